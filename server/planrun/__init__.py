@@ -1,0 +1,1 @@
+"""planrun runs Markdown plans: a ticked box means the work was done and checked."""

@@ -1,0 +1,144 @@
+"""A plan as it is understood, whatever its dialect.
+
+Lines and columns count from 0. A column counts code points. Only CR, LF and CRLF end a line.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Kind = Literal["shell", "agent", "manual"]
+Role = Literal["developer", "tester", "researcher", "reviewer", "pm", "techlead", "human"]
+Risk = Literal["low", "med", "high"]
+Severity = Literal["error", "warning", "info"]
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    title: str
+    edits: tuple[Edit, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    span: Span
+    severity: Severity
+    code: str
+    message: str
+    fixes: tuple[Fix, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    span: Span
+    """From `[` to `]`, both included."""
+    ticked: bool
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    text: str
+    manual: bool = False
+    """A person's step: a run leaves its box open."""
+
+
+@dataclass(frozen=True, slots=True)
+class TaskSpec:
+    """What a task asks for, apart from where it stands and what is ticked.
+
+    Journals store these, so a field is only ever added, and with a default.
+    """
+
+    id: str
+    """Unique in its plan."""
+    title: str
+    text: str = ""
+    """The task's Markdown, with LF line ends, every box open and no `skip:` line."""
+    fingerprint: str = ""
+    """A digest of the content that ticks, `skip:`, renumbering and line ends leave as it is."""
+    steps: tuple[Step, ...] = ()
+    """One for each of the task's boxes, in order."""
+    kind: Kind = "agent"
+    shell: str | None = None
+    checks: tuple[str, ...] = ()
+    depends_on: tuple[str, ...] = ()
+    """Direct dependencies, written or implied by the order."""
+    files: tuple[str, ...] = ()
+    risk: Risk | None = None
+    gate_before: bool = False
+    gate_after: bool = False
+    role: Role = "developer"
+    """A manual task holds up its dependants only when this is `human`."""
+    in_checkout: bool = False
+    expect_fail: bool = False
+    optional: bool = False
+    agent: str | None = None
+    model: str | None = None
+    timeout_s: float | Literal["unlimited"] | None = None
+    retries: int | Literal["unlimited"] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    spec: TaskSpec
+    span: Span
+    """The task's first line: its heading, or its list item."""
+    end_line: int
+    """The task's last line."""
+    boxes: tuple[Box, ...]
+    skip: str | None = None
+    """The reason on its `skip:` line."""
+    attribute_spans: Mapping[str, Span] = field(default_factory=dict)
+    """Where each attribute's value stands, by the attribute's own spelling (`dependsOn`)."""
+
+    @property
+    def id(self) -> str:
+        return self.spec.id
+
+    @property
+    def done(self) -> bool:
+        """Whether nothing is left for a run: a person's steps do not hold a task open."""
+        pairs = zip(self.boxes, self.spec.steps, strict=True)
+        work = [box for box, step in pairs if not step.manual] or list(self.boxes)
+        return bool(work) and all(box.ticked for box in work)
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    text: str
+    dialect: str
+    title: str
+    """Empty when the file has no title heading."""
+    title_line: int
+    tasks: tuple[Task, ...]
+    other_boxes: tuple[Box, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
+    checks: tuple[str, ...] = ()
+    """From `## Validation Commands`."""
+    prose: str = ""
+    """What stands outside the tasks, the front matter and the execution notes."""
+    settings: Mapping[str, object] | None = None
+    """The front matter under `planrun:`, not yet validated. None when there is no such key."""
+    setting_spans: Mapping[tuple[str, ...], Span] = field(default_factory=dict)
+    """Where each key of `settings` stands, by its path. `()` is `planrun` itself."""
+    recognisable: bool = False
+    """Whether the content alone says that this is a plan, as a README's boxes do not."""
+
+    @property
+    def errors(self) -> tuple[Diagnostic, ...]:
+        return tuple(found for found in self.diagnostics if found.severity == "error")
