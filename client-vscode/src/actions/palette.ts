@@ -1,0 +1,82 @@
+import * as vscode from "vscode";
+import type { Action, Input } from "../protocol";
+import type { PlanStore } from "../store";
+import { plainLabel } from "../text";
+import { notify } from "../view/notify";
+import { actionFor, taskAt } from "./lookup";
+import type { ActionRunner } from "./runner";
+
+// The language client registers the server's commands under their own names, hence these others.
+const TASK_COMMANDS = {
+  "planrun.runTask": "planrun.run",
+  "planrun.skipTask": "planrun.skip",
+  "planrun.approveTask": "planrun.approve",
+  "planrun.rejectTask": "planrun.reject",
+  "planrun.retryTask": "planrun.retry",
+  "planrun.showTaskLog": "planrun.log",
+  "planrun.showTaskDiff": "planrun.diff",
+};
+
+const PLAN_COMMANDS = {
+  "planrun.runPlan": "planrun.run",
+  "planrun.pauseRun": "planrun.pause",
+  "planrun.resumeRun": "planrun.resume",
+  "planrun.cancelRun": "planrun.cancel",
+  "planrun.landRun": "planrun.land",
+  "planrun.amendRun": "planrun.amend",
+};
+
+export function registerPalette(store: PlanStore, runner: ActionRunner): vscode.Disposable {
+  const register = (commands: Record<string, string>, handle: typeof onTask) =>
+    Object.entries(commands).map(([id, command]) =>
+      vscode.commands.registerCommand(id, () => handle(command, store, runner)),
+    );
+  return vscode.Disposable.from(
+    ...register(TASK_COMMANDS, onTask),
+    ...register(PLAN_COMMANDS, onPlan),
+  );
+}
+
+async function onTask(command: string, store: PlanStore, runner: ActionRunner): Promise<void> {
+  const editor = markdownEditor();
+  if (!editor) {
+    notify("info", "Put the cursor in a task of a plan, then try again.");
+    return;
+  }
+  const line = editor.selection.active.line + 1;
+  const plan = store.planOf(editor.document);
+  const input = inputOf(actionFor(plan && taskAt(plan, line), command));
+  await runner.execute(command, { uri: editor.document.uri.toString(), line, input });
+}
+
+/** Acts on the plan in the editor; from any other file, on a plan that offers the command. */
+async function onPlan(command: string, store: PlanStore, runner: ActionRunner): Promise<void> {
+  const active = store.activePlan;
+  const candidates = (active ? [active] : store.plans).flatMap((plan) => {
+    const action = actionFor(plan, command);
+    const file = vscode.workspace.asRelativePath(vscode.Uri.parse(plan.uri));
+    return action ? [{ label: plainLabel(plan.title), description: plainLabel(file), action }] : [];
+  });
+  if (candidates.length > 0) {
+    // A plan that is not in front of the user is named before anything is done to it.
+    const chosen = active
+      ? candidates[0]
+      : await vscode.window.showQuickPick(candidates, { placeHolder: "Choose a plan" });
+    if (chosen) await runner.run(chosen.action);
+    return;
+  }
+  // Nothing offers it, and the server's refusal will say why.
+  const editor = markdownEditor();
+  if (editor) await runner.execute(command, { uri: editor.document.uri.toString() });
+  else notify("info", "Open the plan, then try again.");
+}
+
+function markdownEditor(): vscode.TextEditor | undefined {
+  const editor = vscode.window.activeTextEditor;
+  const isMarkdown = editor?.document.languageId === "markdown";
+  return isMarkdown && editor.document.uri.scheme === "file" ? editor : undefined;
+}
+
+function inputOf(action: Action | undefined): Input | null | undefined {
+  return action?.input ?? action?.arguments[0].input;
+}

@@ -1,0 +1,50 @@
+/** Plans and agents write the text that is shown, and VS Code finds markup in most of it. */
+
+/** For the status bar, lenses and quick picks, which draw `$(name)` as an icon. */
+export function escapeIcons(text: string): string {
+  return text.replace(/\$\([a-z0-9~-]+\)/gi, (icon) => (isIcon(icon) ? `\\${icon}` : icon));
+}
+
+// VS Code removes the backslash only before a well-formed icon, so `$(~)` must not get one.
+function isIcon(text: string): boolean {
+  return /^\$\([a-z0-9-]+(~[a-z]+)?\)$/i.test(text);
+}
+
+/**
+ * For notifications and input prompts, where `[x](command:...)` runs a command on a click.
+ * They have no escape character, so a zero-width space parts the label from the target.
+ */
+export function breakLinks(text: string): string {
+  return text.replaceAll("](", "]\u200b(");
+}
+
+/** For hovers. Line breaks and indentation are kept, as the text may be a check's output. */
+export function escapeMarkdown(text: string): string {
+  return text
+    .replace(/[!-/:-@[-`{-~]/g, "\\$&")
+    .replace(/^[ \t]+/gm, (indent) => "\u00a0".repeat(indent.length))
+    .replace(/\r\n?|\n/g, "  \n");
+}
+
+export function oneLine(text: string, maxLength = Infinity): string {
+  const characters = Array.from(text.replace(/\s+/g, " ").trim());
+  if (characters.length <= maxLength) return characters.join("");
+  const kept = characters.slice(0, maxLength - 1).join("");
+  return `${kept.trimEnd()}…`;
+}
+
+/** One line with no icons. It is cut first, so that the cut cannot split an escape. */
+export function plainLabel(text: string, maxLength = Infinity): string {
+  return escapeIcons(oneLine(text, maxLength));
+}
+
+export function lastLines(text: string, count: number): string[] {
+  return text
+    .split(/[\r\n]+/)
+    .filter((line) => line.trim() !== "")
+    .slice(-count);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

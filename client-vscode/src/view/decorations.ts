@@ -1,0 +1,58 @@
+import * as vscode from "vscode";
+import type { TaskState } from "../protocol";
+import type { PlanStore } from "../store";
+import { escapeMarkdown, oneLine } from "../text";
+import { INKS, LOOKS, type Mark, markOf, svgOf } from "./marks";
+
+/** Colours each checkbox, and puts its state's shape beside it in the gutter. */
+export function decorateBoxes(store: PlanStore): vscode.Disposable {
+  const types = new Map((Object.keys(LOOKS) as Mark[]).map((mark) => [mark, createType(mark)]));
+
+  function draw(editor: vscode.TextEditor): void {
+    const plan = store.planOf(editor.document);
+    // VS Code moves the old decorations with the text, which is better than lines that are stale.
+    if (plan && plan.version !== editor.document.version) return;
+    const boxes = (plan?.tasks ?? []).flatMap((task) => {
+      const hoverMessage = hoverOf(task);
+      return task.boxes.map((box) => ({
+        mark: markOf(task, box),
+        range: new vscode.Range(box.line - 1, box.start, box.line - 1, box.end),
+        hoverMessage,
+      }));
+    });
+    for (const [mark, type] of types) {
+      const marked = boxes.filter((box) => box.mark === mark);
+      editor.setDecorations(type, marked);
+    }
+  }
+
+  const drawAll = () => vscode.window.visibleTextEditors.forEach(draw);
+  return vscode.Disposable.from(
+    ...types.values(),
+    store.onDidChange(drawAll),
+    vscode.window.onDidChangeVisibleTextEditors(drawAll),
+  );
+}
+
+function createType(mark: Mark): vscode.TextEditorDecorationType {
+  const icon = (theme: "light" | "dark") => {
+    const svg = Buffer.from(svgOf(mark, theme)).toString("base64");
+    return { gutterIconPath: vscode.Uri.parse(`data:image/svg+xml;base64,${svg}`) };
+  };
+  const { ink } = LOOKS[mark];
+  return vscode.window.createTextEditorDecorationType({
+    light: icon("light"),
+    dark: icon("dark"),
+    gutterIconSize: "14px",
+    color: new vscode.ThemeColor(INKS[ink].themeColor),
+    fontWeight: ink === "grey" ? undefined : "bold",
+    rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
+  });
+}
+
+function hoverOf({ title, label, detail }: TaskState): vscode.MarkdownString {
+  const heading = [title, label].filter(Boolean).join(" · ");
+  return new vscode.MarkdownString(
+    `${escapeMarkdown(oneLine(heading))}\n\n${escapeMarkdown(detail)}`,
+  );
+}

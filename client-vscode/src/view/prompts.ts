@@ -1,0 +1,37 @@
+import type * as vscode from "vscode";
+import type { ActionRunner } from "../actions/runner";
+import type { PlanState, Prompt } from "../protocol";
+import type { PlanStore } from "../store";
+import { notify } from "./notify";
+
+/** Shows each prompt once. One that was dismissed stays within reach through the status bar. */
+export function announcePrompts(store: PlanStore, runner: ActionRunner): vscode.Disposable {
+  const announced = new Set<string>();
+
+  function announce(plan: PlanState, prompt: Prompt): void {
+    const isOpen = () =>
+      store.plans.some(
+        ({ uri, prompts }) => uri === plan.uri && prompts.some(({ key }) => key === prompt.key),
+      );
+    const buttons = prompt.actions.map((action) => ({
+      title: action.title,
+      // A notification cannot be withdrawn, and an old Approve must not answer a newer gate.
+      run: async () => {
+        if (isOpen()) await runner.run(action);
+        else notify("info", "That no longer waits for you. The status bar shows the run as it is.");
+      },
+    }));
+    notify(plan.run?.tone === "failed" ? "error" : "warning", prompt.message, buttons);
+  }
+
+  return store.onDidChange(() => {
+    for (const plan of store.plans) {
+      for (const prompt of plan.prompts) {
+        const id = JSON.stringify([plan.uri, prompt.key]);
+        if (announced.has(id)) continue;
+        announced.add(id);
+        announce(plan, prompt);
+      }
+    }
+  });
+}

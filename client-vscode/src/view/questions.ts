@@ -1,0 +1,88 @@
+import * as vscode from "vscode";
+import type { Answer, AskParams, AskResult, Choice, Question } from "../protocol";
+import { lastLines, oneLine, plainLabel } from "../text";
+import { askText } from "./input";
+
+const DETAIL_LINES = 6;
+
+interface Item extends vscode.QuickPickItem {
+  choice?: Choice;
+}
+
+/** Asks the questions at the start of a run in one sitting. Null if the user leaves it. */
+export async function askQuestions(
+  { title, questions }: AskParams,
+  log: vscode.LogOutputChannel,
+  token: vscode.CancellationToken,
+): Promise<AskResult> {
+  for (const { message, detail } of questions) {
+    if (detail) log.info(`${message}\n${detail}`);
+  }
+  const answers: Record<string, Answer> = {};
+  let index = 0;
+  for (let question = questions[0]; question; question = questions[index]) {
+    if (token.isCancellationRequested) return null;
+    const picker = vscode.window.createQuickPick<Item>();
+    picker.title = oneLine(title);
+    if (questions.length > 1) {
+      picker.step = index + 1;
+      picker.totalSteps = questions.length;
+    }
+    if (index > 0) picker.buttons = [vscode.QuickInputButtons.Back];
+
+    const choice = await choose(picker, question, log, token);
+    if (choice === undefined) return null;
+    if (choice === "back") {
+      index--;
+      continue;
+    }
+    const answer: Answer = { choice: choice.id };
+    if (choice.input) {
+      answer.text = await askText(choice.input, oneLine(title), token);
+      if (answer.text === undefined) return null;
+    }
+    answers[question.id] = answer;
+    index++;
+  }
+  return { answers };
+}
+
+async function choose(
+  picker: vscode.QuickPick<Item>,
+  question: Question,
+  log: vscode.LogOutputChannel,
+  token: vscode.CancellationToken,
+): Promise<Choice | "back" | undefined> {
+  picker.placeholder = oneLine(question.message);
+  picker.ignoreFocusOut = true;
+  picker.items = itemsOf(question);
+  const cancellation = token.onCancellationRequested(() => picker.hide());
+  try {
+    return await new Promise((resolve) => {
+      picker.onDidAccept(() => {
+        const [item] = picker.selectedItems;
+        if (item?.choice) resolve(item.choice);
+        else if (item) log.show(true);
+      });
+      picker.onDidTriggerButton(() => resolve("back"));
+      picker.onDidHide(() => resolve(undefined));
+      picker.show();
+    });
+  } finally {
+    cancellation.dispose();
+    picker.dispose();
+  }
+}
+
+/** An item holds one line, so each line of the detail is an item. Choosing one shows it all. */
+function itemsOf({ choices, detail }: Question): Item[] {
+  const items: Item[] = choices.map((choice) => ({ label: plainLabel(choice.title), choice }));
+  const lines = lastLines(detail ?? "", DETAIL_LINES);
+  if (lines.length === 0) return items;
+  return [
+    ...items,
+    { label: "", kind: vscode.QuickPickItemKind.Separator },
+    ...lines.map((line) => ({ label: "", description: plainLabel(line) })),
+    { label: "$(output) Show the full details" },
+  ];
+}

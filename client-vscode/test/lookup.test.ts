@@ -1,0 +1,23 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { offersOf, taskAt } from "../src/actions/lookup";
+import { action, plan, task } from "./fixtures";
+
+test("a line belongs to the innermost task around it", () => {
+  const state = plan({
+    tasks: [task({ id: "outer", line: 3, endLine: 6 }), task({ id: "inner", line: 4, endLine: 4 })],
+  });
+  const ids = [2, 3, 4, 6, 7].map((line) => taskAt(state, line)?.id);
+  assert.deepEqual(ids, [undefined, "outer", "inner", "outer", undefined]);
+});
+
+test("a prompt's actions come first, and are not repeated", () => {
+  const state = plan({
+    actions: [action("Pause"), action("Approve", "2")],
+    prompts: [{ key: "k", task: "2", message: "Publish?", actions: [action("Approve", "2")] }],
+  });
+  assert.deepEqual(offersOf(state), [
+    { action: action("Approve", "2"), reason: "Publish?" },
+    { action: action("Pause") },
+  ]);
+});

@@ -1,0 +1,23 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import type { TaskStatus } from "../src/protocol";
+import { LOOKS, markOf } from "../src/view/marks";
+import { task } from "./fixtures";
+
+function mark(state: TaskStatus, verified: boolean, ticked: boolean): string {
+  return markOf(task({ state, verified }), { line: 1, start: 2, end: 5, ticked });
+}
+
+test("only a ticked box of a verified task looks done", () => {
+  assert.equal(mark("done", true, true), "done");
+  assert.equal(mark("done", false, true), "unverified");
+  assert.equal(mark("pending", false, true), "unverified");
+  assert.equal(mark("warning", false, true), "warning");
+  assert.equal(mark("done", true, false), "left_open");
+  assert.equal(mark("warning", false, false), "left_open");
+});
+
+test("no two marks share a shape", () => {
+  const shapes = Object.values(LOOKS).map(({ outline, solid }) => JSON.stringify([outline, solid]));
+  assert.equal(new Set(shapes).size, shapes.length);
+});
