@@ -94,6 +94,17 @@ class TaskSpec:
 
 
 @dataclass(frozen=True, slots=True)
+class Slot:
+    """Where a new attribute line can go without changing how its neighbours are read."""
+
+    after_line: int
+    prefix: str = ""
+    """The indentation and bullet to write before it."""
+    padded: bool = False
+    """Whether it needs a blank line on each side."""
+
+
+@dataclass(frozen=True, slots=True)
 class Task:
     spec: TaskSpec
     span: Span
@@ -105,6 +116,9 @@ class Task:
     """The reason on its `skip:` line."""
     attribute_spans: Mapping[str, Span] = field(default_factory=dict)
     """Where each attribute's value stands, by the attribute's own spelling (`dependsOn`)."""
+    slot: Slot = Slot(0)
+    skip_lines: tuple[int, ...] = ()
+    """The lines to remove when the task is no longer skipped."""
 
     @property
     def id(self) -> str:
@@ -116,6 +130,21 @@ class Task:
         pairs = zip(self.boxes, self.spec.steps, strict=True)
         work = [box for box, step in pairs if not step.manual] or list(self.boxes)
         return bool(work) and all(box.ticked for box in work)
+
+
+@dataclass(frozen=True, slots=True)
+class Notes:
+    """Where `## Execution Notes` stands."""
+
+    line: int
+    """Its first line, counting what a run writes above the heading."""
+    end_line: int
+    """Its last line that is not blank."""
+    entries: tuple[tuple[int, str], ...]
+    """The line and plain text of each one-line bullet."""
+    slot: Slot
+    only_entries: bool
+    """Whether removing the entries would leave it empty."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,6 +167,9 @@ class Plan:
     """Where each key of `settings` stands, by its path. `()` is `planrun` itself."""
     recognisable: bool = False
     """Whether the content alone says that this is a plan, as a README's boxes do not."""
+    notes: Notes | None = None
+    closer: str | None = None
+    """The line that would end the fence or HTML block that is still open at the end of the text."""
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:

@@ -1,0 +1,44 @@
+"""The value of `dependsOn:`, as a list of what was written."""
+
+import re
+from dataclasses import dataclass
+
+from planrun.plan.attributes.syntax import Labelled
+from planrun.plan.model import Span
+
+_NONE = re.compile(r"\W*+(?:none|nothing|n/a)\b|[-–—]$", re.IGNORECASE)
+_REFERENCE = re.compile(r"(?i:(?:tasks?|steps?|phases?) ++)?#?(\w++(?:[.-]\w++)*+)")
+_BRACKETED = re.compile(r"`?\[([^\[\]]*+)\]`?(?: *+[(#–—.].*| ++- .*)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    text: str
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class References:
+    items: tuple[Reference, ...]
+    loose: bool = False
+    """Written as prose (`Depends on: ...`), so its words need not all be tasks."""
+
+
+def read_references(label: Labelled) -> References | None:
+    """None if the value is malformed."""
+    value = label.value
+    if _NONE.match(value):
+        return References(())
+    bracketed = _BRACKETED.fullmatch(value)
+    loose = " " in label.key and not bracketed
+    if not bracketed and not loose and (not value or "[" in value or "]" in value):
+        return None
+    line, column = label.line, label.value_span.column
+    items = tuple(
+        Reference(found[1], Span(line, column + found.start(1), line, column + found.end(1)))
+        for found in _REFERENCE.finditer(
+            value, *(bracketed.span(1) if bracketed else (0, len(value)))
+        )
+        if found[1].lower() != "and"
+    )
+    return References(items, loose) if items or bracketed else None

@@ -1,0 +1,70 @@
+"""The shape of a `key: value` line, whatever the key."""
+
+import re
+from collections.abc import Container
+from dataclasses import dataclass
+
+from planrun.plan.document import Document, LineKind
+from planrun.plan.model import Span
+
+NAMES = (
+    "shell", "check", "dependsOn", "files", "risk", "confirm", "role", "where", "expect", "skip",
+    "agent", "model", "timeout", "retries",
+)  # fmt: skip
+ANYWHERE = frozenset(["dependsOn", "files", "risk", "confirm"])
+"""These count wherever they stand in a task; the others only at its head."""
+
+_BY_KEY = {name.lower(): name for name in NAMES}
+_LINE = re.compile(
+    r"(?P<prefix>[ \t]*+(?:[-+*][ \t]++)?)(?P<bold>\*\*|__|\*|_|)"
+    r"(?P<key>[A-Za-z]{1,20}+(?:[ _-][A-Za-z]{1,20}+)?)"
+    r"(?:(?P<early>(?P=bold))[ \t]*+[:：]|[ \t]*+[:：](?P<late>(?P=bold))?)(?!//)[ \t]*+"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    line: int
+    prefix: str
+    key: str
+    """As written."""
+    key_span: Span
+    value: str
+    value_span: Span
+
+    @property
+    def folded_key(self) -> str:
+        return re.sub("[ _-]", "", self.key).lower()
+
+    @property
+    def name(self) -> str | None:
+        """The attribute that the key spells, if any."""
+        return _BY_KEY.get(self.folded_key)
+
+    @property
+    def is_sentence(self) -> bool:
+        """Whether it reads like `Check: the page loads`, which is more likely prose."""
+        return self.key[0].isupper() and len(self.value.split(maxsplit=2)) > 2
+
+
+def read_labelled(document: Document, line: int) -> Labelled | None:
+    text = document.lines[line]
+    found = _LINE.match(text) if document.kinds[line] is LineKind.TEXT else None
+    if found is None:
+        return None
+    value = text[found.end() :].rstrip()
+    if found["bold"] and not found["early"] and not found["late"]:
+        value = value.removesuffix(found["bold"]).rstrip()
+    return Labelled(
+        line,
+        found["prefix"],
+        found["key"],
+        document.span(line, *found.span("key")),
+        value,
+        document.span(line, found.end(), found.end() + len(value)),
+    )
+
+
+def has_attribute(document: Document, lines: range, names: Container[str] = NAMES) -> bool:
+    labels = (read_labelled(document, line) for line in lines)
+    return any(label and label.name and label.name in names for label in labels)

@@ -1,0 +1,92 @@
+"""A task is an outermost box, or a numbered item under `## Steps`."""
+
+import re
+
+from planrun.plan.attributes.syntax import has_attribute
+from planrun.plan.document import Document, Item
+from planrun.plan.inline import without_bold
+from planrun.plan.outline import Outline, TaskOutline
+
+_STEPS = re.compile(r"^\W*+(?:implementation )?steps\W*+$", re.IGNORECASE)
+_NOT_WORK = re.compile(r"criteria|acceptance|post.completion|definition of done", re.IGNORECASE)
+_VALIDATION = re.compile(r"validation commands", re.IGNORECASE)
+_LABEL = re.compile(
+    r"(?:(?i:task|step) (\d++(?:\.\d++)*+[a-z]?)[:：.]"
+    r"|(T\d++[a-z]?|\d++(?:\.\d++)++[a-z]?)[:：.]?"
+    r"|(\d++)[.):])\s++(?:[-–—]\s++)?"
+)
+_TELLING_ATTRIBUTES = frozenset(["shell", "check", "dependsOn"])
+
+
+def recognise(document: Document) -> Outline:
+    items = _task_items(document)
+    numbers = _numbers(items)
+    tasks = [_outline(document, item, numbers.get(item.line)) for item in items]
+    return Outline("checklist", tasks)
+
+
+def recognise_with_attributes(document: Document) -> Outline | None:
+    """Boxes that carry commands are the tasks, even when `Phase 1:` headings group them."""
+    for item in document.items:
+        if item.box and item.parent is None and item.text_end < item.end_line:
+            line = item.text_end + 1
+            indented = document.lines[line].startswith((" ", "\t"))
+            if indented and has_attribute(document, range(line, line + 1), _TELLING_ATTRIBUTES):
+                return recognise(document)
+    return None
+
+
+def _task_items(document: Document) -> list[Item]:
+    under_steps = _lines_under(document, _STEPS)
+    steps = {
+        item.line
+        for item in document.items
+        if item.number and item.parent is None and item.line in under_steps
+    }
+    not_work = _lines_under(document, _VALIDATION)
+    if steps:
+        not_work |= _lines_under(document, _NOT_WORK)
+    items: list[Item] = []
+    for item in document.items:
+        nested = bool(items) and item.line <= items[-1].end_line
+        wanted = item.line in steps or (item.box is not None and item.line not in not_work)
+        if wanted and not nested and not item.quoted:
+            items.append(item)
+    return items
+
+
+def _lines_under(document: Document, title: re.Pattern[str]) -> set[int]:
+    return {
+        line
+        for heading in document.headings
+        if heading.level > 1 and title.search(heading.text)
+        for line in range(heading.line, heading.section_end + 1)
+    }
+
+
+def _numbers(items: list[Item]) -> dict[int, str]:
+    """List numbers as ids, by line, where they tell the tasks apart."""
+    written = {item.line: item.number for item in items if item.number}
+    distinct = set(written.values())
+    if len(distinct) == len(written):
+        return written
+    if len(distinct) == 1:
+        return {line: str(count) for count, line in enumerate(written, 1)}
+    return {}
+
+
+def _split_label(text: str) -> tuple[str | None, str]:
+    """An item's own label (`T014`, `2.5`, `Task 3:`), and its title."""
+    title = without_bold(text)
+    found = _LABEL.match(title)
+    return (found[1] or found[2] or found[3], title[found.end() :]) if found else (None, title)
+
+
+def _outline(document: Document, item: Item, number: str | None) -> TaskOutline:
+    label, title = _split_label(item.text)
+    column = document.lines[item.line].find(label, item.column) if label else -1
+    span = document.span(item.line)
+    if label and column >= 0:
+        span = document.span(item.line, column, column + len(label))
+    last = document.last_filled(item.line, item.end_line)
+    return TaskOutline(label or number, span, title, item.line, item.text_end, last, item)

@@ -1,0 +1,77 @@
+"""A task is a heading such as `Task 2:`, and the boxes under it are its steps."""
+
+import re
+from itertools import zip_longest
+
+from planrun.plan.attributes.syntax import has_attribute
+from planrun.plan.document import Document, Heading, LineKind
+from planrun.plan.inline import without_bold
+from planrun.plan.outline import Outline, TaskOutline
+
+_LABEL = r"[A-Z]{0,3}-?\d++(?:[.-]\d++)*+[a-z]?+|[A-Z](?=:)"
+_AFTER_LABEL = r"(?:\s*+[:：]|[.)](?!\S)|\s++-++(?!\S)|\s*+[–—]|\s*+$|\s++(?=[(\[]))\s*+"
+
+
+def _heading(opening: str) -> re.Pattern[str]:
+    return re.compile(rf"\W*+{opening}{_AFTER_LABEL}", re.IGNORECASE)
+
+
+TASK_HEADING = _heading(rf"(?:(?:task|iteration|задача)\s++|(?:任务|任務|タスク)\s*+)#?({_LABEL})")
+_STAGE_HEADINGS = (
+    _heading(rf"step\s++({_LABEL})"),
+    _heading(r"(T\d++[a-z]?)"),
+    _heading(rf"phase\s++({_LABEL})"),
+)
+
+
+def recognise_tasks(document: Document) -> Outline | None:
+    tasks = _sections(document, TASK_HEADING)
+    return Outline("sections", tasks, recognisable=True) if tasks else None
+
+
+def recognise_stages(document: Document) -> Outline | None:
+    """`Step 2:`, `T001 -` or `Phase 2:` headings, whichever hold the most boxes."""
+
+    def boxes_held(tasks: list[TaskOutline]) -> int:
+        return sum(1 for task in tasks for _ in document.boxes_in(task.line, task.end_line))
+
+    candidates = [tasks for form in _STAGE_HEADINGS if (tasks := _sections(document, form))]
+    tasks = max(candidates, key=boxes_held, default=[])
+    held = boxes_held(tasks)
+    if not tasks or (not held and any(item.box for item in document.items)):
+        return None
+    return Outline("sections", tasks, recognisable=held > 0)
+
+
+def _sections(document: Document, form: re.Pattern[str]) -> list[TaskOutline]:
+    found = [
+        (heading, match)
+        for heading in document.headings
+        if heading.level > 1 and (match := form.match(without_bold(heading.text)))
+    ]
+    tasks = []
+    for (heading, match), following in zip_longest(found, found[1:]):
+        last = heading.section_end
+        if following and following[0].line <= last:
+            last = following[0].line - 1
+            if following[1][1].startswith(match[1]) and _is_group(document, heading, last):
+                continue
+        tasks.append(_outline(document, heading, match, last))
+    return tasks
+
+
+def _is_group(document: Document, heading: Heading, last: int) -> bool:
+    """Whether a heading above its own subtasks (`Task 1`, `Task 1.1`) asks for nothing itself."""
+    lines = range(heading.end_line + 1, last + 1)
+    return not any(document.boxes_in(heading.line, last)) and not has_attribute(document, lines)
+
+
+def _outline(document: Document, heading: Heading, match: re.Match[str], last: int) -> TaskOutline:
+    last = document.last_filled(heading.end_line, last)
+    if document.kinds[last] is LineKind.RULE:
+        last = document.last_filled(heading.end_line, last - 1)
+    label = match[1]
+    written = re.search(rf"{re.escape(label)}(?![a-z])", document.lines[heading.line])
+    span = document.span(heading.line, *(written.span() if written else (0, None)))
+    title = match.string[match.end() :]
+    return TaskOutline(label, span, title, heading.line, heading.end_line, last)

@@ -1,0 +1,160 @@
+"""The YAML at the top of a plan, of which only the key `planrun:` is ours."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+import yaml
+
+from planrun.plan.boxes import BOX_LINE
+from planrun.plan.document import Document, LineKind
+from planrun.plan.model import Diagnostic, Span
+
+_MAX_CHARACTERS = 100_000
+_MAX_VALUES = 10_000
+_MAX_DEPTH = 20
+_OUR_KEY = re.compile(r"""[ \t{]*+["']?planrun["']?[ \t]*+:""")
+_STRAY_KEY = re.compile(r"planrun:[ \t]*+(?:$|\{)")
+
+
+@dataclass(slots=True)
+class FrontMatter:
+    ours: bool = False
+    """Whether it has a `planrun:` key, readable or not."""
+    settings: dict[str, object] | None = None
+    spans: dict[tuple[str, ...], Span] = field(default_factory=dict)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+
+def read_front_matter(document: Document) -> FrontMatter:
+    """Also marks its lines in `document`, so that they are not read as Markdown."""
+    body = _find(document)
+    if body is None:
+        return FrontMatter()
+    document.kinds[: body.stop + 1] = [LineKind.FRONT_MATTER] * (body.stop + 1)
+    return _Reader(document, body).read()
+
+
+def stray_settings(document: Document) -> list[Diagnostic]:
+    """Settings that were meant as front matter, and would otherwise pass for prose."""
+    after_rule = False
+    for at, line in enumerate(document.lines):
+        if document.kinds[at] in (LineKind.CODE, LineKind.HTML, LineKind.FRONT_MATTER):
+            continue
+        if after_rule and _STRAY_KEY.match(line):
+            message = (
+                "These settings are not read. Put them at the very top of the file, "
+                "between two `---` lines."
+            )
+            return [Diagnostic(document.span(at), "error", "bad-front-matter", message)]
+        after_rule = line.rstrip() == "---" or (after_rule and bool(line.strip()))
+    return []
+
+
+def _find(document: Document) -> range | None:
+    lines = document.lines
+    first = document.next_filled(-1, len(lines) - 1)
+    if first is None or lines[first].rstrip() != "---":
+        return None
+    for at in range(first + 1, len(lines)):
+        if lines[at].rstrip() in ("---", "..."):
+            return range(first + 1, at)
+        # A file may open with a rule; its tasks must not vanish up to the next one.
+        if BOX_LINE.match(lines[at]) and not lines[at][0].isspace():
+            return None
+        if re.match(r"#{2,6} ++\w++ ++\d", lines[at]):
+            return None
+    return None
+
+
+class _Reader:
+    def __init__(self, document: Document, body: range) -> None:
+        self.document = document
+        self.body = body
+        lines = document.lines[body.start : body.stop]
+        self.source = "\n".join(lines)
+        self.starts = list(accumulate((len(line) + 1 for line in lines[:-1]), initial=0))
+        self.found = FrontMatter(ours=any(_OUR_KEY.match(line) for line in lines))
+        self.values_left = _MAX_VALUES
+
+    def read(self) -> FrontMatter:
+        try:
+            self._load()
+        except yaml.MarkedYAMLError as error:
+            mark = error.problem_mark or error.context_mark
+            self._refuse(error.problem or "it is not valid YAML", mark.index if mark else 0)
+        except RecursionError:
+            self._refuse("it is nested too deep", 0)
+        except Exception as error:  # PyYAML lets through what `int` or `date` raise on a bad value.
+            self._refuse(str(error).partition("\n")[0], 0)
+        return self.found
+
+    def _load(self) -> None:
+        if len(self.source) > _MAX_CHARACTERS:
+            raise ValueError(f"it is over the limit of {_MAX_CHARACTERS:,} characters")
+        root = yaml.compose(self.source, yaml.SafeLoader)
+        pairs = root.value if isinstance(root, yaml.MappingNode) else []
+        ours = [(key, value) for key, value in pairs if key.value == "planrun"]
+        if not ours:
+            self.found.ours = False
+            return
+        self.found.ours = True
+        key, node = ours[-1]
+        if len(ours) > 1:
+            raise _problem("`planrun` is given twice", key)
+        self.found.spans[()] = self._span(key.start_mark.index, key.end_mark.index)
+        self._survey(node, (), 0)
+        settings = yaml.SafeLoader("").construct_document(node)
+        if settings is not None and not isinstance(settings, dict):
+            raise _problem("`planrun:` takes `key: value` lines, indented under it", key)
+        self.found.settings = settings or {}
+
+    def _survey(self, node: yaml.Node, path: tuple[str, ...], depth: int) -> None:
+        """Note where the keys stand, and measure the tree with its aliases expanded."""
+        self.values_left -= 1
+        if self.values_left < 0 or depth > _MAX_DEPTH:
+            limit = f"{_MAX_VALUES:,} values or {_MAX_DEPTH} levels"
+            raise _problem(f"the settings expand past the limit of {limit}", node)
+        if isinstance(node, yaml.SequenceNode):
+            for child in node.value:
+                self._survey(child, path, depth + 1)
+        elif isinstance(node, yaml.MappingNode):
+            seen: set[str] = set()
+            for key, child in node.value:
+                if not isinstance(key, yaml.ScalarNode):
+                    raise _problem("a setting's name must be a word", key)
+                if key.value in seen:
+                    raise _problem(f"`{key.value}` is given twice", key)
+                seen.add(key.value)
+                if key.value != "<<":
+                    key.tag = "tag:yaml.org,2002:str"
+                span = self._span(key.start_mark.index, key.end_mark.index)
+                self.found.spans[(*path, key.value)] = span
+                self._survey(child, (*path, key.value), depth + 1)
+        elif path == ("review",) and node.value == "off":
+            # YAML 1.1 reads this documented value as False.
+            node.tag = "tag:yaml.org,2002:str"
+
+    def _span(self, start: int, end: int) -> Span:
+        """By offset, since YAML counts more characters as line ends than editors do."""
+        index = bisect_right(self.starts, start) - 1
+        line, offset = self.body.start + index, self.starts[index]
+        return self.document.span(
+            line, start - offset, min(end - offset, len(self.document.lines[line]))
+        )
+
+    def _refuse(self, problem: str, offset: int) -> None:
+        span = self.document.span(self._span(offset, offset).line)
+        ours = self.found.ours
+        effect = (
+            "Mend it, or its settings would be lost." if ours else "It is ignored until mended."
+        )
+        message = f"The front matter cannot be read: {problem}. {effect}"
+        self.found.diagnostics.append(
+            Diagnostic(span, "error" if ours else "warning", "bad-front-matter", message)
+        )
+
+
+def _problem(text: str, node: yaml.Node) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=text, problem_mark=node.start_mark)

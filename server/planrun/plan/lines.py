@@ -1,0 +1,25 @@
+"""Lines as editors count them: `str.splitlines` also breaks at form feeds, U+2028 and more."""
+
+import re
+
+BOM = "\ufeff"
+
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines of `text` with their ends, which are CR, LF or CRLF."""
+    return _LINE.findall(text)
+
+
+def without_end(line: str) -> str:
+    return line.rstrip("\r\n")
+
+
+def indentation(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def first_line_end(text: str) -> str:
+    found = re.search(r"\r\n?|\n", text)
+    return found[0] if found else "\n"

@@ -1,0 +1,98 @@
+"""Text to `Plan`. What is wrong with the text is in the plan's diagnostics, never raised."""
+
+from collections.abc import Container
+
+from planrun.plan.boxes import unknown_marks
+from planrun.plan.dialects import recognise
+from planrun.plan.document import Document, LineKind
+from planrun.plan.fences import check_fences
+from planrun.plan.front_matter import read_front_matter, stray_settings
+from planrun.plan.inline import without_bold
+from planrun.plan.limits import MAX_PLAN_BYTES, TOO_LARGE, PastLimit
+from planrun.plan.markdown import read_blocks
+from planrun.plan.model import Diagnostic, Plan, Span, Task
+from planrun.plan.notes import find_notes, note_lines, without_notes, work_in_notes
+from planrun.plan.tasks import read_tasks
+from planrun.plan.validation import read_checks
+
+_NO_TASKS = (
+    "No task found. Add a `### Task 1: Title` heading with `- [ ]` steps, or a list of boxes."
+)
+
+
+def parse(text: str) -> Plan:
+    try:
+        if len(text) > MAX_PLAN_BYTES or len(text.encode("utf-8", "replace")) > MAX_PLAN_BYTES:
+            raise PastLimit("plan-too-large", TOO_LARGE)
+        return _parse(text)
+    except PastLimit as limit:
+        span = Span(limit.line, 0, limit.line, 0)
+        refusal = Diagnostic(span, "error", limit.code, str(limit))
+        return Plan(text, "checklist", "", 0, (), diagnostics=(refusal,))
+
+
+def _parse(text: str) -> Plan:
+    whole = Document.of(text)
+    front_matter = read_front_matter(whole)
+    read_blocks(whole)
+    notes = find_notes(whole)
+    document = without_notes(whole, notes)
+    outline = recognise(document)
+    tasks, diagnostics = read_tasks(document, outline.tasks)
+    task_lines = {line for task in tasks for line in range(task.span.line, task.end_line + 1)}
+    title = next((heading for heading in document.headings if heading.level == 1), None)
+    if title and tasks and title.line > tasks[0].span.line:
+        title = None
+    title_line = title.line if title else _first_content_line(document)
+
+    diagnostics += front_matter.diagnostics
+    diagnostics += stray_settings(document)
+    diagnostics += unknown_marks(document)
+    diagnostics += check_fences(whole, has_tasks=bool(tasks))
+    diagnostics += work_in_notes(whole, notes)
+    if not tasks:
+        diagnostics.append(Diagnostic(whole.span(title_line), "error", "no-tasks", _NO_TASKS))
+    diagnostics.sort(key=lambda found: (found.span.line, found.span.column))
+
+    return Plan(
+        text=text,
+        dialect=outline.dialect,
+        title=without_bold(title.text) if title else "",
+        title_line=title_line,
+        tasks=tasks,
+        other_boxes=tuple(
+            item.box for item in whole.items if item.box and item.line not in task_lines
+        ),
+        diagnostics=tuple(diagnostics),
+        checks=read_checks(document, task_lines),
+        prose=_prose(document, task_lines | note_lines(notes)),
+        settings=front_matter.settings,
+        setting_spans=front_matter.spans,
+        recognisable=outline.recognisable or front_matter.ours or any(map(_speaks_to_us, tasks)),
+        notes=notes[-1] if notes else None,
+        closer=whole.closer,
+    )
+
+
+def _first_content_line(document: Document) -> int:
+    unseen = (LineKind.BLANK, LineKind.FRONT_MATTER)
+    return next((line for line, kind in enumerate(document.kinds) if kind not in unseen), 0)
+
+
+def _speaks_to_us(task: Task) -> bool:
+    """Whether it has an attribute that a README or a template would not have by chance."""
+    spec = task.spec
+    telling = spec.shell or spec.checks or spec.in_checkout or spec.gate_after
+    return bool(telling) or spec.role == "human" or "dependsOn" in task.attribute_spans
+
+
+def _prose(document: Document, left_out: Container[int]) -> str:
+    kept: list[str] = []
+    for at, (line, kind) in enumerate(zip(document.lines, document.kinds, strict=True)):
+        if at in left_out or kind is LineKind.FRONT_MATTER:
+            continue
+        if kind is not LineKind.BLANK:
+            kept.append(line)
+        elif kept and kept[-1]:
+            kept.append("")
+    return "\n".join(kept).rstrip()

@@ -1,0 +1,45 @@
+"""Telling a mended typo from different words. When in doubt they are different."""
+
+import re
+
+_WORD = re.compile(r"\w+")
+_LONGEST_WORD = 40
+
+
+def words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(text.casefold()))
+
+
+def within_edits(one: str, other: str, edits: int) -> bool:
+    """Whether so many insertions, deletions, changes or swaps turn one into the other."""
+    if one == other:
+        return True
+    if edits == 0 or abs(len(one) - len(other)) > edits:
+        return False
+    shared = 0
+    while one[shared : shared + 1] == other[shared : shared + 1]:
+        shared += 1
+    one, other = one[shared:], other[shared:]
+    rests = [(one[1:], other[1:]), (one[1:], other), (one, other[1:])]
+    if one[:2] == other[:2][::-1]:
+        rests.append((one[2:], other[2:]))
+    return any(within_edits(left, right, edits - 1) for left, right in rests)
+
+
+def differ_by_typos(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Compared word by word, since `Create a.txt` and `Create b.txt` are close as strings."""
+    if len(one) != len(other):
+        return "".join(one) == "".join(other)
+    return all(_same_word(left, right) for left, right in zip(one, other, strict=True))
+
+
+def _same_word(one: str, other: str) -> bool:
+    if one == other:
+        return True
+    longest = max(len(one), len(other))
+    if not (one + other).isalpha() or longest > _LONGEST_WORD:
+        return False
+    if longest < 3:
+        return one == other[::-1]
+    # Two edits at the start are a prefix that changes the meaning: `install`, `uninstall`.
+    return within_edits(one, other, 2 if longest >= 8 and one[:2] == other[:2] else 1)
