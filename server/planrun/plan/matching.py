@@ -13,6 +13,7 @@ from planrun.plan.similarity import differ_by_typos, words
 
 # How far apart, among those still unmatched, a typo is looked for. It keeps the search linear.
 _WINDOW = 20
+_DEPENDS_ON = re.compile(r"^[-+* \t_]*+depends[ _-]?on\b.*", re.IGNORECASE | re.MULTILINE)
 _STEP_NUMBER = re.compile(r"^\W*+(?:step \d[\w.]*+|\d++(?:\.\d++)++)", re.IGNORECASE)
 
 
@@ -97,7 +98,7 @@ def _title(task: TaskSpec) -> tuple[str, ...]:
 
 
 def _body(task: TaskSpec) -> tuple[str, ...]:
-    return words(task.text.partition("\n")[2])
+    return words(_DEPENDS_ON.sub("", task.text.partition("\n")[2]))
 
 
 def _reworded(old: TaskSpec, new: TaskSpec, boilerplate: bool) -> bool:

@@ -10,7 +10,7 @@ from planrun.plan.front_matter import read_front_matter, stray_settings
 from planrun.plan.inline import without_bold
 from planrun.plan.limits import MAX_PLAN_BYTES, TOO_LARGE, PastLimit
 from planrun.plan.markdown import read_blocks
-from planrun.plan.model import Diagnostic, Plan, Span, Task
+from planrun.plan.model import Diagnostic, Plan, Span
 from planrun.plan.notes import find_notes, note_lines, without_notes, work_in_notes
 from planrun.plan.tasks import read_tasks
 from planrun.plan.validation import read_checks
@@ -38,7 +38,7 @@ def _parse(text: str) -> Plan:
     notes = find_notes(whole)
     document = without_notes(whole, notes)
     outline = recognise(document)
-    tasks, diagnostics = read_tasks(document, outline.tasks)
+    tasks, diagnostics, telling = read_tasks(document, outline.tasks)
     task_lines = {line for task in tasks for line in range(task.span.line, task.end_line + 1)}
     title = next((heading for heading in document.headings if heading.level == 1), None)
     if title and tasks and title.line > tasks[0].span.line:
@@ -53,6 +53,11 @@ def _parse(text: str) -> Plan:
     if not tasks:
         diagnostics.append(Diagnostic(whole.span(title_line), "error", "no-tasks", _NO_TASKS))
     diagnostics.sort(key=lambda found: (found.span.line, found.span.column))
+    # A README may quote a plan in a fence, but it does not open with one.
+    wrapped = any(
+        d.code == "plan-in-fence" and d.span.line == _first_content_line(document)
+        for d in diagnostics
+    )
 
     return Plan(
         text=text,
@@ -68,7 +73,7 @@ def _parse(text: str) -> Plan:
         prose=_prose(document, task_lines | note_lines(notes)),
         settings=front_matter.settings,
         setting_spans=front_matter.spans,
-        recognisable=outline.recognisable or front_matter.ours or any(map(_speaks_to_us, tasks)),
+        recognisable=outline.recognisable or front_matter.ours or telling or wrapped,
         notes=notes[-1] if notes else None,
         closer=whole.closer,
     )
@@ -77,13 +82,6 @@ def _parse(text: str) -> Plan:
 def _first_content_line(document: Document) -> int:
     unseen = (LineKind.BLANK, LineKind.FRONT_MATTER)
     return next((line for line, kind in enumerate(document.kinds) if kind not in unseen), 0)
-
-
-def _speaks_to_us(task: Task) -> bool:
-    """Whether it has an attribute that a README or a template would not have by chance."""
-    spec = task.spec
-    telling = spec.shell or spec.checks or spec.in_checkout or spec.gate_after
-    return bool(telling) or spec.role == "human" or "dependsOn" in task.attribute_spans
 
 
 def _prose(document: Document, left_out: Container[int]) -> str:

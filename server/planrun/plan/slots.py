@@ -9,7 +9,7 @@ from planrun.plan.model import Edit, Slot, Span
 from planrun.plan.outline import TaskOutline
 
 # A line of text just above would swallow indented code, a rule, HTML, or a list not starting at 1.
-_SAFE_BELOW_TEXT = re.compile(r"\s*+$| {0,3}(?:[-+*] ++\S|1[.)] ++\S|[^\W\d]|\*\*\w|#|```|~~~|>)")
+_SAFE_BELOW_TEXT = re.compile(r" {0,3}(?:[-+*] ++\S|1[.)] ++\S|[^\W\d]|\*\*\w|#|```|~~~|>)")
 
 
 def find_slot(document: Document, task: TaskOutline, first: Labelled | None) -> Slot:
@@ -19,14 +19,15 @@ def find_slot(document: Document, task: TaskOutline, first: Labelled | None) -> 
     if task.item:
         return Slot(task.title_end, _item_prefix(document, task, task.item))
     prefix = indentation(document.lines[task.line])
-    return Slot(task.title_end, prefix, _needs_padding(document, task.title_end + 1))
+    return Slot(task.title_end, prefix, _needs_padding(document, task, task.title_end + 1))
 
 
-def _needs_padding(document: Document, line: int) -> bool:
-    if line >= len(document.lines):
+def _needs_padding(document: Document, task: TaskOutline, line: int) -> bool:
+    if line >= len(document.lines) or not document.lines[line].strip():
         return False
+    in_a_list = bool(indentation(document.lines[task.line]))
     underlined = document.kinds[line] is LineKind.HEADING and "#" not in document.lines[line][:4]
-    return underlined or not _SAFE_BELOW_TEXT.match(document.lines[line])
+    return in_a_list or underlined or not _SAFE_BELOW_TEXT.match(document.lines[line])
 
 
 def _item_prefix(document: Document, task: TaskOutline, item: Item) -> str:
@@ -47,7 +48,7 @@ def with_padding(document: Document, task: TaskOutline, lines: list[int]) -> tup
     padded = (
         lines == [line]
         and task.item is None
-        and _needs_padding(document, below + 1)
+        and _needs_padding(document, task, below + 1)
         and not document.lines[above] + document.lines[below]
     )
     return (above, line, below) if padded else tuple(lines)

@@ -22,7 +22,9 @@ _FOR_A_PERSON = re.compile(
 
 def read_tasks(
     document: Document, outlines: Sequence[TaskOutline]
-) -> tuple[tuple[Task, ...], list[Diagnostic]]:
+) -> tuple[tuple[Task, ...], list[Diagnostic], bool]:
+    """The tasks, what is wrong with them, and whether their attributes show this to be a plan."""
+    telling = False
     graph = Graph(outlines)
     tasks = []
     diagnostics = []
@@ -31,10 +33,11 @@ def read_tasks(
         depends_on = graph.resolve(index, attributes.every("dependsOn"))
         task = _task(document, outline, attributes, graph.ids[index], depends_on)
         tasks.append(task)
+        telling |= attributes.telling
         diagnostics += attributes.diagnostics
         diagnostics += check_task(document, outline, task, attributes.misplaced)
     graph.check_cycles()
-    return tuple(tasks), diagnostics + graph.diagnostics
+    return tuple(tasks), diagnostics + graph.diagnostics, telling
 
 
 def _task(

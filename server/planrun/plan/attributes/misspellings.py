@@ -49,6 +49,9 @@ def check_unknown(label: Labelled, at_head: bool) -> Diagnostic | None:
     """A diagnostic if the line looks meant as an attribute; None if it is prose."""
     if label.folded_key in _PROSE or not label.value:
         return None
+    if label.emphasis == "_" and label.key == "Depends":
+        # Kiro's form. Its tasks are listed in a workable order, so nothing is lost by the default.
+        return None
     typed_as_key = label.key[0].islower()
     if name := _meant(label):
         unsafe = _unsafe_to_miss(name, label.value)

@@ -6,7 +6,7 @@ from typing import Any
 
 from planrun.plan.attributes.file_lists import list_below, owned_paths, paths_in
 from planrun.plan.attributes.misspellings import check_unknown
-from planrun.plan.attributes.references import References, read_references
+from planrun.plan.attributes.references import read_references
 from planrun.plan.attributes.syntax import ANYWHERE, Labelled, read_labelled
 from planrun.plan.attributes.values import GRAMMARS
 from planrun.plan.document import Document, LineKind
@@ -25,6 +25,8 @@ class Attributes:
     lines: dict[str, list[int]] = field(default_factory=dict)
     first: Labelled | None = None
     """The first attribute line at the task's head."""
+    telling: bool = False
+    """Whether one of them is too deliberate to be in a README or a template by chance."""
     misplaced: list[Labelled] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
@@ -64,6 +66,7 @@ class _Reader:
             if label and self._take(label):
                 if self.at_head and self.found.first is None:
                     self.found.first = label
+                self.found.telling |= _is_telling(label)
             elif not in_opening_paragraph:
                 self.at_head = False
 
@@ -106,7 +109,7 @@ class _Reader:
         return [path for entry in entries for path in owned_paths(entry)]
 
     def _dependencies(self, label: Labelled) -> bool:
-        references: References | None = read_references(label)
+        references = read_references(label)
         if references is not None:
             self._keep("dependsOn", label, [references])
         elif " " in label.key:
@@ -122,7 +125,7 @@ class _Reader:
             return None
         below = self.document.next_filled(label.line, self.task.end_line)
         fence = None if below is None else self.document.fences.get(below)
-        if fence is None or not fence.closed:
+        if fence is None or not fence.closed or fence.end_line > self.task.end_line:
             return None
         self.line = fence.end_line
         command = self.document.code(fence).strip("\n")
@@ -151,6 +154,14 @@ class _Reader:
         self, span: Span, severity: Severity, code: str, message: str, fixes: tuple[Fix, ...] = ()
     ) -> None:
         self.found.diagnostics.append(Diagnostic(span, severity, code, message, fixes))
+
+
+def _is_telling(label: Labelled) -> bool:
+    if label.name in ("shell", "check") and label.value.startswith("`"):
+        return True
+    as_documented = label.key[0].islower() and " " not in label.key
+    # Skip writes its line into any list, so that one says nothing of the author's intent.
+    return label.key == "DependsOn" or (as_documented and label.name not in (None, "skip"))
 
 
 def _value_fixes(name: str, label: Labelled) -> tuple[Fix, ...]:

@@ -1,7 +1,6 @@
 """The shape of a `key: value` line, whatever the key."""
 
 import re
-from collections.abc import Container
 from dataclasses import dataclass
 
 from planrun.plan.document import Document, LineKind
@@ -31,6 +30,7 @@ class Labelled:
     key_span: Span
     value: str
     value_span: Span
+    emphasis: str
 
     @property
     def folded_key(self) -> str:
@@ -62,9 +62,10 @@ def read_labelled(document: Document, line: int) -> Labelled | None:
         document.span(line, *found.span("key")),
         value,
         document.span(line, found.end(), found.end() + len(value)),
+        found["bold"],
     )
 
 
-def has_attribute(document: Document, lines: range, names: Container[str] = NAMES) -> bool:
+def has_attribute(document: Document, lines: range) -> bool:
     labels = (read_labelled(document, line) for line in lines)
-    return any(label and label.name and label.name in names for label in labels)
+    return any(label and label.name for label in labels)

@@ -2,7 +2,7 @@
 
 import re
 
-from planrun.plan.attributes.syntax import has_attribute
+from planrun.plan.attributes.syntax import read_labelled
 from planrun.plan.document import Document, Item
 from planrun.plan.inline import without_bold
 from planrun.plan.outline import Outline, TaskOutline
@@ -15,7 +15,7 @@ _LABEL = re.compile(
     r"|(T\d++[a-z]?|\d++(?:\.\d++)++[a-z]?)[:：.]?"
     r"|(\d++)[.):])\s++(?:[-–—]\s++)?"
 )
-_TELLING_ATTRIBUTES = frozenset(["shell", "check", "dependsOn"])
+_TELLING_KEYS = frozenset(["shell", "check", "dependson"])
 
 
 def recognise(document: Document) -> Outline:
@@ -27,13 +27,18 @@ def recognise(document: Document) -> Outline:
 
 def recognise_with_attributes(document: Document) -> Outline | None:
     """Boxes that carry commands are the tasks, even when `Phase 1:` headings group them."""
-    for item in document.items:
-        if item.box and item.parent is None and item.text_end < item.end_line:
-            line = item.text_end + 1
-            indented = document.lines[line].startswith((" ", "\t"))
-            if indented and has_attribute(document, range(line, line + 1), _TELLING_ATTRIBUTES):
-                return recognise(document)
-    return None
+    outermost = (item for item in document.items if item.box and item.parent is None)
+    return recognise(document) if any(_carries_command(document, i) for i in outermost) else None
+
+
+def _carries_command(document: Document, item: Item) -> bool:
+    for line in range(item.text_end + 1, item.end_line + 1):
+        label = read_labelled(document, line)
+        if label is None or not label.prefix.startswith((" ", "\t")):
+            return False
+        if label.key.lower() in _TELLING_KEYS and label.value[:1] in ("`", "[", ""):
+            return True
+    return False
 
 
 def _task_items(document: Document) -> list[Item]:

@@ -1,0 +1,71 @@
+from itertools import pairwise
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from planrun.plan.edits import apply_edits, apply_marks, edits_for, restore_ticks
+from planrun.plan.marks import Note, Skip, Unnote, Unskip
+from planrun.plan.parse import parse
+from tests.plan.helpers import covered, tick
+
+LINES = [
+    "", "", "# Title", "## Task 1: One", "### Task 2: Two 😀", "## Phase 1: P", "## Steps",
+    "- [ ] open", "* [x] done", "1. [ ] first", "2. second", "- plain", "> - [ ] quoted", "-",
+    "shell: `a`", "- check: `b`", "shell:", "risk: high", "dependsOn: [1]", "**Files:**",
+    "confrim: yes", "Note: n", "words \ud800\u2028", "```", "~~~sh", "---", "===", "<!--", "-->",
+    "<div>",
+]  # fmt: skip
+INDENTS = ["", "", "", "", "  ", "  ", "    ", "\t"]
+ENDS = ["\n", "\n", "\r\n", "\r"]
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+lines = st.sampled_from([i + line + end for i in INDENTS for line in LINES for end in ENDS])
+plans = st.builds(
+    lambda bom, body, last: bom + "".join(body) + last,
+    st.sampled_from(["", "\ufeff"]),
+    st.lists(lines, max_size=14),
+    st.sampled_from(["", *LINES]),
+)
+untrusted = st.lists(st.sampled_from([*LINES, *ENDS, "\\", "*", "\0"])).map("".join) | st.text()
+
+
+def reading(plan):
+    other_boxes = [box.text for box in plan.other_boxes]
+    return [task.spec for task in plan.tasks], other_boxes, plan.prose.split()
+
+
+@seeded
+@given(plans | st.text())
+def test_any_text_parses_with_unique_ids_and_true_spans(text):
+    plan = parse(text)
+    assert plan.text == text
+    assert len({task.id for task in plan.tasks}) == len(plan.tasks)
+    for box in [*plan.other_boxes, *(box for task in plan.tasks for box in task.boxes)]:
+        written = covered(text, box.span)
+        assert written[0] + written[-1] == "[]"
+
+
+@seeded
+@given(plans)
+def test_ticks_change_only_boxes(text):
+    plan = parse(text)
+    ticked = apply_marks(text, [tick(task.spec) for task in plan.tasks])
+    assert ticked.replace("[x]", "[ ]") == text.replace("[x]", "[ ]")
+    assert all(box.ticked for task in parse(ticked).tasks for box in task.boxes)
+    assert restore_ticks(ticked, text) == text
+
+
+@seeded
+@given(plans, untrusted)
+def test_skips_and_notes_change_no_reading_and_can_be_taken_back(text, words):
+    plan = parse(text)
+    marks = [*(Skip(task.spec, words) for task in plan.tasks), Note(words)]
+    edits = edits_for(plan, marks)
+    for one, other in pairwise(edit.span for edit in edits):
+        assert (one.end_line, one.end_column) <= (other.line, other.column)
+    marked = parse(apply_edits(text, edits))
+    assert reading(marked) == reading(plan)
+    assert all(task.skip for task in marked.tasks)
+    assert edits_for(marked, marks) == []
+    undo = [*(Unskip(task.spec) for task in plan.tasks), Unnote(words)]
+    assert apply_marks(marked.text, undo) == text
