@@ -12,8 +12,8 @@ export function run(fields: Partial<RunState> = {}): RunState {
 
 export function task(fields: Partial<TaskState> = {}): TaskState {
   const identity = { id: "1", title: "Write it", line: 1, endLine: 1, kind: "shell" };
-  const words = { label: "", detail: "" };
-  return { ...identity, ...words, state: "pending", verified: false, boxes: [], actions: [], ...fields };
+  const verdict = { state: "pending", verified: false, label: "", detail: "" } as const;
+  return { ...identity, ...verdict, boxes: [], actions: [], ...fields };
 }
 
 export function action(title: string, taskId?: string): Action {

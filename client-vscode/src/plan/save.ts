@@ -1,9 +1,21 @@
 import * as vscode from "vscode";
-import { difference } from "./difference";
+import { rewriteOnDisk } from "./disk";
 import { isActiveTab } from "./documents";
 
-const RELOAD_TIMEOUT_MS = 3000;
-const BOM = Buffer.from("\ufeff");
+const SAVE_ACTIONS = [
+  "editor.formatOnSave",
+  "files.trimTrailingWhitespace",
+  "files.trimFinalNewlines",
+  "files.insertFinalNewline",
+];
+
+/** VS Code can leave out the save actions only when it saves the active tab. */
+export function saveWouldReformat(document: vscode.TextDocument): boolean {
+  if (isActiveTab(document)) return false;
+  const settings = vscode.workspace.getConfiguration(undefined, document);
+  const codeActions = settings.get<object | null>("editor.codeActionsOnSave") ?? {};
+  return SAVE_ACTIONS.some((key) => settings.get(key)) || Object.keys(codeActions).length > 0;
+}
 
 /** Saves a document as it is, whatever the user's save actions would make of it. */
 export async function saveVerbatim(document: vscode.TextDocument): Promise<boolean> {
@@ -17,62 +29,19 @@ export async function saveVerbatim(document: vscode.TextDocument): Promise<boole
   return saveInBackground(document);
 }
 
-/**
- * VS Code can leave out the save actions only for the active tab. For any other they run, and what
- * they did is taken back before the file is written.
- */
+/** A plain save, after which whatever the save actions did is taken back. */
 async function saveInBackground(document: vscode.TextDocument): Promise<boolean> {
   const text = document.getText();
   // Once the user has been in the editor a change may be their typing, which must stay.
   let visited = vscode.window.activeTextEditor?.document === document;
-  const needsRestoring = () => !visited && document.getText() !== text;
-
-  const listeners = vscode.Disposable.from(
-    vscode.window.onDidChangeActiveTextEditor((editor) => {
-      visited ||= editor?.document === document;
-    }),
-    vscode.workspace.onWillSaveTextDocument((event) => {
-      if (event.document === document && needsRestoring()) {
-        event.waitUntil(Promise.resolve([editBackTo(document, text)]));
-      }
-    }),
-  );
+  const listener = vscode.window.onDidChangeActiveTextEditor((editor) => {
+    visited ||= editor?.document === document;
+  });
   try {
     if (!(await document.save())) return !document.isDirty;
-    // Whether extensions are heard before or after the built-in save actions is settled by a race
-    // when the window starts.
-    if (needsRestoring() && !document.isDirty) await restoreOnDisk(document, text);
+    if (!visited && document.getText() !== text) await rewriteOnDisk(document, text);
     return true;
   } finally {
-    listeners.dispose();
+    listener.dispose();
   }
-}
-
-function editBackTo(document: vscode.TextDocument, text: string): vscode.TextEdit {
-  const { start, end, replacement } = difference(document.getText(), text);
-  const range = new vscode.Range(document.positionAt(start), document.positionAt(end));
-  return vscode.TextEdit.replace(range, replacement);
-}
-
-/** Waits for the clean buffer to reload, as an edit before that would end in a save conflict. */
-async function restoreOnDisk(document: vscode.TextDocument, text: string): Promise<void> {
-  const saved = await vscode.workspace.fs.readFile(document.uri);
-  const bom = BOM.equals(saved.subarray(0, BOM.length)) ? "\ufeff" : "";
-  const reloaded = nextChange(document);
-  await vscode.workspace.fs.writeFile(document.uri, Buffer.from(bom + text));
-  await reloaded;
-}
-
-function nextChange(document: vscode.TextDocument): Promise<void> {
-  return new Promise((resolve) => {
-    const finish = () => {
-      clearTimeout(timer);
-      listener.dispose();
-      resolve();
-    };
-    const timer = setTimeout(finish, RELOAD_TIMEOUT_MS);
-    const listener = vscode.workspace.onDidChangeTextDocument((event) => {
-      if (event.document === document && event.contentChanges.length > 0) finish();
-    });
-  });
 }

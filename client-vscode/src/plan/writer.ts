@@ -1,7 +1,9 @@
 import * as vscode from "vscode";
 import { Queue } from "../queue";
+import { rewriteOnDisk } from "./disk";
 import { documentAt } from "./documents";
-import { saveVerbatim } from "./save";
+import { saveVerbatim, saveWouldReformat } from "./save";
+import { splice } from "./splice";
 
 /** Every edit and save that the extension makes to a plan. */
 export class PlanWriter {
@@ -12,9 +14,13 @@ export class PlanWriter {
   /** False if the document is no longer at `version`; the server then works the edit out again. */
   apply(uri: string, version: number, edits: vscode.TextEdit[]): Promise<boolean> {
     return this.queue.add(async () => {
-      // No await may come between this check and the edit, which carries the version it sees.
       const document = documentAt(uri);
       if (document?.version !== version) return false;
+      if (!document.isDirty && saveWouldReformat(document)) {
+        if (await rewriteOnDisk(document, textAfter(document, edits))) return true;
+      }
+      // No await may come between this check and the edit, which carries the version it sees.
+      if (document.version !== version) return false;
       const wasClean = !document.isDirty;
       const applied = await edit(document, edits);
       if (applied && wasClean && document.version === version + 1) await saveVerbatim(document);
@@ -29,6 +35,16 @@ export class PlanWriter {
       return !document?.isDirty || saveVerbatim(document);
     });
   }
+}
+
+function textAfter(document: vscode.TextDocument, edits: vscode.TextEdit[]): string {
+  const splices = edits.map(({ range, newText }) => ({
+    start: document.offsetAt(range.start),
+    end: document.offsetAt(range.end),
+    text: newText,
+  }));
+  const eol = document.eol === vscode.EndOfLine.CRLF ? "\r\n" : "\n";
+  return splice(document.getText(), splices, eol);
 }
 
 async function edit(document: vscode.TextDocument, edits: vscode.TextEdit[]): Promise<boolean> {

@@ -1,0 +1,39 @@
+import * as vscode from "vscode";
+
+const RELOAD_TIMEOUT_MS = 3000;
+
+/**
+ * Changes a clean document by way of its file, which involves no save and so no save action.
+ * False, with nothing written, unless the file holds exactly what the buffer does and is watched.
+ */
+export async function rewriteOnDisk(document: vscode.TextDocument, text: string): Promise<boolean> {
+  if (!vscode.workspace.getWorkspaceFolder(document.uri)) return false;
+  const version = document.version;
+  const stored = await vscode.workspace.fs.readFile(document.uri).then(
+    (bytes) => Buffer.from(bytes).toString(),
+    () => undefined,
+  );
+  const bom = stored?.startsWith("\ufeff") ? "\ufeff" : "";
+  if (document.isDirty || document.version !== version) return false;
+  if (stored !== bom + document.getText()) return false;
+
+  // An edit that came before the reload would end in a save conflict.
+  const reloaded = nextChange(document);
+  await vscode.workspace.fs.writeFile(document.uri, Buffer.from(bom + text));
+  await reloaded;
+  return true;
+}
+
+function nextChange(document: vscode.TextDocument): Promise<void> {
+  return new Promise((resolve) => {
+    const finish = () => {
+      clearTimeout(timer);
+      listener.dispose();
+      resolve();
+    };
+    const timer = setTimeout(finish, RELOAD_TIMEOUT_MS);
+    const listener = vscode.workspace.onDidChangeTextDocument((event) => {
+      if (event.document === document && event.contentChanges.length > 0) finish();
+    });
+  });
+}
