@@ -28,7 +28,14 @@ export interface ConnectionOptions {
 
 const OPEN_SETTING: Button = {
   title: "Open Setting",
-  run: () => vscode.commands.executeCommand("workbench.action.openSettings", "planrun.path"),
+  // In a remote window, a setting that belongs to the machine is missing from the User tab.
+  run: () =>
+    vscode.commands.executeCommand(
+      vscode.env.remoteName
+        ? "workbench.action.openRemoteSettings"
+        : "workbench.action.openSettings",
+      { query: "planrun.path" },
+    ),
 };
 
 /** The life of the language client: at most one server at a time. */

@@ -37,13 +37,13 @@ export function decorateBoxes(store: PlanStore): vscode.Disposable {
 function createType(mark: Mark): vscode.TextEditorDecorationType {
   const icon = (theme: "light" | "dark") => {
     const svg = Buffer.from(svgOf(mark, theme)).toString("base64");
-    return { gutterIconPath: vscode.Uri.parse(`data:image/svg+xml;base64,${svg}`) };
+    const gutterIconPath = vscode.Uri.parse(`data:image/svg+xml;base64,${svg}`);
+    return { gutterIconPath, gutterIconSize: "14px" };
   };
   const { ink } = LOOKS[mark];
   return vscode.window.createTextEditorDecorationType({
     light: icon("light"),
     dark: icon("dark"),
-    gutterIconSize: "14px",
     color: new vscode.ThemeColor(INKS[ink].themeColor),
     fontWeight: ink === "grey" ? undefined : "bold",
     rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,

@@ -15,7 +15,7 @@ export function markOf(task: TaskState, box: Box): Mark {
 export const INKS = {
   grey: { light: "#616161", dark: "#a8a8a8", themeColor: "descriptionForeground" },
   blue: { light: "#0b5cc4", dark: "#5aa9ff", themeColor: "editorInfo.foreground" },
-  green: { light: "#1b7a33", dark: "#6fcf87", themeColor: "testing.iconPassed" },
+  green: { light: "#1b7a33", dark: "#6fcf87", themeColor: "charts.green" },
   amber: { light: "#946200", dark: "#e8b93c", themeColor: "editorWarning.foreground" },
   red: { light: "#c4271c", dark: "#ff7b72", themeColor: "editorError.foreground" },
 };
