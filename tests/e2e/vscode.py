@@ -1,0 +1,388 @@
+"""Drives real VS Code (code-server in Chromium) the way a person would.
+
+    with VSCode(scratch, vsix=vsix, env=env) as code:
+        code.open(repository, "PLAN.md")
+        code.click_lens("Run plan")
+        code.click_notification("Approve")
+        code.wait_for_status("2/2")
+
+Every method waits for what it needs. Text is matched by substring, or by a compiled pattern.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import threading
+from collections.abc import Mapping
+from concurrent.futures import Future
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import IO, Self
+from urllib.parse import quote, urlencode, urlsplit
+
+import psutil
+from playwright.sync_api import ElementHandle, Locator, Page, expect, sync_playwright
+from playwright.sync_api import Error as PlaywrightError
+
+Text = str | re.Pattern[str]
+
+TIMEOUT_S = 60
+EXIT_GRACE_S = 5
+
+SETTINGS: dict[str, object] = {
+    "workbench.startupEditor": "none",
+    "workbench.tips.enabled": False,
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "chat.disableAIFeatures": True,
+    "files.hotExit": "off",
+    # code-server turns it on, which hides every bug that needs a dirty buffer.
+    "files.autoSave": "off",
+    "security.workspace.trust.startupPrompt": "never",
+    # What a test types must be what arrives.
+    "editor.quickSuggestions": {"other": "off", "comments": "off", "strings": "off"},
+    "editor.autoClosingBrackets": "never",
+    "editor.autoClosingQuotes": "never",
+    "editor.minimap.enabled": False,
+    "editor.stickyScroll.enabled": False,
+}
+
+_EDITOR = ".editor-group-container.active .editor-instance .monaco-editor"
+
+# Monaco reuses its nodes, so only their position on the screen gives their order.
+_LINES_JS = """editor => [...editor.querySelectorAll('.view-lines > .view-line')]
+    .map(line => ({
+        top: line.getBoundingClientRect().top,
+        text: line.textContent.replaceAll('\\u00a0', ' '),
+    }))
+    .sort((a, b) => a.top - b.top)"""
+
+_LENS_JS = f"""([selector, title, above]) => {{
+    const editor = document.querySelector(selector);
+    if (!editor) return null;
+    const lines = ({_LINES_JS})(editor);
+    const top = node => node.getBoundingClientRect().top;
+    return [...editor.querySelectorAll('.codelens-decoration a')]
+        .filter(lens => lens.checkVisibility({{visibilityProperty: true}}))
+        .filter(lens => new RegExp(title).test(lens.textContent.replaceAll('\\u00a0', ' ').trim()))
+        .sort((a, b) => top(a) - top(b))
+        .find(lens => above === null || lines.find(l => l.top > top(lens))?.text.includes(above));
+}}"""
+
+_MARKS_JS = """selector => [...document.querySelectorAll(selector + ' .glyph-margin-widgets .cgmr')]
+    .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+    .map(glyph => /base64,([^"]+)/.exec(getComputedStyle(glyph).backgroundImage)?.[1] ?? '')
+    .flatMap(svg => /id="planrun-(\\w+)"/.exec(atob(decodeURIComponent(svg)))?.[1] ?? [])"""
+
+
+class VSCode:
+    """One code-server with the extension installed, and one browser window on it.
+
+    `env` is its whole environment, and so the language server's: nothing is inherited, and only
+    code-server's own folder, which holds its Node, is put first on PATH. Profile and log go in
+    `scratch`. With `trusted=False` a folder opens in Restricted Mode.
+    """
+
+    page: Page
+
+    def __init__(
+        self,
+        scratch: Path,
+        *,
+        vsix: Path,
+        env: Mapping[str, str],
+        trusted: bool = True,
+        settings: Mapping[str, object] | None = None,
+    ) -> None:
+        if re.search(r"\s", f"{scratch}{vsix}"):
+            raise ValueError("code-server's launcher splits its arguments: use paths with no space")
+        self._code_server = _require("code-server")
+        self._chromium = _require("chromium", "chromium-browser", "google-chrome")
+        self._scratch = scratch.resolve()
+        self._vsix = vsix.resolve()
+        self._trusted = trusted
+        self._settings = {**SETTINGS, **(settings or {})}
+        self._env = {"HOME": str(self._scratch / "home"), **env, "EXTENSIONS_GALLERY": "{}"}
+        # Without this, VS Code lets a login shell replace the environment that it was given.
+        self._env["VSCODE_CLI"] = "1"
+        folders = [str(Path(self._code_server).parent), env.get("PATH", os.defpath)]
+        self._env["PATH"] = os.pathsep.join(folders)
+        self._cleanup = ExitStack()
+        self._address = ""
+        self.log = self._scratch / "code-server.log"
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    # Life cycle
+
+    def start(self) -> None:
+        try:
+            self._install()
+            self._serve()
+            self._launch_browser()
+        except BaseException:
+            self.stop()
+            raise
+
+    def stop(self) -> None:
+        """Close the editor. A run that it started goes on."""
+        self._cleanup.close()
+
+    def _command(self, *arguments: str) -> list[str]:
+        return [
+            *(self._code_server, "--config", str(self._scratch / "config.yaml")),
+            *("--user-data-dir", str(self._scratch / "data")),
+            *("--extensions-dir", str(self._scratch / "extensions")),
+            *arguments,
+        ]
+
+    def _install(self) -> None:
+        user = self._scratch / "data" / "User"
+        user.mkdir(parents=True, exist_ok=True)
+        Path(self._env["HOME"]).mkdir(parents=True, exist_ok=True)
+        (user / "settings.json").write_text(json.dumps(self._settings, indent=2))
+        result = subprocess.run(
+            self._command("--install-extension", str(self._vsix), "--force"),
+            env=self._env,
+            capture_output=True,
+            text=True,
+            timeout=TIMEOUT_S,
+        )
+        if result.returncode != 0:
+            raise RuntimeError(f"{self._vsix} did not install:\n{result.stdout}{result.stderr}")
+
+    def _serve(self) -> None:
+        process = subprocess.Popen(
+            self._command(
+                *("--bind-addr", "127.0.0.1:0", "--auth", "none"),
+                *("--disable-telemetry", "--disable-update-check", "--disable-proxy"),
+                "--disable-getting-started-override",
+                *(["--disable-workspace-trust"] if self._trusted else []),
+            ),
+            cwd=self._scratch,
+            env=self._env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+        self._cleanup.callback(_end_session, process)
+        address: Future[str] = Future()
+        arguments = (process.stdout, self.log, address)
+        threading.Thread(target=_follow_output, args=arguments, daemon=True).start()
+        self._address = address.result(TIMEOUT_S)
+
+    def _launch_browser(self) -> None:
+        playwright = self._cleanup.enter_context(sync_playwright())
+        browser = playwright.chromium.launch(
+            executable_path=self._chromium,
+            args=[
+                "--disable-background-networking",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            ],
+        )
+        self._cleanup.callback(browser.close)
+        self.page = browser.new_page(viewport={"width": 1280, "height": 900})
+        self.page.set_default_timeout(TIMEOUT_S * 1000)
+
+    # Windows and files
+
+    def open(self, folder: Path, file: str | None = None) -> None:
+        """Load a window on `folder`, in place of the last one, showing `file` within it."""
+        folder = folder.resolve()
+        query = {"folder": str(folder)}
+        if file:
+            uri = f"vscode-remote://{urlsplit(self._address).netloc}{quote(str(folder / file))}"
+            query["payload"] = json.dumps([["openFile", uri]])
+        self.page.goto(f"{self._address}?{urlencode(query)}")
+        self.page.locator(".monaco-workbench .statusbar-item").first.wait_for()
+        if file:
+            self._wait_for_tab(file)
+
+    def open_file(self, file: str) -> None:
+        """Show a file of the open folder, in a tab of its own."""
+        self.page.keyboard.press("ControlOrMeta+P")
+        self._quick_input.fill(file)
+        self.pick(Path(file).name)
+        self._wait_for_tab(file)
+
+    def _wait_for_tab(self, file: str) -> None:
+        name = quote(Path(file).name)
+        self.page.locator(f'{_EDITOR}[data-uri$="/{name}"] .view-line').first.wait_for()
+
+    def trust_workspace(self) -> None:
+        self.page.locator(".statusbar-item", has_text="Restricted Mode").click()
+        editor = self.page.locator(".workspace-trust-editor")
+        editor.get_by_role("button", name=re.compile(r"^Trust\b(?! Parent)")).first.click()
+        self.page.locator(".workspace-trust-editor.trusted").wait_for()
+        self.run_command("View: Close Editor")
+
+    def screenshot(self, path: Path) -> None:
+        self.page.screenshot(path=path)
+
+    # The editor
+
+    def click_lens(self, title: str, *, above: str | None = None) -> None:
+        """Click the first lens on screen titled `title`, above a line that contains `above`.
+
+        Symbols around the title are ignored, but words are not: "Run" is not "Run plan".
+        """
+        while True:
+            lens = self.wait_for_lens(title, above=above)
+            try:
+                lens.click()
+                return
+            except PlaywrightError as error:
+                # VS Code replaces the lenses whenever the server refreshes them.
+                if "not attached" not in error.message:
+                    raise
+
+    def wait_for_lens(self, title: str, *, above: str | None = None) -> ElementHandle:
+        pattern = rf"^\W*{re.escape(title)}\W*$"
+        lens = self.page.wait_for_function(_LENS_JS, arg=[_EDITOR, pattern, above]).as_element()
+        assert lens is not None
+        return lens
+
+    def click_line(self, text: Text) -> None:
+        """Put the cursor at the end of the line on screen that contains `text`."""
+        self._lines(text).first.click(position={"x": 1, "y": 5})
+        self.page.keyboard.press("End")
+
+    def type(self, text: str, *, delay_ms: float = 0) -> None:
+        self.page.keyboard.type(text, delay=delay_ms)
+
+    def press(self, key: str) -> None:
+        self.page.keyboard.press(key)
+
+    def editor_text(self) -> str:
+        """The lines on screen. Monaco draws no others, so save a long file and read that."""
+        lines = self.page.locator(_EDITOR).evaluate(_LINES_JS)
+        return "\n".join(line["text"] for line in lines)
+
+    def wait_for_line(self, text: Text) -> None:
+        self._lines(text).first.wait_for()
+
+    def _lines(self, text: Text) -> Locator:
+        return self.page.locator(f"{_EDITOR} .view-lines > .view-line", has_text=text)
+
+    def marks(self) -> list[str]:
+        """The marks beside the boxes on screen, top down: task states, unverified or left_open."""
+        marks: list[str] = self.page.evaluate(_MARKS_JS, _EDITOR)
+        return marks
+
+    def wait_for_marks(self, marks: list[str]) -> None:
+        self.page.wait_for_function(
+            f"([selector, wanted]) => ({_MARKS_JS})(selector).join() === wanted.join()",
+            arg=[_EDITOR, marks],
+        )
+
+    def is_dirty(self) -> bool:
+        return self.page.locator(".tab.dirty").count() > 0
+
+    def wait_until_saved(self) -> None:
+        expect(self.page.locator(".tab.dirty")).to_have_count(0, timeout=TIMEOUT_S * 1000)
+
+    def save(self) -> None:
+        self.press("ControlOrMeta+S")
+        self.wait_until_saved()
+
+    # The status bar
+
+    @property
+    def status_item(self) -> Locator:
+        return self.page.locator('.statusbar-item[id="planrun.planrun.status"]')
+
+    def status(self) -> str:
+        return self.status_item.inner_text().strip()
+
+    def status_colour(self) -> str | None:
+        """Either "amber", "red" or None."""
+        classes = (self.status_item.get_attribute("class") or "").split()
+        if "warning-kind" in classes:
+            return "amber"
+        return "red" if "error-kind" in classes else None
+
+    def wait_for_status(self, text: Text) -> None:
+        expect(self.status_item).to_contain_text(text, timeout=TIMEOUT_S * 1000)
+
+    def click_status(self) -> None:
+        self.status_item.click()
+
+    # Notifications
+
+    def notification(self, text: Text = "") -> Locator:
+        """Wait for a notification on screen that contains `text`."""
+        found = self.page.locator(".notification-list-item", has_text=text).first
+        found.wait_for()
+        return found
+
+    def notifications(self) -> list[str]:
+        return self.page.locator(".notification-list-item-message").all_inner_texts()
+
+    def click_notification(self, button: str, *, message: Text = "") -> None:
+        items = self.page.locator(".notification-list-item", has_text=message)
+        items.get_by_role("button", name=button, exact=True).first.click()
+
+    # The palette, quick picks and input boxes
+
+    @property
+    def _quick_input(self) -> Locator:
+        return self.page.locator(".quick-input-widget .quick-input-box input")
+
+    def run_command(self, title: str) -> None:
+        """Run a command by its whole title in the palette, such as "planrun: Run Task"."""
+        self.press("F1")
+        self._quick_input.fill(f">{title}")
+        self.pick(re.compile(f"^{re.escape(title)}$"))
+
+    def pick(self, label: Text) -> None:
+        self.page.locator(".quick-input-list .label-name", has_text=label).first.click()
+
+    def answer(self, text: str, *, prompt: Text) -> None:
+        """Fill in the input box that asks `prompt`."""
+        self.page.locator(".quick-input-message", has_text=prompt).wait_for()
+        self._quick_input.fill(text)
+        self._quick_input.press("Enter")
+
+
+def _require(*names: str) -> str:
+    for name in names:
+        if found := shutil.which(name):
+            return found
+    raise FileNotFoundError(f"{names[0]} is not on PATH. Install it to run the browser tests.")
+
+
+def _follow_output(output: IO[str], log: Path, address: Future[str]) -> None:
+    """Copy code-server's output to `log`, and announce the port that the system gave it."""
+    with output, log.open("a", buffering=1) as file:
+        for line in output:
+            file.write(line)
+            if not address.done() and (match := re.search(r"listening on (http://\S+)", line)):
+                address.set_result(match[1])
+    if not address.done():
+        address.set_exception(RuntimeError(f"code-server exited:\n{log.read_text()}"))
+
+
+def _end_session(leader: subprocess.Popen[str]) -> None:
+    """End the processes of code-server's session. A detached controller has its own, and stays."""
+    members = []
+    for process in psutil.process_iter():
+        with suppress(OSError):
+            if os.getsid(process.pid) == leader.pid:
+                members.append(process)
+    for process in members:
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+    for process in psutil.wait_procs(members, timeout=EXIT_GRACE_S)[1]:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    leader.wait()
