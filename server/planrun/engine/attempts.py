@@ -1,0 +1,131 @@
+"""What each outcome means for the task that it belongs to."""
+
+from planrun.engine import effects as fx
+from planrun.engine import events as ev
+from planrun.engine import finish, gates
+from planrun.engine.backoff import with_wake_time
+from planrun.engine.fold import Change
+from planrun.engine.phases import Phase
+from planrun.engine.state import Run, TaskRun
+from planrun.engine.values import Block, Candidate
+from planrun.engine.verdicts import all_pass, counts_against, describe_failure
+
+
+def settle(change: Change, task: TaskRun, effect: fx.Effect, outcome: fx.Outcome) -> None:
+    match effect, outcome:
+        case fx.Work(), fx.Worked():
+            _on_worked(change, task, outcome)
+        case _, fx.Lost(reason):
+            if task.phase is Phase.WORK:
+                change.emit(ev.TaskMoved(task.key, Phase.PENDING))
+            if not task.uncertain:
+                _block(change, task, Block("transient", reason))
+        case _, fx.Stopped():
+            pass
+        case _, fx.Blocked(block):
+            _block(change, task, block)
+        case _, fx.Refused():
+            _on_refused(change, task, outcome)
+        case fx.Verify(), fx.Verified(candidate):
+            _on_verified(change, task, candidate)
+        case fx.Review(commit), fx.Reviewed():
+            _on_judged(change, task, commit, outcome)
+        case fx.Accept(), fx.HeadAt(commit):
+            _on_accepted(change, task, effect, commit)
+        case _:
+            raise ValueError(f"{outcome} cannot come of {effect}")
+
+
+def keep_superseded(change: Change, task: TaskRun, outcome: fx.Outcome) -> None:
+    """Notes where the work of an abandoned attempt is. Its result counts for nothing."""
+    if isinstance(outcome, fx.Worked):
+        change.emit(ev.WorkSaved(task.key, outcome.work))
+
+
+def _on_worked(change: Change, task: TaskRun, worked: fx.Worked) -> None:
+    report = worked.report
+    gave_up = report is not None and report.status in ("failed", "blocked")
+    finished = worked.status == "ended" and not gave_up
+    change.emit(ev.WorkSaved(task.key, worked.work, finished, report))
+    if report and report.deviation:
+        change.emit(ev.Noted(f"Task {task.spec.id} departed from the plan: {report.deviation}"))
+    block = worked.block
+    if report and report.status == "blocked" and report.prerequisite and report.evidence:
+        missing = report.prerequisite.replace("_", " ")
+        block = Block("prerequisite", f"Blocked ({missing}): {report.evidence}", report.summary)
+    if finished:
+        change.emit(ev.TaskMoved(task.key, Phase.VERIFY))
+    elif block or worked.status == "stopped":
+        change.emit(ev.TaskMoved(task.key, Phase.PENDING, "" if block else "It was interrupted."))
+        if block:
+            _block(change, task, block)
+    elif report and gave_up:
+        how = "failure" if report.status == "failed" else "a block without evidence"
+        _fail(change, task, f"The agent reported {how}.", report.summary)
+    else:
+        _fail(change, task, worked.reason, worked.detail)
+
+
+def _on_refused(change: Change, task: TaskRun, refused: fx.Refused) -> None:
+    if refused.work or refused.drop_work:
+        change.emit(ev.WorkSaved(task.key, refused.work))
+    _fail(change, task, refused.reason, refused.detail, step_succeeded=task.worker_finished)
+
+
+def _on_verified(change: Change, task: TaskRun, candidate: Candidate) -> None:
+    run = change.run
+    change.emit(ev.CandidateChecked(task.key, candidate))
+    task = run.tasks[task.key]
+    if failed := [result for result in candidate.results if counts_against(run, task, result)]:
+        _fail(change, task, describe_failure(failed[0]), failed[0].output, step_succeeded=True)
+    elif run.policy.review and (gates.doubtful_no_change(task) or _reviewed_alone(run, task)):
+        change.emit(ev.TaskMoved(task.key, Phase.JUDGE))
+    else:
+        change.emit(ev.TaskMoved(task.key, Phase.ACCEPT))
+
+
+def _reviewed_alone(run: Run, task: TaskRun) -> bool:
+    return run.policy.review_tasks and task.spec.kind == "agent" and not task.entry.mends
+
+
+def _on_judged(change: Change, task: TaskRun, commit: str, outcome: fx.Reviewed) -> None:
+    if problem := finish.problem_with(outcome, commit):
+        change.emit(ev.ReviewRefused(task.key, problem))
+        if len(task.refused_reviews) + 1 >= finish.MAX_REVIEW_TRIES:
+            # Unreviewed, it meets a gate if it changed nothing, and the run's review in any case.
+            change.emit(ev.TaskMoved(task.key, Phase.ACCEPT, problem))
+        return
+    findings = outcome.report.findings if outcome.report else ()
+    change.emit(ev.TaskReviewed(task.key, findings))
+    objections = "\n".join(str(finding) for finding in findings if finding.blocks)
+    if objections and not gates.doubtful_no_change(task):
+        _fail(change, task, "The review found problems that block the task.", objections)
+    else:
+        change.emit(ev.TaskMoved(task.key, Phase.ACCEPT, objections))
+
+
+def _on_accepted(change: Change, task: TaskRun, effect: fx.Accept, commit: str) -> None:
+    assert task.candidate is not None
+    results = task.candidate.results
+    change.emit(
+        ev.HeadMoved(commit, effect.text_version), ev.TaskAccepted(task.key, commit, effect.verdict)
+    )
+    if passed := tuple(r.command for r in results if r.source == "plan" and r.status == "passed"):
+        change.emit(ev.ChecksPassed(commit, passed, final=False, all_passed=all_pass(results)))
+
+
+def _block(change: Change, task: TaskRun, block: Block) -> None:
+    change.emit(ev.TaskBlocked(task.key, with_wake_time(block, task.blocks, change.now)))
+
+
+def _fail(
+    change: Change, task: TaskRun, reason: str, detail: str, *, step_succeeded: bool = False
+) -> None:
+    spec = task.spec
+    retries = spec.retries
+    if retries is None:
+        retries = change.run.policy.retries if spec.kind == "agent" else 0
+    spent = retries != "unlimited" and task.failures >= retries
+    # A shell step that succeeded has had its side effects, so only a person asks for more.
+    final = spent or (spec.kind != "agent" and step_succeeded)
+    change.emit(ev.AttemptFailed(task.key, reason, detail, final))

@@ -1,0 +1,352 @@
+"""The facts that make up a run. The journal holds nothing else about it.
+
+A `type` is never renamed or given a new meaning, and a field is only added, with a default.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from planrun.engine.effects import Effect
+from planrun.engine.phases import Phase, Rest
+from planrun.engine.values import (
+    Block,
+    Candidate,
+    Entry,
+    Finding,
+    Gate,
+    Hold,
+    Origin,
+    Policy,
+    Report,
+    SavedWork,
+    Verdict,
+)
+
+Settings = dict[str, Any]
+"""Kept for the runtime; the engine never looks inside."""
+
+
+@dataclass(frozen=True, slots=True)
+class RunStarted:
+    origin: Origin
+    policy: Policy
+    settings: Settings = field(default_factory=dict)
+    flags: Settings = field(default_factory=dict)
+    type: Literal["run-started"] = "run-started"
+
+
+@dataclass(frozen=True, slots=True)
+class SettingsAdopted:
+    policy: Policy
+    settings: Settings
+    flags: Settings
+    type: Literal["settings-adopted"] = "settings-adopted"
+
+
+@dataclass(frozen=True, slots=True)
+class PlanRead:
+    title: str
+    text: str
+    entries: tuple[Entry, ...] = ()
+    """Those that are new or changed."""
+    order: tuple[str, ...] = ()
+    type: Literal["plan-read"] = "plan-read"
+
+
+@dataclass(frozen=True, slots=True)
+class TaskAdded:
+    entry: Entry
+    type: Literal["task-added"] = "task-added"
+
+
+@dataclass(frozen=True, slots=True)
+class ScopeSet:
+    whole: bool
+    picked: tuple[str, ...]
+    type: Literal["scope-set"] = "scope-set"
+
+
+@dataclass(frozen=True, slots=True)
+class StartChosen:
+    """How the questions at the start are asked and answered."""
+
+    again: bool
+    interactive: bool = False
+    include_changes: bool = False
+    allow_failing: bool = False
+    tolerated: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()
+    answered: tuple[str, ...] = ()
+    type: Literal["start-chosen"] = "start-chosen"
+
+
+@dataclass(frozen=True, slots=True)
+class RunPrepared:
+    base: str
+    head: str
+    dirty: tuple[str, ...]
+    detected: tuple[str, ...]
+    type: Literal["run-prepared"] = "run-prepared"
+
+
+@dataclass(frozen=True, slots=True)
+class EffectBegun:
+    op: int
+    effect: Effect
+    type: Literal["effect-begun"] = "effect-begun"
+
+
+@dataclass(frozen=True, slots=True)
+class EffectSuspended:
+    op: int
+    type: Literal["effect-suspended"] = "effect-suspended"
+
+
+@dataclass(frozen=True, slots=True)
+class EffectEnded:
+    op: int
+    type: Literal["effect-ended"] = "effect-ended"
+
+
+@dataclass(frozen=True, slots=True)
+class WorkerLost:
+    task: str | None
+    where: str
+    proven_gone: bool
+    ref: str | None
+    reason: str
+    uncertain: bool
+    """Whether the task may not run again until a person says so."""
+    type: Literal["worker-lost"] = "worker-lost"
+
+
+@dataclass(frozen=True, slots=True)
+class AttemptStarted:
+    task: str
+    attempt: int
+    type: Literal["attempt-started"] = "attempt-started"
+
+
+@dataclass(frozen=True, slots=True)
+class WorkSaved:
+    task: str
+    work: SavedWork | None
+    finished: bool = False
+    """Whether the worker ran to its end."""
+    report: Report | None = None
+    type: Literal["work-saved"] = "work-saved"
+
+
+@dataclass(frozen=True, slots=True)
+class CandidateChecked:
+    task: str
+    candidate: Candidate
+    type: Literal["candidate-checked"] = "candidate-checked"
+
+
+@dataclass(frozen=True, slots=True)
+class TaskReviewed:
+    task: str
+    findings: tuple[Finding, ...]
+    type: Literal["task-reviewed"] = "task-reviewed"
+
+
+@dataclass(frozen=True, slots=True)
+class TaskMoved:
+    task: str
+    to: Phase
+    reason: str = ""
+    by: str | None = None
+    """Set when a person asked for the move, which gives the task its retries back."""
+    type: Literal["task-moved"] = "task-moved"
+
+
+@dataclass(frozen=True, slots=True)
+class AttemptFailed:
+    task: str
+    reason: str
+    detail: str
+    final: bool
+    type: Literal["attempt-failed"] = "attempt-failed"
+
+
+@dataclass(frozen=True, slots=True)
+class GateOpened:
+    task: str
+    gate: Gate
+    type: Literal["gate-opened"] = "gate-opened"
+
+
+@dataclass(frozen=True, slots=True)
+class GateApproved:
+    task: str
+    subject: str
+    by: str
+    type: Literal["gate-approved"] = "gate-approved"
+
+
+@dataclass(frozen=True, slots=True)
+class TaskBlocked:
+    task: str
+    block: Block | None
+    """None: it wakes."""
+    type: Literal["task-blocked"] = "task-blocked"
+
+
+@dataclass(frozen=True, slots=True)
+class TaskAccepted:
+    task: str
+    commit: str
+    verdict: Verdict
+    type: Literal["task-accepted"] = "task-accepted"
+
+
+@dataclass(frozen=True, slots=True)
+class ChecksPassed:
+    """These of the plan's checks passed on the head. If that is all, waiting warnings end."""
+
+    commit: str
+    commands: tuple[str, ...]
+    final: bool
+    all_passed: bool
+    type: Literal["checks-passed"] = "checks-passed"
+
+
+@dataclass(frozen=True, slots=True)
+class HeadMoved:
+    commit: str
+    text_version: int | None = None
+    type: Literal["head-moved"] = "head-moved"
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewRefused:
+    task: str | None
+    problem: str
+    type: Literal["review-refused"] = "review-refused"
+
+
+@dataclass(frozen=True, slots=True)
+class RunReviewed:
+    commit: str
+    findings: tuple[Finding, ...]
+    type: Literal["run-reviewed"] = "run-reviewed"
+
+
+@dataclass(frozen=True, slots=True)
+class RunHeld:
+    hold: Hold | None
+    """None: it goes on."""
+    by: str | None = None
+    type: Literal["run-held"] = "run-held"
+
+
+@dataclass(frozen=True, slots=True)
+class MergeWanted:
+    why: Literal["land", "catch-up"] | None
+    type: Literal["merge-wanted"] = "merge-wanted"
+
+
+@dataclass(frozen=True, slots=True)
+class LandAsked:
+    by: str
+    type: Literal["land-asked"] = "land-asked"
+
+
+@dataclass(frozen=True, slots=True)
+class RunLanded:
+    commit: str
+    type: Literal["run-landed"] = "run-landed"
+
+
+@dataclass(frozen=True, slots=True)
+class PlanArchived:
+    to: str | None
+    problem: str = ""
+    type: Literal["plan-archived"] = "plan-archived"
+
+
+@dataclass(frozen=True, slots=True)
+class RollbackAsked:
+    tasks: tuple[str, ...]
+    by: str
+    type: Literal["rollback-asked"] = "rollback-asked"
+
+
+@dataclass(frozen=True, slots=True)
+class RolledBack:
+    tasks: tuple[str, ...]
+    rewritten: tuple[tuple[str, str], ...] = ()
+    problem: str = ""
+    """Why nothing was undone."""
+    type: Literal["rolled-back"] = "rolled-back"
+
+
+@dataclass(frozen=True, slots=True)
+class Noted:
+    text: str
+    instruction: str | None = None
+    type: Literal["noted"] = "noted"
+
+
+@dataclass(frozen=True, slots=True)
+class RunPaused:
+    reason: str | None
+    """None: it is resumed."""
+    type: Literal["run-paused"] = "run-paused"
+
+
+@dataclass(frozen=True, slots=True)
+class CancelAsked:
+    by: str
+    force: bool = False
+    type: Literal["cancel-asked"] = "cancel-asked"
+
+
+@dataclass(frozen=True, slots=True)
+class Rested:
+    """Nothing more happens until a person acts, or a blocked task wakes."""
+
+    state: Rest
+    type: Literal["rested"] = "rested"
+
+
+Event = (
+    RunStarted
+    | SettingsAdopted
+    | PlanRead
+    | TaskAdded
+    | ScopeSet
+    | StartChosen
+    | RunPrepared
+    | EffectBegun
+    | EffectSuspended
+    | EffectEnded
+    | WorkerLost
+    | AttemptStarted
+    | WorkSaved
+    | CandidateChecked
+    | TaskReviewed
+    | TaskMoved
+    | AttemptFailed
+    | GateOpened
+    | GateApproved
+    | TaskBlocked
+    | TaskAccepted
+    | ChecksPassed
+    | HeadMoved
+    | ReviewRefused
+    | RunReviewed
+    | RunHeld
+    | MergeWanted
+    | LandAsked
+    | RunLanded
+    | PlanArchived
+    | RollbackAsked
+    | RolledBack
+    | Noted
+    | RunPaused
+    | CancelAsked
+    | Rested
+)

@@ -1,0 +1,144 @@
+"""The end of a run: review, final checks, landing. The first two cannot be skipped."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from planrun.engine import effects as fx
+from planrun.engine import events as ev
+from planrun.engine.fold import Change
+from planrun.engine.phases import Phase, Stage
+from planrun.engine.state import Run
+from planrun.engine.values import CheckResult, Entry, Hold, Report
+from planrun.engine.verdicts import all_pass, describe_failure
+from planrun.plan.model import TaskSpec
+
+MAX_FIX_ROUNDS = 3
+MAX_REVIEW_TRIES = 3
+
+
+def is_due(run: Run) -> bool:
+    wanted = (task for task in run.tasks.values() if run.wants(task))
+    return run.stage is Stage.WORK and all(task.settled for task in wanted)
+
+
+def completes_plan(run: Run) -> bool:
+    return all(task.settled or task.spec.optional for task in run.tasks.values())
+
+
+def is_over(run: Run) -> bool:
+    """Whether the work is complete. It may still wait to land."""
+    held = run.hold is not None and run.hold.kind != "landing"
+    return is_due(run) and run.checked == run.head and not held
+
+
+def has_findings(run: Run) -> bool:
+    return bool(run.findings) or any(
+        task.phase is Phase.SKIPPED
+        or (task.left_to_a_person and task.phase is Phase.PENDING)
+        or (task.verdict is not None and bool(task.verdict.caveats))
+        for task in run.tasks.values()
+        if run.wants(task) and not task.entry.mends
+    )
+
+
+def advance(change: Change, *, review: bool) -> None:
+    run = change.run
+    if not _is_vetted(change, review=review):
+        return
+    if run.landed != run.head:
+        if run.policy.auto_land or run.land_asked or run.origin.in_place:
+            change.begin(fx.Land(run.head))
+    elif review and (run.policy.archive or run.wants_archive) and not run.archive_tried:
+        change.begin(fx.Archive())
+
+
+def clear_the_way(change: Change) -> bool:
+    """Finishes and lands the work so far, for a task that runs in the checkout."""
+    run = change.run
+    if any(task.entry.mends and not task.settled for task in run.tasks.values()):
+        return False
+    unlanded = any(task.phase is Phase.DONE and not task.landed for task in run.tasks.values())
+    if run.landed is not None and not unlanded:
+        return True
+    if not _is_vetted(change, review=True):
+        return False
+    if run.policy.auto_land or run.land_asked or not unlanded:
+        change.begin(fx.Land(run.head))
+    else:
+        reason = "The next task runs in your checkout, so the work so far must land first."
+        change.emit(ev.RunHeld(Hold("landing", reason)))
+    return False
+
+
+def _is_vetted(change: Change, *, review: bool) -> bool:
+    run = change.run
+    if run.recorded_version != run.text_version:
+        change.begin(fx.Record(run.text_version))
+    elif review and run.policy.review and run.unreviewed:
+        change.begin(fx.Review(run.head))
+    elif run.checked != run.head:
+        change.begin(fx.CheckHead(run.head))
+    else:
+        return True
+    return False
+
+
+def problem_with(outcome: fx.Reviewed, commit: str) -> str | None:
+    """Why a review does not count. Silence, or a word about another commit, is never a pass."""
+    report = outcome.report
+    if report is None:
+        return outcome.problem or "It gave no report."
+    if len(report.commit or "") < 7 or not commit.startswith((report.commit or "").lower()):
+        return f"Its report names commit {report.commit or '(none)'}, not {commit}."
+    if report.status in ("failed", "blocked") and not any(f.blocks for f in report.findings):
+        return f"It reported `{report.status}` and no blocking finding. {report.summary}".strip()
+    return None
+
+
+def on_reviewed(change: Change, commit: str, outcome: fx.Reviewed) -> None:
+    run = change.run
+    if problem := problem_with(outcome, commit):
+        change.emit(ev.ReviewRefused(None, problem))
+        if len(run.refused_reviews) >= MAX_REVIEW_TRIES:
+            reason = f"The reviewer gave no usable review in {MAX_REVIEW_TRIES} tries. {problem}"
+            change.emit(ev.RunHeld(Hold("review", reason)))
+        return
+    findings = (outcome.report or Report()).findings
+    change.emit(ev.RunReviewed(commit, findings))
+    if blocking := [str(finding) for finding in findings if finding.blocks]:
+        reason = "The review found problems that block the run."
+        _hand_on(change, "review", reason, "\n".join(blocking))
+
+
+def on_checked(change: Change, commit: str, results: Sequence[CheckResult]) -> None:
+    run = change.run
+    failed = [result for result in results if result.status == "failed"]
+    if failed and not _red_on_purpose(run, failed):
+        detail = "\n\n".join(f"$ {result.command}\n{result.output}" for result in failed)
+        _hand_on(change, "checks", f"At the finish: {describe_failure(failed[0])}", detail)
+        return
+    passed = tuple(result.command for result in results if result.status == "passed")
+    change.emit(ev.ChecksPassed(commit, passed, final=True, all_passed=all_pass(results)))
+
+
+def _red_on_purpose(run: Run, failed: Sequence[CheckResult]) -> bool:
+    """A test-first task may land alone, but a plan never finishes red."""
+    test_first = any(
+        caveat.kind == "test-first"
+        for task in run.tasks.values()
+        for caveat in (task.verdict.caveats if task.verdict else ())
+    )
+    partial = not run.whole and not completes_plan(run)
+    return test_first and partial and all(result.source == "plan" for result in failed)
+
+
+def _hand_on(change: Change, kind: Literal["review", "checks"], reason: str, detail: str) -> None:
+    """Gives what the finish found to a developer, word for word, or at last to the user."""
+    run = change.run
+    if not run.policy.has_developer or run.fix_rounds >= MAX_FIX_ROUNDS:
+        change.emit(ev.RunHeld(Hold(kind, reason, detail)))
+        return
+    number = 1 + sum(1 for task in run.tasks.values() if task.entry.mends)
+    title = "Mend what the review found" if kind == "review" else "Make the final checks pass"
+    spec = TaskSpec(f"fix-{number}", title, text=f"{reason}\n\n{detail}")
+    change.emit(ev.TaskAdded(Entry(f"+{spec.id}", spec, mends=kind)))

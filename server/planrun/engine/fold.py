@@ -1,0 +1,273 @@
+"""Adds an event to a run. Nothing is decided here."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, assert_never
+
+from planrun.engine import events as ev
+from planrun.engine.effects import Effect, task_of
+from planrun.engine.phases import MOVES, Phase, Stage
+from planrun.engine.state import Op, Run, TaskRun
+
+_ENDS_WHEN_CHECKS_PASS = ("test-first", "deferred")
+
+
+@dataclass(slots=True)
+class Change:
+    """A decision in the making: each event takes effect at once and is kept for the journal."""
+
+    run: Run
+    now: float
+    events: list[ev.Event] = field(default_factory=list)
+
+    def emit(self, *events: ev.Event) -> None:
+        for event in events:
+            apply(self.run, event, self.now)
+            self.events.append(event)
+
+    def begin(self, effect: Effect) -> None:
+        self.emit(ev.EffectBegun(self.run.last_op + 1, effect))
+
+
+def new_run(event: ev.RunStarted, at: float) -> Run:
+    run = Run(event.origin, event.policy, event.settings, event.flags, at, at)
+    run.unreviewed = event.origin.review_from is not None
+    return run
+
+
+def apply(run: Run, event: ev.Event, at: float) -> None:
+    run.rest, run.changed_at = None, at
+    match event:
+        case ev.RunStarted():
+            raise ValueError("a run starts only once")
+        case ev.SettingsAdopted():
+            if event.policy.checks != run.policy.checks:
+                run.checked = None
+            run.policy, run.settings, run.flags = event.policy, event.settings, event.flags
+        case ev.PlanRead():
+            _read_plan(run, event)
+        case ev.TaskAdded():
+            run.tasks[event.entry.key] = TaskRun(event.entry)
+            run.fix_rounds += 1
+        case ev.ScopeSet():
+            run.whole, run.picked = event.whole, frozenset(event.picked)
+        case ev.StartChosen():
+            _choose_start(run, event)
+        case ev.RunPrepared():
+            run.base, run.snapshot, run.head = event.base, event.head, event.head
+            run.dirty, run.detected = event.dirty, event.detected
+            run.stage, run.include_changes = Stage.BASELINE, False
+        case ev.EffectBegun():
+            run.ops[event.op], run.last_op = Op(event.effect), event.op
+            if key := task_of(event.effect):
+                _update(run, key, op=event.op, ops=(*run.tasks[key].ops, event.op))
+        case ev.EffectSuspended():
+            run.ops[event.op] = replace(run.ops[event.op], suspended=True)
+        case ev.EffectEnded():
+            key = task_of(run.ops.pop(event.op).effect)
+            if key and run.tasks[key].op == event.op:
+                _update(run, key, op=None)
+        case ev.WorkerLost():
+            if not event.proven_gone:
+                run.strays += (event.where,)
+            if event.task:
+                ref = event.ref or run.tasks[event.task].saved_ref
+                uncertain = event.reason if event.uncertain else None
+                _update(run, event.task, saved_ref=ref, uncertain=uncertain)
+        case ev.AttemptStarted():
+            _start_attempt(run, event, at)
+        case ev.WorkSaved():
+            ref = event.work.ref if event.work else run.tasks[event.task].saved_ref
+            _update(run, event.task, work=event.work, saved_ref=ref, report=event.report)
+            _update(run, event.task, worker_finished=event.finished)
+        case ev.CandidateChecked():
+            _update(run, event.task, candidate=event.candidate, review=None)
+        case ev.TaskReviewed():
+            _update(run, event.task, review=event.findings)
+        case ev.TaskMoved():
+            _move_task(run, event, at)
+        case ev.AttemptFailed():
+            failures = run.tasks[event.task].failures + 1
+            _move(run, event.task, Phase.FAILED if event.final else Phase.PENDING, at)
+            _update(run, event.task, failure=event.reason, failure_detail=event.detail)
+            _update(run, event.task, failures=failures, blocks=0, approved=None)
+        case ev.GateOpened():
+            _update(run, event.task, gate=event.gate)
+        case ev.GateApproved():
+            approvers = tuple(dict.fromkeys((*run.tasks[event.task].approved_by, event.by)))
+            _update(run, event.task, gate=None, approved=event.subject, approved_by=approvers)
+        case ev.TaskBlocked():
+            blocks = run.tasks[event.task].blocks + (event.block is not None)
+            _update(run, event.task, block=event.block, blocks=blocks)
+        case ev.TaskAccepted():
+            _accept(run, event, at)
+        case ev.ChecksPassed():
+            _pass_checks(run, event)
+        case ev.HeadMoved():
+            run.head = event.commit
+            if event.text_version is not None:
+                run.recorded_version = event.text_version
+        case ev.ReviewRefused():
+            if event.task:
+                refused = (*run.tasks[event.task].refused_reviews, event.problem)
+                _update(run, event.task, refused_reviews=refused)
+            else:
+                run.refused_reviews += (event.problem,)
+                run.reviews += 1
+        case ev.RunReviewed():
+            run.reviews, run.findings = run.reviews + 1, event.findings
+            run.refused_reviews, run.holds = (), 0
+            run.unreviewed = any(finding.blocks for finding in event.findings)
+        case ev.RunHeld():
+            run.hold = event.hold
+            if event.hold:
+                run.holds, run.land_asked = run.holds + 1, False
+            if event.by:
+                run.holds, run.fix_rounds, run.refused_reviews = 0, 0, ()
+        case ev.MergeWanted():
+            run.merge = event.why
+        case ev.LandAsked():
+            run.land_asked = True
+        case ev.RunLanded():
+            run.landed, run.land_asked, run.landed_notes = event.commit, False, len(run.notes)
+            for task in list(run.tasks.values()):
+                if task.phase is Phase.DONE and not task.landed:
+                    _update(run, task.key, landed=True)
+        case ev.PlanArchived():
+            run.archive_tried, run.archived_to, run.remark = True, event.to, event.problem
+        case ev.RollbackAsked():
+            run.undoing, run.remark = event.tasks, ""
+        case ev.RolledBack():
+            _roll_back(run, event, at)
+        case ev.Noted():
+            run.notes += (event.text,)
+            run.text_version += 1
+            if event.instruction:
+                run.instructions += (event.instruction,)
+        case ev.RunPaused():
+            run.paused = event.reason
+            if event.reason is None:
+                run.ops = {number: Op(op.effect) for number, op in run.ops.items()}
+        case ev.CancelAsked():
+            run.cancelled, run.hold = True, None
+            if event.force:
+                run.ops, run.strays = {}, ()
+        case ev.Rested():
+            run.rest = event.state
+        case _:
+            assert_never(event)
+
+
+def _update(run: Run, key: str, **changes: Any) -> None:
+    run.tasks[key] = replace(run.tasks[key], **changes)
+
+
+def _move(run: Run, key: str, to: Phase, at: float) -> None:
+    """Any move ends a gate or a block, and fences off the effect that was under way."""
+    task = run.tasks[key]
+    if to not in MOVES[task.phase]:
+        raise ValueError(f"task {key} cannot go from {task.phase} to {to}")
+    ended_at = at if to in (Phase.DONE, Phase.FAILED, Phase.SKIPPED, Phase.DISCARDED) else None
+    _update(run, key, phase=to, op=None, gate=None, block=None, ended_at=ended_at, reason="")
+
+
+def _move_task(run: Run, event: ev.TaskMoved, at: float) -> None:
+    if Phase.SKIPPED in (event.to, run.tasks[event.task].phase):
+        run.text_version += 1
+    if event.to is Phase.SKIPPED:
+        skips = run.tasks[event.task].skips + 1
+        _update(run, event.task, skips=skips, skipped_by_hand=event.by is None)
+    _move(run, event.task, event.to, at)
+    _update(run, event.task, reason=event.reason)
+    if event.by:
+        _update(run, event.task, failures=0, blocks=0, approved=None, refused_reviews=())
+
+
+def _read_plan(run: Run, event: ev.PlanRead) -> None:
+    run.title, run.user_text, run.plan_text = event.title, event.text, event.text
+    run.text_version += 1
+    for entry in event.entries:
+        known = run.tasks.get(entry.key)
+        run.tasks[entry.key] = replace(known, entry=entry) if known else TaskRun(entry)
+        if known and known.phase is Phase.PENDING and known.entry.proposed != entry.proposed:
+            _update(run, entry.key, gate=None)
+    run.tasks = {key: run.tasks[key] for key in (*event.order, *run.tasks)}
+
+
+def _choose_start(run: Run, event: ev.StartChosen) -> None:
+    run.stage, run.hold = (Stage.PREPARE if event.again else Stage.WORK), None
+    run.interactive, run.include_changes = event.interactive, event.include_changes
+    run.allow_failing |= event.allow_failing
+    run.tolerated |= set(event.tolerated)
+    run.dropped |= set(event.dropped)
+    run.added += event.added
+    run.answered |= set(event.answered)
+
+
+def _start_attempt(run: Run, event: ev.AttemptStarted, at: float) -> None:
+    task = run.tasks[event.task]
+    _move(run, task.key, Phase.VERIFY if task.spec.kind == "manual" else Phase.WORK, at)
+    _update(
+        run,
+        task.key,
+        attempts=event.attempt,
+        started_at=task.started_at or at,
+        approved=None,
+        approved_by=task.approved_by if task.approved else (),
+        uncertain=None,
+        worker_finished=False,
+        candidate=None,
+        refused_reviews=(),
+    )
+
+
+def _accept(run: Run, event: ev.TaskAccepted, at: float) -> None:
+    task = run.tasks[event.task]
+    _move(run, task.key, Phase.DONE, at)
+    _update(run, task.key, commit=event.commit, verdict=event.verdict, undone=())
+    _update(run, task.key, failure="", failure_detail="")
+    reviewed_alone = run.policy.review_tasks and task.review is not None and not task.entry.mends
+    run.unreviewed |= task.spec.kind == "agent" and not reviewed_alone
+    if candidate := task.candidate:
+        run.detected = tuple(dict.fromkeys((*run.detected, *candidate.detected)))
+        run.wants_archive |= candidate.wants_archive
+        if candidate.plan_text is not None:
+            run.plan_text = candidate.plan_text
+
+
+def _pass_checks(run: Run, event: ev.ChecksPassed) -> None:
+    run.tolerated -= set(event.commands)
+    if event.final:
+        run.checked = event.commit
+    if not event.all_passed:
+        return
+    for task in list(run.tasks.values()):
+        if task.verdict and task.verdict.caveats:
+            standing = tuple(
+                c for c in task.verdict.caveats if c.kind not in _ENDS_WHEN_CHECKS_PASS
+            )
+            if standing != task.verdict.caveats:
+                checks = tuple(dict.fromkeys((*task.verdict.checks, *event.commands)))
+                verdict = replace(task.verdict, caveats=standing, checks=checks)
+                _update(run, task.key, verdict=verdict)
+
+
+def _roll_back(run: Run, event: ev.RolledBack, at: float) -> None:
+    run.undoing, run.remark = (), event.problem
+    run.text_version += 1
+    for key in event.tasks:
+        task = run.tasks[key]
+        _move(run, key, Phase.DISCARDED if task.entry.mends else Phase.PENDING, at)
+        run.tasks[key] = TaskRun(
+            task.entry,
+            run.tasks[key].phase,
+            ops=task.ops,
+            attempts=task.attempts,
+            saved_ref=task.saved_ref,
+            uncertain=task.uncertain,
+            skips=task.skips,
+            undone=task.verdict.steps if task.verdict else task.undone,
+        )
+    rewritten = dict(event.rewritten)
+    for task in list(run.tasks.values()):
+        if task.commit in rewritten:
+            _update(run, task.key, commit=rewritten[task.commit])

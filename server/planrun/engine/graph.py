@@ -1,0 +1,54 @@
+"""Walks over the dependencies between a run's tasks."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from planrun.engine.phases import Phase
+from planrun.engine.state import Run
+
+
+def cleared(run: Run) -> set[str]:
+    """The tasks that hold up nothing.
+
+    Order carries through a task that is not run: if 2 is skipped, 3 still waits for 1.
+    """
+    done = {key for key, task in run.tasks.items() if task.phase is Phase.DONE}
+    missing: dict[str, int] = {}
+    waiting_on: dict[str, list[str]] = defaultdict(list)
+    for key, task in run.tasks.items():
+        if key not in done and (task.settled or not run.wants(task)):
+            needs = [need for need in task.entry.needs if need not in done]
+            missing[key] = len(needs)
+            for need in needs:
+                waiting_on[need].append(key)
+    queue = [key for key, count in missing.items() if count == 0]
+    while queue:
+        key = queue.pop()
+        done.add(key)
+        for dependant in waiting_on[key]:
+            missing[dependant] -= 1
+            if missing[dependant] == 0:
+                queue.append(dependant)
+    return done
+
+
+def with_dependencies(run: Run, keys: Iterable[str]) -> set[str]:
+    return _reach(keys, lambda key: run.tasks[key].entry.needs)
+
+
+def with_dependants(run: Run, keys: Iterable[str]) -> set[str]:
+    dependants: dict[str, list[str]] = defaultdict(list)
+    for key, task in run.tasks.items():
+        for need in task.entry.needs:
+            dependants[need].append(key)
+    return _reach(keys, lambda key: dependants[key])
+
+
+def _reach(keys: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
+    seen = set(keys)
+    queue = list(seen)
+    while queue:
+        fresh = set(neighbours(queue.pop())) - seen
+        seen |= fresh
+        queue.extend(fresh)
+    return seen

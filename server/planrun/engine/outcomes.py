@@ -1,0 +1,84 @@
+"""Turns the outcome of an effect into facts."""
+
+from dataclasses import replace
+
+from planrun.engine import attempts, finish, start
+from planrun.engine import effects as fx
+from planrun.engine import events as ev
+from planrun.engine.backoff import with_wake_time
+from planrun.engine.fold import Change
+from planrun.engine.phases import Stage
+from planrun.engine.values import Block, Hold
+
+
+def settle(change: Change, op: int, outcome: fx.Outcome) -> None:
+    run = change.run
+    if op not in run.ops:
+        return
+    if isinstance(outcome, fx.Suspended):
+        if run.paused is not None:
+            change.emit(ev.EffectSuspended(op))
+        return
+    effect = run.ops[op].effect
+    key = fx.task_of(effect)
+    current = key is None or run.tasks[key].op == op
+    change.emit(ev.EffectEnded(op))
+    if isinstance(outcome, fx.Lost):
+        _lose(change, effect, outcome)
+    if key and (run.cancelled or not current):
+        attempts.keep_superseded(change, run.tasks[key], outcome)
+    elif key:
+        attempts.settle(change, run.tasks[key], effect, outcome)
+    elif not run.cancelled:
+        _settle_for_run(change, effect, outcome)
+
+
+def _lose(change: Change, effect: fx.Effect, lost: fx.Lost) -> None:
+    run, key = change.run, fx.task_of(effect)
+    task = run.tasks[key] if key and isinstance(effect, fx.Work) else None
+    uncertain = task is not None and (task.spec.kind == "shell" or run.in_checkout(task))
+    change.emit(ev.WorkerLost(key, lost.where, lost.proven_gone, lost.ref, lost.reason, uncertain))
+
+
+def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> None:
+    run = change.run
+    match effect, outcome:
+        case _, fx.Stopped():
+            pass
+        case _, fx.Lost(reason):
+            _settle_for_run(change, effect, fx.Blocked(Block("transient", reason)))
+        case fx.Undo(), fx.Blocked(block):
+            change.emit(ev.RolledBack((), problem=f"Nothing was rolled back. {block.reason}"))
+        case fx.Archive(), fx.Blocked(block):
+            change.emit(ev.PlanArchived(None, f"The plan was not archived. {block.reason}"))
+        case _, fx.Blocked(block):
+            wake_at = with_wake_time(block, run.holds, change.now).wake_at
+            hold = Hold("landing" if isinstance(effect, fx.Land) else "trouble", block.reason)
+            change.emit(ev.RunHeld(replace(hold, detail=block.detail, wake_at=wake_at)))
+        case fx.Prepare(), fx.Prepared():
+            change.emit(ev.RunPrepared(outcome.base, outcome.head, outcome.dirty, outcome.detected))
+        case fx.CheckHead(), fx.Checked(results) if run.stage is Stage.BASELINE:
+            start.on_baseline(change, results)
+        case fx.CheckHead(commit), fx.Checked(results):
+            if run.stage is Stage.WORK:
+                finish.on_checked(change, commit, results)
+        case fx.Review(commit), fx.Reviewed():
+            finish.on_reviewed(change, commit, outcome)
+        case fx.Record(version), fx.HeadAt(commit):
+            change.emit(ev.HeadMoved(commit, version))
+        case fx.Merge(), fx.HeadAt(commit):
+            change.emit(ev.HeadMoved(commit), ev.MergeWanted(None))
+        case fx.Merge(to_land), fx.Refused(reason):
+            change.emit(ev.MergeWanted(None))
+            if to_land:
+                change.emit(ev.RunHeld(Hold("landing", reason)))
+        case fx.Undo(tasks), fx.HeadAt(commit, rewritten):
+            change.emit(ev.HeadMoved(commit), ev.RolledBack(tasks, rewritten))
+        case fx.Land(commit), fx.Landed():
+            change.emit(ev.RunLanded(commit))
+        case fx.Land(), fx.BaseMoved():
+            change.emit(ev.MergeWanted("land"))
+        case fx.Archive(), fx.Landed(archived_to):
+            change.emit(ev.PlanArchived(archived_to))
+        case _:
+            raise ValueError(f"{outcome} cannot come of {effect}")

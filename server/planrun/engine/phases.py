@@ -1,0 +1,54 @@
+"""Where a task can stand, and every move between those places."""
+
+from enum import StrEnum
+from typing import Literal
+
+
+class Phase(StrEnum):
+    PENDING = "pending"
+    WORK = "work"
+    VERIFY = "verify"
+    JUDGE = "judge"
+    """With the reviewer: because it changed nothing, or because each task is reviewed."""
+    ACCEPT = "accept"
+    DONE = "done"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    DISCARDED = "discarded"
+    TICKED = "ticked"
+    """Ticked by someone else. The run neither does it nor vouches for it."""
+
+
+class Stage(StrEnum):
+    PREPARE = "prepare"
+    BASELINE = "baseline"
+    WORK = "work"
+
+
+Rest = Literal[
+    "waiting", "paused", "cancelling", "cancelled", "failed", "completed", "completed_with_findings"
+]
+
+_GIVEN_UP = {Phase.PENDING, Phase.SKIPPED, Phase.DISCARDED}
+
+# DONE is reached from ACCEPT alone, and ACCEPT only by way of VERIFY: that is the product's
+# promise. A gate or a block is not a phase, since a task carries on from where it was held.
+MOVES: dict[Phase, frozenset[Phase]] = {
+    # A person's task has no worker, so it goes straight to its checks.
+    Phase.PENDING: frozenset({Phase.WORK, Phase.VERIFY, Phase.FAILED, Phase.TICKED, *_GIVEN_UP}),
+    Phase.WORK: frozenset({Phase.VERIFY, Phase.FAILED, *_GIVEN_UP}),
+    Phase.VERIFY: frozenset({Phase.JUDGE, Phase.ACCEPT, Phase.FAILED, Phase.VERIFY, *_GIVEN_UP}),
+    Phase.JUDGE: frozenset({Phase.ACCEPT, Phase.VERIFY, Phase.FAILED, *_GIVEN_UP}),
+    # Back to VERIFY when the head has moved under the candidate.
+    Phase.ACCEPT: frozenset({Phase.DONE, Phase.VERIFY, Phase.FAILED, *_GIVEN_UP}),
+    # Only a rollback takes an acceptance back.
+    Phase.DONE: frozenset({Phase.PENDING, Phase.DISCARDED}),
+    # To VERIFY when a shell step succeeded and only its checks are repeated.
+    Phase.FAILED: frozenset({Phase.VERIFY, *_GIVEN_UP}),
+    Phase.SKIPPED: frozenset({Phase.PENDING, Phase.DISCARDED}),
+    Phase.TICKED: frozenset({Phase.PENDING, Phase.DISCARDED}),
+    Phase.DISCARDED: frozenset({Phase.PENDING}),
+}
+
+UNDER_WAY = frozenset({Phase.WORK, Phase.VERIFY, Phase.JUDGE, Phase.ACCEPT})
+SETTLED = frozenset({Phase.DONE, Phase.SKIPPED, Phase.DISCARDED, Phase.TICKED})

@@ -1,0 +1,186 @@
+"""A run, as its events add up."""
+
+from copy import copy
+from dataclasses import dataclass, field
+from typing import Literal
+
+from planrun.engine.effects import Effect
+from planrun.engine.events import Settings
+from planrun.engine.phases import SETTLED, Phase, Rest, Stage
+from planrun.engine.values import (
+    Block,
+    Candidate,
+    Entry,
+    Finding,
+    Gate,
+    Hold,
+    Origin,
+    Policy,
+    Report,
+    SavedWork,
+    Verdict,
+)
+from planrun.plan.model import TaskSpec
+
+
+@dataclass(frozen=True, slots=True)
+class TaskRun:
+    entry: Entry
+    phase: Phase = Phase.PENDING
+    op: int | None = None
+    """The one effect whose outcome counts for this task. Any other is from a superseded attempt."""
+    ops: tuple[int, ...] = ()
+    attempts: int = 0
+    failures: int = 0
+    blocks: int = 0
+    refused_reviews: tuple[str, ...] = ()
+    gate: Gate | None = None
+    approved: str | None = None
+    approved_by: tuple[str, ...] = ()
+    block: Block | None = None
+    uncertain: str | None = None
+    """Why nobody knows what its last worker did."""
+    work: SavedWork | None = None
+    worker_finished: bool = False
+    saved_ref: str | None = None
+    report: Report | None = None
+    candidate: Candidate | None = None
+    review: tuple[Finding, ...] | None = None
+    """What the reviewer found in the candidate. None: there was no review that counts."""
+    reason: str = ""
+    """Why it was skipped, or stands where it does."""
+    failure: str = ""
+    failure_detail: str = ""
+    commit: str | None = None
+    verdict: Verdict | None = None
+    undone: tuple[int, ...] = ()
+    """The boxes whose ticks a rollback took back."""
+    skips: int = 0
+    skipped_by_hand: bool = False
+    """The user wrote the `skip:` line, so the run leaves its wording alone."""
+    landed: bool = False
+    started_at: float | None = None
+    ended_at: float | None = None
+
+    @property
+    def key(self) -> str:
+        return self.entry.key
+
+    @property
+    def spec(self) -> TaskSpec:
+        return self.entry.spec
+
+    @property
+    def left_to_a_person(self) -> bool:
+        """A manual task that nothing waits for."""
+        return self.spec.kind == "manual" and self.spec.role != "human"
+
+    @property
+    def settled(self) -> bool:
+        return self.phase in SETTLED or (self.left_to_a_person and self.phase is Phase.PENDING)
+
+
+@dataclass(frozen=True, slots=True)
+class Op:
+    effect: Effect
+    suspended: bool = False
+
+
+@dataclass(slots=True)
+class Run:
+    origin: Origin
+    policy: Policy
+    settings: Settings
+    flags: Settings
+    started_at: float
+    changed_at: float
+
+    title: str = ""
+    user_text: str = ""
+    """The plan as last read from the user's file."""
+    plan_text: str = ""
+    """The plan for the run's branch, before the marks are put in."""
+    text_version: int = 0
+    recorded_version: int = 0
+    notes: tuple[str, ...] = ()
+    landed_notes: int = 0
+    instructions: tuple[str, ...] = ()
+
+    tasks: dict[str, TaskRun] = field(default_factory=dict)
+    whole: bool = False
+    picked: frozenset[str] = frozenset()
+    ops: dict[int, Op] = field(default_factory=dict)
+    last_op: int = 0
+    strays: tuple[str, ...] = ()
+    """Where workers were lost that may still be running."""
+
+    stage: Stage = Stage.PREPARE
+    interactive: bool = False
+    include_changes: bool = False
+    allow_failing: bool = False
+    answered: frozenset[str] = frozenset()
+    dirty: tuple[str, ...] = ()
+    base: str = ""
+    snapshot: str = ""
+    head: str = ""
+
+    detected: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()
+    dropped: frozenset[str] = frozenset()
+    tolerated: frozenset[str] = frozenset()
+
+    unreviewed: bool = False
+    reviews: int = 0
+    findings: tuple[Finding, ...] = ()
+    refused_reviews: tuple[str, ...] = ()
+    fix_rounds: int = 0
+    checked: str | None = None
+    merge: Literal["land", "catch-up"] | None = None
+    land_asked: bool = False
+    landed: str | None = None
+    wants_archive: bool = False
+    archive_tried: bool = False
+    archived_to: str | None = None
+    undoing: tuple[str, ...] = ()
+    remark: str = ""
+    """Something that could not be done and holds nothing up."""
+
+    hold: Hold | None = None
+    holds: int = 0
+    paused: str | None = None
+    cancelled: bool = False
+    rest: Rest | None = None
+
+    @property
+    def checks(self) -> tuple[str, ...]:
+        given = self.detected if self.policy.checks is None else self.policy.checks
+        wanted = dict.fromkeys((*given, *self.added))
+        return tuple(command for command in wanted if command not in self.dropped)
+
+    @property
+    def completed(self) -> bool:
+        return self.rest in ("completed", "completed_with_findings")
+
+    @property
+    def is_landed(self) -> bool:
+        return self.completed and self.landed == self.head
+
+    @property
+    def ended(self) -> bool:
+        """Whether the plan is free for another run."""
+        return self.rest == "cancelled" or self.is_landed
+
+    def wants(self, task: TaskRun) -> bool:
+        if task.entry.mends or task.key in self.picked:
+            return True
+        return self.whole and not task.spec.optional
+
+    def in_checkout(self, task: TaskRun) -> bool:
+        return task.spec.kind != "manual" and (self.origin.in_place or task.spec.in_checkout)
+
+    def frozen(self) -> "Run":
+        """A copy that later events leave as it is."""
+        twin = copy(self)
+        twin.tasks = dict(self.tasks)
+        twin.ops = dict(self.ops)
+        return twin

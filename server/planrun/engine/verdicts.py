@@ -1,0 +1,60 @@
+"""What the checks of a candidate amount to."""
+
+from collections.abc import Sequence
+
+from planrun.engine.state import Run, TaskRun
+from planrun.engine.values import Caveat, CheckResult, Verdict
+
+
+def plan_checks(run: Run, detected: Sequence[str]) -> tuple[str, ...]:
+    """Detected checks only ever grow, so a worker cannot lose one by deleting its config."""
+    found = detected if run.policy.checks is None else ()
+    fresh = (command for command in found if command not in run.dropped)
+    return tuple(dict.fromkeys((*run.checks, *fresh)))
+
+
+def counts_against(run: Run, task: TaskRun, result: CheckResult) -> bool:
+    if result.source != "plan":
+        return result.status != "passed"
+    excused = result.command in run.tolerated and task.entry.mends != "checks"
+    return result.status == "failed" and not excused and not task.spec.expect_fail
+
+
+def verdict_for(run: Run, task: TaskRun, results: Sequence[CheckResult]) -> Verdict:
+    """The verdict on work whose results have nothing that counts against it."""
+    spec, report = task.spec, task.report
+    passed = tuple(dict.fromkeys(result.command for result in results if result.status == "passed"))
+    failed = [result.command for result in results if result.status == "failed"]
+    caveats: list[Caveat] = []
+    if spec.expect_fail and failed:
+        caveats.append(Caveat("test-first", "test-first: the plan's checks do not pass yet"))
+    elif failed:
+        text = f"still fails, as it did at the start: {', '.join(failed)}"
+        caveats.append(Caveat("tolerated", text))
+    elif spec.kind == "agent" and not passed:
+        caveats.append(Caveat("no-check", "no check ran"))
+    findings = (*(report.findings if report else ()), *(task.review or ()))
+    caveats += [Caveat("finding", str(finding)) for finding in findings]
+
+    reported = {number - 1 for number in report.steps_left} if report else set()
+    left = [
+        index
+        for index, step in enumerate(spec.steps)
+        if spec.kind != "manual" and (step.manual or index in reported)
+    ]
+    if left:
+        texts = "; ".join(spec.steps[index].text for index in left)
+        caveats.append(Caveat("steps-left", f"left open: {texts}"))
+    steps = tuple(index for index in range(len(spec.steps)) if index not in left)
+    return Verdict(steps, passed, tuple(caveats), task.approved_by)
+
+
+def all_pass(results: Sequence[CheckResult]) -> bool:
+    statuses = {result.status for result in results if result.source == "plan"}
+    return "passed" in statuses and "failed" not in statuses
+
+
+def describe_failure(result: CheckResult) -> str:
+    what = "The lane's setup" if result.source == "setup" else "The check"
+    how = "found no tests" if result.status == "empty" else "failed"
+    return f"{what} `{result.command}` {how}."
