@@ -1,0 +1,72 @@
+"""Reads the layers of settings and lays one over another."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from planrun.config.problems import Problem, SettingsError, problems_in
+from planrun.config.settings import APPROVAL_MODES, Settings, UserSettings
+from planrun.plan.encoding import NotText, decode
+
+PROJECT_FILE = "planrun.toml"
+FRONT_MATTER = "The plan's front matter"
+
+
+def user_file() -> Path:
+    return platformdirs.user_config_path("planrun") / "config.toml"
+
+
+def load_settings(
+    root: Path | None,
+    front_matter: Mapping[str, object] | None = None,
+    flags: Mapping[str, object] | None = None,
+) -> Settings:
+    """Raises `SettingsError` with every problem of every layer."""
+    user = read_toml(user_file())
+    shared: list[tuple[str, Mapping[str, Any]]] = [(FRONT_MATTER, front_matter or {})]
+    if root is not None:
+        shared.insert(0, (str(root / PROJECT_FILE), read_toml(root / PROJECT_FILE)))
+    problems = problems_in(UserSettings, user, str(user_file()))
+    for source, values in (*shared, ("The command line", flags or {})):
+        problems += problems_in(Settings, values, source)
+    if problems:
+        raise SettingsError(*problems)
+
+    here = user.pop("repositories", {}).get(str(root), {})
+    merged = {**user, "allow": [*user.get("allow", []), *here.get("allow", [])]}
+    merged["approval"] = here.get("approval") or user.get("approval")
+    for _, values in shared:
+        merged = _overlay(merged, _without_loosening(values, merged))
+    return Settings.model_validate(_overlay(merged, flags or {}))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        text, _ = decode(path.read_bytes())
+        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+    except FileNotFoundError:
+        return {}
+    except (OSError, NotText, tomllib.TOMLDecodeError) as error:
+        message = f"It cannot be read as TOML: {error}. Mend the file."
+        raise SettingsError(Problem(str(path), (), message)) from None
+
+
+def _without_loosening(values: Mapping[str, Any], below: Mapping[str, Any]) -> dict[str, Any]:
+    """A repository or plan may come from anyone, so it can only tighten what agents may do."""
+    kept = {key: value for key, value in values.items() if key not in ("allow", "approval")}
+    kept["deny"] = [*below.get("deny", []), *values.get("deny", [])]
+    current = APPROVAL_MODES.index(below.get("approval") or "allowlist")
+    if values.get("approval") in APPROVAL_MODES[:current]:
+        kept["approval"] = values["approval"]
+    return kept
+
+
+def _overlay(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(below)
+    for key, value in above.items():
+        both_tables = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = _overlay(merged[key], value) if both_tables else value
+    return merged

@@ -1,0 +1,127 @@
+"""Every setting, with its type and default."""
+
+from string import Formatter
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from planrun.plan.durations import parse_duration
+
+APPROVAL_MODES = ("ask", "allowlist", "ai", "external", "all")
+"""Strictest first."""
+ApprovalMode = Literal["ask", "allowlist", "ai", "external", "all"]
+MESSAGE_FIELDS = ("title", "task", "plan", "run")
+
+
+def _duration(value: object) -> str:
+    text = str(value)
+    if text != "unlimited" and parse_duration(text) is None:
+        raise ValueError('write a duration such as "90s", "60m" or "2h", or "unlimited"')
+    return text
+
+
+def _retries(value: object) -> object:
+    if value != "unlimited" and (type(value) is not int or value < 0):
+        raise ValueError('write a whole number from 0, or "unlimited"')
+    return value
+
+
+def _template(text: str) -> str:
+    for _, name, spec, conversion in Formatter().parse(text):
+        if name is not None and (name not in MESSAGE_FIELDS or spec or conversion):
+            known = ", ".join(f"{{{field}}}" for field in MESSAGE_FIELDS)
+            raise ValueError(f"{{{name}}} is not a field; use {known}")
+    return text
+
+
+def _inside_the_checkout(path: str) -> str:
+    if path.startswith(("/", "~")) or ".." in path.split("/"):
+        raise ValueError(f"`{path}` must be a path inside the repository, relative to its root")
+    return path
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip() or "\0" in text:
+        raise ValueError("it cannot be empty or hold a NUL character")
+    return text
+
+
+Text = Annotated[str, AfterValidator(_not_blank)]
+Duration = Annotated[str, BeforeValidator(_duration)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+
+class AgentSettings(Section):
+    protocol: Literal["command", "acp"] = "command"
+    command: Annotated[list[str], Field(min_length=1)]
+
+
+class RoleSettings(Section):
+    agent: Text | None = None
+    model: Text | None = None
+    prompt: Text | None = None
+
+
+class Roles(Section):
+    developer: RoleSettings = RoleSettings()
+    tester: RoleSettings = RoleSettings()
+    researcher: RoleSettings = RoleSettings()
+    reviewer: RoleSettings = RoleSettings()
+    pm: RoleSettings = RoleSettings()
+    techlead: RoleSettings = RoleSettings()
+
+
+class Settings(Section):
+    agent: Text | None = None
+    model: Text | None = None
+    checks: list[Text] | None = None
+    setup: list[Text] | None = None
+    # `copy` is taken by pydantic.
+    copy_files: list[Annotated[Text, AfterValidator(_inside_the_checkout)]] = Field(
+        default=[], alias="copy"
+    )
+    parallel: Annotated[int, Field(ge=1, le=8)] = 3
+    retries: Annotated[int | Literal["unlimited"], BeforeValidator(_retries)] = 3
+    timeout: Duration = "60m"
+    idle_timeout: Duration = "10m"
+    commit_message: Annotated[Text, AfterValidator(_template)] | None = None
+    # YAML reads a bare `off` as false.
+    review: Annotated[
+        Literal["final", "task", "off"], BeforeValidator(lambda v: "off" if v is False else v)
+    ] = "final"
+    land: Literal["auto", "ask"] = "auto"
+    archive: bool = False
+    approval: ApprovalMode | None = None
+    """None: the user has not chosen yet, and `allowlist` applies."""
+    allow: list[Text] = []
+    deny: list[Text] = []
+    plans: list[Text] = []
+    agents: dict[str, AgentSettings] = {}
+    roles: Roles = Roles()
+
+    @property
+    def timeout_s(self) -> float | None:
+        return parse_duration(self.timeout)
+
+    @property
+    def idle_timeout_s(self) -> float | None:
+        return parse_duration(self.idle_timeout)
+
+    def role(self, name: str) -> RoleSettings:
+        found: RoleSettings = getattr(self.roles, name)
+        return found
+
+
+class RepositorySettings(Section):
+    """What the user has allowed in one repository. Only their own file can hold this."""
+
+    approval: ApprovalMode | None = None
+    allow: list[Text] = []
+    allow_exact: list[Text] = []
+
+
+class UserSettings(Settings):
+    repositories: dict[str, RepositorySettings] = {}

@@ -1,0 +1,101 @@
+"""Fast-forwards the user's branch without disturbing anything of theirs."""
+
+from collections.abc import Mapping, Sequence
+
+from planrun.errors import PlanrunError
+from planrun.faults import fault_point
+from planrun.repo import history
+from planrun.repo.command import Git, GitError
+from planrun.repo.history import Blob, FileChange
+from planrun.repo.locate import Checkout
+from planrun.repo.worktree import dirty_paths
+
+
+class InTheWay(PlanrunError):
+    """Nothing was changed."""
+
+
+def require_branch(checkout: Checkout, branch: str) -> None:
+    if operation := checkout.operation_under_way():
+        raise InTheWay(f"A {operation} is under way in {checkout.root}. Finish or abort it.")
+    current = checkout.branch()
+    if current != branch:
+        where = f"branch {current}" if current else "a detached HEAD"
+        raise InTheWay(f"{checkout.root} is on {where}, not {branch}. Switch back to {branch}.")
+
+
+def fast_forward(
+    checkout: Checkout, tip: str, target: str, plan: str | None, sources: Sequence[str], refs: str
+) -> None:
+    """`plan` is never written on disk, since an editor may hold it.
+
+    `sources` are commits that were made from the checkout's own uncommitted files. Git refuses to
+    pass over such a file unless the index already has it, so it is staged first.
+    """
+    git = Git(checkout.root)
+    incoming = {change.path: change for change in history.changes(git, tip, target)}
+    taken = [
+        {change.path: change.after for change in history.changes(git, f"{source}^", source)}
+        for source in sources
+    ]
+    dirty = set(dirty_paths(git))
+    staged: dict[str, Blob | None] = {}
+    blocking = []
+    for path in sorted((dirty | {plan or ""}) & incoming.keys()):
+        change = incoming[path]
+        versions = [files[path] for files in taken if path in files]
+        if path == plan or change.after in versions:
+            staged[path] = change.after
+            continue
+        on_disk = _on_disk(git, path)
+        same = [v for v in (change.after, *versions) if (v.id if v else None) == on_disk]
+        if same:
+            staged[path] = same[0]
+        else:
+            blocking.append(path)
+    if blocking:
+        shown = ", ".join(blocking[:8]) + (" and more" if len(blocking) > 8 else "")
+        raise InTheWay(f"Your uncommitted changes to {shown} are in the way. Commit or move them.")
+    _merge(git, target, staged, incoming, refs)
+
+
+def _merge(
+    git: Git,
+    target: str,
+    staged: Mapping[str, Blob | None],
+    incoming: Mapping[str, FileChange],
+    refs: str,
+) -> None:
+    index = _index(git) if staged else {}
+    previous = {path: index.get(path) for path in staged}
+    for path, blob in previous.items():
+        if blob and blob not in (staged[path], incoming[path].before):
+            # The user staged a version that may exist nowhere else.
+            history.keep(git, f"{refs}/staged/{blob.id}", blob.id)
+    try:
+        history.set_in_index(git, staged)
+        fault_point("land:staged")
+        if any(blob != incoming[path].after for path, blob in staged.items()):
+            git.maybe("update-index", "-q", "--refresh")
+        options = ("--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--quiet")
+        git.with_hooks()("merge", *options, target)
+    except GitError as error:
+        if history.resolve(git, "HEAD") == target:
+            return
+        if _index(git) != index:
+            history.set_in_index(git, previous)
+        raise InTheWay(f"Git would not fast-forward: {error.said}\nMove that aside.") from None
+
+
+def _index(git: Git) -> dict[str, Blob]:
+    entries = (entry.partition("\t") for entry in git.paths("ls-files", "-z", "--stage"))
+    return {path: Blob(*details.split()[:2]) for details, _, path in entries}
+
+
+def _on_disk(git: Git, path: str) -> str | None:
+    file = git.folder / path
+    if file.is_symlink():
+        return git("hash-object", "--stdin", stdin=bytes(file.readlink()))
+    if file.is_dir():
+        return history.resolve(Git(file), "HEAD")
+    return git("hash-object", "--", path) if file.exists() else None

@@ -1,0 +1,105 @@
+"""The git side of a lane: a detached worktree that planrun alone writes to."""
+
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from planrun.repo.command import Git, GitError
+from planrun.repo.locate import Checkout, find_checkout
+
+_LEFT_BY_GIT = ("index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer")
+
+
+@dataclass(frozen=True, slots=True)
+class LaneTree:
+    path: Path
+    checkout: Checkout
+
+    @property
+    def git(self) -> Git:
+        return Git(self.path)
+
+    @property
+    def own_git_dir(self) -> Path | None:
+        """None once the folder is no longer a worktree of this repository."""
+        found = find_checkout(self.path)
+        if found and found.root == self.path and found.git_dir == self.checkout.git_dir:
+            return found.own_git_dir
+        return None
+
+    def create(self, commit: str) -> None:
+        # `--force` takes over the registration of a lane whose folder was deleted.
+        add = ("worktree", "add", "--force", "--force", "--detach", "--no-checkout")
+        Git(self.checkout.root)(*add, str(self.path), commit)
+
+    def reset(self, commit: str) -> None:
+        """Only for a lane whose work is saved and whose last writer is gone."""
+        own_git_dir = self.own_git_dir
+        if own_git_dir is None:
+            # Git would look further up, and might find a repository of the user's.
+            raise GitError(("checkout",), f"the lane {self.path} is no longer a worktree")
+        for name in _LEFT_BY_GIT:
+            remove(own_git_dir / name)
+        self.git("checkout", "--quiet", "--force", "--detach", commit)
+        _update_submodules(self.path, self.checkout.root)
+
+    def uncommit(self, parent: str) -> None:
+        """Leaves the files as they are, as changes on top of `parent`."""
+        self.git("reset", "--quiet", "--mixed", parent)
+
+    def combine(self, *command: str, plan: str) -> list[str]:
+        """Runs a merge, cherry-pick or revert, and gives the files in conflict.
+
+        The plan is never merged as text, so it is left as HEAD has it.
+        """
+        git = replace(self.git, config=(*self.git.config, "rerere.enabled=false"))
+        try:
+            git(*command)
+            return []
+        except GitError:
+            unmerged = git.paths("diff", "--name-only", "-z", "--diff-filter=U")
+            if not unmerged:
+                raise
+        if plan in unmerged:
+            git("reset", "--quiet", "HEAD", "--", f":(literal){plan}")
+        return [path for path in unmerged if path != plan]
+
+    def shelve_submodule_changes(self) -> list[str]:
+        """A commit here cannot hold them, so each submodule of the lane keeps its own."""
+        shelved = []
+        for path in _submodules(self.path).values():
+            inner = Git(self.path / path)
+            if (inner.folder / ".git").exists() and inner("status", "--porcelain", "-uno"):
+                inner("stash", "push", "--include-untracked", "--message", "planrun")
+                shelved.append(path)
+        return shelved
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def _submodules(folder: Path) -> dict[str, str]:
+    if not (folder / ".gitmodules").is_file():
+        return {}
+    listing = Git(folder).maybe("config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$")
+    pairs = (entry.partition("\n") for entry in (listing or "").split("\0") if entry)
+    return {key.removesuffix(".path"): path for key, _, path in pairs}
+
+
+def _update_submodules(lane: Path, source: Path) -> None:
+    """Clones those that the user has checked out, from the user's own copies.
+
+    That needs no network, has their unpushed commits, and spares the shared config an `--init`.
+    """
+    for section, path in _submodules(lane).items():
+        if not (source / path / ".git").exists() or not (lane / path).is_dir():
+            continue
+        local = (f"{section}.url={source / path}", f"{section}.active=true")
+        git = Git(lane)
+        git = replace(git, config=(*git.config, *local, "protocol.file.allow=always"))
+        git("submodule", "update", "--quiet", "--checkout", "--force", "--", path)
+        _update_submodules(lane / path, source / path)

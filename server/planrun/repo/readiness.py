@@ -1,0 +1,51 @@
+"""What a checkout must have before a run can start from it."""
+
+from planrun.errors import PlanrunError
+from planrun.repo.command import Git, GitError
+from planrun.repo.history import resolve
+from planrun.repo.locate import Checkout
+
+
+def require_ready(checkout: Checkout) -> str:
+    """Gives the branch that a run would land on."""
+    git, root = Git(checkout.root), checkout.root
+    try:
+        git("rev-parse", "--git-dir")
+    except GitError as error:
+        raise PlanrunError(f"Git cannot use the repository at {root}: {error.said}") from None
+    if resolve(git, "HEAD") is None:
+        raise PlanrunError(
+            f"The repository at {root} has no commit yet, and a run branches from one. "
+            'Make one, for example with `git commit --allow-empty -m "Start"`.'
+        )
+    if operation := checkout.operation_under_way():
+        raise PlanrunError(f"A {operation} is under way in {root}. Finish or abort it first.")
+    branch = checkout.branch()
+    if branch is None:
+        raise PlanrunError(
+            f"HEAD is detached in {root}, so there is no branch for the work to land on. "
+            "Switch to one, or make one with `git switch -c NAME`."
+        )
+    # Without this, git makes an identity up from the host's name.
+    strict = Git(root, config=("user.useConfigOnly=true",))
+    for role in ("GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"):
+        if strict.maybe("var", role) is None:
+            raise PlanrunError(
+                "Git has no identity to commit with. Set one: `git config --global user.name "
+                '"Your Name"` and `git config --global user.email you@example.com`.'
+            )
+    if resolve(git, "refs/heads/planrun"):
+        raise PlanrunError(
+            "A branch named `planrun` is in the way of run branches, which are `planrun/...`. "
+            "Rename it with `git branch -m planrun NEW_NAME`."
+        )
+    return branch
+
+
+def user_name(checkout: Checkout) -> str:
+    ident = Git(checkout.root).maybe("var", "GIT_AUTHOR_IDENT") or ""
+    return ident.partition(" <")[0] or "the user"
+
+
+def is_ignored(checkout: Checkout, path: str) -> bool:
+    return Git(checkout.root).maybe("check-ignore", "--quiet", "--", path) is not None

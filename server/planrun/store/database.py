@@ -1,0 +1,98 @@
+"""The SQLite file behind the journal: how it is opened, and what its failures mean."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from planrun.errors import PlanrunError
+from planrun.store.files import private_folder
+
+SCHEMA_VERSION = 1
+
+_SCHEMA = (
+    "CREATE TABLE runs (id TEXT PRIMARY KEY, plan TEXT NOT NULL, ended_at REAL)",
+    "CREATE TABLE events (seq INTEGER PRIMARY KEY AUTOINCREMENT, run TEXT NOT NULL,"
+    " at REAL NOT NULL, body TEXT NOT NULL)",
+    "CREATE INDEX events_by_run ON events (run, seq)",
+    "CREATE TABLE inbox (key TEXT PRIMARY KEY, run TEXT NOT NULL, sender TEXT NOT NULL,"
+    " body TEXT NOT NULL, state TEXT NOT NULL DEFAULT 'new', refusal TEXT)",
+    "CREATE INDEX inbox_by_run ON inbox (run, state)",
+    "CREATE TABLE mirrored (run TEXT NOT NULL, mark TEXT NOT NULL, PRIMARY KEY (run, mark))",
+    f"PRAGMA user_version = {SCHEMA_VERSION}",
+)
+
+
+class JournalError(PlanrunError):
+    pass
+
+
+def too_new(path: Path) -> JournalError:
+    return JournalError(
+        f"{path} was written by a newer planrun, and is left untouched. Upgrade planrun."
+    )
+
+
+def damaged(path: Path, why: object) -> JournalError:
+    return JournalError(
+        f"The journal {path} is damaged ({why}). Accepted work is safe on the `planrun/*` "
+        "branches, and unfinished work under `refs/planrun/`. Restore the file from a backup, or "
+        "move it aside, merge the run's branch, and run the plan again."
+    )
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._explained():
+            private_folder(path.parent)
+            self._connection = sqlite3.connect(
+                path, timeout=60, isolation_level=None, check_same_thread=False
+            )
+        if self._version() > SCHEMA_VERSION:
+            self.close()
+            raise too_new(path)
+        # The default rollback journal stays: WAL can corrupt with several writers before 3.51.3.
+        self.query("PRAGMA synchronous = EXTRA")
+        if self._version() == 0:
+            with self.transaction():
+                for statement in _SCHEMA if self._version() == 0 else ():
+                    self.query(statement)
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        with self._explained():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        if self._connection.in_transaction:
+            yield
+            return
+        self.query("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.query("COMMIT")
+        except BaseException:
+            self._connection.rollback()
+            raise
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _version(self) -> int:
+        return int(self.query("PRAGMA user_version")[0][0])
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.OperationalError, OSError) as error:
+            if "no such" in str(error):
+                raise damaged(self.path, error) from error
+            raise JournalError(
+                f"The journal {self.path} cannot be used: {error}. If the disk is full or "
+                "read-only, mend that, then run `planrun resume`."
+            ) from error
+        except sqlite3.DatabaseError as error:
+            raise damaged(self.path, error) from error

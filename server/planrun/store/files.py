@@ -1,0 +1,29 @@
+"""Writes that a crash leaves either undone or whole."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+
+def write_atomically(path: Path, data: bytes, unless: Callable[[], bool] | None = None) -> bool:
+    """Keeps the mode of the file that it replaces. `unless` is asked at the last moment."""
+    handle, scratch = tempfile.mkstemp(dir=path.parent, prefix=".planrun-", suffix=".tmp")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(handle)
+        if path.exists():
+            os.chmod(scratch, path.stat().st_mode)
+        if unless and unless():
+            return False
+        os.replace(scratch, path)
+        return True
+    finally:
+        Path(scratch).unlink(missing_ok=True)
+
+
+def private_folder(path: Path) -> Path:
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return path

@@ -1,0 +1,61 @@
+"""Requests on their way from front ends to a run's controller.
+
+A request is `new`, then `heard` in the same transaction as the events that it caused, then `done`
+once the run has acted on those.
+"""
+
+from dataclasses import dataclass
+
+from planrun.engine.requests import Request
+from planrun.store import codec
+from planrun.store.database import Database, too_new
+
+
+@dataclass(frozen=True, slots=True)
+class Letter:
+    key: str
+    sender: str
+    request: Request
+
+
+class Inbox:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def post(self, run_id: str, letter: Letter) -> None:
+        """Posting a key again changes nothing."""
+        with self._database.transaction():
+            self._database.query(
+                "INSERT OR IGNORE INTO inbox (key, run, sender, body) VALUES (?, ?, ?, ?)",
+                (letter.key, run_id, letter.sender, codec.dump(letter.request)),
+            )
+
+    def unheard(self, run_id: str) -> list[Letter]:
+        rows = self._database.query(
+            "SELECT key, sender, body FROM inbox WHERE run = ? AND state = 'new' ORDER BY rowid",
+            (run_id,),
+        )
+        try:
+            return [Letter(key, sender, codec.load_request(body)) for key, sender, body in rows]
+        except codec.UnknownRecord:
+            raise too_new(self._database.path) from None
+
+    def has_open(self, run_id: str) -> bool:
+        sql = "SELECT 1 FROM inbox WHERE run = ? AND state IN ('new', 'heard') LIMIT 1"
+        return bool(self._database.query(sql, (run_id,)))
+
+    def mark_heard(self, key: str, refusal: str | None) -> None:
+        self._database.query(
+            "UPDATE inbox SET state = 'heard', refusal = ? WHERE key = ?", (refusal, key)
+        )
+
+    def mark_done(self, run_id: str) -> None:
+        self._database.query(
+            "UPDATE inbox SET state = 'done' WHERE run = ? AND state = 'heard'", (run_id,)
+        )
+
+    def reply(self, key: str) -> tuple[bool, str | None]:
+        """Whether the run has acted on the request, and its refusal if it would not."""
+        sql = "SELECT state, refusal FROM inbox WHERE key = ?"
+        [(state, refusal)] = self._database.query(sql, (key,))
+        return state == "done", refusal

@@ -1,0 +1,115 @@
+"""Each run's events, in order. Only the holder of a run's lock appends to them."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from planrun.engine.events import Event, RunStarted
+from planrun.engine.fold import Change, apply, new_run
+from planrun.engine.state import Run
+from planrun.store import codec
+from planrun.store.database import Database, damaged, too_new
+from planrun.store.inbox import Inbox
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    seq: int
+    at: float
+    event: Event
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    id: str
+    plan: Path
+    ended_at: float | None
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        self.database = Database(path)
+        self.inbox = Inbox(self.database)
+
+    def close(self) -> None:
+        self.database.close()
+
+    def version(self) -> int:
+        """Changes whenever another connection commits."""
+        return int(self.database.query("PRAGMA data_version")[0][0])
+
+    def create(self, started: RunStarted, change: Change) -> None:
+        origin = started.origin
+        plan = json.dumps(str(Path(origin.home, origin.plan)))
+        with self.database.transaction():
+            self.database.query("INSERT INTO runs (id, plan) VALUES (?, ?)", (origin.id, plan))
+            self._insert(origin.id, [started], change.now)
+            self.append(change)
+
+    def append(self, change: Change) -> None:
+        if not change.events:
+            return
+        run = change.run
+        with self.database.transaction():
+            self._insert(run.origin.id, change.events, change.now)
+            self.database.query(
+                "UPDATE runs SET ended_at = ? WHERE id = ?",
+                (change.now if run.ended else None, run.origin.id),
+            )
+
+    def runs(self) -> list[Listed]:
+        """Newest first."""
+        rows = self.database.query("SELECT id, plan, ended_at FROM runs ORDER BY rowid DESC")
+        return [Listed(name, Path(json.loads(plan)), ended_at) for name, plan, ended_at in rows]
+
+    def records(self, run_id: str, after: int = 0) -> list[Record]:
+        rows = self.database.query(
+            "SELECT seq, at, body FROM events WHERE run = ? AND seq > ? ORDER BY seq",
+            (run_id, after),
+        )
+        try:
+            return [Record(seq, at, codec.load_event(body)) for seq, at, body in rows]
+        except codec.UnknownRecord:
+            raise too_new(self.database.path) from None
+        except (ValueError, KeyError, TypeError) as error:
+            raise damaged(self.database.path, f"an event of {run_id} is unreadable") from error
+
+    def replay(self, records: Sequence[Record], onto: Run | None = None) -> Run:
+        try:
+            if onto is None:
+                first, records = records[0], records[1:]
+                if not isinstance(first.event, RunStarted):
+                    raise ValueError("the first event is missing")
+                onto = new_run(first.event, first.at)
+            for record in records:
+                apply(onto, record.event, record.at)
+        except (ValueError, LookupError) as error:
+            raise damaged(self.database.path, f"its events do not add up: {error}") from error
+        return onto
+
+    def load(self, run_id: str) -> Run:
+        return self.replay(self.records(run_id))
+
+    def mirrored(self, run_id: str) -> set[str]:
+        """The marks that have reached the user's file on disk."""
+        rows = self.database.query("SELECT mark FROM mirrored WHERE run = ?", (run_id,))
+        return {mark for (mark,) in rows}
+
+    def note_mirrored(self, run_id: str, marks: Iterable[str]) -> None:
+        with self.database.transaction():
+            for mark in marks:
+                self.database.query("INSERT OR IGNORE INTO mirrored VALUES (?, ?)", (run_id, mark))
+
+    def forget(self, run_id: str) -> None:
+        with self.database.transaction():
+            for table in ("events", "inbox", "mirrored"):
+                self.database.query(f"DELETE FROM {table} WHERE run = ?", (run_id,))
+            self.database.query("DELETE FROM runs WHERE id = ?", (run_id,))
+
+    def _insert(self, run_id: str, events: Sequence[Event], at: float) -> None:
+        for event in events:
+            self.database.query(
+                "INSERT INTO events (run, at, body) VALUES (?, ?, ?)",
+                (run_id, at, codec.dump(event)),
+            )

@@ -1,0 +1,43 @@
+"""The environment of workers and checks: the user's, less whatever leads back to their checkout."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+_SEARCH_PATHS = ("PYTHONPATH", "NODE_PATH")
+_NAMES_AN_ENVIRONMENT = ("VIRTUAL_ENV", "VIRTUAL_ENV_PROMPT", "UV_PROJECT_ENVIRONMENT")
+
+
+def lane_environment(inherited: Mapping[str, str], checkout: Path, lane: Path) -> dict[str, str]:
+    """With the user's editable install on PATH, broken code in a lane would pass its tests."""
+    env = {name: value for name, value in inherited.items() if name not in _NAMES_AN_ENVIRONMENT}
+    users_bin = Path(inherited.get("VIRTUAL_ENV") or os.devnull, "bin").resolve()
+    entries = [
+        entry
+        for entry in inherited.get("PATH", os.defpath).split(os.pathsep)
+        if Path(entry).resolve() != users_bin
+    ]
+    env["PATH"] = _moved(entries, checkout, lane)
+    for name in _SEARCH_PATHS:
+        if name in env:
+            env[name] = _moved(env[name].split(os.pathsep), checkout, lane)
+    return env
+
+
+def with_own_packages(env: Mapping[str, str], folder: Path) -> dict[str, str]:
+    """Puts the folder's own installed programs first, including any that it gains later."""
+    own = [str(folder / ".venv" / "bin"), str(folder / "node_modules" / ".bin")]
+    activated = {**env, "PATH": os.pathsep.join([*own, env.get("PATH", os.defpath)])}
+    if (folder / ".venv" / "pyvenv.cfg").exists():
+        activated["VIRTUAL_ENV"] = str(folder / ".venv")
+    return {**activated, "PWD": str(folder)}
+
+
+def _moved(entries: list[str], checkout: Path, lane: Path) -> str:
+    def move(entry: str) -> str:
+        for path in (Path(entry), Path(entry).resolve()) if os.path.isabs(entry) else ():
+            if path.is_relative_to(checkout) and checkout != Path.home():
+                return str(lane / path.relative_to(checkout))
+        return entry
+
+    return os.pathsep.join(map(move, entries))

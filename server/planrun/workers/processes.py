@@ -1,0 +1,88 @@
+"""Tells processes apart, across pid reuse and reboots. Standard library only."""
+
+import os
+import sys
+
+Identity = dict[str, object]
+
+
+def identify(pid: int) -> Identity:
+    return {"pid": pid, "started": start_time(pid), "boot": boot_id(), "host": os.uname().nodename}
+
+
+def is_alive(identity: Identity) -> bool:
+    pid = identity.get("pid")
+    return isinstance(pid, int) and bool(identity["started"]) and identify(pid) == identity
+
+
+def predates_boot(identity: Identity) -> bool:
+    """Whether this machine has restarted since, which nothing that it started can survive."""
+    return identity["host"] == os.uname().nodename and identity["boot"] != boot_id()
+
+
+def send(identity: Identity, signal: int) -> None:
+    """Never signals a pid that has since been given to another process."""
+    pid = identity.get("pid")
+    if isinstance(pid, int) and is_alive(identity):
+        try:  # noqa: SIM105 - contextlib would slow the start of every command
+            os.kill(pid, signal)
+        except (ProcessLookupError, PermissionError):
+            pass
+
+
+def start_time(pid: int) -> str:
+    """Empty if the process has ended."""
+    if sys.platform == "linux":
+        fields = _stat(pid)
+        return fields[19] if fields and fields[0] not in "ZX" else ""
+    state, _, started = _ask("ps", "-o", "state=,lstart=", "-p", str(pid)).partition(" ")
+    return "" if state.startswith("Z") else started.strip()
+
+
+def boot_id() -> str:
+    if sys.platform == "linux":
+        with open("/proc/sys/kernel/random/boot_id") as file:
+            return file.read().strip()
+    return _ask("sysctl", "-n", "kern.bootsessionuuid")
+
+
+def descendants(root: int, group: int) -> list[Identity]:
+    """The living processes below `root`, and any others of the process group."""
+    children: dict[int, list[int]] = {}
+    found: set[int] = set()
+    for pid, parent, its_group in _process_table():
+        children.setdefault(parent, []).append(pid)
+        # On Linux an orphan comes back to the supervisor, so the tree is complete.
+        if its_group == group and sys.platform != "linux":
+            found.add(pid)
+    queue = [root, *found]
+    while queue:
+        fresh = set(children.get(queue.pop(), ())) - found
+        found |= fresh
+        queue += fresh
+    return [identity for identity in map(identify, found) if identity["started"]]
+
+
+def _process_table() -> list[tuple[int, int, int]]:
+    if sys.platform == "linux":
+        stats = ((int(name), _stat(int(name))) for name in os.listdir("/proc") if name.isdigit())
+        return [(pid, int(fields[1]), int(fields[2])) for pid, fields in stats if fields]
+    rows = (line.split() for line in _ask("ps", "-axo", "pid=,ppid=,pgid=").splitlines())
+    return [(int(pid), int(parent), int(group)) for pid, parent, group in rows]
+
+
+def _stat(pid: int) -> list[str]:
+    """The fields after the command's name, which may itself hold spaces and brackets."""
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as file:
+            return file.read().rpartition(b")")[2].decode().split()
+    except OSError:
+        return []
+
+
+def _ask(*command: str) -> str:
+    import subprocess
+
+    environment = {"PATH": "/bin:/usr/bin:/usr/sbin", "LC_ALL": "C", "TZ": "UTC"}
+    answer = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
+    return answer.stdout.strip()

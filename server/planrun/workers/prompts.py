@@ -1,0 +1,106 @@
+"""Builds what an agent is told, from templates that a project can replace."""
+
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from planrun.engine import graph
+from planrun.engine.phases import Phase
+from planrun.engine.state import Run, TaskRun
+from planrun.plan.parse import parse
+
+OVERRIDES = ".planrun/prompts"
+_DIFF_LENGTH = 150_000
+_RESULTS_SHOWN = 30
+
+
+def task_prompt(run: Run, task: TaskRun, role_text: str | None) -> str:
+    spec = task.spec
+    checks = (*spec.checks, *(() if spec.expect_fail else run.checks))
+    steps = [
+        f"{number}. {step.text}{' (left for a person)' if step.manual else ''}"
+        for number, step in enumerate(spec.steps, 1)
+    ]
+    failure = f"{task.failure}\n\n{task.failure_detail}".strip()
+    return _fill(
+        run,
+        "task",
+        role=role_text or _template(run, f"roles/{spec.role}"),
+        plan=run.origin.plan,
+        id=spec.id,
+        title=spec.title,
+        task=spec.text.strip(),
+        steps=_section("Its steps, by number", "\n".join(steps)),
+        checks=_section("Checks that must pass", "\n".join(f"- `{check}`" for check in checks)),
+        earlier=_section("Results of the tasks before it", _results(run, task)),
+        failure=_section("The last attempt failed, and its changes are still here", failure),
+    )
+
+
+def review_prompt(
+    run: Run, task: TaskRun | None, role_text: str | None, facts: Mapping[str, str]
+) -> str:
+    """`facts` are the `commit` under review, its `base` and the `diff` between them."""
+    diff = facts["diff"]
+    if len(diff) > _DIFF_LENGTH:
+        diff = f"{diff[:_DIFF_LENGTH]}\n[The diff goes on: read the files themselves.]"
+    reviewed = [task] if task else [other for other in run.tasks.values() if other.settled]
+    refused = (task or run).refused_reviews
+    return _fill(
+        run,
+        "review" if diff or task is None else "no-change",
+        role=role_text or _template(run, "roles/reviewer"),
+        commit=facts["commit"],
+        base=facts["base"],
+        diff=diff,
+        tasks="\n\n".join(f"{t.spec.text.strip()}\n\n{_result(t)}" for t in reviewed),
+        refused=_section("Your last review did not count", refused[-1] if refused else ""),
+    )
+
+
+def _fill(run: Run, name: str, **parts: str) -> str:
+    instructions = "\n".join(f"- {text}" for text in run.instructions)
+    filled = Template(_template(run, name)).safe_substitute(
+        parts,
+        context=_section("From the plan", parse(run.plan_text).prose.strip()),
+        instructions=_section("Instructions from the user", instructions),
+    )
+    return filled + "\n"
+
+
+def _template(run: Run, name: str) -> str:
+    # From the user's checkout, so that a worker cannot rewrite what the reviewer is told.
+    override = Path(run.origin.home, OVERRIDES, f"{name}.md")
+    source = override if override.is_file() else files(__package__) / "templates" / f"{name}.md"
+    return source.read_text(encoding="utf-8").strip()
+
+
+def _section(heading: str, body: str) -> str:
+    return f"## {heading}\n\n{body}\n\n" if body else ""
+
+
+def _results(run: Run, task: TaskRun) -> str:
+    earlier = graph.with_dependencies(run, task.entry.needs)
+    told = [t for t in run.tasks.values() if t.key in earlier and t.phase is not Phase.DISCARDED]
+    always = {t.key for t in told if t.phase is Phase.SKIPPED} | set(task.entry.needs)
+    recent = {t.key for t in told[-_RESULTS_SHOWN:]}
+    return "\n".join(
+        f"- Task {t.spec.id}, {t.spec.title}. {_result(t)}"
+        for t in told
+        if t.key in always | recent
+    )
+
+
+def _result(task: TaskRun) -> str:
+    if task.phase is Phase.SKIPPED:
+        return f"It was skipped, not done: {task.reason}"
+    if task.phase is Phase.TICKED:
+        return "It was done before this run."
+    if task.phase is Phase.PENDING:
+        return "It has not been done."
+    caveats = "".join(
+        f" Warning: {c.text}." for c in (task.verdict.caveats if task.verdict else ())
+    )
+    summary = task.report.summary if task.report else ""
+    return (f"Its worker said: {summary}" if summary else "It was done.") + caveats

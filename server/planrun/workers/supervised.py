@@ -1,0 +1,163 @@
+"""The controller's handle on a supervisor, whether it started that one or found it."""
+
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import planrun
+from planrun.workers import processes
+from planrun.workers.supervisor import publish
+
+MARKER = "PLANRUN_PROCESS"
+"""Inherited by all that a command starts, so that strays can be found if its supervisor dies."""
+
+_BOOT = (
+    "import sys; sys.path.append(sys.argv[1]); "
+    "from planrun.workers.supervisor import Supervisor; Supervisor(sys.argv[2]).run()"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    argv: Sequence[str]
+    cwd: Path
+    env: Mapping[str, str]
+    timeout_s: float | None = None
+    idle_timeout_s: float | None = None
+    input: str = ""
+    relay: bool = False
+    """Its stdin and stdout are pipes to this process."""
+
+
+@dataclass(frozen=True, slots=True)
+class Exit:
+    reason: Literal["exited", "timeout", "idle", "stopped", "not-started"]
+    code: int
+
+    @property
+    def ok(self) -> bool:
+        return self.reason == "exited" and self.code == 0
+
+    def __str__(self) -> str:
+        if self.reason == "exited":
+            return f"was killed by signal {-self.code}" if self.code < 0 else f"exited {self.code}"
+        return {
+            "timeout": "timed out",
+            "idle": "was silent for too long",
+            "stopped": "was stopped",
+            "not-started": "could not be started",
+        }[self.reason]
+
+
+class Supervised:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.child: subprocess.Popen[bytes] | None = None
+
+    def start(self, command: Command) -> None:
+        self.folder.mkdir(mode=0o700, parents=True)
+        # The environment holds keys, so it is inherited and never written down.
+        spec = {
+            "argv": list(command.argv),
+            "cwd": str(command.cwd),
+            "timeout_s": command.timeout_s,
+            "idle_timeout_s": command.idle_timeout_s,
+            "relay": command.relay,
+        }
+        (self.folder / "spec.json").write_text(json.dumps(spec))
+        (self.folder / "input").write_bytes(command.input.encode(errors="replace"))
+        package_root = str(Path(planrun.__file__).parent.parent)
+        streams = subprocess.PIPE if command.relay else subprocess.DEVNULL
+        self.child = subprocess.Popen(
+            [sys.executable, "-I", "-S", "-c", _BOOT, package_root, str(self.folder)],
+            stdin=streams,
+            stdout=streams,
+            cwd="/",
+            env={**command.env, MARKER: str(self.folder)},
+            start_new_session=True,
+        )
+
+    def revoke_unless_begun(self) -> bool:
+        """Settles whether its command ever started, by making sure that it cannot start now."""
+        publish(str(self.folder), "identity.json", {"revoked": True})
+        return "revoked" in (self._read("identity.json") or {})
+
+    @property
+    def exit(self) -> Exit | None:
+        record = self._read("exit.json")
+        return Exit(record["reason"], record["code"]) if record else None
+
+    @property
+    def alive(self) -> bool:
+        if self.child is not None:
+            return self.child.poll() is None
+        return processes.is_alive(self._read("identity.json") or {})
+
+    @property
+    def frozen(self) -> bool:
+        return (self.folder / "frozen").exists()
+
+    @property
+    def pid(self) -> int | None:
+        return (self._read("identity.json") or {}).get("pid")
+
+    def wait(self, timeout_s: float) -> None:
+        """Returns early where the system can say that the supervisor has ended."""
+        if self.child is not None and sys.platform == "linux":
+            with suppress(OSError):
+                handle = os.pidfd_open(self.child.pid)
+                select.select([handle], [], [], timeout_s)
+                os.close(handle)
+                return
+        time.sleep(min(timeout_s, 0.02))
+
+    def stop(self) -> None:
+        self._signal(signal.SIGTERM)
+
+    def freeze(self, frozen: bool) -> None:
+        self._signal(signal.SIGUSR1 if frozen else signal.SIGUSR2)
+
+    def abandon(self) -> bool:
+        """For one that died without an exit record. Says whether its command is proven gone.
+
+        What can be found is ended, but finding nothing proves nothing: only a reboot does.
+        """
+        import psutil
+
+        identity = self._read("identity.json")
+        if identity is None or processes.predates_boot(identity):
+            return True
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                if process.environ().get(MARKER) == str(self.folder):
+                    process.kill()
+        return False
+
+    def tail(self, name: Literal["output.log", "message"], limit: int) -> str:
+        try:
+            with (self.folder / name).open("rb") as file:
+                start = max(file.seek(0, os.SEEK_END) - limit, 0)
+                file.seek(start)
+                text = file.read().decode(errors="replace")
+        except FileNotFoundError:
+            return ""
+        return f"[...]{text}" if start else text
+
+    def _signal(self, number: int) -> None:
+        processes.send(self._read("identity.json") or {}, number)
+
+    def _read(self, name: str) -> dict[str, Any] | None:
+        try:
+            record: dict[str, Any] = json.loads((self.folder / name).read_text())
+        except FileNotFoundError:
+            return None
+        return record
