@@ -1,0 +1,83 @@
+"""Moves the run's branch. The journal says where it should stand, not the other way round."""
+
+from pathlib import Path
+
+from planrun.engine import effects as fx
+from planrun.engine.marks import marked
+from planrun.errors import PlanrunError
+from planrun.faults import fault_point
+from planrun.plan.encoding import decode
+from planrun.plan.marks import Mark, Tick
+from planrun.repo import history
+from planrun.repo.history import Blob
+from planrun.runtime import messages
+from planrun.runtime.job import Job
+from planrun.runtime.plan_file import read_text
+from planrun.store.files import write_atomically
+
+
+def accept(job: Job, effect: fx.Accept) -> fx.HeadAt:
+    """The accepted commit is the candidate, unless its verdict or the plan's notes have changed."""
+    git, task, commit = job.git, job.run.tasks[effect.task], effect.candidate
+    assert task.candidate is not None
+    if task.entry.mends and not task.candidate.digest and not job.run.in_checkout(task):
+        return record(job)
+    tick = [] if task.entry.mends else [Tick(task.spec, effect.verdict.steps)]
+    entry = plan_entry(job, commit, *tick, text=task.candidate.plan_text)
+    checked_message = history.message_of(git, commit)
+    message = messages.with_verdict(job, task, checked_message, effect.verdict)
+    same_plan = all(history.blob_at(git, commit, path) == blob for path, blob in entry.items())
+    if message != checked_message or not same_plan:
+        tree = history.tree_with(git, commit, entry)
+        commit = history.commit_tree(git, tree, message, f"{commit}^")
+    return fx.HeadAt(move(job, commit))
+
+
+def record(job: Job) -> fx.HeadAt:
+    git, head = job.git, job.run.head
+    tree = history.tree_with(git, head, plan_entry(job, head))
+    if tree != history.tree_of(git, head):
+        message = messages.bookkeeping(job, head, f"Update the plan: {job.run.title}")
+        head = history.commit_tree(git, tree, message, head)
+    return fx.HeadAt(move(job, head))
+
+
+def plan_entry(job: Job, like: str, *more: Mark, text: str | None = None) -> dict[str, Blob | None]:
+    """The plan as the run's branch should have it. Nothing, for a plan that git ignores."""
+    origin = job.run.origin
+    if origin.plan_ignored:
+        return {}
+    old = history.blob_at(job.git, like, origin.plan)
+    try:
+        _, encoding = read_text(Path(origin.home, origin.plan))
+    except PlanrunError:
+        _, encoding = decode(history.read_blob(job.git, old))
+    content = encoding.encode(marked(job.run, job.run.plan_text if text is None else text, *more))
+    stored = history.store_blob(job.git, origin.plan, content)
+    return {origin.plan: Blob(old.mode if old else "100644", stored)}
+
+
+def move(job: Job, commit: str) -> str:
+    """Compare-and-swap from the head that the journal knows. Gives the new head.
+
+    The commit is written down first, so that doing this again after a crash picks the same one.
+    """
+    git, name = job.git, job.run.origin.branch
+    chosen = job.folder / "commit"
+    if chosen.exists():
+        commit = chosen.read_text()
+    write_atomically(chosen, commit.encode())
+    fault_point("branch:chosen")
+    if commit != job.run.head and job.checkout.has_checked_out(name):
+        raise PlanrunError(
+            f"The run's branch {name} is checked out, and moving it would leave that checkout "
+            "with changes that undo the work. Switch it to another branch, then retry."
+        )
+    if not history.swap_branch(git, name, commit, job.run.head or None):
+        # Nothing has checked what somebody else put there, so it is kept, but not built on.
+        stray = history.resolve(git, f"refs/heads/{name}")
+        if stray:
+            history.keep(git, f"{job.refs}/stray/{stray[:12]}", stray)
+        if not history.swap_branch(git, name, commit, stray):
+            raise PlanrunError(f"Something else keeps moving {name}. Stop it, then retry.")
+    return commit

@@ -1,0 +1,134 @@
+"""Reads the user's plan and settings into a run, at its start and whenever they change."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from planrun.config.layers import load_settings
+from planrun.config.settings import Settings
+from planrun.engine import events as ev
+from planrun.engine import finish
+from planrun.engine import requests as rq
+from planrun.engine.effects import MOVES_A_BRANCH
+from planrun.engine.fold import Change
+from planrun.engine.marks import marked
+from planrun.engine.phases import Phase, Stage
+from planrun.engine.revision import revise
+from planrun.engine.state import Run
+from planrun.engine.values import Policy
+from planrun.errors import PlanrunError
+from planrun.plan.model import Plan, TaskSpec
+from planrun.plan.parse import parse
+from planrun.runtime import mirror
+from planrun.runtime.casting import agent_for, has_agent
+from planrun.runtime.plan_file import plan_path, read_text, require_no_errors, title_of
+from planrun.store.journal import Journal
+
+
+def policy_for(settings: Settings, plan: Plan) -> Policy:
+    checks = (plan.checks or None) if settings.checks is None else tuple(settings.checks)
+    uses_agents = any(task.spec.kind == "agent" for task in plan.tasks)
+    return Policy(
+        checks=checks,
+        retries=settings.retries,
+        review=settings.review != "off",
+        review_tasks=settings.review == "task",
+        auto_land=settings.land == "auto",
+        archive=settings.archive,
+        has_developer=(uses_agents or settings.agent is not None) and has_agent(settings),
+    )
+
+
+def stored(settings: Settings) -> ev.Settings:
+    return settings.model_dump(by_alias=True)
+
+
+def require_agents(settings: Settings, specs: Iterable[TaskSpec]) -> None:
+    """Found out now, not when the task's turn comes."""
+    for spec in specs:
+        if spec.kind == "agent":
+            agent_for(settings, spec.role, spec)
+            if settings.review != "off":
+                agent_for(settings, "reviewer", None, fallback=spec)
+
+
+class PlanWatch:
+    """Notices when the user saves the plan."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._stamp: object = None
+        self._text: str | None = None
+
+    def changed(self, run: Run) -> bool:
+        return self._can_take(run) and _stamp(plan_path(run)) != self._stamp
+
+    def note_own_write(self, texts: tuple[str, str] | None) -> None:
+        if texts and texts[0] == self._text:
+            self._text = texts[1]
+
+    def take_edits(self, change: Change) -> None:
+        run = change.run
+        if not self.changed(run):
+            return
+        self._stamp = _stamp(plan_path(run))
+        try:
+            text, _ = read_text(plan_path(run))
+        except PlanrunError:
+            return
+        # An empty file is an editor half-way through a save.
+        if text == self._text or not text.strip() or not mirror.on_base_branch(run):
+            return
+        self._text = text
+        text = mirror.as_it_will_be(self._journal, plan_path(run), text)
+        if marked(run, text) != marked(run, run.user_text):
+            plan = parse(text)
+            revise(change, plan, title_of(plan, plan_path(run)))
+
+    def adopt_for(self, change: Change, request: rq.Request) -> None:
+        """Adopts the edits that a request implies consent to."""
+        run = change.run
+        if run.cancelled or run.is_landed:
+            return
+        flags = request.flags if isinstance(request, rq.Continue) else {}
+        starting = run.stage is not Stage.WORK and not run.ops
+        if isinstance(request, rq.Amend) or (
+            starting and isinstance(request, rq.Continue | rq.Answer)
+        ):
+            self._adopt_all(change, {**run.flags, **flags})
+        elif flags:
+            settings = Settings.model_validate({**run.settings, **flags})
+            require_agents(
+                settings, (t.spec for t in run.tasks.values() if not t.settled and run.wants(t))
+            )
+            checks = tuple(flags["checks"]) if "checks" in flags else run.policy.checks
+            policy = replace(run.policy, checks=checks)
+            change.emit(ev.SettingsAdopted(policy, stored(settings), {**run.flags, **flags}))
+        if isinstance(request, rq.Retry):
+            task = run.tasks[request.task]
+            if task.entry.proposed and task.phase is Phase.FAILED:
+                revise(change, parse(run.user_text), run.title, adopt=[task.key])
+
+    def _adopt_all(self, change: Change, flags: ev.Settings) -> None:
+        run, path = change.run, plan_path(change.run)
+        if not mirror.on_base_branch(run):
+            raise rq.Refusal(f"Switch back to {run.origin.base_branch}, which has the run's plan.")
+        plan = parse(mirror.as_it_will_be(self._journal, path, read_text(path)[0]))
+        require_no_errors(plan, path)
+        settings = load_settings(Path(run.origin.home), plan.settings, flags)
+        change.emit(ev.SettingsAdopted(policy_for(settings, plan), stored(settings), flags))
+        revise(change, plan, title_of(plan, path), adopt=True)
+
+    @staticmethod
+    def _can_take(run: Run) -> bool:
+        moving = any(isinstance(op.effect, MOVES_A_BRANCH) for op in run.ops.values())
+        # Once the final checks have passed, an edit belongs to the next run.
+        return not moving and not run.cancelled and not finish.is_over(run)
+
+
+def _stamp(path: Path) -> object:
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

@@ -1,0 +1,151 @@
+"""A lane, made ready for one effect: the right commit, its own packages, and nothing else."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
+
+from planrun.config.lane_setup import LOCK_FILES, detect_setup
+from planrun.engine.values import CheckResult
+from planrun.errors import PlanrunError
+from planrun.repo import history, worktree
+from planrun.repo.command import Git
+from planrun.repo.lane import remove
+from planrun.runtime.job import OUTPUT_SHOWN_BYTES, Job
+from planrun.runtime.sites import Site
+from planrun.workers.environment import lane_environment
+
+
+class LaneSite(Site):
+    def __init__(self, job: Job) -> None:
+        self.lane = job.lanes.lease(job.op)
+        self.tree = self.lane.tree(job.checkout)
+        self.record = self.lane.record
+        super().__init__(job, self.tree.path, self.lane.number)
+
+    def base_environment(self) -> dict[str, str]:
+        return lane_environment(os.environ, Path(self.job.run.origin.home), self.path)
+
+    def contents(self, base: str, leave: Collection[str] = ()) -> worktree.Contents:
+        own_git_dir = self.tree.own_git_dir
+        if own_git_dir is None:
+            raise PlanrunError(f"The lane {self.path} was deleted, or is no longer a worktree.")
+        return worktree.contents(self.git, own_git_dir, base, {*leave, *self.record.installed})
+
+    def show(self, commit: str, *, keep_outputs: bool = True) -> None:
+        if self.tree.own_git_dir is None:
+            if self.path.exists():
+                self.set_aside([""], self._aside / "broken")
+            self.record.setup, self.record.installed, self.record.outputs = None, [], []
+            self.lane.save()
+            self.tree.create(commit)
+        elif not self.lane.inspected:
+            self._save_what_was_found()
+        self.lane.inspected = True
+        self.tree.reset(commit)
+        if not keep_outputs:
+            self.record.outputs = []
+        self.sweep()
+
+    def sweep(self, *, aside: bool = False) -> None:
+        for path in self._strangers():
+            if aside and not worktree.is_cache_folder(path):
+                self.set_aside([path], self._aside)
+            else:
+                remove(self.path / path)
+
+    def keep_outputs(self) -> None:
+        """What a shell step builds in ignored paths stays, for its check and for later steps."""
+        self.record.outputs += [p for p in self._strangers() if not worktree.is_cache_folder(p)]
+        self.lane.save()
+
+    def set_up(self, commit: str) -> CheckResult | None:
+        """Gives the command that failed, if one did."""
+        job = self.job
+        self._copy_files()
+        commands = job.settings.setup
+        if commands is None:
+            search_path = self.base_environment()["PATH"]
+            commands = detect_setup(self.path, Path(job.run.origin.home), search_path)
+        if not commands:
+            return None
+        locks = self.git("ls-files", "--stage", "--", *(f":(glob)**/{n}" for n in LOCK_FILES))
+        stamp = sha256(repr((commands, locks)).encode()).hexdigest()
+        if self.record.setup == stamp and all(
+            (self.path / p).exists() for p in self.record.installed
+        ):
+            return None
+        self.record.setup = None
+        self.lane.save()
+        # husky and its kind run `git config`, which would change the user's repository.
+        decoy = shutil.copy(job.checkout.git_dir / "config", self.lane.folder / "git-config")
+        for command in commands:
+            job.say(f"setting up the lane: {command}")
+            script = self.shell(command, job.settings.timeout_s, GIT_CONFIG=str(decoy))
+            process, ended = job.execute("setup", script)
+            if not ended.ok:
+                output = process.tail("output.log", OUTPUT_SHOWN_BYTES)
+                self.tree.reset(commit)
+                return CheckResult(command, "failed", "setup", f"{output}\nIt {ended}.".lstrip())
+        self.tree.reset(commit)
+        made = worktree.untracked(self.git) - set(self.record.outputs)
+        self.record.installed = sorted(p for p in made if not worktree.is_cache_folder(p))
+        self.record.setup = stamp
+        self.lane.save()
+        return None
+
+    @property
+    def shows_only_the_commit(self) -> bool:
+        return not self.record.outputs
+
+    @contextmanager
+    def staged(self, commit: str, parent: str) -> Iterator[Git]:
+        self.git("reset", "--quiet", "--soft", parent)
+        yield self.git
+
+    @contextmanager
+    def kept_clean(self, commit: str) -> Iterator[list[str]]:
+        changed: list[str] = []
+        yield changed
+        changed += worktree.changed_tracked(self.git, commit)
+        self.show(commit)
+
+    @property
+    def _aside(self) -> Path:
+        return self.lane.folder / "set-aside" / f"{self.job.run.origin.id}-{self.job.op}"
+
+    def _strangers(self) -> list[str]:
+        known = {*self.record.installed, *self.record.outputs}
+        return [
+            path
+            for path in worktree.untracked(self.git)
+            if path not in known
+            and not (path.endswith("/") and any(kept.startswith(path) for kept in known))
+            # A link could lead to the user's own packages.
+            and (not path.endswith("/") or not worktree.is_dependency_folder(self.path, path))
+        ]
+
+    def _copy_files(self) -> None:
+        home = Path(self.job.run.origin.home)
+        for pattern in self.job.settings.copy_files:
+            for source in home.glob(pattern.rstrip("/")):
+                relative = source.relative_to(home).as_posix()
+                if self.git("ls-files", "--", history.literal(relative)):
+                    continue
+                target = self.path / relative
+                target.parent.mkdir(parents=True, exist_ok=True)
+                remove(target)
+                (shutil.copytree if source.is_dir() else shutil.copy2)(source, target)
+                name = f"{relative}/" if source.is_dir() else relative
+                if name not in self.record.installed:
+                    self.record.installed.append(name)
+                    self.lane.save()
+
+    def _save_what_was_found(self) -> None:
+        """A lane is left clean, so any change in it is somebody's work."""
+        head = history.resolve(self.git, "HEAD")
+        if head and (tree := self.contents(head).tree) != history.tree_of(self.git, head):
+            found = history.commit_tree(self.git, tree, "Found in a lane\n", head, sign=False)
+            history.keep(self.git, f"{self.job.refs}/found/{found[:12]}", found)

@@ -1,0 +1,125 @@
+"""A repository's pool of lanes, and what each is known to hold."""
+
+import json
+import threading
+from dataclasses import asdict, dataclass, field
+from itertools import count
+from pathlib import Path
+from typing import Self
+
+from planrun.engine.state import Run
+from planrun.repo.lane import LaneTree
+from planrun.repo.locate import Checkout
+from planrun.store.files import write_atomically
+from planrun.store.locks import Lock
+from planrun.store.places import Places
+
+
+@dataclass
+class LaneRecord:
+    lease: str | None = None
+    """The effect that may be writing there. It outlasts a crash, as a lock would not."""
+    quarantined: bool = False
+    setup: str | None = None
+    installed: list[str] = field(default_factory=list)
+    """Untracked paths that setup or `copy` made."""
+    outputs: list[str] = field(default_factory=list)
+    """Ignored paths that this run's shell steps made."""
+    run: str | None = None
+
+
+@dataclass
+class Lane:
+    number: int
+    folder: Path
+    record: LaneRecord
+    lock: Lock
+    inspected: bool = False
+    """Whether this controller has looked for changes that somebody else left there."""
+
+    def tree(self, checkout: Checkout) -> LaneTree:
+        # Some tools take a project's name from its folder.
+        return LaneTree(self.folder / (checkout.git_dir.parent.name or "lane"), checkout)
+
+    def save(self) -> None:
+        write_atomically(self.folder / "lane.json", json.dumps(asdict(self.record)).encode())
+
+
+def read_record(folder: Path) -> LaneRecord:
+    try:
+        return LaneRecord(**json.loads((folder / "lane.json").read_text()))
+    except FileNotFoundError:
+        return LaneRecord()
+    except (ValueError, TypeError):
+        return LaneRecord(quarantined=True)
+
+
+class LanePool:
+    """The lanes that one controller holds. It keeps each until it exits."""
+
+    def __init__(self, places: Places, run: Run) -> None:
+        self._root, self._run_id = places.lanes, run.origin.id
+        self._held: list[Lane] = []
+        self._guard = threading.Lock()
+        for folder in self._root.glob("[0-9]*"):
+            if (read_record(folder).lease or "").startswith(self._lease("")):
+                self._hold(int(folder.name), Lock.take(folder / "lock"))
+        self.release_ended(run)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for lane in self._held:
+            lane.lock.release()
+
+    def leased_to(self, op: int) -> Lane | None:
+        return next((lane for lane in self._held if lane.record.lease == self._lease(op)), None)
+
+    def lease(self, op: int) -> Lane:
+        with self._guard:
+            lane = self.leased_to(op) or self._free_lane()
+            if lane.record.run != self._run_id:
+                lane.record.run, lane.record.outputs = self._run_id, []
+            lane.record.lease = self._lease(op)
+            lane.save()
+            return lane
+
+    def quarantine(self, op: int) -> None:
+        """Its last writer is not proven gone, or its work is not saved: it is never used again."""
+        with self._guard:
+            if lane := self.leased_to(op):
+                lane.record.quarantined, lane.record.lease = True, None
+                lane.save()
+
+    def release_ended(self, run: Run) -> None:
+        under_way = {None, *(self._lease(op) for op in run.ops)}
+        with self._guard:
+            for lane in self._held:
+                if lane.record.lease not in under_way:
+                    lane.record.lease = None
+                    lane.save()
+
+    def _free_lane(self) -> Lane:
+        for lane in self._held:
+            if _is_free(lane.record):
+                return lane
+        for number in count(1):
+            folder = self._root / str(number)
+            if _is_free(read_record(folder)) and (lock := Lock.try_take(folder / "lock")):
+                if _is_free(read_record(folder)):
+                    return self._hold(number, lock)
+                lock.release()
+        raise AssertionError("count() never ends")
+
+    def _hold(self, number: int, lock: Lock) -> Lane:
+        folder = self._root / str(number)
+        self._held.append(Lane(number, folder, read_record(folder), lock))
+        return self._held[-1]
+
+    def _lease(self, op: int | str) -> str:
+        return f"{self._run_id}/{op}"
+
+
+def _is_free(record: LaneRecord) -> bool:
+    return record.lease is None and not record.quarantined

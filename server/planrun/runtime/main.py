@@ -1,0 +1,30 @@
+"""The controller's process: `python -m planrun.runtime.main GIT_DIR RUN LOCK_DESCRIPTOR`."""
+
+import os
+import sys
+
+
+def main() -> None:
+    # Editors end their whole process tree when they close, so the controller must leave it.
+    if pid := os.fork():
+        os.write(1, str(pid).encode())
+        os._exit(0)
+    os.dup2(2, 1)
+
+    from pathlib import Path
+
+    from planrun.errors import PlanrunError
+    from planrun.runtime.controller import Controller
+    from planrun.store.locks import Lock
+    from planrun.store.places import Places
+
+    git_dir, run_id, descriptor = sys.argv[1:]
+    os.set_inheritable(int(descriptor), False)
+    try:
+        Controller(Places(Path(git_dir)), run_id, Lock(int(descriptor))).serve()
+    except PlanrunError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

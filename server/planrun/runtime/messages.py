@@ -1,0 +1,93 @@
+"""Commit messages, in the repository's own style, with the trailers that are a task's evidence."""
+
+import re
+import textwrap
+
+from planrun.config.manifests import table_of
+from planrun.engine.state import TaskRun
+from planrun.engine.values import Verdict
+from planrun.repo.history import recent_subjects
+from planrun.runtime.job import Job
+
+_WIDTH = 72
+_CONVENTIONAL = re.compile(
+    r"(feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert)(\([^)]*\))?!?: "
+)
+_OUR_TRAILERS = re.compile(r"(?m)(?:^Planrun-[\w-]+:.*\n(?: .*\n)*)+")
+_KINDS = (
+    ("fix", r"(fix|mend|repair|correct)\b"),
+    ("test", r"(test\b|(add|write) .*tests?\b)"),
+    ("docs", r"(document\b|.*\b(docs|documentation|readme)\b)"),
+    ("refactor", r"(refactor|rename|extract|move)\b"),
+)
+
+
+def for_task(job: Job, task: TaskRun, parent: str, verdict: Verdict) -> str:
+    spec, origin = task.spec, job.run.origin
+    title = _one_line(spec.title) or f"Do task {spec.id}"
+    if template := job.settings.commit_message:
+        subject = template.format(title=title, task=spec.id, plan=job.run.title, run=origin.id)
+    else:
+        guesses = (kind for kind, pattern in _KINDS if re.match(pattern, title, re.IGNORECASE))
+        kind = next(guesses, "feat" if spec.kind == "agent" else "chore")
+        subject = styled(job, parent, title, kind)
+    account = f"$ {spec.shell}" if spec.shell else task.report.summary if task.report else ""
+    # Quoted, so that no line of an agent's can pass for a trailer.
+    lines = textwrap.wrap(_one_line(account), _WIDTH - 2, max_lines=30)
+    body = "".join(f"> {line}\n" for line in lines)
+    return f"{subject.strip()}\n\n{body}{chr(10) if body else ''}{_trailers(job, task, verdict)}"
+
+
+def with_verdict(job: Job, task: TaskRun, message: str, verdict: Verdict) -> str:
+    """Keeps whatever the user's hooks added to the message."""
+    trailers = _trailers(job, task, verdict)
+    replaced, count = _OUR_TRAILERS.subn(lambda _: trailers, message, count=1)
+    return replaced if count else f"{message.rstrip()}\n\n{trailers}"
+
+
+def bookkeeping(job: Job, parent: str, title: str) -> str:
+    return f"{styled(job, parent, title, 'chore')}\n\nPlanrun-Run: {job.run.origin.id}\n"
+
+
+def styled(job: Job, parent: str, title: str, kind: str) -> str:
+    subjects = recent_subjects(job.git, parent)
+    conventional = sum(1 for subject in subjects if _CONVENTIONAL.match(subject))
+    title = _one_line(title).rstrip(". ")
+    if (conventional * 2 > len(subjects) or _has_commitlint(job)) and not _CONVENTIONAL.match(
+        title
+    ):
+        first, space, rest = title.partition(" ")
+        first = first.lower() if first.isupper() else first[:1].lower() + first[1:]
+        title = f"{kind}: {first}{space}{rest}"
+    return title if len(title) <= _WIDTH else f"{title[: _WIDTH - 1].rstrip()}…"
+
+
+def _has_commitlint(job: Job) -> bool:
+    root = job.checkout.root
+    configured = any(root.glob("commitlint.config.*")) or any(root.glob(".commitlintrc*"))
+    return configured or "commitlint" in table_of(root / "package.json")
+
+
+def _trailers(job: Job, task: TaskRun, verdict: Verdict) -> str:
+    fields = [
+        ("Run", job.run.origin.id),
+        ("Plan", job.run.origin.plan),
+        ("Task", task.spec.id),
+        ("Attempt", str(task.attempts)),
+        ("Verdict", "warning" if verdict.caveats else "done"),
+        *(("Check", command) for command in verdict.checks),
+        *(("Warning", caveat.text) for caveat in verdict.caveats),
+        *(("Approved-By", name) for name in verdict.approved_by),
+    ]
+    # Folded, since commitlint refuses a long line.
+    folded = (
+        textwrap.fill(
+            f"Planrun-{name}: {_one_line(value)}", 96, subsequent_indent=" ", break_on_hyphens=False
+        )
+        for name, value in fields
+    )
+    return "".join(f"{trailer}\n" for trailer in folded)
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

@@ -1,0 +1,76 @@
+"""Brings a run's marks to the user's file, unless an editor has claimed it."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from planrun.engine.marks import known_specs, marks_of
+from planrun.engine.state import Run
+from planrun.errors import PlanrunError
+from planrun.faults import fault_point
+from planrun.plan.edits import apply_marks
+from planrun.plan.marks import Mark
+from planrun.repo.locate import find_checkout
+from planrun.runtime.plan_file import plan_path, read_text
+from planrun.store.files import write_atomically
+from planrun.store.journal import Journal
+from planrun.store.locks import Lock
+from planrun.store.places import claim_file
+
+RECENT_RUNS = 3
+"""How many of a plan's runs may still owe it a mark."""
+
+
+def pending(run: Run, made: Collection[str]) -> dict[str, Mark]:
+    return {name: mark for name, mark in marks_of(run).items() if name not in made}
+
+
+def on_base_branch(run: Run) -> bool:
+    """On any other branch, the file at the plan's path is not this run's."""
+    home = find_checkout(Path(run.origin.home))
+    elsewhere = run.origin.home != run.origin.checkout or run.origin.plan_ignored
+    return home is not None and (elsewhere or home.branch() == run.origin.base_branch)
+
+
+def as_it_will_be(journal: Journal, path: Path, text: str) -> str:
+    """`text` with the marks of ended runs that are still in an editor's unsaved buffer."""
+    recent = [listed for listed in journal.runs() if listed.plan == path][:RECENT_RUNS]
+    for listed in reversed(recent):
+        if listed.ended_at is not None:
+            run = journal.load(listed.id)
+            if on_base_branch(run):
+                owed = pending(run, journal.mirrored(listed.id))
+                text = apply_marks(text, list(owed.values()), known_specs(run))
+    return text
+
+
+def to_disk(journal: Journal, run: Run) -> tuple[str, str] | None:
+    """Gives the text before and after, if it wrote."""
+    path = plan_path(run)
+    claim = Lock.try_take(claim_file(path))
+    if claim is None:
+        return None
+    with claim:
+        owed = pending(run, journal.mirrored(run.origin.id))
+        if not owed or not on_base_branch(run):
+            return None
+        try:
+            text, encoding = read_text(path)
+            wanted = apply_marks(text, list(owed.values()), known_specs(run))
+            if wanted != text and not replace_text(
+                path, encoding.encode(text), encoding.encode(wanted)
+            ):
+                return None
+        except (PlanrunError, OSError):
+            # The run never waits for a tick. The marks stay owed, and are tried again.
+            return None
+        fault_point("mirror:written")
+        journal.note_mirrored(run.origin.id, owed)
+        return text, wanted
+
+
+def replace_text(path: Path, old: bytes, new: bytes) -> bool:
+    """Gives way to any other program that has written the file since `old` was read."""
+    if not os.access(path, os.W_OK):
+        return False
+    return write_atomically(path, new, unless=lambda: path.read_bytes() != old)

@@ -1,0 +1,82 @@
+"""Makes the run's branch from the user's HEAD, with the saved plan on it."""
+
+from pathlib import Path, PurePosixPath
+
+from planrun.config.checks import detect_checks
+from planrun.engine import effects as fx
+from planrun.errors import PlanrunError
+from planrun.repo import history, landing, worktree
+from planrun.repo.command import Git, GitError, nul_separated
+from planrun.repo.history import Blob
+from planrun.runtime import branch, messages
+from planrun.runtime.job import Job
+from planrun.runtime.lane_site import LaneSite
+
+_SPEC_DOCUMENTS = ("spec.md", "requirements.md", "design.md", "proposal.md")
+
+
+def prepare(job: Job, effect: fx.Prepare) -> fx.Prepared:
+    git, origin = job.git, job.run.origin
+    home = Git(Path(origin.home))
+    folder = spec_folder(home.folder, origin.plan)
+    changed = [path for path in worktree.dirty_paths(home) if path != origin.plan]
+    companions = [path for path in changed if folder and path.startswith(f"{folder}/")]
+    dirty = [path for path in changed if path not in companions and not origin.in_place]
+    if effect.include_changes and dirty:
+        _commit_users_changes(job, dirty)
+        dirty = []
+
+    base = history.resolve(git, f"refs/heads/{origin.base_branch}")
+    if base is None:
+        raise PlanrunError(f"The branch {origin.base_branch} is gone. Restore it, or cancel.")
+    entries = {path: _as_on_disk(home, path) for path in companions}
+    tree = history.tree_with(git, base, {**entries, **branch.plan_entry(job, base)})
+    head = base
+    if tree != history.tree_of(git, base):
+        message = messages.bookkeeping(job, base, f"Save the plan: {job.run.title}")
+        head = history.commit_tree(git, tree, message, base)
+    head = branch.move(job, head)
+
+    if job.run.policy.checks is not None:
+        return fx.Prepared(base, head, tuple(dirty))
+    if origin.in_place:
+        return fx.Prepared(base, head, detected=detect_checks(job.checkout.root))
+    lane = LaneSite(job)
+    lane.show(head)
+    return fx.Prepared(base, head, tuple(dirty), detect_checks(lane.path))
+
+
+def spec_folder(root: Path, plan: str) -> str | None:
+    """The folder of a plan that is one document of a specification."""
+    path = PurePosixPath(plan)
+    beside = any((root / path.parent / name).is_file() for name in _SPEC_DOCUMENTS)
+    is_spec = beside and path.name.lower() == "tasks.md" and len(path.parts) > 1
+    return str(path.parent) if is_spec else None
+
+
+def _as_on_disk(git: Git, path: str) -> Blob | None:
+    file = git.folder / path
+    if file.is_symlink():
+        return Blob("120000", git("hash-object", "-w", "--stdin", stdin=bytes(file.readlink())))
+    if not file.is_file():
+        return None
+    mode = "100755" if file.stat().st_mode & 0o100 else "100644"
+    return Blob(mode, history.store_blob(git, path, file.read_bytes()))
+
+
+def _commit_users_changes(job: Job, paths: list[str]) -> None:
+    """An ordinary commit of theirs, which they asked for, so their hooks have their say."""
+    landing.require_branch(job.checkout, job.run.origin.base_branch)
+    listed = nul_separated([history.literal(path) for path in paths])
+    from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
+    message = messages.styled(job, "HEAD", "Save work in progress", "chore")
+    present = [path for path in paths if not path.endswith("/")]
+    try:
+        job.git("update-index", "--add", "--remove", "-z", "--stdin", stdin=nul_separated(present))
+        job.git.with_hooks()(
+            "commit", "--quiet", "--only", "-m", message, *from_stdin, stdin=listed
+        )
+    except GitError as error:
+        raise PlanrunError(
+            f"Your changes could not be committed: {error.said}\nCommit them yourself, then resume."
+        ) from None

@@ -1,0 +1,104 @@
+"""Where commands run: a lane, or the user's checkout."""
+
+import os
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from planrun.engine.effects import Review
+from planrun.engine.phases import Stage
+from planrun.repo import history, worktree
+from planrun.repo.command import Git
+from planrun.runtime.job import Job
+from planrun.workers.environment import with_own_packages
+from planrun.workers.supervised import Command
+
+
+class Site(ABC):
+    def __init__(self, job: Job, path: Path, number: int) -> None:
+        self.job, self.path, self.number = job, path, number
+        self.git = Git(path)
+
+    @abstractmethod
+    def base_environment(self) -> dict[str, str]: ...
+
+    @abstractmethod
+    def contents(self, base: str, leave: Collection[str] = ()) -> worktree.Contents: ...
+
+    @abstractmethod
+    @contextmanager
+    def staged(self, commit: str, parent: str) -> Iterator[Git]:
+        """Shows `commit` to a hook as changes that are about to be committed on `parent`."""
+
+    @abstractmethod
+    @contextmanager
+    def kept_clean(self, commit: str) -> Iterator[list[str]]:
+        """Clears what a check leaves behind, and lists the tracked files that it changed."""
+
+    @property
+    def shows_only_the_commit(self) -> bool:
+        """Whether a pass here says something of the commit alone."""
+        return True
+
+    def environment(self) -> dict[str, str]:
+        run, task, effect = self.job.run, self.job.task, self.job.effect
+        if isinstance(effect, Review):
+            tries = len(task.refused_reviews) if task else run.reviews
+            name, role, attempt = task.spec.id if task else "review", "reviewer", tries + 1
+        elif task:
+            name, role, attempt = task.spec.id, task.spec.role, task.attempts
+        else:
+            name, role, attempt = "finish" if run.stage is Stage.WORK else "start", "check", 1
+        return {
+            **with_own_packages(self.base_environment(), self.path),
+            "PLANRUN_RUN": run.origin.id,
+            "PLANRUN_TASK": name,
+            "PLANRUN_ROLE": role,
+            "PLANRUN_ATTEMPT": str(attempt),
+            "PLANRUN_LANE": str(self.number),
+        }
+
+    def shell(self, script: str, timeout_s: float | None, **env: str) -> Command:
+        """With `-e`, a block of several lines fails when any of them does."""
+        shell = shutil.which("bash") or "/bin/sh"
+        return Command((shell, "-ec", script), self.path, {**self.environment(), **env}, timeout_s)
+
+    def set_aside(self, paths: Collection[str], into: Path) -> None:
+        for path in paths:
+            target = into / path
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(self.path / path, target)
+
+
+class CheckoutSite(Site):
+    """The user may be working here too, so nothing is reset and nothing is deleted."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job, job.checkout.root, 0)
+
+    def base_environment(self) -> dict[str, str]:
+        return dict(os.environ)
+
+    def contents(self, base: str, leave: Collection[str] = ()) -> worktree.Contents:
+        own_git_dir = self.job.checkout.own_git_dir
+        return worktree.contents(self.git, own_git_dir, base, {*leave, self.job.run.origin.plan})
+
+    def shows(self, commit: str) -> bool:
+        return self.contents(commit).tree == history.tree_of(self.git, commit)
+
+    @contextmanager
+    def staged(self, commit: str, parent: str) -> Iterator[Git]:
+        with history.scratch_index(self.git) as (scratch, _):
+            scratch("read-tree", commit)
+            yield scratch
+
+    @contextmanager
+    def kept_clean(self, commit: str) -> Iterator[list[str]]:
+        before, changed = self.contents(commit).tree, list[str]()
+        yield changed
+        differences = history.changes(self.git, before, self.contents(commit).tree)
+        changed += [change.path for change in differences if change.before]
+        new = [change.path for change in differences if not change.before]
+        self.set_aside(new, self.job.folder / "set-aside" / before[:8])

@@ -1,0 +1,86 @@
+"""Takes tasks' commits back off the run's branch, and keeps the work that does not need them."""
+
+from planrun.engine import effects as fx
+from planrun.engine.marks import known_specs
+from planrun.engine.state import TaskRun
+from planrun.errors import PlanrunError
+from planrun.plan.edits import apply_marks
+from planrun.plan.encoding import decode
+from planrun.plan.marks import Untick
+from planrun.repo import history
+from planrun.repo.history import Blob
+from planrun.runtime import branch, messages
+from planrun.runtime.job import Job
+from planrun.runtime.lane_site import LaneSite
+
+
+def undo(job: Job, effect: fx.Undo) -> fx.HeadAt:
+    run, git = job.run, job.git
+    tasks = [run.tasks[key] for key in effect.tasks if run.tasks[key].commit]
+    undone = {task.commit for task in tasks}
+    lineage = [
+        line.split()
+        for line in git(
+            "rev-list", "--parents", "--topo-order", "--reverse", f"{run.base}..{run.head}"
+        ).splitlines()
+    ]
+    first = next((index for index, (commit, *_) in enumerate(lineage) if commit in undone), None)
+    if first is None:
+        return fx.HeadAt(run.head)
+    history.keep(git, f"{job.refs}/rolled-back/{job.op}", run.head)
+    lane, since = LaneSite(job), lineage[first:]
+    on_users_branch = history.is_ancestor(git, since[0][0], f"refs/heads/{run.origin.base_branch}")
+    if on_users_branch or any(len(parents) != 1 for _, *parents in since):
+        commits = [commit for commit, *_ in reversed(since) if commit in undone]
+        return fx.HeadAt(branch.move(job, _revert(lane, tasks, commits)))
+
+    head = since[0][1]
+    replayed = [commit for commit, _ in since if commit not in undone]
+    for commit in replayed:
+        tree = _apply(lane, tasks, head, "cherry-pick", commit, plan_from=commit)
+        head = history.commit_tree(git, tree, history.message_of(git, commit), head)
+    head = branch.move(job, head)
+    new_commits = git("rev-list", "--reverse", f"{since[0][1]}..{head}").split()
+    return fx.HeadAt(head, tuple(zip(replayed, new_commits, strict=True)))
+
+
+def _revert(lane: LaneSite, tasks: list[TaskRun], commits: list[str]) -> str:
+    job, head = lane.job, lane.job.run.head
+    for commit in commits:
+        tree = _apply(lane, tasks, head, "revert", commit, plan_from=head)
+        task = next(task for task in tasks if task.commit == commit)
+        subject = messages.styled(job, head, f"Roll back: {task.spec.title}", "revert")
+        message = (
+            f"{subject}\n\nThis reverts commit {commit}.\n\nPlanrun-Run: {job.run.origin.id}\n"
+        )
+        head = history.commit_tree(job.git, tree, message, head)
+    return head
+
+
+def _apply(
+    lane: LaneSite, tasks: list[TaskRun], head: str, how: str, commit: str, plan_from: str
+) -> str:
+    job, plan = lane.job, lane.job.run.origin.plan
+    lane.show(head)
+    conflicts = lane.tree.combine(how, "--no-commit", commit, plan=plan)
+    tree = None if conflicts else lane.git("write-tree")
+    lane.show(head)
+    if tree is None:
+        raise PlanrunError(
+            f"Later work changed the same lines of {', '.join(conflicts[:8])}. "
+            "Roll back the task that did that first."
+        )
+    blob = history.blob_at(job.git, plan_from, plan)
+    if blob is None:
+        return tree
+    text, encoding = decode(history.read_blob(job.git, blob))
+    unticks = [
+        Untick(
+            task.spec, tuple(step for step in task.verdict.steps if step not in task.entry.ticked)
+        )
+        for task in tasks
+        if task.verdict and not task.entry.mends
+    ]
+    content = encoding.encode(apply_marks(text, unticks, known_specs(job.run)))
+    stored = job.git("hash-object", "-w", "--stdin", stdin=content)
+    return history.tree_with(job.git, tree, {plan: Blob(blob.mode, stored)})

@@ -1,0 +1,156 @@
+"""Makes a candidate of a task's work, and runs the checks on that commit."""
+
+from dataclasses import replace
+from hashlib import sha256
+
+from planrun.config.checks import detect_checks
+from planrun.engine import effects as fx
+from planrun.engine.state import TaskRun
+from planrun.engine.values import Block, Candidate, CheckResult, SavedWork
+from planrun.engine.verdicts import counts_against, plan_checks, verdict_for
+from planrun.plan.marks import Tick
+from planrun.repo import history
+from planrun.repo.history import Blob, FileChange
+from planrun.runtime import branch, guard, landing, messages, screening
+from planrun.runtime.checking import plan_check, run_check
+from planrun.runtime.hooks import Hooks
+from planrun.runtime.job import Job
+from planrun.runtime.lane_site import LaneSite
+from planrun.runtime.saving import keep_tree, rebase, save_work
+from planrun.runtime.sites import CheckoutSite, Site
+
+
+def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
+    run, git, task = job.run, job.git, job.run.tasks[effect.task]
+    in_place = run.origin.in_place and task.work is not None
+    site = CheckoutSite(job) if in_place else LaneSite(job)
+    work = _work_on(site, task, effect.onto)
+    if conflicts := screening.unresolved(job, work):
+        reason = f"Its changes conflict with newer work in {', '.join(conflicts)}."
+        return fx.Refused(reason, "Both sides are in each file, between conflict markers.", work)
+    screened = screening.screen(job, task, work.parent, work.commit)
+    if problem := screening.beyond_role(task, _changes(job, work, screened.tree)):
+        return fx.Refused(problem, drop_work=not run.in_checkout(task))
+
+    # The plan is not among these changes, so no hook can reformat it.
+    draft = history.commit_tree(
+        git, f"{screened.tree}^{{tree}}", "Draft\n", work.parent, sign=False
+    )
+    if isinstance(site, LaneSite):
+        site.show(draft)
+        if failed := site.set_up(draft):
+            return fx.Verified(Candidate(draft, effect.onto, "", (failed,)))
+    detected = detect_checks(site.path) if run.policy.checks is None else ()
+    commands = plan_checks(run, detected)
+    hoped_for = [CheckResult(command, "passed") for command in (*task.spec.checks, *commands)]
+    verdict = verdict_for(run, task, hoped_for)
+
+    hooked = _through_hooks(
+        site, task, work, draft, messages.for_task(job, task, work.parent, verdict)
+    )
+    if not isinstance(hooked, tuple):
+        return hooked
+    tree, message = hooked
+    tick = [] if task.entry.mends else [Tick(task.spec, verdict.steps)]
+    plan = branch.plan_entry(job, work.parent, *tick, text=screened.plan_text)
+    commit = history.commit_tree(git, history.tree_with(git, tree, plan), message, work.parent)
+    history.keep(git, f"{job.refs}/candidates/{job.op}", commit)
+    if isinstance(site, LaneSite):
+        site.show(commit)
+
+    changes = _changes(job, work, commit)
+    differs = changes or screened.plan_text is not None
+    return fx.Verified(
+        Candidate(
+            commit,
+            effect.onto,
+            sha256(repr((changes, screened.plan_text)).encode()).hexdigest() if differs else "",
+            _run_checks(site, task, commit, commands),
+            _suspicions(job, task, work, changes, effect.onto),
+            detected,
+            screened.plan_text,
+            screened.wants_archive,
+        )
+    )
+
+
+def _work_on(site: Site, task: TaskRun, onto: str) -> SavedWork:
+    """The task's work, on a parent that has everything accepted so far."""
+    job, work = site.job, task.work
+    if work is None:
+        return SavedWork(onto, onto, "", onto)
+    if not isinstance(site, LaneSite):
+        # The checks will see the checkout as it is now, so the candidate must too.
+        return save_work(site, task, work)[0]
+    if not job.run.in_checkout(task):
+        return work if work.parent == onto else rebase(site, task, work, onto)
+    if history.is_ancestor(job.git, onto, work.base):
+        return work
+    return replace(rebase(site, task, work, landing.merged(site, onto, work.parent)), base=onto)
+
+
+def _changes(job: Job, work: SavedWork, tree: str) -> list[FileChange]:
+    plan = job.run.origin.plan
+    return [change for change in history.changes(job.git, work.base, tree) if change.path != plan]
+
+
+def _through_hooks(
+    site: Site, task: TaskRun, work: SavedWork, draft: str, message: str
+) -> tuple[str, str] | fx.Refused | fx.Blocked:
+    """Gives the tree and the message as the hooks left them."""
+    job, hooks = site.job, Hooks(site)
+    if not hooks.has("pre-commit", "prepare-commit-msg", "commit-msg"):
+        return draft, message
+    file = job.folder / "COMMIT_EDITMSG"
+    file.write_text(message, errors="replace")
+    with site.staged(draft, work.parent) as index:
+        if output := hooks.run("pre-commit", index):
+            # Many hooks mend the files and then fail, expecting to be run again.
+            mended = keep_tree(job, task, site.contents(draft, work.theirs).tree, work)
+            return fx.Refused("The pre-commit hook failed.", output, mended)
+        output = hooks.run("prepare-commit-msg", index, file, "message")
+        if output := output or hooks.run("commit-msg", index, file):
+            reason = (
+                f"A hook refused the commit message `{message.splitlines()[0]}`. "
+                "Set `commit_message` in planrun.toml, then amend the run."
+            )
+            return fx.Blocked(Block("trouble", reason, output))
+        tree = screening.screen(job, task, work.parent, index("write-tree")).tree
+    return tree, job.git("stripspace", stdin=file.read_bytes()) + "\n"
+
+
+def _run_checks(
+    site: Site, task: TaskRun, commit: str, commands: tuple[str, ...]
+) -> tuple[CheckResult, ...]:
+    """Stops at the first that counts against the task."""
+    job, results = site.job, list[CheckResult]()
+    # What a task did in the checkout, such as a build or a push, can only be seen from there.
+    own_site = CheckoutSite(job) if job.run.in_checkout(task) else site
+    for command in task.spec.checks:
+        results.append(run_check(own_site, command, commit, "task"))
+        if counts_against(job.run, task, results[-1]):
+            return tuple(results)
+    for command in commands:
+        if command not in task.spec.checks:
+            results.append(plan_check(site, command, commit))
+        else:
+            results.append(CheckResult(command, "passed"))
+        if counts_against(job.run, task, results[-1]):
+            break
+    return tuple(results)
+
+
+def _suspicions(
+    job: Job, task: TaskRun, work: SavedWork, changes: list[FileChange], onto: str
+) -> tuple[str, ...]:
+    def read(blob: Blob | None) -> str:
+        return history.read_blob(job.git, blob).decode(errors="replace")
+
+    def read_before(path: str) -> str:
+        return read(history.blob_at(job.git, work.base, path))
+
+    checks = (*task.spec.checks, *job.run.checks)
+    found = guard.suspicions(changes, task.spec.files, checks, read, read_before)
+    if task.spec.kind == "agent" and not history.is_ancestor(job.git, onto, work.parent):
+        found.append("It rewrote commits that the run had accepted.")
+    return tuple(found)

@@ -1,0 +1,160 @@
+"""One attempt: a worker runs, and whatever it made is saved under a ref."""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+
+from planrun.config.layers import PROJECT_FILE
+from planrun.engine import effects as fx
+from planrun.engine.state import TaskRun
+from planrun.engine.values import Block, SavedWork
+from planrun.engine.verdicts import describe_failure
+from planrun.errors import PlanrunError
+from planrun.plan.durations import parse_duration
+from planrun.repo import landing, worktree
+from planrun.runtime import agent_turn
+from planrun.runtime.casting import agent_for
+from planrun.runtime.job import OUTPUT_SHOWN_BYTES, Job, processes_in
+from planrun.runtime.lane_site import LaneSite
+from planrun.runtime.saving import rebase, save_work
+from planrun.runtime.sites import CheckoutSite, Site
+from planrun.store.files import write_atomically
+from planrun.workers.prompts import task_prompt
+from planrun.workers.supervised import Supervised
+
+_WORKER = "worker"
+
+
+def work(job: Job, effect: fx.Work) -> fx.Outcome:
+    task = job.run.tasks[effect.task]
+    process = job.take_over(_WORKER)
+    site = CheckoutSite(job) if job.run.in_checkout(task) else LaneSite(job)
+    if process is None:
+        if job.wish != "go":
+            return fx.Stopped()
+        start = (
+            _enter_lane(site, task, effect)
+            if isinstance(site, LaneSite)
+            else _enter_checkout(job, task)
+        )
+        if isinstance(start, fx.Blocked):
+            return start
+        write_atomically(
+            job.folder / "start.json",
+            json.dumps([start.base, start.theirs, start.conflicts]).encode(),
+        )
+    ending = _run_worker(job, site, task, process)
+
+    saved, problem = _save(job, site, task)
+    if problem and ending.status == "ended":
+        ending = replace(ending, status="failed", reason=problem)
+    if ending.status == "stopped" and task.spec.kind == "shell" and job.wish == "go":
+        return fx.Lost("Something other than planrun stopped it.", str(site.path), True, saved.ref)
+    return fx.Worked(
+        ending.status, saved, ending.report, ending.reason, ending.detail, ending.block
+    )
+
+
+def _run_worker(
+    job: Job, site: Site, task: TaskRun, process: Supervised | None
+) -> agent_turn.Ending:
+    spec, timeout_s = task.spec, timeout_for(job, task)
+    if spec.shell is None:
+        agent = agent_for(job.settings, spec.role, spec)
+        prompt = task_prompt(job.run, task, job.settings.role(spec.role).prompt)
+        return agent_turn.take(job, site, agent, prompt, timeout_s, _WORKER, process)
+    job.say(spec.shell)
+    process = process or job.launch(_WORKER, site.shell(spec.shell, timeout_s))
+    ended = job.wait_for(process, freezable=True)
+    status: agent_turn.Status = "ended" if ended.ok else "failed"
+    return agent_turn.Ending(
+        "stopped" if ended.reason == "stopped" else status,
+        reason=f"The command {ended}.",
+        detail=process.tail("output.log", OUTPUT_SHOWN_BYTES),
+    )
+
+
+def timeout_for(job: Job, task: TaskRun | None) -> float | None:
+    own = task.spec.timeout_s if task else None
+    return job.settings.timeout_s if own is None else parse_duration(str(own))
+
+
+def _enter_lane(lane: LaneSite, task: TaskRun, effect: fx.Work) -> SavedWork | fx.Blocked:
+    """Leaves the earlier attempts' work there as uncommitted changes on the run's head."""
+    onto, earlier = effect.onto, task.work
+    if earlier and earlier.parent != onto:
+        earlier = rebase(lane, task, earlier, onto)
+    commit = earlier.commit if earlier else onto
+    lane.show(commit)
+    # If the task's own changes broke the setup, its worker is the one to mend that.
+    if (failed := lane.set_up(commit)) and not earlier:
+        return fx.Blocked(Block("trouble", describe_failure(failed), failed.output))
+    if earlier:
+        lane.tree.uncommit(onto)
+    return earlier or SavedWork(onto, onto, "", onto)
+
+
+def _enter_checkout(job: Job, task: TaskRun) -> SavedWork:
+    origin = job.run.origin
+    landing.require_branch(job.checkout, origin.base_branch)
+    if task.work:
+        return task.work
+    head = job.git("rev-parse", "HEAD")
+    theirs = [path for path in worktree.dirty_paths(job.git) if path != origin.plan]
+    if origin.in_place and (unclean := [path for path in theirs if path != PROJECT_FILE]):
+        raise PlanrunError(
+            f"An in-place task needs a clean tree, and {origin.checkout} has changes to "
+            f"{', '.join(unclean[:8])}. Commit or remove them, then retry."
+        )
+    return SavedWork(head, head, "", head, theirs=tuple(theirs))
+
+
+def _save(job: Job, site: Site, task: TaskRun) -> tuple[SavedWork, str | None]:
+    base, theirs, conflicts = json.loads((job.folder / "start.json").read_text())
+    start = SavedWork(base, base, "", base, tuple(conflicts), tuple(theirs))
+    saved, repositories = save_work(site, task, start)
+    problem = None
+    if repositories:
+        problem = f"It left a nested repository, which no commit can hold: {repositories[0]}"
+    if isinstance(site, LaneSite):
+        if shelved := site.tree.shelve_submodule_changes():
+            problem = (
+                f"It changed the submodule {shelved[0]}, which no commit here can hold. "
+                f"The changes are in that submodule's stash, in {site.path}."
+            )
+        site.lane.inspected = True
+        site.tree.reset(saved.commit)
+        if task.spec.kind == "shell" and not repositories:
+            site.keep_outputs()
+        # What an agent put in ignored paths is not in the commit, so no check may lean on it.
+        site.sweep(aside=True)
+    return saved, problem
+
+
+def may_have_run(job: Job) -> bool:
+    return any(process.pid is not None for process in _workers(job))
+
+
+def has_exited(job: Job) -> bool:
+    return all(process.exit or process.pid is None for process in _workers(job))
+
+
+def _workers(job: Job) -> list[Supervised]:
+    folder = job.places.op(job.run.origin.id, job.op)
+    return [process for process in processes_in(folder) if process.folder.name.endswith(_WORKER)]
+
+
+def give_up(job: Job, reason: str, *, proven_gone: bool) -> fx.Lost:
+    """Keeps what the lane holds, for the user to look at. None of it will be accepted."""
+    lane, task, ref = job.lanes.leased_to(job.op), job.task, None
+    where = str(lane.folder) if lane else job.run.origin.checkout
+    with suppress(Exception):
+        Job.stop_processes(job.folder)
+        if task and isinstance(job.effect, fx.Work) and may_have_run(job):
+            site = LaneSite(job) if lane else CheckoutSite(job)
+            base = job.effect.onto
+            ref = save_work(site, task, SavedWork(base, base, "", base))[0].ref
+    with suppress(OSError):
+        job.lanes.quarantine(job.op)
+    fate = "" if proven_gone else f" What it started may still be running in {where}."
+    return fx.Lost(f"{reason}{fate}", where, proven_gone, ref)
