@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+INSTALLED_FOR_TESTS := .venv/.installed-for-tests
+NODE_MODULES := client-vscode/node_modules/.package-lock.json
+
+.PHONY: demo test lint test-e2e vsix editor
+
+demo: $(INSTALLED)
+	@$(BIN)/planrun demo
+
+test: lint
+	npm --prefix client-vscode test
+	$(BIN)/pytest -q -n auto --ignore tests/e2e
+
+lint: $(INSTALLED_FOR_TESTS) $(NODE_MODULES)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npm --prefix client-vscode run check
+
+test-e2e: $(INSTALLED_FOR_TESTS) vsix
+	$(BIN)/pytest -q -n 2 tests/e2e
+
+vsix: $(NODE_MODULES)
+	npm --prefix client-vscode run package
+
+editor: $(INSTALLED) vsix
+	@sh client-vscode/scripts/open-demo.sh
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "planrun needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c constraints.txt -e .
+	@touch $@
+
+$(INSTALLED_FOR_TESTS): $(INSTALLED)
+	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+	@touch $@
+
+$(NODE_MODULES): client-vscode/package-lock.json
+	npm --prefix client-vscode ci

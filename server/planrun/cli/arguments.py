@@ -1,0 +1,57 @@
+"""The arguments that commands share, and how a left-out plan is found."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from planrun.cli.asking import choose
+from planrun.service import targets
+from planrun.service.repository import RunHandle
+
+Found = TypeVar("Found")
+
+PlanName = Annotated[
+    str | None,
+    typer.Argument(metavar="[PLAN]", help="A plan's path or a run's id.", show_default=False),
+]
+PlanAndTask = Annotated[
+    list[str],
+    typer.Argument(metavar="[PLAN] TASK", help="A task's id, or a unique prefix of it."),
+]
+TaskName = Annotated[
+    str | None, typer.Argument(metavar="[TASK]", help="A task's id.", show_default=False)
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def at_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def the_run(name: str | None) -> RunHandle:
+    return _picking(targets.find_run, name)
+
+
+def the_plan(name: str | None) -> Path:
+    return _picking(targets.find_plan, name)
+
+
+def split(words: list[str]) -> tuple[str | None, str]:
+    """The last word, and the plan before it if there is one."""
+    if len(words) > 2:
+        raise typer.BadParameter("Too many arguments. Put text that has spaces in quotes.")
+    if len(words) == 1 and Path(words[0]).is_file():
+        raise typer.BadParameter(f"Another argument must follow {words[0]}.")
+    return (words[0] if len(words) == 2 else None), words[-1]
+
+
+def _picking(find: Callable[[str | None, Path], Found], name: str | None) -> Found:
+    try:
+        return find(name, Path.cwd())
+    except targets.Ambiguous as ambiguous:
+        if not at_terminal():
+            raise
+        return find(ambiguous.choices[choose("Which one?", ambiguous.choices)], Path.cwd())

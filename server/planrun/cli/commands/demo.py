@@ -1,0 +1,39 @@
+"""A first run, for real, with no agent and no key."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from planrun.cli.arguments import at_terminal
+from planrun.cli.following import conclude, follow
+from planrun.service import commands, starting
+from planrun.service import demo as scratch
+
+
+def demo(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(metavar="[DIR]", help="A new or empty folder.", show_default=False),
+    ] = None,
+    run: Annotated[bool, typer.Option(help="Run the plan, or only make the repository.")] = True,
+) -> None:
+    """Run an example plan in a scratch repository."""
+    plan = scratch.create(folder)
+    typer.echo(f"The example plan is {plan}\n")
+    handle = starting.run_plan(plan, starting.Options()) if run else None
+    if handle is None:
+        return
+    view = follow(handle, 0)
+    while not at_terminal() and view.prompts and view.prompts[0].actions[0].verb == "approve":
+        typer.echo("There is no terminal to ask at, so the demo approves this gate itself.")
+        seen = handle.seq
+        commands.carry_out(handle, view.prompts[0].actions[0])
+        view = follow(handle, seen)
+    ending = conclude(handle, view)
+    if view.landed:
+        typer.echo(f"\nThe commits on main:\n{scratch.landed_commits(plan)}")
+    raise ending
+
+
+COMMANDS = (demo,)

@@ -1,0 +1,94 @@
+"""The commands that follow a run."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from planrun.cli.arguments import PlanName, at_terminal, the_plan, the_run
+from planrun.cli.following import conclude, follow
+from planrun.service import starting
+from planrun.service.repository import Repository
+from planrun.service.run_views import next_command, view_of
+from planrun.service.text import plain
+
+Agent = Annotated[str | None, typer.Option(help="The agent for agent tasks.")]
+Model = Annotated[str | None, typer.Option(help="The model that the agent uses.")]
+Parallel = Annotated[int | None, typer.Option(help="The most tasks at once, 1 to 8.")]
+Approval = Annotated[
+    str | None, typer.Option(metavar="MODE", help="ask, allowlist, ai, external or all.")
+]
+
+
+def run(
+    plan: PlanName = None,
+    task: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only this task and the open ones it needs.")
+    ] = None,
+    agent: Agent = None,
+    model: Model = None,
+    check: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CMD", help="Replaces the plan's checks. May repeat."),
+    ] = None,
+    parallel: Parallel = None,
+    approval: Approval = None,
+    allow_failing: Annotated[
+        bool, typer.Option("--allow-failing", help="Go on though a check fails at the start.")
+    ] = False,
+    drop_check: Annotated[
+        list[str] | None, typer.Option(metavar="CMD", help="Leave this check out. May repeat.")
+    ] = None,
+    include_changes: Annotated[
+        bool, typer.Option("--include-changes", help="Commit your uncommitted changes first.")
+    ] = False,
+    detach: Annotated[bool, typer.Option("--detach", help="Return once it has started.")] = False,
+) -> None:
+    """Start a plan's run, or continue it, and follow it."""
+    path = the_plan(plan)
+    repository = Repository.find(path)
+    earlier = repository.unfinished(path) if repository else None
+    options = starting.Options(
+        task=task,
+        flags=_given(agent=agent, model=model, checks=check, parallel=parallel, approval=approval),
+        interactive=at_terminal() and not detach,
+        allow_failing=allow_failing,
+        include_changes=include_changes,
+        drop_checks=tuple(drop_check or ()),
+    )
+    handle = starting.run_plan(path, options)
+    if handle is None:
+        typer.echo("Nothing is left to run.")
+    elif detach:
+        next_step = next_command(view_of(handle), Path.cwd())
+        typer.echo(plain(f"Run {handle.id} is under way. Next: {next_step}"))
+    else:
+        raise conclude(handle, follow(handle, earlier.seq if earlier else 0))
+
+
+def watch(plan: PlanName = None) -> None:
+    """Follow a run. This starts nothing."""
+    handle = the_run(plan)
+    raise conclude(handle, follow(handle))
+
+
+def resume(
+    plan: PlanName = None,
+    agent: Agent = None,
+    model: Model = None,
+    parallel: Parallel = None,
+    approval: Approval = None,
+) -> None:
+    """Continue a paused, interrupted or failed run, and follow it."""
+    handle = the_run(plan)
+    seen = handle.seq
+    flags = _given(agent=agent, model=model, parallel=parallel, approval=approval)
+    starting.resume(handle, starting.Options(flags=flags, interactive=at_terminal()))
+    raise conclude(handle, follow(handle, seen))
+
+
+def _given(**flags: object) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value not in (None, [])}
+
+
+COMMANDS = (run, watch, resume)

@@ -1,0 +1,94 @@
+"""The commands that steer a run, and return once it has acted."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from planrun.cli.arguments import PlanAndTask, PlanName, split, the_plan, the_run
+from planrun.cli.following import conclude, follow
+from planrun.service import commands, steering
+from planrun.service.repository import RunHandle
+from planrun.service.run_views import next_command, view_of
+from planrun.service.text import plain
+from planrun.service.views import Action
+
+Reason = Annotated[str, typer.Option(help="Why. It is kept with the run.", show_default=False)]
+
+
+def approve(words: PlanAndTask) -> None:
+    """Approve a task's gate."""
+    _on_task("approve", words, "is approved")
+
+
+def reject(words: PlanAndTask, reason: Reason = "") -> None:
+    """Reject a task's gate. The task fails, and a retry is told the reason."""
+    _on_task("reject", words, "is rejected", reason)
+
+
+def skip(words: PlanAndTask, reason: Reason = "") -> None:
+    """Skip a task, with or without a run. It is never ticked, and its dependants go on."""
+    plan, task = split(words)
+    steering.skip(the_plan(plan), task, reason)
+    typer.echo(plain(f"Task {task} is skipped."))
+
+
+def retry(words: PlanAndTask) -> None:
+    """Try a failed, blocked or skipped task again."""
+    _on_task("retry", words, "will be tried again")
+
+
+def pause(plan: PlanName = None) -> None:
+    """Halt a run's workers, with their work intact."""
+    _until_at_rest(plan, Action("pause", ""))
+
+
+def cancel(
+    plan: PlanName = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="End the run though a worker may still be going.")
+    ] = False,
+) -> None:
+    """End a run for good. Its unlanded ticks are taken back; its branch stays."""
+    _until_at_rest(plan, Action("cancel", "", option="force" if force else None))
+
+
+def land(plan: PlanName = None) -> None:
+    """Bring a complete run to the branch that it started from."""
+    handle = the_run(plan)
+    seen = handle.seq
+    commands.carry_out(handle, Action("land", ""))
+    view = follow(handle, seen)
+    conclude(handle, view)
+    raise typer.Exit(0 if view.landed else view.exit_code or 1)
+
+
+def amend(plan: PlanName = None) -> None:
+    """Adopt the saved plan and settings, with their changed commands, checks and gates."""
+    handle = the_run(plan)
+    commands.carry_out(handle, Action("amend", ""))
+    _report(handle, "The run has adopted the plan and the settings.")
+
+
+def _on_task(verb: str, words: list[str], outcome: str, text: str = "") -> None:
+    plan, task = split(words)
+    handle = the_run(plan)
+    commands.carry_out(handle, Action(verb, "", task), text)
+    _report(handle, f"Task {task} {outcome}.")
+
+
+def _until_at_rest(plan: str | None, action: Action) -> None:
+    handle = the_run(plan)
+    commands.carry_out(handle, action)
+    steering.until_at_rest(handle)
+    view = view_of(handle)
+    _report(handle, f"The run is {view.label}{': ' + view.activity if view.activity else '.'}")
+
+
+def _report(handle: RunHandle, message: str) -> None:
+    view = view_of(handle)
+    next_step = f" Next: {next_command(view, Path.cwd())}" if view.actions else ""
+    typer.echo(plain(message + next_step))
+
+
+COMMANDS = (approve, reject, skip, retry, pause, cancel, land, amend)

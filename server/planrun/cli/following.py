@@ -1,0 +1,115 @@
+"""Follows a run to its end or its next question: a live panel at a terminal, lines in a pipe."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import typer
+
+from planrun.cli import asking
+from planrun.cli.arguments import at_terminal
+from planrun.engine.requests import Refusal
+from planrun.service import commands, records, steering, watching
+from planrun.service.repository import RunHandle
+from planrun.service.run_views import command_for, next_command, view_of
+from planrun.service.text import plain
+from planrun.service.views import Action, Prompt, RunView
+
+_LEFT_GOING = 3
+
+
+def follow(handle: RunHandle, after: int | None = None) -> RunView:
+    """`after` is the last event that the user has seen; left out, they have seen all so far."""
+    put_off: set[str] = set()
+
+    def to_ask(view: RunView) -> Prompt | None:
+        askable = (p for p in view.prompts if p.actions[0].verb in ("approve", "answer"))
+        fresh = (prompt for prompt in askable if prompt.key not in put_off)
+        return next(fresh, None) if at_terminal() and view.state != "paused" else None
+
+    try:
+        while True:
+            show = _show_panel if sys.stdout.isatty() else _show_lines
+            view = show(handle, handle.seq if after is None else after, to_ask)
+            if (prompt := to_ask(view)) is None:
+                return view
+            after = handle.seq
+            if not _ask(handle, view, prompt):
+                put_off.add(prompt.key)
+    except (KeyboardInterrupt, typer.Abort):
+        handle.refresh()
+        view, cwd = view_of(handle), Path.cwd()
+        pause, watch = (command_for(view, Action(verb, ""), cwd) for verb in ("pause", "watch"))
+        typer.echo(
+            f"\nThe run goes on without you. Pause it with `{pause}`, or follow with `{watch}`."
+        )
+        raise typer.Exit(_LEFT_GOING) from None
+
+
+def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
+    """Says how the run stands and what to type next."""
+    cwd = Path.cwd()
+    where = f", landed on {handle.state.origin.base_branch}" if view.landed else ""
+    typer.echo(f"{view.title}: {view.label}, {view.accepted}/{view.total} accepted{where}.")
+    for remark in view.remarks:
+        typer.echo(f"  {remark}")
+    if view.state == "interrupted":
+        typer.echo(f"Its controller is gone. {plain(watching.why_interrupted(handle))}".strip())
+    for prompt in view.prompts:
+        typer.echo(prompt.message)
+        asking.show_detail(prompt.detail)
+    for question in view.questions:
+        typer.echo(question.message)
+        asking.show_detail(question.detail)
+    if view.questions:
+        typer.echo(
+            "Mend it and run again (with --include-changes if the fix is uncommitted), "
+            "or add --allow-failing or --drop-check CMD."
+        )
+    if view.actions:
+        typer.echo(f"Next: {plain(next_command(view, cwd))}")
+    return typer.Exit(view.exit_code)
+
+
+def _show_lines(handle: RunHandle, after: int, _: object) -> RunView:
+    for view, lines in watching.follow(handle, after):  # noqa: B007 - the last view is the result
+        for line in lines:
+            typer.echo(line)
+    return view
+
+
+def _show_panel(handle: RunHandle, after: int, to_ask: Callable[[RunView], object]) -> RunView:
+    from rich.console import Console
+    from rich.live import Live
+
+    from planrun.cli.panel import panel
+
+    console, view = Console(), view_of(handle)
+    with Live(get_renderable=lambda: panel(view, console.height), console=console, transient=True):
+        for view, _ in watching.follow(handle, after):
+            if to_ask(view):
+                break
+    console.print(panel(view, console.height))
+    return view
+
+
+def _ask(handle: RunHandle, view: RunView, prompt: Prompt) -> bool:
+    """False if the user puts it off."""
+    try:
+        if prompt.actions[0].verb == "answer":
+            steering.answer(handle, asking.ask_questions(view.questions))
+            return True
+        while True:
+            titles = [*(action.title for action in prompt.actions), "Later"]
+            chosen = asking.choose(f"\n{prompt.message}", titles)
+            if chosen == len(prompt.actions):
+                return False
+            action = prompt.actions[chosen]
+            if action.verb != "diff":
+                commands.carry_out(handle, action, asking.text_for(action.input))
+                return True
+            key = steering.task_key(handle, action.task or "")
+            typer.echo(plain(records.diff_text(handle, key)) or "Nothing changed.")
+    except Refusal as refusal:
+        typer.echo(plain(str(refusal)))
+        return False

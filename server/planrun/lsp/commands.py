@@ -1,0 +1,168 @@
+"""`workspace/executeCommand`. The service blocks, so it is called from threads."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types
+from pydantic import BaseModel, ValidationError
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+from planrun.errors import PlanrunError
+from planrun.lsp import questions
+from planrun.lsp.session import OpenFile, Session, path_of
+from planrun.service import commands, records, starting, steering, targets
+from planrun.service.repository import Repository, RunHandle
+from planrun.service.run_views import view_of
+from planrun.service.text import plain
+from planrun.service.views import Action
+
+
+class Argument(BaseModel, coerce_numbers_to_str=True):
+    uri: str | None = None
+    run: str | None = None
+    task: str | None = None
+    line: int | None = None
+    """Stands in for `task`: the task on this line, counted from 1."""
+    text: str | None = None
+    subject: str | None = None
+    option: str | None = None
+
+
+def register(server: LanguageServer, session: Session) -> None:
+    handler = Commands(session)
+
+    def executor(verb: str) -> Callable[..., Awaitable[Any]]:
+        # pygls would coerce an annotated argument, so they are taken as they come.
+        async def execute(*arguments):  # type: ignore[no-untyped-def]
+            try:
+                return await handler.execute(verb, _validated(verb, arguments))
+            except (PlanrunError, OSError) as error:
+                code = types.LSPErrorCodes.RequestFailed
+                raise JsonRpcException(message=plain(str(error)), code=code) from None
+            finally:
+                session.stale = True
+
+        return execute
+
+    for verb in ("run", "answer", "log", "diff", *commands.VERBS):
+        server.command(f"planrun.{verb}")(executor(verb))
+
+
+def _validated(verb: str, arguments: tuple[object, ...]) -> Argument:
+    try:
+        [only] = arguments
+        argument = Argument.model_validate(only)
+    except (ValueError, ValidationError):
+        argument = Argument()
+    if not (argument.uri or argument.run):
+        raise PlanrunError(
+            f'planrun.{verb} takes one object: {{"uri": ..., "task"?: ..., "text"?: ...}}.'
+        )
+    return argument
+
+
+class Commands:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._asking: dict[str, asyncio.Task[None]] = {}
+
+    async def execute(self, verb: str, argument: Argument) -> dict[str, str] | None:
+        session = self._session
+        if not session.trusted:
+            raise PlanrunError("This workspace is not trusted, so nothing runs. Trust it first.")
+        path = self._path(argument)
+        session.repository(path)
+        file = next((f for f in session.files.values() if f.document.path == path), None)
+        plan = file.document.plan if file else None
+        task, text = argument.task or _task_at(file, argument.line), argument.text or ""
+        if verb == "run":
+            return await self._run(path, task)
+        if verb == "skip" and task and not await asyncio.to_thread(_has_run, path):
+            if file and file.buffer:
+                file.buffer.add(steering.skip_mark(file.document.plan, task, text))
+            else:
+                await asyncio.to_thread(steering.skip, path, task, text)
+            return None
+        handle = await asyncio.to_thread(self._handle, argument, path)
+        if verb == "answer":
+            self._attend(handle, again=True)
+        elif verb in ("log", "diff"):
+            shown = await asyncio.to_thread(records.as_file, handle, verb, task, plan)
+            params = types.ShowDocumentParams(uri=shown.as_uri(), take_focus=True)
+            session.server.window_show_document(params)
+        elif verb == "resume":
+            options = starting.Options(interactive=questions.can_ask(session))
+            await asyncio.to_thread(starting.resume, handle, options)
+            self._attend(handle)
+        else:
+            action = Action(verb, "", task, argument.subject, option=argument.option)
+            await asyncio.to_thread(commands.carry_out, handle, action, text, plan)
+        return {"run": handle.id}
+
+    async def _run(self, path: Path, task: str | None) -> dict[str, str] | None:
+        options = starting.Options(task=task, interactive=questions.can_ask(self._session))
+        handle = await asyncio.to_thread(starting.run_plan, path, options)
+        if handle is None:
+            self._tell(types.MessageType.Info, "Nothing is left to run.")
+            return None
+        self._attend(handle)
+        return {"run": handle.id}
+
+    def _attend(self, handle: RunHandle, *, again: bool = False) -> None:
+        """Stays with a run that this editor started until its questions are answered."""
+        if handle.id in self._asking and not again:
+            return
+        task = self._asking[handle.id] = asyncio.create_task(self._ask_when_asked(handle))
+        task.add_done_callback(lambda _: self._asking.pop(handle.id, None))
+
+    async def _ask_when_asked(self, handle: RunHandle) -> None:
+        try:
+            while handle.is_starting:
+                if (view := view_of(handle)).questions:
+                    replies = await questions.ask(self._session, handle.plan.as_uri(), view)
+                    if replies is None:
+                        return
+                    await asyncio.to_thread(steering.answer, handle, replies)
+                    if not replies:
+                        return
+                await asyncio.sleep(0.05)
+                handle.refresh()
+        except (PlanrunError, JsonRpcException) as error:
+            self._tell(types.MessageType.Error, plain(str(error)))
+
+    def _path(self, argument: Argument) -> Path:
+        if argument.uri:
+            if path := path_of(argument.uri):
+                return path
+            raise PlanrunError("Only a plan that is saved as a file can run. Save it first.")
+        for repository in self._session.repositories():
+            for listed in repository.listed():
+                if listed.id == argument.run:
+                    return listed.plan
+        raise PlanrunError(f"There is no run {argument.run} in this workspace.")
+
+    @staticmethod
+    def _handle(argument: Argument, path: Path) -> RunHandle:
+        return targets.find_run(argument.run or str(path), path.parent)
+
+    def _tell(self, kind: types.MessageType, message: str) -> None:
+        self._session.server.window_show_message(
+            types.ShowMessageParams(type=kind, message=message)
+        )
+
+
+def _has_run(path: Path) -> bool:
+    repository = Repository.find(path)
+    return bool(repository and repository.unfinished(path))
+
+
+def _task_at(file: OpenFile | None, line: int | None) -> str | None:
+    if line is None:
+        return None
+    for task in file.document.plan.tasks if file else ():
+        if task.span.line <= line - 1 <= task.end_line:
+            return task.id
+    raise PlanrunError("The cursor is not on a task. Move it to one.")

@@ -1,0 +1,99 @@
+"""Lenses, and the same actions and states for editors that have none."""
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from planrun.lsp.convert import Converter
+from planrun.lsp.session import Analysis, Session
+from planrun.service.text import one_line
+from planrun.service.views import Action, TaskView
+
+
+def register(server: LanguageServer, session: Session) -> None:
+    @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
+    def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
+        analysis = session.analyse_open(params.text_document.uri)
+        if analysis is None:
+            return []
+        convert = Converter(session, analysis.document)
+        return [
+            types.CodeLens(range=_start_of(line), command=command)
+            for line, commands in _commands_by_line(convert, analysis)
+            for command in commands
+        ]
+
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
+    def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+        analysis = session.analyse_open(params.text_document.uri)
+        if analysis is None:
+            return []
+        convert = Converter(session, analysis.document)
+        first, last = params.range.start.line, params.range.end.line
+        fixes = [
+            types.CodeAction(
+                title=fix.title,
+                kind=types.CodeActionKind.QuickFix,
+                diagnostics=[convert.diagnostic(found)],
+                edit=convert.workspace_edit(fix.edits),
+            )
+            for found in analysis.diagnostics
+            if found.span.line <= last and first <= found.span.end_line
+            for fix in found.fixes
+        ]
+        actions = [
+            action
+            for task, view in analysis.view.tasks
+            if task.span.line <= last and first <= task.end_line
+            for action in (
+                *view.actions,
+                *([Action("log", "Log", view.id)] if view.attempts else []),
+            )
+        ]
+        actions += [
+            *analysis.view.actions,
+            *([Action("log", "Log of the run")] if analysis.view.run else []),
+        ]
+        return fixes + [
+            types.CodeAction(title=a.title, command=convert.command(a)) for a in actions
+        ]
+
+    @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
+    def inlay_hint(params: types.InlayHintParams) -> list[types.InlayHint]:
+        analysis = session.analyse_open(params.text_document.uri)
+        if analysis is None:
+            return []
+        convert = Converter(session, analysis.document)
+        return [
+            types.InlayHint(position=convert.range(task.span).end, label=label, padding_left=True)
+            for task, view in analysis.view.tasks
+            if params.range.start.line <= task.span.line <= params.range.end.line
+            if (label := _hint(view, session.rich_client))
+        ]
+
+
+def _commands_by_line(
+    convert: Converter, analysis: Analysis
+) -> list[tuple[int, list[types.Command]]]:
+    def label(text: str, has_log: bool, task: str | None = None) -> types.Command:
+        inert = types.Command(title=text, command="")
+        return convert.command(Action("log", text, task)) if has_log else inert
+
+    view, run = analysis.view, analysis.view.run
+    progress = [label(f"{run.accepted}/{run.total} · {run.label}", True)] if run else []
+    rows = [(analysis.document.plan.title_line, [*progress, *map(convert.command, view.actions)])]
+    for task, shown in view.tasks:
+        state = label(f"{shown.kind} · {shown.label}", shown.attempts > 0, shown.id)
+        rows.append((task.span.line, [state, *map(convert.command, shown.actions)]))
+    return rows
+
+
+def _hint(view: TaskView, has_lenses: bool) -> str:
+    """Where a lens shows the state, the hint adds only what goes with it."""
+    if has_lenses:
+        return one_line(view.detail, 70) if view.state != "waiting" else ""
+    return one_line(f"{view.label}: {view.detail}" if view.detail else view.label, 90)
+
+
+def _start_of(line: int) -> types.Range:
+    start = types.Position(line=line, character=0)
+    return types.Range(start=start, end=start)

@@ -1,0 +1,88 @@
+"""The start and end of the session, and of each document in it."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import replace
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from planrun.errors import PlanrunError
+from planrun.lsp.document import Document
+from planrun.lsp.publisher import Publisher
+from planrun.lsp.session import OpenFile, Session, path_of
+from planrun.plan.lines import split_lines
+from planrun.service import steering
+
+
+def register(server: LanguageServer, session: Session) -> None:
+    publisher = Publisher(session)
+    background: list[asyncio.Task[None]] = []
+
+    @server.feature(types.INITIALIZE)
+    def initialize(params: types.InitializeParams) -> None:
+        options = params.initialization_options
+        options = options if isinstance(options, dict) else {}
+        session.trusted = options.get("trusted") is not False
+        session.rich_client = options.get("richClient") is True
+        session.plan_globs = [str(glob) for glob in options.get("plans") or ()]
+
+    @server.feature(types.INITIALIZED)
+    def initialized(_: types.InitializedParams) -> None:
+        background.append(asyncio.create_task(publisher.serve()))
+
+    @server.feature(types.SHUTDOWN)
+    def shutdown(_: None) -> None:
+        for task in background:
+            task.cancel()
+        session.close()
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+    def folders_changed(_: types.DidChangeWorkspaceFoldersParams) -> None:
+        session.stale = True
+
+    @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+    def did_open(params: types.DidOpenTextDocumentParams) -> None:
+        item = params.text_document
+        session.close_file(item.uri)
+        if path := path_of(item.uri):
+            session.files[item.uri] = OpenFile(Document(item.uri, path, item.text, item.version))
+            session.claim(session.files[item.uri])
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+    def did_change(params: types.DidChangeTextDocumentParams) -> None:
+        uri = params.text_document.uri
+        if (file := session.files.get(uri)) is None:
+            return
+        text = file.document.text
+        for change in params.content_changes:
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                text = _patched(session, text, change)
+            else:
+                text = change.text
+        file.document = replace(file.document, text=text, version=params.text_document.version)
+        file.changed_at, session.stale = time.monotonic(), True
+        publisher.ticker.offer(file)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+    async def did_save(params: types.DidSaveTextDocumentParams) -> None:
+        session.stale = True
+        file = session.files.get(params.text_document.uri)
+        if file and session.trusted:
+            with suppress(PlanrunError):
+                if file.buffer:
+                    file.buffer.saved()
+                await asyncio.to_thread(steering.plan_was_saved, file.document.path)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+    def did_close(params: types.DidCloseTextDocumentParams) -> None:
+        session.close_file(params.text_document.uri)
+
+
+def _patched(session: Session, text: str, change: types.TextDocumentContentChangePartial) -> str:
+    """Whole texts were asked for, but the protocol lets a client send ranges all the same."""
+    lines = [*split_lines(text), ""]
+    at = session.server.workspace.position_codec.range_from_client_units(lines, change.range)
+    start, end = (sum(map(len, lines[: p.line])) + p.character for p in (at.start, at.end))
+    return text[:start] + change.text + text[end:]

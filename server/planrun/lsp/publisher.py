@@ -1,0 +1,115 @@
+"""Watches the journals and the documents, and tells the editor what changed."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+
+from lsprotocol import types
+
+from planrun.errors import PlanrunError
+from planrun.lsp.convert import Converter
+from planrun.lsp.document import Document
+from planrun.lsp.progress import Progress
+from planrun.lsp.session import Analysis, Session
+from planrun.lsp.state import STATE, plan_state
+from planrun.lsp.ticks import Ticker
+from planrun.service import reading, steering
+from planrun.service.repository import Repository
+from planrun.service.watching import Watcher
+
+_POLL_S = 0.05
+_log = logging.getLogger(__name__)
+
+
+class Publisher:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.ticker = Ticker(session)
+        self._progress = Progress(session)
+        self._watchers: dict[Repository, Watcher] = {}
+        self._diagnostics: dict[str, object] = {}
+        self._state: object = None
+        self._looked_at_disk = 0.0
+
+    async def serve(self) -> None:
+        while True:
+            try:
+                if self._anything_changed():
+                    await self._publish()
+            except Exception:
+                # One bad document must not end the updates of all the others.
+                _log.exception("could not update the editor")
+            await asyncio.sleep(_POLL_S)
+
+    def _anything_changed(self) -> bool:
+        session = self._session
+        changed, session.stale = session.stale, False
+        if changed:
+            for folder in session.folders():
+                session.repository(folder)
+        for repository in session.repositories():
+            if repository not in self._watchers:
+                self._watchers[repository] = Watcher(repository)
+                with suppress(PlanrunError):
+                    for handle in repository.all_unfinished():
+                        steering.pick_up(handle)
+            changed |= self._watchers[repository].changed()
+        if time.monotonic() - self._looked_at_disk > 0.5:
+            self._looked_at_disk = time.monotonic()
+            for file in session.files.values():
+                if file.buffer:
+                    file.buffer.look_at_disk()
+        return changed
+
+    async def _publish(self) -> None:
+        session = self._session
+        for file in session.files.values():
+            session.claim(file)
+            self.ticker.offer(file)
+        documents = [*(file.document for file in session.files.values()), *self._closed_plans()]
+        analyses = [found for document in documents if (found := session.analyse(document))]
+        self._publish_diagnostics([a for a in analyses if a.document.uri in session.files])
+        plans = [plan_state(session, analysis) for analysis in analyses]
+        if plans != self._state:
+            self._state = plans
+            session.server.protocol.notify(STATE, {"plans": plans})
+            self._ask_to_redraw()
+        await self._progress.show([found.view.run for found in analyses if found.view.run])
+
+    def _closed_plans(self) -> list[Document]:
+        """Those of the workspace that have a run to show."""
+        session, documents = self._session, []
+        seen = {file.document.path for file in session.files.values()}
+        for watcher in self._watchers.values():
+            for path in watcher.plans - seen:
+                seen.add(path)
+                if any(path.is_relative_to(folder) for folder in session.folders()):
+                    with suppress(PlanrunError):
+                        documents.append(
+                            Document(path.as_uri(), path, reading.read_plan(path).text, None)
+                        )
+        return documents
+
+    def _publish_diagnostics(self, analyses: list[Analysis]) -> None:
+        session, publish = self._session, self._session.server.text_document_publish_diagnostics
+        for uri in self._diagnostics.keys() - {analysis.document.uri for analysis in analyses}:
+            del self._diagnostics[uri]
+            publish(types.PublishDiagnosticsParams(uri=uri, diagnostics=[]))
+        for analysis in analyses:
+            document = analysis.document
+            found = list(map(Converter(session, document).diagnostic, analysis.diagnostics))
+            if self._diagnostics.get(document.uri) != (document.version, found):
+                self._diagnostics[document.uri] = (document.version, found)
+                publish(
+                    types.PublishDiagnosticsParams(
+                        uri=document.uri, version=document.version, diagnostics=found
+                    )
+                )
+
+    def _ask_to_redraw(self) -> None:
+        can, server = self._session.workspace_can, self._session.server
+        if can.code_lens and can.code_lens.refresh_support:
+            server.workspace_code_lens_refresh(None)
+        if can.inlay_hint and can.inlay_hint.refresh_support:
+            server.workspace_inlay_hint_refresh(None)

@@ -1,0 +1,117 @@
+"""What the server knows of one editor: its documents, its repositories, and what it can do."""
+
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from planrun.errors import PlanrunError
+from planrun.lsp.document import Document
+from planrun.plan.model import Diagnostic, Span
+from planrun.service import reading
+from planrun.service.buffers import Buffer
+from planrun.service.plan_views import PlanView, plan_view
+from planrun.service.repository import Repository
+
+
+@dataclass
+class OpenFile:
+    document: Document
+    buffer: Buffer | None = None
+    """Set while the file is a plan whose ticks go to the editor."""
+    changed_at: float = field(default_factory=time.monotonic)
+
+
+@dataclass(frozen=True)
+class Analysis:
+    document: Document
+    view: PlanView
+    diagnostics: list[Diagnostic]
+
+
+class Session:
+    def __init__(self, server: LanguageServer) -> None:
+        self.server = server
+        self.trusted = True
+        self.rich_client = False
+        self.plan_globs: list[str] = []
+        self.files: dict[str, OpenFile] = {}
+        self.stale = True
+        """Whether the editor has yet to be told of some change."""
+        self._repositories: dict[Path, Repository] = {}
+
+    @property
+    def workspace_can(self) -> types.WorkspaceClientCapabilities:
+        return self.server.client_capabilities.workspace or types.WorkspaceClientCapabilities()
+
+    @property
+    def window_can(self) -> types.WindowClientCapabilities:
+        return self.server.client_capabilities.window or types.WindowClientCapabilities()
+
+    def folders(self) -> list[Path]:
+        workspace = self.server.workspace
+        uris = [folder.uri for folder in workspace.folders.values()] or [workspace.root_uri]
+        return [path for uri in uris if uri and (path := path_of(uri))]
+
+    def repository(self, path: Path) -> Repository | None:
+        """In an untrusted workspace even the journal is left unread."""
+        found = Repository.find(path) if self.trusted else None
+        return found and self._repositories.setdefault(found.checkout.root, found)
+
+    def repositories(self) -> list[Repository]:
+        return list(self._repositories.values())
+
+    def is_plan(self, document: Document) -> bool:
+        if reading.is_plan(document.plan, document.path, self.plan_globs):
+            return True
+        repository = self.repository(document.path)
+        try:
+            return bool(repository and repository.unfinished(document.path))
+        except PlanrunError:
+            return False
+
+    def analyse(self, document: Document) -> Analysis | None:
+        """None for a file that is not a plan."""
+        if not self.is_plan(document):
+            return None
+        plan, path, file = document.plan, document.path, self.files.get(document.uri)
+        diagnostics = reading.diagnose(plan, path)
+        if not plan.tasks and plan.settings is None:
+            # Folders of plans hold notes and designs too, and those are not wrong.
+            diagnostics = [found for found in diagnostics if found.code != "no-tasks"]
+        try:
+            owed = file.buffer.owed() if file and file.buffer else set()
+            view = plan_view(plan, path, self.repository(path), owed)
+        except PlanrunError as error:
+            view = plan_view(plan, path, None, set())
+            title = Span(plan.title_line, 0, plan.title_line, 1)
+            diagnostics.append(Diagnostic(title, "error", "journal", str(error)))
+        return Analysis(document, view, [*diagnostics, *view.diagnostics])
+
+    def analyse_open(self, uri: str) -> Analysis | None:
+        return self.analyse(self.files[uri].document) if uri in self.files else None
+
+    def claim(self, file: OpenFile) -> None:
+        """An editor that cannot take edits gets its ticks on disk instead."""
+        document = file.document
+        wanted = self.trusted and self.workspace_can.apply_edit and file.buffer is None
+        if wanted and self.is_plan(document):
+            file.buffer = Buffer(document.path, self.repository(document.path))
+
+    def close_file(self, uri: str) -> None:
+        file = self.files.pop(uri, None)
+        if file and file.buffer:
+            file.buffer.close()
+        self.stale = True
+
+    def close(self) -> None:
+        for uri in list(self.files):
+            self.close_file(uri)
+
+
+def path_of(uri: str) -> Path | None:
+    path = to_fs_path(uri) if uri.startswith("file:") else None
+    return Path(path).resolve() if path else None

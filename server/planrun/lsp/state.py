@@ -1,0 +1,68 @@
+"""The `planrun/state` notification, for clients that draw more than the protocol has."""
+
+from dataclasses import asdict
+from typing import Any
+
+from planrun.lsp.convert import Converter
+from planrun.lsp.session import Analysis, Session
+from planrun.plan.model import Box
+from planrun.service.text import one_line
+from planrun.service.views import Action
+
+STATE = "planrun/state"
+_RUN_FIELDS = ("id", "state", "label", "tone", "accepted", "total", "activity", "landed")
+
+
+def plan_state(session: Session, analysis: Analysis) -> dict[str, Any]:
+    document, view, run = analysis.document, analysis.view, analysis.view.run
+    convert = Converter(session, document)
+
+    def actions(offered: tuple[Action, ...]) -> list[dict[str, Any]]:
+        return [
+            {
+                "title": action.title,
+                "command": f"planrun.{action.verb}",
+                "arguments": [convert.argument(action)],
+                "input": action.input and asdict(action.input),
+            }
+            for action in offered
+        ]
+
+    def box_state(box: Box) -> dict[str, Any]:
+        at = convert.range(box.span)
+        ends = {"start": at.start.character, "end": at.end.character}
+        return {"line": at.start.line + 1, **ends, "ticked": box.ticked}
+
+    return {
+        "uri": document.uri,
+        "version": document.version,
+        "title": view.title,
+        "line": document.plan.title_line + 1,
+        "run": run and {name: getattr(run, name) for name in _RUN_FIELDS},
+        "actions": actions(view.actions),
+        "tasks": [
+            {
+                "id": shown.id,
+                "title": shown.title,
+                "line": task.span.line + 1,
+                "endLine": task.end_line + 1,
+                "kind": shown.kind,
+                "state": shown.state,
+                "verified": shown.verified,
+                "label": shown.label,
+                "detail": shown.detail,
+                "boxes": [box_state(box) for box in task.boxes],
+                "actions": actions(shown.actions),
+            }
+            for task, shown in view.tasks
+        ],
+        "prompts": [
+            {
+                "key": prompt.key,
+                "task": prompt.task,
+                "message": one_line(prompt.message, 600),
+                "actions": actions(prompt.actions),
+            }
+            for prompt in (run.prompts if run else ())
+        ],
+    }

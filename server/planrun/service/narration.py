@@ -1,0 +1,76 @@
+"""Events as lines for a person to read."""
+
+from planrun.engine import effects as fx
+from planrun.engine import events as ev
+from planrun.engine.phases import Phase
+from planrun.engine.state import Run
+from planrun.service.text import one_line
+
+
+def task_named(event: ev.Event) -> str | None:
+    """The key of the task that an event is about."""
+    if isinstance(event, ev.EffectBegun):
+        return fx.task_of(event.effect)
+    key = getattr(event, "task", None)
+    return key if isinstance(key, str) else None
+
+
+def narrate(run: Run, event: ev.Event) -> str | None:
+    """None for an event that is only the engine's bookkeeping."""
+    text, key = _words(run, event), task_named(event)
+    if text is None:
+        return None
+    return one_line(f"Task {run.tasks[key].spec.id}: {text}" if key else text, 600)
+
+
+def _words(run: Run, event: ev.Event) -> str | None:
+    match event:
+        case ev.RunStarted(origin):
+            return f"Run {origin.id} of {origin.plan} started on {origin.branch}."
+        case ev.RunPrepared(dirty=dirty) if dirty:
+            return f"Your uncommitted changes are not part of the run: {', '.join(dirty[:5])}"
+        case ev.EffectBegun(effect=fx.CheckHead(commit)) if run.checks:
+            return f"Checking {commit[:7]}: {', '.join(run.checks)}"
+        case ev.EffectBegun(effect=fx.Review(commit)):
+            return f"Reviewing {commit[:7]}."
+        case ev.AttemptStarted(key, attempt):
+            again = f" (attempt {attempt})" if attempt > 1 else ""
+            return f"started{again}: {run.tasks[key].spec.title}"
+        case ev.AttemptFailed(reason=reason, final=final):
+            return f"{'failed' if final else 'attempt failed'}: {reason}"
+        case ev.TaskAccepted(commit=commit, verdict=verdict):
+            if verdict.caveats:
+                return f"warning at {commit[:7]}: {'; '.join(c.text for c in verdict.caveats)}"
+            passed = f", passed {', '.join(verdict.checks)}" if verdict.checks else ""
+            return f"done at {commit[:7]}{passed}"
+        case ev.GateOpened(gate=gate):
+            return f"needs approval: {gate.reason}"
+        case ev.GateApproved(by=by):
+            return f"approved by {by}"
+        case ev.TaskBlocked(block=block) if block:
+            return f"blocked: {block.reason}"
+        case ev.TaskMoved(to=Phase.SKIPPED | Phase.DISCARDED as to, reason=reason):
+            return f"{to}: {reason}"
+        case ev.TaskMoved(by=by) if by:
+            return f"retried by {by}"
+        case ev.WorkerLost(reason=reason):
+            return reason
+        case ev.ReviewRefused(problem=problem):
+            return f"The review does not count. {problem}"
+        case ev.RunReviewed(commit, findings):
+            return f"Reviewed {commit[:7]}: {'; '.join(map(str, findings)) or 'no findings'}"
+        case ev.RunHeld(hold) if hold:
+            return hold.reason
+        case ev.RunLanded(commit):
+            return f"Landed {commit[:7]} on {run.origin.base_branch}."
+        case ev.PlanArchived(to, problem):
+            return f"The plan moved to {to}." if to else problem or None
+        case ev.RolledBack(keys, _, problem):
+            return problem or f"Rolled back: task {', '.join(run.tasks[k].spec.id for k in keys)}"
+        case ev.Noted(text) if event.instruction or " departed " in text:
+            return text
+        case ev.RunPaused(reason):
+            return reason or "Resumed."
+        case ev.CancelAsked(by, force):
+            return f"Cancelled by {by}{', by force' if force else ''}."
+    return None

@@ -1,0 +1,134 @@
+"""A plan's text laid beside what its runs know, line by line."""
+
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from planrun.config.layers import load_settings
+from planrun.config.problems import SettingsError
+from planrun.engine.marks import known_specs, marks_of
+from planrun.engine.revision import keys_by_id
+from planrun.engine.state import Run
+from planrun.plan.edits import edits_for
+from planrun.plan.lines import split_lines
+from planrun.plan.marks import Tick
+from planrun.plan.model import Diagnostic, Fix, Plan, Severity, Span, Task
+from planrun.runtime import intake, mirror
+from planrun.runtime.plan_file import title_of
+from planrun.service import task_views
+from planrun.service.repository import Repository, RunHandle
+from planrun.service.run_views import view_of
+from planrun.service.text import last_lines, one_line
+from planrun.service.views import Action, RunView, TaskView
+from planrun.service.watching import RECENT_S
+
+_RUNS_WITH_EVIDENCE = 50
+_SEVERITIES: dict[str, Severity] = {
+    "failed": "error",
+    "blocked": "warning",
+    "warning": "warning",
+    "needs_approval": "info",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class PlanView:
+    title: str
+    run: RunView | None
+    actions: tuple[Action, ...]
+    tasks: tuple[tuple[Task, TaskView], ...]
+    diagnostics: tuple[Diagnostic, ...]
+    """Those that come of the run."""
+
+
+def plan_view(plan: Plan, path: Path, repository: Repository | None, owed: set[str]) -> PlanView:
+    """`owed` names the marks that are still on their way into this text."""
+    views = {task.id: task_views.of_file(task) for task in plan.tasks}
+    diagnostics: list[Diagnostic] = []
+    shown_run, actions = None, tuple[Action, ...]()
+    listed = repository.listed(path)[:_RUNS_WITH_EVIDENCE] if repository else []
+    for handle in (repository.run(run.id) for run in reversed(listed) if repository):
+        run, run_view = handle.state, view_of(handle)
+        active = not run.ended and not run.cancelled
+        if mirror.on_base_branch(run):
+            diagnostics = _overlay(plan, run, run_view, views, owed, active=active)
+        recent = run.is_landed and run.changed_at > time.time() - RECENT_S
+        shown_run = run_view if not run.ended or recent else None
+        actions = run_view.actions
+        if active and _has_unadopted(plan, handle):
+            actions = (Action("amend", "Adopt edits"), *actions)
+        if active and run.hold and run.hold.wake_at is None:
+            diagnostics.append(_on_title(plan, run_view))
+    still_open = any(view.state == "pending" and len(view.actions) > 1 for view in views.values())
+    if not actions and still_open:
+        actions = (Action("run", "Run plan"),)
+    tasks = tuple((task, views[task.id]) for task in plan.tasks)
+    return PlanView(one_line(title_of(plan, path)), shown_run, actions, tasks, tuple(diagnostics))
+
+
+def _overlay(
+    plan: Plan,
+    run: Run,
+    run_view: RunView,
+    views: dict[str, TaskView],
+    owed: set[str],
+    active: bool,
+) -> list[Diagnostic]:
+    keys, by_key = keys_by_id(run, plan), {view.key: view for view in run_view.tasks}
+    ticks = {
+        mark.task.id: (name, mark) for name, mark in marks_of(run).items() if isinstance(mark, Tick)
+    }
+    diagnostics = []
+    for task in plan.tasks:
+        if task.id not in keys:
+            continue
+        known = run.tasks[keys[task.id]]
+        view = by_key[known.key]
+        # The user may have renumbered since the run last looked.
+        named = tuple(replace(a, task=task.id if a.task else None) for a in view.actions)
+        view = replace(view, id=task.id, actions=named)
+        name, tick = ticks.get(known.spec.id, ("", None)) if known.verdict else ("", None)
+        unticked = (
+            tick is not None
+            and f"{run.origin.id}:{name}" not in owed
+            and sum(box.ticked for box in task.boxes) < min(len(tick.steps), len(task.boxes))
+        )
+        if active and (view.wanted or view.state != "done"):
+            views[task.id] = view
+        elif known.landed and not unticked:
+            # Steps that were left open can be taken up by another run.
+            views[task.id] = replace(
+                view, actions=(*views[task.id].actions[: bool(task.boxes)], *named)
+            )
+        else:
+            continue
+        if active and tick and unticked:
+            fix = Fix("Tick it again", tuple(edits_for(plan, [tick], known_specs(run))))
+            message = "This task was accepted, and its box was unticked since. Its work stands."
+            diagnostics.append(Diagnostic(task.span, "warning", "unticked", message, (fix,)))
+        elif severity := _SEVERITIES.get(view.state):
+            message = f"{view.detail}\n{last_lines(view.output, 40)}".strip()
+            diagnostics.append(
+                Diagnostic(task.span, severity, f"task-{view.state}".replace("_", "-"), message)
+            )
+    return diagnostics
+
+
+def _on_title(plan: Plan, view: RunView) -> Diagnostic:
+    prompt = view.prompts[0]
+    asked = [f"{q.message}\n{last_lines(q.detail, 20)}".strip() for q in view.questions]
+    message = "\n".join([prompt.message, *asked, last_lines(prompt.detail, 40)]).strip()
+    line = plan.title_line
+    width = len("".join(split_lines(plan.text)[line : line + 1]).rstrip())
+    return Diagnostic(Span(line, 0, line, width), "warning", "run-waiting", message)
+
+
+def _has_unadopted(plan: Plan, handle: RunHandle) -> bool:
+    run = handle.state
+    try:
+        settings = load_settings(Path(run.origin.home), plan.settings, run.flags)
+    except SettingsError:
+        return False
+    changed = intake.policy_for(settings, plan).checks != run.policy.checks
+    held = any(task.entry.proposed and not task.settled for task in run.tasks.values())
+    return changed or held or intake.stored(settings) != run.settings

@@ -1,0 +1,105 @@
+"""A plan by itself: whether a file is one, and what is wrong with it. Needs no git."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from planrun.config.layers import FRONT_MATTER, load_settings
+from planrun.config.problems import SettingsError
+from planrun.config.settings import Settings
+from planrun.plan.model import Box, Diagnostic, Plan, Span, Task
+from planrun.plan.parse import parse
+from planrun.repo.locate import find_checkout
+from planrun.runtime.guard import owns
+from planrun.runtime.plan_file import read_text
+
+
+def read_plan(path: Path) -> Plan:
+    return parse(read_text(path)[0])
+
+
+def project_root(path: Path) -> Path:
+    checkout = find_checkout(path)
+    return checkout.root if checkout else path.parent
+
+
+def settings_for(plan: Plan, path: Path) -> Settings:
+    return load_settings(project_root(path), plan.settings)
+
+
+def is_plan(plan: Plan, path: Path, globs: Sequence[str] = ()) -> bool:
+    root = project_root(path)
+    relative = path.relative_to(root)
+    try:
+        globs = [*globs, *load_settings(root).plans]
+    except SettingsError:
+        globs = [*globs]
+    if plan.settings is not None or owns(globs, relative.as_posix()):
+        return True
+    name = path.name.lower()
+    if name.startswith("readme") or any("_template" in part.lower() for part in relative.parts):
+        return False
+    by_name = fnmatchcase(name, "plan*.md") or fnmatchcase(name, "todo*.md")
+    return plan.recognisable or by_name or "plans" in (*relative.parts[:-1], path.parent.name)
+
+
+def diagnose(plan: Plan, path: Path) -> list[Diagnostic]:
+    """The plan's own diagnostics, and those of the settings that a run of it would have."""
+    found = list(plan.diagnostics)
+    try:
+        settings_for(plan, path)
+    except SettingsError as error:
+        for problem in error.problems:
+            span, message = Span(plan.title_line, 0, plan.title_line, 1), str(problem)
+            if problem.source == FRONT_MATTER:
+                keys = (problem.key[:length] for length in range(len(problem.key), -1, -1))
+                spans = (plan.setting_spans[key] for key in keys if key in plan.setting_spans)
+                span, message = next(spans, span), problem.message
+            found.append(Diagnostic(span, "error", "bad-setting", message))
+    return sorted(found, key=lambda diagnostic: (diagnostic.span.line, diagnostic.span.column))
+
+
+def gate_of(task: Task) -> str | None:
+    spec = task.spec
+    before = spec.gate_before or spec.role == "human"
+    return "before" if before else "after" if spec.gate_after else None
+
+
+def plan_json(plan: Plan, path: Path) -> dict[str, Any]:
+    def boxes(found: Sequence[Box]) -> list[dict[str, Any]]:
+        return [{"line": box.span.line + 1, "ticked": box.ticked} for box in found]
+
+    return {
+        "dialect": plan.dialect,
+        "title": plan.title,
+        "tasks": [
+            {
+                "id": task.id,
+                "title": task.spec.title,
+                "line": task.span.line + 1,
+                "kind": task.spec.kind,
+                "done": task.done,
+                "optional": task.spec.optional,
+                "gate": gate_of(task),
+                "depends_on": list(task.spec.depends_on),
+                "boxes": boxes(task.boxes),
+                "shell": task.spec.shell,
+                "checks": list(task.spec.checks),
+                "files": list(task.spec.files),
+                "role": task.spec.role,
+                "skip": task.skip,
+            }
+            for task in plan.tasks
+        ],
+        "other_boxes": boxes(plan.other_boxes),
+        "diagnostics": [
+            {
+                "line": found.span.line + 1,
+                "severity": found.severity,
+                "code": found.code,
+                "message": found.message,
+            }
+            for found in diagnose(plan, path)
+        ],
+    }

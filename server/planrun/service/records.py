@@ -1,0 +1,89 @@
+"""What a run did: its log, its workers' transcripts, and its diffs."""
+
+import json
+import shlex
+import time
+from pathlib import Path
+from typing import Any
+
+from planrun.engine import events as ev
+from planrun.plan.model import Plan
+from planrun.repo import history
+from planrun.repo.command import Git
+from planrun.runtime.job import processes_in
+from planrun.service.narration import narrate, task_named
+from planrun.service.repository import RunHandle
+from planrun.service.steering import task_key
+from planrun.service.text import plain
+from planrun.store.files import private_folder
+
+_TRANSCRIPT_BYTES = 20_000_000
+
+
+def log_json(handle: RunHandle, key: str | None) -> dict[str, Any]:
+    """A task's log has the output of all its processes; the run's has that of the finish."""
+    run, entries = handle.state, []
+    for record in handle.repository.journal.records(handle.id):
+        about = task_named(record.event)
+        if record.seq > handle.seq or key not in (None, about):
+            continue
+        entry = {"at": record.at, "task": run.tasks[about].spec.id if about else None}
+        if text := narrate(run, record.event):
+            entries.append({**entry, "type": record.event.type, "text": text})
+        if isinstance(record.event, ev.EffectBegun) and about == key:
+            entries += [{**entry, **output} for output in _outputs(handle, record.event.op)]
+    return {"run": handle.id, "entries": entries}
+
+
+def log_text(handle: RunHandle, key: str | None) -> str:
+    lines = []
+    for entry in log_json(handle, key)["entries"]:
+        lines.append(f"{time.strftime('%H:%M:%S', time.localtime(entry['at']))} {entry['text']}")
+        lines += [f"    {line}" for line in entry.get("output", "").splitlines()]
+    return "".join(f"{line}\n" for line in lines) or "Nothing has happened yet.\n"
+
+
+def _outputs(handle: RunHandle, op: int) -> list[dict[str, str]]:
+    found = []
+    for process in processes_in(handle.repository.places.op(handle.id, op)):
+        if process.pid is None:
+            continue
+        argv = json.loads((process.folder / "spec.json").read_text())["argv"]
+        command = argv[2] if argv[1:2] == ["-ec"] else shlex.join(argv)
+        label = process.folder.name.partition("-")[2]
+        ending = f" ({process.exit})" if process.exit else ""
+        found.append(
+            {
+                "type": "output",
+                "text": plain(f"{label}: {command}{ending}"),
+                "output": plain(process.tail("output.log", _TRANSCRIPT_BYTES)),
+                "path": str(process.folder / "output.log"),
+            }
+        )
+    return found
+
+
+def diff_text(handle: RunHandle, key: str | None) -> str:
+    """Exactly as git gives it, so that it can be applied."""
+    run, git = handle.state, Git(handle.repository.checkout.root)
+    if key is None:
+        return history.patch(git, run.base, run.head) if run.head else ""
+    task = run.tasks[key]
+    newest = task.commit or (task.candidate.commit if task.candidate else None)
+    if task.entry.mends and task.candidate and not task.candidate.digest:
+        return ""
+    if newest:
+        start = task.work.base if task.work and run.in_checkout(task) else f"{newest}^"
+        return history.patch(git, start, newest, without=run.origin.plan)
+    work = task.work
+    return history.patch(git, work.base, work.commit, without=run.origin.plan) if work else ""
+
+
+def as_file(handle: RunHandle, what: str, task: str | None, plan: Plan | None) -> Path:
+    """The `log` or the `diff`, for an editor, which shows files."""
+    key = None if task is None else task_key(handle, task, plan, look_again=False)
+    text = log_text(handle, key) if what == "log" else diff_text(handle, key)
+    name = "run" if task is None else "task-" + "".join(c if c.isalnum() else "-" for c in task)
+    path = private_folder(handle.repository.places.run(handle.id) / "shown") / f"{name}.{what}"
+    path.write_text(text or "Nothing has changed.\n", errors="replace")
+    return path

@@ -1,0 +1,113 @@
+"""A repository's runs, as a front end reads them. Reading starts nothing and creates nothing."""
+
+from pathlib import Path
+from typing import Self
+
+from planrun.engine.phases import Stage
+from planrun.engine.state import Run
+from planrun.errors import PlanrunError
+from planrun.repo.locate import Checkout, find_checkout
+from planrun.runtime import launch
+from planrun.store.journal import Journal, Listed, Record
+from planrun.store.places import Places
+
+
+class Repository:
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        self.places = Places(checkout.git_dir)
+        self._journal: Journal | None = None
+        self._handles: dict[str, RunHandle] = {}
+
+    @classmethod
+    def find(cls, path: Path) -> Self | None:
+        checkout = find_checkout(path.resolve())
+        return cls(checkout) if checkout else None
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        found = cls.find(path)
+        if found is None:
+            raise PlanrunError(
+                f"{path} is not in a git repository, and planrun keeps a run's work in git. "
+                "Run `git init` there and make a first commit."
+            )
+        return found
+
+    @property
+    def has_journal(self) -> bool:
+        return self._journal is not None or self.places.journal.exists()
+
+    @property
+    def journal(self) -> Journal:
+        if self._journal is None:
+            self._journal = Journal(self.places.journal)
+        return self._journal
+
+    def close(self) -> None:
+        if self._journal:
+            self._journal.close()
+            self._journal = None
+
+    def version(self) -> int | None:
+        """Changes whenever any of its runs does."""
+        return self.journal.version() if self.has_journal else None
+
+    def listed(self, plan: Path | None = None) -> list[Listed]:
+        """Newest first."""
+        everything = self.journal.runs() if self.has_journal else []
+        return [listed for listed in everything if plan in (None, listed.plan)]
+
+    def run(self, run_id: str) -> "RunHandle":
+        if run_id not in self._handles:
+            self._handles[run_id] = RunHandle(self, run_id)
+        self._handles[run_id].refresh()
+        return self._handles[run_id]
+
+    def all_unfinished(self) -> "list[RunHandle]":
+        return [self.run(listed.id) for listed in self.listed() if listed.ended_at is None]
+
+    def unfinished(self, plan: Path) -> "RunHandle | None":
+        open_runs = (listed for listed in self.listed(plan) if listed.ended_at is None)
+        return next((self.run(listed.id) for listed in open_runs), None)
+
+
+class RunHandle:
+    """Follows one run's journal."""
+
+    def __init__(self, repository: Repository, run_id: str) -> None:
+        self.repository, self.id = repository, run_id
+        self.controller_pid: int | None = None
+        records = repository.journal.records(run_id)
+        self.state: Run = repository.journal.replay(records)
+        self.seq = records[-1].seq
+
+    @property
+    def plan(self) -> Path:
+        return Path(self.state.origin.home, self.state.origin.plan)
+
+    @property
+    def is_starting(self) -> bool:
+        """Whether it has questions to ask before any work, or may yet have."""
+        run = self.state
+        asking = run.hold is not None and run.hold.kind == "questions"
+        working = run.rest is None and self.controller_pid is not None
+        return run.stage is not Stage.WORK and (asking or working)
+
+    def refresh(self) -> list[Record]:
+        # A controller may come or go between the two looks, so no single one says "interrupted".
+        self.controller_pid = launch.controller_pid(self.repository.places, self.id)
+        journal = self.repository.journal
+        records = journal.records(self.id, self.seq)
+        if records:
+            journal.replay(records, self.state)
+            self.seq = records[-1].seq
+        if self.controller_pid is None and self.state.rest is None:
+            self.controller_pid = launch.controller_pid(self.repository.places, self.id)
+        return records
+
+    def activity(self, op: int) -> str:
+        try:
+            return (self.repository.places.op(self.id, op) / "activity").read_text()
+        except OSError:
+            return ""

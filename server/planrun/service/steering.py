@@ -1,0 +1,153 @@
+"""Sends requests to a run, and waits until it has acted on them."""
+
+import os
+import sys
+import time
+import uuid
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from planrun.engine import requests as rq
+from planrun.engine.marks import marked
+from planrun.engine.revision import keys_by_id
+from planrun.errors import PlanrunError
+from planrun.plan.edits import apply_marks
+from planrun.plan.marks import Skip
+from planrun.plan.model import Plan
+from planrun.plan.parse import parse
+from planrun.repo.readiness import user_name
+from planrun.runtime import launch, mirror
+from planrun.runtime.plan_file import read_text
+from planrun.service.reading import read_plan
+from planrun.service.repository import Repository, RunHandle
+from planrun.service.targets import find_task_id, no_such_task
+from planrun.store.inbox import Letter
+from planrun.store.locks import Lock
+from planrun.store.places import claim_file, owner_id
+
+NO_REASON = "no reason given"
+POLL_S = 0.02
+_CONTROLLER_STARTS = 3
+
+
+def require_may_steer() -> None:
+    if sys.platform == "win32":
+        raise PlanrunError("Plans run on Linux and macOS. On Windows, open this folder in WSL.")
+    if run_id := os.environ.get("PLANRUN_RUN"):
+        raise PlanrunError(
+            f"This process was started by run {run_id}, so it may not start, approve, skip or "
+            "steer anything. Do that from your own terminal or editor."
+        )
+
+
+def send(handle: RunHandle, request: rq.Request) -> None:
+    require_may_steer()
+    repository = handle.repository
+    letter = Letter(uuid.uuid4().hex, user_name(repository.checkout), request)
+    repository.journal.inbox.post(handle.id, letter)
+    starts = 0
+    while not (reply := repository.journal.inbox.reply(letter.key))[0]:
+        if launch.controller_pid(repository.places, handle.id) is None:
+            if starts == _CONTROLLER_STARTS:
+                raise PlanrunError(
+                    "The run's controller keeps stopping; your request waits for the next one. "
+                    + launch.last_words(repository.places, handle.id)
+                )
+            starts += launch.ensure_controller(repository.places, handle.id)
+        time.sleep(POLL_S)
+    handle.refresh()
+    if reply[1] is not None:
+        raise rq.Refusal(reply[1])
+
+
+def until_at_rest(handle: RunHandle) -> None:
+    while handle.state.rest is None and handle.controller_pid is not None:
+        time.sleep(POLL_S)
+        handle.refresh()
+
+
+def task_key(
+    handle: RunHandle, name: str, plan: Plan | None = None, look_again: bool = True
+) -> str:
+    """An id means what the plan says now, which after renumbering the run may not know yet."""
+    if (
+        (key := _known_key(handle, name, plan)) is None
+        and look_again
+        and handle.state.rest
+        and not handle.state.ended
+    ):
+        send(handle, rq.Look())
+        key = _known_key(handle, name, plan)
+    if key is None:
+        raise no_such_task([task.spec.id for task in handle.state.tasks.values()], name)
+    return key
+
+
+def _known_key(handle: RunHandle, name: str, plan: Plan | None = None) -> str | None:
+    run = handle.state
+    if plan is None and not run.ended and mirror.on_base_branch(run):
+        with suppress(PlanrunError):
+            plan = read_plan(handle.plan)
+    if plan and (found := find_task_id([task.id for task in plan.tasks], name)):
+        return keys_by_id(run, plan).get(found)
+    by_id = {task.spec.id: key for key, task in run.tasks.items()}
+    found = find_task_id(list(by_id), name)
+    return by_id[found] if found else None
+
+
+def approve(handle: RunHandle, key: str, subject: str | None = None) -> None:
+    """`subject` names what the person was shown; without it, what the run last asked."""
+    gate = handle.state.tasks[key].gate
+    send(handle, rq.Approve(key, subject or (gate.subject if gate else "")))
+
+
+def answer(handle: RunHandle, replies: Mapping[str, rq.Reply]) -> None:
+    send(handle, rq.Answer(dict(replies)))
+
+
+def skip_mark(plan: Plan, name: str, reason: str) -> Skip:
+    """For a plan that has no run."""
+    tasks = {task.id: task for task in plan.tasks}
+    if (found := find_task_id(list(tasks), name)) is None:
+        raise no_such_task(list(tasks), name)
+    if tasks[found].done:
+        raise PlanrunError(f"Task {found} is already done, so it cannot be skipped.")
+    return Skip(tasks[found].spec, reason or NO_REASON)
+
+
+def skip(path: Path, name: str, reason: str, plan: Plan | None = None) -> None:
+    require_may_steer()
+    repository = Repository.find(path)
+    if handle := repository and repository.unfinished(path):
+        send(handle, rq.SkipTask(task_key(handle, name, plan), reason or NO_REASON))
+        return
+    text, encoding = read_text(path)
+    plan = parse(text)
+    skipped = apply_marks(text, [skip_mark(plan, name, reason)], [t.spec for t in plan.tasks])
+    claim = Lock.try_take(claim_file(path))
+    if claim is None:
+        raise PlanrunError(f"{path.name} is open in an editor, and may be unsaved. Skip it there.")
+    with claim:
+        if not mirror.replace_text(path, encoding.encode(text), encoding.encode(skipped)):
+            raise PlanrunError(f"{path} is read-only, or has just changed. Try again.")
+
+
+def plan_was_saved(path: Path) -> None:
+    """A run that is waiting has no controller to notice an edit, so it is given one."""
+    repository = Repository.find(path)
+    handle = repository and repository.unfinished(path)
+    if not handle or handle.controller_pid or handle.state.origin.owner != owner_id():
+        return
+    run = handle.state
+    waiting = run.rest in ("waiting", "paused", "failed")
+    if waiting and marked(run, read_text(path)[0]) != marked(run, run.user_text):
+        send(handle, rq.Look())
+
+
+def pick_up(handle: RunHandle) -> None:
+    """Gives an interrupted run a controller again, if this user began it on this machine."""
+    run, repository = handle.state, handle.repository
+    stalled = run.rest is None or repository.journal.inbox.has_open(handle.id)
+    if stalled and run.origin.owner == owner_id() and "PLANRUN_RUN" not in os.environ:
+        launch.ensure_controller(repository.places, handle.id)

@@ -1,0 +1,131 @@
+"""A task's state, its wording, and the actions that make sense for it now."""
+
+from dataclasses import replace
+
+from planrun.engine.backoff import TRANSIENT_TRIES
+from planrun.engine.phases import UNDER_WAY, Phase
+from planrun.engine.state import Run, TaskRun
+from planrun.plan.model import Task
+from planrun.service.text import one_line, plain
+from planrun.service.views import Action, Input, TaskState, TaskView
+
+_REASON_TO_SKIP = Input("Why skip this task?")
+_REASON_TO_REJECT = Input("What is wrong with the changes? A retry is told this.")
+_NOT_VERIFIED = "ticked, not verified"
+_LEFT_TO_YOU = "left to you"
+
+
+def of_file(task: Task) -> TaskView:
+    """A task that no unfinished run has anything to say about."""
+    spec = task.spec
+    view = TaskView(spec.id, one_line(spec.title), spec.kind, "pending", "open")
+    run, skip = Action("run", "Run", spec.id), _skip(spec.id)
+    if task.done:
+        return replace(view, state="done", label=_NOT_VERIFIED)
+    if task.skip:
+        return replace(
+            view, state="skipped", label="skipped", detail=one_line(task.skip), actions=(run,)
+        )
+    if spec.kind == "manual" and spec.role != "human":
+        return replace(view, label=_LEFT_TO_YOU, actions=(skip,))
+    return replace(view, label="optional" if spec.optional else "open", actions=(run, skip))
+
+
+def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activity: str) -> TaskView:
+    """`live` says whether a controller is there, without which nothing is shown as working."""
+    state, label, detail = _standing(run, task, live, waits_for, activity)
+    output = task.block.detail if task.block else task.failure_detail
+    unaccepted = task.phase is not Phase.DONE and task.op is None
+    return TaskView(
+        id=task.spec.id,
+        title=one_line(task.spec.title),
+        kind=task.spec.kind,
+        state=state,
+        label=label,
+        detail=plain(detail),
+        output=plain(output) if state in ("failed", "blocked") else "",
+        verified=state == "done" and task.phase is Phase.DONE,
+        actions=() if run.cancelled else _actions(run, task),
+        key=task.key,
+        wanted=run.wants(task) and task.phase is not Phase.DISCARDED,
+        attempts=task.attempts,
+        commit=task.commit,
+        saved_ref=task.saved_ref if unaccepted else None,
+        started_at=task.started_at,
+        ended_at=task.ended_at,
+    )
+
+
+def _standing(
+    run: Run, task: TaskRun, live: bool, waits_for: list[str], activity: str
+) -> tuple[TaskState, str, str]:
+    if task.verdict:
+        if task.verdict.caveats:
+            return "warning", "warning", "; ".join(caveat.text for caveat in task.verdict.caveats)
+        passed = ", ".join(task.verdict.checks)
+        how = f"passed {passed}" if passed else "exited 0" if task.spec.shell else "approved"
+        return "done", "verified", f"{(task.commit or '')[:7]}, {how}"
+    match task.phase:
+        case Phase.TICKED:
+            return "done", _NOT_VERIFIED, ""
+        case Phase.SKIPPED:
+            return "skipped", "skipped", task.reason
+        case Phase.DISCARDED:
+            return "discarded", "discarded", task.reason
+        case Phase.FAILED:
+            return "failed", "failed", task.failure
+    if run.cancelled or not run.wants(task):
+        return "pending", "optional" if task.spec.optional else "open", ""
+    if task.entry.proposed and (task.phase is Phase.PENDING or task.gate):
+        return "waiting", "edited", "An edit to its command, checks or gate waits to be adopted."
+    if task.gate:
+        return "needs_approval", "needs approval", f"{task.gate.reason} {task.reason}".strip()
+    if block := task.block:
+        if block.kind == "transient" and block.wake_at:
+            return "blocked", f"retrying {task.blocks}/{TRANSIENT_TRIES}", block.reason
+        return "blocked", "blocked", block.reason
+    if task.phase in UNDER_WAY:
+        if run.paused is not None and run.rest:
+            return "waiting", "paused", ""
+        if not live:
+            return "waiting", "interrupted", ""
+        again = f" (attempt {task.attempts})" if task.attempts > 1 else ""
+        state: TaskState = "running" if task.phase is Phase.WORK else "verifying"
+        return state, f"{state}{again}", activity
+    if task.left_to_a_person:
+        return "pending", _LEFT_TO_YOU, ""
+    if waits_for:
+        return "waiting", "waiting", f"for task {', '.join(waits_for[:5])}"
+    return "pending", "queued", task.reason
+
+
+def _actions(run: Run, task: TaskRun) -> tuple[Action, ...]:
+    name = task.spec.id
+    retry, changes = Action("retry", "Retry", name), Action("diff", "Changes", name)
+    skip = () if task.entry.mends else (_skip(name),)
+    if task.phase is Phase.DONE:
+        return (changes,)
+    if task.phase in (Phase.TICKED, Phase.DISCARDED):
+        return ()
+    if task.phase is Phase.SKIPPED:
+        return (Action("run", "Run", name),)
+    if task.phase is Phase.FAILED:
+        return (retry, *skip, *((changes,) if task.work else ()))
+    if task.entry.proposed and task.op is None:
+        return (Action("amend", "Adopt the edit"), *skip)
+    if task.gate:
+        on_diff = task.gate.kind == "after"
+        approve = Action("approve", "Approve", name, task.gate.subject)
+        reject = Action("reject", "Reject", name, input=_REASON_TO_REJECT if on_diff else None)
+        return (approve, reject, *((changes,) if on_diff else ()), *skip)
+    if task.block:
+        return (retry, *skip, Action("pause", "Pause"))
+    if run.paused is not None and task.attempts:
+        return (retry, *skip)
+    if not run.wants(task) and not task.left_to_a_person:
+        return (Action("run", "Run", name), *skip)
+    return skip
+
+
+def _skip(name: str) -> Action:
+    return Action("skip", "Skip", name, input=_REASON_TO_SKIP)

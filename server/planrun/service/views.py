@@ -1,0 +1,127 @@
+"""What front ends are given to draw. All its text is safe to show."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+TaskState = Literal[
+    "pending",
+    "waiting",
+    "running",
+    "verifying",
+    "needs_approval",
+    "blocked",
+    "done",
+    "warning",
+    "failed",
+    "skipped",
+    "discarded",
+]
+RunState = Literal[
+    "running",
+    "waiting",
+    "paused",
+    "interrupted",
+    "cancelling",
+    "cancelled",
+    "failed",
+    "completed",
+    "completed_with_findings",
+]
+Tone = Literal["working", "attention", "failed", "paused", "done"]
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    prompt: str
+    required: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    verb: str
+    """The name of the CLI command, and of the editor command after `planrun.`."""
+    title: str
+    task: str | None = None
+    subject: str | None = None
+    input: Input | None = None
+    option: str | None = None
+    """A variant of the verb, such as `force`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    id: str
+    title: str
+    input: Input | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionView:
+    id: str
+    message: str
+    detail: str
+    choices: tuple[Choice, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """Something that needs a person now."""
+
+    key: str
+    task: str | None
+    message: str
+    detail: str
+    actions: tuple[Action, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class TaskView:
+    id: str
+    title: str
+    kind: str
+    state: TaskState
+    label: str
+    detail: str = ""
+    """Its result, what it is doing, or what it waits for."""
+    output: str = ""
+    verified: bool = False
+    actions: tuple[Action, ...] = ()
+    key: str | None = None
+    """None for a task that no run knows."""
+    wanted: bool = True
+    attempts: int = 0
+    commit: str | None = None
+    saved_ref: str | None = None
+    started_at: float | None = None
+    ended_at: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RunView:
+    id: str
+    plan: Path
+    title: str
+    state: RunState
+    label: str
+    tone: Tone
+    activity: str
+    accepted: int
+    total: int
+    branch: str
+    landed: bool
+    controller_pid: int | None
+    tasks: tuple[TaskView, ...]
+    fixes: tuple[TaskView, ...]
+    actions: tuple[Action, ...]
+    prompts: tuple[Prompt, ...]
+    questions: tuple[QuestionView, ...]
+    remarks: tuple[str, ...]
+    """Findings, warnings, skips and open steps: all that keeps it from a plain success."""
+    changed_at: float
+
+    @property
+    def exit_code(self) -> int:
+        if self.state in ("completed", "completed_with_findings"):
+            return 0
+        return 1 if self.state in ("failed", "cancelled") else 3

@@ -1,0 +1,78 @@
+"""Follows runs as they go."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from planrun.errors import PlanrunError
+from planrun.runtime import launch
+from planrun.service.narration import narrate
+from planrun.service.repository import Repository, RunHandle
+from planrun.service.run_views import view_of
+from planrun.service.views import RunView
+
+RECENT_S = 24 * 3600
+_POLL_S = 0.05
+
+
+def follow(handle: RunHandle, after: int) -> Iterator[tuple[RunView, list[str]]]:
+    """Gives each new view with the lines of what led to it, for as long as work goes on."""
+    last: object = None
+    while True:
+        handle.refresh()
+        stamp = (handle.seq, *liveness(handle))
+        if stamp != last:
+            last = stamp
+            records = handle.repository.journal.records(handle.id, after)
+            lines = [narrate(handle.state, r.event) for r in records if r.seq <= handle.seq]
+            after = handle.seq
+            yield view_of(handle), [line for line in lines if line]
+        if handle.state.rest is not None or handle.controller_pid is None:
+            return
+        time.sleep(_POLL_S)
+
+
+def liveness(handle: RunHandle) -> tuple[object, ...]:
+    """All that can change in a run's view while its journal does not."""
+    if handle.state.rest is not None:
+        return ()
+    pid = launch.controller_pid(handle.repository.places, handle.id)
+    return (pid, *(handle.activity(op) for op in handle.state.ops))
+
+
+class Watcher:
+    """Says cheaply whether anything about a repository's runs has changed."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._version: object = self
+        self._handles: list[RunHandle] = []
+        self._stamp: object = None
+        self.plans: set[Path] = set()
+        """Those that have had an unfinished run while this was watching."""
+
+    def changed(self) -> bool:
+        try:
+            if (version := self._repository.version()) != self._version:
+                self._version = version
+                self._handles = self._repository.all_unfinished()
+                self.plans |= {handle.plan for handle in self._handles}
+            branch = self._repository.checkout.branch() if self._handles else None
+            stamp: object = (version, branch, [liveness(handle) for handle in self._handles])
+        except PlanrunError as error:
+            stamp = str(error)
+        changed, self._stamp = stamp != self._stamp, stamp
+        return changed
+
+
+def recent_views(repository: Repository, *, everything: bool, plan: Path | None) -> list[RunView]:
+    """Newest first."""
+    since = 0 if everything else time.time() - RECENT_S
+    listed = [
+        run for run in repository.listed(plan) if run.ended_at is None or run.ended_at >= since
+    ]
+    return [view_of(repository.run(run.id)) for run in listed]
+
+
+def why_interrupted(handle: RunHandle) -> str:
+    return launch.last_words(handle.repository.places, handle.id)

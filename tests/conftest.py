@@ -1,0 +1,21 @@
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from tests.support.machine import make_bin, make_environment
+from tests.support.project import Project
+
+
+@pytest.fixture(scope="session")
+def bin_folder(tmp_path_factory):
+    return make_bin(tmp_path_factory.mktemp("tools") / "bin")
+
+
+@pytest.fixture
+def project(tmp_path, bin_folder):
+    project = Project(tmp_path, make_environment(tmp_path / "home", bin_folder))
+    yield project
+    for process in project.own_processes():
+        with suppress(psutil.Error):
+            process.kill()

@@ -1,0 +1,186 @@
+"""A real repository, driven through the real command line."""
+
+import json
+import subprocess
+from pathlib import Path
+from textwrap import dedent
+
+import psutil
+
+from planrun.service.repository import Repository
+from planrun.service.run_views import view_of
+from tests.support.machine import wait_for
+
+PASSING_REVIEW = """report "{\\"commit\\": \\"$PLANRUN_COMMIT\\", \\"findings\\": []}" """
+_AGENT = """\
+report() {{ printf '```planrun-report\\n%s\\n```\\n' "$1"; }}
+cat > "$OUT/prompt-$PLANRUN_ROLE-$PLANRUN_TASK-$PLANRUN_ATTEMPT"
+if [ "$PLANRUN_ROLE" = reviewer ] && [ -n "$PLANRUN_COMMIT" ]; then
+{review}
+else
+{work}
+fi
+"""
+
+
+def held_until(name):
+    """Shell that says it has begun (`$OUT/NAME.begun`), then waits for `Project.release(name)`."""
+    return f'echo $$ > "$OUT/{name}.begun"; until [ -e "$OUT/{name}" ]; do sleep 0.02; done'
+
+
+def tasks(*bodies, title="Plan", settings=None):
+    """A plan with one task for each body of attribute lines, each with one step."""
+    front = f"---\nplanrun: {json.dumps(settings)}\n---\n" if settings is not None else ""
+    sections = (
+        f"\n### Task {number}: Part {number}\n{body}\n\n- [ ] Do part {number}\n"
+        for number, body in enumerate(bodies, 1)
+    )
+    return f"{front}# {title}\n{''.join(sections)}"
+
+
+class Project:
+    def __init__(self, scratch, env):
+        self.scratch = scratch
+        self.root = scratch / "project"
+        self.out = scratch / "out"
+        """Outside the repository, for side effects and signals. Workers know it as `$OUT`."""
+        self.env = {**env, "OUT": str(self.out)}
+        self.root.mkdir()
+        self.out.mkdir()
+        self.git("init", "-q")
+        self.commit({"README.md": "# Project\n"}, "Start")
+
+    def sh(self, *command, check=True, cwd=None, env=None):
+        done = subprocess.run(
+            [str(part) for part in command],
+            cwd=cwd or self.root,
+            env={**self.env, **(env or {})},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert not check or done.returncode == 0, f"{command}:\n{done.stdout}{done.stderr}"
+        return done
+
+    def git(self, *arguments):
+        return self.sh("git", *arguments).stdout.strip()
+
+    def planrun(self, *arguments, code=0, **options):
+        """Gives all that it printed. `code=None` accepts any exit code."""
+        done = self.sh("planrun", *arguments, check=False, **options)
+        said = done.stdout + done.stderr
+        assert code in (None, done.returncode), f"exited {done.returncode}:\n{said}{self._logs()}"
+        assert "Traceback" not in said
+        return said
+
+    def run(self, plan=None, *arguments, code=0, **options):
+        """Commits `plan` as PLAN.md, if one is given, and runs that file."""
+        if plan is not None:
+            self.commit({"PLAN.md": plan}, "Add the plan")
+        return self.planrun("run", "PLAN.md", *arguments, code=code, **options)
+
+    def write(self, files):
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def commit(self, files, message="Change"):
+        self.write(files)
+        self.git("add", "--", *files)
+        self.git("commit", "-q", "-m", message, "--", *files)
+
+    def read(self, name="PLAN.md"):
+        return (self.root / name).read_bytes().decode()
+
+    def edit(self, old, new, name="PLAN.md"):
+        assert old in self.read(name)
+        self.write({name: self.read(name).replace(old, new)})
+
+    def hook(self, name, script):
+        path = self.root / ".git" / "hooks" / name
+        path.write_text(f"#!/bin/sh\n{dedent(script)}\n")
+        path.chmod(0o755)
+
+    def agent(self, work, review=PASSING_REVIEW, settings=""):
+        """A command agent made of shell. `report JSON` prints a report; prompts go to `$OUT`."""
+        script = self.scratch / "agent.sh"
+        script.write_text(_AGENT.format(work=dedent(work), review=dedent(review)))
+        self.user_settings(
+            f'agent = "scripted"\n{settings}\n'
+            f'[agents.scripted]\nprotocol = "command"\ncommand = ["sh", "{script}"]\n'
+        )
+
+    def user_settings(self, text):
+        path = Path(self.env["XDG_CONFIG_HOME"], "planrun", "config.toml")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+    def prompt(self, task, attempt=1, role="developer"):
+        return (self.out / f"prompt-{role}-{task}-{attempt}").read_text()
+
+    def lines_in(self, name):
+        """What workers appended to `$OUT/name`."""
+        return (self.out / name).read_text().split() if (self.out / name).exists() else []
+
+    def begun(self, name):
+        """Waits for `held_until(name)` to be reached, and gives that shell's pid."""
+        return int(wait_for(lambda: self.lines_in(f"{name}.begun"), f"{name} begins")[0])
+
+    def release(self, name):
+        (self.out / name).touch()
+
+    def status(self):
+        """The newest run, from `planrun status --json`."""
+        return json.loads(self.planrun("status", "--all", "--json"))["runs"][0]
+
+    def view(self):
+        """The newest run, read in this process, which is quicker. None before there is one."""
+        repository = Repository.at(self.root)
+        try:
+            return next((view_of(repository.run(run.id)) for run in repository.listed()), None)
+        finally:
+            repository.close()
+
+    def states(self):
+        return [task.state for task in self.view().tasks]
+
+    def until(self, state):
+        def reached():
+            view = self.view()
+            return view if view and view.state == state else None
+
+        return wait_for(reached, f"the run is {state}")
+
+    def ticks(self, name="PLAN.md"):
+        """One character for each box: `x` or a space."""
+        return "".join(line[3] for line in self.read(name).splitlines() if line.startswith("- ["))
+
+    def subjects(self, branch="main"):
+        """Oldest first."""
+        return self.git("log", "--reverse", "--format=%s", branch).splitlines()
+
+    def is_clean(self):
+        return self.git("status", "--porcelain") == ""
+
+    def lanes(self):
+        listing = self.git("worktree", "list", "--porcelain").splitlines()
+        return [
+            Path(line.removeprefix("worktree ")) for line in listing if line.startswith("worktree ")
+        ][1:]
+
+    def own_processes(self):
+        """Those that this test started, known by the `$OUT` that they inherited."""
+        found = []
+        for process in psutil.process_iter():
+            try:
+                if process.environ().get("OUT") == str(self.out):
+                    found.append(process)
+            except psutil.Error:
+                continue
+        return found
+
+    def _logs(self):
+        logs = self.root.glob(".git/planrun/runs/*/controller.log")
+        return "".join(log.read_text() for log in logs)
