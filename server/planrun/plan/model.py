@@ -48,6 +48,8 @@ class Box:
     """From `[` to `]`, both included."""
     ticked: bool
     text: str
+    why: str = ""
+    """For one of `Plan.other_boxes`: a few words on why it is not a task."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +93,12 @@ class TaskSpec:
     model: str | None = None
     timeout_s: float | Literal["unlimited"] | None = None
     retries: int | Literal["unlimited"] | None = None
+    defer_checks: bool = False
+    """The plan's checks are not run after it: it is small, and its group goes on."""
+    checkpoint: bool = False
+    """It only asks that the checks pass, so it needs a worker only when they fail."""
+    group: str | None = None
+    """The title of its phase or parent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +141,24 @@ class Task:
 
 
 @dataclass(frozen=True, slots=True)
+class Group:
+    """A phase, or a parent item that is no work of its own."""
+
+    id: str
+    """Unique among the plan's tasks and groups."""
+    title: str
+    span: Span
+    """Its first line."""
+    end_line: int
+    task_ids: tuple[str, ...]
+    """In order, with the optional tasks and those of the groups within it."""
+    box: Box | None = None
+    """Ticked with its last required task. It is one of `Plan.other_boxes` too."""
+    word: str = "group"
+    """What its dialect calls it: `phase` or `group`."""
+
+
+@dataclass(frozen=True, slots=True)
 class Notes:
     """Where `## Execution Notes` stands."""
 
@@ -170,6 +196,7 @@ class Plan:
     notes: Notes | None = None
     closer: str | None = None
     """The line that would end the fence or HTML block that is still open at the end of the text."""
+    groups: tuple[Group, ...] = ()
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:
