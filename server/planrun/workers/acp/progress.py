@@ -1,0 +1,140 @@
+"""Follows what the agent says and does, for the transcript and for those who watch."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from planrun.workers.acp.contract import DEVIATION_MARK, Host, Usage
+from planrun.workers.acp.fields import at, list_at, number_at, one_line, text_at
+from planrun.workers.acp.tool_calls import ToolCalls, output_of, request_for
+from planrun.workers.acp.transcript import Transcript, printable
+from planrun.workers.supervisor import KEPT_MESSAGE_BYTES
+
+_LONGEST_ACTIVITY = 100
+_LONGEST_LINE = 2000
+_VERBS = {"edit": "editing", "read": "reading"}
+
+
+class Progress:
+    def __init__(
+        self, host: Host, transcript: Transcript, lane: Path, announce: Callable[[str], None]
+    ) -> None:
+        self._host, self._transcript, self._lane, self._announce = host, transcript, lane, announce
+        self.calls = ToolCalls()
+        self.moves = 0
+        """Counts what it has said and begun, to tell whether it went on after a denial."""
+        self._message = bytearray()
+        self._message_over = False
+        self._message_id: Any = None
+        self._line = self._activity = self._step = self._last_call = ""
+        self._usage = Usage()
+
+    @property
+    def message(self) -> str:
+        """The last thing that it said."""
+        return self._message.decode(errors="replace")
+
+    def take(self, update: Any) -> None:
+        match at(update, "sessionUpdate"):
+            case "agent_message_chunk":
+                self._said(text_at(update, "content", "text"), at(update, "messageId"))
+            case "agent_thought_chunk":
+                self._transcript.stream("thinking", text_at(update, "content", "text"))
+                self.show("thinking")
+            case "tool_call":
+                self.moves += 1
+                self.end_message()
+                self._tool(update)
+            case "tool_call_update":
+                self._tool(update)
+            case "plan":
+                self._planned(list_at(update, "entries"))
+            case "usage_update" if at(update, "cost", "currency") == "USD":
+                self._report(replace(self._usage, cost_usd=number_at(update, "cost", "amount")))
+
+    def count(self, response: Any) -> None:
+        """Adds the tokens of one prompt."""
+        usage = at(response, "usage")
+        keys = ("inputTokens", "cachedReadTokens", "cachedWriteTokens")
+        read = sum(number_at(usage, key) or 0 for key in keys)
+        written = number_at(usage, "outputTokens") or 0
+        if read or written:
+            self._report(
+                Usage(
+                    (self._usage.input_tokens or 0) + int(read),
+                    (self._usage.output_tokens or 0) + int(written),
+                    self._usage.cost_usd,
+                )
+            )
+
+    def end_message(self) -> None:
+        self._message_over = True
+        self._end_line()
+
+    def show(self, doing: str) -> None:
+        doing = doing.replace(f"{self._lane}/", "")
+        text = one_line(printable(" · ".join(filter(None, (self._step, doing)))), _LONGEST_ACTIVITY)
+        if text and text != self._activity:
+            self._activity = text
+            self._host.activity(text)
+
+    def _said(self, text: str, message_id: Any) -> None:
+        if not text:
+            return
+        if message_id != self._message_id:
+            self._message_id = message_id
+            self._end_line()
+            self._message += b"\n\n" if self._message else b""
+        if self._message_over and text.strip():
+            self._message.clear()
+            self._message_over = False
+        self.moves += 1
+        self._message += text.encode()
+        del self._message[:-KEPT_MESSAGE_BYTES]
+        self._transcript.stream("agent", text)
+        for number, piece in enumerate(text.split("\n")):
+            if number:
+                self._end_line()
+            self._line = (self._line + piece)[:_LONGEST_LINE]
+
+    def _end_line(self) -> None:
+        line, self._line = self._line.strip(), ""
+        if line.startswith(DEVIATION_MARK) and (text := line[len(DEVIATION_MARK) :].strip()):
+            self._announce(printable(text))
+
+    def _tool(self, update: Any) -> None:
+        call = self.calls.merge(update)
+        request = request_for(call, with_diff=False)
+        doing = request.title
+        if request.command:
+            doing = f"$ {request.command}"
+        elif request.paths and request.kind in _VERBS:
+            doing = f"{_VERBS[request.kind]} {', '.join(request.paths)}"
+        status = text_at(update, "status")
+        # A call that is still being streamed has a placeholder for a title, and no input yet.
+        described = call.get("rawInput") or request.paths or status not in ("", "pending")
+        if described and (seen := f"{text_at(call, 'toolCallId')} {doing}") != self._last_call:
+            self._last_call = seen
+            if status not in ("completed", "failed") or at(update, "sessionUpdate") == "tool_call":
+                self._transcript.entry("tool", doing)
+                self.show(doing)
+        if status in ("completed", "failed"):
+            self._transcript.entry(status, output_of(call) or doing)
+
+    def _planned(self, entries: list[Any]) -> None:
+        marks = {"completed": "x", "in_progress": ">"}
+        steps = [(marks.get(text_at(e, "status"), " "), text_at(e, "content")) for e in entries]
+        self._transcript.entry("steps", "\n".join(f"({mark}) {text}" for mark, text in steps))
+        current = (
+            f"{number}/{len(steps)} {one_line(text, 40)}"
+            for number, (mark, text) in enumerate(steps, 1)
+            if mark == ">"
+        )
+        self._step = next(current, "")
+        self.show("")
+
+    def _report(self, usage: Usage) -> None:
+        if usage != self._usage:
+            self._usage = usage
+            self._host.usage(usage)

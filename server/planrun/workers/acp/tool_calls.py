@@ -1,0 +1,94 @@
+"""Turns each agent's way of describing a tool call into one `ToolRequest`."""
+
+import json
+import shlex
+from difflib import unified_diff
+from typing import Any
+
+from planrun.workers.acp.fields import at, list_at, one_line, text_at
+from planrun.workers.permissions import ToolKind, ToolRequest
+from planrun.workers.permissions.plain import unwrapped
+
+ToolCall = dict[str, Any]
+
+_MOST_REMEMBERED = 64
+_LONGEST_DIFF = 60_000
+_MOST_LINES_COMPARED = 20_000
+_KINDS: dict[str, ToolKind] = {
+    "execute": "command",
+    "edit": "edit",
+    "delete": "edit",
+    "move": "edit",
+    "read": "read",
+    "search": "read",
+    "fetch": "web",
+}
+_PATH_KEYS = ("file_path", "filePath", "filepath", "notebook_path", "path", "movePath", "grantRoot")
+_FOLDER_KEYS = ("cwd", "workdir", "directory", "dir_path")
+
+
+class ToolCalls:
+    """A permission request may give little but an id: Codex's diff came in an earlier update."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, ToolCall] = {}
+
+    def merge(self, update: Any) -> ToolCall:
+        key = text_at(update, "toolCallId")
+        call = self._open.pop(key, {})
+        if isinstance(update, dict):
+            call |= {name: value for name, value in update.items() if value not in (None, [], {})}
+        if key and call.get("status") not in ("completed", "failed"):
+            self._open[key] = call
+        if len(self._open) > _MOST_REMEMBERED:
+            del self._open[next(iter(self._open))]
+        return call
+
+
+def request_for(call: ToolCall, *, with_diff: bool = True) -> ToolRequest:
+    kind, title = _kind(call), one_line(text_at(call, "title"), 300) or "a tool call"
+    given = call.get("rawInput")
+    if kind == "command":
+        folders = tuple(filter(None, (text_at(given, key) for key in _FOLDER_KEYS)))
+        return ToolRequest(kind, title, _command(call), folders)
+    changes = [item for item in list_at(call, "content") if at(item, "type") == "diff"]
+    places = (*changes, *list_at(call, "locations"), given, *list_at(given, "files"))
+    paths = dict.fromkeys(text_at(place, key) for place in places for key in _PATH_KEYS)
+    diff = ""
+    if with_diff:
+        diff = "".join(map(_diff, changes)) or text_at(given, "diff")
+        if not diff and given and kind != "read":
+            diff = json.dumps(given, indent=2)
+    if len(diff) > _LONGEST_DIFF:
+        diff = f"{diff[:_LONGEST_DIFF]}\n[{len(diff) - _LONGEST_DIFF} more characters]\n"
+    return ToolRequest(kind, title, None, tuple(filter(None, paths)), diff)
+
+
+def output_of(call: ToolCall) -> str:
+    shown = "\n".join(text_at(item, "content", "text") for item in list_at(call, "content"))
+    raw = call.get("rawOutput")
+    keys = ("formatted_output", "output", "error")
+    return shown.strip() or text_at(raw) or "".join(text_at(raw, key) for key in keys)
+
+
+def _kind(call: ToolCall) -> ToolKind:
+    name = text_at(call, "_meta", "claudeCode", "toolName")
+    # Codex files a call to an MCP server under `execute`.
+    if at(call, "_meta", "is_mcp_tool_call") or name.startswith("mcp__"):
+        return "mcp"
+    return _KINDS.get(text_at(call, "kind"), "other")
+
+
+def _command(call: ToolCall) -> str | None:
+    if words := list_at(call, "rawInput", "command"):
+        return unwrapped(shlex.join(map(text_at, words)))
+    # Gemini gives the command only as the title.
+    return unwrapped(text_at(call, "rawInput", "command") or text_at(call, "title")) or None
+
+
+def _diff(change: Any) -> str:
+    path = text_at(change, "path")
+    old, new = (text_at(change, key).splitlines() for key in ("oldText", "newText"))
+    if len(old) + len(new) > _MOST_LINES_COMPARED:
+        return f"--- {path}\n+++ {path}\n[{len(old)} lines become {len(new)}: too many to show]\n"
+    return "".join(f"{line}\n" for line in unified_diff(old, new, path, path, lineterm=""))
