@@ -13,9 +13,8 @@ from pygls.lsp.server import LanguageServer
 from planrun.errors import PlanrunError
 from planrun.lsp import questions
 from planrun.lsp.session import OpenFile, Session, path_of
-from planrun.service import commands, records, starting, steering, targets
+from planrun.service import commands, plan_views, records, starting, steering, targets
 from planrun.service.repository import Repository, RunHandle
-from planrun.service.run_views import view_of
 from planrun.service.text import plain
 from planrun.service.views import Action
 
@@ -67,7 +66,6 @@ def _validated(verb: str, arguments: tuple[object, ...]) -> Argument:
 class Commands:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._asking: dict[str, asyncio.Task[None]] = {}
 
     async def execute(self, verb: str, argument: Argument) -> dict[str, str] | None:
         session = self._session
@@ -79,6 +77,8 @@ class Commands:
         plan = file.document.plan if file else None
         task, text = argument.task or _task_at(file, argument.line), argument.text or ""
         if verb == "run":
+            if file and file.buffer:
+                file.buffer.require_saved(file.document.plan)
             return await self._run(path, task)
         if verb == "skip" and task and not await asyncio.to_thread(_has_run, path):
             if file and file.buffer:
@@ -88,15 +88,15 @@ class Commands:
             return None
         handle = await asyncio.to_thread(self._handle, argument, path)
         if verb == "answer":
-            self._attend(handle, again=True)
+            questions.attend(session, handle, afresh=True)
         elif verb in ("log", "diff"):
-            shown = await asyncio.to_thread(records.as_file, handle, verb, task, plan)
-            params = types.ShowDocumentParams(uri=shown.as_uri(), take_focus=True)
-            session.server.window_show_document(params)
+            if plan and task and not argument.run:
+                handle = await asyncio.to_thread(plan_views.run_that_did, handle, plan, task)
+            self._show(await asyncio.to_thread(records.as_file, handle, verb, task, plan))
         elif verb == "resume":
             options = starting.Options(interactive=questions.can_ask(session))
             await asyncio.to_thread(starting.resume, handle, options)
-            self._attend(handle)
+            questions.attend(self._session, handle)
         else:
             action = Action(verb, "", task, argument.subject, option=argument.option)
             await asyncio.to_thread(commands.carry_out, handle, action, text, plan)
@@ -106,32 +106,18 @@ class Commands:
         options = starting.Options(task=task, interactive=questions.can_ask(self._session))
         handle = await asyncio.to_thread(starting.run_plan, path, options)
         if handle is None:
-            self._tell(types.MessageType.Info, "Nothing is left to run.")
+            self._session.tell(types.MessageType.Info, "Nothing is left to run.")
             return None
-        self._attend(handle)
+        questions.attend(self._session, handle)
         return {"run": handle.id}
 
-    def _attend(self, handle: RunHandle, *, again: bool = False) -> None:
-        """Stays with a run that this editor started until its questions are answered."""
-        if handle.id in self._asking and not again:
-            return
-        task = self._asking[handle.id] = asyncio.create_task(self._ask_when_asked(handle))
-        task.add_done_callback(lambda _: self._asking.pop(handle.id, None))
-
-    async def _ask_when_asked(self, handle: RunHandle) -> None:
-        try:
-            while handle.is_starting:
-                if (view := view_of(handle)).questions:
-                    replies = await questions.ask(self._session, handle.plan.as_uri(), view)
-                    if replies is None:
-                        return
-                    await asyncio.to_thread(steering.answer, handle, replies)
-                    if not replies:
-                        return
-                await asyncio.sleep(0.05)
-                handle.refresh()
-        except (PlanrunError, JsonRpcException) as error:
-            self._tell(types.MessageType.Error, plain(str(error)))
+    def _show(self, path: Path) -> None:
+        can = self._session.window_can.show_document
+        if can and can.support:
+            params = types.ShowDocumentParams(uri=path.as_uri(), take_focus=True)
+            self._session.server.window_show_document(params)
+        else:
+            self._session.tell(types.MessageType.Info, f"Open {path}")
 
     def _path(self, argument: Argument) -> Path:
         if argument.uri:
@@ -148,11 +134,6 @@ class Commands:
     def _handle(argument: Argument, path: Path) -> RunHandle:
         return targets.find_run(argument.run or str(path), path.parent)
 
-    def _tell(self, kind: types.MessageType, message: str) -> None:
-        self._session.server.window_show_message(
-            types.ShowMessageParams(type=kind, message=message)
-        )
-
 
 def _has_run(path: Path) -> bool:
     repository = Repository.find(path)
@@ -162,7 +143,8 @@ def _has_run(path: Path) -> bool:
 def _task_at(file: OpenFile | None, line: int | None) -> str | None:
     if line is None:
         return None
-    for task in file.document.plan.tasks if file else ():
+    # Of nested tasks, the innermost starts last.
+    for task in reversed(file.document.plan.tasks if file else ()):
         if task.span.line <= line - 1 <= task.end_line:
             return task.id
     raise PlanrunError("The cursor is not on a task. Move it to one.")

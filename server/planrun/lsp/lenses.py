@@ -1,4 +1,4 @@
-"""Lenses, and the same actions and states for editors that have none."""
+"""Lenses, and inlay hints, which carry the states in editors that have no lenses."""
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -20,41 +20,6 @@ def register(server: LanguageServer, session: Session) -> None:
             types.CodeLens(range=_start_of(line), command=command)
             for line, commands in _commands_by_line(convert, analysis)
             for command in commands
-        ]
-
-    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
-    def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
-        analysis = session.analyse_open(params.text_document.uri)
-        if analysis is None:
-            return []
-        convert = Converter(session, analysis.document)
-        first, last = params.range.start.line, params.range.end.line
-        fixes = [
-            types.CodeAction(
-                title=fix.title,
-                kind=types.CodeActionKind.QuickFix,
-                diagnostics=[convert.diagnostic(found)],
-                edit=convert.workspace_edit(fix.edits),
-            )
-            for found in analysis.diagnostics
-            if found.span.line <= last and first <= found.span.end_line
-            for fix in found.fixes
-        ]
-        actions = [
-            action
-            for task, view in analysis.view.tasks
-            if task.span.line <= last and first <= task.end_line
-            for action in (
-                *view.actions,
-                *([Action("log", "Log", view.id)] if view.attempts else []),
-            )
-        ]
-        actions += [
-            *analysis.view.actions,
-            *([Action("log", "Log of the run")] if analysis.view.run else []),
-        ]
-        return fixes + [
-            types.CodeAction(title=a.title, command=convert.command(a)) for a in actions
         ]
 
     @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)

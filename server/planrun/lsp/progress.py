@@ -31,12 +31,11 @@ class Progress:
             self._end(run_id, "cancelled")
 
     def _tell(self, run: RunView) -> None:
-        for prompt in run.prompts:
+        for prompt in self._session.unasked(run):
             if prompt.key not in self._told:
                 self._told.add(prompt.key)
                 message = f"{run.title}: {one_line(prompt.message, 600)}"
-                params = types.ShowMessageParams(type=types.MessageType.Warning, message=message)
-                self._session.server.window_show_message(params)
+                self._session.tell(types.MessageType.Warning, message)
 
     async def _report(self, run: RunView) -> None:
         message = f"{run.accepted}/{run.total} {run.activity or run.label}"

@@ -30,6 +30,7 @@ class Publisher:
         self._watchers: dict[Repository, Watcher] = {}
         self._diagnostics: dict[str, object] = {}
         self._state: object = None
+        self._drawn: object = None
         self._looked_at_disk = 0.0
 
     async def serve(self) -> None:
@@ -74,6 +75,10 @@ class Publisher:
         if plans != self._state:
             self._state = plans
             session.server.protocol.notify(STATE, {"plans": plans})
+        # Editors ask again by themselves after typing, so moved lines alone are no reason.
+        drawn = [(a.view.run, a.view.actions, [view for _, view in a.view.tasks]) for a in analyses]
+        if drawn != self._drawn:
+            self._drawn = drawn
             self._ask_to_redraw()
         await self._progress.show([found.view.run for found in analyses if found.view.run])
 

@@ -1,5 +1,6 @@
 """Asks the questions at the start of a run."""
 
+import asyncio
 from dataclasses import asdict
 from typing import Any
 
@@ -7,18 +8,56 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from planrun.engine.requests import Reply
+from planrun.errors import PlanrunError
 from planrun.lsp.session import Session
+from planrun.service import steering
+from planrun.service.repository import RunHandle
+from planrun.service.run_views import view_of
 from planrun.service.text import last_lines
 from planrun.service.views import RunView
 
 ASK = "planrun/ask"
+_POLL_S = 0.05
 
 
 def can_ask(session: Session) -> bool:
     return session.rich_client or session.window_can.show_message is not None
 
 
-async def ask(session: Session, uri: str, view: RunView) -> dict[str, Reply] | None:
+def attend(session: Session, handle: RunHandle, *, afresh: bool = False) -> None:
+    """Stays with a run that this editor started until its questions are answered."""
+    if earlier := session.attending.get(handle.id):
+        if not afresh:
+            return
+        earlier.cancel()
+
+    def leave(task: asyncio.Task[None]) -> None:
+        if session.attending.get(handle.id) is task:
+            del session.attending[handle.id]
+        session.stale = True
+
+    session.attending[handle.id] = asyncio.create_task(_ask_when_asked(session, handle))
+    session.attending[handle.id].add_done_callback(leave)
+
+
+async def _ask_when_asked(session: Session, handle: RunHandle) -> None:
+    try:
+        while handle.is_starting:
+            if (view := view_of(handle)).questions:
+                # pygls fails on the late answer to a request whose future was cancelled.
+                replies = await asyncio.shield(_ask(session, handle.plan.as_uri(), view))
+                if replies is None:
+                    return
+                await asyncio.to_thread(steering.answer, handle, replies)
+                if not replies:
+                    return
+            await asyncio.sleep(_POLL_S)
+            handle.refresh()
+    except (PlanrunError, JsonRpcException) as error:
+        session.tell(types.MessageType.Error, str(error))
+
+
+async def _ask(session: Session, uri: str, view: RunView) -> dict[str, Reply] | None:
     """None if the person put it off. A question that is left out gets its safe answer."""
     if session.rich_client:
         return await _in_one_sitting(session, uri, view)

@@ -1,5 +1,6 @@
 """What the server knows of one editor: its documents, its repositories, and what it can do."""
 
+import asyncio
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,8 @@ from planrun.service import reading
 from planrun.service.buffers import Buffer
 from planrun.service.plan_views import PlanView, plan_view
 from planrun.service.repository import Repository
+from planrun.service.text import plain
+from planrun.service.views import Prompt, RunView
 
 
 @dataclass
@@ -41,6 +44,8 @@ class Session:
         self.files: dict[str, OpenFile] = {}
         self.stale = True
         """Whether the editor has yet to be told of some change."""
+        self.attending: dict[str, asyncio.Task[None]] = {}
+        """By run: what puts its questions to the person, for as long as it is starting."""
         self._repositories: dict[Path, Repository] = {}
 
     @property
@@ -60,6 +65,13 @@ class Session:
         """In an untrusted workspace even the journal is left unread."""
         found = Repository.find(path) if self.trusted else None
         return found and self._repositories.setdefault(found.checkout.root, found)
+
+    def unasked(self, run: RunView) -> tuple[Prompt, ...]:
+        """Its prompts, less the one that announces questions which are being asked already."""
+        return () if run.questions and run.id in self.attending else run.prompts
+
+    def tell(self, kind: types.MessageType, message: str) -> None:
+        self.server.window_show_message(types.ShowMessageParams(type=kind, message=plain(message)))
 
     def repositories(self) -> list[Repository]:
         return list(self._repositories.values())
@@ -83,10 +95,9 @@ class Session:
             # Folders of plans hold notes and designs too, and those are not wrong.
             diagnostics = [found for found in diagnostics if found.code != "no-tasks"]
         try:
-            owed = file.buffer.owed() if file and file.buffer else set()
-            view = plan_view(plan, path, self.repository(path), owed)
+            view = plan_view(plan, path, self.repository(path), file.buffer if file else None)
         except PlanrunError as error:
-            view = plan_view(plan, path, None, set())
+            view = plan_view(plan, path, None, None)
             title = Span(plan.title_line, 0, plan.title_line, 1)
             diagnostics.append(Diagnostic(title, "error", "journal", str(error)))
         return Analysis(document, view, [*diagnostics, *view.diagnostics])
@@ -97,8 +108,10 @@ class Session:
     def claim(self, file: OpenFile) -> None:
         """An editor that cannot take edits gets its ticks on disk instead."""
         document = file.document
-        wanted = self.trusted and self.workspace_can.apply_edit and file.buffer is None
-        if wanted and self.is_plan(document):
+        if file.buffer:
+            # The plan may have been opened before `git init`.
+            file.buffer.repository = file.buffer.repository or self.repository(document.path)
+        elif self.trusted and self.workspace_can.apply_edit and self.is_plan(document):
             file.buffer = Buffer(document.path, self.repository(document.path))
 
     def close_file(self, uri: str) -> None:

@@ -63,6 +63,6 @@ def plan_state(session: Session, analysis: Analysis) -> dict[str, Any]:
                 "message": one_line(prompt.message, 600),
                 "actions": actions(prompt.actions),
             }
-            for prompt in (run.prompts if run else ())
+            for prompt in (session.unasked(run) if run else ())
         ],
     }

@@ -1,6 +1,7 @@
 """A plan that an editor holds: the marks that it is owed, and when they have reached the disk."""
 
 import sys
+from collections.abc import Collection
 from pathlib import Path
 
 from planrun.engine.marks import known_specs
@@ -9,7 +10,9 @@ from planrun.errors import PlanrunError
 from planrun.plan.edits import edits_for
 from planrun.plan.marks import Mark
 from planrun.plan.model import Edit, Plan
+from planrun.plan.parse import parse
 from planrun.runtime import mirror
+from planrun.runtime.plan_file import read_text
 from planrun.service.reading import read_plan
 from planrun.service.repository import Repository
 from planrun.store.locks import Lock
@@ -20,21 +23,37 @@ class Buffer:
     """While this exists, no controller writes the file."""
 
     def __init__(self, path: Path, repository: Repository | None) -> None:
-        self._path, self._repository = path, repository
+        self._path, self.repository = path, repository
         self._claim = None if sys.platform == "win32" else Lock.take(claim_file(path), shared=True)
         self._made: dict[str, set[str]] = {}
         """By run: the marks that have been in this buffer, or were on disk when it was opened."""
         self._unsaved: dict[str, dict[str, Mark]] = {}
         self._extra: list[Mark] = []
         for run in self._runs():
-            self._made[run.origin.id] = self._mirrored(run)
+            self._made[run.origin.id] = self._mirrored(run.origin.id)
 
     def add(self, mark: Mark) -> None:
         """A mark that belongs to no run."""
         self._extra.append(mark)
 
-    def owed(self) -> set[str]:
-        return {f"{run.origin.id}:{name}" for run in self._runs() for name in self._pending(run)}
+    def made(self, run_id: str) -> Collection[str]:
+        """The names of that run's marks that have been in this buffer."""
+        if run_id in self._made:
+            return self._made[run_id]
+        # It is too old to owe anything, or so new that nothing of it has been mirrored.
+        return self._mirrored(run_id)
+
+    def require_saved(self, plan: Plan) -> None:
+        """A run starts from the file, and must not do other work than the person is looking at."""
+        repository, text = self.repository, read_text(self._path)[0]
+        if repository and repository.unfinished(self._path):
+            return
+        if repository and repository.has_journal:
+            text = mirror.as_it_will_be(repository.journal, self._path, text)
+        if _work(parse(text)) != _work(plan):
+            raise PlanrunError(
+                f"The tasks in {self._path.name} differ from the saved file. Save it, then run it."
+            )
 
     def next_edits(self, plan: Plan) -> list[Edit]:
         """A mark counts as made only once the text shows it, whatever the editor answered."""
@@ -71,15 +90,15 @@ class Buffer:
         if self._claim:
             self._claim.release()
         for run in self._runs():
-            assert self._repository is not None
-            mirror.to_disk(self._repository.journal, run)
+            assert self.repository is not None
+            mirror.to_disk(self.repository.journal, run)
 
     def _runs(self) -> list[Run]:
-        if self._repository is None:
+        if self.repository is None:
             return []
         try:
-            listed = self._repository.listed(self._path)[: mirror.RECENT_RUNS]
-            runs = [self._repository.run(run.id).state for run in reversed(listed)]
+            listed = self.repository.listed(self._path)[: mirror.RECENT_RUNS]
+            runs = [self.repository.run(run.id).state for run in reversed(listed)]
         except PlanrunError:
             return []
         return [run for run in runs if mirror.on_base_branch(run)]
@@ -89,10 +108,14 @@ class Buffer:
         # counts only as it stood when the buffer was opened.
         return mirror.pending(run, self._made.setdefault(run.origin.id, set()))
 
-    def _mirrored(self, run: Run) -> set[str]:
-        assert self._repository is not None
-        return self._repository.journal.mirrored(run.origin.id)
+    def _mirrored(self, run_id: str) -> set[str]:
+        assert self.repository is not None
+        return self.repository.journal.mirrored(run_id)
 
     def _note_saved(self, run_id: str) -> None:
-        assert self._repository is not None
-        self._repository.journal.note_mirrored(run_id, self._unsaved.pop(run_id))
+        assert self.repository is not None
+        self.repository.journal.note_mirrored(run_id, self._unsaved.pop(run_id))
+
+
+def _work(plan: Plan) -> list[tuple[str, bool, bool]]:
+    return [(task.spec.fingerprint, task.done, bool(task.skip)) for task in plan.tasks]

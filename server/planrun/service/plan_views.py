@@ -1,6 +1,7 @@
 """A plan's text laid beside what its runs know, line by line."""
 
 import time
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,10 +13,11 @@ from planrun.engine.state import Run
 from planrun.plan.edits import edits_for
 from planrun.plan.lines import split_lines
 from planrun.plan.marks import Tick
-from planrun.plan.model import Diagnostic, Fix, Plan, Severity, Span, Task
+from planrun.plan.model import Diagnostic, Edit, Fix, Plan, Severity, Span, Task
 from planrun.runtime import intake, mirror
 from planrun.runtime.plan_file import title_of
 from planrun.service import task_views
+from planrun.service.buffers import Buffer
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.run_views import view_of
 from planrun.service.text import last_lines, one_line
@@ -41,8 +43,10 @@ class PlanView:
     """Those that come of the run."""
 
 
-def plan_view(plan: Plan, path: Path, repository: Repository | None, owed: set[str]) -> PlanView:
-    """`owed` names the marks that are still on their way into this text."""
+def plan_view(
+    plan: Plan, path: Path, repository: Repository | None, buffer: Buffer | None
+) -> PlanView:
+    """`buffer` is given when the text is an editor's, and marks reach it there."""
     views = {task.id: task_views.of_file(task) for task in plan.tasks}
     diagnostics: list[Diagnostic] = []
     shown_run, actions = None, tuple[Action, ...]()
@@ -51,7 +55,8 @@ def plan_view(plan: Plan, path: Path, repository: Repository | None, owed: set[s
         run, run_view = handle.state, view_of(handle)
         active = not run.ended and not run.cancelled
         if mirror.on_base_branch(run):
-            diagnostics = _overlay(plan, run, run_view, views, owed, active=active)
+            made = (buffer.made if buffer else handle.repository.journal.mirrored)(handle.id)
+            diagnostics = _overlay(plan, run, run_view, views, made, active=active)
         recent = run.is_landed and run.changed_at > time.time() - RECENT_S
         shown_run = run_view if not run.ended or recent else None
         actions = run_view.actions
@@ -59,11 +64,23 @@ def plan_view(plan: Plan, path: Path, repository: Repository | None, owed: set[s
             actions = (Action("amend", "Adopt edits"), *actions)
         if active and run.hold and run.hold.wake_at is None:
             diagnostics.append(_on_title(plan, run_view))
-    still_open = any(view.state == "pending" and len(view.actions) > 1 for view in views.values())
+    pending = (view for view in views.values() if view.state == "pending")
+    still_open = any(action.verb == "run" for view in pending for action in view.actions)
     if not actions and still_open:
         actions = (Action("run", "Run plan"),)
     tasks = tuple((task, views[task.id]) for task in plan.tasks)
     return PlanView(one_line(title_of(plan, path)), shown_run, actions, tasks, tuple(diagnostics))
+
+
+def run_that_did(newest: RunHandle, plan: Plan, task_id: str) -> RunHandle:
+    """The run with a task's log and changes. To a later run, the task is only a ticked box."""
+    repository = newest.repository
+    for listed in repository.listed(newest.plan)[:_RUNS_WITH_EVIDENCE]:
+        handle = repository.run(listed.id)
+        key = keys_by_id(handle.state, plan).get(task_id)
+        if key and handle.state.tasks[key].attempts:
+            return handle
+    return newest
 
 
 def _overlay(
@@ -71,7 +88,7 @@ def _overlay(
     run: Run,
     run_view: RunView,
     views: dict[str, TaskView],
-    owed: set[str],
+    made: Collection[str],
     active: bool,
 ) -> list[Diagnostic]:
     keys, by_key = keys_by_id(run, plan), {view.key: view for view in run_view.tasks}
@@ -88,9 +105,10 @@ def _overlay(
         named = tuple(replace(a, task=task.id if a.task else None) for a in view.actions)
         view = replace(view, id=task.id, actions=named)
         name, tick = ticks.get(known.spec.id, ("", None)) if known.verdict else ("", None)
+        # A tick that is still on its way into this text has not been taken out of it.
         unticked = (
             tick is not None
-            and f"{run.origin.id}:{name}" not in owed
+            and name in made
             and sum(box.ticked for box in task.boxes) < min(len(tick.steps), len(task.boxes))
         )
         if active and (view.wanted or view.state != "done"):
@@ -103,15 +121,23 @@ def _overlay(
         else:
             continue
         if active and tick and unticked:
-            fix = Fix("Tick it again", tuple(edits_for(plan, [tick], known_specs(run))))
-            message = "This task was accepted, and its box was unticked since. Its work stands."
-            diagnostics.append(Diagnostic(task.span, "warning", "unticked", message, (fix,)))
+            diagnostics += _unticked(task, edits_for(plan, [tick], known_specs(run)))
         elif severity := _SEVERITIES.get(view.state):
             message = f"{view.detail}\n{last_lines(view.output, 40)}".strip()
             diagnostics.append(
                 Diagnostic(task.span, severity, f"task-{view.state}".replace("_", "-"), message)
             )
     return diagnostics
+
+
+def _unticked(task: Task, edits: list[Edit]) -> list[Diagnostic]:
+    lines, fix = {edit.span.line for edit in edits}, Fix("Tick it again", tuple(edits))
+    message = "This task was accepted, and its box was unticked since. Its work stands."
+    return [
+        Diagnostic(box.span, "warning", "unticked", message, (fix,))
+        for box in task.boxes
+        if box.span.line in lines
+    ]
 
 
 def _on_title(plan: Plan, view: RunView) -> Diagnostic:

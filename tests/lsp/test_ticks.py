@@ -1,0 +1,97 @@
+"""How a run's marks reach an open buffer, and the disk."""
+
+import pytest
+from lsprotocol import types
+
+from tests.lsp.editor import Buffer, eventually
+from tests.support.project import tasks
+
+GATED = tasks("shell: `touch one`", "confirm: yes\nshell: `touch two`")
+
+
+async def test_the_disk_is_left_alone_until_the_buffer_closes(project, open_plan):
+    plan = await open_plan(GATED)
+    plan.replace("# Plan\n", "# Plan\n\nNever saved.\n")
+    before = plan.path.stat()
+    await plan.click("Run plan", "# Plan")
+    await plan.click("Approve", "Task 2")
+    await plan.until_run("completed")
+    await plan.until_ticks("xx")
+    after = plan.path.stat()
+    assert (after.st_ino, after.st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
+
+    plan.close()
+    await eventually(lambda: project.ticks() == "xx", "the ticks reach the disk")
+    assert project.is_clean()
+
+
+async def test_ticks_go_to_the_disk_for_an_editor_that_takes_no_edits(project, open_plan):
+    plan = await open_plan(GATED, rich=False, edits=False)
+    await plan.click("Run plan", "# Plan")
+    await eventually(lambda: project.ticks() == "x ", "the tick reaches the disk")
+    assert plan.editor.edits == []
+
+
+@pytest.mark.parametrize("rich", [True, False], ids=["refused", "dropped in silence"])
+async def test_a_stale_edit_is_worked_out_again(project, open_plan, rich):
+    prose = "Odd\u2028line\x0cends\x85😀\r\n"
+    text = GATED.replace("\n", "\r\n").replace("# Plan\r\n", f"# Plan\r\n\r\n{prose}")
+    plan = await open_plan(text, rich=rich, encoding="utf-16" if rich else "utf-8")
+
+    def type_first(buffer, edit):
+        buffer.insert(types.Position(line=3, character=0), "Typed 😀\r\n")
+        buffer.editor.on_edit = Buffer.apply
+        return buffer.apply(edit) or not rich
+
+    plan.editor.on_edit = type_first
+    await plan.click("Run plan", "# Plan")
+    await plan.until_ticks("x ")
+    assert plan.text == text.replace(prose, f"{prose}Typed 😀\r\n").replace("[ ]", "[x]", 1)
+    assert len(plan.editor.edits) == 2
+
+
+async def test_an_unticked_box_is_not_fought_over_and_cancel_takes_ticks_back(project, open_plan):
+    plan = await open_plan(GATED)
+    await plan.click("Run plan", "# Plan")
+    await plan.until_run("waiting")
+    await plan.until_ticks("x ")
+
+    plan.replace("[x]", "[ ]")
+    plan.save()
+    found = await plan.diagnostic("unticked")
+    assert (found.range.start.line, plan.text_in(found.range)) == (plan.line_of("Do part 1"), "[ ]")
+    plan.close()
+    plan = plan.editor.open()
+    await plan.diagnostic("unticked")
+    assert (plan.ticks, project.ticks(), len(plan.editor.edits)) == ("  ", "  ", 1)
+
+    fixes = await plan.code_actions("Do part 1", only=[types.CodeActionKind.QuickFix])
+    assert [fix.title for fix in fixes][:2] == ["Tick it again", "Changes"]
+    assert plan.apply(fixes[0].edit)
+    assert plan.ticks == "x "
+    assert [each.code for each in await plan.diagnostics()] == ["task-needs-approval"]
+
+    await plan.click("Cancel", "# Plan")
+    await plan.until_ticks("  ")
+    await plan.shows("# Plan", "Run plan")
+    await plan.shows("Task 1", "shell · open", "Run", "Skip")
+    assert plan.text == GATED
+
+
+async def test_a_tick_that_is_still_on_its_way_is_not_called_unticked(project, open_plan):
+    plan = await open_plan(GATED)
+    plan.editor.on_edit = lambda *_: False
+    await plan.click("Run plan", "# Plan")
+    await plan.diagnostic("task-needs-approval")
+    assert [each.code for each in await plan.diagnostics()] == ["task-needs-approval"]
+
+    await plan.editor.stop()
+    assert project.ticks() == "x "
+
+
+async def test_skip_with_no_run_edits_the_buffer(project, open_plan):
+    plan = await open_plan(GATED)
+    await plan.click("Skip", "Task 2", text="next week")
+    await plan.shows("Task 2", "shell · skipped", "Run")
+    assert plan.text.replace("skip: next week\n", "") == GATED
+    assert (project.read(), project.view()) == (GATED, None)
