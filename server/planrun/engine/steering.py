@@ -115,9 +115,9 @@ def _approve(change: Change, task: TaskRun, subject: str, by: str) -> None:
     name = f"Task {task.spec.id}"
     if task.entry.proposed:
         raise Refusal(f"{name} was edited after it asked. Adopt the edit with `amend` first.")
-    if task.gate is None:
+    if task.gate is None and (task.phase is not Phase.PENDING or task.approved or not subject):
         raise Refusal(f"{name} is not waiting for approval.")
-    if task.gate.subject != subject:
+    if task.gate is None or task.gate.subject != subject:
         raise Refusal(f"{name} changed after it asked. Look at it again, then approve.")
     what = {"after": "changes approved", "manual": "done"}.get(task.gate.kind, "approved")
     change.emit(ev.GateApproved(task.key, subject, by), ev.Noted(f"{name}: {what} by {by}."))

@@ -30,33 +30,48 @@ def fast_forward(
     """`plan` is never written on disk, since an editor may hold it.
 
     `sources` are commits that were made from the checkout's own uncommitted files. Git refuses to
-    pass over such a file unless the index already has it, so it is staged first.
+    pass over such a file unless the index has the target's version, so that is staged first.
     """
     git = Git(checkout.root)
     incoming = {change.path: change for change in history.changes(git, tip, target)}
-    taken = [
-        {change.path: change.after for change in history.changes(git, f"{source}^", source)}
-        for source in sources
-    ]
-    dirty = set(dirty_paths(git))
+    saved = _versions(git, sources)
     staged: dict[str, Blob | None] = {}
     blocking = []
-    for path in sorted((dirty | {plan or ""}) & incoming.keys()):
-        change = incoming[path]
-        versions = [files[path] for files in taken if path in files]
-        if path == plan or change.after in versions:
-            staged[path] = change.after
-            continue
-        on_disk = _on_disk(git, path)
-        same = [v for v in (change.after, *versions) if (v.id if v else None) == on_disk]
-        if same:
-            staged[path] = same[0]
+    for path in sorted({*dirty_paths(git), plan or ""} & incoming.keys()):
+        wanted, versions = incoming[path].after, saved.get(path, [])
+        left_alone = path == plan or wanted in versions
+        if left_alone or _on_disk(git, path) in map(_id, (wanted, *versions)):
+            staged[path] = wanted
         else:
             blocking.append(path)
     if blocking:
         shown = ", ".join(blocking[:8]) + (" and more" if len(blocking) > 8 else "")
         raise InTheWay(f"Your uncommitted changes to {shown} are in the way. Commit or move them.")
     _merge(git, target, staged, incoming, refs)
+
+
+def catch_up(checkout: Checkout, plan: str, sources: Sequence[str]) -> None:
+    """Updates the files that a fast-forward passed over, where the run went on to change them."""
+    git = Git(checkout.root)
+    for path, versions in _versions(git, sources).items():
+        landed = history.blob_at(git, "HEAD", path)
+        if path != plan and landed not in versions and _on_disk(git, path) in map(_id, versions):
+            if landed:
+                git("checkout-index", "--force", "--", path)
+            else:
+                (checkout.root / path).unlink()
+
+
+def _versions(git: Git, sources: Sequence[str]) -> dict[str, list[Blob | None]]:
+    versions: dict[str, list[Blob | None]] = {}
+    for source in sources:
+        for change in history.changes(git, f"{source}^", source):
+            versions.setdefault(change.path, []).append(change.after)
+    return versions
+
+
+def _id(blob: Blob | None) -> str | None:
+    return blob.id if blob else None
 
 
 def _merge(
@@ -75,8 +90,6 @@ def _merge(
     try:
         history.set_in_index(git, staged)
         fault_point("land:staged")
-        if any(blob != incoming[path].after for path, blob in staged.items()):
-            git.maybe("update-index", "-q", "--refresh")
         options = ("--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--quiet")
         git.with_hooks()("merge", *options, target)
     except GitError as error:

@@ -11,7 +11,7 @@ from planrun.workers.supervised import Command
 
 class Hooks:
     def __init__(self, site: Site) -> None:
-        self._site = site
+        self.site = site
         folder = site.git.with_hooks()("rev-parse", "--git-path", "hooks")
         # A hook manager's generated scripts may exist only in the user's checkout.
         places = [site.path / folder, site.job.checkout.root / folder]
@@ -24,7 +24,7 @@ class Hooks:
         """Gives its output if it failed."""
         if not self.has(name):
             return None
-        site, job = self._site, self._site.job
+        site, job = self.site, self.site.job
         job.say(f"running the {name} hook")
         # By way of a shell, since git also runs a hook that has no `#!` line.
         argv = ("/bin/sh", "-c", '"$0" "$@"', str(self._folder / name), *map(str, arguments))

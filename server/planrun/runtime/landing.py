@@ -4,6 +4,7 @@ from planrun.engine import effects as fx
 from planrun.engine.marks import marked
 from planrun.engine.phases import Phase
 from planrun.errors import PlanrunError
+from planrun.faults import fault_point
 from planrun.plan.encoding import decode
 from planrun.repo import history, landing
 from planrun.runtime import branch, mirror
@@ -20,37 +21,43 @@ class Conflict(PlanrunError):
 
 def land(job: Job, effect: fx.Land) -> fx.Outcome:
     run, git, origin = job.run, job.git, job.run.origin
-    tip = _users_tip(job)
-    if history.is_ancestor(git, effect.commit, tip):
-        return fx.Landed()
-    try:
-        landing.require_branch(job.checkout, origin.base_branch)
-        if not history.is_ancestor(git, tip, effect.commit):
-            return fx.BaseMoved()
-        sources = [run.snapshot] if run.snapshot != run.base else []
-        sources += [
-            task.work.commit
-            for task in run.tasks.values()
-            if task.work and task.phase is Phase.DONE and not task.landed and run.in_checkout(task)
-        ]
-        users_plan = origin.plan if origin.home == origin.checkout else None
-        landing.fast_forward(job.checkout, tip, effect.commit, users_plan, sources, job.refs)
-    except landing.InTheWay as error:
-        raise PlanrunError(f"The run has not landed. {error} Then land it.") from None
-    _catch_plan_up(job, tip)
+    tip, sources = _users_tip(job), _taken_from_checkout(job)
+    if not history.is_ancestor(git, effect.commit, tip):
+        try:
+            landing.require_branch(job.checkout, origin.base_branch)
+            if _dropped_commits(job, tip):
+                raise landing.InTheWay(
+                    f"{origin.base_branch} was rebased or reset since the run began, so landing "
+                    "would bring back commits that you replaced. Make sure that you want them."
+                )
+            if not history.is_ancestor(git, tip, effect.commit):
+                return fx.BaseMoved()
+            users_plan = origin.plan if origin.home == origin.checkout else None
+            landing.fast_forward(job.checkout, tip, effect.commit, users_plan, sources, job.refs)
+        except landing.InTheWay as error:
+            raise PlanrunError(f"The run has not landed. {error} Then land it.") from None
+        fault_point("land:merged")
+    if job.checkout.branch() == origin.base_branch:
+        landing.catch_up(job.checkout, origin.plan, sources)
+        _catch_plan_up(job, tip if tip != effect.commit else run.landed or run.base)
     return fx.Landed()
 
 
-def merge(job: Job, effect: fx.Merge) -> fx.Outcome:
-    run, git, name = job.run, job.git, job.run.origin.base_branch
-    tip = _users_tip(job)
-    if history.is_ancestor(git, tip, run.head):
+def _taken_from_checkout(job: Job) -> list[str]:
+    """The unlanded commits that were made of files lying uncommitted in the checkout."""
+    run = job.run
+    snapshot = [run.snapshot] if run.snapshot != run.base and run.landed is None else []
+    return snapshot + [
+        task.work.commit
+        for task in run.tasks.values()
+        if task.work and task.phase is Phase.DONE and not task.landed and run.in_checkout(task)
+    ]
+
+
+def merge(job: Job) -> fx.Outcome:
+    run, tip = job.run, _users_tip(job)
+    if history.is_ancestor(job.git, tip, run.head) or _dropped_commits(job, tip):
         return fx.HeadAt(run.head)
-    if not history.is_ancestor(git, run.landed or run.base, tip) and not run.land_asked:
-        return fx.Refused(
-            f"The run has not landed. {name} was rebased or reset since the run began, so a merge "
-            "would bring back the commits that you replaced. Land it if that is what you want."
-        )
     try:
         return fx.HeadAt(branch.move(job, merged(LaneSite(job), run.head, tip)))
     except Conflict as conflict:
@@ -94,6 +101,12 @@ def _merged_plan(job: Job, ours: str, theirs: str) -> dict[str, history.Blob | N
     if their_blob is None:
         return {plan: None}
     return branch.plan_entry(job, theirs, text=decode(history.read_blob(git, their_blob))[0])
+
+
+def _dropped_commits(job: Job, tip: str) -> bool:
+    """Only the user's own Land overrides this."""
+    run = job.run
+    return not run.land_asked and not history.is_ancestor(job.git, run.landed or run.base, tip)
 
 
 def _users_tip(job: Job) -> str:

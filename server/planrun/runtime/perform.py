@@ -65,7 +65,7 @@ def _dispatch(job: Job) -> fx.Outcome:
         case fx.Record():
             return branch.record(job)
         case fx.Merge():
-            return landing.merge(job, effect)
+            return landing.merge(job)
         case fx.Undo():
             return undoing.undo(job, effect)
         case fx.Land():

@@ -1,5 +1,6 @@
 """Makes a candidate of a task's work, and runs the checks on that commit."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from hashlib import sha256
 
@@ -45,9 +46,8 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
     hoped_for = [CheckResult(command, "passed") for command in (*task.spec.checks, *commands)]
     verdict = verdict_for(run, task, hoped_for)
 
-    hooked = _through_hooks(
-        site, task, work, draft, messages.for_task(job, task, work.parent, verdict)
-    )
+    hooks, message = Hooks(site), messages.for_task(job, task, work.parent, verdict)
+    hooked = _through_hooks(hooks, task, work, draft, message)
     if not isinstance(hooked, tuple):
         return hooked
     tree, message = hooked
@@ -57,6 +57,8 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
     history.keep(git, f"{job.refs}/candidates/{job.op}", commit)
     if isinstance(site, LaneSite):
         site.show(commit)
+        with site.kept_clean(commit) if hooks.has("post-commit") else nullcontext():
+            hooks.run("post-commit", site.git)
 
     changes = _changes(job, work, commit)
     differs = changes or screened.plan_text is not None
@@ -95,10 +97,10 @@ def _changes(job: Job, work: SavedWork, tree: str) -> list[FileChange]:
 
 
 def _through_hooks(
-    site: Site, task: TaskRun, work: SavedWork, draft: str, message: str
+    hooks: Hooks, task: TaskRun, work: SavedWork, draft: str, message: str
 ) -> tuple[str, str] | fx.Refused | fx.Blocked:
     """Gives the tree and the message as the hooks left them."""
-    job, hooks = site.job, Hooks(site)
+    site, job = hooks.site, hooks.site.job
     if not hooks.has("pre-commit", "prepare-commit-msg", "commit-msg"):
         return draft, message
     file = job.folder / "COMMIT_EDITMSG"

@@ -1,0 +1,60 @@
+import pexpect
+import pytest
+
+from tests.support.machine import PLANRUN
+from tests.support.project import held_until, tasks
+
+
+@pytest.fixture
+def terminal(project):
+    def start(*arguments):
+        env = {**project.env, "TERM": "xterm"}
+        return pexpect.spawn(
+            str(PLANRUN), list(arguments), cwd=project.root, env=env, encoding="utf-8", timeout=90
+        )
+
+    return start
+
+
+def choose(screen, after, answer):
+    screen.expect_exact(after)
+    screen.expect_exact("Your choice:")
+    screen.sendline(answer)
+
+
+def exit_code(screen):
+    screen.expect(pexpect.EOF)
+    screen.close()
+    return screen.exitstatus
+
+
+def test_the_questions_at_the_start_and_a_gate_are_asked(project, terminal):
+    project.agent("cp mine copy")
+    project.commit({"PLAN.md": tasks("confirm: after")})
+    project.write({"mine": "included\n"})
+    screen = terminal("run", "PLAN.md")
+
+    choose(screen, "You have uncommitted changes", "commit")
+    choose(screen, "No check was found", "give")
+    screen.sendline("test -e mine")
+    screen.expect_exact("needs approval")
+    choose(screen, "wait for your approval", "changes")
+    choose(screen, "+included", "approve")
+
+    screen.expect_exact("passed test")
+    screen.expect_exact("1/1")
+    assert exit_code(screen) == 0
+    assert (project.states(), project.is_clean()) == (["done"], True)
+
+
+def test_ctrl_c_leaves_the_run_going(project, terminal):
+    project.commit({"PLAN.md": tasks(f"shell: `{held_until('step')}`")})
+    screen = terminal("run", "PLAN.md")
+    project.begun("step")
+    screen.expect_exact("running")
+
+    screen.sendintr()
+    screen.expect_exact("planrun pause PLAN.md")
+    assert exit_code(screen) == 3
+    project.release("step")
+    assert project.until("completed").landed

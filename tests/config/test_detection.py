@@ -1,0 +1,77 @@
+import pytest
+
+from planrun.config.checks import detect_checks, found_no_tests
+from planrun.config.lane_setup import detect_setup
+
+JEST = '{"scripts": {"test": "jest"}, "devDependencies": {"jest": "1"}}'
+
+
+def lay_out(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+        (root / name).chmod(0o755)
+    return root
+
+
+@pytest.mark.parametrize(
+    ("files", "checks"),
+    [
+        ({"tests/unit/test_a.py": ""}, ["pytest -q"]),
+        ({"pyproject.toml": "[tool.pytest.ini_options]"}, ["pytest -q"]),
+        ({"pyproject.toml": "not toml ["}, []),
+        ({"package.json": JEST}, ["npm test"]),
+        ({"package.json": JEST, "pnpm-lock.yaml": ""}, ["pnpm test"]),
+        ({"package.json": JEST, "yarn.lock": ""}, ["yarn test"]),
+        ({"package.json": '{"scripts": {"test": "echo \\"Error: no test specified\\""}}'}, []),
+        ({"Cargo.toml": "", "go.mod": "", "Makefile": "test:"}, ["cargo test", "go test ./..."]),
+        ({"Makefile": "check: all\n\ttrue"}, ["make check"]),
+        ({"Makefile": "test := 1"}, []),
+    ],
+)
+def test_checks(tmp_path, files, checks):
+    assert list(detect_checks(lay_out(tmp_path, files))) == checks
+
+
+PIP = ".venv/bin/python -m pip install -q"
+PACKAGE = '[build-system]\n[project.optional-dependencies]\ntest = ["x"]\ndocs = ["y"]'
+
+
+@pytest.mark.parametrize(
+    ("files", "last_command"),
+    [
+        ({"pyproject.toml": PACKAGE, "test_a.py": ""}, f"{PIP} -e '.[test]' pytest"),
+        ({"requirements.txt": ""}, f"{PIP} -r requirements.txt"),
+        ({"test_a.py": ""}, f"{PIP} pytest"),
+        ({"test_a.py": "", "bin/pytest": ""}, None),
+        ({"pyproject.toml": PACKAGE, "uv.lock": "", "bin/uv": ""}, "uv sync --frozen --extra test"),
+        (
+            {"poetry.lock": "", "bin/poetry": ""},
+            "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction",
+        ),
+        ({"package.json": JEST, "package-lock.json": ""}, "npm ci"),
+        ({"package.json": JEST}, "npm install --no-package-lock"),
+        ({"package.json": JEST, "pnpm-lock.yaml": ""}, "pnpm install --frozen-lockfile"),
+        ({"package.json": JEST, "yarn.lock": "", ".yarnrc.yml": ""}, "yarn install --immutable"),
+        ({"package.json": "{}"}, None),
+    ],
+)
+def test_setup(tmp_path, files, last_command):
+    commands = detect_setup(lay_out(tmp_path, files), tmp_path, str(tmp_path / "bin"))
+
+    assert (commands[-1] if commands else None) == last_command
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "output", "none"),
+    [
+        ("pytest -q", 5, "no tests ran", True),
+        ("pytest -q", 1, "1 failed", False),
+        ("./run.sh", 5, "", False),
+        ("npm test", 1, "> jest\n\nNo tests found, exiting with code 1", True),
+        ("go test ./...", 0, "?  a [no test files]", True),
+        ("go test ./...", 0, "?  a [no test files]\nok b", False),
+    ],
+)
+def test_no_tests_yet_is_not_a_failure(command, code, output, none):
+    assert found_no_tests(command, code, output) is none

@@ -1,0 +1,82 @@
+import pytest
+
+from planrun.config.layers import load_settings
+from planrun.config.problems import SettingsError
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    (tmp_path / "planrun").mkdir()
+
+    def load(user="", project="", plan=None, flags=None):
+        (tmp_path / "planrun" / "config.toml").write_text(user.replace("ROOT", str(tmp_path)))
+        data = project if isinstance(project, bytes) else project.encode()
+        (tmp_path / "planrun.toml").write_bytes(data)
+        return load_settings(tmp_path, plan, flags)
+
+    return load
+
+
+def test_later_layers_win_key_by_key(load):
+    settings = load(
+        user='retries = 1\ntimeout = "5m"\n[roles.reviewer]\nagent = "a"\nmodel = "m"',
+        project='retries = 2\nland = "ask"\nagent = "p"\n[roles.reviewer]\nagent = "b"',
+        plan={"retries": "unlimited", "agent": "q"},
+        flags={"agent": "f"},
+    )
+
+    assert (settings.retries, settings.timeout_s, settings.land) == ("unlimited", 300, "ask")
+    assert settings.agent == "f"
+    assert (settings.roles.reviewer.agent, settings.roles.reviewer.model) == ("b", "m")
+
+
+def test_a_repository_or_plan_can_only_tighten_what_agents_may_do(load):
+    user = 'approval = "external"\nallow = ["ls"]\ndeny = ["rm"]'
+    loosened = load(user, 'approval = "all"\nallow = ["curl"]\ndeny = []', {"deny": ["ssh"]})
+    assert (loosened.approval, loosened.allow, loosened.deny) == ("external", ["ls"], ["rm", "ssh"])
+
+    assert load(user, 'approval = "ask"', {"approval": "ai"}).approval == "ask"
+    assert load("", 'approval = "ai"').approval is None
+    assert load(user, 'approval = "ask"', flags={"approval": "all"}).approval == "all"
+    assert load('[repositories."ROOT"]\nallow = ["make"]').allow == ["make"]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("chekcs = []", "The nearest known key is `checks`"),
+        (
+            "[agents.a]\ncomand = []",
+            "`agents.a.comand` is not a setting. The nearest known key is `command`",
+        ),
+        ("[roles.reveiwer]", "The nearest known key is `reviewer`"),
+        ('checks = "pytest"', "`checks` must be a list"),
+        ('timeout = "soon"', "write a duration"),
+        ("retries = -1", "a whole number from 0"),
+        ("parallel = 9", "less than or equal to 8"),
+        ('copy = ["../x"]', "inside the repository"),
+        ('commit_message = "{title.__class__}"', "is not a field"),
+        ('[repositories."/x"]\nallow = ["sh"]', "`repositories` is not a setting"),
+        ("checks = [", "cannot be read as TOML"),
+    ],
+)
+def test_a_wrong_setting_names_the_file_and_the_cause(load, text, said):
+    with pytest.raises(SettingsError, match=r"planrun\.toml") as raised:
+        load(project=text)
+    assert said in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r").encode("cp1252"),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.replace(" = ", "\t=\t").encode(),
+    ],
+)
+def test_a_file_reads_the_same_however_it_was_saved(load, saved):
+    settings = load(project=saved('checks = ["echo café"]\nretries = 1\n'))
+
+    assert (settings.checks, settings.retries) == (["echo café"], 1)

@@ -1,0 +1,79 @@
+import shutil
+
+from tests.support.project import tasks
+
+
+def test_setup_runs_once_for_a_lane_and_again_when_a_lock_file_changes(project):
+    project.commit({".gitignore": ".env\n"})
+    project.write({".env": "SECRET"})
+    settings = {"setup": ['echo x >> "$OUT/setup"; touch tool; git config a.b c'], "copy": [".env"]}
+    needs_both = "shell: `test -e tool && grep -q SECRET .env`"
+    project.run(tasks(needs_both, needs_both, "shell: `touch uv.lock`", settings=settings))
+
+    assert project.lines_in("setup") == ["x", "x"]
+    assert project.git("ls-files").split() == [".gitignore", "PLAN.md", "README.md", "uv.lock"]
+    assert "[a]" not in project.read(".git/config")
+    [lane] = project.lanes()
+    assert lane.is_relative_to(project.env["XDG_STATE_HOME"])
+
+
+def test_a_failing_setup_blocks_with_its_output(project):
+    plan = tasks("shell: `true`", settings={"setup": ['cat "$OUT/needed"']})
+    assert "No such file" in project.run(plan, code=3)
+
+    project.release("needed")
+    project.run()
+
+
+def test_a_worker_gets_the_users_environment_but_not_their_virtualenv(project):
+    venv = project.scratch / "venv"
+    env = {
+        "VIRTUAL_ENV": str(venv),
+        "PATH": f"{venv}/bin:{project.root}/tools:{project.env['PATH']}",
+        "PYTHONPATH": f"{project.root}/src",
+        "MINE": "kept",
+    }
+    project.run(tasks('shell: `env > "$OUT/env"`'), env=env)
+
+    seen = dict(line.split("=", 1) for line in (project.out / "env").read_text().splitlines())
+    [lane] = project.lanes()
+    assert "VIRTUAL_ENV" not in seen
+    assert seen["PATH"].split(":")[2:] == [f"{lane}/tools", project.env["PATH"]]
+    assert (seen["PYTHONPATH"], seen["MINE"]) == (f"{lane}/src", "kept")
+    ours = [seen[f"PLANRUN_{name}"] for name in ("RUN", "TASK", "ROLE", "ATTEMPT", "LANE")]
+    assert ours == [project.view().id, "1", "developer", "1", "1"]
+
+
+def test_a_lane_has_the_submodules_and_their_edits_are_never_accepted(project):
+    library = project.scratch / "library"
+    project.git("clone", "-q", project.root, library)
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library, "lib")
+    project.git("commit", "-qm", "Add the library")
+    shutil.rmtree(library)
+    config = project.read(".git/config")
+
+    said = project.run(
+        tasks("shell: `cp lib/README.md a`", "shell: `echo x >> lib/README.md`"), code=1
+    )
+
+    assert project.states() == ["done", "failed"]
+    assert "changed the submodule lib" in said
+    assert project.read(".git/config") == config
+
+
+def test_a_lane_that_was_deleted_locked_or_edited_is_recovered_without_loss(project):
+    gated = [f"confirm: yes\nshell: `touch {name}`" for name in "bcd"]
+    project.run(tasks("shell: `touch a`", *gated), code=3)
+    [lane] = project.lanes()
+
+    shutil.rmtree(lane)
+    project.planrun("approve", "2")
+    project.planrun("watch", code=3)
+    (project.root / ".git/worktrees" / lane.name / "index.lock").touch()
+    (lane / "tinkering").write_text("mine")
+    project.planrun("approve", "3")
+    project.planrun("watch", code=3)
+
+    assert project.states() == ["done", "done", "done", "needs_approval"]
+    found = project.git("for-each-ref", "--format=%(refname)", "refs/planrun/*/found/*")
+    assert project.git("show", f"{found}:tinkering") == "mine"
