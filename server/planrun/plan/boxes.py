@@ -9,7 +9,7 @@ _TICKED = frozenset("xX✅✔✓☑")
 _OPEN = frozenset(["", "-", "~"])
 # `[P]` is spec-kit's legend and `[1]` a citation. With no space after it, only a plain box counts.
 _BOX = re.compile(
-    r"\[(?P<mark> ?[^\]\[\dP]?\ufe0f? ?)\](?P<star>\*?)(?=\s|$)|\[(?P<tight>[ xX])\](?![(\[:])"
+    r"\[(?P<mark> ?[^\]\[\dPp]?\ufe0f? ?)\](?P<star>\*?)(?=\s|$)|\[(?P<tight>[ xX])\](?![(\[:])"
 )
 _LABELLED = re.compile(r"[ \t]*+[*_]*+[A-Za-z][\w-]*+(?: [A-Za-z]++)?[*_]*+ *+[:：](?!//)")
 
@@ -46,11 +46,13 @@ def _wraps_onto(document: Document, item: Item, line: int) -> bool:
 
 
 def _bare(mark: str) -> str:
-    return mark.strip(" \t\ufe0f")
+    return mark.strip(" \t\u3000\ufe0f")
 
 
 def inside(box: Box) -> Span:
     """What stands between the brackets."""
+    if box.is_status:
+        return box.span
     return Span(box.span.line, box.span.column + 1, box.span.line, box.span.end_column - 1)
 
 

@@ -9,13 +9,15 @@ from planrun.plan.outline import TaskOutline
 
 
 def task_text(document: Document, task: TaskOutline, skip_lines: Container[int]) -> str:
+    if task.entry:
+        return task.entry.text
     lines = range(task.line, task.end_line + 1)
     return "\n".join(_opened(document, at) for at in lines if at not in skip_lines).rstrip()
 
 
 def fingerprint(document: Document, task: TaskOutline, left_out: Container[int]) -> str:
     """`left_out` holds the `skip:` and `dependsOn:` lines; renumbering rewrites the latter."""
-    parts = [task.title]
+    parts = [task.entry.text if task.entry else task.title]
     for at in range(task.title_end + 1, task.end_line + 1):
         line = _opened(document, at)
         if document.kinds[at] is LineKind.CODE:

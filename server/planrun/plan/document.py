@@ -1,12 +1,15 @@
 """A Markdown file's blocks, line by line. Recognisers read this and never the parser's events."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from operator import attrgetter
 
 from planrun.plan.lines import BOM, first_line_end, split_lines, without_end
 from planrun.plan.model import Box, Span
+
+_LINE = attrgetter("line")
 
 
 class LineKind(Enum):
@@ -28,6 +31,7 @@ class Heading:
     text: str
     section_end: int
     """The line before the next heading of this level or above."""
+    parent: "Heading | None" = None
 
 
 @dataclass(slots=True)
@@ -52,6 +56,12 @@ class Item:
     @property
     def number(self) -> str | None:
         return self.marker[:-1] or None
+
+    def ancestors(self) -> "Iterator[Item]":
+        item = self.parent
+        while item:
+            yield item
+            item = item.parent
 
 
 @dataclass(slots=True)
@@ -85,7 +95,7 @@ class Document:
     @classmethod
     def of(cls, text: str) -> "Document":
         """The lines alone; `read_blocks` fills in the rest."""
-        plain = text.removeprefix(BOM).replace("\xa0", " ")
+        plain = text.removeprefix(BOM).replace("\xa0", " ").replace("\u202f", " ")
         lines = [without_end(line) for line in split_lines(plain)] or [""]
         kinds = [LineKind.TEXT if line.strip(" \t") else LineKind.BLANK for line in lines]
         return cls(lines, text.startswith(BOM), first_line_end(text), kinds)
@@ -104,9 +114,21 @@ class Document:
         return Span(line - 1, self.span(line - 1).end_column, line, len(self.lines[line]))
 
     def items_in(self, first: int, last: int) -> list[Item]:
-        start = bisect_left(self.items, first, key=lambda item: item.line)
-        stop = bisect_left(self.items, last + 1, key=lambda item: item.line)
+        start = bisect_left(self.items, first, key=_LINE)
+        stop = bisect_left(self.items, last + 1, key=_LINE)
         return self.items[start:stop]
+
+    def heading_above(self, line: int) -> Heading | None:
+        """The nearest heading at or above a line."""
+        count = bisect_right(self.headings, line, key=_LINE)
+        return self.headings[count - 1] if count else None
+
+    def headings_around(self, line: int) -> Iterator[Heading]:
+        """Those whose sections hold a line, innermost first. The file's title is not one."""
+        heading = self.heading_above(line)
+        while heading and heading.level > 1:
+            yield heading
+            heading = heading.parent
 
     def boxes_in(self, first: int, last: int) -> Iterator[Box]:
         return (item.box for item in self.items_in(first, last) if item.box)

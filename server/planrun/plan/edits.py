@@ -4,15 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from planrun.plan.attributes.values import NO_REASON
 from planrun.plan.boxes import inside
+from planrun.plan.check_fix import add_check_fix
+from planrun.plan.group_ticks import group_ticks
 from planrun.plan.inline import escape, one_line
 from planrun.plan.marks import Mark, Note, Skip, Tick, Unnote, Unskip
 from planrun.plan.matching import match_steps, match_tasks
-from planrun.plan.model import Box, Edit, Plan, Span, Task, TaskSpec
+from planrun.plan.model import Box, Edit, Plan, Task, TaskSpec
 from planrun.plan.notes import CLOSED_ABOVE, HEADING
 from planrun.plan.parse import parse
 from planrun.plan.patch import Patch, apply_edits
+from planrun.plan.skips import set_skip
 
-__all__ = ["apply_edits", "apply_marks", "edits_for", "restore_ticks"]
+__all__ = ["add_check_fix", "apply_edits", "apply_marks", "edits_for", "restore_ticks"]
 
 
 def edits_for(plan: Plan, marks: Sequence[Mark], known: Sequence[TaskSpec] = ()) -> list[Edit]:
@@ -43,11 +46,11 @@ def edits_for(plan: Plan, marks: Sequence[Mark], known: Sequence[TaskSpec] = ())
 
     patch = Patch(plan.text)
     tick = _tick_character(plan, patch)
-    for box, ticked in ticks.items():
-        if box.ticked != ticked:
-            patch.replace(inside(box), tick if ticked else " ")
+    changes = {box: ticked for box, ticked in ticks.items() if box.ticked != ticked}
+    for box, ticked in (changes | group_ticks(plan, changes)).items():
+        patch.replace(inside(box), _filling(box, tick if ticked else None))
     for place, reason in skips.items():
-        _set_skip(patch, plan.tasks[place], reason)
+        set_skip(patch, plan.tasks[place], reason)
     notes.pop("", None)
     # A plan past a limit was not read, so what it already holds is unknown.
     if plan.tasks or any(found.code == "no-tasks" for found in plan.errors):
@@ -74,10 +77,11 @@ def restore_ticks(edited: str, original: str) -> str:
 
     source_text, patch = Patch(original), Patch(edited)
     for box in _all_boxes(after):
-        if source := sources.get(box):
+        source = sources.get(box)
+        if source and source.is_status == box.is_status:
             patch.replace(inside(box), source_text.text_at(inside(source)))
         elif box.ticked:
-            patch.replace(inside(box), " ")
+            patch.replace(inside(box), _filling(box, None))
     return apply_edits(edited, patch.edits())
 
 
@@ -104,7 +108,7 @@ def _locate(
 
 def _boxes_by_step(spec: TaskSpec, task: Task) -> dict[int, Box]:
     pairs = match_steps([step.text for step in spec.steps], [step.text for step in task.spec.steps])
-    has_own_box = bool(task.boxes) and task.boxes[0].span.line == task.span.line
+    has_own_box = any(box.is_status or box.span.line == task.span.line for box in task.boxes[:1])
     had_own_box = bool(spec.steps) and spec.steps[0].text == spec.title
     if has_own_box and had_own_box and 0 not in pairs.values():
         pairs.setdefault(0, 0)
@@ -120,20 +124,10 @@ def _tick_character(plan: Plan, patch: Patch) -> str:
     return "X" if used.count("X") > used.count("x") else "x"
 
 
-def _set_skip(patch: Patch, task: Task, reason: str | None) -> None:
-    if reason is None:
-        patch.delete(task.skip_lines)
-    elif task.skip is None:
-        line = f"{task.slot.prefix}skip: {escape(reason)}"
-        patch.insert_after(task.slot.after_line, ["", line, ""] if task.slot.padded else [line])
-    elif task.skip != reason:
-        span = task.attribute_spans["skip"]
-        has_value = any(colon in patch.lines[span.line][: span.column] for colon in ":：")
-        if has_value:
-            patch.replace(span, escape(reason))
-        else:
-            end = patch.length(span.line)
-            patch.replace(Span(span.line, end, span.line, end), f" {escape(reason)}")
+def _filling(box: Box, tick: str | None) -> str:
+    if box.is_status:
+        return "completed" if tick else "pending"
+    return tick or " "
 
 
 def _set_notes(patch: Patch, plan: Plan, wanted: Mapping[str, bool]) -> None:

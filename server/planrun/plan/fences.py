@@ -1,11 +1,16 @@
 """Warnings for fences that hide work from CommonMark, and so from a run."""
 
+import re
 from collections.abc import Iterator
 
 from planrun.plan.boxes import BOX_LINE
 from planrun.plan.dialects.sections import TASK_HEADING
 from planrun.plan.document import Document, Fence, LineKind
-from planrun.plan.model import Diagnostic, Edit, Fix
+from planrun.plan.model import Diagnostic, Edit, Fix, Slot
+from planrun.plan.slots import insertion
+
+# Each may read to the end of the file, so their number is bounded to keep the parse linear.
+_MAX_FIXES = 10
 
 
 def check_fences(document: Document, has_tasks: bool) -> Iterator[Diagnostic]:
@@ -13,30 +18,56 @@ def check_fences(document: Document, has_tasks: bool) -> Iterator[Diagnostic]:
         yield wrapper
         return
     # After a fence closes early, the line that was meant to close it opens one with no language.
-    out_of_step = False
+    closed_early: Fence | None = None
+    fixes_left = _MAX_FIXES
     for fence in document.fences.values():
         nests = any(_opens_like(fence, document.lines[line]) for line in fence.body)
-        hidden = _first_work(document, fence)
-        span = document.span(fence.line, fence.column)
+        closed_early = (None if fence.info else closed_early) or (fence if nests else None)
+        hidden = _first_work(document, fence) if closed_early or not fence.closed else None
         if not fence.closed:
+            code = "unclosed-fence"
             message = (
                 "This fence is never closed, so steps after it may be hidden as code. "
                 f"End it with a line of {fence.marker}."
             )
-            yield Diagnostic(span, "warning", "unclosed-fence", message)
-        elif hidden is not None and (nests or (out_of_step and not fence.info)):
+        elif hidden is not None:
+            code = "hidden-steps"
             message = (
                 f"Line {hidden + 1} looks like a step or task, but this fence makes it code. "
                 "Where fences are nested, make the outer one longer than the inner."
             )
-            yield Diagnostic(span, "warning", "hidden-steps", message)
-        out_of_step = nests or (out_of_step and not fence.info)
+        else:
+            continue
+        fixes_left -= 1
+        fixes = (_fix(document, fence, closed_early, hidden),) if fixes_left >= 0 else ()
+        yield Diagnostic(document.span(fence.line, fence.column), "warning", code, message, fixes)
     if document.closer and document.closer[0] not in "`~":
         start = len(document.lines) - 1
         while start > 0 and document.kinds[start - 1] is LineKind.HTML:
             start -= 1
         message = f"This HTML is never closed, so it hides all below it. Add `{document.closer}`."
         yield Diagnostic(document.span(start), "warning", "hidden-steps", message)
+
+
+def _fix(document: Document, fence: Fence, outer: Fence | None, hidden: int | None) -> Fix:
+    if outer and (end := _meant_end(document, outer)) is not None:
+        starts = [(line, document.lines[line].find(outer.marker)) for line in (outer.line, end)]
+        edits = (Edit(document.span(line, at, at), outer.marker[0]) for line, at in starts)
+        return Fix("Make the outer fence longer", tuple(edits))
+    last = document.last_filled(fence.line, fence.end_line if hidden is None else hidden - 1)
+    margin = re.sub(r"[^\t>]", " ", document.lines[fence.line][: fence.column])
+    return Fix("Close the fence", (insertion(document, Slot(last, margin), fence.marker),))
+
+
+def _meant_end(document: Document, outer: Fence) -> int | None:
+    """Where it would end if a fence with a language opened a new one within it."""
+    depth = 1
+    for at in range(outer.line + 1, len(document.lines)):
+        line = document.lines[at]
+        depth += _opens_like(outer, line) - (line.strip() == outer.marker)
+        if depth == 0:
+            return at
+    return None
 
 
 def _opens_like(fence: Fence, line: str) -> bool:

@@ -1,25 +1,26 @@
-"""The YAML at the top of a plan, of which only the key `planrun:` is ours."""
+"""The YAML at the top of a plan, of which only the key `planrun:` is ours to judge."""
 
 import re
-from bisect import bisect_right
 from dataclasses import dataclass, field
-from itertools import accumulate
 
 import yaml
 
 from planrun.plan.boxes import BOX_LINE
 from planrun.plan.document import Document, LineKind
 from planrun.plan.model import Diagnostic, Span
+from planrun.plan.yaml_tree import YamlTree
 
 _MAX_CHARACTERS = 100_000
 _MAX_VALUES = 10_000
 _MAX_DEPTH = 20
 _OUR_KEY = re.compile(r"""[ \t{]*+["']?planrun["']?[ \t]*+:""")
+_TODOS = re.compile(r"^todos:[ \t]*+\n\s*+-", re.MULTILINE)
 _STRAY_KEY = re.compile(r"planrun:[ \t]*+(?:$|\{)")
 
 
 @dataclass(slots=True)
 class FrontMatter:
+    tree: YamlTree | None = None
     ours: bool = False
     """Whether it has a `planrun:` key, readable or not."""
     settings: dict[str, object] | None = None
@@ -71,10 +72,8 @@ def _find(document: Document) -> range | None:
 class _Reader:
     def __init__(self, document: Document, body: range) -> None:
         self.document = document
-        self.body = body
         lines = document.lines[body.start : body.stop]
-        self.source = "\n".join(lines)
-        self.starts = list(accumulate((len(line) + 1 for line in lines[:-1]), initial=0))
+        self.tree = YamlTree(document, body)
         self.found = FrontMatter(ours=any(_OUR_KEY.match(line) for line in lines))
         self.values_left = _MAX_VALUES
 
@@ -91,9 +90,16 @@ class _Reader:
         return self.found
 
     def _load(self) -> None:
-        if len(self.source) > _MAX_CHARACTERS:
+        if len(self.tree.source) > _MAX_CHARACTERS:
             raise ValueError(f"it is over the limit of {_MAX_CHARACTERS:,} characters")
-        root = yaml.compose(self.source, yaml.SafeLoader)
+        if forgiven := self.tree.compose():
+            message = (
+                "This is not valid YAML, so other tools may refuse it. Put the text in quotes."
+            )
+            span = self.document.span(self.tree.span(forgiven, forgiven).line)
+            self.found.diagnostics.append(Diagnostic(span, "warning", "bad-front-matter", message))
+        self.found.tree = self.tree
+        root = self.tree.root
         pairs = root.value if isinstance(root, yaml.MappingNode) else []
         ours = [(key, value) for key, value in pairs if key.value == "planrun"]
         if not ours:
@@ -103,7 +109,7 @@ class _Reader:
         key, node = ours[-1]
         if len(ours) > 1:
             raise _problem("`planrun` is given twice", key)
-        self.found.spans[()] = self._span(key.start_mark.index, key.end_mark.index)
+        self.found.spans[()] = self.tree.span(key.start_mark.index, key.end_mark.index)
         self._survey(node, (), 0)
         settings = yaml.SafeLoader("").construct_document(node)
         if settings is not None and not isinstance(settings, dict):
@@ -129,30 +135,21 @@ class _Reader:
                 seen.add(key.value)
                 if key.value != "<<":
                     key.tag = "tag:yaml.org,2002:str"
-                span = self._span(key.start_mark.index, key.end_mark.index)
+                span = self.tree.span(key.start_mark.index, key.end_mark.index)
                 self.found.spans[(*path, key.value)] = span
                 self._survey(child, (*path, key.value), depth + 1)
         elif path == ("review",) and node.value == "off":
             # YAML 1.1 reads this documented value as False.
             node.tag = "tag:yaml.org,2002:str"
 
-    def _span(self, start: int, end: int) -> Span:
-        """By offset, since YAML counts more characters as line ends than editors do."""
-        index = bisect_right(self.starts, start) - 1
-        line, offset = self.body.start + index, self.starts[index]
-        return self.document.span(
-            line, start - offset, min(end - offset, len(self.document.lines[line]))
-        )
-
     def _refuse(self, problem: str, offset: int) -> None:
-        span = self.document.span(self._span(offset, offset).line)
+        span = self.document.span(self.tree.span(offset, offset).line)
         ours = self.found.ours
-        effect = (
-            "Mend it, or its settings would be lost." if ours else "It is ignored until mended."
-        )
+        lost = "settings" if ours else "todos" if _TODOS.search(self.tree.source) else None
+        effect = f"Mend it, or its {lost} would be lost." if lost else "It is ignored until mended."
         message = f"The front matter cannot be read: {problem}. {effect}"
         self.found.diagnostics.append(
-            Diagnostic(span, "error" if ours else "warning", "bad-front-matter", message)
+            Diagnostic(span, "error" if lost else "warning", "bad-front-matter", message)
         )
 
 

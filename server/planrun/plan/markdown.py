@@ -154,4 +154,5 @@ def _end_sections(headings: list[Heading]) -> None:
     for heading in headings:
         while unended and unended[-1].level >= heading.level:
             unended.pop().section_end = heading.line - 1
+        heading.parent = unended[-1] if unended else None
         unended.append(heading)

@@ -45,11 +45,13 @@ class Diagnostic:
 @dataclass(frozen=True, slots=True)
 class Box:
     span: Span
-    """From `[` to `]`, both included."""
+    """From `[` to `]`, both included; or the word of a status."""
     ticked: bool
     text: str
     why: str = ""
     """For one of `Plan.other_boxes`: a few words on why it is not a task."""
+    is_status: bool = False
+    """It is a `status:` in the front matter, ticked by writing `completed`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +112,9 @@ class Slot:
     """The indentation and bullet to write before it."""
     padded: bool = False
     """Whether it needs a blank line on each side."""
+    in_yaml: bool = False
+    column: int | None = None
+    """For a YAML mapping in braces, which takes its keys within `after_line` itself."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +132,8 @@ class Task:
     slot: Slot = Slot(0)
     skip_lines: tuple[int, ...] = ()
     """The lines to remove when the task is no longer skipped."""
+    unskip: tuple[Edit, ...] = ()
+    """What does that instead, for a task in the front matter."""
 
     @property
     def id(self) -> str:

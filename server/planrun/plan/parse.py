@@ -11,8 +11,10 @@ from planrun.plan.inline import without_bold
 from planrun.plan.limits import MAX_PLAN_BYTES, TOO_LARGE, PastLimit
 from planrun.plan.markdown import read_blocks
 from planrun.plan.model import Diagnostic, Plan, Span
+from planrun.plan.near_boxes import near_boxes
 from planrun.plan.notes import find_notes, note_lines, without_notes, work_in_notes
-from planrun.plan.tasks import read_tasks
+from planrun.plan.other_boxes import missed_tasks, other_boxes
+from planrun.plan.tasks import read_work
 from planrun.plan.validation import read_checks
 
 _NO_TASKS = (
@@ -37,15 +39,21 @@ def _parse(text: str) -> Plan:
     read_blocks(whole)
     notes = find_notes(whole)
     document = without_notes(whole, notes)
-    outline = recognise(document)
-    tasks, diagnostics, telling = read_tasks(document, outline.tasks)
+    outline = recognise(document, front_matter)
+    work = read_work(document, outline)
+    tasks = work.tasks
     task_lines = {line for task in tasks for line in range(task.span.line, task.end_line + 1)}
     title = next((heading for heading in document.headings if heading.level == 1), None)
-    if title and tasks and title.line > tasks[0].span.line:
+    if title and tasks and title.line > tasks[0].span.line and not tasks[0].slot.in_yaml:
         title = None
     title_line = title.line if title else _first_content_line(document)
 
-    diagnostics += front_matter.diagnostics
+    others = other_boxes(whole, task_lines, work.groups)
+    prose = _prose(document, task_lines | note_lines(notes))
+
+    diagnostics = [*work.diagnostics, *outline.diagnostics, *front_matter.diagnostics]
+    diagnostics += missed_tasks(document, tasks, others)
+    diagnostics += near_boxes(document)
     diagnostics += stray_settings(document)
     diagnostics += unknown_marks(document)
     diagnostics += check_fences(whole, has_tasks=bool(tasks))
@@ -62,20 +70,19 @@ def _parse(text: str) -> Plan:
     return Plan(
         text=text,
         dialect=outline.dialect,
-        title=without_bold(title.text) if title else "",
+        title=without_bold(title.text) if title else outline.title,
         title_line=title_line,
         tasks=tasks,
-        other_boxes=tuple(
-            item.box for item in whole.items if item.box and item.line not in task_lines
-        ),
+        other_boxes=others,
         diagnostics=tuple(diagnostics),
         checks=read_checks(document, task_lines),
-        prose=_prose(document, task_lines | note_lines(notes)),
+        prose="\n\n".join(filter(None, [outline.context, prose])),
         settings=front_matter.settings,
         setting_spans=front_matter.spans,
-        recognisable=outline.recognisable or front_matter.ours or telling or wrapped,
+        recognisable=outline.recognisable or front_matter.ours or work.telling or wrapped,
         notes=notes[-1] if notes else None,
         closer=whole.closer,
+        groups=work.groups,
     )
 
 

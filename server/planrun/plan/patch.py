@@ -22,6 +22,9 @@ class Patch:
         if self.text_at(span) != text:
             self._replaced.append(Edit(span, text))
 
+    def add(self, edits: Iterable[Edit]) -> None:
+        self._replaced += edits
+
     def insert_after(self, line: int, lines: Iterable[str]) -> None:
         self._inserted.setdefault(line, []).extend(lines)
 
@@ -35,7 +38,7 @@ class Patch:
     def length(self, line: int) -> int:
         return len(without_end(self.lines[line]))
 
-    def _end(self, line: int) -> str:
+    def end_of(self, line: int) -> str:
         return self.lines[line][self.length(line) :]
 
     def _insertions(self) -> Iterable[Edit]:
@@ -46,7 +49,7 @@ class Patch:
             anchored.setdefault(line, []).extend(added)
         # Written before the line's own end, so that a file with no final newline stays that way.
         for line, added in anchored.items():
-            end = self._end(line) or (self._end(line - 1) if line else self._default_end)
+            end = self.end_of(line) or (self.end_of(line - 1) if line else self._default_end)
             column = self.length(line)
             yield Edit(Span(line, column, line, column), "".join(end + text for text in added))
 
@@ -60,14 +63,14 @@ class Patch:
             # A CR above and a bare LF below would fuse into one line end.
             fuses = (
                 first > 0
-                and self._end(first - 1) == "\r"
+                and self.end_of(first - 1) == "\r"
                 and self.lines[last + 1 : last + 2] == ["\n"]
             )
-            if first > 0 and (fuses or not self._end(last)):
+            if first > 0 and (fuses or not self.end_of(last)):
                 yield Edit(Span(first - 1, self.length(first - 1), last, self.length(last)), "")
             else:
                 bom = int(first == 0 and self.lines[0].startswith("\ufeff"))
-                end = (last + 1, 0) if self._end(last) else (last, self.length(last))
+                end = (last + 1, 0) if self.end_of(last) else (last, self.length(last))
                 yield Edit(Span(first, bom, *end), "")
 
 

@@ -15,8 +15,9 @@ def check_task(
 ) -> Iterator[Diagnostic]:
     for label in misplaced:
         yield _misplaced(document, task, label)
-    if not task.boxes and outline.item is None:
-        yield _no_steps(document, task)
+    # A numbered step needs no box, but an item with a parallel mark in place of one has lost it.
+    if not task.boxes and (outline.item is None or outline.parallel_mark):
+        yield _no_steps(document, outline, task)
     shell = task.spec.shell
     if shell and task.spec.role == "human":
         message = "A task with `role: human` is done by a person. Remove `shell:` or `role:`."
@@ -33,9 +34,16 @@ def _misplaced(document: Document, task: Task, label: Labelled) -> Diagnostic:
     return Diagnostic(label.key_span, "warning", "misplaced-attribute", message, fixes)
 
 
-def _no_steps(document: Document, task: Task) -> Diagnostic:
-    message = "This task has no box, so the plan cannot show when it is done. Add a `- [ ]` step."
-    box = insertion(document, Slot(task.end_line), f"{document.line_end}- [ ] {task.spec.title}")
+def _no_steps(document: Document, outline: TaskOutline, task: Task) -> Diagnostic:
+    if outline.entry:
+        message = "This todo cannot show when it is done. Give it `status: pending`."
+        return Diagnostic(task.span, "warning", "no-steps", message)
+    if item := outline.item:
+        box = Edit(document.span(item.line, item.column, item.column), "[ ] ")
+    else:
+        step = f"{document.line_end}- [ ] {task.spec.title}"
+        box = insertion(document, Slot(task.end_line), step)
+    message = "This task has no box, so the plan cannot show when it is done. Add a `- [ ]`."
     return Diagnostic(task.span, "warning", "no-steps", message, (Fix("Add a box", (box,)),))
 
 
@@ -48,5 +56,5 @@ def _needs_checkout(document: Document, task: Task, effect: str) -> Diagnostic:
     edit = (
         Edit(written, "checkout") if written else insertion(document, task.slot, "where: checkout")
     )
-    fix = Fix("Add `where: checkout`", (edit,))
-    return Diagnostic(task.attribute_spans["shell"], "error", "needs-checkout", message, (fix,))
+    fixes = () if task.slot.in_yaml else (Fix("Add `where: checkout`", (edit,)),)
+    return Diagnostic(task.attribute_spans["shell"], "error", "needs-checkout", message, fixes)

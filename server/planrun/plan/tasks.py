@@ -1,110 +1,165 @@
 """From where the tasks stand to what they ask for."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 
-from planrun.plan.attributes.reader import Attributes, read_attributes
+from planrun.plan.attributes.reader import read_attributes
+from planrun.plan.attributes.values import Attributes
 from planrun.plan.content import fingerprint, task_text
 from planrun.plan.dependencies import Graph
 from planrun.plan.document import Document
-from planrun.plan.inline import CODE_SPAN
-from planrun.plan.model import Box, Diagnostic, Kind, Risk, Step, Task, TaskSpec
-from planrun.plan.outline import TaskOutline
+from planrun.plan.ids import Ids
+from planrun.plan.model import Box, Diagnostic, Group, Kind, Risk, Step, Task, TaskSpec
+from planrun.plan.outline import Outline, TaskOutline
+from planrun.plan.people import holds_a_persons_work, is_for_a_person
+from planrun.plan.shared_files import shared_files
 from planrun.plan.slots import find_slot, with_padding
 from planrun.plan.task_checks import check_task
 
 _HIGHEST_FIRST: tuple[Risk, ...] = ("high", "med", "low")
-_FOR_A_PERSON = re.compile(
-    r"\(manual\)|\bmanual (?:smoke )?(?:test(?:s|ing)?|verification)\b|\btest manually\b",
-    re.IGNORECASE,
-)
 
 
-def read_tasks(
-    document: Document, outlines: Sequence[TaskOutline]
-) -> tuple[tuple[Task, ...], list[Diagnostic], bool]:
-    """The tasks, what is wrong with them, and whether their attributes show this to be a plan."""
-    telling = False
-    graph = Graph(outlines)
-    tasks = []
-    diagnostics = []
-    for index, outline in enumerate(outlines):
-        attributes = read_attributes(document, outline)
+@dataclass(frozen=True, slots=True)
+class Work:
+    tasks: tuple[Task, ...]
+    groups: tuple[Group, ...]
+    diagnostics: list[Diagnostic]
+    telling: bool
+    """Whether the attributes show this to be a plan."""
+
+
+@dataclass(slots=True)
+class _Draft:
+    id: str
+    outline: TaskOutline
+    attributes: Attributes
+    depends_on: tuple[str, ...]
+    group: str | None
+    kind: Kind
+    ends_stage: bool = False
+
+
+def read_work(document: Document, outline: Outline) -> Work:
+    ids = Ids(outline.tasks, outline.groups)
+    graph = Graph(outline.tasks, ids)
+    # Groups come outermost first, so the innermost one stays.
+    titles = {index: group.title for group in outline.groups for index in group.members}
+    drafts = []
+    for index, task in enumerate(outline.tasks):
+        attributes = task.entry.attributes if task.entry else read_attributes(document, task)
         depends_on = graph.resolve(index, attributes.every("dependsOn"))
-        task = _task(document, outline, attributes, graph.ids[index], depends_on)
-        tasks.append(task)
-        telling |= attributes.telling
-        diagnostics += attributes.diagnostics
-        diagnostics += check_task(document, outline, task, attributes.misplaced)
+        group = task.parent or titles.get(index)
+        kind = _kind(task, attributes, group)
+        drafts.append(_Draft(ids.tasks[index], task, attributes, depends_on, group, kind))
     graph.check_cycles()
-    return tuple(tasks), diagnostics + graph.diagnostics, telling
+    _end_stages([drafts[index] for index in graph.order])
 
-
-def _task(
-    document: Document,
-    outline: TaskOutline,
-    attributes: Attributes,
-    task_id: str,
-    depends_on: tuple[str, ...],
-) -> Task:
-    boxes = tuple(document.boxes_in(outline.line, outline.end_line))
-    skip_lines = with_padding(document, outline, attributes.lines.get("skip", []))
-    kind = _kind(outline, attributes)
-    risk = next((risk for risk in _HIGHEST_FIRST if risk in attributes.every("risk")), None)
-    spec = TaskSpec(
-        id=task_id,
-        title=outline.title or f"Task {task_id}",
-        text=task_text(document, outline, set(skip_lines)),
-        fingerprint=fingerprint(
-            document, outline, {*skip_lines, *attributes.lines.get("dependsOn", [])}
-        ),
-        steps=tuple(_step(box, outline, attributes, kind) for box in boxes),
-        kind=kind,
-        shell=attributes.one("shell"),
-        checks=tuple(attributes.every("check")),
-        depends_on=depends_on,
-        files=tuple(dict.fromkeys(attributes.every("files"))),
-        risk=risk,
-        gate_before=risk == "high" or "yes" in attributes.every("confirm"),
-        gate_after="after" in attributes.every("confirm"),
-        role=attributes.one("role") or "developer",
-        in_checkout=attributes.one("where") == "checkout",
-        expect_fail=attributes.one("expect") == "fail",
-        optional=outline.item is not None and outline.item.starred,
-        agent=attributes.one("agent"),
-        model=attributes.one("model"),
-        timeout_s=attributes.one("timeout"),
-        retries=attributes.one("retries"),
+    tasks = tuple(_task(document, draft) for draft in drafts)
+    diagnostics = [*ids.duplicates(), *graph.diagnostics]
+    for draft, read in zip(drafts, tasks, strict=True):
+        diagnostics += draft.attributes.diagnostics
+        diagnostics += check_task(document, draft.outline, read, draft.attributes.misplaced)
+    diagnostics += shared_files(document, outline.tasks, tasks)
+    groups = tuple(
+        Group(
+            name,
+            group.title,
+            document.span(group.line),
+            group.end_line,
+            tuple(ids.tasks[group.members.start : group.members.stop]),
+            group.box,
+            group.word,
+        )
+        for name, group in zip(ids.groups, outline.groups, strict=True)
     )
+    return Work(tasks, groups, diagnostics, any(draft.attributes.telling for draft in drafts))
+
+
+def _end_stages(in_order: Sequence[_Draft]) -> None:
+    last: dict[Hashable, _Draft] = {
+        draft.outline.stage: draft
+        for draft in in_order
+        if draft.kind != "manual" and not draft.outline.optional
+    }
+    for draft in last.values():
+        draft.ends_stage = True
+
+
+def _task(document: Document, draft: _Draft) -> Task:
+    outline, attributes, entry = draft.outline, draft.attributes, draft.outline.entry
+    if entry:
+        boxes: tuple[Box, ...] = (entry.box,) if entry.box else ()
+        skip_lines: tuple[int, ...] = ()
+    else:
+        boxes = tuple(document.boxes_in(outline.line, outline.end_line))
+        skip_lines = with_padding(document, outline, attributes.lines.get("skip", []))
     return Task(
-        spec,
+        _spec(document, draft, boxes, skip_lines),
         document.span(outline.line),
         outline.end_line,
         boxes,
         skip=attributes.one("skip"),
         attribute_spans=attributes.spans,
-        slot=find_slot(document, outline, attributes.first),
+        slot=entry.slot if entry else find_slot(document, outline, attributes.first),
         skip_lines=skip_lines,
+        unskip=entry.unskip if entry else (),
     )
 
 
-def _kind(outline: TaskOutline, attributes: Attributes) -> Kind:
+def _spec(
+    document: Document, draft: _Draft, boxes: Sequence[Box], skip_lines: Sequence[int]
+) -> TaskSpec:
+    outline, attributes = draft.outline, draft.attributes
+    risk = next((risk for risk in _HIGHEST_FIRST if risk in attributes.every("risk")), None)
+    expect = attributes.one("expect")
+    expect_fail = expect == "fail" or (outline.test_first and not expect)
+    checkpoint = outline.checkpoint and draft.kind == "agent" and not expect_fail
+    # An optional task runs on its own, so nothing later would check it.
+    stands_alone = outline.stage is None or outline.optional or draft.kind == "manual" or checkpoint
+    return TaskSpec(
+        id=draft.id,
+        title=outline.title or f"Task {draft.id}",
+        text=task_text(document, outline, set(skip_lines)),
+        fingerprint=fingerprint(
+            document, outline, {*skip_lines, *attributes.lines.get("dependsOn", [])}
+        ),
+        steps=tuple(_step(box, draft) for box in boxes),
+        kind=draft.kind,
+        shell=attributes.one("shell"),
+        checks=tuple(attributes.every("check")),
+        depends_on=draft.depends_on,
+        files=tuple(dict.fromkeys(attributes.every("files") or outline.files)),
+        risk=risk,
+        gate_before=risk == "high" or "yes" in attributes.every("confirm"),
+        gate_after="after" in attributes.every("confirm"),
+        role=attributes.one("role") or "developer",
+        in_checkout=attributes.one("where") == "checkout",
+        expect_fail=expect_fail,
+        optional=outline.optional,
+        agent=attributes.one("agent"),
+        model=attributes.one("model"),
+        timeout_s=attributes.one("timeout"),
+        retries=attributes.one("retries"),
+        defer_checks=not stands_alone and (expect_fail or not draft.ends_stage),
+        checkpoint=checkpoint,
+        group=draft.group,
+    )
+
+
+def _kind(outline: TaskOutline, attributes: Attributes, group: str | None) -> Kind:
     role = attributes.one("role")
     if role == "human":
         return "manual"
     if attributes.one("shell"):
         return "shell"
-    return "manual" if role is None and _for_a_person(outline.title) else "agent"
+    by_words = is_for_a_person(outline.title) or (group and holds_a_persons_work(group))
+    return "manual" if role is None and by_words else "agent"
 
 
-def _step(box: Box, outline: TaskOutline, attributes: Attributes, kind: Kind) -> Step:
-    is_title = box.span.line == outline.line
-    text = outline.title if is_title else box.text
-    if attributes.one("role"):
+def _step(box: Box, draft: _Draft) -> Step:
+    is_title = box.span.line == draft.outline.line or draft.outline.entry is not None
+    text = draft.outline.title if is_title else box.text
+    if draft.attributes.one("role"):
         # The author has said whose task it is; a person's approval ticks all of a `human` one.
         return Step(text)
-    return Step(text, kind == "manual" or (not is_title and _for_a_person(text)))
-
-
-def _for_a_person(text: str) -> bool:
-    return bool(_FOR_A_PERSON.search(CODE_SPAN.sub("", text)))
+    return Step(text, draft.kind == "manual" or (not is_title and is_for_a_person(text)))

@@ -50,7 +50,7 @@ def check_unknown(label: Labelled, at_head: bool) -> Diagnostic | None:
     if label.folded_key in _PROSE or not label.value:
         return None
     if label.emphasis == "_" and label.key == "Depends":
-        # Kiro's form. Its tasks are listed in a workable order, so nothing is lost by the default.
+        # Kiro's form, which its recogniser reads. Elsewhere the default order covers it.
         return None
     typed_as_key = label.key[0].islower()
     if name := _meant(label):

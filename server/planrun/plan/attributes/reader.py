@@ -1,6 +1,5 @@
 """Reading one task's attributes, under the rules for where they may stand."""
 
-from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
@@ -8,33 +7,13 @@ from planrun.plan.attributes.file_lists import list_below, owned_paths, paths_in
 from planrun.plan.attributes.misspellings import check_unknown
 from planrun.plan.attributes.references import read_references
 from planrun.plan.attributes.syntax import ANYWHERE, Labelled, read_labelled
-from planrun.plan.attributes.values import GRAMMARS
+from planrun.plan.attributes.values import GRAMMARS, Attributes
 from planrun.plan.document import Document, LineKind
 from planrun.plan.inline import as_code
 from planrun.plan.model import Diagnostic, Edit, Fix, Severity, Span
 from planrun.plan.outline import TaskOutline
 
 _REPEATABLE = ANYWHERE | {"check", "skip"}
-
-
-@dataclass(slots=True)
-class Attributes:
-    values: dict[str, list[Any]] = field(default_factory=dict)
-    """Every value of each attribute, in order, as its grammar gives them."""
-    spans: dict[str, Span] = field(default_factory=dict)
-    lines: dict[str, list[int]] = field(default_factory=dict)
-    first: Labelled | None = None
-    """The first attribute line at the task's head."""
-    telling: bool = False
-    """Whether one of them is too deliberate to be in a README or a template by chance."""
-    misplaced: list[Labelled] = field(default_factory=list)
-    diagnostics: list[Diagnostic] = field(default_factory=list)
-
-    def every(self, name: str) -> list[Any]:
-        return self.values.get(name, [])
-
-    def one(self, name: str) -> Any:
-        return next(iter(self.every(name)), None)
 
 
 def read_attributes(document: Document, task: TaskOutline) -> Attributes:

@@ -15,6 +15,8 @@ _BRACKETED = re.compile(r"`?\[([^\[\]]*+)\]`?(?: *+[(#–—.].*| ++- .*)?")
 class Reference:
     text: str
     span: Span
+    through: str | None = None
+    """The last id of a range."""
 
 
 @dataclass(frozen=True, slots=True)

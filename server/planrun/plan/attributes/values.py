@@ -1,14 +1,14 @@
-"""What each attribute accepts."""
+"""What each attribute accepts, and the values that one task has."""
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import get_args
+from dataclasses import dataclass, field
+from typing import Any, get_args
 
-from planrun.plan.attributes.syntax import NAMES
+from planrun.plan.attributes.syntax import NAMES, Labelled
 from planrun.plan.durations import parse_duration
 from planrun.plan.inline import leading_code, unescape
-from planrun.plan.model import Role
+from planrun.plan.model import Diagnostic, Role, Span
 
 NO_REASON = "no reason given"
 
@@ -16,6 +16,26 @@ _ASIDE = re.compile(r"$|\.$|[(#–—]|-++ |<!--")
 _FIRST_WORD = re.compile(r"""[`*"']*+([A-Za-z]++)(?![\w/-])""")
 _ANOTHER_ATTRIBUTE = re.compile(rf"\b(?:{'|'.join(NAMES)})[*_]*+:", re.IGNORECASE)
 _NAME = re.compile(r"\w[\w.:/@+\[\]-]*+")
+
+
+@dataclass(slots=True)
+class Attributes:
+    values: dict[str, list[Any]] = field(default_factory=dict)
+    """Every value of each attribute, in order, as its grammar gives them."""
+    spans: dict[str, Span] = field(default_factory=dict)
+    lines: dict[str, list[int]] = field(default_factory=dict)
+    first: Labelled | None = None
+    """The first attribute line at the task's head."""
+    telling: bool = False
+    """Whether one of them is too deliberate to be in a README or a template by chance."""
+    misplaced: list[Labelled] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+    def every(self, name: str) -> list[Any]:
+        return self.values.get(name, [])
+
+    def one(self, name: str) -> Any:
+        return next(iter(self.every(name)), None)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,12 +3,14 @@
 import re
 
 from planrun.plan.attributes.syntax import read_labelled
+from planrun.plan.dialects.headings import heading_groups, not_work_heading
+from planrun.plan.dialects.items import item_outline
 from planrun.plan.document import Document, Item
 from planrun.plan.inline import without_bold
+from planrun.plan.limits import check_task_count
 from planrun.plan.outline import Outline, TaskOutline
 
 _STEPS = re.compile(r"^\W*+(?:implementation )?steps\W*+$", re.IGNORECASE)
-_NOT_WORK = re.compile(r"criteria|acceptance|post.completion|definition of done", re.IGNORECASE)
 _VALIDATION = re.compile(r"validation commands", re.IGNORECASE)
 _LABEL = re.compile(
     r"(?:(?i:task|step) (\d++(?:\.\d++)*+[a-z]?)[:：.]"
@@ -20,9 +22,10 @@ _TELLING_KEYS = frozenset(["shell", "check", "dependson"])
 
 def recognise(document: Document) -> Outline:
     items = _task_items(document)
+    check_task_count(items)
     numbers = _numbers(items)
     tasks = [_outline(document, item, numbers.get(item.line)) for item in items]
-    return Outline("checklist", tasks)
+    return Outline("checklist", tasks, groups=heading_groups(document, tasks))
 
 
 def recognise_with_attributes(document: Document) -> Outline | None:
@@ -50,7 +53,7 @@ def _task_items(document: Document) -> list[Item]:
     }
     not_work = _lines_under(document, _VALIDATION)
     if steps:
-        not_work |= _lines_under(document, _NOT_WORK)
+        not_work |= {item.line for item in document.items if not_work_heading(document, item.line)}
     items: list[Item] = []
     for item in document.items:
         nested = bool(items) and item.line <= items[-1].end_line
@@ -89,9 +92,6 @@ def _split_label(text: str) -> tuple[str | None, str]:
 
 def _outline(document: Document, item: Item, number: str | None) -> TaskOutline:
     label, title = _split_label(item.text)
-    column = document.lines[item.line].find(label, item.column) if label else -1
-    span = document.span(item.line)
-    if label and column >= 0:
-        span = document.span(item.line, column, column + len(label))
-    last = document.last_filled(item.line, item.end_line)
-    return TaskOutline(label or number, span, title, item.line, item.text_end, last, item)
+    task = item_outline(document, item, label, title)
+    task.label = label or number
+    return task

@@ -4,6 +4,7 @@ import re
 from itertools import zip_longest
 
 from planrun.plan.attributes.syntax import has_attribute
+from planrun.plan.dialects.headings import heading_groups, not_work_heading
 from planrun.plan.document import Document, Heading, LineKind
 from planrun.plan.inline import without_bold
 from planrun.plan.outline import Outline, TaskOutline
@@ -26,7 +27,14 @@ _STAGE_HEADINGS = (
 
 def recognise_tasks(document: Document) -> Outline | None:
     tasks = _sections(document, TASK_HEADING)
-    return Outline("sections", tasks, recognisable=True) if tasks else None
+    return Outline("sections", tasks, True, heading_groups(document, tasks)) if tasks else None
+
+
+def recognise_tasks_with_boxes(document: Document) -> Outline | None:
+    """Task headings with no box under any may only describe tasks that are listed elsewhere."""
+    outline = recognise_tasks(document) if any(item.box for item in document.items) else None
+    tasks = outline.tasks if outline else []
+    return outline if any(any(document.boxes_in(t.line, t.end_line)) for t in tasks) else None
 
 
 def recognise_stages(document: Document) -> Outline | None:
@@ -40,7 +48,16 @@ def recognise_stages(document: Document) -> Outline | None:
     held = boxes_held(tasks)
     if not tasks or (not held and any(item.box for item in document.items)):
         return None
-    return Outline("sections", tasks, recognisable=held > 0)
+    # One phase in a long list of things to do does not make the rest of the list context.
+    if _loose_boxes(document, tasks) > held:
+        return None
+    return Outline("sections", tasks, held > 0, heading_groups(document, tasks))
+
+
+def _loose_boxes(document: Document, tasks: list[TaskOutline]) -> int:
+    held = {item.line for task in tasks for item in document.items_in(task.line, task.end_line)}
+    outside = (item.line for item in document.items if item.box and item.line not in held)
+    return sum(1 for line in outside if not not_work_heading(document, line))
 
 
 def _sections(document: Document, form: re.Pattern[str]) -> list[TaskOutline]:
@@ -71,7 +88,12 @@ def _outline(document: Document, heading: Heading, match: re.Match[str], last: i
     if document.kinds[last] is LineKind.RULE:
         last = document.last_filled(heading.end_line, last - 1)
     label = match[1]
-    written = re.search(rf"{re.escape(label)}(?![a-z])", document.lines[heading.line])
-    span = document.span(heading.line, *(written.span() if written else (0, None)))
+    line = document.lines[heading.line]
+    column = line.find(label, match.start(1))
+    while column >= 0 and line[column + len(label) :][:1].islower():
+        column = line.find(label, column + 1)
+    span = document.span(
+        heading.line, *((column, column + len(label)) if column >= 0 else (0, None))
+    )
     title = match.string[match.end() :]
     return TaskOutline(label, span, title, heading.line, heading.end_line, last)

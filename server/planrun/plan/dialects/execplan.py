@@ -1,0 +1,47 @@
+"""ExecPlans: the boxes under `## Progress` are the tasks, and all else is context."""
+
+import re
+
+from planrun.plan.dialects.items import item_outline
+from planrun.plan.document import Document
+from planrun.plan.inline import without_bold
+from planrun.plan.outline import Outline, TaskOutline
+
+_PROGRESS = re.compile(r"[\W\d]*+progress\W*+", re.IGNORECASE)
+_ITS_OTHER_SECTIONS = re.compile(
+    r"[\W\d]*+(?:purpose / big picture|surprises|decision log|outcomes (?:&|and) retrospective"
+    r"|context and orientation|plan of work|concrete steps|validation and acceptance|idempotence)",
+    re.IGNORECASE,
+)
+# A box gains a time when it is worked on, which must not change its id.
+_STAMP = re.compile(r"[(\[]\d{4}-\d\d-\d\d[^()\[\]]{0,30}+[)\]][\s:–—-]*+")
+
+
+def recognise(document: Document) -> Outline | None:
+    signed = any(_ITS_OTHER_SECTIONS.match(heading.text) for heading in document.headings)
+    tasks = _tasks(document) if signed else []
+    return Outline("execplan", tasks, recognisable=True) if tasks else None
+
+
+def recognise_by_progress(document: Document) -> Outline | None:
+    """With none of the other sections, it is one only if no box would be left out."""
+    tasks = _tasks(document)
+    held = sum(1 for task in tasks for _ in document.boxes_in(task.line, task.end_line))
+    if not tasks or held < sum(1 for item in document.items if item.box):
+        return None
+    return Outline("execplan", tasks)
+
+
+def _tasks(document: Document) -> list[TaskOutline]:
+    tasks: list[TaskOutline] = []
+    for heading in document.headings:
+        if heading.level == 1 or not _PROGRESS.fullmatch(heading.text):
+            continue
+        for item in document.items_in(heading.line, heading.section_end):
+            if item.box and not item.quoted and not (tasks and item.line <= tasks[-1].end_line):
+                title = without_bold(item.text)
+                stamp = _STAMP.match(title)
+                tasks.append(
+                    item_outline(document, item, None, title[stamp.end() if stamp else 0 :])
+                )
+    return tasks

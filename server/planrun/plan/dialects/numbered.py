@@ -1,0 +1,102 @@
+"""Kiro and OpenSpec: `- [ ] 2.1 Add the model`. Kiro's parents are boxes, OpenSpec's headings."""
+
+import re
+from collections.abc import Hashable, Mapping
+
+from planrun.plan.dialects.headings import group_heading
+from planrun.plan.dialects.labelled_boxes import (
+    Label,
+    Tree,
+    are_most,
+    details,
+    may_be_work,
+    read_tree,
+)
+from planrun.plan.dialects.mentions import Mentions
+from planrun.plan.dialects.waves import follow_waves, waves_fence
+from planrun.plan.document import Document, Item, LineKind
+from planrun.plan.inline import without_bold
+from planrun.plan.outline import Outline, TaskOutline
+
+_OPENING = re.compile(
+    r"(?:(?:task\s++)?(?P<dotted>T?\d++(?:\.\d++)++[a-z]?)(?P<star>\*)?(?:[:：]|\.?(?:\s|$))"
+    r"|(?P<whole>\d++[a-z]?)\\?\.(?:\s|$))\s*+(?:[-–—]\s++)?",
+    re.IGNORECASE,
+)
+_PARALLEL = re.compile(r"^[(\[]P[)\]] *+| \(P\)$", re.IGNORECASE)
+_KIROS_OWN = re.compile(r"[\s*+-]*+_(?:requirements?|depends|boundary|要件|需求)_?[:：]", re.I)
+_DEPENDS = Mentions(r"(?<![^\s(])[_*]++depends[_*]*+[:：]", r"\d++(?:\.\d++)*+[a-z]?(?![^\W_])")
+_CHECKPOINT = re.compile(r"(?:final )?checkpoint\b\W*+", re.IGNORECASE)
+_STOCK_WORDS = re.compile(
+    r"\W*+(?:(?:ensure|verify|make sure)(?: that)? all (?:the )?tests (?:pass|are passing)\W*+)?"
+    r"(?:(?:and )?ask the user if (?:any )?questions arise\W*+)?",
+    re.IGNORECASE,
+)
+_ATTRIBUTE = re.compile(r"[\s*+-]*+(?:skip|check|dependsOn|confirm|timeout|retries):", re.I)
+
+
+def recognise(document: Document) -> Outline | None:
+    labels = {
+        item.line: label
+        for item in document.items
+        if (label := _label(item)) and may_be_work(document, item)
+    }
+    dialect = _dialect(document, labels) if labels else None
+    if dialect is None:
+        return None
+    # OpenSpec counts every box in the file, so there one with no number is work too.
+    tree = read_tree(document, labels, every_section=dialect == "openspec")
+    _set_stages(document, tree)
+    for node in tree.nodes:
+        task = node.task
+        sources = [above.task for above in node.lineage() if above is node or above.is_group]
+        task.waits_for = tuple(item for own in sources for item in _DEPENDS.within(document, own))
+        task.checkpoint = _is_checkpoint(document, task)
+    diagnostics = follow_waves(document, tree)
+    return Outline(dialect, tree.tasks, True, tree.groups, diagnostics)
+
+
+def _label(item: Item) -> Label | None:
+    text = without_bold(item.text) if item.box else ""
+    found = _OPENING.match(text)
+    # A numbered list within a task holds its steps.
+    if found is None or (found["whole"] and any(above.box for above in item.ancestors())):
+        return None
+    title, marks = _PARALLEL.subn("", text[found.end() :])
+    return Label(found["dotted"] or found["whole"], title, marks > 0, bool(found["star"]))
+
+
+def _dialect(document: Document, labels: Mapping[int, Label]) -> str | None:
+    lines = zip(document.lines, document.kinds, strict=True)
+    signed = waves_fence(document) is not None or any(
+        kind is LineKind.TEXT and _KIROS_OWN.match(line) for line, kind in lines
+    )
+    if signed:
+        return "kiro"
+    if not are_most(document, labels):
+        return None
+    dotted = sum("." in label.id for label in labels.values())
+    if dotted:
+        return "openspec" if dotted == len(labels) else "kiro"
+    titles = (heading.text.lower() for heading in document.headings if heading.level == 1)
+    marked = any(label.parallel or _CHECKPOINT.match(label.title) for label in labels.values())
+    return "kiro" if marked or next(titles, "").startswith("implementation plan") else None
+
+
+def _set_stages(document: Document, tree: Tree) -> None:
+    """A stage is all that shares a first number. A box with none joins the one before it."""
+    number: Hashable = None
+    for node in tree.nodes:
+        heading = group_heading(document, node.item.line) or document.heading_above(node.item.line)
+        if node.task.label:
+            number = node.task.label.partition(".")[0]
+        node.task.stage = (heading and heading.line, number)
+
+
+def _is_checkpoint(document: Document, task: TaskOutline) -> bool:
+    """Whether it asks for nothing but that the tests pass."""
+    found = _CHECKPOINT.match(task.title)
+    if found is None:
+        return False
+    asked = [line for line in details(document, task) if not _ATTRIBUTE.match(line)]
+    return all(_STOCK_WORDS.fullmatch(line) for line in asked or [task.title[found.end() :]])

@@ -1,0 +1,56 @@
+"""spec-kit: `- [ ] T014 [P] [US2] Add the parser in src/p.py`, in phases."""
+
+import re
+
+from planrun.plan.dialects.headings import group_heading
+from planrun.plan.dialects.labelled_boxes import Label, are_most, may_be_work, read_tree
+from planrun.plan.dialects.mentions import Mentions, paths_named
+from planrun.plan.document import Document, Item
+from planrun.plan.inline import without_bold
+from planrun.plan.outline import Outline
+
+_ID = r"T(?:\d{2,}+(?:\.\d++)*+|\d(?!\.\d))[a-z]?+"
+_TAG = r"\[(?:P|US ?\d++[a-z]?(?:[,/+] ?US ?\d++)*+)\]\s*+"
+_OPENING = re.compile(
+    rf"(?P<before>(?:{_TAG})*+)[\[`]?(?P<id>{_ID})[\]`]?(?:[:：.]\s*+|\s++|$)(?:[-–—]\s++)?"
+    r"(?P<after>(?:\[[^\[\]]{1,20}+\](?!\()\s*+)*+)",
+    re.IGNORECASE,
+)
+_DEPENDS = Mentions(
+    r"\b(?:depends(?: on)?|dependencies|blocked by|requires)[*_]*+[:：]?|\(after\b", rf"{_ID}\b"
+)
+# A few labels are enough, since a spec-kit file often ends in long lists of other boxes.
+_ENOUGH = 3
+
+
+def recognise(document: Document) -> Outline | None:
+    labels = {
+        item.line: label
+        for item in document.items
+        if (label := _label(item)) and may_be_work(document, item)
+    }
+    boxed = {line: label for line, label in labels.items() if document.item_at[line].box}
+    if not boxed or (len(boxed) < _ENOUGH and not are_most(document, boxed)):
+        return None
+    # With no box and an id that another has, it is a remark about that task.
+    ids = {label.id for label in boxed.values()}
+    labels = boxed | {line: label for line, label in labels.items() if label.id not in ids}
+    tree = read_tree(document, labels, every_section=False)
+    for task in tree.tasks:
+        phase = group_heading(document, task.line) or document.heading_above(task.line)
+        task.stage = phase.line if phase else -1
+        task.files = paths_named(task.title)
+        task.waits_for = tuple(_DEPENDS.within(document, task))
+    return Outline("speckit", tree.tasks, recognisable=True, groups=tree.groups)
+
+
+def _label(item: Item) -> Label | None:
+    # Some writers put `[P]` where the box belongs. That is a task still, unlike the legend.
+    if item.box is None and not item.text.startswith(("[P] ", "[p] ")):
+        return None
+    text = without_bold(item.text)
+    found = _OPENING.match(text)
+    if found is None:
+        return None
+    title = re.sub(_TAG, "", found["after"], flags=re.IGNORECASE) + text[found.end() :]
+    return Label(found["id"], title, "[P]" in (found["before"] + found["after"]).upper())

@@ -1,0 +1,41 @@
+"""Lines that look like an open box to their author, but are none to Markdown."""
+
+import re
+from collections.abc import Iterator
+
+from planrun.plan.document import Document, LineKind
+from planrun.plan.model import Diagnostic, Edit, Fix
+
+_NEAR_BOX = re.compile(
+    r"[ \t]*+(?P<written>(?:(?P<marker>[-+*•–—]|[0-9]{1,9}[.)])[ \t]*+)?"
+    r"(?:\[[ \t]++\]|［[ \u3000]*+］|☐)|[-+*]\[\])[ \t]++\S"
+)
+
+
+def near_boxes(document: Document) -> Iterator[Diagnostic]:
+    fenced = {line for fence in document.fences.values() for line in fence.body}
+    in_comment = False
+    for at, (line, kind) in enumerate(zip(document.lines, document.kinds, strict=True)):
+        if kind is LineKind.HTML and ("<!--" in line or "-->" in line):
+            in_comment = line.rfind("<!--") > line.rfind("-->")
+        item = document.item_at.get(at)
+        if (item and item.box) or at in fenced or kind is LineKind.FRONT_MATTER:
+            continue
+        found = _NEAR_BOX.match(line)
+        if found is None or (in_comment and kind is LineKind.HTML):
+            continue
+        span = document.span(at, *found.span("written"))
+        marker = found["marker"] or "-"
+        proper = f"{'-' if marker in '•–—' else marker} [ ]"
+        fixes: tuple[Fix, ...] = ()
+        if kind is LineKind.HTML:
+            advice = "It is part of the HTML above it: put a blank line between them."
+        elif kind is LineKind.CODE:
+            advice = "Its indentation makes it code: indent it less, or fence it if it is code."
+        elif found["written"] == proper:
+            advice = "It continues the text above it: indent it less, or add a blank line."
+        else:
+            advice = f"Write `{proper}`."
+            fixes = (Fix("Make it a box", (Edit(span, proper),)),)
+        message = f"This is not read as a box, so it is not run or ticked. {advice}"
+        yield Diagnostic(span, "warning", "not-a-box", message, fixes)
