@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support.project import PASSING_REVIEW, tasks
@@ -6,8 +8,8 @@ NO_REVIEW = "echo looks fine"
 
 
 def finding(severity):
-    found = f'{{\\"severity\\": \\"{severity}\\", \\"file\\": \\"a\\", \\"problem\\": \\"off by one\\"}}'
-    return f'report "{{\\"commit\\": \\"$PLANRUN_COMMIT\\", \\"findings\\": [{found}]}}"'
+    found = {"severity": severity, "file": "a", "problem": "off by one"}
+    return f"report {json.dumps(json.dumps({'commit': '$PLANRUN_COMMIT', 'findings': [found]}))}"
 
 
 def test_a_failed_attempt_is_retried_with_its_exact_failure(project):
@@ -53,7 +55,8 @@ def test_what_falls_short_of_a_checked_success_is_a_warning(project):
     project.agent("""
         touch "file-$PLANRUN_TASK"
         [ "$PLANRUN_TASK" != 2 ] || report '{"steps_left": [2]}'
-        [ "$PLANRUN_TASK" != 3 ] || report '{"findings": [{"severity": "minor", "problem": "slow"}]}'
+        [ "$PLANRUN_TASK" != 3 ] ||
+          report '{"findings": [{"severity": "minor", "problem": "slow"}]}'
     """)
     plan = tasks("", "check: `true`", "check: `true`").replace("part 2\n", "part 2\n- [ ] Deploy\n")
     project.run(plan)
@@ -173,7 +176,8 @@ def test_each_task_can_be_reviewed_by_itself(project):
 
 def test_a_role_is_held_to_what_it_may_edit(project):
     project.agent(
-        '[ "$PLANRUN_ATTEMPT" = 2 ] || touch app.py; [ "$PLANRUN_ROLE" != tester ] || touch test_app.py'
+        '[ "$PLANRUN_ATTEMPT" = 2 ] || touch app.py; '
+        '[ "$PLANRUN_ROLE" != tester ] || touch test_app.py'
     )
     project.run(tasks("role: researcher", "role: tester", settings={"checks": ["true"]}))
 
@@ -185,7 +189,8 @@ def test_a_role_is_held_to_what_it_may_edit(project):
 def test_a_missing_prerequisite_blocks_and_spends_no_retry(project):
     project.agent("""
         if [ -e "$OUT/token" ]; then touch a; else
-        report '{"status": "blocked", "prerequisite": "credentials", "evidence": "TOKEN is unset"}'; fi
+        report '{"status": "blocked", "prerequisite": "credentials",
+                 "evidence": "TOKEN is unset"}'; fi
     """)
     assert "TOKEN is unset" in project.run(tasks("check: `true`\nretries: 0"), code=3)
     assert [action.verb for action in project.view().tasks[0].actions] == ["retry", "skip", "pause"]

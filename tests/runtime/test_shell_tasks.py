@@ -161,7 +161,8 @@ def test_a_checkout_task_runs_after_the_work_before_it_has_landed(project):
 
 
 def test_a_checklist_runs_and_keeps_its_bytes(project):
-    plan = "\ufeff# 🎉 Chores\r\n\r\n- [ ] First 🎉\r\n  - shell: `touch a`\r\n  - [ ] nested\r\n* [ ] Last\r\n  shell: `touch b`"
+    plan = "\ufeff# 🎉 Chores\r\n\r\n- [ ] First 🎉\r\n  - shell: `touch a`\r\n"
+    plan += "  - [ ] nested\r\n* [ ] Last\r\n  shell: `touch b`"
     project.run(plan)
 
     assert project.read() == plan.replace("[ ]", "[x]")

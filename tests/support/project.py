@@ -117,6 +117,14 @@ class Project:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
 
+    def user_settings_edit(self, old, new):
+        path = Path(self.env["XDG_CONFIG_HOME"], "planrun", "config.toml")
+        path.write_text(path.read_text().replace(old, new))
+
+    def kill_controller(self):
+        psutil.Process(self.view().controller_pid).kill()
+        wait_for(lambda: self.view().controller_pid is None, "the controller dies")
+
     def prompt(self, task, attempt=1, role="developer"):
         return (self.out / f"prompt-{role}-{task}-{attempt}").read_text()
 

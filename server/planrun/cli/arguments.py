@@ -1,5 +1,6 @@
 """The arguments that commands share, and how a left-out plan is found."""
 
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -43,8 +44,8 @@ def split(words: list[str]) -> tuple[str | None, str]:
     """The last word, and the plan before it if there is one."""
     if len(words) > 2:
         raise typer.BadParameter("Too many arguments. Put text that has spaces in quotes.")
-    if len(words) == 1 and Path(words[0]).is_file():
-        raise typer.BadParameter(f"Another argument must follow {words[0]}.")
+    if not words or (len(words) == 1 and os.path.isfile(words[0])):
+        raise typer.BadParameter("The last argument is missing.")
     return (words[0] if len(words) == 2 else None), words[-1]
 
 

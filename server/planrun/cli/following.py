@@ -12,7 +12,7 @@ from planrun.engine.requests import Refusal
 from planrun.service import commands, records, steering, watching
 from planrun.service.repository import RunHandle
 from planrun.service.run_views import command_for, next_command, view_of
-from planrun.service.text import plain
+from planrun.service.text import plain, spend
 from planrun.service.views import Action, Prompt, RunView
 
 _LEFT_GOING = 3
@@ -50,11 +50,14 @@ def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
     """Says how the run stands and what to type next."""
     cwd = Path.cwd()
     where = f", landed on {handle.state.origin.base_branch}" if view.landed else ""
-    typer.echo(f"{view.title}: {view.label}, {view.accepted}/{view.total} accepted{where}.")
+    spent = f" ({spend(view.spent)})" if spend(view.spent) else ""
+    typer.echo(f"{view.title}: {view.label}, {view.accepted}/{view.total} accepted{where}{spent}.")
     for remark in view.remarks:
         typer.echo(f"  {remark}")
-    if view.state == "interrupted":
-        typer.echo(f"Its controller is gone. {plain(watching.why_interrupted(handle))}".strip())
+    if view.state in ("interrupted", "paused", "cancelling"):
+        typer.echo(view.activity)
+    if view.state == "interrupted" and (last_words := watching.why_interrupted(handle)):
+        typer.echo(plain(last_words))
     for prompt in view.prompts:
         typer.echo(prompt.message)
         asking.show_detail(prompt.detail)
@@ -109,7 +112,7 @@ def _ask(handle: RunHandle, view: RunView, prompt: Prompt) -> bool:
                 commands.carry_out(handle, action, asking.text_for(action.input))
                 return True
             key = steering.task_key(handle, action.task or "")
-            typer.echo(plain(records.diff_text(handle, key)) or "Nothing changed.")
+            typer.echo(prompt.detail or plain(records.diff_text(handle, key)) or "Nothing changed.")
     except Refusal as refusal:
         typer.echo(plain(str(refusal)))
         return False

@@ -7,7 +7,8 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from planrun.service.text import duration, one_line
+from planrun.engine.values import Spend
+from planrun.service.text import one_line, spend
 from planrun.service.views import RunView, TaskState, TaskView
 
 _LOOKS: dict[TaskState, tuple[str, str]] = {
@@ -65,8 +66,8 @@ def panel(view: RunView, height: int) -> RenderableType:
 
 def _cells(task: TaskView) -> list[Text]:
     symbol, style = _LOOKS[task.state]
-    until = time.time() if task.state in ("running", "verifying") else task.ended_at
-    took = duration(until - task.started_at) if task.started_at and until else ""
+    ticking = time.time() - task.working_since if task.working_since else None
+    took = spend(task.spent.plus(Spend(seconds=ticking)))
     return [
         Text(symbol, style),
         Text(one_line(task.id, 14)),

@@ -1,5 +1,6 @@
 """Reads the layers of settings and lays one over another."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +14,13 @@ from planrun.plan.encoding import NotText, decode
 
 PROJECT_FILE = "planrun.toml"
 FRONT_MATTER = "The plan's front matter"
+
+_ALLOWING = ("allow", "allow_exact")
+_STRING_OR_ODD_SPACE = re.compile(
+    r"""(#[^\n]*|"{3}.*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*')|[\u00a0\u202f\u3000]""",
+    re.DOTALL,
+)
+_LOOKALIKES = {"“": "a curly quote", "’": "a curly quote", "＝": "a full-width equals sign"}
 
 
 def user_file() -> Path:
@@ -36,7 +44,7 @@ def load_settings(
         raise SettingsError(*problems)
 
     here = user.pop("repositories", {}).get(str(root), {})
-    merged = {**user, "allow": [*user.get("allow", []), *here.get("allow", [])]}
+    merged = {**user, **{key: [*user.get(key, []), *here.get(key, [])] for key in _ALLOWING}}
     merged["approval"] = here.get("approval") or user.get("approval")
     for _, values in shared:
         merged = _overlay(merged, _without_loosening(values, merged))
@@ -45,18 +53,30 @@ def load_settings(
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
+        text = toml_text(path)
+        return tomllib.loads(text)
+    except (OSError, NotText) as error:
+        message = f"It cannot be read: {error}. Mend the file."
+    except tomllib.TOMLDecodeError as error:
+        odd = next((name for sign, name in _LOOKALIKES.items() if sign in text), None)
+        hint = f"It has {odd}, which TOML does not take for the plain one." if odd else "Mend it."
+        message = f"It cannot be read as TOML: {error}. {hint}"
+    raise SettingsError(Problem(str(path), (), message))
+
+
+def toml_text(path: Path) -> str:
+    """However the file was saved. Non-breaking spaces count as spaces, except in a string."""
+    try:
         text, _ = decode(path.read_bytes())
-        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except FileNotFoundError:
-        return {}
-    except (OSError, NotText, tomllib.TOMLDecodeError) as error:
-        message = f"It cannot be read as TOML: {error}. Mend the file."
-        raise SettingsError(Problem(str(path), (), message)) from None
+        return ""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return _STRING_OR_ODD_SPACE.sub(lambda found: found[1] or " ", text)
 
 
 def _without_loosening(values: Mapping[str, Any], below: Mapping[str, Any]) -> dict[str, Any]:
     """A repository or plan may come from anyone, so it can only tighten what agents may do."""
-    kept = {key: value for key, value in values.items() if key not in ("allow", "approval")}
+    kept = {key: value for key, value in values.items() if key not in (*_ALLOWING, "approval")}
     kept["deny"] = [*below.get("deny", []), *values.get("deny", [])]
     current = APPROVAL_MODES.index(below.get("approval") or "allowlist")
     if values.get("approval") in APPROVAL_MODES[:current]:

@@ -74,6 +74,16 @@ class Roles(Section):
     techlead: RoleSettings = RoleSettings()
 
 
+class Budget(Section):
+    usd: Annotated[float, Field(gt=0)] | None = None
+    tokens: Annotated[int, Field(gt=0)] | None = None
+    time: Duration = "unlimited"
+
+
+def _budget(value: object) -> object:
+    return {"usd": value} if type(value) in (int, float) else value
+
+
 class Settings(Section):
     agent: Text | None = None
     model: Text | None = None
@@ -97,7 +107,10 @@ class Settings(Section):
     approval: ApprovalMode | None = None
     """None: the user has not chosen yet, and `allowlist` applies."""
     allow: list[Text] = []
+    allow_exact: list[Text] = []
     deny: list[Text] = []
+    deviations: Literal["note", "confirm"] = "note"
+    budget: Annotated[Budget, BeforeValidator(_budget)] = Budget()
     plans: list[Text] = []
     agents: dict[str, AgentSettings] = {}
     roles: Roles = Roles()

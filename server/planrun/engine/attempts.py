@@ -10,6 +10,8 @@ from planrun.engine.state import Run, TaskRun
 from planrun.engine.values import Block, Candidate
 from planrun.engine.verdicts import all_pass, counts_against, describe_failure
 
+MAX_DEVIATIONS = 20
+
 
 def settle(change: Change, task: TaskRun, effect: fx.Effect, outcome: fx.Outcome) -> None:
     match effect, outcome:
@@ -42,13 +44,20 @@ def keep_superseded(change: Change, task: TaskRun, outcome: fx.Outcome) -> None:
         change.emit(ev.WorkSaved(task.key, outcome.work))
 
 
+def deviate(change: Change, key: str, text: str) -> None:
+    task = change.run.tasks[key]
+    if text and text not in task.deviations and len(task.deviations) < MAX_DEVIATIONS:
+        note = f"Task {task.spec.id} departs from the plan: {text}"
+        change.emit(ev.Deviated(key, text), ev.Noted(note))
+
+
 def _on_worked(change: Change, task: TaskRun, worked: fx.Worked) -> None:
     report = worked.report
     gave_up = report is not None and report.status in ("failed", "blocked")
     finished = worked.status == "ended" and not gave_up
     change.emit(ev.WorkSaved(task.key, worked.work, finished, report))
     if report and report.deviation:
-        change.emit(ev.Noted(f"Task {task.spec.id} departed from the plan: {report.deviation}"))
+        deviate(change, task.key, report.deviation)
     block = worked.block
     if report and report.status == "blocked" and report.prerequisite and report.evidence:
         missing = report.prerequisite.replace("_", " ")
@@ -85,7 +94,12 @@ def _on_verified(change: Change, task: TaskRun, candidate: Candidate) -> None:
 
 
 def _reviewed_alone(run: Run, task: TaskRun) -> bool:
-    return run.policy.review_tasks and task.spec.kind == "agent" and not task.entry.mends
+    return (
+        run.policy.review_tasks
+        and task.worker_finished
+        and task.spec.kind == "agent"
+        and not task.entry.mends
+    )
 
 
 def _on_judged(change: Change, task: TaskRun, commit: str, outcome: fx.Reviewed) -> None:
@@ -115,7 +129,9 @@ def _on_accepted(change: Change, task: TaskRun, effect: fx.Accept, commit: str) 
 
 
 def _block(change: Change, task: TaskRun, block: Block) -> None:
-    change.emit(ev.TaskBlocked(task.key, with_wake_time(block, task.blocks, change.now)))
+    change.emit(
+        ev.TaskBlocked(task.key, with_wake_time(block, task.blocks.count(block.kind), change.now))
+    )
 
 
 def _fail(

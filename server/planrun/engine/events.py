@@ -11,14 +11,17 @@ from planrun.engine.phases import Phase, Rest
 from planrun.engine.values import (
     Block,
     Candidate,
+    Cast,
     Entry,
     Finding,
     Gate,
     Hold,
     Origin,
+    Permission,
     Policy,
     Report,
     SavedWork,
+    Spend,
     Verdict,
 )
 
@@ -291,9 +294,64 @@ class Noted:
 
 
 @dataclass(frozen=True, slots=True)
+class Deviated:
+    task: str
+    text: str
+    type: Literal["deviated"] = "deviated"
+
+
+@dataclass(frozen=True, slots=True)
+class PermissionAsked:
+    """Again for the same id, when it gains a suggestion or its deadline changes."""
+
+    permission: Permission
+    type: Literal["permission-asked"] = "permission-asked"
+
+
+@dataclass(frozen=True, slots=True)
+class PermissionDecided:
+    id: str
+    task: str | None
+    what: str
+    allowed: bool
+    by: str
+    instruction: str = ""
+    always: str | None = None
+    """A command that is allowed from now on."""
+    type: Literal["permission-decided"] = "permission-decided"
+
+
+@dataclass(frozen=True, slots=True)
+class Spent:
+    task: str | None
+    spend: Spend
+    type: Literal["spent"] = "spent"
+
+
+@dataclass(frozen=True, slots=True)
+class NextAttemptRecast:
+    cast: Cast
+    type: Literal["next-attempt-recast"] = "next-attempt-recast"
+
+
+@dataclass(frozen=True, slots=True)
+class BaseBranchChanged:
+    branch: str
+    type: Literal["base-branch-changed"] = "base-branch-changed"
+
+
+@dataclass(frozen=True, slots=True)
+class RunRecovered:
+    """It now lives in a clone that has its accepted commits and nothing else of it."""
+
+    type: Literal["run-recovered"] = "run-recovered"
+
+
+@dataclass(frozen=True, slots=True)
 class RunPaused:
     reason: str | None
     """None: it is resumed."""
+    over_budget: bool = False
     type: Literal["run-paused"] = "run-paused"
 
 
@@ -346,6 +404,13 @@ Event = (
     | RollbackAsked
     | RolledBack
     | Noted
+    | Deviated
+    | PermissionAsked
+    | PermissionDecided
+    | Spent
+    | NextAttemptRecast
+    | BaseBranchChanged
+    | RunRecovered
     | RunPaused
     | CancelAsked
     | Rested

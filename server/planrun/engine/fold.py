@@ -4,9 +4,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, assert_never
 
 from planrun.engine import events as ev
-from planrun.engine.effects import Effect, task_of
+from planrun.engine.effects import Effect, Review, Work, task_of
 from planrun.engine.phases import MOVES, Phase, Stage
 from planrun.engine.state import Op, Run, TaskRun
+from planrun.engine.values import Cast, Spend
 
 _ENDS_WHEN_CHECKS_PASS = ("test-first", "deferred")
 
@@ -57,12 +58,13 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             run.dirty, run.detected = event.dirty, event.detected
             run.stage, run.include_changes = Stage.BASELINE, False
         case ev.EffectBegun():
-            run.ops[event.op], run.last_op = Op(event.effect), event.op
-            if key := task_of(event.effect):
-                _update(run, key, op=event.op, ops=(*run.tasks[key].ops, event.op))
+            _begin(run, event, at)
         case ev.EffectSuspended():
+            _stop_clock(run, event.op, at)
             run.ops[event.op] = replace(run.ops[event.op], suspended=True)
         case ev.EffectEnded():
+            _stop_clock(run, event.op, at)
+            run.permissions = {k: p for k, p in run.permissions.items() if p.op != event.op}
             key = task_of(run.ops.pop(event.op).effect)
             if key and run.tasks[key].op == event.op:
                 _update(run, key, op=None)
@@ -74,7 +76,7 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
                 uncertain = event.reason if event.uncertain else None
                 _update(run, event.task, saved_ref=ref, uncertain=uncertain)
         case ev.AttemptStarted():
-            _start_attempt(run, event, at)
+            _start_attempt(run, event)
         case ev.WorkSaved():
             ref = event.work.ref if event.work else run.tasks[event.task].saved_ref
             _update(run, event.task, work=event.work, saved_ref=ref, report=event.report)
@@ -84,22 +86,22 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.TaskReviewed():
             _update(run, event.task, review=event.findings)
         case ev.TaskMoved():
-            _move_task(run, event, at)
+            _move_task(run, event)
         case ev.AttemptFailed():
             failures = run.tasks[event.task].failures + 1
-            _move(run, event.task, Phase.FAILED if event.final else Phase.PENDING, at)
+            _move(run, event.task, Phase.FAILED if event.final else Phase.PENDING)
             _update(run, event.task, failure=event.reason, failure_detail=event.detail)
-            _update(run, event.task, failures=failures, blocks=0, approved=None)
+            _update(run, event.task, failures=failures, blocks=(), approved=None)
         case ev.GateOpened():
             _update(run, event.task, gate=event.gate)
         case ev.GateApproved():
             approvers = tuple(dict.fromkeys((*run.tasks[event.task].approved_by, event.by)))
             _update(run, event.task, gate=None, approved=event.subject, approved_by=approvers)
         case ev.TaskBlocked():
-            blocks = run.tasks[event.task].blocks + (event.block is not None)
+            blocks = run.tasks[event.task].blocks + ((event.block.kind,) if event.block else ())
             _update(run, event.task, block=event.block, blocks=blocks)
         case ev.TaskAccepted():
-            _accept(run, event, at)
+            _accept(run, event)
         case ev.ChecksPassed():
             _pass_checks(run, event)
         case ev.HeadMoved():
@@ -137,20 +139,48 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.RollbackAsked():
             run.undoing, run.remark = event.tasks, ""
         case ev.RolledBack():
-            _roll_back(run, event, at)
+            _roll_back(run, event)
         case ev.Noted():
             run.notes += (event.text,)
             run.text_version += 1
             if event.instruction:
                 run.instructions += (event.instruction,)
+        case ev.Deviated():
+            _update(run, event.task, deviations=(*run.tasks[event.task].deviations, event.text))
+        case ev.PermissionAsked(permission):
+            run.permissions[permission.id] = permission
+            _stop_clock(run, permission.op, at)
+        case ev.PermissionDecided():
+            run.allowed_commands += (event.always,) if event.always else ()
+            asked = run.permissions.pop(event.id, None)
+            if asked and all(other.op != asked.op for other in run.permissions.values()):
+                run.ops[asked.op] = replace(run.ops[asked.op], since=at)
+        case ev.Spent():
+            _charge(run, event.task, event.spend)
+        case ev.NextAttemptRecast():
+            run.next_cast = event.cast
+        case ev.BaseBranchChanged():
+            run.origin = replace(run.origin, base_branch=event.branch)
+        case ev.RunRecovered():
+            run.ops, run.permissions, run.strays, run.hold = {}, {}, (), None
+            for task in list(run.tasks.values()):
+                _update(run, task.key, op=None, ops=(), saved_ref=None)
+                if not task.settled:
+                    _move(run, task.key, Phase.PENDING)
+                    _update(run, task.key, work=None, worker_finished=False, candidate=None)
         case ev.RunPaused():
             run.paused = event.reason
-            if event.reason is None:
-                run.ops = {number: Op(op.effect) for number, op in run.ops.items()}
+            if event.over_budget:
+                for number in run.ops:
+                    _stop_clock(run, number, at)
+                run.budget_from = run.spent
+            for number, op in run.ops.items():
+                if op.suspended and event.reason is None:
+                    run.ops[number] = replace(op, since=at, suspended=False)
         case ev.CancelAsked():
             run.cancelled, run.hold = True, None
             if event.force:
-                run.ops, run.strays = {}, ()
+                run.ops, run.permissions, run.strays = {}, {}, ()
         case ev.Rested():
             run.rest = event.state
         case _:
@@ -161,25 +191,46 @@ def _update(run: Run, key: str, **changes: Any) -> None:
     run.tasks[key] = replace(run.tasks[key], **changes)
 
 
-def _move(run: Run, key: str, to: Phase, at: float) -> None:
+def _begin(run: Run, event: ev.EffectBegun, at: float) -> None:
+    run.ops[event.op], run.last_op = Op(event.effect, at), event.op
+    if key := task_of(event.effect):
+        _update(run, key, op=event.op, ops=(*run.tasks[key].ops, event.op))
+    by_agent = isinstance(event.effect, Work) and run.tasks[event.effect.task].spec.kind == "agent"
+    if by_agent or isinstance(event.effect, Review):
+        run.ops[event.op], run.next_cast = Op(event.effect, at, run.next_cast), Cast()
+
+
+def _stop_clock(run: Run, number: int, at: float) -> None:
+    op = run.ops[number]
+    if op.since is not None:
+        _charge(run, task_of(op.effect), Spend(seconds=at - op.since))
+        run.ops[number] = replace(op, since=None)
+
+
+def _charge(run: Run, key: str | None, spend: Spend) -> None:
+    run.spent = run.spent.plus(spend)
+    if key:
+        _update(run, key, spent=run.tasks[key].spent.plus(spend))
+
+
+def _move(run: Run, key: str, to: Phase) -> None:
     """Any move ends a gate or a block, and fences off the effect that was under way."""
     task = run.tasks[key]
     if to not in MOVES[task.phase]:
         raise ValueError(f"task {key} cannot go from {task.phase} to {to}")
-    ended_at = at if to in (Phase.DONE, Phase.FAILED, Phase.SKIPPED, Phase.DISCARDED) else None
-    _update(run, key, phase=to, op=None, gate=None, block=None, ended_at=ended_at, reason="")
+    _update(run, key, phase=to, op=None, gate=None, block=None, reason="")
 
 
-def _move_task(run: Run, event: ev.TaskMoved, at: float) -> None:
+def _move_task(run: Run, event: ev.TaskMoved) -> None:
     if Phase.SKIPPED in (event.to, run.tasks[event.task].phase):
         run.text_version += 1
     if event.to is Phase.SKIPPED:
         skips = run.tasks[event.task].skips + 1
         _update(run, event.task, skips=skips, skipped_by_hand=event.by is None)
-    _move(run, event.task, event.to, at)
+    _move(run, event.task, event.to)
     _update(run, event.task, reason=event.reason)
     if event.by:
-        _update(run, event.task, failures=0, blocks=0, approved=None, refused_reviews=())
+        _update(run, event.task, failures=0, blocks=(), approved=None, refused_reviews=())
 
 
 def _read_plan(run: Run, event: ev.PlanRead) -> None:
@@ -203,14 +254,13 @@ def _choose_start(run: Run, event: ev.StartChosen) -> None:
     run.answered |= set(event.answered)
 
 
-def _start_attempt(run: Run, event: ev.AttemptStarted, at: float) -> None:
+def _start_attempt(run: Run, event: ev.AttemptStarted) -> None:
     task = run.tasks[event.task]
-    _move(run, task.key, Phase.VERIFY if task.spec.kind == "manual" else Phase.WORK, at)
+    _move(run, task.key, Phase.WORK if task.needs_worker else Phase.VERIFY)
     _update(
         run,
         task.key,
         attempts=event.attempt,
-        started_at=task.started_at or at,
         approved=None,
         approved_by=task.approved_by if task.approved else (),
         uncertain=None,
@@ -220,13 +270,13 @@ def _start_attempt(run: Run, event: ev.AttemptStarted, at: float) -> None:
     )
 
 
-def _accept(run: Run, event: ev.TaskAccepted, at: float) -> None:
+def _accept(run: Run, event: ev.TaskAccepted) -> None:
     task = run.tasks[event.task]
-    _move(run, task.key, Phase.DONE, at)
+    _move(run, task.key, Phase.DONE)
     _update(run, task.key, commit=event.commit, verdict=event.verdict, undone=())
     _update(run, task.key, failure="", failure_detail="")
     reviewed_alone = run.policy.review_tasks and task.review is not None and not task.entry.mends
-    run.unreviewed |= task.spec.kind == "agent" and not reviewed_alone
+    run.unreviewed |= task.spec.kind == "agent" and task.worker_finished and not reviewed_alone
     if candidate := task.candidate:
         run.detected = tuple(dict.fromkeys((*run.detected, *candidate.detected)))
         run.wants_archive |= candidate.wants_archive
@@ -251,12 +301,12 @@ def _pass_checks(run: Run, event: ev.ChecksPassed) -> None:
                 _update(run, task.key, verdict=verdict)
 
 
-def _roll_back(run: Run, event: ev.RolledBack, at: float) -> None:
+def _roll_back(run: Run, event: ev.RolledBack) -> None:
     run.undoing, run.remark = (), event.problem
     run.text_version += 1
     for key in event.tasks:
         task = run.tasks[key]
-        _move(run, key, Phase.DISCARDED if task.entry.mends else Phase.PENDING, at)
+        _move(run, key, Phase.DISCARDED if task.entry.mends else Phase.PENDING)
         run.tasks[key] = TaskRun(
             task.entry,
             run.tasks[key].phase,
@@ -265,6 +315,7 @@ def _roll_back(run: Run, event: ev.RolledBack, at: float) -> None:
             saved_ref=task.saved_ref,
             uncertain=task.uncertain,
             skips=task.skips,
+            spent=task.spent,
             undone=task.verdict.steps if task.verdict else task.undone,
         )
     rewritten = dict(event.rewritten)

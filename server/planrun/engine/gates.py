@@ -30,6 +30,8 @@ def before_accepting(run: Run, task: TaskRun) -> Gate | None:
     confirmed = task.review is not None and not any(finding.blocks for finding in task.review)
     if doubtful_no_change(task) and not confirmed:
         reasons.append("The agent changed nothing, and nothing confirms that this is right.")
+    if run.policy.confirm_deviations and task.deviations:
+        reasons.append(f"It departed from the plan: {' '.join(task.deviations)}")
     if task.spec.gate_after:
         reasons.append("Its changes are checked and wait for your approval.")
     if not reasons:
@@ -41,7 +43,7 @@ def doubtful_no_change(task: TaskRun) -> bool:
     """An agent changed nothing, and neither a check of its own nor its role explains that."""
     assert task.candidate is not None
     spec = task.spec
-    explained = spec.checks or spec.role in READ_ONLY_ROLES or task.entry.mends
+    explained = spec.checks or spec.role in READ_ONLY_ROLES or task.entry.mends or spec.checkpoint
     return spec.kind == "agent" and not task.candidate.digest and not explained
 
 

@@ -54,6 +54,8 @@ def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> N
         case _, fx.Blocked(block):
             wake_at = with_wake_time(block, run.holds, change.now).wake_at
             hold = Hold("landing" if isinstance(effect, fx.Land) else "trouble", block.reason)
+            if block.kind == "branch" and not finish.is_over(run):
+                hold = replace(hold, kind="branch")
             change.emit(ev.RunHeld(replace(hold, detail=block.detail, wake_at=wake_at)))
         case fx.Prepare(), fx.Prepared():
             change.emit(ev.RunPrepared(outcome.base, outcome.head, outcome.dirty, outcome.detected))

@@ -34,7 +34,7 @@ _GIVEN_UP = {Phase.PENDING, Phase.SKIPPED, Phase.DISCARDED}
 # DONE is reached from ACCEPT alone, and ACCEPT only by way of VERIFY: that is the product's
 # promise. A gate or a block is not a phase, since a task carries on from where it was held.
 MOVES: dict[Phase, frozenset[Phase]] = {
-    # A person's task has no worker, so it goes straight to its checks.
+    # A task with no worker, such as a person's, goes straight to its checks.
     Phase.PENDING: frozenset({Phase.WORK, Phase.VERIFY, Phase.FAILED, Phase.TICKED, *_GIVEN_UP}),
     Phase.WORK: frozenset({Phase.VERIFY, Phase.FAILED, *_GIVEN_UP}),
     Phase.VERIFY: frozenset({Phase.JUDGE, Phase.ACCEPT, Phase.FAILED, Phase.VERIFY, *_GIVEN_UP}),

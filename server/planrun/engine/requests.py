@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from planrun.engine.events import Settings
+from planrun.engine.values import Cast
 from planrun.errors import PlanrunError
 
 
@@ -16,12 +17,15 @@ class Continue:
     """Resume, and try again whatever failed or is stuck."""
 
     whole: bool = False
-    pick: str | None = None
+    picks: tuple[str, ...] = ()
     interactive: bool = False
     include_changes: bool = False
     allow_failing: bool = False
     drop_checks: tuple[str, ...] = ()
     flags: Settings = field(default_factory=dict)
+    next_attempt: Cast | None = None
+    branch: str | None = None
+    """The branch that the checkout was switched to, if the run should go on there."""
     type: Literal["continue"] = "continue"
 
 
@@ -50,6 +54,23 @@ class Reject:
     task: str
     reason: str = ""
     type: Literal["reject"] = "reject"
+
+
+@dataclass(frozen=True, slots=True)
+class Permit:
+    ids: tuple[str, ...]
+    allowed: bool
+    always: bool = False
+    instruction: str = ""
+    type: Literal["permit"] = "permit"
+
+
+@dataclass(frozen=True, slots=True)
+class Tune:
+    """Changes settings, and nothing else."""
+
+    flags: Settings
+    type: Literal["tune"] = "tune"
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +131,8 @@ Request = (
     | Answer
     | Approve
     | Reject
+    | Permit
+    | Tune
     | SkipTask
     | Retry
     | Rollback

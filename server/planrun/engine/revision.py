@@ -48,9 +48,8 @@ def revise(change: Change, plan: Plan, title: str, adopt: Collection[str] | bool
     # A worker in the checkout can write to the plan too, and must not excuse itself from a task.
     if adopt is True or not _workers_reach_the_plan(run):
         _follow_file(change, plan.tasks, keys)
-    for key in sorted(run.picked):
-        if not run.tasks[key].settled and changed:
-            widen(change, whole=False, pick=key)
+    if changed:
+        widen(change, whole=False, picks=[k for k in run.picked if not run.tasks[k].settled])
 
 
 def _keys_for(run: Run, plan: Plan) -> dict[str, str]:

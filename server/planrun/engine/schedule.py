@@ -2,9 +2,9 @@
 
 from typing import Literal
 
+from planrun.engine import budget, finish, gates, graph, permissions
 from planrun.engine import effects as fx
 from planrun.engine import events as ev
-from planrun.engine import finish, gates, graph
 from planrun.engine.fold import Change
 from planrun.engine.phases import UNDER_WAY, Phase, Rest, Stage
 from planrun.engine.state import Run, TaskRun
@@ -19,6 +19,9 @@ def advance(change: Change) -> None:
     run = change.run
     if run.undoing and not run.ops and not run.cancelled:
         change.begin(fx.Undo(run.undoing))
+    permissions.decide_overdue(change)
+    if not run.cancelled and run.paused is None and not finish.is_over(run):
+        budget.enforce(change)
     if not run.cancelled and run.paused is None:
         _wake(change)
         if not run.ops and not run.hold:
@@ -43,7 +46,12 @@ def next_wake(run: Run) -> float | None:
     if run.cancelled or run.paused is not None:
         return None
     waits = [run.hold, *(task.block for task in run.tasks.values())]
-    return min((wait.wake_at for wait in waits if wait and wait.wake_at), default=None)
+    times = [
+        *(wait.wake_at for wait in waits if wait),
+        *(permission.decide_at for permission in run.permissions.values()),
+        None if finish.is_over(run) else budget.runs_out_at(run),
+    ]
+    return min(filter(None, times), default=None)
 
 
 def _wake(change: Change) -> None:
@@ -143,6 +151,9 @@ def _passes(change: Change, task: TaskRun, gate: Gate | None) -> bool:
 
 
 def _rest(run: Run) -> Rest | None:
+    asking = {permission.op for permission in run.permissions.values() if not permission.decide_at}
+    if run.ops and all(op in asking and wish(run, op) == "go" for op in run.ops):
+        return "waiting"
     if any(not op.suspended or wish(run, number) != "halt" for number, op in run.ops.items()):
         return None
     if run.cancelled:
@@ -156,9 +167,9 @@ def _rest(run: Run) -> Rest | None:
     open_tasks = [task for task in run.tasks.values() if run.wants(task) and not task.settled]
     if any(task.block and not task.block.needs_person for task in open_tasks):
         return None
-    asking = any(
+    needs_person = any(
         task.gate or task.block or (task.entry.proposed and task.phase is Phase.PENDING)
         for task in open_tasks
     )
     failed = any(task.phase is Phase.FAILED for task in open_tasks)
-    return "failed" if failed and not asking and not run.hold else "waiting"
+    return "failed" if failed and not needs_person and not run.hold else "waiting"

@@ -10,14 +10,17 @@ from planrun.engine.phases import SETTLED, Phase, Rest, Stage
 from planrun.engine.values import (
     Block,
     Candidate,
+    Cast,
     Entry,
     Finding,
     Gate,
     Hold,
     Origin,
+    Permission,
     Policy,
     Report,
     SavedWork,
+    Spend,
     Verdict,
 )
 from planrun.plan.model import TaskSpec
@@ -32,7 +35,9 @@ class TaskRun:
     ops: tuple[int, ...] = ()
     attempts: int = 0
     failures: int = 0
-    blocks: int = 0
+    blocks: tuple[str, ...] = ()
+    """The kind of each block since its last real result. Each kind has a count of its own."""
+    deviations: tuple[str, ...] = ()
     refused_reviews: tuple[str, ...] = ()
     gate: Gate | None = None
     approved: str | None = None
@@ -59,8 +64,7 @@ class TaskRun:
     skipped_by_hand: bool = False
     """The user wrote the `skip:` line, so the run leaves its wording alone."""
     landed: bool = False
-    started_at: float | None = None
-    ended_at: float | None = None
+    spent: Spend = Spend()
 
     @property
     def key(self) -> str:
@@ -76,6 +80,11 @@ class TaskRun:
         return self.spec.kind == "manual" and self.spec.role != "human"
 
     @property
+    def needs_worker(self) -> bool:
+        """A checkpoint needs an agent only once its checks have failed."""
+        return self.spec.kind != "manual" and (not self.spec.checkpoint or bool(self.failure))
+
+    @property
     def settled(self) -> bool:
         return self.phase in SETTLED or (self.left_to_a_person and self.phase is Phase.PENDING)
 
@@ -83,6 +92,9 @@ class TaskRun:
 @dataclass(frozen=True, slots=True)
 class Op:
     effect: Effect
+    since: float | None
+    """When its clock last started. None while it waits for a person, which is not charged."""
+    cast: Cast = Cast()
     suspended: bool = False
 
 
@@ -113,6 +125,14 @@ class Run:
     last_op: int = 0
     strays: tuple[str, ...] = ()
     """Where workers were lost that may still be running."""
+
+    permissions: dict[str, Permission] = field(default_factory=dict)
+    """Those that wait for an answer, oldest first."""
+    allowed_commands: tuple[str, ...] = ()
+    next_cast: Cast = Cast()
+    spent: Spend = Spend()
+    budget_from: Spend = Spend()
+    """What had been spent when the user last said to go on past the budget."""
 
     stage: Stage = Stage.PREPARE
     interactive: bool = False
@@ -183,4 +203,5 @@ class Run:
         twin = copy(self)
         twin.tasks = dict(self.tasks)
         twin.ops = dict(self.ops)
+        twin.permissions = dict(self.permissions)
         return twin

@@ -1,10 +1,11 @@
 """Hears requests. A refusal is raised before any event is emitted."""
 
+from collections.abc import Collection
 from typing import assert_never
 
 from planrun.engine import effects as fx
 from planrun.engine import events as ev
-from planrun.engine import finish, graph, start
+from planrun.engine import finish, graph, permissions, start
 from planrun.engine import requests as rq
 from planrun.engine.fold import Change
 from planrun.engine.phases import SETTLED, UNDER_WAY, Phase, Stage
@@ -36,6 +37,10 @@ def decide(change: Change, request: rq.Request, by: str) -> None:
             _approve(change, run.tasks[request.task], request.subject, by)
         case rq.Reject():
             _reject(change, run.tasks[request.task], request.reason, by)
+        case rq.Permit():
+            permissions.answer(change, request, by)
+        case rq.Tune():
+            pass  # The controller has adopted the flags before this is heard.
         case rq.SkipTask():
             _skip(change, run.tasks[request.task], request.reason, by)
         case rq.Retry():
@@ -63,12 +68,10 @@ def decide(change: Change, request: rq.Request, by: str) -> None:
             assert_never(request)
 
 
-def widen(change: Change, *, whole: bool, pick: str | None) -> None:
+def widen(change: Change, *, whole: bool, picks: Collection[str]) -> None:
     run = change.run
-    picked = set(run.picked)
-    if pick is not None:
-        needed = graph.with_dependencies(run, [pick])
-        picked |= {key for key in needed if key == pick or not run.tasks[key].spec.optional}
+    needed = graph.with_dependencies(run, picks)
+    picked = {*run.picked, *picks, *(key for key in needed if not run.tasks[key].spec.optional)}
     if (whole and not run.whole) or picked != run.picked:
         change.emit(ev.ScopeSet(whole or run.whole, tuple(sorted(picked))))
 
@@ -77,7 +80,11 @@ def _continue(change: Change, request: rq.Continue, by: str) -> None:
     run = change.run
     if run.is_landed:
         return
-    widen(change, whole=request.whole, pick=request.pick)
+    widen(change, whole=request.whole, picks=request.picks)
+    if request.next_attempt:
+        change.emit(ev.NextAttemptRecast(request.next_attempt))
+    if request.branch:
+        change.emit(ev.BaseBranchChanged(request.branch))
     if run.paused is not None:
         change.emit(ev.RunPaused(None))
     if run.stage is not Stage.WORK and not run.ops:
@@ -91,10 +98,10 @@ def _continue(change: Change, request: rq.Continue, by: str) -> None:
             )
         )
     _release(change, by)
-    chosen = graph.with_dependencies(run, [request.pick]) if request.pick else run.tasks
+    chosen = graph.with_dependencies(run, request.picks) if request.picks else run.tasks
     for task in list(run.tasks.values()):
         stuck = task.phase is Phase.FAILED or task.block is not None
-        unskip = task.key == request.pick and task.phase is Phase.SKIPPED
+        unskip = request.picks == (task.key,) and task.phase is Phase.SKIPPED
         if task.key in chosen and run.wants(task) and (stuck or unskip):
             _try_again(change, task, by)
 
@@ -157,7 +164,7 @@ def _retry(change: Change, task: TaskRun, by: str) -> None:
         _approve(change, task, task.gate.subject, by)
     elif task.phase in (Phase.FAILED, Phase.SKIPPED) or task.block or halted or doubted:
         _try_again(change, task, by)
-        widen(change, whole=False, pick=task.key)
+        widen(change, whole=False, picks=[task.key])
     else:
         raise Refusal(f"Task {task.spec.id} has not failed, so there is nothing to retry.")
     if run.paused is not None:

@@ -3,8 +3,8 @@
 Journals store these, so a field is only ever added, and with a default.
 """
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import astuple, dataclass
+from typing import Any, Literal
 
 from planrun.plan.model import TaskSpec
 
@@ -34,6 +34,46 @@ class Origin:
 
 
 @dataclass(frozen=True, slots=True)
+class Spend:
+    """What work has cost. None where the agent does not say, or where a budget sets no limit."""
+
+    seconds: float | None = None
+    tokens: int | None = None
+    usd: float | None = None
+
+    def plus(self, other: "Spend") -> "Spend":
+        def add(a: Any, b: Any) -> Any:
+            return b if a is None else a + (b or 0)
+
+        return Spend(*map(add, astuple(self), astuple(other)))
+
+
+@dataclass(frozen=True, slots=True)
+class Cast:
+    """An agent or model that stands in for the usual one."""
+
+    agent: str | None = None
+    model: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Permission:
+    """A worker's request to use a tool."""
+
+    id: str
+    op: int
+    task: str | None
+    """None for the run's reviewer."""
+    what: str
+    command: str | None = None
+    diff: str = ""
+    decide_at: float | None = None
+    """When it is decided without a person. Only the `ai` mode sets this."""
+    suggestion: bool | None = None
+    suggestion_reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Policy:
     """The settings that the engine's decisions depend on."""
 
@@ -47,6 +87,8 @@ class Policy:
     has_developer: bool = False
     """Whether an agent may be given what the final checks find."""
     ask_approval_mode: bool = False
+    confirm_deviations: bool = False
+    budget: Spend = Spend()
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,7 +208,7 @@ class Gate:
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    kind: Literal["prerequisite", "login", "rate-limit", "transient", "trouble"]
+    kind: Literal["prerequisite", "login", "rate-limit", "transient", "branch", "trouble"]
     reason: str
     detail: str = ""
     wake_at: float | None = None
@@ -188,7 +230,7 @@ class Question:
 class Hold:
     """Why the run as a whole cannot go on."""
 
-    kind: Literal["questions", "review", "checks", "landing", "trouble"]
+    kind: Literal["questions", "review", "checks", "landing", "branch", "trouble"]
     reason: str
     detail: str = ""
     questions: tuple[Question, ...] = ()

@@ -26,8 +26,11 @@ def verdict_for(run: Run, task: TaskRun, results: Sequence[CheckResult]) -> Verd
     passed = tuple(dict.fromkeys(result.command for result in results if result.status == "passed"))
     failed = [result.command for result in results if result.status == "failed"]
     caveats: list[Caveat] = []
-    if spec.expect_fail and failed:
+    deferred = spec.defer_checks and bool(run.checks)
+    if spec.expect_fail and (failed or deferred):
         caveats.append(Caveat("test-first", "test-first: the plan's checks do not pass yet"))
+    elif deferred:
+        caveats.append(Caveat("deferred", "checks deferred"))
     elif failed:
         text = f"still fails, as it did at the start: {', '.join(failed)}"
         caveats.append(Caveat("tolerated", text))

@@ -15,13 +15,17 @@ class InTheWay(PlanrunError):
     """Nothing was changed."""
 
 
+class OtherBranch(InTheWay):
+    pass
+
+
 def require_branch(checkout: Checkout, branch: str) -> None:
     if operation := checkout.operation_under_way():
         raise InTheWay(f"A {operation} is under way in {checkout.root}. Finish or abort it.")
     current = checkout.branch()
     if current != branch:
         where = f"branch {current}" if current else "a detached HEAD"
-        raise InTheWay(f"{checkout.root} is on {where}, not {branch}. Switch back to {branch}.")
+        raise OtherBranch(f"{checkout.root} is on {where}, not {branch}. Switch back to {branch}.")
 
 
 def fast_forward(

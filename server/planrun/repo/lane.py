@@ -1,11 +1,13 @@
 """The git side of a lane: a detached worktree that planrun alone writes to."""
 
 import shutil
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from planrun.repo.command import Git, GitError
 from planrun.repo.locate import Checkout, find_checkout
+from planrun.repo.worktree import dirty_paths
 
 _LEFT_BY_GIT = ("index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer")
 
@@ -42,6 +44,19 @@ class LaneTree:
             remove(own_git_dir / name)
         self.git("checkout", "--quiet", "--force", "--detach", commit)
         _update_submodules(self.path, self.checkout.root)
+
+    def remove_if_clean(self, disposable: Collection[str]) -> bool:
+        if self.own_git_dir is None:
+            return False
+        folders = tuple(path for path in disposable if path.endswith("/"))
+        changed = [
+            p for p in dirty_paths(self.git) if p not in disposable and not p.startswith(folders)
+        ]
+        # A submodule's own commits and stashes live and die with the lane.
+        if changed or _submodules(self.path):
+            return False
+        Git(self.checkout.root)("worktree", "remove", "--force", str(self.path))
+        return True
 
     def uncommit(self, parent: str) -> None:
         """Leaves the files as they are, as changes on top of `parent`."""

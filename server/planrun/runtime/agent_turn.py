@@ -1,13 +1,20 @@
 """Gives an agent a prompt and waits for its last word."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from planrun.engine.effects import Review
+from planrun.engine.gates import READ_ONLY_ROLES
 from planrun.engine.values import Block, Report
+from planrun.runtime.acp_host import JobHost, converse
+from planrun.runtime.advice import advise
 from planrun.runtime.job import OUTPUT_SHOWN_BYTES, Job
+from planrun.runtime.notices import Departing
 from planrun.runtime.sites import Site
+from planrun.workers.acp.contract import DEVIATION_MARK, Turn
 from planrun.workers.agents import Agent
+from planrun.workers.profiles import launch_for
 from planrun.workers.reports import BadReport, read_report, summarise
 from planrun.workers.supervised import Command, Supervised
 from planrun.workers.supervisor import KEPT_MESSAGE_BYTES
@@ -24,26 +31,48 @@ class Ending:
     block: Block | None = None
 
 
-def take(
-    job: Job,
-    site: Site,
-    agent: Agent,
-    prompt: str,
-    timeout_s: float | None,
-    label: str,
-    running: Supervised | None,
-) -> Ending:
+def take(site: Site, agent: Agent, prompt: str, label: str, running: Supervised | None) -> Ending:
     """`running` is this turn's process, if an earlier controller started it."""
-    env = site.environment()
+    job, env = site.job, site.environment()
     if isinstance(job.effect, Review):
         env["PLANRUN_COMMIT"] = job.effect.commit
     if agent.model:
         env["PLANRUN_MODEL"] = agent.model
     job.say(f"{agent.name} is {'reviewing' if isinstance(job.effect, Review) else 'working'}")
-    idle_timeout_s = job.settings.idle_timeout_s
-    command = Command(agent.command, site.path, env, timeout_s, idle_timeout_s, prompt)
-    process = running or job.launch(label, command)
-    ended = job.wait_for(process)
+    read_only = env["PLANRUN_ROLE"] in READ_ONLY_ROLES
+    turn = Turn(prompt, site.path, read_only, job.timeout_s, job.settings.idle_timeout_s)
+    argv, launched = launch_for(agent, env, read_only)
+    if running and running.is_relayed:
+        # Its pipes went with the controller that held them, so the next attempt carries on.
+        job.wait_for(running, meanwhile=running.stop)
+        return Ending("stopped")
+    if running or agent.protocol == "command":
+        command = Command(argv, turn.cwd, launched, turn.timeout_s, turn.idle_timeout_s, prompt)
+        return _await_command(job, agent, running or job.launch(label, command))
+
+    process = job.launch(label, Command(argv, turn.cwd, launched, relay=True))
+    (process.folder / "input").write_text(prompt, errors="replace")
+    host = JobHost(job, turn, partial(advise, job, env))
+    try:
+        result = converse(process, agent, turn, host)
+    finally:
+        host.close()
+    if result.status == "ended":
+        return _from_message(result.message)
+    return Ending(result.status, None, result.reason, result.message[-2000:], result.block)
+
+
+def _await_command(job: Job, agent: Agent, process: Supervised) -> Ending:
+    def listen() -> None:
+        lines = [line.strip() for line in process.new_lines() if line.strip()]
+        for line in lines:
+            if line.startswith(DEVIATION_MARK):
+                job.tell(Departing(line.removeprefix(DEVIATION_MARK).strip()[:2000]))
+        if lines and not lines[-1].startswith(("```", "{")):
+            job.say(lines[-1][:200])
+
+    ended = job.wait_for(process, meanwhile=listen)
+    listen()
     output = process.tail("output.log", OUTPUT_SHOWN_BYTES)
     if ended.reason == "stopped":
         return Ending("stopped")
@@ -53,13 +82,11 @@ def take(
             "retry, or mend its `command` and amend the run."
         )
         return Ending("blocked", block=Block("trouble", reason))
-    ending = from_message(process.tail("message", KEPT_MESSAGE_BYTES))
-    if ended.ok:
-        return ending
-    return Ending("failed", ending.report, f"The agent {ended}.", output)
+    ending = _from_message(process.tail("message", KEPT_MESSAGE_BYTES))
+    return ending if ended.ok else Ending("failed", ending.report, f"The agent {ended}.", output)
 
 
-def from_message(message: str) -> Ending:
+def _from_message(message: str) -> Ending:
     try:
         return Ending("ended", read_report(message) or Report(summary=summarise(message)))
     except BadReport as error:

@@ -1,47 +1,78 @@
-"""Chooses the agent for a role from the settings."""
+"""Chooses the agent for a role from the settings, and from what is installed."""
 
+import shutil
 from difflib import get_close_matches
 
 from planrun.config.settings import Settings
+from planrun.engine.values import Cast
 from planrun.errors import PlanrunError
 from planrun.plan.model import TaskSpec
 from planrun.workers.agents import Agent
+from planrun.workers.profiles import PROFILES, Profile
 
-_HOW_TO_SET_ONE = """\
-Name one in planrun.toml:
-
-    agent = "mine"
-
-    [agents.mine]
-    protocol = "command"
-    command = ["your-agent", "--its-flags"]"""
+_USUAL = Cast()
 
 
 def agent_for(
-    settings: Settings, role: str, spec: TaskSpec | None, fallback: TaskSpec | None = None
+    settings: Settings,
+    role: str,
+    spec: TaskSpec | None,
+    fallback: TaskSpec | None = None,
+    stand_in: Cast = _USUAL,
 ) -> Agent:
     """`fallback` is a task whose own agent will do when the settings name none."""
     cast = settings.role(role)
-    name = (spec and spec.agent) or cast.agent or settings.agent or (fallback and fallback.agent)
+    usual = (spec and spec.agent) or cast.agent or settings.agent or (fallback and fallback.agent)
+    name = stand_in.agent or usual or _only_choice(settings)
     model = (spec and spec.model) or cast.model or settings.model
-    if not name and len(settings.agents) == 1:
-        [name] = settings.agents
+    # One agent's model means nothing to another.
+    model = stand_in.model or (None if usual and name != usual else model) or None
     if not name:
         who = f"Task {spec.id} has no `shell:` line, so it" if spec else f"The {role}"
-        raise PlanrunError(f"{who} needs an agent, and none is set. {_HOW_TO_SET_ONE}")
-    if name not in settings.agents:
-        nearest = get_close_matches(name, list(settings.agents), n=1)
-        hint = f"Did you mean `{nearest[0]}`?" if nearest else _HOW_TO_SET_ONE
+        raise PlanrunError(
+            f"{who} needs an agent, and none is set or installed. {_how_to_get_one()}"
+        )
+    if defined := settings.agents.get(name):
+        profile = PROFILES.get(name) if defined.protocol == "acp" else None
+        return Agent(name, defined.protocol, tuple(defined.command), model, profile)
+    if name not in PROFILES:
+        known = [*settings.agents, *PROFILES]
+        nearest = get_close_matches(name, known, n=1)
+        hint = f"Did you mean `{nearest[0]}`?" if nearest else f"Use one of: {', '.join(known)}."
         raise PlanrunError(f"There is no agent named `{name}`. {hint}")
-    defined = settings.agents[name]
-    if defined.protocol != "command":
-        raise PlanrunError(f"Agent `{name}` uses ACP, which this version cannot speak.")
-    return Agent(name, defined.protocol, tuple(defined.command), model or None)
+    profile = PROFILES[name]
+    if not shutil.which(profile.command[0]):
+        raise PlanrunError(how_to_install(profile))
+    return Agent(name, "acp", profile.command, model, profile)
 
 
-def has_agent(settings: Settings) -> bool:
+def default_agent(settings: Settings) -> Agent | None:
     try:
-        agent_for(settings, "developer", None)
+        return agent_for(settings, "developer", None)
     except PlanrunError:
-        return False
-    return True
+        return None
+
+
+def how_to_install(profile: Profile) -> str:
+    if profile.companion and shutil.which(profile.companion):
+        missing = f"You have `{profile.companion}`, but planrun speaks to it through an ACP adapter"
+    else:
+        missing = f"{profile.title} is not installed (`{profile.command[0]}` is not on PATH)"
+    return f"{missing}. Install it: {profile.install}"
+
+
+def _only_choice(settings: Settings) -> str | None:
+    if len(settings.agents) == 1:
+        return next(iter(settings.agents))
+    installed = (name for name, profile in PROFILES.items() if shutil.which(profile.command[0]))
+    return next(installed, None)
+
+
+def _how_to_get_one() -> str:
+    for profile in PROFILES.values():
+        if profile.companion and shutil.which(profile.companion):
+            return how_to_install(profile)
+    return (
+        "`planrun doctor` says how to install one. For any other program, set `agent` in "
+        'planrun.toml to a name, and give `[agents.NAME]` a `command = ["program", "--flag"]`.'
+    )

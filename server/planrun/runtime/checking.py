@@ -11,7 +11,6 @@ from planrun.repo import history
 from planrun.runtime.job import OUTPUT_SHOWN_BYTES, Job
 from planrun.runtime.lane_site import LaneSite
 from planrun.runtime.sites import CheckoutSite, Site
-from planrun.runtime.working import timeout_for
 from planrun.store.files import private_folder
 
 
@@ -47,7 +46,7 @@ def run_check(
     job = site.job
     job.say(f"checking: {command}")
     with site.kept_clean(commit) as changed:
-        process, ended = job.execute("check", site.shell(command, timeout_for(job, job.task)))
+        process, ended = job.execute("check", site.shell(command, job.timeout_s))
     output = process.tail("output.log", OUTPUT_SHOWN_BYTES).rstrip()
     if changed:
         why = f"A check may not change tracked files, and it changed {', '.join(changed[:8])}."

@@ -4,16 +4,20 @@ import os
 import queue
 import threading
 import time
+from functools import partial
 
+from planrun.engine import attempts, outcomes, permissions, schedule, steering
 from planrun.engine import effects as fx
-from planrun.engine import outcomes, schedule, steering
+from planrun.engine.events import Spent
 from planrun.engine.fold import Change
 from planrun.errors import PlanrunError
 from planrun.faults import fault_point
 from planrun.runtime import launch, mirror
+from planrun.runtime.desk import Desk
 from planrun.runtime.intake import PlanWatch
 from planrun.runtime.job import Job
 from planrun.runtime.lanes import LanePool
+from planrun.runtime.notices import Advised, Asking, Departing, Finished, Notice, Spending
 from planrun.runtime.perform import perform
 from planrun.store.inbox import Letter
 from planrun.store.journal import Journal
@@ -28,7 +32,8 @@ class Controller:
         self._places, self._id, self._lock = places, run_id, lock
         self._journal = Journal(places.journal)
         self._jobs: dict[int, Job] = {}
-        self._results: queue.SimpleQueue[tuple[Job, fx.Outcome]] = queue.SimpleQueue()
+        self._notices: queue.SimpleQueue[tuple[int, Notice]] = queue.SimpleQueue()
+        self._desk = Desk()
 
     def serve(self) -> None:
         while True:
@@ -49,28 +54,26 @@ class Controller:
         self._plan = PlanWatch(self._journal)
         self._made = self._journal.mirrored(self._id)
         with LanePool(self._places, self._run) as self._lanes:
-            result, seen_version = None, None
+            notice, seen_version = None, None
             while True:
                 version, wake_at = self._journal.version(), schedule.next_wake(self._run)
                 due = wake_at is not None and wake_at <= time.time()
-                if result or due or version != seen_version or self._plan.changed(self._run):
+                if notice or due or version != seen_version or self._plan.changed(self._run):
                     seen_version = version
-                    self._step(result)
+                    self._step(notice)
                 if not self._jobs and schedule.next_wake(self._run) is None:
                     return
                 try:
-                    result = self._results.get(timeout=_POLL_S)
+                    notice = self._notices.get(timeout=_POLL_S)
                 except queue.Empty:
-                    result = None
+                    notice = None
 
-    def _step(self, result: tuple[Job, fx.Outcome] | None) -> None:
+    def _step(self, notice: tuple[int, Notice] | None) -> None:
         change = Change(self._run, time.time())
-        if result:
-            job, outcome = result
-            self._jobs.pop(job.op, None)
-            outcomes.settle(change, job.op, outcome)
+        ended = self._take(change, *notice) if notice else None
         self._plan.take_edits(change)
         replies = self._hear(change)
+        self._desk.rule(change)
         if replies or mirror.pending(self._run, self._made):
             # A tick must never be in the file before it is in the journal, and the run must not
             # be seen to rest before the tick is in the file.
@@ -79,6 +82,7 @@ class Controller:
                 for key, refusal in replies:
                     self._journal.inbox.mark_heard(key, refusal)
             fault_point("journal:decided")
+            self._desk.deliver(change.events)
             self._plan.note_own_write(mirror.to_disk(self._journal, self._run))
             self._made = self._journal.mirrored(self._id)
             change = Change(self._run, time.time())
@@ -86,10 +90,28 @@ class Controller:
         with self._journal.database.transaction():
             self._journal.append(change)
             self._journal.inbox.mark_done(self._id)
-        if result and result[0].op not in self._run.ops:
-            fault_point(f"{result[0].effect.type}:settled")
+        self._desk.deliver(change.events)
+        if ended:
+            fault_point(f"{ended.effect.type}:settled")
         self._lanes.release_ended(self._run)
         self._steer_jobs()
+
+    def _take(self, change: Change, op: int, notice: Notice) -> Job | None:
+        """Gives the job, if this was its last word."""
+        key = fx.task_of(self._run.ops[op].effect) if op in self._run.ops else None
+        match notice:
+            case Finished(outcome):
+                outcomes.settle(change, op, outcome)
+                return self._jobs.pop(op, None)
+            case Asking():
+                self._desk.take(op, notice)
+            case Advised(name, allow, reason):
+                permissions.suggest(change, name, allow, reason)
+            case Spending(spend) if op in self._run.ops:
+                change.emit(Spent(key, spend))
+            case Departing(text) if key and isinstance(self._run.ops[op].effect, fx.Work):
+                attempts.deviate(change, key, text)
+        return None
 
     def _hear(self, change: Change) -> list[tuple[str, str | None]]:
         replies = []
@@ -119,7 +141,8 @@ class Controller:
             if number in self._jobs:
                 self._jobs[number].wish = wish
             elif not (op.suspended and wish == "halt"):
-                job = Job(self._run.frozen(), number, self._places, self._lanes, wish)
+                tell = partial(self._tell, number)
+                job = Job(self._run.frozen(), number, self._places, self._lanes, tell)
                 self._jobs[number] = job
                 threading.Thread(target=self._perform, args=(job,), daemon=True).start()
 
@@ -127,4 +150,7 @@ class Controller:
         fault_point(f"{job.effect.type}:begun")
         outcome = perform(job)
         fault_point(f"{job.effect.type}:acted")
-        self._results.put((job, outcome))
+        job.tell(Finished(outcome))
+
+    def _tell(self, op: int, notice: Notice) -> None:
+        self._notices.put((op, notice))

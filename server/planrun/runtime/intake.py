@@ -15,12 +15,13 @@ from planrun.engine.marks import marked
 from planrun.engine.phases import Phase, Stage
 from planrun.engine.revision import revise
 from planrun.engine.state import Run
-from planrun.engine.values import Policy
+from planrun.engine.values import Policy, Spend
 from planrun.errors import PlanrunError
+from planrun.plan.durations import parse_duration
 from planrun.plan.model import Plan, TaskSpec
 from planrun.plan.parse import parse
 from planrun.runtime import mirror
-from planrun.runtime.casting import agent_for, has_agent
+from planrun.runtime.casting import agent_for, default_agent
 from planrun.runtime.plan_file import plan_path, read_text, require_no_errors, title_of
 from planrun.store.journal import Journal
 
@@ -28,6 +29,7 @@ from planrun.store.journal import Journal
 def policy_for(settings: Settings, plan: Plan) -> Policy:
     checks = (plan.checks or None) if settings.checks is None else tuple(settings.checks)
     uses_agents = any(task.spec.kind == "agent" for task in plan.tasks)
+    agent, budget = default_agent(settings), settings.budget
     return Policy(
         checks=checks,
         retries=settings.retries,
@@ -35,7 +37,10 @@ def policy_for(settings: Settings, plan: Plan) -> Policy:
         review_tasks=settings.review == "task",
         auto_land=settings.land == "auto",
         archive=settings.archive,
-        has_developer=(uses_agents or settings.agent is not None) and has_agent(settings),
+        has_developer=(uses_agents or settings.agent is not None) and agent is not None,
+        ask_approval_mode=settings.approval is None and bool(agent and agent.protocol == "acp"),
+        confirm_deviations=settings.deviations == "confirm",
+        budget=Spend(parse_duration(budget.time), budget.tokens, budget.usd),
     )
 
 
@@ -46,7 +51,7 @@ def stored(settings: Settings) -> ev.Settings:
 def require_agents(settings: Settings, specs: Iterable[TaskSpec]) -> None:
     """Found out now, not when the task's turn comes."""
     for spec in specs:
-        if spec.kind == "agent":
+        if spec.kind == "agent" and not spec.checkpoint:
             agent_for(settings, spec.role, spec)
             if settings.review != "off":
                 agent_for(settings, "reviewer", None, fallback=spec)
@@ -90,7 +95,7 @@ class PlanWatch:
         run = change.run
         if run.cancelled or run.is_landed:
             return
-        flags = request.flags if isinstance(request, rq.Continue) else {}
+        flags = request.flags if isinstance(request, rq.Continue | rq.Tune) else {}
         starting = run.stage is not Stage.WORK and not run.ops
         if isinstance(request, rq.Amend) or (
             starting and isinstance(request, rq.Continue | rq.Answer)

@@ -1,17 +1,22 @@
 """One effect being performed, with the processes that it starts."""
 
+import threading
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from planrun.config.settings import Settings
 from planrun.engine.effects import task_of
-from planrun.engine.schedule import Wish
+from planrun.engine.schedule import Wish, wish
 from planrun.engine.state import Run, TaskRun
 from planrun.errors import PlanrunError
 from planrun.faults import fault_point
+from planrun.plan.durations import parse_duration
 from planrun.repo.command import Git
 from planrun.repo.locate import Checkout, find_checkout
 from planrun.runtime.lanes import LanePool
+from planrun.runtime.notices import Notice
 from planrun.store.files import private_folder
 from planrun.store.places import Places
 from planrun.workers.supervised import Command, Exit, Supervised
@@ -39,13 +44,17 @@ def processes_in(folder: Path) -> list[Supervised]:
 
 
 class Job:
-    def __init__(self, run: Run, op: int, places: Places, lanes: LanePool, wish: Wish) -> None:
-        self.run, self.op, self.places, self.lanes = run, op, places, lanes
+    def __init__(
+        self, run: Run, op: int, places: Places, lanes: LanePool, tell: Callable[[Notice], None]
+    ) -> None:
+        self.run, self.op, self.places, self.lanes, self.tell = run, op, places, lanes, tell
         self.effect = run.ops[op].effect
-        self.wish = wish
+        self.wish: Wish = wish(run, op)
         """Kept up to date by the controller's thread."""
+        self.closing = False
+        self._launching = threading.Lock()
 
-    @cached_property
+    @property
     def folder(self) -> Path:
         return private_folder(self.places.op(self.run.origin.id, self.op))
 
@@ -74,12 +83,19 @@ class Job:
         return self.run.tasks[key] if key else None
 
     @property
+    def timeout_s(self) -> float | None:
+        own = self.task.spec.timeout_s if self.task else None
+        return self.settings.timeout_s if own is None else parse_duration(str(own))
+
+    @property
     def refs(self) -> str:
         return f"refs/planrun/{self.run.origin.id}"
 
     def say(self, activity: str) -> None:
         """What the effect is doing just now. It is for display, so it is not journalled."""
-        (self.folder / "activity").write_text(activity, errors="replace")
+        with suppress(OSError):
+            (self.folder / "activity.new").write_text(activity, errors="replace")
+            (self.folder / "activity.new").replace(self.folder / "activity")
 
     def execute(self, label: str, command: Command) -> tuple[Supervised, Exit]:
         process = self.launch(label, command)
@@ -91,13 +107,22 @@ class Job:
     def launch(self, label: str, command: Command) -> Supervised:
         if self.wish != "go":
             raise Interrupted
-        process = Supervised(self.folder / f"{len(processes_in(self.folder)):03}-{label}")
-        process.start(command)
+        with self._launching:
+            process = Supervised(self.folder / f"{len(processes_in(self.folder)):03}-{label}")
+            process.start(command)
         fault_point(f"{label}:launched")
         return process
 
-    def wait_for(self, process: Supervised, *, freezable: bool = False) -> Exit:
+    def wait_for(
+        self,
+        process: Supervised,
+        *,
+        freezable: bool = False,
+        meanwhile: Callable[[], None] | None = None,
+    ) -> Exit:
         while process.alive:
+            if meanwhile:
+                meanwhile()
             halting = freezable and self.wish == "halt"
             if halting and process.frozen:
                 raise Frozen
@@ -122,8 +147,12 @@ class Job:
             if process.folder.name.partition("-")[2] == label:
                 spared = process
             else:
-                process.stop()
-                self.wait_for(process)
+                self.wait_for(process, meanwhile=process.stop)
+        in_lane = self.task is None or not self.run.in_checkout(self.task) or label != "worker"
+        if spared and in_lane and self.lanes.leased_to(self.op) is None:
+            # The repository or the state folder has moved, and no other lane has its work.
+            spared.stop()
+            raise ProcessLost(proven_gone=spared.exit is not None)
         return spared
 
     @staticmethod

@@ -35,7 +35,7 @@ def land(job: Job, effect: fx.Land) -> fx.Outcome:
             users_plan = origin.plan if origin.home == origin.checkout else None
             landing.fast_forward(job.checkout, tip, effect.commit, users_plan, sources, job.refs)
         except landing.InTheWay as error:
-            raise PlanrunError(f"The run has not landed. {error} Then land it.") from None
+            raise type(error)(f"The run has not landed. {error} Then land it.") from None
         fault_point("land:merged")
     if job.checkout.branch() == origin.base_branch:
         landing.catch_up(job.checkout, origin.plan, sources)

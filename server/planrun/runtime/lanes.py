@@ -2,7 +2,7 @@
 
 import json
 import threading
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import Self
@@ -42,7 +42,7 @@ class Lane:
         return LaneTree(self.folder / (checkout.git_dir.parent.name or "lane"), checkout)
 
     def save(self) -> None:
-        write_atomically(self.folder / "lane.json", json.dumps(asdict(self.record)).encode())
+        _write_record(self.folder, self.record)
 
 
 def read_record(folder: Path) -> LaneRecord:
@@ -52,6 +52,33 @@ def read_record(folder: Path) -> LaneRecord:
         return LaneRecord()
     except (ValueError, TypeError):
         return LaneRecord(quarantined=True)
+
+
+def _write_record(folder: Path, record: LaneRecord) -> None:
+    write_atomically(folder / "lane.json", json.dumps(asdict(record)).encode())
+
+
+def lanes_of(places: Places, run_id: str) -> list[Path]:
+    """Those that this run was the last to use."""
+    return [f for f in sorted(places.lanes.glob("[0-9]*")) if read_record(f).run == run_id]
+
+
+def quarantine_folder(folder: Path) -> None:
+    if lock := Lock.try_take(folder / "lock"):
+        with lock:
+            _write_record(folder, replace(read_record(folder), quarantined=True, lease=None))
+
+
+def retire_lanes(places: Places, checkout: Checkout, run_id: str) -> None:
+    """A lane stays if it is in use, is quarantined, or holds a change that no commit has."""
+    for folder in lanes_of(places, run_id):
+        if lock := Lock.try_take(folder / "lock"):
+            with lock:
+                lane = Lane(int(folder.name), folder, read_record(folder), lock)
+                if _is_free(lane.record) and lane.tree(checkout).remove_if_clean(
+                    lane.record.installed
+                ):
+                    _write_record(folder, LaneRecord())
 
 
 class LanePool:

@@ -6,6 +6,7 @@ from typing import assert_never
 from planrun.engine import effects as fx
 from planrun.engine.values import Block
 from planrun.errors import PlanrunError
+from planrun.repo.landing import OtherBranch
 from planrun.runtime import (
     archiving,
     branch,
@@ -33,7 +34,7 @@ def perform(job: Job) -> fx.Outcome:
         reason = _explain(job, error)
         if isinstance(job.effect, fx.Work) and working.may_have_run(job):
             return working.give_up(job, reason, proven_gone=working.has_exited(job))
-        return fx.Blocked(Block("trouble", reason))
+        return fx.Blocked(Block("branch" if isinstance(error, OtherBranch) else "trouble", reason))
 
 
 def _explain(job: Job, error: Exception) -> str:

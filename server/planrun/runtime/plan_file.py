@@ -1,11 +1,13 @@
-"""Reads a plan from disk."""
+"""Reads a plan from disk, and finds the documents that go with it."""
 
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from planrun.engine.state import Run
 from planrun.errors import PlanrunError
 from planrun.plan.encoding import MAX_PLAN_BYTES, Encoding, NotText, decode
 from planrun.plan.model import Plan
+
+_SPEC_DOCUMENTS = ("spec.md", "requirements.md", "design.md", "proposal.md")
 
 
 def plan_path(run: Run) -> Path:
@@ -35,3 +37,18 @@ def require_no_errors(plan: Plan, path: Path) -> None:
         raise PlanrunError(
             "\n".join(["The plan has errors. Mend them, then try again.", *lines[:20]])
         )
+
+
+def spec_folder(root: Path, plan: str) -> str | None:
+    """The folder of a plan that is one document of a specification."""
+    path = PurePosixPath(plan)
+    beside = any((root / path.parent / name).is_file() for name in _SPEC_DOCUMENTS)
+    is_spec = beside and path.name.lower() == "tasks.md" and len(path.parts) > 1
+    return str(path.parent) if is_spec else None
+
+
+def spec_documents(root: Path, plan: str) -> list[str]:
+    folder = spec_folder(root, plan)
+    files = sorted((root / folder).rglob("*")) if folder else []
+    names = (path.relative_to(root).as_posix() for path in files if path.is_file())
+    return [name for name in names if name != plan][:50]

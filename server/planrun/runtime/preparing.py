@@ -1,6 +1,6 @@
 """Makes the run's branch from the user's HEAD, with the saved plan on it."""
 
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from planrun.config.checks import detect_checks
 from planrun.engine import effects as fx
@@ -11,8 +11,7 @@ from planrun.repo.history import Blob
 from planrun.runtime import branch, messages
 from planrun.runtime.job import Job
 from planrun.runtime.lane_site import LaneSite
-
-_SPEC_DOCUMENTS = ("spec.md", "requirements.md", "design.md", "proposal.md")
+from planrun.runtime.plan_file import spec_folder
 
 
 def prepare(job: Job, effect: fx.Prepare) -> fx.Prepared:
@@ -44,14 +43,6 @@ def prepare(job: Job, effect: fx.Prepare) -> fx.Prepared:
     lane = LaneSite(job)
     lane.show(head)
     return fx.Prepared(base, head, tuple(dirty), detect_checks(lane.path))
-
-
-def spec_folder(root: Path, plan: str) -> str | None:
-    """The folder of a plan that is one document of a specification."""
-    path = PurePosixPath(plan)
-    beside = any((root / path.parent / name).is_file() for name in _SPEC_DOCUMENTS)
-    is_spec = beside and path.name.lower() == "tasks.md" and len(path.parts) > 1
-    return str(path.parent) if is_spec else None
 
 
 def _as_on_disk(git: Git, path: str) -> Blob | None:

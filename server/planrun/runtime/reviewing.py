@@ -25,8 +25,8 @@ def review(job: Job, effect: fx.Review) -> fx.Outcome:
     facts = {"commit": commit, "base": base, "diff": diff}
     prompt = review_prompt(run, task, job.settings.roles.reviewer.prompt, facts)
     fallback = next((other.spec for other in run.tasks.values() if other.spec.agent), None)
-    agent = agent_for(job.settings, "reviewer", None, fallback)
-    ending = agent_turn.take(job, lane, agent, prompt, job.settings.timeout_s, _REVIEWER, running)
+    agent = agent_for(job.settings, "reviewer", None, fallback, run.ops[job.op].cast)
+    ending = agent_turn.take(lane, agent, prompt, _REVIEWER, running)
 
     edits = history.changes(job.git, commit, lane.contents(commit).tree)
     lane.show(commit)

@@ -12,6 +12,7 @@ from planrun.engine.verdicts import counts_against, plan_checks, verdict_for
 from planrun.plan.marks import Tick
 from planrun.repo import history
 from planrun.repo.history import Blob, FileChange
+from planrun.repo.landing import require_branch
 from planrun.runtime import branch, guard, landing, messages, screening
 from planrun.runtime.checking import plan_check, run_check
 from planrun.runtime.hooks import Hooks
@@ -23,7 +24,11 @@ from planrun.runtime.sites import CheckoutSite, Site
 
 def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
     run, git, task = job.run, job.git, job.run.tasks[effect.task]
-    in_place = run.origin.in_place and task.work is not None
+    if run.in_checkout(task):
+        require_branch(job.checkout, run.origin.base_branch)
+    in_place = run.origin.in_place and (
+        task.work is not None or CheckoutSite(job).shows(effect.onto)
+    )
     site = CheckoutSite(job) if in_place else LaneSite(job)
     work = _work_on(site, task, effect.onto)
     if conflicts := screening.unresolved(job, work):
@@ -42,7 +47,7 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
         if failed := site.set_up(draft):
             return fx.Verified(Candidate(draft, effect.onto, "", (failed,)))
     detected = detect_checks(site.path) if run.policy.checks is None else ()
-    commands = plan_checks(run, detected)
+    commands = () if task.spec.defer_checks else plan_checks(run, detected)
     hoped_for = [CheckResult(command, "passed") for command in (*task.spec.checks, *commands)]
     verdict = verdict_for(run, task, hoped_for)
 

@@ -10,12 +10,12 @@ from planrun.engine.state import TaskRun
 from planrun.engine.values import Block, SavedWork
 from planrun.engine.verdicts import describe_failure
 from planrun.errors import PlanrunError
-from planrun.plan.durations import parse_duration
 from planrun.repo import landing, worktree
 from planrun.runtime import agent_turn
 from planrun.runtime.casting import agent_for
 from planrun.runtime.job import OUTPUT_SHOWN_BYTES, Job, processes_in
 from planrun.runtime.lane_site import LaneSite
+from planrun.runtime.plan_file import spec_documents
 from planrun.runtime.saving import rebase, save_work
 from planrun.runtime.sites import CheckoutSite, Site
 from planrun.store.files import write_atomically
@@ -58,13 +58,14 @@ def work(job: Job, effect: fx.Work) -> fx.Outcome:
 def _run_worker(
     job: Job, site: Site, task: TaskRun, process: Supervised | None
 ) -> agent_turn.Ending:
-    spec, timeout_s = task.spec, timeout_for(job, task)
+    spec = task.spec
     if spec.shell is None:
-        agent = agent_for(job.settings, spec.role, spec)
-        prompt = task_prompt(job.run, task, job.settings.role(spec.role).prompt)
-        return agent_turn.take(job, site, agent, prompt, timeout_s, _WORKER, process)
+        agent = agent_for(job.settings, spec.role, spec, stand_in=job.run.ops[job.op].cast)
+        documents = spec_documents(site.path, job.run.origin.plan)
+        prompt = task_prompt(job.run, task, job.settings.role(spec.role).prompt, documents)
+        return agent_turn.take(site, agent, prompt, _WORKER, process)
     job.say(spec.shell)
-    process = process or job.launch(_WORKER, site.shell(spec.shell, timeout_s))
+    process = process or job.launch(_WORKER, site.shell(spec.shell, job.timeout_s))
     ended = job.wait_for(process, freezable=True)
     status: agent_turn.Status = "ended" if ended.ok else "failed"
     return agent_turn.Ending(
@@ -72,11 +73,6 @@ def _run_worker(
         reason=f"The command {ended}.",
         detail=process.tail("output.log", OUTPUT_SHOWN_BYTES),
     )
-
-
-def timeout_for(job: Job, task: TaskRun | None) -> float | None:
-    own = task.spec.timeout_s if task else None
-    return job.settings.timeout_s if own is None else parse_duration(str(own))
 
 
 def _enter_lane(lane: LaneSite, task: TaskRun, effect: fx.Work) -> SavedWork | fx.Blocked:

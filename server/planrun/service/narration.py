@@ -4,6 +4,7 @@ from planrun.engine import effects as fx
 from planrun.engine import events as ev
 from planrun.engine.phases import Phase
 from planrun.engine.state import Run
+from planrun.service.permission_views import request_wording
 from planrun.service.text import one_line
 
 
@@ -11,6 +12,8 @@ def task_named(event: ev.Event) -> str | None:
     """The key of the task that an event is about."""
     if isinstance(event, ev.EffectBegun):
         return fx.task_of(event.effect)
+    if isinstance(event, ev.PermissionAsked):
+        return event.permission.task
     key = getattr(event, "task", None)
     return key if isinstance(key, str) else None
 
@@ -48,7 +51,7 @@ def _words(run: Run, event: ev.Event) -> str | None:
         case ev.GateApproved(by=by):
             return f"approved by {by}"
         case ev.TaskBlocked(block=block) if block:
-            return f"blocked: {block.reason}"
+            return f"{'blocked' if block.needs_person else 'will try again'}: {block.reason}"
         case ev.TaskMoved(to=Phase.SKIPPED | Phase.DISCARDED as to, reason=reason):
             return f"{to}: {reason}"
         case ev.TaskMoved(by=by) if by:
@@ -67,8 +70,18 @@ def _words(run: Run, event: ev.Event) -> str | None:
             return f"The plan moved to {to}." if to else problem or None
         case ev.RolledBack(keys, _, problem):
             return problem or f"Rolled back: task {', '.join(run.tasks[k].spec.id for k in keys)}"
-        case ev.Noted(text) if event.instruction or " departed " in text:
+        case ev.Noted(text) if event.instruction:
             return text
+        case ev.Deviated(text=text):
+            return f"departs from the plan: {text}"
+        case ev.PermissionAsked(permission):
+            return request_wording(permission)
+        case ev.PermissionDecided(what=what, allowed=allowed, by=by):
+            return f"{'allowed' if allowed else 'denied'} by {by}: {what}"
+        case ev.BaseBranchChanged(branch):
+            return f"The run goes on on {branch}."
+        case ev.RunRecovered():
+            return "The run was recovered into this clone."
         case ev.RunPaused(reason):
             return reason or "Resumed."
         case ev.CancelAsked(by, force):

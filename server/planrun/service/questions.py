@@ -28,7 +28,7 @@ _WORDING = {
         "This is the first agent run in this repository.",
         (
             Choice("ask", "Ask me about commands"),
-            Choice("unattended", "Run unattended: allow edits and commands"),
+            Choice("unattended", "Run unattended: allow all but what `deny` lists"),
         ),
     ),
 }

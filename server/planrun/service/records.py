@@ -1,10 +1,9 @@
 """What a run did: its log, its workers' transcripts, and its diffs."""
 
-import json
 import shlex
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 from planrun.engine import events as ev
 from planrun.plan.model import Plan
@@ -12,12 +11,14 @@ from planrun.repo import history
 from planrun.repo.command import Git
 from planrun.runtime.job import processes_in
 from planrun.service.narration import narrate, task_named
+from planrun.service.permission_views import oldest_request
 from planrun.service.repository import RunHandle
 from planrun.service.steering import task_key
 from planrun.service.text import plain
 from planrun.store.files import private_folder
 
 _TRANSCRIPT_BYTES = 20_000_000
+_LOGS: Final = ("transcript.log", "output.log")
 
 
 def log_json(handle: RunHandle, key: str | None) -> dict[str, Any]:
@@ -48,7 +49,7 @@ def _outputs(handle: RunHandle, op: int) -> list[dict[str, str]]:
     for process in processes_in(handle.repository.places.op(handle.id, op)):
         if process.pid is None:
             continue
-        argv = json.loads((process.folder / "spec.json").read_text())["argv"]
+        argv = process.argv
         command = argv[2] if argv[1:2] == ["-ec"] else shlex.join(argv)
         label = process.folder.name.partition("-")[2]
         ending = f" ({process.exit})" if process.exit else ""
@@ -56,8 +57,8 @@ def _outputs(handle: RunHandle, op: int) -> list[dict[str, str]]:
             {
                 "type": "output",
                 "text": plain(f"{label}: {command}{ending}"),
-                "output": plain(process.tail("output.log", _TRANSCRIPT_BYTES)),
-                "path": str(process.folder / "output.log"),
+                "output": plain("".join(process.tail(name, _TRANSCRIPT_BYTES) for name in _LOGS)),
+                "path": str(process.folder),
             }
         )
     return found
@@ -69,6 +70,8 @@ def diff_text(handle: RunHandle, key: str | None) -> str:
     if key is None:
         return history.patch(git, run.base, run.head) if run.head else ""
     task = run.tasks[key]
+    if (asked := oldest_request(run, key)) and asked.diff:
+        return asked.diff
     newest = task.commit or (task.candidate.commit if task.candidate else None)
     if task.entry.mends and task.candidate and not task.candidate.digest:
         return ""

@@ -8,6 +8,7 @@ from planrun.engine.state import Run
 from planrun.errors import PlanrunError
 from planrun.repo.locate import Checkout, find_checkout
 from planrun.runtime import launch
+from planrun.runtime.job import processes_in
 from planrun.store.journal import Journal, Listed, Record
 from planrun.store.places import Places
 
@@ -87,6 +88,15 @@ class RunHandle:
         return Path(self.state.origin.home, self.state.origin.plan)
 
     @property
+    def needs_controller(self) -> bool:
+        """At rest it needs none, unless an agent is waiting for an answer."""
+        return self.state.rest is None or bool(self.state.permissions)
+
+    @property
+    def interrupted(self) -> bool:
+        return self.needs_controller and self.controller_pid is None
+
+    @property
     def is_starting(self) -> bool:
         """Whether it has questions to ask before any work, or may yet have."""
         run = self.state
@@ -102,9 +112,23 @@ class RunHandle:
         if records:
             journal.replay(records, self.state)
             self.seq = records[-1].seq
-        if self.controller_pid is None and self.state.rest is None:
+        if self.interrupted:
             self.controller_pid = launch.controller_pid(self.repository.places, self.id)
         return records
+
+    def fate_of_workers(self) -> str:
+        """Only what their own records prove."""
+        places = self.repository.places
+        for process in (
+            p for op in self.state.ops for p in processes_in(places.op(self.id, op))[-1:]
+        ):
+            if process.alive:
+                return f"A worker is still running, under supervisor {process.pid}."
+            if process.exit:
+                return f"Its last command {process.exit}; resuming takes that up."
+            if process.pid:
+                return "So is a supervisor: whether its worker still runs is unknown."
+        return ""
 
     def activity(self, op: int) -> str:
         try:

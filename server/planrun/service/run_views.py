@@ -1,19 +1,22 @@
 """A run's state, its wording, what it needs from a person, and what to type next."""
 
 import shlex
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from planrun.config.settings import APPROVAL_MODES
 from planrun.engine import effects as fx
 from planrun.engine import graph
 from planrun.engine.phases import Phase, Stage
 from planrun.engine.state import Run
 from planrun.service import task_views
+from planrun.service.permission_views import request_prompts
 from planrun.service.questions import question_view
 from planrun.service.repository import RunHandle
 from planrun.service.targets import shown
 from planrun.service.text import one_line, plain
-from planrun.service.views import Action, Prompt, RunState, RunView, TaskView, Tone
+from planrun.service.views import Action, Input, Prompt, RunState, RunView, TaskView, Tone
 
 _PAUSE, _RESUME = Action("pause", "Pause"), Action("resume", "Resume")
 _CANCEL, _LAND = Action("cancel", "Cancel"), Action("land", "Land")
@@ -38,7 +41,7 @@ _DOING = {
 
 def view_of(handle: RunHandle) -> RunView:
     run, live = handle.state, handle.controller_pid is not None
-    state: RunState = run.rest or ("running" if live else "interrupted")
+    state: RunState = "interrupted" if handle.interrupted else run.rest or "running"
     if run.cancelled and run.rest is None:
         state = "cancelling"
     cleared = graph.cleared(run)
@@ -54,7 +57,7 @@ def view_of(handle: RunHandle) -> RunView:
     ]
     tasks = tuple(view for view in views if not run.tasks[view.key or ""].entry.mends)
     counted = [view for view in tasks if view.wanted]
-    prompts = () if run.cancelled else _prompts(run, views)
+    prompts = () if run.cancelled else _prompts(run, views, live)
     tone = _TONES.get(state, "attention")
     unlanded = run.completed and not run.is_landed
     if unlanded or (prompts and tone == "working"):
@@ -66,7 +69,7 @@ def view_of(handle: RunHandle) -> RunView:
         state=state,
         label=state.replace("_", " ") + (", not landed" if unlanded else ""),
         tone=tone,
-        activity=one_line(_activity(handle, state, views, prompts)),
+        activity=one_line(_activity(handle, state, views, prompts), 300),
         accepted=sum(view.state in ("done", "warning") for view in counted),
         total=len(counted),
         branch=run.origin.branch,
@@ -79,6 +82,8 @@ def view_of(handle: RunHandle) -> RunView:
         questions=tuple(map(question_view, run.hold.questions if run.hold else ())),
         remarks=tuple(map(plain, _remarks(run, views))),
         changed_at=run.changed_at,
+        more_actions=() if run.ended or run.cancelled else _more_actions(run),
+        spent=run.spent,
     )
 
 
@@ -87,7 +92,7 @@ def _activity(
 ) -> str:
     run = handle.state
     if state == "interrupted":
-        return "its controller is gone"
+        return f"Its controller is gone. {handle.fate_of_workers()}"
     if state == "cancelling":
         return f"a worker may still be running in {run.strays[0]}" if run.strays else "stopping"
     if state == "paused":
@@ -95,7 +100,8 @@ def _activity(
     doing = []
     for view in views:
         if view.state in ("running", "verifying") or view.label.startswith("retrying"):
-            doing.append(f"Task {view.id}: {view.detail or view.title}")
+            again = f"{view.label}: " if view.state == "blocked" else ""
+            doing.append(f"Task {view.id}: {again}{view.detail or view.title}")
         elif view.state in ("needs_approval", "failed", "blocked") and not run.cancelled:
             doing.append(f"Task {view.id} {view.label}")
     for number, op in run.ops.items():
@@ -118,6 +124,7 @@ def _actions(run: Run, state: RunState, views: list[TaskView]) -> tuple[Action, 
         first += [_LAND, Action("diff", "Changes")]
     elif run.hold or state == "failed":
         first.append(Action("resume", "Retry"))
+        first += [task_views.GO_ON_HERE] if run.hold and run.hold.kind == "branch" else []
     for view in views:
         if view.key and run.tasks[view.key].entry.mends and view.state == "needs_approval":
             first += view.actions
@@ -126,8 +133,19 @@ def _actions(run: Run, state: RunState, views: list[TaskView]) -> tuple[Action, 
     return (*first, *(() if run.completed or state == "failed" else (_PAUSE,)), _CANCEL)
 
 
-def _prompts(run: Run, views: list[TaskView]) -> tuple[Prompt, ...]:
-    prompts = []
+def _more_actions(run: Run) -> tuple[Action, ...]:
+    mode = run.settings.get("approval") or "allowlist"
+    say = Action(
+        "say", "Give an instruction", input=Input("Every later attempt is told this", True)
+    )
+    others = (other for other in APPROVAL_MODES if other != mode)
+    modes = (Action("approval", f"Set approval to: {other}", option=other) for other in others)
+    uses_agents = any(task.spec.kind == "agent" for task in run.tasks.values())
+    return (say, *modes) if uses_agents else ()
+
+
+def _prompts(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...]:
+    prompts = request_prompts(run) if live else []
     stamp = f"{run.origin.id}:{run.last_op}"
     if hold := run.hold:
         actions = {"questions": Action("answer", "Answer"), "landing": _LAND}
@@ -139,6 +157,8 @@ def _prompts(run: Run, views: list[TaskView]) -> tuple[Prompt, ...]:
         prompts.append(Prompt(stamp, None, message, "", (_LAND,)))
     for view in views:
         task = run.tasks[view.key or ""]
+        if view.label == "needs permission":
+            continue
         stuck = view.state == "blocked" and task.block is not None and task.block.needs_person
         if view.wanted and (
             view.state in ("needs_approval", "failed") or stuck or view.label == "edited"
@@ -165,6 +185,12 @@ def _remarks(run: Run, views: list[TaskView]) -> list[str]:
             remarks.append(f"Task {view.id} is left to you: {view.title}")
         if view.saved_ref and view.state != "needs_approval":
             remarks.append(f"Task {view.id} has unaccepted work under {view.saved_ref}")
+    remarks += [
+        f"Task {task.spec.id} departs from the plan: {one_line(text, 400)}"
+        for task in run.tasks.values()
+        for text in task.deviations
+    ]
+    remarks += [f"Instruction: {one_line(text, 400)}" for text in run.instructions]
     remarks += [f"Review: {finding}" for finding in run.findings]
     if run.archived_to:
         remarks.append(f"The plan is now {run.archived_to}.")
@@ -202,6 +228,7 @@ def run_json(view: RunView, root: Path, cwd: Path) -> dict[str, Any]:
             "attempts": task.attempts,
             "commit": task.commit,
             "saved_ref": task.saved_ref,
+            "spent": asdict(task.spent),
         }
 
     return {
@@ -214,6 +241,7 @@ def run_json(view: RunView, root: Path, cwd: Path) -> dict[str, Any]:
         "controller_pid": view.controller_pid,
         "next": next_command(view, cwd),
         "needs": [prompt.message for prompt in view.prompts],
+        "spent": asdict(view.spent),
         "remarks": list(view.remarks),
         "tasks": [task_json(task) for task in view.tasks],
         "fixes": [task_json(task) for task in view.fixes],

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from planrun.config.layers import load_settings
+from planrun.config.settings import Settings
 from planrun.engine import events as ev
 from planrun.engine import finish
 from planrun.engine.fold import Change, new_run
@@ -16,14 +17,17 @@ from planrun.engine.requests import Continue
 from planrun.engine.revision import revise
 from planrun.engine.state import Run
 from planrun.engine.steering import decide
-from planrun.engine.values import Origin
+from planrun.engine.values import Cast, Origin
+from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse
 from planrun.repo import history, readiness
 from planrun.repo.command import Git
+from planrun.repo.locate import Checkout
 from planrun.runtime import intake, launch, mirror
-from planrun.runtime.plan_file import read_text, require_no_errors, title_of
-from planrun.service import steering
+from planrun.runtime.casting import agent_for
+from planrun.runtime.plan_file import read_text, require_no_errors, spec_folder, title_of
+from planrun.service import in_place, steering
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.targets import find_task_id, no_such_task
 from planrun.store.locks import Lock
@@ -41,15 +45,21 @@ class Options:
     include_changes: bool = False
     drop_checks: tuple[str, ...] = ()
 
-    def request(self, pick: str | None) -> Continue:
+    next_attempt: Cast | None = None
+    in_place: bool = False
+    worktree: Path | None = None
+    """Work in place, but in this other worktree of the repository."""
+
+    def request(self, picks: tuple[str, ...]) -> Continue:
         return Continue(
             whole=self.task is None,
-            pick=pick,
+            picks=picks,
             interactive=self.interactive,
             include_changes=self.include_changes,
             allow_failing=self.allow_failing,
             drop_checks=self.drop_checks,
             flags=self.flags,
+            next_attempt=self.next_attempt,
         )
 
 
@@ -57,7 +67,8 @@ def run_plan(path: Path, options: Options) -> RunHandle | None:
     """None when nothing is left to do. Bad input raises before anything is changed."""
     steering.require_may_steer()
     path = path.resolve()
-    require_no_errors(parse(read_text(path)[0]), path)
+    plan = parse(read_text(path)[0])
+    require_no_errors(plan, path)
     repository = Repository.at(path)
     if (handle := repository.unfinished(path)) is None:
         if draft_run(repository, path, options) is None:
@@ -66,15 +77,38 @@ def run_plan(path: Path, options: Options) -> RunHandle | None:
             if (handle := repository.unfinished(path)) is None:
                 return _create(repository, path, options)
     load_settings(None, flags=options.flags)
-    pick = steering.task_key(handle, options.task) if options.task else None
-    steering.send(handle, options.request(pick))
+    origin = handle.state.origin
+    place = str(options.worktree.resolve()) if options.worktree else origin.checkout
+    if place != origin.checkout or (options.in_place and not origin.in_place):
+        raise PlanrunError(
+            f"This plan's run {origin.id} works elsewhere. Continue it without that flag, "
+            "or cancel it first."
+        )
+    picks = tuple(steering.task_key(handle, name) for name in picked_ids(plan, options.task))
+    steering.send(handle, options.request(picks))
     return handle
 
 
-def resume(handle: RunHandle, options: Options) -> None:
-    """Unlike running the plan, this never widens a single task's run or begins a new one."""
+def resume(handle: RunHandle, options: Options, *, here: bool = False) -> None:
+    """Unlike running the plan, this never widens a single task's run or begins a new one.
+
+    `here` makes the branch that the checkout is on now the one that the run lands on.
+    """
+    run = handle.state
     load_settings(None, flags=options.flags)
-    steering.send(handle, replace(options.request(None), whole=False))
+    if options.next_attempt:
+        settings = Settings.model_validate(run.settings)
+        agent_for(settings, "developer", None, stand_in=options.next_attempt)
+    branch = None
+    if here:
+        checkout = Repository.at(Path(run.origin.checkout)).checkout
+        branch = readiness.require_ready(checkout)
+        if not history.is_ancestor(Git(checkout.root), run.landed or run.base, "HEAD"):
+            raise PlanrunError(
+                f"{branch} lacks commits that the run builds on. "
+                f"Merge {run.origin.base_branch} into it, or switch back."
+            )
+    steering.send(handle, replace(options.request(()), whole=False, branch=branch))
 
 
 def _create(repository: Repository, path: Path, options: Options) -> RunHandle | None:
@@ -100,25 +134,28 @@ def draft_run(
 ) -> tuple[ev.RunStarted, Change] | None:
     """The run as it would begin, in memory only."""
     checkout, text = repository.checkout, read_text(path)[0]
-    base_branch = readiness.require_ready(checkout)
+    target = in_place.worktree_at(repository, options.worktree) if options.worktree else checkout
+    base_branch = readiness.require_ready(target)
     if repository.has_journal:
         text = mirror.as_it_will_be(repository.journal, path, text)
     plan = parse(text)
     require_no_errors(plan, path)
     settings = load_settings(checkout.root, plan.settings, options.flags)
-    earlier = _earlier_runs(repository, path)
+    earlier = earlier_runs(repository, target, path)
 
     run_id, relative = secrets.token_hex(4), path.relative_to(checkout.root).as_posix()
-    slug = re.sub(r"[^a-z0-9]+", "-", path.stem.lower()).strip("-")[:40] or "plan"
+    name = path.parent.name if spec_folder(checkout.root, relative) else path.stem
+    slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "plan"
     origin = Origin(
         id=run_id,
         home=str(checkout.root),
-        checkout=str(checkout.root),
+        checkout=str(target.root),
         plan=relative,
         base_branch=base_branch,
         branch=f"planrun/{slug}-{run_id}",
         host=socket.gethostname(),
         owner="",
+        in_place=options.in_place or options.worktree is not None,
         plan_ignored=readiness.is_ignored(checkout, relative),
         review_from=_unreviewed_since(earlier),
         red_at_start=bool(earlier) and _left_red(earlier[0]),
@@ -128,27 +165,34 @@ def draft_run(
     change = Change(new_run(started, time.time()), time.time())
     revise(change, plan, title_of(plan, path), adopt=True)
     _carry_over(change, plan, earlier)
-    decide(change, options.request(_pick(plan, options.task)), readiness.user_name(checkout))
+    decide(change, options.request(picked_ids(plan, options.task)), readiness.user_name(checkout))
 
     run = change.run
     open_tasks = [task for task in run.tasks.values() if run.wants(task) and not task.settled]
     intake.require_agents(settings, (task.spec for task in open_tasks))
+    if origin.in_place and open_tasks:
+        in_place.require_sole_writer(repository, target, relative)
     review_owed = run.unreviewed and policy.review and finish.completes_plan(run)
     return (started, change) if open_tasks or review_owed else None
 
 
-def _pick(plan: Plan, name: str | None) -> str | None:
+def picked_ids(plan: Plan, name: str | None) -> tuple[str, ...]:
+    """A task, or the required tasks of a group."""
     if name is None:
-        return None
-    ids = [task.id for task in plan.tasks]
+        return ()
+    groups = {group.id: group.task_ids for group in plan.groups}
+    ids = [*(task.id for task in plan.tasks), *groups]
     if (found := find_task_id(ids, name)) is None:
         raise no_such_task(ids, name)
-    return found
+    if found not in groups:
+        return (found,)
+    left_out = {task.id for task in plan.tasks if task.spec.optional or task.skip}
+    return tuple(member for member in groups[found] if member not in left_out)
 
 
-def _earlier_runs(repository: Repository, path: Path) -> list[Run]:
+def earlier_runs(repository: Repository, target: Checkout, path: Path) -> list[Run]:
     """Those whose work is in the history that this run starts from, newest first."""
-    git = Git(repository.checkout.root)
+    git = Git(target.root)
     runs = (repository.run(listed.id).state for listed in repository.listed(path))
     return [run for run in runs if run.landed and history.is_ancestor(git, run.landed, "HEAD")]
 

@@ -1,6 +1,7 @@
 """Sends requests to a run, and waits until it has acted on them."""
 
 import os
+import socket
 import sys
 import time
 import uuid
@@ -19,6 +20,7 @@ from planrun.plan.parse import parse
 from planrun.repo.readiness import user_name
 from planrun.runtime import launch, mirror
 from planrun.runtime.plan_file import read_text
+from planrun.service import preferences
 from planrun.service.reading import read_plan
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.targets import find_task_id, no_such_task
@@ -43,7 +45,14 @@ def require_may_steer() -> None:
 
 def send(handle: RunHandle, request: rq.Request) -> None:
     require_may_steer()
-    repository = handle.repository
+    repository, origin = handle.repository, handle.state.origin
+    forced = isinstance(request, rq.Cancel) and request.force
+    if handle.interrupted and origin.host != socket.gethostname() and not forced:
+        raise PlanrunError(
+            f"This run was at work on {origin.host}, and from here nothing can show that it has "
+            "stopped. Continue it there, carry it on in a clone with `planrun recover PLAN DIR`, "
+            "or end it with `planrun cancel --force`."
+        )
     letter = Letter(uuid.uuid4().hex, user_name(repository.checkout), request)
     repository.journal.inbox.post(handle.id, letter)
     starts = 0
@@ -72,19 +81,19 @@ def task_key(
 ) -> str:
     """An id means what the plan says now, which after renumbering the run may not know yet."""
     if (
-        (key := _known_key(handle, name, plan)) is None
+        (key := known_key(handle, name, plan)) is None
         and look_again
         and handle.state.rest
         and not handle.state.ended
     ):
         send(handle, rq.Look())
-        key = _known_key(handle, name, plan)
+        key = known_key(handle, name, plan)
     if key is None:
         raise no_such_task([task.spec.id for task in handle.state.tasks.values()], name)
     return key
 
 
-def _known_key(handle: RunHandle, name: str, plan: Plan | None = None) -> str | None:
+def known_key(handle: RunHandle, name: str, plan: Plan | None = None) -> str | None:
     run = handle.state
     if plan is None and not run.ended and mirror.on_base_branch(run):
         with suppress(PlanrunError):
@@ -103,6 +112,10 @@ def approve(handle: RunHandle, key: str, subject: str | None = None) -> None:
 
 
 def answer(handle: RunHandle, replies: Mapping[str, rq.Reply]) -> None:
+    require_may_steer()
+    if reply := replies.get("approval-mode"):
+        mode = "all" if reply.choice == "unattended" else "allowlist"
+        preferences.keep_approval_mode(Path(handle.state.origin.home), mode)
     send(handle, rq.Answer(dict(replies)))
 
 
@@ -148,6 +161,7 @@ def plan_was_saved(path: Path) -> None:
 def pick_up(handle: RunHandle) -> None:
     """Gives an interrupted run a controller again, if this user began it on this machine."""
     run, repository = handle.state, handle.repository
-    stalled = run.rest is None or repository.journal.inbox.has_open(handle.id)
-    if stalled and run.origin.owner == owner_id() and "PLANRUN_RUN" not in os.environ:
+    stalled = handle.needs_controller or repository.journal.inbox.has_open(handle.id)
+    ours = run.origin.owner == owner_id() and run.origin.host == socket.gethostname()
+    if stalled and ours and "PLANRUN_RUN" not in os.environ:
         launch.ensure_controller(repository.places, handle.id)

@@ -6,11 +6,13 @@ from planrun.engine.backoff import TRANSIENT_TRIES
 from planrun.engine.phases import UNDER_WAY, Phase
 from planrun.engine.state import Run, TaskRun
 from planrun.plan.model import Task
+from planrun.service.permission_views import oldest_request, request_actions, request_wording
 from planrun.service.text import one_line, plain
 from planrun.service.views import Action, Input, TaskState, TaskView
 
 _REASON_TO_SKIP = Input("Why skip this task?")
 _REASON_TO_REJECT = Input("What is wrong with the changes? A retry is told this.")
+GO_ON_HERE = Action("resume", "Go on on this branch", option="here")
 _NOT_VERIFIED = "ticked, not verified"
 _LEFT_TO_YOU = "left to you"
 
@@ -35,6 +37,11 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
     """`live` says whether a controller is there, without which nothing is shown as working."""
     state, label, detail = _standing(run, task, live, waits_for, activity)
     output = task.block.detail if task.block else task.failure_detail
+    output = output if state in ("failed", "blocked") else ""
+    actions = () if run.cancelled else _actions(run, task)
+    if live and (asked := oldest_request(run, task.key)):
+        state, label, detail = "needs_approval", "needs permission", request_wording(asked)
+        output, actions = asked.diff, request_actions(run, asked, task.spec.id)
     unaccepted = task.phase is not Phase.DONE and task.op is None
     return TaskView(
         id=task.spec.id,
@@ -43,16 +50,17 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
         state=state,
         label=label,
         detail=plain(detail),
-        output=plain(output) if state in ("failed", "blocked") else "",
+        output=plain(output),
         verified=state == "done" and task.phase is Phase.DONE,
-        actions=() if run.cancelled else _actions(run, task),
+        actions=actions,
         key=task.key,
         wanted=run.wants(task) and task.phase is not Phase.DISCARDED,
         attempts=task.attempts,
         commit=task.commit,
         saved_ref=task.saved_ref if unaccepted else None,
-        started_at=task.started_at,
-        ended_at=task.ended_at,
+        more_actions=_more_actions(run, task),
+        spent=task.spent,
+        working_since=run.ops[task.op].since if live and task.op in run.ops else None,
     )
 
 
@@ -82,8 +90,12 @@ def _standing(
         return "needs_approval", "needs approval", f"{task.gate.reason} {task.reason}".strip()
     if block := task.block:
         if block.kind == "transient" and block.wake_at:
-            return "blocked", f"retrying {task.blocks}/{TRANSIENT_TRIES}", block.reason
-        return "blocked", "blocked", block.reason
+            return (
+                "blocked",
+                f"retrying {task.blocks.count(block.kind)}/{TRANSIENT_TRIES}",
+                block.reason,
+            )
+        return "blocked", "rate-limited" if block.kind == "rate-limit" else "blocked", block.reason
     if task.phase in UNDER_WAY:
         if run.paused is not None and run.rest:
             return "waiting", "paused", ""
@@ -119,12 +131,20 @@ def _actions(run: Run, task: TaskRun) -> tuple[Action, ...]:
         reject = Action("reject", "Reject", name, input=_REASON_TO_REJECT if on_diff else None)
         return (approve, reject, *((changes,) if on_diff else ()), *skip)
     if task.block:
-        return (retry, *skip, Action("pause", "Pause"))
+        here = (GO_ON_HERE,) if task.block.kind == "branch" else ()
+        return (retry, *here, *skip, Action("pause", "Pause"))
     if run.paused is not None and task.attempts:
         return (retry, *skip)
     if not run.wants(task) and not task.left_to_a_person:
         return (Action("run", "Run", name), *skip)
     return skip
+
+
+def _more_actions(run: Run, task: TaskRun) -> tuple[Action, ...]:
+    has_work = task.phase is Phase.DONE or (task.work is not None and not task.settled)
+    return (
+        (Action("rollback", "Roll back", task.spec.id),) if has_work and not run.cancelled else ()
+    )
 
 
 def _skip(name: str) -> Action:

@@ -2,6 +2,8 @@
 
 import re
 
+from planrun.engine.values import Spend
+
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -18,6 +20,15 @@ def one_line(text: str, width: int = 160) -> str:
 
 def last_lines(text: str, count: int) -> str:
     return "\n".join(plain(text).strip().splitlines()[-count:])
+
+
+def spend(spent: Spend) -> str:
+    parts = (
+        spent.seconds is not None and duration(spent.seconds),
+        spent.tokens is not None and f"{spent.tokens:,} tokens",
+        spent.usd is not None and f"${spent.usd:.2f}",
+    )
+    return ", ".join(part for part in parts if part)
 
 
 def duration(seconds: float) -> str:

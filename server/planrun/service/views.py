@@ -1,8 +1,10 @@
 """What front ends are given to draw. All its text is safe to show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
+
+from planrun.engine.values import Spend
 
 TaskState = Literal[
     "pending",
@@ -93,8 +95,11 @@ class TaskView:
     attempts: int = 0
     commit: str | None = None
     saved_ref: str | None = None
-    started_at: float | None = None
-    ended_at: float | None = None
+    more_actions: tuple[Action, ...] = ()
+    """Rarer ones, for a menu: they would crowd a lens."""
+    spent: Spend = field(default_factory=Spend)
+    working_since: float | None = None
+    """Time from then on is not in `spent` yet."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +124,8 @@ class RunView:
     remarks: tuple[str, ...]
     """Findings, warnings, skips and open steps: all that keeps it from a plain success."""
     changed_at: float
+    more_actions: tuple[Action, ...]
+    spent: Spend
 
     @property
     def exit_code(self) -> int:

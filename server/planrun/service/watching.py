@@ -34,7 +34,7 @@ def follow(handle: RunHandle, after: int) -> Iterator[tuple[RunView, list[str]]]
 
 def liveness(handle: RunHandle) -> tuple[object, ...]:
     """All that can change in a run's view while its journal does not."""
-    if handle.state.rest is not None:
+    if not handle.needs_controller:
         return ()
     pid = launch.controller_pid(handle.repository.places, handle.id)
     return (pid, *(handle.activity(op) for op in handle.state.ops))

@@ -1,13 +1,15 @@
 """Each run's events, in order. Only the holder of a run's lock appends to them."""
 
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from planrun.engine.events import Event, RunStarted
 from planrun.engine.fold import Change, apply, new_run
 from planrun.engine.state import Run
+from planrun.engine.values import Origin
 from planrun.store import codec
 from planrun.store.database import Database, damaged, too_new
 from planrun.store.inbox import Inbox
@@ -31,6 +33,7 @@ class Journal:
     def __init__(self, path: Path) -> None:
         self.database = Database(path)
         self.inbox = Inbox(self.database)
+        self._git_dir = path.parent.parent
 
     def close(self) -> None:
         self.database.close()
@@ -39,12 +42,15 @@ class Journal:
         """Changes whenever another connection commits."""
         return int(self.database.query("PRAGMA data_version")[0][0])
 
-    def create(self, started: RunStarted, change: Change) -> None:
-        origin = started.origin
+    def create(self, started: RunStarted, change: Change, history: Sequence[Record] = ()) -> None:
+        """`history` is what a run that comes from another journal has been through."""
+        origin = _relocated(started.origin, self._portable)
         plan = json.dumps(str(Path(origin.home, origin.plan)))
         with self.database.transaction():
             self.database.query("INSERT INTO runs (id, plan) VALUES (?, ?)", (origin.id, plan))
-            self._insert(origin.id, [started], change.now)
+            self._insert(origin.id, [replace(started, origin=origin)], change.run.started_at)
+            for record in history:
+                self._insert(origin.id, [record.event], record.at)
             self.append(change)
 
     def append(self, change: Change) -> None:
@@ -61,7 +67,10 @@ class Journal:
     def runs(self) -> list[Listed]:
         """Newest first."""
         rows = self.database.query("SELECT id, plan, ended_at FROM runs ORDER BY rowid DESC")
-        return [Listed(name, Path(json.loads(plan)), ended_at) for name, plan, ended_at in rows]
+        return [
+            Listed(name, Path(self._absolute(json.loads(plan))), ended_at)
+            for name, plan, ended_at in rows
+        ]
 
     def records(self, run_id: str, after: int = 0) -> list[Record]:
         rows = self.database.query(
@@ -81,7 +90,8 @@ class Journal:
                 first, records = records[0], records[1:]
                 if not isinstance(first.event, RunStarted):
                     raise ValueError("the first event is missing")
-                onto = new_run(first.event, first.at)
+                origin = _relocated(first.event.origin, self._absolute)
+                onto = new_run(replace(first.event, origin=origin), first.at)
             for record in records:
                 apply(onto, record.event, record.at)
         except (ValueError, LookupError) as error:
@@ -107,9 +117,20 @@ class Journal:
                 self.database.query(f"DELETE FROM {table} WHERE run = ?", (run_id,))
             self.database.query("DELETE FROM runs WHERE id = ?", (run_id,))
 
+    def _portable(self, checkout: str) -> str:
+        """The main checkout is named from the git folder, so the two can be moved or copied."""
+        return ".." if Path(checkout) == self._git_dir.parent else checkout
+
+    def _absolute(self, path: str) -> str:
+        return os.path.normpath(self._git_dir / path)
+
     def _insert(self, run_id: str, events: Sequence[Event], at: float) -> None:
         for event in events:
             self.database.query(
                 "INSERT INTO events (run, at, body) VALUES (?, ?, ?)",
                 (run_id, at, codec.dump(event)),
             )
+
+
+def _relocated(origin: Origin, move: Callable[[str], str]) -> Origin:
+    return replace(origin, home=move(origin.home), checkout=move(origin.checkout))

@@ -1,6 +1,6 @@
 """Builds what an agent is told, from templates that a project can replace."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -15,26 +15,31 @@ _DIFF_LENGTH = 150_000
 _RESULTS_SHOWN = 30
 
 
-def task_prompt(run: Run, task: TaskRun, role_text: str | None) -> str:
+def task_prompt(run: Run, task: TaskRun, role_text: str | None, documents: Sequence[str]) -> str:
+    """`documents` are the other files of the plan's spec folder."""
     spec = task.spec
     checks = (*spec.checks, *(() if spec.expect_fail else run.checks))
     steps = [
         f"{number}. {step.text}{' (left for a person)' if step.manual else ''}"
         for number, step in enumerate(spec.steps, 1)
     ]
-    failure = f"{task.failure}\n\n{task.failure_detail}".strip()
+    carried = "Its changes are still in this folder: go on from them." if task.work else ""
+    failure = "\n\n".join(filter(None, (task.failure, task.failure_detail, carried)))
     return _fill(
         run,
         "task",
         role=role_text or _template(run, f"roles/{spec.role}"),
         plan=run.origin.plan,
         id=spec.id,
-        title=spec.title,
+        title=f"{spec.title} (part of: {spec.group})" if spec.group else spec.title,
+        documents=_section(
+            "Documents that go with the plan", "\n".join(f"- {d}" for d in documents)
+        ),
         task=spec.text.strip(),
         steps=_section("Its steps, by number", "\n".join(steps)),
         checks=_section("Checks that must pass", "\n".join(f"- `{check}`" for check in checks)),
         earlier=_section("Results of the tasks before it", _results(run, task)),
-        failure=_section("The last attempt failed, and its changes are still here", failure),
+        failure=_section("What became of the last attempt", failure),
     )
 
 
@@ -57,6 +62,11 @@ def review_prompt(
         tasks="\n\n".join(f"{t.spec.text.strip()}\n\n{_result(t)}" for t in reviewed),
         refused=_section("Your last review did not count", refused[-1] if refused else ""),
     )
+
+
+def advice_prompt(run: Run, task: TaskRun | None, request: str, diff: str) -> str:
+    text = task.spec.text.strip() if task else "Review the run's changes."
+    return _fill(run, "advice", task=text, request=request, diff=diff[:20_000])
 
 
 def _fill(run: Run, name: str, **parts: str) -> str:

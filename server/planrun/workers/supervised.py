@@ -62,6 +62,7 @@ class Supervised:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.child: subprocess.Popen[bytes] | None = None
+        self._read_to = 0
 
     def start(self, command: Command) -> None:
         self.folder.mkdir(mode=0o700, parents=True)
@@ -107,6 +108,14 @@ class Supervised:
         return (self.folder / "frozen").exists()
 
     @property
+    def argv(self) -> list[str]:
+        return list((self._read("spec.json") or {}).get("argv", ()))
+
+    @property
+    def is_relayed(self) -> bool:
+        return bool((self._read("spec.json") or {}).get("relay"))
+
+    @property
     def pid(self) -> int | None:
         return (self._read("identity.json") or {}).get("pid")
 
@@ -142,7 +151,18 @@ class Supervised:
                     process.kill()
         return False
 
-    def tail(self, name: Literal["output.log", "message"], limit: int) -> str:
+    def new_lines(self) -> list[str]:
+        """The whole lines of output that have come since the last call."""
+        try:
+            with (self.folder / "output.log").open("rb") as file:
+                file.seek(self._read_to)
+                whole, end, _ = file.read().rpartition(b"\n")
+        except FileNotFoundError:
+            return []
+        self._read_to += len(whole + end)
+        return whole.decode(errors="replace").splitlines()
+
+    def tail(self, name: Literal["output.log", "message", "transcript.log"], limit: int) -> str:
         try:
             with (self.folder / name).open("rb") as file:
                 start = max(file.seek(0, os.SEEK_END) - limit, 0)

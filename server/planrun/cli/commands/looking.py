@@ -11,7 +11,7 @@ from planrun.cli.arguments import AsJson, PlanName, TaskName, the_run
 from planrun.service import records, steering, targets, watching
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.run_views import next_command, run_json
-from planrun.service.text import one_line, plain
+from planrun.service.text import one_line, plain, spend
 from planrun.service.views import RunView
 
 _BY_NEED = ("attention", "failed", "paused", "working", "done")
@@ -45,7 +45,9 @@ def status(
 
 def _print_run(view: RunView, cwd: Path, *, all_tasks: bool) -> None:
     plan = plain(targets.shown(view.plan, cwd))
-    typer.echo(f"{plan}  {view.label}  {view.accepted}/{view.total}  (run {view.id})")
+    typer.echo(
+        f"{plan}  {view.label}  {view.accepted}/{view.total}  (run {view.id})  {spend(view.spent)}".rstrip()
+    )
     for task in (*view.tasks, *view.fixes):
         if all_tasks or (view.actions and task.state in ("running", "verifying")):
             detail = f": {one_line(task.detail)}" if task.detail else ""

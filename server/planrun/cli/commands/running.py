@@ -7,7 +7,8 @@ import typer
 
 from planrun.cli.arguments import PlanName, at_terminal, the_plan, the_run
 from planrun.cli.following import conclude, follow
-from planrun.service import starting
+from planrun.engine.values import Cast
+from planrun.service import rehearsal, starting
 from planrun.service.repository import Repository
 from planrun.service.run_views import next_command, view_of
 from planrun.service.text import plain
@@ -23,7 +24,7 @@ Approval = Annotated[
 def run(
     plan: PlanName = None,
     task: Annotated[
-        str | None, typer.Option(metavar="ID", help="Only this task and the open ones it needs.")
+        str | None, typer.Option(metavar="ID", help="Only this task or group, and what it needs.")
     ] = None,
     agent: Agent = None,
     model: Model = None,
@@ -42,9 +43,20 @@ def run(
     include_changes: Annotated[
         bool, typer.Option("--include-changes", help="Commit your uncommitted changes first.")
     ] = False,
+    in_place: Annotated[
+        bool, typer.Option("--in-place", help="Work in this checkout, not in a lane.")
+    ] = False,
+    worktree: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Work in place in this other worktree.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would run, and change nothing.")
+    ] = False,
     detach: Annotated[bool, typer.Option("--detach", help="Return once it has started.")] = False,
 ) -> None:
     """Start a plan's run, or continue it, and follow it."""
+    if in_place and worktree:
+        raise typer.BadParameter("Give either --in-place or --worktree, not both.")
     path = the_plan(plan)
     repository = Repository.find(path)
     earlier = repository.unfinished(path) if repository else None
@@ -55,7 +67,12 @@ def run(
         allow_failing=allow_failing,
         include_changes=include_changes,
         drop_checks=tuple(drop_check or ()),
+        in_place=in_place,
+        worktree=worktree,
     )
+    if dry_run:
+        typer.echo("\n".join(rehearsal.rehearse(path, options)))
+        return
     handle = starting.run_plan(path, options)
     if handle is None:
         typer.echo("Nothing is left to run.")
@@ -78,12 +95,22 @@ def resume(
     model: Model = None,
     parallel: Parallel = None,
     approval: Approval = None,
+    here: Annotated[
+        bool, typer.Option("--here", help="Go on on the branch that you have switched to.")
+    ] = False,
 ) -> None:
-    """Continue a paused, interrupted or failed run, and follow it."""
+    """Continue a run, or retune a live one, and follow it.
+
+    --agent and --model hold for the next attempt only.
+    """
     handle = the_run(plan)
     seen = handle.seq
-    flags = _given(agent=agent, model=model, parallel=parallel, approval=approval)
-    starting.resume(handle, starting.Options(flags=flags, interactive=at_terminal()))
+    options = starting.Options(
+        flags=_given(parallel=parallel, approval=approval),
+        interactive=at_terminal(),
+        next_attempt=Cast(agent, model) if agent or model else None,
+    )
+    starting.resume(handle, options, here=here)
     raise conclude(handle, follow(handle, seen))
 
 

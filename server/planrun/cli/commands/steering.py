@@ -16,14 +16,30 @@ from planrun.service.views import Action
 Reason = Annotated[str, typer.Option(help="Why. It is kept with the run.", show_default=False)]
 
 
-def approve(words: PlanAndTask) -> None:
-    """Approve a task's gate."""
-    _on_task("approve", words, "is approved")
+def approve(
+    words: Annotated[list[str] | None, typer.Argument(metavar="[PLAN] TASK")] = None,
+    always: Annotated[
+        bool, typer.Option("--always", help="Allow this exact command here from now on.")
+    ] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Allow every queued permission request. Takes no task.")
+    ] = False,
+) -> None:
+    """Approve a task's gate, or its oldest permission request."""
+    if everything:
+        handle = the_run(words[0] if words else None)
+        commands.carry_out(handle, Action("approve", "", option="all"))
+        _report(handle, "All that was queued is allowed.")
+    else:
+        _on_task("approve", words or [], "is approved", option="always" if always else None)
 
 
 def reject(words: PlanAndTask, reason: Reason = "") -> None:
-    """Reject a task's gate. The task fails, and a retry is told the reason."""
-    _on_task("reject", words, "is rejected", reason)
+    """Reject a task's gate, which fails it, or deny its oldest permission request.
+
+    The agent is told the reason.
+    """
+    _on_task("reject", words, "is refused", reason)
 
 
 def skip(words: PlanAndTask, reason: Reason = "") -> None:
@@ -36,6 +52,19 @@ def skip(words: PlanAndTask, reason: Reason = "") -> None:
 def retry(words: PlanAndTask) -> None:
     """Try a failed, blocked or skipped task again."""
     _on_task("retry", words, "will be tried again")
+
+
+def rollback(words: PlanAndTask) -> None:
+    """Undo a task and its dependants, ticks too. Work that has landed is reverted."""
+    _on_task("rollback", words, "and its dependants are rolled back")
+
+
+def say(words: Annotated[list[str], typer.Argument(metavar="[PLAN] TEXT")]) -> None:
+    """Give an instruction to every later attempt. The current one is unaffected."""
+    plan, text = split(words)
+    handle = the_run(plan)
+    commands.carry_out(handle, Action("say", ""), text)
+    _report(handle, "Every later attempt will be told.")
 
 
 def pause(plan: PlanName = None) -> None:
@@ -70,10 +99,12 @@ def amend(plan: PlanName = None) -> None:
     _report(handle, "The run has adopted the plan and the settings.")
 
 
-def _on_task(verb: str, words: list[str], outcome: str, text: str = "") -> None:
+def _on_task(
+    verb: str, words: list[str], outcome: str, text: str = "", option: str | None = None
+) -> None:
     plan, task = split(words)
     handle = the_run(plan)
-    commands.carry_out(handle, Action(verb, "", task), text)
+    commands.carry_out(handle, Action(verb, "", task, option=option), text)
     _report(handle, f"Task {task} {outcome}.")
 
 
@@ -91,4 +122,4 @@ def _report(handle: RunHandle, message: str) -> None:
     typer.echo(plain(message + next_step))
 
 
-COMMANDS = (approve, reject, skip, retry, pause, cancel, land, amend)
+COMMANDS = (approve, reject, skip, retry, rollback, say, pause, cancel, land, amend)

@@ -1,0 +1,81 @@
+"""Where workers' permission requests meet the approval mode and the people who answer them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from planrun.config.settings import Settings
+from planrun.engine import events as ev
+from planrun.engine import permissions
+from planrun.engine.effects import task_of
+from planrun.engine.fold import Change
+from planrun.engine.state import Run
+from planrun.engine.values import Permission
+from planrun.runtime.notices import Asking
+from planrun.workers.acp.contract import Decision
+from planrun.workers.permissions import Rules, ToolRequest, judge
+
+_KEPT_DIFF = 100_000
+
+
+class Desk:
+    def __init__(self) -> None:
+        self._waiting: dict[str, tuple[int, Asking]] = {}
+
+    def take(self, op: int, asking: Asking) -> None:
+        self._waiting[asking.id] = (op, asking)
+
+    def rule(self, change: Change) -> None:
+        """On all that waits, since the mode may have changed or a command been allowed for good."""
+        run = change.run
+        decided = {e.id for e in change.events if isinstance(e, ev.PermissionDecided)}
+        for name, (op, asking) in list(self._waiting.items()):
+            if op not in run.ops:
+                self._waiting.pop(name)[1].decision.set_result(Decision(False))
+            elif name not in decided:
+                self._rule_on(change, op, asking)
+
+    def deliver(self, events: Iterable[ev.Event]) -> None:
+        """Only once they are in the journal, so that nothing is allowed off the record."""
+        for event in events:
+            if isinstance(event, ev.PermissionDecided) and event.id in self._waiting:
+                _, asking = self._waiting.pop(event.id)
+                asking.decision.set_result(Decision(event.allowed, event.instruction))
+
+    @staticmethod
+    def _rule_on(change: Change, op: int, asking: Asking) -> None:
+        run, request = change.run, asking.request
+        key = task_of(run.ops[op].effect)
+        rules = _rules(run, key, asking)
+        ruling = judge(request, rules)
+        queued = run.permissions.get(asking.id)
+        asked = queued or Permission(
+            asking.id, op, key, describe(request), request.command, request.diff[:_KEPT_DIFF]
+        )
+        if ruling.action != "ask":
+            permissions.decide(change, asked, ruling.action == "allow", f"rule: {ruling.why}")
+        elif queued is None or (queued.decide_at is not None) != (rules.mode == "ai"):
+            decide_at = change.now + permissions.PATIENCE_S if rules.mode == "ai" else None
+            change.emit(ev.PermissionAsked(replace(asked, decide_at=decide_at)))
+            if decide_at and not asking.wants_advice.done():
+                asking.wants_advice.set_result(None)
+
+
+def describe(request: ToolRequest) -> str:
+    if request.kind == "command" and request.command:
+        return f"run: {request.command}"
+    if request.kind in ("edit", "read") and request.paths:
+        return f"{request.kind}: {', '.join(request.paths)}"
+    return f"use: {request.title}"
+
+
+def _rules(run: Run, key: str | None, asking: Asking) -> Rules:
+    settings = Settings.model_validate(run.settings)
+    return Rules(
+        mode=settings.approval or "allowlist",
+        lane=asking.folder,
+        checks=(*run.checks, *(run.tasks[key].spec.checks if key else ())),
+        allow=settings.allow,
+        allow_exact=(*settings.allow_exact, *run.allowed_commands),
+        deny=settings.deny,
+        read_only=asking.read_only,
+    )

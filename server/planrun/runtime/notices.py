@@ -1,0 +1,47 @@
+"""What an effect tells its controller while it is still under way."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from pathlib import Path
+from uuid import uuid4
+
+from planrun.engine.effects import Outcome
+from planrun.engine.values import Spend
+from planrun.workers.acp.contract import Decision
+from planrun.workers.permissions import ToolRequest
+
+
+@dataclass(frozen=True)
+class Asking:
+    request: ToolRequest
+    folder: Path
+    read_only: bool
+    id: str = field(default_factory=lambda: uuid4().hex[:8])
+    decision: Future[Decision] = field(default_factory=Future)
+    wants_advice: Future[None] = field(default_factory=Future)
+
+
+@dataclass(frozen=True)
+class Advised:
+    id: str
+    allow: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Departing:
+    text: str
+
+
+@dataclass(frozen=True)
+class Spending:
+    spend: Spend
+    """Since the last notice."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    outcome: Outcome
+
+
+Notice = Asking | Advised | Departing | Spending | Finished

@@ -1,0 +1,51 @@
+"""How a worker's permission request is worded, and the answers that it can be given."""
+
+from planrun.engine.permissions import PATIENCE_S
+from planrun.engine.state import Run
+from planrun.engine.values import Permission
+from planrun.service.text import plain
+from planrun.service.views import Action, Input, Prompt
+
+REVIEW = "review"
+"""Stands for a task's id when it is the run's reviewer that asks."""
+
+
+def oldest_request(run: Run, key: str | None) -> Permission | None:
+    return next((asked for asked in run.permissions.values() if asked.task == key), None)
+
+
+def request_wording(asked: Permission) -> str:
+    wording = f"It asks to {asked.what}"
+    if asked.suggestion is not None:
+        verdict = "allowed" if asked.suggestion else "denied"
+        return f"{wording} (to be {verdict} in {PATIENCE_S} s: {asked.suggestion_reason})"
+    return wording
+
+
+def request_actions(run: Run, asked: Permission, name: str) -> tuple[Action, ...]:
+    actions = [Action("approve", "Approve", name, asked.id)]
+    if asked.command:
+        actions.append(Action("approve", "Always allow", name, asked.id, option="always"))
+    instead = Input("What should it do instead?", required=True)
+    actions += [
+        Action("reject", "Reject", name, asked.id),
+        Action("reject", "Reject with an instruction", name, asked.id, instead),
+    ]
+    if asked.diff and asked.task:
+        actions.append(Action("diff", "Changes", name))
+    if len(run.permissions) > 1:
+        everything = ",".join(run.permissions)
+        title = f"Allow all {len(run.permissions)} requests"
+        actions.append(Action("approve", title, subject=everything, option="all"))
+    return tuple(actions)
+
+
+def request_prompts(run: Run) -> list[Prompt]:
+    prompts = []
+    for asked in run.permissions.values():
+        name = run.tasks[asked.task].spec.id if asked.task else REVIEW
+        who = f"Task {name} ({run.tasks[asked.task].spec.title})" if asked.task else "The reviewer"
+        message, actions = f"{who}: {request_wording(asked)}", request_actions(run, asked, name)
+        key = f"{asked.id}:{asked.suggestion}"
+        prompts.append(Prompt(key, name, plain(message), plain(asked.diff), actions))
+    return prompts

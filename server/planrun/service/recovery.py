@@ -1,0 +1,134 @@
+"""Carries a run on in an independent clone, for when its old workers cannot be proven gone."""
+
+import shutil
+import socket
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from planrun.config.layers import PROJECT_FILE
+from planrun.config.settings import Settings
+from planrun.engine import effects as fx
+from planrun.engine import events as ev
+from planrun.engine import schedule
+from planrun.engine.fold import Change
+from planrun.engine.state import Run
+from planrun.errors import PlanrunError
+from planrun.repo.cloning import clone_at
+from planrun.repo.readiness import user_name
+from planrun.runtime import launch, mirror
+from planrun.runtime.job import Job, processes_in
+from planrun.runtime.lanes import lanes_of, quarantine_folder
+from planrun.service import steering
+from planrun.service.repository import Repository, RunHandle
+from planrun.store.journal import Record
+from planrun.store.places import owner_id
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    commit: str
+    folder: Path
+    lanes: list[Path]
+    redone: list[str]
+    """The tasks whose unaccepted work stays behind."""
+
+
+def preview(handle: RunHandle, folder: Path) -> Preview:
+    """Raises wherever recovery would be refused."""
+    run, folder = handle.state, folder.resolve()
+    if run.ended or run.cancelled or not run.head:
+        raise PlanrunError("This run has nothing to recover. Run the plan to start another.")
+    if handle.controller_pid is not None:
+        raise PlanrunError("The run's controller is at work. Pause the run first.")
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise PlanrunError(f"{folder} is not an empty folder. Name a new one.")
+    if folder.is_relative_to(run.origin.home) or folder.is_relative_to(run.origin.checkout):
+        raise PlanrunError(f"{folder} is inside the checkout. Name a folder outside it.")
+    if unknown := _outside_effects(handle):
+        raise PlanrunError(
+            f"Task {unknown} may have had effects outside the repository, and the run has not "
+            "accepted its outcome, so a clone could run it twice. Look at what it did, then resume "
+            "the run and approve or skip that task."
+        )
+    redone = [t.spec.id for t in run.tasks.values() if t.attempts and not t.settled]
+    return Preview(run.head, folder, lanes_of(handle.repository.places, handle.id), redone)
+
+
+def _outside_effects(handle: RunHandle) -> str | None:
+    run = handle.state
+    for task in run.tasks.values():
+        if task.settled or not (task.spec.kind == "shell" or run.in_checkout(task)):
+            continue
+        working = task.op is not None and isinstance(run.ops[task.op].effect, fx.Work)
+        started = working and processes_in(handle.repository.places.op(handle.id, task.op or 0))
+        if task.uncertain or started or (task.worker_finished and task.spec.kind == "shell"):
+            return task.spec.id
+    return None
+
+
+def apply(handle: RunHandle, folder: Path) -> Path:
+    """Gives the plan's path in the clone, where the run is paused."""
+    steering.require_may_steer()
+    places = handle.repository.places
+    handle.refresh()
+    seen, planned = handle.seq, preview(handle, folder)
+    lock = launch.try_control(places, handle.id)
+    if lock is None:
+        raise PlanrunError("The run's controller is at work. Pause the run first.")
+    with lock:
+        try:
+            handle.refresh()
+            if handle.seq != seen:
+                raise PlanrunError("The run has just moved on. Preview the recovery again.")
+            origin = handle.state.origin
+            branches = (origin.base_branch, origin.branch)
+            clone_at(handle.repository.checkout.root, planned.folder, planned.commit, branches)
+            _copy_untracked(handle.state, planned.folder)
+            # The old run ends first: a crash in between must not leave two that can go on.
+            records = handle.repository.journal.records(handle.id)
+            _retire(handle, planned)
+            _transplant(records, planned.folder)
+        finally:
+            launch.announce(places, handle.id, None)
+    return planned.folder / origin.plan
+
+
+def _copy_untracked(run: Run, folder: Path) -> None:
+    home = Path(run.origin.home)
+    patterns = Settings.model_validate(run.settings).copy_files
+    wanted = [home / run.origin.plan, home / PROJECT_FILE]
+    for source in (*wanted, *(path for pattern in patterns for path in home.glob(pattern))):
+        target = folder / source.relative_to(home)
+        if source.exists() and not target.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            (shutil.copytree if source.is_dir() else shutil.copy2)(source, target)
+
+
+def _retire(handle: RunHandle, planned: Preview) -> None:
+    repository = handle.repository
+    for op in handle.state.ops:
+        Job.stop_processes(repository.places.op(handle.id, op))
+    for lane in planned.lanes:
+        quarantine_folder(lane)
+    change = Change(handle.state.frozen(), time.time())
+    by = f"{user_name(repository.checkout)}, who recovered it into {planned.folder}"
+    change.emit(ev.CancelAsked(by, force=True))
+    schedule.advance(change)
+    repository.journal.append(change)
+    mirror.to_disk(repository.journal, change.run)
+
+
+def _transplant(records: list[Record], folder: Path) -> None:
+    journal = Repository.at(folder).journal
+    started = records[0].event
+    assert isinstance(started, ev.RunStarted)
+    where, host = str(folder), socket.gethostname()
+    origin = replace(started.origin, home=where, checkout=where, host=host, owner=owner_id())
+    started = replace(started, origin=origin)
+    run = journal.replay([replace(records[0], event=started), *records[1:]])
+    change = Change(run, time.time())
+    change.emit(ev.RunRecovered(), ev.RunLanded(run.head), ev.RunPaused("Recovered into a clone."))
+    schedule.advance(change)
+    journal.create(started, change, records[1:])
+    mirror.to_disk(journal, run)

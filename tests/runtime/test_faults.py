@@ -1,0 +1,164 @@
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+
+import psutil
+
+from tests.support.machine import wait_for
+from tests.support.project import held_until, tasks
+
+STEP = f'shell: `echo x >> "$OUT/ran"; touch half; {held_until("step")}; touch whole`'
+
+
+def kill_controller_and_supervisor(project, worker):
+    project.kill_controller()
+    supervisor = psutil.Process(worker).parent()
+    supervisor.kill()
+    wait_for(lambda: psutil.Process(worker).ppid() != supervisor.pid, "it dies")
+
+
+def journal(project):
+    return closing(sqlite3.connect(project.root / ".git/planrun/journal.db", isolation_level=None))
+
+
+def test_a_step_that_outlives_its_controller_is_reattached_and_runs_once(project):
+    project.run(tasks(STEP), "--detach")
+    project.begun("step")
+    project.kill_controller()
+    assert "A worker is still running" in project.planrun("watch", code=3)
+    assert project.states() == ["waiting"]
+
+    project.run(None, "--detach")
+    project.release("step")
+    project.planrun("watch")
+    assert (project.lines_in("ran"), project.view().tasks[0].attempts) == (["x"], 1)
+
+
+def test_a_step_whose_outcome_is_unknown_becomes_a_gate(project):
+    project.run(tasks(STEP), "--detach")
+    kill_controller_and_supervisor(project, project.begun("step"))
+    assert "is unknown" in project.planrun("status")
+
+    assert "Its supervisor died" in project.run(code=3)
+    assert (project.states(), project.lines_in("ran")) == (["needs_approval"], ["x"])
+    assert "half" in project.git("ls-tree", project.view().tasks[0].saved_ref)
+    assert "could run it twice" in project.planrun("recover", project.scratch / "clone", code=2)
+
+    project.release("step")
+    project.planrun("approve", "1")
+    project.planrun("watch")
+    assert (project.lines_in("ran"), len(project.lanes())) == (["x", "x"], 2)
+
+
+def test_nothing_of_a_worker_that_goes_on_writing_unsupervised_is_accepted(project):
+    scribble = "while :; do echo x >> stale; sleep 0.02; done"
+    project.agent(f"""
+        if [ "$PLANRUN_ATTEMPT" = 2 ]; then touch fresh; else
+        exec env -u PLANRUN_PROCESS sh -c 'echo $$ > "$OUT/work.begun"; {scribble}'; fi
+    """)
+    project.run(tasks("check: `true`\nretries: 0"), "--detach")
+    worker = project.begun("work")
+    kill_controller_and_supervisor(project, worker)
+    project.run()
+
+    assert psutil.pid_exists(worker)
+    assert project.git("ls-files").split()[2:] == ["fresh"]
+
+
+def test_a_cancel_waits_for_proof_that_the_workers_are_gone(project):
+    project.run(tasks(STEP), "--detach")
+    kill_controller_and_supervisor(project, project.begun("step"))
+
+    assert "may still be running" in project.planrun("cancel")
+    assert project.status()["next"] == "planrun cancel PLAN.md --force"
+    project.run(code=2)
+    project.planrun("cancel", "--force")
+    assert project.view().state == "cancelled"
+
+
+def test_a_cancel_survives_a_crash(project):
+    project.run(tasks(STEP), "--detach", env={"PLANRUN_FAULT": "journal:decided#1"})
+    worker = project.begun("step")
+    project.planrun("cancel")
+
+    assert (project.view().state, psutil.pid_exists(worker)) == ("cancelled", False)
+
+
+def test_a_lane_that_is_deleted_under_a_worker_is_replaced(project):
+    project.agent('[ "$PLANRUN_ATTEMPT" = 2 ] && touch a || rm -rf "$PWD"')
+    project.run(tasks("check: `true`\nretries: 0"))
+
+    assert (project.root / "a").exists()
+
+
+def test_a_full_disk_stops_the_run_with_the_cause_and_it_goes_on_afterwards(project):
+    project.run(tasks(STEP), "--detach")
+    project.begun("step")
+    psutil.Process(project.view().controller_pid).rlimit(psutil.RLIMIT_FSIZE, (1000, 1000))
+    project.release("step")
+    assert "disk is full" in project.planrun("watch", code=3)
+
+    project.run()
+    assert (project.lines_in("ran"), project.ticks()) == (["x"], "x")
+
+
+def test_a_reused_pid_is_not_taken_for_the_controller(project):
+    project.run(tasks(STEP), "--detach")
+    project.begun("step")
+    pid = project.view().controller_pid
+    project.kill_controller()
+    [record] = project.root.glob(".git/planrun/runs/*/controller.json")
+    record.write_text(record.read_text().replace(f'"pid": {pid}', f'"pid": {os.getpid()}'))
+
+    assert (project.view().state, project.view().controller_pid) == ("interrupted", None)
+
+
+def test_a_journal_that_is_newer_or_damaged_is_refused_untouched(project):
+    project.run(tasks("confirm: yes\nshell: `true`"), code=3)
+    path = project.root / ".git/planrun/journal.db"
+    with journal(project) as database:
+        database.execute("UPDATE events SET body = replace(body, '\"v\":1', '\"v\":2')")
+        assert "newer planrun" in project.planrun("status", code=2)
+        database.execute("PRAGMA user_version = 99")
+    before = path.read_bytes()
+    assert "newer planrun" in project.run(code=2)
+    assert path.read_bytes() == before
+
+    path.write_bytes(b"garbage" * 1000)
+    assert "Accepted work is safe on the `planrun/*` branches" in project.run(code=2)
+    assert path.read_bytes() == b"garbage" * 1000
+
+
+def test_a_run_from_another_host_is_recovered_into_a_clone(project):
+    project.agent(f'touch "f$PLANRUN_ATTEMPT"; {held_until("work")}')
+    project.run(tasks('shell: `echo x >> "$OUT/ran"; touch a`', "check: `true`"), "--detach")
+    project.begun("work")
+    project.kill_controller()
+    with journal(project) as database:
+        database.execute('UPDATE events SET body = replace(body, \'"host":"\', \'"host":"far-\')')
+    assert "planrun recover" in project.run(code=2)
+
+    clone = project.scratch / "clone"
+    assert "Nothing was changed" in project.planrun("recover", "PLAN.md", clone)
+    assert "--yes" in project.planrun("recover", "PLAN.md", clone, "--apply", code=2)
+    assert not clone.exists()
+    project.planrun("recover", "PLAN.md", clone, "--apply", "--yes")
+
+    assert project.view().state == "cancelled"
+    assert project.git("-C", clone, "remote") == ""
+    assert all(path.stat().st_nlink == 1 for path in clone.glob(".git/objects/*/*"))
+    assert "paused" in project.planrun("status", cwd=clone)
+    project.release("work")
+    project.planrun("resume", cwd=clone)
+    assert project.git("-C", clone, "ls-files").split()[2:] == ["a", "f2"]
+    assert project.lines_in("ran") == ["x"]
+
+
+def test_a_repository_can_be_moved_while_a_run_waits(project):
+    project.run(tasks("shell: `touch a`", "confirm: yes\nshell: `touch b`"), code=3)
+    project.root = shutil.move(project.root, project.scratch / "moved")
+    project.planrun("approve", "PLAN.md", "2")
+    project.planrun("watch")
+
+    assert (project.ticks(), project.is_clean()) == ("xx", True)

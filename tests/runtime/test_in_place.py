@@ -1,0 +1,61 @@
+from tests.support.project import tasks
+
+
+def test_it_works_and_checks_in_the_checkout_and_lands_each_task(project):
+    project.commit({".gitignore": "local\n"})
+    project.write(
+        {"local": "", "PLAN.md": tasks("shell: `pwd > where`", "confirm: yes\nshell: `touch b`")}
+    )
+    project.run(None, "--in-place", "--check", "test -e local && touch litter", code=3)
+    assert (project.subjects()[-1], project.read("where")) == ("Part 1", f"{project.root}\n")
+
+    project.write({"other.md": tasks("shell: `true`")})
+    assert "one writer" in project.planrun("run", "other.md", "--in-place", code=2)
+    (project.root / "other.md").unlink()
+    project.planrun("approve", "2")
+    project.planrun("watch")
+
+    assert (project.ticks(), project.is_clean(), project.lanes()) == ("xx", True, [])
+
+
+def test_it_needs_a_clean_tree(project):
+    project.write({"mine": ""})
+
+    assert "changes to mine" in project.run(tasks("shell: `true`"), "--in-place", code=2)
+
+
+def test_an_agent_there_cannot_excuse_itself_by_editing_the_plan(project):
+    project.agent("""touch "f$PLANRUN_TASK"; git add -A; git commit -qm "own $PLANRUN_TASK"
+        sed -i 's/\\[ \\]/[x]/' PLAN.md""")
+    project.run(tasks("", "", settings={"checks": ["true"]}), "--in-place")
+
+    assert project.subjects()[2:6] == ["own 1", "Part 1", "own 2", "Part 2"]
+
+
+def test_a_switched_branch_is_a_question(project):
+    project.run(tasks("confirm: yes\nshell: `touch a`"), "--in-place", code=3)
+    project.git("switch", "-q", "-c", "other")
+    project.planrun("approve", "1")
+    assert "is on branch other, not main" in project.planrun("watch", code=3)
+    assert not (project.root / "a").exists()
+
+    project.planrun("resume", "--here", code=3)
+    project.planrun("approve", "1")
+    project.planrun("watch")
+    assert (project.subjects("other")[-1], project.subjects("main")[-1]) == (
+        "Part 1",
+        "Add the plan",
+    )
+
+
+def test_it_can_work_in_another_worktree(project):
+    side = project.scratch / "side"
+    project.write({"PLAN.md": tasks("shell: `touch a`")})
+    assert "git worktree add" in project.run(None, "--worktree", side, code=2)
+    project.git("worktree", "add", "-q", "-b", "side", side)
+
+    project.run(None, "--worktree", side)
+
+    assert ((side / "a").exists(), (project.root / "a").exists()) == (True, False)
+    assert (side / "PLAN.md").read_text() == project.read()
+    assert (project.ticks(), project.git("-C", side, "status", "--porcelain")) == ("x", "")
