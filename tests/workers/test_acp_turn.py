@@ -161,6 +161,8 @@ def test_a_deviation_is_announced_once_and_before_what_follows_it(bench):
         ({"error": 429}, "rate-limit"),
         ({"error": -32603, "data": {"errorKind": "rate_limit"}}, "rate-limit"),
         ({"error": -32603, "data": {"errorKind": "model_not_found"}}, "trouble"),
+        ({"error": -32603, "message": "invalid x-api-key"}, "login"),
+        ({"error": -32603, "message": "Too Many Requests"}, "rate-limit"),
         ({"error": -32603}, "transient"),
         ({"error": -32601}, "trouble"),
     ],
@@ -189,8 +191,39 @@ def test_a_timeout_during_retries_is_the_providers(bench):
     assert bench.play(claude_retries(429), {"hang": True}, timeout_s=1.5).block.kind == "rate-limit"
 
 
+@pytest.mark.parametrize(("tool", "status"), [("completed", "blocked"), ("in_progress", "failed")])
+def test_silence_is_the_providers_if_the_agent_hides_retries_and_runs_nothing(bench, tool, status):
+    call = {"update": {"sessionUpdate": "tool_call", "toolCallId": "a", "status": tool}}
+    result = bench.play(call, {"hang": True}, profile=PROFILES["qwen"], idle_timeout_s=1.5)
+    assert result.status == status
+
+
 def test_a_retry_that_worked_is_forgotten(bench):
-    assert bench.play(claude_retries(429), {"say": "Done."}).status == "ended"
+    assert bench.play(claude_retries(401), {"sh": "sleep 0.2"}, {"say": "Done."}).status == "ended"
+
+
+@pytest.mark.parametrize(
+    ("said", "kind"), [("last status: 429 Too Many", "rate-limit"), ("High demand", "transient")]
+)
+def test_a_turn_that_codex_marks_as_broken_has_not_ended_well(bench, said, kind):
+    meta = {"codex": {"threadStatus": {"type": "systemError"}}}
+    broken = {"update": {"sessionUpdate": "session_info_update", "_meta": meta}}
+    assert bench.play({"say": "I handle status 401."}, broken, {"say": said}).block.kind == kind
+
+
+@pytest.mark.parametrize(
+    ("call", "kind", "command"),
+    [
+        ({"kind": "execute", "title": "make"}, "command", "make"),
+        ({"kind": "execute", "rawInput": {"command": ["bash", "-lc", "a b"]}}, "command", "a b"),
+        ({"kind": "execute", "title": "make", "rawInput": {"script": "a"}}, "command", None),
+        ({"kind": "execute", "_meta": {"is_mcp_tool_call": True}}, "mcp", None),
+        ({"kind": "execute", "rawInput": {"command": "a", "url": "http://b"}}, "web", "a"),
+    ],
+)
+def test_each_way_of_describing_a_call_is_understood(bench, call, kind, command):
+    bench.play({"ask": call})
+    assert [(request.kind, request.command) for request in bench.requests] == [(kind, command)]
 
 
 @pytest.mark.parametrize(

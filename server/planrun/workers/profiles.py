@@ -42,6 +42,8 @@ class Profile:
     companion: str | None = None
     """The program that people know it by, where `command` is only an adapter for that."""
     config_variable: str | None = None
+    retries_silently: bool = False
+    """It says nothing for as long as its provider keeps refusing it."""
     key_variables: tuple[str, ...] = ()
     credentials: tuple[tuple[str, str, str], ...] = ()
     """Each is a variable that names a folder, that folder's default under HOME, and a file."""
@@ -113,6 +115,7 @@ PROFILES: Mapping[str, Profile] = {
         title="opencode",
         command=("opencode", "acp"),
         package="opencode-ai@1.19.5",
+        retries_silently=True,
         login="run `opencode auth login`",
         key_variables=(
             "OPENCODE_API_KEY",
@@ -146,10 +149,12 @@ PROFILES: Mapping[str, Profile] = {
         title="Gemini CLI",
         command=("gemini", "--acp"),
         package="@google/gemini-cli@0.72.0",
+        retries_silently=True,
         login="run `gemini` and sign in, or set GEMINI_API_KEY",
         key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS"),
         credentials=(("GEMINI_CLI_HOME", "", ".gemini/oauth_creds.json"),),
-        asking=Setup(mode="default"),
+        # In a folder that it trusts, a repository's own settings could switch asking off.
+        asking=Setup(env={"GEMINI_CLI_TRUST_WORKSPACE": "false"}, mode="default"),
         read_only=Setup(mode="plan"),
         model=Setup(args=("--model", _MODEL)),
     ),
@@ -157,10 +162,12 @@ PROFILES: Mapping[str, Profile] = {
         title="Qwen Code",
         command=("qwen", "--acp"),
         package="@qwen-code/qwen-code@0.24.4",
+        retries_silently=True,
         login="run `qwen` and type /auth, or set OPENAI_API_KEY, OPENAI_BASE_URL and OPENAI_MODEL",
         key_variables=("DASHSCOPE_API_KEY", "OPENAI_API_KEY"),
         credentials=(("QWEN_HOME", ".qwen", "oauth_creds.json"),),
-        asking=Setup(args=("--approval-mode", "default")),
+        # Outside its safe mode, a repository's own settings could switch asking off.
+        asking=Setup(args=("--safe-mode", "--approval-mode", "default"), mode="default"),
         read_only=Setup(mode="plan"),
         model=Setup(args=("--model", _MODEL)),
     ),

@@ -83,8 +83,8 @@ class Approvals:
         self.denied.clear()
         self.fruitless_prompts += 1
         closing = (
-            "Do not try that again, or reach the same effect another way. Go on with the task. "
-            "If it cannot be done without that, say so in your report."
+            "Follow any instruction above, do not work around a denial, and go on with the task. "
+            "If it cannot be done, say so in your report."
         )
         return "\n\n".join([*lines, closing])
 

@@ -3,6 +3,9 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Literal
+
+Expiry = Literal["timed out", "was silent for too long"]
 
 
 class Clock:
@@ -28,13 +31,12 @@ class Clock:
                 self._started_at += self._heard_at - self._held_at
 
     @property
-    def expiry(self) -> str | None:
-        """Why the turn must end now, if it must."""
+    def expiry(self) -> Expiry | None:
         now = time.monotonic()
         if self._holds:
             return None
         if self._timeout_s and now - self._started_at > self._timeout_s:
-            return "The agent timed out."
+            return "timed out"
         if self._idle_timeout_s and now - self._heard_at > self._idle_timeout_s:
-            return "The agent was silent for too long."
+            return "was silent for too long"
         return None

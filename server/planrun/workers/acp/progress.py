@@ -7,8 +7,9 @@ from typing import Any
 
 from planrun.workers.acp.contract import DEVIATION_MARK, Host, Usage
 from planrun.workers.acp.fields import at, list_at, number_at, one_line, text_at
-from planrun.workers.acp.tool_calls import ToolCalls, output_of, request_for
+from planrun.workers.acp.tool_calls import ToolCall, ToolCalls, output_of, request_for
 from planrun.workers.acp.transcript import Transcript, printable
+from planrun.workers.permissions import ToolRequest
 from planrun.workers.supervisor import KEPT_MESSAGE_BYTES
 
 _LONGEST_ACTIVITY = 100
@@ -21,13 +22,14 @@ class Progress:
         self, host: Host, transcript: Transcript, lane: Path, announce: Callable[[str], None]
     ) -> None:
         self._host, self._transcript, self._lane, self._announce = host, transcript, lane, announce
-        self.calls = ToolCalls()
+        self._calls = ToolCalls()
         self.moves = 0
         """Counts what it has said and begun, to tell whether it went on after a denial."""
         self._message = bytearray()
         self._message_over = False
         self._message_id: Any = None
-        self._line = self._activity = self._step = self._last_call = ""
+        self._line = self._activity = self._step = ""
+        self._last_call: object = None
         self._usage = Usage()
 
     @property
@@ -35,10 +37,16 @@ class Progress:
         """The last thing that it said."""
         return self._message.decode(errors="replace")
 
+    @property
+    def uses_a_tool(self) -> bool:
+        return self._calls.any_open
+
     def take(self, update: Any) -> None:
         match at(update, "sessionUpdate"):
             case "agent_message_chunk":
                 self._said(text_at(update, "content", "text"), at(update, "messageId"))
+                # Qwen counts each request here, and nothing when the prompt ends.
+                self.count(at(update, "_meta"))
             case "agent_thought_chunk":
                 self._transcript.stream("thinking", text_at(update, "content", "text"))
                 self.show("thinking")
@@ -53,9 +61,15 @@ class Progress:
             case "usage_update" if at(update, "cost", "currency") == "USD":
                 self._report(replace(self._usage, cost_usd=number_at(update, "cost", "amount")))
 
-    def count(self, response: Any) -> None:
-        """Adds the tokens of one prompt."""
-        usage = at(response, "usage")
+    def asks(self, update: Any) -> ToolRequest:
+        self.end_message()
+        call = self._calls.merge(update)
+        self._begun(call)
+        return request_for(call)
+
+    def count(self, holder: Any) -> None:
+        """Adds the tokens in its `usage`."""
+        usage = at(holder, "usage")
         keys = ("inputTokens", "cachedReadTokens", "cachedWriteTokens")
         read = sum(number_at(usage, key) or 0 for key in keys)
         written = number_at(usage, "outputTokens") or 0
@@ -104,23 +118,23 @@ class Progress:
             self._announce(printable(text))
 
     def _tool(self, update: Any) -> None:
-        call = self.calls.merge(update)
-        request = request_for(call, with_diff=False)
-        doing = request.title
-        if request.command:
-            doing = f"$ {request.command}"
-        elif request.paths and request.kind in _VERBS:
-            doing = f"{_VERBS[request.kind]} {', '.join(request.paths)}"
+        call = self._calls.merge(update)
         status = text_at(update, "status")
-        # A call that is still being streamed has a placeholder for a title, and no input yet.
-        described = call.get("rawInput") or request.paths or status not in ("", "pending")
-        if described and (seen := f"{text_at(call, 'toolCallId')} {doing}") != self._last_call:
+        # A pending call that is still being streamed has a placeholder for a title.
+        known = at(call, "rawInput", "command") or call.get("kind") != "execute"
+        ready = status == "in_progress" or (known and call.get("rawInput"))
+        over = status in ("completed", "failed")
+        if (over and at(update, "sessionUpdate") == "tool_call") or (ready and not over):
+            self._begun(call)
+        if over:
+            self._transcript.entry(status, output_of(call) or _doing(call))
+
+    def _begun(self, call: ToolCall) -> None:
+        doing = _doing(call)
+        if (seen := (call.get("toolCallId"), doing)) != self._last_call:
             self._last_call = seen
-            if status not in ("completed", "failed") or at(update, "sessionUpdate") == "tool_call":
-                self._transcript.entry("tool", doing)
-                self.show(doing)
-        if status in ("completed", "failed"):
-            self._transcript.entry(status, output_of(call) or doing)
+            self._transcript.entry("tool", doing)
+            self.show(doing)
 
     def _planned(self, entries: list[Any]) -> None:
         marks = {"completed": "x", "in_progress": ">"}
@@ -138,3 +152,12 @@ class Progress:
         if usage != self._usage:
             self._usage = usage
             self._host.usage(usage)
+
+
+def _doing(call: ToolCall) -> str:
+    request = request_for(call, with_diff=False)
+    if request.command:
+        return f"$ {request.command}"
+    if request.paths and request.kind in _VERBS:
+        return f"{_VERBS[request.kind]} {', '.join(request.paths)}"
+    return request.title

@@ -13,6 +13,7 @@ ToolCall = dict[str, Any]
 
 _MOST_REMEMBERED = 64
 _LONGEST_DIFF = 60_000
+_LONGEST_OUTPUT = 8000
 _MOST_LINES_COMPARED = 20_000
 _KINDS: dict[str, ToolKind] = {
     "execute": "command",
@@ -23,7 +24,7 @@ _KINDS: dict[str, ToolKind] = {
     "search": "read",
     "fetch": "web",
 }
-_PATH_KEYS = ("file_path", "filePath", "filepath", "notebook_path", "path", "movePath", "grantRoot")
+_PATH_KEYS = ("file_path", "filePath", "filepath", "notebook_path", "path", "movePath")
 _FOLDER_KEYS = ("cwd", "workdir", "directory", "dir_path")
 
 
@@ -33,11 +34,24 @@ class ToolCalls:
     def __init__(self) -> None:
         self._open: dict[str, ToolCall] = {}
 
+    @property
+    def any_open(self) -> bool:
+        return bool(self._open)
+
     def merge(self, update: Any) -> ToolCall:
         key = text_at(update, "toolCallId")
         call = self._open.pop(key, {})
         if isinstance(update, dict):
-            call |= {name: value for name, value in update.items() if value not in (None, [], {})}
+            known = {name: value for name, value in update.items() if value not in (None, [], {})}
+            # opencode asks about a path outside the lane as `other`, whatever the tool.
+            if known.get("kind") == "other" and "kind" in call:
+                del known["kind"]
+            for name in ("rawInput", "_meta"):
+                if isinstance(call.get(name), dict) and isinstance(known.get(name), dict):
+                    known[name] = call[name] | known[name]
+            call |= known
+        if more := text_at(update, "_meta", "terminal_output_delta", "data"):
+            call["rawOutput"] = (text_at(call, "rawOutput") + more)[-_LONGEST_OUTPUT:]
         if key and call.get("status") not in ("completed", "failed"):
             self._open[key] = call
         if len(self._open) > _MOST_REMEMBERED:
@@ -61,7 +75,8 @@ def request_for(call: ToolCall, *, with_diff: bool = True) -> ToolRequest:
             diff = json.dumps(given, indent=2)
     if len(diff) > _LONGEST_DIFF:
         diff = f"{diff[:_LONGEST_DIFF]}\n[{len(diff) - _LONGEST_DIFF} more characters]\n"
-    return ToolRequest(kind, title, None, tuple(filter(None, paths)), diff)
+    command = text_at(given, "command") if kind == "web" else ""
+    return ToolRequest(kind, title, command or None, tuple(filter(None, paths)), diff)
 
 
 def output_of(call: ToolCall) -> str:
@@ -73,17 +88,21 @@ def output_of(call: ToolCall) -> str:
 
 def _kind(call: ToolCall) -> ToolKind:
     name = text_at(call, "_meta", "claudeCode", "toolName")
-    # Codex files a call to an MCP server under `execute`.
-    if at(call, "_meta", "is_mcp_tool_call") or name.startswith("mcp__"):
+    kind = _KINDS.get(text_at(call, "kind"), "other")
+    if name.startswith("mcp__") or at(call, "_meta", "is_mcp_tool_call"):
         return "mcp"
-    return _KINDS.get(text_at(call, "kind"), "other")
+    # Codex files an MCP server's question, and a command's wish for the network, under `execute`.
+    if kind == "command" and at(call, "rawInput", "serverName"):
+        return "mcp"
+    return "web" if kind == "command" and at(call, "rawInput", "url") else kind
 
 
 def _command(call: ToolCall) -> str | None:
     if words := list_at(call, "rawInput", "command"):
         return unwrapped(shlex.join(map(text_at, words)))
-    # Gemini gives the command only as the title.
-    return unwrapped(text_at(call, "rawInput", "command") or text_at(call, "title")) or None
+    # Gemini gives no input, and the command as the title.
+    keys = ("rawInput", "command") if call.get("rawInput") else ("title",)
+    return unwrapped(text_at(call, *keys)) or None
 
 
 def _diff(change: Any) -> str:

@@ -8,14 +8,13 @@ from acp import RequestError
 from acp.connection import Connection
 
 from planrun.workers.acp.approvals import CANCELLED, Approvals
-from planrun.workers.acp.clock import Clock
+from planrun.workers.acp.clock import Clock, Expiry
 from planrun.workers.acp.contract import Host, Turn, TurnResult
 from planrun.workers.acp.fields import at, one_line, text_at
 from planrun.workers.acp.progress import Progress
 from planrun.workers.acp.session import open_session
-from planrun.workers.acp.tool_calls import request_for
 from planrun.workers.acp.transcript import Transcript, printable
-from planrun.workers.acp.trouble import Fault, fault_of, retry_in
+from planrun.workers.acp.trouble import Fault, Kind, Provider, fault_of
 from planrun.workers.acp.wire import Wire
 from planrun.workers.agents import Agent
 from planrun.workers.supervised import Supervised
@@ -66,8 +65,7 @@ class _Conversation:
         self._session_id = ""
         self._prompting = self._cancelled = self._ending = False
         self._moves_at_denial = -1
-        self._fault: Fault | None = None
-        """The provider's trouble, from when the agent tells of it until the agent moves again."""
+        self._provider = Provider()
         self._host_error: Exception | None = None
 
     async def run(self) -> TurnResult:
@@ -90,11 +88,19 @@ class _Conversation:
                 return TurnResult("stopped", self._progress.message)
             if talking.done():
                 return talking.result()
-            # No retry mends a refused key, and Claude would go on trying for minutes.
-            if self._fault and self._fault.kind == "login":
-                return self._faulted(self._fault)
-            if expiry := self._clock.expiry:
-                return self._faulted(self._fault) if self._fault else self._failed(expiry)
+            expiry = self._clock.expiry
+            if self._provider.fault and (expiry or self._provider.hopeless):
+                return self._faulted(self._provider.fault)
+            if expiry:
+                return self._expired(expiry)
+
+    def _expired(self, expiry: Expiry) -> TurnResult:
+        profile = self._agent.profile
+        awaits_model = self._prompting and not self._progress.uses_a_tool
+        if expiry != "timed out" and awaits_model and profile and profile.retries_silently:
+            said = "it fell silent while waiting for its model, as it does under a rate limit"
+            return self._faulted(Fault("transient", said))
+        return self._failed(f"The agent {expiry}.")
 
     async def _wind_down(self, talking: asyncio.Task[TurnResult]) -> None:
         self._ending = True
@@ -111,14 +117,8 @@ class _Conversation:
             self._session_id = await open_session(connection, self._agent, self._turn)
             result = await self._work(connection)
         except RequestError as error:
-            result = self._faulted(
-                fault_of(
-                    error.code,
-                    text_at(str(error)),
-                    error.data,
-                    "transient" if self._session_id else "trouble",
-                )
-            )
+            otherwise: Kind = "transient" if self._session_id else "trouble"
+            result = self._faulted(fault_of(error.code, text_at(str(error)), error.data, otherwise))
         except ConnectionError:
             return await self._lost()
         await self._approvals.deviations_settled()
@@ -128,8 +128,8 @@ class _Conversation:
         prompt = self._turn.prompt
         while True:
             stop_reason = await self._prompt(connection, prompt)
-            if self._fault:
-                return self._faulted(self._fault)
+            if self._provider.fault:
+                return self._faulted(self._provider.fault)
             gave_up = stop_reason == "cancelled" or self._progress.moves == self._moves_at_denial
             wanted = self._approvals.has_instruction or (self._approvals.denied and gave_up)
             if self._ending or not wanted:
@@ -145,7 +145,7 @@ class _Conversation:
 
     async def _prompt(self, connection: Connection, text: str) -> str:
         params = {"sessionId": self._session_id, "prompt": [{"type": "text", "text": text}]}
-        self._prompting, self._cancelled = True, False
+        self._prompting, self._cancelled, self._provider = True, False, Provider()
         try:
             response = await connection.send_request("session/prompt", params)
         except RequestError:
@@ -172,8 +172,7 @@ class _Conversation:
         raise RequestError.method_not_found(str(method))
 
     def _notified(self, method: str, params: Any) -> None:
-        if fault := retry_in(params):
-            self._fault = fault
+        if self._provider.take(params) and (fault := self._provider.fault):
             self._transcript.note(f"The agent's provider failed: {fault.said}")
             self._progress.show(f"waiting for its provider: {fault.said}")
         elif method == "session/update":
@@ -182,14 +181,14 @@ class _Conversation:
             if self._session_id:
                 self._progress.take(at(params, "update"))
             if self._progress.moves != moves:
-                self._fault = None
+                self._provider.recovered()
 
     async def _asked(self, params: Any) -> Any:
         self._clock.heard()
-        self._progress.end_message()
+        self._provider.recovered()
         if self._cancelled:
             return CANCELLED
-        request = request_for(self._progress.calls.merge(at(params, "toolCall")))
+        request = self._progress.asks(at(params, "toolCall"))
         answer = await self._approvals.answer(request, params)
         self._moves_at_denial = self._progress.moves if self._approvals.last_was_denied else -1
         return answer

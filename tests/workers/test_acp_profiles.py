@@ -1,0 +1,61 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from planrun.errors import PlanrunError
+from planrun.workers.agents import Agent
+from planrun.workers.profiles import PROFILES, launch_for
+from tests.support.machine import ROOT
+
+
+def launch(name, env=None, model=None, read_only=False):
+    profile = PROFILES[name]
+    return launch_for(Agent(name, "acp", profile.command, model, profile), env or {}, read_only)
+
+
+def test_an_agent_without_a_profile_is_started_as_given():
+    assert launch_for(Agent("a", "acp", ("a",), "m"), {"B": "c"}, True) == (("a",), {"B": "c"})
+
+
+@pytest.mark.parametrize("name", PROFILES)
+def test_every_profile_passes_a_model_on(name):
+    assert "chosen" in repr(launch(name, model="chosen"))
+    assert "model" not in repr(launch(name)).lower()
+
+
+def test_the_users_own_config_is_kept_and_cannot_outrank_asking():
+    own = {"theme": "dark", "permission": {"bash": "allow", "*": "allow"}}
+    _, env = launch("opencode", {"OPENCODE_CONFIG_CONTENT": json.dumps(own)})
+    config = json.loads(env["OPENCODE_CONFIG_CONTENT"])
+    assert (config["theme"], config["permission"]["bash"]) == ("dark", "ask")
+    assert next(iter(config["permission"])) == "*"
+
+
+def test_a_config_that_cannot_be_merged_is_named():
+    with pytest.raises(PlanrunError, match="CODEX_CONFIG"):
+        launch("codex", {"CODEX_CONFIG": "{"})
+
+
+def test_signs_of_login_name_the_sign_and_not_the_secret(tmp_path):
+    signs, home = PROFILES["codex"].signs_of_login, {"HOME": str(tmp_path)}
+    assert signs(home) is None
+    assert signs({**home, "OPENAI_API_KEY": "secret"}) == "OPENAI_API_KEY is set"
+    (tmp_path / ".codex").mkdir()
+    (tmp_path / ".codex" / "auth.json").write_text("secret")
+    assert signs(home) == f"{tmp_path}/.codex/auth.json exists"
+    assert signs({**home, "CODEX_HOME": str(tmp_path / "other")}) is None
+
+
+def test_the_versions_to_install_are_those_tested_and_documented():
+    tested = json.loads((ROOT / "tests/e2e/agents/package.json").read_text())["dependencies"]
+    packages = {profile.package for profile in PROFILES.values()}
+    assert {f"{name}@{version}" for name, version in tested.items()} <= packages
+    assert all(package in (ROOT / "docs/agents.md").read_text() for package in packages)
+
+
+def test_the_slow_protocol_library_is_loaded_only_for_a_turn():
+    modules = "planrun.workers.profiles, planrun.workers.acp.contract"
+    code = f"import sys, {modules}; print('acp' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
