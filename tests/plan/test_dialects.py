@@ -199,9 +199,11 @@ def test_fingerprint_follows_content_only():
     [
         ("plan-too-large", "é" * 3_000_000),
         ("too-many-tasks", "- [ ] a\n" * 10_001),
+        ("too-many-tasks", "- [ ] a\n" * 600_000),
+        ("too-many-tasks", "## Task 1:\n" * 400_000),
         ("nested-too-deep", "- " * 51 + "[ ] a"),
     ],
-    ids=["size", "tasks", "depth"],
+    ids=["size", "tasks", "far-more-boxes", "far-more-headings", "depth"],
 )
 def test_limits(code, text):
     assert [found.code for found in read(text).errors] == [code]

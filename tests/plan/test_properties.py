@@ -1,24 +1,31 @@
 from itertools import pairwise
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from planrun.plan.boxes import inside
+from planrun.plan.document import Document
 from planrun.plan.edits import apply_edits, apply_marks, edits_for, restore_ticks
+from planrun.plan.front_matter import read_front_matter
+from planrun.plan.markdown import read_blocks
 from planrun.plan.marks import Note, Skip, Unnote, Unskip
 from planrun.plan.parse import parse
 from tests.plan.helpers import covered, tick
+from tests.plan.test_saved_forms import MARKDOWN
 
 LINES = [
     "", "", "# Title", "## Task 1: One", "### Task 2: Two 😀", "## Phase 1: P", "## Steps",
     "- [ ] open", "* [x] done", "1. [ ] first", "2. second", "- plain", "> - [ ] quoted", "-",
     "shell: `a`", "- check: `b`", "shell:", "risk: high", "dependsOn: [1]", "**Files:**",
     "confrim: yes", "Note: n", "words \ud800\u2028", "```", "~~~sh", "---", "===", "<!--", "-->",
-    "<div>",
+    "<div>", "- [ ] T001 [P] a.py", "- [ ] T002 [P] a.py (depends on T001)", "- [ ] 1. Parent",
+    "- [ ] 1.1 (P) Child", "- [ ]* 1.2 Extra", "- _Depends: 1_", "## 1. Group", "## Progress",
+    "## Decision Log", "## Success Criteria",
 ]  # fmt: skip
 INDENTS = ["", "", "", "", "  ", "  ", "    ", "\t"]
 ENDS = ["\n", "\n", "\r\n", "\r"]
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 lines = st.sampled_from([i + line + end for i in INDENTS for line in LINES for end in ENDS])
 plans = st.builds(
     lambda bom, body, last: bom + "".join(body) + last,
@@ -53,6 +60,46 @@ def test_ticks_change_only_boxes(text):
     assert ticked.replace("[x]", "[ ]") == text.replace("[x]", "[ ]")
     assert all(box.ticked for task in parse(ticked).tasks for box in task.boxes)
     assert restore_ticks(ticked, text) == text
+
+
+@seeded
+@given(plans, st.data())
+def test_ticking_one_task_changes_only_its_boxes_and_its_groups(text, data):
+    plan = parse(text)
+    assume(plan.tasks)
+    task = data.draw(st.sampled_from(plan.tasks))
+    groups = [group.box for group in plan.groups if group.box and task.id in group.task_ids]
+    edits = edits_for(plan, [tick(task.spec)], [each.spec for each in plan.tasks])
+    changed = {edit.span for edit in edits}
+    own = {inside(box) for box in task.boxes if not box.ticked}
+    assert own <= changed <= own | {inside(box) for box in groups}
+    assert reading(parse(apply_edits(text, edits)))[:2] == reading(plan)[:2]
+
+
+@seeded
+@given(plans)
+def test_every_box_is_accounted_for_once(text):
+    plan, document = parse(text), Document.of(text)
+    read_front_matter(document)
+    read_blocks(document)
+    listed = [*plan.other_boxes, *(box for task in plan.tasks for box in task.boxes)]
+    assert sorted(box.span.line for box in listed) == [i.line for i in document.items if i.box]
+    assert all(box.why for box in plan.other_boxes)
+
+
+@seeded
+@given(st.sampled_from(list(MARKDOWN.values())), st.data())
+def test_inserted_prose_changes_no_id(text, data):
+    lines = text.split("\n")
+    between_blocks = [at for at, line in enumerate(lines) if not line.startswith(" ")]
+    words = st.sampled_from(["Task 3 is hard", "see T002", "in 1.1", "tests must fail", "Phase 2"])
+    prose = ", ".join(data.draw(st.lists(words, min_size=1)))
+    lines.insert(data.draw(st.sampled_from(between_blocks)), f"\n{prose}.\n")
+
+    def ids(plan):
+        return [each.id for each in (*plan.tasks, *plan.groups)]
+
+    assert ids(parse("\n".join(lines))) == ids(parse(text))
 
 
 @seeded

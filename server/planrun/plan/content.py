@@ -39,6 +39,6 @@ def slug(title: str) -> str:
 def _opened(document: Document, at: int) -> str:
     line = document.lines[at]
     item = document.item_at.get(at)
-    if item is None or item.box is None:
+    if item is None or item.box is None or item.mark == " ":
         return line
     return f"{line[: item.column]}[ ]{line[item.column + len(item.mark) + 2 :]}"

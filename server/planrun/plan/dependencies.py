@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from planrun.plan.attributes.references import Reference, References
 from planrun.plan.ids import Ids
-from planrun.plan.limits import MAX_DEPENDENCIES, PastLimit
+from planrun.plan.limits import check_dependency_count
 from planrun.plan.model import Diagnostic, Edit, Fix, Severity, Span
 from planrun.plan.order import predecessors, running_order
 from planrun.plan.outline import TaskOutline
@@ -27,7 +27,8 @@ class Graph:
         self._tasks = tasks
         self._ids = ids
         self._suggestions_left = _MAX_SUGGESTIONS
-        self._edges_left = MAX_DEPENDENCIES
+        self._named = 0
+        self._reported: set[Span] = set()
         self._edges = {index: self._in_own_words(index) for index in range(len(tasks))}
         self.order = running_order(tasks, list(self._edges.values()))
         self._before = predecessors(tasks, self.order)
@@ -81,10 +82,8 @@ class Graph:
         if first is None or last is None:
             return None
         covered = range(min(first.start, last.start), max(first.stop, last.stop))
-        self._edges_left -= len(covered)
-        if self._edges_left < 0:
-            message = f"The plan is over the limit of {MAX_DEPENDENCIES:,} dependencies. Split it."
-            raise PastLimit("too-many-dependencies", message, item.span.line)
+        self._named += len(covered)
+        check_dependency_count(self._named, item.span.line)
         named = self._ids.task(item.text)
         if len(covered) == 1 and named is not None:
             return covered
@@ -111,12 +110,20 @@ class Graph:
         span = self._edges[task][target] or self._tasks[task].label_span
         self.diagnostics.append(Diagnostic(span, "error", "dependency-cycle", message))
 
+    def _first_report(self, item: Reference) -> bool:
+        """The tasks of a group share its references, and one diagnostic is enough."""
+        is_new = item.span not in self._reported
+        self._reported.add(item.span)
+        return is_new
+
     def _check_ambiguous(self, item: Reference) -> None:
-        if (uses := self._ids.uses(item.text)) > 1:
+        if (uses := self._ids.uses(item.text)) > 1 and self._first_report(item):
             message = f"{uses} tasks have the id `{item.text}`. Give each an id of its own."
             self.diagnostics.append(Diagnostic(item.span, "error", "ambiguous-dependency", message))
 
     def _unknown(self, index: int, item: Reference, severity: Severity) -> None:
+        if not self._first_report(item):
+            return
         ids = self._ids.tasks
         missing = item.through if item.through and self._covered(item.text) else item.text
         self._suggestions_left -= 1

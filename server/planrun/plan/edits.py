@@ -1,6 +1,7 @@
 """The smallest edits that make marks hold. Every other byte stays as it was."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from planrun.plan.attributes.values import NO_REASON
 from planrun.plan.boxes import inside
@@ -16,6 +17,10 @@ from planrun.plan.patch import Patch, apply_edits
 from planrun.plan.skips import set_skip
 
 __all__ = ["add_check_fix", "apply_edits", "apply_marks", "edits_for", "restore_ticks"]
+
+# A run marks the same few texts several times for each task, and parsing is most of that cost.
+_remembered = lru_cache(maxsize=4)(parse)
+_MAX_REMEMBERED = 1_000_000
 
 
 def edits_for(plan: Plan, marks: Sequence[Mark], known: Sequence[TaskSpec] = ()) -> list[Edit]:
@@ -59,12 +64,12 @@ def edits_for(plan: Plan, marks: Sequence[Mark], known: Sequence[TaskSpec] = ())
 
 
 def apply_marks(text: str, marks: Sequence[Mark], known: Sequence[TaskSpec] = ()) -> str:
-    return apply_edits(text, edits_for(parse(text), marks, known))
+    return apply_edits(text, edits_for(_read(text), marks, known))
 
 
 def restore_ticks(edited: str, original: str) -> str:
     """`edited`, with each box as it is in `original`, and new boxes open."""
-    before, after = parse(original), parse(edited)
+    before, after = _read(original), _read(edited)
     sources: dict[Box, Box] = {}
     pairs = match_tasks([task.spec for task in before.tasks], [task.spec for task in after.tasks])
     for old, new in pairs.items():
@@ -83,6 +88,10 @@ def restore_ticks(edited: str, original: str) -> str:
         elif box.ticked:
             patch.replace(inside(box), _filling(box, None))
     return apply_edits(edited, patch.edits())
+
+
+def _read(text: str) -> Plan:
+    return _remembered(text) if len(text) <= _MAX_REMEMBERED else parse(text)
 
 
 def _locate(

@@ -33,6 +33,8 @@ def as_code(text: str) -> str:
 
 
 def without_bold(text: str) -> str:
+    if "**" not in text:
+        return text.strip()
     return _STRONG.sub(lambda found: found[0] if found[1] else "", text).strip()
 
 

@@ -1,15 +1,25 @@
 """How large a plan may be."""
 
+import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Protocol
 
 MAX_PLAN_BYTES = 5 * 1024 * 1024
 MAX_TASKS = 10_000
 MAX_NESTING = 50
-MAX_DEPENDENCIES = 1_000_000
+MAX_DEPENDENCIES = 250_000
 """Ranges and groups let a few characters name thousands of tasks."""
 
 TOO_LARGE = "The plan is over the limit of 5 MB. Split it into smaller plans."
+_TOO_MANY = f"The plan is over the limit of {MAX_TASKS:,} tasks. Split it into smaller plans."
+
+# Some of the lines counted may be groups.
+_PLAINLY_TOO_MANY = 2 * MAX_TASKS
+_MAY_HIDE_TASKS = re.compile(r"```|~~~|^[ \t]*+<|(?i:execution notes)", re.MULTILINE)
+_SUBHEADING = re.compile(r"^[ \t]*+(?:##|--)", re.MULTILINE)
+_TASK_HEADING = re.compile(r"^#{2,6} Task \d++:", re.MULTILINE)
+_OUTERMOST_BOX = re.compile(r"^[-+*] \[[ xX]\] ", re.MULTILINE)
 
 
 class PastLimit(Exception):
@@ -28,5 +38,21 @@ class _OnALine(Protocol):
 
 def check_task_count(tasks: Sequence[_OnALine]) -> None:
     if len(tasks) > MAX_TASKS:
-        message = f"The plan is over the limit of {MAX_TASKS:,} tasks. Split it into smaller plans."
-        raise PastLimit("too-many-tasks", message, tasks[MAX_TASKS].line)
+        raise PastLimit("too-many-tasks", _TOO_MANY, tasks[MAX_TASKS].line)
+
+
+def check_at_a_glance(text: str) -> None:
+    """Refuses what is plainly past a limit, which could otherwise take seconds to read."""
+    if len(text) > MAX_PLAN_BYTES or len(text.encode("utf-8", "replace")) > MAX_PLAN_BYTES:
+        raise PastLimit("plan-too-large", TOO_LARGE)
+    if text.count("\n") <= _PLAINLY_TOO_MANY or _MAY_HIDE_TASKS.search(text):
+        return
+    task_line = _TASK_HEADING if _SUBHEADING.search(text) else _OUTERMOST_BOX
+    if found := next(islice(task_line.finditer(text), _PLAINLY_TOO_MANY, None), None):
+        raise PastLimit("too-many-tasks", _TOO_MANY, text.count("\n", 0, found.start()))
+
+
+def check_dependency_count(count: int, line: int) -> None:
+    if count > MAX_DEPENDENCIES:
+        message = f"The plan is over the limit of {MAX_DEPENDENCIES:,} dependencies. Split it."
+        raise PastLimit("too-many-dependencies", message, line)

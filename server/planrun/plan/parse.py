@@ -8,7 +8,7 @@ from planrun.plan.document import Document, LineKind
 from planrun.plan.fences import check_fences
 from planrun.plan.front_matter import read_front_matter, stray_settings
 from planrun.plan.inline import without_bold
-from planrun.plan.limits import MAX_PLAN_BYTES, TOO_LARGE, PastLimit
+from planrun.plan.limits import PastLimit, check_at_a_glance
 from planrun.plan.markdown import read_blocks
 from planrun.plan.model import Diagnostic, Plan, Span
 from planrun.plan.near_boxes import near_boxes
@@ -24,8 +24,7 @@ _NO_TASKS = (
 
 def parse(text: str) -> Plan:
     try:
-        if len(text) > MAX_PLAN_BYTES or len(text.encode("utf-8", "replace")) > MAX_PLAN_BYTES:
-            raise PastLimit("plan-too-large", TOO_LARGE)
+        check_at_a_glance(text)
         return _parse(text)
     except PastLimit as limit:
         span = Span(limit.line, 0, limit.line, 0)

@@ -17,6 +17,8 @@ from planrun.plan.slots import find_slot, with_padding
 from planrun.plan.task_checks import check_task
 
 _HIGHEST_FIRST: tuple[Risk, ...] = ("high", "med", "low")
+# A journal holds it once for every task.
+_MAX_GROUP_TITLE = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,7 +144,7 @@ def _spec(
         retries=attributes.one("retries"),
         defer_checks=not stands_alone and (expect_fail or not draft.ends_stage),
         checkpoint=checkpoint,
-        group=draft.group,
+        group=draft.group and draft.group[:_MAX_GROUP_TITLE],
     )
 
 

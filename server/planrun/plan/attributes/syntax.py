@@ -14,6 +14,7 @@ ANYWHERE = frozenset(["dependsOn", "files", "risk", "confirm"])
 """These count wherever they stand in a task; the others only at its head."""
 
 _BY_KEY = {name.lower(): name for name in NAMES}
+_JOINERS = str.maketrans("", "", " _-")
 _LINE = re.compile(
     r"(?P<prefix>[ \t]*+(?:[-+*][ \t]++)?)(?P<bold>\*\*|__|\*|_|)"
     r"(?P<key>[A-Za-z]{1,20}+(?:[ _-][A-Za-z]{1,20}+)?)"
@@ -34,7 +35,7 @@ class Labelled:
 
     @property
     def folded_key(self) -> str:
-        return re.sub("[ _-]", "", self.key).lower()
+        return self.key.translate(_JOINERS).lower()
 
     @property
     def name(self) -> str | None:

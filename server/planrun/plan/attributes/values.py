@@ -35,7 +35,8 @@ class Attributes:
         return self.values.get(name, [])
 
     def one(self, name: str) -> Any:
-        return next(iter(self.every(name)), None)
+        values = self.values.get(name)
+        return values[0] if values else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from planrun.plan.attributes.values import GRAMMARS, NO_REASON, Attributes
 from planrun.plan.document import Document
 from planrun.plan.front_matter import FrontMatter
 from planrun.plan.inline import as_code
+from planrun.plan.limits import check_dependency_count
 from planrun.plan.model import Box, Diagnostic, Edit, Slot, Span
 from planrun.plan.outline import Entry, Outline, TaskOutline
 from planrun.plan.yaml_tree import YamlTree
@@ -29,10 +30,13 @@ def recognise(document: Document, front_matter: FrontMatter) -> Outline | None:
     # By position, since an alias would bring one entry in twice.
     entries = {node.start_mark.index: node for fields in holders for node in _list(fields, "todos")}
     tasks = []
+    count = 0
     diagnostics = []
     for _, node in sorted(entries.items()):
         if task := _outline(document, tree, node):
             tasks.append(task)
+            count += len(task.waits_for)
+            check_dependency_count(count, task.line)
         else:
             message = "This todo is not run. Give it an `id`, a `content` and a `status`."
             diagnostics.append(Diagnostic(tree.span_of(node), "warning", "not-a-task", message))

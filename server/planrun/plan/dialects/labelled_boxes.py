@@ -10,7 +10,7 @@ from planrun.plan.dialects.headings import group_heading, heading_groups, not_wo
 from planrun.plan.dialects.items import item_outline
 from planrun.plan.document import Document, Item
 from planrun.plan.inline import without_bold
-from planrun.plan.limits import MAX_NESTING, check_task_count
+from planrun.plan.limits import MAX_NESTING, MAX_TASKS, check_task_count
 from planrun.plan.outline import GroupOutline, TaskOutline
 
 _CROSS_REFERENCE = re.compile(
@@ -124,6 +124,9 @@ def _nodes(document: Document, labels: Mapping[int, Label], every_section: bool)
             among_tasks = _section(document, item.line) in sections
             if not (every_section or among_tasks or group_heading(document, item.line)):
                 continue
+        # Groups are no tasks, but none is without one; this only ends a hopeless parse early.
+        if len(nodes) > 2 * MAX_TASKS:
+            check_task_count([node.task for node in nodes])
         nodes.append(_node(document, item, label, nodes[-1] if nodes else None))
     return nodes
 

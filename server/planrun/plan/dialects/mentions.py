@@ -14,13 +14,13 @@ _WORD = re.compile(r"[a-z]++://\S++|[0-9A-Za-zÀ-ɏ\u0300-\u036f_./@*+$\[\]-]++"
 _EXTENSION = re.compile(r"[\w*\]]\.[A-Za-z][A-Za-z0-9]{0,9}$")
 # With no folder, `config.load` and `e.g` look like files too.
 _BARE_FILE = re.compile(
-    r"(?!(?:Node|Next|Vue|Nuxt|Nest|Express|React|Three|Chart|D3|Fuse)\.js$)[\w.-]++(?<!\.)"
-    r"|\.env[\w.]*+|\.\w++ignore|Makefile|Dockerfile"
+    r"(?!(?:Node|Next|Vue|Nuxt|Nest|Express|React|Three|Chart|D3)\.js$)\w[\w.-]*\.(?:md|txt|json"
+    r"|ya?ml|toml|ini|cfg|lock|mod|xml|html|s?css|sql|sh|py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|cs"
+    r"|[ch](?:pp)?|php|vue|svelte|proto)|\.env[\w.]*+|\.\w+(?:ignore|rc)[\w.]*+|Makefile|Dockerfile",
+    re.IGNORECASE,
 )
-_KNOWN_TYPES = re.compile(
-    r"\.(?:md|txt|json|ya?ml|toml|ini|cfg|lock|mod|xml|html|s?css|sql|sh|py|[cm]?[jt]sx?|go|rs|rb"
-    r"|java|kt|swift|cs|[ch](?:pp)?|php|vue|svelte|proto)$|^\.|file$"
-)
+_NO_PATH = re.compile(r"^(?:\.\.?/|[~$])|://|\.\.\./|[(){}<>=]")
+_MAX_PATH = 300
 _ONLY_USED = re.compile(r"\b(?:run|per|see|from|like|mirror|follow(?:ing)?)\W{1,3}$", re.IGNORECASE)
 
 
@@ -51,7 +51,14 @@ def paths_named(sentence: str) -> tuple[str, ...]:
         if not rest or ("/" in first and "." not in first and " -" not in code):
             words.append((span.start(), code))
     prose = CODE_SPAN.sub(lambda span: " " * len(span[0]), sentence)
-    words += [(word.start(), word[0].rstrip(".")) for word in _WORD.finditer(prose)]
+    # A slash that runs on into another script stands between two words, and ends no folder.
+    words += [
+        (
+            word.start(),
+            word[0].rstrip("./" if prose[word.end() : word.end() + 1].isalpha() else "."),
+        )
+        for word in _WORD.finditer(prose)
+    ]
     paths = (
         _as_path(word)
         for start, word in sorted(words)
@@ -62,12 +69,11 @@ def paths_named(sentence: str) -> tuple[str, ...]:
 
 
 def _as_path(word: str) -> str | None:
-    if "://" in word or word.startswith(("./", "../", "~", "$")) or re.search(r"[(){}<>=]", word):
+    if len(word) > _MAX_PATH or _NO_PATH.search(word):
         return None
     path = re.sub(r"[:#].*", "", word).removeprefix("@")
     if "/" not in path:
-        named = path in ("Makefile", "Dockerfile") or "." in path
-        return path if named and _BARE_FILE.fullmatch(path) and _KNOWN_TYPES.search(path) else None
+        return path if _BARE_FILE.fullmatch(path) else None
     if path.endswith("/"):
         # `/api/users/` is a route.
         return None if path.startswith("/") else path

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Mapping
 
+from planrun.plan.attributes.references import Reference
 from planrun.plan.dialects.headings import group_heading
 from planrun.plan.dialects.labelled_boxes import (
     Label,
@@ -16,6 +17,7 @@ from planrun.plan.dialects.mentions import Mentions
 from planrun.plan.dialects.waves import follow_waves, waves_fence
 from planrun.plan.document import Document, Item, LineKind
 from planrun.plan.inline import without_bold
+from planrun.plan.limits import check_dependency_count
 from planrun.plan.outline import Outline, TaskOutline
 
 _OPENING = re.compile(
@@ -47,10 +49,8 @@ def recognise(document: Document) -> Outline | None:
     # OpenSpec counts every box in the file, so there one with no number is work too.
     tree = read_tree(document, labels, every_section=dialect == "openspec")
     _set_stages(document, tree)
-    for node in tree.nodes:
-        task = node.task
-        sources = [above.task for above in node.lineage() if above is node or above.is_group]
-        task.waits_for = tuple(item for own in sources for item in _DEPENDS.within(document, own))
+    _set_dependencies(document, tree)
+    for task in tree.tasks:
         task.checkpoint = _is_checkpoint(document, task)
     diagnostics = follow_waves(document, tree)
     return Outline(dialect, tree.tasks, True, tree.groups, diagnostics)
@@ -91,6 +91,20 @@ def _set_stages(document: Document, tree: Tree) -> None:
         if node.task.label:
             number = node.task.label.partition(".")[0]
         node.task.stage = (heading and heading.line, number)
+
+
+def _set_dependencies(document: Document, tree: Tree) -> None:
+    """What a group depends on, each of its tasks does."""
+    written: dict[int, tuple[Reference, ...]] = {}
+    count = 0
+    for node in tree.nodes:
+        for above in node.lineage():
+            if above is node or above.is_group:
+                if above.item.line not in written:
+                    written[above.item.line] = tuple(_DEPENDS.within(document, above.task))
+                node.task.waits_for += written[above.item.line]
+        count += len(node.task.waits_for)
+        check_dependency_count(count, node.item.line)
 
 
 def _is_checkpoint(document: Document, task: TaskOutline) -> bool:

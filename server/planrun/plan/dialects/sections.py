@@ -7,6 +7,7 @@ from planrun.plan.attributes.syntax import has_attribute
 from planrun.plan.dialects.headings import heading_groups, not_work_heading
 from planrun.plan.document import Document, Heading, LineKind
 from planrun.plan.inline import without_bold
+from planrun.plan.limits import check_task_count
 from planrun.plan.outline import Outline, TaskOutline
 
 _LABEL = r"[A-Z]{0,3}-?\d++(?:[.-]\d++)*+[a-z]?+|[A-Z](?=:)"
@@ -66,6 +67,7 @@ def _sections(document: Document, form: re.Pattern[str]) -> list[TaskOutline]:
         for heading in document.headings
         if heading.level > 1 and (match := form.match(without_bold(heading.text)))
     ]
+    check_task_count([heading for heading, _ in found])
     tasks = []
     for (heading, match), following in zip_longest(found, found[1:]):
         last = heading.section_end

@@ -1,0 +1,95 @@
+import pytest
+
+from planrun.plan.edits import apply_marks, restore_ticks
+from planrun.plan.marks import Skip, Unskip, Untick
+from tests.plan.helpers import assert_marks, assert_reads, assert_reports, md, read, specs, tick
+
+PLAN = md("""
+    ---
+    name: Dark mode
+    overview: Add a dark theme.
+    todos:
+      - id: tokens
+        content: "Define the tokens: all"
+        status: completed
+      - id: toggle
+        content: >
+          Add the
+          toggle
+        status: 'in_progress'
+      - {id: docs, content: Describe it, status: pending, dependencies: []}
+      - id: ship
+        status: pending
+        confirm: yes
+        content: Ship it
+        dependencies:
+          - tokens
+          - docs
+    isProject: false
+    ---
+    Keep the contrast.
+    - [ ] a wish
+    """)
+
+
+def test_todos_are_tasks():
+    assert_reads(
+        PLAN,
+        id=["tokens", "toggle", "docs", "ship"],
+        title=["Define the tokens: all", "Add the toggle", "Describe it", "Ship it"],
+        depends_on=[(), ("tokens",), (), ("tokens", "docs")],
+        gate_before=[False, False, False, True],
+    )
+    plan = read(PLAN)
+    assert (plan.dialect, plan.title, plan.recognisable) == ("cursor", "Dark mode", True)
+    assert [(t.span.line, t.end_line, t.done) for t in plan.tasks] == [
+        (4, 6, True), (7, 11, False), (12, 12, False), (13, 19, False),
+    ]  # fmt: skip
+    assert plan.prose == "Add a dark theme.\n\nKeep the contrast.\n- [ ] a wish"
+    assert [box.why for box in plan.other_boxes] == ["not in a task"]
+
+
+def test_a_tick_sets_the_status():
+    done = PLAN.replace("pending", "completed").replace("in_progress", "completed")
+    assert_marks(PLAN, [tick(spec) for spec in specs(PLAN)], done)
+    assert specs(done) == specs(PLAN)
+    assert restore_ticks(done, PLAN) == PLAN
+    assert_marks(PLAN, [Untick(specs(PLAN)[0], (0,))], PLAN.replace("completed", "pending"))
+
+
+@pytest.mark.parametrize("index", range(4))
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_skip_keeps_the_yaml_valid_and_can_be_taken_back(index, end):
+    text = original = PLAN.replace("\n", end)
+    spec = specs(text)[index]
+    for reason in ['not "now": # later', "😀 [never]"]:
+        text = apply_marks(text, [Skip(spec, reason)])
+        assert (read(text).tasks[index].skip, read(text).diagnostics) == (reason, ())
+        assert specs(text) == specs(original)
+    assert apply_marks(text, [Unskip(spec)]) == original
+
+
+def todo(*lines):
+    return "---\ntodos:\n  - id: a\n" + "".join(f"    {line}\n" for line in lines) + "---\n"
+
+
+def test_a_cancelled_todo_is_skipped():
+    (task,) = read(todo("status: cancelled")).tasks
+    assert task.skip == "cancelled"
+    assert_marks(todo("status: cancelled"), [Unskip(task.spec)], todo("status: pending"))
+
+
+def test_a_sentence_that_breaks_the_yaml_is_still_read():
+    text = todo("content: `Fix`: the cache", "status: pending")
+    assert [spec.title for spec in specs(text)] == ["`Fix`: the cache"]
+    assert [(d.severity, d.code) for d in read(text).diagnostics] == [
+        ("warning", "bad-front-matter")
+    ]
+
+
+def test_mistakes():
+    assert_reports(todo("status: soon"), ("warning", "unknown-mark", "soon"))
+    assert_reports(todo("content: A"), ("warning", "no-steps", "  - id: a"))
+    assert_reports(todo("status: done", "risk: hihg"), ("error", "bad-attribute", "hihg"))
+    assert_reports(todo("status: done", "dependencies: [b]"), ("error", "unknown-dependency", "b"))
+    assert [d.code for d in read(todo("status: [") + "- [ ] b\n").errors] == ["bad-front-matter"]
