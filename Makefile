@@ -3,6 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 INSTALLED_FOR_TESTS := .venv/.installed-for-tests
 NODE_MODULES := client-vscode/node_modules/.package-lock.json
+E2E_MODULES := $(patsubst %,tests/e2e/%/node_modules/.package-lock.json,agents tools)
 
 .PHONY: demo test lint test-e2e vsix editor
 
@@ -20,7 +21,7 @@ lint: $(INSTALLED_FOR_TESTS) $(NODE_MODULES)
 	$(BIN)/lint-imports
 	npm --prefix client-vscode run check
 
-test-e2e: $(INSTALLED_FOR_TESTS) vsix
+test-e2e: $(INSTALLED_FOR_TESTS) $(E2E_MODULES) vsix
 	$(BIN)/pytest -q -n 2 tests/e2e
 
 vsix: $(NODE_MODULES)
@@ -39,5 +40,5 @@ $(INSTALLED_FOR_TESTS): $(INSTALLED)
 	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
 	@touch $@
 
-$(NODE_MODULES): client-vscode/package-lock.json
-	npm --prefix client-vscode ci
+%/node_modules/.package-lock.json: %/package-lock.json
+	OPENSPEC_TELEMETRY=0 npm --prefix $* ci

@@ -2,20 +2,20 @@
 
 import os
 import signal
-from collections import Counter
-
-_reached: Counter[str] = Counter()
 
 
 def fault_point(name: str) -> None:
-    """`PLANRUN_FAULT=accept:acted#2` kills this process the second time that it gets there.
+    """Lists the point in the file `PLANRUN_FAULT_LOG`, as `accept:acted#2` the second time.
 
-    `PLANRUN_FAULT_LOG` names a file that lists the points reached, so a test can walk them all.
+    If `PLANRUN_FAULT` is that line, this process is killed. The count lives in the file, so the
+    next controller gets past.
     """
-    _reached[name] += 1
-    point = f"{name}#{_reached[name]}"
-    if log := os.environ.get("PLANRUN_FAULT_LOG"):
-        with open(log, "a") as file:
-            file.write(f"{point}\n")
+    log = os.environ.get("PLANRUN_FAULT_LOG")
+    if not log:
+        return
+    with open(log, "a+") as file:
+        file.seek(0)
+        point = f"{name}#{1 + sum(line.startswith(f'{name}#') for line in file)}"
+        file.write(f"{point}\n")
     if os.environ.get("PLANRUN_FAULT") == point:
         os.kill(os.getpid(), signal.SIGKILL)

@@ -78,10 +78,12 @@ def test_a_cancel_waits_for_proof_that_the_workers_are_gone(project):
 
 
 def test_a_cancel_survives_a_crash(project):
-    project.run(tasks(STEP), "--detach", env={"PLANRUN_FAULT": "journal:decided#1"})
+    fault = {"PLANRUN_FAULT": "journal:decided#1", "PLANRUN_FAULT_LOG": str(project.out / "points")}
+    project.run(tasks(STEP), "--detach", env=fault)
     worker = project.begun("step")
     project.planrun("cancel")
 
+    assert project.lines_in("points")[-1] == "journal:decided#1"
     assert (project.view().state, psutil.pid_exists(worker)) == ("cancelled", False)
 
 

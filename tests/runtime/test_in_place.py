@@ -18,6 +18,14 @@ def test_it_works_and_checks_in_the_checkout_and_lands_each_task(project):
     assert (project.ticks(), project.is_clean(), project.lanes()) == ("xx", True, [])
 
 
+def test_a_rollback_shows_in_the_checkout_at_once(project):
+    project.run(tasks("shell: `touch a`", "confirm: yes\nshell: `true`"), "--in-place", code=3)
+    project.planrun("rollback", "1")
+
+    assert (project.view().state, project.ticks(), project.is_clean()) == ("paused", "  ", True)
+    assert not (project.root / "a").exists()
+
+
 def test_it_needs_a_clean_tree(project):
     project.write({"mine": ""})
 
@@ -39,9 +47,7 @@ def test_a_switched_branch_is_a_question(project):
     assert "is on branch other, not main" in project.planrun("watch", code=3)
     assert not (project.root / "a").exists()
 
-    project.planrun("resume", "--here", code=3)
-    project.planrun("approve", "1")
-    project.planrun("watch")
+    project.planrun("resume", "--here")
     assert (project.subjects("other")[-1], project.subjects("main")[-1]) == (
         "Part 1",
         "Add the plan",

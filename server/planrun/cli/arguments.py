@@ -16,14 +16,14 @@ Found = TypeVar("Found")
 
 PlanName = Annotated[
     str | None,
-    typer.Argument(metavar="[PLAN]", help="A plan's path or a run's id.", show_default=False),
+    typer.Argument(metavar="PLAN", help="A plan's path or a run's id.", show_default=False),
 ]
 PlanAndTask = Annotated[
     list[str],
     typer.Argument(metavar="[PLAN] TASK", help="A task's id, or a unique prefix of it."),
 ]
 TaskName = Annotated[
-    str | None, typer.Argument(metavar="[TASK]", help="A task's id.", show_default=False)
+    str | None, typer.Argument(metavar="TASK", help="A task's id.", show_default=False)
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

@@ -188,7 +188,10 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
 
 
 def _update(run: Run, key: str, **changes: Any) -> None:
-    run.tasks[key] = replace(run.tasks[key], **changes)
+    # As `dataclasses.replace`, which would be most of the time that a replay takes.
+    updated = object.__new__(TaskRun)
+    updated.__dict__.update(run.tasks[key].__dict__, **changes)
+    run.tasks[key] = updated
 
 
 def _begin(run: Run, event: ev.EffectBegun, at: float) -> None:
@@ -234,8 +237,10 @@ def _move_task(run: Run, event: ev.TaskMoved) -> None:
 
 
 def _read_plan(run: Run, event: ev.PlanRead) -> None:
-    run.title, run.user_text, run.plan_text = event.title, event.text, event.text
-    run.text_version += 1
+    if event.text != run.user_text:
+        run.user_text, run.plan_text = event.text, event.text
+        run.text_version += 1
+    run.title = event.title
     for entry in event.entries:
         known = run.tasks.get(entry.key)
         run.tasks[entry.key] = replace(known, entry=entry) if known else TaskRun(entry)

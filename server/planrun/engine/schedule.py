@@ -19,6 +19,8 @@ def advance(change: Change) -> None:
     run = change.run
     if run.undoing and not run.ops and not run.cancelled:
         change.begin(fx.Undo(run.undoing))
+    if _owes_checkout_a_revert(run):
+        change.begin(fx.Land(run.head))
     permissions.decide_overdue(change)
     if not run.cancelled and run.paused is None and not finish.is_over(run):
         budget.enforce(change)
@@ -52,6 +54,12 @@ def next_wake(run: Run) -> float | None:
         None if finish.is_over(run) else budget.runs_out_at(run),
     ]
     return min(filter(None, times), default=None)
+
+
+def _owes_checkout_a_revert(run: Run) -> bool:
+    """A rollback pauses the run, but in place the files must show it all the same."""
+    idle = run.paused is not None and not (run.ops or run.merge or run.cancelled)
+    return idle and run.origin.in_place and run.land_asked and not finish.is_due(run)
 
 
 def _wake(change: Change) -> None:
@@ -89,12 +97,14 @@ def _begin_a_task(change: Change) -> bool:
             if run.ops:
                 return True
     cleared = graph.cleared(run)
-    occupied = _checkout_occupant(run)
+    occupant = _checkout_occupant(run, cleared)
+    if occupant and occupant.uncertain and not occupant.entry.proposed:
+        _passes(change, occupant, gates.before_attempt(occupant))
     for task in list(run.tasks.values()):
         ready = task.phase is Phase.PENDING and run.wants(task) and not task.settled
         if not ready or task.block or task.entry.proposed:
             continue
-        if occupied not in (None, task.key) and run.in_checkout(task):
+        if occupant and occupant.key != task.key and run.in_checkout(task):
             continue
         if all(need in cleared for need in task.entry.needs):
             _attempt(change, task)
@@ -103,11 +113,14 @@ def _begin_a_task(change: Change) -> bool:
     return False
 
 
-def _checkout_occupant(run: Run) -> str | None:
-    """The task whose unaccepted work lies in the checkout, which has room for one."""
+def _checkout_occupant(run: Run, cleared: set[str]) -> TaskRun | None:
+    """The task whose work, or whose lost worker, is in the checkout, which has room for one."""
     for task in run.tasks.values():
-        if not task.settled and (task.work or task.uncertain) and run.in_checkout(task):
-            return task.key
+        if task.settled or not run.in_checkout(task):
+            continue
+        can_go_on = run.wants(task) and all(need in cleared for need in task.entry.needs)
+        if (task.uncertain and not task.approved) or (task.work and can_go_on):
+            return task
     return None
 
 

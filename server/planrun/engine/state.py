@@ -26,7 +26,7 @@ from planrun.engine.values import (
 from planrun.plan.model import TaskSpec
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class TaskRun:
     entry: Entry
     phase: Phase = Phase.PENDING

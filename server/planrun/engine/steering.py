@@ -16,8 +16,17 @@ from planrun.engine.state import Run, TaskRun
 def can_hear(run: Run, request: rq.Request) -> bool:
     if isinstance(request, rq.Cancel) and request.force:
         return True
-    moving = any(isinstance(op.effect, fx.MOVES_A_BRANCH) for op in run.ops.values())
-    return not moving and (not run.undoing or run.cancelled or isinstance(request, rq.Cancel))
+    undoing = run.undoing and not run.cancelled and not isinstance(request, rq.Cancel)
+    return not _moves_a_branch(run) and not undoing
+
+
+def can_revise(run: Run) -> bool:
+    """Once the final checks have passed, an edit to the plan belongs to the next run."""
+    return not (_moves_a_branch(run) or run.undoing or run.cancelled or finish.is_over(run))
+
+
+def _moves_a_branch(run: Run) -> bool:
+    return any(isinstance(op.effect, fx.MOVES_A_BRANCH) for op in run.ops.values())
 
 
 def decide(change: Change, request: rq.Request, by: str) -> None:
@@ -60,7 +69,8 @@ def decide(change: Change, request: rq.Request, by: str) -> None:
             change.emit(ev.Noted(f"Instruction from {by}: {text}", instruction=text))
         case rq.Amend():
             # The controller has read the plan and the settings again before this is heard.
-            _release(change, by)
+            if not (run.hold and run.hold.kind == "landing"):
+                _release(change, by)
             for task in list(run.tasks.values()):
                 if task.block:
                     _try_again(change, task, by)
@@ -201,6 +211,8 @@ def _roll_back(change: Change, task: TaskRun, by: str) -> None:
         change.emit(ev.RunPaused(f"Rolled back to task {task.spec.id} by {by}."))
     if run.hold:
         change.emit(ev.RunHeld(None, by))
+    if run.origin.in_place:
+        change.emit(ev.LandAsked(by))
     change.emit(ev.RollbackAsked(keys, by))
 
 

@@ -3,7 +3,7 @@
 Journals store these, so a field is only ever added, and with a default.
 """
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from planrun.plan.model import TaskSpec
@@ -45,7 +45,8 @@ class Spend:
         def add(a: Any, b: Any) -> Any:
             return b if a is None else a + (b or 0)
 
-        return Spend(*map(add, astuple(self), astuple(other)))
+        seconds, tokens = add(self.seconds, other.seconds), add(self.tokens, other.tokens)
+        return Spend(seconds, tokens, add(self.usd, other.usd))
 
 
 @dataclass(frozen=True, slots=True)

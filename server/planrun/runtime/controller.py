@@ -71,6 +71,7 @@ class Controller:
     def _step(self, notice: tuple[int, Notice] | None) -> None:
         change = Change(self._run, time.time())
         ended = self._take(change, *notice) if notice else None
+        self._desk.withdraw_orphans(change)
         self._plan.take_edits(change)
         replies = self._hear(change)
         self._desk.rule(change)

@@ -24,6 +24,12 @@ class Desk:
     def take(self, op: int, asking: Asking) -> None:
         self._waiting[asking.id] = (op, asking)
 
+    def withdraw_orphans(self, change: Change) -> None:
+        """An agent that asked an earlier controller can no longer be answered."""
+        for asked in list(change.run.permissions.values()):
+            if asked.id not in self._waiting:
+                permissions.decide(change, asked, False, "the loss of the controller")
+
     def rule(self, change: Change) -> None:
         """On all that waits, since the mode may have changed or a command been allowed for good."""
         run = change.run

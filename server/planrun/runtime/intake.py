@@ -7,14 +7,13 @@ from pathlib import Path
 from planrun.config.layers import load_settings
 from planrun.config.settings import Settings
 from planrun.engine import events as ev
-from planrun.engine import finish
 from planrun.engine import requests as rq
-from planrun.engine.effects import MOVES_A_BRANCH
 from planrun.engine.fold import Change
 from planrun.engine.marks import marked
 from planrun.engine.phases import Phase, Stage
 from planrun.engine.revision import revise
 from planrun.engine.state import Run
+from planrun.engine.steering import can_revise
 from planrun.engine.values import Policy, Spend
 from planrun.errors import PlanrunError
 from planrun.plan.durations import parse_duration
@@ -66,7 +65,7 @@ class PlanWatch:
         self._text: str | None = None
 
     def changed(self, run: Run) -> bool:
-        return self._can_take(run) and _stamp(plan_path(run)) != self._stamp
+        return can_revise(run) and _stamp(plan_path(run)) != self._stamp
 
     def note_own_write(self, texts: tuple[str, str] | None) -> None:
         if texts and texts[0] == self._text:
@@ -123,12 +122,6 @@ class PlanWatch:
         settings = load_settings(Path(run.origin.home), plan.settings, flags)
         change.emit(ev.SettingsAdopted(policy_for(settings, plan), stored(settings), flags))
         revise(change, plan, title_of(plan, path), adopt=True)
-
-    @staticmethod
-    def _can_take(run: Run) -> bool:
-        moving = any(isinstance(op.effect, MOVES_A_BRANCH) for op in run.ops.values())
-        # Once the final checks have passed, an edit belongs to the next run.
-        return not moving and not run.cancelled and not finish.is_over(run)
 
 
 def _stamp(path: Path) -> object:

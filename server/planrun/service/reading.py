@@ -5,9 +5,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from planrun.config.checks import detect_checks
 from planrun.config.layers import FRONT_MATTER, load_settings
 from planrun.config.problems import SettingsError
 from planrun.config.settings import Settings
+from planrun.plan.edits import add_check_fix
 from planrun.plan.model import Box, Diagnostic, Plan, Span, Task
 from planrun.plan.parse import parse
 from planrun.repo.locate import find_checkout
@@ -48,7 +50,7 @@ def diagnose(plan: Plan, path: Path) -> list[Diagnostic]:
     """The plan's own diagnostics, and those of the settings that a run of it would have."""
     found = list(plan.diagnostics)
     try:
-        settings_for(plan, path)
+        found += _missing_check(plan, path, settings_for(plan, path))
     except SettingsError as error:
         for problem in error.problems:
             span, message = Span(plan.title_line, 0, plan.title_line, 1), str(problem)
@@ -58,6 +60,24 @@ def diagnose(plan: Plan, path: Path) -> list[Diagnostic]:
                 span, message = next(spans, span), problem.message
             found.append(Diagnostic(span, "error", "bad-setting", message))
     return sorted(found, key=lambda diagnostic: (diagnostic.span.line, diagnostic.span.column))
+
+
+def _missing_check(plan: Plan, path: Path, settings: Settings) -> list[Diagnostic]:
+    unchecked = [
+        task
+        for task in plan.tasks
+        if task.spec.kind == "agent" and not (task.done or task.skip or task.spec.checks)
+    ]
+    if not unchecked or plan.checks or settings.checks is not None:
+        return []
+    if detect_checks(project_root(path)):
+        return []
+    message = (
+        "No check was found in the plan, the settings or the project, so agent tasks would be "
+        "ticked with a warning, not verified. Add a command that tests the work."
+    )
+    fix = add_check_fix(plan, "make test")
+    return [Diagnostic(unchecked[0].span, "info", "no-check", message, (fix,))]
 
 
 def gate_of(task: Task) -> str | None:
@@ -89,8 +109,20 @@ def plan_json(plan: Plan, path: Path) -> dict[str, Any]:
                 "files": list(task.spec.files),
                 "role": task.spec.role,
                 "skip": task.skip,
+                "expect_fail": task.spec.expect_fail,
+                "defer_checks": task.spec.defer_checks,
+                "checkpoint": task.spec.checkpoint,
             }
             for task in plan.tasks
+        ],
+        "groups": [
+            {
+                "id": group.id,
+                "title": group.title,
+                "line": group.span.line + 1,
+                "tasks": list(group.task_ids),
+            }
+            for group in plan.groups
         ],
         "other_boxes": boxes(plan.other_boxes),
         "diagnostics": [

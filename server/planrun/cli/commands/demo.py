@@ -14,7 +14,7 @@ from planrun.service import demo as scratch
 def demo(
     folder: Annotated[
         Path | None,
-        typer.Argument(metavar="[DIR]", help="A new or empty folder.", show_default=False),
+        typer.Argument(metavar="DIR", help="A new or empty folder.", show_default=False),
     ] = None,
     run: Annotated[bool, typer.Option(help="Run the plan, or only make the repository.")] = True,
 ) -> None:

@@ -45,9 +45,8 @@ def status(
 
 def _print_run(view: RunView, cwd: Path, *, all_tasks: bool) -> None:
     plan = plain(targets.shown(view.plan, cwd))
-    typer.echo(
-        f"{plan}  {view.label}  {view.accepted}/{view.total}  (run {view.id})  {spend(view.spent)}".rstrip()
-    )
+    count = f"{view.accepted}/{view.total}"
+    typer.echo(f"{plan}  {view.label}  {count}  (run {view.id})  {spend(view.spent)}".rstrip())
     for task in (*view.tasks, *view.fixes):
         if all_tasks or (view.actions and task.state in ("running", "verifying")):
             detail = f": {one_line(task.detail)}" if task.detail else ""

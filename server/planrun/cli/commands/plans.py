@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from planrun.cli.arguments import AsJson, PlanName, the_plan
-from planrun.plan.model import Diagnostic, Task
+from planrun.plan.model import Diagnostic, Group, Task
 from planrun.service import reading
 from planrun.service.targets import shown
 from planrun.service.text import one_line, plain
@@ -21,12 +21,19 @@ def show(plan: PlanName = None, as_json: AsJson = False) -> None:
         typer.echo(json.dumps(reading.plan_json(read, path), indent=2))
         return
     typer.echo(f"{one_line(read.title or path.name)} ({read.dialect}, {len(read.tasks)} tasks)")
+    headings: dict[str, list[Group]] = {}
+    for group in read.groups:
+        headings.setdefault(group.task_ids[0] if group.task_ids else "", []).append(group)
     for task in read.tasks:
+        for group in headings.get(task.id, ()):
+            typer.echo(f"== {one_line(group.title)} ({group.word} {plain(group.id)})")
         typer.echo(f"[{'x' if task.done else ' '}] {plain(task.id)}  {one_line(task.spec.title)}")
         for line in _facts(task):
             typer.echo(f"      {one_line(line, 400)}")
     for box in read.other_boxes:
-        typer.echo(f"Not a task, line {box.span.line + 1}: {one_line(box.text)}")
+        typer.echo(
+            f"Line {box.span.line + 1} is no task ({one_line(box.why)}): {one_line(box.text)}"
+        )
     for found in reading.diagnose(read, path):
         _print_diagnostic(path, found)
 
@@ -42,6 +49,8 @@ def _facts(task: Task) -> list[str]:
         spec.role != "developer" and f"role {spec.role}",
         spec.optional and "optional",
         spec.expect_fail and "test-first",
+        spec.defer_checks and "checks deferred",
+        spec.checkpoint and "checkpoint",
         spec.in_checkout and "in your checkout",
     ]
     details = [
@@ -53,7 +62,7 @@ def _facts(task: Task) -> list[str]:
     return [", ".join(str(fact) for fact in summary if fact), *(str(d) for d in details if d)]
 
 
-def lint(plans: Annotated[list[str] | None, typer.Argument(metavar="[PLAN]...")] = None) -> None:
+def lint(plans: Annotated[list[str] | None, typer.Argument(metavar="PLAN")] = None) -> None:
     """Print the diagnostics of plans, and exit 1 if any is an error."""
     failed = False
     for path in [the_plan(name) for name in plans] if plans else [the_plan(None)]:

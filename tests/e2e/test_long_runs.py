@@ -1,0 +1,33 @@
+import json
+
+import pytest
+
+from tests.runtime.test_permissions import acp, decisions
+from tests.support.project import tasks
+
+
+@pytest.mark.timeout(900)
+def test_a_healthy_plan_of_300_tasks_finishes(project):
+    project.run(
+        tasks(*(f"shell: `echo {n} >> log`" for n in range(300))), "--check", "test -e README.md"
+    )
+
+    assert project.read("log").split() == [str(n) for n in range(300)]
+    assert (project.ticks(), project.is_clean()) == ("x" * 300, True)
+    assert len(json.loads(project.planrun("status", "--json"))["runs"][0]["tasks"]) == 300
+
+
+def test_in_the_ai_mode_the_advice_applies_in_time_and_no_advice_is_a_denial(project):
+    script = {
+        "advisor:1": [{"say": "ALLOW: the task needs it"}],
+        "advisor:2": [{"say": "Who can say?"}],
+        "*": [{"sh": "touch f$PLANRUN_TASK"}, {"run": "touch asked$PLANRUN_TASK"}],
+    }
+    acp(project, script, 'timeout = "25s"\nretries = 0')
+    project.run(tasks("check: `true`", "check: `true`"), "--approval", "ai")
+
+    assert project.git("ls-files").split()[2:] == ["asked1", "f1", "f2"]
+    assert decisions(project) == [
+        "Task 1: allowed by the ai's advice: run: touch asked1",
+        "Task 2: denied by the ai mode, with no suggestion: run: touch asked2",
+    ]

@@ -1,0 +1,108 @@
+"""Holds the engine to its promises, going by what the world and the user really did."""
+
+from planrun.engine import effects as fx
+from planrun.engine import events as ev
+from planrun.engine import requests as rq
+
+
+class Auditor:
+    def __init__(self):
+        self.cancelled = False
+        self.accepted = set()
+        self._head = None
+        self._attempt = {}
+        self._work = {}
+        """By task: the attempt whose worker last ran to its end."""
+        self._candidates = {}
+        self._approved = {}
+        self._unknown = set()
+        self._passed = set()
+        self._confirmed = set()
+        self._may_fail = False
+        self._unreviewed = False
+
+    def heard(self, request, task):
+        """`task` is as the user saw it when they asked."""
+        self.cancelled |= isinstance(request, rq.Cancel)
+        self._may_fail |= isinstance(request, rq.Continue) and request.allow_failing
+        if isinstance(request, rq.Approve | rq.Retry):
+            self._unknown.discard(task.key)
+        if isinstance(request, rq.Approve) or (isinstance(request, rq.Retry) and task.uncertain):
+            after = task.gate.kind == "after" if task.gate else False
+            self._approved[task.key] = (
+                ("diff", task.candidate.digest) if after else ("run", task.spec.shell)
+            )
+
+    def happened(self, run, effect, outcome):
+        match effect, outcome:
+            case fx.Work(key, attempt), fx.Worked("ended"):
+                self._work[key] = attempt
+            case fx.Work(key), fx.Lost() if run.tasks[key].spec.kind == "shell":
+                self._unknown.add(key)
+            case fx.Verify(key), fx.Verified(candidate):
+                self._candidates[candidate.commit] = (key, self._attempt[key], candidate)
+            case fx.CheckHead(commit), fx.Checked(results):
+                if all(result.status == "passed" for result in results):
+                    self._passed.add(commit)
+            case fx.Review(commit, key), fx.Reviewed(report):
+                if report and report.commit == commit and not report.findings:
+                    self._confirmed.add(commit)
+                    self._unreviewed &= key is not None
+            case _, fx.Prepared(head=commit) | fx.HeadAt(commit):
+                self._head = commit
+
+    def saw(self, run, event):
+        match event:
+            case ev.EffectBegun(effect=effect):
+                assert not self.cancelled, "work began after a cancel"
+                if isinstance(effect, fx.Accept):
+                    self._check_acceptance(run, effect)
+                if isinstance(effect, fx.Land):
+                    self._check_landing(run, effect)
+            case ev.AttemptStarted(key, attempt):
+                spec = run.tasks[key].spec
+                assert key not in self._unknown, "a step of unknown outcome ran again unasked"
+                approval = self._approved.pop(key, None)
+                if spec.gate_before or spec.kind == "manual":
+                    assert approval == ("run", spec.shell), "a gate was passed unapproved"
+                self._attempt[key] = attempt
+            case ev.TaskAccepted(key):
+                assert key not in self.accepted, "accepted twice"
+                self.accepted.add(key)
+                self._unreviewed |= run.tasks[key].spec.kind == "agent"
+            case ev.RolledBack(keys):
+                self.accepted -= set(keys)
+
+    def _check_acceptance(self, run, effect):
+        key, attempt, candidate = self._candidates[effect.candidate]
+        task = run.tasks[effect.task]
+        spec = task.spec
+        assert (key, attempt) == (task.key, self._attempt[key]), "from a stale attempt"
+        assert spec.kind == "manual" or self._work.get(key) == attempt, "its worker never finished"
+        assert candidate.onto == self._head, "checked against another head"
+        assert set(spec.checks) <= {result.command for result in candidate.results}
+        for result in candidate.results:
+            if result.status != "passed":
+                assert result.source == "plan" and (spec.expect_fail or self._may_fail), (
+                    "unverified"
+                )
+                assert effect.verdict.caveats, "a failing check was shown as verified"
+        doubtful = spec.kind == "agent" and not (
+            candidate.digest or spec.checks or task.entry.mends
+        )
+        if (
+            spec.gate_after
+            or candidate.guarded
+            or (doubtful and candidate.commit not in self._confirmed)
+        ):
+            assert self._approved.get(key) == ("diff", candidate.digest), "an unapproved diff"
+
+    def _check_landing(self, run, effect):
+        assert effect.commit == self._head
+        done = [run.tasks[key] for key in self.accepted]
+        if run.origin.in_place or any(run.in_checkout(task) and not task.landed for task in done):
+            return
+        test_first = any(task.spec.expect_fail for task in done) and not run.whole
+        assert effect.commit in self._passed or test_first, "landed without the final checks"
+        if all(task.settled for task in run.tasks.values()):
+            assert not self._unreviewed, "landed without the review"

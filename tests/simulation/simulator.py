@@ -1,0 +1,136 @@
+"""Drives the pure engine as the controller does. `python -m tests.simulation.simulator FROM TO`."""
+
+import random
+import sys
+from collections import Counter
+from functools import lru_cache
+
+from planrun.engine import events as ev
+from planrun.engine import outcomes, schedule, steering
+from planrun.engine import requests as rq
+from planrun.engine.fold import Change, apply, new_run
+from planrun.engine.revision import revise
+from planrun.engine.values import Origin, Policy
+from planrun.plan.parse import parse
+from tests.simulation.auditor import Auditor
+from tests.simulation.world import CHECK, World, plan_text, random_tasks
+
+FAULTY_STEPS = 60
+CALM_STEPS = 400
+read = lru_cache(parse)
+
+
+class Simulation:
+    def __init__(self, seed):
+        rng = self.rng = random.Random(seed)
+        self.world, self.auditor = World(rng), Auditor()
+        origin = Origin("run", "/", "/", "p.md", "main", "b", "host", "me", rng.random() < 0.1)
+        policy = Policy((CHECK,), retries=1, auto_land=rng.random() < 0.8, has_developer=True)
+        self.started = ev.RunStarted(origin, policy)
+        self.run, self.now = new_run(self.started, 1), 1
+        self.journal, self.inbox, self.delivered = [], [], []
+        self.tasks = random_tasks(rng)
+        self._decide(revise, read(plan_text(self.tasks)), "Plan", True)
+        self.inbox.append(rq.Continue(whole=True))
+
+    def play(self):
+        for _ in range(FAULTY_STEPS):
+            faults = [self._ask, self._crash, self._repeat_a_result, self._edit, self._wait]
+            self.rng.choices([self._finish_an_effect, *faults], [60, 22, 4, 5, 4, 5])[0]()
+            self._turn()
+        self.world.faulty = False
+        for _ in range(CALM_STEPS):
+            if self.run.ended and not self.inbox:
+                assert self.auditor.cancelled == (self.run.rest == "cancelled"), "a lost cancel"
+                return self.run.rest
+            self._be_helpful()
+            self._turn()
+        raise AssertionError(f"it never ended: {self.run}")
+
+    def _decide(self, decision, *arguments):
+        change = Change(self.run, self.now)
+        try:
+            decision(change, *arguments)
+        except rq.Refusal:
+            assert not change.events, "a refusal changed the run"
+            return False
+        for event in change.events:
+            self.auditor.saw(self.run, event)
+            self.journal.append((event, self.now))
+        return True
+
+    def _turn(self):
+        for request in [r for r in self.inbox if steering.can_hear(self.run, r)]:
+            self.inbox.remove(request)
+            if isinstance(request, rq.Amend) and not self.run.ended and not self.run.cancelled:
+                self._decide(revise, read(plan_text(self.tasks)), "Plan", True)
+            task = self.run.tasks.get(getattr(request, "task", None))
+            if self._decide(steering.decide, request, "user"):
+                self.auditor.heard(request, task)
+        self._decide(schedule.advance)
+        assert self.run.rest or self.run.ops or schedule.next_wake(self.run), "stuck unannounced"
+
+    def _finish_an_effect(self):
+        for number, op in list(self.run.ops.items()):
+            wish = schedule.wish(self.run, number)
+            if not (op.suspended and wish == "halt"):
+                outcome = self.world.outcome(self.run, op.effect, wish)
+                self.auditor.happened(self.run, op.effect, outcome)
+                self._decide(outcomes.settle, number, outcome)
+                self.delivered += [] if number in self.run.ops else [(number, outcome)]
+
+    def _repeat_a_result(self):
+        if self.delivered:
+            before = len(self.journal)
+            self._decide(outcomes.settle, *self.rng.choice(self.delivered))
+            assert len(self.journal) == before, "a late result counted"
+
+    def _ask(self):
+        self.inbox.append(self.world.request(self.run))
+
+    def _crash(self):
+        """Whatever was decided but not journalled is gone, and the rest must add up the same."""
+        before, self.run = self.run, new_run(self.started, 1)
+        for event, at in self.journal:
+            apply(self.run, event, at)
+        assert self.run == before, "the journal does not give the run back"
+
+    def _edit(self):
+        lines = self.rng.choice(list(self.tasks.values()))
+        if lines and lines[0].startswith("shell:") and self.rng.random() < 0.6:
+            lines[0] = f"shell: `{self.world.commit()}`"
+        elif not any(line.startswith(("confirm", "check")) for line in lines):
+            lines.append(self.rng.choice(["confirm: yes", "check: `added`"]))
+        if steering.can_revise(self.run):
+            self._decide(revise, read(plan_text(self.tasks)), "Plan")
+
+    def _wait(self):
+        self.now += 60
+
+    def _be_helpful(self):
+        """No more faults, and a user who says yes to everything."""
+        run = self.run
+        self._wait()
+        if run.rest is None:
+            self._finish_an_effect()
+        elif run.rest == "cancelling":
+            self.inbox.append(rq.Cancel(force=True))
+        else:
+            gates = [rq.Approve(t.key, t.gate.subject) for t in run.tasks.values() if t.gate]
+            edited = any(task.entry.proposed for task in run.tasks.values())
+            self.inbox += [*[rq.Amend()] * edited, *gates, rq.LandRun(), rq.Continue()]
+
+
+def simulate(seeds):
+    endings = Counter()
+    for seed in seeds:
+        try:
+            endings[Simulation(seed).play()] += 1
+        except Exception as error:
+            error.add_note(f"with seed {seed}")
+            raise
+    return endings
+
+
+if __name__ == "__main__":
+    print(dict(simulate(range(int(sys.argv[1]), int(sys.argv[2])))))

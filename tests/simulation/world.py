@@ -1,0 +1,132 @@
+"""A stand-in for git, processes and people, which misbehaves as a seed tells it to."""
+
+from itertools import count
+
+from planrun.engine import effects as fx
+from planrun.engine import requests as rq
+from planrun.engine.values import Block, Candidate, CheckResult, Finding, Report, SavedWork
+
+CHECK = "the-check"
+_EXTRAS = (
+    "confirm: yes",
+    "confirm: after",
+    "risk: high",
+    "check: `own`",
+    "retries: 1",
+    "where: checkout",
+    "expect: fail",
+)
+
+
+def random_tasks(rng):
+    """The attribute lines of each task, by its number."""
+    tasks = {}
+    for number in range(1, rng.randint(1, 5) + 1):
+        lines = [rng.choice([f"shell: `step-{number}`"] * 3 + [""] * 3 + ["role: human"])]
+        lines += rng.sample(_EXTRAS, rng.randint(0, 1)) if "human" not in lines[0] else []
+        if rng.random() < 0.5:
+            lines.append(f"dependsOn: {rng.sample(range(1, number), rng.randint(0, number - 1))}")
+        tasks[number] = [line for line in lines if line]
+    return tasks
+
+
+def plan_text(tasks):
+    return "# Plan\n" + "".join(
+        f"\n### Task {number}: Part {'abcde'[number - 1] * 8}\n"
+        + "\n".join(lines)
+        + "\n\n- [ ] Do\n"
+        for number, lines in tasks.items()
+    )
+
+
+class World:
+    def __init__(self, rng):
+        self.rng = rng
+        self.faulty = True
+        self._serial = count(1)
+
+    def sometimes(self, share):
+        return self.faulty and self.rng.random() < share
+
+    def commit(self):
+        return f"{next(self._serial):040x}"
+
+    def outcome(self, run, effect, wish):
+        if wish != "go" and self.rng.random() < 0.7:
+            return self._interrupted(run, effect, wish)
+        if self.sometimes(0.05):
+            kind = self.rng.choice(["trouble", "transient", "rate-limit"])
+            return fx.Blocked(
+                Block("trouble" if isinstance(effect, fx.MOVES_A_BRANCH) else kind, "no")
+            )
+        if not isinstance(effect, fx.MOVES_A_BRANCH) and self.sometimes(0.05):
+            return fx.Lost("lost", "a lane", proven_gone=self.rng.random() < 0.5)
+        match effect:
+            case fx.Prepare():
+                return fx.Prepared(self.commit(), self.commit())
+            case fx.CheckHead():
+                return fx.Checked(tuple(self._check(command, "plan") for command in run.checks))
+            case fx.Work():
+                return fx.Worked("failed" if self.sometimes(0.2) else "ended", self._work(effect))
+            case fx.Verify():
+                return self._verify(run, effect)
+            case fx.Review():
+                return self._review(effect)
+            case fx.Merge() if self.sometimes(0.2):
+                return fx.Refused("conflict")
+            case fx.Land() if self.sometimes(0.2):
+                return fx.BaseMoved()
+            case fx.Land() | fx.Archive():
+                return fx.Landed()
+        return fx.HeadAt(self.commit())
+
+    def request(self, run):
+        task = self.rng.choice(list(run.tasks.values()))
+        subject = task.gate.subject if task.gate and self.rng.random() < 0.8 else "stale"
+        steering = [rq.Approve(task.key, subject)] * 4 + [
+            rq.Reject(task.key),
+            rq.SkipTask(task.key, "why"),
+            rq.Retry(task.key),
+            rq.Rollback(task.key),
+            rq.Continue(picks=(task.key,)),
+            rq.Continue(whole=True, allow_failing=self.sometimes(0.3)),
+            rq.Continue(),
+            rq.Pause(),
+            rq.LandRun(),
+            rq.Amend(),
+            rq.Say("word"),
+        ]
+        return (
+            rq.Cancel(force=self.sometimes(0.3))
+            if self.sometimes(0.02)
+            else self.rng.choice(steering)
+        )
+
+    def _interrupted(self, run, effect, wish):
+        if not isinstance(effect, fx.Work):
+            return fx.Stopped()
+        frozen = wish == "halt" and run.tasks[effect.task].spec.kind == "shell"
+        return fx.Suspended() if frozen else fx.Worked("stopped", self._work(effect))
+
+    def _work(self, effect):
+        return SavedWork(self.commit(), effect.onto, "a ref", effect.onto)
+
+    def _check(self, command, source):
+        return CheckResult(command, "failed" if self.sometimes(0.15) else "passed", source)
+
+    def _verify(self, run, effect):
+        if self.sometimes(0.05):
+            return fx.Refused("conflict")
+        task = run.tasks[effect.task]
+        results = [self._check(command, "task") for command in task.spec.checks]
+        results += [self._check(command, "plan") for command in run.checks]
+        same_diff = task.work.commit if task.work else ""
+        digest = "" if self.sometimes(0.1) else self.commit() if self.sometimes(0.2) else same_diff
+        guarded = ("deletes a test",) if digest and self.sometimes(0.1) else ()
+        return fx.Verified(Candidate(self.commit(), effect.onto, digest, tuple(results), guarded))
+
+    def _review(self, effect):
+        if self.sometimes(0.15):
+            return fx.Reviewed(self.rng.choice([None, Report(commit=self.commit())]))
+        findings = (Finding("major", "wrong"),) if self.sometimes(0.3) else ()
+        return fx.Reviewed(Report(commit=effect.commit, findings=findings))
