@@ -71,7 +71,7 @@ def test_a_lane_may_itself_be_behind_a_link(lane):
     assert judge(edit(str(lane / "a")), Rules("allowlist", lane / "out" / "lane")).action == "allow"
 
 
-@pytest.mark.parametrize("request_", [edit("a"), command("pytest")])
+@pytest.mark.parametrize("request_", [edit("a"), command("pytest"), ToolRequest("other", "Leave")])
 def test_a_read_only_role_changes_nothing(lane, request_):
     assert actions(request_, lane, checks=["pytest"], read_only=True) == "deny deny deny deny deny"
 

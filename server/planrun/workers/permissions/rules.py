@@ -65,7 +65,8 @@ def judge(request: ToolRequest, rules: Rules) -> Ruling:
 
 
 def _refusal(request: ToolRequest, rules: Rules) -> str | None:
-    if rules.read_only and request.kind in ("command", "edit"):
+    # `other` is how an agent asks to leave its plan mode, or to widen its sandbox.
+    if rules.read_only and request.kind in ("command", "edit", "other"):
         return "this role is read-only"
     if request.kind == "edit":
         for path in request.paths:
