@@ -17,7 +17,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const log = vscode.window.createOutputChannel("planrun", { log: true });
   const store = new PlanStore();
   const writer = new PlanWriter();
-  const runner = new ActionRunner(writer, (command, argument) =>
+  const runner = new ActionRunner(writer, log, (command, argument) =>
     connection.execute(command, argument),
   );
   const connection: Connection = new Connection({

@@ -62,6 +62,8 @@ export interface Box {
   start: number;
   end: number;
   ticked: boolean;
+  /** An edit to this box is on its way. */
+  owed: boolean;
 }
 
 export interface TaskState {

@@ -4,8 +4,8 @@ import type { TaskStatus } from "../src/protocol";
 import { LOOKS, markOf } from "../src/view/marks";
 import { task } from "./fixtures";
 
-function mark(state: TaskStatus, verified: boolean, ticked: boolean): string {
-  return markOf(task({ state, verified }), { line: 1, start: 2, end: 5, ticked });
+function mark(state: TaskStatus, verified: boolean, ticked: boolean, owed = false): string {
+  return markOf(task({ state, verified }), { line: 1, start: 2, end: 5, ticked, owed });
 }
 
 test("only a ticked box of a verified task looks done", () => {
@@ -15,6 +15,10 @@ test("only a ticked box of a verified task looks done", () => {
   assert.equal(mark("warning", false, true), "warning");
   assert.equal(mark("done", true, false), "left_open");
   assert.equal(mark("warning", false, false), "left_open");
+});
+
+test("a box whose tick is on its way was not left open", () => {
+  assert.equal(mark("done", true, false, true), "done");
 });
 
 test("no two marks share a shape", () => {

@@ -73,7 +73,7 @@ async def test_a_box_ticked_by_hand_is_not_shown_as_verified(project, open_plan)
     await eventually(lambda: plan.state, "the state arrives")
     first = plan.state.tasks[0]
     assert (first.state, first.verified) == ("done", False)
-    assert tuple(first.boxes[0]) == (plan.line_of("Do part 1") + 1, 2, 5, True)
+    assert tuple(first.boxes[0]) == (plan.line_of("Do part 1") + 1, 2, 5, True, False)
     unasked = await plan.code_actions("Task 2", trigger_kind=types.CodeActionTriggerKind.Automatic)
     assert list(unasked) == []
 

@@ -84,6 +84,8 @@ async def test_a_tick_that_is_still_on_its_way_is_not_called_unticked(project, o
     await plan.click("Run plan", "# Plan")
     await plan.diagnostic("task-needs-approval")
     assert [each.code for each in await plan.diagnostics()] == ["task-needs-approval"]
+    await plan.until_run("waiting")
+    assert [task.boxes[0].owed for task in plan.state.tasks] == [True, False]
 
     await plan.editor.stop()
     assert project.ticks() == "x "

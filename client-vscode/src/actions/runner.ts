@@ -18,6 +18,7 @@ const SAVE_FIRST = new Set([
 export class ActionRunner {
   constructor(
     private readonly writer: PlanWriter,
+    private readonly log: vscode.LogOutputChannel,
     private readonly send: (command: string, argument: Argument) => Promise<void>,
   ) {}
 
@@ -47,6 +48,7 @@ export class ActionRunner {
       }
       await this.send(command, argument);
     } catch (error) {
+      this.log.warn(`${command}: ${messageOf(error)}`);
       notify("error", messageOf(error));
     }
   }

@@ -58,7 +58,8 @@ export class Connection {
   }
 
   async execute(command: string, argument: Argument): Promise<void> {
-    const client = this.session?.client;
+    // A click straight after granting trust is meant for the server that is still starting.
+    const client = await this.transitions.add(() => Promise.resolve(this.session?.client));
     if (!client || (client.state !== lsp.State.Running && client.state !== lsp.State.Starting)) {
       throw new Error('The planrun server is not running. Try "planrun: Restart Server".');
     }

@@ -3,7 +3,7 @@ import * as lsp from "vscode-languageclient/node";
 import type { ActionRunner } from "../actions/runner";
 import type { PlanWriter } from "../plan/writer";
 import type { Argument } from "../protocol";
-import { breakLinks, escapeIcons, plainLabel } from "../text";
+import { escapeIcons } from "../text";
 
 export function createMiddleware(runner: ActionRunner, writer: PlanWriter): lsp.Middleware {
   return {
@@ -16,14 +16,6 @@ export function createMiddleware(runner: ActionRunner, writer: PlanWriter): lsp.
         if (command) command.title = escapeIcons(command.title);
       }
       return lenses;
-    },
-
-    // Progress shows in the status bar, and as a notification once it is clicked.
-    handleWorkDoneProgress(token, progress, next) {
-      const plain = { ...progress };
-      if (plain.kind === "begin") plain.title = breakLinks(plainLabel(plain.title));
-      if (plain.message) plain.message = breakLinks(plainLabel(plain.message));
-      next(token, plain);
     },
 
     workspace: {

@@ -4,6 +4,8 @@ import type { PlanStore } from "../store";
 import { escapeMarkdown, oneLine } from "../text";
 import { INKS, LOOKS, type Mark, markOf, svgOf } from "./marks";
 
+const TYPING_PAUSE_MS = 250;
+
 /** Colours each checkbox, and puts its state's shape beside it in the gutter. */
 export function decorateBoxes(store: PlanStore): vscode.Disposable {
   const types = new Map((Object.keys(LOOKS) as Mark[]).map((mark) => [mark, createType(mark)]));
@@ -26,9 +28,25 @@ export function decorateBoxes(store: PlanStore): vscode.Disposable {
     }
   }
 
-  const drawAll = () => vscode.window.visibleTextEditors.forEach(draw);
+  // Decorations carry no version: those set during typing would land on text that has since moved.
+  let typing: NodeJS.Timeout | undefined;
+  function onEdit({ document }: vscode.TextDocumentChangeEvent): void {
+    if (!store.planOf(document)) return;
+    clearTimeout(typing);
+    typing = setTimeout(() => {
+      typing = undefined;
+      drawAll();
+    }, TYPING_PAUSE_MS);
+  }
+
+  function drawAll(): void {
+    if (!typing) vscode.window.visibleTextEditors.forEach(draw);
+  }
+
   return vscode.Disposable.from(
     ...types.values(),
+    { dispose: () => clearTimeout(typing) },
+    vscode.workspace.onDidChangeTextDocument(onEdit),
     store.onDidChange(drawAll),
     vscode.window.onDidChangeVisibleTextEditors(drawAll),
   );

@@ -1,6 +1,7 @@
 """`workspace/executeCommand`. The service blocks, so it is called from threads."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ from planrun.service import commands, plan_views, records, starting, steering, t
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.text import plain
 from planrun.service.views import Action
+
+_log = logging.getLogger(__name__)
 
 
 class Argument(BaseModel, coerce_numbers_to_str=True):
@@ -41,6 +44,9 @@ def register(server: LanguageServer, session: Session) -> None:
             except (PlanrunError, OSError) as error:
                 code = types.LSPErrorCodes.RequestFailed
                 raise JsonRpcException(message=plain(str(error)), code=code) from None
+            except Exception:
+                _log.exception("planrun.%s failed", verb)
+                raise
             finally:
                 session.stale = True
 

@@ -29,7 +29,12 @@ def register(server: LanguageServer, session: Session) -> None:
             return []
         convert = Converter(session, analysis.document)
         return [
-            types.InlayHint(position=convert.range(task.span).end, label=label, padding_left=True)
+            types.InlayHint(
+                position=convert.range(task.span).end,
+                label=label,
+                padding_left=True,
+                tooltip=view.detail or None,
+            )
             for task, view in analysis.view.tasks
             if params.range.start.line <= task.span.line <= params.range.end.line
             if (label := _hint(view, session.rich_client))

@@ -62,7 +62,7 @@ def register(server: LanguageServer, session: Session) -> None:
             else:
                 text = change.text
         file.document = replace(file.document, text=text, version=params.text_document.version)
-        file.changed_at, session.stale = time.monotonic(), True
+        file.changed_at = time.monotonic()
         publisher.ticker.offer(file)
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)

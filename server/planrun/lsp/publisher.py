@@ -19,6 +19,7 @@ from planrun.service.repository import Repository
 from planrun.service.watching import Watcher
 
 _POLL_S = 0.05
+_TYPING_PAUSE_S = 0.15
 _log = logging.getLogger(__name__)
 
 
@@ -31,7 +32,7 @@ class Publisher:
         self._diagnostics: dict[str, object] = {}
         self._state: object = None
         self._drawn: object = None
-        self._looked_at_disk = 0.0
+        self._looked_at_disk = self._published_at = 0.0
 
     async def serve(self) -> None:
         while True:
@@ -46,6 +47,11 @@ class Publisher:
     def _anything_changed(self) -> bool:
         session = self._session
         changed, session.stale = session.stale, False
+        # What is said of a text that is being typed in is out of date before it arrives.
+        pause_began = time.monotonic() - _TYPING_PAUSE_S
+        changed |= any(
+            self._published_at <= file.changed_at < pause_began for file in session.files.values()
+        )
         if changed:
             for folder in session.folders():
                 session.repository(folder)
@@ -64,7 +70,7 @@ class Publisher:
         return changed
 
     async def _publish(self) -> None:
-        session = self._session
+        session, self._published_at = self._session, time.monotonic()
         for file in session.files.values():
             session.claim(file)
             self.ticker.offer(file)

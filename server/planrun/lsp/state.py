@@ -15,7 +15,9 @@ _RUN_FIELDS = ("id", "state", "label", "tone", "accepted", "total", "activity", 
 
 def plan_state(session: Session, analysis: Analysis) -> dict[str, Any]:
     document, view, run = analysis.document, analysis.view, analysis.view.run
-    convert = Converter(session, document)
+    convert, file = Converter(session, document), session.files.get(document.uri)
+    on_their_way = file.buffer.next_edits(document.plan) if file and file.buffer else []
+    owed = {(edit.span.line, edit.span.column - 1) for edit in on_their_way}
 
     def actions(offered: tuple[Action, ...]) -> list[dict[str, Any]]:
         return [
@@ -31,7 +33,8 @@ def plan_state(session: Session, analysis: Analysis) -> dict[str, Any]:
     def box_state(box: Box) -> dict[str, Any]:
         at = convert.range(box.span)
         ends = {"start": at.start.character, "end": at.end.character}
-        return {"line": at.start.line + 1, **ends, "ticked": box.ticked}
+        is_owed = (box.span.line, box.span.column) in owed
+        return {"line": at.start.line + 1, **ends, "ticked": box.ticked, "owed": is_owed}
 
     return {
         "uri": document.uri,
