@@ -93,3 +93,12 @@ def test_mistakes():
     assert_reports(todo("status: done", "risk: hihg"), ("error", "bad-attribute", "hihg"))
     assert_reports(todo("status: done", "dependencies: [b]"), ("error", "unknown-dependency", "b"))
     assert [d.code for d in read(todo("status: [") + "- [ ] b\n").errors] == ["bad-front-matter"]
+
+
+@pytest.mark.parametrize(
+    "last", ["? note", "note:", "note: *s", "note: &n [*n]", "note: |\n      a"]
+)
+def test_a_skip_goes_after_a_last_key_of_any_form(last):
+    text = todo("status: &s pending", last).replace("\n---", "\nname: A\n---")
+    skipped = apply_marks(text, [Skip(specs(text)[0], "no")])
+    assert skipped == text.replace("name:", '    skip: "no"\nname:')

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from planrun.plan.document import Document, LineKind
 from planrun.plan.model import Diagnostic, Edit, Fix
 
+_UNSEEN = r"(?:[\u200b-\u200f\u2060\ufeff]|\x1b\[[\d;]*+m)*+"
 _NEAR_BOX = re.compile(
-    r"[ \t]*+(?P<written>(?:(?P<marker>[-+*•–—]|[0-9]{1,9}[.)])[ \t]*+)?"
+    rf"[ \t]*+(?P<written>{_UNSEEN}(?:(?P<marker>[-+*•–—]|[0-9]{{1,9}}[.)])[ \t]*+{_UNSEEN})?"
     r"(?:\[[ \t]++\]|［[ \u3000]*+］|☐)|[-+*]\[\])[ \t]++\S"
 )
 
@@ -35,7 +36,8 @@ def near_boxes(document: Document) -> Iterator[Diagnostic]:
         elif found["written"] == proper:
             advice = "It continues the text above it: indent it less, or add a blank line."
         else:
-            advice = f"Write `{proper}`."
+            is_plain = found["written"].expandtabs().isprintable()
+            advice = f"Write `{proper}`{'' if is_plain else ', without the invisible characters'}."
             fixes = (Fix("Make it a box", (Edit(span, proper),)),)
         message = f"This is not read as a box, so it is not run or ticked. {advice}"
         yield Diagnostic(span, "warning", "not-a-box", message, fixes)

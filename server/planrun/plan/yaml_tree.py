@@ -63,7 +63,13 @@ class YamlTree:
     def last_line(self, node: yaml.Node) -> int:
         # The end of a block lies at whatever follows it, so its last child is asked instead.
         while isinstance(node, yaml.CollectionNode) and not node.flow_style and node.value:
-            child = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
+            child = node.value[-1]
+            if isinstance(child, tuple):
+                key, value = child
+                # A value that is missing, or is an alias, does not stand after its key.
+                child = (
+                    value if value.value and value.start_mark.index > key.start_mark.index else key
+                )
             if child.start_mark.index <= node.start_mark.index:
                 break
             node = child

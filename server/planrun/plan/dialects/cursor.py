@@ -71,7 +71,7 @@ def _outline(document: Document, tree: YamlTree, node: yaml.Node) -> TaskOutline
         return None
     title = " ".join((content or label).split())
     line = tree.span_of(node).line
-    last = document.last_filled(line, max(tree.last_line(value) for _, value in fields.values()))
+    last = document.last_filled(line, tree.last_line(node))
     attributes = _attributes(tree, fields)
     box, unskip = _status(tree, fields, title, attributes)
     if "skip" in fields:
