@@ -17,6 +17,17 @@ def test_setup_runs_once_for_a_lane_and_again_when_a_lock_file_changes(project):
     assert lane.is_relative_to(project.env["XDG_STATE_HOME"])
 
 
+def test_work_in_a_folder_that_setup_or_copy_made_is_committed_and_litter_is_not(project):
+    project.commit({".gitignore": ".env\n"})
+    project.write({"conf/.env": "SECRET"})
+    settings = {"setup": ["mkdir -p gen; touch gen/tool"], "copy": ["conf/.env"]}
+    check = "check: `test -e conf/.env -a -e gen/tool && touch gen/litter`"
+    first, second = (f"shell: `touch {paths}`\n{check}" for paths in ("conf/a", "gen/b"))
+    project.run(tasks(first, second, settings=settings))
+
+    assert project.git("ls-files").split()[3:] == ["conf/a", "gen/b"]
+
+
 def test_a_failing_setup_blocks_with_its_output(project):
     plan = tasks("shell: `true`", settings={"setup": ['cat "$OUT/needed"']})
     assert "No such file" in project.run(plan, code=3)

@@ -31,7 +31,12 @@ class Contents:
 def dirty_paths(git: Git) -> list[str]:
     """Staged, changed and untracked files, but no new dependency or cache folders."""
     status = git.paths("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
-    return sorted({*(entry[3:] for entry in status), *_listed(git, "--others")})
+    return sorted({*(entry[3:] for entry in status), *addable(git)})
+
+
+def addable(git: Git) -> list[str]:
+    """The untracked files that a commit would take."""
+    return _listed(git, "--others")
 
 
 def changed_tracked(git: Git, commit: str) -> list[str]:

@@ -32,13 +32,14 @@ class LaneSite(Site):
         own_git_dir = self.tree.own_git_dir
         if own_git_dir is None:
             raise PlanrunError(f"The lane {self.path} was deleted, or is no longer a worktree.")
-        return worktree.contents(self.git, own_git_dir, base, {*leave, *self.record.installed})
+        return worktree.contents(self.git, own_git_dir, base, {*leave, *self.record.unignored})
 
     def show(self, commit: str, *, keep_outputs: bool = True) -> None:
         if self.tree.own_git_dir is None:
             if self.path.exists():
                 self.set_aside([""], self._aside / "broken")
-            self.record.setup, self.record.installed, self.record.outputs = None, [], []
+            self.record.setup, self.record.outputs = None, []
+            self.record.installed, self.record.unignored = [], []
             self.lane.save()
             self.tree.create(commit)
         elif not self.lane.inspected:
@@ -92,6 +93,7 @@ class LaneSite(Site):
         self.tree.reset(commit)
         made = worktree.untracked(self.git) - set(self.record.outputs)
         self.record.installed = sorted(p for p in made if not worktree.is_cache_folder(p))
+        self.record.unignored = worktree.addable(self.git)
         self.record.setup = stamp
         self.lane.save()
         return None
@@ -117,15 +119,29 @@ class LaneSite(Site):
         return self.lane.folder / "set-aside" / f"{self.job.run.origin.id}-{self.job.op}"
 
     def _strangers(self) -> list[str]:
+        """What lies here that is neither in the commit nor the lane's own."""
         known = {*self.record.installed, *self.record.outputs}
-        return [
-            path
-            for path in worktree.untracked(self.git)
-            if path not in known
-            and not (path.endswith("/") and any(kept.startswith(path) for kept in known))
-            # A link could lead to the user's own packages.
-            and (not path.endswith("/") or not worktree.is_dependency_folder(self.path, path))
-        ]
+        folders = tuple(path for path in known if path.endswith("/"))
+        strangers, mixed = [], False
+        for path in worktree.untracked(self.git):
+            is_folder = path.endswith("/")
+            # Never a link, which could lead to the user's own packages.
+            if is_folder and worktree.is_dependency_folder(self.path, path):
+                continue
+            holds_known = is_folder and any(kept.startswith(path) for kept in known)
+            if path in known or holds_known or path.startswith(folders):
+                mixed |= path not in known or is_folder
+            else:
+                strangers.append(path)
+        if mixed:
+            # Git lists a folder with nothing tracked in it as one entry, whoever made its files.
+            own, swept = set(self.record.unignored), tuple(strangers)
+            strangers += [
+                path
+                for path in worktree.addable(self.git)
+                if path not in own and not _within(path, swept)
+            ]
+        return strangers
 
     def _copy_files(self) -> None:
         home = Path(self.job.run.origin.home)
@@ -141,6 +157,7 @@ class LaneSite(Site):
                 name = f"{relative}/" if source.is_dir() else relative
                 if name not in self.record.installed:
                     self.record.installed.append(name)
+                    self.record.unignored = worktree.addable(self.git)
                     self.lane.save()
 
     def _save_what_was_found(self) -> None:
@@ -149,3 +166,9 @@ class LaneSite(Site):
         if head and (tree := self.contents(head).tree) != history.tree_of(self.git, head):
             found = history.commit_tree(self.git, tree, "Found in a lane\n", head, sign=False)
             history.keep(self.git, f"{self.job.refs}/found/{found[:12]}", found)
+
+
+def _within(path: str, entries: Collection[str]) -> bool:
+    return any(
+        path == entry or (entry.endswith("/") and path.startswith(entry)) for entry in entries
+    )

@@ -23,6 +23,8 @@ class LaneRecord:
     setup: str | None = None
     installed: list[str] = field(default_factory=list)
     """Untracked paths that setup or `copy` made."""
+    unignored: list[str] = field(default_factory=list)
+    """The files among those that git would add. They alone are kept out of commits."""
     outputs: list[str] = field(default_factory=list)
     """Ignored paths that this run's shell steps made."""
     run: str | None = None
@@ -76,7 +78,7 @@ def retire_lanes(places: Places, checkout: Checkout, run_id: str) -> None:
             with lock:
                 lane = Lane(int(folder.name), folder, read_record(folder), lock)
                 if _is_free(lane.record) and lane.tree(checkout).remove_if_clean(
-                    lane.record.installed
+                    lane.record.unignored
                 ):
                     _write_record(folder, LaneRecord())
 
