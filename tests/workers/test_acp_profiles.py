@@ -49,7 +49,9 @@ def test_signs_of_login_name_the_sign_and_not_the_secret(tmp_path):
 
 
 def test_the_versions_to_install_are_those_tested_and_documented():
-    tested = json.loads((ROOT / "tests/e2e/agents/package.json").read_text())["dependencies"]
+    pinned = json.loads((ROOT / "tests/e2e/agents/package.json").read_text())
+    [opencode] = set(pinned["optionalDependencies"].values())
+    tested = {**pinned["dependencies"], "opencode-ai": opencode}
     packages = {profile.package for profile in PROFILES.values()}
     assert {f"{name}@{version}" for name, version in tested.items()} <= packages
     assert all(package in (ROOT / "docs/agents.md").read_text() for package in packages)

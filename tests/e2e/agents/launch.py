@@ -67,10 +67,13 @@ AGENTS = {"claude": _claude, "codex": _codex, "opencode": _opencode}
 
 
 @contextmanager
-def real_agent(name, env, scratch, programs=HERE / "node_modules" / ".bin"):
+def real_agent(name, env, scratch, modules=HERE / "node_modules"):
     """Gives the `ScriptedModel`."""
-    program = programs / PROFILES[name].command[0]
-    assert program.exists(), f"The agents are not installed. Run `npm ci` in {HERE}."
+    # `opencode-ai` only picks a platform's package with an install script, so those are pinned.
+    folders = (modules / ".bin", *modules.glob("opencode-linux-*/bin"))
+    programs = (folder / PROFILES[name].command[0] for folder in folders)
+    program = next(filter(Path.exists, programs), None)
+    assert program, f"The agents are not installed. Run `npm ci` in {HERE}."
     unshare = shutil.which("unshare")
     assert unshare and subprocess.run([unshare, "-rn", "true"], check=False).returncode == 0, (
         "Real agents run only in a network of their own, and `unshare -rn` does not work here."
