@@ -30,14 +30,22 @@ from playwright.sync_api import Error as PlaywrightError
 
 Text = str | re.Pattern[str]
 
-TIMEOUT_S = 60
+TIMEOUT_S = 120
 EXIT_GRACE_S = 5
+
+_GET_CHROMIUM = "Install it with `apt-get install chromium`, or install Google Chrome."
+_GET_CODE_SERVER = (
+    "Install it with `micromamba create -p DIR -c conda-forge code-server=4.114`, "
+    "and link DIR/bin/code-server into a folder on PATH."
+)
 
 SETTINGS: dict[str, object] = {
     "workbench.startupEditor": "none",
     "workbench.tips.enabled": False,
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "chat.disableAIFeatures": True,
+    # The bundled extensions go by this setting, not by code-server's flag.
+    "telemetry.telemetryLevel": "off",
     "files.hotExit": "off",
     # code-server turns it on, which hides every bug that needs a dirty buffer.
     "files.autoSave": "off",
@@ -46,6 +54,13 @@ SETTINGS: dict[str, object] = {
     "editor.quickSuggestions": {"other": "off", "comments": "off", "strings": "off"},
     "editor.autoClosingBrackets": "never",
     "editor.autoClosingQuotes": "never",
+    # The rest only spares the processor, which also has to draw the window.
+    "git.enabled": False,
+    "breadcrumbs.enabled": False,
+    "editor.cursorBlinking": "solid",
+    "editor.folding": False,
+    "editor.links": False,
+    "editor.occurrencesHighlight": "off",
     "editor.minimap.enabled": False,
     "editor.stickyScroll.enabled": False,
 }
@@ -82,8 +97,8 @@ class VSCode:
     """One code-server with the extension installed, and one browser window on it.
 
     `env` is its whole environment, and so the language server's: nothing is inherited, and only
-    code-server's own folder, which holds its Node, is put first on PATH. Profile and log go in
-    `scratch`. With `trusted=False` a folder opens in Restricted Mode.
+    code-server's own Node is added to PATH. Profile and log go in `scratch`.
+    With `trusted=False` a folder opens in Restricted Mode.
     """
 
     page: Page
@@ -99,8 +114,9 @@ class VSCode:
     ) -> None:
         if re.search(r"\s", f"{scratch}{vsix}"):
             raise ValueError("code-server's launcher splits its arguments: use paths with no space")
-        self._code_server = _require("code-server")
-        self._chromium = _require("chromium", "chromium-browser", "google-chrome")
+        # The launcher looks for its files beside the name that it was called by.
+        self._code_server = os.path.realpath(_require(_GET_CODE_SERVER, "code-server"))
+        self._chromium = _require(_GET_CHROMIUM, "chromium", "chromium-browser", "google-chrome")
         self._scratch = scratch.resolve()
         self._vsix = vsix.resolve()
         self._trusted = trusted
@@ -108,7 +124,7 @@ class VSCode:
         self._env = {"HOME": str(self._scratch / "home"), **env, "EXTENSIONS_GALLERY": "{}"}
         # Without this, VS Code lets a login shell replace the environment that it was given.
         self._env["VSCODE_CLI"] = "1"
-        folders = [str(Path(self._code_server).parent), env.get("PATH", os.defpath)]
+        folders = [str(self._scratch / "bin"), env.get("PATH", os.defpath)]
         self._env["PATH"] = os.pathsep.join(folders)
         self._cleanup = ExitStack()
         self._address = ""
@@ -149,6 +165,10 @@ class VSCode:
         user.mkdir(parents=True, exist_ok=True)
         Path(self._env["HOME"]).mkdir(parents=True, exist_ok=True)
         (user / "settings.json").write_text(json.dumps(self._settings, indent=2))
+        node, link = Path(self._code_server).with_name("node"), self._scratch / "bin" / "node"
+        if node.exists() and not link.exists():
+            link.parent.mkdir()
+            link.symlink_to(node)
         result = subprocess.run(
             self._command("--install-extension", str(self._vsix), "--force"),
             env=self._env,
@@ -205,6 +225,8 @@ class VSCode:
             query["payload"] = json.dumps([["openFile", uri]])
         self.page.goto(f"{self._address}?{urlencode(query)}")
         self.page.locator(".monaco-workbench .statusbar-item").first.wait_for()
+        # With no GPU, the status bar's spinner would keep a core busy.
+        self.page.add_style_tag(content=".codicon { animation: none !important; }")
         if file:
             self._wait_for_tab(file)
 
@@ -224,7 +246,8 @@ class VSCode:
         editor = self.page.locator(".workspace-trust-editor")
         editor.get_by_role("button", name=re.compile(r"^Trust\b(?! Parent)")).first.click()
         self.page.locator(".workspace-trust-editor.trusted").wait_for()
-        self.run_command("View: Close Editor")
+        self.page.locator(".monaco-modal-editor-block .action-label.codicon-close").first.click()
+        editor.wait_for(state="hidden")
 
     def screenshot(self, path: Path) -> None:
         self.page.screenshot(path=path)
@@ -285,6 +308,19 @@ class VSCode:
             arg=[_EDITOR, marks],
         )
 
+    def wait_for_squiggle(self, severity: str) -> None:
+        self.page.locator(f"{_EDITOR} .squiggly-{severity}").first.wait_for()
+
+    def peek_problem(self) -> str:
+        """The message of the next diagnostic after the cursor."""
+        widget = self.page.locator(f"{_EDITOR} .marker-widget")
+        self.press("F8")
+        message = widget.inner_text()
+        # Escape would go to a notification first.
+        self.page.locator(f"{_EDITOR} .peekview-actions .codicon-close").click()
+        widget.wait_for(state="hidden")
+        return message
+
     def is_dirty(self) -> bool:
         return self.page.locator(".tab.dirty").count() > 0
 
@@ -311,6 +347,10 @@ class VSCode:
             return "amber"
         return "red" if "error-kind" in classes else None
 
+    def wait_for_status_colour(self, colour: str) -> None:
+        kind = {"amber": "warning-kind", "red": "error-kind"}[colour]
+        expect(self.status_item).to_have_class(re.compile(kind), timeout=TIMEOUT_S * 1000)
+
     def wait_for_status(self, text: Text) -> None:
         expect(self.status_item).to_contain_text(text, timeout=TIMEOUT_S * 1000)
 
@@ -327,6 +367,10 @@ class VSCode:
 
     def notifications(self) -> list[str]:
         return self.page.locator(".notification-list-item-message").all_inner_texts()
+
+    def show_notifications(self) -> None:
+        """Bring back those that have left the screen."""
+        self.page.locator('.statusbar-item[id="status.notifications"] a').dispatch_event("click")
 
     def click_notification(self, button: str, *, message: Text = "") -> None:
         items = self.page.locator(".notification-list-item", has_text=message)
@@ -345,7 +389,14 @@ class VSCode:
         self.pick(re.compile(f"^{re.escape(title)}$"))
 
     def pick(self, label: Text) -> None:
-        self.page.locator(".quick-input-list .label-name", has_text=label).first.click()
+        self.wait_for_choice(label).click()
+        # Left there, the pointer would rest on the tab, whose tooltip covers the first lenses.
+        self.page.mouse.move(0, 0)
+
+    def wait_for_choice(self, label: Text) -> Locator:
+        found = self.page.locator(".quick-input-list .label-name", has_text=label).first
+        found.wait_for()
+        return found
 
     def answer(self, text: str, *, prompt: Text) -> None:
         """Fill in the input box that asks `prompt`."""
@@ -354,11 +405,11 @@ class VSCode:
         self._quick_input.press("Enter")
 
 
-def _require(*names: str) -> str:
+def _require(advice: str, *names: str) -> str:
     for name in names:
         if found := shutil.which(name):
             return found
-    raise FileNotFoundError(f"{names[0]} is not on PATH. Install it to run the browser tests.")
+    raise FileNotFoundError(f"{names[0]} is not on PATH, and the browser tests need it. {advice}")
 
 
 def _follow_output(output: IO[str], log: Path, address: Future[str]) -> None:
