@@ -56,6 +56,8 @@ if [ -x "${editor%/*}/node" ]; then
 fi
 # Keeps a login shell from replacing PATH.
 export VSCODE_CLI=1
+# The demo needs no marketplace, and code-server would otherwise call one.
+export EXTENSIONS_GALLERY='{}'
 
 # The editor has a terminal, and other users of this machine can reach loopback too.
 password=$("$PWD/.venv/bin/python" -c 'import secrets; print(secrets.token_hex(8))')
