@@ -41,4 +41,4 @@ $(INSTALLED_FOR_TESTS): $(INSTALLED)
 	@touch $@
 
 %/node_modules/.package-lock.json: %/package-lock.json
-	OPENSPEC_TELEMETRY=0 npm --prefix $* ci
+	npm --prefix $* ci --ignore-scripts

@@ -57,7 +57,7 @@ PACKAGE = '[build-system]\n[project.optional-dependencies]\ntest = ["x"]\ndocs =
     ],
 )
 def test_setup(tmp_path, files, last_command):
-    commands = detect_setup(lay_out(tmp_path, files), tmp_path, str(tmp_path / "bin"))
+    commands = detect_setup(lay_out(tmp_path, files), tmp_path, str(tmp_path / "bin"), ["pytest"])
 
     assert (commands[-1] if commands else None) == last_command
 

@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from tests.runtime.test_permissions import acp, decisions
 from tests.support.project import tasks
 
 
@@ -23,11 +22,11 @@ def test_in_the_ai_mode_the_advice_applies_in_time_and_no_advice_is_a_denial(pro
         "advisor:2": [{"say": "Who can say?"}],
         "*": [{"sh": "touch f$PLANRUN_TASK"}, {"run": "touch asked$PLANRUN_TASK"}],
     }
-    acp(project, script, 'timeout = "25s"\nretries = 0')
+    project.acp_agent(script, 'timeout = "25s"\nretries = 0')
     project.run(tasks("check: `true`", "check: `true`"), "--approval", "ai")
 
     assert project.git("ls-files").split()[2:] == ["asked1", "f1", "f2"]
-    assert decisions(project) == [
+    assert project.decisions() == [
         "Task 1: allowed by the ai's advice: run: touch asked1",
         "Task 2: denied by the ai mode, with no suggestion: run: touch asked2",
     ]

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.e2e.agents.launch import real_agent
 from tests.support.machine import wait_for
 from tests.support.project import held_until, tasks
 
@@ -176,3 +177,24 @@ def test_trust_questions_a_failure_and_the_palette(project, launch, screenshot):
 
     code.click_lens("Changes", above="Task 3")
     code.wait_for_line("+draft")
+
+
+def test_a_real_agents_request_is_approved_with_a_click(project, launch, screenshot):
+    project.commit({"PLAN.md": tasks("check: `test -e made`")})
+    project.user_settings('agent = "codex"\nreview = "off"\n')
+    with real_agent("codex", project.env, project.scratch) as model:
+        model.script = {"developer": [{"run": "touch made"}]}
+        code = launch()
+        code.open(project.root, "PLAN.md")
+        code.click_lens("Run plan")
+        code.pick("Ask me about commands")
+
+        code.notification("touch made")
+        code.wait_for_status_colour("amber")
+        code.wait_for_lens("Always allow", above="Task 1")
+        screenshot(code, "request")
+        code.click_lens("Approve", above="Task 1")
+
+        code.wait_for_status("completed · 1/1")
+    assert project.decisions() == ["Task 1: allowed by Tester: run: touch made"]
+    assert (project.root / "made").exists()

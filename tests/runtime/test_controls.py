@@ -71,7 +71,9 @@ def test_rollback_undoes_a_task_and_its_dependants_and_keeps_the_rest(project):
 
 
 def test_landed_work_is_reverted_never_rewritten(project):
-    plan = tasks("shell: `touch a`", "dependsOn: []\nshell: `touch b`")
+    plan = tasks(
+        "shell: `touch a`", "dependsOn: []\nshell: `touch b`", "dependsOn: [1]\nshell: `touch c`"
+    )
     project.run(plan, "--task", "1")
     project.run()
     landed = project.git("rev-parse", "HEAD")
@@ -79,7 +81,7 @@ def test_landed_work_is_reverted_never_rewritten(project):
     project.planrun("rollback", "PLAN.md", "1")
 
     assert project.git("ls-files").split()[2:] == ["b"]
-    assert (project.ticks(), project.is_clean()) == (" x", True)
+    assert (project.ticks(), project.is_clean()) == (" x ", True)
     project.git("merge-base", "--is-ancestor", landed, "HEAD")
 
 
@@ -132,8 +134,7 @@ def test_an_edit_to_a_command_is_held_and_a_removed_task_is_discarded(project):
 def test_retry_uses_the_command_that_was_mended(project):
     project.run(tasks("shell: `touch wrong; false`"), code=1)
     project.edit("touch wrong; false", "touch right")
-    project.planrun("retry", "1")
-    project.planrun("watch")
+    project.run()
 
     assert project.git("ls-files").split()[2:] == ["right"]
 
@@ -149,3 +150,77 @@ def test_work_that_conflicts_with_newer_work_goes_back_to_its_agent(project):
     assert "conflict with newer work in a" in project.prompt(1, attempt=2)
     assert {"<<<<<<<", "shell", "agent"} <= set(project.lines_in("seen"))
     assert project.states() == ["needs_approval", "done"]
+
+
+def test_a_check_or_gate_added_to_a_running_task_applies_to_it(project):
+    project.run(tasks(f"shell: `{held_until('step')}`"), "--detach")
+    project.begun("step")
+    project.edit("Part 1\n", "Part 1\ncheck: `false`\n")
+    project.release("step")
+    assert "waits to be adopted" in project.planrun("watch", code=3)
+
+    project.planrun("amend")
+    assert "`false` failed" in project.planrun("watch", code=1)
+
+
+def test_a_plan_that_was_saved_with_an_error_or_new_checks_holds_the_run(project):
+    project.run(tasks(GATE, "shell: `true`"), code=3)
+    project.edit("Part 2\n", "Part 2\ndependsOn: [9]\n")
+    project.planrun("approve", "1")
+    assert "The plan has an error" in project.planrun("watch", code=3)
+    assert project.view().tasks[0].attempts == 0
+
+    project.edit("dependsOn: [9]\n", "")
+    project.edit("# Plan\n", '# Plan\n\n## Validation Commands\n\n- `touch "$OUT/checked"`\n')
+    assert "checks were edited" in project.run(code=3)
+    project.planrun("amend")
+    project.planrun("watch")
+    assert (project.out / "checked").exists()
+
+
+def test_a_failed_task_that_the_user_ticks_or_skips_by_hand_is_not_run_again(project):
+    step = 'dependsOn: []\nshell: `echo x >> "$OUT/ran"; false`'
+    project.run(tasks(step, step), code=1)
+    project.edit("[ ] Do part 1", "[x] Do part 1")
+    project.edit("Part 2\n", "Part 2\nskip: not now\n")
+    project.run()
+
+    assert [(task.state, task.verified) for task in project.view().tasks] == [
+        ("done", False),
+        ("skipped", False),
+    ]
+    assert project.lines_in("ran") == ["x", "x"]
+
+
+def test_a_rollback_only_freezes_a_step_that_it_does_not_undo(project):
+    step = f'dependsOn: []\nshell: `echo x >> "$OUT/ran"; {held_until("step")}; touch b`'
+    project.run(tasks("shell: `touch a`", step), "--detach")
+    project.begun("step")
+    project.planrun("rollback", "1")
+    project.planrun("skip", "1")
+    project.release("step")
+    project.planrun("resume")
+
+    assert (project.lines_in("ran"), project.git("ls-files").split()[2:]) == (["x"], ["b"])
+
+
+def test_a_binary_conflict_is_never_taken_for_success(project):
+    project.commit({"image": b"\0old"})
+    project.run(tasks("shell: `printf '\\0run' > image`\ncheck: `test -e ok`"), code=1)
+    project.commit({"image": b"\0mine", "ok": ""})
+
+    assert "conflict with newer work in image" in project.run(code=1)
+
+
+def test_an_approved_step_has_the_runs_environment_and_a_retry_has_the_callers(project):
+    plan = tasks(
+        'confirm: yes\nshell: `echo "$TARGET" > a`', 'dependsOn: []\nshell: `test "$TOKEN"`', GATE
+    )
+    project.run(plan, code=3, env={"TARGET": "staging"})
+    project.planrun("approve", "1")
+    project.planrun("watch", code=1)
+    project.planrun("retry", "2", env={"TOKEN": "t"})
+    project.planrun("watch", code=3)
+
+    assert project.git("show", f"{project.view().branch}:a") == "staging"
+    assert project.states() == ["done", "done", "needs_approval"]

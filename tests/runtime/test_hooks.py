@@ -55,3 +55,12 @@ def test_the_subject_follows_the_style_of_recent_commits(project):
     project.run(tasks("shell: `true`").replace("Part 1", "Fix the API."))
 
     assert project.subjects()[-1] == "fix: fix the API"
+
+
+def test_a_step_is_not_repeated_because_a_hook_mended_its_files_and_failed(project):
+    project.commit({"PLAN.md": tasks('shell: `echo x >> "$OUT/ran"; echo ugly > a`')})
+    project.hook("pre-commit", "if grep -q ugly a; then echo neat > a; exit 1; fi")
+    project.run(code=1)
+    project.run()
+
+    assert (project.lines_in("ran"), project.read("a")) == (["x"], "neat\n")

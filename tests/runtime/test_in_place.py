@@ -16,6 +16,7 @@ def test_it_works_and_checks_in_the_checkout_and_lands_each_task(project):
     project.planrun("watch")
 
     assert (project.ticks(), project.is_clean(), project.lanes()) == ("xx", True, [])
+    assert "during a check are in" in project.view().remarks[0]
 
 
 def test_a_rollback_shows_in_the_checkout_at_once(project):
@@ -38,6 +39,8 @@ def test_an_agent_there_cannot_excuse_itself_by_editing_the_plan(project):
     project.run(tasks("", "", settings={"checks": ["true"]}), "--in-place")
 
     assert project.subjects()[2:6] == ["own 1", "Part 1", "own 2", "Part 2"]
+    project.planrun("rollback", "PLAN.md", "2")
+    assert project.git("ls-files").split()[2:] == ["f1"]
 
 
 def test_a_switched_branch_is_a_question(project):
@@ -65,3 +68,11 @@ def test_it_can_work_in_another_worktree(project):
     assert ((side / "a").exists(), (project.root / "a").exists()) == (True, False)
     assert (side / "PLAN.md").read_text() == project.read()
     assert (project.ticks(), project.git("-C", side, "status", "--porcelain")) == ("x", "")
+
+
+def test_a_checkout_task_leaves_the_users_files_where_they_are_and_says_what_it_left_out(project):
+    project.write({"README.md": "mine\n"})
+    project.run(tasks("where: checkout\nshell: `echo more >> README.md`\ncheck: `touch notes.txt`"))
+
+    assert "README.md: it changed during the task" in project.view().tasks[0].detail
+    assert project.git("status", "--porcelain").split() == ["M", "README.md", "??", "notes.txt"]

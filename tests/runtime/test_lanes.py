@@ -88,3 +88,14 @@ def test_a_lane_that_was_deleted_locked_or_edited_is_recovered_without_loss(proj
     assert project.states() == ["done", "done", "done", "needs_approval"]
     found = project.git("for-each-ref", "--format=%(refname)", "refs/planrun/*/found/*")
     assert project.git("show", f"{found}:tinkering") == "mine"
+
+
+def test_a_package_that_an_agent_only_installed_cannot_make_a_check_pass(project):
+    settings = {"setup": ["mkdir -p node_modules; touch node_modules/listed"], "retries": 0}
+    project.agent("touch a node_modules/unlisted")
+    said = project.run(
+        tasks("check: `cd node_modules; cat listed unlisted`", settings=settings), code=1
+    )
+
+    assert "cat: unlisted" in said
+    assert "cat: listed" not in said

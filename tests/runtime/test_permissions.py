@@ -1,24 +1,10 @@
 import json
 from pathlib import Path
 
-from tests.support.acp_agent import command_for
 from tests.support.machine import wait_for
 from tests.support.project import held_until, tasks
 
 PLAN = tasks("check: `true`")
-
-
-def acp(project, script, settings=""):
-    command = json.dumps(command_for(script, project.scratch / "script.json"))
-    project.user_settings(
-        f'# Mine\nagent = "acp"\nreview = "off"\n{settings}\n'
-        f'[agents.acp]\nprotocol = "acp"\ncommand = {command}\n'
-    )
-
-
-def decisions(project):
-    entries = json.loads(project.planrun("log", "--json"))["entries"]
-    return [entry["text"] for entry in entries if entry["type"] == "permission-decided"]
 
 
 def test_requests_wait_for_a_person_and_every_decision_is_on_record(project):
@@ -31,7 +17,7 @@ def test_requests_wait_for_a_person_and_every_decision_is_on_record(project):
         {"run": "true && rm a.txt"},
         {"edit": "../outside", "text": "a"},
     ]
-    acp(project, steps, 'deny = ["rm"]')
+    project.acp_agent(steps, 'deny = ["rm"]')
 
     assert "It asks to run: touch once" in project.run(PLAN, code=3)
     run = project.status()
@@ -46,7 +32,7 @@ def test_requests_wait_for_a_person_and_every_decision_is_on_record(project):
     assert project.git("ls-files").split() == ["PLAN.md", "README.md", "a.txt", "always", "once"]
     assert project.read("always") == "x\nx\n"
     assert "use another name" in project.prompt(1)
-    assert [line.split(":")[1].strip() for line in decisions(project)] == [
+    assert [line.split(":")[1].strip() for line in project.decisions()] == [
         "allowed by rule",
         "allowed by Tester",
         "denied by Tester",
@@ -61,8 +47,7 @@ def test_requests_wait_for_a_person_and_every_decision_is_on_record(project):
 
 
 def test_all_that_is_queued_can_be_allowed_and_the_mode_changed(project):
-    acp(
-        project,
+    project.acp_agent(
         [{"together": [{"run": "touch a"}, {"edit": "b", "text": "new\n"}]}, {"run": "touch c"}],
     )
     project.run(PLAN, "--approval", "ask", "--detach")
@@ -76,7 +61,9 @@ def test_all_that_is_queued_can_be_allowed_and_the_mode_changed(project):
 
 
 def test_in_the_ai_mode_a_suggestion_is_shown_and_the_user_can_overrule_it(project):
-    acp(project, {"advisor": [{"say": "Hm.\nDENY: it is not needed"}], "*": [{"run": "touch a"}]})
+    project.acp_agent(
+        {"advisor": [{"say": "Hm.\nDENY: it is not needed"}], "*": [{"run": "touch a"}]}
+    )
     project.run(PLAN, "--approval", "ai", "--detach")
     wait_for(
         lambda: "to be denied in 30 s: it is not needed" in project.view().tasks[0].detail, "advice"
@@ -90,7 +77,7 @@ def test_in_the_ai_mode_a_suggestion_is_shown_and_the_user_can_overrule_it(proje
 
 def test_an_agent_that_lost_its_controller_is_stopped_and_its_work_carried_on(project):
     first = [{"edit": "half", "text": "1"}, {"run": "touch never"}]
-    acp(project, {"developer:1:1": first, "*": [{"sh": "cp half whole"}]}, "retries = 0")
+    project.acp_agent({"developer:1:1": first, "*": [{"sh": "cp half whole"}]}, "retries = 0")
     project.run(PLAN, code=3)
     project.kill_controller()
     assert project.view().state == "interrupted"
@@ -128,7 +115,9 @@ def test_a_deviation_shows_at_once_and_can_be_a_gate(project):
 
 
 def test_spending_is_shown_and_a_budget_pauses_the_run(project):
-    acp(project, [{"sh": "touch f$PLANRUN_TASK"}, {"usage": [100, 20], "cost": 0.75}], "budget = 1")
+    project.acp_agent(
+        [{"sh": "touch f$PLANRUN_TASK"}, {"usage": [100, 20], "cost": 0.75}], "budget = 1"
+    )
     assert "budget of $1 is spent" in project.run(tasks(*["check: `true`"] * 3), code=3)
     run = project.status()
     assert (run["state"], run["spent"]["usd"]) == ("paused", 1.5)
@@ -141,7 +130,7 @@ def test_spending_is_shown_and_a_budget_pauses_the_run(project):
 
 def test_trouble_spends_no_retry_and_another_agent_can_stand_in_once(project):
     login = [{"error": -32000, "message": "Authentication required"}]
-    acp(project, login, 'retries = 0\n[agents.other]\ncommand = ["touch", "made"]')
+    project.acp_agent(login, 'retries = 0\n[agents.other]\ncommand = ["touch", "made"]')
     assert "log" in project.run(tasks("check: `true`", "check: `true`"), code=3).lower()
 
     project.planrun("resume", "--agent", "other", code=3)
@@ -150,6 +139,6 @@ def test_trouble_spends_no_retry_and_another_agent_can_stand_in_once(project):
 
 def test_a_transient_error_is_retried_on_a_count_of_its_own(project):
     broken = [{"error": -32603, "message": "Overloaded", "data": {"errorKind": "server_error"}}]
-    acp(project, {"developer:1:1": broken, "*": [{"sh": "touch a"}]}, "retries = 0")
+    project.acp_agent({"developer:1:1": broken, "*": [{"sh": "touch a"}]}, "retries = 0")
 
     assert "will try again" in project.run(PLAN)

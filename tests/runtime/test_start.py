@@ -72,3 +72,9 @@ def test_two_starts_at_once_make_one_run(project):
     assert project.sh("sh", "-c", both).stdout.splitlines()[-1] == "3 3"
     assert project.lines_in("ran") == ["x"]
     assert len(project.git("branch", "--list", "planrun/*").splitlines()) == 1
+
+
+def test_a_checkout_task_can_be_the_one_that_mends_a_failing_check(project):
+    project.run(tasks("where: checkout\nshell: `touch green`", settings=RED), "--allow-failing")
+
+    assert project.view().state == "completed"

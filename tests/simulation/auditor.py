@@ -103,6 +103,10 @@ class Auditor:
         if run.origin.in_place or any(run.in_checkout(task) and not task.landed for task in done):
             return
         test_first = any(task.spec.expect_fail for task in done) and not run.whole
-        assert effect.commit in self._passed or test_first, "landed without the final checks"
+        midway = any(run.wants(task) and not task.settled for task in run.tasks.values())
+        excused = test_first or (
+            midway and (self._may_fail or any(t.spec.expect_fail for t in done))
+        )
+        assert effect.commit in self._passed or excused, "landed without the final checks"
         if all(task.settled for task in run.tasks.values()):
             assert not self._unreviewed, "landed without the review"

@@ -9,6 +9,7 @@ import psutil
 
 from planrun.service.repository import Repository
 from planrun.service.run_views import view_of
+from tests.support.acp_agent import command_for
 from tests.support.machine import wait_for
 
 PASSING_REVIEW = """report "{\\"commit\\": \\"$PLANRUN_COMMIT\\", \\"findings\\": []}" """
@@ -111,6 +112,18 @@ class Project:
             f'agent = "scripted"\n{settings}\n'
             f'[agents.scripted]\nprotocol = "command"\ncommand = ["sh", "{script}"]\n'
         )
+
+    def acp_agent(self, script, settings=""):
+        """See `acp_agent.py` for scripts. There is no review unless a test turns it back on."""
+        command = json.dumps(command_for(script, self.scratch / "script.json"))
+        self.user_settings(
+            f'# Mine\nagent = "acp"\nreview = "off"\n{settings}\n'
+            f'[agents.acp]\nprotocol = "acp"\ncommand = {command}\n'
+        )
+
+    def decisions(self):
+        entries = json.loads(self.planrun("log", "--json"))["entries"]
+        return [entry["text"] for entry in entries if entry["type"] == "permission-decided"]
 
     def user_settings(self, text):
         path = Path(self.env["XDG_CONFIG_HOME"], "planrun", "config.toml")

@@ -13,6 +13,7 @@ const TASK_COMMANDS = {
   "planrun.approveTask": "planrun.approve",
   "planrun.rejectTask": "planrun.reject",
   "planrun.retryTask": "planrun.retry",
+  "planrun.rollBackTask": "planrun.rollback",
   "planrun.showTaskLog": "planrun.log",
   "planrun.showTaskDiff": "planrun.diff",
 };
@@ -24,6 +25,10 @@ const PLAN_COMMANDS = {
   "planrun.cancelRun": "planrun.cancel",
   "planrun.landRun": "planrun.land",
   "planrun.amendRun": "planrun.amend",
+  "planrun.giveInstruction": "planrun.say",
+  "planrun.verifyTicks": "planrun.verify",
+  "planrun.recoverRun": "planrun.recover",
+  "planrun.cleanUp": "planrun.cleanup",
 };
 
 export function registerPalette(store: PlanStore, runner: ActionRunner): vscode.Disposable {

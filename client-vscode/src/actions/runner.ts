@@ -12,6 +12,7 @@ const SAVE_FIRST = new Set([
   "planrun.retry",
   "planrun.resume",
   "planrun.approve",
+  "planrun.verify",
 ]);
 
 /** The one way to the server's commands, for lenses, code actions, buttons and the palette. */

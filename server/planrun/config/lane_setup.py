@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +33,8 @@ _DEVELOPMENT_EXTRAS = ("dev", "test", "tests", "testing")
 _REQUIREMENTS = ("requirements.txt", "requirements-dev.txt", "requirements-test.txt")
 
 
-def detect_setup(lane: Path, checkout: Path, search_path: str) -> list[str]:
-    return [*_python(lane, checkout, search_path), *_node(lane)]
+def detect_setup(lane: Path, checkout: Path, search_path: str, checks: Sequence[str]) -> list[str]:
+    return [*_python(lane, checkout, search_path, checks), *_node(lane)]
 
 
 def _node(lane: Path) -> list[str]:
@@ -52,7 +53,7 @@ def _node(lane: Path) -> list[str]:
     return ["npm ci" if locked else "npm install --no-package-lock"]
 
 
-def _python(lane: Path, checkout: Path, search_path: str) -> list[str]:
+def _python(lane: Path, checkout: Path, search_path: str, checks: Sequence[str]) -> list[str]:
     pyproject = table_of(lane / "pyproject.toml")
     optional = section(pyproject, "project", "optional-dependencies")
     extras = [name for name in _DEVELOPMENT_EXTRAS if name in optional]
@@ -65,7 +66,8 @@ def _python(lane: Path, checkout: Path, search_path: str) -> list[str]:
     wanted += _development_groups(pyproject)
     packaged = "build-system" in pyproject or (lane / "setup.py").is_file()
     declared = bool(wanted) or packaged or "project" in pyproject
-    if uses_pytest(lane) and (declared or not shutil.which("pytest", path=search_path)):
+    lacks_pytest = "pytest" in " ".join(checks) and not shutil.which("pytest", path=search_path)
+    if uses_pytest(lane) and (declared or lacks_pytest):
         wanted.append("pytest")
     elif not declared:
         return []

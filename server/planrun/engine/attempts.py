@@ -76,8 +76,10 @@ def _on_worked(change: Change, task: TaskRun, worked: fx.Worked) -> None:
 
 
 def _on_refused(change: Change, task: TaskRun, refused: fx.Refused) -> None:
-    if refused.work or refused.drop_work:
-        change.emit(ev.WorkSaved(task.key, refused.work))
+    if refused.drop_work:
+        change.emit(ev.WorkSaved(task.key, None))
+    elif refused.work:
+        change.emit(ev.WorkSaved(task.key, refused.work, task.worker_finished, task.report))
     _fail(change, task, refused.reason, refused.detail, step_succeeded=task.worker_finished)
 
 

@@ -53,6 +53,9 @@ class PlanRead:
     entries: tuple[Entry, ...] = ()
     """Those that are new or changed."""
     order: tuple[str, ...] = ()
+    error: str = ""
+    """Why the plan cannot be understood. Whatever the user meant by it has not been taken up."""
+    written_checks: str = ""
     type: Literal["plan-read"] = "plan-read"
 
 
@@ -213,6 +216,8 @@ class ChecksPassed:
     commands: tuple[str, ...]
     final: bool
     all_passed: bool
+    for_now: bool = False
+    """Failures were excused only because tasks remain."""
     type: Literal["checks-passed"] = "checks-passed"
 
 

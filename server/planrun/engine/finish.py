@@ -28,7 +28,11 @@ def completes_plan(run: Run) -> bool:
 def is_over(run: Run) -> bool:
     """Whether the work is complete. It may still wait to land."""
     held = run.hold is not None and run.hold.kind != "landing"
-    return is_due(run) and run.checked == run.head and not held
+    return (
+        is_due(run)
+        and run.checked == run.head
+        and not (held or run.plan_error or run.checks_edited)
+    )
 
 
 def has_findings(run: Run) -> bool:
@@ -76,7 +80,7 @@ def _is_vetted(change: Change, *, review: bool) -> bool:
         change.begin(fx.Record(run.text_version))
     elif review and run.policy.review and run.unreviewed:
         change.begin(fx.Review(run.head))
-    elif run.checked != run.head:
+    elif run.checked != run.head and (is_due(run) or run.checked_for_now != run.head):
         change.begin(fx.CheckHead(run.head))
     else:
         return True
@@ -113,12 +117,15 @@ def on_reviewed(change: Change, commit: str, outcome: fx.Reviewed) -> None:
 def on_checked(change: Change, commit: str, results: Sequence[CheckResult]) -> None:
     run = change.run
     failed = [result for result in results if result.status == "failed"]
+    for_now = bool(failed) and not is_due(run)
     if failed and not _red_on_purpose(run, failed):
         detail = "\n\n".join(f"$ {result.command}\n{result.output}" for result in failed)
         _hand_on(change, "checks", f"At the finish: {describe_failure(failed[0])}", detail)
         return
     passed = tuple(result.command for result in results if result.status == "passed")
-    change.emit(ev.ChecksPassed(commit, passed, final=True, all_passed=all_pass(results)))
+    change.emit(
+        ev.ChecksPassed(commit, passed, final=True, all_passed=all_pass(results), for_now=for_now)
+    )
 
 
 def _red_on_purpose(run: Run, failed: Sequence[CheckResult]) -> bool:
@@ -128,7 +135,9 @@ def _red_on_purpose(run: Run, failed: Sequence[CheckResult]) -> bool:
         for task in run.tasks.values()
         for caveat in (task.verdict.caveats if task.verdict else ())
     )
-    partial = not run.whole and not completes_plan(run)
+    if not is_due(run) and all(result.command in run.tolerated for result in failed):
+        return True
+    partial = not is_due(run) or not completes_plan(run)
     return test_first and partial and all(result.source == "plan" for result in failed)
 
 

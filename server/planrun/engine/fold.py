@@ -240,7 +240,7 @@ def _read_plan(run: Run, event: ev.PlanRead) -> None:
     if event.text != run.user_text:
         run.user_text, run.plan_text = event.text, event.text
         run.text_version += 1
-    run.title = event.title
+    run.title, run.plan_error, run.written_checks = event.title, event.error, event.written_checks
     for entry in event.entries:
         known = run.tasks.get(entry.key)
         run.tasks[entry.key] = replace(known, entry=entry) if known else TaskRun(entry)
@@ -279,7 +279,7 @@ def _accept(run: Run, event: ev.TaskAccepted) -> None:
     task = run.tasks[event.task]
     _move(run, task.key, Phase.DONE)
     _update(run, task.key, commit=event.commit, verdict=event.verdict, undone=())
-    _update(run, task.key, failure="", failure_detail="")
+    _update(run, task.key, failure="", failure_detail="", accepted_at=run.changed_at)
     reviewed_alone = run.policy.review_tasks and task.review is not None and not task.entry.mends
     run.unreviewed |= task.spec.kind == "agent" and task.worker_finished and not reviewed_alone
     if candidate := task.candidate:
@@ -291,7 +291,9 @@ def _accept(run: Run, event: ev.TaskAccepted) -> None:
 
 def _pass_checks(run: Run, event: ev.ChecksPassed) -> None:
     run.tolerated -= set(event.commands)
-    if event.final:
+    if event.for_now:
+        run.checked_for_now = event.commit
+    elif event.final:
         run.checked = event.commit
     if not event.all_passed:
         return

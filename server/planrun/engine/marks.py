@@ -14,7 +14,7 @@ def marks_of(run: Run) -> dict[str, Mark]:
     """
     marks: dict[str, Mark] = {}
     for key, task in run.tasks.items():
-        if task.entry.mends:
+        if task.entry.mends or (task.phase is Phase.TICKED and not task.skips):
             continue
         spec, name = task.spec, f"{key}@{task.attempts}"
         if task.verdict and (task.landed or not run.cancelled):

@@ -44,7 +44,7 @@ MOVES: dict[Phase, frozenset[Phase]] = {
     # Only a rollback takes an acceptance back.
     Phase.DONE: frozenset({Phase.PENDING, Phase.DISCARDED}),
     # To VERIFY when a shell step succeeded and only its checks are repeated.
-    Phase.FAILED: frozenset({Phase.VERIFY, *_GIVEN_UP}),
+    Phase.FAILED: frozenset({Phase.VERIFY, Phase.TICKED, *_GIVEN_UP}),
     Phase.SKIPPED: frozenset({Phase.PENDING, Phase.DISCARDED}),
     Phase.TICKED: frozenset({Phase.PENDING, Phase.DISCARDED}),
     Phase.DISCARDED: frozenset({Phase.PENDING}),

@@ -25,7 +25,8 @@ def revise(change: Change, plan: Plan, title: str, adopt: Collection[str] | bool
     """`adopt` names the tasks whose edits a person has agreed to; True means all."""
     run = change.run
     if plan.errors:
-        change.emit(ev.PlanRead(title, plan.text))
+        error = f"Line {plan.errors[0].span.line + 1}: {plan.errors[0].message}"
+        change.emit(ev.PlanRead(title, plan.text, error=error))
         return
     keys = _keys_for(run, plan)
     before = dict(run.tasks)
@@ -40,7 +41,8 @@ def revise(change: Change, plan: Plan, title: str, adopt: Collection[str] | bool
             ticked = known.entry.ticked
         entries.append(_entry(known, Entry(key, task.spec, needs, ticked=ticked), agreed))
     changed = tuple(e for e in entries if e.key not in before or before[e.key].entry != e)
-    change.emit(ev.PlanRead(title, plan.text, changed, tuple(entry.key for entry in entries)))
+    order = tuple(entry.key for entry in entries)
+    change.emit(ev.PlanRead(title, plan.text, changed, order, written_checks=written_checks(plan)))
 
     for entry in changed:
         if entry.key in before:
@@ -50,6 +52,11 @@ def revise(change: Change, plan: Plan, title: str, adopt: Collection[str] | bool
         _follow_file(change, plan.tasks, keys)
     if changed:
         widen(change, whole=False, picks=[k for k in run.picked if not run.tasks[k].settled])
+
+
+def written_checks(plan: Plan) -> str:
+    in_front_matter = (plan.settings or {}).get("checks")
+    return repr((plan.checks, in_front_matter)) if plan.checks or in_front_matter else ""
 
 
 def _keys_for(run: Run, plan: Plan) -> dict[str, str]:
@@ -74,7 +81,12 @@ def _entry(known: TaskRun | None, edited: Entry, agreed: bool) -> Entry:
     if known.phase is Phase.DONE:
         # The verdict stays with what was done; only the names follow the file.
         return replace(edited, spec=replace(renamed, title=new.title))
-    if agreed and known.op is None:
+    same_step = (new.shell, new.kind, new.in_checkout) == (
+        known.spec.shell,
+        known.spec.kind,
+        known.spec.in_checkout,
+    )
+    if agreed and (known.op is None or same_step):
         return edited
     never_adopted = known.entry.proposed == known.spec
     if never_adopted:
@@ -100,7 +112,7 @@ def _restart_if_stale(change: Change, old: TaskRun, new: TaskSpec) -> None:
             change.emit(ev.WorkSaved(old.key, old.work))
         if old.phase in UNDER_WAY:
             change.emit(ev.TaskMoved(old.key, Phase.PENDING))
-    elif _orders(old.spec) != _orders(new) and old.phase in (Phase.JUDGE, Phase.ACCEPT):
+    elif _orders(old.spec) != _orders(new) and old.phase in UNDER_WAY - {Phase.WORK}:
         change.emit(ev.TaskMoved(old.key, Phase.VERIFY))
     elif old.phase is Phase.PENDING and old.gate and old.spec.fingerprint != new.fingerprint:
         change.emit(ev.TaskMoved(old.key, Phase.PENDING))
@@ -128,7 +140,8 @@ def _follow_file(change: Change, tasks: Sequence[Task], keys: dict[str, str]) ->
         if known.phase is Phase.DISCARDED or unticked or unskipped:
             change.emit(ev.TaskMoved(known.key, Phase.PENDING))
             known = run.tasks[known.key]
-        if known.phase is Phase.PENDING and task.done and not known.attempts:
+        untried = known.phase is Phase.PENDING and not known.attempts
+        if task.done and (untried or known.phase is Phase.FAILED):
             change.emit(ev.TaskMoved(known.key, Phase.TICKED))
-        elif known.phase in (Phase.PENDING, Phase.FAILED) and task.skip and not known.skips:
+        elif known.phase in (Phase.PENDING, Phase.FAILED) and task.skip:
             change.emit(ev.TaskMoved(known.key, Phase.SKIPPED, task.skip))

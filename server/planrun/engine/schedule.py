@@ -17,7 +17,7 @@ Wish = Literal["go", "halt", "stop"]
 def advance(change: Change) -> None:
     """Tasks run one at a time, so at most one effect is under way."""
     run = change.run
-    if run.undoing and not run.ops and not run.cancelled:
+    if run.undoing and _all_halted(run) and not run.cancelled:
         change.begin(fx.Undo(run.undoing))
     if _owes_checkout_a_revert(run):
         change.begin(fx.Land(run.head))
@@ -26,7 +26,7 @@ def advance(change: Change) -> None:
         budget.enforce(change)
     if not run.cancelled and run.paused is None:
         _wake(change)
-        if not run.ops and not run.hold:
+        if not run.ops and not run.hold and not run.plan_error:
             _begin_next(change)
     rest = _rest(run)
     if rest and rest != run.rest:
@@ -39,7 +39,11 @@ def wish(run: Run, op: int) -> Wish:
     if isinstance(effect, fx.MOVES_A_BRANCH):
         return "go"
     key = fx.task_of(effect)
-    if run.cancelled or run.undoing or (key and run.tasks[key].op != op):
+    if (
+        run.cancelled
+        or (run.undoing and key in (None, *run.undoing))
+        or (key and run.tasks[key].op != op)
+    ):
         return "stop"
     return "go" if run.paused is None else "halt"
 
@@ -85,20 +89,21 @@ def _begin_next(change: Change) -> None:
     ):
         # Its changes lie uncommitted in the checkout until its commit arrives there.
         change.begin(fx.Land(run.head))
-    elif not _begin_a_task(change) and finish.is_due(run):
+    elif not _begin_a_task(change) and finish.is_due(run) and not run.checks_edited:
         finish.advance(change, review=finish.completes_plan(run))
 
 
 def _begin_a_task(change: Change) -> bool:
     run = change.run
     for task in list(run.tasks.values()):
-        if task.phase in UNDER_WAY and not task.block:
+        if task.phase in UNDER_WAY and not task.block and not task.entry.proposed:
             _carry_on(change, task)
             if run.ops:
                 return True
     cleared = graph.cleared(run)
     occupant = _checkout_occupant(run, cleared)
-    if occupant and occupant.uncertain and not occupant.entry.proposed:
+    in_doubt = occupant and occupant.uncertain and occupant.phase is Phase.PENDING
+    if occupant and in_doubt and not occupant.entry.proposed:
         _passes(change, occupant, gates.before_attempt(occupant))
     for task in list(run.tasks.values()):
         ready = task.phase is Phase.PENDING and run.wants(task) and not task.settled
@@ -163,11 +168,15 @@ def _passes(change: Change, task: TaskRun, gate: Gate | None) -> bool:
     return False
 
 
+def _all_halted(run: Run) -> bool:
+    return all(op.suspended and wish(run, number) == "halt" for number, op in run.ops.items())
+
+
 def _rest(run: Run) -> Rest | None:
     asking = {permission.op for permission in run.permissions.values() if not permission.decide_at}
     if run.ops and all(op in asking and wish(run, op) == "go" for op in run.ops):
         return "waiting"
-    if any(not op.suspended or wish(run, number) != "halt" for number, op in run.ops.items()):
+    if not _all_halted(run):
         return None
     if run.cancelled:
         return "cancelling" if run.strays else "cancelled"
@@ -178,10 +187,12 @@ def _rest(run: Run) -> Rest | None:
     if finish.is_over(run):
         return "completed_with_findings" if finish.has_findings(run) else "completed"
     open_tasks = [task for task in run.tasks.values() if run.wants(task) and not task.settled]
+    if run.plan_error:
+        return "waiting"
     if any(task.block and not task.block.needs_person for task in open_tasks):
         return None
     needs_person = any(
-        task.gate or task.block or (task.entry.proposed and task.phase is Phase.PENDING)
+        task.gate or task.block or (task.entry.proposed and task.phase is not Phase.FAILED)
         for task in open_tasks
     )
     failed = any(task.phase is Phase.FAILED for task in open_tasks)

@@ -63,6 +63,7 @@ class TaskRun:
     skips: int = 0
     skipped_by_hand: bool = False
     """The user wrote the `skip:` line, so the run leaves its wording alone."""
+    accepted_at: float | None = None
     landed: bool = False
     spent: Spend = Spend()
 
@@ -112,6 +113,8 @@ class Run:
     """The plan as last read from the user's file."""
     plan_text: str = ""
     """The plan for the run's branch, before the marks are put in."""
+    plan_error: str = ""
+    written_checks: str = ""
     text_version: int = 0
     recorded_version: int = 0
     notes: tuple[str, ...] = ()
@@ -155,6 +158,7 @@ class Run:
     refused_reviews: tuple[str, ...] = ()
     fix_rounds: int = 0
     checked: str | None = None
+    checked_for_now: str | None = None
     merge: Literal["land", "catch-up"] | None = None
     land_asked: bool = False
     landed: str | None = None
@@ -176,6 +180,10 @@ class Run:
         given = self.detected if self.policy.checks is None else self.policy.checks
         wanted = dict.fromkeys((*given, *self.added))
         return tuple(command for command in wanted if command not in self.dropped)
+
+    @property
+    def checks_edited(self) -> bool:
+        return self.written_checks != self.policy.written_checks
 
     @property
     def completed(self) -> bool:

@@ -90,6 +90,8 @@ def _continue(change: Change, request: rq.Continue, by: str) -> None:
     run = change.run
     if run.is_landed:
         return
+    if run.stage is Stage.WORK and not run.dropped.issuperset(request.drop_checks):
+        raise Refusal("A check can be dropped only at the start. Set `checks`, then amend the run.")
     widen(change, whole=request.whole, picks=request.picks)
     if request.next_attempt:
         change.emit(ev.NextAttemptRecast(request.next_attempt))

@@ -80,6 +80,8 @@ class Policy:
 
     checks: tuple[str, ...] | None = None
     """None: detect them."""
+    written_checks: str = ""
+    """What the plan itself said of its checks when it was adopted."""
     retries: int | Literal["unlimited"] = 3
     review: bool = True
     review_tasks: bool = False

@@ -58,9 +58,14 @@ def _commands(convert: Converter, analysis: Analysis, lines: range) -> list[type
         if _meets(lines, task.span.line, task.end_line):
             own = [found for found in here if task.span.line <= found.span.line <= task.end_line]
             log = [Action("log", "Log", shown.id)] if shown.attempts else []
-            offers += [offer(action, own) for action in (*shown.actions, *log)]
+            offers += [offer(action, own) for action in (*shown.actions, *shown.more_actions, *log)]
+    offers += [
+        offer(action)
+        for group, action in view.groups
+        if _meets(lines, group.span.line, group.end_line)
+    ]
     log = [Action("log", "Log of the run")] if view.run else []
-    return offers + [offer(action) for action in (*view.actions, *log)]
+    return offers + [offer(action) for action in (*view.actions, *view.more_actions, *log)]
 
 
 def _meets(lines: range, first: int, last: int) -> bool:

@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from planrun.errors import PlanrunError
-from planrun.lsp import questions
+from planrun.lsp import questions, upkeep
 from planrun.lsp.session import OpenFile, Session, path_of
 from planrun.service import commands, plan_views, records, starting, steering, targets
 from planrun.service.repository import Repository, RunHandle
@@ -52,7 +52,7 @@ def register(server: LanguageServer, session: Session) -> None:
 
         return execute
 
-    for verb in ("run", "answer", "log", "diff", *commands.VERBS):
+    for verb in ("run", "answer", "log", "diff", *commands.VERBS, *upkeep.VERBS):
         server.command(f"planrun.{verb}")(executor(verb))
 
 
@@ -72,6 +72,7 @@ def _validated(verb: str, arguments: tuple[object, ...]) -> Argument:
 class Commands:
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._upkeep = upkeep.Upkeep(session)
 
     async def execute(self, verb: str, argument: Argument) -> dict[str, str] | None:
         session = self._session
@@ -85,7 +86,10 @@ class Commands:
         if verb == "run":
             if file and file.buffer:
                 file.buffer.require_saved(file.document.plan)
-            return await self._run(path, task)
+            return await self._run(path, task, argument.option, text)
+        if verb in upkeep.VERBS:
+            self._upkeep.begin(verb, path, text)
+            return None
         if verb == "skip" and task and not await asyncio.to_thread(_has_run, path):
             if file and file.buffer:
                 file.buffer.add(steering.skip_mark(file.document.plan, task, text))
@@ -101,15 +105,23 @@ class Commands:
             self._show(await asyncio.to_thread(records.as_file, handle, verb, task, plan))
         elif verb == "resume":
             options = starting.Options(interactive=questions.can_ask(session))
-            await asyncio.to_thread(starting.resume, handle, options)
+            here = argument.option == "here"
+            await asyncio.to_thread(starting.resume, handle, options, here=here)
             questions.attend(self._session, handle)
         else:
             action = Action(verb, "", task, argument.subject, option=argument.option)
             await asyncio.to_thread(commands.carry_out, handle, action, text, plan)
         return {"run": handle.id}
 
-    async def _run(self, path: Path, task: str | None) -> dict[str, str] | None:
-        options = starting.Options(task=task, interactive=questions.can_ask(self._session))
+    async def _run(
+        self, path: Path, task: str | None, option: str | None, text: str
+    ) -> dict[str, str] | None:
+        options = starting.Options(
+            task=task,
+            interactive=questions.can_ask(self._session),
+            in_place=option == "in-place",
+            worktree=Path(text.strip()).expanduser() if option == "worktree" else None,
+        )
         handle = await asyncio.to_thread(starting.run_plan, path, options)
         if handle is None:
             self._session.tell(types.MessageType.Info, "Nothing is left to run.")

@@ -5,7 +5,7 @@ from pygls.lsp.server import LanguageServer
 
 from planrun.lsp.convert import Converter
 from planrun.lsp.session import Analysis, Session
-from planrun.service.text import one_line
+from planrun.service.text import one_line, spend
 from planrun.service.views import Action, TaskView
 
 
@@ -28,15 +28,25 @@ def register(server: LanguageServer, session: Session) -> None:
         if analysis is None:
             return []
         convert = Converter(session, analysis.document)
-        return [
+        lines = range(params.range.start.line, params.range.end.line + 1)
+        not_tasks = [
+            types.InlayHint(
+                position=convert.position(line, len(analysis.document.lines[line].rstrip())),
+                label=one_line(box.why),
+                padding_left=True,
+            )
+            for box in analysis.document.plan.other_boxes
+            if (line := box.span.line) in lines
+        ]
+        return not_tasks + [
             types.InlayHint(
                 position=convert.range(task.span).end,
                 label=label,
                 padding_left=True,
-                tooltip=view.detail or None,
+                tooltip=f"{view.detail}\n{spend(view.spent)}".strip() or None,
             )
             for task, view in analysis.view.tasks
-            if params.range.start.line <= task.span.line <= params.range.end.line
+            if task.span.line in lines
             if (label := _hint(view, session.rich_client))
         ]
 
@@ -51,6 +61,7 @@ def _commands_by_line(
     view, run = analysis.view, analysis.view.run
     progress = [label(f"{run.accepted}/{run.total} · {run.label}", True)] if run else []
     rows = [(analysis.document.plan.title_line, [*progress, *map(convert.command, view.actions)])]
+    rows += [(group.span.line, [convert.command(action)]) for group, action in view.groups]
     for task, shown in view.tasks:
         state = label(f"{shown.kind} · {shown.label}", shown.attempts > 0, shown.id)
         rows.append((task.span.line, [state, *map(convert.command, shown.actions)]))

@@ -42,7 +42,7 @@ def plan_state(session: Session, analysis: Analysis) -> dict[str, Any]:
         "title": view.title,
         "line": document.plan.title_line + 1,
         "run": run and {name: getattr(run, name) for name in _RUN_FIELDS},
-        "actions": actions(view.actions),
+        "actions": actions((*view.actions, *view.more_actions)),
         "tasks": [
             {
                 "id": shown.id,
@@ -55,7 +55,7 @@ def plan_state(session: Session, analysis: Analysis) -> dict[str, Any]:
                 "label": shown.label,
                 "detail": shown.detail,
                 "boxes": [box_state(box) for box in task.boxes],
-                "actions": actions(shown.actions),
+                "actions": actions((*shown.actions, *shown.more_actions)),
             }
             for task, shown in view.tasks
         ],

@@ -10,6 +10,8 @@ from planrun.engine import attempts, outcomes, permissions, schedule, steering
 from planrun.engine import effects as fx
 from planrun.engine.events import Spent
 from planrun.engine.fold import Change
+from planrun.engine.phases import Phase
+from planrun.engine.requests import Continue, Retry
 from planrun.errors import PlanrunError
 from planrun.faults import fault_point
 from planrun.runtime import launch, mirror
@@ -37,36 +39,53 @@ class Controller:
 
     def serve(self) -> None:
         while True:
-            self._work_until_idle()
+            may_return = self._work_until_idle()
             launch.announce(self._places, self._id, None)
             self._lock.release()
             # A front end may have posted just now, and found the lock still taken.
-            if not self._journal.inbox.has_open(self._id):
+            if not may_return or not self._journal.inbox.has_open(self._id):
                 return
             lock = launch.try_control(self._places, self._id)
             if lock is None:
                 return
             self._lock = lock
 
-    def _work_until_idle(self) -> None:
+    def _work_until_idle(self) -> bool:
+        """False if it leaves on purpose while the run still has use for a controller."""
         launch.announce(self._places, self._id, os.getpid())
         self._run = self._journal.load(self._id)
         self._plan = PlanWatch(self._journal)
         self._made = self._journal.mirrored(self._id)
         with LanePool(self._places, self._run) as self._lanes:
-            notice, seen_version = None, None
-            while True:
-                version, wake_at = self._journal.version(), schedule.next_wake(self._run)
+            notice, seen_version, wake_at = None, None, None
+            while self._places.journal.exists():
+                version = self._journal.version()
                 due = wake_at is not None and wake_at <= time.time()
                 if notice or due or version != seen_version or self._plan.changed(self._run):
+                    if seen_version is not None and self._should_make_way():
+                        return False
                     seen_version = version
                     self._step(notice)
-                if not self._jobs and schedule.next_wake(self._run) is None:
-                    return
+                    wake_at = schedule.next_wake(self._run)
+                    if not self._jobs and wake_at is None and not self._waits_at_a_gate():
+                        return True
                 try:
-                    notice = self._notices.get(timeout=_POLL_S)
+                    notice = self._notices.get(timeout=_POLL_S if self._jobs else 2 * _POLL_S)
                 except queue.Empty:
                     notice = None
+        return False
+
+    def _waits_at_a_gate(self) -> bool:
+        """It stays, so that an approved step has the run's environment and not the approver's."""
+        return self._run.rest == "waiting" and any(task.gate for task in self._run.tasks.values())
+
+    def _should_make_way(self) -> bool:
+        """Whoever retries may have just set a missing variable, so their controller takes over."""
+        stuck = any(task.block or task.phase is Phase.FAILED for task in self._run.tasks.values())
+        if self._jobs or not stuck:
+            return False
+        letters = self._journal.inbox.unheard(self._id)
+        return any(isinstance(letter.request, Retry | Continue) for letter in letters)
 
     def _step(self, notice: tuple[int, Notice] | None) -> None:
         change = Change(self._run, time.time())

@@ -11,7 +11,7 @@ from planrun.engine import requests as rq
 from planrun.engine.fold import Change
 from planrun.engine.marks import marked
 from planrun.engine.phases import Phase, Stage
-from planrun.engine.revision import revise
+from planrun.engine.revision import revise, written_checks
 from planrun.engine.state import Run
 from planrun.engine.steering import can_revise
 from planrun.engine.values import Policy, Spend
@@ -31,6 +31,7 @@ def policy_for(settings: Settings, plan: Plan) -> Policy:
     agent, budget = default_agent(settings), settings.budget
     return Policy(
         checks=checks,
+        written_checks=written_checks(plan),
         retries=settings.retries,
         review=settings.review != "off",
         review_tasks=settings.review == "task",
@@ -65,7 +66,7 @@ class PlanWatch:
         self._text: str | None = None
 
     def changed(self, run: Run) -> bool:
-        return can_revise(run) and _stamp(plan_path(run)) != self._stamp
+        return _stamp(plan_path(run)) != self._stamp and can_revise(run)
 
     def note_own_write(self, texts: tuple[str, str] | None) -> None:
         if texts and texts[0] == self._text:
@@ -84,7 +85,7 @@ class PlanWatch:
         if text == self._text or not text.strip() or not mirror.on_base_branch(run):
             return
         self._text = text
-        text = mirror.as_it_will_be(self._journal, plan_path(run), text)
+        text = mirror.as_it_will_be(self._journal, plan_path(run), text, run)
         if marked(run, text) != marked(run, run.user_text):
             plan = parse(text)
             revise(change, plan, title_of(plan, plan_path(run)))
@@ -108,16 +109,21 @@ class PlanWatch:
             checks = tuple(flags["checks"]) if "checks" in flags else run.policy.checks
             policy = replace(run.policy, checks=checks)
             change.emit(ev.SettingsAdopted(policy, stored(settings), {**run.flags, **flags}))
-        if isinstance(request, rq.Retry):
-            task = run.tasks[request.task]
-            if task.entry.proposed and task.phase is Phase.FAILED:
-                revise(change, parse(run.user_text), run.title, adopt=[task.key])
+        # Whoever mends a failed task and asks for another try means the mended one.
+        mended = [
+            task.key
+            for task in run.tasks.values()
+            if task.entry.proposed and task.phase is Phase.FAILED
+            if isinstance(request, rq.Continue) or request == rq.Retry(task.key)
+        ]
+        if mended:
+            revise(change, parse(run.user_text), run.title, adopt=mended)
 
     def _adopt_all(self, change: Change, flags: ev.Settings) -> None:
         run, path = change.run, plan_path(change.run)
         if not mirror.on_base_branch(run):
             raise rq.Refusal(f"Switch back to {run.origin.base_branch}, which has the run's plan.")
-        plan = parse(mirror.as_it_will_be(self._journal, path, read_text(path)[0]))
+        plan = parse(mirror.as_it_will_be(self._journal, path, read_text(path)[0], run))
         require_no_errors(plan, path)
         settings = load_settings(Path(run.origin.home), plan.settings, flags)
         change.emit(ev.SettingsAdopted(policy_for(settings, plan), stored(settings), flags))

@@ -7,12 +7,15 @@ from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 
+from planrun.config.checks import detect_checks
 from planrun.config.lane_setup import LOCK_FILES, detect_setup
 from planrun.engine.values import CheckResult
+from planrun.engine.verdicts import plan_checks
 from planrun.errors import PlanrunError
 from planrun.repo import history, worktree
 from planrun.repo.command import Git
 from planrun.repo.lane import remove
+from planrun.runtime import packages
 from planrun.runtime.job import OUTPUT_SHOWN_BYTES, Job
 from planrun.runtime.sites import Site
 from planrun.workers.environment import lane_environment
@@ -32,20 +35,24 @@ class LaneSite(Site):
         own_git_dir = self.tree.own_git_dir
         if own_git_dir is None:
             raise PlanrunError(f"The lane {self.path} was deleted, or is no longer a worktree.")
-        return worktree.contents(self.git, own_git_dir, base, {*leave, *self.record.unignored})
+        return worktree.contents(self.git, own_git_dir, base, {*leave, *self._still_as_made()})
 
     def show(self, commit: str, *, keep_outputs: bool = True) -> None:
         if self.tree.own_git_dir is None:
             if self.path.exists():
                 self.set_aside([""], self._aside / "broken")
             self.record.setup, self.record.outputs = None, []
-            self.record.installed, self.record.unignored = [], []
+            self.record.installed, self.record.unignored = [], {}
             self.lane.save()
             self.tree.create(commit)
         elif not self.lane.inspected:
             self._save_what_was_found()
         self.lane.inspected = True
         self.tree.reset(commit)
+        if self.record.inherited:
+            self.record.inherited = False
+            self.drop_packages_unless(self.record.packages)
+            self.lane.save()
         if not keep_outputs:
             self.record.outputs = []
         self.sweep()
@@ -56,6 +63,14 @@ class LaneSite(Site):
                 self.set_aside([path], self._aside)
             else:
                 remove(self.path / path)
+
+    def drop_packages_unless(self, fingerprint: str | None) -> None:
+        """Code that needs a package which no manifest lists works in this lane and nowhere else."""
+        if packages.fingerprint(self.git) != fingerprint:
+            for folder in packages.folders(self.git):
+                remove(folder)
+            self.record.setup = None
+            self.lane.save()
 
     def keep_outputs(self) -> None:
         """What a shell step builds in ignored paths stays, for its check and for later steps."""
@@ -69,7 +84,9 @@ class LaneSite(Site):
         commands = job.settings.setup
         if commands is None:
             search_path = self.base_environment()["PATH"]
-            commands = detect_setup(self.path, Path(job.run.origin.home), search_path)
+            own = (command for task in job.run.tasks.values() for command in task.spec.checks)
+            checks = (*plan_checks(job.run, detect_checks(self.path)), *own)
+            commands = detect_setup(self.path, Path(job.run.origin.home), search_path, checks)
         if not commands:
             return None
         locks = self.git("ls-files", "--stage", "--", *(f":(glob)**/{n}" for n in LOCK_FILES))
@@ -93,8 +110,8 @@ class LaneSite(Site):
         self.tree.reset(commit)
         made = worktree.untracked(self.git) - set(self.record.outputs)
         self.record.installed = sorted(p for p in made if not worktree.is_cache_folder(p))
-        self.record.unignored = worktree.addable(self.git)
-        self.record.setup = stamp
+        self.record.unignored = self.digests(worktree.addable(self.git))
+        self.record.setup, self.record.packages = stamp, packages.fingerprint(self.git)
         self.lane.save()
         return None
 
@@ -117,6 +134,10 @@ class LaneSite(Site):
     @property
     def _aside(self) -> Path:
         return self.lane.folder / "set-aside" / f"{self.job.run.origin.id}-{self.job.op}"
+
+    def _still_as_made(self) -> list[str]:
+        now = self.digests(self.record.unignored)
+        return [path for path, digest in self.record.unignored.items() if now[path] == digest]
 
     def _strangers(self) -> list[str]:
         """What lies here that is neither in the commit nor the lane's own."""
@@ -157,7 +178,7 @@ class LaneSite(Site):
                 name = f"{relative}/" if source.is_dir() else relative
                 if name not in self.record.installed:
                     self.record.installed.append(name)
-                    self.record.unignored = worktree.addable(self.git)
+                    self.record.unignored = self.digests(worktree.addable(self.git))
                     self.lane.save()
 
     def _save_what_was_found(self) -> None:

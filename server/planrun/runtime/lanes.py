@@ -23,11 +23,15 @@ class LaneRecord:
     setup: str | None = None
     installed: list[str] = field(default_factory=list)
     """Untracked paths that setup or `copy` made."""
-    unignored: list[str] = field(default_factory=list)
-    """The files among those that git would add. They alone are kept out of commits."""
+    unignored: dict[str, str] = field(default_factory=dict)
+    """The digest of each file among those that git would add. Unchanged, it is never committed."""
+    packages: str | None = None
+    """The fingerprint of its dependency folders after setup."""
     outputs: list[str] = field(default_factory=list)
     """Ignored paths that this run's shell steps made."""
     run: str | None = None
+    inherited: bool = False
+    """From another run, whose shell steps may have installed things."""
 
 
 @dataclass
@@ -110,6 +114,7 @@ class LanePool:
             lane = self.leased_to(op) or self._free_lane()
             if lane.record.run != self._run_id:
                 lane.record.run, lane.record.outputs = self._run_id, []
+                lane.record.inherited = True
             lane.record.lease = self._lease(op)
             lane.save()
             return lane
@@ -128,6 +133,8 @@ class LanePool:
                 if lane.record.lease not in under_way:
                     lane.record.lease = None
                     lane.save()
+                # While the run rests, a person may look into a lane and change it.
+                lane.inspected &= run.rest is None or lane.record.lease is not None
 
     def _free_lane(self) -> Lane:
         for lane in self._held:

@@ -32,15 +32,13 @@ def on_base_branch(run: Run) -> bool:
     return home is not None and (elsewhere or home.branch() == run.origin.base_branch)
 
 
-def as_it_will_be(journal: Journal, path: Path, text: str) -> str:
-    """`text` with the marks of ended runs that are still in an editor's unsaved buffer."""
+def as_it_will_be(journal: Journal, path: Path, text: str, current: Run | None = None) -> str:
+    """`text` with the marks that are still on their way, as in an editor's unsaved buffer."""
     recent = [listed for listed in journal.runs() if listed.plan == path][:RECENT_RUNS]
-    for listed in reversed(recent):
-        if listed.ended_at is not None:
-            run = journal.load(listed.id)
-            if on_base_branch(run):
-                owed = pending(run, journal.mirrored(listed.id))
-                text = apply_marks(text, list(owed.values()), known_specs(run))
+    ended = [journal.load(listed.id) for listed in reversed(recent) if listed.ended_at is not None]
+    for run in (*ended, *([current] if current else [])):
+        if on_base_branch(run) and (owed := pending(run, journal.mirrored(run.origin.id))):
+            text = apply_marks(text, list(owed.values()), known_specs(run))
     return text
 
 

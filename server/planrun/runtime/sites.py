@@ -1,11 +1,14 @@
 """Where commands run: a lane, or the user's checkout."""
 
+import json
 import os
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
+from uuid import uuid4
 
 from planrun.engine.effects import Review
 from planrun.engine.phases import Stage
@@ -65,6 +68,13 @@ class Site(ABC):
         shell = shutil.which("bash") or "/bin/sh"
         return Command((shell, "-ec", script), self.path, {**self.environment(), **env}, timeout_s)
 
+    def digests(self, paths: Iterable[str]) -> dict[str, str]:
+        """Empty for what is not a file."""
+        files = {path: self.path / path for path in paths}
+        return {
+            p: sha256(f.read_bytes()).hexdigest() if f.is_file() else "" for p, f in files.items()
+        }
+
     def set_aside(self, paths: Collection[str], into: Path) -> None:
         for path in paths:
             target = into / path
@@ -83,7 +93,9 @@ class CheckoutSite(Site):
 
     def contents(self, base: str, leave: Collection[str] = ()) -> worktree.Contents:
         own_git_dir = self.job.checkout.own_git_dir
-        return worktree.contents(self.git, own_git_dir, base, {*leave, self.job.run.origin.plan})
+        return worktree.contents(
+            self.git, own_git_dir, base, {*leave, *self._litter(), self.job.run.origin.plan}
+        )
 
     def shows(self, commit: str) -> bool:
         return self.contents(commit).tree == history.tree_of(self.git, commit)
@@ -101,4 +113,18 @@ class CheckoutSite(Site):
         differences = history.changes(self.git, before, self.contents(commit).tree)
         changed += [change.path for change in differences if change.before]
         new = [change.path for change in differences if not change.before]
-        self.set_aside(new, self.job.folder / "set-aside" / before[:8])
+        if self.job.run.origin.in_place:
+            # The next task needs a clean tree. They may be the user's, so the run says where.
+            self.set_aside(new, self.job.places.set_aside(self.job.run.origin.id) / uuid4().hex[:6])
+        elif new:
+            self._litter_list.write_text(json.dumps([*self._litter(), *new]))
+
+    @property
+    def _litter_list(self) -> Path:
+        """What appeared during this task's checks, which its next attempt must not commit."""
+        key = self.job.task.key if self.job.task else ""
+        name = sha256(key.encode(errors="replace")).hexdigest()[:12]
+        return self.job.places.run(self.job.run.origin.id) / f"litter-{name}.json"
+
+    def _litter(self) -> list[str]:
+        return list(json.loads(self._litter_list.read_text())) if self._litter_list.exists() else []

@@ -17,7 +17,7 @@ from planrun.runtime.lane_site import LaneSite
 def undo(job: Job, effect: fx.Undo) -> fx.HeadAt:
     run, git = job.run, job.git
     tasks = [run.tasks[key] for key in effect.tasks if run.tasks[key].commit]
-    undone = {task.commit for task in tasks}
+    undone = {commit: task for task in tasks for commit in _commits_of(job, task)}
     lineage = [
         line.split()
         for line in git(
@@ -31,7 +31,7 @@ def undo(job: Job, effect: fx.Undo) -> fx.HeadAt:
     lane, since = LaneSite(job), lineage[first:]
     on_users_branch = history.is_ancestor(git, since[0][0], f"refs/heads/{run.origin.base_branch}")
     if on_users_branch or any(len(parents) != 1 for _, *parents in since):
-        commits = [commit for commit, *_ in reversed(since) if commit in undone]
+        commits = {commit: undone[commit] for commit, *_ in reversed(since) if commit in undone}
         return fx.HeadAt(branch.move(job, _revert(lane, tasks, commits)))
 
     head = since[0][1]
@@ -44,11 +44,20 @@ def undo(job: Job, effect: fx.Undo) -> fx.HeadAt:
     return fx.HeadAt(head, tuple(zip(replayed, new_commits, strict=True)))
 
 
-def _revert(lane: LaneSite, tasks: list[TaskRun], commits: list[str]) -> str:
+def _commits_of(job: Job, task: TaskRun) -> list[str]:
+    """In the checkout, its worker may have made some of its own."""
+    if task.entry.mends and task.candidate and not task.candidate.digest:
+        return []
+    if task.work and job.run.in_checkout(task):
+        span = f"{task.work.base}..{task.commit}"
+        return job.git("rev-list", "--first-parent", "--no-merges", span).split()
+    return [task.commit] if task.commit else []
+
+
+def _revert(lane: LaneSite, tasks: list[TaskRun], commits: dict[str, TaskRun]) -> str:
     job, head = lane.job, lane.job.run.head
-    for commit in commits:
+    for commit, task in commits.items():
         tree = _apply(lane, tasks, head, "revert", commit, plan_from=head)
-        task = next(task for task in tasks if task.commit == commit)
         subject = messages.styled(job, head, f"Roll back: {task.spec.title}", "revert")
         message = (
             f"{subject}\n\nThis reverts commit {commit}.\n\nPlanrun-Run: {job.run.origin.id}\n"

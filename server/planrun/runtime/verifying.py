@@ -31,9 +31,13 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
     )
     site = CheckoutSite(job) if in_place else LaneSite(job)
     work = _work_on(site, task, effect.onto)
-    if conflicts := screening.unresolved(job, work):
+    # A conflict in a binary or deleted file leaves no markers, so a new one always goes back.
+    fresh = work.conflicts[len(task.work.conflicts) :] if task.work else ()
+    if conflicts := fresh or screening.unresolved(job, work):
         reason = f"Its changes conflict with newer work in {', '.join(conflicts)}."
-        return fx.Refused(reason, "Both sides are in each file, between conflict markers.", work)
+        if task.spec.kind == "shell":
+            return fx.Refused(f"{reason} A retry runs its command again.", drop_work=True)
+        return fx.Refused(reason, "Text files hold both sides, between conflict markers.", work)
     screened = screening.screen(job, task, work.parent, work.commit)
     if problem := screening.beyond_role(task, _changes(job, work, screened.tree)):
         return fx.Refused(problem, drop_work=not run.in_checkout(task))

@@ -1,17 +1,18 @@
 """One attempt: a worker runs, and whatever it made is saved under a ref."""
 
 import json
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import asdict, dataclass, field, replace
 
 from planrun.config.layers import PROJECT_FILE
 from planrun.engine import effects as fx
 from planrun.engine.state import TaskRun
-from planrun.engine.values import Block, SavedWork
+from planrun.engine.values import Block, Finding, Report, SavedWork
 from planrun.engine.verdicts import describe_failure
 from planrun.errors import PlanrunError
 from planrun.repo import landing, worktree
-from planrun.runtime import agent_turn
+from planrun.runtime import agent_turn, packages
 from planrun.runtime.casting import agent_for
 from planrun.runtime.job import OUTPUT_SHOWN_BYTES, Job, processes_in
 from planrun.runtime.lane_site import LaneSite
@@ -19,40 +20,75 @@ from planrun.runtime.plan_file import spec_documents
 from planrun.runtime.saving import rebase, save_work
 from planrun.runtime.sites import CheckoutSite, Site
 from planrun.store.files import write_atomically
+from planrun.store.locks import Lock
 from planrun.workers.prompts import task_prompt
 from planrun.workers.supervised import Supervised
 
 _WORKER = "worker"
 
 
+@dataclass(frozen=True, slots=True)
+class Start:
+    """How things stood before the worker ran. It is written down for the next controller."""
+
+    base: str
+    conflicts: Sequence[str] = ()
+    theirs: Mapping[str, str] = field(default_factory=dict)
+    """The digest of each file that the user had changed in the checkout."""
+    packages: str | None = None
+
+
 def work(job: Job, effect: fx.Work) -> fx.Outcome:
     task = job.run.tasks[effect.task]
     process = job.take_over(_WORKER)
-    site = CheckoutSite(job) if job.run.in_checkout(task) else LaneSite(job)
+    if process is None and job.wish != "go":
+        return fx.Stopped()
+    if not job.run.in_checkout(task):
+        return _attempt(LaneSite(job), task, effect, process)
+    lock = Lock.try_take(job.places.checkout_lock(job.checkout.root))
+    if lock is None and process is None:
+        reason = f"Another run has a task at work in {job.checkout.root}. Retry when it is done."
+        return fx.Blocked(Block("trouble", reason))
+    with lock or nullcontext():
+        return _attempt(CheckoutSite(job), task, effect, process)
+
+
+def _attempt(site: Site, task: TaskRun, effect: fx.Work, process: Supervised | None) -> fx.Outcome:
+    job, record = site.job, site.job.folder / "start.json"
     if process is None:
-        if job.wish != "go":
-            return fx.Stopped()
-        start = (
+        entered = (
             _enter_lane(site, task, effect)
             if isinstance(site, LaneSite)
-            else _enter_checkout(job, task)
+            else _enter_checkout(site, task)
         )
-        if isinstance(start, fx.Blocked):
-            return start
-        write_atomically(
-            job.folder / "start.json",
-            json.dumps([start.base, start.theirs, start.conflicts]).encode(),
-        )
+        if isinstance(entered, fx.Blocked):
+            return entered
+        write_atomically(record, json.dumps(asdict(entered)).encode())
+    start = Start(**json.loads(record.read_text()))
+    if fresh := start.conflicts[len(task.work.conflicts) :] if task.work else ():
+        told = f"{task.failure} Your changes now conflict with newer work in {', '.join(fresh)}."
+        task = replace(task, failure=told.strip())
     ending = _run_worker(job, site, task, process)
 
-    saved, problem = _save(job, site, task)
+    saved, problem = _save(site, task, start)
     if problem and ending.status == "ended":
         ending = replace(ending, status="failed", reason=problem)
     if ending.status == "stopped" and task.spec.kind == "shell" and job.wish == "go":
         return fx.Lost("Something other than planrun stopped it.", str(site.path), True, saved.ref)
-    return fx.Worked(
-        ending.status, saved, ending.report, ending.reason, ending.detail, ending.block
+    report = _with_mixed_files(ending.report, start.theirs, site.digests(start.theirs))
+    return fx.Worked(ending.status, saved, report, ending.reason, ending.detail, ending.block)
+
+
+def _with_mixed_files(
+    report: Report | None, before: Mapping[str, str], after: Mapping[str, str]
+) -> Report | None:
+    problem = (
+        "it changed during the task, but had uncommitted changes of yours, so no commit has it"
     )
+    mixed = [Finding("minor", problem, path) for path in before if before[path] != after[path]]
+    if not mixed:
+        return report
+    return replace(report or Report(), findings=(*(report.findings if report else ()), *mixed))
 
 
 def _run_worker(
@@ -75,9 +111,10 @@ def _run_worker(
     )
 
 
-def _enter_lane(lane: LaneSite, task: TaskRun, effect: fx.Work) -> SavedWork | fx.Blocked:
-    """Leaves the earlier attempts' work there as uncommitted changes on the run's head."""
-    onto, earlier = effect.onto, task.work
+def _enter_lane(lane: LaneSite, task: TaskRun, effect: fx.Work) -> Start | fx.Blocked:
+    """An agent finds its earlier work there, uncommitted. A command always starts afresh."""
+    by_agent = task.spec.kind == "agent"
+    onto, earlier = effect.onto, task.work if by_agent else None
     if earlier and earlier.parent != onto:
         earlier = rebase(lane, task, earlier, onto)
     commit = earlier.commit if earlier else onto
@@ -87,28 +124,28 @@ def _enter_lane(lane: LaneSite, task: TaskRun, effect: fx.Work) -> SavedWork | f
         return fx.Blocked(Block("trouble", describe_failure(failed), failed.output))
     if earlier:
         lane.tree.uncommit(onto)
-    return earlier or SavedWork(onto, onto, "", onto)
+    installed = packages.fingerprint(lane.git) if by_agent else None
+    return Start(onto, earlier.conflicts if earlier else (), packages=installed)
 
 
-def _enter_checkout(job: Job, task: TaskRun) -> SavedWork:
-    origin = job.run.origin
+def _enter_checkout(site: Site, task: TaskRun) -> Start:
+    job, origin = site.job, site.job.run.origin
     landing.require_branch(job.checkout, origin.base_branch)
     if task.work:
-        return task.work
-    head = job.git("rev-parse", "HEAD")
+        return Start(task.work.base, task.work.conflicts, site.digests(task.work.theirs))
     theirs = [path for path in worktree.dirty_paths(job.git) if path != origin.plan]
     if origin.in_place and (unclean := [path for path in theirs if path != PROJECT_FILE]):
         raise PlanrunError(
             f"An in-place task needs a clean tree, and {origin.checkout} has changes to "
             f"{', '.join(unclean[:8])}. Commit or remove them, then retry."
         )
-    return SavedWork(head, head, "", head, theirs=tuple(theirs))
+    return Start(job.git("rev-parse", "HEAD"), theirs=site.digests(theirs))
 
 
-def _save(job: Job, site: Site, task: TaskRun) -> tuple[SavedWork, str | None]:
-    base, theirs, conflicts = json.loads((job.folder / "start.json").read_text())
-    start = SavedWork(base, base, "", base, tuple(conflicts), tuple(theirs))
-    saved, repositories = save_work(site, task, start)
+def _save(site: Site, task: TaskRun, start: Start) -> tuple[SavedWork, str | None]:
+    base = start.base
+    like = SavedWork(base, base, "", base, tuple(start.conflicts), tuple(start.theirs))
+    saved, repositories = save_work(site, task, like)
     problem = None
     if repositories:
         problem = f"It left a nested repository, which no commit can hold: {repositories[0]}"
@@ -120,6 +157,8 @@ def _save(job: Job, site: Site, task: TaskRun) -> tuple[SavedWork, str | None]:
             )
         site.lane.inspected = True
         site.tree.reset(saved.commit)
+        if start.packages:
+            site.drop_packages_unless(start.packages)
         if task.spec.kind == "shell" and not repositories:
             site.keep_outputs()
         # What an agent put in ignored paths is not in the commit, so no check may lean on it.

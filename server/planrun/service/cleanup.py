@@ -31,6 +31,8 @@ def preview(repository: Repository) -> list[Verdict]:
         reason = _reason_to_keep(run, listed.ended_at, newest and listed.plan.exists())
         if reason is None and listed.plan.exists() and _holds_state(run):
             reason = "the journal alone says that a task with no box is done"
+        if reason is None and (aside := repository.places.set_aside(listed.id)).exists():
+            reason = f"{aside} holds files that were moved out of the checkout"
         verdicts.append(Verdict(listed.id, listed.plan, reason))
     return verdicts
 

@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from planrun.config.layers import load_settings
+from planrun.engine import graph
 from planrun.engine import requests as rq
 from planrun.errors import PlanrunError
+from planrun.plan.matching import match_tasks
 from planrun.plan.model import Plan
 from planrun.service import preferences, starting, steering
 from planrun.service.permission_views import REVIEW, oldest_request
@@ -24,7 +26,7 @@ def carry_out(handle: RunHandle, action: Action, text: str = "", plan: Plan | No
     elif action.verb in _ON_A_TASK:
         if action.task is None:
             raise PlanrunError(f"Say which task to {action.verb}, or put the cursor on it.")
-        _on_task(handle, action, steering.task_key(handle, action.task, plan), text, plan)
+        _on_task(handle, action, steering.task_key(handle, action.task, plan), text)
     elif action.verb == "resume":
         starting.resume(handle, starting.Options(), here=action.option == "here")
     else:
@@ -56,7 +58,7 @@ def _permit(handle: RunHandle, action: Action, ids: tuple[str, ...], text: str) 
         preferences.keep_allowed_command(Path(handle.state.origin.home), command)
 
 
-def _on_task(handle: RunHandle, action: Action, key: str, text: str, plan: Plan | None) -> None:
+def _on_task(handle: RunHandle, action: Action, key: str, text: str) -> None:
     match action.verb:
         case "approve":
             steering.approve(handle, key, action.subject)
@@ -67,26 +69,30 @@ def _on_task(handle: RunHandle, action: Action, key: str, text: str, plan: Plan 
         case "retry":
             steering.send(handle, rq.Retry(key))
         case _:
-            _roll_back(handle, action.task or "", key, plan)
+            _roll_back(handle, key)
 
 
-def _roll_back(handle: RunHandle, name: str, key: str, plan: Plan | None) -> None:
-    """In whichever of the plan's runs did the task."""
-    repository = handle.repository
-    if not handle.state.tasks[key].attempts:
-        for earlier in (repository.run(listed.id) for listed in repository.listed(handle.plan)):
-            its_key = steering.known_key(earlier, name, plan)
-            if its_key and earlier.state.tasks[its_key].landed:
-                handle, key = earlier, its_key
-                break
-    if (unfinished := repository.unfinished(handle.plan)) and unfinished.id != handle.id:
-        raise PlanrunError(
-            f"An earlier run did task {name}. Finish or cancel {unfinished.id} first."
-        )
-    steering.send(handle, rq.Rollback(key))
-    steering.until_at_rest(handle)
-    if handle.state.remark:
-        raise PlanrunError(handle.state.remark)
+def _roll_back(handle: RunHandle, key: str) -> None:
+    """The task and its dependants may have been done by several runs. The newest goes first."""
+    repository, run = handle.repository, handle.state
+    affected = [run.tasks[other].spec for other in graph.with_dependants(run, [key])]
+    steps = [(handle, key)] if run.tasks[key].attempts else []
+    for other in (repository.run(listed.id) for listed in repository.listed(handle.plan)):
+        tasks = list(other.state.tasks.values())
+        matched = match_tasks(affected, [task.spec for task in tasks]).values()
+        steps += [(other, tasks[index].key) for index in sorted(matched) if tasks[index].landed]
+    unfinished = repository.unfinished(handle.plan)
+    if unfinished and any(other.id != unfinished.id for other, _ in steps):
+        raise PlanrunError(f"An earlier run did that work. Finish or cancel {unfinished.id} first.")
+    for number, (other, its_key) in enumerate(steps or [(handle, key)]):
+        if number == 0 or other.state.tasks[its_key].landed:
+            was_landed = other.state.is_landed
+            steering.send(other, rq.Rollback(its_key))
+            steering.until_at_rest(other)
+            if other.state.remark:
+                raise PlanrunError(other.state.remark)
+            if was_landed and not other.state.is_landed:
+                raise PlanrunError("The revert is made, but has not landed. `status` says why.")
 
 
 def _run_request(action: Action, text: str) -> rq.Request:

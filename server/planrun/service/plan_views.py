@@ -13,7 +13,7 @@ from planrun.engine.state import Run
 from planrun.plan.edits import edits_for
 from planrun.plan.lines import split_lines
 from planrun.plan.marks import Tick
-from planrun.plan.model import Diagnostic, Edit, Fix, Plan, Severity, Span, Task
+from planrun.plan.model import Diagnostic, Edit, Fix, Group, Plan, Severity, Span, Task
 from planrun.runtime import intake, mirror
 from planrun.runtime.plan_file import title_of
 from planrun.service import task_views
@@ -21,10 +21,17 @@ from planrun.service.buffers import Buffer
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.run_views import view_of
 from planrun.service.text import last_lines, one_line
-from planrun.service.views import Action, RunView, TaskView
+from planrun.service.verifying import Standing, last_standings
+from planrun.service.views import Action, Input, RunView, TaskView
 from planrun.service.watching import RECENT_S
 
 _RUNS_WITH_EVIDENCE = 50
+_OTHER_PLACES = (
+    Action("run", "Run in place", option="in-place"),
+    Action(
+        "run", "Run in a worktree", input=Input("The worktree's full path", True), option="worktree"
+    ),
+)
 _SEVERITIES: dict[str, Severity] = {
     "failed": "error",
     "blocked": "warning",
@@ -41,6 +48,8 @@ class PlanView:
     tasks: tuple[tuple[Task, TaskView], ...]
     diagnostics: tuple[Diagnostic, ...]
     """Those that come of the run."""
+    more_actions: tuple[Action, ...]
+    groups: tuple[tuple[Group, Action], ...]
 
 
 def plan_view(
@@ -66,10 +75,46 @@ def plan_view(
             diagnostics.append(_on_title(plan, run_view))
     pending = (view for view in views.values() if view.state == "pending")
     still_open = any(action.verb == "run" for view in pending for action in view.actions)
+    more = shown_run.more_actions if shown_run else ()
     if not actions and still_open:
-        actions = (Action("run", "Run plan"),)
+        actions, more = (Action("run", "Run plan"),), _OTHER_PLACES
+    if repository and any(task.done for task in plan.tasks):
+        more += (Action("verify", "Verify the ticks"),)
+        diagnostics += _no_longer_holding(plan, last_standings(repository, path), views)
+    more += (Action("cleanup", "Clean up old runs"),) if listed else ()
     tasks = tuple((task, views[task.id]) for task in plan.tasks)
-    return PlanView(one_line(title_of(plan, path)), shown_run, actions, tasks, tuple(diagnostics))
+    title, groups = one_line(title_of(plan, path)), _runnable_groups(plan, views)
+    return PlanView(title, shown_run, actions, tasks, tuple(diagnostics), more, groups)
+
+
+def _runnable_groups(plan: Plan, views: dict[str, TaskView]) -> tuple[tuple[Group, Action], ...]:
+    runnable = {
+        task.id
+        for task in plan.tasks
+        if not task.spec.optional and views[task.id].state == "pending"
+        if any(action.verb == "run" for action in views[task.id].actions)
+    }
+    return tuple(
+        (group, Action("run", f"Run {group.word}", group.id))
+        for group in plan.groups
+        if not runnable.isdisjoint(group.task_ids)
+    )
+
+
+def _no_longer_holding(
+    plan: Plan, standings: list[Standing], views: dict[str, TaskView]
+) -> list[Diagnostic]:
+    """A task that has been done again since is not flagged."""
+    broken = {found.fingerprint: found for found in standings if found.verdict == "broken"}
+    diagnostics = []
+    for task in plan.tasks:
+        found, view = broken.get(task.spec.fingerprint), views[task.id]
+        if found and task.done and (view.accepted_at or 0) < found.at:
+            message = f"This tick does not hold on {found.commit[:7]}. {found.reason}"
+            views[task.id] = replace(view, label="no longer holds", verified=False, detail=message)
+            message = f"{message}\n{last_lines(found.output, 40)}".strip()
+            diagnostics.append(Diagnostic(task.span, "warning", "tick-does-not-hold", message))
+    return diagnostics
 
 
 def run_that_did(newest: RunHandle, plan: Plan, task_id: str) -> RunHandle:
@@ -102,8 +147,11 @@ def _overlay(
         known = run.tasks[keys[task.id]]
         view = by_key[known.key]
         # The user may have renumbered since the run last looked.
-        named = tuple(replace(a, task=task.id if a.task else None) for a in view.actions)
-        view = replace(view, id=task.id, actions=named)
+        named, more = (
+            tuple(replace(action, task=task.id if action.task else None) for action in offered)
+            for offered in (view.actions, view.more_actions)
+        )
+        view = replace(view, id=task.id, actions=named, more_actions=more)
         name, tick = ticks.get(known.spec.id, ("", None)) if known.verdict else ("", None)
         # A tick that is still on its way into this text has not been taken out of it.
         unticked = (
@@ -122,7 +170,7 @@ def _overlay(
             continue
         if active and tick and unticked:
             diagnostics += _unticked(task, edits_for(plan, [tick], known_specs(run)))
-        elif severity := _SEVERITIES.get(view.state):
+        elif (severity := _SEVERITIES.get(view.state)) and view.detail != "checks deferred":
             message = f"{view.detail}\n{last_lines(view.output, 40)}".strip()
             diagnostics.append(
                 Diagnostic(task.span, severity, f"task-{view.state}".replace("_", "-"), message)
@@ -157,4 +205,6 @@ def _has_unadopted(plan: Plan, handle: RunHandle) -> bool:
         return False
     changed = intake.policy_for(settings, plan).checks != run.policy.checks
     held = any(task.entry.proposed and not task.settled for task in run.tasks.values())
-    return changed or held or intake.stored(settings) != run.settings
+    # A command that was just allowed for good is in force already.
+    stored = {**intake.stored(settings), "allow_exact": run.settings.get("allow_exact")}
+    return changed or held or stored != run.settings

@@ -12,6 +12,7 @@ from planrun.engine import effects as fx
 from planrun.engine import events as ev
 from planrun.engine import schedule
 from planrun.engine.fold import Change
+from planrun.engine.requests import Pause
 from planrun.engine.state import Run
 from planrun.errors import PlanrunError
 from planrun.repo.cloning import clone_at
@@ -33,13 +34,21 @@ class Preview:
     redone: list[str]
     """The tasks whose unaccepted work stays behind."""
 
+    def lines(self) -> list[str]:
+        return [
+            f"A clone at {self.commit[:7]} goes in {self.folder}, with no remote.",
+            "The run is paused there, and ends here. Its branch and saved work stay here.",
+            *(f"Quarantined: {lane}" for lane in self.lanes),
+            *(f"Task {name} starts afresh there." for name in self.redone),
+        ]
+
 
 def preview(handle: RunHandle, folder: Path) -> Preview:
     """Raises wherever recovery would be refused."""
     run, folder = handle.state, folder.resolve()
     if run.ended or run.cancelled or not run.head:
         raise PlanrunError("This run has nothing to recover. Run the plan to start another.")
-    if handle.controller_pid is not None:
+    if handle.controller_pid is not None and handle.needs_controller:
         raise PlanrunError("The run's controller is at work. Pause the run first.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise PlanrunError(f"{folder} is not an empty folder. Name a new one.")
@@ -72,7 +81,13 @@ def apply(handle: RunHandle, folder: Path) -> Path:
     steering.require_may_steer()
     places = handle.repository.places
     handle.refresh()
-    seen, planned = handle.seq, preview(handle, folder)
+    planned = preview(handle, folder)
+    if handle.controller_pid is not None:
+        steering.send(handle, Pause())
+    while handle.controller_pid is not None and handle.state.paused is not None:
+        time.sleep(steering.POLL_S)
+        handle.refresh()
+    seen = handle.seq
     lock = launch.try_control(places, handle.id)
     if lock is None:
         raise PlanrunError("The run's controller is at work. Pause the run first.")

@@ -80,7 +80,9 @@ def view_of(handle: RunHandle) -> RunView:
         actions=_actions(run, state, views),
         prompts=prompts,
         questions=tuple(map(question_view, run.hold.questions if run.hold else ())),
-        remarks=tuple(map(plain, _remarks(run, views))),
+        remarks=tuple(
+            map(plain, _remarks(run, views, handle.repository.places.set_aside(handle.id)))
+        ),
         changed_at=run.changed_at,
         more_actions=() if run.ended or run.cancelled else _more_actions(run),
         spent=run.spent,
@@ -141,12 +143,28 @@ def _more_actions(run: Run) -> tuple[Action, ...]:
     others = (other for other in APPROVAL_MODES if other != mode)
     modes = (Action("approval", f"Set approval to: {other}", option=other) for other in others)
     uses_agents = any(task.spec.kind == "agent" for task in run.tasks.values())
-    return (say, *modes) if uses_agents else ()
+    folder = Input("The full path of a new folder", required=True)
+    recover = Action("recover", "Recover into a clone", input=folder)
+    return (say, *modes, recover) if uses_agents else (recover,)
 
 
 def _prompts(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...]:
     prompts = request_prompts(run) if live else []
     stamp = f"{run.origin.id}:{run.last_op}"
+    if run.plan_error:
+        message = f"The plan has an error, and the run waits for you to mend it. {run.plan_error}"
+        prompts.append(Prompt(f"{stamp}:error", None, plain(message), "", (_RESUME,)))
+    elif run.checks_edited:
+        message = "The plan's checks were edited. The run cannot finish until you adopt that."
+        prompts.append(
+            Prompt(
+                f"{run.origin.id}:{run.written_checks}",
+                None,
+                message,
+                "",
+                (Action("amend", "Adopt edits"),),
+            )
+        )
     if hold := run.hold:
         actions = {"questions": Action("answer", "Answer"), "landing": _LAND}
         action = actions.get(hold.kind, Action("resume", "Retry"))
@@ -170,8 +188,10 @@ def _prompts(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...]:
     return tuple(prompts)
 
 
-def _remarks(run: Run, views: list[TaskView]) -> list[str]:
+def _remarks(run: Run, views: list[TaskView], set_aside: Path) -> list[str]:
     remarks = [run.remark] if run.remark else []
+    if run.origin.in_place and set_aside.exists():
+        remarks.append(f"Files that appeared in the checkout during a check are in {set_aside}")
     if run.dirty and run.stage is Stage.WORK:
         more = f" and {len(run.dirty) - 5} more" if len(run.dirty) > 5 else ""
         remarks.append(

@@ -81,19 +81,19 @@ def task_key(
 ) -> str:
     """An id means what the plan says now, which after renumbering the run may not know yet."""
     if (
-        (key := known_key(handle, name, plan)) is None
+        (key := _known_key(handle, name, plan)) is None
         and look_again
         and handle.state.rest
         and not handle.state.ended
     ):
         send(handle, rq.Look())
-        key = known_key(handle, name, plan)
+        key = _known_key(handle, name, plan)
     if key is None:
         raise no_such_task([task.spec.id for task in handle.state.tasks.values()], name)
     return key
 
 
-def known_key(handle: RunHandle, name: str, plan: Plan | None = None) -> str | None:
+def _known_key(handle: RunHandle, name: str, plan: Plan | None = None) -> str | None:
     run = handle.state
     if plan is None and not run.ended and mirror.on_base_branch(run):
         with suppress(PlanrunError):

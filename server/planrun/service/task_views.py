@@ -60,6 +60,7 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
         saved_ref=task.saved_ref if unaccepted else None,
         more_actions=_more_actions(run, task),
         spent=task.spent,
+        accepted_at=task.accepted_at,
         working_since=run.ops[task.op].since if live and task.op in run.ops else None,
     )
 
@@ -84,7 +85,7 @@ def _standing(
             return "failed", "failed", task.failure
     if run.cancelled or not run.wants(task):
         return "pending", "optional" if task.spec.optional else "open", ""
-    if task.entry.proposed and (task.phase is Phase.PENDING or task.gate):
+    if task.entry.proposed and task.op is None:
         return "waiting", "edited", "An edit to its command, checks or gate waits to be adopted."
     if task.gate:
         return "needs_approval", "needs approval", f"{task.gate.reason} {task.reason}".strip()

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from hashlib import sha256
@@ -31,6 +32,7 @@ class Standing:
     title: str
     fingerprint: str
     commit: str
+    at: float
     verdict: Literal["holds", "broken", "unchecked"]
     reason: str = ""
     output: str = ""
@@ -65,6 +67,16 @@ def verify(path: Path, on_check: Callable[[CheckResult], None] = lambda _: None)
     return standings
 
 
+def summary(standings: list[Standing]) -> str:
+    if not standings:
+        return "No task is ticked, so there is nothing to verify."
+    counts = Counter(standing.verdict for standing in standings)
+    return (
+        f"Of the ticks, on {standings[0].commit[:7]}: {counts['holds']} hold, "
+        f"{counts['broken']} no longer hold, {counts['unchecked']} have no check."
+    )
+
+
 def last_standings(repository: Repository, path: Path) -> list[Standing]:
     try:
         return [Standing(**fields) for fields in json.loads(_record(repository, path).read_text())]
@@ -73,7 +85,7 @@ def last_standings(repository: Repository, path: Path) -> list[Standing]:
 
 
 def _standing(task: Task, commit: str, results: list[CheckResult]) -> Standing:
-    known = (task.id, one_line(task.spec.title), task.spec.fingerprint, commit)
+    known = (task.id, one_line(task.spec.title), task.spec.fingerprint, commit, time.time())
     own = [result for result in results if result.command in task.spec.checks]
     shared = [result for result in results if result.source == "plan" and result.status != "empty"]
     for result in (*own, *shared):

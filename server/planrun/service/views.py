@@ -98,6 +98,7 @@ class TaskView:
     more_actions: tuple[Action, ...] = ()
     """Rarer ones, for a menu: they would crowd a lens."""
     spent: Spend = field(default_factory=Spend)
+    accepted_at: float | None = None
     working_since: float | None = None
     """Time from then on is not in `spent` yet."""
 

@@ -38,6 +38,12 @@ class Places:
     def run(self, run_id: str) -> Path:
         return self.root / "runs" / run_id
 
+    def set_aside(self, run_id: str) -> Path:
+        return self.run(run_id) / "set-aside"
+
+    def checkout_lock(self, checkout: Path) -> Path:
+        return self.root / f"checkout-{_digest(checkout)[:12]}.lock"
+
     def op(self, run_id: str, op: int) -> Path:
         return self.run(run_id) / str(op)
 

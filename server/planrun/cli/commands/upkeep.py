@@ -22,8 +22,6 @@ def verify(plan: PlanName = None) -> None:
     standings = verifying.verify(
         the_plan(plan), lambda result: typer.echo(f"{result.status}: {one_line(result.command)}")
     )
-    if not standings:
-        typer.echo("No task is ticked, so there is nothing to verify.")
     outputs_shown = set()
     for standing in standings:
         words = {"holds": "holds", "broken": "NO LONGER HOLDS", "unchecked": "cannot be verified"}
@@ -34,6 +32,7 @@ def verify(plan: PlanName = None) -> None:
         if standing.output not in outputs_shown:
             outputs_shown.add(standing.output)
             show_detail(standing.output)
+    typer.echo(verifying.summary(standings))
     raise typer.Exit(int(any(standing.verdict == "broken" for standing in standings)))
 
 
@@ -45,14 +44,7 @@ def recover(
     """Carry a run on in an independent clone, at its last accepted commit."""
     plan, folder = split(words)
     handle = the_run(plan)
-    planned = recovery.preview(handle, Path(folder))
-    lines = [
-        f"A clone at {planned.commit[:7]} goes in {planned.folder}, with no remote.",
-        "The run is paused there, and ends here. Its branch and saved work stay here.",
-        *(f"Quarantined: {lane}" for lane in planned.lanes),
-        *(f"Task {name} starts afresh there." for name in planned.redone),
-    ]
-    typer.echo(plain("\n".join(lines)))
+    typer.echo(plain("\n".join(recovery.preview(handle, Path(folder)).lines())))
     if not apply:
         typer.echo("Nothing was changed. Add --apply to do it.")
         return
