@@ -1,3 +1,5 @@
+import signal
+
 import pexpect
 import pytest
 
@@ -5,12 +7,23 @@ from tests.support.machine import PLANRUN
 from tests.support.project import held_until, tasks
 
 
+def heed_ctrl_c():
+    """A suite that was started in the background ignores it, and would pass that on."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture
 def terminal(project):
     def start(*arguments):
         env = {**project.env, "TERM": "xterm"}
         return pexpect.spawn(
-            str(PLANRUN), list(arguments), cwd=project.root, env=env, encoding="utf-8", timeout=90
+            str(PLANRUN),
+            list(arguments),
+            cwd=project.root,
+            env=env,
+            encoding="utf-8",
+            timeout=90,
+            preexec_fn=heed_ctrl_c,
         )
 
     return start

@@ -21,7 +21,8 @@ def fingerprint(project, folder):
 
 def assert_good_lands_and_bad_does_not(project, source, packages):
     project.agent(f"""
-        if [ "$PLANRUN_TASK" = 1 ]; then echo "" >> {source}; else sed -i 's/a + b/a - b/' {source}; fi
+        if [ "$PLANRUN_TASK" = 1 ]; then echo "" >> {source}
+        else sed -i 's/a + b/a - b/' {source}; fi
     """)
     project.write({"PLAN.md": tasks("", "retries: 0").replace("Part 1", "Tidy the API module")})
     before = fingerprint(project, packages)
@@ -43,7 +44,8 @@ def test_python_with_an_editable_virtualenv(project):
             "pyproject.toml": '[build-system]\nrequires = ["setuptools"]\n'
             '[project]\nname = "calc"\nversion = "1"\n',
             "src/calc/__init__.py": "def add(a, b):\n    return a + b\n",
-            "tests/test_calc.py": "from calc import add\ndef test_add():\n    assert add(2, 1) == 3\n",
+            "tests/test_calc.py": "from calc import add\n"
+            "def test_add():\n    assert add(2, 1) == 3\n",
         }
     )
     project.sh("python3", "-m", "venv", ".venv")

@@ -19,7 +19,7 @@ async def test_a_permission_request_an_instruction_and_the_mode(project, open_pl
     await plan.execute("say", text="Be brief")
     await eventually(lambda: "Be brief" in plan.text, "the instruction is noted")
     await plan.click("Always allow", "Task 1")
-    await eventually(lambda: "touch b" in plan.state["tasks"][0]["detail"], "the second request")
+    await eventually(lambda: "touch b" in plan.state.tasks[0].detail, "the second request")
     assert "Adopt edits" not in await titles_on(plan, "# Plan")
     assert "Set approval to: all" in await titles_on(plan, "# Plan")
     await plan.execute("approval", option="all")

@@ -1,3 +1,8 @@
+import pytest
+
+from planrun.engine.requests import Refusal
+from planrun.service import commands
+from planrun.service.targets import find_run
 from tests.support.project import held_until, tasks
 
 
@@ -53,8 +58,10 @@ def test_an_edited_command_is_not_what_was_approved(project):
     assert "amend" in project.planrun("approve", "1", code=2)
     project.planrun("amend")
     assert "touch new" in project.planrun("watch", code=3)
+    shown = project.view().tasks[0].actions[0]
     project.edit("Do part 1", "Do something else")
-    assert "changed after it asked" in project.planrun("approve", "1", code=2)
+    with pytest.raises(Refusal, match="changed after it asked"):
+        commands.carry_out(find_run(None, project.root), shown)
     project.planrun("approve", "1")
     project.planrun("watch")
 

@@ -11,7 +11,7 @@ def test_requests_wait_for_a_person_and_every_decision_is_on_record(project):
     steps = [
         {"edit": "a.txt", "text": "a"},
         {"run": "touch once"},
-        {"run": "touch denied"},
+        {"run": "touch denied", "if_denied": [{"hang": True}]},
         {"run": "echo x >> always"},
         {"run": "echo x >> always"},
         {"run": "true && rm a.txt"},

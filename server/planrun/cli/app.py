@@ -44,7 +44,7 @@ def create_app() -> typer.Typer:
     return app
 
 
-def main() -> None:
+def run_app() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

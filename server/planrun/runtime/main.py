@@ -3,6 +3,8 @@
 import os
 import sys
 
+from planrun.loading import lasting_imports
+
 
 def main() -> None:
     # Editors end their whole process tree when they close, so the controller must leave it.
@@ -11,12 +13,13 @@ def main() -> None:
         os._exit(0)
     os.dup2(2, 1)
 
-    from pathlib import Path
+    with lasting_imports():
+        from pathlib import Path
 
-    from planrun.errors import PlanrunError
-    from planrun.runtime.controller import Controller
-    from planrun.store.locks import Lock
-    from planrun.store.places import Places
+        from planrun.errors import PlanrunError
+        from planrun.runtime.controller import Controller
+        from planrun.store.locks import Lock
+        from planrun.store.places import Places
 
     git_dir, run_id, descriptor = sys.argv[1:]
     os.set_inheritable(int(descriptor), False)

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from planrun.loading import lasting_imports
+
 
 def lsp(
     # Many clients add this flag by themselves.
@@ -11,7 +13,8 @@ def lsp(
 ) -> None:
     """Serve the Language Server Protocol over stdio."""
     # Imported here: the protocol's types take longer to load than any other command takes to run.
-    from planrun.lsp.server import serve
+    with lasting_imports():
+        from planrun.lsp.server import serve
 
     serve()
 
