@@ -1,6 +1,11 @@
 import json
 from pathlib import Path
 
+import pytest
+
+from planrun.engine.requests import Refusal
+from planrun.service import commands
+from planrun.service.targets import find_run
 from tests.support.machine import wait_for
 from tests.support.project import held_until, tasks
 
@@ -142,3 +147,15 @@ def test_a_transient_error_is_retried_on_a_count_of_its_own(project):
     project.acp_agent({"developer:1:1": broken, "*": [{"sh": "touch a"}]}, "retries = 0")
 
     assert "will try again" in project.run(PLAN)
+
+
+def test_after_a_departure_all_is_asked_and_a_stale_reject_spares_the_gate(project):
+    steps = [{"say": "PLANRUN DEVIATION: a new table\n"}, {"run": "touch a"}]
+    project.acp_agent(steps, 'deviations = "confirm"\napproval = "all"')
+    assert "It asks to run: touch a" in project.run(PLAN, code=3)
+    reject = next(action for action in project.view().tasks[0].actions if action.verb == "reject")
+    project.planrun("approve", "1")
+    assert "It departed from the plan" in project.planrun("watch", code=3)
+
+    with pytest.raises(Refusal, match="already been answered"):
+        commands.carry_out(find_run(None, project.root), reject)

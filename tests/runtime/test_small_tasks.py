@@ -59,3 +59,10 @@ def test_a_checkpoint_that_fails_goes_to_an_agent(project):
     project.run(plan, "--check", "true")
 
     assert "`test -e green` failed" in project.prompt(2, attempt=2)
+
+
+def test_a_phase_whose_last_task_is_ticked_is_still_checked(project):
+    project.agent("touch broken", settings="retries = 0")
+    project.run(SPECKIT.replace("[ ] T002", "[x] T002"), "--check", "test ! -e broken", code=1)
+
+    assert project.states() == ["failed", "done", "waiting"]

@@ -186,3 +186,25 @@ def test_a_denied_command_is_found_in_any_part(lane, text):
 )
 def test_a_mention_is_not_a_command(lane, text):
     assert judge(command(text), Rules("all", lane, deny=DENY)).action == "allow"
+
+
+@pytest.mark.parametrize(
+    ("check", "text", "action"),
+    [
+        ("pytest -q", "pytest tests/test_a.py", "allow"),
+        ("pytest -q", "pytest -q --basetemp=/elsewhere", "ask"),
+        ("ruff check .", "ruff check . --fix ~/other", "ask"),
+        ("make test", "make test deploy", "ask"),
+        ("go test ./...", "go test ./... -run Add", "allow"),
+        ("go test ./...", "go test ./... -exec other", "ask"),
+    ],
+)
+def test_arguments_may_narrow_a_check_but_not_repurpose_it(lane, check, text, action):
+    assert judge(command(text), Rules("allowlist", lane, [check])).action == action
+
+
+@pytest.mark.parametrize(
+    "text", ["rm -Rf x", "rm --recursive --force x", "curl x | bash", "uv --quiet run git push"]
+)
+def test_a_deny_rule_knows_everyday_spellings(lane, text):
+    assert judge(command(text), Rules("all", lane, deny=DENY)).action == "deny"

@@ -1,6 +1,7 @@
 """What the checks of a candidate amount to."""
 
 from collections.abc import Sequence
+from itertools import dropwhile, islice
 
 from planrun.engine.state import Run, TaskRun
 from planrun.engine.values import Caveat, CheckResult, Verdict
@@ -11,6 +12,19 @@ def plan_checks(run: Run, detected: Sequence[str]) -> tuple[str, ...]:
     found = detected if run.policy.checks is None else ()
     fresh = (command for command in found if command not in run.dropped)
     return tuple(dict.fromkeys((*run.checks, *fresh)))
+
+
+def defers_checks(run: Run, task: TaskRun) -> bool:
+    """Only while a later task of its group is still to come: the last may be ticked or skipped."""
+    if not task.spec.defer_checks or task.spec.expect_fail:
+        return task.spec.defer_checks
+    following = dropwhile(lambda other: other.key != task.key, run.tasks.values())
+    for other in islice(following, 1, None):
+        if other.spec.kind == "manual" or other.spec.optional:
+            continue
+        if not other.settled or not other.spec.defer_checks:
+            return not other.settled
+    return False
 
 
 def counts_against(run: Run, task: TaskRun, result: CheckResult) -> bool:
@@ -26,7 +40,7 @@ def verdict_for(run: Run, task: TaskRun, results: Sequence[CheckResult]) -> Verd
     passed = tuple(dict.fromkeys(result.command for result in results if result.status == "passed"))
     failed = [result.command for result in results if result.status == "failed"]
     caveats: list[Caveat] = []
-    deferred = spec.defer_checks and bool(run.checks)
+    deferred = bool(spec.defer_checks and run.checks) and all(r.source != "plan" for r in results)
     if spec.expect_fail and (failed or deferred):
         caveats.append(Caveat("test-first", "test-first: the plan's checks do not pass yet"))
     elif deferred:

@@ -9,12 +9,19 @@ _WORDS = (
     r"|\b(?:test|verify) manually\b|^\W*+manually (?:test|verify)\b|^手動(?:検証|テスト|確認)"
 )
 _ANYWHERE = re.compile(_WORDS, re.IGNORECASE)
+# "Write tests so that no manual testing is needed" only speaks of a person's work.
+_MAKING = re.compile(
+    r"\W*+(add|write|replace|automate|implement|create|document|remove)\b", re.IGNORECASE
+)
 _WHOLE_TITLE = re.compile(rf"(?:(?:phase )?[\d.]++\W*+)?(?:{_WORDS})\W*+(?:\(.*)?", re.IGNORECASE)
 
 
 def is_for_a_person(text: str) -> bool:
     may_be = "manual" in text.lower() or "手動" in text
-    return may_be and bool(_ANYWHERE.search(CODE_SPAN.sub("", text)))
+    if not may_be:
+        return False
+    text = CODE_SPAN.sub("", text)
+    return "(manual)" in text.lower() or bool(_ANYWHERE.search(text) and not _MAKING.match(text))
 
 
 def holds_a_persons_work(group_title: str) -> bool:

@@ -54,8 +54,9 @@ class Desk:
         rules = _rules(run, key, asking)
         ruling = judge(request, rules)
         queued = run.permissions.get(asking.id)
+        command = request.command if request.kind == "command" else None
         asked = queued or Permission(
-            asking.id, op, key, describe(request), request.command, request.diff[:_KEPT_DIFF]
+            asking.id, op, key, describe(request), command, request.diff[:_KEPT_DIFF]
         )
         if ruling.action != "ask":
             permissions.decide(change, asked, ruling.action == "allow", f"rule: {ruling.why}")
@@ -76,8 +77,10 @@ def describe(request: ToolRequest) -> str:
 
 def _rules(run: Run, key: str | None, asking: Asking) -> Rules:
     settings = Settings.model_validate(run.settings)
+    # What follows from a departure that needs confirming must not happen before anyone has seen it.
+    departed = key is not None and run.policy.confirm_deviations and run.tasks[key].deviations
     return Rules(
-        mode=settings.approval or "allowlist",
+        mode="ask" if departed else settings.approval or "allowlist",
         lane=asking.folder,
         checks=(*run.checks, *(run.tasks[key].spec.checks if key else ())),
         allow=settings.allow,

@@ -8,7 +8,7 @@ from planrun.config.checks import detect_checks
 from planrun.engine import effects as fx
 from planrun.engine.state import TaskRun
 from planrun.engine.values import Block, Candidate, CheckResult, SavedWork
-from planrun.engine.verdicts import counts_against, plan_checks, verdict_for
+from planrun.engine.verdicts import counts_against, defers_checks, plan_checks, verdict_for
 from planrun.plan.marks import Tick
 from planrun.repo import history
 from planrun.repo.history import Blob, FileChange
@@ -51,8 +51,9 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
         if failed := site.set_up(draft):
             return fx.Verified(Candidate(draft, effect.onto, "", (failed,)))
     detected = detect_checks(site.path) if run.policy.checks is None else ()
-    commands = () if task.spec.defer_checks else plan_checks(run, detected)
-    hoped_for = [CheckResult(command, "passed") for command in (*task.spec.checks, *commands)]
+    commands = () if defers_checks(run, task) else plan_checks(run, detected)
+    hoped_for = [CheckResult(command, "passed", "task") for command in task.spec.checks]
+    hoped_for += [CheckResult(command, "passed") for command in commands]
     verdict = verdict_for(run, task, hoped_for)
 
     hooks, message = Hooks(site), messages.for_task(job, task, work.parent, verdict)

@@ -23,6 +23,9 @@ def carry_out(handle: RunHandle, action: Action, text: str = "", plan: Plan | No
     steering.require_may_steer()
     if action.verb in ("approve", "reject") and (ids := _requests_meant(handle, action, plan)):
         _permit(handle, action, ids, text)
+    elif action.verb == "reject" and action.subject:
+        # Only a permission request's Reject has one. It must not fall on a gate that came since.
+        raise rq.Refusal("That request has already been answered or withdrawn.")
     elif action.verb in _ON_A_TASK:
         if action.task is None:
             raise PlanrunError(f"Say which task to {action.verb}, or put the cursor on it.")

@@ -11,7 +11,7 @@ from planrun.engine.fold import Change
 from planrun.engine.phases import Phase
 from planrun.engine.revision import keys_by_id
 from planrun.engine.state import Run, TaskRun
-from planrun.engine.verdicts import plan_checks
+from planrun.engine.verdicts import defers_checks, plan_checks
 from planrun.runtime.casting import agent_for
 from planrun.service import reading, starting
 from planrun.service.repository import Repository
@@ -78,7 +78,11 @@ def _facts(run: Run, task: TaskRun, has_checks: bool) -> list[str]:
     facts += [f"check: {command}" for command in spec.checks]
     if has_checks:
         when = (
-            "wait until later" if spec.defer_checks else "may fail" if spec.expect_fail else "run"
+            "wait until later"
+            if defers_checks(run, task)
+            else "may fail"
+            if spec.expect_fail
+            else "run"
         )
         facts.append(f"the plan's checks {when}")
     return facts + (["gate after, on its diff"] if spec.gate_after else [])

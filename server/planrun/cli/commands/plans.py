@@ -57,6 +57,11 @@ def _facts(task: Task) -> list[str]:
         spec.shell and f"shell: {spec.shell}",
         *(f"check: {command}" for command in spec.checks),
         spec.files and f"files: {', '.join(spec.files)}",
+        *(
+            f"left to you: {step.text}"
+            for step in spec.steps
+            if step.manual and spec.kind != "manual"
+        ),
         task.skip and f"skip: {task.skip}",
     ]
     return [", ".join(str(fact) for fact in summary if fact), *(str(d) for d in details if d)]

@@ -89,7 +89,7 @@ class Approvals:
         return "\n\n".join([*lines, closing])
 
     async def _decide(self, request: ToolRequest) -> Decision:
-        # While a departure from the plan waits for a person, so does all that follows from it.
+        # The host must know of a departure before it rules on what follows from it.
         await self.deviations_settled()
         return await self._wait_for(lambda: self._host.permit(request))
 

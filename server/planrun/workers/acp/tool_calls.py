@@ -24,7 +24,16 @@ _KINDS: dict[str, ToolKind] = {
     "search": "read",
     "fetch": "web",
 }
-_PATH_KEYS = ("file_path", "filePath", "filepath", "notebook_path", "path", "movePath")
+_PATH_KEYS = (
+    "file_path",
+    "filePath",
+    "filepath",
+    "notebook_path",
+    "path",
+    "movePath",
+    "destination",
+    "new_path",
+)
 _FOLDER_KEYS = ("cwd", "workdir", "directory", "dir_path")
 
 

@@ -41,10 +41,10 @@ _NAMED: dict[str, Kind | None] = {
 """None: the attempt itself went wrong, and a fresh one may do better."""
 
 _STATUS = re.compile(r"(?:status|error|code|http)\W{1,3}([45]\d\d)\b", re.IGNORECASE)
+_OVERFLOW = re.compile(r"context (window|length)|prompt is too long", re.IGNORECASE)
 _WORDED: tuple[tuple[str, Kind | None], ...] = (
     (r"\b429\b|rate.?limit|too many requests|usage limit|quota", "rate-limit"),
     (r"\b401\b|unauthori[sz]ed|authenticat|api.?key|(invalid|expired) (key|token)", "login"),
-    (r"context (window|length)", None),
 )
 
 
@@ -116,6 +116,8 @@ def fault_of(code: Any, message: str, data: Any, otherwise: Kind) -> Fault:
     for key in ("errorKind", "codexErrorInfo", "errorName"):
         if (name := text_at(data, key)) in _NAMED:
             return replace(fault, kind=_NAMED[name])
+    if _OVERFLOW.search(fault.said):
+        return fault
     statuses = (number_at(data, key) for key in ("status", "statusCode", "httpStatus"))
     if kind := next(filter(None, map(_by_status, (number_at(code), *statuses))), None):
         return replace(fault, kind=kind)
@@ -126,6 +128,8 @@ def fault_of(code: Any, message: str, data: Any, otherwise: Kind) -> Fault:
 
 def _worded(error: str, otherwise: Kind) -> Fault:
     error = error[:_LONGEST_ERROR]
+    if _OVERFLOW.search(error):
+        return Fault(None, error)
     if status := _STATUS.search(error):
         return Fault(_by_status(int(status[1])), error)
     kinds = (kind for words, kind in _WORDED if re.search(words, error, re.IGNORECASE))

@@ -21,6 +21,8 @@ _RUNS_ITS_ARGUMENTS = re.compile(
 _RUNS_AFTER = re.compile(
     r"(uv|poetry|pipenv|pipx|pdm) run|(npm|pnpm|yarn|bundle) exec|python\S* -m"
 )
+_ANY_SH = re.compile(r"(ba|z|da|k|a)?sh")
+_SAME_OPTION = (("-f", "--force"), ("-r", "-R", "--recursive"))
 _COMMANDS = ("command", "declaration_command", "unset_command")
 _SHORT_OPTIONS = re.compile(r"-[A-Za-z]+")
 
@@ -54,10 +56,17 @@ def _bounded(parts: Iterator[Words]) -> list[Words]:
 
 def _matches(part: Words, rule: Words) -> bool:
     """Options count in any order, and other words may come between: `git -C . push -f`."""
-    if not _fits(os.path.basename(part[0]), os.path.basename(rule[0])):
+    program, wanted_program = os.path.basename(part[0]), os.path.basename(rule[0])
+    if not _fits(program, wanted_program) and not (
+        wanted_program == "sh" and _ANY_SH.fullmatch(program)
+    ):
         return False
     options = [word for word in part[1:] if word.startswith("-")]
     letters = {letter for word in options if _SHORT_OPTIONS.fullmatch(word) for letter in word}
+    for spellings in _SAME_OPTION:
+        if any(s in options or (len(s) == 2 and s[1] in letters) for s in spellings):
+            options += spellings
+            letters |= {letter for s in spellings if len(s) == 2 for letter in s}
     operands = (word for word in part[1:] if not word.startswith("-"))
 
     def present(wanted: str) -> bool:
@@ -82,7 +91,12 @@ def _parts(script: str, depth: int) -> Iterator[Words]:
     inner: set[str] = set()
     for words in _commands(nodes):
         wraps = _RUNS_ITS_ARGUMENTS.fullmatch(os.path.basename(words[0])) or _RUNS_AFTER.fullmatch(
-            " ".join((os.path.basename(words[0]), *words[1:2]))
+            " ".join(
+                (
+                    os.path.basename(words[0]),
+                    *[w for w in words[1:] if w == "-m" or w[:1] != "-"][:1],
+                )
+            )
         )
         # Which of a wrapper's words begins its command depends on its options, so try them all.
         for start in range(len(words) if wraps else 1):

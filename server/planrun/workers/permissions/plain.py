@@ -11,6 +11,7 @@ import shlex
 _PLAIN = re.compile(r"""(?:[\w@%+=:,./*?\[\]~ \t-]|'[^']*'|"[^"$`\\]*")*+""")
 _QUOTED = re.compile(r"""(?:[\w/. -]|\\'|'[^']*'|"(?:[^"$`\\]|\\["\\])*+")*+""")
 _SHELL_FOLDERS = ("", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
+_VERBOSITY = ("-q", "-qq", "-v", "--quiet", "--verbose", "--silent")
 _LONGEST = 20_000
 
 
@@ -26,14 +27,17 @@ def unwrapped(command: str) -> str:
     return command
 
 
-def extends(command: str, entry: str) -> bool:
-    """Whether `command` is `entry`, with at most some further plain arguments."""
+def further_words(command: str, entry: str) -> list[str] | None:
+    """The plain arguments that `command` adds to `entry`. None if it is anything else."""
     entry = unwrapped(entry)
     if command == entry:
-        return True
+        return []
     words, start = _words(command), _words(entry)
+    while len(start) > 1 and start[-1] in _VERBOSITY:
+        start.pop()
     # After nothing but assignments, a further word would be the program.
-    return any("=" not in word for word in start) and words[: len(start)] == start
+    matches = any("=" not in word for word in start) and words[: len(start)] == start
+    return words[len(start) :] if matches else None
 
 
 def _words(command: str) -> list[str]:

@@ -1,15 +1,19 @@
 """The approval modes, and what is refused in all of them."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from planrun.workers.permissions.plain import extends, unwrapped
+from planrun.workers.permissions.plain import further_words, unwrapped
 
 Mode = Literal["ask", "allowlist", "ai", "external", "all"]
 ToolKind = Literal["command", "edit", "read", "web", "mcp", "other"]
+
+_TAKES_TARGETS = re.compile(r"(^|[\s/])(g?make|just|gradlew?|mvnw?|rake|task)(\s|$)")
+_RUNS_A_PROGRAM = re.compile(r"--?(\w*exec|eval|config|script-shell|node-options|require|import)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,16 +61,28 @@ def judge(request: ToolRequest, rules: Rules) -> Ruling:
         return Ruling("ask", f"approval is `{rules.mode}`")
     if request.kind == "edit":
         return Ruling("allow", "it edits inside the lane")
-    for name, entries in (("check", rules.checks), ("`allow` entry", rules.allow)):
-        for entry in entries if command else ():
-            if extends(command, entry):
-                return Ruling("allow", f"it matches the {name} `{entry}`")
+    for entry in rules.allow if command else ():
+        if further_words(command, entry) is not None:
+            return Ruling("allow", f"it matches the `allow` entry `{entry}`")
+    for check in rules.checks if command else ():
+        further = further_words(command, check)
+        if further is not None and _still_a_check(check, further, rules.lane):
+            return Ruling("allow", f"it matches the check `{check}`")
     return Ruling("ask", "no check or `allow` entry covers it")
+
+
+def _still_a_check(check: str, further: Sequence[str], lane: Path) -> bool:
+    """Arguments may narrow a check, but not aim it elsewhere or make it run something else."""
+    if further and _TAKES_TARGETS.search(check):
+        return False
+    values = (re.sub(r"^-\w(?=[/~.])", "", part) for word in further for part in word.split("="))
+    inside = all(_in_lane(value, lane) for value in values)
+    return inside and not any(_RUNS_A_PROGRAM.match(word) for word in further)
 
 
 def _refusal(request: ToolRequest, rules: Rules) -> str | None:
     # `other` is how an agent asks to leave its plan mode, or to widen its sandbox.
-    if rules.read_only and request.kind in ("command", "edit", "other"):
+    if rules.read_only and (request.command or request.kind in ("command", "edit", "other")):
         return "this role is read-only"
     if request.kind == "edit":
         for path in request.paths:
@@ -84,6 +100,8 @@ def _doubt(request: ToolRequest, rules: Rules) -> str | None:
     """Why it cannot be shown to pass the rules that hold in every mode."""
     if request.kind == "edit" and not request.paths:
         return "the edit names no file"
+    if request.kind == "other" and not all(_in_lane(path, rules.lane) for path in request.paths):
+        return "it names a path outside the lane, and does not say what it would do there"
     if request.kind == "command" and not request.command and rules.deny:
         return "the agent did not say which command it would run"
     return None

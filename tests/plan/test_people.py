@@ -1,0 +1,16 @@
+import pytest
+
+from planrun.plan.people import is_for_a_person
+
+
+@pytest.mark.parametrize(
+    ("text", "theirs"),
+    [
+        ("Manual verification of the login page", True),
+        ("Add the DNS record (manual)", True),
+        ("Write unit tests so that no manual testing is needed", False),
+        ("Replace manual verification with a check", False),
+    ],
+)
+def test_speaking_of_a_persons_work_does_not_make_it_theirs(text, theirs):
+    assert is_for_a_person(text) is theirs
