@@ -58,7 +58,10 @@ async def test_only_plans_get_lenses_and_diagnostics(project, start_editor):
     for name in [*plans, "marked.md"]:
         plan = editor.open(name)
         await plan.shows("# Notes", "Run plan")
-        assert [each.code for each in await plan.diagnostics()] == ["unknown-dependency"]
+        assert [each.code for each in await plan.diagnostics()] == [
+            "no-check",
+            "unknown-dependency",
+        ]
     for other in ignored:
         assert (await other.lenses(), await other.hints()) == ([], {})
         assert list(await other.code_actions("One")) == []

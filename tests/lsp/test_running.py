@@ -85,7 +85,7 @@ async def test_a_failed_check_shows_on_its_task_until_retried(project, open_plan
     await plan.shows("Task 1", "agent · failed", "Retry", "Skip", "Changes")
     await plan.shows("# Plan", "0/2 · failed", "Retry", "Cancel")
     fixes = await plan.code_actions("Task 1", only=[types.CodeActionKind.QuickFix])
-    assert [fix.title for fix in fixes] == ["Retry", "Skip", "Changes", "Log"]
+    assert [fix.title for fix in fixes] == ["Retry", "Skip", "Changes", "Roll back", "Log"]
     assert "expected 2, got 3" in await shown_by(plan, "agent · failed", "Task 1")
     assert plan.ticks == "  "
 

@@ -16,11 +16,12 @@ def test_requests_wait_for_a_person_and_every_decision_is_on_record(project):
     steps = [
         {"edit": "a.txt", "text": "a"},
         {"run": "touch once"},
-        {"run": "touch denied", "if_denied": [{"hang": True}]},
         {"run": "echo x >> always"},
         {"run": "echo x >> always"},
         {"run": "true && rm a.txt"},
         {"edit": "../outside", "text": "a"},
+        # Last, since an instruction interrupts the agent at whatever step it has reached.
+        {"run": "touch denied"},
     ]
     project.acp_agent(steps, 'deny = ["rm"]')
 
@@ -28,10 +29,10 @@ def test_requests_wait_for_a_person_and_every_decision_is_on_record(project):
     run = project.status()
     assert (run["state"], run["tasks"][0]["state"]) == ("waiting", "needs_approval")
     assert run["next"] == "planrun approve PLAN.md 1"
-    for answer in (["approve", "1"], ["reject", "1", "--reason", "use another name"]):
+    for answer in (["approve", "1"], ["approve", "1", "--always"]):
         project.planrun(*answer)
         project.until("waiting")
-    project.planrun("approve", "1", "--always")
+    project.planrun("reject", "1", "--reason", "use another name")
     project.planrun("watch")
 
     assert project.git("ls-files").split() == ["PLAN.md", "README.md", "a.txt", "always", "once"]
@@ -40,11 +41,11 @@ def test_requests_wait_for_a_person_and_every_decision_is_on_record(project):
     assert [line.split(":")[1].strip() for line in project.decisions()] == [
         "allowed by rule",
         "allowed by Tester",
-        "denied by Tester",
         "allowed by Tester",
         "allowed by rule",
         "denied by rule",
         "denied by rule",
+        "denied by Tester",
     ]
     settings = Path(project.env["XDG_CONFIG_HOME"], "planrun", "config.toml").read_text()
     assert settings.startswith("# Mine")

@@ -67,7 +67,7 @@ def plan_view(
             made = (buffer.made if buffer else handle.repository.journal.mirrored)(handle.id)
             diagnostics = _overlay(plan, run, run_view, views, made, active=active)
         recent = run.is_landed and run.changed_at > time.time() - RECENT_S
-        shown_run = run_view if not run.ended or recent else None
+        shown_run = run_view if active or recent else None
         actions = run_view.actions
         if active and _has_unadopted(plan, handle):
             actions = (Action("amend", "Adopt edits"), *actions)

@@ -24,7 +24,6 @@ KEPT_HEAD_BYTES = KEPT_TAIL_BYTES = 9_000_000
 KEPT_MESSAGE_BYTES = 1_000_000
 _GRACE_S = 3.0
 _PR_SET_CHILD_SUBREAPER = 36
-_HANDLED = (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
 
 
 def publish(folder: str, name: str, value: object) -> bool:
@@ -94,8 +93,9 @@ class Supervisor:
         self._signals, wakeup = os.pipe()
         os.set_blocking(wakeup, False)
         signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
-        for number in _HANDLED:
-            signal.signal(number, lambda *_: None)
+        # By name, since Windows lacks most of them and must still be able to import this.
+        for name in ("SIGCHLD", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"):
+            signal.signal(getattr(signal, name), lambda *_: None)
 
     def run(self) -> None:
         if not publish(self._folder, "identity.json", processes.identify(os.getpid())):
