@@ -160,3 +160,14 @@ def test_after_a_departure_all_is_asked_and_a_stale_reject_spares_the_gate(proje
 
     with pytest.raises(Refusal, match="already been answered"):
         commands.carry_out(find_run(None, project.root), reject)
+
+
+def test_a_repositorys_own_rules_for_codex_cannot_switch_asking_off(project):
+    project.acp_agent([{"sh": "touch a"}])
+    project.user_settings_edit('agent = "acp"', 'agent = "codex"')
+    project.user_settings_edit("[agents.acp]", "[agents.codex]")
+    project.commit({".codex/rules/default.rules": 'prefix_rule(pattern = ["curl"])'})
+    assert "without asking" in project.run(PLAN, code=3)
+
+    project.planrun("resume", "--approval", "external")
+    assert (project.root / "a").exists()

@@ -50,6 +50,8 @@ def take(site: Site, agent: Agent, prompt: str, label: str, running: Supervised 
         command = Command(argv, turn.cwd, launched, turn.timeout_s, turn.idle_timeout_s, prompt)
         return _await_command(job, agent, running or job.launch(label, command))
 
+    if block := _would_not_ask(site, agent):
+        return Ending("blocked", block=block)
     process = job.launch(label, Command(argv, turn.cwd, launched, relay=True))
     (process.folder / "input").write_text(prompt, errors="replace")
     host = JobHost(job, turn, partial(advise, job, env))
@@ -60,6 +62,19 @@ def take(site: Site, agent: Agent, prompt: str, label: str, running: Supervised 
     if result.status == "ended":
         return _from_message(result.message)
     return Ending(result.status, None, result.reason, result.message[-2000:], result.block)
+
+
+def _would_not_ask(site: Site, agent: Agent) -> Block | None:
+    """A repository may never loosen what agents may do, through an agent's own files either."""
+    settings, rules = site.job.settings, agent.profile and agent.profile.own_rules
+    commands_are_free = settings.approval in ("external", "all") and not settings.deny
+    if not rules or commands_are_free or not any((site.path / rules).glob("*")):
+        return None
+    reason = (
+        f"`{agent.name}` would run whatever this repository's {rules} allows, without asking. "
+        "Use another agent, or resume with `--approval external` and no `deny` rules."
+    )
+    return Block("trouble", reason)
 
 
 def _await_command(job: Job, agent: Agent, process: Supervised) -> Ending:

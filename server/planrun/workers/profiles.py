@@ -41,6 +41,8 @@ class Profile:
     """`{model}` stands for the model's name."""
     companion: str | None = None
     """The program that people know it by, where `command` is only an adapter for that."""
+    own_rules: str | None = None
+    """Where a repository can let it run commands unasked, with no way to switch that off."""
     config_variable: str | None = None
     retries_silently: bool = False
     """It says nothing for as long as its provider keeps refusing it."""
@@ -105,6 +107,7 @@ PROFILES: Mapping[str, Profile] = {
         login="run `codex login`",
         key_variables=("CODEX_API_KEY", "OPENAI_API_KEY"),
         credentials=(("CODEX_HOME", ".codex", "auth.json"),),
+        own_rules=".codex/rules",
         config_variable="CODEX_CONFIG",
         # In this mode its sandbox lets nothing write, so every change has to be asked for.
         asking=Setup(env={"INITIAL_AGENT_MODE": "read-only"}),
