@@ -8,7 +8,17 @@ from typing import Annotated
 
 import typer
 
-from planrun.cli.commands import demo, looking, plans, running, servers, steering, upkeep
+from planrun.cli.commands import (
+    board,
+    demo,
+    looking,
+    plans,
+    running,
+    servers,
+    steering,
+    teams,
+    upkeep,
+)
 from planrun.errors import PlanrunError
 from planrun.service.text import plain
 
@@ -38,7 +48,7 @@ def create_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for family in (running, steering, looking, plans, upkeep, demo, servers):
+    for family in (running, teams, steering, looking, plans, board, upkeep, demo, servers):
         for command in family.COMMANDS:
             app.command()(command)
     return app

@@ -84,6 +84,18 @@ def _budget(value: object) -> object:
     return {"usd": value} if type(value) in (int, float) else value
 
 
+class PlannerSettings(Section):
+    database: Text | None = None
+
+
+class McpSettings(Section):
+    """Which groups of tools the MCP server offers."""
+
+    planner: bool = True
+    board: bool = True
+    delegation: bool = True
+
+
 class Settings(Section):
     agent: Text | None = None
     model: Text | None = None
@@ -114,6 +126,8 @@ class Settings(Section):
     plans: list[Text] = []
     agents: dict[str, AgentSettings] = {}
     roles: Roles = Roles()
+    planner: PlannerSettings = PlannerSettings()
+    mcp: McpSettings = McpSettings()
 
     @property
     def timeout_s(self) -> float | None:

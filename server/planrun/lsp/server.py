@@ -8,7 +8,7 @@ from importlib.metadata import version
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from planrun.lsp import code_actions, commands, lenses, lifecycle
+from planrun.lsp import code_actions, commands, lenses, lifecycle, overview, teams
 from planrun.lsp.session import Session
 
 
@@ -19,7 +19,7 @@ def create_server() -> tuple[LanguageServer, Session]:
         "planrun", version("planrun"), text_document_sync_kind=types.TextDocumentSyncKind.Full
     )
     session = Session(server)
-    for feature in (lifecycle, lenses, code_actions, commands):
+    for feature in (lifecycle, lenses, code_actions, commands, teams, overview):
         feature.register(server, session)
     return server, session
 

@@ -1,0 +1,5 @@
+"""Chat agents' task boards."""
+
+from collections.abc import Callable
+
+COMMANDS: tuple[Callable[..., None], ...] = ()
