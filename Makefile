@@ -5,7 +5,7 @@ INSTALLED_FOR_TESTS := .venv/.installed-for-tests
 NODE_MODULES := client-vscode/node_modules/.package-lock.json
 E2E_MODULES := $(patsubst %,tests/e2e/%/node_modules/.package-lock.json,agents tools)
 
-.PHONY: demo test lint test-e2e vsix editor
+.PHONY: demo test lint test-e2e bench vsix editor
 
 demo: $(INSTALLED)
 	@$(BIN)/planrun demo
@@ -23,6 +23,9 @@ lint: $(INSTALLED_FOR_TESTS) $(NODE_MODULES)
 
 test-e2e: $(INSTALLED_FOR_TESTS) $(E2E_MODULES) vsix
 	$(BIN)/pytest -q -n 2 tests/e2e
+
+bench: $(INSTALLED_FOR_TESTS)
+	$(BIN)/python -m tests.benchmarks $(BENCH)
 
 vsix: $(NODE_MODULES)
 	npm --prefix client-vscode run package
