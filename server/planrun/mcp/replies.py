@@ -1,0 +1,47 @@
+"""What every tool shares: how it replies, how it refuses, and what it says of itself."""
+
+from typing import Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
+from pydantic_core import to_jsonable_python
+
+from planrun.errors import PlanrunError
+from planrun.service.text import one_line, plain
+
+LOOKS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+KEEPS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+REPLACES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+RUNS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=True)
+
+
+def reply(text: str, view: object) -> CallToolResult:
+    """A client may show its model either form alone, so each has to be complete."""
+    return CallToolResult(
+        content=[TextContent(type="text", text=text)], structured_content=to_jsonable_python(view)
+    )
+
+
+class Server(MCPServer[None]):
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        await self._require_known(name, arguments)
+        try:
+            return await super().call_tool(name, arguments, context)
+        except UnexpectedToolError as error:
+            if isinstance(error.__cause__, PlanrunError | OSError):
+                raise ToolError(plain(str(error.__cause__))) from None
+            raise
+
+    async def _require_known(self, name: str, arguments: dict[str, Any]) -> None:
+        """Ignoring a misspelt `conversation` would replace another conversation's plan."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := [key for key in arguments if key not in known]):
+                raise ToolError(
+                    f"{name} has no argument `{one_line(unknown[0])}`. "
+                    f"It takes: {', '.join(known)}."
+                )
