@@ -1,5 +1,65 @@
 """Chat agents' task boards."""
 
-from collections.abc import Callable
+import json
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
 
-COMMANDS: tuple[Callable[..., None], ...] = ()
+import typer
+
+from planrun.cli.arguments import AsJson
+from planrun.service import board as service
+
+
+def board(
+    agent: Annotated[str | None, typer.Option(help="Only this agent's list.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Also discarded tasks.")] = False,
+    log: Annotated[bool, typer.Option("--log", help="Show the audit log instead.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List chat agents' tasks and messages, by agent."""
+    if log:
+        _print_log([c for c in service.audit_log(Path.cwd()) if agent in (None, c.agent)], as_json)
+        return
+    view = service.overview(Path.cwd(), discarded=everything)
+    agents = [each for each in view.agents if agent in (None, each.name)]
+    if as_json:
+        typer.echo(json.dumps({"agents": [asdict(each) for each in agents]}, indent=2))
+        return
+    if not agents:
+        typer.echo("There is no task to show. Chat agents add them through `planrun mcp`.")
+    for each in agents:
+        typer.echo(each.name)
+        for task in each.tasks:
+            typer.echo(f"  {service.task_line(task)}")
+            if task.needs_confirmation:
+                typer.echo(f"    Next: planrun confirm {task.id}")
+        for message in each.messages:
+            typer.echo(f"  {_when(message.at)} from {message.sender}: {message.text}")
+
+
+def confirm(
+    task: Annotated[int, typer.Argument(metavar="TASK", help="Its number on the board.")],
+) -> None:
+    """Let a chat agent start a task of its board that waits for you."""
+    confirmed = service.confirm(Path.cwd(), task)
+    typer.echo(f"Confirmed task {confirmed.id}: {confirmed.title}")
+
+
+def _print_log(changes: list[service.ChangeView], as_json: bool) -> None:
+    if as_json:
+        typer.echo(json.dumps({"entries": [asdict(change) for change in changes]}, indent=2))
+        return
+    if not changes:
+        typer.echo("Nothing has happened yet.")
+    for change in changes:
+        task = "" if change.task is None else f"task {change.task} "
+        typer.echo(f"{_when(change.at)} {change.agent}: {task}{change.action} {change.changes}")
+
+
+def _when(at: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at))
+
+
+COMMANDS = (board, confirm)

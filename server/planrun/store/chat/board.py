@@ -1,0 +1,114 @@
+"""The task board's tables. Nothing is ever deleted, and no write goes without an audit entry."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from planrun.plan.model import Risk
+from planrun.store.chat.database import SharedFile
+from planrun.store.chat.folders import located
+
+SCHEMA_VERSION = 1
+_SCHEMA = (
+    "CREATE TABLE tasks (id INTEGER PRIMARY KEY, agent TEXT NOT NULL, body TEXT NOT NULL)",
+    "CREATE TABLE messages (id INTEGER PRIMARY KEY, at REAL NOT NULL, sender TEXT NOT NULL,"
+    " recipient TEXT NOT NULL, text TEXT NOT NULL)",
+    "CREATE TABLE audit (seq INTEGER PRIMARY KEY, at REAL NOT NULL, agent TEXT NOT NULL,"
+    " task INTEGER, action TEXT NOT NULL, changes TEXT NOT NULL)",
+)
+
+State = Literal["pending", "in_progress", "blocked", "done", "discarded"]
+
+
+@dataclass(frozen=True, slots=True)
+class BoardTask:
+    """Stored as JSON, so a field is only ever added, and with a default."""
+
+    id: int
+    agent: str
+    title: str
+    state: State = "pending"
+    risk: Risk = "low"
+    depends_on: tuple[int, ...] = ()
+    blocker: str = ""
+    plan: str = ""
+    must_confirm: bool = False
+    confirmed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    id: int
+    at: float
+    sender: str
+    recipient: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    seq: int
+    at: float
+    agent: str
+    """Whose list it is about. The agent made every change but a confirmation."""
+    task: int | None
+    action: str
+    changes: Mapping[str, object]
+
+
+class Board:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._sql = connection.execute
+
+    def tasks(self, agent: str | None = None) -> dict[int, BoardTask]:
+        found = {}
+        for row in self._sql("SELECT * FROM tasks WHERE ifnull(? = agent, 1)", (agent,)):
+            task = BoardTask(row["id"], row["agent"], **json.loads(row["body"]))
+            found[task.id] = replace(task, depends_on=tuple(task.depends_on))
+        return found
+
+    def messages(self) -> list[Message]:
+        return [Message(**row) for row in self._sql("SELECT * FROM messages ORDER BY id")]
+
+    def audit(self) -> list[Entry]:
+        rows = self._sql("SELECT * FROM audit ORDER BY seq")
+        return [Entry(**{**row, "changes": json.loads(row["changes"])}) for row in rows]
+
+    def last_change(self) -> tuple[object, ...]:
+        return tuple(self._sql("SELECT max(seq), at FROM audit").fetchone())
+
+    def next_id(self) -> int:
+        return int(self._sql("SELECT ifnull(max(id), 0) + 1 FROM tasks").fetchone()[0])
+
+    def save(self, task: BoardTask, before: BoardTask | None, action: str) -> None:
+        body = {name: value for name, value in asdict(task).items() if name not in ("id", "agent")}
+        was = asdict(before or BoardTask(task.id, task.agent, ""))
+        if changes := {name: value for name, value in body.items() if value != was[name]}:
+            self._sql(
+                "REPLACE INTO tasks VALUES (?, ?, ?)", (task.id, task.agent, json.dumps(body))
+            )
+            self._note(task.agent, task.id, action, changes)
+
+    def post(self, sender: str, recipient: str, text: str) -> None:
+        row = (time.time(), sender, recipient, text)
+        self._sql("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?)", row)
+        self._note(sender, None, "message", {"to": recipient, "text": text})
+
+    def _note(self, agent: str, task: int | None, action: str, changes: object) -> None:
+        row = (time.time(), agent, task, action, json.dumps(changes))
+        self._sql("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?)", row)
+
+
+@contextmanager
+def open_board(root: Path, *, write: bool = False) -> Iterator[Board]:
+    file = SharedFile(located(root, "board", "board.db"), SCHEMA_VERSION, _SCHEMA)
+    with file.writing() if write else file.reading() as connection:
+        try:
+            yield Board(connection)
+        except json.JSONDecodeError as error:
+            raise file.unusable("a record is unreadable") from error

@@ -1,0 +1,28 @@
+"""The folders under a project's `.planrun/`. Each git-ignores itself."""
+
+from pathlib import Path
+
+from planrun.errors import PlanrunError
+from planrun.store.files import write_atomically
+
+
+def located(root: Path, *parts: str) -> Path:
+    """A repository may come from anyone, and its links must not lead a write out of it."""
+    path = root
+    for part in (".planrun", *parts):
+        path /= part
+        if path.is_symlink():
+            raise PlanrunError(f"{path} is a link, which planrun does not follow. Remove it.")
+    return path
+
+
+def make_ignored(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if not (folder / ".gitignore").exists():
+            write_atomically(folder / ".gitignore", b"*\n")
+    except OSError as error:
+        raise PlanrunError(
+            f"{folder} cannot be made: {error.strerror}. Start the server in a project that you "
+            "can write to, or name one with `--root`."
+        ) from error
