@@ -9,6 +9,7 @@ class Auditor:
     def __init__(self):
         self.cancelled = False
         self.accepted = set()
+        self.widest = 0
         self._head = None
         self._attempt = {}
         self._work = {}
@@ -51,6 +52,18 @@ class Auditor:
             case _, fx.Prepared(head=commit) | fx.HeadAt(commit):
                 self._head = commit
 
+    def look(self, run):
+        effects = [op.effect for op in run.ops.values() if not op.suspended]
+        tasks = [run.tasks[key] for key in map(fx.task_of, effects) if key]
+        self.widest = max(self.widest, len(tasks))
+        assert len(tasks) <= run.policy.parallel, "too many at once"
+        assert len({task.key for task in tasks}) == len(tasks), "one task has two writers"
+        owned = [path for task in tasks for path in task.spec.files]
+        assert len(set(owned)) == len(owned), "tasks that share a file ran together"
+        assert len(effects) == 1 or not any(map(run.in_checkout, tasks)), "not alone in a checkout"
+        movers = [e for e in effects if isinstance(e, (fx.Verify, *fx.MOVES_A_BRANCH))]
+        assert len(movers) <= 1, "two effects depend on the head"
+
     def saw(self, run, event):
         match event:
             case ev.EffectBegun(effect=effect):
@@ -69,7 +82,9 @@ class Auditor:
             case ev.TaskAccepted(key):
                 assert key not in self.accepted, "accepted twice"
                 self.accepted.add(key)
-                self._unreviewed |= run.tasks[key].spec.kind == "agent"
+                task = run.tasks[key]
+                alone = run.policy.review_tasks and task.candidate.commit in self._confirmed
+                self._unreviewed |= task.spec.kind == "agent" and not alone
             case ev.RolledBack(keys):
                 self.accepted -= set(keys)
 

@@ -25,7 +25,14 @@ class Simulation:
         rng = self.rng = random.Random(seed)
         self.world, self.auditor = World(rng), Auditor()
         origin = Origin("run", "/", "/", "p.md", "main", "b", "host", "me", rng.random() < 0.1)
-        policy = Policy((CHECK,), retries=1, auto_land=rng.random() < 0.8, has_developer=True)
+        policy = Policy(
+            (CHECK,),
+            retries=1,
+            auto_land=rng.random() < 0.8,
+            has_developer=True,
+            review_tasks=rng.random() < 0.2,
+            parallel=rng.randint(1, 4),
+        )
         self.started = ev.RunStarted(origin, policy)
         self.run, self.now = new_run(self.started, 1), 1
         self.journal, self.inbox, self.delivered = [], [], []
@@ -68,16 +75,19 @@ class Simulation:
             if self._decide(steering.decide, request, "user"):
                 self.auditor.heard(request, task)
         self._decide(schedule.advance)
+        self.auditor.look(self.run)
         assert self.run.rest or self.run.ops or schedule.next_wake(self.run), "stuck unannounced"
 
     def _finish_an_effect(self):
-        for number, op in list(self.run.ops.items()):
+        ops = list(self.run.ops.items())
+        for number, op in self.rng.sample(ops, len(ops)):
             wish = schedule.wish(self.run, number)
             if not (op.suspended and wish == "halt"):
                 outcome = self.world.outcome(self.run, op.effect, wish)
                 self.auditor.happened(self.run, op.effect, outcome)
                 self._decide(outcomes.settle, number, outcome)
                 self.delivered += [] if number in self.run.ops else [(number, outcome)]
+                return
 
     def _repeat_a_result(self):
         if self.delivered:

@@ -24,7 +24,9 @@ def random_tasks(rng):
     for number in range(1, rng.randint(1, 5) + 1):
         lines = [rng.choice([f"shell: `step-{number}`"] * 3 + [""] * 3 + ["role: human"])]
         lines += rng.sample(_EXTRAS, rng.randint(0, 1)) if "human" not in lines[0] else []
-        if rng.random() < 0.5:
+        if rng.random() < 0.3:
+            lines.append(f"files: {rng.choice(['a.py', 'b.py'])}")
+        if rng.random() < 0.7:
             lines.append(f"dependsOn: {rng.sample(range(1, number), rng.randint(0, number - 1))}")
         tasks[number] = [line for line in lines if line]
     return tasks

@@ -1,14 +1,18 @@
 """A real repository, driven through the real command line."""
 
 import json
+import os
 import subprocess
 from pathlib import Path
 from textwrap import dedent
+from unittest import mock
 
 import psutil
 
+from planrun.service import commands, targets
 from planrun.service.repository import Repository
 from planrun.service.run_views import view_of
+from planrun.service.views import Action
 from tests.support.acp_agent import command_for
 from tests.support.machine import wait_for
 
@@ -80,6 +84,11 @@ class Project:
         if plan is not None:
             self.commit({"PLAN.md": plan}, "Add the plan")
         return self.planrun("run", "PLAN.md", *arguments, code=code, **options)
+
+    def act(self, verb, task=None, text=""):
+        """As an editor's command does."""
+        with mock.patch.dict(os.environ, self.env, clear=True):
+            commands.carry_out(targets.find_run(None, self.root), Action(verb, "", task), text)
 
     def write(self, files):
         for name, content in files.items():

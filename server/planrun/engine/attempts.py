@@ -80,7 +80,14 @@ def _on_refused(change: Change, task: TaskRun, refused: fx.Refused) -> None:
         change.emit(ev.WorkSaved(task.key, None))
     elif refused.work:
         change.emit(ev.WorkSaved(task.key, refused.work, task.worker_finished, task.report))
-    _fail(change, task, refused.reason, refused.detail, step_succeeded=task.worker_finished)
+    if refused.overtaken and task.spec.kind == "agent":
+        change.emit(
+            ev.AttemptFailed(task.key, refused.reason, refused.detail, False, spends_a_retry=False)
+        )
+    else:
+        # A shell task that names its retries may be run again, and nothing else can mend this.
+        again = refused.overtaken or not task.worker_finished
+        _fail(change, task, refused.reason, refused.detail, step_succeeded=not again)
 
 
 def _on_verified(change: Change, task: TaskRun, candidate: Candidate) -> None:

@@ -137,6 +137,8 @@ class Refused:
     work: SavedWork | None = None
     """The work as it now stands, after a conflict."""
     drop_work: bool = False
+    overtaken: bool = False
+    """It conflicts with work that was accepted meanwhile, which is no fault of its own."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -174,6 +174,7 @@ class AttemptFailed:
     reason: str
     detail: str
     final: bool
+    spends_a_retry: bool = True
     type: Literal["attempt-failed"] = "attempt-failed"
 
 

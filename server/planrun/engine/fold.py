@@ -88,7 +88,7 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.TaskMoved():
             _move_task(run, event)
         case ev.AttemptFailed():
-            failures = run.tasks[event.task].failures + 1
+            failures = run.tasks[event.task].failures + event.spends_a_retry
             _move(run, event.task, Phase.FAILED if event.final else Phase.PENDING)
             _update(run, event.task, failure=event.reason, failure_detail=event.detail)
             _update(run, event.task, failures=failures, blocks=(), approved=None)
@@ -280,7 +280,7 @@ def _accept(run: Run, event: ev.TaskAccepted) -> None:
     _move(run, task.key, Phase.DONE)
     _update(run, task.key, commit=event.commit, verdict=event.verdict, undone=())
     _update(run, task.key, failure="", failure_detail="", accepted_at=run.changed_at)
-    reviewed_alone = run.policy.review_tasks and task.review is not None and not task.entry.mends
+    reviewed_alone = run.policy.review_tasks and task.confirmed and not task.entry.mends
     run.unreviewed |= task.spec.kind == "agent" and task.worker_finished and not reviewed_alone
     if candidate := task.candidate:
         run.detected = tuple(dict.fromkeys((*run.detected, *candidate.detected)))

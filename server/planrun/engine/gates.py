@@ -10,25 +10,24 @@ READ_ONLY_ROLES = frozenset({"researcher", "reviewer", "pm", "techlead"})
 
 def before_attempt(task: TaskRun) -> Gate | None:
     spec = task.spec
+    if not (task.uncertain or spec.kind == "manual" or spec.gate_before):
+        return None
     subject = _subject("before", task.attempts + 1, spec.fingerprint, spec.shell, spec.checks)
     if task.uncertain:
         reason = f"{task.uncertain} Look at what it did, then approve to run it again, or skip it."
         return Gate("unknown-outcome", f"{subject}?", reason)
     if spec.kind == "manual":
         return Gate("manual", subject, "This task is yours. Do it, then approve.")
-    if spec.gate_before:
-        why = "It is high-risk" if spec.risk == "high" else "It asks for confirmation"
-        return Gate(
-            "before", subject, f"{why}, and will run: {spec.shell}" if spec.shell else f"{why}."
-        )
-    return None
+    why = "It is high-risk" if spec.risk == "high" else "It asks for confirmation"
+    return Gate(
+        "before", subject, f"{why}, and will run: {spec.shell}" if spec.shell else f"{why}."
+    )
 
 
 def before_accepting(run: Run, task: TaskRun) -> Gate | None:
     assert task.candidate is not None
     reasons = list(task.candidate.guarded)
-    confirmed = task.review is not None and not any(finding.blocks for finding in task.review)
-    if doubtful_no_change(task) and not confirmed:
+    if doubtful_no_change(task) and not task.confirmed:
         reasons.append("The agent changed nothing, and nothing confirms that this is right.")
     if run.policy.confirm_deviations and task.deviations:
         reasons.append(f"It departed from the plan: {' '.join(task.deviations)}")

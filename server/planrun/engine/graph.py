@@ -1,6 +1,6 @@
 """Walks over the dependencies between a run's tasks."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
 from planrun.engine.phases import Phase
@@ -30,6 +30,22 @@ def cleared(run: Run) -> set[str]:
             if missing[dependant] == 0:
                 queue.append(dependant)
     return done
+
+
+def chain_lengths(run: Run) -> dict[str, int]:
+    """For each task, the most tasks still to do on one path that begins with it."""
+    dependants = Counter(need for task in run.tasks.values() for need in task.entry.needs)
+    lengths = dict.fromkeys(run.tasks, 0)
+    queue = [key for key in run.tasks if key not in dependants]
+    while queue:
+        task = run.tasks[key := queue.pop()]
+        lengths[key] += run.wants(task) and not task.settled
+        for need in task.entry.needs:
+            lengths[need] = max(lengths[need], lengths[key])
+            dependants[need] -= 1
+            if not dependants[need]:
+                queue.append(need)
+    return lengths
 
 
 def with_dependencies(run: Run, keys: Iterable[str]) -> set[str]:

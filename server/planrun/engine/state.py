@@ -86,6 +86,11 @@ class TaskRun:
         return self.spec.kind != "manual" and (not self.spec.checkpoint or bool(self.failure))
 
     @property
+    def confirmed(self) -> bool:
+        """Whether the reviewer has passed its candidate."""
+        return self.review is not None and not any(finding.blocks for finding in self.review)
+
+    @property
     def settled(self) -> bool:
         return self.phase in SETTLED or (self.left_to_a_person and self.phase is Phase.PENDING)
 

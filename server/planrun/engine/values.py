@@ -92,6 +92,7 @@ class Policy:
     ask_approval_mode: bool = False
     confirm_deviations: bool = False
     budget: Spend = Spend()
+    parallel: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,6 +182,8 @@ class Candidate:
     plan_text: str | None = None
     """The worker's version of the plan, when the task owns that file."""
     wants_archive: bool = False
+    strayed: tuple[str, ...] = ()
+    """What it changed outside its `files:`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,6 @@
 """What the checks of a candidate amount to."""
 
-from collections.abc import Sequence
-from itertools import dropwhile, islice
+from collections.abc import Iterable, Iterator, Sequence
 
 from planrun.engine.state import Run, TaskRun
 from planrun.engine.values import Caveat, CheckResult, Verdict
@@ -15,16 +14,26 @@ def plan_checks(run: Run, detected: Sequence[str]) -> tuple[str, ...]:
 
 
 def defers_checks(run: Run, task: TaskRun) -> bool:
-    """Only while a later task of its group is still to come: the last may be ticked or skipped."""
-    if not task.spec.defer_checks or task.spec.expect_fail:
-        return task.spec.defer_checks
-    following = dropwhile(lambda other: other.key != task.key, run.tasks.values())
-    for other in islice(following, 1, None):
-        if other.spec.kind == "manual" or other.spec.optional:
-            continue
+    """Whichever task of a group is accepted last runs them. The rest may be ticked or skipped."""
+    spec = task.spec
+    if spec.expect_fail and spec.defer_checks:
+        return True
+    if task.entry.mends or spec.kind == "manual" or spec.optional or spec.checkpoint:
+        return False
+    at, tasks = list(run.tasks).index(task.key), list(run.tasks.values())
+    for other in _in_groups(reversed(tasks[:at])):
+        if not other.spec.defer_checks:
+            break
+        if not other.settled and run.wants(other):
+            return True
+    for other in _in_groups(tasks[at + 1 :] if spec.defer_checks else ()):
         if not other.settled or not other.spec.defer_checks:
             return not other.settled
     return False
+
+
+def _in_groups(tasks: Iterable[TaskRun]) -> Iterator[TaskRun]:
+    return (task for task in tasks if task.spec.kind != "manual" and not task.spec.optional)
 
 
 def counts_against(run: Run, task: TaskRun, result: CheckResult) -> bool:
@@ -40,7 +49,7 @@ def verdict_for(run: Run, task: TaskRun, results: Sequence[CheckResult]) -> Verd
     passed = tuple(dict.fromkeys(result.command for result in results if result.status == "passed"))
     failed = [result.command for result in results if result.status == "failed"]
     caveats: list[Caveat] = []
-    deferred = bool(spec.defer_checks and run.checks) and all(r.source != "plan" for r in results)
+    deferred = bool(run.checks) and all(r.source != "plan" for r in results)
     if spec.expect_fail and (failed or deferred):
         caveats.append(Caveat("test-first", "test-first: the plan's checks do not pass yet"))
     elif deferred:

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -95,6 +96,27 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def copy_newer(source: Path, target: Path) -> None:
+    """A worker may be changing `source`, so what has gone by the time it is reached is left."""
+    with suppress(FileNotFoundError):
+        if source.is_dir() and not source.is_symlink():
+            if target.is_symlink() or not target.is_dir():
+                remove(target)
+                target.mkdir(parents=True)
+            for child in source.iterdir():
+                copy_newer(child, target / child.name)
+        elif (source.is_symlink() or source.is_file()) and _changed_at(source) > _changed_at(
+            target
+        ):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            remove(target)
+            shutil.copy2(source, target, follow_symlinks=False)
+
+
+def _changed_at(path: Path) -> int:
+    return path.lstat().st_mtime_ns if path.is_symlink() or path.exists() else -1
 
 
 def _submodules(folder: Path) -> dict[str, str]:

@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from fnmatch import fnmatchcase
 
 from planrun.config.check_files import governing_change
+from planrun.engine.ownership import owns
 from planrun.repo.history import SUBMODULE, Blob, FileChange
+
+__all__ = ["is_test_file", "owns", "suspicions"]
 
 _TEST_FILE = re.compile(
     r"(^|/)(tests?|__tests__|spec|testdata)/|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
@@ -29,17 +31,6 @@ _SKIP_MARKER = re.compile(
 
 def is_test_file(path: str) -> bool:
     return _TEST_FILE.search(path) is not None
-
-
-def owns(files: Sequence[str], path: str) -> bool:
-    patterns = [pattern.removeprefix("./").rstrip("/") for pattern in files]
-    return any(
-        path == pattern
-        or path.startswith(f"{pattern}/")
-        or fnmatchcase(path, pattern)
-        or fnmatchcase(path, pattern.replace("**/", ""))
-        for pattern in patterns
-    )
 
 
 def suspicions(

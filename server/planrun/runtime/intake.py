@@ -41,6 +41,7 @@ def policy_for(settings: Settings, plan: Plan) -> Policy:
         ask_approval_mode=settings.approval is None and bool(agent and agent.protocol == "acp"),
         confirm_deviations=settings.deviations == "confirm",
         budget=Spend(parse_duration(budget.time), budget.tokens, budget.usd),
+        parallel=settings.parallel,
     )
 
 
@@ -107,7 +108,7 @@ class PlanWatch:
                 settings, (t.spec for t in run.tasks.values() if not t.settled and run.wants(t))
             )
             checks = tuple(flags["checks"]) if "checks" in flags else run.policy.checks
-            policy = replace(run.policy, checks=checks)
+            policy = replace(run.policy, checks=checks, parallel=settings.parallel)
             change.emit(ev.SettingsAdopted(policy, stored(settings), {**run.flags, **flags}))
         # Whoever mends a failed task and asks for another try means the mended one.
         mended = [

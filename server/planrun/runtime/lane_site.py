@@ -9,21 +9,24 @@ from pathlib import Path
 
 from planrun.config.checks import detect_checks
 from planrun.config.lane_setup import LOCK_FILES, detect_setup
+from planrun.engine import graph
+from planrun.engine.state import TaskRun
 from planrun.engine.values import CheckResult
 from planrun.engine.verdicts import plan_checks
 from planrun.errors import PlanrunError
 from planrun.repo import history, worktree
 from planrun.repo.command import Git
-from planrun.repo.lane import remove
+from planrun.repo.lane import copy_newer, remove
 from planrun.runtime import packages
 from planrun.runtime.job import OUTPUT_SHOWN_BYTES, Job
 from planrun.runtime.sites import Site
+from planrun.store.locks import Lock
 from planrun.workers.environment import lane_environment
 
 
 class LaneSite(Site):
     def __init__(self, job: Job) -> None:
-        self.lane = job.lanes.lease(job.op)
+        self.lane = job.lanes.lease(job.run, job.op)
         self.tree = self.lane.tree(job.checkout)
         self.record = self.lane.record
         super().__init__(job, self.tree.path, self.lane.number)
@@ -41,10 +44,12 @@ class LaneSite(Site):
         if self.tree.own_git_dir is None:
             if self.path.exists():
                 self.set_aside([""], self._aside / "broken")
-            self.record.setup, self.record.outputs = None, []
+            self.record.setup, self.record.outputs, self.record.builders = None, [], []
             self.record.installed, self.record.unignored = [], {}
             self.lane.save()
-            self.tree.create(commit)
+            # Git trips over a worktree that another git is half-way through registering.
+            with Lock.take(self.job.places.worktrees_lock):
+                self.tree.create(commit)
         elif not self.lane.inspected:
             self._save_what_was_found()
         self.lane.inspected = True
@@ -54,7 +59,7 @@ class LaneSite(Site):
             self.drop_packages_unless(self.record.packages)
             self.lane.save()
         if not keep_outputs:
-            self.record.outputs = []
+            self.record.outputs, self.record.builders = [], []
         self.sweep()
 
     def sweep(self, *, aside: bool = False) -> None:
@@ -72,10 +77,25 @@ class LaneSite(Site):
             self.record.setup = None
             self.lane.save()
 
-    def keep_outputs(self) -> None:
+    def keep_outputs(self, task: TaskRun) -> None:
         """What a shell step builds in ignored paths stays, for its check and for later steps."""
         self.record.outputs += [p for p in self._strangers() if not worktree.is_cache_folder(p)]
-        self.lane.save()
+        if self.record.outputs:
+            self.record.builders.append(task.key)
+            self.lane.save()
+
+    def gather_outputs(self, task: TaskRun) -> None:
+        """Brings in what the tasks that this one follows built in other lanes."""
+        others = [lane for lane in self.job.lanes.with_outputs() if lane is not self.lane]
+        earlier = graph.with_dependencies(self.job.run, task.entry.needs) if others else set()
+        for other in others:
+            fresh = earlier.intersection(other.record.builders).difference(self.record.builders)
+            if fresh:
+                for path in list(other.record.outputs):
+                    copy_newer(other.tree(self.job.checkout).path / path, self.path / path)
+                self.record.outputs = sorted({*self.record.outputs, *other.record.outputs})
+                self.record.builders += sorted(fresh)
+                self.lane.save()
 
     def set_up(self, commit: str) -> CheckResult | None:
         """Gives the command that failed, if one did."""

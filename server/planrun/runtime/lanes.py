@@ -7,12 +7,17 @@ from itertools import count
 from pathlib import Path
 from typing import Self
 
+from planrun.engine.effects import task_of
+from planrun.engine.phases import Phase
 from planrun.engine.state import Run
 from planrun.repo.lane import LaneTree
 from planrun.repo.locate import Checkout
 from planrun.store.files import write_atomically
 from planrun.store.locks import Lock
 from planrun.store.places import Places
+
+_MOST_LANES = 16
+"""Past this, a task that waits gives up its lane. Its work is under a ref in any case."""
 
 
 @dataclass
@@ -29,7 +34,11 @@ class LaneRecord:
     """The fingerprint of its dependency folders after setup."""
     outputs: list[str] = field(default_factory=list)
     """Ignored paths that this run's shell steps made."""
+    builders: list[str] = field(default_factory=list)
+    """The tasks that ended here while it had outputs. Their dependants get them in any lane."""
     run: str | None = None
+    task: str | None = None
+    """The last one that was here."""
     inherited: bool = False
     """From another run, whose shell steps may have installed things."""
 
@@ -95,8 +104,11 @@ class LanePool:
         self._held: list[Lane] = []
         self._guard = threading.Lock()
         for folder in self._root.glob("[0-9]*"):
-            if (read_record(folder).lease or "").startswith(self._lease("")):
+            record = read_record(folder)
+            if (record.lease or "").startswith(self._lease("")):
                 self._hold(int(folder.name), Lock.take(folder / "lock"))
+            elif record.run == self._run_id:
+                self._try_to_hold(int(folder.name))
         self.release_ended(run)
 
     def __enter__(self) -> Self:
@@ -106,15 +118,20 @@ class LanePool:
         for lane in self._held:
             lane.lock.release()
 
+    def with_outputs(self) -> list[Lane]:
+        return [lane for lane in self._held if lane.record.outputs]
+
     def leased_to(self, op: int) -> Lane | None:
         return next((lane for lane in self._held if lane.record.lease == self._lease(op)), None)
 
-    def lease(self, op: int) -> Lane:
+    def lease(self, run: Run, op: int) -> Lane:
+        key = task_of(run.ops[op].effect)
         with self._guard:
-            lane = self.leased_to(op) or self._free_lane()
+            lane = self.leased_to(op) or self._best_lane(run, key)
             if lane.record.run != self._run_id:
-                lane.record.run, lane.record.outputs = self._run_id, []
-                lane.record.inherited = True
+                lane.record.run, lane.record.inherited = self._run_id, True
+                lane.record.outputs, lane.record.builders = [], []
+            lane.record.task = key
             lane.record.lease = self._lease(op)
             lane.save()
             return lane
@@ -136,17 +153,33 @@ class LanePool:
                 # While the run rests, a person may look into a lane and change it.
                 lane.inspected &= run.rest is None or lane.record.lease is not None
 
-    def _free_lane(self) -> Lane:
-        for lane in self._held:
-            if _is_free(lane.record):
-                return lane
-        for number in count(1):
-            folder = self._root / str(number)
-            if _is_free(read_record(folder)) and (lock := Lock.try_take(folder / "lock")):
-                if _is_free(read_record(folder)):
-                    return self._hold(number, lock)
-                lock.release()
-        raise AssertionError("count() never ends")
+    def _best_lane(self, run: Run, key: str | None) -> Lane:
+        """A task's own lane, else that of a task that it follows, else any that nobody keeps."""
+        needs = run.tasks[key].entry.needs if key else ()
+        free = [lane for lane in self._held if _is_free(lane.record)]
+
+        def is_kept(lane: Lane) -> bool:
+            keeper = run.tasks.get(lane.record.task or "")
+            return keeper is not None and keeper.key != key and not keeper.settled
+
+        def rank(lane: Lane) -> tuple[bool, ...]:
+            last = run.tasks.get(lane.record.task or "")
+            goes_on = last is not None and last.phase is Phase.VERIFY and is_kept(lane)
+            return goes_on, is_kept(lane), lane.record.task != key, lane.record.task not in needs
+
+        best = min(free, key=rank, default=None)
+        usable = sum(not lane.record.quarantined for lane in self._held)
+        if best and not (is_kept(best) and usable < _MOST_LANES):
+            return best
+        return next(filter(None, map(self._try_to_hold, count(1))))
+
+    def _try_to_hold(self, number: int) -> Lane | None:
+        folder = self._root / str(number)
+        if _is_free(read_record(folder)) and (lock := Lock.try_take(folder / "lock")):
+            if _is_free(read_record(folder)):
+                return self._hold(number, lock)
+            lock.release()
+        return None
 
     def _hold(self, number: int, lock: Lock) -> Lane:
         folder = self._root / str(number)

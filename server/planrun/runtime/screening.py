@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from planrun.config.layers import PROJECT_FILE
 from planrun.engine.gates import READ_ONLY_ROLES
+from planrun.engine.ownership import owns
 from planrun.engine.state import TaskRun
 from planrun.engine.values import SavedWork
 from planrun.plan.edits import apply_marks, restore_ticks
@@ -66,6 +67,11 @@ def beyond_role(task: TaskRun, changes: Sequence[FileChange]) -> str | None:
     if role == "tester" and (other := [path for path in paths if not is_test_file(path)]):
         return f"A tester may change only tests, but it changed {', '.join(other[:8])}."
     return None
+
+
+def strayed(task: TaskRun, changes: Sequence[FileChange]) -> tuple[str, ...]:
+    files = task.spec.files
+    return tuple(change.path for change in changes if files and not owns(files, change.path))[:50]
 
 
 def unresolved(job: Job, work: SavedWork) -> list[str]:

@@ -36,8 +36,10 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
     if conflicts := fresh or screening.unresolved(job, work):
         reason = f"Its changes conflict with newer work in {', '.join(conflicts)}."
         if task.spec.kind == "shell":
-            return fx.Refused(f"{reason} A retry runs its command again.", drop_work=True)
-        return fx.Refused(reason, "Text files hold both sides, between conflict markers.", work)
+            reason = f"{reason} A retry runs its command again."
+            return fx.Refused(reason, drop_work=True, overtaken=not run.in_checkout(task))
+        detail = "Text files hold both sides, between conflict markers."
+        return fx.Refused(reason, detail, work, overtaken=bool(fresh))
     screened = screening.screen(job, task, work.parent, work.commit)
     if problem := screening.beyond_role(task, _changes(job, work, screened.tree)):
         return fx.Refused(problem, drop_work=not run.in_checkout(task))
@@ -82,6 +84,7 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
             detected,
             screened.plan_text,
             screened.wants_archive,
+            screening.strayed(task, changes),
         )
     )
 

@@ -119,6 +119,7 @@ def _enter_lane(lane: LaneSite, task: TaskRun, effect: fx.Work) -> Start | fx.Bl
         earlier = rebase(lane, task, earlier, onto)
     commit = earlier.commit if earlier else onto
     lane.show(commit)
+    lane.gather_outputs(task)
     # If the task's own changes broke the setup, its worker is the one to mend that.
     if (failed := lane.set_up(commit)) and not earlier:
         return fx.Blocked(Block("trouble", describe_failure(failed), failed.output))
@@ -160,7 +161,7 @@ def _save(site: Site, task: TaskRun, start: Start) -> tuple[SavedWork, str | Non
         if start.packages:
             site.drop_packages_unless(start.packages)
         if task.spec.kind == "shell" and not repositories:
-            site.keep_outputs()
+            site.keep_outputs(task)
         # What an agent put in ignored paths is not in the commit, so no check may lean on it.
         site.sweep(aside=True)
     return saved, problem

@@ -5,6 +5,7 @@ from pathlib import Path
 from planrun.config.layers import load_settings
 from planrun.engine import graph
 from planrun.engine import requests as rq
+from planrun.engine.events import Settings
 from planrun.errors import PlanrunError
 from planrun.plan.matching import match_tasks
 from planrun.plan.model import Plan
@@ -14,7 +15,7 @@ from planrun.service.repository import RunHandle
 from planrun.service.views import Action
 
 _ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback")
-_ON_THE_RUN = ("pause", "resume", "cancel", "land", "amend", "say", "approval")
+_ON_THE_RUN = ("pause", "resume", "cancel", "land", "amend", "say", "approval", "parallel")
 VERBS = (*_ON_A_TASK, *_ON_THE_RUN)
 
 
@@ -108,8 +109,9 @@ def _run_request(action: Action, text: str) -> rq.Request:
             return rq.LandRun()
         case "amend":
             return rq.Amend()
-        case "approval":
-            flags = {"approval": action.option or text}
+        case "approval" | "parallel":
+            value = (action.option or text).strip()
+            flags: Settings = {action.verb: int(value) if value.isdecimal() else value}
             load_settings(None, flags=flags)
             return rq.Tune(flags)
         case "say" if text.strip():

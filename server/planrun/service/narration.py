@@ -4,6 +4,7 @@ from planrun.engine import effects as fx
 from planrun.engine import events as ev
 from planrun.engine.phases import Phase
 from planrun.engine.state import Run
+from planrun.engine.values import Candidate
 from planrun.service.permission_views import request_wording
 from planrun.service.text import one_line
 
@@ -26,6 +27,12 @@ def narrate(run: Run, event: ev.Event) -> str | None:
     return one_line(f"Task {run.tasks[key].spec.id}: {text}" if key else text, 600)
 
 
+def strayed(candidate: Candidate) -> str:
+    paths = candidate.strayed
+    more = " and more" if len(paths) > 8 else ""
+    return f"changed files outside its `files:`: {', '.join(paths[:8])}{more}"
+
+
 def _words(run: Run, event: ev.Event) -> str | None:
     match event:
         case ev.RunStarted(origin):
@@ -39,6 +46,8 @@ def _words(run: Run, event: ev.Event) -> str | None:
         case ev.AttemptStarted(key, attempt):
             again = f" (attempt {attempt})" if attempt > 1 else ""
             return f"started{again}: {run.tasks[key].spec.title}"
+        case ev.CandidateChecked(candidate=candidate) if candidate.strayed:
+            return strayed(candidate)
         case ev.AttemptFailed(reason=reason, final=final):
             return f"{'failed' if final else 'attempt failed'}: {reason}"
         case ev.TaskAccepted(commit=commit, verdict=verdict):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from planrun.config.checks import detect_checks
 from planrun.config.settings import Settings
-from planrun.engine import gates, steering
+from planrun.engine import gates, graph, steering
 from planrun.engine.fold import Change
 from planrun.engine.phases import Phase
 from planrun.engine.revision import keys_by_id
@@ -31,6 +31,8 @@ def rehearse(path: Path, options: starting.Options) -> list[str]:
         return ["Nothing is left to run."]
     checks = plan_checks(run, detect_checks(Path(run.origin.checkout)))
     lines.append(f"The plan's checks: {', '.join(checks) or 'none were found'}")
+    if run.policy.parallel > 1 and not run.origin.in_place:
+        lines.append(f"Tasks that need nothing of each other run {run.policy.parallel} at a time.")
     order = [task for task in _in_order(run) if run.wants(task) and not task.settled]
     for number, task in enumerate(order, 1):
         lines.append(f"{number}. Task {task.spec.id}: {task.spec.title}")
@@ -50,18 +52,19 @@ def rehearse(path: Path, options: starting.Options) -> list[str]:
 
 
 def _in_order(run: Run) -> list[TaskRun]:
-    """As the scheduler goes: always the first task in the plan that is ready."""
+    """As the scheduler goes: of the tasks that are ready, the one with the longest chain."""
     tasks = list(run.tasks.values())
     position = {task.key: index for index, task in enumerate(tasks)}
     sorter = TopologicalSorter({task.key: task.entry.needs for task in tasks})
     sorter.prepare()
-    ready: list[tuple[bool, int]] = []
+    chains = graph.chain_lengths(run)
+    ready: list[tuple[bool, int, int]] = []
     order = []
     while sorter.is_active():
         for key in sorter.get_ready():
             takes_time = run.wants(run.tasks[key]) and not run.tasks[key].settled
-            heappush(ready, (takes_time, position[key]))
-        order.append(tasks[heappop(ready)[1]])
+            heappush(ready, (takes_time, 0 if run.origin.in_place else -chains[key], position[key]))
+        order.append(tasks[heappop(ready)[-1]])
         sorter.done(order[-1].key)
     return order
 

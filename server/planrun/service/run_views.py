@@ -11,6 +11,7 @@ from planrun.engine import graph
 from planrun.engine.phases import Phase, Stage
 from planrun.engine.state import Run
 from planrun.service import task_views
+from planrun.service.narration import strayed
 from planrun.service.permission_views import request_prompts
 from planrun.service.questions import question_view
 from planrun.service.repository import RunHandle
@@ -145,7 +146,9 @@ def _more_actions(run: Run) -> tuple[Action, ...]:
     uses_agents = any(task.spec.kind == "agent" for task in run.tasks.values())
     folder = Input("The full path of a new folder", required=True)
     recover = Action("recover", "Recover into a clone", input=folder)
-    return (say, *modes, recover) if uses_agents else (recover,)
+    width = Input(f"How many tasks at once, from 1 to 8? Now: {run.policy.parallel}", True)
+    lanes = () if run.origin.in_place else (Action("parallel", "Set tasks at once", input=width),)
+    return (say, *lanes, *modes, recover) if uses_agents else (*lanes, recover)
 
 
 def _prompts(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...]:
@@ -203,6 +206,8 @@ def _remarks(run: Run, views: list[TaskView], set_aside: Path) -> list[str]:
             remarks.append(f"Task {view.id}, {view.label}: {view.detail}")
         elif task.left_to_a_person and task.phase is Phase.PENDING:
             remarks.append(f"Task {view.id} is left to you: {view.title}")
+        if task.phase is Phase.DONE and task.candidate and task.candidate.strayed:
+            remarks.append(f"Task {view.id} {strayed(task.candidate)}")
         if view.saved_ref and view.state != "needs_approval":
             remarks.append(f"Task {view.id} has unaccepted work under {view.saved_ref}")
     remarks += [

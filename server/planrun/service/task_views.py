@@ -102,6 +102,8 @@ def _standing(
             return "waiting", "paused", ""
         if not live:
             return "waiting", "interrupted", ""
+        if task.op is None:
+            return "verifying" if task.phase is not Phase.WORK else "waiting", "in the queue", ""
         again = f" (attempt {task.attempts})" if task.attempts > 1 else ""
         state: TaskState = "running" if task.phase is Phase.WORK else "verifying"
         return state, f"{state}{again}", activity

@@ -31,6 +31,10 @@ class Places:
         return self.root / "start.lock"
 
     @property
+    def worktrees_lock(self) -> Path:
+        return self.root / "worktrees.lock"
+
+    @property
     def lanes(self) -> Path:
         name = "".join(c for c in self.git_dir.parent.name if c.isascii() and c.isalnum())[:20]
         return _state() / "lanes" / f"{name}-{_digest(self.git_dir)[:10]}"

@@ -1,0 +1,155 @@
+"""Chooses the tasks that go on now.
+
+Workers run side by side, but tasks take turns from their checks to their acceptance. So each is
+checked once, on top of all that came before it, and no check is spent on a head that then moves.
+"""
+
+from collections.abc import Iterable
+
+from planrun.engine import effects as fx
+from planrun.engine import events as ev
+from planrun.engine import finish, gates, graph
+from planrun.engine.fold import Change
+from planrun.engine.ownership import overlap
+from planrun.engine.phases import UNDER_WAY, Phase
+from planrun.engine.state import Run, TaskRun
+from planrun.engine.values import Gate
+from planrun.engine.verdicts import verdict_for
+
+_FURTHEST_FIRST = (Phase.ACCEPT, Phase.JUDGE, Phase.VERIFY, Phase.WORK)
+
+
+def head_is_taken(run: Run) -> bool:
+    return any(not isinstance(op.effect, fx.Work) for op in run.ops.values())
+
+
+def begin_tasks(change: Change) -> None:
+    run = change.run
+    begun = [task for task in run.tasks.values() if task.phase in UNDER_WAY]
+    begun.sort(key=lambda task: (_FURTHEST_FIRST.index(task.phase), task.ops[-1:]))
+    for task in begun:
+        if task.op is None and not task.block and not task.entry.proposed:
+            _carry_on(change, task)
+            if run.in_checkout(task) and not run.tasks[task.key].gate:
+                return
+    _begin_attempts(change, [run.tasks[task.key] for task in begun])
+
+
+def _begin_attempts(change: Change, begun: list[TaskRun]) -> None:
+    """A task that needs the checkout waits for the lanes above it in the plan to empty."""
+    run = change.run
+    active = [t for t in begun if t.op or not (t.gate or t.block or t.entry.proposed)]
+    in_lanes: list[TaskRun] = []
+    for task in _ready(change):
+        if not run.in_checkout(task):
+            in_lanes.append(task)
+        elif task.gate:
+            _passes(change, task, gates.before_attempt(task))
+        else:
+            _fill_lanes(change, in_lanes, active)
+            in_lanes = []
+            if not run.ops:
+                _attempt_in_checkout(change, task)
+            if run.ops or run.hold:
+                return
+    _fill_lanes(change, in_lanes, active)
+
+
+def _ready(change: Change) -> list[TaskRun]:
+    run = change.run
+    cleared = graph.cleared(run)
+    occupant = _checkout_occupant(run, cleared)
+    in_doubt = occupant and occupant.uncertain and occupant.phase is Phase.PENDING
+    if occupant and in_doubt and not occupant.entry.proposed:
+        _passes(change, occupant, gates.before_attempt(occupant))
+    return [
+        task
+        for task in run.tasks.values()
+        if task.phase is Phase.PENDING and cleared.issuperset(task.entry.needs)
+        if run.wants(task) and not (task.settled or task.block or task.entry.proposed)
+        if not (occupant and occupant.key != task.key and run.in_checkout(task))
+    ]
+
+
+def _checkout_occupant(run: Run, cleared: set[str]) -> TaskRun | None:
+    """The task whose work, or whose lost worker, is in the checkout, which has room for one."""
+    for task in run.tasks.values():
+        if not task.attempts or task.settled or not run.in_checkout(task):
+            continue
+        can_go_on = run.wants(task) and cleared.issuperset(task.entry.needs)
+        if (task.uncertain and not task.approved) or (task.work and can_go_on):
+            return task
+    return None
+
+
+def _fill_lanes(change: Change, ready: list[TaskRun], active: list[TaskRun]) -> None:
+    """Gates open even when no lane is free, so that people are asked as early as can be."""
+    run = change.run
+    free = [task for task in ready if _passes(change, task, gates.before_attempt(task))]
+    if len(free) > 1 and len(active) < run.policy.parallel:
+        chains = graph.chain_lengths(run)
+        free.sort(key=lambda task: (not task.failures, -chains[task.key]))
+    for task in free:
+        if len(active) >= run.policy.parallel:
+            return
+        if not _shares_files(task, active):
+            _start(change, task)
+            active.append(task)
+
+
+def _attempt_in_checkout(change: Change, task: TaskRun) -> None:
+    run = change.run
+    if not task.entry.mends and not task.work:
+        if run.origin.in_place and run.landed != run.head:
+            change.begin(fx.Land(run.head))
+            return
+        if not run.origin.in_place and not finish.clear_the_way(change):
+            return
+    if _passes(change, task, gates.before_attempt(task)):
+        _start(change, task)
+
+
+def _start(change: Change, task: TaskRun) -> None:
+    change.emit(ev.AttemptStarted(task.key, task.attempts + 1))
+    _carry_on(change, change.run.tasks[task.key])
+
+
+def _carry_on(change: Change, task: TaskRun) -> None:
+    run, candidate = change.run, task.candidate
+    if task.phase is Phase.ACCEPT and not _passes(change, task, gates.before_accepting(run, task)):
+        return
+    if not _has_room(run, task):
+        return
+    if task.phase is Phase.WORK:
+        change.begin(fx.Work(task.key, task.attempts, run.head))
+    elif task.phase is Phase.VERIFY or candidate is None:
+        change.begin(fx.Verify(task.key, run.head))
+    elif candidate.onto != run.head:
+        change.emit(ev.TaskMoved(task.key, Phase.VERIFY))
+        change.begin(fx.Verify(task.key, run.head))
+    elif task.phase is Phase.JUDGE:
+        change.begin(fx.Review(candidate.commit, task.key))
+    else:
+        verdict = verdict_for(run, task, candidate.results)
+        change.begin(fx.Accept(task.key, candidate.commit, run.head, verdict, run.text_version))
+
+
+def _has_room(run: Run, task: TaskRun) -> bool:
+    if len(run.ops) >= (1 if run.in_checkout(task) else run.policy.parallel):
+        return False
+    if task.phase is not Phase.WORK and head_is_taken(run):
+        return False
+    keys = (fx.task_of(op.effect) for op in run.ops.values())
+    return not _shares_files(task, (run.tasks[key] for key in keys if key))
+
+
+def _shares_files(task: TaskRun, others: Iterable[TaskRun]) -> bool:
+    return any(overlap(task.spec.files, other.spec.files) for other in others)
+
+
+def _passes(change: Change, task: TaskRun, gate: Gate | None) -> bool:
+    if gate is None or task.approved == gate.subject:
+        return True
+    if change.run.tasks[task.key].gate != gate:
+        change.emit(ev.GateOpened(task.key, gate))
+    return False
