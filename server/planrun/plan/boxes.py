@@ -69,5 +69,5 @@ def unknown_marks(document: Document) -> list[Diagnostic]:
             ),
         )
         for item in document.items
-        if item.box and not item.box.ticked and _bare(item.mark) not in _OPEN
+        if item.mark != " " and item.box and not item.box.ticked and _bare(item.mark) not in _OPEN
     ]

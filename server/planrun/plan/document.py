@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from operator import attrgetter
 
-from planrun.plan.lines import BOM, first_line_end, split_lines, without_end
+from planrun.plan.lines import BOM, bare_lines, first_line_end
 from planrun.plan.model import Box, Span
 
 _LINE = attrgetter("line")
@@ -96,8 +96,9 @@ class Document:
     def of(cls, text: str) -> "Document":
         """The lines alone; `read_blocks` fills in the rest."""
         plain = text.removeprefix(BOM).replace("\xa0", " ").replace("\u202f", " ")
-        lines = [without_end(line) for line in split_lines(plain)] or [""]
-        kinds = [LineKind.TEXT if line.strip(" \t") else LineKind.BLANK for line in lines]
+        lines = bare_lines(plain)
+        filled, blank = LineKind.TEXT, LineKind.BLANK
+        kinds = [filled if line.strip(" \t") else blank for line in lines]
         return cls(lines, text.startswith(BOM), first_line_end(text), kinds)
 
     def span(self, line: int, start: int = 0, end: int | None = None) -> Span:

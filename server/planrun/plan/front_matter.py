@@ -39,6 +39,9 @@ def read_front_matter(document: Document) -> FrontMatter:
 
 def stray_settings(document: Document) -> list[Diagnostic]:
     """Settings that were meant as front matter, and would otherwise pass for prose."""
+    keys = (at for at, line in enumerate(document.lines) if "planrun:" in line)
+    if all(document.kinds[at] is LineKind.FRONT_MATTER for at in keys):
+        return []
     after_rule = False
     for at, line in enumerate(document.lines):
         if document.kinds[at] in (LineKind.CODE, LineKind.HTML, LineKind.FRONT_MATTER):

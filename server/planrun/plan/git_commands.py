@@ -24,7 +24,7 @@ _FILE_NAME = re.compile(r"^\.|\*|/$|\.[A-Za-z]{2,4}$")
 
 def needs_checkout(script: str, depth: int = 0) -> str | None:
     """What the script does that belongs in the user's checkout, worded to follow "This task"."""
-    for words in _commands(script):
+    for words in _commands(script) if "git" in script else ():
         start = next(
             (at for at, word in enumerate(words) if not _BEFORE_PROGRAM.fullmatch(word)), 0
         )

@@ -45,7 +45,8 @@ def check_at_a_glance(text: str) -> None:
     """Refuses what is plainly past a limit, which could otherwise take seconds to read."""
     if len(text) > MAX_PLAN_BYTES or len(text.encode("utf-8", "replace")) > MAX_PLAN_BYTES:
         raise PastLimit("plan-too-large", TOO_LARGE)
-    if text.count("\n") <= _PLAINLY_TOO_MANY or _MAY_HIDE_TASKS.search(text):
+    at_most = min(text.count("\n"), max(text.count("# Task "), text.count("] ")))
+    if at_most <= _PLAINLY_TOO_MANY or _MAY_HIDE_TASKS.search(text):
         return
     task_line = _TASK_HEADING if _SUBHEADING.search(text) else _OUTERMOST_BOX
     if found := next(islice(task_line.finditer(text), _PLAINLY_TOO_MANY, None), None):

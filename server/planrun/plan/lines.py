@@ -12,6 +12,13 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+def bare_lines(text: str) -> list[str]:
+    """The same lines without their ends, but one empty line for an empty text."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removesuffix("\n").split("\n")
+
+
 def without_end(line: str) -> str:
     return line.rstrip("\r\n")
 

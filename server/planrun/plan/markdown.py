@@ -25,7 +25,7 @@ _HTML_CLOSERS = {"!--": "-->", "?": "?>", "!": ">"}
 def read_blocks(document: Document) -> None:
     """Fill in the headings, items, fences and kinds of line. Front matter is already marked."""
     _Reader(document).read()
-    _end_sections(document.headings)
+    end_sections(document)
     for item in document.items:
         read_item_text(document, item)
 
@@ -117,7 +117,7 @@ class _Reader:
         else:
             text = " ".join(line.strip() for line in lines[:-1])
         self._mark(first, last, LineKind.HEADING)
-        self.document.headings.append(Heading(first, last, level, text, len(self.starts) - 1))
+        self.document.headings.append(Heading(first, last, level, text, last))
 
     def _fence(self, first: int, last: int, column: int) -> None:
         lines = self.document.lines
@@ -149,9 +149,10 @@ class _Reader:
                 self.document.closer = closer
 
 
-def _end_sections(headings: list[Heading]) -> None:
+def end_sections(document: Document) -> None:
     unended: list[Heading] = []
-    for heading in headings:
+    for heading in document.headings:
+        heading.section_end = len(document.lines) - 1
         while unended and unended[-1].level >= heading.level:
             unended.pop().section_end = heading.line - 1
         heading.parent = unended[-1] if unended else None

@@ -14,6 +14,8 @@ from planrun.plan.similarity import differ_by_typos, words
 # How far apart, among those still unmatched, a typo is looked for. It keeps the search linear.
 _WINDOW = 20
 _DEPENDS_ON = re.compile(r"^[-+* \t_]*+depends[ _-]?on\b.*", re.IGNORECASE | re.MULTILINE)
+_WAITS_FOR = re.compile(r"\((?:depends|dependencies|blocked by|requires|after)\b[^()]*+", re.I)
+_SPECKIT_ID = re.compile(r"\bT\d++[a-z]?\b")
 _STEP_NUMBER = re.compile(r"^\W*+(?:step \d[\w.]*+|\d++(?:\.\d++)++)", re.IGNORECASE)
 
 
@@ -94,7 +96,12 @@ def match_tasks(old: Sequence[TaskSpec], new: Sequence[TaskSpec]) -> dict[int, i
 
 def _title(task: TaskSpec) -> tuple[str, ...]:
     """Empty for a task with no title of its own."""
-    return () if task.title == f"Task {task.id}" else words(task.title)
+    return () if task.title == f"Task {task.id}" else _words(task.title)
+
+
+def _words(sentence: str) -> tuple[str, ...]:
+    """Less the ids in `(depends on T012)`, which renumbering rewrites."""
+    return words(_WAITS_FOR.sub(lambda clause: _SPECKIT_ID.sub("", clause[0]), sentence))
 
 
 def _body(task: TaskSpec) -> tuple[str, ...]:
@@ -121,8 +128,8 @@ def match_steps(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     pairs = _Pairs(len(old), len(new))
     for olds, news in pairs.groups([(text,) for text in old], [(text,) for text in new]):
         pairs.add_in_order(olds, news)
-    old_words = [words(_STEP_NUMBER.sub("", text)) for text in old]
-    new_words = [words(_STEP_NUMBER.sub("", text)) for text in new]
+    old_words = [_words(_STEP_NUMBER.sub("", text)) for text in old]
+    new_words = [_words(_STEP_NUMBER.sub("", text)) for text in new]
     for olds, news in pairs.groups(old_words, new_words):
         pairs.add_in_order(olds, news)
     pairs.add_alike(lambda one, other: differ_by_typos(old_words[one], new_words[other]))

@@ -20,6 +20,9 @@ class Span:
     end_line: int
     end_column: int
 
+    def moved(self, lines: int) -> "Span":
+        return Span(self.line + lines, self.column, self.end_line + lines, self.end_column)
+
 
 @dataclass(frozen=True, slots=True)
 class Edit:

@@ -16,7 +16,10 @@ _NEAR_BOX = re.compile(
 def near_boxes(document: Document) -> Iterator[Diagnostic]:
     fenced = {line for fence in document.fences.values() for line in fence.body}
     in_comment = False
-    for at, (line, kind) in enumerate(zip(document.lines, document.kinds, strict=True)):
+    for at, line in enumerate(document.lines):
+        if not ("[" in line or "--" in line or "［" in line or "☐" in line):
+            continue
+        kind = document.kinds[at]
         if kind is LineKind.HTML and ("<!--" in line or "-->" in line):
             in_comment = line.rfind("<!--") > line.rfind("-->")
         item = document.item_at.get(at)

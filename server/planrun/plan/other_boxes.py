@@ -44,7 +44,7 @@ def missed_tasks(
     """Headings with open boxes that stand among the task headings, or read like one."""
     levels = {
         heading.level
-        for task in tasks
+        for task in (tasks if others else ())
         if (heading := document.heading_above(task.span.line)) and heading.line == task.span.line
     }
     told = set()

@@ -1,10 +1,14 @@
 """Text to `Plan`. What is wrong with the text is in the plan's diagnostics, never raised."""
 
 from collections.abc import Container
+from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 from planrun.plan.boxes import unknown_marks
+from planrun.plan.changed_blocks import read_changed_blocks
 from planrun.plan.dialects import recognise
 from planrun.plan.document import Document, LineKind
+from planrun.plan.drafts import Earlier
 from planrun.plan.fences import check_fences
 from planrun.plan.front_matter import read_front_matter, stray_settings
 from planrun.plan.inline import without_bold
@@ -14,7 +18,8 @@ from planrun.plan.model import Diagnostic, Plan, Span
 from planrun.plan.near_boxes import near_boxes
 from planrun.plan.notes import find_notes, note_lines, without_notes, work_in_notes
 from planrun.plan.other_boxes import missed_tasks, other_boxes
-from planrun.plan.tasks import read_work
+from planrun.plan.outline import Outline
+from planrun.plan.tasks import Work, read_work
 from planrun.plan.validation import read_checks
 
 _NO_TASKS = (
@@ -22,26 +27,50 @@ _NO_TASKS = (
 )
 
 
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    """A plan with all that was found on the way to it, for those who edit its text."""
+
+    plan: Plan
+    whole: Document
+    document: Document
+    """Without the execution notes."""
+    outline: Outline
+    work: Work
+
+
 def parse(text: str) -> Plan:
+    return parse_fully(text).plan
+
+
+def parse_fully(text: str, earlier: Parsed | None = None) -> Parsed:
+    """The result is the same with any `earlier`, and comes sooner the more alike the texts are."""
     try:
         check_at_a_glance(text)
-        return _parse(text)
+        return _parse(text, earlier)
     except PastLimit as limit:
         span = Span(limit.line, 0, limit.line, 0)
         refusal = Diagnostic(span, "error", limit.code, str(limit))
-        return Plan(text, "checklist", "", 0, (), diagnostics=(refusal,))
+        plan = Plan(text, "checklist", "", 0, (), diagnostics=(refusal,))
+        return replace(_parse("", None), plan=plan)
 
 
-def _parse(text: str) -> Plan:
+def _parse(text: str, earlier: Parsed | None) -> Parsed:
     whole = Document.of(text)
     front_matter = read_front_matter(whole)
-    read_blocks(whole)
+    before = None
+    if earlier:
+        pairs = zip(earlier.work.drafts, earlier.work.tasks, strict=True)
+        by_line = {pair[0].outline.line: pair for pair in pairs}
+        before = Earlier(earlier.document, read_changed_blocks(whole, earlier.whole), by_line)
+    else:
+        read_blocks(whole)
     notes = find_notes(whole)
     document = without_notes(whole, notes)
     outline = recognise(document, front_matter)
-    work = read_work(document, outline)
+    work = read_work(document, outline, before)
     tasks = work.tasks
-    task_lines = {line for task in tasks for line in range(task.span.line, task.end_line + 1)}
+    task_lines = set[int]().union(*(range(task.span.line, task.end_line + 1) for task in tasks))
     title = next((heading for heading in document.headings if heading.level == 1), None)
     if title and tasks and title.line > tasks[0].span.line and not tasks[0].slot.in_yaml:
         title = None
@@ -66,7 +95,7 @@ def _parse(text: str) -> Plan:
         for d in diagnostics
     )
 
-    return Plan(
+    plan = Plan(
         text=text,
         dialect=outline.dialect,
         title=without_bold(title.text) if title else outline.title,
@@ -83,6 +112,7 @@ def _parse(text: str) -> Plan:
         closer=whole.closer,
         groups=work.groups,
     )
+    return Parsed(plan, whole, document, outline, work)
 
 
 def _first_content_line(document: Document) -> int:
@@ -92,8 +122,9 @@ def _first_content_line(document: Document) -> int:
 
 def _prose(document: Document, left_out: Container[int]) -> str:
     kept: list[str] = []
-    for at, (line, kind) in enumerate(zip(document.lines, document.kinds, strict=True)):
-        if at in left_out or kind is LineKind.FRONT_MATTER:
+    for at in filterfalse(left_out.__contains__, range(len(document.lines))):
+        line, kind = document.lines[at], document.kinds[at]
+        if kind is LineKind.FRONT_MATTER:
             continue
         if kind is not LineKind.BLANK:
             kept.append(line)

@@ -2,7 +2,6 @@
 
 import re
 
-from planrun.plan.attributes.syntax import Labelled
 from planrun.plan.document import Document, Item, LineKind
 from planrun.plan.lines import indentation
 from planrun.plan.model import Edit, Slot, Span
@@ -12,10 +11,10 @@ from planrun.plan.outline import TaskOutline
 _SAFE_BELOW_TEXT = re.compile(r" {0,3}(?:[-+*] ++\S|1[.)] ++\S|[^\W\d]|\*\*\w|#|```|~~~|>)")
 
 
-def find_slot(document: Document, task: TaskOutline, first: Labelled | None) -> Slot:
-    """`first` is the first attribute at the task's head."""
-    if first and (task.item or first.prefix.strip()):
-        return Slot(first.line - 1, first.prefix)
+def find_slot(document: Document, task: TaskOutline, first: tuple[int, str] | None) -> Slot:
+    """`first` is the line and the prefix of the first attribute at the task's head."""
+    if first and (task.item or first[1].strip()):
+        return Slot(first[0] - 1, first[1])
     if task.item:
         return Slot(task.title_end, _item_prefix(document, task, task.item))
     prefix = indentation(document.lines[task.line])

@@ -8,6 +8,7 @@ from planrun.plan.attributes.values import Attributes
 from planrun.plan.content import fingerprint, task_text
 from planrun.plan.dependencies import Graph
 from planrun.plan.document import Document
+from planrun.plan.drafts import Draft, Earlier
 from planrun.plan.ids import Ids
 from planrun.plan.model import Box, Diagnostic, Group, Kind, Risk, Step, Task, TaskSpec
 from planrun.plan.outline import Outline, TaskOutline
@@ -28,35 +29,33 @@ class Work:
     diagnostics: list[Diagnostic]
     telling: bool
     """Whether the attributes show this to be a plan."""
+    drafts: list[Draft]
+    ids: Ids
 
 
-@dataclass(slots=True)
-class _Draft:
-    id: str
-    outline: TaskOutline
-    attributes: Attributes
-    depends_on: tuple[str, ...]
-    group: str | None
-    kind: Kind
-    ends_stage: bool = False
-
-
-def read_work(document: Document, outline: Outline) -> Work:
+def read_work(document: Document, outline: Outline, earlier: Earlier | None = None) -> Work:
     ids = Ids(outline.tasks, outline.groups)
     graph = Graph(outline.tasks, ids)
     # Groups come outermost first, so the innermost one stays.
     titles = {index: group.title for group in outline.groups for index in group.members}
     drafts = []
-    for index, task in enumerate(outline.tasks):
-        attributes = task.entry.attributes if task.entry else read_attributes(document, task)
+    twins = [earlier and earlier.twin_of(document, task) for task in outline.tasks]
+    for index, (task, twin) in enumerate(zip(outline.tasks, twins, strict=True)):
+        if twin:
+            attributes = twin.attributes()
+        else:
+            attributes = task.entry.attributes if task.entry else read_attributes(document, task)
         depends_on = graph.resolve(index, attributes.every("dependsOn"))
         group = task.parent or titles.get(index)
         kind = _kind(task, attributes, group)
-        drafts.append(_Draft(ids.tasks[index], task, attributes, depends_on, group, kind))
+        drafts.append(Draft(ids.tasks[index], task, attributes, depends_on, group, kind))
     graph.check_cycles()
     _end_stages([drafts[index] for index in graph.order])
 
-    tasks = tuple(_task(document, draft) for draft in drafts)
+    tasks = tuple(
+        (twin and twin.task_for(document, draft)) or _task(document, draft)
+        for draft, twin in zip(drafts, twins, strict=True)
+    )
     diagnostics = [*ids.duplicates(), *graph.diagnostics]
     for draft, read in zip(drafts, tasks, strict=True):
         diagnostics += draft.attributes.diagnostics
@@ -74,11 +73,12 @@ def read_work(document: Document, outline: Outline) -> Work:
         )
         for name, group in zip(ids.groups, outline.groups, strict=True)
     )
-    return Work(tasks, groups, diagnostics, any(draft.attributes.telling for draft in drafts))
+    telling = any(draft.attributes.telling for draft in drafts)
+    return Work(tasks, groups, diagnostics, telling, drafts, ids)
 
 
-def _end_stages(in_order: Sequence[_Draft]) -> None:
-    last: dict[Hashable, _Draft] = {
+def _end_stages(in_order: Sequence[Draft]) -> None:
+    last: dict[Hashable, Draft] = {
         draft.outline.stage: draft
         for draft in in_order
         if draft.kind != "manual" and not draft.outline.optional
@@ -87,7 +87,7 @@ def _end_stages(in_order: Sequence[_Draft]) -> None:
         draft.ends_stage = True
 
 
-def _task(document: Document, draft: _Draft) -> Task:
+def _task(document: Document, draft: Draft) -> Task:
     outline, attributes, entry = draft.outline, draft.attributes, draft.outline.entry
     if entry:
         boxes: tuple[Box, ...] = (entry.box,) if entry.box else ()
@@ -109,7 +109,7 @@ def _task(document: Document, draft: _Draft) -> Task:
 
 
 def _spec(
-    document: Document, draft: _Draft, boxes: Sequence[Box], skip_lines: Sequence[int]
+    document: Document, draft: Draft, boxes: Sequence[Box], skip_lines: Sequence[int]
 ) -> TaskSpec:
     outline, attributes = draft.outline, draft.attributes
     risk = next((risk for risk in _HIGHEST_FIRST if risk in attributes.every("risk")), None)
@@ -158,7 +158,7 @@ def _kind(outline: TaskOutline, attributes: Attributes, group: str | None) -> Ki
     return "manual" if role is None and by_words else "agent"
 
 
-def _step(box: Box, draft: _Draft) -> Step:
+def _step(box: Box, draft: Draft) -> Step:
     is_title = box.span.line == draft.outline.line or draft.outline.entry is not None
     text = draft.outline.title if is_title else box.text
     if draft.attributes.one("role"):

@@ -44,7 +44,7 @@ class _Reader:
             label = read_labelled(document, self.line)
             if label and self._take(label):
                 if self.at_head and self.found.first is None:
-                    self.found.first = label
+                    self.found.first = (label.line, label.prefix)
                 self.found.telling |= _is_telling(label)
             elif not in_opening_paragraph:
                 self.at_head = False

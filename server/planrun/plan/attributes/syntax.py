@@ -22,7 +22,7 @@ _LINE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Labelled:
     line: int
     prefix: str
@@ -32,15 +32,9 @@ class Labelled:
     value: str
     value_span: Span
     emphasis: str
-
-    @property
-    def folded_key(self) -> str:
-        return self.key.translate(_JOINERS).lower()
-
-    @property
-    def name(self) -> str | None:
-        """The attribute that the key spells, if any."""
-        return _BY_KEY.get(self.folded_key)
+    folded_key: str
+    name: str | None
+    """The attribute that the key spells, if any."""
 
     @property
     def is_sentence(self) -> bool:
@@ -50,12 +44,13 @@ class Labelled:
 
 def read_labelled(document: Document, line: int) -> Labelled | None:
     text = document.lines[line]
-    found = _LINE.match(text) if document.kinds[line] is LineKind.TEXT else None
-    if found is None:
+    found = _LINE.match(text) if ":" in text or "：" in text else None
+    if found is None or document.kinds[line] is not LineKind.TEXT:
         return None
     value = text[found.end() :].rstrip()
     if found["bold"] and not found["early"] and not found["late"]:
         value = value.removesuffix(found["bold"]).rstrip()
+    folded_key = found["key"].translate(_JOINERS).lower()
     return Labelled(
         line,
         found["prefix"],
@@ -64,6 +59,8 @@ def read_labelled(document: Document, line: int) -> Labelled | None:
         value,
         document.span(line, found.end(), found.end() + len(value)),
         found["bold"],
+        folded_key,
+        _BY_KEY.get(folded_key),
     )
 
 

@@ -24,8 +24,8 @@ class Attributes:
     """Every value of each attribute, in order, as its grammar gives them."""
     spans: dict[str, Span] = field(default_factory=dict)
     lines: dict[str, list[int]] = field(default_factory=dict)
-    first: Labelled | None = None
-    """The first attribute line at the task's head."""
+    first: tuple[int, str] | None = None
+    """The line of the first attribute at the task's head, and its indentation and bullet."""
     telling: bool = False
     """Whether one of them is too deliberate to be in a README or a template by chance."""
     misplaced: list[Labelled] = field(default_factory=list)
