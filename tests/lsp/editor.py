@@ -13,6 +13,16 @@ from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, register_lsp_features
 from tests.support.machine import PLANRUN
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}
+_RICH_TEXT = types.TextDocumentClientCapabilities(
+    hover=types.HoverClientCapabilities(content_format=[types.MarkupKind.Markdown]),
+    rename=types.RenameClientCapabilities(prepare_support=True),
+    document_symbol=types.DocumentSymbolClientCapabilities(
+        hierarchical_document_symbol_support=True
+    ),
+    completion=types.CompletionClientCapabilities(
+        completion_item=types.ClientCompletionItemOptions(snippet_support=True)
+    ),
+)
 
 
 def _converter():
@@ -148,6 +158,24 @@ class Buffer:
         )
         return await self.client.text_document_code_action_async(params)
 
+    def position_of(self, text):
+        """Where `|` stands in `text`, else where it starts."""
+        before, _, after = text.partition("|") if "|" in text else ("", "", text)
+        lines = self.text[: self.text.index(before + after) + len(before)].split("\n")
+        codec, width = _CODECS[self.editor.encoding]
+        return types.Position(line=len(lines) - 1, character=len(lines[-1].encode(codec)) // width)
+
+    async def ask(self, method, at=None, **fields):
+        """A `textDocument/` request, about the place `at` if it takes one."""
+        method = f"textDocument/{method}"
+        fields |= {"position": self.position_of(at)} if at else {}
+        params = types.METHOD_TO_TYPES[method][2](text_document=self.id, **fields)
+        return await self.client.protocol.send_request_async(method, params)
+
+    async def hover(self, at):
+        found = await self.ask("hover", at)
+        return found and found.contents.value
+
     async def hints(self):
         """By line."""
         start, end = (types.Position(line=line, character=0) for line in (0, len(self.lines)))
@@ -197,8 +225,17 @@ class Buffer:
 
 class Editor:
     def __init__(
-        self, project, *, rich=True, trusted=True, encoding="utf-16", edits=True, plans=()
+        self,
+        project,
+        *,
+        rich=True,
+        trusted=True,
+        encoding="utf-16",
+        edits=True,
+        plans=(),
+        root=None,
     ):
+        self.root = root or project.root
         self.project, self.encoding, self._takes_edits = project, encoding, edits
         self._options = {"richClient": rich, "trusted": trusted, "plans": list(plans)}
         self.buffers, self.published, self.plans = {}, {}, []
@@ -213,7 +250,7 @@ class Editor:
         register_lsp_features(self.client, {**DEFAULT_CLIENT_FEATURES, **self._handlers()})
 
     async def start(self):
-        root = self.project.root
+        root = self.root
         await self.client.start_io(str(PLANRUN), "lsp", env=self.project.env, cwd=root)
         await self.client.initialize_session(
             types.InitializeParams(
@@ -229,7 +266,7 @@ class Editor:
             await self.client.stop()
 
     def open(self, name="PLAN.md"):
-        buffer = Buffer(self, self.project.root / name)
+        buffer = Buffer(self, self.root / name)
         self.buffers[buffer.uri] = buffer
         item = types.TextDocumentItem(
             uri=buffer.uri, language_id="markdown", version=buffer.version, text=buffer.text
@@ -281,6 +318,7 @@ class Editor:
 
     def _capabilities(self):
         return types.ClientCapabilities(
+            text_document=_RICH_TEXT if self._options["richClient"] else None,
             general=types.GeneralClientCapabilities(position_encodings=[self.encoding]),
             workspace=types.WorkspaceClientCapabilities(
                 apply_edit=self._takes_edits,

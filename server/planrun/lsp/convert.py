@@ -1,14 +1,16 @@
 """Our positions, diagnostics and actions as the protocol has them."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from lsprotocol import types
 
 from planrun.lsp.document import Document
 from planrun.lsp.session import Session
+from planrun.plan.lines import without_end
 from planrun.plan.model import Diagnostic, Edit, Span
+from planrun.service.evidence_places import places_in
 from planrun.service.text import plain
 from planrun.service.views import Action
 
@@ -17,6 +19,7 @@ _SEVERITIES = {
     "warning": types.DiagnosticSeverity.Warning,
     "info": types.DiagnosticSeverity.Information,
 }
+_WITH_OUTPUT = ("task-failed", "task-blocked", "task-warning", "run-waiting", "tick-does-not-hold")
 
 
 class Converter:
@@ -24,10 +27,21 @@ class Converter:
         self._session, self._document = session, document
 
     def position(self, line: int, column: int) -> types.Position:
-        before = "".join(self._document.lines[line : line + 1])[:column]
+        return types.Position(line=line, character=self._units(self._document.line(line)[:column]))
+
+    def end_of(self, line: int) -> dict[str, int]:
+        return {"line": line, "character": self._units(without_end(self._document.line(line)))}
+
+    def column(self, position: types.Position) -> int:
+        """Ours, from the editor's."""
+        line = without_end(self._document.line(position.line))
+        return bisect_left(
+            range(len(line)), position.character, key=lambda n: self._units(line[:n])
+        )
+
+    def _units(self, text: str) -> int:
         codec = self._session.server.workspace.position_codec
-        units = len(before) if before.isascii() else codec.client_num_units(before)
-        return types.Position(line=line, character=units)
+        return len(text) if text.isascii() else codec.client_num_units(text)
 
     def range(self, span: Span) -> types.Range:
         return types.Range(
@@ -42,7 +56,18 @@ class Converter:
             code=found.code,
             source="planrun",
             message=plain(found.message),
+            related_information=self._places(found) if found.code in _WITH_OUTPUT else None,
         )
+
+    def _places(self, found: Diagnostic) -> list[types.DiagnosticRelatedInformation] | None:
+        repository, related = self._session.repository(self._document.path), []
+        for place in places_in(found.message, repository) if repository else ():
+            at = types.Position(line=place.line - 1, character=place.column - 1)
+            location = types.Location(uri=place.path.as_uri(), range=types.Range(start=at, end=at))
+            related.append(
+                types.DiagnosticRelatedInformation(location=location, message=place.said)
+            )
+        return related or None
 
     def workspace_edit(self, edits: Sequence[Edit]) -> types.WorkspaceEdit:
         """Tied to the document's version wherever the editor can check one."""
@@ -59,16 +84,19 @@ class Converter:
         )
 
     def command(self, action: Action) -> types.Command:
-        return types.Command(
-            title=action.title, command=f"planrun.{action.verb}", arguments=[self.argument(action)]
-        )
+        return types.Command(**self.plain_command(action))
+
+    def plain_command(self, action: Action) -> dict[str, Any]:
+        name = f"planrun.{action.verb}"
+        return {"title": action.title, "command": name, "arguments": [self.argument(action)]}
 
     def argument(self, action: Action) -> dict[str, Any]:
+        asks = action.input if self._session.rich_client else None
         fields = {
             "uri": self._document.uri,
             "task": action.task,
             "subject": action.subject,
             "option": action.option,
-            "input": action.input and self._session.rich_client and asdict(action.input),
+            "input": asks and {"prompt": asks.prompt, "required": asks.required},
         }
         return {name: value for name, value in fields.items() if value}

@@ -1,12 +1,12 @@
 """One version of an open Markdown file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from planrun.plan.lines import split_lines
 from planrun.plan.model import Plan
-from planrun.plan.parse import parse
+from planrun.plan.parse import Parsed, Parser
 
 
 @dataclass
@@ -16,11 +16,21 @@ class Document:
     text: str
     version: int | None
     """None for a plan that is read from disk, since the editor does not have it open."""
+    parser: Parser = field(default_factory=Parser, compare=False, repr=False)
+    """Handed on from version to version by `dataclasses.replace`."""
 
     @cached_property
+    def parsed(self) -> Parsed:
+        return self.parser.parse(self.text)
+
+    @property
     def plan(self) -> Plan:
-        return parse(self.text)
+        return self.parsed.plan
 
     @cached_property
     def lines(self) -> list[str]:
         return split_lines(self.text)
+
+    def line(self, number: int) -> str:
+        """Empty past the end."""
+        return self.lines[number] if number < len(self.lines) else ""

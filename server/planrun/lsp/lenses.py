@@ -1,5 +1,7 @@
 """Lenses, and inlay hints, which carry the states in editors that have no lenses."""
 
+from typing import Any
+
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
@@ -11,13 +13,14 @@ from planrun.service.views import Action, TaskView
 
 def register(server: LanguageServer, session: Session) -> None:
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
-    def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
+    def code_lens(params: types.CodeLensParams) -> list[dict[str, Any]]:
+        """Plain JSON: there are three for every task, and the protocol's classes are slow."""
         analysis = session.analyse_open(params.text_document.uri)
         if analysis is None:
             return []
         convert = Converter(session, analysis.document)
         return [
-            types.CodeLens(range=_start_of(line), command=command)
+            {"range": _start_of(line), "command": command}
             for line, commands in _commands_by_line(convert, analysis)
             for command in commands
         ]
@@ -53,18 +56,17 @@ def register(server: LanguageServer, session: Session) -> None:
 
 def _commands_by_line(
     convert: Converter, analysis: Analysis
-) -> list[tuple[int, list[types.Command]]]:
-    def label(text: str, has_log: bool, task: str | None = None) -> types.Command:
-        inert = types.Command(title=text, command="")
-        return convert.command(Action("log", text, task)) if has_log else inert
+) -> list[tuple[int, list[dict[str, Any]]]]:
+    def label(text: str, has_log: bool, task: str | None = None) -> dict[str, Any]:
+        return command(Action("log", text, task)) if has_log else {"title": text, "command": ""}
 
-    view, run = analysis.view, analysis.view.run
+    view, run, command = analysis.view, analysis.view.run, convert.plain_command
     progress = [label(f"{run.accepted}/{run.total} · {run.label}", True)] if run else []
-    rows = [(analysis.document.plan.title_line, [*progress, *map(convert.command, view.actions)])]
-    rows += [(group.span.line, [convert.command(action)]) for group, action in view.groups]
+    rows = [(analysis.document.plan.title_line, [*progress, *map(command, view.actions)])]
+    rows += [(group.span.line, [command(action)]) for group, action in view.groups]
     for task, shown in view.tasks:
         state = label(f"{shown.kind} · {shown.label}", shown.attempts > 0, shown.id)
-        rows.append((task.span.line, [state, *map(convert.command, shown.actions)]))
+        rows.append((task.span.line, [state, *map(command, shown.actions)]))
     return rows
 
 
@@ -75,6 +77,6 @@ def _hint(view: TaskView, has_lenses: bool) -> str:
     return one_line(f"{view.label}: {view.detail}" if view.detail else view.label, 90)
 
 
-def _start_of(line: int) -> types.Range:
-    start = types.Position(line=line, character=0)
-    return types.Range(start=start, end=start)
+def _start_of(line: int) -> dict[str, Any]:
+    start = {"line": line, "character": 0}
+    return {"start": start, "end": start}

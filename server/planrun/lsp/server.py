@@ -8,7 +8,19 @@ from importlib.metadata import version
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from planrun.lsp import code_actions, commands, lenses, lifecycle, overview, teams
+from planrun.lsp import (
+    code_actions,
+    commands,
+    completion,
+    hover,
+    lenses,
+    lifecycle,
+    navigation,
+    overview,
+    structure,
+    teams,
+)
+from planrun.lsp.protocol import LeanProtocol
 from planrun.lsp.session import Session
 
 
@@ -16,10 +28,15 @@ def create_server() -> tuple[LanguageServer, Session]:
     # pygls applies partial changes by lines that it also splits at form feeds and U+2028, which
     # corrupts its copy. Whole texts avoid that.
     server = LanguageServer(
-        "planrun", version("planrun"), text_document_sync_kind=types.TextDocumentSyncKind.Full
+        "planrun",
+        version("planrun"),
+        text_document_sync_kind=types.TextDocumentSyncKind.Full,
+        protocol_cls=LeanProtocol,
     )
     session = Session(server)
-    for feature in (lifecycle, lenses, code_actions, commands, teams, overview):
+    running = (lifecycle, lenses, code_actions, commands, teams, overview)
+    writing = (hover, completion, navigation, structure)
+    for feature in (*running, *writing):
         feature.register(server, session)
     return server, session
 

@@ -39,6 +39,17 @@ class Parsed:
     work: Work
 
 
+class Parser:
+    """For one text after another that differ a little, as the versions of one file do."""
+
+    def __init__(self) -> None:
+        self._last: Parsed | None = None
+
+    def parse(self, text: str) -> Parsed:
+        self._last = parsed = parse_fully(text, self._last)
+        return parsed
+
+
 def parse(text: str) -> Plan:
     return parse_fully(text).plan
 

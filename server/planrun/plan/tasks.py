@@ -39,7 +39,7 @@ def read_work(document: Document, outline: Outline, earlier: Earlier | None = No
     # Groups come outermost first, so the innermost one stays.
     titles = {index: group.title for group in outline.groups for index in group.members}
     drafts = []
-    twins = [earlier and earlier.twin_of(document, task) for task in outline.tasks]
+    twins = [earlier.twin_of(document, task) if earlier else None for task in outline.tasks]
     for index, (task, twin) in enumerate(zip(outline.tasks, twins, strict=True)):
         if twin:
             attributes = twin.attributes()

@@ -14,6 +14,8 @@ _CONVENTIONAL = re.compile(
     r"(feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert)(\([^)]*\))?!?: "
 )
 _OUR_TRAILERS = re.compile(r"(?m)(?:^Planrun-[\w-]+:.*\n(?: .*\n)*)+")
+_QUOTE = re.compile(r"(?m)^> ")
+_QUOTED = re.compile(r"(?m)(?:^> .*\n)+")
 _KINDS = (
     ("fix", r"(fix|mend|repair|correct)\b"),
     ("test", r"(test\b|(add|write) .*tests?\b)"),
@@ -31,11 +33,21 @@ def for_task(job: Job, task: TaskRun, parent: str, verdict: Verdict) -> str:
         guesses = (kind for kind, pattern in _KINDS if re.match(pattern, title, re.IGNORECASE))
         kind = next(guesses, "feat" if spec.kind == "agent" else "chore")
         subject = styled(job, parent, title, kind)
-    account = f"$ {spec.shell}" if spec.shell else task.report.summary if task.report else ""
-    # Quoted, so that no line of an agent's can pass for a trailer.
-    lines = textwrap.wrap(_one_line(account), _WIDTH - 2, max_lines=30)
-    body = "".join(f"> {line}\n" for line in lines)
-    return f"{subject.strip()}\n\n{body}{chr(10) if body else ''}{_trailers(job, task, verdict)}"
+    account = (f"$ {spec.shell}",) if spec.shell else account_of(task)
+    body = "".join(f"{_quoted(paragraph)}\n" for paragraph in account)
+    return f"{subject.strip()}\n\n{body}{_trailers(job, task, verdict)}"
+
+
+def account_of(task: TaskRun) -> tuple[str, ...]:
+    """What its agent said that it did, and why it did otherwise than planned."""
+    summary = task.report.summary if task.report else ""
+    departures = (f"Departed from the plan: {text}" for text in task.deviations)
+    return tuple(filter(None, map(_one_line, (summary, *departures))))
+
+
+def account_in(body: str) -> tuple[str, ...]:
+    """The same, read back from a commit's message."""
+    return tuple(" ".join(_QUOTE.sub("", found).split()) for found in _QUOTED.findall(body))
 
 
 def with_verdict(job: Job, task: TaskRun, message: str, verdict: Verdict) -> str:
@@ -60,6 +72,12 @@ def styled(job: Job, parent: str, title: str, kind: str) -> str:
         first = first.lower() if first.isupper() else first[:1].lower() + first[1:]
         title = f"{kind}: {first}{space}{rest}"
     return title if len(title) <= _WIDTH else f"{title[: _WIDTH - 1].rstrip()}…"
+
+
+def _quoted(paragraph: str) -> str:
+    """So that no line of an agent's can pass for a trailer."""
+    lines = textwrap.wrap(_one_line(paragraph), _WIDTH - 2, max_lines=30, break_on_hyphens=False)
+    return "".join(f"> {line}\n" for line in lines)
 
 
 def _has_commitlint(job: Job) -> bool:

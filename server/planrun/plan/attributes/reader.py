@@ -6,14 +6,12 @@ from typing import Any
 from planrun.plan.attributes.file_lists import list_below, owned_paths, paths_in
 from planrun.plan.attributes.misspellings import check_unknown
 from planrun.plan.attributes.references import read_references
-from planrun.plan.attributes.syntax import ANYWHERE, Labelled, read_labelled
+from planrun.plan.attributes.syntax import ANYWHERE, REPEATABLE, Labelled, read_labelled
 from planrun.plan.attributes.values import GRAMMARS, Attributes
 from planrun.plan.document import Document, LineKind
 from planrun.plan.inline import as_code
 from planrun.plan.model import Diagnostic, Edit, Fix, Severity, Span
 from planrun.plan.outline import TaskOutline
-
-_REPEATABLE = ANYWHERE | {"check", "skip"}
 
 
 def read_attributes(document: Document, task: TaskOutline) -> Attributes:
@@ -69,7 +67,7 @@ class _Reader:
             return False
         if value is None:
             return self._malformed(name, label)
-        if name not in _REPEATABLE and name in self.found.values:
+        if name not in REPEATABLE and name in self.found.values:
             message = f"This task already has `{name}:`. Keep only one of them."
             self._report(label.key_span, "error", "duplicate-attribute", message)
             return True

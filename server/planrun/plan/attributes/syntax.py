@@ -13,6 +13,8 @@ NAMES = (
 ANYWHERE = frozenset(["dependsOn", "files", "risk", "confirm"])
 """These count wherever they stand in a task; the others only at its head."""
 
+REPEATABLE = ANYWHERE | {"check", "skip"}
+
 _BY_KEY = {name.lower(): name for name in NAMES}
 _JOINERS = str.maketrans("", "", " _-")
 _LINE = re.compile(

@@ -1,0 +1,109 @@
+"""What git alone says of a plan's tasks, which is all that a clone has.
+
+A trailer names a task by the id that it had then, so the plan is read as of that commit, and its
+tasks are matched with today's by content.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+from planrun.plan.encoding import NotText, decode
+from planrun.plan.matching import match_tasks
+from planrun.plan.model import Plan, Task, TaskSpec
+from planrun.plan.parse import Parser
+from planrun.repo.command import Git
+from planrun.repo.trailers import Revision, reverted_by, revisions_of
+
+_Specs = tuple[TaskSpec, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A commit that accepted a task, or that opened or removed tasks which had been ticked."""
+
+    revision: Revision
+    specs: _Specs
+    indexes: frozenset[int]
+    accepts: bool
+
+    @property
+    def spec(self) -> TaskSpec:
+        return self.specs[min(self.indexes)]
+
+
+@dataclass(frozen=True, slots=True)
+class Past:
+    accepted: Turn | None = None
+    later: tuple[Turn, ...] = ()
+    """What the same run accepted afterwards, oldest first."""
+    reopened_by: str | None = None
+
+
+def past_of(root: Path, tip: str, relative: str, plan: Plan, task: Task) -> Past:
+    """The newest commit that accepted the task, and what became of it. `tip` is a commit's id."""
+    turns, reopened_by = _turns(root, tip, relative), None
+    today = [each.spec for each in plan.tasks]
+    wanted = next(index for index, spec in enumerate(today) if spec.id == task.id)
+    index_in: dict[int, int | None] = {}
+    for place, turn in enumerate(turns):
+        if id(turn.specs) not in index_in:
+            matched = match_tasks(turn.specs, today).items()
+            index_in[id(turn.specs)] = next((old for old, new in matched if new == wanted), None)
+        if index_in[id(turn.specs)] not in turn.indexes:
+            continue
+        if turn.accepts:
+            run = turn.revision.one("run")
+            later = (t for t in reversed(turns[:place]) if t.revision.one("run") == run)
+            return Past(turn, tuple(t for t in later if t.accepts), reopened_by)
+        if not reverted_by(Git(root), tip, turn.revision.commit):
+            reopened_by = turn.revision.commit
+    return Past()
+
+
+@lru_cache(maxsize=4)
+def _turns(root: Path, tip: str, relative: str) -> list[Turn]:
+    """Newest first."""
+    git, parser = Git(root), Parser()
+    revisions = list(revisions_of(git, tip, relative))
+    accepting = [revision for revision in revisions if revision.one("task")]
+    if not accepting:
+        return []
+    shared: dict[_Specs, _Specs] = {}
+
+    @cache
+    def read(blob: str | None) -> tuple[_Specs, frozenset[int]]:
+        """The tasks, and which are ticked. Versions that differ only in ticks share the first."""
+        try:
+            text = decode(git.raw("cat-file", "blob", blob))[0] if blob else ""
+        except NotText:
+            text = ""
+        tasks = parser.parse(text).plan.tasks
+        specs = tuple(task.spec for task in tasks)
+        return shared.setdefault(specs, specs), frozenset(i for i, t in enumerate(tasks) if t.done)
+
+    versions = _versions(accepting, lambda revision: read(revision.blob)[0])
+    specs_at = {each.commit: specs for each, specs in zip(accepting, versions, strict=True)}
+    turns = []
+    for revision in revisions[: revisions.index(accepting[-1]) + 1]:
+        if accepts := revision.commit in specs_at:
+            specs, name = specs_at[revision.commit], revision.one("task")
+            indexes = frozenset(index for index, spec in enumerate(specs) if spec.id == name)
+        else:
+            specs, ticked = read(revision.blob_before)
+            after, still_ticked = read(revision.blob)
+            matched = match_tasks(specs, after)
+            indexes = frozenset(i for i in ticked if matched.get(i) not in still_ticked)
+        if indexes:
+            turns.append(Turn(revision, specs, indexes, accepts))
+    return turns
+
+
+def _versions(revisions: Sequence[Revision], read: Callable[[Revision], _Specs]) -> list[_Specs]:
+    """The tasks as of each. They seldom change within a run, so the changes are found by halves."""
+    first, last = revisions[0], revisions[-1]
+    if first.one("run") == last.one("run") and read(first) is read(last):
+        return [read(first)] * len(revisions)
+    half = len(revisions) // 2
+    return _versions(revisions[:half], read) + _versions(revisions[half:], read)
