@@ -13,7 +13,11 @@ def fault_point(name: str) -> None:
     log = os.environ.get("PLANRUN_FAULT_LOG")
     if not log:
         return
+    import fcntl
+
     with open(log, "a+") as file:
+        # Effects run side by side, and two of them must not take one number.
+        fcntl.flock(file, fcntl.LOCK_EX)
         file.seek(0)
         point = f"{name}#{1 + sum(line.startswith(f'{name}#') for line in file)}"
         file.write(f"{point}\n")

@@ -20,11 +20,17 @@ class Auditor:
         self._passed = set()
         self._confirmed = set()
         self._may_fail = False
-        self._unreviewed = False
+        self._unreviewed = set()
+        """The names of the reviewers who have not passed all of the agents' work."""
+        self._waived = set()
+        self._said_done = False
 
     def heard(self, request, task):
         """`task` is as the user saw it when they asked."""
         self.cancelled |= isinstance(request, rq.Cancel)
+        if isinstance(request, rq.Waive):
+            assert request.reviewer == "optional", "a required review was waived"
+            self._waived.add(request.reviewer)
         self._may_fail |= isinstance(request, rq.Continue) and request.allow_failing
         if isinstance(request, rq.Approve | rq.Retry):
             self._unknown.discard(task.key)
@@ -38,6 +44,7 @@ class Auditor:
         match effect, outcome:
             case fx.Work(key, attempt), fx.Worked("ended"):
                 self._work[key] = attempt
+                self._said_done = bool(outcome.report and outcome.report.says_done)
             case fx.Work(key), fx.Lost() if run.tasks[key].spec.kind == "shell":
                 self._unknown.add(key)
             case fx.Verify(key), fx.Verified(candidate):
@@ -48,7 +55,7 @@ class Auditor:
             case fx.Review(commit, key), fx.Reviewed(report):
                 if report and report.commit == commit and not report.findings:
                     self._confirmed.add(commit)
-                    self._unreviewed &= key is not None
+                    self._unreviewed -= set() if key else {effect.reviewer}
             case _, fx.Prepared(head=commit) | fx.HeadAt(commit):
                 self._head = commit
 
@@ -84,16 +91,27 @@ class Auditor:
                 self.accepted.add(key)
                 task = run.tasks[key]
                 alone = run.policy.review_tasks and task.candidate.commit in self._confirmed
-                self._unreviewed |= task.spec.kind == "agent" and not alone
+                if task.spec.kind == "agent" and task.role != "reviewer" and key in self._work:
+                    names = {reviewer.name for reviewer in run.policy.reviewers}
+                    self._unreviewed |= names - ({"review"} if alone else set())
             case ev.RolledBack(keys):
                 self.accepted -= set(keys)
+
+    def ended(self, run):
+        if run.origin.goal and run.rest != "cancelled" and "1" in self.accepted:
+            assert self._said_done, "a goal ended before its worker said so"
+            assert run.head in self._passed, "a goal ended without the final checks"
+            assert self._unreviewed <= self._waived, "a goal ended without its review"
 
     def _check_acceptance(self, run, effect):
         key, attempt, candidate = self._candidates[effect.candidate]
         task = run.tasks[effect.task]
         spec = task.spec
         assert (key, attempt) == (task.key, self._attempt[key]), "from a stale attempt"
-        assert spec.kind == "manual" or self._work.get(key) == attempt, "its worker never finished"
+        no_worker = spec.kind == "manual" or run.is_goal(task)
+        assert no_worker or self._work.get(key) == attempt, "its worker never finished"
+        if run.is_turn(task):
+            assert effect.verdict.caveats, "an unchecked turn was shown as verified"
         assert candidate.onto == self._head, "checked against another head"
         assert set(spec.checks) <= {result.command for result in candidate.results}
         for result in candidate.results:
@@ -103,7 +121,11 @@ class Auditor:
                 )
                 assert effect.verdict.caveats, "a failing check was shown as verified"
         doubtful = spec.kind == "agent" and not (
-            candidate.digest or spec.checks or task.entry.mends
+            candidate.digest
+            or spec.checks
+            or task.entry.mends
+            or no_worker
+            or spec.role == "reviewer"
         )
         if (
             spec.gate_after
@@ -124,4 +146,4 @@ class Auditor:
         )
         assert effect.commit in self._passed or excused, "landed without the final checks"
         if all(task.settled for task in run.tasks.values()):
-            assert not self._unreviewed, "landed without the review"
+            assert self._unreviewed <= self._waived, "landed without the review"

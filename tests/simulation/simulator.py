@@ -3,6 +3,7 @@
 import random
 import sys
 from collections import Counter
+from dataclasses import replace
 from functools import lru_cache
 
 from planrun.engine import events as ev
@@ -10,7 +11,7 @@ from planrun.engine import outcomes, schedule, steering
 from planrun.engine import requests as rq
 from planrun.engine.fold import Change, apply, new_run
 from planrun.engine.revision import revise
-from planrun.engine.values import Origin, Policy
+from planrun.engine.values import Origin, Policy, Reviewer
 from planrun.plan.parse import parse
 from tests.simulation.auditor import Auditor
 from tests.simulation.world import CHECK, World, plan_text, random_tasks
@@ -24,7 +25,10 @@ class Simulation:
     def __init__(self, seed):
         rng = self.rng = random.Random(seed)
         self.world, self.auditor = World(rng), Auditor()
-        origin = Origin("run", "/", "/", "p.md", "main", "b", "host", "me", rng.random() < 0.1)
+        goal = rng.random() < 0.15
+        origin = Origin("run", "/", "/", "p.md", "main", "b", "host", "me", goal=goal)
+        origin = replace(origin, in_place=goal or rng.random() < 0.1, red_at_start=goal)
+        further = [Reviewer("second", fallbacks=1), Reviewer("optional", required=False)]
         policy = Policy(
             (CHECK,),
             retries=1,
@@ -32,11 +36,12 @@ class Simulation:
             has_developer=True,
             review_tasks=rng.random() < 0.2,
             parallel=rng.randint(1, 4),
+            reviewers=(Reviewer(), *rng.sample(further, rng.randint(0, 2))),
         )
         self.started = ev.RunStarted(origin, policy)
         self.run, self.now = new_run(self.started, 1), 1
         self.journal, self.inbox, self.delivered = [], [], []
-        self.tasks = random_tasks(rng)
+        self.tasks = {1: []} if goal else random_tasks(rng)
         self._decide(revise, read(plan_text(self.tasks)), "Plan", True)
         self.inbox.append(rq.Continue(whole=True))
 
@@ -49,10 +54,17 @@ class Simulation:
         for _ in range(CALM_STEPS):
             if self.run.ended and not self.inbox:
                 assert self.auditor.cancelled == (self.run.rest == "cancelled"), "a lost cancel"
+                self.auditor.ended(self.run)
                 return self.run.rest
             self._be_helpful()
             self._turn()
         raise AssertionError(f"it never ended: {self.run}")
+
+    def features(self):
+        """What this seed exercised, so that a test can tell when one is never reached."""
+        rare = (ev.ReviewWaived, ev.ReviewerReplaced, ev.TestsHandedOver)
+        found = {event.type for event, _ in self.journal if isinstance(event, rare)}
+        return found | {*["parallel"] * (self.auditor.widest > 1), *["goal"] * self.run.origin.goal}
 
     def _decide(self, decision, *arguments):
         change = Change(self.run, self.now)
@@ -135,7 +147,9 @@ def simulate(seeds):
     endings = Counter()
     for seed in seeds:
         try:
-            endings[Simulation(seed).play()] += 1
+            simulation = Simulation(seed)
+            endings[simulation.play()] += 1
+            endings.update(simulation.features())
         except Exception as error:
             error.add_note(f"with seed {seed}")
             raise

@@ -7,6 +7,7 @@ from planrun.engine import requests as rq
 from planrun.engine.values import Block, Candidate, CheckResult, Finding, Report, SavedWork
 
 CHECK = "the-check"
+_ROLES = ["role: human", "role: tester", "role: reviewer"]
 _EXTRAS = (
     "confirm: yes",
     "confirm: after",
@@ -22,7 +23,7 @@ def random_tasks(rng):
     """The attribute lines of each task, by its number."""
     tasks = {}
     for number in range(1, rng.randint(1, 5) + 1):
-        lines = [rng.choice([f"shell: `step-{number}`"] * 3 + [""] * 3 + ["role: human"])]
+        lines = [rng.choice([f"shell: `step-{number}`"] * 3 + [""] * 3 + _ROLES)]
         lines += rng.sample(_EXTRAS, rng.randint(0, 1)) if "human" not in lines[0] else []
         if rng.random() < 0.3:
             lines.append(f"files: {rng.choice(['a.py', 'b.py'])}")
@@ -69,11 +70,12 @@ class World:
             case fx.CheckHead():
                 return fx.Checked(tuple(self._check(command, "plan") for command in run.checks))
             case fx.Work():
-                return fx.Worked("failed" if self.sometimes(0.2) else "ended", self._work(effect))
+                status = "failed" if self.sometimes(0.2) else "ended"
+                return fx.Worked(status, self._work(effect), self._report(run, effect))
             case fx.Verify():
                 return self._verify(run, effect)
             case fx.Review():
-                return self._review(effect)
+                return self._review(effect.commit)
             case fx.Merge() if self.sometimes(0.2):
                 return fx.Refused("conflict")
             case fx.Land() if self.sometimes(0.2):
@@ -97,6 +99,7 @@ class World:
             rq.LandRun(),
             rq.Amend(),
             rq.Say("word"),
+            rq.Waive(self.rng.choice(["review", "second", "optional"]), "why"),
         ]
         return (
             rq.Cancel(force=self.sometimes(0.3))
@@ -110,6 +113,19 @@ class World:
         frozen = wish == "halt" and run.tasks[effect.task].spec.kind == "shell"
         return fx.Suspended() if frozen else fx.Worked("stopped", self._work(effect))
 
+    def _report(self, run, effect):
+        task = run.tasks[effect.task]
+        if task.spec.kind != "agent":
+            return None
+        if task.role == "reviewer":
+            return self._review(effect.onto).report or Report()
+        findings = (
+            (Finding("major", "fails"),) if task.role == "tester" and self.sometimes(0.3) else ()
+        )
+        if self.sometimes(0.1):
+            return Report("blocked")
+        return Report(findings=findings, says_done=not self.sometimes(0.6))
+
     def _work(self, effect):
         return SavedWork(self.commit(), effect.onto, "a ref", effect.onto)
 
@@ -122,13 +138,15 @@ class World:
         task = run.tasks[effect.task]
         results = [self._check(command, "task") for command in task.spec.checks]
         results += [self._check(command, "plan") for command in run.checks]
+        results = [] if run.is_turn(task) else results
         same_diff = task.work.commit if task.work else ""
         digest = "" if self.sometimes(0.1) else self.commit() if self.sometimes(0.2) else same_diff
+        digest = "" if task.role == "reviewer" or run.is_goal(task) else digest
         guarded = ("deletes a test",) if digest and self.sometimes(0.1) else ()
         return fx.Verified(Candidate(self.commit(), effect.onto, digest, tuple(results), guarded))
 
-    def _review(self, effect):
+    def _review(self, commit):
         if self.sometimes(0.15):
             return fx.Reviewed(self.rng.choice([None, Report(commit=self.commit())]))
         findings = (Finding("major", "wrong"),) if self.sometimes(0.3) else ()
-        return fx.Reviewed(Report(commit=effect.commit, findings=findings))
+        return fx.Reviewed(Report(commit=commit, findings=findings))

@@ -11,8 +11,8 @@ PLANRUN = Path(sys.executable).parent / "planrun"
 
 _TOOLS = """
     bash basename cat chmod cp cut date dd diff dirname env false find git grep head ln ls make
-    mkdir mktemp mv node npm npx printf ps readlink rm sed setsid sh sleep sort ssh-keygen tail tee
-    test touch tr true uname wc which xargs yes
+    mkdir mktemp mv node npm npx printf ps readlink rm sed seq setsid sh sleep sort ssh-keygen tail
+    tee test touch tr true uname wc which xargs yes
 """
 # Lets pip and npm reach whatever registry this machine uses. None of these is an agent's key.
 _PACKAGE_ACCESS = (

@@ -28,6 +28,13 @@ fi
 """
 
 
+def finding(problem, severity="major", status="done"):
+    """Shell that reports one finding, on the commit under review if there is one."""
+    found = [{"severity": severity, "file": "made", "line": 1, "problem": problem}]
+    fields = {"commit": "$PLANRUN_COMMIT", "status": status, "findings": found}
+    return f"report {json.dumps(json.dumps(fields))}"
+
+
 def held_until(name):
     """Shell that says it has begun (`$OUT/NAME.begun`), then waits for `Project.release(name)`."""
     return f'echo $$ > "$OUT/{name}.begun"; until [ -e "$OUT/{name}" ]; do sleep 0.02; done'

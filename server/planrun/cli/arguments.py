@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import typer
 
@@ -26,6 +26,17 @@ TaskName = Annotated[
     str | None, typer.Argument(metavar="TASK", help="A task's id.", show_default=False)
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Agent = Annotated[str | None, typer.Option(help="The agent for agent tasks.")]
+Model = Annotated[str | None, typer.Option(help="The model that the agent uses.")]
+Parallel = Annotated[int | None, typer.Option(help="The most tasks at once, 1 to 8.")]
+Approval = Annotated[
+    str | None, typer.Option(metavar="MODE", help="ask, allowlist, ai, external or all.")
+]
+Detach = Annotated[bool, typer.Option("--detach", help="Return once it has started.")]
+
+
+def given(**flags: object) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value not in (None, [])}
 
 
 def at_terminal() -> bool:

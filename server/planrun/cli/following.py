@@ -9,7 +9,7 @@ import typer
 from planrun.cli import asking
 from planrun.cli.arguments import at_terminal
 from planrun.engine.requests import Refusal
-from planrun.service import commands, records, steering, watching
+from planrun.service import commands, records, steering, teams, watching
 from planrun.service.repository import RunHandle
 from planrun.service.run_views import command_for, next_command, view_of
 from planrun.service.text import plain, spend
@@ -46,10 +46,28 @@ def follow(handle: RunHandle, after: int | None = None) -> RunView:
         raise typer.Exit(_LEFT_GOING) from None
 
 
+def say_started(handle: RunHandle) -> None:
+    next_step = next_command(view_of(handle), Path.cwd())
+    typer.echo(plain(f"Run {handle.id} is under way. Next: {next_step}"))
+
+
+def see_through(handle: RunHandle, after: int | None = None) -> typer.Exit:
+    """Follows a run, and then the run of the plan that it wrote, if there is one."""
+    ending = conclude(handle, follow(handle, after))
+    successor = teams.successor(handle)
+    if successor is None and handle.state.hand_off_tried:
+        return typer.Exit(1)
+    return see_through(successor, 0) if successor else ending
+
+
 def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
     """Says how the run stands and what to type next."""
     cwd = Path.cwd()
-    where = f", landed on {handle.state.origin.base_branch}" if view.landed else ""
+    where = (
+        f", landed on {handle.state.origin.base_branch}"
+        if view.landed and not handle.state.origin.writing
+        else ""
+    )
     spent = f" ({spend(view.spent)})" if spend(view.spent) else ""
     typer.echo(f"{view.title}: {view.label}, {view.accepted}/{view.total} accepted{where}{spent}.")
     for remark in view.remarks:
@@ -59,6 +77,7 @@ def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
     if view.state == "interrupted" and (last_words := watching.why_interrupted(handle)):
         typer.echo(plain(last_words))
     for prompt in view.prompts:
+        _show_diff_first(handle, prompt)
         typer.echo(prompt.message)
         asking.show_detail(prompt.detail)
     for question in view.questions:
@@ -69,9 +88,16 @@ def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
             "Mend it and run again (with --include-changes if the fix is uncommitted), "
             "or add --allow-failing or --drop-check CMD."
         )
+    if view.state not in ("interrupted", "paused", "waiting") and not handle.state.origin.writing:
+        typer.echo(f"Report: planrun report {view.id}")
     if view.actions:
         typer.echo(f"Next: {plain(next_command(view, cwd))}")
     return typer.Exit(view.exit_code)
+
+
+def _show_diff_first(handle: RunHandle, prompt: Prompt) -> None:
+    if prompt.diff_first and prompt.task:
+        typer.echo(plain(records.diff_text(handle, steering.task_key(handle, prompt.task))))
 
 
 def _show_lines(handle: RunHandle, after: int, _: object) -> RunView:
@@ -102,6 +128,7 @@ def _ask(handle: RunHandle, view: RunView, prompt: Prompt) -> bool:
         if prompt.actions[0].verb == "answer":
             steering.answer(handle, asking.ask_questions(view.questions))
             return True
+        _show_diff_first(handle, prompt)
         while True:
             titles = [*(action.title for action in prompt.actions), "Later"]
             chosen = asking.choose(f"\n{prompt.message}", titles)

@@ -1,10 +1,12 @@
 """Every setting, with its type and default."""
 
+import re
 from string import Formatter
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from planrun.engine.values import MAIN_REVIEW
 from planrun.plan.durations import parse_duration
 
 APPROVAL_MODES = ("ask", "allowlist", "ai", "external", "all")
@@ -65,11 +67,34 @@ class RoleSettings(Section):
     prompt: Text | None = None
 
 
+class ReviewerRole(RoleSettings):
+    fallbacks: list[Text] = []
+    """Agents that take over, in order, when the one before cannot give a review."""
+
+
+class FurtherReviewer(ReviewerRole):
+    command: Annotated[list[str], Field(min_length=1)] | None = None
+    required: bool = True
+
+    @model_validator(mode="after")
+    def _one_way_to_start(self) -> Self:
+        if self.agent and self.command:
+            raise ValueError("give either `agent` or `command`, not both")
+        return self
+
+
+def _reviewer_names(reviewers: dict[str, FurtherReviewer]) -> dict[str, FurtherReviewer]:
+    for name in reviewers:
+        if name == MAIN_REVIEW or not re.fullmatch(r"[^\W\d][\w-]*", name):
+            raise ValueError(f"name it with one word other than `{MAIN_REVIEW}`, not `{name}`")
+    return reviewers
+
+
 class Roles(Section):
     developer: RoleSettings = RoleSettings()
     tester: RoleSettings = RoleSettings()
     researcher: RoleSettings = RoleSettings()
-    reviewer: RoleSettings = RoleSettings()
+    reviewer: ReviewerRole = ReviewerRole()
     pm: RoleSettings = RoleSettings()
     techlead: RoleSettings = RoleSettings()
 
@@ -126,6 +151,7 @@ class Settings(Section):
     plans: list[Text] = []
     agents: dict[str, AgentSettings] = {}
     roles: Roles = Roles()
+    reviewers: Annotated[dict[str, FurtherReviewer], AfterValidator(_reviewer_names)] = {}
     planner: PlannerSettings = PlannerSettings()
     mcp: McpSettings = McpSettings()
 
@@ -140,6 +166,9 @@ class Settings(Section):
     def role(self, name: str) -> RoleSettings:
         found: RoleSettings = getattr(self.roles, name)
         return found
+
+    def reviewer(self, name: str) -> ReviewerRole:
+        return self.reviewers.get(name) or self.roles.reviewer
 
 
 class RepositorySettings(Section):

@@ -1,13 +1,15 @@
 """What each outcome means for the task that it belongs to."""
 
+from dataclasses import replace
+
 from planrun.engine import effects as fx
 from planrun.engine import events as ev
-from planrun.engine import finish, gates
+from planrun.engine import gates, handovers, reviews
 from planrun.engine.backoff import with_wake_time
 from planrun.engine.fold import Change
 from planrun.engine.phases import Phase
 from planrun.engine.state import Run, TaskRun
-from planrun.engine.values import Block, Candidate
+from planrun.engine.values import READ_ONLY_ROLES, Block, Candidate, blocking
 from planrun.engine.verdicts import all_pass, counts_against, describe_failure
 
 MAX_DEVIATIONS = 20
@@ -16,7 +18,7 @@ MAX_DEVIATIONS = 20
 def settle(change: Change, task: TaskRun, effect: fx.Effect, outcome: fx.Outcome) -> None:
     match effect, outcome:
         case fx.Work(), fx.Worked():
-            _on_worked(change, task, outcome)
+            _on_worked(change, task, _as_its_role_counts(task, outcome))
         case _, fx.Lost(reason):
             if task.phase is Phase.WORK:
                 change.emit(ev.TaskMoved(task.key, Phase.PENDING))
@@ -25,13 +27,16 @@ def settle(change: Change, task: TaskRun, effect: fx.Effect, outcome: fx.Outcome
         case _, fx.Stopped():
             pass
         case _, fx.Blocked(block):
-            _block(change, task, block)
+            if not (
+                isinstance(effect, fx.Review) and reviews.fall_back(change, effect, block.reason)
+            ):
+                _block(change, task, block)
         case _, fx.Refused():
             _on_refused(change, task, outcome)
         case fx.Verify(), fx.Verified(candidate):
             _on_verified(change, task, candidate)
-        case fx.Review(commit), fx.Reviewed():
-            _on_judged(change, task, commit, outcome)
+        case fx.Review(), fx.Reviewed():
+            _on_judged(change, task, effect, outcome)
         case fx.Accept(), fx.HeadAt(commit):
             _on_accepted(change, task, effect, commit)
         case _:
@@ -51,9 +56,30 @@ def deviate(change: Change, key: str, text: str) -> None:
         change.emit(ev.Deviated(key, text), ev.Noted(note))
 
 
+def _as_its_role_counts(task: TaskRun, worked: fx.Worked) -> fx.Worked:
+    report = worked.report
+    if worked.status != "ended" or report is None or task.spec.kind != "agent":
+        return worked
+    if task.role == "reviewer" and not (report.status == "blocked" and report.prerequisite):
+        problem = reviews.problem_with(fx.Reviewed(report), worked.work.base)
+        if problem:
+            reason = f"The review does not count. {problem}"
+            return replace(worked, status="failed", report=None, reason=reason)
+    # Finding fault is these roles' work, and no failure of theirs.
+    if (
+        task.role in ("tester", "reviewer")
+        and report.status == "failed"
+        and blocking(report.findings)
+    ):
+        return replace(worked, report=replace(report, status="done"))
+    return worked
+
+
 def _on_worked(change: Change, task: TaskRun, worked: fx.Worked) -> None:
     report = worked.report
-    gave_up = report is not None and report.status in ("failed", "blocked")
+    # A goal's turn is committed whatever it says. What it says decides what comes next.
+    is_turn = change.run.is_turn(task)
+    gave_up = report is not None and report.status in ("failed", "blocked") and not is_turn
     finished = worked.status == "ended" and not gave_up
     change.emit(ev.WorkSaved(task.key, worked.work, finished, report))
     if report and report.deviation:
@@ -94,7 +120,10 @@ def _on_verified(change: Change, task: TaskRun, candidate: Candidate) -> None:
     run = change.run
     change.emit(ev.CandidateChecked(task.key, candidate))
     task = run.tasks[task.key]
-    if failed := [result for result in candidate.results if counts_against(run, task, result)]:
+    failed = [result for result in candidate.results if counts_against(run, task, result)]
+    if handovers.hand_over(change, task, failed):
+        return
+    if failed:
         _fail(change, task, describe_failure(failed[0]), failed[0].output, step_succeeded=True)
     elif run.policy.review and (gates.doubtful_no_change(task) or _reviewed_alone(run, task)):
         change.emit(ev.TaskMoved(task.key, Phase.JUDGE))
@@ -107,20 +136,22 @@ def _reviewed_alone(run: Run, task: TaskRun) -> bool:
         run.policy.review_tasks
         and task.worker_finished
         and task.spec.kind == "agent"
+        and task.role not in READ_ONLY_ROLES
         and not task.entry.mends
     )
 
 
-def _on_judged(change: Change, task: TaskRun, commit: str, outcome: fx.Reviewed) -> None:
-    if problem := finish.problem_with(outcome, commit):
+def _on_judged(change: Change, task: TaskRun, effect: fx.Review, outcome: fx.Reviewed) -> None:
+    if problem := reviews.problem_with(outcome, effect.commit):
         change.emit(ev.ReviewRefused(task.key, problem))
-        if len(task.refused_reviews) + 1 >= finish.MAX_REVIEW_TRIES:
+        given_up = len(task.refused_reviews) + 1 >= reviews.MAX_TRIES
+        if given_up and not reviews.fall_back(change, effect, problem):
             # Unreviewed, it meets a gate if it changed nothing, and the run's review in any case.
             change.emit(ev.TaskMoved(task.key, Phase.ACCEPT, problem))
         return
     findings = outcome.report.findings if outcome.report else ()
     change.emit(ev.TaskReviewed(task.key, findings))
-    objections = "\n".join(str(finding) for finding in findings if finding.blocks)
+    objections = blocking(findings)
     if objections and not gates.doubtful_no_change(task):
         _fail(change, task, "The review found problems that block the task.", objections)
     else:
@@ -130,8 +161,9 @@ def _on_judged(change: Change, task: TaskRun, commit: str, outcome: fx.Reviewed)
 def _on_accepted(change: Change, task: TaskRun, effect: fx.Accept, commit: str) -> None:
     assert task.candidate is not None
     results = task.candidate.results
+    own = "" if commit == effect.onto else commit
     change.emit(
-        ev.HeadMoved(commit, effect.text_version), ev.TaskAccepted(task.key, commit, effect.verdict)
+        ev.HeadMoved(commit, effect.text_version), ev.TaskAccepted(task.key, own, effect.verdict)
     )
     if passed := tuple(r.command for r in results if r.source == "plan" and r.status == "passed"):
         change.emit(ev.ChecksPassed(commit, passed, final=False, all_passed=all_pass(results)))

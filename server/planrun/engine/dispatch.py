@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from planrun.engine import effects as fx
 from planrun.engine import events as ev
-from planrun.engine import finish, gates, graph
+from planrun.engine import finish, fixes, gates, graph
 from planrun.engine.fold import Change
 from planrun.engine.ownership import overlap
 from planrun.engine.phases import UNDER_WAY, Phase
@@ -68,6 +68,7 @@ def _ready(change: Change) -> list[TaskRun]:
         if task.phase is Phase.PENDING and cleared.issuperset(task.entry.needs)
         if run.wants(task) and not (task.settled or task.block or task.entry.proposed)
         if not (occupant and occupant.key != task.key and run.in_checkout(task))
+        if not ((task.role == "reviewer" or run.is_goal(task)) and fixes.is_fixing(run))
     ]
 
 
@@ -110,7 +111,8 @@ def _attempt_in_checkout(change: Change, task: TaskRun) -> None:
 
 
 def _start(change: Change, task: TaskRun) -> None:
-    change.emit(ev.AttemptStarted(task.key, task.attempts + 1))
+    role = task.role if task.spec.kind == "agent" and task.needs_worker else ""
+    change.emit(ev.AttemptStarted(task.key, task.attempts + 1, role))
     _carry_on(change, change.run.tasks[task.key])
 
 

@@ -7,7 +7,15 @@ same number, so each one must find out whether it has already happened.
 from dataclasses import dataclass
 from typing import Literal
 
-from planrun.engine.values import Block, Candidate, CheckResult, Report, SavedWork, Verdict
+from planrun.engine.values import (
+    MAIN_REVIEW,
+    Block,
+    Candidate,
+    CheckResult,
+    Report,
+    SavedWork,
+    Verdict,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +50,7 @@ class Review:
     commit: str
     task: str | None = None
     """Set when one task's candidate is reviewed, not the whole run."""
+    reviewer: str = MAIN_REVIEW
     type: Literal["review"] = "review"
 
 
@@ -88,11 +97,29 @@ class Archive:
     type: Literal["archive"] = "archive"
 
 
+@dataclass(frozen=True, slots=True)
+class HandOff:
+    """Start the run of the plan that this one wrote."""
+
+    type: Literal["hand-off"] = "hand-off"
+
+
 Effect = (
-    Prepare | CheckHead | Work | Verify | Review | Accept | Record | Merge | Undo | Land | Archive
+    Prepare
+    | CheckHead
+    | Work
+    | Verify
+    | Review
+    | Accept
+    | Record
+    | Merge
+    | Undo
+    | Land
+    | Archive
+    | HandOff
 )
 
-MOVES_A_BRANCH = (Prepare, Accept, Record, Merge, Undo, Land, Archive)
+MOVES_A_BRANCH = (Prepare, Accept, Record, Merge, Undo, Land, Archive, HandOff)
 """These are short and cannot be abandoned half-way, so requests wait for them."""
 
 

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from planrun.engine.effects import Effect
 from planrun.engine.phases import Phase, Rest
 from planrun.engine.values import (
+    MAIN_REVIEW,
     Block,
     Candidate,
     Cast,
@@ -131,6 +132,8 @@ class WorkerLost:
 class AttemptStarted:
     task: str
     attempt: int
+    role: str = ""
+    """Empty when no agent works."""
     type: Literal["attempt-started"] = "attempt-started"
 
 
@@ -205,6 +208,7 @@ class TaskBlocked:
 class TaskAccepted:
     task: str
     commit: str
+    """Empty if there was nothing to commit, not even a tick."""
     verdict: Verdict
     type: Literal["task-accepted"] = "task-accepted"
 
@@ -233,6 +237,7 @@ class HeadMoved:
 class ReviewRefused:
     task: str | None
     problem: str
+    reviewer: str = MAIN_REVIEW
     type: Literal["review-refused"] = "review-refused"
 
 
@@ -240,7 +245,42 @@ class ReviewRefused:
 class RunReviewed:
     commit: str
     findings: tuple[Finding, ...]
+    reviewer: str = MAIN_REVIEW
+    summary: str = ""
     type: Literal["run-reviewed"] = "run-reviewed"
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewerReplaced:
+    """Its next fallback takes over."""
+
+    reviewer: str
+    why: str
+    task: str | None = None
+    type: Literal["reviewer-replaced"] = "reviewer-replaced"
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewWaived:
+    reviewer: str
+    reason: str
+    by: str
+    type: Literal["review-waived"] = "review-waived"
+
+
+@dataclass(frozen=True, slots=True)
+class TestsHandedOver:
+    """A tester found failures, so the task's further attempts are a developer's."""
+
+    task: str
+    type: Literal["tests-handed-over"] = "tests-handed-over"
+
+
+@dataclass(frozen=True, slots=True)
+class PlanHandedOff:
+    problem: str = ""
+    """Why its run did not start."""
+    type: Literal["plan-handed-off"] = "plan-handed-off"
 
 
 @dataclass(frozen=True, slots=True)
@@ -402,6 +442,10 @@ Event = (
     | HeadMoved
     | ReviewRefused
     | RunReviewed
+    | ReviewerReplaced
+    | ReviewWaived
+    | TestsHandedOver
+    | PlanHandedOff
     | RunHeld
     | MergeWanted
     | LandAsked

@@ -1,19 +1,15 @@
 """The end of a run: review, final checks, landing. The first two cannot be skipped."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from planrun.engine import effects as fx
 from planrun.engine import events as ev
+from planrun.engine import fixes, reviews
 from planrun.engine.fold import Change
 from planrun.engine.phases import Phase, Stage
 from planrun.engine.state import Run
-from planrun.engine.values import CheckResult, Entry, Hold, Report
+from planrun.engine.values import CheckResult, Hold
 from planrun.engine.verdicts import all_pass, describe_failure
-from planrun.plan.model import TaskSpec
-
-MAX_FIX_ROUNDS = 3
-MAX_REVIEW_TRIES = 3
 
 
 def is_due(run: Run) -> bool:
@@ -36,7 +32,7 @@ def is_over(run: Run) -> bool:
 
 
 def has_findings(run: Run) -> bool:
-    return bool(run.findings) or any(
+    return any(r.findings or r.waived for r in run.reviews.values()) or any(
         task.phase is Phase.SKIPPED
         or (task.left_to_a_person and task.phase is Phase.PENDING)
         or (task.verdict is not None and bool(task.verdict.caveats))
@@ -46,7 +42,7 @@ def has_findings(run: Run) -> bool:
 
 
 def advance(change: Change, *, review: bool) -> None:
-    run = change.run
+    run, writing = change.run, change.run.origin.writing
     if not _is_vetted(change, review=review):
         return
     if run.landed != run.head:
@@ -54,12 +50,14 @@ def advance(change: Change, *, review: bool) -> None:
             change.begin(fx.Land(run.head))
     elif review and (run.policy.archive or run.wants_archive) and not run.archive_tried:
         change.begin(fx.Archive())
+    elif writing and writing.then_run and run.written_plan and not run.hand_off_tried:
+        change.begin(fx.HandOff())
 
 
 def clear_the_way(change: Change) -> bool:
     """Finishes and lands the work so far, for a task that runs in the checkout."""
     run = change.run
-    if any(task.entry.mends and not task.settled for task in run.tasks.values()):
+    if fixes.is_fixing(run):
         return False
     unlanded = any(task.phase is Phase.DONE and not task.landed for task in run.tasks.values())
     if run.landed is not None and not unlanded:
@@ -78,40 +76,13 @@ def _is_vetted(change: Change, *, review: bool) -> bool:
     run = change.run
     if run.recorded_version != run.text_version:
         change.begin(fx.Record(run.text_version))
-    elif review and run.policy.review and run.unreviewed:
-        change.begin(fx.Review(run.head))
+    elif review and reviews.owed(run):
+        reviews.advance(change)
     elif run.checked != run.head and (is_due(run) or run.checked_for_now != run.head):
         change.begin(fx.CheckHead(run.head))
     else:
         return True
     return False
-
-
-def problem_with(outcome: fx.Reviewed, commit: str) -> str | None:
-    """Why a review does not count. Silence, or a word about another commit, is never a pass."""
-    report = outcome.report
-    if report is None:
-        return outcome.problem or "It gave no report."
-    if len(report.commit or "") < 7 or not commit.startswith((report.commit or "").lower()):
-        return f"Its report names commit {report.commit or '(none)'}, not {commit}."
-    if report.status in ("failed", "blocked") and not any(f.blocks for f in report.findings):
-        return f"It reported `{report.status}` and no blocking finding. {report.summary}".strip()
-    return None
-
-
-def on_reviewed(change: Change, commit: str, outcome: fx.Reviewed) -> None:
-    run = change.run
-    if problem := problem_with(outcome, commit):
-        change.emit(ev.ReviewRefused(None, problem))
-        if len(run.refused_reviews) >= MAX_REVIEW_TRIES:
-            reason = f"The reviewer gave no usable review in {MAX_REVIEW_TRIES} tries. {problem}"
-            change.emit(ev.RunHeld(Hold("review", reason)))
-        return
-    findings = (outcome.report or Report()).findings
-    change.emit(ev.RunReviewed(commit, findings))
-    if blocking := [str(finding) for finding in findings if finding.blocks]:
-        reason = "The review found problems that block the run."
-        _hand_on(change, "review", reason, "\n".join(blocking))
 
 
 def on_checked(change: Change, commit: str, results: Sequence[CheckResult]) -> None:
@@ -120,7 +91,7 @@ def on_checked(change: Change, commit: str, results: Sequence[CheckResult]) -> N
     for_now = bool(failed) and not is_due(run)
     if failed and not _red_on_purpose(run, failed):
         detail = "\n\n".join(f"$ {result.command}\n{result.output}" for result in failed)
-        _hand_on(change, "checks", f"At the finish: {describe_failure(failed[0])}", detail)
+        fixes.hand_on(change, "checks", f"At the finish: {describe_failure(failed[0])}", detail)
         return
     passed = tuple(result.command for result in results if result.status == "passed")
     change.emit(
@@ -139,15 +110,3 @@ def _red_on_purpose(run: Run, failed: Sequence[CheckResult]) -> bool:
         return True
     partial = not is_due(run) or not completes_plan(run)
     return test_first and partial and all(result.source == "plan" for result in failed)
-
-
-def _hand_on(change: Change, kind: Literal["review", "checks"], reason: str, detail: str) -> None:
-    """Gives what the finish found to a developer, word for word, or at last to the user."""
-    run = change.run
-    if not run.policy.has_developer or run.fix_rounds >= MAX_FIX_ROUNDS:
-        change.emit(ev.RunHeld(Hold(kind, reason, detail)))
-        return
-    number = 1 + sum(1 for task in run.tasks.values() if task.entry.mends)
-    title = "Mend what the review found" if kind == "review" else "Make the final checks pass"
-    spec = TaskSpec(f"fix-{number}", title, text=f"{reason}\n\n{detail}")
-    change.emit(ev.TaskAdded(Entry(f"+{spec.id}", spec, mends=kind)))

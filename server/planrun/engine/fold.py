@@ -6,8 +6,8 @@ from typing import Any, assert_never
 from planrun.engine import events as ev
 from planrun.engine.effects import Effect, Review, Work, task_of
 from planrun.engine.phases import MOVES, Phase, Stage
-from planrun.engine.state import Op, Run, TaskRun
-from planrun.engine.values import Cast, Spend
+from planrun.engine.state import Op, Reviewing, Run, TaskRun
+from planrun.engine.values import MAIN_REVIEW, READ_ONLY_ROLES, Cast, Spend, blocking
 
 _ENDS_WHEN_CHECKS_PASS = ("test-first", "deferred")
 
@@ -32,6 +32,7 @@ class Change:
 def new_run(event: ev.RunStarted, at: float) -> Run:
     run = Run(event.origin, event.policy, event.settings, event.flags, at, at)
     run.unreviewed = event.origin.review_from is not None
+    run.agent_work = int(run.unreviewed)
     return run
 
 
@@ -48,7 +49,7 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             _read_plan(run, event)
         case ev.TaskAdded():
             run.tasks[event.entry.key] = TaskRun(event.entry)
-            run.fix_rounds += 1
+            run.fix_rounds += event.entry.mends != "turn"
         case ev.ScopeSet():
             run.whole, run.picked = event.whole, frozenset(event.picked)
         case ev.StartChosen():
@@ -81,6 +82,8 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             ref = event.work.ref if event.work else run.tasks[event.task].saved_ref
             _update(run, event.task, work=event.work, saved_ref=ref, report=event.report)
             _update(run, event.task, worker_finished=event.finished)
+            if event.work is None:
+                _update(run, event.task, tests=None)
         case ev.CandidateChecked():
             _update(run, event.task, candidate=event.candidate, review=None)
         case ev.TaskReviewed():
@@ -108,23 +111,15 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             run.head = event.commit
             if event.text_version is not None:
                 run.recorded_version = event.text_version
-        case ev.ReviewRefused():
-            if event.task:
-                refused = (*run.tasks[event.task].refused_reviews, event.problem)
-                _update(run, event.task, refused_reviews=refused)
-            else:
-                run.refused_reviews += (event.problem,)
-                run.reviews += 1
-        case ev.RunReviewed():
-            run.reviews, run.findings = run.reviews + 1, event.findings
-            run.refused_reviews, run.holds = (), 0
-            run.unreviewed = any(finding.blocks for finding in event.findings)
+        case ev.ReviewRefused() | ev.RunReviewed() | ev.ReviewerReplaced() | ev.ReviewWaived():
+            _note_review(run, event)
+        case ev.TestsHandedOver():
+            task = run.tasks[event.task]
+            _update(run, event.task, tests=task.work, tester_report=task.report)
+        case ev.PlanHandedOff():
+            run.hand_off_tried, run.remark = True, event.problem
         case ev.RunHeld():
-            run.hold = event.hold
-            if event.hold:
-                run.holds, run.land_asked = run.holds + 1, False
-            if event.by:
-                run.holds, run.fix_rounds, run.refused_reviews = 0, 0, ()
+            _hold(run, event)
         case ev.MergeWanted():
             run.merge = event.why
         case ev.LandAsked():
@@ -168,6 +163,7 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
                 if not task.settled:
                     _move(run, task.key, Phase.PENDING)
                     _update(run, task.key, work=None, worker_finished=False, candidate=None)
+                    _update(run, task.key, tests=None)
         case ev.RunPaused():
             run.paused = event.reason
             if event.over_budget:
@@ -278,10 +274,12 @@ def _start_attempt(run: Run, event: ev.AttemptStarted) -> None:
 def _accept(run: Run, event: ev.TaskAccepted) -> None:
     task = run.tasks[event.task]
     _move(run, task.key, Phase.DONE)
-    _update(run, task.key, commit=event.commit, verdict=event.verdict, undone=())
+    _update(run, task.key, commit=event.commit or None, verdict=event.verdict, undone=())
     _update(run, task.key, failure="", failure_detail="", accepted_at=run.changed_at)
     reviewed_alone = run.policy.review_tasks and task.confirmed and not task.entry.mends
-    run.unreviewed |= task.spec.kind == "agent" and task.worker_finished and not reviewed_alone
+    if task.spec.kind == "agent" and task.worker_finished and task.role not in READ_ONLY_ROLES:
+        run.agent_work += 1
+        run.unreviewed |= not reviewed_alone
     if candidate := task.candidate:
         run.detected = tuple(dict.fromkeys((*run.detected, *candidate.detected)))
         run.wants_archive |= candidate.wants_archive
@@ -294,7 +292,7 @@ def _pass_checks(run: Run, event: ev.ChecksPassed) -> None:
     if event.for_now:
         run.checked_for_now = event.commit
     elif event.final:
-        run.checked = event.commit
+        run.checked, run.final_checks = event.commit, event.commands
     if not event.all_passed:
         return
     for task in list(run.tasks.values()):
@@ -306,6 +304,43 @@ def _pass_checks(run: Run, event: ev.ChecksPassed) -> None:
                 checks = tuple(dict.fromkeys((*task.verdict.checks, *event.commands)))
                 verdict = replace(task.verdict, caveats=standing, checks=checks)
                 _update(run, task.key, verdict=verdict)
+
+
+def _note_review(
+    run: Run, event: ev.ReviewRefused | ev.RunReviewed | ev.ReviewerReplaced | ev.ReviewWaived
+) -> None:
+    review = run.review_by(event.reviewer)
+    match event:
+        case ev.ReviewRefused(key, problem) if key:
+            _update(run, key, refused_reviews=(*run.tasks[key].refused_reviews, problem))
+        case ev.ReviewRefused(_, problem):
+            review = replace(review, tries=review.tries + 1, refused=(*review.refused, problem))
+        case ev.RunReviewed(commit, findings, name, summary):
+            review = Reviewing(
+                review.tries + 1, run.agent_work, commit, summary, findings, (), review.stand_in
+            )
+            run.holds = 0
+            if name == MAIN_REVIEW:
+                run.unreviewed = bool(blocking(findings))
+        case ev.ReviewerReplaced(task=key):
+            review = replace(review, stand_in=review.stand_in + 1, refused=())
+            if key:
+                _update(run, key, refused_reviews=())
+        case ev.ReviewWaived(_, reason):
+            review = replace(review, waived=reason)
+    run.reviews[event.reviewer] = review
+
+
+def _hold(run: Run, event: ev.RunHeld) -> None:
+    was, run.hold = run.hold, event.hold
+    if event.hold:
+        run.holds, run.land_asked = run.holds + 1, False
+    if event.by:
+        run.holds, run.fix_rounds = 0, 0
+        # The person may have changed the code, or mended the reviewer of their choice.
+        for name, review in run.reviews.items():
+            saw = None if was and was.kind == "review" else review.saw
+            run.reviews[name] = replace(review, saw=saw, refused=(), stand_in=0)
 
 
 def _roll_back(run: Run, event: ev.RolledBack) -> None:

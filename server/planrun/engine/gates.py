@@ -3,9 +3,7 @@
 from hashlib import sha256
 
 from planrun.engine.state import Run, TaskRun
-from planrun.engine.values import Gate
-
-READ_ONLY_ROLES = frozenset({"researcher", "reviewer", "pm", "techlead"})
+from planrun.engine.values import READ_ONLY_ROLES, Gate
 
 
 def before_attempt(task: TaskRun) -> Gate | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from planrun.engine import attempts, finish, start
+from planrun.engine import attempts, finish, reviews, start
 from planrun.engine import effects as fx
 from planrun.engine import events as ev
 from planrun.engine.backoff import with_wake_time
@@ -45,13 +45,19 @@ def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> N
     match effect, outcome:
         case _, fx.Stopped():
             pass
+        case fx.Review(), _ if not reviews.is_wanted(run, effect):
+            pass
         case _, fx.Lost(reason):
             _settle_for_run(change, effect, fx.Blocked(Block("transient", reason)))
         case fx.Undo(), fx.Blocked(block):
             change.emit(ev.RolledBack((), problem=f"Nothing was rolled back. {block.reason}"))
         case fx.Archive(), fx.Blocked(block):
             change.emit(ev.PlanArchived(None, f"The plan was not archived. {block.reason}"))
+        case fx.HandOff(), fx.Blocked(block):
+            change.emit(ev.PlanHandedOff(block.reason))
         case _, fx.Blocked(block):
+            if isinstance(effect, fx.Review) and reviews.fall_back(change, effect, block.reason):
+                return
             wake_at = with_wake_time(block, run.holds, change.now).wake_at
             hold = Hold("landing" if isinstance(effect, fx.Land) else "trouble", block.reason)
             if block.kind == "branch" and not finish.is_over(run):
@@ -64,8 +70,10 @@ def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> N
         case fx.CheckHead(commit), fx.Checked(results):
             if run.stage is Stage.WORK:
                 finish.on_checked(change, commit, results)
-        case fx.Review(commit), fx.Reviewed():
-            finish.on_reviewed(change, commit, outcome)
+        case fx.Review(), fx.Reviewed():
+            reviews.on_reviewed(change, effect, outcome)
+        case fx.HandOff(), fx.Landed():
+            change.emit(ev.PlanHandedOff())
         case fx.Record(version), fx.HeadAt(commit):
             change.emit(ev.HeadMoved(commit, version))
         case fx.Merge(), fx.HeadAt(commit):

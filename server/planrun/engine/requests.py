@@ -81,6 +81,13 @@ class SkipTask:
 
 
 @dataclass(frozen=True, slots=True)
+class Waive:
+    reviewer: str
+    reason: str
+    type: Literal["waive"] = "waive"
+
+
+@dataclass(frozen=True, slots=True)
 class Retry:
     task: str
     type: Literal["retry"] = "retry"
@@ -134,6 +141,7 @@ Request = (
     | Permit
     | Tune
     | SkipTask
+    | Waive
     | Retry
     | Rollback
     | Pause

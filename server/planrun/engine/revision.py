@@ -8,7 +8,7 @@ from planrun.engine.fold import Change
 from planrun.engine.phases import UNDER_WAY, Phase
 from planrun.engine.state import Run, TaskRun
 from planrun.engine.steering import widen
-from planrun.engine.values import Entry
+from planrun.engine.values import GOAL, Entry
 from planrun.plan.matching import match_tasks
 from planrun.plan.model import Plan, Task, TaskSpec
 
@@ -39,7 +39,8 @@ def revise(change: Change, plan: Plan, title: str, adopt: Collection[str] | bool
         ticked = tuple(index for index, box in enumerate(task.boxes) if box.ticked)
         if known and known.attempts:
             ticked = known.entry.ticked
-        entries.append(_entry(known, Entry(key, task.spec, needs, ticked=ticked), agreed))
+        spec = replace(task.spec, checkpoint=True) if run.origin.goal and key == GOAL else task.spec
+        entries.append(_entry(known, Entry(key, spec, needs, ticked=ticked), agreed))
     changed = tuple(e for e in entries if e.key not in before or before[e.key].entry != e)
     order = tuple(entry.key for entry in entries)
     change.emit(ev.PlanRead(title, plan.text, changed, order, written_checks=written_checks(plan)))

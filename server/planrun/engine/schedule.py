@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from planrun.engine import budget, dispatch, finish, permissions
+from planrun.engine import budget, dispatch, finish, goals, permissions, reviews
 from planrun.engine import effects as fx
 from planrun.engine import events as ev
 from planrun.engine.fold import Change
@@ -23,7 +23,10 @@ def advance(change: Change) -> None:
         budget.enforce(change)
     if not run.cancelled and run.paused is None:
         _wake(change)
-        if not run.hold and not run.plan_error and not _has_the_run_to_itself(run):
+        known = -1
+        # Going on may make a fix or a turn, which can then begin too.
+        while known != len(run.tasks) and _may_go_on(run):
+            known = len(run.tasks)
             _begin_next(change)
     rest = _rest(run)
     if rest and rest != run.rest:
@@ -40,6 +43,7 @@ def wish(run: Run, op: int) -> Wish:
         run.cancelled
         or (run.undoing and key in (None, *run.undoing))
         or (key and run.tasks[key].op != op)
+        or (isinstance(effect, fx.Review) and not reviews.is_wanted(run, effect))
     ):
         return "stop"
     return "go" if run.paused is None else "halt"
@@ -72,6 +76,11 @@ def _wake(change: Change) -> None:
             change.emit(ev.TaskBlocked(task.key, None))
 
 
+def _may_go_on(run: Run) -> bool:
+    held_up = run.hold or run.plan_error or run.paused is not None
+    return not held_up and not _has_the_run_to_itself(run)
+
+
 def _has_the_run_to_itself(run: Run) -> bool:
     """Only tasks in lanes share the time, and not with a worker that is still being stopped."""
     for number, op in run.ops.items():
@@ -96,6 +105,8 @@ def _begin_next(change: Change) -> None:
     ):
         # Its changes lie uncommitted in the checkout until its commit arrives there.
         change.begin(fx.Land(run.head))
+    elif run.origin.goal and goals.wants_a_turn(run):
+        goals.go_on(change)
     else:
         dispatch.begin_tasks(change)
         if not run.ops and not run.hold and finish.is_due(run) and not run.checks_edited:

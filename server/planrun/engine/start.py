@@ -6,7 +6,7 @@ from planrun.engine import events as ev
 from planrun.engine.fold import Change
 from planrun.engine.requests import Answer, Refusal
 from planrun.engine.state import Run
-from planrun.engine.values import CheckResult, Hold, Question
+from planrun.engine.values import READ_ONLY_ROLES, CheckResult, Hold, Question
 from planrun.engine.verdicts import describe_failure
 
 CHOICES = {
@@ -49,7 +49,7 @@ def _courtesy_questions(run: Run, results: Sequence[CheckResult]) -> list[Questi
         if task.spec.kind == "agent" and run.wants(task) and not task.settled
     ]
     unchecked = all(result.status == "empty" for result in results) and any(
-        not task.spec.checks for task in agent_tasks
+        not task.spec.checks and task.role not in READ_ONLY_ROLES for task in agent_tasks
     )
     applies = [
         (run.dirty, Question("dirty", "dirty", detail="\n".join(run.dirty))),

@@ -8,6 +8,7 @@ from planrun.engine.effects import Effect
 from planrun.engine.events import Settings
 from planrun.engine.phases import SETTLED, Phase, Rest, Stage
 from planrun.engine.values import (
+    GOAL,
     Block,
     Candidate,
     Cast,
@@ -66,6 +67,14 @@ class TaskRun:
     accepted_at: float | None = None
     landed: bool = False
     spent: Spend = Spend()
+    tests: SavedWork | None = None
+    """A tester's work, as it was when its failures went to a developer."""
+    tester_report: Report | None = None
+
+    @property
+    def role(self) -> str:
+        """Of its current attempt."""
+        return "developer" if self.tests else self.spec.role
 
     @property
     def key(self) -> str:
@@ -93,6 +102,22 @@ class TaskRun:
     @property
     def settled(self) -> bool:
         return self.phase in SETTLED or (self.left_to_a_person and self.phase is Phase.PENDING)
+
+
+@dataclass(frozen=True, slots=True)
+class Reviewing:
+    """Where one reviewer stands with the whole run."""
+
+    tries: int = 0
+    saw: int | None = None
+    """`Run.agent_work` when it last gave a review that counts."""
+    commit: str = ""
+    summary: str = ""
+    findings: tuple[Finding, ...] = ()
+    refused: tuple[str, ...] = ()
+    stand_in: int = 0
+    """Which fallback does it now, from 1."""
+    waived: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,12 +182,15 @@ class Run:
     dropped: frozenset[str] = frozenset()
     tolerated: frozenset[str] = frozenset()
 
+    agent_work: int = 0
+    """Rises with each accepted task whose agent could change something."""
     unreviewed: bool = False
-    reviews: int = 0
-    findings: tuple[Finding, ...] = ()
-    refused_reviews: tuple[str, ...] = ()
+    """Whether any of that lacks the main review."""
+    reviews: dict[str, Reviewing] = field(default_factory=dict)
     fix_rounds: int = 0
     checked: str | None = None
+    final_checks: tuple[str, ...] = ()
+    """Those that passed there."""
     checked_for_now: str | None = None
     merge: Literal["land", "catch-up"] | None = None
     land_asked: bool = False
@@ -170,6 +198,7 @@ class Run:
     wants_archive: bool = False
     archive_tried: bool = False
     archived_to: str | None = None
+    hand_off_tried: bool = False
     undoing: tuple[str, ...] = ()
     remark: str = ""
     """Something that could not be done and holds nothing up."""
@@ -203,6 +232,25 @@ class Run:
         """Whether the plan is free for another run."""
         return self.rest == "cancelled" or self.is_landed
 
+    @property
+    def written_plan(self) -> str | None:
+        """The path of the plan that its team has put on disk."""
+        writing = self.origin.writing
+        done = writing and any(self.writes_the_plan(t) and t.verdict for t in self.tasks.values())
+        return writing.path if writing and done else None
+
+    def review_by(self, name: str) -> Reviewing:
+        return self.reviews.get(name) or Reviewing()
+
+    def is_turn(self, task: TaskRun) -> bool:
+        return self.origin.goal and task.entry.mends is not None
+
+    def is_goal(self, task: TaskRun) -> bool:
+        return self.origin.goal and task.key == GOAL
+
+    def writes_the_plan(self, task: TaskRun) -> bool:
+        return self.origin.writing is not None and task.spec.role == "techlead"
+
     def wants(self, task: TaskRun) -> bool:
         if task.entry.mends or task.key in self.picked:
             return True
@@ -217,4 +265,5 @@ class Run:
         twin.tasks = dict(self.tasks)
         twin.ops = dict(self.ops)
         twin.permissions = dict(self.permissions)
+        twin.reviews = dict(self.reviews)
         return twin

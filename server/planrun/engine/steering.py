@@ -5,7 +5,7 @@ from typing import assert_never
 
 from planrun.engine import effects as fx
 from planrun.engine import events as ev
-from planrun.engine import finish, graph, permissions, start
+from planrun.engine import finish, graph, permissions, reviews, start
 from planrun.engine import requests as rq
 from planrun.engine.fold import Change
 from planrun.engine.phases import SETTLED, UNDER_WAY, Phase, Stage
@@ -52,6 +52,8 @@ def decide(change: Change, request: rq.Request, by: str) -> None:
             pass  # The controller has adopted the flags before this is heard.
         case rq.SkipTask():
             _skip(change, run.tasks[request.task], request.reason, by)
+        case rq.Waive():
+            reviews.waive(change, request, by)
         case rq.Retry():
             _retry(change, run.tasks[request.task], by)
         case rq.Rollback():
@@ -157,6 +159,8 @@ def _skip(change: Change, task: TaskRun, reason: str, by: str) -> None:
         return
     if task.phase in SETTLED:
         raise Refusal(f"Task {task.spec.id} is already {task.phase}, so it cannot be skipped.")
+    if change.run.is_goal(task) or change.run.is_turn(task):
+        raise Refusal("A goal has nothing to go on to. Steer it with `say`, or cancel the run.")
     if task.entry.mends:
         raise Refusal(
             "What the review or the final checks found cannot be skipped. "

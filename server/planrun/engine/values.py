@@ -3,10 +3,27 @@
 Journals store these, so a field is only ever added, and with a default.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from planrun.plan.model import TaskSpec
+
+READ_ONLY_ROLES = frozenset({"researcher", "reviewer", "pm", "techlead"})
+MAIN_REVIEW = "review"
+"""The name of the review that every run with agent work has."""
+GOAL = "1"
+"""The key of the task that states a goal."""
+
+
+@dataclass(frozen=True, slots=True)
+class Writing:
+    """The plan that a team is to write."""
+
+    path: str
+    """Relative to the checkout."""
+    revises: bool = False
+    then_run: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +48,8 @@ class Origin:
     """Where the unreviewed agent work of earlier single-task runs begins."""
     red_at_start: bool = False
     """An earlier run landed a test-first task, so failing checks are no surprise."""
+    goal: bool = False
+    writing: Writing | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +94,16 @@ class Permission:
 
 
 @dataclass(frozen=True, slots=True)
+class Reviewer:
+    name: str = MAIN_REVIEW
+    required: bool = True
+    fallbacks: int = 0
+
+
+_ONE_REVIEWER = (Reviewer(),)
+
+
+@dataclass(frozen=True, slots=True)
 class Policy:
     """The settings that the engine's decisions depend on."""
 
@@ -93,6 +122,7 @@ class Policy:
     confirm_deviations: bool = False
     budget: Spend = Spend()
     parallel: int = 1
+    reviewers: tuple[Reviewer, ...] = _ONE_REVIEWER
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,8 +137,8 @@ class Entry:
     """An edit that waits to be adopted."""
     ticked: tuple[int, ...] = ()
     """The steps that were ticked before the run, and so are not the run's to take back."""
-    mends: Literal["review", "checks"] | None = None
-    """Set on a task that the finish made, which is not in the plan."""
+    mends: Literal["review", "checks", "turn"] | None = None
+    """Set on a task that the run made, which is not in the plan."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,6 +182,24 @@ class Report:
     )
     evidence: str | None = None
     findings: tuple[Finding, ...] = ()
+    says_done: bool = False
+    """Whether it wrote `done` itself, and did not merely leave the status out."""
+    answer: str = ""
+    """The whole message of a role whose work is its words."""
+
+    @property
+    def account(self) -> str:
+        """All that it said, and nothing twice."""
+        return (
+            self.answer
+            if self.summary in self.answer
+            else f"{self.answer}\n\n{self.summary}".strip()
+        )
+
+
+def blocking(findings: Iterable[Finding]) -> str:
+    """Word for word, one to a line."""
+    return "\n".join(str(finding) for finding in findings if finding.blocks)
 
 
 @dataclass(frozen=True, slots=True)

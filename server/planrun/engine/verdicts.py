@@ -16,7 +16,7 @@ def plan_checks(run: Run, detected: Sequence[str]) -> tuple[str, ...]:
 def defers_checks(run: Run, task: TaskRun) -> bool:
     """Whichever task of a group is accepted last runs them. The rest may be ticked or skipped."""
     spec = task.spec
-    if spec.expect_fail and spec.defer_checks:
+    if (spec.expect_fail and spec.defer_checks) or run.is_turn(task):
         return True
     if task.entry.mends or spec.kind == "manual" or spec.optional or spec.checkpoint:
         return False
@@ -57,9 +57,11 @@ def verdict_for(run: Run, task: TaskRun, results: Sequence[CheckResult]) -> Verd
     elif failed:
         text = f"still fails, as it did at the start: {', '.join(failed)}"
         caveats.append(Caveat("tolerated", text))
-    elif spec.kind == "agent" and not passed:
+    elif spec.kind == "agent" and not passed and not (run.origin.writing and spec.role == "pm"):
         caveats.append(Caveat("no-check", "no check ran"))
     findings = (*(report.findings if report else ()), *(task.review or ()))
+    if task.tester_report:
+        findings += tuple(f for f in task.tester_report.findings if not f.blocks)
     caveats += [Caveat("finding", str(finding)) for finding in findings]
 
     reported = {number - 1 for number in report.steps_left} if report else set()

@@ -5,8 +5,7 @@ from functools import partial
 from typing import Literal
 
 from planrun.engine.effects import Review
-from planrun.engine.gates import READ_ONLY_ROLES
-from planrun.engine.values import Block, Report
+from planrun.engine.values import READ_ONLY_ROLES, Block, Report
 from planrun.runtime.acp_host import JobHost, converse
 from planrun.runtime.advice import advise
 from planrun.runtime.job import OUTPUT_SHOWN_BYTES, Job
@@ -15,7 +14,7 @@ from planrun.runtime.sites import Site
 from planrun.workers.acp.contract import DEVIATION_MARK, Turn
 from planrun.workers.agents import Agent
 from planrun.workers.profiles import launch_for
-from planrun.workers.reports import BadReport, read_report, summarise
+from planrun.workers.reports import BadReport, read_report
 from planrun.workers.supervised import Command, Supervised
 from planrun.workers.supervisor import KEPT_MESSAGE_BYTES
 
@@ -36,6 +35,8 @@ def take(site: Site, agent: Agent, prompt: str, label: str, running: Supervised 
     job, env = site.job, site.environment()
     if isinstance(job.effect, Review):
         env["PLANRUN_COMMIT"] = job.effect.commit
+    elif env["PLANRUN_ROLE"] == "reviewer":
+        env["PLANRUN_COMMIT"] = site.git("rev-parse", "HEAD")
     if agent.model:
         env["PLANRUN_MODEL"] = agent.model
     job.say(f"{agent.name} is {'reviewing' if isinstance(job.effect, Review) else 'working'}")
@@ -60,7 +61,7 @@ def take(site: Site, agent: Agent, prompt: str, label: str, running: Supervised 
     finally:
         host.close()
     if result.status == "ended":
-        return _from_message(result.message)
+        return _from_message(job, result.message)
     return Ending(result.status, None, result.reason, result.message[-2000:], result.block)
 
 
@@ -97,13 +98,14 @@ def _await_command(job: Job, agent: Agent, process: Supervised) -> Ending:
             "retry, or mend its `command` and amend the run."
         )
         return Ending("blocked", block=Block("trouble", reason))
-    ending = _from_message(process.tail("message", KEPT_MESSAGE_BYTES))
+    ending = _from_message(job, process.tail("message", KEPT_MESSAGE_BYTES))
     return ending if ended.ok else Ending("failed", ending.report, f"The agent {ended}.", output)
 
 
-def _from_message(message: str) -> Ending:
+def _from_message(job: Job, message: str) -> Ending:
+    answers = job.task is not None and job.task.role in READ_ONLY_ROLES
     try:
-        return Ending("ended", read_report(message) or Report(summary=summarise(message)))
+        return Ending("ended", read_report(message, keep_answer=answers))
     except BadReport as error:
         # It may have been trying to say that it failed, so this cannot pass for success.
         return Ending("failed", reason=str(error))

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from planrun.engine import effects as fx
 from planrun.engine.marks import marked
+from planrun.engine.state import Run, TaskRun
+from planrun.engine.values import READ_ONLY_ROLES
 from planrun.errors import PlanrunError
 from planrun.faults import fault_point
 from planrun.plan.encoding import decode
@@ -20,7 +22,7 @@ def accept(job: Job, effect: fx.Accept) -> fx.HeadAt:
     """The accepted commit is the candidate, unless its verdict or the plan's notes have changed."""
     git, task, commit = job.git, job.run.tasks[effect.task], effect.candidate
     assert task.candidate is not None
-    if task.entry.mends and not task.candidate.digest and not job.run.in_checkout(task):
+    if _needs_no_commit(job.run, task):
         return record(job)
     tick = [] if task.entry.mends else [Tick(task.spec, effect.verdict.steps)]
     entry = plan_entry(job, commit, *tick, text=task.candidate.plan_text)
@@ -31,6 +33,17 @@ def accept(job: Job, effect: fx.Accept) -> fx.HeadAt:
         tree = history.tree_with(git, commit, entry)
         commit = history.commit_tree(git, tree, message, f"{commit}^")
     return fx.HeadAt(move(job, commit))
+
+
+def _needs_no_commit(run: Run, task: TaskRun) -> bool:
+    """It changed nothing, has no tick to carry, and is evidence of nothing that was run."""
+    assert task.candidate is not None
+    if task.candidate.digest or (
+        task.work and task.work.parent != task.candidate.onto and run.in_checkout(task)
+    ):
+        return False
+    only_words = task.role in READ_ONLY_ROLES or run.is_goal(task)
+    return task.entry.mends is not None or (only_words and run.origin.plan_ignored)
 
 
 def record(job: Job) -> fx.HeadAt:

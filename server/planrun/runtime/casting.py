@@ -1,10 +1,12 @@
 """Chooses the agent for a role from the settings, and from what is installed."""
 
 import shutil
+from collections.abc import Iterable
+from contextlib import suppress
 from difflib import get_close_matches
 
 from planrun.config.settings import Settings
-from planrun.engine.values import Cast
+from planrun.engine.values import MAIN_REVIEW, READ_ONLY_ROLES, Cast
 from planrun.errors import PlanrunError
 from planrun.plan.model import TaskSpec
 from planrun.workers.agents import Agent
@@ -44,6 +46,40 @@ def agent_for(
     if not shutil.which(profile.command[0]):
         raise PlanrunError(how_to_install(profile))
     return Agent(name, "acp", profile.command, model, profile)
+
+
+def reviewer_for(
+    settings: Settings, name: str, place: int, fallback: TaskSpec | None, stand_in: Cast = _USUAL
+) -> Agent:
+    """`place` is 0 for the reviewer itself, and counts its fallbacks from 1."""
+    own, further = settings.reviewer(name), settings.reviewers.get(name)
+    if not stand_in.agent:
+        if 0 < place <= len(own.fallbacks):
+            stand_in = Cast(own.fallbacks[place - 1], stand_in.model)
+        elif further and further.command:
+            return Agent(name, "command", tuple(further.command), stand_in.model or own.model)
+        elif further:
+            stand_in = Cast(own.agent, stand_in.model or own.model)
+    return agent_for(settings, "reviewer", None, fallback, stand_in)
+
+
+def require_agents(settings: Settings, specs: Iterable[TaskSpec]) -> None:
+    """Found out now, not when the task's turn comes."""
+    by_agents = [spec for spec in specs if spec.kind == "agent" and not spec.checkpoint]
+    for spec in by_agents:
+        agent_for(settings, spec.role, spec)
+    writer = next((spec for spec in by_agents if spec.role not in READ_ONLY_ROLES), None)
+    if writer and settings.review != "off":
+        for name in (MAIN_REVIEW, *(n for n, r in settings.reviewers.items() if r.required)):
+            _require_reviewer(settings, name, writer)
+
+
+def _require_reviewer(settings: Settings, name: str, writer: TaskSpec) -> None:
+    for place in range(len(settings.reviewer(name).fallbacks), 0, -1):
+        with suppress(PlanrunError):
+            reviewer_for(settings, name, place, writer)
+            return
+    reviewer_for(settings, name, 0, writer)
 
 
 def default_agent(settings: Settings) -> Agent | None:

@@ -1,6 +1,5 @@
 """Reads the user's plan and settings into a run, at its start and whenever they change."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,13 +13,13 @@ from planrun.engine.phases import Phase, Stage
 from planrun.engine.revision import revise, written_checks
 from planrun.engine.state import Run
 from planrun.engine.steering import can_revise
-from planrun.engine.values import Policy, Spend
+from planrun.engine.values import Policy, Reviewer, Spend
 from planrun.errors import PlanrunError
 from planrun.plan.durations import parse_duration
-from planrun.plan.model import Plan, TaskSpec
+from planrun.plan.model import Plan
 from planrun.plan.parse import parse
 from planrun.runtime import mirror
-from planrun.runtime.casting import agent_for, default_agent
+from planrun.runtime.casting import default_agent, require_agents
 from planrun.runtime.plan_file import plan_path, read_text, require_no_errors, title_of
 from planrun.store.journal import Journal
 
@@ -42,20 +41,15 @@ def policy_for(settings: Settings, plan: Plan) -> Policy:
         confirm_deviations=settings.deviations == "confirm",
         budget=Spend(parse_duration(budget.time), budget.tokens, budget.usd),
         parallel=settings.parallel,
+        reviewers=(
+            Reviewer(fallbacks=len(settings.roles.reviewer.fallbacks)),
+            *(Reviewer(n, r.required, len(r.fallbacks)) for n, r in settings.reviewers.items()),
+        ),
     )
 
 
 def stored(settings: Settings) -> ev.Settings:
     return settings.model_dump(by_alias=True)
-
-
-def require_agents(settings: Settings, specs: Iterable[TaskSpec]) -> None:
-    """Found out now, not when the task's turn comes."""
-    for spec in specs:
-        if spec.kind == "agent" and not spec.checkpoint:
-            agent_for(settings, spec.role, spec)
-            if settings.review != "off":
-                agent_for(settings, "reviewer", None, fallback=spec)
 
 
 class PlanWatch:

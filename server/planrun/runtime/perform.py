@@ -11,6 +11,7 @@ from planrun.runtime import (
     archiving,
     branch,
     checking,
+    drafting,
     landing,
     preparing,
     reviewing,
@@ -61,6 +62,10 @@ def _dispatch(job: Job) -> fx.Outcome:
             return checking.check_head(job, effect)
         case fx.Verify():
             return verifying.verify(job, effect)
+        case fx.Accept(key) if job.run.writes_the_plan(job.run.tasks[key]):
+            return drafting.deliver(job, effect)
+        case fx.HandOff():
+            return drafting.hand_off(job)
         case fx.Accept():
             return branch.accept(job, effect)
         case fx.Record():

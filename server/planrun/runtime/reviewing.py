@@ -3,7 +3,7 @@
 from planrun.engine import effects as fx
 from planrun.repo import history
 from planrun.runtime import agent_turn
-from planrun.runtime.casting import agent_for
+from planrun.runtime.casting import reviewer_for
 from planrun.runtime.job import Job
 from planrun.runtime.lane_site import LaneSite
 from planrun.workers.prompts import review_prompt
@@ -22,10 +22,12 @@ def review(job: Job, effect: fx.Review) -> fx.Outcome:
     base = job.git("rev-parse", f"{commit}^") if task else run.origin.review_from or run.base
     changed = task is None or (task.candidate is not None and bool(task.candidate.digest))
     diff = history.patch(job.git, base, commit, without=run.origin.plan) if changed else ""
-    facts = {"commit": commit, "base": base, "diff": diff}
-    prompt = review_prompt(run, task, job.settings.roles.reviewer.prompt, facts)
+    facts, name = {"commit": commit, "base": base, "diff": diff}, effect.reviewer
+    refused = task.refused_reviews if task else run.review_by(name).refused
+    prompt = review_prompt(run, task, job.settings.reviewer(name).prompt, facts, refused)
     fallback = next((other.spec for other in run.tasks.values() if other.spec.agent), None)
-    agent = agent_for(job.settings, "reviewer", None, fallback, run.ops[job.op].cast)
+    place, cast = run.review_by(name).stand_in, run.ops[job.op].cast
+    agent = reviewer_for(job.settings, name, place, fallback, cast)
     ending = agent_turn.take(lane, agent, prompt, _REVIEWER, running)
 
     edits = history.changes(job.git, commit, lane.contents(commit).tree)

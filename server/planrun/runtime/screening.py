@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from planrun.config.layers import PROJECT_FILE
-from planrun.engine.gates import READ_ONLY_ROLES
 from planrun.engine.ownership import owns
 from planrun.engine.state import TaskRun
-from planrun.engine.values import SavedWork
+from planrun.engine.values import READ_ONLY_ROLES, SavedWork
 from planrun.plan.edits import apply_marks, restore_ticks
 from planrun.plan.encoding import NotText, decode
 from planrun.plan.marks import Unskip
@@ -44,7 +43,7 @@ def screen(job: Job, task: TaskRun, parent: str, tree: str) -> Screened:
         if path == plan and change.path in owned and change.after:
             with suppress(NotText):
                 edited, _ = decode(history.read_blob(job.git, change.after))
-                plan_text = _without_own_verdicts(edited, job.run.plan_text)
+                plan_text = without_own_verdicts(edited, job.run.plan_text)
         if path == plan or archived or (governs and change.path not in owned):
             restored[change.path] = change.before
             wants_archive |= archived and path != plan
@@ -52,7 +51,7 @@ def screen(job: Job, task: TaskRun, parent: str, tree: str) -> Screened:
     return Screened(screened, plan_text, wants_archive)
 
 
-def _without_own_verdicts(edited: str, original: str) -> str:
+def without_own_verdicts(edited: str, original: str) -> str:
     """A worker that owns the plan still ticks and skips nothing."""
     skipped = {task.spec.fingerprint for task in parse(original).tasks if task.skip}
     text = restore_ticks(edited, original)
@@ -61,7 +60,7 @@ def _without_own_verdicts(edited: str, original: str) -> str:
 
 
 def beyond_role(task: TaskRun, changes: Sequence[FileChange]) -> str | None:
-    role, paths = task.spec.role, [change.path for change in changes]
+    role, paths = task.role, [change.path for change in changes]
     if role in READ_ONLY_ROLES and paths:
         return f"A {role} may change nothing, but it changed {', '.join(paths[:8])}."
     if role == "tester" and (other := [path for path in paths if not is_test_file(path)]):
@@ -71,7 +70,11 @@ def beyond_role(task: TaskRun, changes: Sequence[FileChange]) -> str | None:
 
 def strayed(task: TaskRun, changes: Sequence[FileChange]) -> tuple[str, ...]:
     files = task.spec.files
-    return tuple(change.path for change in changes if files and not owns(files, change.path))[:50]
+    return tuple(
+        change.path
+        for change in changes
+        if files and not task.tests and not owns(files, change.path)
+    )[:50]
 
 
 def unresolved(job: Job, work: SavedWork) -> list[str]:

@@ -48,10 +48,10 @@ class Site(ABC):
     def environment(self) -> dict[str, str]:
         run, task, effect = self.job.run, self.job.task, self.job.effect
         if isinstance(effect, Review):
-            tries = len(task.refused_reviews) if task else run.reviews
-            name, role, attempt = task.spec.id if task else "review", "reviewer", tries + 1
+            tries = len(task.refused_reviews) if task else run.review_by(effect.reviewer).tries
+            name, role, attempt = task.spec.id if task else effect.reviewer, "reviewer", tries + 1
         elif task:
-            name, role, attempt = task.spec.id, task.spec.role, task.attempts
+            name, role, attempt = task.spec.id, task.role, task.attempts
         else:
             name, role, attempt = "finish" if run.stage is Stage.WORK else "start", "check", 1
         return {

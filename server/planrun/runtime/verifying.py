@@ -13,7 +13,7 @@ from planrun.plan.marks import Tick
 from planrun.repo import history
 from planrun.repo.history import Blob, FileChange
 from planrun.repo.landing import require_branch
-from planrun.runtime import branch, guard, landing, messages, screening
+from planrun.runtime import branch, drafting, guard, landing, messages, screening
 from planrun.runtime.checking import plan_check, run_check
 from planrun.runtime.hooks import Hooks
 from planrun.runtime.job import Job
@@ -43,6 +43,8 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
     screened = screening.screen(job, task, work.parent, work.commit)
     if problem := screening.beyond_role(task, _changes(job, work, screened.tree)):
         return fx.Refused(problem, drop_work=not run.in_checkout(task))
+    if run.writes_the_plan(task):
+        return drafting.verify(job, task, effect.onto)
 
     # The plan is not among these changes, so no hook can reformat it.
     draft = history.commit_tree(
@@ -114,7 +116,7 @@ def _through_hooks(
 ) -> tuple[str, str] | fx.Refused | fx.Blocked:
     """Gives the tree and the message as the hooks left them."""
     site, job = hooks.site, hooks.site.job
-    if not hooks.has("pre-commit", "prepare-commit-msg", "commit-msg"):
+    if job.run.origin.writing or not hooks.has("pre-commit", "prepare-commit-msg", "commit-msg"):
         return draft, message
     file = job.folder / "COMMIT_EDITMSG"
     file.write_text(message, errors="replace")
@@ -166,6 +168,13 @@ def _suspicions(
 
     checks = (*task.spec.checks, *job.run.checks)
     found = guard.suspicions(changes, task.spec.files, checks, read, read_before)
+    tests = history.changes(job.git, task.tests.base, task.tests.commit) if task.tests else []
+    now = {change.path: change.after for change in changes}
+    found += [
+        f"The developer changed the tester's {test.path}."
+        for test in tests
+        if now.get(test.path, test.before) != test.after
+    ]
     if task.spec.kind == "agent" and not history.is_ancestor(job.git, onto, work.parent):
         found.append("It rewrote commits that the run had accepted.")
     return tuple(found)

@@ -12,16 +12,14 @@ from planrun.engine.values import Block, Finding, Report, SavedWork
 from planrun.engine.verdicts import describe_failure
 from planrun.errors import PlanrunError
 from planrun.repo import landing, worktree
-from planrun.runtime import agent_turn, packages
+from planrun.runtime import agent_turn, briefing, packages
 from planrun.runtime.casting import agent_for
 from planrun.runtime.job import OUTPUT_SHOWN_BYTES, Job, processes_in
 from planrun.runtime.lane_site import LaneSite
-from planrun.runtime.plan_file import spec_documents
 from planrun.runtime.saving import rebase, save_work
 from planrun.runtime.sites import CheckoutSite, Site
 from planrun.store.files import write_atomically
 from planrun.store.locks import Lock
-from planrun.workers.prompts import task_prompt
 from planrun.workers.supervised import Supervised
 
 _WORKER = "worker"
@@ -96,9 +94,9 @@ def _run_worker(
 ) -> agent_turn.Ending:
     spec = task.spec
     if spec.shell is None:
-        agent = agent_for(job.settings, spec.role, spec, stand_in=job.run.ops[job.op].cast)
-        documents = spec_documents(site.path, job.run.origin.plan)
-        prompt = task_prompt(job.run, task, job.settings.role(spec.role).prompt, documents)
+        own, cast = None if task.tests else spec, job.run.ops[job.op].cast
+        agent = agent_for(job.settings, task.role, own, spec, cast)
+        prompt = "" if process else briefing.prompt_for(site, task)
         return agent_turn.take(site, agent, prompt, _WORKER, process)
     job.say(spec.shell)
     process = process or job.launch(_WORKER, site.shell(spec.shell, job.timeout_s))

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from planrun.engine import reviews
 from planrun.engine.phases import Phase
 from planrun.engine.state import Run
 from planrun.repo.command import Git
@@ -64,7 +65,7 @@ def _reason_to_keep(run: Run, ended_at: float | None, is_newest: bool) -> str | 
         return "it has work that never landed"
     if ended_at > time.time() - KEPT_DAYS * 86400:
         return f"it ended less than {KEPT_DAYS} days ago"
-    if is_newest and run.is_landed and run.unreviewed and run.policy.review:
+    if is_newest and run.is_landed and reviews.owed(run):
         return "the plan's next run must review its work"
     return None
 

@@ -6,11 +6,12 @@ from planrun.config.layers import load_settings
 from planrun.engine import graph
 from planrun.engine import requests as rq
 from planrun.engine.events import Settings
+from planrun.engine.values import MAIN_REVIEW
 from planrun.errors import PlanrunError
 from planrun.plan.matching import match_tasks
 from planrun.plan.model import Plan
 from planrun.service import preferences, starting, steering
-from planrun.service.permission_views import REVIEW, oldest_request
+from planrun.service.permission_views import oldest_request
 from planrun.service.repository import RunHandle
 from planrun.service.views import Action
 
@@ -27,6 +28,8 @@ def carry_out(handle: RunHandle, action: Action, text: str = "", plan: Plan | No
     elif action.verb == "reject" and action.subject:
         # Only a permission request's Reject has one. It must not fall on a gate that came since.
         raise rq.Refusal("That request has already been answered or withdrawn.")
+    elif action.verb == "skip" and action.task is not None:
+        steering.skip_in_run(handle, action.task, text, plan)
     elif action.verb in _ON_A_TASK:
         if action.task is None:
             raise PlanrunError(f"Say which task to {action.verb}, or put the cursor on it.")
@@ -46,7 +49,7 @@ def _requests_meant(handle: RunHandle, action: Action, plan: Plan | None) -> tup
         return tuple(action.subject.split(",") if action.subject else run.permissions)
     if action.subject or not run.permissions or action.task is None:
         return (action.subject,) if action.subject in run.permissions else ()
-    if action.task == REVIEW and (asked := oldest_request(run, None)):
+    if action.task == MAIN_REVIEW and (asked := oldest_request(run, None)):
         return (asked.id,)
     asked = oldest_request(run, steering.task_key(handle, action.task, plan))
     return (asked.id,) if asked else ()
@@ -68,8 +71,6 @@ def _on_task(handle: RunHandle, action: Action, key: str, text: str) -> None:
             steering.approve(handle, key, action.subject)
         case "reject":
             steering.send(handle, rq.Reject(key, text))
-        case "skip":
-            steering.send(handle, rq.SkipTask(key, text or steering.NO_REASON))
         case "retry":
             steering.send(handle, rq.Retry(key))
         case _:

@@ -3,8 +3,10 @@
 from planrun.engine import effects as fx
 from planrun.engine import events as ev
 from planrun.engine.phases import Phase
+from planrun.engine.reviews import called
 from planrun.engine.state import Run
 from planrun.engine.values import Candidate
+from planrun.engine.verdicts import describe_failure
 from planrun.service.permission_views import request_wording
 from planrun.service.text import one_line
 
@@ -41,20 +43,25 @@ def _words(run: Run, event: ev.Event) -> str | None:
             return f"Your uncommitted changes are not part of the run: {', '.join(dirty[:5])}"
         case ev.EffectBegun(effect=fx.CheckHead(commit)) if run.checks:
             return f"Checking {commit[:7]}: {', '.join(run.checks)}"
-        case ev.EffectBegun(effect=fx.Review(commit)):
-            return f"Reviewing {commit[:7]}."
-        case ev.AttemptStarted(key, attempt):
+        case ev.EffectBegun(effect=fx.Review(commit, _, name)):
+            return f"{called(name)} started on {commit[:7]}."
+        case ev.AttemptStarted(key, attempt, role):
             again = f" (attempt {attempt})" if attempt > 1 else ""
-            return f"started{again}: {run.tasks[key].spec.title}"
+            return f"{role} started{again}: {run.tasks[key].spec.title}".lstrip()
+        case ev.WorkSaved(key, finished=True, report=report) if run.tasks[key].spec.kind == "agent":
+            return f"its worker ended{f': {report.summary}' if report and report.summary else '.'}"
         case ev.CandidateChecked(candidate=candidate) if candidate.strayed:
             return strayed(candidate)
         case ev.AttemptFailed(reason=reason, final=final):
             return f"{'failed' if final else 'attempt failed'}: {reason}"
         case ev.TaskAccepted(commit=commit, verdict=verdict):
+            at = f" at {commit[:7]}" if commit else ""
+            if run.is_turn(run.tasks[event.task]):
+                return f"committed as {commit[:7]}" if commit else "changed nothing"
             if verdict.caveats:
-                return f"warning at {commit[:7]}: {'; '.join(c.text for c in verdict.caveats)}"
+                return f"warning{at}: {'; '.join(c.text for c in verdict.caveats)}"
             passed = f", passed {', '.join(verdict.checks)}" if verdict.checks else ""
-            return f"done at {commit[:7]}{passed}"
+            return f"done{at}{passed}"
         case ev.GateOpened(gate=gate):
             return f"needs approval: {gate.reason}"
         case ev.GateApproved(by=by):
@@ -69,11 +76,23 @@ def _words(run: Run, event: ev.Event) -> str | None:
             return reason
         case ev.ReviewRefused(problem=problem):
             return f"The review does not count. {problem}"
-        case ev.RunReviewed(commit, findings):
-            return f"Reviewed {commit[:7]}: {'; '.join(map(str, findings)) or 'no findings'}"
+        case ev.RunReviewed(commit, findings, name):
+            found = "; ".join(map(str, findings)) or "no findings"
+            return f"{called(name)} ended on {commit[:7]}: {found}"
+        case ev.TaskReviewed(findings=findings):
+            return f"The reviewer ended: {'; '.join(map(str, findings)) or 'no findings'}"
+        case ev.ReviewerReplaced(name, why):
+            return f"{called(name)} gives way to its fallback. {why}"
+        case ev.ReviewWaived(name, reason, by):
+            return f"The review `{name}` was waived by {by}: {reason}"
+        case ev.CandidateChecked(key, candidate) if run.is_goal(run.tasks[key]):
+            failed = [describe_failure(r) for r in candidate.results if r.status != "passed"]
+            return failed[0] if failed else None
+        case ev.PlanHandedOff(problem):
+            return problem or "The plan's own run has started."
         case ev.RunHeld(hold) if hold:
             return hold.reason
-        case ev.RunLanded(commit):
+        case ev.RunLanded(commit) if not run.origin.writing:
             return f"Landed {commit[:7]} on {run.origin.base_branch}."
         case ev.PlanArchived(to, problem):
             return f"The plan moved to {to}." if to else problem or None

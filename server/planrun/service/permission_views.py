@@ -2,12 +2,9 @@
 
 from planrun.engine.permissions import PATIENCE_S
 from planrun.engine.state import Run
-from planrun.engine.values import Permission
+from planrun.engine.values import MAIN_REVIEW, Permission
 from planrun.service.text import plain
 from planrun.service.views import Action, Input, Prompt
-
-REVIEW = "review"
-"""Stands for a task's id when it is the run's reviewer that asks."""
 
 
 def oldest_request(run: Run, key: str | None) -> Permission | None:
@@ -43,7 +40,7 @@ def request_actions(run: Run, asked: Permission, name: str) -> tuple[Action, ...
 def request_prompts(run: Run) -> list[Prompt]:
     prompts = []
     for asked in run.permissions.values():
-        name = run.tasks[asked.task].spec.id if asked.task else REVIEW
+        name = run.tasks[asked.task].spec.id if asked.task else MAIN_REVIEW
         who = f"Task {name} ({run.tasks[asked.task].spec.title})" if asked.task else "The reviewer"
         message, actions = f"{who}: {request_wording(asked)}", request_actions(run, asked, name)
         key = f"{asked.id}:{asked.suggestion}"

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from planrun.config.checks import detect_checks
 from planrun.config.settings import Settings
-from planrun.engine import gates, graph, steering
+from planrun.engine import gates, graph, reviews, steering
 from planrun.engine.fold import Change
 from planrun.engine.phases import Phase
 from planrun.engine.revision import keys_by_id
 from planrun.engine.state import Run, TaskRun
+from planrun.engine.values import READ_ONLY_ROLES
 from planrun.engine.verdicts import defers_checks, plan_checks
 from planrun.runtime.casting import agent_for
 from planrun.service import reading, starting
@@ -41,7 +42,9 @@ def rehearse(path: Path, options: starting.Options) -> list[str]:
         if why := _why_left_out(run, task):
             lines.append(f"Left out: task {task.spec.id}, {task.spec.title} ({why})")
     finishes = all(t.settled or t.spec.optional or run.wants(t) for t in run.tasks.values())
-    by_agent = run.unreviewed or any(task.spec.kind == "agent" for task in order)
+    by_agent = reviews.owed(run) or any(
+        task.spec.kind == "agent" and task.role not in READ_ONLY_ROLES for task in order
+    )
     ending = [
         "review" if finishes and by_agent and run.policy.review else "",
         "final checks" if checks else "",

@@ -15,12 +15,14 @@ from planrun.service.narration import strayed
 from planrun.service.permission_views import request_prompts
 from planrun.service.questions import question_view
 from planrun.service.repository import RunHandle
+from planrun.service.review_views import review_remarks, waivers
 from planrun.service.targets import shown
 from planrun.service.text import one_line, plain
 from planrun.service.views import Action, Input, Prompt, RunState, RunView, TaskView, Tone
 
 _PAUSE, _RESUME = Action("pause", "Pause"), Action("resume", "Resume")
 _CANCEL, _LAND = Action("cancel", "Cancel"), Action("land", "Land")
+_REPORT = Action("report", "Show the report")
 _TONES: dict[RunState, Tone] = {
     "running": "working",
     "paused": "paused",
@@ -36,6 +38,7 @@ _DOING = {
     fx.Merge: "merging your newer commits",
     fx.Undo: "rolling back",
     fx.Land: "landing",
+    fx.HandOff: "starting the plan",
     fx.Archive: "archiving the plan",
 }
 
@@ -85,7 +88,7 @@ def view_of(handle: RunHandle) -> RunView:
             map(plain, _remarks(run, views, handle.repository.places.set_aside(handle.id)))
         ),
         changed_at=run.changed_at,
-        more_actions=() if run.ended or run.cancelled else _more_actions(run),
+        more_actions=(*(() if run.ended or run.cancelled else _more_actions(run)), _REPORT),
         spent=run.spent,
     )
 
@@ -127,6 +130,7 @@ def _actions(run: Run, state: RunState, views: list[TaskView]) -> tuple[Action, 
         first += [_LAND, Action("diff", "Changes")]
     elif run.hold or state == "failed":
         first.append(Action("resume", "Retry"))
+        first += waivers(run) if run.hold else ()
         first += [task_views.GO_ON_HERE] if run.hold and run.hold.kind == "branch" else []
     for view in views:
         if view.key and run.tasks[view.key].entry.mends and view.state == "needs_approval":
@@ -171,8 +175,9 @@ def _prompts(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...]:
     if hold := run.hold:
         actions = {"questions": Action("answer", "Answer"), "landing": _LAND}
         action = actions.get(hold.kind, Action("resume", "Retry"))
+        offered = (action, *(waivers(run) if hold.kind in ("review", "trouble") else ()))
         if hold.wake_at is None:
-            prompts.append(Prompt(stamp, None, plain(hold.reason), plain(hold.detail), (action,)))
+            prompts.append(Prompt(stamp, None, plain(hold.reason), plain(hold.detail), offered))
     elif run.completed and not run.is_landed:
         message = f"The run is complete, and waits on {run.origin.branch} for you to land it."
         prompts.append(Prompt(stamp, None, message, "", (_LAND,)))
@@ -187,7 +192,8 @@ def _prompts(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...]:
             moment = task.gate.subject if task.gate else task.ops[-1:]
             key = f"{run.origin.id}:{task.key}:{view.label}:{moment}:{task.failures}"
             message = f"Task {view.id} ({view.title}): {view.detail}"
-            prompts.append(Prompt(key, view.id, message, view.output, view.actions))
+            drafted = task.gate is not None and run.writes_the_plan(task)
+            prompts.append(Prompt(key, view.id, message, view.output, view.actions, drafted))
     return tuple(prompts)
 
 
@@ -202,7 +208,7 @@ def _remarks(run: Run, views: list[TaskView], set_aside: Path) -> list[str]:
         )
     for view in views:
         task = run.tasks[view.key or ""]
-        if view.state in ("warning", "skipped") and view.wanted:
+        if view.state in ("warning", "skipped") and view.wanted and not run.is_turn(task):
             remarks.append(f"Task {view.id}, {view.label}: {view.detail}")
         elif task.left_to_a_person and task.phase is Phase.PENDING:
             remarks.append(f"Task {view.id} is left to you: {view.title}")
@@ -216,7 +222,9 @@ def _remarks(run: Run, views: list[TaskView], set_aside: Path) -> list[str]:
         for text in task.deviations
     ]
     remarks += [f"Instruction: {one_line(text, 400)}" for text in run.instructions]
-    remarks += [f"Review: {finding}" for finding in run.findings]
+    remarks += review_remarks(run)
+    if run.written_plan:
+        remarks.append(f"The plan is in {run.written_plan}.")
     if run.archived_to:
         remarks.append(f"The plan is now {run.archived_to}.")
     return remarks

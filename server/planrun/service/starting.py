@@ -10,14 +10,14 @@ from pathlib import Path
 from planrun.config.layers import load_settings
 from planrun.config.settings import Settings
 from planrun.engine import events as ev
-from planrun.engine import finish
+from planrun.engine import finish, reviews
 from planrun.engine.fold import Change, new_run
 from planrun.engine.phases import Phase
 from planrun.engine.requests import Continue
 from planrun.engine.revision import revise
 from planrun.engine.state import Run
 from planrun.engine.steering import decide
-from planrun.engine.values import Cast, Origin
+from planrun.engine.values import Cast, Origin, Writing
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse
@@ -25,7 +25,7 @@ from planrun.repo import history, readiness
 from planrun.repo.command import Git
 from planrun.repo.locate import Checkout
 from planrun.runtime import intake, launch, mirror
-from planrun.runtime.casting import agent_for
+from planrun.runtime.casting import agent_for, require_agents
 from planrun.runtime.plan_file import read_text, require_no_errors, spec_folder, title_of
 from planrun.service import in_place, steering
 from planrun.service.repository import Repository, RunHandle
@@ -49,6 +49,8 @@ class Options:
     in_place: bool = False
     worktree: Path | None = None
     """Work in place, but in this other worktree of the repository."""
+    goal: bool = False
+    writing: Writing | None = None
 
     def request(self, picks: tuple[str, ...]) -> Continue:
         return Continue(
@@ -158,7 +160,9 @@ def draft_run(
         in_place=options.in_place or options.worktree is not None,
         plan_ignored=readiness.is_ignored(checkout, relative),
         review_from=_unreviewed_since(earlier),
-        red_at_start=bool(earlier) and _left_red(earlier[0]),
+        red_at_start=options.goal or (bool(earlier) and _left_red(earlier[0])),
+        goal=options.goal,
+        writing=options.writing,
     )
     policy = intake.policy_for(settings, plan)
     started = ev.RunStarted(origin, policy, intake.stored(settings), options.flags)
@@ -169,10 +173,10 @@ def draft_run(
 
     run = change.run
     open_tasks = [task for task in run.tasks.values() if run.wants(task) and not task.settled]
-    intake.require_agents(settings, (task.spec for task in open_tasks))
+    require_agents(settings, (task.spec for task in (plan.tasks if options.goal else open_tasks)))
     if origin.in_place and open_tasks:
         in_place.require_sole_writer(repository, target, relative)
-    review_owed = run.unreviewed and policy.review and finish.completes_plan(run)
+    review_owed = reviews.owed(run) and finish.completes_plan(run)
     return (started, change) if open_tasks or review_owed else None
 
 
@@ -198,7 +202,7 @@ def earlier_runs(repository: Repository, target: Checkout, path: Path) -> list[R
 
 
 def _unreviewed_since(earlier: list[Run]) -> str | None:
-    if earlier and earlier[0].unreviewed and earlier[0].policy.review:
+    if earlier and reviews.owed(earlier[0]):
         return earlier[0].origin.review_from or earlier[0].base
     return None
 

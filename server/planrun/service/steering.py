@@ -129,12 +129,23 @@ def skip_mark(plan: Plan, name: str, reason: str) -> Skip:
     return Skip(tasks[found].spec, reason or NO_REASON)
 
 
-def skip(path: Path, name: str, reason: str, plan: Plan | None = None) -> None:
+def skip_in_run(handle: RunHandle, name: str, reason: str, plan: Plan | None = None) -> bool:
+    """`name` is a task's or a review's. Says whether it was a review that it waived."""
+    run = handle.state
+    is_review = any(reviewer.name == name for reviewer in run.policy.reviewers)
+    if is_review and all(task.spec.id != name for task in run.tasks.values()):
+        send(handle, rq.Waive(name, reason))
+        return True
+    send(handle, rq.SkipTask(task_key(handle, name, plan), reason or NO_REASON))
+    return False
+
+
+def skip(path: Path, name: str, reason: str, plan: Plan | None = None) -> bool:
+    """As `skip_in_run`, for a plan that may have no run."""
     require_may_steer()
     repository = Repository.find(path)
     if handle := repository and repository.unfinished(path):
-        send(handle, rq.SkipTask(task_key(handle, name, plan), reason or NO_REASON))
-        return
+        return skip_in_run(handle, name, reason, plan)
     text, encoding = read_text(path)
     plan = parse(text)
     skipped = apply_marks(text, [skip_mark(plan, name, reason)], [t.spec for t in plan.tasks])
@@ -144,6 +155,7 @@ def skip(path: Path, name: str, reason: str, plan: Plan | None = None) -> None:
     with claim:
         if not mirror.replace_text(path, encoding.encode(text), encoding.encode(skipped)):
             raise PlanrunError(f"{path} is read-only, or has just changed. Try again.")
+    return False
 
 
 def plan_was_saved(path: Path) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from planrun.engine.backoff import TRANSIENT_TRIES
+from planrun.engine.fixes import is_fixing
 from planrun.engine.phases import UNDER_WAY, Phase
 from planrun.engine.state import Run, TaskRun
 from planrun.plan.model import Task
@@ -73,7 +74,9 @@ def _standing(
             return "warning", "warning", "; ".join(caveat.text for caveat in task.verdict.caveats)
         passed = ", ".join(task.verdict.checks)
         how = f"passed {passed}" if passed else "exited 0" if task.spec.shell else "approved"
-        return "done", "verified", f"{(task.commit or '')[:7]}, {how}"
+        if not passed and task.spec.kind == "agent":
+            how = "changed nothing"
+        return "done", "verified", f"{task.commit[:7]}, {how}" if task.commit else how
     match task.phase:
         case Phase.TICKED:
             return "done", _NOT_VERIFIED, ""
@@ -109,6 +112,12 @@ def _standing(
         return state, f"{state}{again}", activity
     if task.left_to_a_person:
         return "pending", _LEFT_TO_YOU, ""
+    if (run.is_goal(task) or task.role == "reviewer") and is_fixing(run):
+        return (
+            "waiting",
+            "waiting",
+            "for the worker to say done" if run.origin.goal else "for a fix",
+        )
     if waits_for:
         return "waiting", "waiting", f"for task {', '.join(waits_for[:5])}"
     return "pending", "queued", task.reason
@@ -117,7 +126,7 @@ def _standing(
 def _actions(run: Run, task: TaskRun) -> tuple[Action, ...]:
     name = task.spec.id
     retry, changes = Action("retry", "Retry", name), Action("diff", "Changes", name)
-    skip = () if task.entry.mends else (_skip(name),)
+    skip = () if task.entry.mends or run.is_goal(task) else (_skip(name),)
     if task.phase is Phase.DONE:
         return (changes,)
     if task.phase in (Phase.TICKED, Phase.DISCARDED):

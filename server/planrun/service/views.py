@@ -75,6 +75,8 @@ class Prompt:
     message: str
     detail: str
     actions: tuple[Action, ...]
+    diff_first: bool = False
+    """It cannot be answered without the task's diff, so that is shown unasked."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 
-def write_atomically(path: Path, data: bytes, unless: Callable[[], bool] | None = None) -> bool:
+def write_atomically(
+    path: Path, data: bytes, unless: Callable[[], bool] | None = None, mode: int = 0o600
+) -> bool:
     """Keeps the mode of the file that it replaces. `unless` is asked at the last moment."""
     handle, scratch = tempfile.mkstemp(dir=path.parent, prefix=".planrun-", suffix=".tmp")
     try:
@@ -14,8 +16,7 @@ def write_atomically(path: Path, data: bytes, unless: Callable[[], bool] | None 
             file.write(data)
             file.flush()
             os.fsync(handle)
-        if path.exists():
-            os.chmod(scratch, path.stat().st_mode)
+        os.chmod(scratch, path.stat().st_mode if path.exists() else mode)
         if unless and unless():
             return False
         os.replace(scratch, path)

@@ -8,7 +8,9 @@ from string import Template
 from planrun.engine import graph
 from planrun.engine.phases import Phase
 from planrun.engine.state import Run, TaskRun
+from planrun.engine.values import GOAL, READ_ONLY_ROLES
 from planrun.plan.parse import parse
+from planrun.workers.fences import fenced
 
 OVERRIDES = ".planrun/prompts"
 _DIFF_LENGTH = 150_000
@@ -23,12 +25,11 @@ def task_prompt(run: Run, task: TaskRun, role_text: str | None, documents: Seque
         f"{number}. {step.text}{' (left for a person)' if step.manual else ''}"
         for number, step in enumerate(spec.steps, 1)
     ]
-    carried = "Its changes are still in this folder: go on from them." if task.work else ""
-    failure = "\n\n".join(filter(None, (task.failure, task.failure_detail, carried)))
+    role = role_text or _template(run, f"roles/{task.role}")
     return _fill(
         run,
         "task",
-        role=role_text or _template(run, f"roles/{spec.role}"),
+        role=f"{role}\n\n{_template(run, 'handover')}" if task.tests else role,
         plan=run.origin.plan,
         id=spec.id,
         title=f"{spec.title} (part of: {spec.group})" if spec.group else spec.title,
@@ -39,19 +40,62 @@ def task_prompt(run: Run, task: TaskRun, role_text: str | None, documents: Seque
         steps=_section("Its steps, by number", "\n".join(steps)),
         checks=_section("Checks that must pass", "\n".join(f"- `{check}`" for check in checks)),
         earlier=_section("Results of the tasks before it", _results(run, task)),
-        failure=_section("What became of the last attempt", failure),
+        failure=_failure(task),
     )
 
 
+def turn_prompt(run: Run, turn: TaskRun, role_text: str | None) -> str:
+    earlier = [task for task in run.tasks.values() if run.is_turn(task) and task.verdict]
+    lines = (f"- {task.spec.id}: {_account(task)}" for task in earlier[-_RESULTS_SHOWN:])
+    return _fill(
+        run,
+        "goal",
+        role=role_text or _template(run, "roles/developer"),
+        goal=_body(run.tasks[GOAL]),
+        checks="\n".join(f"- `{check}`" for check in run.checks),
+        earlier=_section("Your earlier turns", "\n".join(lines)),
+        found=_section("What stands in the way", turn.spec.text),
+        failure=_failure(turn),
+    )
+
+
+def planning_prompt(
+    run: Run, task: TaskRun, role_text: str | None, checks: Sequence[str], current: str
+) -> str:
+    """`checks` are the project's own, and `current` is the plan that is being revised, if any."""
+    listed = "\n".join(f"- `{check}`" for check in checks)
+    revising = f"{_template(run, 'revise')}\n\n{fenced(current, 'markdown')}"
+    return _fill(
+        run,
+        f"plan-{task.role}",
+        role=role_text or _template(run, f"roles/{task.role}"),
+        current=_section("The plan to revise", revising if current else ""),
+        checks=listed or "It has none yet, so yours must prove the work.",
+        earlier=_section("From the product manager", _results(run, task)),
+        failure=_failure(task),
+    )
+
+
+def reviewing_task_prompt(
+    run: Run, task: TaskRun, role_text: str | None, facts: Mapping[str, str]
+) -> str:
+    role = f"{role_text or _template(run, 'roles/reviewer')}\n\nYou are asked this:\n\n"
+    refused = [task.failure] if task.failure else []
+    return review_prompt(run, None, role + task.spec.text.strip(), facts, refused)
+
+
 def review_prompt(
-    run: Run, task: TaskRun | None, role_text: str | None, facts: Mapping[str, str]
+    run: Run,
+    task: TaskRun | None,
+    role_text: str | None,
+    facts: Mapping[str, str],
+    refused: Sequence[str],
 ) -> str:
     """`facts` are the `commit` under review, its `base` and the `diff` between them."""
     diff = facts["diff"]
     if len(diff) > _DIFF_LENGTH:
         diff = f"{diff[:_DIFF_LENGTH]}\n[The diff goes on: read the files themselves.]"
     reviewed = [task] if task else [other for other in run.tasks.values() if other.settled]
-    refused = (task or run).refused_reviews
     return _fill(
         run,
         "review" if diff or task is None else "no-change",
@@ -90,10 +134,22 @@ def _section(heading: str, body: str) -> str:
     return f"## {heading}\n\n{body}\n\n" if body else ""
 
 
+def _body(task: TaskRun) -> str:
+    return task.spec.text.strip().partition("\n")[2].strip()
+
+
+def _failure(task: TaskRun) -> str:
+    has_work = task.work and task.role not in READ_ONLY_ROLES
+    carried = "Its changes are still in this folder: go on from them." if has_work else ""
+    failure = "\n\n".join(filter(None, (task.failure, task.failure_detail, carried)))
+    return _section("What became of the last attempt", failure)
+
+
 def _results(run: Run, task: TaskRun) -> str:
     earlier = graph.with_dependencies(run, task.entry.needs)
     told = [t for t in run.tasks.values() if t.key in earlier and t.phase is not Phase.DISCARDED]
-    always = {t.key for t in told if t.phase is Phase.SKIPPED} | set(task.entry.needs)
+    always = {t.key for t in told if t.phase is Phase.SKIPPED or t.role in READ_ONLY_ROLES}
+    always |= set(task.entry.needs)
     recent = {t.key for t in told[-_RESULTS_SHOWN:]}
     return "\n".join(
         f"- Task {t.spec.id}, {t.spec.title}. {_result(t)}"
@@ -112,5 +168,11 @@ def _result(task: TaskRun) -> str:
     caveats = "".join(
         f" Warning: {c.text}." for c in (task.verdict.caveats if task.verdict else ())
     )
-    summary = task.report.summary if task.report else ""
-    return (f"Its worker said: {summary}" if summary else "It was done.") + caveats
+    strayed = ", ".join(task.candidate.strayed if task.candidate else ())
+    outside = f" It also changed files that it does not own: {strayed}." if strayed else ""
+    account = _account(task)
+    return (f"Its worker said: {account}" if account else "It was done.") + caveats + outside
+
+
+def _account(task: TaskRun) -> str:
+    return task.report.account if task.report else ""

@@ -11,19 +11,27 @@ from planrun.engine.values import Report
 _OPENING = re.compile(r"```planrun-report[ \t]*\r?\n?")
 _REPORT = TypeAdapter(Report)
 _SUMMARY_LENGTH = 2000
+_ANSWER_LENGTH = 200_000
 
 
 class BadReport(ValueError):
     pass
 
 
-def read_report(message: str) -> Report | None:
-    """The last one counts. None if there is none; `BadReport` if it cannot be understood."""
+def read_report(message: str, *, keep_answer: bool = False) -> Report:
+    """The last one counts, and every field is optional. `BadReport` if it cannot be understood."""
     openings = list(_OPENING.finditer(message))
-    if not openings:
-        return None
+    words = message[: openings[-1].start()] if openings else message
+    report = _parse(message[openings[-1].end() :]) if openings else Report()
+    summary = report.summary or words.strip().rpartition("\n\n")[2][-_SUMMARY_LENGTH:]
+    answer = (words.strip(), summary if len(summary) > _SUMMARY_LENGTH else "")
+    kept = "\n\n".join(filter(None, answer))[-_ANSWER_LENGTH:] if keep_answer else ""
+    return replace(report, summary=summary[:_SUMMARY_LENGTH], answer=kept)
+
+
+def _parse(text: str) -> Report:
     try:
-        fields, _ = json.JSONDecoder().raw_decode(message[openings[-1].end() :].lstrip())
+        fields, _ = json.JSONDecoder().raw_decode(text.lstrip())
         if isinstance(fields, dict):
             fields = {name: value for name, value in fields.items() if value is not None}
         report = _REPORT.validate_python(fields)
@@ -33,10 +41,4 @@ def read_report(message: str) -> Report | None:
         raise BadReport(f"Its report is malformed: {where}: {error['msg']}.") from None
     except (ValueError, RecursionError) as error:
         raise BadReport(f"Its report is not valid JSON: {error}.") from None
-    summary = report.summary or summarise(message[: openings[-1].start()])
-    return replace(report, summary=summary[:_SUMMARY_LENGTH])
-
-
-def summarise(message: str) -> str:
-    """An agent's last paragraph stands in for a summary that it did not give."""
-    return message.strip().rpartition("\n\n")[2][-_SUMMARY_LENGTH:]
+    return replace(report, says_done=fields.get("status") == "done")

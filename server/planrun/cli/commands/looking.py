@@ -9,6 +9,7 @@ import typer
 
 from planrun.cli.arguments import AsJson, PlanName, TaskName, the_run
 from planrun.service import records, steering, targets, watching
+from planrun.service.report import markdown
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.run_views import next_command, run_json
 from planrun.service.text import one_line, plain, spend
@@ -75,8 +76,13 @@ def diff(plan: PlanName = None, task: TaskName = None) -> None:
     typer.echo(plain(text) if sys.stdout.isatty() else text, nl=False, color=True)
 
 
+def report(plan: PlanName = None) -> None:
+    """Print a run's report, as Markdown for a pull request."""
+    typer.echo(markdown(the_run(plan)), nl=False)
+
+
 def _key(handle: RunHandle, task: str | None) -> str | None:
     return None if task is None else steering.task_key(handle, task, look_again=False)
 
 
-COMMANDS = (status, log, diff)
+COMMANDS = (status, log, diff, report)

@@ -1,24 +1,26 @@
 """The commands that follow a run."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from planrun.cli.arguments import PlanName, at_terminal, the_plan, the_run
-from planrun.cli.following import conclude, follow
+from planrun.cli.arguments import (
+    Agent,
+    Approval,
+    Detach,
+    Model,
+    Parallel,
+    PlanName,
+    at_terminal,
+    given,
+    the_plan,
+    the_run,
+)
+from planrun.cli.following import say_started, see_through
 from planrun.engine.values import Cast
 from planrun.service import rehearsal, starting
 from planrun.service.repository import Repository
-from planrun.service.run_views import next_command, view_of
-from planrun.service.text import plain
-
-Agent = Annotated[str | None, typer.Option(help="The agent for agent tasks.")]
-Model = Annotated[str | None, typer.Option(help="The model that the agent uses.")]
-Parallel = Annotated[int | None, typer.Option(help="The most tasks at once, 1 to 8.")]
-Approval = Annotated[
-    str | None, typer.Option(metavar="MODE", help="ask, allowlist, ai, external or all.")
-]
 
 
 def run(
@@ -52,7 +54,7 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Say what would run, and change nothing.")
     ] = False,
-    detach: Annotated[bool, typer.Option("--detach", help="Return once it has started.")] = False,
+    detach: Detach = False,
 ) -> None:
     """Start a plan's run, or continue it, and follow it."""
     if in_place and worktree:
@@ -62,7 +64,7 @@ def run(
     earlier = repository.unfinished(path) if repository else None
     options = starting.Options(
         task=task,
-        flags=_given(agent=agent, model=model, checks=check, parallel=parallel, approval=approval),
+        flags=given(agent=agent, model=model, checks=check, parallel=parallel, approval=approval),
         interactive=at_terminal() and not detach,
         allow_failing=allow_failing,
         include_changes=include_changes,
@@ -77,16 +79,15 @@ def run(
     if handle is None:
         typer.echo("Nothing is left to run.")
     elif detach:
-        next_step = next_command(view_of(handle), Path.cwd())
-        typer.echo(plain(f"Run {handle.id} is under way. Next: {next_step}"))
+        say_started(handle)
     else:
-        raise conclude(handle, follow(handle, earlier.seq if earlier else 0))
+        raise see_through(handle, earlier.seq if earlier else 0)
 
 
 def watch(plan: PlanName = None) -> None:
     """Follow a run. This starts nothing."""
     handle = the_run(plan)
-    raise conclude(handle, follow(handle))
+    raise see_through(handle)
 
 
 def resume(
@@ -106,16 +107,12 @@ def resume(
     handle = the_run(plan)
     seen = handle.seq
     options = starting.Options(
-        flags=_given(parallel=parallel, approval=approval),
+        flags=given(parallel=parallel, approval=approval),
         interactive=at_terminal(),
         next_attempt=Cast(agent, model) if agent or model else None,
     )
     starting.resume(handle, options, here=here)
-    raise conclude(handle, follow(handle, seen))
-
-
-def _given(**flags: object) -> dict[str, Any]:
-    return {name: value for name, value in flags.items() if value not in (None, [])}
+    raise see_through(handle, seen)
 
 
 COMMANDS = (run, watch, resume)

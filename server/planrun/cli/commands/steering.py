@@ -43,10 +43,13 @@ def reject(words: PlanAndTask, reason: Reason = "") -> None:
 
 
 def skip(words: PlanAndTask, reason: Reason = "") -> None:
-    """Skip a task, with or without a run. It is never ticked, and its dependants go on."""
+    """Skip a task, with or without a run. It is never ticked, and its dependants go on.
+
+    Given the name of an optional review, it waives that review, which needs a reason.
+    """
     plan, task = split(words)
-    steering.skip(the_plan(plan), task, reason)
-    typer.echo(plain(f"Task {task} is skipped."))
+    waived = steering.skip(the_plan(plan), task, reason)
+    typer.echo(plain(f"The review {task} is waived." if waived else f"Task {task} is skipped."))
 
 
 def retry(words: PlanAndTask) -> None:

@@ -1,0 +1,3 @@
+from planrun.cli.entry import main
+
+main()

@@ -1,0 +1,37 @@
+"""What a run's reviewers found, and what can be done about a review."""
+
+from collections.abc import Iterator
+
+from planrun.engine import reviews
+from planrun.engine.state import Run
+from planrun.engine.values import MAIN_REVIEW, Finding
+from planrun.service.views import Action, Input
+
+_REASON = Input("Why waive this review?", required=True)
+
+
+def waivers(run: Run) -> tuple[Action, ...]:
+    optional = (reviewer.name for reviewer in reviews.owed(run) if not reviewer.required)
+    return tuple(
+        Action("skip", f"Waive the {name} review", name, input=_REASON) for name in optional
+    )
+
+
+def review_remarks(run: Run) -> Iterator[str]:
+    for name, review in run.reviews.items():
+        yield from (f"{review_name(name)}: {finding}" for finding in review.findings)
+        if review.waived is not None:
+            yield f"{review_name(name)} was waived: {review.waived}"
+
+
+def standing_findings(run: Run) -> Iterator[tuple[str, Finding]]:
+    """Each with who found it. One that a later review or attempt has replaced is left out."""
+    for name, review in run.reviews.items():
+        yield from ((review_name(name), finding) for finding in review.findings)
+    for task in run.tasks.values():
+        for finding in (*(task.report.findings if task.report else ()), *(task.review or ())):
+            yield f"Task {task.spec.id}", finding
+
+
+def review_name(name: str) -> str:
+    return "Review" if name == MAIN_REVIEW else f"Review {name}"

@@ -1,0 +1,78 @@
+"""Runs for the kill test. Each plays to its end, and names the points that are its own."""
+
+from planrun.service import commands, starting, steering, teams
+from planrun.service.views import Action
+from tests.support.project import PASSING_REVIEW, finding, held_until, tasks
+
+FINDS_ONCE = f"if [ -e fixed ]; then {PASSING_REVIEW}; else {finding('Not fixed.')}; fi"
+NOTE = 'echo $PLANRUN_TASK >> "$OUT/effects"'
+
+
+def settle(handle):
+    """Does what an editor does on finding a run without its controller."""
+    while True:
+        steering.until_at_rest(handle)
+        if not handle.interrupted:
+            return handle
+        steering.pick_up(handle)
+        handle.refresh()
+
+
+def steered(project):
+    """A gate, a rollback, a skip, a review, a merge and an archive."""
+    plan = tasks(
+        f"shell: `{NOTE}; echo 1 > a; echo more >> spec/spec.md`",
+        "check: `test -e b`",
+        f"shell: `{NOTE}; touch undone`",
+        f"dependsOn: [2]\nconfirm: yes\nshell: `{NOTE}; touch d`",
+        "skip: not today",
+        settings={"checks": ["test ! -e broken"], "setup": ["touch tool"], "archive": True},
+    )
+    project.agent(f"{NOTE}; touch b")
+    project.hook("pre-commit", "true")
+    project.write({"spec/tasks.md": plan, "spec/spec.md": "spec\n"})
+    handle = settle(starting.run_plan(project.root / "spec/tasks.md", starting.Options()))
+    project.commit({"theirs": ""}, "Move the branch")
+    for verb, task in (("rollback", "3"), ("skip", "3"), ("approve", "4"), ("resume", None)):
+        commands.carry_out(handle, Action(verb, "", task))
+        settle(handle)
+
+
+def parallel(project):
+    """Two workers that can only end together, then two reviewers and a fix."""
+    meet = f'touch "$OUT/$OTHER"; {held_until("$PLANRUN_TASK")}; {NOTE}; touch part-$PLANRUN_TASK'
+    work = f"if [ $PLANRUN_TASK = 2 ]; then OTHER=1; {meet}; else {NOTE}; touch fixed; fi"
+    project.agent(work, f"{NOTE}; {FINDS_ONCE}", "[reviewers.second]")
+    plan = tasks(f"shell: `OTHER=2; {meet}`", "dependsOn: []", settings={"checks": ["true"]})
+    project.commit({"PLAN.md": plan})
+    settle(starting.run_plan(project.root / "PLAN.md", starting.Options()))
+
+
+def goal(project):
+    """A turn that says done too early, and one that is right."""
+    project.agent(f"""{NOTE}; echo x >> n; report '{{"status": "done"}}'""")
+    options = starting.Options(flags={"checks": ["test $(wc -l < n) = 2"]})
+    settle(teams.start_goal(project.root, "Count", options))
+
+
+def team(project):
+    plan = tasks(f"shell: `{NOTE}; touch made`\ncheck: `test -e made`")
+    (project.out / "draft").write_text(plan)
+    project.agent('cat "$OUT/draft"')
+    planning = settle(teams.start_team(project.root, "Make it", starting.Options(), then_run=True))
+    settle(teams.successor(planning))
+
+
+SCENARIOS = {
+    steered: (r".*#1|work.*#2", ["1", "2", "3", "4"]),
+    parallel: (
+        r"(work|worker|review|reviewer):\w+#[12]|(verify|accept):acted#[12]",
+        ["1", "2", "fix-1", "review", "review", "second", "second"],
+    ),
+    goal: (
+        r"(work|verify|accept|land):(acted|settled)#[23]|worker:launched#1",
+        ["turn-1", "turn-2"],
+    ),
+    team: (r"(draft|hand-off):.*", ["1"]),
+}
+"""For each: the points to kill at, and the side effects that it must have, each once."""

@@ -1,0 +1,96 @@
+from tests.support.project import tasks
+
+PATH = "docs/plans/add-a-greeting.md"
+PLAN = tasks(
+    "role: researcher\ndependsOn: []",
+    "dependsOn: []\nfiles: greeting",
+    "role: tester\ndependsOn: [1, 2]\ncheck: `sh tests/greets.sh`",
+    "role: reviewer",
+    title="Greeting",
+)
+
+
+def team(project, *drafts, settings=""):
+    """The tech lead gives one draft for each attempt."""
+    for number, draft in enumerate(drafts, 1):
+        (project.out / f"draft-{number}").write_text(f"Here:\n\n````markdown\n{draft}````\n")
+    project.agent(
+        """case $PLANRUN_ROLE in
+          pm) printf 'In: a greeting.\\n\\nOut: farewells.\\n' ;;
+          techlead) cat "$OUT/draft-$PLANRUN_ATTEMPT" ;;
+          developer) echo hello > greeting ;;
+          tester) mkdir tests; echo 'grep hello greeting' > tests/greets.sh ;;
+        esac""",
+        settings=settings,
+    )
+
+
+def test_a_team_writes_a_plan_that_passes_lint_and_runs_it(project):
+    team(project, PLAN.replace("[1, 2]", "[1, 9]"), PLAN, settings='checks = ["true"]')
+    said = project.planrun("team", "Add a greeting")
+
+    assert "In: a greeting.\n\nOut: farewells." in project.prompt(2, role="techlead")
+    told = project.prompt(2, attempt=2, role="techlead")
+    assert "`9`" in told and "[1, 9]" in told
+    assert project.git("show", f"HEAD:{PATH}") == PLAN.replace("[ ]", "[x]").strip()
+    assert (project.read("greeting"), project.is_clean()) == ("hello\n", True)
+    for role in ("pm", "techlead", "researcher", "developer", "tester", "reviewer"):
+        assert f"{role} started" in said
+    assert said.count("its worker ended") == 7
+
+
+def test_plan_only_stops_at_a_plan_with_no_tick_and_no_commit(project):
+    team(project, PLAN.replace("[ ]", "[x]"))
+    project.write({PATH: "mine\n"})
+    said = project.planrun("team", "Add a greeting", "--plan-only")
+
+    assert "docs/plans/add-a-greeting-2.md" in said
+    assert (project.read(PATH), project.read("docs/plans/add-a-greeting-2.md")) == ("mine\n", PLAN)
+    assert project.subjects() == ["Start"]
+
+
+def test_a_tech_lead_cannot_loosen_what_the_user_set(project):
+    loose = f"---\nplanrun: {{review: off}}\n---\n{PLAN}\n## Validation Commands\n\n- `curl x`\n"
+    team(project, loose, settings='checks = ["true"]\ndeny = ["curl"]\nretries = 0')
+    said = project.planrun("team", "Add a greeting", code=1)
+
+    log = project.view().tasks[1].output
+    for refusal in ("Leave them alone", "so add: true", "forbid `curl x`"):
+        assert refusal in log
+    assert "`planrun lint` failed" in said and not (project.root / "docs").exists()
+
+
+def test_commands_that_an_agent_could_not_run_unasked_wait_in_its_plan_too(project):
+    project.acp_agent(
+        [{"say": f"````markdown\n{tasks('shell: `make deploy`', 'check: `true`')}````"}]
+    )
+    said = project.planrun("team", "Add a greeting", "--plan-only", code=3)
+
+    assert "commands that you have not allowed: `make deploy`" in said
+    assert "+shell: `make deploy`" in said and not (project.root / "docs").exists()
+
+
+def test_a_revision_is_a_diff_to_accept_and_keeps_the_ticks_made_meanwhile(project):
+    old = tasks("", "").replace("\n", "\r\n")
+    team(project, tasks("", "", "check: `true`"))
+    project.write({"PLAN.md": old})
+    said = project.planrun("team", "Add a third part", "--revise", "PLAN.md", code=3)
+    assert "+### Task 3: Part 3" in said and "-### Task" not in said
+    assert project.read() == old
+
+    project.edit("[ ] Do part 1", "[x] Do part 1")
+    project.planrun("approve", "2")
+    project.planrun("watch")
+    assert project.ticks() == "x  " and project.read().startswith(old.replace("[ ]", "[x]", 1))
+
+
+def test_a_revision_never_overwrites_an_edit_made_meanwhile(project):
+    team(project, tasks("", ""), tasks("", "", ""))
+    project.write({"PLAN.md": tasks("")})
+    project.planrun("team", "Add a part", "--revise", "PLAN.md", code=3)
+    project.edit("# Plan", "# My own words")
+    project.planrun("approve", "2")
+    project.planrun("watch", code=3)
+
+    assert project.read() == tasks("", title="My own words")
+    assert "# My own words" in project.prompt(2, attempt=2, role="techlead")
