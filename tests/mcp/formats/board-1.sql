@@ -1,0 +1,15 @@
+CREATE TABLE audit (seq INTEGER PRIMARY KEY, at REAL NOT NULL, agent TEXT NOT NULL, task INTEGER, action TEXT NOT NULL, changes TEXT NOT NULL);
+INSERT INTO "audit" VALUES(1,1.79821039653809762004e+09,'builder',1,'created','{"title": "Migrate", "risk": "high", "plan": "PLAN.md", "must_confirm": true}');
+INSERT INTO "audit" VALUES(2,1798210396.54201,'builder',1,'confirmed by the user','{"confirmed": true}');
+INSERT INTO "audit" VALUES(3,1.79821039654521512987e+09,'builder',1,'updated','{"state": "done"}');
+INSERT INTO "audit" VALUES(4,1.79821039654810953135e+09,'builder',2,'created','{"title": "Deploy", "state": "blocked", "depends_on": [1], "blocker": "No key"}');
+INSERT INTO "audit" VALUES(5,1.79821039655092453956e+09,'tester',3,'created','{"title": "Measure"}');
+INSERT INTO "audit" VALUES(6,1.79821039655354952815e+09,'tester',3,'discarded','{"state": "discarded"}');
+INSERT INTO "audit" VALUES(7,1.79821039655623817442e+09,'builder',NULL,'message','{"to": "tester", "text": "Migrated"}');
+CREATE TABLE messages (id INTEGER PRIMARY KEY, at REAL NOT NULL, sender TEXT NOT NULL, recipient TEXT NOT NULL, text TEXT NOT NULL);
+INSERT INTO "messages" VALUES(1,1.79821039655602955822e+09,'builder','tester','Migrated');
+CREATE TABLE tasks (id INTEGER PRIMARY KEY, agent TEXT NOT NULL, body TEXT NOT NULL);
+INSERT INTO "tasks" VALUES(1,'builder','{"title": "Migrate", "state": "done", "risk": "high", "depends_on": [], "blocker": "", "plan": "PLAN.md", "must_confirm": true, "confirmed": true}');
+INSERT INTO "tasks" VALUES(2,'builder','{"title": "Deploy", "state": "blocked", "risk": "low", "depends_on": [1], "blocker": "No key", "plan": "", "must_confirm": false, "confirmed": false}');
+INSERT INTO "tasks" VALUES(3,'tester','{"title": "Measure", "state": "discarded", "risk": "low", "depends_on": [], "blocker": "", "plan": "", "must_confirm": false, "confirmed": false}');
+PRAGMA user_version = 1;
