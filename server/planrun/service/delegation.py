@@ -1,0 +1,141 @@
+"""Runs that a chat agent starts and steers. Nothing here approves, skips or amends."""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from threading import Event
+from typing import Literal
+
+import psutil
+
+from planrun.engine import events as ev
+from planrun.errors import PlanrunError
+from planrun.service import commands, records, starting, steering, targets
+from planrun.service.board import project_of
+from planrun.service.delegation_team import Assignment, write_plan
+from planrun.service.delegation_views import Outcome, is_going, outcome_of
+from planrun.service.planner import Planner
+from planrun.service.planner_views import NO_PLAN
+from planrun.service.repository import Repository, RunHandle
+from planrun.service.run_views import view_of
+from planrun.service.views import Action
+
+Control = Literal["pause", "resume", "cancel", "say"]
+_POLL_S = 0.1
+_SAVE_PATIENCE_S = 3
+_LOG_LENGTH = 20_000
+
+
+class Delegation:
+    """Each method that starts or steers gives the run's id, for `wait`."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = project_of(root)
+        self._told: set[str] = set()
+        """The prompts that a reply has already held."""
+
+    def run_plan(self, name: str) -> str:
+        path = self._inside(name)
+        with closing(Repository.at(path)) as repository:
+            _require_no_worker(repository)
+            unfinished = repository.unfinished(path)
+            return _start(path, _going_on(unfinished) if unfinished else starting.Options())
+
+    def run_checklist(self, planner: Planner) -> str:
+        if (file := planner.file) is None:
+            raise PlanrunError("Only a file can be run. Write the plan to one, and give its path.")
+        if not planner.status().exists:
+            raise PlanrunError(f"{NO_PLAN} Or give the path of a plan.")
+        # An editor takes a moment to show and save a change.
+        gives_up_at = time.monotonic() + _SAVE_PATIENCE_S
+        while not file.is_saved():
+            if time.monotonic() > gives_up_at:
+                raise PlanrunError(f"{file.path} is unsaved in an editor. Ask the user to save it.")
+            time.sleep(_POLL_S)
+        return self.run_plan(str(file.path))
+
+    def team(self, assignments: Sequence[Assignment]) -> str:
+        with closing(Repository.at(self._root)) as repository:
+            _require_no_worker(repository)
+            path = write_plan(self._root, assignments)
+            try:
+                return _start(path, starting.Options())
+            except PlanrunError:
+                if not repository.listed(path):
+                    path.unlink()
+                raise
+
+    def control(self, run: str, action: Control, text: str = "") -> str:
+        handle = self._find(run)
+        with closing(handle.repository):
+            _require_no_worker(handle.repository)
+            if action == "resume":
+                starting.resume(handle, _going_on(handle))
+            else:
+                commands.carry_out(handle, Action(action, action), text)
+        return handle.id
+
+    def wait(
+        self, run: str | None, wait_s: float, given_up: Event, log_of: str | None = None
+    ) -> Outcome:
+        """Until the run stops, or needs something of the user that the caller has not been told."""
+        handle, gives_up_at = self._find(run), time.monotonic() + wait_s
+        with closing(handle.repository):
+            while True:
+                view = view_of(handle)
+                asked = {prompt.key for prompt in view.prompts}
+                over = not is_going(view) or asked - self._told or time.monotonic() >= gives_up_at
+                if over or given_up.wait(_POLL_S):
+                    break
+                handle.refresh()
+            self._told |= asked
+            key = None if log_of is None else steering.task_key(handle, log_of, look_again=False)
+            log = records.log_text(handle, key)[-_LOG_LENGTH:] if key else ""
+            return outcome_of(handle, view, self._root, log)
+
+    def _find(self, run: str | None) -> RunHandle:
+        if run is not None:
+            self._inside(run)
+        return targets.find_run(run, self._root)
+
+    def _inside(self, name: str) -> Path:
+        path = (self._root / name.replace("\0", "\ufffd")).resolve()
+        if "\0" in name or not path.is_relative_to(self._root):
+            raise PlanrunError(f"{name} is not in the project. Give a path under {self._root}.")
+        return path
+
+
+def _require_no_worker(repository: Repository) -> None:
+    """Some agents start their servers with a bare environment, so the ancestors are asked too."""
+    steering.require_may_steer()
+    runs = {listed.id for listed in repository.listed()}
+    for ancestor in psutil.Process().parents():
+        with suppress(psutil.Error):
+            if (run := ancestor.environ().get("PLANRUN_RUN")) in runs:
+                raise PlanrunError(
+                    f"You are a worker of run {run}, so you may not start or steer runs. "
+                    "Do your own task, and report what else is needed."
+                )
+
+
+def _start(path: Path, options: starting.Options) -> str:
+    handle = starting.run_plan(path, options)
+    if handle is None:
+        raise PlanrunError(f"{path.name} has no open task, so there is nothing to run.")
+    handle.repository.close()
+    return handle.id
+
+
+def _going_on(handle: RunHandle) -> starting.Options:
+    """It must neither grant a spent budget again, nor answer questions that are the user's."""
+    over_budget = False
+    for record in handle.repository.journal.records(handle.id):
+        if isinstance(event := record.event, ev.RunPaused):
+            over_budget = event.reason is not None and (over_budget or event.over_budget)
+    if over_budget:
+        raise PlanrunError(
+            f"Run {handle.id} has spent its budget, and only the user can grant more. "
+            f"Ask them to resume it, in the editor or with `planrun resume {handle.id}`."
+        )
+    return starting.Options(interactive=handle.state.interactive)
