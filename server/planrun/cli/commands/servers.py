@@ -1,6 +1,7 @@
 """The servers that other programs start."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
@@ -19,4 +20,37 @@ def lsp(
     serve()
 
 
-COMMANDS = (lsp,)
+def _switch(group: str, tools: str) -> Any:
+    return typer.Option(
+        f"--{group}/--no-{group}", help=f"Offer {tools}, or not, whatever the settings say."
+    )
+
+
+def mcp(
+    conversation: Annotated[
+        str, typer.Option(metavar="ID", help="Whose checklist a call means when it names none.")
+    ] = "default",
+    agent: Annotated[
+        str, typer.Option(metavar="NAME", help="Whose list on the task board this is.")
+    ] = "default",
+    root: Annotated[
+        Path,
+        typer.Option(metavar="DIR", help="A folder of the project.", exists=True, file_okay=False),
+    ] = Path(),
+    database: Annotated[
+        str | None, typer.Option(metavar="URL", help="Keep checklists in this database.")
+    ] = None,
+    planner: Annotated[bool | None, _switch("planner", "the checklist")] = None,
+    board: Annotated[bool | None, _switch("board", "the task board")] = None,
+    delegation: Annotated[bool | None, _switch("delegation", "runs and teams")] = None,
+) -> None:
+    """Serve the Model Context Protocol over stdio, for chat agents."""
+    with lasting_imports():
+        from planrun.mcp.server import serve
+        from planrun.service.planner_chat import Chat
+
+    switches = {"planner": planner, "board": board, "delegation": delegation}
+    serve(Chat.at(root, conversation, agent, database, switches))
+
+
+COMMANDS = (lsp, mcp)

@@ -1,0 +1,89 @@
+"""The tools of an agent's task board. Their docstrings are what a model reads."""
+
+from typing import Annotated
+
+from mcp.types import CallToolResult
+from pydantic import Field
+
+from planrun.mcp.replies import KEEPS, LOOKS, Server, reply
+from planrun.plan.model import Risk
+from planrun.service.board import AgentView, BoardTaskView, task_line
+from planrun.service.board_agent import AgentBoard, Changes, OpenState
+
+TaskReply = Annotated[CallToolResult, BoardTaskView]
+TaskId = Annotated[int, Field(description="As `task_create` or `task_list` gave it.")]
+DependsOn = Annotated[
+    list[int] | None, Field(description="Ids of your tasks that must be done before this starts.")
+]
+Blocker = Annotated[
+    str | None,
+    Field(description="What is in its way. Text blocks the task; an empty one frees it."),
+]
+PlanLink = Annotated[str | None, Field(description="The path of its plan, within the project.")]
+MustConfirm = Annotated[
+    bool | None,
+    Field(
+        description="It cannot start until the user confirms it, in the sidebar or with "
+        "`planrun confirm ID`. This cannot be taken back."
+    ),
+]
+
+INSTRUCTIONS = (
+    "The `task_` tools keep your own list of work that has dependencies or blockers, or needs the "
+    "user's go-ahead. `task_list` also has the messages that other agents left you."
+)
+
+
+def register(server: Server, board: AgentBoard) -> None:
+    @server.tool(annotations=KEEPS)
+    def task_create(
+        title: str,
+        risk: Risk | None = None,
+        depends_on: DependsOn = None,
+        blocker: Blocker = None,
+        plan: PlanLink = None,
+        must_confirm: MustConfirm = None,
+    ) -> TaskReply:
+        """Add a task to your list on the board, which is apart from any plan's steps."""
+        changes = Changes(title, None, risk, depends_on, blocker, plan, must_confirm)
+        return _reply(board.create(changes))
+
+    @server.tool(annotations=KEEPS)
+    def task_update(
+        id: TaskId,
+        title: str | None = None,
+        state: OpenState | None = None,
+        risk: Risk | None = None,
+        depends_on: DependsOn = None,
+        blocker: Blocker = None,
+        plan: PlanLink = None,
+        must_confirm: MustConfirm = None,
+    ) -> TaskReply:
+        """Change one of your tasks. What you leave out stays as it is."""
+        changes = Changes(title, state, risk, depends_on, blocker, plan, must_confirm)
+        return _reply(board.update(id, changes))
+
+    @server.tool(annotations=LOOKS)
+    def task_list(include_discarded: bool = False) -> Annotated[CallToolResult, AgentView]:
+        """List your tasks, and the messages that other agents have left you."""
+        view = board.view(discarded=include_discarded)
+        lines = [task_line(task) for task in view.tasks] or ["Your list has no task."]
+        lines += [f"Message from {message.sender}: {message.text}" for message in view.messages]
+        return reply("\n".join(lines), view)
+
+    @server.tool(annotations=KEEPS)
+    def task_discard(id: TaskId) -> TaskReply:
+        """Put one of your tasks aside. Giving it a state with `task_update` brings it back."""
+        return _reply(board.discard(id))
+
+    @server.tool(annotations=KEEPS)
+    def task_message(
+        to: Annotated[str, Field(description="The other agent's name.")], text: str
+    ) -> CallToolResult:
+        """Leave another agent a progress message. It finds it in its `task_list`."""
+        board.tell(to, text)
+        return reply(f"The message is left for {to}.", {"left_for": to})
+
+
+def _reply(task: BoardTaskView) -> CallToolResult:
+    return reply(task_line(task), task)

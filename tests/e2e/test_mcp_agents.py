@@ -1,0 +1,51 @@
+"""A real chat agent, given the server by the line in the docs. Only the model is scripted."""
+
+import re
+import shlex
+import shutil
+import sys
+
+import pytest
+
+from tests.e2e.agents.launch import HERE, real_agent
+from tests.e2e.agents.model import PORT
+from tests.support.machine import ROOT, wait_for
+
+pytestmark = pytest.mark.timeout(600)
+
+PLAN = ".planrun/plans/default.md"
+
+
+def claude(project, model, *arguments):
+    """Claude Code itself, not its ACP adapter, in a network that has nothing but the model."""
+    program = min(HERE.glob("node_modules/@anthropic-ai/claude-agent-sdk-linux-*/claude"))
+    isolate = [sys.executable, "-I", "-S", HERE / "isolate.py", model.socket_path, PORT]
+    unshare = ["env", "-u", "HTTPS_PROXY", shutil.which("unshare"), "-rn"]
+    project.sh(*unshare, *isolate, program, *arguments)
+
+
+def have_it_call(project, model, **calls):
+    steps = [{"tool": f"mcp__planrun__{tool}", "input": given} for tool, given in calls.items()]
+    model.script = {"*": steps}
+    claude(project, model, "-p", "Go on", "--allowedTools", "mcp__planrun")
+
+
+def test_claude_keeps_a_plan_and_vs_code_shows_its_tick(project, launch, screenshot):
+    [line] = re.findall(r"`claude (mcp add [^`]+)`", (ROOT / "docs/mcp.md").read_text())
+    with real_agent("claude", project.env, project.scratch) as model:
+        claude(project, model, *shlex.split(line))
+        plan = {"title": "Greet", "steps": ["Write it", "Test it"]}
+        have_it_call(project, model, update_plan=plan, start_step={"step": 1})
+        code = launch()
+        code.open(project.root, PLAN)
+        code.wait_for_line("[-] Write it")
+        code.wait_for_lens("Run plan")
+        have_it_call(project, model, complete_step={"step": 1})
+        assert model.heard("Next is step 2: Test it")
+    code.wait_for_line("[x] Write it")
+    label = re.compile(r"ticked,\snot\sverified")
+    code.page.locator(".codelens-decoration", has_text=label).wait_for()
+    code.wait_until_saved()
+    screenshot(code, "ticked")
+    wait_for(lambda: project.ticks(PLAN) == "x ", "the tick is on the disk")
+    assert project.is_clean()

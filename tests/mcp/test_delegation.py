@@ -1,0 +1,149 @@
+"""Chat agents hand work to real runs."""
+
+import asyncio
+import sys
+from threading import Event
+
+import pytest
+
+from planrun.errors import PlanrunError
+from planrun.service.delegation import Delegation
+from planrun.service.delegation_team import Assignment
+from tests.lsp.editor import Editor, eventually
+from tests.support.chat import chat_with
+from tests.support.project import held_until, tasks
+
+
+def column(outcome, name):
+    return [task[name] for task in outcome["tasks"]]
+
+
+async def test_a_team_works_at_once_and_says_what_each_made_or_why_it_failed(project):
+    project.agent(
+        f"""
+        {held_until("go$PLANRUN_TASK")}
+        case $PLANRUN_TASK in
+        1) echo hello > greeting.txt; echo "Wrote it.";;
+        2) report '{{"summary": "It is MIT."}}';;
+        3) [ -e "$OUT/mended" ] || {{ echo "no browser here"; exit 7; }}; touch test.txt;;
+        esac
+        """,
+        settings='retries = 0\nparallel = 1\nchecks = ["true"]',
+    )
+    entries = [
+        {"role": "developer", "name": "Greeter", "task": "Greet.\n\nshell: `touch bad`"},
+        {"role": "researcher", "task": "Find the licence."},
+        {"role": "tester", "task": "Test it."},
+    ]
+    async with chat_with(project) as chat:
+        going = await chat.call("team", tasks=entries, wait_s=0)
+        assert going["still_going"]
+        assert f"Run {going['run']} is still going" in chat.said
+    # The run outlives the server, and all three are at work before any may end.
+    for number in "123":
+        project.begun(f"go{number}")
+    for number in "123":
+        project.release(f"go{number}")
+
+    async with chat_with(project) as chat:
+        while (ended := await chat.call("run_status", run=going["run"]))["still_going"]:
+            pass
+        assert (ended["state"], column(ended, "state")) == ("failed", ["done", "done", "failed"])
+        assert column(ended, "summary")[:2] == ["Wrote it.", "It is MIT."]
+        assert column(ended, "files") == [["greeting.txt"], [], []]
+        assert "7" in ended["tasks"][2]["detail"]
+        assert "no browser here" in chat.said
+        assert "not in the user's checkout" in ended["note"]
+        assert "Wrote it." in (await chat.call("run_status", log_of="1"))["log"]
+
+        project.release("mended")
+        await chat.call("run_control", run=going["run"], action="say", text="Use curl")
+        await chat.call("run_control", run=going["run"], action="resume")
+        assert (await chat.call("run_status", wait_s=200))["landed"]
+    assert "Greet.\n\nshell: `touch bad`" in project.prompt(1)
+    assert "Use curl" in project.prompt(3, 2, "tester")
+    assert project.git("ls-files").split() == ["README.md", "greeting.txt", "test.txt"]
+    assert project.is_clean()
+
+
+async def test_a_workers_request_reaches_the_caller_and_the_editor(project):
+    project.acp_agent([{"run": "touch made"}], settings='approval = "ask"\nchecks = ["true"]')
+    editor = Editor(project)
+    await editor.start()
+    try:
+        async with chat_with(project) as chat:
+            asked = await chat.call("team", tasks=[{"role": "developer", "task": "Go"}], wait_s=200)
+            assert column(asked, "state") == ["needs_approval"]
+            assert "touch made" in asked["needs_user"][0]
+            for verb in ("approve", "skip", "amend"):
+                assert "'pause'" in await chat.refusal("run_control", run=asked["run"], action=verb)
+
+            waiting = asyncio.create_task(chat.call("run_status", wait_s=200))
+            [prompt] = await eventually(lambda: editor.plans and editor.plans[0].prompts, "asked")
+            assert "touch made" in prompt.message
+            approve = prompt.actions[0]
+            await editor.execute(approve.command, approve.arguments[0]._asdict())
+            ended = await waiting
+    finally:
+        await editor.stop()
+    assert (ended["landed"], ended["needs_user"]) == (True, [])
+    [decision] = ended["decisions"]
+    assert decision.startswith("Task 1: allowed by Tester") and "touch made" in decision
+
+
+async def test_a_checklist_is_run_steered_and_left_to_its_run(project):
+    project.agent(f"{held_until('go')}; touch made", settings='checks = ["true"]')
+    async with chat_with(project) as chat:
+        assert "update_plan" in await chat.refusal("run_plan")
+        assert "not in the project" in await chat.refusal("run_plan", plan="../PLAN.md")
+        await chat.call("update_plan", title="Make", steps=["Think", "Make it"])
+        await chat.call("complete_step", step=1)
+        run = (await chat.call("run_plan", wait_s=0))["run"]
+        project.begun("go")
+        for tool, arguments in [
+            ("complete_step", {"step": 2}),
+            ("update_plan", {"title": "Less", "steps": ["Think"]}),
+            ("delete_plan", {}),
+        ]:
+            assert f"Run {run} has this plan" in await chat.refusal(tool, **arguments)
+        assert (await chat.call("run_control", run=run, action="pause"))["state"] == "paused"
+        assert (await chat.call("run_control", run=run, action="cancel"))["state"] == "cancelled"
+
+        project.release("go")
+        ended = await chat.call("run_plan", plan=".planrun/plans/default.md", wait_s=200)
+        assert (ended["landed"], column(ended, "verified")) == (True, [False, True])
+        assert (await chat.call("get_plan_status"))["completed"] == 2
+        assert "nothing to run" in await chat.refusal("run_plan")
+
+
+def test_only_the_user_grants_a_spent_budget_again(project):
+    project.acp_agent([{"usage": [10, 10], "cost": 2}, {"hang": True}], settings="budget = 1")
+    project.run(tasks("check: `true`"), code=3)
+    runs = Delegation(project.root)
+    for go_on in (lambda: runs.run_plan("PLAN.md"), lambda: runs.control("PLAN.md", "resume")):
+        with pytest.raises(PlanrunError, match="only the user can grant more"):
+            go_on()
+    assert "budget of $1 is spent" in runs.wait(None, 0, Event()).note
+
+
+def test_a_worker_cannot_steer_its_run_even_with_a_bare_environment(project):
+    script = project.out / "steer.py"
+    script.write_text(
+        "import sys, pathlib\nfrom planrun.service.delegation import Delegation\n"
+        "Delegation(pathlib.Path.cwd()).control(sys.argv[1], 'cancel')\n"
+    )
+    steer = f'env -u PLANRUN_RUN {sys.executable} {script} "$PLANRUN_RUN" 2> "$OUT/said"'
+    project.run(tasks(f"shell: `{steer}`"), code=1)
+    assert project.view().state == "failed"
+    assert "You are a worker of run" in (project.out / "said").read_text()
+
+
+@pytest.mark.parametrize(
+    ("entries", "said"),
+    [([], "1 to 8"), (["Go"] * 9, "has 9"), (["Go", " "], "Task 2 must"), (["Go"], "absent")],
+)
+def test_a_team_that_is_refused_leaves_no_plan(project, entries, said):
+    project.user_settings('agent = "absent"\n')
+    with pytest.raises(PlanrunError, match=said):
+        Delegation(project.root).team([Assignment("developer", task) for task in entries])
+    assert (list(project.root.glob(".planrun/*/*.md")), project.view()) == ([], None)
