@@ -27,7 +27,10 @@ test-e2e: $(INSTALLED_FOR_TESTS) $(E2E_MODULES) vsix
 bench: $(INSTALLED_FOR_TESTS)
 	$(BIN)/python -m tests.benchmarks $(BENCH)
 
-vsix: $(NODE_MODULES)
+vsix: $(INSTALLED) $(NODE_MODULES)
+	rm -rf dist/server
+	$(BIN)/pip wheel -q --no-deps --wheel-dir dist/server .
+	cp constraints.txt dist/server/
 	npm --prefix client-vscode run package
 
 editor: $(INSTALLED) vsix

@@ -1,14 +1,23 @@
 // The .vsix is made from a staging folder, as vsce takes no file from above the extension.
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join, resolve } from "node:path";
 import { createVSIX } from "@vscode/vsce";
-import { metafile } from "./build.mjs";
+import { bundledFiles } from "./build.mjs";
 
 const STAGE = "dist/stage";
+const SERVER = "../dist/server";
 
 /** The licences of the bundled libraries ask that their text travels with their code. */
 function thirdPartyNotices() {
-  const folders = Object.keys(metafile.inputs).flatMap(
+  const folders = bundledFiles.flatMap(
     (input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? [],
   );
   const notices = [...new Set(folders)].sort().map((folder) => {
@@ -21,9 +30,11 @@ function thirdPartyNotices() {
 }
 
 rmSync(STAGE, { recursive: true, force: true });
-for (const file of ["package.json", "README.md", "dist/extension.js"]) {
-  cpSync(file, join(STAGE, file));
+for (const file of ["package.json", "README.md", "media", "dist/extension.js", "dist/webview"]) {
+  cpSync(file, join(STAGE, file), { recursive: true });
 }
+if (!existsSync(SERVER)) throw new Error("The server's wheel is missing. Run `make vsix`.");
+cpSync(SERVER, join(STAGE, "server"), { recursive: true });
 cpSync("../LICENSE", join(STAGE, "LICENSE"));
 writeFileSync(join(STAGE, "THIRD-PARTY-NOTICES.txt"), thirdPartyNotices());
 writeFileSync(join(STAGE, ".vscodeignore"), "");

@@ -1,30 +1,47 @@
 import * as vscode from "vscode";
 import { registerPalette } from "./actions/palette";
 import { ActionRunner } from "./actions/runner";
+import { registerSentences } from "./actions/sentences";
+import { Following } from "./following";
+import { registerPanels } from "./panel/panels";
 import { PlanWriter } from "./plan/writer";
+import { registerChanges } from "./records/changes";
+import { registerLogs } from "./records/logs";
+import type { Ask } from "./requests";
+import { offerChatTools } from "./server/chatTools";
 import { Connection } from "./server/connection";
+import { locateServer } from "./server/locate";
 import { createMiddleware } from "./server/middleware";
+import { registerSidebar } from "./sidebar/sidebar";
+import { registerAgentPicker } from "./start/agentPicker";
+import { registerDemo } from "./start/demo";
+import { registerNewPlan } from "./start/newPlan";
 import { PlanStore } from "./store";
-import { showActions } from "./view/actionMenu";
+import { registerActionMenu } from "./view/actionMenu";
+import { keepContexts } from "./view/contexts";
 import { decorateBoxes } from "./view/decorations";
+import { HiddenRuns } from "./view/hidden";
 import { announcePrompts } from "./view/prompts";
 import { askQuestions } from "./view/questions";
-import { SHOW_ACTIONS, showStatus } from "./view/statusBar";
+import { showStatus } from "./view/statusBar";
 
 let running: Connection | undefined;
 
-export async function activate(context: vscode.ExtensionContext): Promise<void> {
+export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("planrun", { log: true });
   const store = new PlanStore();
   const writer = new PlanWriter();
-  const runner = new ActionRunner(writer, log, (command, argument) =>
-    connection.execute(command, argument),
-  );
+  const hidden = new HiddenRuns(context.workspaceState);
+  const following = new Following(() => connection.sayWhatIsFollowed());
+  const ask: Ask = (method, params) => connection.request(method, params);
+  const runner = new ActionRunner(writer, log, ask);
   const connection: Connection = new Connection({
     log,
     neutralFolder: context.extensionPath,
     middleware: createMiddleware(runner, writer),
-    onState: (plans) => store.replace(plans),
+    locate: (trustedFolder) => locateServer(context, trustedFolder, log),
+    followed: () => following.files,
+    onNews: (news) => store.update(news),
     onAsk: (params, token) => askQuestions(params, log, token),
   });
   running = connection;
@@ -32,11 +49,23 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   context.subscriptions.push(
     log,
     store,
-    showStatus(store),
+    hidden,
+    connection,
+    keepContexts(store),
+    showStatus(store, hidden),
     decorateBoxes(store),
     announcePrompts(store, runner),
     registerPalette(store, runner),
-    vscode.commands.registerCommand(SHOW_ACTIONS, () => showActions(store, runner)),
+    registerSentences(store, runner),
+    registerActionMenu(store, runner, hidden),
+    registerSidebar(store, runner, following),
+    registerPanels(context.extensionUri, store, runner, following),
+    registerChanges(store, runner, ask),
+    registerLogs(store, runner, ask),
+    registerAgentPicker(runner, ask),
+    registerNewPlan(),
+    registerDemo(context, connection),
+    offerChatTools(connection),
     vscode.commands.registerCommand("planrun.showOutput", () => log.show()),
     vscode.commands.registerCommand("planrun.restartServer", () => connection.restart()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => connection.restart()),
@@ -44,7 +73,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       if (event.affectsConfiguration("planrun")) await connection.restart();
     }),
   );
-  await connection.restart();
+  // Not awaited: a first start installs the server, and the views have something to say meanwhile.
+  void connection.restart();
 }
 
 export async function deactivate(): Promise<void> {

@@ -6,12 +6,6 @@
 export const STATE_NOTIFICATION = "planrun/state";
 export const ASK_REQUEST = "planrun/ask";
 
-export interface InitializationOptions {
-  trusted: boolean;
-  plans: string[];
-  richClient: true;
-}
-
 export interface Input {
   prompt: string;
   required: boolean;
@@ -29,6 +23,10 @@ export interface Action {
   command: string;
   arguments: [Argument];
   input?: Input | null;
+  /** What to ask before it is carried out. */
+  confirm?: string | null;
+  /** False for the rarer ones, which belong in a menu. */
+  main?: boolean;
 }
 
 export type Tone = "working" | "attention" | "failed" | "paused" | "done";
@@ -42,6 +40,12 @@ export interface RunState {
   total: number;
   activity: string;
   landed: boolean;
+  remarks: string[];
+  /** Seconds since 1970, like every moment here. */
+  startedAt: number;
+  endedAt: number | null;
+  estimate: string | null;
+  spent: string;
 }
 
 export type TaskStatus =
@@ -66,17 +70,42 @@ export interface Box {
   owed: boolean;
 }
 
-export interface TaskState {
+/** All there is to a task that the run made itself, to mend what a review or a check found. */
+export interface TaskProgress {
   id: string;
   title: string;
-  line: number;
-  endLine: number;
   kind: string;
   state: TaskStatus;
   verified: boolean;
   label: string;
   detail: string;
+  /** Its only warning is that its phase's checks are still to come. */
+  deferred?: boolean;
+  /** What its agent said that it did. */
+  account?: string;
+  /** One of its boxes is marked `[-]`, and no run has the task. */
+  inProgress?: boolean;
+  spentS: number | null;
+  /** Time from then on is not in `spentS` yet. */
+  workingSince: number | null;
+  actions: Action[];
+}
+
+export interface TaskState extends TaskProgress {
+  line: number;
+  endLine: number;
+  owner: string;
+  dependsOn: string[];
+  risk: string | null;
   boxes: Box[];
+}
+
+export interface Group {
+  id: string;
+  title: string;
+  line: number;
+  tasks: string[];
+  accepted: number;
   actions: Action[];
 }
 
@@ -84,11 +113,15 @@ export interface Prompt {
   key: string;
   task: string | null;
   message: string;
+  /** It cannot be answered without the task's diff, so that is opened unasked. */
+  diffFirst: boolean;
   actions: Action[];
 }
 
 export interface PlanState {
   uri: string;
+  /** The URI of its real path, which is the same however the plan was opened. */
+  file: string;
   /** The document version that the lines refer to; null when the plan is not open. */
   version: number | null;
   title: string;
@@ -96,6 +129,8 @@ export interface PlanState {
   run: RunState | null;
   actions: Action[];
   tasks: TaskState[];
+  fixes: TaskProgress[];
+  groups: Group[];
   prompts: Prompt[];
 }
 

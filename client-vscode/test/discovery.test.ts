@@ -22,7 +22,7 @@ install("data", 0o644);
 function find(search: Partial<Search>): string | undefined {
   const searchPath = [join(root, "data"), join(root, "bin")].join(delimiter);
   const found = findServer({ setting: "", searchPath, home: root, trustedFolder: root, ...search });
-  return "command" in found ? found.command : undefined;
+  return found && "command" in found ? found.command : undefined;
 }
 
 test("with no setting, the first executable on PATH is chosen", () => {

@@ -1,19 +1,31 @@
-import type { Action, PlanState, RunState, TaskState } from "../src/protocol";
+import type { ListedPlan, Need } from "../src/listing";
+import type { Action, PlanState, TaskState } from "../src/protocol";
+
+const uri = "file:///PLAN.md";
 
 export function plan(fields: Partial<PlanState> = {}): PlanState {
-  const identity = { uri: "file:///PLAN.md", version: 1, title: "Greet", line: 1 };
-  return { ...identity, run: null, actions: [], tasks: [], prompts: [], ...fields };
+  const identity = { uri, file: uri, version: 1, title: "Greet", line: 1 };
+  const parts = { actions: [], tasks: [], fixes: [], groups: [], prompts: [] };
+  return { ...identity, run: null, ...parts, ...fields };
 }
 
-export function run(fields: Partial<RunState> = {}): RunState {
-  const progress = { accepted: 2, total: 5, activity: "", landed: false };
-  return { id: "r", state: "running", label: "Running", tone: "working", ...progress, ...fields };
+export function listed(fields: Partial<ListedPlan> = {}): ListedPlan {
+  const identity = { uri, file: uri, title: "Greet", place: "PLAN.md", run: "r", current: true };
+  const progress = { accepted: 2, total: 5, activity: "", finished: false };
+  return { ...identity, tone: "working", label: "running", ...progress, actions: [], ...fields };
+}
+
+export function need(fields: Partial<Need> = {}): Need {
+  const identity = { key: "k", uri, file: uri, plan: "Greet", task: "2" };
+  const words = { headline: "Task 2 needs approval", reason: "It is high-risk.", detail: "" };
+  return { ...identity, tone: "attention", ...words, actions: [], ...fields };
 }
 
 export function task(fields: Partial<TaskState> = {}): TaskState {
   const identity = { id: "1", title: "Write it", line: 1, endLine: 1, kind: "shell" };
   const verdict = { state: "pending", verified: false, label: "", detail: "" } as const;
-  return { ...identity, ...verdict, boxes: [], actions: [], ...fields };
+  const facts = { owner: "shell", dependsOn: [], risk: null, spentS: null, workingSince: null };
+  return { ...identity, ...verdict, ...facts, boxes: [], actions: [], ...fields };
 }
 
 export function action(title: string, taskId?: string): Action {

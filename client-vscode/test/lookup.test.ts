@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { offersOf, taskAt } from "../src/actions/lookup";
-import { action, plan, task } from "./fixtures";
+import { action, need, plan, task } from "./fixtures";
 
 test("a line belongs to the innermost task around it", () => {
   const state = plan({
@@ -11,13 +11,10 @@ test("a line belongs to the innermost task around it", () => {
   assert.deepEqual(ids, [undefined, "outer", "inner", "outer", undefined]);
 });
 
-test("a prompt's actions come first, and are not repeated", () => {
-  const state = plan({
-    actions: [action("Pause"), action("Approve", "2")],
-    prompts: [{ key: "k", task: "2", message: "Publish?", actions: [action("Approve", "2")] }],
-  });
-  assert.deepEqual(offersOf(state), [
-    { action: action("Approve", "2"), reason: "Publish?" },
+test("what answers a need comes first, and is not repeated", () => {
+  const needs = [need({ actions: [action("Approve", "2")] })];
+  assert.deepEqual(offersOf([action("Pause"), action("Approve", "2")], needs), [
+    { action: action("Approve", "2"), reason: "Task 2 needs approval: It is high-risk." },
     { action: action("Pause") },
   ]);
 });

@@ -1,26 +1,23 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { byUrgency, statusText } from "../src/view/status";
-import { plan, run } from "./fixtures";
+import { statusText, worthShowing } from "../src/view/status";
+import { listed } from "./fixtures";
 
 test("the status has title, state, count and activity, as plain text", () => {
-  const state = plan({ title: "Fix $(bug)", run: run({ activity: "echo\n$(pwd)" }) });
-  assert.equal(statusText(state), "$(sync~spin) Fix \\$(bug) · Running · 2/5 · echo \\$(pwd)");
+  const plan = listed({ title: "Fix $(bug)", activity: "echo\n$(pwd)" });
+  assert.equal(statusText(plan, true), "$(sync~spin) Fix \\$(bug) · running · 2/5 · echo \\$(pwd)");
 });
 
-test("an empty activity leaves no separator", () => {
-  assert.equal(statusText(plan({ run: run() })), "$(sync~spin) Greet · Running · 2/5");
+test("a status that shares the bar keeps its state in words", () => {
+  const plan = listed({ title: "A title that is far too long", activity: "Task 3" });
+  assert.equal(statusText(plan, false), "$(sync~spin) A title that is far too… · running · 2/5");
 });
 
-test("what needs the user comes before work, and work before the plan in front", () => {
-  const [inFront, idle] = [plan({ title: "in front" }), plan({ title: "idle" })];
-  const done = plan({ run: run({ tone: "done" }) });
-  const working = plan({ run: run() });
-  const waiting = plan({ run: run({ tone: "attention" }) });
-  assert.deepEqual(byUrgency([done, idle, inFront, working, waiting], inFront), [
-    waiting,
-    working,
-    inFront,
-    done,
-  ]);
+test("a plan with no run of the moment is shown only while it is in front", () => {
+  const [running, inFront, other] = [
+    listed({ file: "a" }),
+    listed({ file: "b", current: false }),
+    listed({ file: "c", current: false }),
+  ];
+  assert.deepEqual(worthShowing([running, inFront, other], "b"), [running, inFront]);
 });

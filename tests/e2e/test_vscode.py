@@ -4,8 +4,10 @@ import itertools
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.e2e.agents.launch import real_agent
+from tests.e2e.vscode_views import Sidebar
 from tests.support.machine import wait_for
 from tests.support.project import held_until, tasks
 
@@ -135,8 +137,15 @@ def test_trust_questions_a_failure_and_the_palette(project, launch, screenshot):
     code = launch(trusted=False)
     code.open(project.root, "PLAN.md")
     code.wait_for_squiggle("error")
+    sidebar = Sidebar(code)
+    sidebar.show()
+    expect(sidebar.pane("Needs You")).to_contain_text("until you trust this workspace")
+    sidebar.click("Plans", "0/3 Plan", "Run")
+    code.notification("runs nothing in an untrusted workspace")
+    code.run_command("Notifications: Clear All Notifications")
     code.click_lens("Run plan")
     code.notification("runs nothing in an untrusted workspace")
+    screenshot(code, "untrusted")
     assert project.view() is None
     code.trust_workspace()
     code.run_command("Notifications: Clear All Notifications")
@@ -176,7 +185,7 @@ def test_trust_questions_a_failure_and_the_palette(project, launch, screenshot):
     screenshot(code, "finished")
 
     code.click_lens("Changes", above="Task 3")
-    code.wait_for_line("+draft")
+    code.page.locator(".monaco-diff-editor .editor.modified", has_text="draft").wait_for()
 
 
 def test_a_real_agents_request_is_approved_with_a_click(project, launch, screenshot):
@@ -192,8 +201,11 @@ def test_a_real_agents_request_is_approved_with_a_click(project, launch, screens
         code.notification("touch made")
         code.wait_for_status_colour("amber")
         code.wait_for_lens("Always allow", above="Task 1")
+        sidebar = Sidebar(code)
+        sidebar.show()
+        sidebar.row("Needs You", "touch made")
         screenshot(code, "request")
-        code.click_lens("Approve", above="Task 1")
+        sidebar.click("Needs You", "Task 1 needs permission", "Approve")
 
         code.wait_for_status("completed · 1/1")
     assert project.decisions() == ["Task 1: allowed by Tester: run: touch made"]

@@ -32,6 +32,7 @@ Text = str | re.Pattern[str]
 
 TIMEOUT_S = 120
 EXIT_GRACE_S = 5
+expect.set_options(timeout=TIMEOUT_S * 1000)
 
 _GET_CHROMIUM = "Install it with `apt-get install chromium`, or install Google Chrome."
 _GET_CODE_SERVER = (
@@ -217,18 +218,33 @@ class VSCode:
     # Windows and files
 
     def open(self, folder: Path, file: str | None = None) -> None:
-        """Load a window on `folder`, in place of the last one, showing `file` within it."""
+        """Load a window on `folder`, in place of the last one, showing `file` within it.
+
+        A `.code-workspace` file stands for several folders.
+        """
         folder = folder.resolve()
-        query = {"folder": str(folder)}
+        query = {"workspace" if folder.is_file() else "folder": str(folder)}
         if file:
             uri = f"vscode-remote://{urlsplit(self._address).netloc}{quote(str(folder / file))}"
             query["payload"] = json.dumps([["openFile", uri]])
         self.page.goto(f"{self._address}?{urlencode(query)}")
+        self._wait_for_workbench()
+        if file:
+            self._wait_for_tab(file)
+
+    def reload(self) -> None:
+        """Load the window again, with the tabs that it has now."""
+        # Without the payload, which would bring its file to the front.
+        address = re.sub(r"&payload=[^&]*", "", self.page.url)
+        self.page.evaluate("address => history.replaceState(null, '', address)", address)
+        with self.page.expect_navigation():
+            self.run_command("Developer: Reload Window")
+        self._wait_for_workbench()
+
+    def _wait_for_workbench(self) -> None:
         self.page.locator(".monaco-workbench .statusbar-item").first.wait_for()
         # With no GPU, the status bar's spinner would keep a core busy.
         self.page.add_style_tag(content=".codicon { animation: none !important; }")
-        if file:
-            self._wait_for_tab(file)
 
     def open_file(self, file: str) -> None:
         """Show a file of the open folder, in a tab of its own."""
@@ -248,6 +264,12 @@ class VSCode:
         self.page.locator(".workspace-trust-editor.trusted").wait_for()
         self.page.locator(".monaco-modal-editor-block .action-label.codicon-close").first.click()
         editor.wait_for(state="hidden")
+
+    def use_theme(self, name: str) -> None:
+        self.run_command("Preferences: Color Theme")
+        self.page.get_by_placeholder("Select Color Theme").fill(name)
+        self.pick(re.compile(f"^{re.escape(name)}$"))
+        self.page.locator(".quick-input-widget").wait_for(state="hidden")
 
     def screenshot(self, path: Path) -> None:
         self.page.screenshot(path=path)
@@ -279,6 +301,11 @@ class VSCode:
         """Put the cursor at the end of the line on screen that contains `text`."""
         self._lines(text).first.click(position={"x": 1, "y": 5})
         self.page.keyboard.press("End")
+
+    def go_to(self, line: int, column: int) -> None:
+        self.press("Control+G")
+        self._quick_input.fill(f":{line}:{column}")
+        self.pick(re.compile(rf"\b{line}\b.*\b{column}\b"))
 
     def type(self, text: str, *, delay_ms: float = 0) -> None:
         self.page.keyboard.type(text, delay=delay_ms)
@@ -325,7 +352,7 @@ class VSCode:
         return self.page.locator(".tab.dirty").count() > 0
 
     def wait_until_saved(self) -> None:
-        expect(self.page.locator(".tab.dirty")).to_have_count(0, timeout=TIMEOUT_S * 1000)
+        expect(self.page.locator(".tab.dirty")).to_have_count(0)
 
     def save(self) -> None:
         self.press("ControlOrMeta+S")
@@ -349,10 +376,10 @@ class VSCode:
 
     def wait_for_status_colour(self, colour: str) -> None:
         kind = {"amber": "warning-kind", "red": "error-kind"}[colour]
-        expect(self.status_item).to_have_class(re.compile(kind), timeout=TIMEOUT_S * 1000)
+        expect(self.status_item).to_have_class(re.compile(kind))
 
     def wait_for_status(self, text: Text) -> None:
-        expect(self.status_item).to_contain_text(text, timeout=TIMEOUT_S * 1000)
+        expect(self.status_item).to_contain_text(text)
 
     def click_status(self) -> None:
         self.status_item.click()

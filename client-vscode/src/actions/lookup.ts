@@ -1,3 +1,4 @@
+import type { Need } from "../listing";
 import type { Action, PlanState, TaskState } from "../protocol";
 
 export function taskAt(plan: PlanState, line: number): TaskState | undefined {
@@ -6,28 +7,32 @@ export function taskAt(plan: PlanState, line: number): TaskState | undefined {
 }
 
 export function actionFor(
-  owner: PlanState | TaskState | undefined,
+  owner: { actions: Action[] } | undefined,
   command: string,
 ): Action | undefined {
   return owner?.actions.find((action) => action.command === command);
 }
 
+export function verbOf(action: Action): string {
+  return action.command.replace(/^planrun\./, "");
+}
+
 export interface Offer {
   action: Action;
-  /** The message of the prompt that the action answers. */
+  /** The need that the action answers. */
   reason?: string;
 }
 
-/** What a plan offers, its prompts' actions first, and nothing twice. */
-export function offersOf(plan: PlanState): Offer[] {
-  const urgent = plan.prompts.flatMap(({ actions, message }) =>
-    actions.map((action) => ({ action, reason: message })),
+/** What a plan offers, what answers its needs first, and nothing twice. */
+export function offersOf(ofPlan: Action[], needs: Need[]): Offer[] {
+  const urgent = needs.flatMap(({ actions, headline, reason }) =>
+    actions.map((action) => ({ action, reason: `${headline}: ${reason}` })),
   );
   const offered = new Set(urgent.map(({ action }) => identity(action)));
-  const rest = plan.actions.filter((action) => !offered.has(identity(action)));
+  const rest = ofPlan.filter((action) => !offered.has(identity(action)));
   return [...urgent, ...rest.map((action) => ({ action }))];
 }
 
-function identity(action: Action): string {
+export function identity(action: Action): string {
   return JSON.stringify([action.command, action.arguments]);
 }

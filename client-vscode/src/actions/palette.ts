@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import type { Action, Input } from "../protocol";
 import type { PlanStore } from "../store";
-import { plainLabel } from "../text";
 import { notify } from "../view/notify";
+import { pickPlan } from "./choosing";
 import { actionFor, taskAt } from "./lookup";
 import type { ActionRunner } from "./runner";
 
@@ -24,6 +24,8 @@ const PLAN_COMMANDS = {
   "planrun.resumeRun": "planrun.resume",
   "planrun.cancelRun": "planrun.cancel",
   "planrun.landRun": "planrun.land",
+  "planrun.showRunLog": "planrun.log",
+  "planrun.showRunDiff": "planrun.diff",
   "planrun.amendRun": "planrun.amend",
   "planrun.giveInstruction": "planrun.say",
   "planrun.verifyTicks": "planrun.verify",
@@ -57,17 +59,11 @@ async function onTask(command: string, store: PlanStore, runner: ActionRunner): 
 /** Acts on the plan in the editor; from any other file, on a plan that offers the command. */
 async function onPlan(command: string, store: PlanStore, runner: ActionRunner): Promise<void> {
   const active = store.activePlan;
-  const candidates = (active ? [active] : store.plans).flatMap((plan) => {
-    const action = actionFor(plan, command);
-    const file = vscode.workspace.asRelativePath(vscode.Uri.parse(plan.uri));
-    return action ? [{ label: plainLabel(plan.title), description: plainLabel(file), action }] : [];
-  });
-  if (candidates.length > 0) {
+  const offering = store.known.overview.plans.filter((plan) => actionFor(plan, command));
+  if (active ? actionFor(active, command) : offering.length > 0) {
     // A plan that is not in front of the user is named before anything is done to it.
-    const chosen = active
-      ? candidates[0]
-      : await vscode.window.showQuickPick(candidates, { placeHolder: "Choose a plan" });
-    if (chosen) await runner.run(chosen.action);
+    const action = actionFor(active ?? (await pickPlan(offering)), command);
+    if (action) await runner.run(action);
     return;
   }
   // Nothing offers it, and the server's refusal will say why.

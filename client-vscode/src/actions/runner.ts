@@ -1,9 +1,11 @@
 import * as vscode from "vscode";
 import type { PlanWriter } from "../plan/writer";
 import type { Action, Argument } from "../protocol";
+import type { Ask } from "../requests";
 import { messageOf } from "../text";
 import { askText } from "../view/input";
 import { notify } from "../view/notify";
+import { remediesFor, TRUST } from "./remedies";
 
 /** The commands that make the server read the plan from disk. */
 const SAVE_FIRST = new Set([
@@ -13,44 +15,68 @@ const SAVE_FIRST = new Set([
   "planrun.resume",
   "planrun.approve",
   "planrun.verify",
+  "planrun.revise",
 ]);
+
+type Handler = (argument: Argument) => Promise<unknown>;
 
 /** The one way to the server's commands, for lenses, code actions, buttons and the palette. */
 export class ActionRunner {
+  private readonly takenOver = new Map<string, Handler>();
+
   constructor(
     private readonly writer: PlanWriter,
     private readonly log: vscode.LogOutputChannel,
-    private readonly send: (command: string, argument: Argument) => Promise<void>,
+    private readonly ask: Ask,
   ) {}
 
-  run({ command, arguments: [argument], input }: Action): Promise<void> {
+  /** For a command that would open a file, where VS Code has a better way to show the same. */
+  takeOver(command: string, handler: Handler): void {
+    this.takenOver.set(command, handler);
+  }
+
+  async run({ title, command, arguments: [argument], input, confirm }: Action): Promise<boolean> {
+    if (confirm && !(await vscode.window.showWarningMessage(confirm, { modal: true }, title))) {
+      return false;
+    }
     return this.execute(command, { ...argument, input: input ?? argument.input });
   }
 
-  /** Never rejects, since VS Code would show the error a second time. */
-  async execute(command: string, { input, ...argument }: Argument): Promise<void> {
-    if (!vscode.workspace.isTrusted) {
-      notify("error", "planrun runs nothing in an untrusted workspace. Trust it, then try again.", [
-        {
-          title: "Manage Workspace Trust",
-          run: () => vscode.commands.executeCommand("workbench.trust.manage"),
-        },
-      ]);
-      return;
-    }
-    try {
+  /** Says whether it was carried out. */
+  execute(command: string, { input, ...argument }: Argument): Promise<boolean> {
+    return this.attempt(command, async () => {
       if (input) {
         const text = await askText(input);
-        if (text === undefined) return;
+        if (text === undefined) return false;
         argument.text = text;
       }
       if (SAVE_FIRST.has(command) && argument.uri && !(await this.writer.save(argument.uri))) {
         throw new Error("The plan could not be saved. Save it, then try again.");
       }
-      await this.send(command, argument);
+      const handler = this.takenOver.get(command);
+      if (handler) await handler(argument);
+      else await this.ask("workspace/executeCommand", { command, arguments: [argument] });
+      return true;
+    });
+  }
+
+  /** Shows a failure with what mends it. Never rejects, or VS Code would show the error again. */
+  async attempt(name: string, work: () => Promise<boolean>): Promise<boolean> {
+    if (!this.mayRun()) return false;
+    try {
+      return await work();
     } catch (error) {
-      this.log.warn(`${command}: ${messageOf(error)}`);
-      notify("error", messageOf(error));
+      this.log.warn(`${name}: ${messageOf(error)}`);
+      notify("error", messageOf(error), remediesFor(error));
+      return false;
     }
+  }
+
+  /** Tells the user if not. */
+  mayRun(): boolean {
+    if (vscode.workspace.isTrusted) return true;
+    const message = "planrun runs nothing in an untrusted workspace. Trust it, then try again.";
+    notify("error", message, [TRUST]);
+    return false;
   }
 }

@@ -13,14 +13,13 @@ export interface Search {
 
 export type Discovery = { command: string; reason: string } | { problem: string };
 
-export function findServer(search: Search): Discovery {
+/** Undefined if the setting is empty and PATH has none. */
+export function findServer(search: Search): Discovery | undefined {
   const setting = search.setting.trim();
   if (setting === "") {
     const command = onPath("planrun", search.searchPath);
-    if (command) return { command, reason: "planrun.path is not set, and it is first on PATH" };
-    return {
-      problem: "planrun was not found on PATH. Install it, or set planrun.path to its executable.",
-    };
+    if (command === undefined) return undefined;
+    return { command, reason: "planrun.path is not set, and it is first on PATH" };
   }
   // A wrong setting does not fall back to PATH: that would run another version in silence.
   const command = resolveSetting(setting, search);
@@ -44,7 +43,7 @@ function resolveSetting(setting: string, search: Search): string | undefined {
   return executableAt(file);
 }
 
-function onPath(name: string, searchPath: string): string | undefined {
+export function onPath(name: string, searchPath: string): string | undefined {
   // A relative entry means the current folder, which may be an untrusted workspace.
   const folders = searchPath.split(path.delimiter).filter((folder) => path.isAbsolute(folder));
   return folders.map((folder) => executableAt(path.join(folder, name))).find(Boolean);

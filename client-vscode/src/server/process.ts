@@ -14,7 +14,7 @@ export class ServerProcess {
   private child: ChildProcess | undefined;
 
   constructor(
-    private readonly command: string,
+    readonly command: string,
     private readonly cwd: string,
     private readonly log: LogOutputChannel,
   ) {}

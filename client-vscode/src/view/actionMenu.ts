@@ -1,35 +1,52 @@
 import * as vscode from "vscode";
+import { choosePlan } from "../actions/choosing";
 import { offersOf } from "../actions/lookup";
 import type { ActionRunner } from "../actions/runner";
-import type { PlanState } from "../protocol";
+import type { ListedPlan } from "../listing";
+import { reveal } from "../plan/documents";
 import type { PlanStore } from "../store";
 import { oneLine, plainLabel } from "../text";
-import { notify } from "./notify";
-import { byUrgency } from "./status";
+import type { HiddenRuns } from "./hidden";
+
+export const SHOW_ACTIONS = "planrun.showActions";
 
 interface Item extends vscode.QuickPickItem {
   run?: () => Thenable<unknown>;
 }
 
-export async function showActions(store: PlanStore, runner: ActionRunner): Promise<void> {
-  const active = store.activePlan;
-  const items = byUrgency(store.plans, active).flatMap((plan): Item[] => [
-    { label: oneLine(plan.title), kind: vscode.QuickPickItemKind.Separator },
-    ...offersOf(plan).map(({ action, reason }) => ({
+/** Everything that can be done with one plan, what it needs first. */
+export function registerActionMenu(
+  store: PlanStore,
+  runner: ActionRunner,
+  hidden: HiddenRuns,
+): vscode.Disposable {
+  function itemsOf(plan: ListedPlan): Item[] {
+    const needs = store.known.overview.needs.filter(({ file }) => file === plan.file);
+    const command = (id: string) => () => vscode.commands.executeCommand(id, plan.file);
+    const offers = offersOf(plan.actions, needs).map(({ action, reason }) => ({
       label: plainLabel(action.title),
       description: reason && plainLabel(reason),
       run: () => runner.run(action),
-    })),
-    ...(plan === active ? [] : [{ label: "Open plan", run: () => open(plan) }]),
-  ]);
-  if (items.length === 0) {
-    notify("info", "No plan is running. Open a plan to see its actions.");
-    return;
+    }));
+    return [
+      ...offers,
+      { label: "", kind: vscode.QuickPickItemKind.Separator },
+      { label: "Show the run panel", run: command("planrun.showPanel") },
+      { label: "Open plan", run: () => reveal(plan.uri) },
+      hidden.has(plan)
+        ? { label: "Show hidden runs in the status bar", run: () => hidden.showAll() }
+        : {
+            label: "Hide from the status bar",
+            description: plan.run ? "The run goes on, and stays in the sidebar" : undefined,
+            run: () => hidden.hide(plan),
+          },
+    ];
   }
-  const chosen = await vscode.window.showQuickPick(items, { placeHolder: "Choose an action" });
-  await chosen?.run?.();
-}
 
-function open(plan: PlanState): Thenable<unknown> {
-  return vscode.window.showTextDocument(vscode.Uri.parse(plan.uri));
+  return vscode.commands.registerCommand(SHOW_ACTIONS, async (file?: string) => {
+    const plan = store.listed(file) ?? (await choosePlan(store));
+    if (!plan) return;
+    const options = { title: oneLine(plan.title), placeHolder: "Choose an action" };
+    await (await vscode.window.showQuickPick(itemsOf(plan), options))?.run?.();
+  });
 }

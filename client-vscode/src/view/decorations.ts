@@ -19,7 +19,8 @@ export function decorateBoxes(store: PlanStore): vscode.Disposable {
       return task.boxes.map((box) => ({
         mark: markOf(task, box),
         range: new vscode.Range(box.line - 1, box.start, box.line - 1, box.end),
-        hoverMessage,
+        // A task's first line has the server's own hover.
+        hoverMessage: box.line === task.line ? undefined : hoverMessage,
       }));
     });
     for (const [mark, type] of types) {

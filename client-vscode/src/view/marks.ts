@@ -6,7 +6,7 @@ export type Mark = TaskStatus | "unverified" | "left_open";
 export function markOf(task: TaskState, box: Box): Mark {
   const finished = task.state === "done" || task.state === "warning";
   if (finished && !box.ticked && !box.owed) return "left_open";
-  if (task.state === "done" && !task.verified) return "unverified";
+  if (task.deferred || (task.state === "done" && !task.verified)) return "unverified";
   if (task.state === "pending" && box.ticked) return "unverified";
   return task.state;
 }

@@ -1,4 +1,5 @@
 import type * as vscode from "vscode";
+import { actionFor } from "../actions/lookup";
 import type { ActionRunner } from "../actions/runner";
 import type { PlanState, Prompt } from "../protocol";
 import type { PlanStore } from "../store";
@@ -22,6 +23,8 @@ export function announcePrompts(store: PlanStore, runner: ActionRunner): vscode.
       },
     }));
     notify(plan.run?.tone === "failed" ? "error" : "warning", prompt.message, buttons);
+    const changes = prompt.diffFirst && actionFor(prompt, "planrun.diff");
+    if (changes) void runner.run(changes);
   }
 
   return store.onDidChange(() => {

@@ -1,46 +1,24 @@
-import type { PlanState, Tone } from "../protocol";
+import type { ListedPlan } from "../listing";
+import { MOOD_LOOKS } from "../looks";
 import { oneLine, plainLabel } from "../text";
 
-const TITLE_LENGTH = 32;
-const ACTIVITY_LENGTH = 48;
-
-const ICONS: Record<Tone, string> = {
-  working: "sync~spin",
-  attention: "bell-dot",
-  failed: "error",
-  paused: "debug-pause",
-  done: "pass",
-};
-
-/** The plans worth a place in the status bar, the most pressing first. */
-export function byUrgency(plans: readonly PlanState[], active: PlanState | undefined): PlanState[] {
-  const urgency = (plan: PlanState): number => {
-    const tone = plan.run?.tone;
-    const inFront = plan === active ? 1 : 0;
-    if (tone === "attention" || tone === "failed") return 6 + inFront;
-    if (tone === "working") return 4 + inFront;
-    return 2 * inFront;
-  };
-  return plans
-    .filter((plan) => plan.run !== null || plan === active)
-    .sort((a, b) => urgency(b) - urgency(a));
+/** The runs of the moment and the plan in front, in the server's order. */
+export function worthShowing(plans: readonly ListedPlan[], inFront?: string): ListedPlan[] {
+  return plans.filter((plan) => plan.current || plan.file === inFront);
 }
 
-export function statusText({ title, run }: PlanState): string {
-  const name = plainLabel(title, TITLE_LENGTH);
-  if (!run) return `$(checklist) ${name}`;
+/** `room` is false where several runs share the bar. */
+export function statusText(plan: ListedPlan, room: boolean): string {
   const parts = [
-    name,
-    plainLabel(run.label),
-    `${run.accepted}/${run.total}`,
-    plainLabel(run.activity, ACTIVITY_LENGTH),
+    plainLabel(plan.title, room ? 32 : 24),
+    plainLabel(plan.label),
+    `${plan.accepted}/${plan.total}`,
+    room ? plainLabel(plan.activity, 48) : "",
   ];
-  return `$(${ICONS[run.tone]}) ${parts.filter(Boolean).join(" · ")}`;
+  return `$(${MOOD_LOOKS[plan.tone].icon}) ${parts.filter(Boolean).join(" · ")}`;
 }
 
-/** The same in full and with no icon, for the tooltip and for screen readers. */
-export function statusSentence({ title, run }: PlanState): string {
-  if (!run) return oneLine(title);
-  const progress = `${title}: ${run.label}, ${run.accepted} of ${run.total} accepted.`;
-  return oneLine(`${progress} ${run.activity}`);
+/** The same in full and with no icon, for tooltips and for screen readers. */
+export function statusSentence({ title, label, accepted, total, activity }: ListedPlan): string {
+  return oneLine(`${title}: ${label}, ${accepted} of ${total}. ${activity}`);
 }

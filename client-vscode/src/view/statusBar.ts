@@ -1,37 +1,77 @@
 import * as vscode from "vscode";
-import type { Tone } from "../protocol";
+import type { ListedPlan, Mood } from "../listing";
 import type { PlanStore } from "../store";
-import { byUrgency, statusSentence, statusText } from "./status";
+import { escapeMarkdown } from "../text";
+import { SHOW_ACTIONS } from "./actionMenu";
+import type { HiddenRuns } from "./hidden";
+import { statusSentence, statusText, worthShowing } from "./status";
 
-export const SHOW_ACTIONS = "planrun.showActions";
+const colour = (id: string) => new vscode.ThemeColor(id);
 
-const BACKGROUNDS: Partial<Record<Tone, vscode.ThemeColor>> = {
-  attention: new vscode.ThemeColor("statusBarItem.warningBackground"),
-  failed: new vscode.ThemeColor("statusBarItem.errorBackground"),
+// VS Code lets an item have no other backgrounds than these two.
+const COLOURS: Record<Mood, { text?: vscode.ThemeColor; background?: vscode.ThemeColor }> = {
+  attention: { background: colour("statusBarItem.warningBackground") },
+  failed: { background: colour("statusBarItem.errorBackground") },
+  working: { text: colour("planrun.healthyForeground") },
+  done: { text: colour("planrun.healthyForeground") },
+  paused: { text: colour("planrun.pausedForeground") },
+  idle: {},
 };
 
-export function showStatus(store: PlanStore): vscode.Disposable {
-  const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left);
-  item.name = "planrun";
-  item.command = SHOW_ACTIONS;
+/** An item for each of the three most pressing plans, and one that counts the rest. */
+export function showStatus(store: PlanStore, hidden: HiddenRuns): vscode.Disposable {
+  const items = ["status", "second", "third"].map((id, index) => createItem(id, -index));
+  const rest = createItem("rest", -items.length);
 
   function draw(): void {
-    const plans = byUrgency(store.plans, store.activePlan);
-    const [plan] = plans;
-    if (!plan) {
-      item.hide();
-      return;
+    const { server, overview } = store.known;
+    const plans = worthShowing(overview.plans, store.activePlan?.file).filter(
+      (plan) => !hidden.has(plan),
+    );
+    items.forEach((item, index) => {
+      const plan = plans[index];
+      if (plan) drawPlan(item, plan, plans.length === 1);
+      else item.hide();
+    });
+    const others = plans.slice(items.length);
+    if (server === "down") {
+      rest.command = "planrun.restartServer";
+      const sentence = "The planrun server is not running. Runs go on. Click to restart it.";
+      fill(rest, "$(debug-disconnect) planrun is not connected", [sentence], "attention");
+    } else if (others[0]) {
+      rest.command = "workbench.view.extension.planrun";
+      fill(rest, `${others.length} more`, others.map(statusSentence), others[0].tone);
+    } else {
+      rest.hide();
     }
-    item.text = statusText(plan);
-    item.tooltip = plans.map(statusSentence).join("\n");
-    item.accessibilityInformation = { label: statusSentence(plan), role: "button" };
-    item.backgroundColor = plan.run ? BACKGROUNDS[plan.run.tone] : undefined;
-    item.show();
   }
 
   return vscode.Disposable.from(
-    item,
+    ...items,
+    rest,
     store.onDidChange(draw),
+    hidden.onDidChange(draw),
     vscode.window.onDidChangeActiveTextEditor(draw),
+    vscode.commands.registerCommand("planrun.showHidden", () => hidden.showAll()),
   );
+}
+
+function createItem(id: string, priority: number): vscode.StatusBarItem {
+  const item = vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left, priority);
+  item.name = id === "status" ? "planrun" : `planrun (${id})`;
+  return item;
+}
+
+function drawPlan(item: vscode.StatusBarItem, plan: ListedPlan, room: boolean): void {
+  item.command = { title: "Show Actions", command: SHOW_ACTIONS, arguments: [plan.file] };
+  fill(item, statusText(plan, room), [statusSentence(plan)], plan.tone);
+}
+
+function fill(item: vscode.StatusBarItem, text: string, sentences: string[], mood: Mood): void {
+  item.text = text;
+  item.tooltip = new vscode.MarkdownString(escapeMarkdown(sentences.join("\n")));
+  item.accessibilityInformation = { label: sentences.join(" "), role: "button" };
+  item.color = COLOURS[mood].text;
+  item.backgroundColor = COLOURS[mood].background;
+  item.show();
 }

@@ -8,15 +8,15 @@ from typing import Any
 
 from lsprotocol import types
 from pydantic import BaseModel, ValidationError
-from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from planrun.errors import PlanrunError
 from planrun.lsp import questions, upkeep
+from planrun.lsp.custom import file_at, refusal
 from planrun.lsp.session import OpenFile, Session, path_of
 from planrun.service import commands, plan_views, records, starting, steering, targets
+from planrun.service.remedies import remedy_for
 from planrun.service.repository import Repository, RunHandle
-from planrun.service.text import plain
 from planrun.service.views import Action
 
 _log = logging.getLogger(__name__)
@@ -39,11 +39,14 @@ def register(server: LanguageServer, session: Session) -> None:
     def executor(verb: str) -> Callable[..., Awaitable[Any]]:
         # pygls would coerce an annotated argument, so they are taken as they come.
         async def execute(*arguments):  # type: ignore[no-untyped-def]
+            path = None
             try:
-                return await handler.execute(verb, _validated(verb, arguments))
+                argument = _validated(verb, arguments)
+                path = path_of(argument.uri or "") if session.trusted else None
+                return await handler.execute(verb, argument)
             except (PlanrunError, OSError) as error:
-                code = types.LSPErrorCodes.RequestFailed
-                raise JsonRpcException(message=plain(str(error)), code=code) from None
+                remedy = await asyncio.to_thread(remedy_for, error, path) if path else None
+                raise refusal(error, remedy) from None
             except Exception:
                 _log.exception("planrun.%s failed", verb)
                 raise
@@ -76,11 +79,10 @@ class Commands:
 
     async def execute(self, verb: str, argument: Argument) -> dict[str, str] | None:
         session = self._session
-        if not session.trusted:
-            raise PlanrunError("This workspace is not trusted, so nothing runs. Trust it first.")
+        session.require_trust()
         path = self._path(argument)
         session.repository(path)
-        file = next((f for f in session.files.values() if f.document.path == path), None)
+        file = session.file_at(path)
         plan = file.document.plan if file else None
         task, text = argument.task or _task_at(file, argument.line), argument.text or ""
         if verb == "run":
@@ -139,9 +141,7 @@ class Commands:
 
     def _path(self, argument: Argument) -> Path:
         if argument.uri:
-            if path := path_of(argument.uri):
-                return path
-            raise PlanrunError("Only a plan that is saved as a file can run. Save it first.")
+            return file_at(argument.uri)
         for repository in self._session.repositories():
             for listed in repository.listed():
                 if listed.id == argument.run:

@@ -9,6 +9,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from planrun.errors import PlanrunError
+from planrun.lsp import agents_board
 from planrun.lsp.document import Document
 from planrun.lsp.publisher import Publisher
 from planrun.lsp.session import OpenFile, Session, path_of
@@ -30,7 +31,12 @@ def register(server: LanguageServer, session: Session) -> None:
 
     @server.feature(types.INITIALIZED)
     def initialized(_: types.InitializedParams) -> None:
-        background.append(asyncio.create_task(publisher.serve()))
+        loops = (
+            publisher.serve(),
+            publisher.overview.keep_scanning(),
+            agents_board.keep_publishing(session),
+        )
+        background.extend(map(asyncio.create_task, loops))
 
     @server.feature(types.SHUTDOWN)
     def shutdown(_: None) -> None:
@@ -40,7 +46,7 @@ def register(server: LanguageServer, session: Session) -> None:
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
     def folders_changed(_: types.DidChangeWorkspaceFoldersParams) -> None:
-        session.stale = True
+        session.stale = session.files_changed = True
 
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def did_open(params: types.DidOpenTextDocumentParams) -> None:

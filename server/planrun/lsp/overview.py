@@ -1,9 +1,137 @@
 """The workspace's plans and runs, for clients that list them."""
 
+import asyncio
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from planrun.lsp.session import Session
+from planrun.lsp import agent_picker, agents_board, run_records
+from planrun.lsp.convert import Converter
+from planrun.lsp.document import Document
+from planrun.lsp.session import Analysis, Session, path_of
+from planrun.lsp.state import Json, actions_json
+from planrun.service import overview
+from planrun.service.catalogue import Catalogue, Found
+from planrun.service.plan_views import PlanView
+from planrun.service.text import last_lines, one_line
+
+OVERVIEW = "planrun/overview"
+_BETWEEN_SCANS_S = 1
+_log = logging.getLogger(__name__)
 
 
 def register(server: LanguageServer, session: Session) -> None:
-    pass
+    run_records.register(session)
+    agent_picker.register(session)
+    agents_board.register(session)
+
+    @server.feature("planrun/follow")
+    def follow(params: Any) -> None:
+        paths = (path_of(str(uri)) for uri in getattr(params, "uris", ()))
+        session.followed = {path for path in paths if path}
+        session.stale = session.files_changed = True
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+    def files_changed(_: types.DidChangeWatchedFilesParams) -> None:
+        session.files_changed = True
+
+
+class Overview:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._catalogue = Catalogue()
+        self._has_scanned = False
+        self._idle: dict[Path, tuple[Found, overview.Glance]] = {}
+        self._sent: object = None
+
+    async def keep_scanning(self) -> None:
+        """Only once the client has said what it follows: other editors have no list to fill."""
+        session = self._session
+        while True:
+            if session.followed is not None and session.files_changed:
+                session.files_changed = False
+                try:
+                    await self._scan()
+                except Exception:
+                    _log.exception("could not list the workspace's plans")
+                await asyncio.sleep(_BETWEEN_SCANS_S)
+            await asyncio.sleep(0.1)
+
+    async def _scan(self) -> None:
+        session = self._session
+        found = await asyncio.to_thread(
+            self._catalogue.scan, session.folders(), session.plan_globs, trusted=session.trusted
+        )
+        for path in found.keys() - self._idle.keys():
+            # It may be in a repository below the folder, with a run of its own.
+            session.repository(path)
+        self._idle = {
+            path: self._idle[path]
+            if path in self._idle and self._idle[path][0] is each
+            else (each, overview.glance(each.plan, each.view))
+            for path, each in found.items()
+        }
+        self._has_scanned = session.stale = True
+
+    def publish(self, analyses: Sequence[Analysis], watched: set[Path]) -> None:
+        """`watched`: the plans whose run has been unfinished while this editor was open."""
+        session = self._session
+        if session.followed is None:
+            return
+        plans = {
+            path: (Document(path.as_uri(), path, found.plan.text, None), found.view, glance)
+            for path, (found, glance) in self._idle.items()
+        }
+        for analysis in analyses:
+            document, view = analysis.document, analysis.view
+            if view.tasks or view.run:
+                plans[document.path] = document, view, overview.glance(document.plan, view)
+        ordered = sorted(plans.values(), key=lambda plan: (plan[2].urgency, plan[0].path))
+        params = {
+            "complete": self._has_scanned,
+            "plans": [self._entry(*plan, plan[0].path in watched) for plan in ordered],
+            "needs": [
+                need for document, view, _ in ordered for need in self._needs(document, view)
+            ],
+        }
+        if params != self._sent:
+            self._sent = params
+            session.server.protocol.notify(OVERVIEW, params)
+
+    def _entry(
+        self, document: Document, view: PlanView, glance: overview.Glance, watched: bool
+    ) -> Json:
+        convert = Converter(self._session, document)
+        return {
+            "uri": document.uri,
+            "file": document.path.as_uri(),
+            "title": view.title,
+            "place": overview.place_of(document.path, self._session.folders()),
+            "run": view.run and view.run.id,
+            "current": watched and view.run is not None,
+            **asdict(glance),
+            "actions": actions_json(convert, overview.plan_actions(view), view.more_actions),
+        }
+
+    def _needs(self, document: Document, view: PlanView) -> list[Json]:
+        convert = Converter(self._session, document)
+        return [
+            {
+                "key": need.key,
+                "uri": document.uri,
+                "file": document.path.as_uri(),
+                "plan": view.title,
+                "task": need.task,
+                "tone": need.tone,
+                "headline": need.headline,
+                "reason": one_line(need.reason, 600),
+                "detail": last_lines(need.detail, 12),
+                "actions": actions_json(convert, need.actions),
+            }
+            for need in (overview.needs(view.run) if view.run else ())
+        ]

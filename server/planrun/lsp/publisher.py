@@ -4,17 +4,20 @@ import asyncio
 import logging
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from lsprotocol import types
 
 from planrun.errors import PlanrunError
 from planrun.lsp.convert import Converter
 from planrun.lsp.document import Document
+from planrun.lsp.overview import Overview
 from planrun.lsp.progress import Progress
 from planrun.lsp.session import Analysis, Session
 from planrun.lsp.state import STATE, plan_state
 from planrun.lsp.ticks import Ticker
 from planrun.service import reading, steering
+from planrun.service.catalogue import stamp_of
 from planrun.service.repository import Repository
 from planrun.service.watching import Watcher
 
@@ -27,7 +30,9 @@ class Publisher:
     def __init__(self, session: Session) -> None:
         self._session = session
         self.ticker = Ticker(session)
+        self.overview = Overview(session)
         self._progress = Progress(session)
+        self._closed: dict[Path, tuple[object, Document]] = {}
         self._watchers: dict[Repository, Watcher] = {}
         self._diagnostics: dict[str, object] = {}
         self._state: object = None
@@ -81,6 +86,7 @@ class Publisher:
         if plans != self._state:
             self._state = plans
             session.server.protocol.notify(STATE, {"plans": plans})
+        self.overview.publish(analyses, self._watched())
         # Editors ask again by themselves after typing, so moved lines alone are no reason.
         drawn = [(a.view.run, a.view.actions, [view for _, view in a.view.tasks]) for a in analyses]
         if drawn != self._drawn:
@@ -89,18 +95,26 @@ class Publisher:
         await self._progress.show([found.view.run for found in analyses if found.view.run])
 
     def _closed_plans(self) -> list[Document]:
-        """Those of the workspace that have a run to show."""
-        session, documents = self._session, []
-        seen = {file.document.path for file in session.files.values()}
-        for watcher in self._watchers.values():
-            for path in watcher.plans - seen:
-                seen.add(path)
-                if any(path.is_relative_to(folder) for folder in session.folders()):
-                    with suppress(PlanrunError):
-                        documents.append(
-                            Document(path.as_uri(), path, reading.read_plan(path).text, None)
-                        )
-        return documents
+        """Those that the client follows, and those of the workspace that have a run to show."""
+        session, folders = self._session, self._session.folders()
+        with_runs = self._watched()
+        if session.followed is not None:
+            with_runs = with_runs.union(*(each.recent_plans for each in self._watchers.values()))
+        paths = {path for path in with_runs if any(map(path.is_relative_to, folders))}
+        paths |= session.followed or set()
+        paths -= {file.document.path for file in session.files.values()}
+        known, self._closed = self._closed, {}
+        for path in sorted(paths):
+            with suppress(PlanrunError, OSError):
+                stamp = stamp_of(path)
+                if path not in known or known[path][0] != stamp:
+                    text = reading.read_plan(path).text
+                    known[path] = stamp, Document(path.as_uri(), path, text, None)
+                self._closed[path] = known[path]
+        return [document for _, document in self._closed.values()]
+
+    def _watched(self) -> set[Path]:
+        return {path for watcher in self._watchers.values() for path in watcher.plans}
 
     def _publish_diagnostics(self, analyses: list[Analysis]) -> None:
         session, publish = self._session, self._session.server.text_document_publish_diagnostics

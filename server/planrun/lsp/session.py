@@ -46,6 +46,10 @@ class Session:
         """Whether the editor has yet to be told of some change."""
         self.attending: dict[str, asyncio.Task[None]] = {}
         """By run: what puts its questions to the person, for as long as it is starting."""
+        self.followed: set[Path] | None = None
+        """Plans whose tasks the client draws, open or not. None unless it lists plans at all."""
+        self.files_changed = True
+        """Whether the folders must be searched for plans again."""
         self._repositories: dict[Path, Repository] = {}
 
     @property
@@ -65,6 +69,13 @@ class Session:
         """In an untrusted workspace even the journal is left unread."""
         found = Repository.find(path) if self.trusted else None
         return found and self._repositories.setdefault(found.checkout.root, found)
+
+    def require_trust(self) -> None:
+        if not self.trusted:
+            raise PlanrunError("This workspace is not trusted, so nothing runs. Trust it first.")
+
+    def file_at(self, path: Path) -> OpenFile | None:
+        return next((file for file in self.files.values() if file.document.path == path), None)
 
     def unasked(self, run: RunView) -> tuple[Prompt, ...]:
         """Its prompts, less the one that announces questions which are being asked already."""

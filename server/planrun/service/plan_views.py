@@ -10,6 +10,7 @@ from planrun.config.problems import SettingsError
 from planrun.engine.marks import known_specs, marks_of
 from planrun.engine.revision import keys_by_id
 from planrun.engine.state import Run
+from planrun.errors import PlanrunError
 from planrun.plan.edits import edits_for
 from planrun.plan.lines import split_lines
 from planrun.plan.marks import Tick
@@ -18,6 +19,7 @@ from planrun.runtime import intake, mirror
 from planrun.runtime.plan_file import title_of
 from planrun.service import task_views
 from planrun.service.buffers import Buffer
+from planrun.service.reading import read_plan
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.run_views import view_of
 from planrun.service.text import last_lines, one_line
@@ -50,6 +52,8 @@ class PlanView:
     """Those that come of the run."""
     more_actions: tuple[Action, ...]
     groups: tuple[tuple[Group, Action], ...]
+    handle: RunHandle | None
+    """That of `run`."""
 
 
 def plan_view(
@@ -58,7 +62,7 @@ def plan_view(
     """`buffer` is given when the text is an editor's, and marks reach it there."""
     views = {task.id: task_views.of_file(task) for task in plan.tasks}
     diagnostics: list[Diagnostic] = []
-    shown_run, actions = None, tuple[Action, ...]()
+    shown_run, shown, actions = None, None, tuple[Action, ...]()
     listed = repository.listed(path)[:_RUNS_WITH_EVIDENCE] if repository else []
     for handle in (repository.run(run.id) for run in reversed(listed) if repository):
         run, run_view = handle.state, view_of(handle)
@@ -67,7 +71,7 @@ def plan_view(
             made = (buffer.made if buffer else handle.repository.journal.mirrored)(handle.id)
             diagnostics = _overlay(plan, run, run_view, views, made, active=active)
         recent = run.is_landed and run.changed_at > time.time() - RECENT_S
-        shown_run = run_view if active or recent else None
+        shown_run, shown = (run_view, handle) if active or recent else (None, None)
         actions = run_view.actions
         if active and _has_unadopted(plan, handle):
             actions = (Action("amend", "Adopt edits"), *actions)
@@ -84,7 +88,7 @@ def plan_view(
     more += (Action("cleanup", "Clean up old runs"),) if listed else ()
     tasks = tuple((task, views[task.id]) for task in plan.tasks)
     title, groups = one_line(title_of(plan, path)), _runnable_groups(plan, views)
-    return PlanView(title, shown_run, actions, tasks, tuple(diagnostics), more, groups)
+    return PlanView(title, shown_run, actions, tasks, tuple(diagnostics), more, groups, shown)
 
 
 def _runnable_groups(plan: Plan, views: dict[str, TaskView]) -> tuple[tuple[Group, Action], ...]:
@@ -115,6 +119,14 @@ def _no_longer_holding(
             message = f"{message}\n{last_lines(found.output, 40)}".strip()
             diagnostics.append(Diagnostic(task.span, "warning", "tick-does-not-hold", message))
     return diagnostics
+
+
+def plan_on_disk(path: Path) -> Plan | None:
+    """None once it has been archived or removed. Its runs still have their records."""
+    try:
+        return read_plan(path)
+    except PlanrunError:
+        return None
 
 
 def run_that_did(newest: RunHandle, plan: Plan, task_id: str) -> RunHandle:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from planrun.engine import events as ev
+from planrun.engine.state import Run
 from planrun.plan.model import Plan
 from planrun.repo import history
 from planrun.repo.command import Git
@@ -67,19 +68,24 @@ def _outputs(handle: RunHandle, op: int) -> list[dict[str, str]]:
 def diff_text(handle: RunHandle, key: str | None) -> str:
     """Exactly as git gives it, so that it can be applied."""
     run, git = handle.state, Git(handle.repository.checkout.root)
-    if key is None:
-        return history.patch(git, run.base, run.head) if run.head else ""
-    task = run.tasks[key]
-    if (asked := oldest_request(run, key)) and asked.diff:
+    if key is not None and (asked := oldest_request(run, key)) and asked.diff:
         return asked.diff
+    commits = commits_compared(run, key)
+    without = None if key is None else run.origin.plan
+    return history.patch(git, *commits, without=without) if commits else ""
+
+
+def commits_compared(run: Run, key: str | None) -> tuple[str, str] | None:
+    """The commits before and after a task's work, or the run's. None while there is no work."""
+    if key is None:
+        return (run.base, run.head) if run.head else None
+    task = run.tasks[key]
     newest = task.commit or (task.candidate.commit if task.candidate else None)
     if task.entry.mends and task.candidate and not task.candidate.digest:
-        return ""
+        return None
     if newest:
-        start = task.work.base if task.work and run.in_checkout(task) else f"{newest}^"
-        return history.patch(git, start, newest, without=run.origin.plan)
-    work = task.work
-    return history.patch(git, work.base, work.commit, without=run.origin.plan) if work else ""
+        return task.work.base if task.work and run.in_checkout(task) else f"{newest}^", newest
+    return (task.work.base, task.work.commit) if task.work else None
 
 
 def as_file(handle: RunHandle, what: str, task: str | None, plan: Plan | None) -> Path:

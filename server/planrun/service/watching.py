@@ -50,6 +50,8 @@ class Watcher:
         self._stamp: object = None
         self.plans: set[Path] = set()
         """Those that have had an unfinished run while this was watching."""
+        self.recent_plans: set[Path] = set()
+        """Those with a run that ended within the last day."""
 
     def changed(self) -> bool:
         try:
@@ -57,6 +59,8 @@ class Watcher:
                 self._version = version
                 self._handles = self._repository.all_unfinished()
                 self.plans |= {handle.plan for handle in self._handles}
+                since, runs = time.time() - RECENT_S, self._repository.listed()
+                self.recent_plans = {run.plan for run in runs if (run.ended_at or 0) > since}
             branch = self._repository.checkout.branch() if self._handles else None
             stamp: object = (version, branch, [liveness(handle) for handle in self._handles])
         except PlanrunError as error:

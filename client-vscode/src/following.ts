@@ -1,0 +1,23 @@
+/** The plans whose tasks some view draws, which the server then reports though they are closed. */
+export class Following {
+  private readonly viewers = new Map<string, Set<string>>();
+
+  constructor(private readonly onChange: () => void) {}
+
+  get files(): string[] {
+    return [...this.viewers.keys()];
+  }
+
+  add(file: string, viewer: string): void {
+    const known = this.viewers.get(file);
+    this.viewers.set(file, (known ?? new Set<string>()).add(viewer));
+    if (!known) this.onChange();
+  }
+
+  remove(file: string, viewer: string): void {
+    const known = this.viewers.get(file);
+    if (!known?.delete(viewer) || known.size > 0) return;
+    this.viewers.delete(file);
+    this.onChange();
+  }
+}

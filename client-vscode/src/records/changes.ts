@@ -1,0 +1,109 @@
+import { createHash } from "node:crypto";
+import * as vscode from "vscode";
+import { verbOf } from "../actions/lookup";
+import type { ActionRunner } from "../actions/runner";
+import type { Need } from "../listing";
+import type { Argument } from "../protocol";
+import type { Ask, Side } from "../requests";
+import type { PlanStore } from "../store";
+import { setContext } from "../view/contexts";
+import { notify } from "../view/notify";
+import { targetOf } from "./target";
+
+const SCHEME = "planrun-change";
+
+/** A side's address holds all that is needed to show and approve it, so it outlasts a reload. */
+interface Address {
+  uri: string;
+  subject: string | null;
+  blob?: string | null;
+  /** The digest of a text that is not in git. */
+  text?: string;
+}
+
+/** "Changes" in the diff editor, with Approve and Reject while exactly that diff waits for them. */
+export function registerChanges(
+  store: PlanStore,
+  runner: ActionRunner,
+  ask: Ask,
+): vscode.Disposable {
+  const texts = new Map<string, string>();
+
+  async function show(argument: Argument): Promise<void> {
+    const target = targetOf(argument, store);
+    const { title, files, subject } = await ask("planrun/changes", target);
+    const uriOf = (path: string, side: Side | null) => {
+      const address: Address = { uri: target.uri, subject, blob: side?.blob };
+      if (side?.text) {
+        address.text = createHash("sha256").update(side.text).digest("hex");
+        texts.set(address.text, side.text);
+      }
+      const rooted = `/${path.replace(/^\/+/, "")}`;
+      return vscode.Uri.from({ scheme: SCHEME, path: rooted, query: JSON.stringify(address) });
+    };
+    const [only, ...others] = files;
+    if (!only) {
+      notify("info", `${title}: nothing has changed.`);
+    } else if (others.length === 0) {
+      const sides = [uriOf(only.path, only.before), uriOf(only.path, only.after)];
+      const name = only.path.split("/").at(-1) ?? "";
+      await vscode.commands.executeCommand("vscode.diff", ...sides, `${title}: ${name}`);
+    } else {
+      // A tab names only its files that have two sides, and the buttons go by those names.
+      const padded = subject && !files.some(({ before, after }) => before && after) ? only : null;
+      const rows = files.map((file) => [
+        uriOf(file.path, file.after),
+        ...[file.before, file.after].map((side) =>
+          side || file === padded ? uriOf(file.path, side) : undefined,
+        ),
+      ]);
+      await vscode.commands.executeCommand("vscode.changes", title, rows);
+    }
+  }
+
+  function provideTextDocumentContent(side: vscode.Uri): Promise<string> | string {
+    const { uri, blob, text } = JSON.parse(side.query) as Address;
+    if (blob) return ask("planrun/blob", { uri, blob });
+    return text ? (texts.get(text) ?? "This is no longer at hand. Open Changes again.") : "";
+  }
+
+  function needInFront(): Need | undefined {
+    const side = sidesOf(vscode.window.tabGroups.activeTabGroup.activeTab).find(
+      (uri) => uri.scheme === SCHEME,
+    );
+    const address = side && (JSON.parse(side.query) as Address);
+    if (!address?.subject) return undefined;
+    const samePlan = (uri: string) =>
+      vscode.Uri.parse(uri).toString() === vscode.Uri.parse(address.uri).toString();
+    return store.known.overview.needs.find(
+      ({ uri, file, actions }) =>
+        [uri, file].some(samePlan) &&
+        actions.some(({ arguments: [{ subject }] }) => subject === address.subject),
+    );
+  }
+
+  async function answer(verb: string): Promise<void> {
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    const action = needInFront()?.actions.find((each) => verbOf(each) === verb);
+    if (!action) notify("info", "These changes no longer wait for you.");
+    else if ((await runner.run(action)) && tab) await vscode.window.tabGroups.close(tab);
+  }
+
+  const offerButtons = () => setContext("changesAwaitApproval", needInFront() !== undefined);
+  runner.takeOver("planrun.diff", show);
+  return vscode.Disposable.from(
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, { provideTextDocumentContent }),
+    vscode.commands.registerCommand("planrun.changes.approve", () => answer("approve")),
+    vscode.commands.registerCommand("planrun.changes.reject", () => answer("reject")),
+    store.onDidChange(offerButtons),
+    vscode.window.tabGroups.onDidChangeTabs(offerButtons),
+    vscode.window.tabGroups.onDidChangeTabGroups(offerButtons),
+  );
+}
+
+function sidesOf(tab: vscode.Tab | undefined): vscode.Uri[] {
+  if (tab?.input instanceof vscode.TabInputTextDiff) return [tab.input.modified];
+  // The tab of several files has no published type yet.
+  const input = tab?.input as { textDiffs?: vscode.TabInputTextDiff[] } | undefined;
+  return input?.textDiffs?.map(({ modified }) => modified) ?? [];
+}

@@ -1,0 +1,14 @@
+import { taskAt } from "../actions/lookup";
+import { documentAt } from "../plan/documents";
+import type { Argument } from "../protocol";
+import type { Target } from "../requests";
+import type { PlanStore } from "../store";
+
+/** The run or task that a command's argument means. The palette gives a line in place of a task. */
+export function targetOf({ uri = "", task, line }: Argument, store: PlanStore): Target {
+  if (typeof line !== "number") return { uri, task: typeof task === "string" ? task : undefined };
+  const plan = store.planOf(documentAt(uri));
+  const found = plan && taskAt(plan, line);
+  if (!found) throw new Error("The cursor is not on a task. Move it to one.");
+  return { uri, task: found.id };
+}

@@ -1,0 +1,43 @@
+import { homedir } from "node:os";
+import * as vscode from "vscode";
+import { chooseFolder } from "../actions/choosing";
+import { typeInTerminal } from "../actions/remedies";
+import type { ActionRunner } from "../actions/runner";
+import type { Ask } from "../requests";
+import { plainLabel } from "../text";
+import { notify } from "../view/notify";
+
+export function registerAgentPicker(runner: ActionRunner, ask: Ask): vscode.Disposable {
+  async function pick(place: unknown): Promise<boolean> {
+    const uri = typeof place === "string" ? place : (await somewhere())?.toString();
+    if (uri === undefined) return false;
+    const items = (await ask("planrun/agents", { uri })).map((offer) => ({
+      label: plainLabel(offer.title),
+      description: offer.standing,
+      detail: plainLabel(offer.detail),
+      offer,
+    }));
+    const placeHolder = "Choose the agent for tasks that have no shell command";
+    const offer = (await vscode.window.showQuickPick(items, { placeHolder }))?.offer;
+    if (!offer) return false;
+    const use = async () => {
+      notify("info", (await ask("planrun/chooseAgent", { uri, name: offer.name })).message);
+      return true;
+    };
+    if (offer.install === null) return use();
+    typeInTerminal(offer.install);
+    notify("info", `Press Enter in the terminal to install ${offer.title}, then choose it.`, [
+      { title: "Choose Agent", run: () => runner.attempt("agents", () => pick(uri)) },
+    ]);
+    return false;
+  }
+
+  return vscode.commands.registerCommand("planrun.chooseAgent", (place?: unknown) =>
+    runner.attempt("agents", () => pick(place)),
+  );
+}
+
+/** The choice is the user's own, so it can be made before any folder is open. */
+async function somewhere(): Promise<vscode.Uri | undefined> {
+  return vscode.workspace.workspaceFolders?.length ? chooseFolder() : vscode.Uri.file(homedir());
+}

@@ -1,0 +1,31 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { layOut, neighbour } from "../webview/layout";
+
+const vertex = (id: string, ...dependsOn: string[]) => ({ id, dependsOn, width: 60 });
+
+test("arrow keys go with the work, against it, and across a column", () => {
+  const layout = layOut([vertex("a"), vertex("b", "a"), vertex("c", "a"), vertex("d", "b", "c")]);
+  assert.equal(neighbour(layout, "b", "ArrowRight"), "d");
+  assert.equal(neighbour(layout, "c", "ArrowLeft"), "a");
+  const across = ["ArrowUp", "ArrowDown"].map((key) => neighbour(layout, "b", key));
+  assert.deepEqual(across.filter(Boolean), ["c"]);
+  assert.equal(neighbour(layout, "d", "ArrowRight"), undefined);
+});
+
+test("tasks that wait for the same tasks share their lines", () => {
+  const first = ["a", "b", "c", "d"];
+  const second = ["w", "x", "y", "z"].map((id) => vertex(id, ...first));
+  assert.equal(layOut([...first.map((id) => vertex(id)), ...second]).lines.length, 8);
+});
+
+test("a plan with mistakes is still drawn", () => {
+  const vertices = [
+    vertex("__proto__", "constructor"),
+    vertex("constructor", "__proto__", "missing"),
+    vertex("itself", "itself"),
+  ];
+  const { centres, lines } = layOut(vertices);
+  assert.equal(new Set([...centres.values()].map((point) => JSON.stringify(point))).size, 3);
+  assert.doesNotMatch(lines.join(""), /NaN/);
+});

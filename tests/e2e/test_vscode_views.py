@@ -1,0 +1,189 @@
+"""The sidebar, the run panel, diffs, logs and the status bar, in real VS Code."""
+
+import json
+import re
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from planrun.service import board
+from planrun.service.board_agent import AgentBoard, Changes
+from tests.e2e.vscode_views import Sidebar, hover_over, run_panel
+from tests.support.machine import wait_for
+from tests.support.project import Project, held_until, tasks
+
+pytestmark = pytest.mark.timeout(600)
+
+HOSTILE = "$(bug) <img src=x> [go](command:workbench.action.closeWindow)"
+_MARKUP = "img, .codicon-bug, a[data-href*='command:work'], a[href*='command:work']"
+
+
+def assert_plain(surface):
+    """A notification has a zero-width space inside the link, and a list's row may be cut short."""
+    expect(surface).to_contain_text("$(bug) <img src=x> [go]")
+    assert surface.locator(_MARKUP).count() == 0
+
+
+def kill_server(project):
+    [server] = [each for each in project.own_processes() if each.cmdline()[-1:] == ["lsp"]]
+    server.kill()
+    wait_for(lambda: not psutil.pid_exists(server.pid), "the server is gone")
+
+
+def test_a_run_is_followed_and_steered_without_opening_its_plan(project, launch, screenshot):
+    talk = f"echo first words; {held_until('one')}; echo later words; {held_until('two')}"
+    plan = tasks(
+        f"shell: `{talk}; touch one`",
+        "confirm: after\nshell: `echo new > added; echo more >> README.md`",
+        'dependsOn: [2]\nshell: `touch three`\ncheck: `test -e "$OUT/mended" || ! echo not yet`',
+        f"dependsOn: [3]\nrisk: med\nshell: `{held_until('four')}; touch four`",
+        title="Ship it",
+    )
+    project.commit({"docs/plans/ship.md": plan})
+    code = launch()
+    code.open(project.root)
+    sidebar = Sidebar(code)
+    sidebar.show()
+    sidebar.click("Plans", "0/4 Ship it", "Run")
+    sidebar.click("Plans", re.compile("Ship it.*running"), "Show Run Panel")
+    panel = run_panel(code)
+    expect(panel.get_by_role("group", name="Dependency graph").get_by_role("button")).to_have_count(
+        4
+    )
+    expect(panel.locator("header")).to_contain_text(re.compile(r"running · 0 of 4\d+s elapsed"))
+    expect(panel.locator("header")).not_to_contain_text("left")
+
+    panel.locator("#result-1").click()
+    panel.get_by_role("region", name="Tasks").get_by_role("button", name="Log").click()
+    code.wait_for_line("first words")
+    project.release("one")
+    code.wait_for_line("later words")
+    screenshot(code, "log")
+
+    controller = project.view().controller_pid
+    code.reload()
+    code.wait_for_status("Ship it · running · 0/4")
+    panel = run_panel(code)
+    expect(panel.locator("#node-1")).to_have_accessible_name("1 Part 1: running")
+    assert project.view().controller_pid == controller
+    kill_server(project)
+    project.release("two")
+
+    expect(sidebar.badge).to_have_text("1")
+    expect(panel.get_by_role("article")).to_contain_text("Task 2 needs approval")
+    sidebar.click("Needs You", "Task 2 needs approval", "Changes")
+    changes = code.page.locator(".multiDiffEditor")
+    expect(changes).to_contain_text(re.compile("README.md.*more.*added.*new|added.*README.md"))
+    screenshot(code, "changes")
+    code.page.locator(".editor-actions").get_by_role("button", name="Approve").click()
+
+    code.wait_for_status_colour("red")
+    expect(panel.get_by_role("article", name="Task 3 failed")).to_contain_text("not yet")
+    screenshot(code, "failed")
+    project.release("mended")
+    panel.locator("#node-1").focus()
+    for key in ("ArrowRight", "ArrowRight", "Enter", "Tab"):
+        code.press(key)
+    expect(panel.locator(":focus")).to_have_text("Retry")
+    code.press("Enter")
+
+    project.begun("four")
+    expect(panel.locator("header")).to_contain_text("of work left, going by 3 finished tasks")
+    sidebar.row("Plans", "shell · med risk · after 3")
+    panel.get_by_role("button", name="Pause").click()
+    project.release("four")
+    code.wait_for_status("paused")
+    screenshot(code, "paused")
+    panel.get_by_role("button", name="Resume").click()
+    code.wait_for_status("completed · 4/4")
+    expect(panel.locator("#result-3")).to_contain_text(re.compile("verified · [0-9a-f]{7}, passed"))
+    assert (project.read("added"), project.ticks("docs/plans/ship.md")) == ("new\n", "xxxx")
+
+
+def test_several_folders_share_the_views_and_hostile_text_stays_text(project, launch, screenshot):
+    (project.scratch / "second").mkdir()
+    other = Project(project.scratch / "second", project.env)
+    other.env = project.env
+    other.commit({"PLAN.md": tasks(f"shell: `{held_until('other')}`", title="Other")})
+    work = "shell: `touch one`"
+    plan = tasks(
+        f"risk: high\n{work}", f"dependsOn: []\nshell: `{held_until('two')}`", title=HOSTILE
+    )
+    project.commit({"PLAN.md": plan.replace("Part 1", HOSTILE)})
+    notes = project.scratch / "notes"
+    notes.mkdir()
+    (notes / "TODO.md").write_text("# Chores\n\n- [x] Wash\n- [-] Sweep\n- [ ] Dust\n")
+    folders = [{"path": str(folder)} for folder in (project.root, other.root, notes)]
+    workspace = project.scratch / "all.code-workspace"
+    workspace.write_text(json.dumps({"folders": folders}))
+    other.run(None, "--detach")
+    code = launch()
+    code.open(workspace)
+    sidebar = Sidebar(code)
+    sidebar.show()
+
+    sidebar.click("Plans", "$(bug)", "Run")
+    code.wait_for_status("running, 1 needs you · 0/2")
+    code.wait_for_status_colour("amber")
+    second = code.page.locator('.statusbar-item[id="planrun.planrun.second"]')
+    expect(second).to_contain_text("Other · running · 0/1")
+    assert_plain(code.status_item)
+    assert_plain(code.notification("high-risk"))
+    code.run_command("Notifications: Clear All Notifications")
+    assert_plain(hover_over(code, code.status_item, "needs you"))
+    for pane, text in (("Needs You", "needs approval"), ("Plans", "0/2"), ("Plans", "1 $(bug)")):
+        assert_plain(sidebar.row(pane, text))
+    assert_plain(hover_over(code, sidebar.row("Plans", "1 $(bug)"), "high risk"))
+
+    sidebar.row("Plans", "1 $(bug)").click()
+    code.wait_for_marks(["needs_approval", "running"])
+    for line in (3, 7):
+        code.go_to(line, 4)
+        code.run_command("Show or Focus Hover")
+        assert_plain(code.page.locator(".editor-instance .monaco-hover:visible"))
+        code.press("Escape")
+    code.click_status()
+    assert_plain(code.page.locator(".quick-input-widget .quick-input-title"))
+    code.pick("Show the run panel")
+    panel = run_panel(code)
+    for part in ("h1", "#node-1", "#result-1"):
+        assert_plain(panel.locator(part))
+    assert_plain(code.page.locator(".tab", has_text="Run:"))
+    # Were markup ever to get in, the page's policy would still not run it.
+    assert not panel.locator("main").evaluate(
+        """main => {
+            main.append(Object.assign(document.createElement('script'), {text: 'self.ran = true'}));
+            return self.ran;
+        }"""
+    )
+
+    task = AgentBoard(project.root, "writer").create(Changes(title=HOSTILE, must_confirm=True))
+    sidebar.row("Agents' Tasks", "writer")
+    assert_plain(sidebar.row("Agents' Tasks", "needs confirmation"))
+    expect(sidebar.badge).to_have_text("2")
+    for theme in ("Dark Modern", "Dark High Contrast"):
+        code.use_theme(theme)
+        screenshot(code, theme.lower().replace(" ", "-"))
+    sidebar.click("Needs You", "needs confirmation", "Confirm")
+    expect(sidebar.badge).to_have_text("1")
+    assert not board.overview(project.root).agents[0].tasks[task.id - 1].needs_confirmation
+
+    panel.get_by_role("button", name="Stop").click()
+    code.page.locator(".monaco-dialog-box").get_by_role("button", name="Stop").click()
+    project.until("cancelled")
+    code.wait_for_status("Other · running")
+    other.kill_controller()
+    code.wait_for_status("Other · interrupted")
+    sidebar.click("Needs You", "The run was interrupted", "Resume")
+    code.wait_for_status("Other · running")
+
+    code.click_status()
+    code.pick("Hide from the status bar")
+    sidebar.row("Plans", "1/3 Chores").click()
+    code.wait_for_status("Chores · in progress · 1/3 · Sweep")
+    code.reload()
+    sidebar.row("Plans", re.compile("Other.*running"))
+    code.wait_for_status("Chores · in progress · 1/3 · Sweep")
+    expect(second).to_be_hidden()
+    assert other.view().state == "running"

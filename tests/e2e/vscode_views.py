@@ -1,0 +1,67 @@
+"""The extension's own views in real VS Code: the sidebar's lists and the run panel."""
+
+from __future__ import annotations
+
+from playwright.sync_api import FrameLocator, Locator
+
+from tests.e2e.vscode import Text, VSCode
+
+
+class Sidebar:
+    """A list is named by its heading: "Needs You", "Plans" or "Agents' Tasks"."""
+
+    def __init__(self, code: VSCode) -> None:
+        self._page = code.page
+        self._icon = self._page.locator(".activitybar .action-item:has([aria-label^=planrun])")
+
+    def show(self) -> None:
+        if "checked" not in (self._icon.get_attribute("class") or ""):
+            self._icon.click()
+        self.pane("Plans").wait_for()
+        # Left on the icon, the pointer would bring up a tooltip over the list.
+        self._page.mouse.move(0, 0)
+
+    @property
+    def badge(self) -> Locator:
+        return self._icon.locator(".badge-content")
+
+    def pane(self, name: str) -> Locator:
+        heading = self._page.locator(".pane-header .title", has_text=name)
+        return self._page.locator(".sidebar .pane", has=heading)
+
+    def rows(self, name: str) -> Locator:
+        return self.pane(name).locator(".monaco-list-row")
+
+    def row(self, name: str, text: Text) -> Locator:
+        found = self.rows(name).filter(has_text=text).first
+        found.wait_for()
+        return found
+
+    def labels(self, name: str) -> list[str]:
+        """Top down. The list reuses its nodes, so their order in the page means nothing."""
+        return self.rows(name).evaluate_all(
+            """rows => rows.sort((a, b) => a.dataset.index - b.dataset.index)
+                .map(row => row.querySelector('.label-name').textContent)"""
+        )
+
+    def click(self, name: str, text: Text, button: str) -> None:
+        row = self.row(name, text)
+        row.hover()
+        row.get_by_role("button", name=button, exact=True).click()
+        self._page.mouse.move(0, 0)
+
+
+def run_panel(code: VSCode) -> FrameLocator:
+    """The page of the run panel that is on screen."""
+    page = code.page.frame_locator("iframe.webview.ready:visible").frame_locator("#active-frame")
+    page.locator("main > *").first.wait_for()
+    return page
+
+
+def hover_over(code: VSCode, target: Locator, text: Text) -> Locator:
+    """Rests the pointer on `target`, and gives the tooltip that contains `text`."""
+    code.page.mouse.move(0, 0)
+    target.hover(position={"x": 60, "y": 8})
+    tooltip = code.page.locator(".monaco-hover:visible", has_text=text).first
+    tooltip.wait_for()
+    return tooltip
