@@ -45,6 +45,7 @@ def test_claude_keeps_a_plan_and_vs_code_shows_its_tick(project, launch, screens
     code.wait_for_line("[x] Write it")
     label = re.compile(r"ticked,\snot\sverified")
     code.page.locator(".codelens-decoration", has_text=label).wait_for()
+    code.wait_for_status("1/2")
     code.wait_until_saved()
     screenshot(code, "ticked")
     wait_for(lambda: project.ticks(PLAN) == "x ", "the tick is on the disk")
