@@ -5,8 +5,14 @@ import subprocess
 import psutil
 import pytest
 
+from planrun.workers.spawning import spawn
 from planrun.workers.supervised import Command, Supervised
 from tests.support.machine import wait_for
+
+
+def until_ended(process):
+    while process.alive:
+        process.wait(60)
 
 
 @pytest.fixture
@@ -24,7 +30,7 @@ def test_children_that_hold_stdout_or_left_the_session_are_ended(start, tmp_path
     process = start(
         f"sleep 600 & echo $! > a; ({stubborn}); until [ -s b ]; do :; done; cat", input="hi"
     )
-    process.child.wait()
+    until_ended(process)
 
     assert (process.exit.ok, process.tail("message", 100)) == (True, "hi")
     assert not any(psutil.pid_exists(int((tmp_path / name).read_text())) for name in "ab")
@@ -32,7 +38,7 @@ def test_children_that_hold_stdout_or_left_the_session_are_ended(start, tmp_path
 
 def test_a_gigabyte_of_output_keeps_memory_and_disk_bounded(start):
     process = start(r"printf 'first\377'; head -c 1000000000 /dev/zero; cat /proc/$PPID/status")
-    process.child.wait()
+    until_ended(process)
 
     log = (process.folder / "output.log").read_bytes()
     assert log.startswith(b"first\xff")
@@ -44,19 +50,22 @@ def test_a_gigabyte_of_output_keeps_memory_and_disk_bounded(start):
 
 def test_a_folder_that_was_revoked_never_starts_its_command(start, tmp_path):
     process = start("echo x >> ran")
-    process.child.wait()
+    until_ended(process)
     assert not process.revoke_unless_begun()
 
     for name in ("identity.json", "exit.json"):
         (process.folder / name).unlink()
     assert process.revoke_unless_begun()
-    subprocess.run(process.child.args, check=True)
+    with open(os.devnull, "r+b") as null:
+        lifeline = spawn(process.folder, {"PATH": "/bin"}, null.fileno(), null.fileno())
+    with open(lifeline, "rb") as ending:
+        ending.read()
     assert (tmp_path / "ran").read_text() == "x\n"
 
 
 def test_a_reused_pid_is_neither_taken_for_the_supervisor_nor_signalled(start):
     process = start("true")
-    process.child.wait()
+    until_ended(process)
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as bystander:
         record = process.folder / "identity.json"
         earlier = {**json.loads(record.read_text()), "pid": bystander.pid, "started": "1"}
@@ -81,6 +90,6 @@ def test_a_frozen_command_can_still_be_stopped(start, tmp_path):
     wait_for(lambda: worker.status() == psutil.STATUS_STOPPED, "it freezes")
 
     process.stop()
-    process.child.wait()
+    until_ended(process)
     assert (process.exit.reason, worker.is_running()) == ("stopped", False)
     assert os.stat(process.folder).st_mode & 0o077 == 0

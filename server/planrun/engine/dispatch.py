@@ -64,9 +64,8 @@ def _ready(change: Change) -> list[TaskRun]:
         _passes(change, occupant, gates.before_attempt(occupant))
     return [
         task
-        for task in run.tasks.values()
-        if task.phase is Phase.PENDING and cleared.issuperset(task.entry.needs)
-        if run.wants(task) and not (task.settled or task.block or task.entry.proposed)
+        for task in map(run.tasks.__getitem__, graph.unhindered(run))
+        if task.phase is Phase.PENDING and not (task.block or task.entry.proposed)
         if not (occupant and occupant.key != task.key and run.in_checkout(task))
         if not ((task.role == "reviewer" or run.is_goal(task)) and fixes.is_fixing(run))
     ]
@@ -75,7 +74,7 @@ def _ready(change: Change) -> list[TaskRun]:
 def _checkout_occupant(run: Run, cleared: set[str]) -> TaskRun | None:
     """The task whose work, or whose lost worker, is in the checkout, which has room for one."""
     for task in run.tasks.values():
-        if not task.attempts or task.settled or not run.in_checkout(task):
+        if task.verdict or not task.attempts or task.settled or not run.in_checkout(task):
             continue
         can_go_on = run.wants(task) and cleared.issuperset(task.entry.needs)
         if (task.uncertain and not task.approved) or (task.work and can_go_on):

@@ -13,8 +13,8 @@ from planrun.engine.verdicts import all_pass, describe_failure
 
 
 def is_due(run: Run) -> bool:
-    wanted = (task for task in run.tasks.values() if run.wants(task))
-    return run.stage is Stage.WORK and all(task.settled for task in wanted)
+    open_tasks = (task for task in reversed(run.tasks.values()) if not task.settled)
+    return run.stage is Stage.WORK and not any(map(run.wants, open_tasks))
 
 
 def completes_plan(run: Run) -> bool:

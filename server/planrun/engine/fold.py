@@ -5,10 +5,11 @@ from typing import Any, assert_never
 
 from planrun.engine import events as ev
 from planrun.engine.effects import Effect, Review, Work, task_of
-from planrun.engine.phases import MOVES, Phase, Stage
+from planrun.engine.phases import MOVES, UNDER_WAY, Phase, Stage
 from planrun.engine.state import Op, Reviewing, Run, TaskRun
 from planrun.engine.values import MAIN_REVIEW, READ_ONLY_ROLES, Cast, Spend, blocking
 
+_PROGRESS = (ev.EffectBegun, ev.EffectEnded, ev.WorkSaved, ev.CandidateChecked, ev.Spent)
 _ENDS_WHEN_CHECKS_PASS = ("test-first", "deferred")
 
 
@@ -38,6 +39,8 @@ def new_run(event: ev.RunStarted, at: float) -> Run:
 
 def apply(run: Run, event: ev.Event, at: float) -> None:
     run.rest, run.changed_at = None, at
+    if not _is_within_an_attempt(run, event):
+        run.derived.clear()
     match event:
         case ev.RunStarted():
             raise ValueError("a run starts only once")
@@ -181,6 +184,12 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             run.rest = event.state
         case _:
             assert_never(event)
+
+
+def _is_within_an_attempt(run: Run, event: ev.Event) -> bool:
+    if isinstance(event, ev.TaskMoved):
+        return event.to in UNDER_WAY and run.tasks[event.task].phase in UNDER_WAY
+    return isinstance(event, _PROGRESS)
 
 
 def _update(run: Run, key: str, **changes: Any) -> None:

@@ -3,16 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
-from planrun.engine.phases import Phase
-from planrun.engine.state import Run
+from planrun.engine.state import Run, remembered
 
 
+@remembered
 def cleared(run: Run) -> set[str]:
     """The tasks that hold up nothing.
 
     Order carries through a task that is not run: if 2 is skipped, 3 still waits for 1.
     """
-    done = {key for key, task in run.tasks.items() if task.phase is Phase.DONE}
+    done = {key for key, task in run.tasks.items() if task.verdict}
     missing: dict[str, int] = {}
     waiting_on: dict[str, list[str]] = defaultdict(list)
     for key, task in run.tasks.items():
@@ -32,6 +32,18 @@ def cleared(run: Run) -> set[str]:
     return done
 
 
+@remembered
+def unhindered(run: Run) -> list[str]:
+    """The tasks that are still to do and that wait for no other, in the plan's order."""
+    clear = cleared(run)
+    return [
+        key
+        for key, task in run.tasks.items()
+        if key not in clear and clear.issuperset(task.entry.needs)
+    ]
+
+
+@remembered
 def chain_lengths(run: Run) -> dict[str, int]:
     """For each task, the most tasks still to do on one path that begins with it."""
     dependants = Counter(need for task in run.tasks.values() for need in task.entry.needs)

@@ -1,12 +1,13 @@
 """What the plan's text should show of a run."""
 
 from planrun.engine.phases import Phase
-from planrun.engine.state import Run
+from planrun.engine.state import Run, remembered
 from planrun.plan.edits import apply_marks
 from planrun.plan.marks import Mark, Note, Skip, Tick, Unnote, Unskip, Untick
 from planrun.plan.model import TaskSpec
 
 
+@remembered
 def marks_of(run: Run) -> dict[str, Mark]:
     """Each mark under a name that is new whenever the mark has to be made anew.
 
@@ -36,6 +37,7 @@ def marks_of(run: Run) -> dict[str, Mark]:
     return marks
 
 
+@remembered
 def known_specs(run: Run) -> list[TaskSpec]:
     return [task.spec for task in run.tasks.values() if not task.entry.mends]
 

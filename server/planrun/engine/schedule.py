@@ -7,7 +7,7 @@ from planrun.engine import effects as fx
 from planrun.engine import events as ev
 from planrun.engine.fold import Change
 from planrun.engine.phases import Phase, Rest, Stage
-from planrun.engine.state import Run
+from planrun.engine.state import Run, remembered
 
 Wish = Literal["go", "halt", "stop"]
 
@@ -52,7 +52,7 @@ def wish(run: Run, op: int) -> Wish:
 def next_wake(run: Run) -> float | None:
     if run.cancelled or run.paused is not None:
         return None
-    waits = [run.hold, *(task.block for task in run.tasks.values())]
+    waits = [run.hold, *[task.block for task in run.tasks.values() if task.block]]
     times = [
         *(wait.wake_at for wait in waits if wait),
         *(permission.decide_at for permission in run.permissions.values()),
@@ -99,10 +99,7 @@ def _begin_next(change: Change) -> None:
     elif run.merge:
         if not dispatch.head_is_taken(run):
             change.begin(fx.Merge(to_land=run.merge == "land"))
-    elif any(
-        task.phase is Phase.DONE and not task.landed and run.in_checkout(task)
-        for task in run.tasks.values()
-    ):
+    elif _owes_checkout_a_commit(run):
         # Its changes lie uncommitted in the checkout until its commit arrives there.
         change.begin(fx.Land(run.head))
     elif run.origin.goal and goals.wants_a_turn(run):
@@ -111,6 +108,12 @@ def _begin_next(change: Change) -> None:
         dispatch.begin_tasks(change)
         if not run.ops and not run.hold and finish.is_due(run) and not run.checks_edited:
             finish.advance(change, review=finish.completes_plan(run))
+
+
+@remembered
+def _owes_checkout_a_commit(run: Run) -> bool:
+    accepted = (task for task in run.tasks.values() if task.verdict and not task.landed)
+    return any(map(run.in_checkout, accepted))
 
 
 def _all_halted(run: Run) -> bool:

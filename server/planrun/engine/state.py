@@ -1,8 +1,10 @@
 """A run, as its events add up."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import wraps
+from typing import Any, Literal, TypeVar, cast
 
 from planrun.engine.effects import Effect
 from planrun.engine.events import Settings
@@ -25,6 +27,8 @@ from planrun.engine.values import (
     Verdict,
 )
 from planrun.plan.model import TaskSpec
+
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -209,6 +213,9 @@ class Run:
     cancelled: bool = False
     rest: Rest | None = None
 
+    derived: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
+    """See `remembered`."""
+
     @property
     def checks(self) -> tuple[str, ...]:
         given = self.detected if self.policy.checks is None else self.policy.checks
@@ -266,4 +273,21 @@ class Run:
         twin.ops = dict(self.ops)
         twin.permissions = dict(self.permissions)
         twin.reviews = dict(self.reviews)
+        twin.derived = dict(self.derived)
         return twin
+
+
+def remembered(work_out: Callable[[Run], Answer]) -> Callable[[Run], Answer]:
+    """For a walk over all tasks whose answer stays the same while attempts are merely under way.
+
+    Without it, each step of a run would take time in proportion to the plan. Nobody may change
+    the answer, since it is shared.
+    """
+
+    @wraps(work_out)
+    def answer(run: Run) -> Answer:
+        if work_out not in run.derived:
+            run.derived[work_out] = work_out(run)
+        return cast(Answer, run.derived[work_out])
+
+    return answer

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from planrun.engine.state import Run, TaskRun
+from planrun.engine.state import Run, TaskRun, remembered
 from planrun.engine.values import Caveat, CheckResult, Verdict
 
 
@@ -11,6 +11,11 @@ def plan_checks(run: Run, detected: Sequence[str]) -> tuple[str, ...]:
     found = detected if run.policy.checks is None else ()
     fresh = (command for command in found if command not in run.dropped)
     return tuple(dict.fromkeys((*run.checks, *fresh)))
+
+
+@remembered
+def own_checks(run: Run) -> list[str]:
+    return [command for task in run.tasks.values() for command in task.entry.spec.checks]
 
 
 def defers_checks(run: Run, task: TaskRun) -> bool:

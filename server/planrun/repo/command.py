@@ -2,13 +2,15 @@
 
 import os
 import subprocess
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from planrun.errors import PlanrunError
+from planrun.repo.locate import find_checkout
 
 if TYPE_CHECKING:
     import git
@@ -62,16 +64,29 @@ class Git:
         """For commands that were given `-z`."""
         return self(*arguments).split("\0")[:-1]
 
-    def raw(self, *arguments: str, stdin: bytes = b"") -> bytes:
+    def lately(self, *arguments: str) -> str | None:
+        """As `maybe`, for a question about the config that every task asks.
+
+        A change to the repository's own config is seen at once, and any other within a second.
+        """
+        checkout = find_checkout(self.folder)
+        changed_at = (checkout.git_dir / "config").stat().st_mtime_ns if checkout else 0
+        return _answer(self.folder, self.config, arguments, (changed_at, int(time.monotonic())))
+
+    def start(self, *arguments: str) -> "git.Git.AutoInterrupt":
+        """The process ends when its handle is dropped."""
         if not self.folder.is_dir():
             raise GitError(arguments, f"the folder {self.folder} no longer exists")
         config = [part for setting in self.config for part in ("-c", setting)]
-        handle = _runner()(self.folder).execute(
+        return _runner()(self.folder).execute(
             ["git", *_OPTIONS, *_DURABLE, *config, *arguments],
             istream=subprocess.PIPE,
             as_process=True,
             env={"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", **self.env},
         )
+
+    def raw(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        handle = self.start(*arguments)
         process = handle.proc
         assert process is not None
         try:
@@ -82,6 +97,13 @@ class Git:
         if process.returncode:
             raise GitError(arguments, (err or out).decode(errors="replace").strip())
         return bytes(out)
+
+
+@lru_cache(maxsize=32)
+def _answer(
+    folder: Path, config: tuple[str, ...], arguments: tuple[str, ...], _: object
+) -> str | None:
+    return Git(folder, config=config).maybe(*arguments)
 
 
 def nul_separated(paths: list[str]) -> bytes:

@@ -1,17 +1,21 @@
 """Questions about commits, and commits made without touching any working tree."""
 
 import os
+import re
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from hashlib import sha256
+from hashlib import sha1, sha256
 from pathlib import Path
 
 from planrun.errors import PlanrunError
 from planrun.repo.command import Git, GitError, nul_separated
+from planrun.repo.objects import TREE, Entries, Objects, objects_of
 
 SUBMODULE = "160000"
+_RECENT = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,25 +40,39 @@ def is_ancestor(git: Git, older: str, newer: str) -> bool:
 
 
 def changes(git: Git, old: str, new: str) -> list[FileChange]:
-    fields = git.paths("diff-tree", "-r", "-z", "--no-renames", old, new)
-    found = []
-    for header, path in zip(fields[::2], fields[1::2], strict=True):
-        old_mode, new_mode, old_id, new_id, status = header.removeprefix(":").split()
-        before = None if status == "A" else Blob(old_mode, old_id)
-        found.append(FileChange(path, before, None if status == "D" else Blob(new_mode, new_id)))
-    return found
+    objects = objects_of(git)
+    found = _compare(objects, "", objects.entries(old), objects.entries(new))
+    return sorted(found, key=lambda change: os.fsencode(change.path))
+
+
+def _compare(objects: Objects, folder: str, old: Entries, new: Entries) -> Iterator[FileChange]:
+    for name in {name for name, _ in old.items() ^ new.items()}:
+        path, sides = folder + os.fsdecode(name), (old.get(name), new.get(name))
+        before, after = (_blob(side) if side and side[0] != TREE else None for side in sides)
+        if before != after:
+            yield FileChange(path, before, after)
+        yield from _compare(objects, f"{path}/", *(_within(objects, side) for side in sides))
+
+
+def _within(objects: Objects, entry: tuple[bytes, bytes] | None) -> Entries:
+    return objects.entries(entry[1].hex()) if entry and entry[0] == TREE else {}
+
+
+def _blob(entry: tuple[bytes, bytes]) -> Blob:
+    return Blob(entry[0].decode().zfill(6), entry[1].hex())
 
 
 def blob_at(git: Git, commit: str, path: str) -> Blob | None:
-    line = git("ls-tree", "-z", commit, "--", literal(path))
-    if not line:
-        return None
-    mode, _, name = line.partition("\t")[0].split()
-    return Blob(mode, name)
+    objects = objects_of(git)
+    *folders, name = os.fsencode(path).split(b"/")
+    entries = objects.entries(commit)
+    for folder in folders:
+        entries = _within(objects, entries.get(folder))
+    return _blob(entries[name]) if name in entries else None
 
 
 def read_blob(git: Git, blob: Blob | None) -> bytes:
-    return git.raw("cat-file", "blob", blob.id) if blob and blob.mode != SUBMODULE else b""
+    return objects_of(git).read(blob.id).content if blob and blob.mode != SUBMODULE else b""
 
 
 def store_blob(git: Git, path: str, content: bytes) -> str:
@@ -62,20 +80,18 @@ def store_blob(git: Git, path: str, content: bytes) -> str:
     return git("hash-object", "-w", "--stdin", f"--path={path}", stdin=content)
 
 
+def holds_exactly(blob: Blob, content: bytes) -> bool:
+    digest = sha1 if len(blob.id) == 40 else sha256
+    return digest(b"blob %d\0%s" % (len(content), content)).hexdigest() == blob.id
+
+
 def code_digest(git: Git, commit: str, plan: str) -> str:
     """The same for two commits that differ in the plan alone."""
-    digest, tree = sha256(), commit
-    for name in plan.split("/"):
-        inner = None
-        for entry in git.paths("ls-tree", "-z", tree):
-            details, _, entry_name = entry.partition("\t")
-            if entry_name != name:
-                digest.update(os.fsencode(entry))
-            elif details.split()[1] == "tree":
-                inner = details.split()[2]
-        if inner is None:
-            break
-        tree = inner
+    digest, objects = sha256(), objects_of(git)
+    entries = objects.entries(commit)
+    for name in os.fsencode(plan).split(b"/"):
+        digest.update(repr([entry for entry in entries.items() if entry[0] != name]).encode())
+        entries = _within(objects, entries.get(name))
     return digest.hexdigest()
 
 
@@ -94,23 +110,42 @@ def scratch_index(git: Git) -> Iterator[tuple[Git, Path]]:
 
 
 def tree_with(git: Git, treeish: str, entries: Mapping[str, Blob | None]) -> str:
-    with scratch_index(git) as (scratch, _):
-        scratch("read-tree", treeish)
-        set_in_index(scratch, entries)
-        return scratch("write-tree")
+    objects = objects_of(git)
+    edits = {os.fsencode(path): blob for path, blob in entries.items()}
+    if not edits:
+        return objects.tree_id(treeish)
+    return objects.write_tree(_edited(objects, objects.entries(treeish), edits))
+
+
+def _edited(objects: Objects, tree: Entries, edits: Mapping[bytes, Blob | None]) -> Entries:
+    edited, below = dict(tree), defaultdict[bytes, dict[bytes, Blob | None]](dict)
+    for path, blob in edits.items():
+        name, slash, rest = path.partition(b"/")
+        if slash:
+            below[name][rest] = blob
+        elif blob:
+            edited[name] = (blob.mode.encode(), bytes.fromhex(blob.id))
+        elif name in edited and edited[name][0] != TREE:
+            del edited[name]
+    for name, inner_edits in below.items():
+        if inner := _edited(objects, _within(objects, edited.get(name)), inner_edits):
+            edited[name] = (TREE, bytes.fromhex(objects.write_tree(inner)))
+        elif name in edited and edited[name][0] == TREE:
+            del edited[name]
+    return edited
 
 
 def tree_of(git: Git, commit: str) -> str:
-    return git("rev-parse", f"{commit}^{{tree}}")
+    return objects_of(git).tree_id(commit)
 
 
 def message_of(git: Git, commit: str) -> str:
-    return git("cat-file", "commit", commit).partition("\n\n")[2] + "\n"
+    return os.fsdecode(objects_of(git).commit(commit).content.partition(b"\n\n")[2])
 
 
 def commit_tree(git: Git, tree: str, message: str, *parents: str, sign: bool = True) -> str:
     """Signs when the user's commits are signed, which `commit-tree` would not do by itself."""
-    signed = sign and git.maybe("config", "--bool", "commit.gpgSign") == "true"
+    signed = sign and git.lately("config", "--bool", "commit.gpgSign") == "true"
     lineage = [part for parent in parents for part in ("-p", parent)]
     text = message.encode(errors="replace")
     try:
@@ -142,8 +177,24 @@ def swap_branch(git: Git, branch: str, new: str, old: str | None) -> bool:
 
 
 def recent_subjects(git: Git, commit: str) -> list[str]:
-    log = git("log", "-20", "--no-merges", "--no-show-signature", "--format=%s", commit, "--")
-    return log.splitlines()
+    """Of the last twenty commits that are not merges."""
+    subjects: list[str] = []
+    objects, name = objects_of(git), commit
+    while len(subjects) < _RECENT:
+        try:
+            header, _, message = objects.commit(name).content.partition(b"\n\n")
+        except GitError:
+            # A shallow clone names parents that it does not have.
+            break
+        parents = re.findall(rb"(?m)^parent (\w+)$", header)
+        if len(parents) > 1:
+            options = (f"-{_RECENT - len(subjects)}", "--no-merges", "--no-show-signature")
+            return subjects + git("log", *options, "--format=%s", name, "--").splitlines()
+        subjects.append(message.partition(b"\n")[0].decode(errors="replace"))
+        if not parents:
+            break
+        name = parents[0].decode()
+    return subjects
 
 
 def patch(git: Git, old: str, new: str, *options: str, without: str | None = None) -> str:

@@ -1,5 +1,6 @@
 """The git side of a lane: a detached worktree that planrun alone writes to."""
 
+import os
 import shutil
 from collections.abc import Collection
 from contextlib import suppress
@@ -45,6 +46,24 @@ class LaneTree:
             remove(own_git_dir / name)
         self.git("checkout", "--quiet", "--force", "--detach", commit)
         _update_submodules(self.path, self.checkout.root)
+
+    def step(self, commit: str, path: str) -> None:
+        """As `reset`, for a clean lane whose commit differs from this one in that file alone."""
+        self.git("checkout", "--quiet", commit, "--", f":(literal){path}")
+        self.git("update-ref", "--no-deref", "HEAD", commit)
+
+    def stamp(self) -> tuple[object, ...] | None:
+        """Changes with anything that git does here. None where that could be missed."""
+        own = self.own_git_dir
+        if own is None or (self.path / ".gitmodules").exists():
+            return None
+        try:
+            head, index = (own / "HEAD").read_bytes(), (own / "index").stat()
+        except OSError:
+            return None
+        if head.startswith(b"ref:") or not set(_LEFT_BY_GIT).isdisjoint(os.listdir(own)):
+            return None
+        return head, index.st_ino, index.st_ctime_ns, index.st_size
 
     def remove_if_clean(self, disposable: Collection[str]) -> bool:
         if self.own_git_dir is None:

@@ -34,13 +34,19 @@ class Checkout:
 
 
 def find_checkout(start: Path) -> Checkout | None:
-    for folder in (start, *start.parents):
-        own = folder / ".git"
-        if own.is_file():
-            own = (folder / _first_line(own).removeprefix("gitdir:").strip()).resolve()
-        if (own / "HEAD").is_file():
-            return Checkout(folder, own, (own / _first_line(own / "commondir")).resolve())
-    return None
+    """On plain strings: a run asks this all the time, and pathlib would take most of that."""
+    folder = str(start)
+    while True:
+        own = os.path.join(folder, ".git")
+        if os.path.isfile(own):
+            own = os.path.realpath(
+                os.path.join(folder, _first_line(own).removeprefix("gitdir:").strip())
+            )
+        if os.path.isfile(os.path.join(own, "HEAD")):
+            shared = os.path.join(own, _first_line(os.path.join(own, "commondir")))
+            return Checkout(Path(folder), Path(own), Path(os.path.realpath(shared)))
+        if folder == (folder := os.path.dirname(folder)):
+            return None
 
 
 def _branch_in(git_dir: Path) -> str | None:
@@ -54,8 +60,9 @@ def _branch_in(git_dir: Path) -> str | None:
     return head.removeprefix(prefix) if head.startswith(prefix) else None
 
 
-def _first_line(path: Path) -> str:
+def _first_line(path: str | Path) -> str:
     try:
-        return os.fsdecode(path.read_bytes()).partition("\n")[0].strip()
+        with open(path, "rb", buffering=0) as file:
+            return os.fsdecode(file.read()).partition("\n")[0].strip()
     except OSError:
         return ""

@@ -48,16 +48,20 @@ def untracked(git: Git) -> set[str]:
     return set(git.paths("ls-files", "-z", "--others", "--directory"))
 
 
-def contents(git: Git, own_git_dir: Path, base: str, leave: Collection[str] = ()) -> Contents:
+def contents(
+    git: Git, own_git_dir: Path, base: str | None, leave: Collection[str] = ()
+) -> Contents:
     """The working tree as a git tree, with the paths in `leave` as `base` has them.
 
     It goes by the files alone, so whatever a worker staged or committed makes no difference.
+    `base` is None when the index is known to hold it.
     """
     with scratch_index(git) as (scratch, index):
         if (own_git_dir / "index").exists():
             # The real index's timestamps spare git from reading every file.
             shutil.copy2(own_git_dir / "index", index)
-        scratch("read-tree", "--reset", base)
+        if base:
+            scratch("read-tree", "--reset", base)
         folders = tuple(path for path in leave if path.endswith("/"))
         listed = _listed(scratch, "--others", "--modified")
         paths = [path for path in listed if path not in leave and not path.startswith(folders)]

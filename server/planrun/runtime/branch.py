@@ -66,6 +66,8 @@ def plan_entry(job: Job, like: str, *more: Mark, text: str | None = None) -> dic
     except PlanrunError:
         _, encoding = decode(history.read_blob(job.git, old))
     content = encoding.encode(marked(job.run, job.run.plan_text if text is None else text, *more))
+    if old and history.holds_exactly(old, content):
+        return {origin.plan: old}
     stored = history.store_blob(job.git, origin.plan, content)
     return {origin.plan: Blob(old.mode if old else "100644", stored)}
 

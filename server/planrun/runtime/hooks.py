@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from planrun.errors import PlanrunError
 from planrun.repo.command import Git
 from planrun.runtime.job import OUTPUT_SHOWN_BYTES
 from planrun.runtime.sites import Site
@@ -12,7 +13,9 @@ from planrun.workers.supervised import Command
 class Hooks:
     def __init__(self, site: Site) -> None:
         self.site = site
-        folder = site.git.with_hooks()("rev-parse", "--git-path", "hooks")
+        folder = site.git.with_hooks().lately("rev-parse", "--git-path", "hooks")
+        if folder is None:
+            raise PlanrunError(f"Git cannot say where the hooks of {site.path} are. Retry.")
         # A hook manager's generated scripts may exist only in the user's checkout.
         places = [site.path / folder, site.job.checkout.root / folder]
         self._folder = next((place for place in places if place.is_dir()), places[0])

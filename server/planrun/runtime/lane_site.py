@@ -4,15 +4,15 @@ import os
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
-from planrun.config.checks import detect_checks
 from planrun.config.lane_setup import LOCK_FILES, detect_setup
 from planrun.engine import graph
 from planrun.engine.state import TaskRun
 from planrun.engine.values import CheckResult
-from planrun.engine.verdicts import plan_checks
+from planrun.engine.verdicts import own_checks, plan_checks
 from planrun.errors import PlanrunError
 from planrun.repo import history, worktree
 from planrun.repo.command import Git
@@ -31,6 +31,7 @@ class LaneSite(Site):
         self.record = self.lane.record
         super().__init__(job, self.tree.path, self.lane.number)
 
+    @cached_property
     def base_environment(self) -> dict[str, str]:
         return lane_environment(os.environ, Path(self.job.run.origin.home), self.path)
 
@@ -38,9 +39,27 @@ class LaneSite(Site):
         own_git_dir = self.tree.own_git_dir
         if own_git_dir is None:
             raise PlanrunError(f"The lane {self.path} was deleted, or is no longer a worktree.")
-        return worktree.contents(self.git, own_git_dir, base, {*leave, *self._still_as_made()})
+        unread = None if self.stands_at == base else base
+        return worktree.contents(self.git, own_git_dir, unread, {*leave, *self._still_as_made()})
+
+    @property
+    def stands_at(self) -> str | None:
+        """The commit in its index and HEAD, if no git has touched them since it was put there."""
+        commit, stamp = self.lane.checked_out or (None, None)
+        return commit if stamp is not None and stamp == self.tree.stamp() else None
+
+    def reset(self, commit: str) -> None:
+        self.tree.reset(commit)
+        self.lane.checked_out = commit, self.tree.stamp()
+
+    def vouch(self) -> None:
+        """Nothing has run here since it was last cleaned, so the next `show` need not look."""
+        self.lane.clean = True
 
     def show(self, commit: str, *, keep_outputs: bool = True) -> None:
+        clean, self.lane.clean = self.lane.clean and self.lane.inspected, False
+        if clean and (keep_outputs or not self.record.outputs) and self._step_to(commit):
+            return
         if self.tree.own_git_dir is None:
             if self.path.exists():
                 self.set_aside([""], self._aside / "broken")
@@ -53,7 +72,7 @@ class LaneSite(Site):
         elif not self.lane.inspected:
             self._save_what_was_found()
         self.lane.inspected = True
-        self.tree.reset(commit)
+        self.reset(commit)
         if self.record.inherited:
             self.record.inherited = False
             self.drop_packages_unless(self.record.packages)
@@ -62,8 +81,15 @@ class LaneSite(Site):
             self.record.outputs, self.record.builders = [], []
         self.sweep()
 
-    def sweep(self, *, aside: bool = False) -> None:
-        for path in self._strangers():
+    def sweep(self, *, aside: bool = False, builder: TaskRun | None = None) -> None:
+        """`builder` is a shell step, whose ignored files stay for its check and its dependants."""
+        strangers = self._strangers()
+        if builder and (strangers or self.record.outputs):
+            self.record.outputs += [p for p in strangers if not worktree.is_cache_folder(p)]
+            self.record.builders += [builder.key] if self.record.outputs else []
+            self.lane.save()
+            strangers = self._strangers()
+        for path in strangers:
             if aside and not worktree.is_cache_folder(path):
                 self.set_aside([path], self._aside)
             else:
@@ -75,13 +101,6 @@ class LaneSite(Site):
             for folder in packages.folders(self.git):
                 remove(folder)
             self.record.setup = None
-            self.lane.save()
-
-    def keep_outputs(self, task: TaskRun) -> None:
-        """What a shell step builds in ignored paths stays, for its check and for later steps."""
-        self.record.outputs += [p for p in self._strangers() if not worktree.is_cache_folder(p)]
-        if self.record.outputs:
-            self.record.builders.append(task.key)
             self.lane.save()
 
     def gather_outputs(self, task: TaskRun) -> None:
@@ -103,9 +122,9 @@ class LaneSite(Site):
         self._copy_files()
         commands = job.settings.setup
         if commands is None:
-            search_path = self.base_environment()["PATH"]
-            own = (command for task in job.run.tasks.values() for command in task.spec.checks)
-            checks = (*plan_checks(job.run, detect_checks(self.path)), *own)
+            search_path = self.base_environment["PATH"]
+            own = own_checks(job.run)
+            checks = (*plan_checks(job.run, self.detect_checks()), *own)
             commands = detect_setup(self.path, Path(job.run.origin.home), search_path, checks)
         if not commands:
             return None
@@ -125,9 +144,9 @@ class LaneSite(Site):
             process, ended = job.execute("setup", script)
             if not ended.ok:
                 output = process.tail("output.log", OUTPUT_SHOWN_BYTES)
-                self.tree.reset(commit)
+                self.reset(commit)
                 return CheckResult(command, "failed", "setup", f"{output}\nIt {ended}.".lstrip())
-        self.tree.reset(commit)
+        self.reset(commit)
         made = worktree.untracked(self.git) - set(self.record.outputs)
         self.record.installed = sorted(p for p in made if not worktree.is_cache_folder(p))
         self.record.unignored = self.digests(worktree.addable(self.git))
@@ -149,11 +168,25 @@ class LaneSite(Site):
         changed: list[str] = []
         yield changed
         changed += worktree.changed_tracked(self.git, commit)
-        self.show(commit)
+        if changed or self.stands_at != commit:
+            self.show(commit)
+        else:
+            self.sweep()
 
     @property
     def _aside(self) -> Path:
         return self.lane.folder / "set-aside" / f"{self.job.run.origin.id}-{self.job.op}"
+
+    def _step_to(self, commit: str) -> bool:
+        """Most moves are no move at all, or only a tick."""
+        if (now := self.stands_at) is None or now == commit:
+            return now is not None
+        plan, differences = self.job.run.origin.plan, history.changes(self.job.git, now, commit)
+        if [change.path for change in differences if change.after] != [plan] or differences[1:]:
+            return False
+        self.tree.step(commit, plan)
+        self.lane.checked_out = commit, self.tree.stamp()
+        return True
 
     def _still_as_made(self) -> list[str]:
         now = self.digests(self.record.unignored)

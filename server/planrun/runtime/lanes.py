@@ -51,6 +51,10 @@ class Lane:
     lock: Lock
     inspected: bool = False
     """Whether this controller has looked for changes that somebody else left there."""
+    checked_out: tuple[str, object] | None = None
+    """The commit that was last put there, and git's stamp just then."""
+    clean: bool = False
+    """Whether it is known to hold that commit, its own packages and outputs, and nothing else."""
 
     def tree(self, checkout: Checkout) -> LaneTree:
         # Some tools take a project's name from its folder.

@@ -14,6 +14,11 @@ def main() -> None:
     os.dup2(2, 1)
 
     with lasting_imports():
+        from planrun.workers.spawning import warm_up
+
+        # It starts while the rest of this loads.
+        warm_up()
+
         from pathlib import Path
 
         from planrun.errors import PlanrunError

@@ -14,7 +14,8 @@ from planrun.runtime.sites import Site
 def save_work(site: Site, task: TaskRun, start: SavedWork) -> tuple[SavedWork, tuple[str, ...]]:
     """Also gives the nested repositories that had to be left out."""
     job = site.job
-    head = history.resolve(site.git, "HEAD")
+    known = site.stands_at if isinstance(site, LaneSite) else None
+    head = known or history.resolve(site.git, "HEAD")
     if isinstance(site, LaneSite):
         parent = start.base
         if head and head != parent:

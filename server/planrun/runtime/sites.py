@@ -6,10 +6,12 @@ import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from uuid import uuid4
 
+from planrun.config.checks import detect_checks
 from planrun.engine.effects import Review
 from planrun.engine.phases import Stage
 from planrun.repo import history, worktree
@@ -24,6 +26,7 @@ class Site(ABC):
         self.job, self.path, self.number = job, path, number
         self.git = Git(path)
 
+    @cached_property
     @abstractmethod
     def base_environment(self) -> dict[str, str]: ...
 
@@ -45,6 +48,9 @@ class Site(ABC):
         """Whether a pass here says something of the commit alone."""
         return True
 
+    def detect_checks(self) -> tuple[str, ...]:
+        return detect_checks(self.path) if self.job.run.policy.checks is None else ()
+
     def environment(self) -> dict[str, str]:
         run, task, effect = self.job.run, self.job.task, self.job.effect
         if isinstance(effect, Review):
@@ -55,7 +61,7 @@ class Site(ABC):
         else:
             name, role, attempt = "finish" if run.stage is Stage.WORK else "start", "check", 1
         return {
-            **with_own_packages(self.base_environment(), self.path),
+            **with_own_packages(self.base_environment, self.path),
             "PLANRUN_RUN": run.origin.id,
             "PLANRUN_TASK": name,
             "PLANRUN_ROLE": role,
@@ -88,6 +94,7 @@ class CheckoutSite(Site):
     def __init__(self, job: Job) -> None:
         super().__init__(job, job.checkout.root, 0)
 
+    @cached_property
     def base_environment(self) -> dict[str, str]:
         return dict(os.environ)
 

@@ -4,7 +4,6 @@ from contextlib import nullcontext
 from dataclasses import replace
 from hashlib import sha256
 
-from planrun.config.checks import detect_checks
 from planrun.engine import effects as fx
 from planrun.engine.state import TaskRun
 from planrun.engine.values import Block, Candidate, CheckResult, SavedWork
@@ -20,6 +19,8 @@ from planrun.runtime.job import Job
 from planrun.runtime.lane_site import LaneSite
 from planrun.runtime.saving import keep_tree, rebase, save_work
 from planrun.runtime.sites import CheckoutSite, Site
+
+_COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
 
 
 def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
@@ -47,14 +48,16 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
         return drafting.verify(job, task, effect.onto)
 
     # The plan is not among these changes, so no hook can reformat it.
-    draft = history.commit_tree(
-        git, f"{screened.tree}^{{tree}}", "Draft\n", work.parent, sign=False
-    )
+    draft = work.commit
+    if screened.tree != draft or task.work is None:
+        draft = history.commit_tree(
+            git, history.tree_of(git, screened.tree), "Draft\n", work.parent, sign=False
+        )
     if isinstance(site, LaneSite):
         site.show(draft)
         if failed := site.set_up(draft):
             return fx.Verified(Candidate(draft, effect.onto, "", (failed,)))
-    detected = detect_checks(site.path) if run.policy.checks is None else ()
+    detected = site.detect_checks()
     commands = () if defers_checks(run, task) else plan_checks(run, detected)
     hoped_for = [CheckResult(command, "passed", "task") for command in task.spec.checks]
     hoped_for += [CheckResult(command, "passed") for command in commands]
@@ -70,18 +73,23 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
     commit = history.commit_tree(git, history.tree_with(git, tree, plan), message, work.parent)
     history.keep(git, f"{job.refs}/candidates/{job.op}", commit)
     if isinstance(site, LaneSite):
+        if not hooks.has(*_COMMIT_HOOKS):
+            site.vouch()
         site.show(commit)
         with site.kept_clean(commit) if hooks.has("post-commit") else nullcontext():
             hooks.run("post-commit", site.git)
 
     changes = _changes(job, work, commit)
     differs = changes or screened.plan_text is not None
+    results = _run_checks(site, task, commit, commands)
+    if isinstance(site, LaneSite):
+        site.vouch()
     return fx.Verified(
         Candidate(
             commit,
             effect.onto,
             sha256(repr((changes, screened.plan_text)).encode()).hexdigest() if differs else "",
-            _run_checks(site, task, commit, commands),
+            results,
             _suspicions(job, task, work, changes, effect.onto),
             detected,
             screened.plan_text,
@@ -116,7 +124,7 @@ def _through_hooks(
 ) -> tuple[str, str] | fx.Refused | fx.Blocked:
     """Gives the tree and the message as the hooks left them."""
     site, job = hooks.site, hooks.site.job
-    if job.run.origin.writing or not hooks.has("pre-commit", "prepare-commit-msg", "commit-msg"):
+    if job.run.origin.writing or not hooks.has(*_COMMIT_HOOKS):
         return draft, message
     file = job.folder / "COMMIT_EDITMSG"
     file.write_text(message, errors="replace")

@@ -155,13 +155,12 @@ def _save(site: Site, task: TaskRun, start: Start) -> tuple[SavedWork, str | Non
                 f"The changes are in that submodule's stash, in {site.path}."
             )
         site.lane.inspected = True
-        site.tree.reset(saved.commit)
+        site.reset(saved.commit)
         if start.packages:
             site.drop_packages_unless(start.packages)
-        if task.spec.kind == "shell" and not repositories:
-            site.keep_outputs(task)
         # What an agent put in ignored paths is not in the commit, so no check may lean on it.
-        site.sweep(aside=True)
+        site.sweep(aside=True, builder=task if task.spec.shell and not repositories else None)
+        site.vouch()
     return saved, problem
 
 

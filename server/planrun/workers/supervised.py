@@ -4,26 +4,19 @@ import json
 import os
 import select
 import signal
-import subprocess
-import sys
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
-import planrun
 from planrun.workers import processes
+from planrun.workers.spawning import spawn
 from planrun.workers.supervisor import publish
 
 MARKER = "PLANRUN_PROCESS"
 """Inherited by all that a command starts, so that strays can be found if its supervisor dies."""
-
-_BOOT = (
-    "import sys; sys.path.append(sys.argv[1]); "
-    "from planrun.workers.supervisor import Supervisor; Supervisor(sys.argv[2]).run()"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,12 +54,13 @@ class Exit:
 class Supervised:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.child: subprocess.Popen[bytes] | None = None
+        self.pipes: tuple[IO[bytes], IO[bytes]] | None = None
+        """To a relayed command's stdin, and from its stdout."""
+        self._lifeline: IO[bytes] | None = None
         self._read_to = 0
 
     def start(self, command: Command) -> None:
         self.folder.mkdir(mode=0o700, parents=True)
-        # The environment holds keys, so it is inherited and never written down.
         spec = {
             "argv": list(command.argv),
             "cwd": str(command.cwd),
@@ -76,16 +70,16 @@ class Supervised:
         }
         (self.folder / "spec.json").write_text(json.dumps(spec))
         (self.folder / "input").write_bytes(command.input.encode(errors="replace"))
-        package_root = str(Path(planrun.__file__).parent.parent)
-        streams = subprocess.PIPE if command.relay else subprocess.DEVNULL
-        self.child = subprocess.Popen(
-            [sys.executable, "-I", "-S", "-c", _BOOT, package_root, str(self.folder)],
-            stdin=streams,
-            stdout=streams,
-            cwd="/",
-            env={**command.env, MARKER: str(self.folder)},
-            start_new_session=True,
-        )
+        with ExitStack() as theirs:
+            if command.relay:
+                (stdin, to_it), (from_it, stdout) = os.pipe(), os.pipe()
+                self.pipes = os.fdopen(to_it, "wb"), os.fdopen(from_it, "rb")
+            else:
+                stdin, stdout = os.open(os.devnull, os.O_RDONLY), os.open(os.devnull, os.O_WRONLY)
+            theirs.callback(os.close, stdin)
+            theirs.callback(os.close, stdout)
+            env = {**command.env, MARKER: str(self.folder)}
+            self._lifeline = os.fdopen(spawn(self.folder, env, stdin, stdout), "rb", buffering=0)
 
     def revoke_unless_begun(self) -> bool:
         """Settles whether its command ever started, by making sure that it cannot start now."""
@@ -99,8 +93,8 @@ class Supervised:
 
     @property
     def alive(self) -> bool:
-        if self.child is not None:
-            return self.child.poll() is None
+        if self._lifeline is not None:
+            return not _has_ended(self._lifeline, 0)
         return processes.is_alive(self._read("identity.json") or {})
 
     @property
@@ -120,14 +114,11 @@ class Supervised:
         return (self._read("identity.json") or {}).get("pid")
 
     def wait(self, timeout_s: float) -> None:
-        """Returns early where the system can say that the supervisor has ended."""
-        if self.child is not None and sys.platform == "linux":
-            with suppress(OSError):
-                handle = os.pidfd_open(self.child.pid)
-                select.select([handle], [], [], timeout_s)
-                os.close(handle)
-                return
-        time.sleep(min(timeout_s, 0.02))
+        """Returns as soon as a supervisor that this process started has ended."""
+        if self._lifeline is None:
+            time.sleep(min(timeout_s, 0.02))
+        else:
+            _has_ended(self._lifeline, timeout_s)
 
     def stop(self) -> None:
         self._signal(signal.SIGTERM)
@@ -181,3 +172,9 @@ class Supervised:
         except FileNotFoundError:
             return None
         return record
+
+
+def _has_ended(lifeline: IO[bytes], timeout_s: float) -> bool:
+    poller = select.poll()
+    poller.register(lifeline, select.POLLIN)
+    return bool(poller.poll(timeout_s * 1000))

@@ -1,7 +1,7 @@
 """Runs one command, outlives the controller if need be, and leaves proof of how it ended.
 
-Standard library only, so that it starts fast. It is given a folder that holds `spec.json` and
-`input`, and writes there:
+Standard library only, so that it is small and forks fast. It is given a folder that holds
+`spec.json` and `input`, and writes there:
 
 - `identity.json`, before it starts anything. If that file exists already it does nothing, so one
   folder never runs its command twice.

@@ -69,9 +69,8 @@ class _Conversation:
         self._host_error: Exception | None = None
 
     async def run(self) -> TurnResult:
-        child = self._process.child
-        assert child and child.stdin and child.stdout
-        await self._wire.open(child.stdin, child.stdout)
+        assert self._process.pipes is not None
+        await self._wire.open(*self._process.pipes)
         async with Connection(self._handle, self._wire) as connection:
             talking = asyncio.create_task(self._talk(connection))
             try:

@@ -1,0 +1,11 @@
+"""`make bench`, or `make bench BENCH="running status"` for some of them."""
+
+import sys
+from importlib import import_module
+
+ALL = ("running", "status", "editing")
+
+for name in sys.argv[1:] or ALL:
+    if name not in ALL:
+        sys.exit(f"There is no benchmark `{name}`. Use: {', '.join(ALL)}.")
+    import_module(f"tests.benchmarks.{name}").main()
