@@ -234,8 +234,9 @@ class Editor:
         edits=True,
         plans=(),
         root=None,
+        redraws_hints=None,
     ):
-        self.root = root or project.root
+        self.root, self._redraws_hints = root or project.root, redraws_hints
         self.project, self.encoding, self._takes_edits = project, encoding, edits
         self._options = {"richClient": rich, "trusted": trusted, "plans": list(plans)}
         self.buffers, self.published, self.plans = {}, {}, []
@@ -324,6 +325,9 @@ class Editor:
                 apply_edit=self._takes_edits,
                 workspace_edit=types.WorkspaceEditClientCapabilities(document_changes=True),
                 code_lens=types.CodeLensWorkspaceClientCapabilities(refresh_support=True),
+                inlay_hint=types.InlayHintWorkspaceClientCapabilities(
+                    refresh_support=self._redraws_hints
+                ),
             ),
             window=types.WindowClientCapabilities(
                 work_done_progress=True,

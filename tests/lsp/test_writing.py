@@ -68,7 +68,8 @@ async def test_completion_and_outline_keep_titles_as_text(project, open_plan):
 
 
 async def test_a_plain_editor_gets_plain_forms_and_other_files_get_nothing(project, open_plan):
-    plan = await open_plan(PLAN, rich=False)
+    plan = await open_plan(PLAN, rich=False, redraws_hints=False)
+    assert list((await plan.hints()).values()) == ["ticked, not verified", "agent"]
     symbols = [(each.name, each.container_name) for each in await plan.ask("documentSymbol")]
     assert symbols[1] == (f"1 {HOSTILE}", "Phase 1: Build")
     assert (await plan.ask("completion", "\nsh|"))[0].text_edit.new_text == "shell: `"

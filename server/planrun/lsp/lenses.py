@@ -12,13 +12,19 @@ from planrun.service.views import Action, TaskView
 
 
 def register(server: LanguageServer, session: Session) -> None:
+    drawn_versions: dict[str, int | None] = {}
+
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
     def code_lens(params: types.CodeLensParams) -> list[dict[str, Any]]:
         """Plain JSON: there are three for every task, and the protocol's classes are slow."""
         analysis = session.analyse_open(params.text_document.uri)
         if analysis is None:
             return []
-        convert = Converter(session, analysis.document)
+        document = analysis.document
+        if drawn_versions.get(document.uri) != document.version:
+            # An editor asks once typing has paused, so the diagnostics need wait no longer.
+            drawn_versions[document.uri], session.stale = document.version, True
+        convert = Converter(session, document)
         return [
             {"range": _start_of(line), "command": command}
             for line, commands in _commands_by_line(convert, analysis)
@@ -32,6 +38,8 @@ def register(server: LanguageServer, session: Session) -> None:
             return []
         convert = Converter(session, analysis.document)
         lines = range(params.range.start.line, params.range.end.line + 1)
+        can = session.workspace_can.inlay_hint
+        word = _lasting_hint if can and can.refresh_support is False else _hint
         not_tasks = [
             types.InlayHint(
                 position=convert.position(line, len(analysis.document.lines[line].rstrip())),
@@ -50,7 +58,7 @@ def register(server: LanguageServer, session: Session) -> None:
             )
             for task, view in analysis.view.tasks
             if task.span.line in lines
-            if (label := _hint(view, session.rich_client))
+            if (label := word(view, session.rich_client))
         ]
 
 
@@ -75,6 +83,14 @@ def _hint(view: TaskView, has_lenses: bool) -> str:
     if has_lenses:
         return one_line(view.detail, 70) if view.state != "waiting" else ""
     return one_line(f"{view.label}: {view.detail}" if view.detail else view.label, 90)
+
+
+def _lasting_hint(view: TaskView, has_lenses: bool) -> str:
+    """For an editor that asks again only after an edit, as Helix does: "running" would linger.
+
+    These states come with an edit. Progress and diagnostics tell of the others.
+    """
+    return _hint(view, has_lenses) if view.state in ("done", "warning", "skipped") else view.kind
 
 
 def _start_of(line: int) -> dict[str, Any]:
