@@ -1,3 +1,4 @@
+import re
 from itertools import pairwise
 
 from hypothesis import assume, given, settings
@@ -7,6 +8,7 @@ from planrun.plan.boxes import inside
 from planrun.plan.document import Document
 from planrun.plan.edits import apply_edits, apply_marks, edits_for, restore_ticks
 from planrun.plan.front_matter import read_front_matter
+from planrun.plan.lines import bare_lines, split_lines, without_end
 from planrun.plan.markdown import read_blocks
 from planrun.plan.marks import Note, Skip, Unnote, Unskip
 from planrun.plan.parse import parse
@@ -50,6 +52,14 @@ def test_any_text_parses_with_unique_ids_and_true_spans(text):
     for box in [*plan.other_boxes, *(box for task in plan.tasks for box in task.boxes)]:
         written = covered(text, box.span)
         assert written[0] + written[-1] == "[]"
+
+
+@seeded
+@given(st.text("a\r\n\x0c\u2028"))
+def test_only_cr_and_lf_end_a_line(text):
+    lines = split_lines(text)
+    assert lines == re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+    assert bare_lines(text) == ([without_end(line) for line in lines] or [""])
 
 
 @seeded

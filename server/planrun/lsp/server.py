@@ -1,5 +1,6 @@
 """Builds the server from its features."""
 
+import gc
 import logging
 import os
 import sys
@@ -50,6 +51,8 @@ def serve() -> None:
     # pygls logs a traceback for every refusal, though the client is told and shows it.
     logging.getLogger("pygls.protocol.json_rpc").setLevel(logging.CRITICAL)
     server, session = create_server()
+    # A parse makes many objects and few cycles. By default they are searched every 700 objects.
+    gc.set_threshold(20_000)
     try:
         server.start_io(reader, writer)
     finally:

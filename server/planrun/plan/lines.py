@@ -9,7 +9,10 @@ _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 
 def split_lines(text: str) -> list[str]:
     """The lines of `text` with their ends, which are CR, LF or CRLF."""
-    return _LINE.findall(text)
+    lines = text.splitlines(keepends=True)
+    # Much quicker, and right unless it has also split at some other character.
+    ends = text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+    return lines if len(lines) == ends + (text[-1:] not in "\r\n") else _LINE.findall(text)
 
 
 def bare_lines(text: str) -> list[str]:
