@@ -3,6 +3,8 @@
 import time
 from dataclasses import replace
 
+from msgspec import structs
+
 from planrun.engine.fold import Change
 from planrun.service.repository import Repository
 from tests.benchmarks.figures import bare_python, medians, row, scratch_project, seconds
@@ -18,7 +20,9 @@ def add_old_copies(project, count):
     then = time.time() - _A_WEEK_S
     with journal.database.transaction():
         for number in range(count):
-            started = replace(first.event, origin=replace(first.event.origin, id=f"{number:08x}"))
+            started = structs.replace(
+                first.event, origin=replace(first.event.origin, id=f"{number:08x}")
+            )
             run = journal.replay([replace(first, event=started), *rest[:-1]])
             change = Change(run, then)
             change.emit(rest[-1].event)

@@ -1,32 +1,39 @@
-"""Gathers the commands, and turns errors into words and exit codes."""
+"""Gathers the commands."""
 
-import io
-import os
-import sys
-from importlib.metadata import version
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from planrun.cli.commands import (
-    board,
-    demo,
-    looking,
-    plans,
-    running,
-    servers,
-    steering,
-    teams,
-    upkeep,
-)
-from planrun.errors import PlanrunError
-from planrun.service.text import plain
-
-BAD_INPUT = 2
+_FAMILIES = {
+    "running": ("run", "watch", "resume"),
+    "teams": ("goal", "team"),
+    "steering": (
+        "approve",
+        "reject",
+        "skip",
+        "retry",
+        "rollback",
+        "say",
+        "pause",
+        "cancel",
+        "land",
+        "amend",
+    ),
+    "looking": ("status", "log", "diff", "report"),
+    "plans": ("show", "lint"),
+    "board": ("board", "confirm"),
+    "upkeep": ("verify", "recover", "cleanup", "init", "doctor"),
+    "demo": ("demo",),
+    "servers": ("lsp", "mcp"),
+}
+"""By module, so that a command loads only what it needs."""
 
 
 def _show_version(wanted: bool) -> None:
     if wanted:
+        from importlib.metadata import version
+
         typer.echo(f"planrun {version('planrun')}")
         raise typer.Exit
 
@@ -40,7 +47,8 @@ def _root(
     """Run Markdown plans. A ticked box means the work was done and checked."""
 
 
-def create_app() -> typer.Typer:
+def create_app(asked: str | None = None) -> typer.Typer:
+    """With only the family of the command that was `asked` for, if there is such a command."""
     app = typer.Typer(
         callback=_root,
         no_args_is_help=True,
@@ -48,20 +56,9 @@ def create_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for family in (running, teams, steering, looking, plans, board, upkeep, demo, servers):
-        for command in family.COMMANDS:
-            app.command()(command)
+    needed = {family: names for family, names in _FAMILIES.items() if asked in names}
+    for family, names in (needed or _FAMILIES).items():
+        module = import_module(f"planrun.cli.commands.{family}")
+        for name in names:
+            app.command()(getattr(module, name))
     return app
-
-
-def run_app() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    try:
-        create_app()(prog_name="planrun")
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (PlanrunError, OSError) as error:
-        typer.echo(f"planrun: {plain(str(error))}", err=True)
-        sys.exit(BAD_INPUT)

@@ -8,8 +8,9 @@ from typing import Any
 
 import platformdirs
 
+from planrun.config.approval import APPROVAL_MODES
 from planrun.config.problems import Problem, SettingsError, problems_in
-from planrun.config.settings import APPROVAL_MODES, Settings, UserSettings
+from planrun.config.settings import Settings, UserSettings
 from planrun.plan.encoding import NotText, decode
 
 PROJECT_FILE = "planrun.toml"

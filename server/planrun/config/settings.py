@@ -6,12 +6,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from planrun.config.approval import ApprovalMode
 from planrun.engine.values import MAIN_REVIEW
 from planrun.plan.durations import parse_duration
 
-APPROVAL_MODES = ("ask", "allowlist", "ai", "external", "all")
-"""Strictest first."""
-ApprovalMode = Literal["ask", "allowlist", "ai", "external", "all"]
 MESSAGE_FIELDS = ("title", "task", "plan", "run")
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from msgspec import structs
+
 from planrun.engine import effects as fx
 from planrun.engine import events as ev
 from planrun.engine import gates, handovers, reviews
@@ -64,14 +66,14 @@ def _as_its_role_counts(task: TaskRun, worked: fx.Worked) -> fx.Worked:
         problem = reviews.problem_with(fx.Reviewed(report), worked.work.base)
         if problem:
             reason = f"The review does not count. {problem}"
-            return replace(worked, status="failed", report=None, reason=reason)
+            return structs.replace(worked, status="failed", report=None, reason=reason)
     # Finding fault is these roles' work, and no failure of theirs.
     if (
         task.role in ("tester", "reviewer")
         and report.status == "failed"
         and blocking(report.findings)
     ):
-        return replace(worked, report=replace(report, status="done"))
+        return structs.replace(worked, report=replace(report, status="done"))
     return worked
 
 

@@ -4,9 +4,11 @@ The journal records an effect before it is performed. After a crash it is perfor
 same number, so each one must find out whether it has already happened.
 """
 
-from dataclasses import dataclass
 from typing import Literal
 
+from msgspec import Struct
+
+from planrun.engine.tagged import Tagged
 from planrun.engine.values import (
     MAIN_REVIEW,
     Block,
@@ -18,90 +20,66 @@ from planrun.engine.values import (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Prepare:
+class Prepare(Tagged, frozen=True, tag="prepare"):
     include_changes: bool
-    type: Literal["prepare"] = "prepare"
 
 
-@dataclass(frozen=True, slots=True)
-class CheckHead:
+class CheckHead(Tagged, frozen=True, tag="check"):
     commit: str
-    type: Literal["check"] = "check"
 
 
-@dataclass(frozen=True, slots=True)
-class Work:
+class Work(Tagged, frozen=True, tag="work"):
     task: str
     attempt: int
     onto: str
-    type: Literal["work"] = "work"
 
 
-@dataclass(frozen=True, slots=True)
-class Verify:
+class Verify(Tagged, frozen=True, tag="verify"):
     task: str
     onto: str
-    type: Literal["verify"] = "verify"
 
 
-@dataclass(frozen=True, slots=True)
-class Review:
+class Review(Tagged, frozen=True, tag="review"):
     commit: str
     task: str | None = None
     """Set when one task's candidate is reviewed, not the whole run."""
     reviewer: str = MAIN_REVIEW
-    type: Literal["review"] = "review"
 
 
-@dataclass(frozen=True, slots=True)
-class Accept:
+class Accept(Tagged, frozen=True, tag="accept"):
     task: str
     candidate: str
     onto: str
     verdict: Verdict
     text_version: int
-    type: Literal["accept"] = "accept"
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(Tagged, frozen=True, tag="record"):
     """Commit the skips, notes and edits that no task's commit has carried."""
 
     text_version: int
-    type: Literal["record"] = "record"
 
 
-@dataclass(frozen=True, slots=True)
-class Merge:
+class Merge(Tagged, frozen=True, tag="merge"):
     """Bring the user's branch into the run's."""
 
     to_land: bool
-    type: Literal["merge"] = "merge"
 
 
-@dataclass(frozen=True, slots=True)
-class Undo:
+class Undo(Tagged, frozen=True, tag="undo"):
     tasks: tuple[str, ...]
-    type: Literal["undo"] = "undo"
 
 
-@dataclass(frozen=True, slots=True)
-class Land:
+class Land(Tagged, frozen=True, tag="land"):
     commit: str
-    type: Literal["land"] = "land"
 
 
-@dataclass(frozen=True, slots=True)
-class Archive:
-    type: Literal["archive"] = "archive"
+class Archive(Tagged, frozen=True, tag="archive"):
+    pass
 
 
-@dataclass(frozen=True, slots=True)
-class HandOff:
+class HandOff(Tagged, frozen=True, tag="hand-off"):
     """Start the run of the plan that this one wrote."""
-
-    type: Literal["hand-off"] = "hand-off"
 
 
 Effect = (
@@ -127,21 +105,18 @@ def task_of(effect: Effect) -> str | None:
     return effect.task if isinstance(effect, Work | Verify | Review | Accept) else None
 
 
-@dataclass(frozen=True, slots=True)
-class Prepared:
+class Prepared(Struct, frozen=True):
     base: str
     head: str
     dirty: tuple[str, ...] = ()
     detected: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Checked:
+class Checked(Struct, frozen=True):
     results: tuple[CheckResult, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Worked:
+class Worked(Struct, frozen=True):
     status: Literal["ended", "failed", "stopped", "blocked"]
     work: SavedWork
     report: Report | None = None
@@ -150,13 +125,11 @@ class Worked:
     block: Block | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Verified:
+class Verified(Struct, frozen=True):
     candidate: Candidate
 
 
-@dataclass(frozen=True, slots=True)
-class Refused:
+class Refused(Struct, frozen=True):
     """The work cannot become a candidate, or the branch cannot move as asked."""
 
     reason: str
@@ -168,47 +141,39 @@ class Refused:
     """It conflicts with work that was accepted meanwhile, which is no fault of its own."""
 
 
-@dataclass(frozen=True, slots=True)
-class Reviewed:
+class Reviewed(Struct, frozen=True):
     report: Report | None
     problem: str = ""
     """Why there is no report that counts."""
 
 
-@dataclass(frozen=True, slots=True)
-class HeadAt:
+class HeadAt(Struct, frozen=True):
     commit: str
     rewritten: tuple[tuple[str, str], ...] = ()
     """Old and new commit of each task that an undo had to replay."""
 
 
-@dataclass(frozen=True, slots=True)
-class Landed:
+class Landed(Struct, frozen=True):
     archived_to: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class BaseMoved:
+class BaseMoved(Struct, frozen=True):
     """The user's branch has commits that the run's has not."""
 
 
-@dataclass(frozen=True, slots=True)
-class Blocked:
+class Blocked(Struct, frozen=True):
     block: Block
 
 
-@dataclass(frozen=True, slots=True)
-class Stopped:
+class Stopped(Struct, frozen=True):
     """Ended on request, before it had a result."""
 
 
-@dataclass(frozen=True, slots=True)
-class Suspended:
+class Suspended(Struct, frozen=True):
     """A shell step is frozen by a pause. Ending it would leave its side effects half done."""
 
 
-@dataclass(frozen=True, slots=True)
-class Lost:
+class Lost(Struct, frozen=True):
     """A worker ran, but how it ended or what it made cannot be known."""
 
     reason: str

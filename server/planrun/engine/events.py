@@ -3,11 +3,13 @@
 A `type` is never renamed or given a new meaning, and a field is only added, with a default.
 """
 
-from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from msgspec import field
 
 from planrun.engine.effects import Effect
 from planrun.engine.phases import Phase, Rest
+from planrun.engine.tagged import Tagged
 from planrun.engine.values import (
     MAIN_REVIEW,
     Block,
@@ -30,25 +32,20 @@ Settings = dict[str, Any]
 """Kept for the runtime; the engine never looks inside."""
 
 
-@dataclass(frozen=True, slots=True)
-class RunStarted:
+class RunStarted(Tagged, frozen=True, tag="run-started"):
     origin: Origin
     policy: Policy
     settings: Settings = field(default_factory=dict)
     flags: Settings = field(default_factory=dict)
-    type: Literal["run-started"] = "run-started"
 
 
-@dataclass(frozen=True, slots=True)
-class SettingsAdopted:
+class SettingsAdopted(Tagged, frozen=True, tag="settings-adopted"):
     policy: Policy
     settings: Settings
     flags: Settings
-    type: Literal["settings-adopted"] = "settings-adopted"
 
 
-@dataclass(frozen=True, slots=True)
-class PlanRead:
+class PlanRead(Tagged, frozen=True, tag="plan-read"):
     title: str
     text: str
     entries: tuple[Entry, ...] = ()
@@ -57,24 +54,18 @@ class PlanRead:
     error: str = ""
     """Why the plan cannot be understood. Whatever the user meant by it has not been taken up."""
     written_checks: str = ""
-    type: Literal["plan-read"] = "plan-read"
 
 
-@dataclass(frozen=True, slots=True)
-class TaskAdded:
+class TaskAdded(Tagged, frozen=True, tag="task-added"):
     entry: Entry
-    type: Literal["task-added"] = "task-added"
 
 
-@dataclass(frozen=True, slots=True)
-class ScopeSet:
+class ScopeSet(Tagged, frozen=True, tag="scope-set"):
     whole: bool
     picked: tuple[str, ...]
-    type: Literal["scope-set"] = "scope-set"
 
 
-@dataclass(frozen=True, slots=True)
-class StartChosen:
+class StartChosen(Tagged, frozen=True, tag="start-chosen"):
     """How the questions at the start are asked and answered."""
 
     again: bool
@@ -85,39 +76,29 @@ class StartChosen:
     dropped: tuple[str, ...] = ()
     added: tuple[str, ...] = ()
     answered: tuple[str, ...] = ()
-    type: Literal["start-chosen"] = "start-chosen"
 
 
-@dataclass(frozen=True, slots=True)
-class RunPrepared:
+class RunPrepared(Tagged, frozen=True, tag="run-prepared"):
     base: str
     head: str
     dirty: tuple[str, ...]
     detected: tuple[str, ...]
-    type: Literal["run-prepared"] = "run-prepared"
 
 
-@dataclass(frozen=True, slots=True)
-class EffectBegun:
+class EffectBegun(Tagged, frozen=True, tag="effect-begun"):
     op: int
     effect: Effect
-    type: Literal["effect-begun"] = "effect-begun"
 
 
-@dataclass(frozen=True, slots=True)
-class EffectSuspended:
+class EffectSuspended(Tagged, frozen=True, tag="effect-suspended"):
     op: int
-    type: Literal["effect-suspended"] = "effect-suspended"
 
 
-@dataclass(frozen=True, slots=True)
-class EffectEnded:
+class EffectEnded(Tagged, frozen=True, tag="effect-ended"):
     op: int
-    type: Literal["effect-ended"] = "effect-ended"
 
 
-@dataclass(frozen=True, slots=True)
-class WorkerLost:
+class WorkerLost(Tagged, frozen=True, tag="worker-lost"):
     task: str | None
     where: str
     proven_gone: bool
@@ -125,96 +106,74 @@ class WorkerLost:
     reason: str
     uncertain: bool
     """Whether the task may not run again until a person says so."""
-    type: Literal["worker-lost"] = "worker-lost"
 
 
-@dataclass(frozen=True, slots=True)
-class AttemptStarted:
+class AttemptStarted(Tagged, frozen=True, tag="attempt-started"):
     task: str
     attempt: int
     role: str = ""
     """Empty when no agent works."""
-    type: Literal["attempt-started"] = "attempt-started"
 
 
-@dataclass(frozen=True, slots=True)
-class WorkSaved:
+class WorkSaved(Tagged, frozen=True, tag="work-saved"):
     task: str
     work: SavedWork | None
     finished: bool = False
     """Whether the worker ran to its end."""
     report: Report | None = None
-    type: Literal["work-saved"] = "work-saved"
 
 
-@dataclass(frozen=True, slots=True)
-class CandidateChecked:
+class CandidateChecked(Tagged, frozen=True, tag="candidate-checked"):
     task: str
     candidate: Candidate
-    type: Literal["candidate-checked"] = "candidate-checked"
 
 
-@dataclass(frozen=True, slots=True)
-class TaskReviewed:
+class TaskReviewed(Tagged, frozen=True, tag="task-reviewed"):
     task: str
     findings: tuple[Finding, ...]
-    type: Literal["task-reviewed"] = "task-reviewed"
 
 
-@dataclass(frozen=True, slots=True)
-class TaskMoved:
+class TaskMoved(Tagged, frozen=True, tag="task-moved"):
     task: str
     to: Phase
     reason: str = ""
     by: str | None = None
     """Set when a person asked for the move, which gives the task its retries back."""
-    type: Literal["task-moved"] = "task-moved"
 
 
-@dataclass(frozen=True, slots=True)
-class AttemptFailed:
+class AttemptFailed(Tagged, frozen=True, tag="attempt-failed"):
     task: str
     reason: str
     detail: str
     final: bool
     spends_a_retry: bool = True
-    type: Literal["attempt-failed"] = "attempt-failed"
 
 
-@dataclass(frozen=True, slots=True)
-class GateOpened:
+class GateOpened(Tagged, frozen=True, tag="gate-opened"):
     task: str
     gate: Gate
-    type: Literal["gate-opened"] = "gate-opened"
 
 
-@dataclass(frozen=True, slots=True)
-class GateApproved:
+class GateApproved(Tagged, frozen=True, tag="gate-approved"):
     task: str
     subject: str
     by: str
-    type: Literal["gate-approved"] = "gate-approved"
 
 
-@dataclass(frozen=True, slots=True)
-class TaskBlocked:
+class TaskBlocked(Tagged, frozen=True, tag="task-blocked"):
     task: str
     block: Block | None
     """None: it wakes."""
-    type: Literal["task-blocked"] = "task-blocked"
 
 
-@dataclass(frozen=True, slots=True)
-class TaskAccepted:
+class TaskAccepted(Tagged, frozen=True, tag="task-accepted"):
     task: str
     commit: str
     """Empty if there was nothing to commit, not even a tick."""
     verdict: Verdict
-    type: Literal["task-accepted"] = "task-accepted"
 
 
-@dataclass(frozen=True, slots=True)
-class ChecksPassed:
+class ChecksPassed(Tagged, frozen=True, tag="checks-passed"):
     """These of the plan's checks passed on the head. If that is all, waiting warnings end."""
 
     commit: str
@@ -223,139 +182,103 @@ class ChecksPassed:
     all_passed: bool
     for_now: bool = False
     """Failures were excused only because tasks remain."""
-    type: Literal["checks-passed"] = "checks-passed"
 
 
-@dataclass(frozen=True, slots=True)
-class HeadMoved:
+class HeadMoved(Tagged, frozen=True, tag="head-moved"):
     commit: str
     text_version: int | None = None
-    type: Literal["head-moved"] = "head-moved"
 
 
-@dataclass(frozen=True, slots=True)
-class ReviewRefused:
+class ReviewRefused(Tagged, frozen=True, tag="review-refused"):
     task: str | None
     problem: str
     reviewer: str = MAIN_REVIEW
-    type: Literal["review-refused"] = "review-refused"
 
 
-@dataclass(frozen=True, slots=True)
-class RunReviewed:
+class RunReviewed(Tagged, frozen=True, tag="run-reviewed"):
     commit: str
     findings: tuple[Finding, ...]
     reviewer: str = MAIN_REVIEW
     summary: str = ""
-    type: Literal["run-reviewed"] = "run-reviewed"
 
 
-@dataclass(frozen=True, slots=True)
-class ReviewerReplaced:
+class ReviewerReplaced(Tagged, frozen=True, tag="reviewer-replaced"):
     """Its next fallback takes over."""
 
     reviewer: str
     why: str
     task: str | None = None
-    type: Literal["reviewer-replaced"] = "reviewer-replaced"
 
 
-@dataclass(frozen=True, slots=True)
-class ReviewWaived:
+class ReviewWaived(Tagged, frozen=True, tag="review-waived"):
     reviewer: str
     reason: str
     by: str
-    type: Literal["review-waived"] = "review-waived"
 
 
-@dataclass(frozen=True, slots=True)
-class TestsHandedOver:
+class TestsHandedOver(Tagged, frozen=True, tag="tests-handed-over"):
     """A tester found failures, so the task's further attempts are a developer's."""
 
     task: str
-    type: Literal["tests-handed-over"] = "tests-handed-over"
 
 
-@dataclass(frozen=True, slots=True)
-class PlanHandedOff:
+class PlanHandedOff(Tagged, frozen=True, tag="plan-handed-off"):
     problem: str = ""
     """Why its run did not start."""
-    type: Literal["plan-handed-off"] = "plan-handed-off"
 
 
-@dataclass(frozen=True, slots=True)
-class RunHeld:
+class RunHeld(Tagged, frozen=True, tag="run-held"):
     hold: Hold | None
     """None: it goes on."""
     by: str | None = None
-    type: Literal["run-held"] = "run-held"
 
 
-@dataclass(frozen=True, slots=True)
-class MergeWanted:
+class MergeWanted(Tagged, frozen=True, tag="merge-wanted"):
     why: Literal["land", "catch-up"] | None
-    type: Literal["merge-wanted"] = "merge-wanted"
 
 
-@dataclass(frozen=True, slots=True)
-class LandAsked:
+class LandAsked(Tagged, frozen=True, tag="land-asked"):
     by: str
-    type: Literal["land-asked"] = "land-asked"
 
 
-@dataclass(frozen=True, slots=True)
-class RunLanded:
+class RunLanded(Tagged, frozen=True, tag="run-landed"):
     commit: str
-    type: Literal["run-landed"] = "run-landed"
 
 
-@dataclass(frozen=True, slots=True)
-class PlanArchived:
+class PlanArchived(Tagged, frozen=True, tag="plan-archived"):
     to: str | None
     problem: str = ""
-    type: Literal["plan-archived"] = "plan-archived"
 
 
-@dataclass(frozen=True, slots=True)
-class RollbackAsked:
+class RollbackAsked(Tagged, frozen=True, tag="rollback-asked"):
     tasks: tuple[str, ...]
     by: str
-    type: Literal["rollback-asked"] = "rollback-asked"
 
 
-@dataclass(frozen=True, slots=True)
-class RolledBack:
+class RolledBack(Tagged, frozen=True, tag="rolled-back"):
     tasks: tuple[str, ...]
     rewritten: tuple[tuple[str, str], ...] = ()
     problem: str = ""
     """Why nothing was undone."""
-    type: Literal["rolled-back"] = "rolled-back"
 
 
-@dataclass(frozen=True, slots=True)
-class Noted:
+class Noted(Tagged, frozen=True, tag="noted"):
     text: str
     instruction: str | None = None
-    type: Literal["noted"] = "noted"
 
 
-@dataclass(frozen=True, slots=True)
-class Deviated:
+class Deviated(Tagged, frozen=True, tag="deviated"):
     task: str
     text: str
-    type: Literal["deviated"] = "deviated"
 
 
-@dataclass(frozen=True, slots=True)
-class PermissionAsked:
+class PermissionAsked(Tagged, frozen=True, tag="permission-asked"):
     """Again for the same id, when it gains a suggestion or its deadline changes."""
 
     permission: Permission
-    type: Literal["permission-asked"] = "permission-asked"
 
 
-@dataclass(frozen=True, slots=True)
-class PermissionDecided:
+class PermissionDecided(Tagged, frozen=True, tag="permission-decided"):
     id: str
     task: str | None
     what: str
@@ -364,56 +287,40 @@ class PermissionDecided:
     instruction: str = ""
     always: str | None = None
     """A command that is allowed from now on."""
-    type: Literal["permission-decided"] = "permission-decided"
 
 
-@dataclass(frozen=True, slots=True)
-class Spent:
+class Spent(Tagged, frozen=True, tag="spent"):
     task: str | None
     spend: Spend
-    type: Literal["spent"] = "spent"
 
 
-@dataclass(frozen=True, slots=True)
-class NextAttemptRecast:
+class NextAttemptRecast(Tagged, frozen=True, tag="next-attempt-recast"):
     cast: Cast
-    type: Literal["next-attempt-recast"] = "next-attempt-recast"
 
 
-@dataclass(frozen=True, slots=True)
-class BaseBranchChanged:
+class BaseBranchChanged(Tagged, frozen=True, tag="base-branch-changed"):
     branch: str
-    type: Literal["base-branch-changed"] = "base-branch-changed"
 
 
-@dataclass(frozen=True, slots=True)
-class RunRecovered:
+class RunRecovered(Tagged, frozen=True, tag="run-recovered"):
     """It now lives in a clone that has its accepted commits and nothing else of it."""
 
-    type: Literal["run-recovered"] = "run-recovered"
 
-
-@dataclass(frozen=True, slots=True)
-class RunPaused:
+class RunPaused(Tagged, frozen=True, tag="run-paused"):
     reason: str | None
     """None: it is resumed."""
     over_budget: bool = False
-    type: Literal["run-paused"] = "run-paused"
 
 
-@dataclass(frozen=True, slots=True)
-class CancelAsked:
+class CancelAsked(Tagged, frozen=True, tag="cancel-asked"):
     by: str
     force: bool = False
-    type: Literal["cancel-asked"] = "cancel-asked"
 
 
-@dataclass(frozen=True, slots=True)
-class Rested:
+class Rested(Tagged, frozen=True, tag="rested"):
     """Nothing more happens until a person acts, or a blocked task wakes."""
 
     state: Rest
-    type: Literal["rested"] = "rested"
 
 
 Event = (

@@ -1,9 +1,11 @@
 """What a front end can ask of a run. The inbox stores these, under the same rules as events."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
+
+from msgspec import field
 
 from planrun.engine.events import Settings
+from planrun.engine.tagged import Tagged
 from planrun.engine.values import Cast
 from planrun.errors import PlanrunError
 
@@ -12,8 +14,7 @@ class Refusal(PlanrunError):
     """The request makes no sense for the run as it stands. Nothing was changed."""
 
 
-@dataclass(frozen=True, slots=True)
-class Continue:
+class Continue(Tagged, frozen=True, tag="continue"):
     """Resume, and try again whatever failed or is stuck."""
 
     whole: bool = False
@@ -26,7 +27,6 @@ class Continue:
     next_attempt: Cast | None = None
     branch: str | None = None
     """The branch that the checkout was switched to, if the run should go on there."""
-    type: Literal["continue"] = "continue"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,102 +35,74 @@ class Reply:
     text: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(Tagged, frozen=True, tag="answer"):
     replies: dict[str, Reply]
-    type: Literal["answer"] = "answer"
 
 
-@dataclass(frozen=True, slots=True)
-class Approve:
+class Approve(Tagged, frozen=True, tag="approve"):
     task: str
     subject: str
     """What the person was shown."""
-    type: Literal["approve"] = "approve"
 
 
-@dataclass(frozen=True, slots=True)
-class Reject:
+class Reject(Tagged, frozen=True, tag="reject"):
     task: str
     reason: str = ""
-    type: Literal["reject"] = "reject"
 
 
-@dataclass(frozen=True, slots=True)
-class Permit:
+class Permit(Tagged, frozen=True, tag="permit"):
     ids: tuple[str, ...]
     allowed: bool
     always: bool = False
     instruction: str = ""
-    type: Literal["permit"] = "permit"
 
 
-@dataclass(frozen=True, slots=True)
-class Tune:
+class Tune(Tagged, frozen=True, tag="tune"):
     """Changes settings, and nothing else."""
 
     flags: Settings
-    type: Literal["tune"] = "tune"
 
 
-@dataclass(frozen=True, slots=True)
-class SkipTask:
+class SkipTask(Tagged, frozen=True, tag="skip"):
     task: str
     reason: str
-    type: Literal["skip"] = "skip"
 
 
-@dataclass(frozen=True, slots=True)
-class Waive:
+class Waive(Tagged, frozen=True, tag="waive"):
     reviewer: str
     reason: str
-    type: Literal["waive"] = "waive"
 
 
-@dataclass(frozen=True, slots=True)
-class Retry:
+class Retry(Tagged, frozen=True, tag="retry"):
     task: str
-    type: Literal["retry"] = "retry"
 
 
-@dataclass(frozen=True, slots=True)
-class Rollback:
+class Rollback(Tagged, frozen=True, tag="rollback"):
     task: str
-    type: Literal["rollback"] = "rollback"
 
 
-@dataclass(frozen=True, slots=True)
-class Pause:
-    type: Literal["pause"] = "pause"
+class Pause(Tagged, frozen=True, tag="pause"):
+    pass
 
 
-@dataclass(frozen=True, slots=True)
-class Cancel:
+class Cancel(Tagged, frozen=True, tag="cancel"):
     force: bool = False
-    type: Literal["cancel"] = "cancel"
 
 
-@dataclass(frozen=True, slots=True)
-class LandRun:
-    type: Literal["land"] = "land"
+class LandRun(Tagged, frozen=True, tag="land"):
+    pass
 
 
-@dataclass(frozen=True, slots=True)
-class Amend:
-    type: Literal["amend"] = "amend"
+class Amend(Tagged, frozen=True, tag="amend"):
+    pass
 
 
-@dataclass(frozen=True, slots=True)
-class Look:
+class Look(Tagged, frozen=True, tag="look"):
     """Only makes sure that the run has seen the plan as it is saved now."""
 
-    type: Literal["look"] = "look"
 
-
-@dataclass(frozen=True, slots=True)
-class Say:
+class Say(Tagged, frozen=True, tag="say"):
     text: str
-    type: Literal["say"] = "say"
 
 
 Request = (

@@ -49,7 +49,8 @@ def policy_for(settings: Settings, plan: Plan) -> Policy:
 
 
 def stored(settings: Settings) -> ev.Settings:
-    return settings.model_dump(by_alias=True)
+    """Without the chat tools' settings: no run uses them, and one may hold a password."""
+    return settings.model_dump(by_alias=True, exclude={"planner", "mcp"})
 
 
 class PlanWatch:

@@ -19,7 +19,9 @@ from planrun.runtime.lanes import LanePool
 from planrun.runtime.notices import Notice
 from planrun.store.files import private_folder
 from planrun.store.places import Places
-from planrun.workers.supervised import Command, Exit, Supervised
+from planrun.workers.supervised import Command, Exit, Supervised, processes_in
+
+__all__ = ["OUTPUT_SHOWN_BYTES", "Frozen", "Interrupted", "Job", "ProcessLost", "processes_in"]
 
 OUTPUT_SHOWN_BYTES = 16_000
 _POLL_S = 0.05
@@ -36,11 +38,6 @@ class Frozen(Exception):
 class ProcessLost(Exception):
     def __init__(self, *, proven_gone: bool) -> None:
         self.proven_gone = proven_gone
-
-
-def processes_in(folder: Path) -> list[Supervised]:
-    """Oldest first."""
-    return [Supervised(path) for path in sorted(folder.glob("[0-9]*-*"))]
 
 
 class Job:

@@ -6,6 +6,8 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import structs
+
 from planrun.config.layers import PROJECT_FILE
 from planrun.config.settings import Settings
 from planrun.engine import effects as fx
@@ -140,7 +142,7 @@ def _transplant(records: list[Record], folder: Path) -> None:
     assert isinstance(started, ev.RunStarted)
     where, host = str(folder), socket.gethostname()
     origin = replace(started.origin, home=where, checkout=where, host=host, owner=owner_id())
-    started = replace(started, origin=origin)
+    started = structs.replace(started, origin=origin)
     run = journal.replay([replace(records[0], event=started), *records[1:]])
     change = Change(run, time.time())
     change.emit(ev.RunRecovered(), ev.RunLanded(run.head), ev.RunPaused("Recovered into a clone."))

@@ -8,9 +8,9 @@ from planrun.engine.state import Run
 from planrun.errors import PlanrunError
 from planrun.repo.locate import Checkout, find_checkout
 from planrun.runtime import launch
-from planrun.runtime.job import processes_in
 from planrun.store.journal import Journal, Listed, Record
 from planrun.store.places import Places
+from planrun.workers.supervised import processes_in
 
 
 class Repository:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from planrun.config.settings import APPROVAL_MODES
+from planrun.config.approval import APPROVAL_MODES
 from planrun.engine import effects as fx
 from planrun.engine import graph
 from planrun.engine.phases import Phase, Stage

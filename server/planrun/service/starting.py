@@ -7,6 +7,8 @@ import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from msgspec import structs
+
 from planrun.config.layers import load_settings
 from planrun.config.settings import Settings
 from planrun.engine import events as ev
@@ -110,7 +112,7 @@ def resume(handle: RunHandle, options: Options, *, here: bool = False) -> None:
                 f"{branch} lacks commits that the run builds on. "
                 f"Merge {run.origin.base_branch} into it, or switch back."
             )
-    steering.send(handle, replace(options.request(()), whole=False, branch=branch))
+    steering.send(handle, structs.replace(options.request(()), whole=False, branch=branch))
 
 
 def _create(repository: Repository, path: Path, options: Options) -> RunHandle | None:
@@ -119,7 +121,7 @@ def _create(repository: Repository, path: Path, options: Options) -> RunHandle |
     if draft is None:
         return None
     started, change = draft
-    started = replace(started, origin=replace(started.origin, owner=owner_id()))
+    started = structs.replace(started, origin=replace(started.origin, owner=owner_id()))
     run_id = started.origin.id
     lock = launch.try_control(repository.places, run_id)
     assert lock is not None

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from planrun.errors import PlanrunError
-from planrun.repo.command import Git
-from planrun.service.reading import is_plan, read_plan
 from planrun.service.repository import Repository, RunHandle
 
 
@@ -89,6 +87,10 @@ def _run_by_id(name: str, cwd: Path) -> RunHandle | None:
 
 
 def _plans_under(repository: Repository | None, cwd: Path) -> list[Path]:
+    # Imported here, since the parser and the settings take longer to load than `status` to run.
+    from planrun.repo.command import Git
+    from planrun.service.reading import is_plan, read_plan
+
     if repository:
         root = repository.checkout.root
         names = Git(root).paths("ls-files", "-z", "-co", "--exclude-standard", "--", "*.md")

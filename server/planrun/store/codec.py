@@ -1,11 +1,9 @@
 """Events and requests as JSON."""
 
 import json
-from dataclasses import asdict
-from functools import cache
 from typing import Any, get_args
 
-from pydantic import TypeAdapter
+import msgspec
 
 from planrun.engine.events import Event
 from planrun.engine.requests import Request
@@ -13,8 +11,8 @@ from planrun.engine.requests import Request
 FORMAT = 1
 """Of each stored event and request."""
 
-_EVENTS = {kind.__dataclass_fields__["type"].default: kind for kind in get_args(Event)}
-_REQUESTS = {kind.__dataclass_fields__["type"].default: kind for kind in get_args(Request)}
+_EVENTS = {kind.__struct_config__.tag: kind for kind in get_args(Event)}
+_REQUESTS = {kind.__struct_config__.tag: kind for kind in get_args(Request)}
 
 
 class UnknownRecord(ValueError):
@@ -23,7 +21,7 @@ class UnknownRecord(ValueError):
 
 def dump(record: Event | Request) -> str:
     # Escaped to ASCII, since a path or an agent's output may hold lone surrogates.
-    return json.dumps({"v": FORMAT, **asdict(record)}, separators=(",", ":"))
+    return json.dumps({"v": FORMAT, **msgspec.to_builtins(record)}, separators=(",", ":"))
 
 
 def load_event(body: str) -> Event:
@@ -36,13 +34,11 @@ def load_request(body: str) -> Request:
     return request
 
 
-def _load(body: str, kinds: dict[str, type]) -> Any:
+def _load(body: str, kinds: dict[object, type]) -> Any:
     fields = json.loads(body)
     if fields.pop("v") > FORMAT or fields["type"] not in kinds:
         raise UnknownRecord(fields["type"])
-    return _adapter(kinds[fields["type"]]).validate_python(fields)
-
-
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+    try:
+        return msgspec.convert(fields, kinds[fields["type"]])
+    except msgspec.ValidationError as error:
+        raise ValueError(str(error)) from None

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import structs
+
 from planrun.engine.events import Event, RunStarted
 from planrun.engine.fold import Change, apply, new_run
 from planrun.engine.state import Run
@@ -48,7 +50,9 @@ class Journal:
         plan = json.dumps(str(Path(origin.home, origin.plan)))
         with self.database.transaction():
             self.database.query("INSERT INTO runs (id, plan) VALUES (?, ?)", (origin.id, plan))
-            self._insert(origin.id, [replace(started, origin=origin)], change.run.started_at)
+            self._insert(
+                origin.id, [structs.replace(started, origin=origin)], change.run.started_at
+            )
             for record in history:
                 self._insert(origin.id, [record.event], record.at)
             self.append(change)
@@ -91,7 +95,7 @@ class Journal:
                 if not isinstance(first.event, RunStarted):
                     raise ValueError("the first event is missing")
                 origin = _relocated(first.event.origin, self._absolute)
-                onto = new_run(replace(first.event, origin=origin), first.at)
+                onto = new_run(structs.replace(first.event, origin=origin), first.at)
             for record in records:
                 apply(onto, record.event, record.at)
         except (ValueError, LookupError) as error:

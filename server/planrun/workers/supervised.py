@@ -174,6 +174,11 @@ class Supervised:
         return record
 
 
+def processes_in(folder: Path) -> list[Supervised]:
+    """Oldest first."""
+    return [Supervised(path) for path in sorted(folder.glob("[0-9]*-*"))]
+
+
 def _has_ended(lifeline: IO[bytes], timeout_s: float) -> bool:
     poller = select.poll()
     poller.register(lifeline, select.POLLIN)

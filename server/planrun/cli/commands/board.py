@@ -60,6 +60,3 @@ def _print_log(changes: list[service.ChangeView], as_json: bool) -> None:
 
 def _when(at: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at))
-
-
-COMMANDS = (board, confirm)

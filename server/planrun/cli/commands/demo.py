@@ -34,6 +34,3 @@ def demo(
     if view.landed:
         typer.echo(f"\nThe commits on main:\n{scratch.landed_commits(plan)}")
     raise ending
-
-
-COMMANDS = (demo,)

@@ -80,6 +80,3 @@ def lint(plans: Annotated[list[str] | None, typer.Argument(metavar="PLAN")] = No
 def _print_diagnostic(path: Path, found: Diagnostic) -> None:
     place = f"{shown(path, Path.cwd())}:{found.span.line + 1}:{found.span.column + 1}"
     typer.echo(plain(f"{place}: {found.severity}: {found.message} [{found.code}]"))
-
-
-COMMANDS = (show, lint)

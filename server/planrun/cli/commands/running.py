@@ -113,6 +113,3 @@ def resume(
     )
     starting.resume(handle, options, here=here)
     raise see_through(handle, seen)
-
-
-COMMANDS = (run, watch, resume)

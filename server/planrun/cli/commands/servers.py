@@ -51,6 +51,3 @@ def mcp(
 
     switches = {"planner": planner, "board": board, "delegation": delegation}
     serve(Chat.at(root, conversation, agent, database, switches))
-
-
-COMMANDS = (lsp, mcp)

@@ -125,6 +125,3 @@ def _report(handle: RunHandle, message: str) -> None:
     view = view_of(handle)
     next_step = f" Next: {next_command(view, Path.cwd())}" if view.actions else ""
     typer.echo(plain(message + next_step))
-
-
-COMMANDS = (approve, reject, skip, retry, rollback, say, pause, cancel, land, amend)

@@ -58,6 +58,3 @@ def _go_on(handle: RunHandle, detach: bool) -> None:
     if not detach:
         raise see_through(handle, 0)
     say_started(handle)
-
-
-COMMANDS = (goal, team)

@@ -81,6 +81,3 @@ def doctor() -> None:
     for observation in observations:
         typer.echo(plain(f"{observation.level:8}{observation.text}"))
     raise typer.Exit(int(any(observation.level == "problem" for observation in observations)))
-
-
-COMMANDS = (verify, recover, cleanup, init, doctor)
