@@ -81,3 +81,15 @@ def test_a_goals_text_stays_text(project):
 
     assert text in project.prompt("turn-1")
     assert (project.states(), (project.out / "ran").exists()) == (["done"], False)
+
+
+def test_rolling_back_a_turn_of_a_finished_goal_reverts_it_and_starts_nobody(project):
+    turns(project, "echo 1 > n", f"seq 3 > n; {DONE}")
+    project.planrun("goal", *COUNT)
+    project.planrun("rollback", "turn-2")
+
+    assert (project.read("n"), project.is_clean()) == ("1\n", True)
+    assert (project.ticks(".planrun/goals/count-to-three.md"), len(project.view().fixes)) == (
+        " ",
+        2,
+    )

@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import pytest
 
 from planrun.engine.ownership import overlap
 from tests.support.machine import wait_for
-from tests.support.project import held_until, tasks
+from tests.support.project import finding, held_until, tasks
 
+CHECKED = {"checks": ["true"]}
 FREE = "dependsOn: []"
 
 
@@ -200,3 +203,46 @@ def test_a_task_in_the_checkout_waits_for_the_lanes_and_runs_alone(project):
     assert project.states() == ["done", "running", "pending"]
     project.release("checkout")
     project.planrun("watch")
+
+
+def test_what_was_accepted_while_a_checkout_task_waited_is_reviewed_before_both_land(project):
+    project.agent("touch made", finding("Bad."))
+    plan = tasks("where: checkout\nconfirm: after\nshell: `touch own`", FREE, settings=CHECKED)
+    project.run(plan, code=3)
+    assert project.states() == ["needs_approval", "done"]
+    project.planrun("approve", "1")
+
+    assert "The review found problems" in project.planrun("watch", code=3)
+    assert "made" not in project.git("ls-files")
+
+
+def test_what_a_person_puts_in_a_failed_tasks_lane_passes_no_check_and_is_kept(project):
+    plan = tasks('shell: `pwd > "$OUT/lane"`\ncheck: `test -e needed`', f"{FREE}\n{held('other')}")
+    project.run(plan, "--detach")
+    wait_for(lambda: project.states()[0] == "failed", "the first fails")
+    Path(project.lines_in("lane")[0], "needed").touch()
+    project.act("retry", "1")
+    project.release("other")
+    project.planrun("watch", code=1)
+
+    [found] = project.git("for-each-ref", "--format=%(refname)", "refs/planrun/*/found/*").split()
+    assert project.git("show", "--format=", "--name-only", found) == "needed"
+
+
+def test_two_test_first_chains_do_not_fail_on_each_others_tests(project):
+    plan = tasks(
+        "expect: fail\nshell: `touch a.test`",
+        "shell: `touch a`",
+        f"{FREE}\nexpect: fail\nshell: `touch b.test`",
+        "shell: `touch b`",
+        settings={"checks": ["for n in a b; do test ! -e $n.test -o -e $n; done"], "parallel": 1},
+    )
+    project.run(plan)
+
+    assert project.states() == ["done"] * 4
+
+
+def test_packing_the_repository_during_a_run_disturbs_nothing(project):
+    project.run(tasks("shell: `touch a`", "shell: `git gc -q; touch b`", "shell: `touch c`"))
+
+    assert project.ticks() == "xxx"

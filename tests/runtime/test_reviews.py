@@ -94,3 +94,33 @@ def test_a_reviewer_in_the_plan_must_name_its_commit(project):
 
     assert "The review does not count" in said
     assert project.ticks() == "x "
+
+
+def test_a_rollback_takes_the_review_back_too(project):
+    mended = f"if grep fix made; then {PASSING_REVIEW}; else {finding('Not mended.')}; fi"
+    project.agent(WORK, mended)
+    project.run(tasks("", settings={**CHECKED, "land": "ask"}))
+    project.planrun("rollback", "fix-1")
+    project.planrun("resume")
+    project.planrun("land")
+
+    assert project.read("made") == "1\nfix-2\n"
+
+
+def test_a_waiver_drops_the_fix_that_only_that_review_asked_for(project):
+    work = f"[ $PLANRUN_TASK = 1 ] && {WORK}"
+    project.agent(work, by_name(style=finding("Ugly.")), "[reviewers.style]\nrequired = false")
+    project.run(tasks("", settings={**CHECKED, "retries": 0}), code=1)
+    project.planrun("skip", "style", "--reason", "a matter of taste")
+    project.planrun("watch")
+
+    assert project.view().landed
+
+
+def test_resuming_grants_a_reviewer_in_the_plan_more_rounds(project):
+    fourth = f"if grep fix-4 made; then {PASSING_REVIEW}; else {finding('Again.')}; fi"
+    project.agent(WORK, fourth)
+    project.run(tasks("", "role: reviewer", settings=CHECKED), code=1)
+    project.planrun("resume")
+
+    assert len(project.view().fixes) == 4

@@ -58,3 +58,21 @@ def test_a_researchers_whole_answer_reaches_its_dependants(project):
     project.run(tasks("role: researcher", "", settings={"checks": ["true"]}))
 
     assert "Sessions are in store.py:12.\n\nThey never expire." in project.prompt(2)
+
+
+def test_a_testers_finding_that_the_developer_leaves_alone_meets_a_gate(project):
+    by_role(project, tester=finding("It is slow."), developer="true")
+    said = project.run(tasks("role: tester\ncheck: `true`"), code=3)
+    assert "the developer changed nothing" in said
+    project.planrun("approve", "1")
+    project.planrun("watch")
+
+    assert "It is slow." in project.prompt("review", role="reviewer")
+    assert "The tester found" in project.planrun("report")
+
+
+def test_a_researcher_cannot_edit_the_plan_even_if_it_names_it(project):
+    by_role(project, researcher="echo More. >> PLAN.md")
+    said = project.run(tasks("role: researcher\nfiles: PLAN.md\nretries: 0"), code=1)
+
+    assert "A researcher may change nothing, but it changed PLAN.md." in said

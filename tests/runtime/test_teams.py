@@ -94,3 +94,14 @@ def test_a_revision_never_overwrites_an_edit_made_meanwhile(project):
 
     assert project.read() == tasks("", title="My own words")
     assert "# My own words" in project.prompt(2, attempt=2, role="techlead")
+
+
+def test_rewriting_your_branch_while_the_team_plans_strands_nothing(project):
+    team(project, tasks("", ""))
+    project.write({"PLAN.md": tasks("")})
+    project.planrun("team", "Add a part", "--revise", "PLAN.md", code=3)
+    project.git("commit", "--amend", "-m", "Reworded")
+    project.planrun("approve", "2")
+    project.planrun("watch")
+
+    assert project.ticks() == "  "

@@ -22,6 +22,7 @@ class Auditor:
         self._may_fail = False
         self._unreviewed = set()
         """The names of the reviewers who have not passed all of the agents' work."""
+        self._by_agents = set()
         self._waived = set()
         self._said_done = False
 
@@ -92,10 +93,14 @@ class Auditor:
                 task = run.tasks[key]
                 alone = run.policy.review_tasks and task.candidate.commit in self._confirmed
                 if task.spec.kind == "agent" and task.role != "reviewer" and key in self._work:
+                    self._by_agents.add(key)
                     names = {reviewer.name for reviewer in run.policy.reviewers}
                     self._unreviewed |= names - ({"review"} if alone else set())
             case ev.RolledBack(keys):
+                if self.accepted & set(keys) and self._by_agents - set(keys):
+                    self._unreviewed |= {reviewer.name for reviewer in run.policy.reviewers}
                 self.accepted -= set(keys)
+                self._by_agents -= set(keys)
 
     def ended(self, run):
         if run.origin.goal and run.rest != "cancelled" and "1" in self.accepted:
@@ -110,6 +115,9 @@ class Auditor:
         assert (key, attempt) == (task.key, self._attempt[key]), "from a stale attempt"
         no_worker = spec.kind == "manual" or run.is_goal(task)
         assert no_worker or self._work.get(key) == attempt, "its worker never finished"
+        unlanded = any(not run.tasks[other].landed for other in self.accepted)
+        if run.in_checkout(task) and not run.origin.in_place and unlanded:
+            assert self._unreviewed <= self._waived, "unreviewed work lands with a checkout task"
         if run.is_turn(task):
             assert effect.verdict.caveats, "an unchecked turn was shown as verified"
         assert candidate.onto == self._head, "checked against another head"

@@ -30,7 +30,7 @@ def begin_tasks(change: Change) -> None:
     for task in begun:
         if task.op is None and not task.block and not task.entry.proposed:
             _carry_on(change, task)
-            if run.in_checkout(task) and not run.tasks[task.key].gate:
+            if run.hold or (run.ops and run.in_checkout(task) and not run.tasks[task.key].gate):
                 return
     _begin_attempts(change, [run.tasks[task.key] for task in begun])
 
@@ -99,7 +99,7 @@ def _fill_lanes(change: Change, ready: list[TaskRun], active: list[TaskRun]) -> 
 
 def _attempt_in_checkout(change: Change, task: TaskRun) -> None:
     run = change.run
-    if not task.entry.mends and not task.work:
+    if not task.work:
         if run.origin.in_place and run.landed != run.head:
             change.begin(fx.Land(run.head))
             return
@@ -120,6 +120,9 @@ def _carry_on(change: Change, task: TaskRun) -> None:
     if task.phase is Phase.ACCEPT and not _passes(change, task, gates.before_accepting(run, task)):
         return
     if not _has_room(run, task):
+        return
+    lands_the_rest = task.phase is not Phase.WORK and run.in_checkout(task)
+    if lands_the_rest and not run.origin.in_place and not finish.may_land_with(change):
         return
     if task.phase is Phase.WORK:
         change.begin(fx.Work(task.key, task.attempts, run.head))

@@ -8,8 +8,8 @@ from planrun.engine import fixes, reviews
 from planrun.engine.fold import Change
 from planrun.engine.phases import Phase, Stage
 from planrun.engine.state import Run
-from planrun.engine.values import CheckResult, Hold
-from planrun.engine.verdicts import all_pass, describe_failure
+from planrun.engine.values import GOAL, CheckResult, Hold
+from planrun.engine.verdicts import all_pass, describe_failure, red_on_purpose
 
 
 def is_due(run: Run) -> bool:
@@ -45,6 +45,9 @@ def advance(change: Change, *, review: bool) -> None:
     run, writing = change.run, change.run.origin.writing
     if not _is_vetted(change, review=review):
         return
+    if writing and run.landed != run.head:
+        # It has no commit, so what became of the user's branch meanwhile is nothing to it.
+        change.emit(ev.RunLanded(run.head))
     if run.landed != run.head:
         if run.policy.auto_land or run.land_asked or run.origin.in_place:
             change.begin(fx.Land(run.head))
@@ -59,16 +62,31 @@ def clear_the_way(change: Change) -> bool:
     run = change.run
     if fixes.is_fixing(run):
         return False
-    unlanded = any(task.phase is Phase.DONE and not task.landed for task in run.tasks.values())
-    if run.landed is not None and not unlanded:
+    if run.landed is not None and not _has_unlanded_work(run):
         return True
+    if _may_land_early(change):
+        change.begin(fx.Land(run.head))
+    return False
+
+
+def may_land_with(change: Change) -> bool:
+    """A task in the checkout lands at once, and with it all that was accepted while it waited."""
+    run = change.run
+    return not _has_unlanded_work(run) or (not fixes.is_fixing(run) and _may_land_early(change))
+
+
+def _has_unlanded_work(run: Run) -> bool:
+    return any(task.verdict and not task.landed for task in run.tasks.values())
+
+
+def _may_land_early(change: Change) -> bool:
+    run = change.run
     if not _is_vetted(change, review=True):
         return False
-    if run.policy.auto_land or run.land_asked or not unlanded:
-        change.begin(fx.Land(run.head))
-    else:
-        reason = "The next task runs in your checkout, so the work so far must land first."
-        change.emit(ev.RunHeld(Hold("landing", reason)))
+    if run.policy.auto_land or run.land_asked or not _has_unlanded_work(run):
+        return True
+    reason = "The next task runs in your checkout, so the work so far must land first."
+    change.emit(ev.RunHeld(Hold("landing", reason)))
     return False
 
 
@@ -89,7 +107,7 @@ def on_checked(change: Change, commit: str, results: Sequence[CheckResult]) -> N
     run = change.run
     failed = [result for result in results if result.status == "failed"]
     for_now = bool(failed) and not is_due(run)
-    if failed and not _red_on_purpose(run, failed):
+    if failed and not _may_be_red(run, failed):
         detail = "\n\n".join(f"$ {result.command}\n{result.output}" for result in failed)
         fixes.hand_on(change, "checks", f"At the finish: {describe_failure(failed[0])}", detail)
         return
@@ -99,13 +117,11 @@ def on_checked(change: Change, commit: str, results: Sequence[CheckResult]) -> N
     )
 
 
-def _red_on_purpose(run: Run, failed: Sequence[CheckResult]) -> bool:
-    """A test-first task may land alone, but a plan never finishes red."""
-    test_first = any(
-        caveat.kind == "test-first"
-        for task in run.tasks.values()
-        for caveat in (task.verdict.caveats if task.verdict else ())
-    )
+def _may_be_red(run: Run, failed: Sequence[CheckResult]) -> bool:
+    """A test-first task may land alone, and so may a goal's revert. A plan never finishes red."""
+    if run.origin.goal and not run.wants(run.tasks[GOAL]):
+        return True
+    test_first = bool(red_on_purpose(run))
     if not is_due(run) and all(result.command in run.tolerated for result in failed):
         return True
     partial = not is_due(run) or not completes_plan(run)

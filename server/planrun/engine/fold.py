@@ -239,6 +239,8 @@ def _move_task(run: Run, event: ev.TaskMoved) -> None:
     _update(run, event.task, reason=event.reason)
     if event.by:
         _update(run, event.task, failures=0, blocks=(), approved=None, refused_reviews=())
+        if run.tasks[event.task].role == "reviewer":
+            run.fix_rounds = 0
 
 
 def _read_plan(run: Run, event: ev.PlanRead) -> None:
@@ -286,7 +288,7 @@ def _accept(run: Run, event: ev.TaskAccepted) -> None:
     _update(run, task.key, commit=event.commit or None, verdict=event.verdict, undone=())
     _update(run, task.key, failure="", failure_detail="", accepted_at=run.changed_at)
     reviewed_alone = run.policy.review_tasks and task.confirmed and not task.entry.mends
-    if task.spec.kind == "agent" and task.worker_finished and task.role not in READ_ONLY_ROLES:
+    if _is_agent_work(run.tasks[task.key]):
         run.agent_work += 1
         run.unreviewed |= not reviewed_alone
     if candidate := task.candidate:
@@ -294,6 +296,11 @@ def _accept(run: Run, event: ev.TaskAccepted) -> None:
         run.wants_archive |= candidate.wants_archive
         if candidate.plan_text is not None:
             run.plan_text = candidate.plan_text
+
+
+def _is_agent_work(task: TaskRun) -> bool:
+    by_agent = task.spec.kind == "agent" and task.worker_finished
+    return task.verdict is not None and by_agent and task.role not in READ_ONLY_ROLES
 
 
 def _pass_checks(run: Run, event: ev.ChecksPassed) -> None:
@@ -355,6 +362,7 @@ def _hold(run: Run, event: ev.RunHeld) -> None:
 def _roll_back(run: Run, event: ev.RolledBack) -> None:
     run.undoing, run.remark = (), event.problem
     run.text_version += 1
+    took_a_commit = any(run.tasks[key].commit for key in event.tasks)
     for key in event.tasks:
         task = run.tasks[key]
         _move(run, key, Phase.DISCARDED if task.entry.mends else Phase.PENDING)
@@ -369,6 +377,10 @@ def _roll_back(run: Run, event: ev.RolledBack) -> None:
             spent=task.spent,
             undone=task.verdict.steps if task.verdict else task.undone,
         )
+    remains = run.origin.review_from or any(map(_is_agent_work, run.tasks.values()))
+    if took_a_commit and remains:
+        # What is left is not what any review has passed.
+        run.agent_work, run.unreviewed = run.agent_work + 1, True
     rewritten = dict(event.rewritten)
     for task in list(run.tasks.values()):
         if task.commit in rewritten:

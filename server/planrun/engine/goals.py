@@ -11,7 +11,7 @@ from planrun.engine import events as ev
 from planrun.engine.fold import Change
 from planrun.engine.phases import Phase
 from planrun.engine.state import Run, TaskRun
-from planrun.engine.values import Entry
+from planrun.engine.values import GOAL, Entry
 from planrun.plan.model import TaskSpec
 
 IDLE_TURNS = 3
@@ -19,6 +19,8 @@ IDLE_TURNS = 3
 
 def wants_a_turn(run: Run) -> bool:
     turns = _turns(run)
+    if not run.wants(run.tasks[GOAL]):
+        return False
     return not turns or (all(turn.settled for turn in turns) and not _says_done(turns[-1]))
 
 
@@ -32,7 +34,9 @@ def add_turn(change: Change, told: str, mends: Literal["turn", "review"] = "turn
     turns = _turns(change.run)
     name = f"turn-{len(turns) + 1}"
     spec = TaskSpec(name, f"Turn {len(turns) + 1}: {change.run.title}", text=told)
-    change.emit(ev.TaskAdded(Entry(f"+{name}", spec, mends=mends)))
+    change.emit(
+        ev.TaskAdded(Entry(f"+{name}", spec, tuple(turn.key for turn in turns[-1:]), mends=mends))
+    )
     if reason := _why_pause(turns):
         change.emit(ev.RunPaused(f"{reason} Help it with `say` if you like, then resume."))
 

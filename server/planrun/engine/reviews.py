@@ -4,6 +4,7 @@ from planrun.engine import effects as fx
 from planrun.engine import events as ev
 from planrun.engine import fixes
 from planrun.engine.fold import Change
+from planrun.engine.phases import Phase
 from planrun.engine.requests import Refusal, Waive
 from planrun.engine.state import Run
 from planrun.engine.values import MAIN_REVIEW, Hold, Reviewer, blocking
@@ -93,6 +94,10 @@ def waive(change: Change, request: Waive, by: str) -> None:
         ev.ReviewWaived(name, request.reason, by),
         ev.Noted(f"Review {name} waived by {by}: {request.reason}"),
     )
+    if not any(blocking(run.review_by(reviewer.name).findings) for reviewer in owed(run)):
+        for task in list(run.tasks.values()):
+            if task.entry.mends == "review" and not task.settled and not run.in_checkout(task):
+                change.emit(ev.TaskMoved(task.key, Phase.DISCARDED, "Its review was waived."))
     if run.hold and run.hold.kind in ("review", "trouble") and run.agent_work:
         change.emit(ev.RunHeld(None))
 

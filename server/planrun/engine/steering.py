@@ -11,6 +11,7 @@ from planrun.engine.fold import Change
 from planrun.engine.phases import SETTLED, UNDER_WAY, Phase, Stage
 from planrun.engine.requests import Refusal
 from planrun.engine.state import Run, TaskRun
+from planrun.engine.values import GOAL
 
 
 def can_hear(run: Run, request: rq.Request) -> bool:
@@ -204,6 +205,10 @@ def _roll_back(change: Change, task: TaskRun, by: str) -> None:
     if task.phase is not Phase.DONE and not task.work and task.op is None:
         raise Refusal(f"This run has no work of task {task.spec.id} to roll back.")
     affected = graph.with_dependants(run, [task.key])
+    if run.is_goal(task):
+        affected = set(run.tasks)
+    elif run.is_turn(task):
+        affected.add(GOAL)
     keys = tuple(
         key
         for key, other in run.tasks.items()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from planrun.engine import graph
 from planrun.engine.state import Run, TaskRun, remembered
 from planrun.engine.values import Caveat, CheckResult, Verdict
 
@@ -23,6 +24,8 @@ def defers_checks(run: Run, task: TaskRun) -> bool:
     spec = task.spec
     if (spec.expect_fail and spec.defer_checks) or run.is_turn(task):
         return True
+    if not task.entry.mends and _is_red_for_others(run, task):
+        return True
     if task.entry.mends or spec.kind == "manual" or spec.optional or spec.checkpoint:
         return False
     at, tasks = list(run.tasks).index(task.key), list(run.tasks.values())
@@ -35,6 +38,24 @@ def defers_checks(run: Run, task: TaskRun) -> bool:
         if not other.settled or not other.spec.defer_checks:
             return not other.settled
     return False
+
+
+def _is_red_for_others(run: Run, task: TaskRun) -> bool:
+    """Another chain's test-first task is accepted, and the work that it waits for is not."""
+    red = set(red_on_purpose(run))
+    others = red and red - graph.with_dependencies(run, [task.key])
+    waiting = (run.tasks[key] for key in (graph.with_dependants(run, others) if others else ()))
+    return any(run.wants(other) and not other.settled for other in waiting)
+
+
+def red_on_purpose(run: Run) -> list[str]:
+    """The accepted test-first tasks after which the checks have yet to pass."""
+    return [
+        task.key
+        for task in run.tasks.values()
+        if task.verdict and task.verdict.caveats
+        if any(caveat.kind == "test-first" for caveat in task.verdict.caveats)
+    ]
 
 
 def _in_groups(tasks: Iterable[TaskRun]) -> Iterator[TaskRun]:

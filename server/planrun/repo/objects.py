@@ -78,7 +78,8 @@ class Objects:
         return self._entries(self.tree_id(name))
 
     def write_tree(self, entries: Entries) -> str:
-        self._writer = self._writer or _Batch(self._git, "mktree", "-z", "--batch")
+        # Without `--missing` it refuses objects that a `git gc` has packed since it started.
+        self._writer = self._writer or _Batch(self._git, "mktree", "-z", "--batch", "--missing")
         lines = (
             b"%s %s %s\t%s\0" % (mode, _KINDS.get(mode, b"blob"), binary.hex().encode(), name)
             for name, (mode, binary) in entries.items()

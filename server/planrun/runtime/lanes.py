@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -16,6 +17,8 @@ from planrun.store.files import write_atomically
 from planrun.store.locks import Lock
 from planrun.store.places import Places
 
+_UNWATCHED_S = 1
+"""A person may change a lane that stands idle for longer, or whose task waits for them."""
 _MOST_LANES = 16
 """Past this, a task that waits gives up its lane. Its work is under a ref in any case."""
 
@@ -51,6 +54,7 @@ class Lane:
     lock: Lock
     inspected: bool = False
     """Whether this controller has looked for changes that somebody else left there."""
+    idle_since: float = 0
     checked_out: tuple[str, object] | None = None
     """The commit that was last put there, and git's stamp just then."""
     clean: bool = False
@@ -135,6 +139,8 @@ class LanePool:
             if lane.record.run != self._run_id:
                 lane.record.run, lane.record.inherited = self._run_id, True
                 lane.record.outputs, lane.record.builders = [], []
+            if lane.record.lease is None and time.monotonic() - lane.idle_since > _UNWATCHED_S:
+                lane.inspected = False
             lane.record.task = key
             lane.record.lease = self._lease(op)
             lane.save()
@@ -152,10 +158,12 @@ class LanePool:
         with self._guard:
             for lane in self._held:
                 if lane.record.lease not in under_way:
-                    lane.record.lease = None
+                    lane.record.lease, lane.idle_since = None, time.monotonic()
                     lane.save()
-                # While the run rests, a person may look into a lane and change it.
-                lane.inspected &= run.rest is None or lane.record.lease is not None
+                task = run.tasks.get(lane.record.task or "")
+                waits = task is not None and (task.gate or task.block or task.phase is Phase.FAILED)
+                if lane.record.lease is None and (waits or run.rest):
+                    lane.inspected = False
 
     def _best_lane(self, run: Run, key: str | None) -> Lane:
         """A task's own lane, else that of a task that it follows, else any that nobody keeps."""

@@ -59,8 +59,8 @@ def without_own_verdicts(edited: str, original: str) -> str:
     return apply_marks(text, [Unskip(spec) for spec in fresh])
 
 
-def beyond_role(task: TaskRun, changes: Sequence[FileChange]) -> str | None:
-    role, paths = task.role, [change.path for change in changes]
+def beyond_role(task: TaskRun, paths: Sequence[str]) -> str | None:
+    role = task.role
     if role in READ_ONLY_ROLES and paths:
         return f"A {role} may change nothing, but it changed {', '.join(paths[:8])}."
     if role == "tester" and (other := [path for path in paths if not is_test_file(path)]):

@@ -42,7 +42,9 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
         detail = "Text files hold both sides, between conflict markers."
         return fx.Refused(reason, detail, work, overtaken=bool(fresh))
     screened = screening.screen(job, task, work.parent, work.commit)
-    if problem := screening.beyond_role(task, _changes(job, work, screened.tree)):
+    paths = [change.path for change in _changes(job, work, screened.tree)]
+    paths += [] if screened.plan_text is None else [run.origin.plan]
+    if problem := screening.beyond_role(task, paths):
         return fx.Refused(problem, drop_work=not run.in_checkout(task))
     if run.writes_the_plan(task):
         return drafting.verify(job, task, effect.onto)
@@ -183,6 +185,8 @@ def _suspicions(
         for test in tests
         if now.get(test.path, test.before) != test.after
     ]
+    if task.tests and now == {test.path: test.after for test in tests}:
+        found.append("The tester found failures, and the developer changed nothing.")
     if task.spec.kind == "agent" and not history.is_ancestor(job.git, onto, work.parent):
         found.append("It rewrote commits that the run had accepted.")
     return tuple(found)

@@ -69,6 +69,8 @@ def _done(run: Run, task: TaskRun, view: TaskView) -> str:
     lines = [f"**{_name(task)}** ({facts})"]
     lines += [f"Ran {_code(spec.shell)}"] if spec.shell else []
     lines += [f"Its worker said: {_text(text, _ACCOUNT_LENGTH)}" for text in said if text]
+    found = task.tester_report.findings if task.tester_report else ()
+    lines += [f"The tester found: {_text(str(finding), 2000)}" for finding in found]
     commit = f"Commit {task.commit[:7]}" if task.commit else "No commit"
     if run.is_turn(task):
         lines.append(commit)

@@ -20,6 +20,7 @@ from planrun.engine.revision import revise
 from planrun.engine.state import Run
 from planrun.engine.steering import decide
 from planrun.engine.values import Cast, Origin, Writing
+from planrun.engine.verdicts import red_on_purpose
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse
@@ -162,7 +163,7 @@ def draft_run(
         in_place=options.in_place or options.worktree is not None,
         plan_ignored=readiness.is_ignored(checkout, relative),
         review_from=_unreviewed_since(earlier),
-        red_at_start=options.goal or (bool(earlier) and _left_red(earlier[0])),
+        red_at_start=options.goal or bool(earlier and red_on_purpose(earlier[0])),
         goal=options.goal,
         writing=options.writing,
     )
@@ -207,11 +208,6 @@ def _unreviewed_since(earlier: list[Run]) -> str | None:
     if earlier and reviews.owed(earlier[0]):
         return earlier[0].origin.review_from or earlier[0].base
     return None
-
-
-def _left_red(run: Run) -> bool:
-    verdicts = (task.verdict for task in run.tasks.values() if task.verdict)
-    return any(caveat.kind == "test-first" for v in verdicts for caveat in v.caveats)
 
 
 def done_without_a_box(earlier: list[Run]) -> set[str]:

@@ -8,7 +8,7 @@ from string import Template
 from planrun.engine import graph
 from planrun.engine.phases import Phase
 from planrun.engine.state import Run, TaskRun
-from planrun.engine.values import GOAL, READ_ONLY_ROLES
+from planrun.engine.values import GOAL, READ_ONLY_ROLES, blocking
 from planrun.plan.parse import parse
 from planrun.workers.fences import fenced
 
@@ -170,6 +170,8 @@ def _result(task: TaskRun) -> str:
     )
     strayed = ", ".join(task.candidate.strayed if task.candidate else ())
     outside = f" It also changed files that it does not own: {strayed}." if strayed else ""
+    if found := blocking(task.tester_report.findings if task.tester_report else ()):
+        outside += f" Its tester had found this, for a developer to mend: {found}"
     account = _account(task)
     return (f"Its worker said: {account}" if account else "It was done.") + caveats + outside
 
