@@ -146,3 +146,18 @@ def test_changes_that_were_never_saved_reach_the_disk_when_the_last_editor_close
     assert path.read_text() == FIRST
     other.buffer.close()
     assert path.read_text() == FIRST.replace("[ ] Test", "[x] Test")
+
+
+def test_a_copy_that_the_user_took_back_or_wrote_in_is_not_counted_on(tmp_path, planner, path):
+    mine = f"{FIRST}\nMy notes.\n"
+    path.write_text(mine)
+    planner.delete()
+    [copy] = tmp_path.glob(".planrun/planner/earlier/*")
+    copy.rename(path)
+    planner.update("Part", ["Wave"])
+    assert copies(tmp_path) == [mine]
+
+    copy.write_text("Second thoughts.\n")
+    path.write_text(mine)
+    planner.delete()
+    assert sorted(copies(tmp_path)) == [mine, "Second thoughts.\n"]

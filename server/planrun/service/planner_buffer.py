@@ -9,7 +9,7 @@ from planrun.errors import PlanrunError
 from planrun.plan.model import Edit, Plan
 from planrun.store.chat.checklist import Change, Replace
 from planrun.store.chat.checklist_file import ChecklistFile
-from planrun.store.chat.checklist_text import applied, digest, edits_to_make
+from planrun.store.chat.checklist_text import applied, edits_to_make
 from planrun.store.chat.folders import make_ignored
 from planrun.store.locks import Lock
 
@@ -78,7 +78,7 @@ class PlannerBuffer:
         """Never under the user's hands: what they have typed must be saved first, and is copied."""
         with suppress(PlanrunError, OSError):
             with self._file.ledger() as ledger:
-                if ledger.is_expendable(digest(text)):
+                if self._file.may_go(ledger, text):
                     return True
             if self._file.on_disk() == text:
                 with self._file.ledger(write=True) as ledger:

@@ -86,11 +86,24 @@ class ChecklistFile:
 
     def keep_copy(self, ledger: Ledger, text: str) -> None:
         """Of a text that is about to go, if the user has written anything in it."""
-        if not ledger.is_expendable(name := digest(text)):
-            self.copy = located(self._root, "planner", "earlier", f"{self.path.stem}-{name}.md")
+        if not ledger.is_expendable(digest(text)):
+            self.copy = self._place_for(text)
             self.copy.parent.mkdir(exist_ok=True)
             write_atomically(self.copy, Encoding().encode(text))
-            ledger.note_expendable(name)
+
+    def may_go(self, ledger: Ledger, text: str) -> bool:
+        """Whether the text is the planner's own, or a copy of it is there now."""
+        return ledger.is_expendable(digest(text)) or self._place_for(text).exists()
+
+    def _place_for(self, text: str) -> Path:
+        """Free, or a copy of this text. The user may have gone on writing in an earlier copy."""
+        name, number = digest(text), 1
+        while True:
+            file = f"{self.path.stem}-{name}-{number}.md"
+            place = located(self._root, "planner", "earlier", file)
+            if not place.exists() or digest(place.read_bytes().decode(errors="replace")) == name:
+                return place
+            number += 1
 
     def on_disk(self) -> str | None:
         data = self._bytes()

@@ -43,7 +43,7 @@ class Ledger:
             self._sql("DELETE FROM owed WHERE id = ?", (number,))
 
     def is_expendable(self, digest: str) -> bool:
-        """Whether that text is the planner's own, or one of which a copy has been kept."""
+        """Whether that text is the planner's own."""
         sql = "SELECT 1 FROM expendable WHERE file = ? AND digest = ?"
         return self._sql(sql, (self._file, digest)).fetchone() is not None
 
