@@ -161,3 +161,21 @@ def test_a_copy_that_the_user_took_back_or_wrote_in_is_not_counted_on(tmp_path, 
     path.write_text(mine)
     planner.delete()
     assert sorted(copies(tmp_path)) == [mine, "Second thoughts.\n"]
+
+
+def test_a_step_that_the_user_skipped_or_took_is_not_the_agents(planner, path):
+    path.write_text("- [ ] Write\n  skip: not now\n- [ ] Test\n- [ ] Sign\n  role: human\n")
+    view = planner.status()
+    assert (view.pending, view.skipped, view.note) == (2, 1, "Next is step 2: Test")
+    for move in (planner.start, planner.complete):
+        for step, said in ((1, "has skipped step 1"), (3, "the user's own")):
+            with pytest.raises(PlanrunError, match=said):
+                move(step)
+    planner.complete(2)
+    assert states(planner) == ["skipped", "completed", "pending"]
+
+
+def test_starting_a_step_keeps_the_ticks_inside_it(planner, path):
+    path.write_text("### Task 1: Write\n- [x] Draft\n- [ ] Polish\n")
+    assert planner.start(1).in_progress == 1
+    assert path.read_text() == "### Task 1: Write\n- [x] Draft\n- [-] Polish\n"

@@ -77,7 +77,13 @@ class Planner:
                     f"There is no step {step}. Steps count from 1, and the plan has "
                     f"{len(checklist.steps)}. `get_plan_status` lists them."
                 )
-            return Move(step - 1, checklist.steps[step - 1][0], state)
+            text, was = checklist.steps[step - 1]
+            if was == "skipped":
+                raise PlanrunError(f"The user has skipped step {step}. Leave it, and go on.")
+            # A run would take its tick for the user's approval.
+            if step - 1 in checklist.for_the_user:
+                raise PlanrunError(f"Step {step} is the user's own. Ask them to do it and tick it.")
+            return Move(step - 1, text, state)
 
         self._require_no_run()
         return self._view(self._keeper.change(decide))

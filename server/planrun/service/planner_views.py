@@ -8,7 +8,12 @@ from planrun.store.chat.checklist import Checklist, StepState
 
 MAX_TEXT = 2000
 NO_PLAN = "This conversation has no plan. Write one with `update_plan`."
-_BOXES: dict[StepState, str] = {"pending": "[ ]", "in_progress": "[-]", "completed": "[x]"}
+_BOXES: dict[StepState, str] = {
+    "pending": "[ ]",
+    "in_progress": "[-]",
+    "completed": "[x]",
+    "skipped": "(skipped by the user)",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +33,7 @@ class ChecklistView:
     completed: int
     in_progress: int
     pending: int
+    skipped: int
     path: str | None
     note: str
 
@@ -47,6 +53,7 @@ def checklist_view(
         completed=states.count("completed"),
         in_progress=states.count("in_progress"),
         pending=states.count("pending"),
+        skipped=states.count("skipped"),
         path=path if checklist else None,
         note=" ".join([*remarks, _standing(steps) if checklist else NO_PLAN]),
     )
@@ -69,4 +76,6 @@ def _standing(steps: Sequence[StepView]) -> str:
     for state, words in (("in_progress", "You left off in"), ("pending", "Next is")):
         if step := next((step for step in steps if step.state == state), None):
             return f"{words} step {step.number}: {one_line(step.text)}"
+    if any(step.state == "skipped" for step in steps):
+        return "Every step is completed, or skipped by the user."
     return "Every step is completed." if steps else "It has no steps. Give some with `update_plan`."

@@ -1,16 +1,19 @@
 """A conversation's checklist, the two changes to it, and what a place that keeps one must do."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
-StepState = Literal["pending", "in_progress", "completed"]
+StepState = Literal["pending", "in_progress", "completed", "skipped"]
+"""Only the user skips a step, and only in a file."""
 
 
 @dataclass(frozen=True, slots=True)
 class Checklist:
     title: str
     steps: tuple[tuple[str, StepState], ...]
+    for_the_user: frozenset[int] = frozenset()
+    """The indexes of the steps that say `role: human`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,4 +54,4 @@ def changed(checklist: Checklist | None, change: Change) -> Checklist:
         for text, state in checklist.steps
     ]
     steps[change.index] = (steps[change.index][0], change.state)
-    return Checklist(checklist.title, tuple(steps))
+    return replace(checklist, steps=tuple(steps))

@@ -32,7 +32,8 @@ def render(change: Replace) -> str:
 def checklist_in(plan: Plan) -> Checklist:
     patch = Patch(plan.text)
     steps = tuple((_text(task), _state(task, patch)) for task in plan.tasks)
-    return Checklist(unescape(plan.title), steps)
+    own = frozenset(index for index, task in enumerate(plan.tasks) if task.spec.role == "human")
+    return Checklist(unescape(plan.title), steps, own)
 
 
 def digest(text: str) -> str:
@@ -60,16 +61,18 @@ def edits_to_make(plan: Plan, change: Change) -> list[Edit]:
         wanted = render(change)
         return [] if _with_lf(plan.text) == wanted else [Edit(Span(0, 0, *end), wanted)]
     task = _find(plan, change)
-    if task is None:
+    if task is None or _state(task, patch) == "skipped":
         return []
     specs, boxes = [each.spec for each in plan.tasks], tuple(range(len(task.boxes)))
     if change.state == "completed":
         return edits_for(plan, [Tick(task.spec, boxes)], specs)
-    edits = edits_for(plan, [Untick(task.spec, (0,))], specs)
+    # The mark takes the place of a tick only where the step has no open box.
+    begun = next((index for index in boxes if not task.boxes[index].ticked), 0)
+    edits = edits_for(plan, [Untick(task.spec, (begun,))], specs)
     marks = {edit.span: edit.text for edit in edits}
     for each in plan.tasks:
         for box in each.boxes:
-            if box is task.boxes[0] and not box.is_status:
+            if box is task.boxes[begun] and not box.is_status:
                 marks[inside(box)] = "-"
             elif patch.text_at(inside(box)) == "-":
                 marks[inside(box)] = " "
@@ -95,6 +98,8 @@ def _text(task: Task) -> str:
 def _state(task: Task, patch: Patch) -> StepState:
     if task.done:
         return "completed"
+    if task.skip is not None:
+        return "skipped"
     begun = any(patch.text_at(inside(box)) == "-" for box in task.boxes)
     return "in_progress" if begun else "pending"
 
