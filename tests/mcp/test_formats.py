@@ -71,3 +71,28 @@ def test_a_newer_table_is_refused_untouched(tmp_path, database):
         with pytest.raises(PlanrunError, match="newer planrun"):
             use()
     assert execute(tmp_path, database) == before
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["{", "[]", '{"title": 3}', '{"title": "A", "depends_on": [9]}', '{"title": "A", "due": 1}'],
+)
+def test_a_damaged_record_says_what_to_do(tmp_path, body):
+    planner = Planner(tmp_path, "default")
+    for sample, name, table, use in (
+        ("board-1.sql", "board/board.db", "tasks", lambda: board.overview(tmp_path)),
+        ("ledger-1.sql", "planner/ledger.db", "owed", planner.status),
+    ):
+        restore(sample, tmp_path / ".planrun" / name)
+        with closing(sqlite3.connect(tmp_path / ".planrun" / name)) as connection, connection:
+            connection.execute(f"UPDATE {table} SET body = ?", (body,))
+        with pytest.raises(PlanrunError, match=r"a record is unreadable.*move it aside"):
+            use()
+
+
+def test_a_damaged_row_says_what_to_do(tmp_path):
+    url = "sqlite:///plans.db"
+    Planner(tmp_path, "default", url).update("Greet", ["Write"])
+    execute(tmp_path, url, "UPDATE planrun_plans SET steps = replace(steps, 'pending', 'soon')")
+    with pytest.raises(PlanrunError, match="is damaged"):
+        Planner(tmp_path, "default", url).status()

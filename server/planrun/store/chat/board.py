@@ -5,12 +5,12 @@ import sqlite3
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Literal
 
 from planrun.plan.model import Risk
-from planrun.store.chat.database import SharedFile
+from planrun.store.chat.database import SharedFile, Unreadable, read_record
 from planrun.store.chat.folders import located
 
 SCHEMA_VERSION = 1
@@ -27,7 +27,7 @@ State = Literal["pending", "in_progress", "blocked", "done", "discarded"]
 
 @dataclass(frozen=True, slots=True)
 class BoardTask:
-    """Stored as JSON, so a field is only ever added, and with a default."""
+    """Stored as JSON, so a field is only ever added, with a default and a new schema version."""
 
     id: int
     agent: str
@@ -66,10 +66,10 @@ class Board:
         self._sql = connection.execute
 
     def tasks(self, agent: str | None = None) -> dict[int, BoardTask]:
-        found = {}
-        for row in self._sql("SELECT * FROM tasks WHERE ifnull(? = agent, 1)", (agent,)):
-            task = BoardTask(row["id"], row["agent"], **json.loads(row["body"]))
-            found[task.id] = replace(task, depends_on=tuple(task.depends_on))
+        rows = self._sql("SELECT * FROM tasks WHERE ifnull(? = agent, 1)", (agent,))
+        found = {row["id"]: _task(row) for row in rows}
+        if any(need not in found for task in found.values() for need in task.depends_on):
+            raise Unreadable
         return found
 
     def messages(self) -> list[Message]:
@@ -77,7 +77,10 @@ class Board:
 
     def audit(self) -> list[Entry]:
         rows = self._sql("SELECT * FROM audit ORDER BY seq")
-        return [Entry(**{**row, "changes": json.loads(row["changes"])}) for row in rows]
+        return [
+            Entry(**{**row, "changes": read_record(row["changes"], dict[str, object])})
+            for row in rows
+        ]
 
     def last_change(self) -> tuple[object, ...]:
         return tuple(self._sql("SELECT max(seq), at FROM audit").fetchone())
@@ -108,7 +111,12 @@ class Board:
 def open_board(root: Path, *, write: bool = False) -> Iterator[Board]:
     file = SharedFile(located(root, "board", "board.db"), SCHEMA_VERSION, _SCHEMA)
     with file.writing() if write else file.reading() as connection:
-        try:
-            yield Board(connection)
-        except json.JSONDecodeError as error:
-            raise file.unusable("a record is unreadable") from error
+        yield Board(connection)
+
+
+def _task(row: sqlite3.Row) -> BoardTask:
+    body = read_record(row["body"], dict[str, object])
+    # Saving the task would drop a field that this version does not know.
+    if not body.keys() <= {field.name for field in fields(BoardTask)}:
+        raise Unreadable
+    return read_record(json.dumps({**body, "id": row["id"], "agent": row["agent"]}), BoardTask)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
 import sqlalchemy as sql
 
 from planrun.errors import PlanrunError
@@ -80,9 +81,9 @@ class ChecklistRow:
         if row is None:
             return None
         try:
-            steps = tuple((step["text"], step["state"]) for step in json.loads(row.steps))
-        except (ValueError, KeyError, TypeError):
+            pairs = [(step["text"], step["state"]) for step in json.loads(row.steps)]
+            return msgspec.convert({"title": row.title, "steps": pairs}, Checklist)
+        except (ValueError, KeyError, TypeError, msgspec.ValidationError):
             raise PlanrunError(
                 f"This conversation's row of `{_PLANS.name}` is damaged. Ask the user to mend it."
             ) from None
-        return Checklist(row.title, steps)

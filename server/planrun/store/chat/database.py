@@ -5,10 +5,27 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
 
 from planrun.errors import PlanrunError
 from planrun.store.chat.folders import make_ignored
 from planrun.store.database import too_new
+
+Record = TypeVar("Record")
+
+
+class Unreadable(sqlite3.DatabaseError):
+    def __init__(self) -> None:
+        super().__init__("a record is unreadable")
+
+
+def read_record(text: str, kind: type[Record]) -> Record:
+    try:
+        return msgspec.json.decode(text, type=kind)
+    except (msgspec.DecodeError, TypeError) as error:
+        raise Unreadable from error
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,9 +67,9 @@ class SharedFile:
                 yield connection
                 connection.execute("COMMIT")
         except sqlite3.DatabaseError as error:
-            raise self.unusable(error) from error
+            raise self._unusable(error) from error
 
-    def unusable(self, why: object) -> PlanrunError:
+    def _unusable(self, why: object) -> PlanrunError:
         return PlanrunError(
             f"{self.path} cannot be used: {why}. If the disk is full or read-only, mend that. "
             "If the file is damaged, restore it from a backup or move it aside."

@@ -9,10 +9,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from planrun.store.chat.checklist import Change, Move, Replace
-from planrun.store.chat.database import SharedFile
+from planrun.store.chat.database import SharedFile, read_record
 from planrun.store.chat.folders import located
 
 SCHEMA_VERSION = 1
@@ -31,7 +30,7 @@ class Ledger:
     def owed(self) -> dict[int, Change]:
         """Oldest first."""
         rows = self._sql("SELECT id, body FROM owed WHERE file = ? ORDER BY id", (self._file,))
-        return {number: _load(json.loads(body)) for number, body in rows}
+        return {number: _load(body) for number, body in rows}
 
     def owe(self, change: Change) -> None:
         if isinstance(change, Replace):
@@ -58,5 +57,7 @@ def open_ledger(root: Path, file: str, *, write: bool = False) -> Iterator[Ledge
         yield Ledger(connection, file)
 
 
-def _load(body: dict[str, Any]) -> Change:
-    return Replace(body["title"], tuple(body["steps"])) if "steps" in body else Move(**body)
+def _load(body: str) -> Change:
+    if "steps" in read_record(body, dict[str, object]):
+        return read_record(body, Replace)
+    return read_record(body, Move)
