@@ -62,3 +62,13 @@ def test_a_repository_cannot_send_plans_to_another_machine(tmp_path, place):
     own.parent.mkdir(parents=True)
     own.write_text(setting)
     assert Planner(tmp_path, "default").file is None
+
+
+@pytest.mark.parametrize("place", ["../other.db", "~/other.db", "link.db"])
+def test_a_repository_cannot_write_to_a_file_outside_it(tmp_path, place):
+    root = tmp_path / "project"
+    root.mkdir()
+    (root / "link.db").symlink_to(tmp_path / "other.db")
+    (root / "planrun.toml").write_text(f'[planner]\ndatabase = "sqlite:///{place}"\n')
+    assert "inside the project" in refusal(root, None)
+    assert list(tmp_path.rglob("other.db")) == []

@@ -1,5 +1,6 @@
 """The database that `planner.database` names. No error of this module holds its password."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ _DRIVERS = {
     "postgresql": "postgresql+psycopg",
 }
 _FORMS = "Write `sqlite:///PATH` or `postgresql://USER:PASSWORD@HOST/NAME`."
+_MOVE_IT = "To use this one, move `planner.database` to your own settings, or give `--database`."
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _WRITERS_LOCK = int.from_bytes(b"planrun")
 _PATIENCE_S = 20
@@ -26,8 +28,8 @@ class SqlDatabase:
         url = _parse(text)
         if not users_own and not _is_on_this_machine(url):
             raise PlanrunError(
-                "planrun.toml can name only a database on this machine, with no options. To use "
-                "this one, move `planner.database` to your own settings, or give `--database`."
+                "planrun.toml can name only a database on this machine, with no options. "
+                + _MOVE_IT
             )
         self._secrets = [url.password, *url.normalized_query.get("password", ())]
         self._is_sqlite = url.drivername == "sqlite"
@@ -35,7 +37,12 @@ class SqlDatabase:
         if self._is_sqlite:
             if url.database in (None, "", ":memory:"):
                 raise PlanrunError(f"A database in memory would lose the plans. {_FORMS}")
-            url = url.set(database=str(root / Path(url.database or "").expanduser()))
+            path = Path(os.path.realpath(root / os.path.expanduser(url.database or "")))
+            if not users_own and not path.is_relative_to(root):
+                raise PlanrunError(
+                    f"planrun.toml can name only an SQLite file inside the project. {_MOVE_IT}"
+                )
+            url = url.set(database=str(path))
             options = {"timeout": _PATIENCE_S, "isolation_level": None}
         with self._explained():
             # A chat may be silent for hours, and a kept connection would be dead by then.
