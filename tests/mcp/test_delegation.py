@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from pathlib import Path
 from threading import Event
 
 import pytest
@@ -11,7 +12,7 @@ from planrun.service.delegation import Delegation
 from planrun.service.delegation_team import Assignment
 from tests.lsp.editor import Editor, eventually
 from tests.support.chat import chat_with
-from tests.support.project import held_until, tasks
+from tests.support.project import finding, held_until, tasks
 
 
 def column(outcome, name):
@@ -37,7 +38,7 @@ async def test_a_team_works_at_once_and_says_what_each_made_or_why_it_failed(pro
     ]
     async with chat_with(project) as chat:
         going = await chat.call("team", tasks=entries, wait_s=0)
-        assert going["still_going"]
+        assert (going["still_going"], going["report"]) == (True, "")
         assert f"Run {going['run']} is still going" in chat.said
     # The run outlives the server, and all three are at work before any may end.
     for number in "123":
@@ -49,7 +50,7 @@ async def test_a_team_works_at_once_and_says_what_each_made_or_why_it_failed(pro
         while (ended := await chat.call("run_status", run=going["run"]))["still_going"]:
             pass
         assert (ended["state"], column(ended, "state")) == ("failed", ["done", "done", "failed"])
-        assert column(ended, "summary")[:2] == ["Wrote it.", "It is MIT."]
+        assert column(ended, "answer")[:2] == ["Wrote it.", "It is MIT."]
         assert column(ended, "files") == [["greeting.txt"], [], []]
         assert "7" in ended["tasks"][2]["detail"]
         assert "no browser here" in chat.said
@@ -59,7 +60,10 @@ async def test_a_team_works_at_once_and_says_what_each_made_or_why_it_failed(pro
         project.release("mended")
         await chat.call("run_control", run=going["run"], action="say", text="Use curl")
         await chat.call("run_control", run=going["run"], action="resume")
-        assert (await chat.call("run_status", wait_s=200))["landed"]
+        landed = await chat.call("run_status", wait_s=200)
+        assert landed["landed"]
+        assert "3 of 3 tasks accepted, landed on `main`" in landed["report"]
+        assert landed["report"] in chat.said
     assert "Greet.\n\nshell: `touch bad`" in project.prompt(1)
     assert "Use curl" in project.prompt(3, 2, "tester")
     assert project.git("ls-files").split() == ["README.md", "greeting.txt", "test.txt"]
@@ -147,3 +151,29 @@ def test_a_team_that_is_refused_leaves_no_plan(project, entries, said):
     with pytest.raises(PlanrunError, match=said):
         Delegation(project.root).team([Assignment("developer", task) for task in entries])
     assert (list(project.root.glob(".planrun/*/*.md")), project.view()) == ([], None)
+
+
+def test_a_team_gives_whole_answers_and_a_testers_failure_is_mended(project):
+    project.agent(
+        f"""
+        case $PLANRUN_TASK-$PLANRUN_ROLE in
+        1-researcher) seq 2000; echo; report '{{"summary": "Counted."}}';;
+        2-techlead) seq 10000;;
+        3-tester) touch test_it.txt; echo "Tested."; {finding("It is missing")};;
+        3-developer) touch made; echo "Mended.";;
+        esac
+        """,
+        review=f'echo "I read it."; {finding("It is thin")}',
+        settings='checks = ["true"]\nreview = "off"',
+    )
+    runs = Delegation(project.root)
+    run = runs.team([Assignment(r, "Go") for r in ("researcher", "techlead", "tester", "reviewer")])
+    ended = runs.wait(run, 200, Event())
+    short, long, tested, reviewed = ended.tasks
+    assert (ended.landed, short.answer.split()) == (True, [*map(str, range(1, 2001)), "Counted."])
+    assert 31_000 < sum(len(task.answer) for task in ended.tasks) < 33_000
+    whole = Path(long.answer.rpartition(" are in ")[2].removesuffix("]"))
+    assert whole.read_text().split() == list(map(str, range(1, 10001)))
+    assert (tested.answer, tested.files) == ("Tested.\n\nMended.", ("made", "test_it.txt"))
+    assert tested.findings == ("[major] made:1: It is missing",)
+    assert (reviewed.answer, reviewed.findings) == ("I read it.", ("[major] made:1: It is thin",))

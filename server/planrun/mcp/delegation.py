@@ -85,6 +85,8 @@ def register(server: Server, runs: Delegation, planner: PlannerFor) -> None:
     ) -> Reply:
         """Run independent tasks at the same time, and get what each worker made or why it failed.
 
-        They start from the last commit. Only a developer or a tester changes files.
+        They start from the last commit, and none sees another's work, so ask for a review of it
+        in a later call. Only a developer or a tester changes files. What a tester finds broken
+        goes on to a developer; what a reviewer finds is only reported.
         """
         return await outcome(await asyncio.to_thread(runs.team, tasks), wait_s)

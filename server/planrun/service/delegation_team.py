@@ -15,10 +15,11 @@ from planrun.store.files import write_atomically
 
 MAX_WORKERS = 8
 _MAX_TASK = 50_000
-# The caller is given a worker's summary, which a worker would otherwise keep to a sentence.
+# Only the summary of a role that changes files is kept, and it would otherwise be a sentence.
 _BRIEF = (
     "Each task has a worker of its own, and they all work at the same time. Whoever asked for this "
-    "reads the `summary` of your report, so put your whole answer there, in up to 2,000 characters."
+    "reads your last message. Of a developer or a tester they read only the report's `summary`, "
+    "which can hold 2,000 characters."
 )
 
 

@@ -1,21 +1,28 @@
 """What a chat agent is told of a run that it has handed work to."""
 
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 
 from planrun.engine import events as ev
+from planrun.engine.values import Report
 from planrun.repo import history
 from planrun.repo.command import Git
 from planrun.service.narration import narrate
+from planrun.service.report import markdown
 from planrun.service.repository import RunHandle
 from planrun.service.run_views import command_for
 from planrun.service.targets import shown
 from planrun.service.text import last_lines, one_line, plain
 from planrun.service.views import RunState, RunView, TaskState, TaskView
+from planrun.store.files import private_folder, write_atomically
 
 # A reply goes into a model's context, and a plan may have thousands of tasks.
 _MAX_LISTED = 50
 _OUTPUT_LINES, _OUTPUT_LENGTH = 20, 2000
+_ANSWERS_LENGTH = 32_000
+"""For all the workers of a reply together."""
+_REPORT_LENGTH = 6000
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +32,7 @@ class WorkerView:
     state: TaskState
     verified: bool
     detail: str
-    summary: str
+    answer: str
     """The worker's own account, which proves nothing."""
     findings: tuple[str, ...]
     commit: str | None
@@ -51,6 +58,8 @@ class Outcome:
     decisions: tuple[str, ...]
     remarks: tuple[str, ...]
     log: str
+    report: str
+    """In Markdown, once the run has ended or failed."""
     note: str
 
 
@@ -65,6 +74,8 @@ def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> O
     if len(tasks) > _MAX_LISTED:
         remarks.append(f"Only {_MAX_LISTED} of its {len(tasks)} tasks are listed, open ones first.")
         tasks = sorted(tasks, key=lambda task: task.state in ("done", "skipped"))[:_MAX_LISTED]
+    answers = [_answer(handle, task) for task in tasks]
+    room = _room_for_each(answers)
     needs = [
         f"{prompt.message} (in the editor, or `{command_for(view, prompt.actions[0], root)}`)"
         if prompt.actions
@@ -81,11 +92,15 @@ def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> O
         branch=view.branch,
         accepted=view.accepted,
         total=view.total,
-        tasks=tuple(_worker(handle, task) for task in tasks),
+        tasks=tuple(
+            _worker(handle, task, _fitted(handle, answer, room))
+            for task, answer in zip(tasks, answers, strict=True)
+        ),
         needs_user=tuple(one_line(need, 2000) for need in needs[:_MAX_LISTED]),
         decisions=_decisions(handle),
         remarks=tuple(remarks),
         log=log,
+        report=_report(handle, view),
         note=_note(view),
     )
 
@@ -96,16 +111,55 @@ def outcome_text(outcome: Outcome) -> str:
     for task in outcome.tasks:
         lines.append(f"Task {task.id} ({task.title}): {task.state}. {task.detail}".rstrip())
         changed = f"Changed: {', '.join(task.files)}" if task.files else ""
-        said = "\n".join([task.summary, *task.findings, changed, task.output])
-        lines += [f"    {line}" for line in said.splitlines() if line]
+        said = "\n".join(filter(None, [task.answer, *task.findings, changed, task.output]))
+        lines += [f"    {line}" for line in said.splitlines()]
     lines += [f"Needs the user: {need}" for need in outcome.needs_user]
-    return "\n".join(
-        filter(None, [*lines, *outcome.decisions, *outcome.remarks, outcome.log, outcome.note])
-    )
+    lines += [*outcome.decisions, *outcome.remarks, outcome.log, outcome.report, outcome.note]
+    return "\n".join(filter(None, lines))
 
 
-def _worker(handle: RunHandle, task: TaskView) -> WorkerView:
-    report = handle.state.tasks[task.key or ""].report
+def _reports(handle: RunHandle, task: TaskView) -> list[Report]:
+    """A tester's failures go on to a developer, and then both have something to say."""
+    ran = handle.state.tasks[task.key or ""]
+    own = None if ran.report == ran.tester_report else ran.report
+    return [report for report in (ran.tester_report, own) if report]
+
+
+def _answer(handle: RunHandle, task: TaskView) -> str:
+    return plain("\n\n".join(report.account for report in _reports(handle, task))).strip()
+
+
+def _room_for_each(answers: list[str]) -> int:
+    """What a short answer does not need goes to the long ones."""
+    left = _ANSWERS_LENGTH
+    for placed, length in enumerate(sorted(map(len, answers))):
+        if length > (share := left // (len(answers) - placed)):
+            return share
+        left -= length
+    return _ANSWERS_LENGTH
+
+
+def _fitted(handle: RunHandle, answer: str, room: int) -> str:
+    if len(answer) <= room:
+        return answer
+    folder = private_folder(handle.repository.places.run(handle.id) / "shown")
+    path = folder / f"answer-{sha256(answer.encode()).hexdigest()[:16]}.md"
+    if not path.exists():
+        write_atomically(path, answer.encode())
+    return f"{answer[:room]}\n[Cut short. All {len(answer):,} characters are in {path}]"
+
+
+def _report(handle: RunHandle, view: RunView) -> str:
+    if is_going(view) or view.state in ("paused", "interrupted"):
+        return ""
+    text = markdown(handle)
+    if len(text) <= _REPORT_LENGTH:
+        return text
+    return f"{text[:_REPORT_LENGTH]}\n[Cut short. `planrun report {view.id}` prints all of it.]"
+
+
+def _worker(handle: RunHandle, task: TaskView, answer: str) -> WorkerView:
+    findings = [finding for report in _reports(handle, task) for finding in report.findings]
     git = Git(handle.repository.checkout.root)
     changes = history.changes(git, f"{task.commit}^", task.commit) if task.commit else []
     paths = [change.path for change in changes if change.path != handle.state.origin.plan]
@@ -115,10 +169,8 @@ def _worker(handle: RunHandle, task: TaskView) -> WorkerView:
         state=task.state,
         verified=task.verified,
         detail=one_line(task.detail, _OUTPUT_LENGTH),
-        summary=plain(report.summary) if report else "",
-        findings=tuple(one_line(str(each), 600) for each in report.findings[:_MAX_LISTED])
-        if report
-        else (),
+        answer=answer,
+        findings=tuple(one_line(str(each), 600) for each in findings[:_MAX_LISTED]),
         commit=task.commit,
         files=tuple(one_line(path, 300) for path in paths[:_MAX_LISTED]),
         output=last_lines(task.output, _OUTPUT_LINES)[-_OUTPUT_LENGTH:],
