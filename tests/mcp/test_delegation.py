@@ -10,6 +10,8 @@ import pytest
 from planrun.errors import PlanrunError
 from planrun.service.delegation import Delegation
 from planrun.service.delegation_team import Assignment
+from planrun.service.planner import Planner
+from planrun.service.planner_buffer import PlannerBuffer
 from tests.lsp.editor import Editor, eventually
 from tests.support.chat import chat_with
 from tests.support.project import finding, held_until, tasks
@@ -47,8 +49,8 @@ async def test_a_team_works_at_once_and_says_what_each_made_or_why_it_failed(pro
         project.release(f"go{number}")
 
     async with chat_with(project) as chat:
-        while (ended := await chat.call("run_status", run=going["run"]))["still_going"]:
-            pass
+        ended = await chat.call("run_status", run=going["run"], wait_s=200)
+        assert ended["needs_user"] == []
         assert (ended["state"], column(ended, "state")) == ("failed", ["done", "done", "failed"])
         assert column(ended, "answer")[:2] == ["Wrote it.", "It is MIT."]
         assert column(ended, "files") == [["greeting.txt"], [], []]
@@ -177,3 +179,29 @@ def test_a_team_gives_whole_answers_and_a_testers_failure_is_mended(project):
     assert (tested.answer, tested.files) == ("Tested.\n\nMended.", ("made", "test_it.txt"))
     assert tested.findings == ("[major] made:1: It is missing",)
     assert (reviewed.answer, reviewed.findings) == ("I read it.", ("[major] made:1: It is thin",))
+
+
+def test_each_caller_follows_its_own_run_and_none_lands_what_the_user_holds_back(project):
+    project.user_settings('land = "ask"\n')
+    project.commit({"a.md": tasks("shell: `touch a`"), "b.md": tasks("shell: `true`\nrisk: high")})
+    one, other = Delegation(project.root), Delegation(project.root)
+    first = one.wait(one.run_plan("a.md"), 200, Event())
+    second = other.wait(other.run_plan("b.md"), 200, Event())
+    assert [runs.wait(None, 0, Event()).run for runs in (one, other)] == [first.run, second.run]
+    for runs, plan in ((one, "a.md"), (other, "b.md")):
+        runs.control(plan, "resume")
+        runs.run_plan(plan)
+    held = one.wait(None, 200, Event())
+    assert (held.state, held.landed) == ("completed", False)
+    assert other.wait(None, 0, Event()).tasks[0].state == "needs_approval"
+
+
+def test_a_checklist_is_not_run_by_its_path_while_an_editor_has_a_newer_one(project, monkeypatch):
+    monkeypatch.setattr("planrun.service.delegation._SAVE_PATIENCE_S", 0)
+    planner = Planner(project.root, "default")
+    name = planner.update("Old", ["Drop the table"]).path
+    buffer = PlannerBuffer.of(project.root / name)
+    planner.update("New", ["Keep the table"])
+    with pytest.raises(PlanrunError, match="unsaved in an editor"):
+        Delegation(project.root).run_plan(name)
+    buffer.close()

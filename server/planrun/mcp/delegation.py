@@ -56,7 +56,9 @@ def register(server: Server, runs: Delegation, planner: PlannerFor) -> None:
 
     @server.tool(annotations=LOOKS)
     async def run_status(
-        run: Annotated[str | None, Field(description=f"{_RUN} Default: the latest.")] = None,
+        run: Annotated[
+            str | None, Field(description=f"{_RUN} Default: that of your last call.")
+        ] = None,
         wait_s: Wait = USUAL_WAIT_S,
         log_of: Annotated[
             str | None, Field(description="A task's id, to be given the end of its output too.")

@@ -14,12 +14,13 @@ from planrun.errors import PlanrunError
 from planrun.service import commands, records, starting, steering, targets
 from planrun.service.board import project_of
 from planrun.service.delegation_team import Assignment, write_plan
-from planrun.service.delegation_views import Outcome, is_going, outcome_of
+from planrun.service.delegation_views import Outcome, asks_of_the_user, is_going, outcome_of
 from planrun.service.planner import Planner
 from planrun.service.planner_views import NO_PLAN
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.run_views import view_of
 from planrun.service.views import Action
+from planrun.store.chat.checklist_file import ChecklistFile
 
 Control = Literal["pause", "resume", "cancel", "say"]
 _POLL_S = 0.1
@@ -34,11 +35,15 @@ class Delegation:
         self._root = project_of(root)
         self._told: set[str] = set()
         """The prompts that a reply has already held."""
+        self._latest: str | None = None
+        """The run of the last reply. The project's newest may be another chat's."""
 
     def run_plan(self, name: str) -> str:
         path = self._inside(name)
         with closing(Repository.at(path)) as repository:
             _require_no_worker(repository)
+            if path.parent == self._root / ".planrun" / "plans":
+                _until_saved(ChecklistFile(self._root, path.name))
             unfinished = repository.unfinished(path)
             return _start(path, _going_on(unfinished) if unfinished else starting.Options())
 
@@ -47,12 +52,6 @@ class Delegation:
             raise PlanrunError("Only a file can be run. Write the plan to one, and give its path.")
         if not planner.status().exists:
             raise PlanrunError(f"{NO_PLAN} Or give the path of a plan.")
-        # An editor takes a moment to show and save a change.
-        gives_up_at = time.monotonic() + _SAVE_PATIENCE_S
-        while not file.is_saved():
-            if time.monotonic() > gives_up_at:
-                raise PlanrunError(f"{file.path} is unsaved in an editor. Ask the user to save it.")
-            time.sleep(_POLL_S)
         return self.run_plan(str(file.path))
 
     def team(self, assignments: Sequence[Assignment]) -> str:
@@ -80,18 +79,20 @@ class Delegation:
         self, run: str | None, wait_s: float, given_up: Event, log_of: str | None = None
     ) -> Outcome:
         """Until the run stops, or needs something of the user that the caller has not been told."""
-        handle, gives_up_at = self._find(run), time.monotonic() + wait_s
+        handle, gives_up_at = self._find(run or self._latest), time.monotonic() + wait_s
         with closing(handle.repository):
             while True:
                 view = view_of(handle)
-                asked = {prompt.key for prompt in view.prompts}
+                asked = {prompt.key for prompt in asks_of_the_user(view)}
                 over = not is_going(view) or asked - self._told or time.monotonic() >= gives_up_at
                 if over or given_up.wait(_POLL_S):
                     break
                 handle.refresh()
-            self._told |= asked
             key = None if log_of is None else steering.task_key(handle, log_of, look_again=False)
             log = records.log_text(handle, key)[-_LOG_LENGTH:] if key else ""
+            if not given_up.is_set():
+                self._told |= asked
+                self._latest = handle.id
             return outcome_of(handle, view, self._root, log)
 
     def _find(self, run: str | None) -> RunHandle:
@@ -104,6 +105,15 @@ class Delegation:
         if "\0" in name or not path.is_relative_to(self._root):
             raise PlanrunError(f"{name} is not in the project. Give a path under {self._root}.")
         return path
+
+
+def _until_saved(file: ChecklistFile) -> None:
+    """An editor takes a moment to show and save a change."""
+    gives_up_at = time.monotonic() + _SAVE_PATIENCE_S
+    while not file.is_saved():
+        if time.monotonic() > gives_up_at:
+            raise PlanrunError(f"{file.path} is unsaved in an editor. Ask the user to save it.")
+        time.sleep(_POLL_S)
 
 
 def _require_no_worker(repository: Repository) -> None:

@@ -14,7 +14,7 @@ from planrun.service.repository import RunHandle
 from planrun.service.run_views import command_for
 from planrun.service.targets import shown
 from planrun.service.text import last_lines, one_line, plain
-from planrun.service.views import RunState, RunView, TaskState, TaskView
+from planrun.service.views import Prompt, RunState, RunView, TaskState, TaskView
 from planrun.store.files import private_folder, write_atomically
 
 # A reply goes into a model's context, and a plan may have thousands of tasks.
@@ -68,6 +68,12 @@ def is_going(view: RunView) -> bool:
     return view.state in ("running", "waiting", "cancelling")
 
 
+def asks_of_the_user(view: RunView) -> list[Prompt]:
+    """A failed task is none: that is its worker's result, and the caller can retry it."""
+    failed = {task.id for task in (*view.tasks, *view.fixes) if task.state == "failed"}
+    return [prompt for prompt in view.prompts if prompt.task not in failed]
+
+
 def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> Outcome:
     tasks = [task for task in (*view.tasks, *view.fixes) if task.wanted]
     remarks = list(view.remarks[:_MAX_LISTED])
@@ -80,7 +86,7 @@ def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> O
         f"{prompt.message} (in the editor, or `{command_for(view, prompt.actions[0], root)}`)"
         if prompt.actions
         else prompt.message
-        for prompt in view.prompts
+        for prompt in asks_of_the_user(view)
     ]
     needs += [question.message for question in view.questions]
     return Outcome(
@@ -189,7 +195,9 @@ def _decisions(handle: RunHandle) -> tuple[str, ...]:
 def _note(view: RunView) -> str:
     steer = f"`run_control` on run {view.id} can resume or cancel it."
     if is_going(view):
-        tell = " Tell the user what it needs: no tool can give that." if view.prompts else ""
+        tell = (
+            " Tell the user what it needs: no tool can give that." if asks_of_the_user(view) else ""
+        )
         return (
             f"Run {view.id} is still going.{tell} Wait again with `run_status`, or cancel it with "
             "`run_control`."
