@@ -72,7 +72,7 @@ def test_a_task_cannot_start_before_its_dependencies_are_done(builder, state):
         (Changes(depends_on=[10**30]), "has no task"),
         (Changes(state="blocked"), "needs a `blocker`"),
         (Changes(state="done", blocker="No key"), "cannot be done"),
-        (Changes(plan="../elsewhere.md"), "outside the project"),
+        (Changes(plan="../elsewhere.md"), "not in the project"),
     ],
 )
 def test_a_bad_change_is_refused_whole(tmp_path, builder, changes, said):

@@ -205,3 +205,11 @@ def test_a_checklist_is_not_run_by_its_path_while_an_editor_has_a_newer_one(proj
     with pytest.raises(PlanrunError, match="unsaved in an editor"):
         Delegation(project.root).run_plan(name)
     buffer.close()
+
+
+@pytest.mark.parametrize("name", ["a\0b", "\ud800", "x" * 1000], ids=["nul", "surrogate", "long"])
+def test_a_name_that_no_file_can_have_is_explained(tmp_path, name):
+    runs = Delegation(tmp_path)
+    for use in (runs.run_plan, lambda name: runs.control(name, "pause")):
+        with pytest.raises(PlanrunError, match="Give a path under"):
+            use(name)

@@ -74,6 +74,18 @@ def project_of(folder: Path) -> Path:
     return checkout.root if checkout else folder.resolve()
 
 
+def inside_project(root: Path, name: str) -> Path:
+    """The file that an agent means by a path. It need not exist."""
+    try:
+        path = (root / name).resolve()
+        path.exists()  # Raises for a name that is too long.
+    except (OSError, RuntimeError, ValueError):
+        path = None
+    if path is None or not path.is_relative_to(root):
+        raise PlanrunError(f"{one_line(name)} is not in the project. Give a path under {root}.")
+    return path
+
+
 def overview(root: Path, *, discarded: bool = False) -> BoardView:
     """Raises `PlanrunError` for a board that is damaged, or is a later version's."""
     root = project_of(root)

@@ -13,6 +13,7 @@ from planrun.service.board import (
     MAX_TEXT,
     AgentView,
     BoardTaskView,
+    inside_project,
     overview,
     project_of,
     subject_of,
@@ -108,10 +109,7 @@ class AgentBoard:
     def _link(self, plan: str) -> str:
         if not (name := _line(plan, "plan's path")):
             return ""
-        path = (self._root / name).resolve()
-        if not path.is_relative_to(self._root):
-            raise PlanrunError(f"{name} is outside the project. Give a path under {self._root}.")
-        return path.relative_to(self._root).as_posix()
+        return inside_project(self._root, name).relative_to(self._root).as_posix()
 
 
 def _moved(task: BoardTask, changes: Changes) -> BoardTask:

@@ -12,7 +12,7 @@ import psutil
 from planrun.engine import events as ev
 from planrun.errors import PlanrunError
 from planrun.service import commands, records, starting, steering, targets
-from planrun.service.board import project_of
+from planrun.service.board import inside_project, project_of
 from planrun.service.delegation_team import Assignment, write_plan
 from planrun.service.delegation_views import Outcome, asks_of_the_user, is_going, outcome_of
 from planrun.service.planner import Planner
@@ -39,7 +39,7 @@ class Delegation:
         """The run of the last reply. The project's newest may be another chat's."""
 
     def run_plan(self, name: str) -> str:
-        path = self._inside(name)
+        path = inside_project(self._root, name)
         with closing(Repository.at(path)) as repository:
             _require_no_worker(repository)
             if path.parent == self._root / ".planrun" / "plans":
@@ -97,14 +97,8 @@ class Delegation:
 
     def _find(self, run: str | None) -> RunHandle:
         if run is not None:
-            self._inside(run)
+            inside_project(self._root, run)
         return targets.find_run(run, self._root)
-
-    def _inside(self, name: str) -> Path:
-        path = (self._root / name.replace("\0", "\ufffd")).resolve()
-        if "\0" in name or not path.is_relative_to(self._root):
-            raise PlanrunError(f"{name} is not in the project. Give a path under {self._root}.")
-        return path
 
 
 def _until_saved(file: ChecklistFile) -> None:
