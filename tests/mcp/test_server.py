@@ -2,6 +2,9 @@
 
 import asyncio
 import shutil
+from contextlib import suppress
+
+import pytest
 
 from tests.support.chat import chat_with
 
@@ -58,17 +61,24 @@ async def test_a_plan_and_a_board_outlast_the_server_with_no_git(project):
         ]
 
 
-async def test_two_servers_writing_at_once_lose_no_update(project, database):
-    if database:
-        project.user_settings(f'[planner]\ndatabase = "{database}"\n')
+async def test_two_servers_writing_at_once_lose_no_update(project, request):
+    """One pair serves every store: starting a server costs more than all its writes."""
+    databases = [None, "sqlite:///plans.db"]
+    # The tests that need PostgreSQL report that it is missing.
+    with suppress(pytest.skip.Exception):
+        databases.append(request.getfixturevalue("postgres").new_database())
     numbers = range(1, 25)
     async with chat_with(project) as one, chat_with(project) as other:
-        await one.call("update_plan", title="Many", steps=[f"Step {n}" for n in numbers])
         writers = [(one if number % 2 else other, number) for number in numbers]
-        replies = await asyncio.gather(*(chat.call("complete_step", step=n) for chat, n in writers))
-        # Each saw all the writes before its own.
-        assert sorted(reply["completed"] for reply in replies) == list(numbers)
-        assert (await other.call("get_plan_status"))["pending"] == 0
+        for database in databases:
+            project.user_settings(f'[planner]\ndatabase = "{database}"\n' if database else "")
+            assert not (await other.call("get_plan_status"))["exists"]
+            await one.call("update_plan", title="Many", steps=[f"Step {n}" for n in numbers])
+            ticks = (chat.call("complete_step", step=n) for chat, n in writers)
+            replies = await asyncio.gather(*ticks)
+            # Each saw all the writes before its own.
+            assert sorted(reply["completed"] for reply in replies) == list(numbers), database
+            assert (await other.call("get_plan_status"))["pending"] == 0
 
         await asyncio.gather(*(chat.call("task_create", title=str(n)) for chat, n in writers))
         tasks = (await one.call("task_list"))["tasks"]
