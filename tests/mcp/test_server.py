@@ -23,6 +23,9 @@ async def test_a_plan_and_a_board_outlast_the_server_with_no_git(project):
         await chat.call("complete_step", step=1)
         await chat.call("start_step", step=2)
         assert "the plan has 3" in await chat.refusal("complete_step", step=4)
+        assert "give a number" in await chat.refusal("complete_step", step=True)
+        entry = {"role": "pm", "task": "Go", "after": 1}
+        assert "tasks.0.after" in await chat.refusal("team", tasks=[entry])
         assert "It takes: conversation" in await chat.refusal("delete_plan", conversation_id="two")
         assert "git init" in await chat.refusal("run_plan")
 

@@ -5,15 +5,16 @@ from typing import Annotated
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from planrun.mcp.replies import KEEPS, LOOKS, Server, reply
+from planrun.mcp.replies import KEEPS, LOOKS, Number, Server, reply
 from planrun.plan.model import Risk
 from planrun.service.board import AgentView, BoardTaskView, task_line
 from planrun.service.board_agent import AgentBoard, Changes, OpenState
 
 TaskReply = Annotated[CallToolResult, BoardTaskView]
-TaskId = Annotated[int, Field(description="As `task_create` or `task_list` gave it.")]
+TaskId = Annotated[Number, Field(description="As `task_create` or `task_list` gave it.")]
 DependsOn = Annotated[
-    list[int] | None, Field(description="Ids of your tasks that must be done before this starts.")
+    list[Number] | None,
+    Field(description="Ids of your tasks that must be done before this starts."),
 ]
 Blocker = Annotated[
     str | None,

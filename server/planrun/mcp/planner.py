@@ -6,13 +6,13 @@ from typing import Annotated
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from planrun.mcp.replies import KEEPS, LOOKS, REPLACES, Server, reply
+from planrun.mcp.replies import KEEPS, LOOKS, REPLACES, Number, Server, reply
 from planrun.service.planner import Planner
 from planrun.service.planner_views import ChecklistView, checklist_text
 
 PlannerFor = Callable[[str | None], Planner]
 Reply = Annotated[CallToolResult, ChecklistView]
-Step = Annotated[int, Field(description="The step's number, from 1.")]
+Step = Annotated[Number, Field(description="The step's number, from 1.")]
 Conversation = Annotated[
     str | None,
     Field(description="An id that keeps this chat's plan apart. Give the same one on every call."),

@@ -1,11 +1,12 @@
 """What every tool shares: how it replies, how it refuses, and what it says of itself."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
+from pydantic import BeforeValidator
 from pydantic_core import to_jsonable_python
 
 from planrun.errors import PlanrunError
@@ -15,6 +16,16 @@ LOOKS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 KEEPS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 REPLACES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 RUNS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=True)
+
+
+def _no_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("give a number, not true or false")
+    return value
+
+
+Number = Annotated[int, BeforeValidator(_no_boolean)]
+"""Models often quote a number, which is fine. But `true` must not be taken for 1."""
 
 
 def reply(text: str, view: object) -> CallToolResult:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from pydantic import ConfigDict, with_config
+
 from planrun.errors import PlanrunError
 from planrun.service.text import one_line, plain
 from planrun.store.chat.checklist_text import as_markdown
@@ -23,6 +25,8 @@ _BRIEF = (
 )
 
 
+# An ignored `depends_on` would run at once what the caller meant to run in turn.
+@with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True, slots=True)
 class Assignment:
     """One worker. It sees nothing of this chat, so `task` must say all that it needs."""
