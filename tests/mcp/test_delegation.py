@@ -213,3 +213,12 @@ def test_a_name_that_no_file_can_have_is_explained(tmp_path, name):
     for use in (runs.run_plan, lambda name: runs.control(name, "pause")):
         with pytest.raises(PlanrunError, match="Give a path under"):
             use(name)
+
+
+def test_a_check_that_already_fails_is_shown_to_the_caller(project):
+    project.commit({"check.sh": "echo no such module; exit 1\n"})
+    project.agent("true", settings='checks = ["sh check.sh"]')
+    runs = Delegation(project.root)
+    held = runs.wait(runs.team([Assignment("developer", "Go")]), 200, Event())
+    assert (held.state, held.still_going) == ("waiting", True)
+    assert "no such module" in held.needs_user[-1]

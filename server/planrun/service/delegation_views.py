@@ -88,7 +88,10 @@ def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> O
         else prompt.message
         for prompt in asks_of_the_user(view)
     ]
-    needs += [question.message for question in view.questions]
+    needs += [
+        f"{question.message} {last_lines(question.detail, _OUTPUT_LINES)}"
+        for question in view.questions
+    ]
     return Outcome(
         run=view.id,
         plan=plain(shown(view.plan, root)),
