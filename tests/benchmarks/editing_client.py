@@ -2,6 +2,7 @@
 
 import json
 import queue
+import random
 import subprocess
 import threading
 import time
@@ -13,6 +14,8 @@ import psutil
 
 _PATIENCE_S = 120
 _ASK_AGAIN_S = 3
+_CALM_S = 0.25
+"""Some time is added by chance, or every edit would meet a polling server at the same moment."""
 _INCREMENTAL = 2
 _CAPABILITIES = {
     "workspace": {"applyEdit": False},
@@ -67,6 +70,11 @@ class Client:
         self._server.wait()
         with suppress(BrokenPipeError):
             self._server.stdin.close()
+
+    def settle(self):
+        """Waits out what the last edit set off, so that the next is timed by itself."""
+        while self.process.cpu_percent(_CALM_S + random.uniform(0, 0.05)) > 10:
+            continue
 
     def replace_lines(self, first, stop, lines):
         """Sends the edit in the form that the server asked for. Gives the time when it was sent."""

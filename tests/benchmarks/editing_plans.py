@@ -34,8 +34,9 @@ def long_plan(task_count):
     return _HEAD + "".join(_TASK.format(number=n, before=n - 1 or "") for n in numbers)
 
 
-def edit(client, number, faulty=False):
+def edit(client, faulty=False):
     """Retitles a task, and adds or removes a line of it, so that all below it moves."""
+    number = client.version + 1
     starts = [at for at, line in enumerate(client.lines) if line.startswith("### ")]
     index = number * _STRIDE % (len(starts) - 1)
     first, title = starts[index], f"Edit {number} of the plan"

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
 from planrun.errors import PlanrunError
+from planrun.lsp.custom import refusal
 from planrun.lsp.document import Document
 from planrun.lsp.session import Session
-from planrun.service.text import plain
 
 _ICON = re.compile(r"\$(?=\([\w~-]++\))")
 
@@ -36,5 +35,4 @@ def refusals() -> Iterator[None]:
     try:
         yield
     except PlanrunError as error:
-        code = types.LSPErrorCodes.RequestFailed
-        raise JsonRpcException(message=plain(str(error)), code=code) from None
+        raise refusal(error) from None
