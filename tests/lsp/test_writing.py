@@ -58,11 +58,10 @@ async def test_completion_and_outline_keep_titles_as_text(project, open_plan):
     assert [(i.label, i.detail) for i in ids] == [("1", inert), ("phase-1", "Phase 1: Build")]
 
     [phase] = await plan.ask("documentSymbol")
-    assert (phase.name, phase.detail) == ("Phase 1: Build", "2 tasks")
-    shown = [(symbol.name, symbol.detail) for symbol in phase.children]
-    assert shown == [(f"1 {inert}", "agent, ticked"), ("2 Second", "agent")]
-    assert plan.text_in(phase.children[1].selection_range) == "### 😀 Task 2: Second"
-    assert plan.text_in(phase.range).endswith("Do it too")
+    names = [symbol.name for symbol in (phase, *phase.children)]
+    assert names == ["Phase 1: Build", f"1 {inert}", "2 Second"]
+    assert phase.children[1].selection_range.start == plan.position_of("### 😀")
+    assert plan.text_in(phase.range).endswith("Do it too\n")
     folds = [(fold.start_line, fold.end_line) for fold in await plan.ask("foldingRange")]
     assert folds == [(2, 12), (4, 5), (7, 12), (14, 16)]
 

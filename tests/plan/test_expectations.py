@@ -4,7 +4,7 @@ import pytest
 
 from planrun.plan.attributes.syntax import NAMES
 from planrun.plan.expectations import expected_at
-from planrun.plan.parse import parse_fully
+from planrun.plan.parse import Parser
 from tests.plan.helpers import covered
 
 TWO = "## Task 1: A\n- [ ] a\n\n## Task 2: B\n- [ ] b\n\n## Task 3: C\n"
@@ -15,7 +15,7 @@ ANYWHERE = ("dependsOn", "files", "risk", "confirm")
 def expected(text):
     before = text.partition("|")[0].split("\n")
     text = text.replace("|", "")
-    found = expected_at(parse_fully(text), len(before) - 1, len(before[-1]))
+    found = expected_at(Parser().parse(text), len(before) - 1, len(before[-1]))
     return found and (found.what, covered(f"{text}\n", found.span), found.words)
 
 

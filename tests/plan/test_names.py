@@ -6,7 +6,7 @@ from planrun.errors import PlanrunError
 from planrun.plan.edits import apply_edits
 from planrun.plan.matching import match_tasks
 from planrun.plan.names import names_in
-from planrun.plan.parse import parse, parse_fully
+from planrun.plan.parse import Parser, parse
 from planrun.plan.renaming import rename
 from tests.plan.helpers import covered
 
@@ -68,7 +68,7 @@ CHECKLIST = "- [ ] Task @: Build\n- [ ] Ship it\n  - dependsOn: [@]\n"
 
 
 def renamed(text, old, new):
-    return apply_edits(text, rename(parse_fully(text), old, new))
+    return apply_edits(text, rename(Parser().parse(text), old, new))
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_renaming_changes_every_use_and_no_task(dialect, text, old, new):
 
 def test_an_id_made_from_a_title_is_defined_by_its_line():
     text = "## Progress\n- [ ] Build it\n- [ ] Ship\n  - dependsOn: [BUILD-IT, nothing]\n"
-    found = [(n.id, n.defines, covered(text, n.span)) for n in names_in(parse_fully(text))]
+    found = [(n.id, n.defines, covered(text, n.span)) for n in names_in(Parser().parse(text))]
     assert found == [
         ("build-it", True, "- [ ] Build it"),
         ("ship", True, "- [ ] Ship"),

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from planrun.plan.parse import parse_fully
+from planrun.plan.parse import Parser
 from tests.plan.test_properties import INDENTS, LINES
 from tests.plan.test_saved_forms import MARKDOWN
 from tests.support.project import tasks
@@ -42,19 +42,25 @@ def test_every_edit_reads_as_a_fresh_parse_does(seed):
     chance = random.Random(seed)
     for _ in range(12):
         noise = "\n".join(any_lines(chance, 40))
-        parsed = parse_fully(chance.choice([noise, chance.choice(STARTS) * 3]))
+        parser, text = Parser(), chance.choice([noise, chance.choice(STARTS) * 3])
+        parsed = parser.parse(text)
         for _ in range(12):
-            before, text = parsed, edited(chance, parsed.plan.text)
-            parsed, fresh = parse_fully(text, before), parse_fully(text)
-            assert parsed.whole == fresh.whole, (before.plan.text, text)
+            before, text = parsed, edited(chance, text)
+            while chance.random() < 0.4:
+                # An editor may ask for the outline alone, several edits in a row.
+                parser.skeleton(text)
+                text = edited(chance, text)
+            parsed, fresh = parser.parse(text), Parser().parse(text)
+            assert parsed.skeleton.whole == fresh.skeleton.whole, (before.plan.text, text)
             assert parsed.plan == fresh.plan, (before.plan.text, text)
-            assert parsed.work.drafts == fresh.work.drafts, (before.plan.text, text)
+            assert parsed.drafts == fresh.drafts, (before.plan.text, text)
         # Neither has the earlier one been changed by what was built on it.
-        assert before.whole == parse_fully(before.plan.text).whole
+        assert before.skeleton.whole == Parser().parse(before.plan.text).skeleton.whole
 
 
 def test_tasks_away_from_the_edit_are_not_read_again():
-    before = parse_fully(tasks(*["shell: `true`"] * 9))
-    after = parse_fully(before.plan.text.replace("Do part 5", "Do part 5\n- [ ] More"), before)
+    parser = Parser()
+    before = parser.parse(tasks(*["shell: `true`"] * 9))
+    after = parser.parse(before.plan.text.replace("Do part 5", "Do part 5\n- [ ] More"))
     pairs = zip(before.plan.tasks, after.plan.tasks, strict=True)
     assert [new.id for old, new in pairs if new.spec is not old.spec] == ["5"]

@@ -29,9 +29,6 @@ class Converter:
     def position(self, line: int, column: int) -> types.Position:
         return types.Position(line=line, character=self._units(self._document.line(line)[:column]))
 
-    def end_of(self, line: int) -> dict[str, int]:
-        return {"line": line, "character": self._units(without_end(self._document.line(line)))}
-
     def column(self, position: types.Position) -> int:
         """Ours, from the editor's."""
         line = without_end(self._document.line(position.line))
@@ -57,6 +54,12 @@ class Converter:
             source="planrun",
             message=plain(found.message),
             related_information=self._places(found) if found.code in _WITH_OUTPUT else None,
+        )
+
+    def published(self, found: Sequence[Diagnostic]) -> types.PublishDiagnosticsParams:
+        document, diagnostics = self._document, list(map(self.diagnostic, found))
+        return types.PublishDiagnosticsParams(
+            uri=document.uri, version=document.version, diagnostics=diagnostics
         )
 
     def _places(self, found: Diagnostic) -> list[types.DiagnosticRelatedInformation] | None:

@@ -6,6 +6,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from planrun.lsp.convert import Converter
+from planrun.lsp.protocol import PlainJson
 from planrun.lsp.session import Analysis, Session
 from planrun.service.text import one_line, spend
 from planrun.service.views import Action, TaskView
@@ -15,21 +16,21 @@ def register(server: LanguageServer, session: Session) -> None:
     drawn_versions: dict[str, int | None] = {}
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
-    def code_lens(params: types.CodeLensParams) -> list[dict[str, Any]]:
-        """Plain JSON: there are three for every task, and the protocol's classes are slow."""
+    def code_lens(params: types.CodeLensParams) -> PlainJson:
         analysis = session.analyse_open(params.text_document.uri)
         if analysis is None:
-            return []
+            return PlainJson()
         document = analysis.document
+        convert = Converter(session, document)
         if drawn_versions.get(document.uri) != document.version:
             # An editor asks once typing has paused, so the diagnostics need wait no longer.
-            drawn_versions[document.uri], session.stale = document.version, True
-        convert = Converter(session, document)
-        return [
+            drawn_versions[document.uri] = document.version
+            server.text_document_publish_diagnostics(convert.published(analysis.diagnostics))
+        return PlainJson(
             {"range": _start_of(line), "command": command}
             for line, commands in _commands_by_line(convert, analysis)
             for command in commands
-        ]
+        )
 
     @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
     def inlay_hint(params: types.InlayHintParams) -> list[types.InlayHint]:

@@ -10,14 +10,20 @@ from planrun.errors import PlanrunError
 from planrun.lsp.custom import refusal
 from planrun.lsp.document import Document
 from planrun.lsp.session import Session
+from planrun.service.reading import is_plan_file
 
 _ICON = re.compile(r"\$(?=\([\w~-]++\))")
 
 
 def open_plan(session: Session, target: types.TextDocumentIdentifier) -> Document | None:
     """None for a file that is not a plan, which is left to the editor's other servers."""
-    file = session.files.get(target.uri)
-    return file.document if file and session.is_plan(file.document) else None
+    if (file := session.files.get(target.uri)) is None:
+        return None
+    document = file.document
+    # Most plans are known by half a parse, which is all that the outline needs.
+    recognisable = document.skeleton.outline.recognisable
+    evident = is_plan_file(document.path, session.plan_globs, recognisable)
+    return document if evident or session.is_plan(document) else None
 
 
 def text_can(session: Session) -> types.TextDocumentClientCapabilities:

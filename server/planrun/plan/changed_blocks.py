@@ -30,6 +30,11 @@ class Kept:
         """None unless all of these lines were kept."""
         return 0 if last < self.before else self.shift if first >= self.after else None
 
+    def then(self, later: "Kept") -> "Kept":
+        """What is kept through this edit and the next one as well."""
+        after = max(later.after, self.after + later.shift)
+        return Kept(min(self.before, later.before), after, self.shift + later.shift)
+
 
 def read_changed_blocks(document: Document, earlier: Document) -> Kept:
     """As `read_blocks`, for a later version of `earlier`, which is left as it is."""

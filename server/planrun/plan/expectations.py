@@ -8,7 +8,7 @@ from planrun.plan.attributes.syntax import ANYWHERE, NAMES, REPEATABLE, read_lab
 from planrun.plan.document import LineKind
 from planrun.plan.drafts import Draft
 from planrun.plan.model import Plan, Span
-from planrun.plan.parse import Parsed, parse_fully
+from planrun.plan.parse import Parsed, Parser
 
 _OPENING = r"[ \t]*+(?:[-+*][ \t]++)?(?:\*\*|__)?"
 _KEY = re.compile(rf"{_OPENING}([A-Za-z]*+)")
@@ -42,13 +42,13 @@ def may_expect(before: str) -> bool:
 
 
 def expected_at(parsed: Parsed, line: int, column: int) -> Expected | None:
-    document = parsed.document
+    document = parsed.skeleton.document
     # The empty line after the last line end is one to the editor, though not to the parser.
     text = document.lines[line] if line < len(document.lines) else ""
     if text and document.kinds[line] is LineKind.FRONT_MATTER and parsed.plan.dialect != "cursor":
         # One line that is half typed makes all of the YAML unreadable.
         others = [*document.lines[:line], "", *document.lines[line + 1 :]]
-        parsed = parse_fully("\n".join(others), parsed)
+        parsed = Parser().parse("\n".join(others))
     before, draft = text[:column], _task_around(parsed, line, text)
     if draft is None or not may_expect(before):
         return None
@@ -83,8 +83,8 @@ def expected_at(parsed: Parsed, line: int, column: int) -> Expected | None:
 
 def _task_around(parsed: Parsed, line: int, text: str) -> Draft | None:
     """A line that is only begun may not be part of its task yet."""
-    document = parsed.document
-    draft = next((d for d in reversed(parsed.work.drafts) if d.outline.line <= line), None)
+    document = parsed.skeleton.document
+    draft = next((d for d in reversed(parsed.drafts) if d.outline.line <= line), None)
     kind = document.kinds[line] if line < len(document.kinds) else LineKind.BLANK
     if draft is None or kind in (LineKind.CODE, LineKind.HTML):
         return None
@@ -101,7 +101,7 @@ def _task_around(parsed: Parsed, line: int, text: str) -> Draft | None:
 def _keys_allowed(parsed: Parsed, draft: Draft, line: int) -> tuple[str, ...]:
     if draft.outline.entry:
         return ("status", *(name.replace("dependsOn", "dependencies") for name in NAMES))
-    document = parsed.document
+    document = parsed.skeleton.document
     for at in range(draft.outline.title_end + 1, min(line, len(document.lines))):
         if document.kinds[at] is LineKind.TEXT:
             label = read_labelled(document, at)
@@ -111,5 +111,5 @@ def _keys_allowed(parsed: Parsed, draft: Draft, line: int) -> tuple[str, ...]:
 
 
 def _ids(parsed: Parsed, draft: Draft, listed: set[str]) -> list[str]:
-    ids = parsed.work.ids
+    ids = parsed.skeleton.ids
     return [name for name in (*ids.tasks, *ids.groups) if name != draft.id and name not in listed]

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from msgspec import structs
+
 from planrun.plan.model import Box, Plan, Task
 
 
@@ -26,5 +28,5 @@ def group_ticks(plan: Plan, changes: Mapping[Box, bool]) -> dict[Box, bool]:
 
 
 def _is_done(task: Task, changes: Mapping[Box, bool]) -> bool:
-    boxes = tuple(replace(box, ticked=changes.get(box, box.ticked)) for box in task.boxes)
+    boxes = tuple(structs.replace(box, ticked=changes.get(box, box.ticked)) for box in task.boxes)
     return replace(task, boxes=boxes).done

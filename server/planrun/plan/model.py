@@ -7,14 +7,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct
+
 Kind = Literal["shell", "agent", "manual"]
 Role = Literal["developer", "tester", "researcher", "reviewer", "pm", "techlead", "human"]
 Risk = Literal["low", "med", "high"]
 Severity = Literal["error", "warning", "info"]
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(Struct, frozen=True):
+    """It and the other small values are structs, as every edit makes thousands of them."""
+
     line: int
     column: int
     end_line: int
@@ -45,8 +48,7 @@ class Diagnostic:
     fixes: tuple[Fix, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Box:
+class Box(Struct, frozen=True):
     span: Span
     """From `[` to `]`, both included; or the word of a status."""
     ticked: bool
@@ -106,8 +108,7 @@ class TaskSpec:
     """The title of its phase or parent."""
 
 
-@dataclass(frozen=True, slots=True)
-class Slot:
+class Slot(Struct, frozen=True):
     """Where a new attribute line can go without changing how its neighbours are read."""
 
     after_line: int
@@ -132,7 +133,7 @@ class Task:
     """The reason on its `skip:` line."""
     attribute_spans: Mapping[str, Span] = field(default_factory=dict)
     """Where each attribute's value stands, by the attribute's own spelling (`dependsOn`)."""
-    slot: Slot = Slot(0)
+    slot: Slot = field(default=Slot(0))
     skip_lines: tuple[int, ...] = ()
     """The lines to remove when the task is no longer skipped."""
     unskip: tuple[Edit, ...] = ()
@@ -145,6 +146,8 @@ class Task:
     @property
     def done(self) -> bool:
         """Whether nothing is left for a run: a person's steps do not hold a task open."""
+        if self.boxes and not (self.boxes[0].ticked or self.spec.steps[0].manual):
+            return False
         pairs = zip(self.boxes, self.spec.steps, strict=True)
         work = [box for box, step in pairs if not step.manual] or list(self.boxes)
         return bool(work) and all(box.ticked for box in work)

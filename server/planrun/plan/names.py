@@ -45,26 +45,28 @@ def name_at(names: list[Name], line: int, column: int) -> Name | None:
 
 
 def _definitions(parsed: Parsed) -> Iterator[Name]:
-    for task, outline in zip(parsed.plan.tasks, parsed.outline.tasks, strict=True):
+    for task, outline in zip(parsed.plan.tasks, parsed.skeleton.outline.tasks, strict=True):
         written = _text_at(parsed, outline.label_span) == outline.label
         yield Name(task.id, outline.label_span if written else task.span, True, written)
-    for group, outlined in zip(parsed.plan.groups, parsed.outline.groups, strict=True):
+    for group, outlined in zip(parsed.plan.groups, parsed.skeleton.outline.groups, strict=True):
         line, label = group.span.line, re.escape(outlined.label or "")
-        item = parsed.document.item_at.get(line)
+        item = parsed.skeleton.document.item_at.get(line)
         standing_alone = re.compile(rf"(?<![\w.]){label}(?![\w])")
-        found = standing_alone.search(parsed.document.lines[line], item.column if item else 0)
+        found = standing_alone.search(
+            parsed.skeleton.document.lines[line], item.column if item else 0
+        )
         if label and found:
-            yield Name(group.id, parsed.document.span(line, *found.span()), True)
+            yield Name(group.id, parsed.skeleton.document.span(line, *found.span()), True)
         else:
             yield Name(group.id, group.span, True, False)
 
 
 def _uses(parsed: Parsed) -> Iterator[tuple[str, Span]]:
-    for draft in parsed.work.drafts:
+    for draft in parsed.drafts:
         written = (item for each in draft.attributes.every("dependsOn") for item in each.items)
         for reference in (*draft.outline.waits_for, *written):
             yield from _ends_of(reference)
-    document = parsed.document
+    document = parsed.skeleton.document
     if parsed.plan.dialect == "kiro" and (fence := waves_fence(document)):
         for line in fence.body:
             for found in _IN_WAVES.finditer(document.lines[line]):
@@ -87,7 +89,7 @@ def _in_prose(parsed: Parsed) -> Iterator[tuple[str, Span]]:
 
     A task's own sentences are left alone: rewording one would part it from its evidence.
     """
-    document, plan = parsed.document, parsed.plan
+    document, plan = parsed.skeleton.document, parsed.plan
     taken = {line for task in plan.tasks for line in range(task.span.line, task.end_line + 1)}
     taken |= {group.span.line for group in plan.groups}
     for line, text in enumerate(document.lines):
@@ -97,5 +99,5 @@ def _in_prose(parsed: Parsed) -> Iterator[tuple[str, Span]]:
 
 
 def _text_at(parsed: Parsed, span: Span) -> str:
-    bom = parsed.document.span(span.line).column
-    return parsed.document.lines[span.line][span.column - bom : span.end_column - bom]
+    bom = parsed.skeleton.document.span(span.line).column
+    return parsed.skeleton.document.lines[span.line][span.column - bom : span.end_column - bom]

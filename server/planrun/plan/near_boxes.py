@@ -15,15 +15,15 @@ _NEAR_BOX = re.compile(
 
 def near_boxes(document: Document) -> Iterator[Diagnostic]:
     fenced = {line for fence in document.fences.values() for line in fence.body}
+    boxed = {item.line for item in document.items if item.box}
     in_comment = False
     for at, line in enumerate(document.lines):
-        if not ("[" in line or "--" in line or "［" in line or "☐" in line):
+        if at in boxed or not ("[" in line or "--" in line or "［" in line or "☐" in line):
             continue
         kind = document.kinds[at]
         if kind is LineKind.HTML and ("<!--" in line or "-->" in line):
             in_comment = line.rfind("<!--") > line.rfind("-->")
-        item = document.item_at.get(at)
-        if (item and item.box) or at in fenced or kind is LineKind.FRONT_MATTER:
+        if at in fenced or kind is LineKind.FRONT_MATTER:
             continue
         found = _NEAR_BOX.match(line)
         if found is None or (in_comment and kind is LineKind.HTML):

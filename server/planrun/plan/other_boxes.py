@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from planrun.plan.dialects.headings import not_work_heading, plain_title
 from planrun.plan.document import Document, Heading, Item

@@ -1,25 +1,23 @@
 """Text to `Plan`. What is wrong with the text is in the plan's diagnostics, never raised."""
 
 from collections.abc import Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import filterfalse
 
 from planrun.plan.boxes import unknown_marks
-from planrun.plan.changed_blocks import read_changed_blocks
-from planrun.plan.dialects import recognise
+from planrun.plan.changed_blocks import Kept
 from planrun.plan.document import Document, LineKind
-from planrun.plan.drafts import Earlier
+from planrun.plan.drafts import Draft, Earlier
 from planrun.plan.fences import check_fences
-from planrun.plan.front_matter import read_front_matter, stray_settings
+from planrun.plan.front_matter import stray_settings
 from planrun.plan.inline import without_bold
-from planrun.plan.limits import PastLimit, check_at_a_glance
-from planrun.plan.markdown import read_blocks
+from planrun.plan.limits import PastLimit
 from planrun.plan.model import Diagnostic, Plan, Span
 from planrun.plan.near_boxes import near_boxes
-from planrun.plan.notes import find_notes, note_lines, without_notes, work_in_notes
+from planrun.plan.notes import note_lines, work_in_notes
 from planrun.plan.other_boxes import missed_tasks, other_boxes
-from planrun.plan.outline import Outline
-from planrun.plan.tasks import Work, read_work
+from planrun.plan.skeleton import Skeleton, read_skeleton
+from planrun.plan.tasks import read_work
 from planrun.plan.validation import read_checks
 
 _NO_TASKS = (
@@ -32,54 +30,60 @@ class Parsed:
     """A plan with all that was found on the way to it, for those who edit its text."""
 
     plan: Plan
-    whole: Document
-    document: Document
-    """Without the execution notes."""
-    outline: Outline
-    work: Work
-
-
-class Parser:
-    """For one text after another that differ a little, as the versions of one file do."""
-
-    def __init__(self) -> None:
-        self._last: Parsed | None = None
-
-    def parse(self, text: str) -> Parsed:
-        self._last = parsed = parse_fully(text, self._last)
-        return parsed
+    skeleton: Skeleton
+    drafts: list[Draft]
 
 
 def parse(text: str) -> Plan:
-    return parse_fully(text).plan
+    return Parser().parse(text).plan
 
 
-def parse_fully(text: str, earlier: Parsed | None = None) -> Parsed:
-    """The result is the same with any `earlier`, and comes sooner the more alike the texts are."""
-    try:
-        check_at_a_glance(text)
-        return _parse(text, earlier)
-    except PastLimit as limit:
-        span = Span(limit.line, 0, limit.line, 0)
-        refusal = Diagnostic(span, "error", limit.code, str(limit))
-        plan = Plan(text, "checklist", "", 0, (), diagnostics=(refusal,))
-        return replace(_parse("", None), plan=plan)
+class Parser:
+    """Builds on the text that it read last: the result is the same, and comes sooner."""
 
+    def __init__(self) -> None:
+        self._skeleton: Skeleton | None = None
+        self._parsed: Parsed | None = None
+        self._kept: Kept | None = None
+        """What `_skeleton` has in common with `_parsed`, which may be several edits older."""
 
-def _parse(text: str, earlier: Parsed | None) -> Parsed:
-    whole = Document.of(text)
-    front_matter = read_front_matter(whole)
-    before = None
-    if earlier:
-        pairs = zip(earlier.work.drafts, earlier.work.tasks, strict=True)
+    def skeleton(self, text: str) -> Skeleton:
+        """Empty for a text that is past a limit."""
+        try:
+            return self._advance_to(text)
+        except PastLimit:
+            return read_skeleton("")[0]
+
+    def parse(self, text: str) -> Parsed:
+        try:
+            skeleton = self._advance_to(text)
+            parsed = _flesh_out(skeleton, self._earlier())
+        except PastLimit as limit:
+            span = Span(limit.line, 0, limit.line, 0)
+            refusal = Diagnostic(span, "error", limit.code, str(limit))
+            plan = Plan(text, "checklist", "", 0, (), diagnostics=(refusal,))
+            return Parsed(plan, read_skeleton("")[0], [])
+        self._parsed, self._kept = parsed, Kept(len(skeleton.whole.lines), 0, 0)
+        return parsed
+
+    def _advance_to(self, text: str) -> Skeleton:
+        if self._skeleton is None or self._skeleton.text != text:
+            self._skeleton, kept = read_skeleton(text, self._skeleton)
+            self._kept = self._kept.then(kept) if self._kept and kept else None
+        return self._skeleton
+
+    def _earlier(self) -> Earlier | None:
+        if self._parsed is None or self._kept is None:
+            return None
+        pairs = zip(self._parsed.drafts, self._parsed.plan.tasks, strict=True)
         by_line = {pair[0].outline.line: pair for pair in pairs}
-        before = Earlier(earlier.document, read_changed_blocks(whole, earlier.whole), by_line)
-    else:
-        read_blocks(whole)
-    notes = find_notes(whole)
-    document = without_notes(whole, notes)
-    outline = recognise(document, front_matter)
-    work = read_work(document, outline, before)
+        return Earlier(self._parsed.skeleton.document, self._kept, by_line)
+
+
+def _flesh_out(skeleton: Skeleton, earlier: Earlier | None) -> Parsed:
+    whole, document, outline = skeleton.whole, skeleton.document, skeleton.outline
+    front_matter, notes = skeleton.front_matter, skeleton.notes
+    work = read_work(document, outline, skeleton.ids, earlier)
     tasks = work.tasks
     task_lines = set[int]().union(*(range(task.span.line, task.end_line + 1) for task in tasks))
     title = next((heading for heading in document.headings if heading.level == 1), None)
@@ -107,7 +111,7 @@ def _parse(text: str, earlier: Parsed | None) -> Parsed:
     )
 
     plan = Plan(
-        text=text,
+        text=skeleton.text,
         dialect=outline.dialect,
         title=without_bold(title.text) if title else outline.title,
         title_line=title_line,
@@ -123,7 +127,7 @@ def _parse(text: str, earlier: Parsed | None) -> Parsed:
         closer=whole.closer,
         groups=work.groups,
     )
-    return Parsed(plan, whole, document, outline, work)
+    return Parsed(plan, skeleton, work.drafts)
 
 
 def _first_content_line(document: Document) -> int:

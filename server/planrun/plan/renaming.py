@@ -7,7 +7,7 @@ from planrun.errors import PlanrunError
 from planrun.plan.edits import apply_edits
 from planrun.plan.model import Edit, Plan
 from planrun.plan.names import Name, names_in
-from planrun.plan.parse import Parsed, parse_fully
+from planrun.plan.parse import Parsed, parse
 
 _ID = re.compile(r"\w++(?:[.-]\w++)*+")
 _EXAMPLES = {"speckit": "`T014`", "cursor": "`add-toggle`", "kiro": "`2.1`", "openspec": "`2.1`"}
@@ -20,7 +20,7 @@ def require_renamable(parsed: Parsed, names: list[Name], old: str) -> None:
             f"The id `{old}` is not written out: it comes from the title or the number on line "
             f"{given.span.line + 1}. Edit that line, then follow the diagnostics."
         )
-    if parsed.work.ids.uses(old) > 1:
+    if parsed.skeleton.ids.uses(old) > 1:
         raise PlanrunError(f"Several tasks have the id `{old}`. Rename the later ones first.")
 
 
@@ -40,7 +40,7 @@ def rename(parsed: Parsed, old: str, new: str) -> list[Edit]:
 
     edits = [Edit(n.span, renamed[n.id]) for n in names if n.id in renamed and n.written]
     # Each dialect has its own idea of an id and of what one implies, so the result is read back.
-    after = parse_fully(apply_edits(plan.text, edits), parsed).plan
+    after = parse(apply_edits(plan.text, edits))
     if _labels(after, {}) != _labels(plan, renamed):
         raise PlanrunError(malformed)
     if _order(after, {}) != _order(plan, renamed):
@@ -52,9 +52,9 @@ def rename(parsed: Parsed, old: str, new: str) -> list[Edit]:
 
 
 def _subtasks(parsed: Parsed, parent: str) -> list[str]:
-    ids, plan = parsed.work.ids, parsed.plan
+    ids, plan = parsed.skeleton.ids, parsed.plan
     if (at := ids.task(parent)) is not None:
-        members = range(at + 1, at + 1 + parsed.outline.tasks[at].subtasks)
+        members = range(at + 1, at + 1 + parsed.skeleton.outline.tasks[at].subtasks)
     else:
         members = ids.members(parent) or range(0)
     within = set(ids.tasks[members.start : members.stop])

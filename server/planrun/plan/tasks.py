@@ -30,11 +30,9 @@ class Work:
     telling: bool
     """Whether the attributes show this to be a plan."""
     drafts: list[Draft]
-    ids: Ids
 
 
-def read_work(document: Document, outline: Outline, earlier: Earlier | None = None) -> Work:
-    ids = Ids(outline.tasks, outline.groups)
+def read_work(document: Document, outline: Outline, ids: Ids, earlier: Earlier | None) -> Work:
     graph = Graph(outline.tasks, ids)
     # Groups come outermost first, so the innermost one stays.
     titles = {index: group.title for group in outline.groups for index in group.members}
@@ -74,7 +72,7 @@ def read_work(document: Document, outline: Outline, earlier: Earlier | None = No
         for name, group in zip(ids.groups, outline.groups, strict=True)
     )
     telling = any(draft.attributes.telling for draft in drafts)
-    return Work(tasks, groups, diagnostics, telling, drafts, ids)
+    return Work(tasks, groups, diagnostics, telling, drafts)
 
 
 def _end_stages(in_order: Sequence[Draft]) -> None:

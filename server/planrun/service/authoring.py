@@ -7,7 +7,7 @@ from planrun.config.problems import SettingsError
 from planrun.plan.attributes.values import GRAMMARS
 from planrun.plan.content import slug
 from planrun.plan.expectations import Expected
-from planrun.plan.model import Group, Plan, Task
+from planrun.plan.model import Plan
 from planrun.service.reading import settings_for
 from planrun.service.text import one_line
 from planrun.workers.profiles import PROFILES
@@ -86,17 +86,9 @@ def _values(plan: Plan, path: Path, key: str) -> tuple[str, ...]:
         return tuple(PROFILES)
 
 
-def outline_entry(entry: Task | Group) -> tuple[str, str]:
-    """Its name, which is never empty, and a few words to go beside that."""
-    if isinstance(entry, Group):
-        count = len(entry.task_ids)
-        return _named(entry.id, entry.title), f"{count} task{'s' * (count != 1)}"
-    standing = ", ticked" if entry.done else ", skipped" if entry.skip else ""
-    return _named(entry.id, entry.spec.title), f"{entry.spec.kind}{standing}"
-
-
-def _named(name: str, title: str) -> str:
-    """An id that was made from the title, or that the title holds, would only repeat it."""
-    in_title = title.startswith((f"{name}.", f"{name} ", f"{name}:", f"Task {name}"))
-    repeats = in_title or (name[0].islower() and slug(title).startswith(name.casefold()))
+def outline_name(name: str, title: str) -> str:
+    """Never empty. The id is left out where it would only repeat the title."""
+    made_from_it = name[0].islower() and slug(title).startswith(name.casefold())
+    opens_it = title.startswith(name) and not title[len(name) :][:1].isalnum()
+    repeats = made_from_it or opens_it or title.startswith(f"Task {name}")
     return one_line(title if repeats else f"{name} {title}") or "?"

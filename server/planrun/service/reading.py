@@ -1,6 +1,7 @@
 """A plan by itself: whether a file is one, and what is wrong with it. Needs no git."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -31,19 +32,20 @@ def settings_for(plan: Plan, path: Path) -> Settings:
 
 
 def is_plan(plan: Plan, path: Path, globs: Sequence[str] = ()) -> bool:
+    return plan.settings is not None or is_plan_file(path, globs, plan.recognisable)
+
+
+def is_plan_file(path: Path, globs: Sequence[str], recognisable: bool) -> bool:
     root = project_root(path)
-    relative = path.relative_to(root)
-    try:
-        globs = [*globs, *load_settings(root).plans]
-    except SettingsError:
-        globs = [*globs]
-    if plan.settings is not None or owns(globs, relative.as_posix()):
-        return True
-    name = path.name.lower()
-    if name.startswith("readme") or any("_template" in part.lower() for part in relative.parts):
-        return False
+    relative, name = path.relative_to(root), path.name.lower()
+    excepted = name.startswith("readme") or any("_template" in p.lower() for p in relative.parts)
     by_name = fnmatchcase(name, "plan*.md") or fnmatchcase(name, "todo*.md")
-    return plan.recognisable or by_name or "plans" in (*relative.parts[:-1], path.parent.name)
+    by_folder = "plans" in (*relative.parts[:-1], path.parent.name)
+    if not excepted and (recognisable or by_name or by_folder):
+        return True
+    with suppress(SettingsError):
+        globs = [*globs, *load_settings(root).plans]
+    return owns([*globs], relative.as_posix())
 
 
 def diagnose(plan: Plan, path: Path) -> list[Diagnostic]:

@@ -1,7 +1,8 @@
 """The value of `dependsOn:`, as a list of what was written."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from planrun.plan.attributes.syntax import Labelled
 from planrun.plan.model import Span
@@ -11,16 +12,14 @@ _REFERENCE = re.compile(r"(?i:(?:tasks?|steps?|phases?) ++)?#?(\w++(?:[.-]\w++)*
 _BRACKETED = re.compile(r"`?\[([^\[\]]*+)\]`?(?: *+[(#–—.].*| ++- .*)?")
 
 
-@dataclass(frozen=True, slots=True)
-class Reference:
+class Reference(Struct, frozen=True):
     text: str
     span: Span
     through: str | None = None
     """The last id of a range."""
 
 
-@dataclass(frozen=True, slots=True)
-class References:
+class References(Struct, frozen=True):
     items: tuple[Reference, ...]
     loose: bool = False
     """Written as prose (`Depends on: ...`), so its words need not all be tasks."""

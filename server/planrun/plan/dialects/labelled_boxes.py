@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Container, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from planrun.plan.dialects.failing_tests import mark_test_first
 from planrun.plan.dialects.headings import group_heading, heading_groups, not_work_heading

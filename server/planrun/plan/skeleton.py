@@ -1,0 +1,42 @@
+"""The first half of a parse: where the tasks stand, but not yet what they ask for."""
+
+from dataclasses import dataclass
+
+from planrun.plan.changed_blocks import Kept, read_changed_blocks
+from planrun.plan.dialects import recognise
+from planrun.plan.document import Document
+from planrun.plan.front_matter import FrontMatter, read_front_matter
+from planrun.plan.ids import Ids
+from planrun.plan.limits import check_at_a_glance
+from planrun.plan.markdown import read_blocks
+from planrun.plan.model import Notes
+from planrun.plan.notes import find_notes, without_notes
+from planrun.plan.outline import Outline
+
+
+@dataclass(frozen=True, slots=True)
+class Skeleton:
+    text: str
+    whole: Document
+    document: Document
+    """Without the execution notes."""
+    front_matter: FrontMatter
+    notes: list[Notes]
+    outline: Outline
+    ids: Ids
+
+
+def read_skeleton(text: str, earlier: Skeleton | None = None) -> tuple[Skeleton, Kept | None]:
+    """Also says which lines are read as in `earlier`. Raises `PastLimit`."""
+    check_at_a_glance(text)
+    whole, kept = Document.of(text), None
+    front_matter = read_front_matter(whole)
+    if earlier:
+        kept = read_changed_blocks(whole, earlier.whole)
+    else:
+        read_blocks(whole)
+    notes = find_notes(whole)
+    document = without_notes(whole, notes)
+    outline = recognise(document, front_matter)
+    ids = Ids(outline.tasks, outline.groups)
+    return Skeleton(text, whole, document, front_matter, notes, outline, ids), kept
