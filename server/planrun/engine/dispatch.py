@@ -110,7 +110,7 @@ def _attempt_in_checkout(change: Change, task: TaskRun) -> None:
 
 
 def _start(change: Change, task: TaskRun) -> None:
-    role = task.role if task.spec.kind == "agent" and task.needs_worker else ""
+    role = task.role if task.spec.kind == "agent" and change.run.needs_worker(task) else ""
     change.emit(ev.AttemptStarted(task.key, task.attempts + 1, role))
     _carry_on(change, change.run.tasks[task.key])
 

@@ -268,7 +268,7 @@ def _choose_start(run: Run, event: ev.StartChosen) -> None:
 
 def _start_attempt(run: Run, event: ev.AttemptStarted) -> None:
     task = run.tasks[event.task]
-    _move(run, task.key, Phase.WORK if task.needs_worker else Phase.VERIFY)
+    _move(run, task.key, Phase.WORK if run.needs_worker(task) else Phase.VERIFY)
     _update(
         run,
         task.key,

@@ -94,11 +94,6 @@ class TaskRun:
         return self.spec.kind == "manual" and self.spec.role != "human"
 
     @property
-    def needs_worker(self) -> bool:
-        """A checkpoint needs an agent only once its checks have failed."""
-        return self.spec.kind != "manual" and (not self.spec.checkpoint or bool(self.failure))
-
-    @property
     def confirmed(self) -> bool:
         """Whether the reviewer has passed its candidate."""
         return self.review is not None and not any(finding.blocks for finding in self.review)
@@ -254,6 +249,11 @@ class Run:
 
     def is_goal(self, task: TaskRun) -> bool:
         return self.origin.goal and task.key == GOAL
+
+    def needs_worker(self, task: TaskRun) -> bool:
+        """A checkpoint needs an agent only once its checks have failed. A goal has its turns."""
+        mending = bool(task.failure) and not self.is_goal(task)
+        return task.spec.kind != "manual" and (not task.spec.checkpoint or mending)
 
     def writes_the_plan(self, task: TaskRun) -> bool:
         return self.origin.writing is not None and task.spec.role == "techlead"

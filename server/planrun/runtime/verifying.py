@@ -126,7 +126,8 @@ def _through_hooks(
 ) -> tuple[str, str] | fx.Refused | fx.Blocked:
     """Gives the tree and the message as the hooks left them."""
     site, job = hooks.site, hooks.site.job
-    if job.run.origin.writing or not hooks.has(*_COMMIT_HOOKS):
+    commits_nothing = job.run.origin.writing or job.run.is_goal(task)
+    if commits_nothing or not hooks.has(*_COMMIT_HOOKS):
         return draft, message
     file = job.folder / "COMMIT_EDITMSG"
     file.write_text(message, errors="replace")

@@ -77,7 +77,7 @@ def _facts(run: Run, task: TaskRun, has_checks: bool) -> list[str]:
     facts = [f"gate before: {gate.reason}"] if gate else []
     if spec.shell:
         facts.append(f"shell: {spec.shell}")
-    elif task.needs_worker:
+    elif run.needs_worker(task):
         agent = agent_for(Settings.model_validate(run.settings), spec.role, spec)
         facts.append(f"agent: {agent.name}, as {spec.role}")
     facts += ["in your checkout"] if run.in_checkout(task) else []
