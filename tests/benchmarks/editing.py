@@ -6,6 +6,7 @@ marksman is the baseline. It is taken from `PLANRUN_MARKSMAN`, or else from PATH
 import os
 import shutil
 import statistics
+import time
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,7 @@ from tests.support.machine import PLANRUN
 from tests.support.project import tasks
 
 _MB = 1024 * 1024
+_WINDING_DOWN_S = 3
 _REST_S = 10
 
 
@@ -137,7 +139,7 @@ def _percent_of_a_core(client):
     """With the sidebar's lists kept up too, as they are for VS Code."""
     client.tell("planrun/follow", uris=[])
     client.wait_for(lambda message: message.get("method") == "planrun/overview")
-    client.settle()
+    time.sleep(_WINDING_DOWN_S)
     return client.process.cpu_percent(_REST_S)
 
 
