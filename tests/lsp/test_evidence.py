@@ -86,12 +86,14 @@ async def test_work_that_was_taken_back_is_not_verified_by_a_new_tick(project, s
     assert "**Verified**" in await here.hover("Part 3")
 
 
-async def test_deferred_checks_count_in_a_plan_that_was_renumbered_and_moved(project, start_editor):
+async def test_deferred_checks_count_in_a_plan_that_was_rewritten_and_moved(project, start_editor):
     project.run(SPECKIT)
     first = project.status()["tasks"][0]["commit"]
     project.commit({"PLAN.md": project.read().replace("T00", "T01")}, "Renumber")
     project.git("mv", "PLAN.md", "tasks.md")
     project.git("commit", "-q", "-m", "Move the plan")
+    long_ago = {"GIT_COMMITTER_DATE": "2001-01-01T00:00:00Z"}
+    project.sh("git", "rebase", "-q", "--force-rebase", "--root", env=long_ago)
     root = cloned(project)
     plan = (await start_editor(root=root)).open("tasks.md")
 
@@ -99,6 +101,8 @@ async def test_deferred_checks_count_in_a_plan_that_was_renumbered_and_moved(pro
         said = await plan.hover(at)
         assert "**Verified**" in said and "Checks that passed: `test -e README.md`." in said
     assert said.startswith("**Make a**")
+    rebased = project.git("log", "--format=%H", "--grep=^Planrun-Task: T001")
+    assert rebased != first and rebased[:7] in said
 
     project.sh("git", "checkout", "-q", first, cwd=root)
     said = await plan.editor.open().hover("Make a")

@@ -94,12 +94,13 @@ class Converter:
         return {"title": action.title, "command": name, "arguments": [self.argument(action)]}
 
     def argument(self, action: Action) -> dict[str, Any]:
-        asks = action.input if self._session.rich_client else None
-        fields = {
-            "uri": self._document.uri,
-            "task": action.task,
-            "subject": action.subject,
-            "option": action.option,
-            "input": asks and {"prompt": asks.prompt, "required": asks.required},
-        }
-        return {name: value for name, value in fields.items() if value}
+        fields: dict[str, Any] = {"uri": self._document.uri}
+        if action.task:
+            fields["task"] = action.task
+        if action.subject:
+            fields["subject"] = action.subject
+        if action.option:
+            fields["option"] = action.option
+        if action.input and self._session.rich_client:
+            fields["input"] = {"prompt": action.input.prompt, "required": action.input.required}
+        return fields

@@ -129,7 +129,9 @@ class Graph:
         self._suggestions_left -= 1
         near = []
         if self._suggestions_left >= 0 and not missing[0].isdigit():
-            others = ids[:index] + ids[index + 1 :]
+            # One of less than half the length is never close, and difflib is slow to say so.
+            shortest = len(missing[:60]) // 2
+            others = [name for name in ids if len(name) >= shortest and name != ids[index]]
             near = get_close_matches(missing[:60], others, n=1, cutoff=0.7)
         known = ", ".join(ids[:8]) + (", ..." if len(ids) > 8 else "")
         advice = f"Did you mean `{near[0]}`?" if near else f"Use one of: {known}."
