@@ -18,6 +18,7 @@ import { registerDemo } from "./start/demo";
 import { registerNewPlan } from "./start/newPlan";
 import { PlanStore } from "./store";
 import { registerActionMenu } from "./view/actionMenu";
+import { Attention } from "./view/attention";
 import { keepContexts } from "./view/contexts";
 import { decorateBoxes } from "./view/decorations";
 import { HiddenRuns } from "./view/hidden";
@@ -31,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("planrun", { log: true });
   const store = new PlanStore();
   const writer = new PlanWriter();
+  const attention = new Attention();
   const hidden = new HiddenRuns(context.workspaceState);
   const following = new Following(() => connection.sayWhatIsFollowed());
   const ask: Ask = (method, params) => connection.request(method, params);
@@ -54,12 +56,12 @@ export function activate(context: vscode.ExtensionContext): void {
     keepContexts(store),
     showStatus(store, hidden),
     decorateBoxes(store),
-    announcePrompts(store, runner),
+    announcePrompts(store, runner, attention),
     registerPalette(store, runner),
     registerSentences(store, runner),
     registerActionMenu(store, runner, hidden),
-    registerSidebar(store, runner, following),
-    registerPanels(context.extensionUri, store, runner, following),
+    registerSidebar(store, runner, following, attention),
+    registerPanels(context.extensionUri, store, runner, following, attention),
     registerChanges(store, runner, ask),
     registerLogs(store, runner, ask),
     registerAgentPicker(runner, ask),

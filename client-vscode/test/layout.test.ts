@@ -8,8 +8,8 @@ test("arrow keys go with the work, against it, and across a column", () => {
   const layout = layOut([vertex("a"), vertex("b", "a"), vertex("c", "a"), vertex("d", "b", "c")]);
   assert.equal(neighbour(layout, "b", "ArrowRight"), "d");
   assert.equal(neighbour(layout, "c", "ArrowLeft"), "a");
-  const across = ["ArrowUp", "ArrowDown"].map((key) => neighbour(layout, "b", key));
-  assert.deepEqual(across.filter(Boolean), ["c"]);
+  assert.equal(neighbour(layout, "b", "ArrowDown"), "c");
+  assert.equal(neighbour(layOut([vertex("a"), vertex("b")]), "a", "ArrowDown"), "b");
   assert.equal(neighbour(layout, "d", "ArrowRight"), undefined);
 });
 

@@ -50,8 +50,13 @@ export function layOut(vertices: Vertex[]): Layout {
   layout(graph as Parameters<typeof layout>[0]);
 
   const { width = 0, height = 0 } = graph.graph() as { width?: number; height?: number };
-  // The library stacks a column from the bottom up, and a plan reads from the top down.
-  const upright = ({ x, y }: Point): Point => ({ x, y: height - y });
+  // The library may stack a column from the bottom up, and a plan reads from the top down.
+  const placed = [...names.values()].map((name) => graph.node(name) as Point);
+  const descent = placed.reduce((sum, { x, y }, index) => {
+    const before = placed[index - 1];
+    return before?.x === x ? sum + Math.sign(y - before.y) : sum;
+  }, 0);
+  const upright = ({ x, y }: Point): Point => ({ x, y: descent < 0 ? height - y : y });
   const side = (name: string, towards: -1 | 0 | 1): Point => {
     const { x = 0, y = 0 } = graph.node(name);
     return upright({ x: x + (towards * graph.node(name).width) / 2, y });

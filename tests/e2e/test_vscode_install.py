@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -12,6 +13,12 @@ from tests.e2e.vscode_views import Sidebar
 from tests.support.machine import ROOT, make_bin
 
 pytestmark = pytest.mark.timeout(900)
+
+
+def controller_of(project):
+    """Of the demo, which the extension keeps in its own storage."""
+    [record] = project.scratch.glob("vscode/data/**/.git/planrun/runs/*/controller.json")
+    return psutil.Process(json.loads(record.read_text())["pid"])
 
 
 def test_the_vsix_alone_installs_a_server_and_leads_to_a_first_run(project, launch, screenshot):
@@ -39,8 +46,7 @@ def test_the_vsix_alone_installs_a_server_and_leads_to_a_first_run(project, laun
     code.page.get_by_role("button", name="Open the Demo", exact=True).click()
     code.click_lens("Run plan")
     sidebar.row("Needs You", "Task 3 needs approval")
-    [controller] = [p for p in project.own_processes() if "planrun.runtime.main" in p.cmdline()]
-    private_python = Path(controller.cmdline()[0])
+    private_python = Path(controller_of(project).cmdline()[0])
     assert private_python.is_relative_to(project.scratch / "vscode" / "data")
     sidebar.click("Needs You", "Task 3 needs approval", "Approve")
     code.wait_for_status("completed · 3/3")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -26,9 +27,14 @@ def assert_plain(surface):
 
 
 def kill_server(project):
-    [server] = [each for each in project.own_processes() if each.cmdline()[-1:] == ["lsp"]]
-    server.kill()
-    wait_for(lambda: not psutil.pid_exists(server.pid), "the server is gone")
+    killed = []
+    for process in project.own_processes():
+        with suppress(psutil.NoSuchProcess):
+            if process.cmdline()[-1:] == ["lsp"]:
+                process.kill()
+                killed.append(process.pid)
+    assert killed
+    wait_for(lambda: not any(map(psutil.pid_exists, killed)), "the server is gone")
 
 
 def test_a_run_is_followed_and_steered_without_opening_its_plan(project, launch, screenshot):
@@ -97,6 +103,7 @@ def test_a_run_is_followed_and_steered_without_opening_its_plan(project, launch,
     screenshot(code, "paused")
     panel.get_by_role("button", name="Resume").click()
     code.wait_for_status("completed · 4/4")
+    assert code.notifications() == []
     expect(panel.locator("#result-3")).to_contain_text(re.compile("verified · [0-9a-f]{7}, passed"))
     assert (project.read("added"), project.ticks("docs/plans/ship.md")) == ("new\n", "xxxx")
 
@@ -120,10 +127,15 @@ def test_several_folders_share_the_views_and_hostile_text_stays_text(project, la
     other.run(None, "--detach")
     code = launch()
     code.open(workspace)
+    code.wait_for_status("Other · running")
     sidebar = Sidebar(code)
     sidebar.show()
+    sidebar.row("Plans", "$(bug)")
+    code.run_command("View: Toggle Primary Side Bar Visibility")
 
-    sidebar.click("Plans", "$(bug)", "Run")
+    code.run_command("planrun: Run Plan")
+    assert_plain(code.wait_for_choice("$(bug)"))
+    code.pick("$(bug)")
     code.wait_for_status("running, 1 needs you · 0/2")
     code.wait_for_status_colour("amber")
     second = code.page.locator('.statusbar-item[id="planrun.planrun.second"]')
@@ -131,6 +143,7 @@ def test_several_folders_share_the_views_and_hostile_text_stays_text(project, la
     assert_plain(code.status_item)
     assert_plain(code.notification("high-risk"))
     code.run_command("Notifications: Clear All Notifications")
+    sidebar.show()
     assert_plain(hover_over(code, code.status_item, "needs you"))
     for pane, text in (("Needs You", "needs approval"), ("Plans", "0/2"), ("Plans", "1 $(bug)")):
         assert_plain(sidebar.row(pane, text))
@@ -162,9 +175,9 @@ def test_several_folders_share_the_views_and_hostile_text_stays_text(project, la
     sidebar.row("Agents' Tasks", "writer")
     assert_plain(sidebar.row("Agents' Tasks", "needs confirmation"))
     expect(sidebar.badge).to_have_text("2")
-    for theme in ("Dark Modern", "Dark High Contrast"):
-        code.use_theme(theme)
-        screenshot(code, theme.lower().replace(" ", "-"))
+    code.use_theme("Dark High Contrast")
+    expect(panel.locator("body")).to_have_class(re.compile("vscode-high-contrast"))
+    screenshot(code, "high-contrast")
     sidebar.click("Needs You", "needs confirmation", "Confirm")
     expect(sidebar.badge).to_have_text("1")
     assert not board.overview(project.root).agents[0].tasks[task.id - 1].needs_confirmation

@@ -15,7 +15,7 @@ class Sidebar:
         self._icon = self._page.locator(".activitybar .action-item:has([aria-label^=planrun])")
 
     def show(self) -> None:
-        if "checked" not in (self._icon.get_attribute("class") or ""):
+        if not self.pane("Plans").is_visible():
             self._icon.click()
         self.pane("Plans").wait_for()
         # Left on the icon, the pointer would bring up a tooltip over the list.

@@ -8,6 +8,7 @@ import type { Action } from "../protocol";
 import type { PlanStore } from "../store";
 import { oneLine } from "../text";
 import { SHOW_ACTIONS } from "../view/actionMenu";
+import type { Attention } from "../view/attention";
 import { notify } from "../view/notify";
 import type { Scene, Wish } from "./messages";
 import { pageFor } from "./page";
@@ -23,9 +24,11 @@ export function registerPanels(
   store: PlanStore,
   runner: ActionRunner,
   following: Following,
+  attention: Attention,
 ): vscode.Disposable {
   const assets = vscode.Uri.joinPath(extension, "dist", "webview");
   const panels = new Map<string, vscode.WebviewPanel>();
+  attention.add((file) => panels.get(file)?.visible ?? false);
 
   function adopt(panel: vscode.WebviewPanel, file: string): void {
     panels.set(file, panel);

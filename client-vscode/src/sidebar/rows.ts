@@ -54,8 +54,16 @@ export function needRows(needs: readonly Need[], plans: readonly PlanState[], bo
       expanded: true,
     };
   });
-  const ofBoard = board.agents.flatMap(({ key, tasks }) =>
-    tasks.filter(({ needsYou }) => needsYou).map((task) => boardRow(key, task)),
+  const ofBoard = board.agents.flatMap(({ key, name, tasks }) =>
+    tasks
+      .filter(({ needsYou }) => needsYou)
+      .map((task): Row => {
+        const row = boardRow(key, task);
+        const title = { ...row, id: `${row.id} what`, description: undefined, look: undefined };
+        const children = [{ ...title, label: task.title, actions: [] }];
+        const label = `Task ${task.id} ${task.facts[0] ?? ""}`;
+        return { ...row, label, description: name, children, expanded: true };
+      }),
   );
   return [...ofRuns, ...ofBoard];
 }

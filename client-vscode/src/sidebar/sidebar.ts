@@ -6,6 +6,7 @@ import { reveal } from "../plan/documents";
 import type { PlanStore } from "../store";
 import { oneLine, plainLabel } from "../text";
 import { SHOW_ACTIONS } from "../view/actionMenu";
+import type { Attention } from "../view/attention";
 import { boardRows, needRows, planRows, type Row } from "./rows";
 import { BUTTON_VERBS, OPEN_ROW, RowTree } from "./tree";
 
@@ -17,11 +18,13 @@ export function registerSidebar(
   store: PlanStore,
   runner: ActionRunner,
   following: Following,
+  attention: Attention,
 ): vscode.Disposable {
   const follow = ({ file }: Row) => file && following.add(file, "sidebar");
   const [needs, plans, board] = [new RowTree(), new RowTree(follow), new RowTree()];
   const needsView = vscode.window.createTreeView("planrun.needs", { treeDataProvider: needs });
   const plansView = vscode.window.createTreeView("planrun.plans", { treeDataProvider: plans });
+  attention.add(() => needsView.visible);
 
   let pending: NodeJS.Timeout | undefined;
   let drawnAt = 0;

@@ -31,11 +31,11 @@ export function registerDemo(
         notify("error", `The demo could not be made: ${messageOf(error)}`, remediesFor(error));
       }),
     ),
-    vscode.commands.registerCommand("planrun.getStarted", () =>
-      vscode.commands.executeCommand(
-        "workbench.action.openWalkthrough",
-        `${context.extension.id}#start`,
-      ),
-    ),
+    vscode.commands.registerCommand("planrun.getStarted", async () => {
+      const id = `${context.extension.id}#start`;
+      // VS Code reads extensions' walkthroughs only once one is opened, and so shows its own first.
+      await vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
+      await vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
+    }),
   );
 }

@@ -3,10 +3,15 @@ import { actionFor } from "../actions/lookup";
 import type { ActionRunner } from "../actions/runner";
 import type { PlanState, Prompt } from "../protocol";
 import type { PlanStore } from "../store";
+import type { Attention } from "./attention";
 import { notify } from "./notify";
 
 /** Shows each prompt once. One that was dismissed stays within reach through the status bar. */
-export function announcePrompts(store: PlanStore, runner: ActionRunner): vscode.Disposable {
+export function announcePrompts(
+  store: PlanStore,
+  runner: ActionRunner,
+  attention: Attention,
+): vscode.Disposable {
   const announced = new Set<string>();
 
   function announce(plan: PlanState, prompt: Prompt): void {
@@ -22,7 +27,10 @@ export function announcePrompts(store: PlanStore, runner: ActionRunner): vscode.
         else notify("info", "That no longer waits for you. The status bar shows the run as it is.");
       },
     }));
-    notify(plan.run?.tone === "failed" ? "error" : "warning", prompt.message, buttons);
+    // For the same reason there is none where a view that keeps up to date says it already.
+    if (!attention.isOn(plan.file)) {
+      notify(plan.run?.tone === "failed" ? "error" : "warning", prompt.message, buttons);
+    }
     const changes = prompt.diffFirst && actionFor(prompt, "planrun.diff");
     if (changes) void runner.run(changes);
   }
