@@ -5,7 +5,7 @@ INSTALLED_FOR_TESTS := .venv/.installed-for-tests
 NODE_MODULES := client-vscode/node_modules/.package-lock.json
 E2E_MODULES := $(patsubst %,tests/e2e/%/node_modules/.package-lock.json,agents tools)
 
-.PHONY: demo test lint test-e2e bench vsix editor
+.PHONY: demo test lint test-e2e bench vsix editor recording
 
 demo: $(INSTALLED)
 	@$(BIN)/planrun demo
@@ -35,6 +35,10 @@ vsix: $(INSTALLED) $(NODE_MODULES)
 
 editor: $(INSTALLED) vsix
 	@sh client-vscode/scripts/open-demo.sh
+
+recording: $(INSTALLED_FOR_TESTS) vsix
+	$(BIN)/pip install -q -r tests/e2e/tools/requirements.txt
+	$(BIN)/python -m tests.e2e.tools.record_demo
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "planrun needs Python 3.11 or later. Try: make PYTHON=python3.12")'

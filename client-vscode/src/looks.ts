@@ -50,9 +50,9 @@ export function isBusy({ state, inProgress }: TaskProgress): boolean {
   return inProgress === true || states.includes(state);
 }
 
-/** Its id, unless that is only its title made into a slug. */
+/** Its id, unless that only repeats its title, as a slug does and the id of a run's own task. */
 export function tagOf(task: TaskProgress): string {
-  return task.id.length <= LONGEST_TAG ? task.id : "";
+  return "line" in task && task.id.length <= LONGEST_TAG ? task.id : "";
 }
 
 export function nameOf(task: TaskProgress): string {

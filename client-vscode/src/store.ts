@@ -45,8 +45,11 @@ export class PlanStore implements vscode.Disposable {
     return this.current.overview.plans.find((plan) => plan.file === file);
   }
 
+  /** Asks the tabs, as the output panel too counts as the active editor once it has had the focus. */
   get activePlan(): PlanState | undefined {
-    return this.planOf(vscode.window.activeTextEditor?.document);
+    const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+    if (!(input instanceof vscode.TabInputText)) return undefined;
+    return this.planOf(documentAt(input.uri.toString()));
   }
 
   dispose(): void {

@@ -21,3 +21,10 @@ test("a plan with no run of the moment is shown only while it is in front", () =
   ];
   assert.deepEqual(worthShowing([running, inFront, other], "b"), [running, inFront]);
 });
+
+test("finished runs do not pile up", () => {
+  const [last, earlier] = [listed({ finished: true }), listed({ finished: true })];
+  const running = listed({ file: "running" });
+  assert.deepEqual(worthShowing([running, last, earlier]), [running]);
+  assert.deepEqual(worthShowing([last, earlier]), [last]);
+});

@@ -22,3 +22,8 @@ export function reveal(uri: string, line?: number): Thenable<unknown> {
     selection: at && new vscode.Range(at, at),
   });
 }
+
+export function onDidChangeActiveTab(listener: () => void): vscode.Disposable {
+  const { onDidChangeTabs, onDidChangeTabGroups } = vscode.window.tabGroups;
+  return vscode.Disposable.from(onDidChangeTabs(listener), onDidChangeTabGroups(listener));
+}

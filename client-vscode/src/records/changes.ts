@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { verbOf } from "../actions/lookup";
 import type { ActionRunner } from "../actions/runner";
 import type { Need } from "../listing";
+import { onDidChangeActiveTab } from "../plan/documents";
 import type { Argument } from "../protocol";
 import type { Ask, Side } from "../requests";
 import type { PlanStore } from "../store";
@@ -96,8 +97,7 @@ export function registerChanges(
     vscode.commands.registerCommand("planrun.changes.approve", () => answer("approve")),
     vscode.commands.registerCommand("planrun.changes.reject", () => answer("reject")),
     store.onDidChange(offerButtons),
-    vscode.window.tabGroups.onDidChangeTabs(offerButtons),
-    vscode.window.tabGroups.onDidChangeTabGroups(offerButtons),
+    onDidChangeActiveTab(offerButtons),
   );
 }
 

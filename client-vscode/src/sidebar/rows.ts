@@ -96,7 +96,8 @@ function rowsWithin(parent: string, plan: PlanState, nowS: number): Row[] {
   const members = new Map<Group | TaskState, TaskState[]>();
   for (const task of plan.tasks) {
     const head = groupOf.get(task.id) ?? task;
-    members.set(head, [...(members.get(head) ?? []), task]);
+    if (!members.has(head)) members.set(head, []);
+    members.get(head)?.push(task);
   }
   const next = plan.tasks.find(({ state }) => state === "pending" || state === "waiting");
   const anyBusy = plan.tasks.some(isBusy);

@@ -34,7 +34,9 @@ export function registerSidebar(
     const known = store.known;
     const waiting = needRows(known.overview.needs, known.plans, known.board);
     needs.show(waiting);
-    plans.show(planRows(known.overview.plans, known.plans, Date.now() / 1000));
+    if (plansView.visible) {
+      plans.show(planRows(known.overview.plans, known.plans, Date.now() / 1000));
+    }
     board.show(boardRows(known.board));
     needsView.badge = { value: waiting.length, tooltip: `${waiting.length} waiting for you` };
   }
@@ -50,6 +52,7 @@ export function registerSidebar(
       clearTimeout(pending);
     }),
     store.onDidChange(drawSoon),
+    plansView.onDidChangeVisibility(drawSoon),
     plansView.onDidExpandElement(({ element }) => follow(element)),
     plansView.onDidCollapseElement(({ element: { file } }) => {
       if (file) following.remove(file, "sidebar");

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { onDidChangeActiveTab } from "../plan/documents";
 import type { PlanStore } from "../store";
 
 const sent = new Map<string, unknown>();
@@ -20,6 +21,6 @@ export function keepContexts(store: PlanStore): vscode.Disposable {
   }
   return vscode.Disposable.from(
     store.onDidChange(update),
-    vscode.window.onDidChangeActiveTextEditor(update),
+    onDidChangeActiveTab(update),
   );
 }

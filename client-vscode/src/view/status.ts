@@ -2,9 +2,10 @@ import type { ListedPlan } from "../listing";
 import { MOOD_LOOKS } from "../looks";
 import { oneLine, plainLabel } from "../text";
 
-/** The runs of the moment and the plan in front, in the server's order. */
+/** Unfinished runs and the plan in front; with neither, the run that finished last. */
 export function worthShowing(plans: readonly ListedPlan[], inFront?: string): ListedPlan[] {
-  return plans.filter((plan) => plan.current || plan.file === inFront);
+  const shown = plans.filter((plan) => (plan.current && !plan.finished) || plan.file === inFront);
+  return shown.length > 0 ? shown : plans.filter((plan) => plan.current).slice(0, 1);
 }
 
 /** `room` is false where several runs share the bar. */

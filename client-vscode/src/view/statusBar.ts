@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { ListedPlan, Mood } from "../listing";
+import { onDidChangeActiveTab } from "../plan/documents";
 import type { PlanStore } from "../store";
 import { escapeMarkdown } from "../text";
 import { SHOW_ACTIONS } from "./actionMenu";
@@ -25,9 +26,8 @@ export function showStatus(store: PlanStore, hidden: HiddenRuns): vscode.Disposa
 
   function draw(): void {
     const { server, overview } = store.known;
-    const plans = worthShowing(overview.plans, store.activePlan?.file).filter(
-      (plan) => !hidden.has(plan),
-    );
+    const unhidden = overview.plans.filter((plan) => !hidden.has(plan));
+    const plans = worthShowing(unhidden, store.activePlan?.file);
     items.forEach((item, index) => {
       const plan = plans[index];
       if (plan) drawPlan(item, plan, plans.length === 1);
@@ -51,7 +51,7 @@ export function showStatus(store: PlanStore, hidden: HiddenRuns): vscode.Disposa
     rest,
     store.onDidChange(draw),
     hidden.onDidChange(draw),
-    vscode.window.onDidChangeActiveTextEditor(draw),
+    onDidChangeActiveTab(draw),
     vscode.commands.registerCommand("planrun.showHidden", () => hidden.showAll()),
   );
 }

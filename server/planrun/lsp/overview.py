@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +21,7 @@ from planrun.service.text import last_lines, one_line
 
 OVERVIEW = "planrun/overview"
 _BETWEEN_SCANS_S = 1
+_GLANCE_FIELDS = ("tone", "label", "accepted", "total", "activity", "finished")
 _log = logging.getLogger(__name__)
 
 
@@ -114,7 +114,7 @@ class Overview:
             "place": overview.place_of(document.path, self._session.folders()),
             "run": view.run and view.run.id,
             "current": watched and view.run is not None,
-            **asdict(glance),
+            **{name: getattr(glance, name) for name in _GLANCE_FIELDS},
             "actions": actions_json(convert, overview.plan_actions(view), view.more_actions),
         }
 

@@ -31,11 +31,12 @@ class Glance:
     total: int
     activity: str
     finished: bool
+    landed_at: float = 0
 
     @property
-    def urgency(self) -> tuple[int, bool]:
+    def urgency(self) -> tuple[int, bool, float]:
         """Sorts what needs a person first, and plans with nothing left last."""
-        return _URGENCY.index(self.tone), self.finished
+        return _URGENCY.index(self.tone), self.finished, -self.landed_at
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,8 @@ def glance(plan: Plan, view: PlanView) -> Glance:
         label = run.label
         if run.state == "running" and (count := len(run.prompts)):
             label += f", {count} {'needs' if count == 1 else 'need'} you"
-        return Glance(run.tone, label, run.accepted, run.total, run.activity, run.landed)
+        landed_at = run.changed_at if run.landed else 0
+        return Glance(run.tone, label, run.accepted, run.total, run.activity, run.landed, landed_at)
     counted = [
         shown for task, shown in view.tasks if not task.spec.optional or shown.state != "pending"
     ]
