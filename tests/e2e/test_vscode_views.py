@@ -38,7 +38,8 @@ def kill_server(project):
 
 
 def test_a_run_is_followed_and_steered_without_opening_its_plan(project, launch, screenshot):
-    talk = f"echo first words; {held_until('one')}; echo later words; {held_until('two')}"
+    # The log shows the command too, so its output must differ from its text.
+    talk = f"echo line $((1)); {held_until('one')}; echo line $((2)); {held_until('two')}"
     plan = tasks(
         f"shell: `{talk}; touch one`",
         "confirm: after\nshell: `echo new > added; echo more >> README.md`",
@@ -62,9 +63,10 @@ def test_a_run_is_followed_and_steered_without_opening_its_plan(project, launch,
 
     panel.locator("#result-1").click()
     panel.get_by_role("region", name="Tasks").get_by_role("button", name="Log").click()
-    code.wait_for_line("first words")
+    code.wait_for_line("line 1")
+    assert "line 2" not in code.editor_text()
     project.release("one")
-    code.wait_for_line("later words")
+    code.wait_for_line("line 2")
     screenshot(code, "log")
 
     controller = project.view().controller_pid
@@ -85,7 +87,9 @@ def test_a_run_is_followed_and_steered_without_opening_its_plan(project, launch,
     code.page.locator(".editor-actions").get_by_role("button", name="Approve").click()
 
     code.wait_for_status_colour("red")
-    expect(panel.get_by_role("article", name="Task 3 failed")).to_contain_text("not yet")
+    expect(panel.get_by_role("article", name="Task 3 failed").locator("pre")).to_contain_text(
+        "not yet"
+    )
     screenshot(code, "failed")
     project.release("mended")
     panel.locator("#node-1").focus()

@@ -13,7 +13,7 @@ import { targetOf } from "./target";
 
 const SCHEME = "planrun-change";
 
-/** A side's address holds all that is needed to show and approve it, so it outlasts a reload. */
+/** A side's address names what it was opened for, so an old tab cannot approve a newer diff. */
 interface Address {
   uri: string;
   subject: string | null;

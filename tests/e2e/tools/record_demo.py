@@ -95,7 +95,7 @@ def perform(code: VSCode, project: Project) -> None:
     project.release("task1")
     project.begun("task2")
     expect(panel.get_by_role("article")).to_contain_text("Task 3 needs approval")
-    code.wait_for_marks(["done", "running", "needs_approval", "waiting"])
+    code.page.locator(".codelens-decoration", has_text="Approve").wait_for()
     sidebar.row("Plans", "needs approval")
     film.take(2600).save(IMAGES / "vscode.png", optimize=True)
 
