@@ -34,7 +34,8 @@ export function registerSidebar(
     const known = store.known;
     const waiting = needRows(known.overview.needs, known.plans, known.board);
     needs.show(waiting);
-    if (plansView.visible) {
+    if (plansView.visible && plans.isBeingFetched) drawSoon();
+    else if (plansView.visible) {
       plans.show(planRows(known.overview.plans, known.plans, Date.now() / 1000));
     }
     board.show(boardRows(known.board));

@@ -6,6 +6,7 @@ import type { Row } from "./rows";
 
 export const OPEN_ROW = "planrun.row.open";
 const MOST_BUTTONS = 3;
+const QUIET_MS = 1000;
 
 export const BUTTON_VERBS = [
   ...["approve", "confirm", "reject", "answer", "amend", "retry", "run"],
@@ -23,10 +24,16 @@ const COLOURS: Record<Ink, string> = {
 /** Redraws only the rows that changed, so that a busy run does not take a hover or a click away. */
 export class RowTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   private roots: Row[] = [];
+  private askedAt = -Infinity;
   private readonly changed = new vscode.EventEmitter<Row[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
 
   constructor(private readonly onOpened?: (row: Row) => void) {}
+
+  /** VS Code fetches a redraw level by level, and a change that comes meanwhile starts it over. */
+  get isBeingFetched(): boolean {
+    return performance.now() - this.askedAt < QUIET_MS;
+  }
 
   show(rows: Row[]): void {
     if (!sameIds(this.roots, rows)) {
@@ -39,11 +46,13 @@ export class RowTree implements vscode.TreeDataProvider<Row>, vscode.Disposable 
   }
 
   getChildren(row?: Row): Row[] {
+    this.askedAt = performance.now();
     if (row) this.onOpened?.(row);
     return row ? (row.children ?? []) : this.roots;
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
+    this.askedAt = performance.now();
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     const item = new vscode.TreeItem(row.label, row.expanded ? Expanded : Collapsed);
     if (!row.children) item.collapsibleState = None;
