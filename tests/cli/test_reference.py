@@ -2,14 +2,17 @@
 
 import os
 import re
+import tomllib
 
 import typer.main
 
 from planrun.cli.app import create_app
 from planrun.config.settings import UserSettings
 from planrun.engine.phases import MOVES
-from planrun.plan.parse import parse
 from tests.support.machine import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"(?ms)^(`{3,})(markdown|toml)\n(.*?)^\1$")
 
 
 def assert_generated(page, text):
@@ -50,7 +53,24 @@ def test_every_setting_is_documented():
     assert [name for name in names if not re.search(rf"`\[?{name}\b", page)] == []
 
 
-def test_the_readmes_plan_has_no_diagnostics():
-    [plan] = re.findall(r"(?s)```markdown\n(.*?)```", (ROOT / "README.md").read_text())
+def test_every_example_plan_and_setting_is_valid(project):
+    pages = [*PAGES, ROOT / "server/planrun/workers/templates/plan-techlead.md"]
+    examples = [found for page in pages for found in EXAMPLE.findall(page.read_text())]
+    plans = {f"{n}.md": text for n, (_, kind, text) in enumerate(examples) if kind == "markdown"}
+    project.write({**plans, "planrun.toml": 'checks = ["true"]'})
+    said = project.planrun("lint", *plans)
 
-    assert (len(parse(plan).tasks), parse(plan).diagnostics) == (2, ())
+    assert len(plans) >= 3 and not re.search("warning|error", said), said
+    for settings in (tomllib.loads(text) for _, kind, text in examples if kind == "toml"):
+        if "language-server" not in settings:
+            UserSettings.model_validate(settings)
+
+
+def test_every_link_leads_somewhere():
+    for page in PAGES:
+        for name, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name}: {name}"
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else [""]
+            slugs = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+            assert anchor in slugs, f"{page.name}: {name}#{anchor}"
