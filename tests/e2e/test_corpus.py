@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from planrun.plan.edits import apply_marks
 from planrun.plan.encoding import decode
+from planrun.plan.marking import apply_marks
 from planrun.plan.marks import Tick
 from planrun.plan.parse import parse
 

@@ -3,8 +3,8 @@
 import pytest
 
 from planrun.errors import PlanrunError
-from planrun.plan.edits import apply_edits
 from planrun.plan.parse import parse
+from planrun.plan.patch import apply_edits
 from planrun.service.planner import Planner
 from planrun.service.planner_buffer import PlannerBuffer
 

@@ -1,9 +1,11 @@
 from textwrap import dedent
 
-from planrun.plan.edits import apply_edits, apply_marks, edits_for
+from planrun.plan.edits import edits_for
 from planrun.plan.lines import split_lines
+from planrun.plan.marking import apply_marks
 from planrun.plan.marks import Tick
 from planrun.plan.parse import parse
+from planrun.plan.patch import apply_edits
 
 
 def md(text):

@@ -1,6 +1,7 @@
 import pytest
 
-from planrun.plan.edits import apply_marks, restore_ticks
+from planrun.plan.edits import restore_ticks
+from planrun.plan.marking import apply_marks
 from planrun.plan.marks import Skip, Unskip, Untick
 from tests.plan.helpers import assert_marks, assert_reads, assert_reports, md, read, specs, tick
 

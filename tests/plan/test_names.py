@@ -3,10 +3,10 @@
 import pytest
 
 from planrun.errors import PlanrunError
-from planrun.plan.edits import apply_edits
 from planrun.plan.matching import match_tasks
 from planrun.plan.names import names_in
 from planrun.plan.parse import Parser, parse
+from planrun.plan.patch import apply_edits
 from planrun.plan.renaming import rename
 from tests.plan.helpers import covered
 

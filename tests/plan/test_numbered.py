@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from planrun.plan.edits import apply_marks
+from planrun.plan.marking import apply_marks
 from planrun.plan.marks import Untick
 from tests.plan.helpers import assert_marks, assert_reads, assert_reports, md, read, specs, tick
 

@@ -6,12 +6,14 @@ from hypothesis import strategies as st
 
 from planrun.plan.boxes import inside
 from planrun.plan.document import Document
-from planrun.plan.edits import apply_edits, apply_marks, edits_for, restore_ticks
+from planrun.plan.edits import edits_for, restore_ticks
 from planrun.plan.front_matter import read_front_matter
 from planrun.plan.lines import bare_lines, split_lines, without_end
 from planrun.plan.markdown import read_blocks
-from planrun.plan.marks import Note, Skip, Unnote, Unskip
+from planrun.plan.marking import apply_marks
+from planrun.plan.marks import Note, Skip, Tick, Unnote, Unskip, Untick
 from planrun.plan.parse import parse
+from planrun.plan.patch import apply_edits
 from tests.plan.helpers import covered, tick
 from tests.plan.test_saved_forms import MARKDOWN
 
@@ -126,3 +128,17 @@ def test_skips_and_notes_change_no_reading_and_can_be_taken_back(text, words):
     assert edits_for(marked, marks) == []
     undo = [*(Unskip(task.spec) for task in plan.tasks), Unnote(words)]
     assert apply_marks(marked.text, undo) == text
+
+
+@seeded
+@given(plans, st.randoms(use_true_random=False))
+def test_ticking_one_task_after_another_gives_what_a_fresh_reading_does(text, random):
+    known, marks, step_by_step = [task.spec for task in parse(text).tasks], [], text
+    for spec in random.sample(known, len(known)):
+        steps = tuple(range(len(spec.steps)))
+        marks.append(random.choice([*[Tick(spec, steps)] * 4, Untick(spec, steps), Note(spec.id)]))
+        expected = apply_edits(step_by_step, edits_for(parse(step_by_step), marks[-1:], known))
+        step_by_step = apply_marks(step_by_step, marks[-1:], known)
+        assert step_by_step == expected
+        at_once = apply_edits(text, edits_for(parse(text), marks, known))
+        assert apply_marks(text, marks, known) == at_once

@@ -2,7 +2,7 @@
 
 from planrun.engine.phases import Phase
 from planrun.engine.state import Run, remembered
-from planrun.plan.edits import apply_marks
+from planrun.plan.marking import apply_marks
 from planrun.plan.marks import Mark, Note, Skip, Tick, Unnote, Unskip, Untick
 from planrun.plan.model import TaskSpec
 

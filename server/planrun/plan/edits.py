@@ -1,11 +1,9 @@
 """The smallest edits that make marks hold. Every other byte stays as it was."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 
 from planrun.plan.attributes.values import NO_REASON
 from planrun.plan.boxes import inside
-from planrun.plan.check_fix import add_check_fix
 from planrun.plan.group_ticks import group_ticks
 from planrun.plan.inline import escape, one_line
 from planrun.plan.marks import Mark, Note, Skip, Tick, Unnote, Unskip
@@ -16,12 +14,6 @@ from planrun.plan.parse import parse
 from planrun.plan.patch import Patch, apply_edits
 from planrun.plan.skips import set_skip
 
-__all__ = ["add_check_fix", "apply_edits", "apply_marks", "edits_for", "restore_ticks"]
-
-# A run marks the same few texts several times for each task, and parsing is most of that cost.
-_remembered = lru_cache(maxsize=4)(parse)
-_MAX_REMEMBERED = 1_000_000
-
 
 def edits_for(plan: Plan, marks: Sequence[Mark], known: Sequence[TaskSpec] = ()) -> list[Edit]:
     """Sorted edits to `plan.text` that do not overlap; none if every mark holds already.
@@ -30,7 +22,7 @@ def edits_for(plan: Plan, marks: Sequence[Mark], known: Sequence[TaskSpec] = ())
     that the mark of a task that is gone cannot land on a look-alike.
     """
     marked = [mark.task for mark in marks if not isinstance(mark, Note | Unnote)]
-    places = _locate(plan, marked, known)
+    places = locate(plan, marked, known)
     ticks: dict[Box, bool] = {}
     skips: dict[int, str | None] = {}
     notes: dict[str, bool] = {}
@@ -44,13 +36,13 @@ def edits_for(plan: Plan, marks: Sequence[Mark], known: Sequence[TaskSpec] = ())
         elif isinstance(mark, Unskip):
             skips[place] = None
         else:
-            boxes = _boxes_by_step(mark.task, plan.tasks[place])
+            boxes = boxes_by_step(mark.task, plan.tasks[place])
             ticks.update(
                 {boxes[step]: isinstance(mark, Tick) for step in mark.steps if step in boxes}
             )
 
     patch = Patch(plan.text)
-    tick = _tick_character(plan, patch)
+    tick = tick_character(plan, patch)
     changes = {box: ticked for box, ticked in ticks.items() if box.ticked != ticked}
     for box, ticked in (changes | group_ticks(plan, changes)).items():
         patch.replace(inside(box), _filling(box, tick if ticked else None))
@@ -63,18 +55,14 @@ def edits_for(plan: Plan, marks: Sequence[Mark], known: Sequence[TaskSpec] = ())
     return patch.edits()
 
 
-def apply_marks(text: str, marks: Sequence[Mark], known: Sequence[TaskSpec] = ()) -> str:
-    return apply_edits(text, edits_for(_read(text), marks, known))
-
-
 def restore_ticks(edited: str, original: str) -> str:
     """`edited`, with each box as it is in `original`, and new boxes open."""
-    before, after = _read(original), _read(edited)
+    before, after = parse(original), parse(edited)
     sources: dict[Box, Box] = {}
     pairs = match_tasks([task.spec for task in before.tasks], [task.spec for task in after.tasks])
     for old, new in pairs.items():
         task = before.tasks[old]
-        for step, box in _boxes_by_step(task.spec, after.tasks[new]).items():
+        for step, box in boxes_by_step(task.spec, after.tasks[new]).items():
             sources[box] = task.boxes[step]
     old_texts, new_texts = ([box.text for box in plan.other_boxes] for plan in (before, after))
     for old, new in match_steps(old_texts, new_texts).items():
@@ -90,11 +78,7 @@ def restore_ticks(edited: str, original: str) -> str:
     return apply_edits(edited, patch.edits())
 
 
-def _read(text: str) -> Plan:
-    return _remembered(text) if len(text) <= _MAX_REMEMBERED else parse(text)
-
-
-def _locate(
+def locate(
     plan: Plan, marked: Iterable[TaskSpec], known: Sequence[TaskSpec]
 ) -> dict[TaskSpec, int]:
     """The index in the plan of each marked task that is still there."""
@@ -115,7 +99,7 @@ def _locate(
     return {task: pairs[index] for task, index in in_pool.items() if index in pairs}
 
 
-def _boxes_by_step(spec: TaskSpec, task: Task) -> dict[int, Box]:
+def boxes_by_step(spec: TaskSpec, task: Task) -> dict[int, Box]:
     pairs = match_steps([step.text for step in spec.steps], [step.text for step in task.spec.steps])
     has_own_box = any(box.is_status or box.span.line == task.span.line for box in task.boxes[:1])
     had_own_box = bool(spec.steps) and spec.steps[0].text == spec.title
@@ -128,7 +112,7 @@ def _all_boxes(plan: Plan) -> list[Box]:
     return [*(box for task in plan.tasks for box in task.boxes), *plan.other_boxes]
 
 
-def _tick_character(plan: Plan, patch: Patch) -> str:
+def tick_character(plan: Plan, patch: Patch) -> str:
     used = [patch.text_at(inside(box)) for box in _all_boxes(plan) if box.ticked]
     return "X" if used.count("X") > used.count("x") else "x"
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 
 from planrun.errors import PlanrunError
-from planrun.plan.edits import apply_edits
 from planrun.plan.model import Edit, Plan
 from planrun.plan.names import Name, names_in
 from planrun.plan.parse import Parsed, parse
+from planrun.plan.patch import apply_edits
 
 _ID = re.compile(r"\w++(?:[.-]\w++)*+")
 _EXAMPLES = {"speckit": "`T014`", "cursor": "`add-toggle`", "kiro": "`2.1`", "openspec": "`2.1`"}

@@ -54,16 +54,21 @@ class LaneTree:
 
     def stamp(self) -> tuple[object, ...] | None:
         """Changes with anything that git does here. None where that could be missed."""
-        own = self.own_git_dir
-        if own is None or (self.path / ".gitmodules").exists():
-            return None
         try:
-            head, index = (own / "HEAD").read_bytes(), (own / "index").stat()
+            link = (self.path / ".git").read_bytes()
+            own = os.path.join(bytes(self.path), link.removeprefix(b"gitdir:").strip())
+            with open(own + b"/HEAD", "rb") as file:
+                head = file.read()
+            index, left = os.stat(own + b"/index"), set(map(os.fsdecode, os.listdir(own)))
         except OSError:
             return None
-        if head.startswith(b"ref:") or not set(_LEFT_BY_GIT).isdisjoint(os.listdir(own)):
+        if (
+            head.startswith(b"ref:")
+            or left & set(_LEFT_BY_GIT)
+            or (self.path / ".gitmodules").exists()
+        ):
             return None
-        return head, index.st_ino, index.st_ctime_ns, index.st_size
+        return link, head, index.st_ino, index.st_ctime_ns, index.st_size
 
     def remove_if_clean(self, disposable: Collection[str]) -> bool:
         if self.own_git_dir is None:

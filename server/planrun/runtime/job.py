@@ -51,7 +51,7 @@ class Job:
         self.closing = False
         self._launching = threading.Lock()
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         return private_folder(self.places.op(self.run.origin.id, self.op))
 

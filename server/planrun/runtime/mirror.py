@@ -8,7 +8,7 @@ from planrun.engine.marks import known_specs, marks_of
 from planrun.engine.state import Run
 from planrun.errors import PlanrunError
 from planrun.faults import fault_point
-from planrun.plan.edits import apply_marks
+from planrun.plan.marking import apply_marks
 from planrun.plan.marks import Mark
 from planrun.repo.locate import find_checkout
 from planrun.runtime.plan_file import plan_path, read_text

@@ -32,7 +32,8 @@ def recheck(
         job = Job(run, run.last_op, places, lanes, tell=lambda _: None)
         try:
             _stop_all(job)
-            remove(job.folder)
+            for old in job.folder.iterdir():
+                remove(old)
             lane = LaneSite(job)
             lane.show(commit, keep_outputs=False)
             if failed := lane.set_up(commit):

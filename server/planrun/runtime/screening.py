@@ -10,8 +10,9 @@ from planrun.config.layers import PROJECT_FILE
 from planrun.engine.ownership import owns
 from planrun.engine.state import TaskRun
 from planrun.engine.values import READ_ONLY_ROLES, SavedWork
-from planrun.plan.edits import apply_marks, restore_ticks
+from planrun.plan.edits import restore_ticks
 from planrun.plan.encoding import NotText, decode
+from planrun.plan.marking import apply_marks
 from planrun.plan.marks import Unskip
 from planrun.plan.parse import parse
 from planrun.repo import history

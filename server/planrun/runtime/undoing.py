@@ -4,8 +4,8 @@ from planrun.engine import effects as fx
 from planrun.engine.marks import known_specs
 from planrun.engine.state import TaskRun
 from planrun.errors import PlanrunError
-from planrun.plan.edits import apply_marks
 from planrun.plan.encoding import decode
+from planrun.plan.marking import apply_marks
 from planrun.plan.marks import Untick
 from planrun.repo import history
 from planrun.repo.history import Blob

@@ -13,7 +13,7 @@ from planrun.engine import requests as rq
 from planrun.engine.marks import marked
 from planrun.engine.revision import keys_by_id
 from planrun.errors import PlanrunError
-from planrun.plan.edits import apply_marks
+from planrun.plan.marking import apply_marks
 from planrun.plan.marks import Skip
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse

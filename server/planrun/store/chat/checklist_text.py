@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from hashlib import sha256
 
 from planrun.plan.boxes import inside
-from planrun.plan.edits import apply_edits, edits_for
+from planrun.plan.edits import edits_for
 from planrun.plan.inline import escape, unescape
 from planrun.plan.marks import Tick, Untick
 from planrun.plan.matching import match_steps
 from planrun.plan.model import Edit, Plan, Span, Task
 from planrun.plan.parse import parse
-from planrun.plan.patch import Patch
+from planrun.plan.patch import Patch, apply_edits
 from planrun.store.chat.checklist import Change, Checklist, Move, Replace, StepState
 
 # `escape` leaves these. Bold is dropped from titles, a dotted number makes a step part of the one
