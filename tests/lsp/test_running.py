@@ -62,7 +62,7 @@ async def test_run_gate_approve_skip_and_finish(project, open_plan):
 
     begin, *_, end = next(iter(plan.client.progress_reports.values()))
     assert (begin.kind, begin.title, begin.percentage) == ("begin", "Plan", 0)
-    assert (end.kind, end.message) == ("end", "1/4 waiting")
+    assert (end.kind, end.message) == ("end", "1/4 waiting: Task 2 needs approval")
     await eventually(
         lambda: all(
             each and each[-1].kind == "end" for each in plan.client.progress_reports.values()

@@ -60,7 +60,7 @@ class Overview:
                 except Exception:
                     _log.exception("could not list the workspace's plans")
                 await asyncio.sleep(_BETWEEN_SCANS_S)
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(0.3)
 
     async def _scan(self) -> None:
         session = self._session

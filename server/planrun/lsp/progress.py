@@ -42,7 +42,9 @@ class Progress:
         percentage = 100 * run.accepted // max(run.total, 1)
         if run.state != "running":
             if run.id in self._tokens:
-                self._end(run.id, f"{run.accepted}/{run.total} {run.label}")
+                # In Helix this replaces the message about a gate, so it names the gate too.
+                why = f": {run.activity}" if run.activity else ""
+                self._end(run.id, f"{run.accepted}/{run.total} {run.label}{why}")
         elif run.id not in self._tokens:
             token = uuid.uuid4().hex
             create = types.WorkDoneProgressCreateParams(token=token)

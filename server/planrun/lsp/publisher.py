@@ -21,7 +21,9 @@ from planrun.service.catalogue import stamp_of
 from planrun.service.repository import Repository
 from planrun.service.watching import Watcher
 
-_POLL_S = 0.05
+_BUSY_POLL_S = 0.02
+_IDLE_POLL_S = 0.2
+_BUSY_FOR_S = 2
 _TYPING_PAUSE_S = 0.15
 _log = logging.getLogger(__name__)
 
@@ -47,7 +49,13 @@ class Publisher:
             except Exception:
                 # One bad document must not end the updates of all the others.
                 _log.exception("could not update the editor")
-            await asyncio.sleep(_POLL_S)
+            await asyncio.sleep(_BUSY_POLL_S if self._is_busy() else _IDLE_POLL_S)
+
+    def _is_busy(self) -> bool:
+        """Whether more news is likely soon. Looking often at rest would cost over 1% of a core."""
+        typed = (file.changed_at for file in self._session.files.values())
+        lately = max([self._published_at, *typed]) > time.monotonic() - _BUSY_FOR_S
+        return lately or any(watcher.working for watcher in self._watchers.values())
 
     def _anything_changed(self) -> bool:
         session = self._session

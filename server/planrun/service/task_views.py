@@ -1,12 +1,13 @@
 """A task's state, its wording, and the actions that make sense for it now."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from planrun.engine.backoff import TRANSIENT_TRIES
 from planrun.engine.fixes import is_fixing
 from planrun.engine.phases import UNDER_WAY, Phase
 from planrun.engine.state import Run, TaskRun
-from planrun.plan.model import Task
+from planrun.plan.model import Task, TaskSpec
 from planrun.service.permission_views import oldest_request, request_actions, request_wording
 from planrun.service.text import one_line, plain
 from planrun.service.views import Action, Input, TaskState, TaskView
@@ -20,14 +21,19 @@ _LEFT_TO_YOU = "left to you"
 
 def of_file(task: Task) -> TaskView:
     """A task that no unfinished run has anything to say about."""
-    spec = task.spec
+    return _of_file(task.spec, task.done, task.skip)
+
+
+@lru_cache(maxsize=1024)
+def _of_file(spec: TaskSpec, done: bool, skipped_for: str | None) -> TaskView:
+    """Asked for every task after every edit, which changes few of them."""
     view = TaskView(spec.id, one_line(spec.title), spec.kind, "pending", "open")
     run, skip = Action("run", "Run", spec.id), _skip(spec.id)
-    if task.done:
+    if done:
         return replace(view, state="done", label=_NOT_VERIFIED)
-    if task.skip:
+    if skipped_for:
         return replace(
-            view, state="skipped", label="skipped", detail=one_line(task.skip), actions=(run,)
+            view, state="skipped", label="skipped", detail=one_line(skipped_for), actions=(run,)
         )
     if spec.kind == "manual" and spec.role != "human":
         return replace(view, label=_LEFT_TO_YOU, actions=(skip,))

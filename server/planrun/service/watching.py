@@ -53,6 +53,10 @@ class Watcher:
         self.recent_plans: set[Path] = set()
         """Those with a run that ended within the last day."""
 
+    @property
+    def working(self) -> bool:
+        return any(h.needs_controller and not h.interrupted for h in self._handles)
+
     def changed(self) -> bool:
         try:
             if (version := self._repository.version()) != self._version:
