@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from planrun.service.planner import Planner
 from tests.e2e.agents.launch import HERE, real_agent
 from tests.e2e.agents.model import PORT
 from tests.support.machine import ROOT, wait_for
@@ -30,7 +31,7 @@ def have_it_call(project, model, **calls):
     claude(project, model, "-p", "Go on", "--allowedTools", "mcp__planrun")
 
 
-def test_claude_keeps_a_plan_and_vs_code_shows_its_tick(project, launch, screenshot):
+def test_claude_keeps_a_plan_and_vs_code_shows_its_tick(project, launch, screenshot, monkeypatch):
     [line] = re.findall(r"`claude (mcp add [^`]+)`", (ROOT / "docs/mcp.md").read_text())
     with real_agent("claude", project.env, project.scratch) as model:
         claude(project, model, *shlex.split(line))
@@ -50,3 +51,20 @@ def test_claude_keeps_a_plan_and_vs_code_shows_its_tick(project, launch, screens
     screenshot(code, "ticked")
     wait_for(lambda: project.ticks(PLAN) == "x ", "the tick is on the disk")
     assert project.is_clean()
+
+    monkeypatch.setenv("XDG_CONFIG_HOME", project.env["XDG_CONFIG_HOME"])
+    planner = Planner(project.root, "default")
+    code.click_line("Test it")
+    code.press("ControlOrMeta+Home")
+    code.press("End")
+    code.type(" everyone")
+    code.wait_for_line("# Greet everyone")
+    planner.complete(2)
+    code.wait_for_line("[x] Test it")
+    planner.update("Part", ["Wave"])
+    assert code.is_dirty()
+    code.press("ControlOrMeta+S")
+    wait_for(lambda: project.read(PLAN) == "# Part\n\n- [ ] Wave\n", "the new plan is saved")
+    [copy] = project.root.glob(".planrun/planner/earlier/*")
+    assert copy.read_text() == "# Greet everyone\n\n- [x] Write it\n- [x] Test it\n"
+    assert code.notifications() == []

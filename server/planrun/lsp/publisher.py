@@ -80,6 +80,7 @@ class Publisher:
             for file in session.files.values():
                 if file.buffer:
                     file.buffer.look_at_disk()
+                    changed |= file.buffer.planner_wrote()
         return changed
 
     async def _publish(self) -> None:

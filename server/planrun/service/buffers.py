@@ -13,6 +13,7 @@ from planrun.plan.model import Edit, Plan
 from planrun.plan.parse import parse
 from planrun.runtime import mirror
 from planrun.runtime.plan_file import read_text
+from planrun.service.planner_buffer import PlannerBuffer
 from planrun.service.reading import read_plan
 from planrun.service.repository import Repository
 from planrun.store.locks import Lock
@@ -29,6 +30,7 @@ class Buffer:
         """By run: the marks that have been in this buffer, or were on disk when it was opened."""
         self._unsaved: dict[str, dict[str, Mark]] = {}
         self._extra: list[Mark] = []
+        self._planner = PlannerBuffer.of(path)
         for run in self._runs():
             self._made[run.origin.id] = self._mirrored(run.origin.id)
 
@@ -57,6 +59,8 @@ class Buffer:
 
     def next_edits(self, plan: Plan) -> list[Edit]:
         """A mark counts as made only once the text shows it, whatever the editor answered."""
+        if self._planner and (edits := self._planner.next_edits(plan)):
+            return edits
         for run in self._runs():
             if pending := self._pending(run):
                 if edits := edits_for(plan, list(pending.values()), known_specs(run)):
@@ -70,6 +74,10 @@ class Buffer:
             self._extra = []
         return edits
 
+    def planner_wrote(self) -> bool:
+        """Whether a chat agent has changed this checklist since the last look."""
+        return self._planner is not None and self._planner.look_at_disk()
+
     def look_at_disk(self) -> None:
         """Notices marks that got there without a save of this buffer."""
         try:
@@ -82,11 +90,15 @@ class Buffer:
                 self._note_saved(run.origin.id)
 
     def saved(self) -> None:
+        if self._planner:
+            self._planner.look_at_disk()
         for run_id in list(self._unsaved):
             self._note_saved(run_id)
 
     def close(self) -> None:
         """Marks that were never saved go to the file itself."""
+        if self._planner:
+            self._planner.close()
         if self._claim:
             self._claim.release()
         for run in self._runs():
