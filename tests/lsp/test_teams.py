@@ -1,5 +1,6 @@
 from tests.lsp.editor import eventually
 from tests.runtime.test_teams import PATH, PLAN, team
+from tests.support.project import finding, tasks
 
 
 def was_shown(editor, name):
@@ -29,3 +30,30 @@ async def test_a_goal_is_shown_and_steered_like_any_run(project, start_editor):
     await plan.click("Resume", "# Make it")
     await plan.until_run("completed")
     await plan.until_ticks("x")
+
+
+async def test_a_revision_waits_for_typing_to_be_saved(project, open_plan):
+    team(project, tasks("", ""), tasks("", "", title="Mine"))
+    plan = await open_plan(tasks(""))
+    await plan.execute("revise", text="Add a part")
+    await eventually(lambda: project.view().state == "waiting", "the diff waits")
+    plan.replace("# Plan", "# Mine")
+    await eventually(lambda: plan.state.title == "Mine", "the server has seen the typing")
+    project.act("approve", "2")
+
+    await eventually(lambda: "unsaved changes" in project.view().tasks[1].detail, "it holds back")
+    assert project.read() == tasks("")
+
+
+async def test_findings_are_diagnostics_on_their_file_and_on_the_plan(project, open_plan):
+    project.agent("echo one > made", finding("Odd name.", severity="minor"))
+    plan = await open_plan(tasks("check: `true`"))
+    await plan.click("Run plan", "# Plan")
+
+    assert "made:1: Odd name." in (await plan.diagnostic("finding")).message
+    uri = (project.root / "made").as_uri()
+    await plan.until_run("completed_with_findings")
+    [found] = (
+        await eventually(lambda: plan.editor.published.get(uri), "the file has it")
+    ).diagnostics
+    assert (found.range.start.line, found.code) == (0, "finding")

@@ -101,10 +101,10 @@ def _show_diff_first(handle: RunHandle, prompt: Prompt) -> None:
 
 
 def _show_lines(handle: RunHandle, after: int, _: object) -> RunView:
-    for view, lines in watching.follow(handle, after):  # noqa: B007 - the last view is the result
+    for lines in watching.follow(handle, after):
         for line in lines:
             typer.echo(line)
-    return view
+    return view_of(handle)
 
 
 def _show_panel(handle: RunHandle, after: int, to_ask: Callable[[RunView], object]) -> RunView:
@@ -115,8 +115,8 @@ def _show_panel(handle: RunHandle, after: int, to_ask: Callable[[RunView], objec
 
     console, view = Console(), view_of(handle)
     with Live(get_renderable=lambda: panel(view, console.height), console=console, transient=True):
-        for view, _ in watching.follow(handle, after):
-            if to_ask(view):
+        for _ in watching.follow(handle, after):
+            if to_ask(view := view_of(handle)):
                 break
     console.print(panel(view, console.height))
     return view

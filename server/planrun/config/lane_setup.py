@@ -67,7 +67,7 @@ def _python(lane: Path, checkout: Path, search_path: str, checks: Sequence[str])
     packaged = "build-system" in pyproject or (lane / "setup.py").is_file()
     declared = bool(wanted) or packaged or "project" in pyproject
     lacks_pytest = "pytest" in " ".join(checks) and not shutil.which("pytest", path=search_path)
-    if uses_pytest(lane) and (declared or lacks_pytest):
+    if (declared or lacks_pytest) and uses_pytest(lane):
         wanted.append("pytest")
     elif not declared:
         return []

@@ -12,7 +12,7 @@ from planrun.engine import finish, fixes, gates, graph
 from planrun.engine.fold import Change
 from planrun.engine.ownership import overlap
 from planrun.engine.phases import UNDER_WAY, Phase
-from planrun.engine.state import Run, TaskRun
+from planrun.engine.state import Run, TaskRun, remembered
 from planrun.engine.values import Gate
 from planrun.engine.verdicts import verdict_for
 
@@ -25,7 +25,7 @@ def head_is_taken(run: Run) -> bool:
 
 def begin_tasks(change: Change) -> None:
     run = change.run
-    begun = [task for task in run.tasks.values() if task.phase in UNDER_WAY]
+    begun = [run.tasks[key] for key in _under_way(run)]
     begun.sort(key=lambda task: (_FURTHEST_FIRST.index(task.phase), task.ops[-1:]))
     for task in begun:
         if task.op is None and not task.block and not task.entry.proposed:
@@ -33,6 +33,11 @@ def begin_tasks(change: Change) -> None:
             if run.hold or (run.ops and run.in_checkout(task) and not run.tasks[task.key].gate):
                 return
     _begin_attempts(change, [run.tasks[task.key] for task in begun])
+
+
+@remembered
+def _under_way(run: Run) -> list[str]:
+    return [key for key, task in run.tasks.items() if task.phase in UNDER_WAY]
 
 
 def _begin_attempts(change: Change, begun: list[TaskRun]) -> None:
@@ -57,8 +62,7 @@ def _begin_attempts(change: Change, begun: list[TaskRun]) -> None:
 
 def _ready(change: Change) -> list[TaskRun]:
     run = change.run
-    cleared = graph.cleared(run)
-    occupant = _checkout_occupant(run, cleared)
+    occupant = _checkout_occupant(run)
     in_doubt = occupant and occupant.uncertain and occupant.phase is Phase.PENDING
     if occupant and in_doubt and not occupant.entry.proposed:
         _passes(change, occupant, gates.before_attempt(occupant))
@@ -71,15 +75,19 @@ def _ready(change: Change) -> list[TaskRun]:
     ]
 
 
-def _checkout_occupant(run: Run, cleared: set[str]) -> TaskRun | None:
+def _checkout_occupant(run: Run) -> TaskRun | None:
     """The task whose work, or whose lost worker, is in the checkout, which has room for one."""
-    for task in run.tasks.values():
-        if task.verdict or not task.attempts or task.settled or not run.in_checkout(task):
-            continue
-        can_go_on = run.wants(task) and cleared.issuperset(task.entry.needs)
+    for task in map(run.tasks.__getitem__, _tried_in_checkout(run)):
+        can_go_on = run.wants(task) and graph.cleared(run).issuperset(task.entry.needs)
         if (task.uncertain and not task.approved) or (task.work and can_go_on):
             return task
     return None
+
+
+@remembered
+def _tried_in_checkout(run: Run) -> list[str]:
+    tried = (task for task in run.tasks.values() if task.attempts and not task.verdict)
+    return [task.key for task in tried if not task.settled and run.in_checkout(task)]
 
 
 def _fill_lanes(change: Change, ready: list[TaskRun], active: list[TaskRun]) -> None:

@@ -15,19 +15,23 @@ def marks_of(run: Run) -> dict[str, Mark]:
     """
     marks: dict[str, Mark] = {}
     for key, task in run.tasks.items():
-        if task.entry.mends or (task.phase is Phase.TICKED and not task.skips):
+        if task.entry.mends or not (task.attempts or task.skips):
             continue
-        spec, name = task.spec, f"{key}@{task.attempts}"
+        if task.phase is Phase.TICKED and not task.skips:
+            continue
+        spec, name = task.entry.spec, f"{key}@{task.attempts}"
         if task.verdict and (task.landed or not run.cancelled):
             marks[f"tick:{name}"] = Tick(spec, task.verdict.steps)
         elif steps := (task.verdict.steps if task.verdict else task.undone):
             marks[f"untick:{name}"] = Untick(
                 spec, tuple(step for step in steps if step not in task.entry.ticked)
             )
+        if not task.skips:
+            continue
         if task.phase is Phase.SKIPPED:
             if not task.skipped_by_hand:
                 marks[f"skip:{key}#{task.skips}"] = Skip(spec, task.reason)
-        elif task.skips and task.phase is not Phase.DISCARDED:
+        elif task.phase is not Phase.DISCARDED:
             marks[f"unskip:{key}#{task.skips}"] = Unskip(spec)
     for index, note in enumerate(run.notes):
         if run.cancelled and index >= run.landed_notes:
@@ -39,7 +43,7 @@ def marks_of(run: Run) -> dict[str, Mark]:
 
 @remembered
 def known_specs(run: Run) -> list[TaskSpec]:
-    return [task.spec for task in run.tasks.values() if not task.entry.mends]
+    return [task.entry.spec for task in run.tasks.values() if not task.entry.mends]
 
 
 def marked(run: Run, text: str, *more: Mark) -> str:

@@ -8,6 +8,7 @@ from planrun.engine import events as ev
 from planrun.engine.fold import Change
 from planrun.engine.phases import Phase, Rest, Stage
 from planrun.engine.state import Run, remembered
+from planrun.engine.values import Block
 
 Wish = Literal["go", "halt", "stop"]
 
@@ -52,7 +53,7 @@ def wish(run: Run, op: int) -> Wish:
 def next_wake(run: Run) -> float | None:
     if run.cancelled or run.paused is not None:
         return None
-    waits = [run.hold, *[task.block for task in run.tasks.values() if task.block]]
+    waits = [run.hold, *_blocks(run).values()]
     times = [
         *(wait.wake_at for wait in waits if wait),
         *(permission.decide_at for permission in run.permissions.values()),
@@ -71,9 +72,14 @@ def _wake(change: Change) -> None:
     run = change.run
     if run.hold and run.hold.wake_at and run.hold.wake_at <= change.now:
         change.emit(ev.RunHeld(None))
-    for task in list(run.tasks.values()):
-        if task.block and task.block.wake_at and task.block.wake_at <= change.now:
-            change.emit(ev.TaskBlocked(task.key, None))
+    for key, block in _blocks(run).items():
+        if block.wake_at and block.wake_at <= change.now:
+            change.emit(ev.TaskBlocked(key, None))
+
+
+@remembered
+def _blocks(run: Run) -> dict[str, Block]:
+    return {key: task.block for key, task in run.tasks.items() if task.block}
 
 
 def _may_go_on(run: Run) -> bool:

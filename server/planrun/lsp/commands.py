@@ -11,10 +11,10 @@ from pydantic import BaseModel, ValidationError
 from pygls.lsp.server import LanguageServer
 
 from planrun.errors import PlanrunError
-from planrun.lsp import questions, upkeep
+from planrun.lsp import questions, teams, upkeep
 from planrun.lsp.custom import file_at, refusal
 from planrun.lsp.session import OpenFile, Session, path_of
-from planrun.service import commands, plan_views, records, starting, steering, targets
+from planrun.service import commands, plan_views, records, report, starting, steering, targets
 from planrun.service.remedies import remedy_for
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.views import Action
@@ -31,6 +31,8 @@ class Argument(BaseModel, coerce_numbers_to_str=True):
     text: str | None = None
     subject: str | None = None
     option: str | None = None
+    check: str | None = None
+    """Of a goal."""
 
 
 def register(server: LanguageServer, session: Session) -> None:
@@ -55,7 +57,16 @@ def register(server: LanguageServer, session: Session) -> None:
 
         return execute
 
-    for verb in ("run", "answer", "log", "diff", *commands.VERBS, *upkeep.VERBS):
+    for verb in (
+        "run",
+        "answer",
+        "log",
+        "diff",
+        "report",
+        *commands.VERBS,
+        *upkeep.VERBS,
+        *teams.VERBS,
+    ):
         server.command(f"planrun.{verb}")(executor(verb))
 
 
@@ -76,6 +87,7 @@ class Commands:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._upkeep = upkeep.Upkeep(session)
+        self._teams = teams.Teams(session)
 
     async def execute(self, verb: str, argument: Argument) -> dict[str, str] | None:
         session = self._session
@@ -89,6 +101,11 @@ class Commands:
             if file and file.buffer:
                 file.buffer.require_saved(file.document.plan)
             return await self._run(path, task, argument.option, text)
+        if verb in teams.VERBS:
+            if verb == "revise" and file and file.buffer:
+                file.buffer.require_saved(file.document.plan)
+            started = await self._teams.start(verb, path, text, argument.check, argument.option)
+            return {"run": started.id}
         if verb in upkeep.VERBS:
             self._upkeep.begin(verb, path, text)
             return None
@@ -104,7 +121,9 @@ class Commands:
         elif verb in ("log", "diff"):
             if plan and task and not argument.run:
                 handle = await asyncio.to_thread(plan_views.run_that_did, handle, plan, task)
-            self._show(await asyncio.to_thread(records.as_file, handle, verb, task, plan))
+            session.show(await asyncio.to_thread(records.as_file, handle, verb, task, plan))
+        elif verb == "report":
+            session.show(await asyncio.to_thread(report.as_file, handle))
         elif verb == "resume":
             options = starting.Options(interactive=questions.can_ask(session))
             here = argument.option == "here"
@@ -130,14 +149,6 @@ class Commands:
             return None
         questions.attend(self._session, handle)
         return {"run": handle.id}
-
-    def _show(self, path: Path) -> None:
-        can = self._session.window_can.show_document
-        if can and can.support:
-            params = types.ShowDocumentParams(uri=path.as_uri(), take_focus=True)
-            self._session.server.window_show_document(params)
-        else:
-            self._session.tell(types.MessageType.Info, f"Open {path}")
 
     def _path(self, argument: Argument) -> Path:
         if argument.uri:

@@ -11,6 +11,7 @@ from lsprotocol import types
 from planrun.errors import PlanrunError
 from planrun.lsp.convert import Converter
 from planrun.lsp.document import Document
+from planrun.lsp.findings import Findings
 from planrun.lsp.overview import Overview
 from planrun.lsp.progress import Progress
 from planrun.lsp.session import Analysis, Session
@@ -33,6 +34,7 @@ class Publisher:
         self._session = session
         self.ticker = Ticker(session)
         self.overview = Overview(session)
+        self._findings = Findings(session)
         self._progress = Progress(session)
         self._closed: dict[Path, tuple[object, Document]] = {}
         self._watchers: dict[Repository, Watcher] = {}
@@ -87,10 +89,13 @@ class Publisher:
         session, self._published_at = self._session, time.monotonic()
         for file in session.files.values():
             session.claim(file)
+            if file.buffer:
+                file.buffer.note_text(file.document.text)
             self.ticker.offer(file)
         documents = [*(file.document for file in session.files.values()), *self._closed_plans()]
         analyses = [found for document in documents if (found := session.analyse(document))]
         self._publish_diagnostics([a for a in analyses if a.document.uri in session.files])
+        self._findings.publish(analyses)
         plans = [plan_state(session, analysis) for analysis in analyses]
         if plans != self._state:
             self._state = plans

@@ -19,7 +19,6 @@ from planrun.lsp import (
     navigation,
     overview,
     structure,
-    teams,
 )
 from planrun.lsp.protocol import LeanProtocol
 from planrun.lsp.session import Session
@@ -35,7 +34,7 @@ def create_server() -> tuple[LanguageServer, Session]:
         protocol_cls=LeanProtocol,
     )
     session = Session(server)
-    running = (lifecycle, lenses, code_actions, commands, teams, overview)
+    running = (lifecycle, lenses, code_actions, commands, overview)
     writing = (hover, completion, navigation, structure)
     for feature in (*running, *writing):
         feature.register(server, session)

@@ -84,6 +84,14 @@ class Session:
     def tell(self, kind: types.MessageType, message: str) -> None:
         self.server.window_show_message(types.ShowMessageParams(type=kind, message=plain(message)))
 
+    def show(self, path: Path) -> None:
+        can = self.window_can.show_document
+        if can and can.support:
+            params = types.ShowDocumentParams(uri=path.as_uri(), take_focus=True)
+            self.server.window_show_document(params)
+        else:
+            self.tell(types.MessageType.Info, f"Open {path}")
+
     def repositories(self) -> list[Repository]:
         return list(self._repositories.values())
 

@@ -1,7 +1,6 @@
 """A plan's bytes as text, and back to the very same bytes."""
 
 import codecs
-import re
 from dataclasses import dataclass
 
 from planrun.plan.limits import MAX_PLAN_BYTES
@@ -13,7 +12,7 @@ _WINDOWS_1252 = "".join(
     bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256)
 )
 _TO_WINDOWS_1252 = codecs.charmap_build(_WINDOWS_1252)
-_CONTROL = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+_CONTROL = bytes([*range(0x01, 0x09), *range(0x0E, 0x1B), *range(0x1C, 0x20)])
 _BOMS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -45,7 +44,8 @@ def decode(data: bytes) -> tuple[str, Encoding]:
     text, encoding = _decode(data)
     if "\0" in text:
         raise NotText("it holds NUL bytes, so it is binary, UTF-32, or UTF-16 without a BOM")
-    if _CONTROL.subn("", text)[1] > max(2, len(text) // 20):
+    encoded = text.encode(errors="replace")
+    if len(encoded) - len(encoded.translate(None, _CONTROL)) > max(2, len(text) // 20):
         raise NotText("it is full of control characters, so it looks binary")
     return text, encoding
 

@@ -4,44 +4,38 @@ A mark says what should hold, not where, so it can be applied to any later versi
 applying it twice changes nothing.
 """
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from planrun.plan.model import TaskSpec
 
 
-@dataclass(frozen=True, slots=True)
-class Tick:
+class Tick(Struct, frozen=True):
     task: TaskSpec
     steps: tuple[int, ...]
     """Indexes into `task.steps`."""
 
 
-@dataclass(frozen=True, slots=True)
-class Untick:
+class Untick(Struct, frozen=True):
     task: TaskSpec
     steps: tuple[int, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Skip:
+class Skip(Struct, frozen=True):
     task: TaskSpec
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
-class Unskip:
+class Unskip(Struct, frozen=True):
     task: TaskSpec
 
 
-@dataclass(frozen=True, slots=True)
-class Note:
+class Note(Struct, frozen=True):
     """One entry under `## Execution Notes`. The text is untrusted."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Unnote:
+class Unnote(Struct, frozen=True):
     text: str
 
 

@@ -81,11 +81,10 @@ class Controller:
 
     def _should_make_way(self) -> bool:
         """Whoever retries may have just set a missing variable, so their controller takes over."""
-        stuck = any(task.block or task.phase is Phase.FAILED for task in self._run.tasks.values())
-        if self._jobs or not stuck:
-            return False
-        letters = self._journal.inbox.unheard(self._id)
-        return any(isinstance(letter.request, Retry | Continue) for letter in letters)
+        letters = () if self._jobs else self._journal.inbox.unheard(self._id)
+        return any(isinstance(letter.request, Retry | Continue) for letter in letters) and any(
+            task.block or task.phase is Phase.FAILED for task in self._run.tasks.values()
+        )
 
     def _step(self, notice: tuple[int, Notice] | None) -> None:
         change = Change(self._run, time.time())
@@ -103,8 +102,7 @@ class Controller:
                     self._journal.inbox.mark_heard(key, refusal)
             fault_point("journal:decided")
             self._desk.deliver(change.events)
-            self._plan.note_own_write(mirror.to_disk(self._journal, self._run))
-            self._made = self._journal.mirrored(self._id)
+            self._plan.note_own_write(mirror.to_disk(self._journal, self._run, self._made))
             change = Change(self._run, time.time())
         schedule.advance(change)
         with self._journal.database.transaction():

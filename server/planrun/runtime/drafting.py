@@ -23,6 +23,8 @@ from planrun.runtime.casting import agent_for, require_agents
 from planrun.runtime.job import Job
 from planrun.runtime.plan_file import read_text
 from planrun.store.files import write_atomically
+from planrun.store.locks import Lock
+from planrun.store.places import unsaved_file
 from planrun.workers.fences import fenced, unfenced
 from planrun.workers.permissions import Rules, ToolRequest, judge
 
@@ -77,6 +79,11 @@ def deliver(job: Job, effect: fx.Accept) -> fx.Outcome:
     if text != draft and restore_ticks(text, draft) != draft:
         if not writing.revises:
             raise PlanrunError(f"{writing.path} has appeared meanwhile. Move it away, then retry.")
+        if (unwatched := Lock.try_take(unsaved_file(path))) is None:
+            raise PlanrunError(
+                f"{writing.path} has unsaved changes in an editor. Save it, then retry."
+            )
+        unwatched.release()
         old, new = encoding.encode(text), encoding.encode(restore_ticks(draft, text))
         if restore_ticks(text, original) != original or not mirror.replace_text(path, old, new):
             return fx.Refused(

@@ -8,8 +8,6 @@ from planrun.config.check_files import governing_change
 from planrun.engine.ownership import owns
 from planrun.repo.history import SUBMODULE, Blob, FileChange
 
-__all__ = ["is_test_file", "owns", "suspicions"]
-
 _TEST_FILE = re.compile(
     r"(^|/)(tests?|__tests__|spec|testdata)/|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
     r"|[._-](test|spec)s?\.\w+$|Tests?\.(java|kt|cs|swift|php)$"

@@ -21,8 +21,6 @@ from planrun.store.files import private_folder
 from planrun.store.places import Places
 from planrun.workers.supervised import Command, Exit, Supervised, processes_in
 
-__all__ = ["OUTPUT_SHOWN_BYTES", "Frozen", "Interrupted", "Job", "ProcessLost", "processes_in"]
-
 OUTPUT_SHOWN_BYTES = 16_000
 _POLL_S = 0.05
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from itertools import filterfalse
 from pathlib import Path
 
 from planrun.engine.marks import known_specs, marks_of
@@ -22,7 +23,8 @@ RECENT_RUNS = 3
 
 
 def pending(run: Run, made: Collection[str]) -> dict[str, Mark]:
-    return {name: mark for name, mark in marks_of(run).items() if name not in made}
+    marks = marks_of(run)
+    return {name: marks[name] for name in filterfalse(made.__contains__, marks)}
 
 
 def on_base_branch(run: Run) -> bool:
@@ -42,14 +44,19 @@ def as_it_will_be(journal: Journal, path: Path, text: str, current: Run | None =
     return text
 
 
-def to_disk(journal: Journal, run: Run) -> tuple[str, str] | None:
-    """Gives the text before and after, if it wrote."""
+def to_disk(journal: Journal, run: Run, made: set[str] | None = None) -> tuple[str, str] | None:
+    """Gives the text before and after, if it wrote.
+
+    `made` are marks that are known to be there already. It is brought up to date.
+    """
     path = plan_path(run)
     claim = Lock.try_take(claim_file(path))
     if claim is None:
         return None
     with claim:
-        owed = pending(run, journal.mirrored(run.origin.id))
+        made = set() if made is None else made
+        made |= journal.mirrored(run.origin.id, among=pending(run, made))
+        owed = pending(run, made)
         if not owed or not on_base_branch(run):
             return None
         try:
@@ -64,6 +71,7 @@ def to_disk(journal: Journal, run: Run) -> tuple[str, str] | None:
             return None
         fault_point("mirror:written")
         journal.note_mirrored(run.origin.id, owed)
+        made.update(owed)
         return text, wanted
 
 

@@ -12,11 +12,12 @@ from planrun.engine.verdicts import describe_failure, plan_checks
 from planrun.errors import PlanrunError
 from planrun.repo.lane import remove
 from planrun.runtime.checking import run_check
-from planrun.runtime.job import Job, ProcessLost, processes_in
+from planrun.runtime.job import Job, ProcessLost
 from planrun.runtime.lane_site import LaneSite
 from planrun.runtime.lanes import LanePool
 from planrun.store.locks import Lock
 from planrun.store.places import Places
+from planrun.workers.supervised import processes_in
 
 
 def recheck(

@@ -14,13 +14,13 @@ from planrun.errors import PlanrunError
 from planrun.repo import landing, worktree
 from planrun.runtime import agent_turn, briefing, packages
 from planrun.runtime.casting import agent_for
-from planrun.runtime.job import OUTPUT_SHOWN_BYTES, Job, processes_in
+from planrun.runtime.job import OUTPUT_SHOWN_BYTES, Job
 from planrun.runtime.lane_site import LaneSite
 from planrun.runtime.saving import rebase, save_work
 from planrun.runtime.sites import CheckoutSite, Site
 from planrun.store.files import write_atomically
 from planrun.store.locks import Lock
-from planrun.workers.supervised import Supervised
+from planrun.workers.supervised import Supervised, processes_in
 
 _WORKER = "worker"
 

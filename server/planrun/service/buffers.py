@@ -17,7 +17,7 @@ from planrun.service.planner_buffer import PlannerBuffer
 from planrun.service.reading import read_plan
 from planrun.service.repository import Repository
 from planrun.store.locks import Lock
-from planrun.store.places import claim_file
+from planrun.store.places import claim_file, unsaved_file
 
 
 class Buffer:
@@ -30,6 +30,7 @@ class Buffer:
         """By run: the marks that have been in this buffer, or were on disk when it was opened."""
         self._unsaved: dict[str, dict[str, Mark]] = {}
         self._extra: list[Mark] = []
+        self._typing: Lock | None = None
         self._planner = PlannerBuffer.of(path)
         for run in self._runs():
             self._made[run.origin.id] = self._mirrored(run.origin.id)
@@ -74,6 +75,18 @@ class Buffer:
             self._extra = []
         return edits
 
+    def note_text(self, text: str) -> None:
+        """Lets others know whether writing the file would clash with the user's typing."""
+        try:
+            unsaved = self._claim is not None and text != read_text(self._path)[0]
+        except PlanrunError:
+            unsaved = False
+        if unsaved and self._typing is None:
+            self._typing = Lock.take(unsaved_file(self._path), shared=True)
+        elif not unsaved and self._typing:
+            self._typing.release()
+            self._typing = None
+
     def planner_wrote(self) -> bool:
         """Whether a chat agent has changed this checklist since the last look."""
         return self._planner is not None and self._planner.look_at_disk()
@@ -99,8 +112,8 @@ class Buffer:
         """Marks that were never saved go to the file itself."""
         if self._planner:
             self._planner.close()
-        if self._claim:
-            self._claim.release()
+        for lock in filter(None, (self._claim, self._typing)):
+            lock.release()
         for run in self._runs():
             assert self.repository is not None
             mirror.to_disk(self.repository.journal, run)

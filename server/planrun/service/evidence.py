@@ -10,10 +10,10 @@ from planrun.repo import history
 from planrun.repo.command import Git, GitError
 from planrun.repo.trailers import reverted_by
 from planrun.runtime import messages
-from planrun.runtime.job import processes_in
 from planrun.service.evidence_commits import Past, Turn, past_of
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.views import TaskView
+from planrun.workers.supervised import processes_in
 
 _OUTPUT_BYTES = 4000
 _UNTIL_CHECKS_PASS = ("checks deferred", "test-first:")

@@ -77,6 +77,14 @@ def plan_view(
             actions = (Action("amend", "Adopt edits"), *actions)
         if active and run.hold and run.hold.wake_at is None:
             diagnostics.append(_on_title(plan, run_view))
+    # A task's own findings are on its line already.
+    diagnostics += [
+        Diagnostic(
+            _title_span(plan), "error" if found.blocks else "warning", "finding", found.message
+        )
+        for found in (shown_run.findings if shown_run else ())
+        if not found.by_task
+    ]
     pending = (view for view in views.values() if view.state == "pending")
     still_open = any(action.verb == "run" for view in pending for action in view.actions)
     more = shown_run.more_actions if shown_run else ()
@@ -204,9 +212,13 @@ def _on_title(plan: Plan, view: RunView) -> Diagnostic:
     prompt = view.prompts[0]
     asked = [f"{q.message}\n{last_lines(q.detail, 20)}".strip() for q in view.questions]
     message = "\n".join([prompt.message, *asked, last_lines(prompt.detail, 40)]).strip()
+    return Diagnostic(_title_span(plan), "warning", "run-waiting", message)
+
+
+def _title_span(plan: Plan) -> Span:
     line = plan.title_line
     width = len("".join(split_lines(plan.text)[line : line + 1]).rstrip())
-    return Diagnostic(Span(line, 0, line, width), "warning", "run-waiting", message)
+    return Span(line, 0, line, width)
 
 
 def _has_unadopted(plan: Plan, handle: RunHandle) -> bool:

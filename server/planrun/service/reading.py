@@ -10,11 +10,11 @@ from planrun.config.checks import detect_checks
 from planrun.config.layers import FRONT_MATTER, load_settings
 from planrun.config.problems import SettingsError
 from planrun.config.settings import Settings
+from planrun.engine.ownership import owns
 from planrun.plan.check_fix import add_check_fix
 from planrun.plan.model import Box, Diagnostic, Plan, Span, Task
 from planrun.plan.parse import parse
 from planrun.repo.locate import find_checkout
-from planrun.runtime.guard import owns
 from planrun.runtime.plan_file import read_text
 
 

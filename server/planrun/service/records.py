@@ -10,13 +10,13 @@ from planrun.engine.state import Run
 from planrun.plan.model import Plan
 from planrun.repo import history
 from planrun.repo.command import Git
-from planrun.runtime.job import processes_in
 from planrun.service.narration import narrate, task_named
 from planrun.service.permission_views import oldest_request
 from planrun.service.repository import RunHandle
 from planrun.service.steering import task_key
 from planrun.service.text import plain
 from planrun.store.files import private_folder
+from planrun.workers.supervised import processes_in
 
 _TRANSCRIPT_BYTES = 20_000_000
 _LOGS: Final = ("transcript.log", "output.log")

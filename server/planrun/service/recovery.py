@@ -20,12 +20,13 @@ from planrun.errors import PlanrunError
 from planrun.repo.cloning import clone_at
 from planrun.repo.readiness import user_name
 from planrun.runtime import launch, mirror
-from planrun.runtime.job import Job, processes_in
+from planrun.runtime.job import Job
 from planrun.runtime.lanes import lanes_of, quarantine_folder
 from planrun.service import steering
 from planrun.service.repository import Repository, RunHandle
 from planrun.store.journal import Record
 from planrun.store.places import owner_id
+from planrun.workers.supervised import processes_in
 
 
 @dataclass(frozen=True, slots=True)

@@ -66,6 +66,7 @@ def _done(run: Run, task: TaskRun, view: TaskView) -> str:
     tries = f"{task.attempts} attempts" if task.attempts > 1 else ""
     facts = ", ".join(filter(None, (who, tries, spend(task.spent))))
     said = [report.account for report in (task.tester_report, task.report) if report]
+    said = [] if run.writes_the_plan(task) else said
     lines = [f"**{_name(task)}** ({facts})"]
     lines += [f"Ran {_code(spec.shell)}"] if spec.shell else []
     lines += [f"Its worker said: {_text(text, _ACCOUNT_LENGTH)}" for text in said if text]

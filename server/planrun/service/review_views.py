@@ -1,11 +1,14 @@
 """What a run's reviewers found, and what can be done about a review."""
 
+import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from planrun.engine import reviews
 from planrun.engine.state import Run
 from planrun.engine.values import MAIN_REVIEW, Finding
-from planrun.service.views import Action, Input
+from planrun.service.text import plain
+from planrun.service.views import Action, FindingView, Input
 
 _REASON = Input("Why waive this review?", required=True)
 
@@ -31,6 +34,16 @@ def standing_findings(run: Run) -> Iterator[tuple[str, Finding]]:
     for task in run.tasks.values():
         for finding in (*(task.report.findings if task.report else ()), *(task.review or ())):
             yield f"Task {task.spec.id}", finding
+
+
+def finding_views(run: Run) -> tuple[FindingView, ...]:
+    root, views = Path(run.origin.checkout), []
+    for who, finding in standing_findings(run):
+        path = Path(os.path.normpath(root / plain(finding.file))) if finding.file else None
+        inside = path if path and path.is_relative_to(root) else None
+        message, line = plain(f"{who}: {finding}"), max(finding.line or 1, 1)
+        views.append(FindingView(message, finding.blocks, who.startswith("Task"), inside, line))
+    return tuple(views)
 
 
 def review_name(name: str) -> str:

@@ -15,7 +15,7 @@ from planrun.service.narration import strayed
 from planrun.service.permission_views import request_prompts
 from planrun.service.questions import question_view
 from planrun.service.repository import RunHandle
-from planrun.service.review_views import review_remarks, waivers
+from planrun.service.review_views import finding_views, review_remarks, waivers
 from planrun.service.targets import shown
 from planrun.service.text import one_line, plain
 from planrun.service.views import Action, Input, Prompt, RunState, RunView, TaskView, Tone
@@ -90,6 +90,7 @@ def view_of(handle: RunHandle) -> RunView:
         changed_at=run.changed_at,
         more_actions=(*(() if run.ended or run.cancelled else _more_actions(run)), _REPORT),
         spent=run.spent,
+        findings=finding_views(run),
     )
 
 

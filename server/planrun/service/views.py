@@ -106,6 +106,17 @@ class TaskView:
 
 
 @dataclass(frozen=True, slots=True)
+class FindingView:
+    message: str
+    blocks: bool
+    by_task: bool
+    path: Path | None
+    """In the user's checkout."""
+    line: int
+    """From 1, in the commit that was reviewed."""
+
+
+@dataclass(frozen=True, slots=True)
 class RunView:
     id: str
     plan: Path
@@ -129,6 +140,7 @@ class RunView:
     changed_at: float
     more_actions: tuple[Action, ...]
     spent: Spend
+    findings: tuple[FindingView, ...]
 
     @property
     def exit_code(self) -> int:

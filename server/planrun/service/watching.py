@@ -15,18 +15,18 @@ RECENT_S = 24 * 3600
 _POLL_S = 0.05
 
 
-def follow(handle: RunHandle, after: int) -> Iterator[tuple[RunView, list[str]]]:
-    """Gives each new view with the lines of what led to it, for as long as work goes on."""
+def follow(handle: RunHandle, after: int) -> Iterator[list[str]]:
+    """Gives the lines of each change, for as long as work goes on. Some changes have none."""
     last: object = None
+    earlier = handle.repository.journal.records(handle.id, after)
+    records = [record for record in earlier if record.seq <= handle.seq]
     while True:
-        handle.refresh()
+        records += handle.refresh()
         stamp = (handle.seq, *liveness(handle))
         if stamp != last:
-            last = stamp
-            records = handle.repository.journal.records(handle.id, after)
-            lines = [narrate(handle.state, r.event) for r in records if r.seq <= handle.seq]
-            after = handle.seq
-            yield view_of(handle), [line for line in lines if line]
+            lines = [narrate(handle.state, record.event) for record in records]
+            last, records = stamp, []
+            yield [line for line in lines if line]
         if handle.state.rest is not None or handle.controller_pid is None:
             return
         time.sleep(_POLL_S)

@@ -105,10 +105,13 @@ class Journal:
     def load(self, run_id: str) -> Run:
         return self.replay(self.records(run_id))
 
-    def mirrored(self, run_id: str) -> set[str]:
+    def mirrored(self, run_id: str, among: Iterable[str] | None = None) -> set[str]:
         """The marks that have reached the user's file on disk."""
-        rows = self.database.query("SELECT mark FROM mirrored WHERE run = ?", (run_id,))
-        return {mark for (mark,) in rows}
+        sql, parameters = "SELECT mark FROM mirrored WHERE run = ?", [run_id]
+        if among is not None:
+            sql += " AND mark IN (SELECT value FROM json_each(?))"
+            parameters.append(json.dumps(list(among)))
+        return {mark for (mark,) in self.database.query(sql, parameters)}
 
     def note_mirrored(self, run_id: str, marks: Iterable[str]) -> None:
         with self.database.transaction():

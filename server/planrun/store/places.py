@@ -56,6 +56,11 @@ def claim_file(plan: Path) -> Path:
     return _state() / "claims" / _digest(plan)[:24]
 
 
+def unsaved_file(plan: Path) -> Path:
+    """An editor holds this lock while its buffer of the plan differs from the disk."""
+    return claim_file(plan).with_suffix(".unsaved")
+
+
 def owner_id() -> str:
     """A random name for this user on this machine."""
     path = private_folder(_state()) / "owner"
