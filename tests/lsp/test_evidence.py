@@ -2,6 +2,8 @@
 
 import pyromark
 
+from planrun.service.planner import Planner
+from tests.lsp.editor import eventually
 from tests.support.project import tasks
 
 HOSTILE = "<img src=x> [go](command:planrun.run) $(trash) https://example.com `a` *b*"
@@ -18,6 +20,15 @@ planrun: {checks: ["test -e README.md"]}
 - [ ] T003 Make c
   - shell: `touch c`
 """
+
+
+async def until_verified(plan, *wanted):
+    """As marks and the sidebar are told it, unasked."""
+
+    def shown():
+        return plan.state and tuple(task.verified for task in plan.state.tasks)
+
+    await eventually(lambda: shown() == wanted, lambda: f"verified: {wanted}, not {shown()}")
 
 
 def cloned(project):
@@ -80,10 +91,73 @@ async def test_work_that_was_taken_back_is_not_verified_by_a_new_tick(project, s
         assert ["**Verified**" in each for each in said] == [True, False, False, False]
         assert "took its tick back" in said[1] and f"{revert[:7]} reverted" in said[2]
     assert "no longer in the branch's history" in await here.hover("Part 4")
+    await until_verified(here, True, False, False, False)
+    await here.shows("Part 3", "shell · ticked, not verified", "Changes")
+    assert f"{revert[:7]} reverted" in (await here.hints())[here.line_of("Part 3")]
 
     project.git("reset", "-q", "--hard", revert)
     project.git("revert", "--no-edit", revert)
     assert "**Verified**" in await here.hover("Part 3")
+    await until_verified(here, True, True, True, False)
+    here.replace("touch a", "touch other")
+    await until_verified(here, False, True, True, False)
+
+
+async def test_a_rebase_keeps_a_tick_verified_and_an_edit_starts_no_git(project, start_editor):
+    project.run(tasks("shell: `touch a`", "shell: `touch b`"))
+    long_ago = {"GIT_COMMITTER_DATE": "2001-01-01T00:00:00Z"}
+    project.sh("git", "rebase", "-q", "--force-rebase", "--root", env=long_ago)
+    trace = project.scratch / "trace"
+    project.env["GIT_TRACE"] = str(trace)
+    plan = (await start_editor()).open()
+    await until_verified(plan, True, True)
+
+    asked = trace.read_text()
+    assert " log " in asked
+    plan.replace("# Plan", "# Plan\n\nMore prose.")
+    await plan.shows("Part 2", "shell · verified", "Changes")
+    assert trace.read_text() == asked
+
+
+async def test_a_step_that_comes_again_in_a_new_checklist_is_not_verified(project, start_editor):
+    project.agent('touch "$PLANRUN_TASK"', settings='review = "off"\nchecks = ["true"]')
+    planner, name = Planner(project.root, "chat"), ".planrun/plans/chat.md"
+    planner.update("Greet", ["Write it", "Test it"])
+    project.planrun("run", name)
+    plan = (await start_editor()).open(name)
+    await until_verified(plan, True, True)
+
+    plan.close()
+    await eventually(planner.file.is_saved, "the file is let go")
+    planner.update("Greet", ["Translate it", "Test it"])
+    planner.complete(2)
+    await eventually(planner.file.is_saved, "the file is written")
+    plan = plan.editor.open(name)
+    await plan.shows("Test it", "agent · ticked, not verified")
+    assert "There is no record" in await plan.hover("Test it")
+    await eventually(lambda: plan.state.run is None, "the old run is not shown")
+
+
+async def test_the_hover_after_verify_breaks_a_tick_and_after_a_rollback(project, open_plan):
+    plan = await open_plan(tasks("shell: `touch a`\ncheck: `test ! -e broken`"))
+    await plan.execute("run")
+    await plan.until_run("completed")
+    await plan.until_ticks("x")
+    plan.save()
+    assert "**Verified**" in await plan.hover("Part 1")
+
+    project.commit({"broken": ""})
+    await plan.execute("verify")
+    await plan.diagnostic("tick-does-not-hold")
+    said = await plan.hover("Part 1")
+    assert "**Ticked, not verified.** A run accepted it" in said and "does not hold" in said
+
+    await plan.execute("rollback", task="1")
+    await plan.until_ticks(" ")
+    assert "**Open.**" in await plan.hover("Part 1")
+    plan.replace("[ ]", "[x]")
+    assert "**Ticked, not verified.**" in await plan.hover("Part 1")
+    await until_verified(plan, False)
 
 
 async def test_deferred_checks_count_in_a_plan_that_was_rewritten_and_moved(project, start_editor):

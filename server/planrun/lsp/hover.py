@@ -57,9 +57,9 @@ async def _paragraphs(session: Session, document: Document, task_id: str) -> lis
             continue
         if repository is None:
             return describe(task, view, evidence.Evidence(), ())
-        root, path = repository.checkout.root, document.path
+        checkout, path, plan = repository.checkout, document.path, document.plan
         recorded = evidence.from_journal(repository, path, view)
-        found = await asyncio.to_thread(evidence.weigh, root, path, document.plan, task, recorded)
+        found = await asyncio.to_thread(evidence.weigh, checkout, path, plan, task, recorded)
         return describe(task, view, found, places_in(view.output, repository))
     return []
 

@@ -19,6 +19,7 @@ from planrun.lsp.state import STATE, plan_state
 from planrun.lsp.ticks import Ticker
 from planrun.service import reading, steering
 from planrun.service.catalogue import stamp_of
+from planrun.service.evidence_branch import stamp_of_tip
 from planrun.service.repository import Repository
 from planrun.service.watching import Watcher
 
@@ -41,6 +42,7 @@ class Publisher:
         self._diagnostics: dict[str, object] = {}
         self._state: object = None
         self._drawn: object = None
+        self._tips: object = None
         self._looked_at_disk = self._published_at = 0.0
 
     async def serve(self) -> None:
@@ -79,6 +81,11 @@ class Publisher:
             changed |= self._watchers[repository].changed()
         if time.monotonic() - self._looked_at_disk > 0.5:
             self._looked_at_disk = time.monotonic()
+            # A revert or a reset takes the ground from under a tick, and no journal says so.
+            tips = [
+                stamp_of_tip(each.checkout, None) for each in self._watchers if each.has_journal
+            ]
+            changed, self._tips = changed or tips != self._tips, tips
             for file in session.files.values():
                 if file.buffer:
                     file.buffer.look_at_disk()

@@ -6,11 +6,11 @@ from pathlib import Path
 from planrun.engine.state import TaskRun
 from planrun.plan.matching import match_steps
 from planrun.plan.model import Plan, Task, TaskSpec
-from planrun.repo import history
-from planrun.repo.command import Git, GitError
-from planrun.repo.trailers import reverted_by
+from planrun.repo.command import GitError
+from planrun.repo.locate import Checkout
 from planrun.runtime import messages
-from planrun.service.evidence_commits import Past, Turn, past_of
+from planrun.service.evidence_branch import Branch, branch_named
+from planrun.service.evidence_commits import Past, Turn, pasts_of
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.views import TaskView
 from planrun.workers.supervised import processes_in
@@ -51,29 +51,40 @@ def from_journal(repository: Repository, path: Path, view: TaskView) -> Proof | 
         handle = repository.run(listed.id)
         task = handle.state.tasks.get(view.key or "")
         if task and task.commit == view.commit:
-            return _recorded(handle, task)
+            proof = journal_proof(handle, task)
+            return proof and replace(proof, output=_printed(handle, task))
     return None
 
 
-def weigh(root: Path, path: Path, plan: Plan, task: Task, recorded: Proof | None) -> Evidence:
+def weigh(
+    checkout: Checkout, path: Path, plan: Plan, task: Task, recorded: Proof | None
+) -> Evidence:
     """This waits for git, and touches no journal, so that it can be called from any thread."""
     if recorded and recorded.landed_on is None:
-        return Evidence(recorded, _edited(recorded.spec, task.spec))
+        return Evidence(recorded, edited_since(recorded.spec, task.spec))
     if not (recorded or any(box.ticked for box in task.boxes)):
         return Evidence()
     try:
-        return _in_history(Git(root), path.relative_to(root).as_posix(), plan, task, recorded)
+        if (branch := branch_named(checkout, recorded.landed_on if recorded else None)) is None:
+            return Evidence()
+        today = [each.spec for each in plan.tasks]
+        pasts = pasts_of(branch, path.relative_to(checkout.root).as_posix(), today)
+        found = in_history(branch, pasts.get(today.index(task.spec), Past()), recorded)
     except GitError as error:
-        return Evidence(recorded, f"Its history cannot be read: {error}")
-
-
-def _in_history(
-    git: Git, relative: str, plan: Plan, task: Task, recorded: Proof | None
-) -> Evidence:
-    branch = recorded and history.resolve(git, f"refs/heads/{recorded.landed_on}")
-    if (tip := branch or history.resolve(git, "HEAD")) is None:
+        return Evidence(recorded, unreadable(error))
+    if found.proof is None or found.doubt:
+        return found
+    if not (task.done or found.proof.warnings or recorded):
         return Evidence()
-    past = past_of(git.folder, tip, relative, plan, task)
+    return Evidence(found.proof, edited_since(found.proof.spec, task.spec))
+
+
+def unreadable(error: GitError) -> str:
+    return f"Its history cannot be read: {error}"
+
+
+def in_history(branch: Branch, past: Past, recorded: Proof | None) -> Evidence:
+    """Whether the branch still has a task's work. Edits to the task are not looked at."""
     proof = _from_trailers(past)
     reopened_by = past.reopened_by
     if recorded and proof and proof.run == recorded.run:
@@ -82,20 +93,18 @@ def _in_history(
     elif recorded and (proof is None or proof.at < recorded.at):
         # A commit leaves the plan alone if the task has no box, or git ignores the plan.
         proof, reopened_by = recorded, None
-        if not history.is_ancestor(git, recorded.commit, tip):
+        if not branch.holds(recorded.commit):
             return Evidence(proof, "That commit is no longer in the branch's history.")
     if proof is None:
         return Evidence()
-    if revert := reverted_by(git, tip, proof.commit):
+    if revert := branch.revert_of(proof.commit):
         return Evidence(proof, f"Commit {revert[:7]} reverted that work.")
     if reopened_by:
         return Evidence(proof, f"Commit {reopened_by[:7]} took its tick back.")
-    if not (task.done or proof.warnings or recorded):
-        return Evidence()
-    return Evidence(proof, _edited(proof.spec, task.spec))
+    return Evidence(proof)
 
 
-def _edited(then: TaskSpec, now: TaskSpec) -> str:
+def edited_since(then: TaskSpec, now: TaskSpec) -> str:
     steps = match_steps([step.text for step in then.steps], [step.text for step in now.steps])
     same = (then.shell, len(steps)) == (now.shell, len(now.steps))
     if same and set(now.checks) <= set(then.checks):
@@ -103,11 +112,9 @@ def _edited(then: TaskSpec, now: TaskSpec) -> str:
     return "Its command, checks or steps have been edited since."
 
 
-def _recorded(handle: RunHandle, task: TaskRun) -> Proof | None:
+def journal_proof(handle: RunHandle, task: TaskRun) -> Proof | None:
     if task.verdict is None or task.commit is None:
         return None
-    folders = (handle.repository.places.op(handle.id, op) for op in task.ops)
-    workers = [p for f in folders for p in processes_in(f) if p.folder.name.endswith("-worker")]
     return Proof(
         handle.id,
         task.commit,
@@ -117,9 +124,14 @@ def _recorded(handle: RunHandle, task: TaskRun) -> Proof | None:
         tuple(caveat.text for caveat in task.verdict.caveats),
         task.verdict.approved_by,
         messages.account_of(task),
-        workers[-1].tail("output.log", _OUTPUT_BYTES) if workers and task.spec.shell else "",
-        handle.state.origin.base_branch if task.landed else None,
+        landed_on=handle.state.origin.base_branch if task.landed else None,
     )
+
+
+def _printed(handle: RunHandle, task: TaskRun) -> str:
+    folders = (handle.repository.places.op(handle.id, op) for op in task.ops)
+    workers = [p for f in folders for p in processes_in(f) if p.folder.name.endswith("-worker")]
+    return workers[-1].tail("output.log", _OUTPUT_BYTES) if workers and task.spec.shell else ""
 
 
 def _from_trailers(past: Past) -> Proof | None:
@@ -131,7 +143,8 @@ def _from_trailers(past: Past) -> Proof | None:
         warnings = ("its commit gives no reason",)
     # A commit cannot know that the checks which it put off passed later. The later one does.
     standing = tuple(text for text in warnings if not text.startswith(_UNTIL_CHECKS_PASS))
-    if standing != warnings and (passed := next(filter(None, map(_plan_checks, past.later)), ())):
+    passes = filter(None, map(_plan_checks, past.later()))
+    if standing != warnings and (passed := next(passes, ())):
         checks, warnings = tuple(dict.fromkeys((*checks, *passed))), standing
     account = () if spec.shell else messages.account_in(revision.body)
     known = (revision.one("run"), revision.commit, revision.at, spec, checks, warnings)

@@ -4,17 +4,16 @@ A trailer names a task by the id that it had then, so the plan is read as of tha
 tasks are matched with today's by content.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from pathlib import Path
 
 from planrun.plan.encoding import NotText, decode
 from planrun.plan.matching import match_tasks
-from planrun.plan.model import Plan, Task, TaskSpec
+from planrun.plan.model import TaskSpec
 from planrun.plan.parse import Parser
-from planrun.repo.command import Git
-from planrun.repo.trailers import Revision, reverted_by, revisions_of
+from planrun.repo.trailers import Revision, revisions_of
+from planrun.service.evidence_branch import Branch
 
 _Specs = tuple[TaskSpec, ...]
 
@@ -36,37 +35,42 @@ class Turn:
 @dataclass(frozen=True, slots=True)
 class Past:
     accepted: Turn | None = None
-    later: tuple[Turn, ...] = ()
-    """What the same run accepted afterwards, oldest first."""
     reopened_by: str | None = None
+    turns: Sequence[Turn] = ()
+    place: int = 0
+    """That of `accepted` among `turns`, which are the whole plan's, newest first."""
+
+    def later(self) -> Iterator[Turn]:
+        """What the same run accepted afterwards, oldest first."""
+        run = self.accepted and self.accepted.revision.one("run")
+        newer = (self.turns[place] for place in reversed(range(self.place)))
+        return (turn for turn in newer if turn.accepts and turn.revision.one("run") == run)
 
 
-def past_of(root: Path, tip: str, relative: str, plan: Plan, task: Task) -> Past:
-    """The newest commit that accepted the task, and what became of it. `tip` is a commit's id."""
-    turns, reopened_by = _turns(root, tip, relative), None
-    today = [each.spec for each in plan.tasks]
-    wanted = next(index for index, spec in enumerate(today) if spec.id == task.id)
-    index_in: dict[int, int | None] = {}
+def pasts_of(branch: Branch, relative: str, today: Sequence[TaskSpec]) -> dict[int, Past]:
+    """By index in `today`: the newest commit that accepted the task, and what became of it."""
+    turns = _turns(branch, relative)
+    matches: dict[int, dict[int, int]] = {}
+    reopened_by: dict[int, str] = {}
+    pasts: dict[int, Past] = {}
     for place, turn in enumerate(turns):
-        if id(turn.specs) not in index_in:
-            matched = match_tasks(turn.specs, today).items()
-            index_in[id(turn.specs)] = next((old for old, new in matched if new == wanted), None)
-        if index_in[id(turn.specs)] not in turn.indexes:
-            continue
-        if turn.accepts:
-            run = turn.revision.one("run")
-            later = (t for t in reversed(turns[:place]) if t.revision.one("run") == run)
-            return Past(turn, tuple(t for t in later if t.accepts), reopened_by)
-        if not reverted_by(Git(root), tip, turn.revision.commit):
-            reopened_by = turn.revision.commit
-    return Past()
+        if id(turn.specs) not in matches:
+            matches[id(turn.specs)] = match_tasks(turn.specs, today)
+        for index in map(matches[id(turn.specs)].get, turn.indexes):
+            if index is None or index in pasts:
+                continue
+            if turn.accepts:
+                pasts[index] = Past(turn, reopened_by.get(index), turns, place)
+            elif not branch.revert_of(turn.revision.commit):
+                reopened_by[index] = turn.revision.commit
+    return pasts
 
 
 @lru_cache(maxsize=4)
-def _turns(root: Path, tip: str, relative: str) -> list[Turn]:
+def _turns(branch: Branch, relative: str) -> list[Turn]:
     """Newest first."""
-    git, parser = Git(root), Parser()
-    revisions = list(revisions_of(git, tip, relative))
+    git, parser = branch.git, Parser()
+    revisions = list(revisions_of(git, branch.span, relative))
     accepting = [revision for revision in revisions if revision.one("task")]
     if not accepting:
         return []

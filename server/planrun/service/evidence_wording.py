@@ -38,7 +38,7 @@ def describe(
         [Styled("strong", one_line(spec.title))],
         [_KINDS[spec.kind]],
     ]
-    # A task that is done has a detail of its own only when Verify has found its tick broken.
+    # A task that is done has a detail of its own only when its tick is in doubt or broken.
     broken = view.detail if view.state == "done" and not view.verified else ""
     if proof and not (doubt := broken or evidence.doubt):
         return [*paragraphs, *_accepted(proof)]

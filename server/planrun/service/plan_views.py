@@ -1,7 +1,7 @@
 """A plan's text laid beside what its runs know, line by line."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,6 +19,8 @@ from planrun.runtime import intake, mirror
 from planrun.runtime.plan_file import title_of
 from planrun.service import task_views
 from planrun.service.buffers import Buffer
+from planrun.service.evidence import edited_since
+from planrun.service.evidence_doubts import doubts_of, is_of_an_earlier_checklist, oldest_landed
 from planrun.service.reading import read_plan
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.run_views import view_of
@@ -64,12 +66,18 @@ def plan_view(
     diagnostics: list[Diagnostic] = []
     shown_run, shown, actions = None, None, tuple[Action, ...]()
     listed = repository.listed(path)[:_RUNS_WITH_EVIDENCE] if repository else []
-    for handle in (repository.run(run.id) for run in reversed(listed) if repository):
+    handles = [repository.run(run.id) for run in reversed(listed) if repository]
+    oldest = oldest_landed(handles)
+    for handle in handles:
+        if is_of_an_earlier_checklist(handle.state, plan, path):
+            shown_run, shown, actions = None, None, ()
+            continue
         run, run_view = handle.state, view_of(handle)
         active = not run.ended and not run.cancelled
         if mirror.on_base_branch(run):
             made = (buffer.made if buffer else handle.repository.journal.mirrored)(handle.id)
-            diagnostics = _overlay(plan, run, run_view, views, made, active=active)
+            doubts = doubts_of(handle, oldest)
+            diagnostics = _overlay(plan, run, run_view, views, made, doubts, active=active)
         recent = run.is_landed and run.changed_at > time.time() - RECENT_S
         shown_run, shown = (run_view, handle) if active or recent else (None, None)
         actions = run_view.actions
@@ -154,6 +162,7 @@ def _overlay(
     run_view: RunView,
     views: dict[str, TaskView],
     made: Collection[str],
+    doubts: Mapping[str, str],
     active: bool,
 ) -> list[Diagnostic]:
     keys, by_key = keys_by_id(run, plan), {view.key: view for view in run_view.tasks}
@@ -188,7 +197,10 @@ def _overlay(
             )
         else:
             continue
-        if active and tick and unticked:
+        doubt = known.verdict and (doubts.get(known.key) or edited_since(known.spec, task.spec))
+        if doubt and not unticked:
+            views[task.id] = _in_doubt(task, views[task.id], doubt)
+        elif active and tick and unticked:
             diagnostics += _unticked(task, edits_for(plan, [tick], known_specs(run)))
         elif (severity := _SEVERITIES.get(view.state)) and view.detail != "checks deferred":
             message = f"{view.detail}\n{last_lines(view.output, 40)}".strip()
@@ -196,6 +208,12 @@ def _overlay(
                 Diagnostic(task.span, severity, f"task-{view.state}".replace("_", "-"), message)
             )
     return diagnostics
+
+
+def _in_doubt(task: Task, view: TaskView, doubt: str) -> TaskView:
+    """It keeps its commit, so that the hover can say what became of that."""
+    label = task_views.of_file(task).label if task.done else "not verified"
+    return replace(view, state="done", label=label, verified=False, detail=doubt)
 
 
 def _unticked(task: Task, edits: list[Edit]) -> list[Diagnostic]:
