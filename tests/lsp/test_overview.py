@@ -7,7 +7,7 @@ from pygls.exceptions import JsonRpcException
 from planrun.service.board_agent import AgentBoard, Changes
 from planrun.service.changes import proposed
 from tests.lsp.editor import eventually
-from tests.support.project import tasks
+from tests.support.project import held_until, tasks
 
 
 class Lister:
@@ -110,6 +110,33 @@ def test_an_edit_that_an_agent_asks_for_has_two_sides():
         "@@ -1,2 +1,2 @@\nsame\n-- old\n",
         "@@ -1,2 +1,2 @@\nsame\n-- new\n",
     )
+
+
+async def test_an_edit_is_named_without_its_lane(project, open_plan):
+    project.acp_agent([{"edit": "src/a.py", "text": "new\n"}], 'approval = "ask"')
+    plan = await open_plan(tasks("check: `true`"))
+    lister = Lister(plan.editor)
+    await plan.execute("run")
+
+    [need] = await eventually(lambda: lister.overview and lister.overview.needs, "it asks")
+    assert need.reason == "It asks to edit: src/a.py"
+    assert need.detail.startswith("--- src/a.py\n+++ src/a.py\n")
+    changes = await ask(plan.editor, "changes", uri=plan.uri, task="1")
+    assert [file.path for file in changes.files] == ["src/a.py"]
+
+
+async def test_only_work_that_is_left_behind_gets_a_remark(project, open_plan):
+    plan = await open_plan(tasks(f"shell: `touch a`\ncheck: `{held_until('check')}; false`"))
+    await plan.execute("run")
+    await eventually(lambda: project.lines_in("check.begun"), "the check begins")
+    await plan.execute("pause")
+    await plan.until_run("paused")
+    assert project.view().tasks[0].saved_ref and plan.state.run.remarks == []
+
+    project.release("check")
+    await plan.execute("resume")
+    await plan.until_run("failed")
+    assert "Task 1 has unaccepted work under" in plan.state.run.remarks[0]
 
 
 async def test_shell_steps_give_no_estimate_for_an_agents_work(project, open_plan):

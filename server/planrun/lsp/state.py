@@ -15,7 +15,7 @@ from planrun.service.text import one_line, spend
 from planrun.service.views import Action, TaskView
 
 STATE = "planrun/state"
-_RUN_FIELDS = ("id", "state", "label", "tone", "accepted", "total", "activity", "landed", "remarks")
+_RUN_FIELDS = ("id", "state", "label", "tone", "accepted", "total", "activity", "landed")
 
 Json = dict[str, Any]
 
@@ -112,6 +112,7 @@ def _run_state(view: PlanView) -> Json | None:
     left = None if run.cancelled else estimate(run)
     return {
         **{name: getattr(view.run, name) for name in _RUN_FIELDS},
+        "remarks": overview.remarks_of(view.run),
         "startedAt": run.started_at,
         "endedAt": run.changed_at if run.completed or view.run.state == "failed" else None,
         "estimate": left and str(left),

@@ -8,7 +8,7 @@ from planrun.errors import PlanrunError
 from planrun.repo import history
 from planrun.repo.command import Git
 from planrun.service import records
-from planrun.service.permission_views import oldest_request
+from planrun.service.permission_views import oldest_request, request_diff
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.text import one_line
 
@@ -47,7 +47,7 @@ def changes_of(handle: RunHandle, key: str | None) -> Changes:
         task = run.tasks[key]
         title = f"Changes of task {one_line(task.spec.id, 40)}"
         if (asked := oldest_request(run, key)) and asked.diff:
-            return Changes(title, proposed(asked.diff), asked.id)
+            return Changes(title, proposed(request_diff(asked)), asked.id)
         subject = task.gate.subject if task.gate and task.gate.kind == "after" else None
     commits = records.commits_compared(run, key)
     found = history.changes(Git(handle.repository.checkout.root), *commits) if commits else []

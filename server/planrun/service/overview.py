@@ -113,6 +113,13 @@ def task_actions(task: TaskView) -> tuple[Action, ...]:
     return (*task.actions, *_log_of(task))
 
 
+def remarks_of(run: RunView) -> list[str]:
+    """Less where the work of a task that is merely under way is kept, which asks nothing."""
+    under_way = ("running", "verifying", "waiting")
+    refs = tuple(task.saved_ref for task in run.tasks if task.saved_ref and task.state in under_way)
+    return [remark for remark in run.remarks if not remark.endswith(refs)]
+
+
 def is_deferred(task: TaskView) -> bool:
     """Its phase's checks are still to come, which is a warning that asks nothing of anyone."""
     return task.state == "warning" and task.detail == "checks deferred"

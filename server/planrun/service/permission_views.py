@@ -1,10 +1,14 @@
 """How a worker's permission request is worded, and the answers that it can be given."""
 
+import re
+from pathlib import Path
+
 from planrun.engine.permissions import PATIENCE_S
 from planrun.engine.state import Run
 from planrun.engine.values import MAIN_REVIEW, Permission
 from planrun.service.text import plain
 from planrun.service.views import Action, Input, Prompt
+from planrun.store.places import Places
 
 
 def oldest_request(run: Run, key: str | None) -> Permission | None:
@@ -12,11 +16,27 @@ def oldest_request(run: Run, key: str | None) -> Permission | None:
 
 
 def request_wording(asked: Permission) -> str:
-    wording = f"It asks to {asked.what}"
+    wording = "It asks to " + _without_lane(asked, asked.what, "^edit: |, ")
     if asked.suggestion is not None:
         verdict = "allowed" if asked.suggestion else "denied"
         return f"{wording} (to be {verdict} in {PATIENCE_S} s: {asked.suggestion_reason})"
     return wording
+
+
+def request_diff(asked: Permission) -> str:
+    return _without_lane(asked, asked.diff, r"(?m:^--- |^\+\+\+ )")
+
+
+def _without_lane(asked: Permission, text: str, before_a_path: str) -> str:
+    """Only for an edit: one outside the worker's own lane is refused, and never gets this far.
+
+    A read may be of another lane, and a command must be shown exactly as it would run.
+    """
+    if not asked.what.startswith("edit: "):
+        return text
+    # Below the pools come the repository's, the lane's number and the project's name.
+    lane = re.escape(str(Places(Path()).lanes.parent)) + r"/[^/\n]+/\d+/[^/\n]+/"
+    return re.sub(f"({before_a_path}){lane}", r"\1", text)
 
 
 def request_actions(run: Run, asked: Permission, name: str) -> tuple[Action, ...]:
@@ -44,5 +64,5 @@ def request_prompts(run: Run) -> list[Prompt]:
         who = f"Task {name} ({run.tasks[asked.task].spec.title})" if asked.task else "The reviewer"
         message, actions = f"{who}: {request_wording(asked)}", request_actions(run, asked, name)
         key = f"{asked.id}:{asked.suggestion}"
-        prompts.append(Prompt(key, name, plain(message), plain(asked.diff), actions))
+        prompts.append(Prompt(key, name, plain(message), plain(request_diff(asked)), actions))
     return prompts
