@@ -7,6 +7,8 @@ from contextlib import suppress
 
 import psutil
 
+from planrun.runtime.presence import controller_pid
+from planrun.store.places import Places
 from tests.benchmarks.figures import medians, row, scratch_project, seconds
 from tests.support.machine import wait_for
 from tests.support.project import tasks
@@ -54,7 +56,7 @@ def gate_share(for_s=10):
 
 def _timed_run(project):
     """Also gives the most memory that the controller was seen to hold."""
-    began, peak, controller = time.perf_counter(), 0, None
+    began, peak, places = time.perf_counter(), 0, Places(project.root / ".git")
     command = ["planrun", "run", "PLAN.md"]
     with subprocess.Popen(
         command, cwd=project.root, env=project.env, stdout=subprocess.DEVNULL
@@ -63,12 +65,10 @@ def _timed_run(project):
             with suppress(subprocess.TimeoutExpired):
                 assert run.wait(timeout=0.5) == 0
                 return time.perf_counter() - began, peak / 1e6
-            with suppress(psutil.Error, StopIteration):
-                found = (
-                    p for p in project.own_processes() if "planrun.runtime.main" in p.cmdline()
-                )
-                controller = controller or next(found)
-                peak = max(peak, controller.memory_info().rss)
+            with suppress(psutil.Error):
+                for folder in places.root.glob("runs/*"):
+                    if pid := controller_pid(places, folder.name):
+                        peak = max(peak, psutil.Process(pid).memory_info().rss)
 
 
 def main():

@@ -12,6 +12,7 @@ from planrun.engine.phases import MOVES
 from tests.support.machine import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+HELIX_TABLES = {"language-server", "editor"}
 EXAMPLE = re.compile(r"(?ms)^(`{3,})(markdown|toml)\n(.*?)^\1$")
 
 
@@ -62,7 +63,7 @@ def test_every_example_plan_and_setting_is_valid(project):
 
     assert len(plans) >= 3 and not re.search("warning|error", said), said
     for settings in (tomllib.loads(text) for _, kind, text in examples if kind == "toml"):
-        if "language-server" not in settings:
+        if HELIX_TABLES.isdisjoint(settings):
             UserSettings.model_validate(settings)
 
 

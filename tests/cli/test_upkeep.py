@@ -79,6 +79,7 @@ def test_a_dry_run_gives_the_order_the_checks_and_the_gates_and_changes_nothing(
 
     assert said.splitlines() == [
         "The plan's checks: make test",
+        "Tasks that need nothing of each other run 3 at a time.",
         "1. Task 2: Part 2",
         "     gate before: It is high-risk, and will run: b",
         "     shell: b",

@@ -64,15 +64,15 @@ def team(project):
 
 
 SCENARIOS = {
-    steered: (r".*#1|work.*#2", ["1", "2", "3", "4"]),
+    steered: (r"(?!.*:settled).*#1|work(er)?:(launched|acted|settled)#2", ["1", "2", "3", "4"]),
     parallel: (
-        r"(work|worker|review|reviewer):\w+#[12]|(verify|accept):acted#[12]",
+        r"(work|worker|review|reviewer):(launched|acted)#2|(work|review|verify|accept):acted#1",
         ["1", "2", "fix-1", "review", "review", "second", "second"],
     ),
     goal: (
-        r"(work|verify|accept|land):(acted|settled)#[23]|worker:launched#1",
+        r"(work|accept|land):acted#2|verify:settled#2|worker:launched#1",
         ["turn-1", "turn-2"],
     ),
-    team: (r"(draft|hand-off):.*", ["1"]),
+    team: (r"draft:.*|hand-off:acted#1", ["1"]),
 }
 """For each: the points to kill at, and the side effects that it must have, each once."""

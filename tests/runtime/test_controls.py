@@ -86,7 +86,10 @@ def test_landed_work_is_reverted_never_rewritten(project):
 
 
 def test_a_rollback_that_would_break_later_work_is_refused(project):
-    project.run(tasks("shell: `echo 1 > a`", "dependsOn: []\nshell: `echo 2 > a`", GATE), code=3)
+    plan = tasks(
+        "shell: `echo 1 > a`", "dependsOn: []\nshell: `echo 2 > a`", f"dependsOn: [1, 2]\n{GATE}"
+    )
+    project.run(plan, "--parallel", "1", code=3)
 
     assert "Nothing was rolled back" in project.planrun("rollback", "1", code=2)
     assert project.ticks() == "xx "

@@ -28,6 +28,7 @@ _FAMILIES = {
     "servers": ("lsp", "mcp"),
 }
 """By module, so that a command loads only what it needs."""
+_STARTS_CONTROLLERS = ("running", "teams", "steering", "demo")
 
 
 def _show_version(wanted: bool) -> None:
@@ -39,12 +40,17 @@ def _show_version(wanted: bool) -> None:
 
 
 def _root(
+    context: typer.Context,
     _: Annotated[
         bool,
         typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
     ] = False,
 ) -> None:
     """Run Markdown plans. A ticked box means the work was done and checked."""
+    if any(context.invoked_subcommand in _FAMILIES[family] for family in _STARTS_CONTROLLERS):
+        from planrun.service.steering import ends_soon
+
+        ends_soon()
 
 
 def create_app(asked: str | None = None) -> typer.Typer:

@@ -17,7 +17,7 @@ def list_runs(plan: str | None, *, everything: bool, as_json: bool) -> None:
     cwd = Path.cwd()
     path = targets.find_plan(plan, cwd) if plan else None
     repository = Repository.at(path or cwd)
-    by_id = any(listed.id == plan for listed in repository.listed())
+    by_id = plan is not None and any(listed.id == plan for listed in repository.listed())
     views = watching.recent_views(repository, everything=everything or by_id, plan=path)
     views = [view for view in views if not by_id or view.id == plan]
     if as_json:

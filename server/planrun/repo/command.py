@@ -89,6 +89,8 @@ class Git:
         handle = self.start(*arguments)
         process = handle.proc
         assert process is not None
+        # With a timeout, `communicate` ends by polling for the exit, and oversleeps most commands.
+        process.wait = lambda timeout=None: subprocess.Popen.wait(process)  # type: ignore[method-assign]
         try:
             out, err = process.communicate(stdin, timeout=_TIMEOUT_S)
         except subprocess.TimeoutExpired:

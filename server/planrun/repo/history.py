@@ -135,6 +135,24 @@ def _edited(objects: Objects, tree: Entries, edits: Mapping[bytes, Blob | None])
     return edited
 
 
+def side_by_side(git: Git, base: str, ours: str, theirs: str) -> str | None:
+    """The tree with both sides' changes, if that takes no merge.
+
+    It does once they meet on a path, or either removes a file, which may be half of a rename.
+    """
+    mine, other = changes(git, base, ours), changes(git, base, theirs)
+    if any(change.after is None for change in (*mine, *other)):
+        return None
+    paths, other_paths = ({change.path.lower() for change in side} for side in (mine, other))
+    if paths & _with_folders(other_paths) or other_paths & _with_folders(paths):
+        return None
+    return tree_with(git, theirs, {change.path: change.after for change in mine})
+
+
+def _with_folders(paths: set[str]) -> set[str]:
+    return paths | {path[: found.start()] for path in paths for found in re.finditer("/", path)}
+
+
 def tree_of(git: Git, commit: str) -> str:
     return objects_of(git).tree_id(commit)
 

@@ -14,7 +14,7 @@ from planrun.engine.phases import Phase
 from planrun.engine.requests import Continue, Retry
 from planrun.errors import PlanrunError
 from planrun.faults import fault_point
-from planrun.runtime import launch, mirror
+from planrun.runtime import launch, mirror, presence
 from planrun.runtime.desk import Desk
 from planrun.runtime.intake import PlanWatch
 from planrun.runtime.job import Job
@@ -40,7 +40,7 @@ class Controller:
     def serve(self) -> None:
         while True:
             may_return = self._work_until_idle()
-            launch.announce(self._places, self._id, None)
+            presence.announce(self._places, self._id, None)
             self._lock.release()
             # A front end may have posted just now, and found the lock still taken.
             if not may_return or not self._journal.inbox.has_open(self._id):
@@ -52,7 +52,7 @@ class Controller:
 
     def _work_until_idle(self) -> bool:
         """False if it leaves on purpose while the run still has use for a controller."""
-        launch.announce(self._places, self._id, os.getpid())
+        presence.announce(self._places, self._id, os.getpid())
         self._run = self._journal.load(self._id)
         self._plan = PlanWatch(self._journal)
         self._made = self._journal.mirrored(self._id)

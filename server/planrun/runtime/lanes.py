@@ -55,6 +55,7 @@ class Lane:
     inspected: bool = False
     """Whether this controller has looked for changes that somebody else left there."""
     idle_since: float = 0
+    unsaved: bool = False
     checked_out: tuple[str, object] | None = None
     """The commit that was last put there, and git's stamp just then."""
     clean: bool = False
@@ -65,6 +66,7 @@ class Lane:
         return LaneTree(self.folder / (checkout.git_dir.parent.name or "lane"), checkout)
 
     def save(self) -> None:
+        self.unsaved = False
         _write_record(self.folder, self.record)
 
 
@@ -159,6 +161,9 @@ class LanePool:
             for lane in self._held:
                 if lane.record.lease not in under_way:
                     lane.record.lease, lane.idle_since = None, time.monotonic()
+                    lane.unsaved = True
+                # Until then nobody else can take the lane, and a lease that is left over is safe.
+                if lane.unsaved and (run.rest or not run.ops):
                     lane.save()
                 task = run.tasks.get(lane.record.task or "")
                 waits = task is not None and (task.gate or task.block or task.phase is Phase.FAILED)

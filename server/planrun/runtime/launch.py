@@ -1,16 +1,20 @@
-"""Starts a run's controller, and tells whether it has one."""
+"""Starts a run's controller."""
 
-import json
 import os
 import subprocess
 import sys
-from pathlib import Path
+import threading
+import traceback
+from typing import IO
 
 from planrun.errors import PlanrunError
-from planrun.store.files import private_folder, write_atomically
+from planrun.runtime.main import main
+from planrun.runtime.presence import announce, last_words
+from planrun.store.files import private_folder
 from planrun.store.locks import Lock
 from planrun.store.places import Places
-from planrun.workers import processes
+
+_may_fork = False
 
 
 def try_control(places: Places, run_id: str) -> Lock | None:
@@ -21,42 +25,66 @@ def try_control(places: Places, run_id: str) -> Lock | None:
     return lock
 
 
-def announce(places: Places, run_id: str, pid: int | None) -> None:
-    """Readers go by this record, since probing the lock could keep a controller from taking it."""
-    record = _record(places, run_id)
-    if pid is None:
-        record.unlink(missing_ok=True)
-    else:
-        write_atomically(record, json.dumps(processes.identify(pid)).encode())
-
-
-def controller_pid(places: Places, run_id: str) -> int | None:
-    try:
-        identity = json.loads(_record(places, run_id).read_text())
-    except (OSError, ValueError):
-        return None
-    return int(identity["pid"]) if processes.is_alive(identity) else None
+def allow_forking() -> None:
+    """For a short-lived process. A fork has the modules already, which halves a run's start."""
+    global _may_fork
+    _may_fork = sys.platform == "linux"
 
 
 def hand_over(places: Places, run_id: str, lock: Lock) -> None:
     """The new controller inherits the lock, so there is no moment at which a second could start."""
     log = private_folder(places.run(run_id)) / "controller.log"
-    arguments = [str(places.git_dir), run_id, str(lock.descriptor)]
+    start = _fork if _may_fork and threading.active_count() == 1 else _execute
     with lock, log.open("ab") as errors:
-        launcher = subprocess.run(
-            [sys.executable, "-P", "-m", "planrun.runtime.main", *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            cwd="/",
-            pass_fds=[lock.descriptor],
-            start_new_session=True,
-            check=False,
-        )
-        if not launcher.stdout.isdigit():
+        pid = start([str(places.git_dir), run_id, str(lock.descriptor)], lock, errors)
+        if not pid.isdigit():
             announce(places, run_id, None)
             raise PlanrunError(f"The controller could not be started. {last_words(places, run_id)}")
-        announce(places, run_id, int(launcher.stdout))
+        announce(places, run_id, int(pid))
+
+
+def _execute(arguments: list[str], lock: Lock, errors: IO[bytes]) -> bytes:
+    return subprocess.run(
+        [sys.executable, "-P", "-m", "planrun.runtime.main", *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=errors,
+        cwd="/",
+        pass_fds=[lock.descriptor],
+        start_new_session=True,
+        check=False,
+    ).stdout
+
+
+def _fork(arguments: list[str], lock: Lock, errors: IO[bytes]) -> bytes:
+    sys.stdout.flush()
+    sys.stderr.flush()
+    ours, theirs = os.pipe()
+    if child := os.fork():
+        os.close(theirs)
+        with open(ours, "rb") as answer:
+            pid = answer.read()
+        os.waitpid(child, 0)
+        return pid
+    try:
+        os.setsid()
+        os.chdir("/")
+        os.dup2(theirs, 1)
+        os.dup2(errors.fileno(), 2)
+        # Covered, not closed: the parent's objects still hold these numbers.
+        nothing = os.open(os.devnull, os.O_RDWR)
+        for descriptor in {*map(int, os.listdir("/proc/self/fd"))} - {
+            1,
+            2,
+            nothing,
+            lock.descriptor,
+        }:
+            os.dup2(nothing, descriptor, inheritable=descriptor == 0)
+        main(arguments)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(0)
 
 
 def ensure_controller(places: Places, run_id: str) -> bool:
@@ -65,13 +93,3 @@ def ensure_controller(places: Places, run_id: str) -> bool:
     if lock:
         hand_over(places, run_id, lock)
     return lock is not None
-
-
-def last_words(places: Places, run_id: str) -> str:
-    log = places.run(run_id) / "controller.log"
-    lines = log.read_text(errors="replace").strip().splitlines() if log.exists() else []
-    return f"{lines[-1]} (from {log})" if lines else ""
-
-
-def _record(places: Places, run_id: str) -> Path:
-    return places.run(run_id) / "controller.json"

@@ -6,7 +6,7 @@ import sys
 from planrun.loading import lasting_imports
 
 
-def main() -> None:
+def main(arguments: list[str]) -> None:
     # Editors end their whole process tree when they close, so the controller must leave it.
     if pid := os.fork():
         os.write(1, str(pid).encode())
@@ -26,13 +26,13 @@ def main() -> None:
         from planrun.store.locks import Lock
         from planrun.store.places import Places
 
-    git_dir, run_id, descriptor = sys.argv[1:]
+    git_dir, run_id, descriptor = arguments
     os.set_inheritable(int(descriptor), False)
     try:
         Controller(Places(Path(git_dir)), run_id, Lock(int(descriptor))).serve()
     except PlanrunError as error:
-        sys.exit(str(error))
+        sys.stderr.write(f"{error}\n")
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -36,6 +36,8 @@ def keep_tree(job: Job, task: TaskRun, tree: str, like: SavedWork) -> SavedWork:
 
 def rebase(lane: LaneSite, task: TaskRun, work: SavedWork, onto: str) -> SavedWork:
     """Where the two disagree, the files hold both sides between conflict markers."""
+    if (tree := history.side_by_side(lane.job.git, work.parent, work.commit, onto)) is not None:
+        return keep_tree(lane.job, task, tree, replace(work, parent=onto, base=onto))
     lane.show(onto)
     plan = lane.job.run.origin.plan
     conflicts = lane.tree.combine("cherry-pick", "--no-commit", work.commit, plan=plan)

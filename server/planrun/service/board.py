@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
@@ -78,7 +79,8 @@ def inside_project(root: Path, name: str) -> Path:
     """The file that an agent means by a path. It need not exist."""
     try:
         path = (root / name).resolve()
-        path.exists()  # Raises for a name that is too long.
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.stat()  # Raises for a name that is too long.
     except (OSError, RuntimeError, ValueError):
         path = None
     if path is None or not path.is_relative_to(root):

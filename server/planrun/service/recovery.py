@@ -19,7 +19,7 @@ from planrun.engine.state import Run
 from planrun.errors import PlanrunError
 from planrun.repo.cloning import clone_at
 from planrun.repo.readiness import user_name
-from planrun.runtime import launch, mirror
+from planrun.runtime import launch, mirror, presence
 from planrun.runtime.job import Job
 from planrun.runtime.lanes import lanes_of, quarantine_folder
 from planrun.service import steering
@@ -91,9 +91,11 @@ def apply(handle: RunHandle, folder: Path) -> Path:
         time.sleep(steering.POLL_S)
         handle.refresh()
     seen = handle.seq
-    lock = launch.try_control(places, handle.id)
-    if lock is None:
-        raise PlanrunError("The run's controller is at work. Pause the run first.")
+    # A controller says that it has gone a moment before it gives up its lock.
+    while (lock := launch.try_control(places, handle.id)) is None:
+        if presence.controller_pid(places, handle.id) is not None:
+            raise PlanrunError("The run's controller is at work. Pause the run first.")
+        time.sleep(steering.POLL_S)
     with lock:
         try:
             handle.refresh()
@@ -108,7 +110,7 @@ def apply(handle: RunHandle, folder: Path) -> Path:
             _retire(handle, planned)
             _transplant(records, planned.folder)
         finally:
-            launch.announce(places, handle.id, None)
+            presence.announce(places, handle.id, None)
     return planned.folder / origin.plan
 
 

@@ -1,5 +1,6 @@
 """A repository's runs, as a front end reads them. Reading starts nothing and creates nothing."""
 
+import math
 from pathlib import Path
 from typing import Self
 
@@ -7,10 +8,9 @@ from planrun.engine.phases import Stage
 from planrun.engine.state import Run
 from planrun.errors import PlanrunError
 from planrun.repo.locate import Checkout, find_checkout
-from planrun.runtime import launch
+from planrun.runtime import presence
 from planrun.store.journal import Journal, Listed, Record
 from planrun.store.places import Places
-from planrun.workers.supervised import processes_in
 
 
 class Repository:
@@ -54,9 +54,9 @@ class Repository:
         """Changes whenever any of its runs does."""
         return self.journal.version() if self.has_journal else None
 
-    def listed(self, plan: Path | None = None) -> list[Listed]:
+    def listed(self, plan: Path | None = None, since: float = 0) -> list[Listed]:
         """Newest first."""
-        everything = self.journal.runs() if self.has_journal else []
+        everything = self.journal.runs(since) if self.has_journal else []
         return [listed for listed in everything if plan in (None, listed.plan)]
 
     def run(self, run_id: str) -> "RunHandle":
@@ -66,7 +66,7 @@ class Repository:
         return self._handles[run_id]
 
     def all_unfinished(self) -> "list[RunHandle]":
-        return [self.run(listed.id) for listed in self.listed() if listed.ended_at is None]
+        return [self.run(listed.id) for listed in self.listed(since=math.inf)]
 
     def unfinished(self, plan: Path) -> "RunHandle | None":
         open_runs = (listed for listed in self.listed(plan) if listed.ended_at is None)
@@ -106,18 +106,21 @@ class RunHandle:
 
     def refresh(self) -> list[Record]:
         # A controller may come or go between the two looks, so no single one says "interrupted".
-        self.controller_pid = launch.controller_pid(self.repository.places, self.id)
+        self.controller_pid = presence.controller_pid(self.repository.places, self.id)
         journal = self.repository.journal
         records = journal.records(self.id, self.seq)
         if records:
             journal.replay(records, self.state)
             self.seq = records[-1].seq
         if self.interrupted:
-            self.controller_pid = launch.controller_pid(self.repository.places, self.id)
+            self.controller_pid = presence.controller_pid(self.repository.places, self.id)
         return records
 
     def fate_of_workers(self) -> str:
         """Only what their own records prove."""
+        # Imported here, since only an interrupted run needs it, and `status` must start fast.
+        from planrun.workers.supervised import processes_in
+
         places = self.repository.places
         for process in (
             p for op in self.state.ops for p in processes_in(places.op(self.id, op))[-1:]

@@ -18,7 +18,7 @@ from planrun.plan.marks import Skip
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse
 from planrun.repo.readiness import user_name
-from planrun.runtime import launch, mirror
+from planrun.runtime import launch, mirror, presence
 from planrun.runtime.plan_file import read_text
 from planrun.service import preferences
 from planrun.service.reading import read_plan
@@ -31,6 +31,11 @@ from planrun.store.places import claim_file, owner_id
 NO_REASON = "no reason given"
 POLL_S = 0.02
 _CONTROLLER_STARTS = 3
+
+
+def ends_soon() -> None:
+    """Says that this process is one command, and no server."""
+    launch.allow_forking()
 
 
 def require_may_steer() -> None:
@@ -57,11 +62,11 @@ def send(handle: RunHandle, request: rq.Request) -> None:
     repository.journal.inbox.post(handle.id, letter)
     starts = 0
     while not (reply := repository.journal.inbox.reply(letter.key))[0]:
-        if launch.controller_pid(repository.places, handle.id) is None:
+        if presence.controller_pid(repository.places, handle.id) is None:
             if starts == _CONTROLLER_STARTS:
                 raise PlanrunError(
                     "The run's controller keeps stopping; your request waits for the next one. "
-                    + launch.last_words(repository.places, handle.id)
+                    + presence.last_words(repository.places, handle.id)
                 )
             starts += launch.ensure_controller(repository.places, handle.id)
         time.sleep(POLL_S)

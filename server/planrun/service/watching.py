@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from planrun.errors import PlanrunError
-from planrun.runtime import launch
+from planrun.runtime import presence
 from planrun.service.narration import narrate
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.run_views import view_of
@@ -36,7 +36,7 @@ def liveness(handle: RunHandle) -> tuple[object, ...]:
     """All that can change in a run's view while its journal does not."""
     if not handle.needs_controller:
         return ()
-    pid = launch.controller_pid(handle.repository.places, handle.id)
+    pid = presence.controller_pid(handle.repository.places, handle.id)
     return (pid, *(handle.activity(op) for op in handle.state.ops))
 
 
@@ -76,11 +76,8 @@ class Watcher:
 def recent_views(repository: Repository, *, everything: bool, plan: Path | None) -> list[RunView]:
     """Newest first."""
     since = 0 if everything else time.time() - RECENT_S
-    listed = [
-        run for run in repository.listed(plan) if run.ended_at is None or run.ended_at >= since
-    ]
-    return [view_of(repository.run(run.id)) for run in listed]
+    return [view_of(repository.run(run.id)) for run in repository.listed(plan, since)]
 
 
 def why_interrupted(handle: RunHandle) -> str:
-    return launch.last_words(handle.repository.places, handle.id)
+    return presence.last_words(handle.repository.places, handle.id)

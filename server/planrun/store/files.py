@@ -1,7 +1,6 @@
 """Writes that a crash leaves either undone or whole."""
 
 import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,7 +9,8 @@ def write_atomically(
     path: Path, data: bytes, unless: Callable[[], bool] | None = None, mode: int = 0o600
 ) -> bool:
     """Keeps the mode of the file that it replaces. `unless` is asked at the last moment."""
-    handle, scratch = tempfile.mkstemp(dir=path.parent, prefix=".planrun-", suffix=".tmp")
+    scratch = path.parent / f".planrun-{os.urandom(6).hex()}.tmp"
+    handle = os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     try:
         with os.fdopen(handle, "wb") as file:
             file.write(data)
@@ -22,7 +22,7 @@ def write_atomically(
         os.replace(scratch, path)
         return True
     finally:
-        Path(scratch).unlink(missing_ok=True)
+        scratch.unlink(missing_ok=True)
 
 
 def private_folder(path: Path) -> Path:

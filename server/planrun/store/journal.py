@@ -68,9 +68,13 @@ class Journal:
                 (change.now if run.ended else None, run.origin.id),
             )
 
-    def runs(self) -> list[Listed]:
-        """Newest first."""
-        rows = self.database.query("SELECT id, plan, ended_at FROM runs ORDER BY rowid DESC")
+    def runs(self, since: float = 0) -> list[Listed]:
+        """Newest first, and without those that ended before `since`."""
+        rows = self.database.query(
+            "SELECT id, plan, ended_at FROM runs WHERE ended_at IS NULL OR ended_at >= ?"
+            " ORDER BY rowid DESC",
+            (since,),
+        )
         return [
             Listed(name, Path(self._absolute(json.loads(plan))), ended_at)
             for name, plan, ended_at in rows

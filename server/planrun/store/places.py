@@ -1,7 +1,6 @@
 """Where everything is kept."""
 
 import os
-import uuid
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -66,7 +65,7 @@ def owner_id() -> str:
     path = private_folder(_state()) / "owner"
     with Lock.take(path.with_suffix(".lock")):
         if not path.exists() or not path.stat().st_size:
-            path.write_text(uuid.uuid4().hex)
+            path.write_text(os.urandom(16).hex())
         return path.read_text()
 
 
