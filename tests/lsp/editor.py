@@ -266,8 +266,10 @@ class Editor:
             await asyncio.wait_for(self.client.shutdown_session(), 30)
             await self.client.stop()
 
-    def open(self, name="PLAN.md"):
+    def open(self, name="PLAN.md", text=None):
+        """`text` is what the editor read, if the file has changed since."""
         buffer = Buffer(self, self.root / name)
+        buffer.text = text or buffer.text
         self.buffers[buffer.uri] = buffer
         item = types.TextDocumentItem(
             uri=buffer.uri, language_id="markdown", version=buffer.version, text=buffer.text

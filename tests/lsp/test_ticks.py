@@ -97,3 +97,11 @@ async def test_skip_with_no_run_edits_the_buffer(project, open_plan):
     await plan.shows("Task 2", "shell · skipped", "Run")
     assert plan.text.replace("skip: next week\n", "") == GATED
     assert (project.read(), project.view()) == (GATED, None)
+
+
+async def test_a_tick_written_while_the_editor_was_starting_is_not_lost(project, start_editor):
+    read_early = tasks("shell: `touch a`", "shell: `touch b`", "confirm: yes\nshell: `true`")
+    project.run(read_early, code=3)
+    project.edit("[x] Do part 1", "[ ] Do part 1")
+    plan = (await start_editor()).open(text=read_early)
+    await plan.until_ticks(" x ")

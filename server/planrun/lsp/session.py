@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from planrun.lsp.document import Document
 from planrun.plan.model import Diagnostic, Span
 from planrun.service import reading
 from planrun.service.buffers import Buffer
-from planrun.service.plan_views import PlanView, plan_view
+from planrun.service.plan_views import PlanView, plan_view, ticks_missed
 from planrun.service.repository import Repository
 from planrun.service.text import plain
 from planrun.service.views import Prompt, RunView
@@ -132,6 +133,9 @@ class Session:
             file.buffer.repository = file.buffer.repository or self.repository(document.path)
         elif self.trusted and self.workspace_can.apply_edit and self.is_plan(document):
             file.buffer = Buffer(document.path, self.repository(document.path))
+            with suppress(PlanrunError):
+                for tick in ticks_missed(document.plan, document.path, file.buffer):
+                    file.buffer.add(tick)
 
     def close_file(self, uri: str) -> None:
         file = self.files.pop(uri, None)

@@ -145,6 +145,27 @@ def plan_on_disk(path: Path) -> Plan | None:
         return None
 
 
+def ticks_missed(plan: Plan, path: Path, buffer: Buffer) -> list[Tick]:
+    """Those that reached the file after an editor had read `plan`, and before it claimed it.
+
+    A window that is still starting does not notice the write, and its next save would undo it.
+    """
+    repository = buffer.repository
+    listed = repository.listed(path)[: mirror.RECENT_RUNS] if repository else []
+    if not (repository and listed and (saved := plan_on_disk(path))):
+        return []
+    ticked = {task.id: sum(box.ticked for box in task.boxes) for task in plan.tasks}
+    behind = {t.id for t in saved.tasks if sum(b.ticked for b in t.boxes) > ticked.get(t.id, 0)}
+    runs = (repository.run(each.id).state for each in listed if behind)
+    return [
+        mark
+        for run in filter(mirror.on_base_branch, runs)
+        for name, mark in marks_of(run).items()
+        if isinstance(mark, Tick) and mark.task.id in behind
+        if name in buffer.made(run.origin.id) and not edits_for(saved, [mark], known_specs(run))
+    ]
+
+
 def run_that_did(newest: RunHandle, plan: Plan, task_id: str) -> RunHandle:
     """The run with a task's log and changes. To a later run, the task is only a ticked box."""
     repository = newest.repository
