@@ -12,7 +12,7 @@ demo: $(INSTALLED)
 
 test: lint
 	npm --prefix client-vscode test
-	$(BIN)/pytest -q -n auto --ignore tests/e2e
+	$(BIN)/pytest -q -n auto --dist worksteal --ignore tests/e2e
 
 lint: $(INSTALLED_FOR_TESTS) $(NODE_MODULES)
 	$(BIN)/ruff check .
@@ -22,7 +22,7 @@ lint: $(INSTALLED_FOR_TESTS) $(NODE_MODULES)
 	npm --prefix client-vscode run check
 
 test-e2e: $(INSTALLED_FOR_TESTS) $(E2E_MODULES) vsix
-	$(BIN)/pytest -q -n 2 tests/e2e
+	$(BIN)/pytest -q -n 2 --dist worksteal tests/e2e
 
 bench: $(INSTALLED_FOR_TESTS)
 	$(BIN)/python -m tests.benchmarks $(BENCH)

@@ -8,8 +8,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from planrun.service import board
-from planrun.service.board_agent import AgentBoard, Changes
+from planrun.service.chat import board
+from planrun.service.chat.board_agent import AgentBoard, Changes
 from tests.e2e.vscode_views import Sidebar, hover_over, run_panel
 from tests.support.machine import wait_for
 from tests.support.project import Project, held_until, tasks

@@ -2,7 +2,7 @@
 
 import pyromark
 
-from planrun.service.planner import Planner
+from planrun.service.chat.planner import Planner
 from tests.lsp.editor import eventually
 from tests.support.project import tasks
 

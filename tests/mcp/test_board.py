@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from planrun.errors import PlanrunError
-from planrun.service import board
-from planrun.service.board_agent import AgentBoard, Changes
+from planrun.service.chat import board
+from planrun.service.chat.board_agent import AgentBoard, Changes
 
 
 @pytest.fixture

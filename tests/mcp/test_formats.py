@@ -8,9 +8,9 @@ import pytest
 import sqlalchemy as sql
 
 from planrun.errors import PlanrunError
-from planrun.service import board
-from planrun.service.board_agent import AgentBoard, Changes
-from planrun.service.planner import Planner
+from planrun.service.chat import board
+from planrun.service.chat.board_agent import AgentBoard, Changes
+from planrun.service.chat.planner import Planner
 
 FORMATS = Path(__file__).parent / "formats"
 on_databases = pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)

@@ -6,7 +6,7 @@ import traceback
 import pytest
 
 from planrun.errors import PlanrunError
-from planrun.service.planner import Planner
+from planrun.service.chat.planner import Planner
 
 
 def refusal(root, url):

@@ -1,6 +1,6 @@
 """A checklist that is open in an editor, on the real language server."""
 
-from planrun.service.planner import Planner
+from planrun.service.chat.planner import Planner
 from tests.lsp.editor import Editor, eventually
 
 

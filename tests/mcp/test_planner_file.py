@@ -5,8 +5,8 @@ import pytest
 from planrun.errors import PlanrunError
 from planrun.plan.parse import parse
 from planrun.plan.patch import apply_edits
-from planrun.service.planner import Planner
-from planrun.service.planner_buffer import PlannerBuffer
+from planrun.service.chat.planner import Planner
+from planrun.service.chat.planner_buffer import PlannerBuffer
 
 FIRST = "# Greet\n\n- [ ] Write\n- [ ] Test\n"
 SECOND = "# Part\n\n- [ ] Wave\n"

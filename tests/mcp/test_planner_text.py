@@ -4,7 +4,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from planrun.plan.parse import parse
-from planrun.service.delegation_team import Assignment, plan_text
+from planrun.service.chat.delegation_team import Assignment, plan_text
 from planrun.service.text import one_line, plain
 from planrun.store.chat.checklist import Move, Replace, changed
 from planrun.store.chat.checklist_text import applied, checklist_in

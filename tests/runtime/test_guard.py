@@ -1,6 +1,6 @@
 import pytest
 
-from planrun.repo.history import Blob, FileChange
+from planrun.repo.trees import Blob, FileChange
 from planrun.runtime.guard import suspicions
 
 TWO = "def test_a(): ...\ndef test_b(): ...\n"

@@ -11,8 +11,9 @@ from planrun.errors import PlanrunError
 from planrun.lsp.custom import file_at, refusal
 from planrun.lsp.session import Session
 from planrun.lsp.state import Json
-from planrun.service import board, overview
-from planrun.service.board import AgentView, BoardTaskView
+from planrun.service import overview
+from planrun.service.chat import board
+from planrun.service.chat.board import AgentView, BoardTaskView
 from planrun.service.text import one_line
 
 BOARD = "planrun/board"

@@ -9,9 +9,9 @@ from pydantic import Field
 
 from planrun.mcp.planner import Conversation, PlannerFor
 from planrun.mcp.replies import LOOKS, RUNS, Server, reply
-from planrun.service.delegation import Control, Delegation
-from planrun.service.delegation_team import MAX_WORKERS, Assignment
-from planrun.service.delegation_views import Outcome, outcome_text
+from planrun.service.chat.delegation import Control, Delegation
+from planrun.service.chat.delegation_team import MAX_WORKERS, Assignment
+from planrun.service.chat.delegation_views import Outcome, outcome_text
 
 USUAL_WAIT_S = 40
 """Under the minute after which many clients give up on a call."""

@@ -7,8 +7,8 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from planrun.mcp.replies import KEEPS, LOOKS, REPLACES, Number, Server, reply
-from planrun.service.planner import Planner
-from planrun.service.planner_views import ChecklistView, checklist_text
+from planrun.service.chat.planner import Planner
+from planrun.service.chat.planner_views import ChecklistView, checklist_text
 
 PlannerFor = Callable[[str | None], Planner]
 Reply = Annotated[CallToolResult, ChecklistView]

@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from planrun.mcp import board, delegation, planner
 from planrun.mcp.replies import Server
-from planrun.service.planner_chat import Chat
+from planrun.service.chat.planner_chat import Chat
 
 
 def create_server(chat: Chat) -> Server:

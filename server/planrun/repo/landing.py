@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from planrun.errors import PlanrunError
 from planrun.faults import fault_point
-from planrun.repo import history
+from planrun.repo import history, trees
 from planrun.repo.command import Git, GitError
-from planrun.repo.history import Blob, FileChange
 from planrun.repo.locate import Checkout
+from planrun.repo.trees import Blob, FileChange
 from planrun.repo.worktree import dirty_paths
 
 
@@ -37,7 +37,7 @@ def fast_forward(
     pass over such a file unless the index has the target's version, so that is staged first.
     """
     git = Git(checkout.root)
-    incoming = {change.path: change for change in history.changes(git, tip, target)}
+    incoming = {change.path: change for change in trees.changes(git, tip, target)}
     saved = _versions(git, sources)
     staged: dict[str, Blob | None] = {}
     blocking = []
@@ -58,7 +58,7 @@ def catch_up(checkout: Checkout, plan: str, sources: Sequence[str]) -> None:
     """Updates the files that a fast-forward passed over, where the run went on to change them."""
     git = Git(checkout.root)
     for path, versions in _versions(git, sources).items():
-        landed = history.blob_at(git, "HEAD", path)
+        landed = trees.blob_at(git, "HEAD", path)
         if path != plan and landed not in versions and _on_disk(git, path) in map(_id, versions):
             if landed:
                 git("checkout-index", "--force", "--", path)
@@ -69,7 +69,7 @@ def catch_up(checkout: Checkout, plan: str, sources: Sequence[str]) -> None:
 def _versions(git: Git, sources: Sequence[str]) -> dict[str, list[Blob | None]]:
     versions: dict[str, list[Blob | None]] = {}
     for source in sources:
-        for change in history.changes(git, f"{source}^", source):
+        for change in trees.changes(git, f"{source}^", source):
             versions.setdefault(change.path, []).append(change.after)
     return versions
 
@@ -92,7 +92,7 @@ def _merge(
             # The user staged a version that may exist nowhere else.
             history.keep(git, f"{refs}/staged/{blob.id}", blob.id)
     try:
-        history.set_in_index(git, staged)
+        trees.set_in_index(git, staged)
         fault_point("land:staged")
         options = ("--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--quiet")
         git.with_hooks()("merge", *options, target)
@@ -100,7 +100,7 @@ def _merge(
         if history.resolve(git, "HEAD") == target:
             return
         if _index(git) != index:
-            history.set_in_index(git, previous)
+            trees.set_in_index(git, previous)
         raise InTheWay(f"Git would not fast-forward: {error.said}\nMove that aside.") from None
 
 

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from planrun.repo.command import Git, nul_separated
-from planrun.repo.history import scratch_index
+from planrun.repo.trees import scratch_index
 
 DEPENDENCY_FOLDERS = ("node_modules", ".venv", "venv", ".tox", ".nox", "*.egg-info", ".gradle")
 CACHE_FOLDERS = (

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from planrun.engine import effects as fx
 from planrun.errors import PlanrunError
-from planrun.repo import history, landing
+from planrun.repo import history, landing, trees
 from planrun.runtime import messages, mirror
 from planrun.runtime.job import Job
 from planrun.runtime.plan_file import plan_path
@@ -30,10 +30,10 @@ def archive(job: Job) -> fx.Landed:
         target.parent.mkdir(exist_ok=True)
         source.rename(target)
     tip = git("rev-parse", "HEAD")
-    if blob := history.blob_at(git, tip, origin.plan):
+    if blob := trees.blob_at(git, tip, origin.plan):
         moved = {origin.plan: None, new: blob}
         message = messages.bookkeeping(job, tip, f"Archive the plan: {job.run.title}")
-        commit = history.commit_tree(git, history.tree_with(git, tip, moved), message, tip)
+        commit = history.commit_tree(git, trees.tree_with(git, tip, moved), message, tip)
         sources = [commit] if origin.home == origin.checkout else []
         landing.fast_forward(job.checkout, tip, commit, None, sources, job.refs)
     return fx.Landed(new)

@@ -10,8 +10,8 @@ from planrun.errors import PlanrunError
 from planrun.faults import fault_point
 from planrun.plan.encoding import decode
 from planrun.plan.marks import Mark, Tick
-from planrun.repo import history
-from planrun.repo.history import Blob
+from planrun.repo import history, trees
+from planrun.repo.trees import Blob
 from planrun.runtime import messages
 from planrun.runtime.job import Job
 from planrun.runtime.plan_file import read_text
@@ -28,9 +28,9 @@ def accept(job: Job, effect: fx.Accept) -> fx.HeadAt:
     entry = plan_entry(job, commit, *tick, text=task.candidate.plan_text)
     checked_message = history.message_of(git, commit)
     message = messages.with_verdict(job, task, checked_message, effect.verdict)
-    same_plan = all(history.blob_at(git, commit, path) == blob for path, blob in entry.items())
+    same_plan = all(trees.blob_at(git, commit, path) == blob for path, blob in entry.items())
     if message != checked_message or not same_plan:
-        tree = history.tree_with(git, commit, entry)
+        tree = trees.tree_with(git, commit, entry)
         commit = history.commit_tree(git, tree, message, f"{commit}^")
     return fx.HeadAt(move(job, commit))
 
@@ -48,8 +48,8 @@ def _needs_no_commit(run: Run, task: TaskRun) -> bool:
 
 def record(job: Job) -> fx.HeadAt:
     git, head = job.git, job.run.head
-    tree = history.tree_with(git, head, plan_entry(job, head))
-    if tree != history.tree_of(git, head):
+    tree = trees.tree_with(git, head, plan_entry(job, head))
+    if tree != trees.tree_of(git, head):
         message = messages.bookkeeping(job, head, f"Update the plan: {job.run.title}")
         head = history.commit_tree(git, tree, message, head)
     return fx.HeadAt(move(job, head))
@@ -60,15 +60,15 @@ def plan_entry(job: Job, like: str, *more: Mark, text: str | None = None) -> dic
     origin = job.run.origin
     if origin.plan_ignored:
         return {}
-    old = history.blob_at(job.git, like, origin.plan)
+    old = trees.blob_at(job.git, like, origin.plan)
     try:
         _, encoding = read_text(Path(origin.home, origin.plan))
     except PlanrunError:
-        _, encoding = decode(history.read_blob(job.git, old))
+        _, encoding = decode(trees.read_blob(job.git, old))
     content = encoding.encode(marked(job.run, job.run.plan_text if text is None else text, *more))
-    if old and history.holds_exactly(old, content):
+    if old and trees.holds_exactly(old, content):
         return {origin.plan: old}
-    stored = history.store_blob(job.git, origin.plan, content)
+    stored = trees.store_blob(job.git, origin.plan, content)
     return {origin.plan: Blob(old.mode if old else "100644", stored)}
 
 

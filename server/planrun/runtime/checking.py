@@ -7,7 +7,7 @@ from typing import Literal
 from planrun.config.checks import found_no_tests
 from planrun.engine import effects as fx
 from planrun.engine.values import CheckResult
-from planrun.repo import history
+from planrun.repo import trees
 from planrun.runtime.job import OUTPUT_SHOWN_BYTES, Job
 from planrun.runtime.lane_site import LaneSite
 from planrun.runtime.sites import CheckoutSite, Site
@@ -59,6 +59,6 @@ def run_check(
 
 
 def _pass_record(job: Job, command: str, commit: str) -> Path:
-    code = history.code_digest(job.git, commit, job.run.origin.plan)
+    code = trees.code_digest(job.git, commit, job.run.origin.plan)
     name = sha256(repr((command, code, job.settings.setup)).encode()).hexdigest()
     return private_folder(job.places.run(job.run.origin.id) / "passes") / name

@@ -17,7 +17,7 @@ from planrun.faults import fault_point
 from planrun.plan.edits import restore_ticks
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse
-from planrun.repo import history
+from planrun.repo import history, trees
 from planrun.runtime import mirror, screening
 from planrun.runtime.casting import agent_for, require_agents
 from planrun.runtime.job import Job
@@ -68,7 +68,7 @@ def deliver(job: Job, effect: fx.Accept) -> fx.Outcome:
     """The plan is the user's file like any other, so it is written and not committed."""
     path, writing = _target(job), _writing(job)
     original, draft = (
-        history.read_blob(job.git, history.blob_at(job.git, commit, writing.path)).decode()
+        trees.read_blob(job.git, trees.blob_at(job.git, commit, writing.path)).decode()
         for commit in (f"{effect.candidate}^", effect.candidate)
     )
     if not writing.revises and not path.exists():
@@ -142,8 +142,8 @@ def _ruling(job: Job, command: str) -> str:
 def _commit(job: Job, parent: str, text: str) -> str:
     """On no branch: it is only there to be shown, and not to be lost."""
     git, path = job.git, _writing(job).path
-    blob = history.Blob("100644", git("hash-object", "-w", "--stdin", stdin=text.encode()))
-    tree = history.tree_with(git, parent, {path: blob if text else None})
+    blob = trees.Blob("100644", git("hash-object", "-w", "--stdin", stdin=text.encode()))
+    tree = trees.tree_with(git, parent, {path: blob if text else None})
     return history.commit_tree(git, tree, f"Draft of {path}\n", parent, sign=False)
 
 

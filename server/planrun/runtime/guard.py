@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from planrun.config.check_files import governing_change
 from planrun.engine.ownership import owns
-from planrun.repo.history import SUBMODULE, Blob, FileChange
+from planrun.repo.trees import SUBMODULE, Blob, FileChange
 
 _TEST_FILE = re.compile(
     r"(^|/)(tests?|__tests__|spec|testdata)/|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"

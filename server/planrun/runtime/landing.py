@@ -6,7 +6,7 @@ from planrun.engine.phases import Phase
 from planrun.errors import PlanrunError
 from planrun.faults import fault_point
 from planrun.plan.encoding import decode
-from planrun.repo import history, landing
+from planrun.repo import history, landing, trees
 from planrun.runtime import branch, mirror
 from planrun.runtime.job import Job
 from planrun.runtime.lane_site import LaneSite
@@ -86,21 +86,21 @@ def merged(lane: LaneSite, ours: str, theirs: str) -> str:
     name = job.run.origin.base_branch
     if tree is None:
         raise Conflict(f"It conflicts with newer commits on {name}, in {', '.join(conflicts[:8])}.")
-    tree = history.tree_with(job.git, tree, _merged_plan(job, ours, theirs))
+    tree = trees.tree_with(job.git, tree, _merged_plan(job, ours, theirs))
     message = f"Merge branch '{name}' into {job.run.origin.branch}\n"
     return history.commit_tree(job.git, tree, message, ours, theirs)
 
 
-def _merged_plan(job: Job, ours: str, theirs: str) -> dict[str, history.Blob | None]:
+def _merged_plan(job: Job, ours: str, theirs: str) -> dict[str, trees.Blob | None]:
     """The user's text with the marks put in again, never a merge of the two texts."""
     git, plan = job.git, job.run.origin.plan
-    ancestor = history.blob_at(git, git("merge-base", ours, theirs), plan)
-    their_blob = history.blob_at(git, theirs, plan)
+    ancestor = trees.blob_at(git, git("merge-base", ours, theirs), plan)
+    their_blob = trees.blob_at(git, theirs, plan)
     if their_blob == ancestor:
         return branch.plan_entry(job, ours)
     if their_blob is None:
         return {plan: None}
-    return branch.plan_entry(job, theirs, text=decode(history.read_blob(git, their_blob))[0])
+    return branch.plan_entry(job, theirs, text=decode(trees.read_blob(git, their_blob))[0])
 
 
 def _dropped_commits(job: Job, tip: str) -> bool:
@@ -131,7 +131,7 @@ def _catch_plan_up(job: Job, old_tip: str) -> None:
     if claim := Lock.try_take(claim_file(path)):
         with claim:
             text, encoding = read_text(path)
-            old = history.blob_at(job.git, old_tip, run.origin.plan)
+            old = trees.blob_at(job.git, old_tip, run.origin.plan)
             wanted = text
             if old and old.id == job.git("hash-object", "--", run.origin.plan):
                 wanted = marked(run, text)

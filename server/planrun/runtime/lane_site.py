@@ -14,7 +14,7 @@ from planrun.engine.state import TaskRun
 from planrun.engine.values import CheckResult
 from planrun.engine.verdicts import own_checks, plan_checks
 from planrun.errors import PlanrunError
-from planrun.repo import history, worktree
+from planrun.repo import history, trees, worktree
 from planrun.repo.command import Git
 from planrun.repo.lane import copy_newer, remove
 from planrun.runtime import packages
@@ -181,7 +181,7 @@ class LaneSite(Site):
         """Most moves are no move at all, or only a tick."""
         if (now := self.stands_at) is None or now == commit:
             return now is not None
-        plan, differences = self.job.run.origin.plan, history.changes(self.job.git, now, commit)
+        plan, differences = self.job.run.origin.plan, trees.changes(self.job.git, now, commit)
         if [change.path for change in differences if change.after] != [plan] or differences[1:]:
             return False
         self.tree.step(commit, plan)
@@ -237,7 +237,7 @@ class LaneSite(Site):
     def _save_what_was_found(self) -> None:
         """A lane is left clean, so any change in it is somebody's work."""
         head = history.resolve(self.git, "HEAD")
-        if head and (tree := self.contents(head).tree) != history.tree_of(self.git, head):
+        if head and (tree := self.contents(head).tree) != trees.tree_of(self.git, head):
             found = history.commit_tree(self.git, tree, "Found in a lane\n", head, sign=False)
             history.keep(self.git, f"{self.job.refs}/found/{found[:12]}", found)
 

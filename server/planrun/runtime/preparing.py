@@ -5,9 +5,9 @@ from pathlib import Path
 from planrun.config.checks import detect_checks
 from planrun.engine import effects as fx
 from planrun.errors import PlanrunError
-from planrun.repo import history, landing, worktree
+from planrun.repo import history, landing, trees, worktree
 from planrun.repo.command import Git, GitError, nul_separated
-from planrun.repo.history import Blob
+from planrun.repo.trees import Blob
 from planrun.runtime import branch, messages
 from planrun.runtime.job import Job
 from planrun.runtime.lane_site import LaneSite
@@ -29,9 +29,9 @@ def prepare(job: Job, effect: fx.Prepare) -> fx.Prepared:
     if base is None:
         raise PlanrunError(f"The branch {origin.base_branch} is gone. Restore it, or cancel.")
     entries = {path: _as_on_disk(home, path) for path in companions}
-    tree = history.tree_with(git, base, {**entries, **branch.plan_entry(job, base)})
+    tree = trees.tree_with(git, base, {**entries, **branch.plan_entry(job, base)})
     head = base
-    if tree != history.tree_of(git, base):
+    if tree != trees.tree_of(git, base):
         message = messages.bookkeeping(job, base, f"Save the plan: {job.run.title}")
         head = history.commit_tree(git, tree, message, base)
     head = branch.move(job, head)
@@ -52,7 +52,7 @@ def _as_on_disk(git: Git, path: str) -> Blob | None:
     if not file.is_file():
         return None
     mode = "100755" if file.stat().st_mode & 0o100 else "100644"
-    return Blob(mode, history.store_blob(git, path, file.read_bytes()))
+    return Blob(mode, trees.store_blob(git, path, file.read_bytes()))
 
 
 def _commit_users_changes(job: Job, paths: list[str]) -> None:

@@ -1,7 +1,7 @@
 """Has the reviewer read a commit."""
 
 from planrun.engine import effects as fx
-from planrun.repo import history
+from planrun.repo import history, trees
 from planrun.runtime import agent_turn
 from planrun.runtime.casting import reviewer_for
 from planrun.runtime.job import Job
@@ -30,7 +30,7 @@ def review(job: Job, effect: fx.Review) -> fx.Outcome:
     agent = reviewer_for(job.settings, name, place, fallback, cast)
     ending = agent_turn.take(lane, agent, prompt, _REVIEWER, running)
 
-    edits = history.changes(job.git, commit, lane.contents(commit).tree)
+    edits = trees.changes(job.git, commit, lane.contents(commit).tree)
     lane.show(commit)
     if ending.status == "stopped":
         return fx.Stopped()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from planrun.engine.state import TaskRun
 from planrun.engine.values import SavedWork
-from planrun.repo import history
+from planrun.repo import history, trees
 from planrun.runtime.job import Job
 from planrun.runtime.lane_site import LaneSite
 from planrun.runtime.sites import Site
@@ -36,7 +36,7 @@ def keep_tree(job: Job, task: TaskRun, tree: str, like: SavedWork) -> SavedWork:
 
 def rebase(lane: LaneSite, task: TaskRun, work: SavedWork, onto: str) -> SavedWork:
     """Where the two disagree, the files hold both sides between conflict markers."""
-    if (tree := history.side_by_side(lane.job.git, work.parent, work.commit, onto)) is not None:
+    if (tree := trees.side_by_side(lane.job.git, work.parent, work.commit, onto)) is not None:
         return keep_tree(lane.job, task, tree, replace(work, parent=onto, base=onto))
     lane.show(onto)
     plan = lane.job.run.origin.plan

@@ -15,8 +15,8 @@ from planrun.plan.encoding import NotText, decode
 from planrun.plan.marking import apply_marks
 from planrun.plan.marks import Unskip
 from planrun.plan.parse import parse
-from planrun.repo import history
-from planrun.repo.history import Blob, FileChange
+from planrun.repo import trees
+from planrun.repo.trees import Blob, FileChange
 from planrun.runtime.guard import is_test_file
 from planrun.runtime.job import Job
 from planrun.workers.prompts import OVERRIDES
@@ -37,18 +37,18 @@ def screen(job: Job, task: TaskRun, parent: str, tree: str) -> Screened:
     owned = {str(PurePosixPath(path)) for path in task.spec.files}
     restored: dict[str, Blob | None] = {}
     plan_text, wants_archive = None, False
-    for change in history.changes(job.git, parent, tree):
+    for change in trees.changes(job.git, parent, tree):
         path = PurePosixPath(change.path)
         archived = not change.before and path.name == plan.name and path.parent.name == "completed"
         governs = change.path == PROJECT_FILE or path.is_relative_to(OVERRIDES)
         if path == plan and change.path in owned and change.after:
             with suppress(NotText):
-                edited, _ = decode(history.read_blob(job.git, change.after))
+                edited, _ = decode(trees.read_blob(job.git, change.after))
                 plan_text = without_own_verdicts(edited, job.run.plan_text)
         if path == plan or archived or (governs and change.path not in owned):
             restored[change.path] = change.before
             wants_archive |= archived and path != plan
-    screened = history.tree_with(job.git, tree, restored) if restored else tree
+    screened = trees.tree_with(job.git, tree, restored) if restored else tree
     return Screened(screened, plan_text, wants_archive)
 
 
@@ -79,7 +79,7 @@ def strayed(task: TaskRun, changes: Sequence[FileChange]) -> tuple[str, ...]:
 
 
 def unresolved(job: Job, work: SavedWork) -> list[str]:
-    blobs = {path: history.blob_at(job.git, work.commit, path) for path in work.conflicts}
+    blobs = {path: trees.blob_at(job.git, work.commit, path) for path in work.conflicts}
     return [
-        p for p, blob in blobs.items() if _CONFLICT_MARKER.search(history.read_blob(job.git, blob))
+        p for p, blob in blobs.items() if _CONFLICT_MARKER.search(trees.read_blob(job.git, blob))
     ]

@@ -14,7 +14,7 @@ from uuid import uuid4
 from planrun.config.checks import detect_checks
 from planrun.engine.effects import Review
 from planrun.engine.phases import Stage
-from planrun.repo import history, worktree
+from planrun.repo import trees, worktree
 from planrun.repo.command import Git
 from planrun.runtime.job import Job
 from planrun.workers.environment import with_own_packages
@@ -105,11 +105,11 @@ class CheckoutSite(Site):
         )
 
     def shows(self, commit: str) -> bool:
-        return self.contents(commit).tree == history.tree_of(self.git, commit)
+        return self.contents(commit).tree == trees.tree_of(self.git, commit)
 
     @contextmanager
     def staged(self, commit: str, parent: str) -> Iterator[Git]:
-        with history.scratch_index(self.git) as (scratch, _):
+        with trees.scratch_index(self.git) as (scratch, _):
             scratch("read-tree", commit)
             yield scratch
 
@@ -117,7 +117,7 @@ class CheckoutSite(Site):
     def kept_clean(self, commit: str) -> Iterator[list[str]]:
         before, changed = self.contents(commit).tree, list[str]()
         yield changed
-        differences = history.changes(self.git, before, self.contents(commit).tree)
+        differences = trees.changes(self.git, before, self.contents(commit).tree)
         changed += [change.path for change in differences if change.before]
         new = [change.path for change in differences if not change.before]
         if self.job.run.origin.in_place:

@@ -7,8 +7,8 @@ from planrun.errors import PlanrunError
 from planrun.plan.encoding import decode
 from planrun.plan.marking import apply_marks
 from planrun.plan.marks import Untick
-from planrun.repo import history
-from planrun.repo.history import Blob
+from planrun.repo import history, trees
+from planrun.repo.trees import Blob
 from planrun.runtime import branch, messages
 from planrun.runtime.job import Job
 from planrun.runtime.lane_site import LaneSite
@@ -79,10 +79,10 @@ def _apply(
             f"Later work changed the same lines of {', '.join(conflicts[:8])}. "
             "Roll back the task that did that first."
         )
-    blob = history.blob_at(job.git, plan_from, plan)
+    blob = trees.blob_at(job.git, plan_from, plan)
     if blob is None:
         return tree
-    text, encoding = decode(history.read_blob(job.git, blob))
+    text, encoding = decode(trees.read_blob(job.git, blob))
     unticks = [
         Untick(
             task.spec, tuple(step for step in task.verdict.steps if step not in task.entry.ticked)
@@ -92,4 +92,4 @@ def _apply(
     ]
     content = encoding.encode(apply_marks(text, unticks, known_specs(job.run)))
     stored = job.git("hash-object", "-w", "--stdin", stdin=content)
-    return history.tree_with(job.git, tree, {plan: Blob(blob.mode, stored)})
+    return trees.tree_with(job.git, tree, {plan: Blob(blob.mode, stored)})

@@ -9,9 +9,9 @@ from planrun.engine.state import TaskRun
 from planrun.engine.values import Block, Candidate, CheckResult, SavedWork
 from planrun.engine.verdicts import counts_against, defers_checks, plan_checks, verdict_for
 from planrun.plan.marks import Tick
-from planrun.repo import history
-from planrun.repo.history import Blob, FileChange
+from planrun.repo import history, trees
 from planrun.repo.landing import require_branch
+from planrun.repo.trees import Blob, FileChange
 from planrun.runtime import branch, drafting, guard, landing, messages, screening
 from planrun.runtime.checking import plan_check, run_check
 from planrun.runtime.hooks import Hooks
@@ -53,7 +53,7 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
     draft = work.commit
     if screened.tree != draft or task.work is None:
         draft = history.commit_tree(
-            git, history.tree_of(git, screened.tree), "Draft\n", work.parent, sign=False
+            git, trees.tree_of(git, screened.tree), "Draft\n", work.parent, sign=False
         )
     if isinstance(site, LaneSite):
         site.show(draft)
@@ -72,7 +72,7 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
     tree, message = hooked
     tick = [] if task.entry.mends else [Tick(task.spec, verdict.steps)]
     plan = branch.plan_entry(job, work.parent, *tick, text=screened.plan_text)
-    commit = history.commit_tree(git, history.tree_with(git, tree, plan), message, work.parent)
+    commit = history.commit_tree(git, trees.tree_with(git, tree, plan), message, work.parent)
     history.keep(git, f"{job.refs}/candidates/{job.op}", commit)
     if isinstance(site, LaneSite):
         if not hooks.has(*_COMMIT_HOOKS):
@@ -118,7 +118,7 @@ def _work_on(site: Site, task: TaskRun, onto: str) -> SavedWork:
 
 def _changes(job: Job, work: SavedWork, tree: str) -> list[FileChange]:
     plan = job.run.origin.plan
-    return [change for change in history.changes(job.git, work.base, tree) if change.path != plan]
+    return [change for change in trees.changes(job.git, work.base, tree) if change.path != plan]
 
 
 def _through_hooks(
@@ -172,14 +172,14 @@ def _suspicions(
     job: Job, task: TaskRun, work: SavedWork, changes: list[FileChange], onto: str
 ) -> tuple[str, ...]:
     def read(blob: Blob | None) -> str:
-        return history.read_blob(job.git, blob).decode(errors="replace")
+        return trees.read_blob(job.git, blob).decode(errors="replace")
 
     def read_before(path: str) -> str:
-        return read(history.blob_at(job.git, work.base, path))
+        return read(trees.blob_at(job.git, work.base, path))
 
     checks = (*task.spec.checks, *job.run.checks)
     found = guard.suspicions(changes, task.spec.files, checks, read, read_before)
-    tests = history.changes(job.git, task.tests.base, task.tests.commit) if task.tests else []
+    tests = trees.changes(job.git, task.tests.base, task.tests.commit) if task.tests else []
     now = {change.path: change.after for change in changes}
     found += [
         f"The developer changed the tester's {test.path}."

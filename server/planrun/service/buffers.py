@@ -13,7 +13,7 @@ from planrun.plan.model import Edit, Plan
 from planrun.plan.parse import parse
 from planrun.runtime import mirror
 from planrun.runtime.plan_file import read_text
-from planrun.service.planner_buffer import PlannerBuffer
+from planrun.service.chat.planner_buffer import PlannerBuffer
 from planrun.service.reading import read_plan
 from planrun.service.repository import Repository
 from planrun.store.locks import Lock

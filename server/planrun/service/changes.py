@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from planrun.errors import PlanrunError
-from planrun.repo import history
+from planrun.repo import trees
 from planrun.repo.command import Git
 from planrun.service import records
 from planrun.service.permission_views import oldest_request, request_diff
@@ -50,7 +50,7 @@ def changes_of(handle: RunHandle, key: str | None) -> Changes:
             return Changes(title, proposed(request_diff(asked)), asked.id)
         subject = task.gate.subject if task.gate and task.gate.kind == "after" else None
     commits = records.commits_compared(run, key)
-    found = history.changes(Git(handle.repository.checkout.root), *commits) if commits else []
+    found = trees.changes(Git(handle.repository.checkout.root), *commits) if commits else []
     files = [
         ChangedFile(change.path, _side(change.before, change), _side(change.after, change))
         for change in found
@@ -72,10 +72,10 @@ def blob_text(plan: Path, blob: str) -> str:
     return content.decode(errors="replace")
 
 
-def _side(blob: history.Blob | None, change: history.FileChange) -> Side | None:
+def _side(blob: trees.Blob | None, change: trees.FileChange) -> Side | None:
     if blob is None:
         return None
-    if blob.mode == history.SUBMODULE:
+    if blob.mode == trees.SUBMODULE:
         return Side(text=f"Submodule at {blob.id}\n")
     if change.before and change.after and change.before.id == change.after.id:
         # Two equal texts would hide what is being approved.

@@ -6,7 +6,7 @@ from typing import Literal
 
 from planrun.plan.lines import split_lines
 from planrun.plan.model import Plan
-from planrun.service.board import AgentView, BoardTaskView
+from planrun.service.chat.board import AgentView, BoardTaskView
 from planrun.service.plan_views import PlanView
 from planrun.service.repository import RunHandle
 from planrun.service.text import one_line

@@ -8,7 +8,12 @@ from planrun.engine.fixes import is_fixing
 from planrun.engine.phases import UNDER_WAY, Phase
 from planrun.engine.state import Run, TaskRun
 from planrun.plan.model import Task, TaskSpec
-from planrun.service.permission_views import oldest_request, request_actions, request_wording
+from planrun.service.permission_views import (
+    oldest_request,
+    request_actions,
+    request_diff,
+    request_wording,
+)
 from planrun.service.text import one_line, plain
 from planrun.service.views import Action, Input, TaskState, TaskView
 
@@ -48,7 +53,7 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
     actions = () if run.cancelled else _actions(run, task)
     if live and (asked := oldest_request(run, task.key)):
         state, label, detail = "needs_approval", "needs permission", request_wording(asked)
-        output, actions = asked.diff, request_actions(run, asked, task.spec.id)
+        output, actions = request_diff(asked), request_actions(run, asked, task.spec.id)
     unaccepted = task.phase is not Phase.DONE and task.op is None
     return TaskView(
         id=task.spec.id,

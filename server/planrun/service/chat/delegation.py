@@ -12,11 +12,11 @@ import psutil
 from planrun.engine import events as ev
 from planrun.errors import PlanrunError
 from planrun.service import commands, records, starting, steering, targets
-from planrun.service.board import inside_project, project_of
-from planrun.service.delegation_team import Assignment, write_plan
-from planrun.service.delegation_views import Outcome, asks_of_the_user, is_going, outcome_of
-from planrun.service.planner import Planner
-from planrun.service.planner_views import NO_PLAN
+from planrun.service.chat.board import inside_project, project_of
+from planrun.service.chat.delegation_team import Assignment, write_plan
+from planrun.service.chat.delegation_views import Outcome, asks_of_the_user, is_going, outcome_of
+from planrun.service.chat.planner import Planner
+from planrun.service.chat.planner_views import NO_PLAN
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.run_views import view_of
 from planrun.service.views import Action

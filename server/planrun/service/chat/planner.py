@@ -8,8 +8,8 @@ from pathlib import Path
 
 from planrun.config.layers import load_settings
 from planrun.errors import PlanrunError
-from planrun.service.board import project_of
-from planrun.service.planner_views import MAX_TEXT, NO_PLAN, ChecklistView, checklist_view
+from planrun.service.chat.board import project_of
+from planrun.service.chat.planner_views import MAX_TEXT, NO_PLAN, ChecklistView, checklist_view
 from planrun.service.repository import Repository
 from planrun.service.text import one_line, plain
 from planrun.store.chat.checklist import Checklist, Keeper, Move, Replace, StepState

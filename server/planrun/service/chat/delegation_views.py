@@ -6,7 +6,7 @@ from pathlib import Path
 
 from planrun.engine import events as ev
 from planrun.engine.values import Report
-from planrun.repo import history
+from planrun.repo import trees
 from planrun.repo.command import Git
 from planrun.service.narration import narrate
 from planrun.service.report import markdown
@@ -170,7 +170,7 @@ def _report(handle: RunHandle, view: RunView) -> str:
 def _worker(handle: RunHandle, task: TaskView, answer: str) -> WorkerView:
     findings = [finding for report in _reports(handle, task) for finding in report.findings]
     git = Git(handle.repository.checkout.root)
-    changes = history.changes(git, f"{task.commit}^", task.commit) if task.commit else []
+    changes = trees.changes(git, f"{task.commit}^", task.commit) if task.commit else []
     paths = [change.path for change in changes if change.path != handle.state.origin.plan]
     return WorkerView(
         id=one_line(task.id),

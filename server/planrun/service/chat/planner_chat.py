@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Self
 
 from planrun.config.layers import load_settings
-from planrun.service.board import project_of
-from planrun.service.board_agent import AgentBoard
-from planrun.service.delegation import Delegation
-from planrun.service.planner import Planner, require_conversation
+from planrun.service.chat.board import project_of
+from planrun.service.chat.board_agent import AgentBoard
+from planrun.service.chat.delegation import Delegation
+from planrun.service.chat.planner import Planner, require_conversation
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from planrun.errors import PlanrunError
 from planrun.plan.model import Risk
-from planrun.service.board import (
+from planrun.service.chat.board import (
     MAX_TEXT,
     AgentView,
     BoardTaskView,

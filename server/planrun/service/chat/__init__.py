@@ -1,0 +1,1 @@
+"""What chat agents can do: keep a checklist, keep a task board, and hand work to runs."""
