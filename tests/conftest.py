@@ -13,8 +13,9 @@ def bin_folder(tmp_path_factory):
 
 
 @pytest.fixture
-def project(tmp_path, bin_folder):
-    project = Project(tmp_path, make_environment(tmp_path / "home", bin_folder))
+def project(tmp_path, bin_folder, request):
+    warm = request.path.parent.name not in ("cli", "e2e")
+    project = Project(tmp_path, make_environment(tmp_path / "home", bin_folder), warm=warm)
     yield project
     for process in project.own_processes():
         with suppress(psutil.Error):

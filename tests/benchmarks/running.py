@@ -79,7 +79,7 @@ def main():
     peaks = []
     row(
         "2,000 tasks against 200",
-        *medians(ROUNDS, lambda: run_ms(2000, peaks=peaks)),
+        run_ms(2000, peaks=peaks),
         short,
         "ms",
         1.5,

@@ -64,7 +64,7 @@ def team(project):
 
 
 SCENARIOS = {
-    steered: (r"(?!.*:settled).*#1|work(er)?:(launched|acted|settled)#2", ["1", "2", "3", "4"]),
+    steered: (r"(?!.*:(settled|begun)).*#1|work(er)?:\w+#2", ["1", "2", "3", "4"]),
     parallel: (
         r"(work|worker|review|reviewer):(launched|acted)#2|(work|review|verify|accept):acted#1",
         ["1", "2", "fix-1", "review", "review", "second", "second"],

@@ -5,13 +5,13 @@
 
 import os
 import re
-from unittest import mock
 
 import pytest
 
 from tests.e2e.kill_scenarios import SCENARIOS, steered
 from tests.support.machine import ROOT, make_environment
 from tests.support.project import Project
+from tests.support.warm import call_warm
 
 SHARES = [(steered, 0, 2), (steered, 1, 2), *((s, 0, 1) for s in SCENARIOS if s is not steered)]
 
@@ -20,8 +20,7 @@ def play(scenario, folder, bin_folder, fault):
     folder.mkdir()
     project = Project(folder, make_environment(folder / "home", bin_folder))
     env = {**project.env, "PLANRUN_FAULT": fault, "PLANRUN_FAULT_LOG": str(project.out / "points")}
-    with mock.patch.dict(os.environ, env, clear=True):
-        scenario(project)
+    call_warm(scenario, project, env)
     result = {
         "state": (project.view().state, project.view().landed, project.states()),
         "tree": project.git("rev-parse", "HEAD^{tree}"),

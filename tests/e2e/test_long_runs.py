@@ -23,10 +23,10 @@ def test_in_the_ai_mode_the_advice_applies_in_time_and_no_advice_is_a_denial(pro
         "*": [{"sh": "touch f$PLANRUN_TASK"}, {"run": "touch asked$PLANRUN_TASK"}],
     }
     project.acp_agent(script, 'timeout = "25s"\nretries = 0')
-    project.run(tasks("check: `true`", "check: `true`"), "--approval", "ai")
+    project.run(tasks("check: `true`", "dependsOn: []\ncheck: `true`"), "--approval", "ai")
 
     assert project.git("ls-files").split()[2:] == ["asked1", "f1", "f2"]
-    assert project.decisions() == [
+    assert sorted(project.decisions()) == [
         "Task 1: allowed by the ai's advice: run: touch asked1",
         "Task 2: denied by the ai mode, with no suggestion: run: touch asked2",
     ]

@@ -15,6 +15,7 @@ from planrun.service.run_views import view_of
 from planrun.service.views import Action
 from tests.support.acp_agent import command_for
 from tests.support.machine import wait_for
+from tests.support.warm import run_warm
 
 PASSING_REVIEW = """report "{\\"commit\\": \\"$PLANRUN_COMMIT\\", \\"findings\\": []}" """
 _AGENT = """\
@@ -51,7 +52,8 @@ def tasks(*bodies, title="Plan", settings=None):
 
 
 class Project:
-    def __init__(self, scratch, env):
+    def __init__(self, scratch, env, *, warm=False):
+        self.warm = warm
         self.scratch = scratch
         self.root = scratch / "project"
         self.out = scratch / "out"
@@ -78,9 +80,12 @@ class Project:
     def git(self, *arguments):
         return self.sh("git", *arguments).stdout.strip()
 
-    def planrun(self, *arguments, code=0, **options):
+    def planrun(self, *arguments, code=0, cwd=None, env=None):
         """Gives all that it printed. `code=None` accepts any exit code."""
-        done = self.sh("planrun", *arguments, check=False, **options)
+        if self.warm:
+            done = run_warm(list(map(str, arguments)), cwd or self.root, self.env | (env or {}))
+        else:
+            done = self.sh("planrun", *arguments, check=False, cwd=cwd, env=env)
         said = done.stdout + done.stderr
         assert code in (None, done.returncode), f"exited {done.returncode}:\n{said}{self._logs()}"
         assert "Traceback" not in said
@@ -208,13 +213,15 @@ class Project:
         ][1:]
 
     def own_processes(self):
-        """Those that this test started, known by the `$OUT` that they inherited."""
+        """Those that this test started, known by the `$OUT` or the log that they inherited."""
         found = []
         for process in psutil.process_iter():
             try:
-                if process.environ().get("OUT") == str(self.out):
+                log = Path(f"/proc/{process.pid}/fd/2")
+                logs_here = log.is_symlink() and log.readlink().is_relative_to(self.scratch)
+                if logs_here or process.environ().get("OUT") == str(self.out):
                     found.append(process)
-            except psutil.Error:
+            except (psutil.Error, OSError):
                 continue
         return found
 
