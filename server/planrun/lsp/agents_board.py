@@ -48,14 +48,17 @@ def _validated(arguments: tuple[Any, ...]) -> Confirmation:
 
 
 async def keep_publishing(session: Session) -> None:
+    watcher = board.BoardWatcher()
     last: object = None
     while True:
         await asyncio.sleep(_POLL_S)
         if not session.trusted or session.followed is None:
             continue
-        roots = {board.project_of(folder) for folder in session.folders()}
-        roots |= {repository.checkout.root for repository in session.repositories()}
+        checkouts = [repository.checkout.root for repository in session.repositories()]
         try:
+            if not watcher.may_have_changed([*session.folders, *checkouts]):
+                continue
+            roots = watcher.roots
             if (stamps := await asyncio.to_thread(_stamps, roots)) != last:
                 last = stamps
                 session.server.protocol.notify(BOARD, await asyncio.to_thread(_boards, roots))

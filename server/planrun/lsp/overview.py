@@ -34,11 +34,12 @@ def register(server: LanguageServer, session: Session) -> None:
     def follow(params: Any) -> None:
         paths = (path_of(str(uri)) for uri in getattr(params, "uris", ()))
         session.followed = {path for path in paths if path}
-        session.stale = session.files_changed = True
+        session.stale = True
+        session.files_changed.set()
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def files_changed(_: types.DidChangeWatchedFilesParams) -> None:
-        session.files_changed = True
+        session.files_changed.set()
 
 
 class Overview:
@@ -53,19 +54,19 @@ class Overview:
         """Only once the client has said what it follows: other editors have no list to fill."""
         session = self._session
         while True:
-            if session.followed is not None and session.files_changed:
-                session.files_changed = False
+            await session.files_changed.wait()
+            session.files_changed.clear()
+            if session.followed is not None:
                 try:
                     await self._scan()
                 except Exception:
                     _log.exception("could not list the workspace's plans")
                 await asyncio.sleep(_BETWEEN_SCANS_S)
-            await asyncio.sleep(0.3)
 
     async def _scan(self) -> None:
         session = self._session
         found = await asyncio.to_thread(
-            self._catalogue.scan, session.folders(), session.plan_globs, trusted=session.trusted
+            self._catalogue.scan, session.folders, session.plan_globs, trusted=session.trusted
         )
         for path in found.keys() - self._idle.keys():
             # It may be in a repository below the folder, with a run of its own.
@@ -111,7 +112,7 @@ class Overview:
             "uri": document.uri,
             "file": document.path.as_uri(),
             "title": view.title,
-            "place": overview.place_of(document.path, self._session.folders()),
+            "place": overview.place_of(document.path, self._session.folders),
             "run": view.run and view.run.id,
             "current": watched and view.run is not None,
             **{name: getattr(glance, name) for name in _GLANCE_FIELDS},

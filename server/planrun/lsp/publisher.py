@@ -18,9 +18,9 @@ from planrun.lsp.session import Analysis, Session
 from planrun.lsp.state import STATE, plan_state
 from planrun.lsp.ticks import Ticker
 from planrun.service import reading, steering
-from planrun.service.catalogue import stamp_of
 from planrun.service.evidence_branch import stamp_of_tip
 from planrun.service.repository import Repository
+from planrun.service.stamps import stamp_of
 from planrun.service.watching import Watcher
 
 _BUSY_POLL_S = 0.02
@@ -70,7 +70,7 @@ class Publisher:
             self._published_at <= file.changed_at < pause_began for file in session.files.values()
         )
         if changed:
-            for folder in session.folders():
+            for folder in session.folders:
                 session.repository(folder)
         for repository in session.repositories():
             if repository not in self._watchers:
@@ -81,7 +81,8 @@ class Publisher:
             changed |= self._watchers[repository].changed()
         if time.monotonic() - self._looked_at_disk > 0.5:
             self._looked_at_disk = time.monotonic()
-            # A revert or a reset takes the ground from under a tick, and no journal says so.
+            # A revert or a switch of branch takes the ground from under a tick, and no journal
+            # says so.
             tips = [
                 stamp_of_tip(each.checkout, None) for each in self._watchers if each.has_journal
             ]
@@ -117,7 +118,7 @@ class Publisher:
 
     def _closed_plans(self) -> list[Document]:
         """Those that the client follows, and those of the workspace that have a run to show."""
-        session, folders = self._session, self._session.folders()
+        session, folders = self._session, self._session.folders
         with_runs = self._watched()
         if session.followed is not None:
             with_runs = with_runs.union(*(each.recent_plans for each in self._watchers.values()))

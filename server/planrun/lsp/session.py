@@ -49,8 +49,9 @@ class Session:
         """By run: what puts its questions to the person, for as long as it is starting."""
         self.followed: set[Path] | None = None
         """Plans whose tasks the client draws, open or not. None unless it lists plans at all."""
-        self.files_changed = True
-        """Whether the folders must be searched for plans again."""
+        self.folders: list[Path] = []
+        self.files_changed = asyncio.Event()
+        """Set when the folders must be searched for plans again."""
         self._repositories: dict[Path, Repository] = {}
 
     @property
@@ -61,10 +62,12 @@ class Session:
     def window_can(self) -> types.WindowClientCapabilities:
         return self.server.client_capabilities.window or types.WindowClientCapabilities()
 
-    def folders(self) -> list[Path]:
+    def note_folders(self) -> None:
         workspace = self.server.workspace
         uris = [folder.uri for folder in workspace.folders.values()] or [workspace.root_uri]
-        return [path for uri in uris if uri and (path := path_of(uri))]
+        self.folders = [path for uri in uris if uri and (path := path_of(uri))]
+        self.stale = True
+        self.files_changed.set()
 
     def repository(self, path: Path) -> Repository | None:
         """In an untrusted workspace even the journal is left unread."""

@@ -93,13 +93,15 @@ class Buffer:
 
     def look_at_disk(self) -> None:
         """Notices marks that got there without a save of this buffer."""
+        if not self._unsaved:
+            return
         try:
-            on_disk = read_plan(self._path) if self._unsaved else None
+            on_disk = read_plan(self._path)
         except PlanrunError:
             return
         for run in self._runs():
             marks = list(self._unsaved.get(run.origin.id, {}).values())
-            if on_disk and marks and not edits_for(on_disk, marks, known_specs(run)):
+            if marks and not edits_for(on_disk, marks, known_specs(run)):
                 self._note_saved(run.origin.id)
 
     def saved(self) -> None:

@@ -13,6 +13,7 @@ from planrun.repo.command import Git
 from planrun.repo.locate import find_checkout
 from planrun.service import reading
 from planrun.service.plan_views import PlanView, plan_view
+from planrun.service.stamps import stamp_of
 
 MOST_FILES = 5000
 _MOST_FOLDERS = 5000
@@ -47,11 +48,6 @@ class Catalogue:
                         read[real] = known if known and fresh else (stamp, _as_plan(real, globs))
         self._read = read
         return {path: found for path, (_, found) in read.items() if found}
-
-
-def stamp_of(path: Path) -> object:
-    status = path.stat()
-    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def _as_plan(path: Path, globs: Sequence[str]) -> Found | None:

@@ -1,6 +1,5 @@
 """A branch as it stands, asked about many commits at the cost of a few calls of git."""
 
-import os
 import re
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -9,8 +8,10 @@ from planrun.repo import history
 from planrun.repo.command import Git
 from planrun.repo.locate import Checkout
 from planrun.repo.trailers import reverted_by
+from planrun.service.stamps import stamp_of
 
 _REVERTS = "This reverts commit "
+_REF_TABLES = "reftable/tables.list"
 
 
 class Branch:
@@ -50,18 +51,11 @@ def branch_named(checkout: Checkout, name: str | None, oldest: str | None = None
 
 def stamp_of_tip(checkout: Checkout, name: str | None) -> tuple[object, ...]:
     """Changes when the branch or HEAD moves, however the refs are stored. It starts no git."""
+    if tables := stamp_of(checkout.git_dir / _REF_TABLES):
+        return tables, stamp_of(checkout.own_git_dir / _REF_TABLES)
     loose = (f"refs/heads/{each}" for each in (name, checkout.branch()) if each)
-    shared = (checkout.git_dir / file for file in (*loose, "packed-refs", "reftable/tables.list"))
-    own = (checkout.own_git_dir / file for file in ("HEAD", "reftable/tables.list"))
-    return tuple(map(_stamp, (*shared, *own)))
-
-
-def _stamp(file: Path) -> tuple[int, int] | None:
-    try:
-        status = os.stat(file)
-    except OSError:
-        return None
-    return status.st_ino, status.st_mtime_ns
+    shared = (checkout.git_dir / file for file in (*loose, "packed-refs"))
+    return tuple(map(stamp_of, (*shared, checkout.own_git_dir / "HEAD")))
 
 
 @lru_cache(maxsize=32)

@@ -9,6 +9,7 @@ from planrun.runtime import presence
 from planrun.service.narration import narrate
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.run_views import view_of
+from planrun.service.stamps import Lookout
 from planrun.service.views import RunView
 
 RECENT_S = 24 * 3600
@@ -45,7 +46,9 @@ class Watcher:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
+        self._journal = Lookout(repository.places.journal)
         self._version: object = self
+        self._trouble = ""
         self._handles: list[RunHandle] = []
         self._stamp: object = None
         self.plans: set[Path] = set()
@@ -58,6 +61,13 @@ class Watcher:
         return any(h.needs_controller and not h.interrupted for h in self._handles)
 
     def changed(self) -> bool:
+        if self._journal.may_have_changed() or self._trouble:
+            self._read_journal()
+        stamp = self._trouble or (self._version, list(map(liveness, self._handles)))
+        changed, self._stamp = stamp != self._stamp, stamp
+        return changed
+
+    def _read_journal(self) -> None:
         try:
             if (version := self._repository.version()) != self._version:
                 self._version = version
@@ -65,12 +75,9 @@ class Watcher:
                 self.plans |= {handle.plan for handle in self._handles}
                 since, runs = time.time() - RECENT_S, self._repository.listed()
                 self.recent_plans = {run.plan for run in runs if (run.ended_at or 0) > since}
-            branch = self._repository.checkout.branch() if self._handles else None
-            stamp: object = (version, branch, [liveness(handle) for handle in self._handles])
+            self._trouble = ""
         except PlanrunError as error:
-            stamp = str(error)
-        changed, self._stamp = stamp != self._stamp, stamp
-        return changed
+            self._trouble = str(error)
 
 
 def recent_views(repository: Repository, *, everything: bool, plan: Path | None) -> list[RunView]:

@@ -11,8 +11,9 @@ from pathlib import Path
 from planrun.errors import PlanrunError
 from planrun.plan.model import Risk
 from planrun.repo.locate import find_checkout
+from planrun.service.stamps import Lookout
 from planrun.service.text import one_line
-from planrun.store.chat.board import Board, BoardTask, State, open_board
+from planrun.store.chat.board import Board, BoardTask, State, board_file, open_board
 
 MAX_TEXT = 2000
 
@@ -96,12 +97,28 @@ def overview(root: Path, *, discarded: bool = False) -> BoardView:
 
 
 def stamp(root: Path) -> object:
-    """Cheap, and changes whenever the board does. What is wrong with it is left to `overview`."""
+    """Changes whenever the board does. What is wrong with it is left to `overview`."""
     try:
         with open_board(project_of(root)) as board:
             return board.last_change()
     except (PlanrunError, OSError) as error:
         return str(error)
+
+
+class BoardWatcher:
+    """Says, without opening a database, whether the boards of some folders may have changed."""
+
+    def __init__(self) -> None:
+        self._folders: list[Path] | None = None
+        self._lookouts: list[Lookout] = []
+        self.roots: set[Path] = set()
+
+    def may_have_changed(self, folders: list[Path]) -> bool:
+        if moved := folders != self._folders:
+            self._folders, self.roots = folders, set(map(project_of, folders))
+            self._lookouts = [Lookout(board_file(root)) for root in self.roots]
+        answers = [lookout.may_have_changed() for lookout in self._lookouts]
+        return moved or any(answers)
 
 
 def confirm(root: Path, task_id: int, subject: str | None = None) -> BoardTaskView:

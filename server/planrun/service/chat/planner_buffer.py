@@ -7,10 +7,12 @@ from typing import Self
 
 from planrun.errors import PlanrunError
 from planrun.plan.model import Edit, Plan
+from planrun.service.stamps import Lookout
 from planrun.store.chat.checklist import Change, Replace
 from planrun.store.chat.checklist_file import ChecklistFile
 from planrun.store.chat.checklist_text import applied, edits_to_make
 from planrun.store.chat.folders import make_ignored
+from planrun.store.chat.ledger import ledger_file
 from planrun.store.locks import Lock
 
 
@@ -20,6 +22,7 @@ class PlannerBuffer:
     def __init__(self, file: ChecklistFile) -> None:
         self._file = file
         make_ignored(file.editor_lock.parent)
+        self._ledger = Lookout(ledger_file(file.root))
         self._hold = Lock.take(file.editor_lock, shared=True)
         self._owed: dict[int, Change] = {}
         self._made: set[int] = set()
@@ -55,7 +58,8 @@ class PlannerBuffer:
                 with self._file.ledger(write=True) as ledger:
                     ledger.settle(self._made)
                 self._made = set()
-        self._read_ledger()
+        if self._ledger.may_have_changed():
+            self._read_ledger()
         before, self._noticed = self._noticed, set(self._owed)
         return not self._noticed <= before
 

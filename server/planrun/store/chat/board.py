@@ -14,6 +14,7 @@ from planrun.store.chat.database import SharedFile, Unreadable, read_record
 from planrun.store.chat.folders import located
 
 SCHEMA_VERSION = 1
+_PLACE = ("board", "board.db")
 _SCHEMA = (
     "CREATE TABLE tasks (id INTEGER PRIMARY KEY, agent TEXT NOT NULL, body TEXT NOT NULL)",
     "CREATE TABLE messages (id INTEGER PRIMARY KEY, at REAL NOT NULL, sender TEXT NOT NULL,"
@@ -107,9 +108,14 @@ class Board:
         self._sql("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?)", row)
 
 
+def board_file(root: Path) -> Path:
+    """Only to be looked at: it may be behind a link, which `open_board` refuses."""
+    return root.joinpath(".planrun", *_PLACE)
+
+
 @contextmanager
 def open_board(root: Path, *, write: bool = False) -> Iterator[Board]:
-    file = SharedFile(located(root, "board", "board.db"), SCHEMA_VERSION, _SCHEMA)
+    file = SharedFile(located(root, *_PLACE), SCHEMA_VERSION, _SCHEMA)
     with file.writing() if write else file.reading() as connection:
         yield Board(connection)
 

@@ -23,7 +23,7 @@ from planrun.store.locks import Lock
 
 class ChecklistFile:
     def __init__(self, root: Path, name: str) -> None:
-        self._root, self._name = root, name
+        self.root, self._name = root, name
         self.path = located(root, "plans", name)
         self.editor_lock = located(root, "planner", f"{name}.lock")
         """Shared by the editors that take this file's changes in their buffers."""
@@ -31,7 +31,7 @@ class ChecklistFile:
         """Where the user's version went, if this object has replaced or deleted one."""
 
     def ledger(self, *, write: bool = False) -> AbstractContextManager[Ledger]:
-        return open_ledger(self._root, self._name, write=write)
+        return open_ledger(self.root, self._name, write=write)
 
     def read(self) -> Checklist | None:
         with self.ledger() as ledger:
@@ -100,7 +100,7 @@ class ChecklistFile:
         name, number = digest(text), 1
         while True:
             file = f"{self.path.stem}-{name}-{number}.md"
-            place = located(self._root, "planner", "earlier", file)
+            place = located(self.root, "planner", "earlier", file)
             if not place.exists() or digest(place.read_bytes().decode(errors="replace")) == name:
                 return place
             number += 1

@@ -50,9 +50,13 @@ class Ledger:
         self._sql("INSERT OR IGNORE INTO expendable VALUES (?, ?)", (self._file, digest))
 
 
+def ledger_file(root: Path) -> Path:
+    return located(root, "planner", "ledger.db")
+
+
 @contextmanager
 def open_ledger(root: Path, file: str, *, write: bool = False) -> Iterator[Ledger]:
-    shared = SharedFile(located(root, "planner", "ledger.db"), SCHEMA_VERSION, _SCHEMA)
+    shared = SharedFile(ledger_file(root), SCHEMA_VERSION, _SCHEMA)
     with shared.writing() if write else shared.reading() as connection:
         yield Ledger(connection, file)
 
