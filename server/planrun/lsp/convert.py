@@ -56,12 +56,6 @@ class Converter:
             related_information=self._places(found) if found.code in _WITH_OUTPUT else None,
         )
 
-    def published(self, found: Sequence[Diagnostic]) -> types.PublishDiagnosticsParams:
-        document, diagnostics = self._document, list(map(self.diagnostic, found))
-        return types.PublishDiagnosticsParams(
-            uri=document.uri, version=document.version, diagnostics=diagnostics
-        )
-
     def _places(self, found: Diagnostic) -> list[types.DiagnosticRelatedInformation] | None:
         repository, related = self._session.repository(self._document.path), []
         for place in places_in(found.message, repository) if repository else ():

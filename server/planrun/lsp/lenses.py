@@ -1,36 +1,42 @@
 """Lenses, and inlay hints, which carry the states in editors that have no lenses."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from planrun.lsp import diagnostics
 from planrun.lsp.convert import Converter
 from planrun.lsp.protocol import PlainJson
-from planrun.lsp.session import Analysis, Session
+from planrun.lsp.session import Analysis, OpenFile, Session
+from planrun.service.plan_views import PlanView
 from planrun.service.text import one_line, spend
 from planrun.service.views import Action, TaskView
 
+_Command = dict[str, Any]
+_Rows = dict[str, tuple[TaskView, list[_Command]]]
+"""By task: the commands on its line, and the view that they were made of."""
+
 
 def register(server: LanguageServer, session: Session) -> None:
-    drawn_versions: dict[str, int | None] = {}
+    rows = WeakKeyDictionary[OpenFile, _Rows]()
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
     def code_lens(params: types.CodeLensParams) -> PlainJson:
         analysis = session.analyse_open(params.text_document.uri)
         if analysis is None:
             return PlainJson()
-        document = analysis.document
-        convert = Converter(session, document)
-        if drawn_versions.get(document.uri) != document.version:
-            # An editor asks once typing has paused, so the diagnostics need wait no longer.
-            drawn_versions[document.uri] = document.version
-            server.text_document_publish_diagnostics(convert.published(analysis.diagnostics))
-        return PlainJson(
-            {"range": _start_of(line), "command": command}
-            for line, commands in _commands_by_line(convert, analysis)
-            for command in commands
-        )
+        # An editor asks once typing has paused, so the diagnostics need wait no longer.
+        diagnostics.publish(session, analysis)
+        file, convert = session.files[analysis.document.uri], Converter(session, analysis.document)
+        rows[file] = _task_rows(convert, analysis.view, rows.get(file, {}))
+        lenses = PlainJson()
+        for line, commands in _commands_by_line(convert, analysis, rows[file]):
+            start = {"line": line, "character": 0}
+            at = {"start": start, "end": start}
+            lenses += [{"range": at, "command": command} for command in commands]
+        return lenses
 
     @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
     def inlay_hint(params: types.InlayHintParams) -> list[types.InlayHint]:
@@ -63,20 +69,34 @@ def register(server: LanguageServer, session: Session) -> None:
         ]
 
 
-def _commands_by_line(
-    convert: Converter, analysis: Analysis
-) -> list[tuple[int, list[dict[str, Any]]]]:
-    def label(text: str, has_log: bool, task: str | None = None) -> dict[str, Any]:
-        return command(Action("log", text, task)) if has_log else {"title": text, "command": ""}
-
-    view, run, command = analysis.view, analysis.view.run, convert.plain_command
-    progress = [label(f"{run.accepted}/{run.total} · {run.label}", True)] if run else []
-    rows = [(analysis.document.plan.title_line, [*progress, *map(command, view.actions)])]
-    rows += [(group.span.line, [command(action)]) for group, action in view.groups]
-    for task, shown in view.tasks:
-        state = label(f"{shown.kind} · {shown.label}", shown.attempts > 0, shown.id)
-        rows.append((task.span.line, [state, *map(command, shown.actions)]))
+def _task_rows(convert: Converter, view: PlanView, earlier: _Rows) -> _Rows:
+    """An edit leaves most tasks with the very same view, and those keep their row."""
+    rows = {}
+    for _, shown in view.tasks:
+        row = earlier.get(shown.id)
+        if row is None or row[0] is not shown:
+            state = _label(convert, f"{shown.kind} · {shown.label}", shown.attempts > 0, shown.id)
+            row = shown, [state, *map(convert.plain_command, shown.actions)]
+        rows[shown.id] = row
     return rows
+
+
+def _commands_by_line(
+    convert: Converter, analysis: Analysis, tasks: _Rows
+) -> list[tuple[int, list[_Command]]]:
+    view, run, command = analysis.view, analysis.view.run, convert.plain_command
+    progress = [_label(convert, f"{run.accepted}/{run.total} · {run.label}", True)] if run else []
+    return [
+        (analysis.document.plan.title_line, [*progress, *map(command, view.actions)]),
+        *((group.span.line, [command(action)]) for group, action in view.groups),
+        *((task.span.line, tasks[shown.id][1]) for task, shown in view.tasks),
+    ]
+
+
+def _label(convert: Converter, text: str, has_log: bool, task: str | None = None) -> _Command:
+    if has_log:
+        return convert.plain_command(Action("log", text, task))
+    return {"title": text, "command": ""}
 
 
 def _hint(view: TaskView, has_lenses: bool) -> str:
@@ -92,8 +112,3 @@ def _lasting_hint(view: TaskView, has_lenses: bool) -> str:
     These states come with an edit. Progress and diagnostics tell of the others.
     """
     return _hint(view, has_lenses) if view.state in ("done", "warning", "skipped") else view.kind
-
-
-def _start_of(line: int) -> dict[str, Any]:
-    start = {"line": line, "character": 0}
-    return {"start": start, "end": start}

@@ -6,15 +6,13 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from lsprotocol import types
-
 from planrun.errors import PlanrunError
-from planrun.lsp.convert import Converter
+from planrun.lsp import diagnostics
 from planrun.lsp.document import Document
 from planrun.lsp.findings import Findings
 from planrun.lsp.overview import Overview
 from planrun.lsp.progress import Progress
-from planrun.lsp.session import Analysis, Session
+from planrun.lsp.session import Session
 from planrun.lsp.state import STATE, plan_state
 from planrun.lsp.ticks import Ticker
 from planrun.service import reading, steering
@@ -39,7 +37,6 @@ class Publisher:
         self._progress = Progress(session)
         self._closed: dict[Path, tuple[object, Document]] = {}
         self._watchers: dict[Repository, Watcher] = {}
-        self._diagnostics: dict[str, object] = {}
         self._state: object = None
         self._drawn: object = None
         self._tips: object = None
@@ -56,7 +53,7 @@ class Publisher:
             await asyncio.sleep(_BUSY_POLL_S if self._is_busy() else _IDLE_POLL_S)
 
     def _is_busy(self) -> bool:
-        """Whether more news is likely soon. Looking often at rest would cost over 1% of a core."""
+        """Whether more news is likely soon. At rest, waking up is most of the cost."""
         typed = (file.changed_at for file in self._session.files.values())
         lately = max([self._published_at, *typed]) > time.monotonic() - _BUSY_FOR_S
         return lately or any(watcher.working for watcher in self._watchers.values())
@@ -102,7 +99,7 @@ class Publisher:
             self.ticker.offer(file)
         documents = [*(file.document for file in session.files.values()), *self._closed_plans()]
         analyses = [found for document in documents if (found := session.analyse(document))]
-        self._publish_diagnostics([a for a in analyses if a.document.uri in session.files])
+        diagnostics.publish_only(session, [a for a in analyses if a.document.uri in session.files])
         self._findings.publish(analyses)
         plans = [plan_state(session, analysis) for analysis in analyses]
         if plans != self._state:
@@ -137,22 +134,6 @@ class Publisher:
 
     def _watched(self) -> set[Path]:
         return {path for watcher in self._watchers.values() for path in watcher.plans}
-
-    def _publish_diagnostics(self, analyses: list[Analysis]) -> None:
-        session, publish = self._session, self._session.server.text_document_publish_diagnostics
-        for uri in self._diagnostics.keys() - {analysis.document.uri for analysis in analyses}:
-            del self._diagnostics[uri]
-            publish(types.PublishDiagnosticsParams(uri=uri, diagnostics=[]))
-        for analysis in analyses:
-            document = analysis.document
-            found = list(map(Converter(session, document).diagnostic, analysis.diagnostics))
-            if self._diagnostics.get(document.uri) != (document.version, found):
-                self._diagnostics[document.uri] = (document.version, found)
-                publish(
-                    types.PublishDiagnosticsParams(
-                        uri=document.uri, version=document.version, diagnostics=found
-                    )
-                )
 
     def _ask_to_redraw(self) -> None:
         can, server = self._session.workspace_can, self._session.server

@@ -21,7 +21,7 @@ from planrun.service.text import plain
 from planrun.service.views import Prompt, RunView
 
 
-@dataclass
+@dataclass(eq=False)
 class OpenFile:
     document: Document
     buffer: Buffer | None = None
@@ -45,6 +45,7 @@ class Session:
         self.files: dict[str, OpenFile] = {}
         self.stale = True
         """Whether the editor has yet to be told of some change."""
+        self.published: dict[str, types.PublishDiagnosticsParams] = {}
         self.attending: dict[str, asyncio.Task[None]] = {}
         """By run: what puts its questions to the person, for as long as it is starting."""
         self.followed: set[Path] | None = None

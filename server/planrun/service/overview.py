@@ -121,8 +121,7 @@ def remarks_of(run: RunView) -> list[str]:
 
 
 def is_deferred(task: TaskView) -> bool:
-    """Its phase's checks are still to come, which is a warning that asks nothing of anyone."""
-    return task.state == "warning" and task.detail == "checks deferred"
+    return task.state == "warning" and task.deferred
 
 
 def account_of(task: TaskView, handle: RunHandle | None) -> str:

@@ -1,31 +1,28 @@
-"""A plan's text laid beside what its runs know, line by line."""
+"""A plan as an editor shows it: its tasks, the run that matters now, and its actions."""
 
 import time
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from planrun.config.layers import load_settings
 from planrun.config.problems import SettingsError
 from planrun.engine.marks import known_specs, marks_of
 from planrun.engine.revision import keys_by_id
-from planrun.engine.state import Run
 from planrun.errors import PlanrunError
 from planrun.plan.edits import edits_for
 from planrun.plan.lines import split_lines
 from planrun.plan.marks import Tick
-from planrun.plan.model import Diagnostic, Edit, Fix, Group, Plan, Severity, Span, Task
+from planrun.plan.model import Diagnostic, Group, Plan, Span, Task
 from planrun.runtime import intake, mirror
 from planrun.runtime.plan_file import title_of
-from planrun.service import task_views
 from planrun.service.buffers import Buffer
-from planrun.service.evidence import edited_since
 from planrun.service.evidence_doubts import doubts_of, is_of_an_earlier_checklist, oldest_landed
+from planrun.service.overlay import Overlay
 from planrun.service.reading import read_plan
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.run_views import view_of
 from planrun.service.text import last_lines, one_line
-from planrun.service.verifying import Standing, last_standings
+from planrun.service.verifying import last_standings
 from planrun.service.views import Action, Input, RunView, TaskView
 from planrun.service.watching import RECENT_S
 
@@ -36,12 +33,6 @@ _OTHER_PLACES = (
         "run", "Run in a worktree", input=Input("The worktree's full path", True), option="worktree"
     ),
 )
-_SEVERITIES: dict[str, Severity] = {
-    "failed": "error",
-    "blocked": "warning",
-    "warning": "warning",
-    "needs_approval": "info",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +53,9 @@ def plan_view(
     plan: Plan, path: Path, repository: Repository | None, buffer: Buffer | None
 ) -> PlanView:
     """`buffer` is given when the text is an editor's, and marks reach it there."""
-    views = {task.id: task_views.of_file(task) for task in plan.tasks}
+    overlay = Overlay(plan)
+    views = overlay.views
+    has_ticks = any(view.state == "done" for view in views.values())
     diagnostics: list[Diagnostic] = []
     shown_run, shown, actions = None, None, tuple[Action, ...]()
     listed = repository.listed(path)[:_RUNS_WITH_EVIDENCE] if repository else []
@@ -77,7 +70,7 @@ def plan_view(
         if mirror.on_base_branch(run):
             made = (buffer.made if buffer else handle.repository.journal.mirrored)(handle.id)
             doubts = doubts_of(handle, oldest)
-            diagnostics = _overlay(plan, run, run_view, views, made, doubts, active=active)
+            diagnostics = overlay.add_run(run, run_view, made, doubts)
         recent = run.is_landed and run.changed_at > time.time() - RECENT_S
         shown_run, shown = (run_view, handle) if active or recent else (None, None)
         actions = run_view.actions
@@ -98,9 +91,9 @@ def plan_view(
     more = shown_run.more_actions if shown_run else ()
     if not actions and still_open:
         actions, more = (Action("run", "Run plan"),), _OTHER_PLACES
-    if repository and any(task.done for task in plan.tasks):
+    if repository and has_ticks:
         more += (Action("verify", "Verify the ticks"),)
-        diagnostics += _no_longer_holding(plan, last_standings(repository, path), views)
+        diagnostics += overlay.add_standings(last_standings(repository, path))
     more += (Action("cleanup", "Clean up old runs"),) if listed else ()
     tasks = tuple((task, views[task.id]) for task in plan.tasks)
     title, groups = one_line(title_of(plan, path)), _runnable_groups(plan, views)
@@ -110,7 +103,7 @@ def plan_view(
 def _runnable_groups(plan: Plan, views: dict[str, TaskView]) -> tuple[tuple[Group, Action], ...]:
     runnable = {
         task.id
-        for task in plan.tasks
+        for task in (plan.tasks if plan.groups else ())
         if not task.spec.optional and views[task.id].state == "pending"
         if any(action.verb == "run" for action in views[task.id].actions)
     }
@@ -119,22 +112,6 @@ def _runnable_groups(plan: Plan, views: dict[str, TaskView]) -> tuple[tuple[Grou
         for group in plan.groups
         if not runnable.isdisjoint(group.task_ids)
     )
-
-
-def _no_longer_holding(
-    plan: Plan, standings: list[Standing], views: dict[str, TaskView]
-) -> list[Diagnostic]:
-    """A task that has been done again since is not flagged."""
-    broken = {found.fingerprint: found for found in standings if found.verdict == "broken"}
-    diagnostics = []
-    for task in plan.tasks:
-        found, view = broken.get(task.spec.fingerprint), views[task.id]
-        if found and task.done and (view.accepted_at or 0) < found.at:
-            message = f"This tick does not hold on {found.commit[:7]}. {found.reason}"
-            views[task.id] = replace(view, label="no longer holds", verified=False, detail=message)
-            message = f"{message}\n{last_lines(found.output, 40)}".strip()
-            diagnostics.append(Diagnostic(task.span, "warning", "tick-does-not-hold", message))
-    return diagnostics
 
 
 def plan_on_disk(path: Path) -> Plan | None:
@@ -175,76 +152,6 @@ def run_that_did(newest: RunHandle, plan: Plan, task_id: str) -> RunHandle:
         if key and handle.state.tasks[key].attempts:
             return handle
     return newest
-
-
-def _overlay(
-    plan: Plan,
-    run: Run,
-    run_view: RunView,
-    views: dict[str, TaskView],
-    made: Collection[str],
-    doubts: Mapping[str, str],
-    active: bool,
-) -> list[Diagnostic]:
-    keys, by_key = keys_by_id(run, plan), {view.key: view for view in run_view.tasks}
-    ticks = {
-        mark.task.id: (name, mark) for name, mark in marks_of(run).items() if isinstance(mark, Tick)
-    }
-    diagnostics = []
-    for task in plan.tasks:
-        if task.id not in keys:
-            continue
-        known = run.tasks[keys[task.id]]
-        view = by_key[known.key]
-        # The user may have renumbered since the run last looked.
-        named, more = (
-            tuple(replace(action, task=task.id if action.task else None) for action in offered)
-            for offered in (view.actions, view.more_actions)
-        )
-        view = replace(view, id=task.id, actions=named, more_actions=more)
-        name, tick = ticks.get(known.spec.id, ("", None)) if known.verdict else ("", None)
-        # A tick that is still on its way into this text has not been taken out of it.
-        unticked = (
-            tick is not None
-            and name in made
-            and sum(box.ticked for box in task.boxes) < min(len(tick.steps), len(task.boxes))
-        )
-        if active and (view.wanted or view.state != "done"):
-            views[task.id] = view
-        elif known.landed and not unticked:
-            # Steps that were left open can be taken up by another run.
-            views[task.id] = replace(
-                view, actions=(*views[task.id].actions[: bool(task.boxes)], *named)
-            )
-        else:
-            continue
-        doubt = known.verdict and (doubts.get(known.key) or edited_since(known.spec, task.spec))
-        if doubt and not unticked:
-            views[task.id] = _in_doubt(task, views[task.id], doubt)
-        elif active and tick and unticked:
-            diagnostics += _unticked(task, edits_for(plan, [tick], known_specs(run)))
-        elif (severity := _SEVERITIES.get(view.state)) and view.detail != "checks deferred":
-            message = f"{view.detail}\n{last_lines(view.output, 40)}".strip()
-            diagnostics.append(
-                Diagnostic(task.span, severity, f"task-{view.state}".replace("_", "-"), message)
-            )
-    return diagnostics
-
-
-def _in_doubt(task: Task, view: TaskView, doubt: str) -> TaskView:
-    """It keeps its commit, so that the hover can say what became of that."""
-    label = task_views.of_file(task).label if task.done else "not verified"
-    return replace(view, state="done", label=label, verified=False, detail=doubt)
-
-
-def _unticked(task: Task, edits: list[Edit]) -> list[Diagnostic]:
-    lines, fix = {edit.span.line for edit in edits}, Fix("Tick it again", tuple(edits))
-    message = "This task was accepted, and its box was unticked since. Its work stands."
-    return [
-        Diagnostic(box.span, "warning", "unticked", message, (fix,))
-        for box in task.boxes
-        if box.span.line in lines
-    ]
 
 
 def _on_title(plan: Plan, view: RunView) -> Diagnostic:

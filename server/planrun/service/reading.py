@@ -65,14 +65,14 @@ def diagnose(plan: Plan, path: Path) -> list[Diagnostic]:
 
 
 def _missing_check(plan: Plan, path: Path, settings: Settings) -> list[Diagnostic]:
+    if plan.checks or settings.checks is not None:
+        return []
     unchecked = [
         task
         for task in plan.tasks
-        if task.spec.kind == "agent" and not (task.done or task.skip or task.spec.checks)
+        if task.spec.kind == "agent" and not (task.spec.checks or task.skip or task.done)
     ]
-    if not unchecked or plan.checks or settings.checks is not None:
-        return []
-    if detect_checks(project_root(path)):
+    if not unchecked or detect_checks(project_root(path)):
         return []
     message = (
         "No check was found in the plan, the settings or the project, so agent tasks would be "

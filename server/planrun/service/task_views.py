@@ -7,7 +7,7 @@ from planrun.engine.backoff import TRANSIENT_TRIES
 from planrun.engine.fixes import is_fixing
 from planrun.engine.phases import UNDER_WAY, Phase
 from planrun.engine.state import Run, TaskRun
-from planrun.plan.model import Task, TaskSpec
+from planrun.plan.model import Task
 from planrun.service.permission_views import (
     oldest_request,
     request_actions,
@@ -26,23 +26,26 @@ _LEFT_TO_YOU = "left to you"
 
 def of_file(task: Task) -> TaskView:
     """A task that no unfinished run has anything to say about."""
-    return _of_file(task.spec, task.done, task.skip)
+    spec = task.spec
+    left_to_you = spec.kind == "manual" and spec.role != "human"
+    label = _LEFT_TO_YOU if left_to_you else "optional" if spec.optional else "open"
+    return _of_file(spec.id, spec.title, spec.kind, label, task.done, task.skip)
 
 
 @lru_cache(maxsize=1024)
-def _of_file(spec: TaskSpec, done: bool, skipped_for: str | None) -> TaskView:
-    """Asked for every task after every edit, which changes few of them."""
-    view = TaskView(spec.id, one_line(spec.title), spec.kind, "pending", "open")
-    run, skip = Action("run", "Run", spec.id), _skip(spec.id)
+def _of_file(
+    name: str, title: str, kind: str, label: str, done: bool, skipped_for: str | None
+) -> TaskView:
+    """Asked for every task after every edit, which changes few. A whole spec is slow to hash."""
+    view = TaskView(name, one_line(title), kind, "pending", label)
+    run, skip = Action("run", "Run", name), _skip(name)
     if done:
         return replace(view, state="done", label=_NOT_VERIFIED)
     if skipped_for:
         return replace(
             view, state="skipped", label="skipped", detail=one_line(skipped_for), actions=(run,)
         )
-    if spec.kind == "manual" and spec.role != "human":
-        return replace(view, label=_LEFT_TO_YOU, actions=(skip,))
-    return replace(view, label="optional" if spec.optional else "open", actions=(run, skip))
+    return replace(view, actions=(skip,) if label == _LEFT_TO_YOU else (run, skip))
 
 
 def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activity: str) -> TaskView:
@@ -54,6 +57,7 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
     if live and (asked := oldest_request(run, task.key)):
         state, label, detail = "needs_approval", "needs permission", request_wording(asked)
         output, actions = request_diff(asked), request_actions(run, asked, task.spec.id)
+    caveats = [caveat.kind for caveat in task.verdict.caveats] if task.verdict else []
     unaccepted = task.phase is not Phase.DONE and task.op is None
     return TaskView(
         id=task.spec.id,
@@ -74,6 +78,7 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
         spent=task.spent,
         accepted_at=task.accepted_at,
         working_since=run.ops[task.op].since if live and task.op in run.ops else None,
+        deferred=caveats == ["deferred"],
     )
 
 

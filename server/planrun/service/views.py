@@ -103,6 +103,8 @@ class TaskView:
     accepted_at: float | None = None
     working_since: float | None = None
     """Time from then on is not in `spent` yet."""
+    deferred: bool = False
+    """Its only warning is that its phase's checks are to come, which asks nothing of anyone."""
 
 
 @dataclass(frozen=True, slots=True)
