@@ -1,6 +1,7 @@
 """What a hover says stands behind a tick."""
 
 import pyromark
+import pytest
 
 from planrun.service.chat.planner import Planner
 from tests.lsp.editor import eventually
@@ -119,7 +120,10 @@ async def test_a_rebase_keeps_a_tick_verified_and_an_edit_starts_no_git(project,
     assert trace.read_text() == asked
 
 
-async def test_a_step_that_comes_again_in_a_new_checklist_is_not_verified(project, start_editor):
+@pytest.mark.parametrize("first_step", ["Translate it", "Write it"])
+async def test_a_step_that_comes_again_in_a_new_checklist_is_not_verified(
+    project, start_editor, first_step
+):
     project.agent('touch "$PLANRUN_TASK"', settings='review = "off"\nchecks = ["true"]')
     planner, name = Planner(project.root, "chat"), ".planrun/plans/chat.md"
     planner.update("Greet", ["Write it", "Test it"])
@@ -129,7 +133,7 @@ async def test_a_step_that_comes_again_in_a_new_checklist_is_not_verified(projec
 
     plan.close()
     await eventually(planner.file.is_saved, "the file is let go")
-    planner.update("Greet", ["Translate it", "Test it"])
+    planner.update("Greet", [first_step, "Test it"])
     planner.complete(2)
     await eventually(planner.file.is_saved, "the file is written")
     plan = plan.editor.open(name)

@@ -1,6 +1,10 @@
 """A checklist that is open in an editor, on the real language server."""
 
+from contextlib import closing
+
+from planrun.service.buffers import Buffer
 from planrun.service.chat.planner import Planner
+from planrun.service.repository import Repository
 from tests.lsp.editor import Editor, eventually
 
 
@@ -26,3 +30,16 @@ async def test_changes_reach_a_dirty_buffer_and_the_typing_is_kept(project):
     finally:
         await editor.stop()
     assert project.read(name) == "# Part\n\n- [ ] Wave\n"
+
+
+def test_ticks_that_a_run_still_owes_do_not_fall_on_the_next_checklist(project):
+    project.agent("touch work", settings='review = "off"\nchecks = ["true"]')
+    planner = Planner(project.root, "default")
+    name = planner.update("Greet", ["Write"]).path
+    with closing(Repository.at(project.root)) as repository:
+        unsaved = Buffer(project.root / name, repository)
+        project.planrun("run", name)
+        assert project.ticks(name) == " "
+        planner.update("Greet", ["Write"])
+        unsaved.close()
+    assert project.ticks(name) == " "

@@ -14,6 +14,7 @@ from planrun.plan.parse import parse
 from planrun.runtime import mirror
 from planrun.runtime.plan_file import read_text
 from planrun.service.chat.planner_buffer import PlannerBuffer
+from planrun.service.chat.planner_runs import was_replaced
 from planrun.service.reading import read_plan
 from planrun.service.repository import Repository
 from planrun.store.locks import Lock
@@ -125,7 +126,8 @@ class Buffer:
             return []
         try:
             listed = self.repository.listed(self._path)[: mirror.RECENT_RUNS]
-            runs = [self.repository.run(run.id).state for run in reversed(listed)]
+            handles = [self.repository.run(run.id) for run in reversed(listed)]
+            runs = [handle.state for handle in handles if not was_replaced(handle)]
         except PlanrunError:
             return []
         return [run for run in runs if mirror.on_base_branch(run)]

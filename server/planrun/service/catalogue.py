@@ -12,12 +12,12 @@ from planrun.plan.model import Plan
 from planrun.repo.command import Git
 from planrun.repo.locate import find_checkout
 from planrun.service import reading
+from planrun.service.chat.planner_runs import CHECKLISTS
 from planrun.service.plan_views import PlanView, plan_view
 from planrun.service.stamps import stamp_of
 
 MOST_FILES = 5000
 _MOST_FOLDERS = 5000
-_CHAT_PLANS = Path(".planrun", "plans")
 _NEVER_ENTERED = frozenset([".git", ".venv", "venv", "node_modules", "__pycache__", ".planrun"])
 _ARCHIVES = frozenset(["completed", "archive"])
 
@@ -61,7 +61,7 @@ def _as_plan(path: Path, globs: Sequence[str]) -> Found | None:
 def _markdown_in(folder: Path, trusted: bool) -> Iterator[Path]:
     for name, subfolders, files in islice(os.walk(folder), _MOST_FOLDERS):
         here = Path(name)
-        yield from sorted((here / _CHAT_PLANS).glob("*.md"))
+        yield from sorted((here / CHECKLISTS).glob("*.md"))
         in_git = (here == folder and find_checkout(here)) or (here / ".git").exists()
         # A repository's config can make git run a program, so an untrusted one is only walked.
         listed = _known_to_git(here) if trusted and in_git else None

@@ -9,11 +9,11 @@ from planrun.plan.model import Plan
 from planrun.repo.command import GitError
 from planrun.runtime.plan_file import title_of
 from planrun.service import evidence
+from planrun.service.chat.planner_runs import CHECKLISTS
 from planrun.service.evidence_branch import Branch, branch_named
 from planrun.service.evidence_commits import Past, pasts_of
 from planrun.service.repository import RunHandle
 
-_CHECKLISTS = ".planrun/plans/"
 _remembered: WeakKeyDictionary[RunHandle, tuple[object, dict[str, str]]] = WeakKeyDictionary()
 
 
@@ -42,9 +42,10 @@ def doubts_of(handle: RunHandle, oldest: str | None) -> Mapping[str, str]:
 def is_of_an_earlier_checklist(run: Run, plan: Plan, path: Path) -> bool:
     """A chat keeps one checklist after another in one file, of which git has no history.
 
-    A step that comes again in a new checklist is new work, however it is worded.
+    A step that comes again in a new checklist is new work, however it is worded. This sees a
+    change that the planner did not make, and so did not note.
     """
-    if not (run.ended and run.origin.plan.startswith(_CHECKLISTS)):
+    if not (run.ended and run.origin.plan.startswith(CHECKLISTS)):
         return False
     then = {task.spec.title for task in run.tasks.values() if not task.entry.mends}
     return run.title != title_of(plan, path) or then != {task.spec.title for task in plan.tasks}

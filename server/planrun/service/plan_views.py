@@ -16,6 +16,7 @@ from planrun.plan.model import Diagnostic, Group, Plan, Span, Task
 from planrun.runtime import intake, mirror
 from planrun.runtime.plan_file import title_of
 from planrun.service.buffers import Buffer
+from planrun.service.chat.planner_runs import was_replaced
 from planrun.service.evidence_doubts import doubts_of, is_of_an_earlier_checklist, oldest_landed
 from planrun.service.overlay import Overlay
 from planrun.service.reading import read_plan
@@ -62,7 +63,7 @@ def plan_view(
     handles = [repository.run(run.id) for run in reversed(listed) if repository]
     oldest = oldest_landed(handles)
     for handle in handles:
-        if is_of_an_earlier_checklist(handle.state, plan, path):
+        if was_replaced(handle) or is_of_an_earlier_checklist(handle.state, plan, path):
             shown_run, shown, actions = None, None, ()
             continue
         run, run_view = handle.state, view_of(handle)

@@ -16,6 +16,7 @@ from planrun.service.chat.board import inside_project, project_of
 from planrun.service.chat.delegation_team import Assignment, write_plan
 from planrun.service.chat.delegation_views import Outcome, asks_of_the_user, is_going, outcome_of
 from planrun.service.chat.planner import Planner
+from planrun.service.chat.planner_runs import CHECKLISTS
 from planrun.service.chat.planner_views import NO_PLAN
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.run_views import view_of
@@ -42,7 +43,7 @@ class Delegation:
         path = inside_project(self._root, name)
         with closing(Repository.at(path)) as repository:
             _require_no_worker(repository)
-            if path.parent == self._root / ".planrun" / "plans":
+            if path.parent == self._root / CHECKLISTS:
                 _until_saved(ChecklistFile(self._root, path.name))
             unfinished = repository.unfinished(path)
             return _start(path, _going_on(unfinished) if unfinished else starting.Options())

@@ -9,6 +9,7 @@ from pathlib import Path
 from planrun.config.layers import load_settings
 from planrun.errors import PlanrunError
 from planrun.service.chat.board import project_of
+from planrun.service.chat.planner_runs import note_replaced
 from planrun.service.chat.planner_views import MAX_TEXT, NO_PLAN, ChecklistView, checklist_view
 from planrun.service.repository import Repository
 from planrun.service.text import one_line, plain
@@ -50,6 +51,7 @@ class Planner:
         lines = tuple(_line(text, f"Step {number}") for number, text in enumerate(steps, 1))
         change = Replace(_line(title, "The title"), lines)
         self._require_no_run()
+        self._part_from_runs()
         checklist = self._keeper.change(lambda _: change)
         if self.file and not self.file.is_saved():
             return self._view(checklist, _OPEN_IN_AN_EDITOR)
@@ -65,6 +67,7 @@ class Planner:
         if self._keeper.read() is None:
             return self._view(None)
         self._require_no_run()
+        self._part_from_runs()
         self._keeper.delete()
         return self._view(None, "The plan is deleted.")
 
@@ -97,6 +100,12 @@ class Planner:
                         f"Run {handle.id} has this plan, and ticks it itself. Wait for it with "
                         "`run_status`, or cancel it with `run_control`."
                     )
+
+    def _part_from_runs(self) -> None:
+        """Before the change, so that a crash in between can only leave a tick unverified."""
+        if self.file and (repository := Repository.find(self._root)):
+            with closing(repository):
+                note_replaced(repository, self.file.path)
 
     def _view(self, checklist: Checklist | None, *done: str) -> ChecklistView:
         remarks, file = [*done], self.file
