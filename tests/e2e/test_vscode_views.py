@@ -186,8 +186,8 @@ def test_several_folders_share_the_views_and_hostile_text_stays_text(project, la
     expect(sidebar.badge).to_have_text("1")
     assert not board.overview(project.root).agents[0].tasks[task.id - 1].needs_confirmation
 
-    panel.get_by_role("button", name="Stop").click()
-    code.page.locator(".monaco-dialog-box").get_by_role("button", name="Stop").click()
+    panel.get_by_role("button", name="Cancel").click()
+    code.page.locator(".monaco-dialog-box").get_by_role("button", name="Yes").click()
     project.until("cancelled")
     code.wait_for_status("Other · running")
     other.kill_controller()

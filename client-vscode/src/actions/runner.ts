@@ -20,6 +20,13 @@ const SAVE_FIRST = new Set([
 
 type Handler = (argument: Argument) => Promise<unknown>;
 
+/** Yes or No: the dialog's own "Cancel" would be taken for cancelling the run. */
+async function agrees(question: string): Promise<boolean> {
+  const yes: vscode.MessageItem = { title: "Yes" };
+  const no: vscode.MessageItem = { title: "No", isCloseAffordance: true };
+  return (await vscode.window.showWarningMessage(question, { modal: true }, yes, no)) === yes;
+}
+
 /** The one way to the server's commands, for lenses, code actions, buttons and the palette. */
 export class ActionRunner {
   private readonly takenOver = new Map<string, Handler>();
@@ -35,10 +42,8 @@ export class ActionRunner {
     this.takenOver.set(command, handler);
   }
 
-  async run({ title, command, arguments: [argument], input, confirm }: Action): Promise<boolean> {
-    if (confirm && !(await vscode.window.showWarningMessage(confirm, { modal: true }, title))) {
-      return false;
-    }
+  async run({ command, arguments: [argument], input, confirm }: Action): Promise<boolean> {
+    if (confirm && !(await agrees(confirm))) return false;
     return this.execute(command, { ...argument, input: input ?? argument.input });
   }
 

@@ -1,6 +1,6 @@
 """A plan at a glance: its place among the others, its line of status, and what it needs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -17,7 +17,7 @@ Mood = Tone | Literal["idle"]
 
 _URGENCY: tuple[Mood, ...] = ("failed", "attention", "working", "paused", "done", "idle")
 CONFIRMATIONS = {
-    "cancel": "Stop this run? The ticks of work that has not landed are taken back. "
+    "cancel": "Cancel this run? The ticks of work that has not landed are taken back. "
     "The work stays on the run's branch.",
 }
 """By verb: what to ask first where a stray click is likely."""
@@ -100,7 +100,7 @@ def needs(run: RunView) -> list[Need]:
 
 def plan_actions(view: PlanView) -> tuple[Action, ...]:
     """The main ones. Lenses reach the log through the progress; a list needs a button for it."""
-    actions = [replace(a, title="Stop") if a.title == "Cancel" else a for a in view.actions]
+    actions = list(view.actions)
     if view.run:
         has_work = any(task.commit for task in view.run.tasks)
         if has_work and not any(a.verb == "diff" and a.task is None for a in actions):
