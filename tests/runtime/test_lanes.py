@@ -99,3 +99,47 @@ def test_a_package_that_an_agent_only_installed_cannot_make_a_check_pass(project
 
     assert "cat: unlisted" in said
     assert "cat: listed" not in said
+
+
+def test_files_and_folders_may_change_places(project):
+    project.commit(
+        {"file": "", "folder/inner": "old\n", "linked/inner": "old\n", "other/inner": ""}
+    )
+    steps = (
+        "rm file; mkdir file; touch file/inner",
+        "rm -r folder; touch folder",
+        "rm -r linked; ln -s other linked",
+    )
+    project.run(tasks(*(f"shell: `{step}`\ncheck: `git diff --exit-code HEAD`" for step in steps)))
+
+    assert project.git("ls-files").split()[2:] == ["file/inner", "folder", "linked", "other/inner"]
+    assert (project.root / "linked").is_symlink()
+
+
+def test_a_check_sees_the_commit_as_a_checkout_gives_it(project):
+    project.commit({".gitattributes": "*.txt text\n", "same.txt": "a\n", "changed.txt": "a\n"})
+    step = r"printf 'a\r\n' > same.txt; printf 'b\r\n' | tee changed.txt > new.txt"
+    check = 'cat *.txt > "$OUT/seen"; git status --porcelain >> "$OUT/seen"'
+    head = 'git rev-parse HEAD > "$OUT/head"; touch same.txt'
+    project.run(tasks(f"shell: `{step}`\ncheck: `{head}; {check}`"))
+
+    assert (project.out / "seen").read_bytes() == b"b\nb\na\n"
+    assert project.lines_in("head") == [project.git("rev-parse", "HEAD")]
+
+
+def test_a_git_that_holds_its_answers_back_is_not_waited_for(project):
+    """Before 2.34, `update-ref --stdin` printed its answers only as it exited."""
+    shim = project.scratch / "old" / "git"
+    shim.parent.mkdir()
+    shim.write_text(
+        f"""#!/bin/sh
+        case "$*" in
+        *" version") echo git version 2.30.2;;
+        *" update-ref "*) said=$({shutil.which("git")} "$@") && echo "$said";;
+        *) exec {shutil.which("git")} "$@";;
+        esac"""
+    )
+    shim.chmod(0o755)
+    project.run(tasks("shell: `touch a`"), env={"PATH": f"{shim.parent}:{project.env['PATH']}"})
+
+    assert project.ticks() == "x"

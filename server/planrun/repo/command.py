@@ -86,19 +86,29 @@ class Git:
         )
 
     def raw(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        handle = self.start(*arguments)
-        process = handle.proc
-        assert process is not None
-        # With a timeout, `communicate` ends by polling for the exit, and oversleeps most commands.
-        process.wait = lambda timeout=None: subprocess.Popen.wait(process)  # type: ignore[method-assign]
-        try:
-            out, err = process.communicate(stdin, timeout=_TIMEOUT_S)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            raise GitError(arguments, f"no answer in {_TIMEOUT_S} seconds") from None
-        if process.returncode:
-            raise GitError(arguments, (err or out).decode(errors="replace").strip())
-        return bytes(out)
+        return _output(self.start(*arguments), arguments, stdin)
+
+    def paths_side_by_side(self, *commands: tuple[str, ...]) -> list[list[str]]:
+        """As `paths`, for commands that only read, and can each have a core."""
+        started = [(self.start(*arguments), arguments) for arguments in commands]
+        return [os.fsdecode(_output(*each)).split("\0")[:-1] for each in started]
+
+
+def _output(
+    handle: "git.Git.AutoInterrupt", arguments: tuple[str, ...], stdin: bytes = b""
+) -> bytes:
+    process = handle.proc
+    assert process is not None
+    # With a timeout, `communicate` ends by polling for the exit, and oversleeps most commands.
+    process.wait = lambda timeout=None: subprocess.Popen.wait(process)  # type: ignore[method-assign]
+    try:
+        out, err = process.communicate(stdin, timeout=_TIMEOUT_S)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        raise GitError(arguments, f"no answer in {_TIMEOUT_S} seconds") from None
+    if process.returncode:
+        raise GitError(arguments, (err or out).decode(errors="replace").strip())
+    return bytes(out)
 
 
 @lru_cache(maxsize=32)

@@ -1,4 +1,4 @@
-"""Questions about commits, and commits and refs made without touching any working tree."""
+"""Questions about commits, and commits made without touching any working tree."""
 
 import os
 import re
@@ -35,24 +35,6 @@ def commit_tree(git: Git, tree: str, message: str, *parents: str, sign: bool = T
         raise PlanrunError(
             f"The commit could not be signed: {error.said}\nUnlock or mend your key, then retry."
         ) from None
-
-
-def keep(git: Git, ref: str, target: str) -> str:
-    git("update-ref", ref, target)
-    return ref
-
-
-def swap_branch(git: Git, branch: str, new: str, old: str | None) -> bool:
-    """Moves `branch` to `new` only if it stands at `old`. Says whether it is there now."""
-    ref = f"refs/heads/{branch}"
-    try:
-        git("update-ref", "-m", "planrun", ref, new, old or "")
-    except GitError:
-        tip = resolve(git, ref)
-        if tip == old:
-            raise
-        return tip == new
-    return True
 
 
 def recent_subjects(git: Git, commit: str) -> list[str]:

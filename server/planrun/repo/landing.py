@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from planrun.errors import PlanrunError
 from planrun.faults import fault_point
-from planrun.repo import history, trees
+from planrun.repo import history, refs, trees
 from planrun.repo.command import Git, GitError
 from planrun.repo.locate import Checkout
 from planrun.repo.trees import Blob, FileChange
@@ -29,7 +29,7 @@ def require_branch(checkout: Checkout, branch: str) -> None:
 
 
 def fast_forward(
-    checkout: Checkout, tip: str, target: str, plan: str | None, sources: Sequence[str], refs: str
+    checkout: Checkout, tip: str, target: str, plan: str | None, sources: Sequence[str], under: str
 ) -> None:
     """`plan` is never written on disk, since an editor may hold it.
 
@@ -51,7 +51,7 @@ def fast_forward(
     if blocking:
         shown = ", ".join(blocking[:8]) + (" and more" if len(blocking) > 8 else "")
         raise InTheWay(f"Your uncommitted changes to {shown} are in the way. Commit or move them.")
-    _merge(git, target, staged, incoming, refs)
+    _merge(git, target, staged, incoming, under)
 
 
 def catch_up(checkout: Checkout, plan: str, sources: Sequence[str]) -> None:
@@ -83,14 +83,14 @@ def _merge(
     target: str,
     staged: Mapping[str, Blob | None],
     incoming: Mapping[str, FileChange],
-    refs: str,
+    under: str,
 ) -> None:
     index = _index(git) if staged else {}
     previous = {path: index.get(path) for path in staged}
     for path, blob in previous.items():
         if blob and blob not in (staged[path], incoming[path].before):
             # The user staged a version that may exist nowhere else.
-            history.keep(git, f"{refs}/staged/{blob.id}", blob.id)
+            refs.keep(git, f"{under}/staged/{blob.id}", blob.id)
     try:
         trees.set_in_index(git, staged)
         fault_point("land:staged")

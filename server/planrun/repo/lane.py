@@ -7,7 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from planrun.repo import refs
 from planrun.repo.command import Git, GitError
+from planrun.repo.history import literal
 from planrun.repo.locate import Checkout, find_checkout
 from planrun.repo.worktree import dirty_paths
 
@@ -38,19 +40,18 @@ class LaneTree:
 
     def reset(self, commit: str) -> None:
         """Only for a lane whose work is saved and whose last writer is gone."""
-        own_git_dir = self.own_git_dir
-        if own_git_dir is None:
-            # Git would look further up, and might find a repository of the user's.
-            raise GitError(("checkout",), f"the lane {self.path} is no longer a worktree")
+        own_git_dir = self._require_own_git_dir()
         for name in _LEFT_BY_GIT:
             remove(own_git_dir / name)
         self.git("checkout", "--quiet", "--force", "--detach", commit)
         _update_submodules(self.path, self.checkout.root)
 
-    def step(self, commit: str, path: str) -> None:
-        """As `reset`, for a clean lane whose commit differs from this one in that file alone."""
-        self.git("checkout", "--quiet", commit, "--", f":(literal){path}")
-        self.git("update-ref", "--no-deref", "HEAD", commit)
+    def step(self, commit: str, paths: Collection[str]) -> None:
+        """As `reset`, where only those files differ from the commit's, and it has them all."""
+        own_git_dir = self._require_own_git_dir()
+        if paths:
+            self.git("checkout", "--quiet", commit, "--", *map(literal, paths))
+        refs.keep(Git(self.checkout.root), f"worktrees/{own_git_dir.name}/HEAD", commit)
 
     def stamp(self) -> tuple[object, ...] | None:
         """Changes with anything that git does here. None where that could be missed."""
@@ -101,7 +102,7 @@ class LaneTree:
             if not unmerged:
                 raise
         if plan in unmerged:
-            git("reset", "--quiet", "HEAD", "--", f":(literal){plan}")
+            git("reset", "--quiet", "HEAD", "--", literal(plan))
         return [path for path in unmerged if path != plan]
 
     def shelve_submodule_changes(self) -> list[str]:
@@ -113,6 +114,12 @@ class LaneTree:
                 inner("stash", "push", "--include-untracked", "--message", "planrun")
                 shelved.append(path)
         return shelved
+
+    def _require_own_git_dir(self) -> Path:
+        if (own_git_dir := self.own_git_dir) is None:
+            # Git would look further up, and might find a repository of the user's.
+            raise GitError(("checkout",), f"the lane {self.path} is no longer a worktree")
+        return own_git_dir
 
 
 def remove(path: Path) -> None:

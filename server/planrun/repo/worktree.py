@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from planrun.repo.command import Git, nul_separated
-from planrun.repo.trees import scratch_index
+from planrun.repo.trees import scratch_index, set_in_index, tree_of
 
 DEPENDENCY_FOLDERS = ("node_modules", ".venv", "venv", ".tox", ".nox", "*.egg-info", ".gradle")
 CACHE_FOLDERS = (
@@ -19,6 +19,19 @@ CACHE_FOLDERS = (
     ".turbo",
     ".parcel-cache",
 )
+_TRACKED = ("diff-files", "--name-status", "-z", "--no-renames", "--ignore-submodules=dirty")
+_UNTRACKED = ("ls-files", "-z", "--others", "--directory")
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """How the files stand against the index."""
+
+    touched: tuple[str, ...]
+    """Tracked files that are there, and may have changed."""
+    gone: tuple[str, ...]
+    untracked: frozenset[str]
+    """As `untracked` gives them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +39,8 @@ class Contents:
     tree: str
     repositories: tuple[str, ...]
     """Nested repositories, which a commit cannot hold."""
+    found: Survey
+    """Against the base."""
 
 
 def dirty_paths(git: Git) -> list[str]:
@@ -36,7 +51,12 @@ def dirty_paths(git: Git) -> list[str]:
 
 def addable(git: Git) -> list[str]:
     """The untracked files that a commit would take."""
-    return _listed(git, "--others")
+    patterns = [f"{name}/" for name in (*DEPENDENCY_FOLDERS, *CACHE_FOLDERS)]
+    patterns += ["node_modules", ".venv"]  # Also when they are links.
+    if (git.folder / "Cargo.toml").exists():
+        patterns.append("/target/")
+    excludes = [f"--exclude={pattern}" for pattern in patterns]
+    return git.paths("ls-files", "-z", "--others", "--exclude-standard", *excludes)
 
 
 def changed_tracked(git: Git, commit: str) -> list[str]:
@@ -45,31 +65,51 @@ def changed_tracked(git: Git, commit: str) -> list[str]:
 
 def untracked(git: Git) -> set[str]:
     """Ignored ones too. A folder with nothing tracked in it is one entry, ending in a slash."""
-    return set(git.paths("ls-files", "-z", "--others", "--directory"))
+    return set(git.paths(*_UNTRACKED))
+
+
+def survey(git: Git) -> Survey:
+    """In a large repository, these two walks are most of what a small task costs."""
+    tracked, others = git.paths_side_by_side(_TRACKED, _UNTRACKED)
+    statuses = dict(zip(tracked[1::2], tracked[::2], strict=True))
+    return Survey(
+        tuple(path for path, status in statuses.items() if status != "D"),
+        tuple(path for path, status in statuses.items() if status == "D"),
+        frozenset(others),
+    )
 
 
 def contents(
-    git: Git, own_git_dir: Path, base: str | None, leave: Collection[str] = ()
+    git: Git, own_git_dir: Path, base: str, leave: Collection[str] = (), *, indexed: bool = False
 ) -> Contents:
     """The working tree as a git tree, with the paths in `leave` as `base` has them.
 
     It goes by the files alone, so whatever a worker staged or committed makes no difference.
-    `base` is None when the index is known to hold it.
+    `indexed` says that the index is known to hold `base`.
     """
+    folders = tuple(path for path in leave if path.endswith("/"))
+
+    def taken(paths: Collection[str]) -> list[str]:
+        return [path for path in paths if path not in leave and not path.startswith(folders)]
+
     with scratch_index(git) as (scratch, index):
         if (own_git_dir / "index").exists():
             # The real index's timestamps spare git from reading every file.
             shutil.copy2(own_git_dir / "index", index)
-        if base:
+        if not indexed:
             scratch("read-tree", "--reset", base)
-        folders = tuple(path for path in leave if path.endswith("/"))
-        listed = _listed(scratch, "--others", "--modified")
-        paths = [path for path in listed if path not in leave and not path.startswith(folders)]
-        files = [path for path in paths if not path.endswith("/")]
+        found = survey(scratch)
+        # A folder that took a tracked file's place is not among the untracked ones.
+        new = taken(addable(scratch)) if found.untracked or found.gone else []
+        repositories = tuple(path for path in new if path.endswith("/"))
+        gone = taken(found.gone)
+        files = [*(path for path in new if not path.endswith("/")), *taken(found.touched)]
+        set_in_index(scratch, dict.fromkeys(gone))
         if files:
             update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
             scratch(*update, stdin=nul_separated(files))
-        return Contents(scratch("write-tree"), tuple(set(paths) - set(files)))
+        tree = scratch("write-tree") if files or gone else tree_of(git, base)
+        return Contents(tree, repositories, found)
 
 
 def is_dependency_folder(root: Path, path: str) -> bool:
@@ -81,12 +121,3 @@ def is_dependency_folder(root: Path, path: str) -> bool:
 
 def is_cache_folder(path: str) -> bool:
     return Path(path).name in CACHE_FOLDERS
-
-
-def _listed(git: Git, *which: str) -> list[str]:
-    patterns = [f"{name}/" for name in (*DEPENDENCY_FOLDERS, *CACHE_FOLDERS)]
-    patterns += ["node_modules", ".venv"]  # Also when they are links.
-    if (git.folder / "Cargo.toml").exists():
-        patterns.append("/target/")
-    excludes = [f"--exclude={pattern}" for pattern in patterns]
-    return git.paths("ls-files", "-z", *which, "--exclude-standard", *excludes)

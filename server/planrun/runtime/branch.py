@@ -10,7 +10,7 @@ from planrun.errors import PlanrunError
 from planrun.faults import fault_point
 from planrun.plan.encoding import decode
 from planrun.plan.marks import Mark, Tick
-from planrun.repo import history, trees
+from planrun.repo import history, refs, trees
 from planrun.repo.trees import Blob
 from planrun.runtime import messages
 from planrun.runtime.job import Job
@@ -88,11 +88,11 @@ def move(job: Job, commit: str) -> str:
             f"The run's branch {name} is checked out, and moving it would leave that checkout "
             "with changes that undo the work. Switch it to another branch, then retry."
         )
-    if not history.swap_branch(git, name, commit, job.run.head or None):
+    if not refs.swap_branch(git, name, commit, job.run.head or None):
         # Nothing has checked what somebody else put there, so it is kept, but not built on.
         stray = history.resolve(git, f"refs/heads/{name}")
         if stray:
-            history.keep(git, f"{job.refs}/stray/{stray[:12]}", stray)
-        if not history.swap_branch(git, name, commit, stray):
+            refs.keep(git, f"{job.refs}/stray/{stray[:12]}", stray)
+        if not refs.swap_branch(git, name, commit, stray):
             raise PlanrunError(f"Something else keeps moving {name}. Stop it, then retry.")
     return commit

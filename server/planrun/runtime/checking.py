@@ -10,6 +10,7 @@ from planrun.engine.values import CheckResult
 from planrun.repo import trees
 from planrun.runtime.job import OUTPUT_SHOWN_BYTES, Job
 from planrun.runtime.lane_site import LaneSite
+from planrun.runtime.provisioning import set_up
 from planrun.runtime.sites import CheckoutSite, Site
 from planrun.store.files import private_folder
 
@@ -24,7 +25,7 @@ def check_head(job: Job, effect: fx.CheckHead) -> fx.Checked:
     else:
         site = LaneSite(job)
         site.show(commit, keep_outputs=False)
-        if failed := site.set_up(commit):
+        if failed := set_up(site, commit):
             return fx.Checked((failed,))
     return fx.Checked(tuple(plan_check(site, command, commit) for command in commands))
 

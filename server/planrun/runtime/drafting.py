@@ -17,7 +17,7 @@ from planrun.faults import fault_point
 from planrun.plan.edits import restore_ticks
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse
-from planrun.repo import history, trees
+from planrun.repo import history, refs, trees
 from planrun.runtime import mirror, screening
 from planrun.runtime.casting import agent_for, require_agents
 from planrun.runtime.job import Job
@@ -59,7 +59,7 @@ def verify(job: Job, task: TaskRun, onto: str) -> fx.Verified:
         (f"The plan has commands that you have not allowed: {unallowed}.",) if unallowed else ()
     )
     commit = _commit(job, _commit(job, onto, original), draft)
-    history.keep(job.git, f"{job.refs}/candidates/{job.op}", commit)
+    refs.keep(job.git, f"{job.refs}/candidates/{job.op}", commit)
     digest = sha256(repr((original, draft)).encode()).hexdigest()
     return fx.Verified(Candidate(commit, onto, digest, (result,), guarded))
 

@@ -4,6 +4,7 @@ import json
 import threading
 import time
 from dataclasses import asdict, dataclass, field, replace
+from enum import Enum, auto
 from itertools import count
 from pathlib import Path
 from typing import Self
@@ -46,20 +47,28 @@ class LaneRecord:
     """From another run, whose shell steps may have installed things."""
 
 
+class Trust(Enum):
+    """What a controller knows of the files in a lane that it holds."""
+
+    NONE = auto()
+    """Somebody may have left work there."""
+    SAVED = auto()
+    """Nothing there needs saving."""
+    CLEAN = auto()
+    """It holds its commit, its own packages and outputs, and nothing else."""
+
+
 @dataclass
 class Lane:
     number: int
     folder: Path
     record: LaneRecord
     lock: Lock
-    inspected: bool = False
-    """Whether this controller has looked for changes that somebody else left there."""
+    trust: Trust = Trust.NONE
     idle_since: float = 0
     unsaved: bool = False
     checked_out: tuple[str, object] | None = None
     """The commit that was last put there, and git's stamp just then."""
-    clean: bool = False
-    """Whether it is known to hold that commit, its own packages and outputs, and nothing else."""
 
     def tree(self, checkout: Checkout) -> LaneTree:
         # Some tools take a project's name from its folder.
@@ -142,7 +151,7 @@ class LanePool:
                 lane.record.run, lane.record.inherited = self._run_id, True
                 lane.record.outputs, lane.record.builders = [], []
             if lane.record.lease is None and time.monotonic() - lane.idle_since > _UNWATCHED_S:
-                lane.inspected = False
+                lane.trust = Trust.NONE
             lane.record.task = key
             lane.record.lease = self._lease(op)
             lane.save()
@@ -168,7 +177,7 @@ class LanePool:
                 task = run.tasks.get(lane.record.task or "")
                 waits = task is not None and (task.gate or task.block or task.phase is Phase.FAILED)
                 if lane.record.lease is None and (waits or run.rest):
-                    lane.inspected = False
+                    lane.trust = Trust.NONE
 
     def _best_lane(self, run: Run, key: str | None) -> Lane:
         """A task's own lane, else that of a task that it follows, else any that nobody keeps."""

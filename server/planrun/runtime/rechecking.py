@@ -15,6 +15,7 @@ from planrun.runtime.checking import run_check
 from planrun.runtime.job import Job, ProcessLost
 from planrun.runtime.lane_site import LaneSite
 from planrun.runtime.lanes import LanePool
+from planrun.runtime.provisioning import set_up
 from planrun.store.locks import Lock
 from planrun.store.places import Places
 from planrun.workers.supervised import processes_in
@@ -37,7 +38,7 @@ def recheck(
                 remove(old)
             lane = LaneSite(job)
             lane.show(commit, keep_outputs=False)
-            if failed := lane.set_up(commit):
+            if failed := set_up(lane, commit):
                 raise PlanrunError(f"{describe_failure(failed)}\n{failed.output}")
             shared = plan_checks(run, detect_checks(lane.path))
             for command in dict.fromkeys((*shared, *own_checks)):

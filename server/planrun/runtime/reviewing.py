@@ -6,6 +6,7 @@ from planrun.runtime import agent_turn
 from planrun.runtime.casting import reviewer_for
 from planrun.runtime.job import Job
 from planrun.runtime.lane_site import LaneSite
+from planrun.runtime.provisioning import set_up
 from planrun.workers.prompts import review_prompt
 
 _REVIEWER = "reviewer"
@@ -18,7 +19,7 @@ def review(job: Job, effect: fx.Review) -> fx.Outcome:
     if running is None:
         lane.show(commit)
         if not run.origin.in_place:
-            lane.set_up(commit)
+            set_up(lane, commit)
     base = job.git("rev-parse", f"{commit}^") if task else run.origin.review_from or run.base
     changed = task is None or (task.candidate is not None and bool(task.candidate.digest))
     diff = history.patch(job.git, base, commit, without=run.origin.plan) if changed else ""

@@ -5,33 +5,33 @@ from dataclasses import replace
 
 from planrun.engine.state import TaskRun
 from planrun.engine.values import SavedWork
-from planrun.repo import history, trees
+from planrun.repo import history, refs, trees
+from planrun.repo.worktree import Contents
 from planrun.runtime.job import Job
 from planrun.runtime.lane_site import LaneSite
 from planrun.runtime.sites import Site
 
 
-def save_work(site: Site, task: TaskRun, start: SavedWork) -> tuple[SavedWork, tuple[str, ...]]:
-    """Also gives the nested repositories that had to be left out."""
+def save_work(site: Site, task: TaskRun, start: SavedWork) -> tuple[SavedWork, Contents]:
     job = site.job
     known = site.stands_at if isinstance(site, LaneSite) else None
     head = known or history.resolve(site.git, "HEAD")
     if isinstance(site, LaneSite):
         parent = start.base
         if head and head != parent:
-            history.keep(job.git, f"{job.refs}/commits/{_name(task)}-{head[:12]}", head)
+            refs.keep(job.git, f"{job.refs}/commits/{_name(task)}-{head[:12]}", head)
     else:
         # Commits made in the checkout are the user's history now, and are never rewritten.
         parent = head or start.base
     contents = site.contents(parent, start.theirs)
-    return keep_tree(job, task, contents.tree, replace(start, parent=parent)), contents.repositories
+    return keep_tree(job, task, contents.tree, replace(start, parent=parent)), contents
 
 
 def keep_tree(job: Job, task: TaskRun, tree: str, like: SavedWork) -> SavedWork:
     message = f"Work on task {task.spec.id}, attempt {task.attempts}\n"
     commit = history.commit_tree(job.git, tree, message, like.parent, sign=False)
     ref = f"{job.refs}/work/{_name(task)}-{commit[:8]}"
-    return replace(like, commit=commit, ref=history.keep(job.git, ref, commit))
+    return replace(like, commit=commit, ref=refs.keep(job.git, ref, commit))
 
 
 def rebase(lane: LaneSite, task: TaskRun, work: SavedWork, onto: str) -> SavedWork:

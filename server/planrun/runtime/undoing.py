@@ -7,7 +7,7 @@ from planrun.errors import PlanrunError
 from planrun.plan.encoding import decode
 from planrun.plan.marking import apply_marks
 from planrun.plan.marks import Untick
-from planrun.repo import history, trees
+from planrun.repo import history, refs, trees
 from planrun.repo.trees import Blob
 from planrun.runtime import branch, messages
 from planrun.runtime.job import Job
@@ -27,7 +27,7 @@ def undo(job: Job, effect: fx.Undo) -> fx.HeadAt:
     first = next((index for index, (commit, *_) in enumerate(lineage) if commit in undone), None)
     if first is None:
         return fx.HeadAt(run.head)
-    history.keep(git, f"{job.refs}/rolled-back/{job.op}", run.head)
+    refs.keep(git, f"{job.refs}/rolled-back/{job.op}", run.head)
     lane, since = LaneSite(job), lineage[first:]
     on_users_branch = history.is_ancestor(git, since[0][0], f"refs/heads/{run.origin.base_branch}")
     if on_users_branch or any(len(parents) != 1 for _, *parents in since):

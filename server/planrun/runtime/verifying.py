@@ -9,7 +9,7 @@ from planrun.engine.state import TaskRun
 from planrun.engine.values import Block, Candidate, CheckResult, SavedWork
 from planrun.engine.verdicts import counts_against, defers_checks, plan_checks, verdict_for
 from planrun.plan.marks import Tick
-from planrun.repo import history, trees
+from planrun.repo import history, refs, trees
 from planrun.repo.landing import require_branch
 from planrun.repo.trees import Blob, FileChange
 from planrun.runtime import branch, drafting, guard, landing, messages, screening
@@ -17,6 +17,7 @@ from planrun.runtime.checking import plan_check, run_check
 from planrun.runtime.hooks import Hooks
 from planrun.runtime.job import Job
 from planrun.runtime.lane_site import LaneSite
+from planrun.runtime.provisioning import set_up
 from planrun.runtime.saving import keep_tree, rebase, save_work
 from planrun.runtime.sites import CheckoutSite, Site
 
@@ -57,7 +58,7 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
         )
     if isinstance(site, LaneSite):
         site.show(draft)
-        if failed := site.set_up(draft):
+        if failed := set_up(site, draft):
             return fx.Verified(Candidate(draft, effect.onto, "", (failed,)))
     detected = site.detect_checks()
     commands = () if defers_checks(run, task) else plan_checks(run, detected)
@@ -73,7 +74,7 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
     tick = [] if task.entry.mends else [Tick(task.spec, verdict.steps)]
     plan = branch.plan_entry(job, work.parent, *tick, text=screened.plan_text)
     commit = history.commit_tree(git, trees.tree_with(git, tree, plan), message, work.parent)
-    history.keep(git, f"{job.refs}/candidates/{job.op}", commit)
+    refs.keep(git, f"{job.refs}/candidates/{job.op}", commit)
     if isinstance(site, LaneSite):
         if not hooks.has(*_COMMIT_HOOKS):
             site.vouch()

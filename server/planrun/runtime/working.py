@@ -16,6 +16,7 @@ from planrun.runtime import agent_turn, briefing, packages
 from planrun.runtime.casting import agent_for
 from planrun.runtime.job import OUTPUT_SHOWN_BYTES, Job
 from planrun.runtime.lane_site import LaneSite
+from planrun.runtime.provisioning import set_up
 from planrun.runtime.saving import rebase, save_work
 from planrun.runtime.sites import CheckoutSite, Site
 from planrun.store.files import write_atomically
@@ -119,7 +120,7 @@ def _enter_lane(lane: LaneSite, task: TaskRun, effect: fx.Work) -> Start | fx.Bl
     lane.show(commit)
     lane.gather_outputs(task)
     # If the task's own changes broke the setup, its worker is the one to mend that.
-    if (failed := lane.set_up(commit)) and not earlier:
+    if (failed := set_up(lane, commit)) and not earlier:
         return fx.Blocked(Block("trouble", describe_failure(failed), failed.output))
     if earlier:
         lane.tree.uncommit(onto)
@@ -144,8 +145,8 @@ def _enter_checkout(site: Site, task: TaskRun) -> Start:
 def _save(site: Site, task: TaskRun, start: Start) -> tuple[SavedWork, str | None]:
     base = start.base
     like = SavedWork(base, base, "", base, tuple(start.conflicts), tuple(start.theirs))
-    saved, repositories = save_work(site, task, like)
-    problem = None
+    saved, contents = save_work(site, task, like)
+    repositories, problem = contents.repositories, None
     if repositories:
         problem = f"It left a nested repository, which no commit can hold: {repositories[0]}"
     if isinstance(site, LaneSite):
@@ -154,12 +155,12 @@ def _save(site: Site, task: TaskRun, start: Start) -> tuple[SavedWork, str | Non
                 f"It changed the submodule {shelved[0]}, which no commit here can hold. "
                 f"The changes are in that submodule's stash, in {site.path}."
             )
-        site.lane.inspected = True
-        site.reset(saved.commit)
+        untracked = site.show_saved(saved.commit, contents.found)
+        # What an agent put in ignored paths is not in the commit, so no check may lean on it.
+        builder = task if task.spec.shell and not repositories else None
+        site.sweep(untracked, aside=True, builder=builder)
         if start.packages:
             site.drop_packages_unless(start.packages)
-        # What an agent put in ignored paths is not in the commit, so no check may lean on it.
-        site.sweep(aside=True, builder=task if task.spec.shell and not repositories else None)
         site.vouch()
     return saved, problem
 

@@ -53,7 +53,9 @@ class Database:
         if self._version() > SCHEMA_VERSION:
             self.close()
             raise too_new(path)
-        # The default rollback journal stays: WAL can corrupt with several writers before 3.51.3.
+        # The rollback journal stays: WAL can corrupt with several writers before 3.51.3.
+        # Making and deleting its file for each commit would take longer than the commit.
+        self.query("PRAGMA journal_mode = PERSIST")
         self.query("PRAGMA synchronous = EXTRA")
         if self._version() == 0:
             with self.transaction():

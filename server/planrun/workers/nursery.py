@@ -2,7 +2,7 @@
 
 Standard library only. It reads requests from the socket that is its stdin, and ends with that
 socket. A request is a folder and an environment, with three descriptors: the supervisor's stdin and
-stdout, and a lifeline that it holds open for as long as it lives.
+stdout, and a lifeline that it holds open until it has done.
 """
 
 import marshal
@@ -21,35 +21,50 @@ def serve() -> None:
         import ctypes  # noqa: F401 - loaded once, for every supervisor
 
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while _fork_a_spare():
+        pass
+
+
+def _fork_a_spare() -> bool:
+    """It is forked before it is needed, and takes the next request. False if none came."""
+    ours, theirs = os.pipe()
+    if os.fork() == 0:
+        try:
+            os.close(ours)
+            if request := _take_request():
+                os.write(theirs, b"+")
+                os.close(theirs)
+                _supervise(*request)
+        except BaseException:
+            sys.excepthook(*sys.exc_info())
+        finally:
+            os._exit(0)
+    os.close(theirs)
+    with open(ours, "rb", buffering=0) as news:
+        return bool(news.read(1))
+
+
+def _take_request() -> tuple[bytes, list[int]] | None:
     door = socket.socket(fileno=0)
-    while True:
-        header, descriptors, _, _ = socket.recv_fds(door, LENGTH_BYTES, 3)
-        if not header:
-            return
-        request, length = b"", int.from_bytes(header)
-        while len(request) < length:
-            if not (more := door.recv(length - len(request))):
-                return
-            request += more
-        if os.fork() == 0:
-            door.detach()
-            _supervise(*marshal.loads(request), descriptors=descriptors)
-        for descriptor in descriptors:
-            os.close(descriptor)
+    header, descriptors, _, _ = socket.recv_fds(door, LENGTH_BYTES, 3)
+    length = int.from_bytes(header)
+    body = b""
+    while len(body) < length and (more := door.recv(length - len(body))):
+        body += more
+    door.detach()
+    return (body, descriptors) if header and len(body) == length else None
 
 
-def _supervise(folder: bytes, env: dict[bytes, bytes], *, descriptors: list[int]) -> None:
-    try:
-        os.setsid()
-        *streams, lifeline = descriptors
-        os.set_inheritable(lifeline, False)
-        for number, descriptor in enumerate(streams):
-            os.dup2(descriptor, number)
-            os.close(descriptor)
-        os.environb.clear()
-        os.environb.update(env)
-        Supervisor(os.fsdecode(folder)).run()
-    except BaseException:
-        sys.excepthook(*sys.exc_info())
-    finally:
-        os._exit(0)
+def _supervise(body: bytes, descriptors: list[int]) -> None:
+    folder, env = marshal.loads(body)
+    os.setsid()
+    *streams, lifeline = descriptors
+    os.set_inheritable(lifeline, False)
+    for number, descriptor in enumerate(streams):
+        os.dup2(descriptor, number)
+        os.close(descriptor)
+    os.environb.clear()
+    os.environb.update(env)
+    Supervisor(os.fsdecode(folder)).run()
+    # Nobody need wait for its memory to be given back.
+    os.close(lifeline)
