@@ -12,59 +12,23 @@ Every method waits for what it needs. Text is matched by substring, or by a comp
 from __future__ import annotations
 
 import json
-import os
 import re
-import shutil
-import subprocess
-import threading
 from collections.abc import Mapping
-from concurrent.futures import Future
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Self
+from typing import Self
 from urllib.parse import quote, urlencode, urlsplit
 
-import psutil
 from playwright.sync_api import ElementHandle, Locator, Page, expect, sync_playwright
 from playwright.sync_api import Error as PlaywrightError
 
+from tests.e2e.code_server import TIMEOUT_S, CodeServer, require
+
 Text = str | re.Pattern[str]
 
-TIMEOUT_S = 120
-EXIT_GRACE_S = 5
 expect.set_options(timeout=TIMEOUT_S * 1000)
 
 _GET_CHROMIUM = "Install it with `apt-get install chromium`, or install Google Chrome."
-_GET_CODE_SERVER = (
-    "Install it with `micromamba create -p DIR -c conda-forge code-server=4.114`, "
-    "and link DIR/bin/code-server into a folder on PATH."
-)
-
-SETTINGS: dict[str, object] = {
-    "workbench.startupEditor": "none",
-    "workbench.tips.enabled": False,
-    "workbench.secondarySideBar.defaultVisibility": "hidden",
-    "chat.disableAIFeatures": True,
-    # The bundled extensions go by this setting, not by code-server's flag.
-    "telemetry.telemetryLevel": "off",
-    "files.hotExit": "off",
-    # code-server turns it on, which hides every bug that needs a dirty buffer.
-    "files.autoSave": "off",
-    "security.workspace.trust.startupPrompt": "never",
-    # What a test types must be what arrives.
-    "editor.quickSuggestions": {"other": "off", "comments": "off", "strings": "off"},
-    "editor.autoClosingBrackets": "never",
-    "editor.autoClosingQuotes": "never",
-    # The rest only spares the processor, which also has to draw the window.
-    "git.enabled": False,
-    "breadcrumbs.enabled": False,
-    "editor.cursorBlinking": "solid",
-    "editor.folding": False,
-    "editor.links": False,
-    "editor.occurrencesHighlight": "off",
-    "editor.minimap.enabled": False,
-    "editor.stickyScroll.enabled": False,
-}
 
 _EDITOR = ".editor-group-container.active .editor-instance .monaco-editor"
 
@@ -113,23 +77,12 @@ class VSCode:
         trusted: bool = True,
         settings: Mapping[str, object] | None = None,
     ) -> None:
-        if re.search(r"\s", f"{scratch}{vsix}"):
-            raise ValueError("code-server's launcher splits its arguments: use paths with no space")
-        # The launcher looks for its files beside the name that it was called by.
-        self._code_server = os.path.realpath(_require(_GET_CODE_SERVER, "code-server"))
-        self._chromium = _require(_GET_CHROMIUM, "chromium", "chromium-browser", "google-chrome")
-        self._scratch = scratch.resolve()
-        self._vsix = vsix.resolve()
-        self._trusted = trusted
-        self._settings = {**SETTINGS, **(settings or {})}
-        self._env = {"HOME": str(self._scratch / "home"), **env, "EXTENSIONS_GALLERY": "{}"}
-        # Without this, VS Code lets a login shell replace the environment that it was given.
-        self._env["VSCODE_CLI"] = "1"
-        folders = [str(self._scratch / "bin"), env.get("PATH", os.defpath)]
-        self._env["PATH"] = os.pathsep.join(folders)
+        self._server = CodeServer(scratch, env, trusted=trusted, settings=settings or {})
+        self._chromium = require(_GET_CHROMIUM, "chromium", "chromium-browser", "google-chrome")
+        self._vsix = vsix
         self._cleanup = ExitStack()
         self._address = ""
-        self.log = self._scratch / "code-server.log"
+        self.log = self._server.log
 
     def __enter__(self) -> Self:
         self.start()
@@ -142,8 +95,8 @@ class VSCode:
 
     def start(self) -> None:
         try:
-            self._install()
-            self._serve()
+            self._server.install(self._vsix)
+            self._address = self._cleanup.enter_context(self._server.serving())
             self._launch_browser()
         except BaseException:
             self.stop()
@@ -152,55 +105,6 @@ class VSCode:
     def stop(self) -> None:
         """Close the editor. A run that it started goes on."""
         self._cleanup.close()
-
-    def _command(self, *arguments: str) -> list[str]:
-        return [
-            *(self._code_server, "--config", str(self._scratch / "config.yaml")),
-            *("--user-data-dir", str(self._scratch / "data")),
-            *("--extensions-dir", str(self._scratch / "extensions")),
-            *arguments,
-        ]
-
-    def _install(self) -> None:
-        user = self._scratch / "data" / "User"
-        user.mkdir(parents=True, exist_ok=True)
-        Path(self._env["HOME"]).mkdir(parents=True, exist_ok=True)
-        (user / "settings.json").write_text(json.dumps(self._settings, indent=2))
-        node, link = Path(self._code_server).with_name("node"), self._scratch / "bin" / "node"
-        if node.exists() and not link.exists():
-            link.parent.mkdir()
-            link.symlink_to(node)
-        result = subprocess.run(
-            self._command("--install-extension", str(self._vsix), "--force"),
-            env=self._env,
-            capture_output=True,
-            text=True,
-            timeout=TIMEOUT_S,
-        )
-        if result.returncode != 0:
-            raise RuntimeError(f"{self._vsix} did not install:\n{result.stdout}{result.stderr}")
-
-    def _serve(self) -> None:
-        process = subprocess.Popen(
-            self._command(
-                *("--bind-addr", "127.0.0.1:0", "--auth", "none"),
-                *("--disable-telemetry", "--disable-update-check", "--disable-proxy"),
-                "--disable-getting-started-override",
-                *(["--disable-workspace-trust"] if self._trusted else []),
-            ),
-            cwd=self._scratch,
-            env=self._env,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            start_new_session=True,
-        )
-        self._cleanup.callback(_end_session, process)
-        address: Future[str] = Future()
-        arguments = (process.stdout, self.log, address)
-        threading.Thread(target=_follow_output, args=arguments, daemon=True).start()
-        self._address = address.result(TIMEOUT_S)
 
     def _launch_browser(self) -> None:
         playwright = self._cleanup.enter_context(sync_playwright())
@@ -245,13 +149,6 @@ class VSCode:
         self.page.locator(".monaco-workbench .statusbar-item").first.wait_for()
         # With no GPU, the status bar's spinner would keep a core busy.
         self.page.add_style_tag(content=".codicon { animation: none !important; }")
-
-    def open_file(self, file: str) -> None:
-        """Show a file of the open folder, in a tab of its own."""
-        self.page.keyboard.press("ControlOrMeta+P")
-        self._quick_input.fill(file)
-        self.pick(Path(file).name)
-        self._wait_for_tab(file)
 
     def _wait_for_tab(self, file: str) -> None:
         name = quote(Path(file).name)
@@ -430,37 +327,3 @@ class VSCode:
         self.page.locator(".quick-input-message", has_text=prompt).wait_for()
         self._quick_input.fill(text)
         self._quick_input.press("Enter")
-
-
-def _require(advice: str, *names: str) -> str:
-    for name in names:
-        if found := shutil.which(name):
-            return found
-    raise FileNotFoundError(f"{names[0]} is not on PATH, and the browser tests need it. {advice}")
-
-
-def _follow_output(output: IO[str], log: Path, address: Future[str]) -> None:
-    """Copy code-server's output to `log`, and announce the port that the system gave it."""
-    with output, log.open("a", buffering=1) as file:
-        for line in output:
-            file.write(line)
-            if not address.done() and (match := re.search(r"listening on (http://\S+)", line)):
-                address.set_result(match[1])
-    if not address.done():
-        address.set_exception(RuntimeError(f"code-server exited:\n{log.read_text()}"))
-
-
-def _end_session(leader: subprocess.Popen[str]) -> None:
-    """End the processes of code-server's session. A detached controller has its own, and stays."""
-    members = []
-    for process in psutil.process_iter():
-        with suppress(OSError):
-            if os.getsid(process.pid) == leader.pid:
-                members.append(process)
-    for process in members:
-        with suppress(psutil.NoSuchProcess):
-            process.terminate()
-    for process in psutil.wait_procs(members, timeout=EXIT_GRACE_S)[1]:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
-    leader.wait()

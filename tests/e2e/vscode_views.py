@@ -37,13 +37,6 @@ class Sidebar:
         found.wait_for()
         return found
 
-    def labels(self, name: str) -> list[str]:
-        """Top down. The list reuses its nodes, so their order in the page means nothing."""
-        return self.rows(name).evaluate_all(
-            """rows => rows.sort((a, b) => a.dataset.index - b.dataset.index)
-                .map(row => row.querySelector('.label-name').textContent)"""
-        )
-
     def click(self, name: str, text: Text, button: str) -> None:
         row = self.row(name, text)
         row.hover()
