@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from planrun.plan.model import Step
@@ -207,3 +210,12 @@ def test_fingerprint_follows_content_only():
 )
 def test_limits(code, text):
     assert [found.code for found in read(text).errors] == [code]
+
+
+def test_a_plan_of_sections_loads_neither_yaml_nor_another_dialect():
+    slow = {"yaml", "planrun.plan.dialects.speckit"}
+    code = (
+        "import sys; from planrun.plan.parse import parse; "
+        f"parse({section('')!r}); print({slow!r} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

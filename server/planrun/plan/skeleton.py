@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from planrun.plan.changed_blocks import Kept, read_changed_blocks
 from planrun.plan.dialects import recognise
 from planrun.plan.document import Document
-from planrun.plan.front_matter import FrontMatter, read_front_matter
+from planrun.plan.front_matter import read_front_matter
+from planrun.plan.front_matter.model import FrontMatter
 from planrun.plan.ids import Ids
 from planrun.plan.limits import check_at_a_glance
 from planrun.plan.markdown import read_blocks

@@ -6,7 +6,7 @@ from planrun.plan.attributes.references import Reference
 from planrun.plan.attributes.syntax import NAMES
 from planrun.plan.attributes.values import GRAMMARS, NO_REASON, Attributes
 from planrun.plan.document import Document
-from planrun.plan.front_matter import FrontMatter
+from planrun.plan.front_matter.model import FrontMatter
 from planrun.plan.inline import as_code
 from planrun.plan.limits import check_dependency_count
 from planrun.plan.model import Box, Diagnostic, Edit, Slot, Span

@@ -1,13 +1,12 @@
-"""The YAML at the top of a plan, of which only the key `planrun:` is ours to judge."""
+"""Reads the settings out of the YAML, within bounds, and says what is wrong with it."""
 
 import re
-from dataclasses import dataclass, field
 
 import yaml
 
-from planrun.plan.boxes import BOX_LINE
-from planrun.plan.document import Document, LineKind
-from planrun.plan.model import Diagnostic, Span
+from planrun.plan.document import Document
+from planrun.plan.front_matter.model import FrontMatter
+from planrun.plan.model import Diagnostic
 from planrun.plan.yaml_tree import YamlTree
 
 _MAX_CHARACTERS = 100_000
@@ -15,64 +14,9 @@ _MAX_VALUES = 10_000
 _MAX_DEPTH = 20
 _OUR_KEY = re.compile(r"""[ \t{]*+["']?planrun["']?[ \t]*+:""")
 _TODOS = re.compile(r"^todos:[ \t]*+\n\s*+-", re.MULTILINE)
-_STRAY_KEY = re.compile(r"planrun:[ \t]*+(?:$|\{)")
 
 
-@dataclass(slots=True)
-class FrontMatter:
-    tree: YamlTree | None = None
-    ours: bool = False
-    """Whether it has a `planrun:` key, readable or not."""
-    settings: dict[str, object] | None = None
-    spans: dict[tuple[str, ...], Span] = field(default_factory=dict)
-    diagnostics: list[Diagnostic] = field(default_factory=list)
-
-
-def read_front_matter(document: Document) -> FrontMatter:
-    """Also marks its lines in `document`, so that they are not read as Markdown."""
-    body = _find(document)
-    if body is None:
-        return FrontMatter()
-    document.kinds[: body.stop + 1] = [LineKind.FRONT_MATTER] * (body.stop + 1)
-    return _Reader(document, body).read()
-
-
-def stray_settings(document: Document) -> list[Diagnostic]:
-    """Settings that were meant as front matter, and would otherwise pass for prose."""
-    keys = (at for at, line in enumerate(document.lines) if "planrun:" in line)
-    if all(document.kinds[at] is LineKind.FRONT_MATTER for at in keys):
-        return []
-    after_rule = False
-    for at, line in enumerate(document.lines):
-        if document.kinds[at] in (LineKind.CODE, LineKind.HTML, LineKind.FRONT_MATTER):
-            continue
-        if after_rule and _STRAY_KEY.match(line):
-            message = (
-                "These settings are not read. Put them at the very top of the file, "
-                "between two `---` lines."
-            )
-            return [Diagnostic(document.span(at), "error", "bad-front-matter", message)]
-        after_rule = line.rstrip() == "---" or (after_rule and bool(line.strip()))
-    return []
-
-
-def _find(document: Document) -> range | None:
-    lines = document.lines
-    first = document.next_filled(-1, len(lines) - 1)
-    if first is None or lines[first].rstrip() != "---":
-        return None
-    for at in range(first + 1, len(lines)):
-        if lines[at].rstrip() in ("---", "..."):
-            return range(first + 1, at)
-        # A file may open with a rule; its tasks must not vanish up to the next one.
-        if BOX_LINE.match(lines[at]) and not lines[at][0].isspace():
-            return None
-        if re.match(r"#{2,6} ++\w++ ++\d", lines[at]):
-            return None
-    return None
-
-
-class _Reader:
+class Reader:
     def __init__(self, document: Document, body: range) -> None:
         self.document = document
         lines = document.lines[body.start : body.stop]

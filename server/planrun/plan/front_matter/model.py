@@ -1,0 +1,21 @@
+"""What the front matter was found to hold."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from planrun.plan.model import Diagnostic, Span
+
+if TYPE_CHECKING:
+    from planrun.plan.yaml_tree import YamlTree
+
+
+@dataclass(slots=True)
+class FrontMatter:
+    tree: YamlTree | None = None
+    ours: bool = False
+    """Whether it has a `planrun:` key, readable or not."""
+    settings: dict[str, object] | None = None
+    spans: dict[tuple[str, ...], Span] = field(default_factory=dict)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
