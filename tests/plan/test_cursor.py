@@ -3,7 +3,16 @@ import pytest
 from planrun.plan.edits import restore_ticks
 from planrun.plan.marking import apply_marks
 from planrun.plan.marks import Skip, Unskip, Untick
-from tests.plan.helpers import assert_marks, assert_reads, assert_reports, md, read, specs, tick
+from tests.plan.helpers import (
+    assert_fix,
+    assert_marks,
+    assert_reads,
+    assert_reports,
+    md,
+    read,
+    specs,
+    tick,
+)
 
 PLAN = md("""
     ---
@@ -86,6 +95,13 @@ def test_a_sentence_that_breaks_the_yaml_is_still_read():
     assert [(d.severity, d.code) for d in read(text).diagnostics] == [
         ("warning", "bad-front-matter")
     ]
+
+
+def test_a_todo_with_no_status_is_offered_one():
+    assert_fix(todo("content: |", "  A"), todo("content: |", "  A", "status: pending"))
+    assert_fix("---\ntodos: [{id: a}]\n---\n", "---\ntodos: [{status: pending, id: a}]\n---\n")
+    # A second key of the same name would make the YAML invalid.
+    assert [found.fixes for found in read(todo("status:")).diagnostics] == [()]
 
 
 def test_mistakes():

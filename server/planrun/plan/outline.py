@@ -19,6 +19,8 @@ class Entry:
     attributes: Attributes
     slot: Slot
     unskip: tuple[Edit, ...]
+    lacks_status: bool = False
+    """It has no such key at all, as opposed to one that cannot be ticked."""
 
 
 @dataclass(slots=True)

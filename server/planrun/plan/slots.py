@@ -55,6 +55,8 @@ def with_padding(document: Document, task: TaskOutline, lines: list[int]) -> tup
 
 def insertion(document: Document, slot: Slot, attribute: str) -> Edit:
     """The edit that writes an attribute into a slot, for a quick fix."""
+    if slot.column is not None:
+        return Edit(document.span(slot.after_line, slot.column, slot.column), f"{attribute}, ")
     column = document.span(slot.after_line).end_column
     end = document.line_end
     padding = end if slot.padded else ""

@@ -37,7 +37,9 @@ def _misplaced(document: Document, task: Task, label: Labelled) -> Diagnostic:
 def _no_steps(document: Document, outline: TaskOutline, task: Task) -> Diagnostic:
     if outline.entry:
         message = "This todo cannot show when it is done. Give it `status: pending`."
-        return Diagnostic(task.span, "warning", "no-steps", message)
+        fix = Fix("Add `status: pending`", (insertion(document, task.slot, "status: pending"),))
+        fixes = (fix,) if outline.entry.lacks_status else ()
+        return Diagnostic(task.span, "warning", "no-steps", message, fixes)
     if item := outline.item:
         box = Edit(document.span(item.line, item.column, item.column), "[ ] ")
     else:

@@ -83,7 +83,9 @@ def _outline(document: Document, tree: YamlTree, node: yaml.Node) -> TaskOutline
         if name != "skip"
     )
     text = "\n".join([content or label, *settings])
-    entry = Entry(text, box, attributes, _slot(tree, node, last), tuple(unskip))
+    entry = Entry(
+        text, box, attributes, _slot(tree, node, last), tuple(unskip), "status" not in fields
+    )
     label_span = tree.span_of(fields["id"][1] if label else node)
     task = TaskOutline(" ".join(label.split()) or None, label_span, title, line, last, last)
     task.entry = entry
