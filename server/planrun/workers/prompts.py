@@ -14,6 +14,7 @@ from planrun.workers.fences import fenced
 
 OVERRIDES = ".planrun/prompts"
 _DIFF_LENGTH = 150_000
+_ADVICE_DIFF_LENGTH = 20_000
 _RESULTS_SHOWN = 30
 
 
@@ -110,7 +111,9 @@ def review_prompt(
 
 def advice_prompt(run: Run, task: TaskRun | None, request: str, diff: str) -> str:
     text = task.spec.text.strip() if task else "Review the run's changes."
-    return _fill(run, "advice", task=text, request=request, diff=diff[:20_000])
+    if len(diff) > _ADVICE_DIFF_LENGTH:
+        diff = f"{diff[:_ADVICE_DIFF_LENGTH]}\n[The diff goes on, and you cannot see the rest.]"
+    return _fill(run, "advice", task=text, request=request, diff=diff)
 
 
 def _fill(run: Run, name: str, **parts: str) -> str:
