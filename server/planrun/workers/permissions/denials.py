@@ -90,14 +90,7 @@ def _parts(script: str, depth: int) -> Iterator[Words]:
     nodes = _nodes(script)
     inner: set[str] = set()
     for words in _commands(nodes):
-        wraps = _RUNS_ITS_ARGUMENTS.fullmatch(os.path.basename(words[0])) or _RUNS_AFTER.fullmatch(
-            " ".join(
-                (
-                    os.path.basename(words[0]),
-                    *[w for w in words[1:] if w == "-m" or w[:1] != "-"][:1],
-                )
-            )
-        )
+        wraps = _is_wrapper(words)
         # Which of a wrapper's words begins its command depends on its options, so try them all.
         for start in range(len(words) if wraps else 1):
             yield words[start:]
@@ -116,6 +109,15 @@ def _parts(script: str, depth: int) -> Iterator[Words]:
             yield from (words[start:] for start in range(len(words)))
     for text in inner - {script}:
         yield from _parts(text, depth + 1)
+
+
+def _is_wrapper(words: Words) -> bool:
+    """Whether it runs its arguments as a command, as `env` and `uv run` do."""
+    program = os.path.basename(words[0])
+    verb = next((word for word in words[1:] if word == "-m" or not word.startswith("-")), "")
+    return bool(
+        _RUNS_ITS_ARGUMENTS.fullmatch(program) or _RUNS_AFTER.fullmatch(f"{program} {verb}")
+    )
 
 
 def _scripts_of(words: Words, nodes: list[Node]) -> Iterator[str]:
