@@ -3,7 +3,15 @@
 import type { Mood } from "./listing";
 import type { TaskProgress, TaskState, TaskStatus } from "./protocol";
 
-export type Ink = "grey" | "blue" | "green" | "amber" | "red";
+export const THEME_COLOURS = {
+  grey: "descriptionForeground",
+  blue: "editorInfo.foreground",
+  green: "charts.green",
+  amber: "editorWarning.foreground",
+  red: "editorError.foreground",
+};
+
+export type Ink = keyof typeof THEME_COLOURS;
 
 export interface Look {
   icon: string;
@@ -40,8 +48,11 @@ const LONGEST_TAG = 8;
 
 export function lookOf(task: TaskProgress): Look {
   if (task.inProgress) return TASK_LOOKS.in_progress;
-  const unverified = task.deferred === true || (task.state === "done" && !task.verified);
-  return TASK_LOOKS[unverified ? "unverified" : task.state];
+  return TASK_LOOKS[isUnverified(task) ? "unverified" : task.state];
+}
+
+export function isUnverified({ deferred, state, verified }: TaskProgress): boolean {
+  return deferred === true || (state === "done" && !verified);
 }
 
 /** Whether work or a person's attention is on it now. */

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { verbOf } from "../actions/lookup";
-import type { Ink } from "../looks";
+import { THEME_COLOURS } from "../looks";
 import { escapeMarkdown } from "../text";
 import type { Row } from "./rows";
 
@@ -12,14 +12,6 @@ export const BUTTON_VERBS = [
   ...["approve", "confirm", "reject", "answer", "amend", "retry", "run"],
   ...["resume", "pause", "land", "diff", "log"],
 ];
-
-const COLOURS: Record<Ink, string> = {
-  grey: "descriptionForeground",
-  blue: "editorInfo.foreground",
-  green: "charts.green",
-  amber: "editorWarning.foreground",
-  red: "editorError.foreground",
-};
 
 /** Redraws only the rows that changed, so that a busy run does not take a hover or a click away. */
 export class RowTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
@@ -63,7 +55,8 @@ export class RowTree implements vscode.TreeDataProvider<Row>, vscode.Disposable 
     item.tooltip = new vscode.MarkdownString(paragraphs.join("\n\n"));
     item.accessibilityInformation = { label: spoken };
     item.iconPath =
-      row.look && new vscode.ThemeIcon(row.look.icon, new vscode.ThemeColor(COLOURS[row.look.ink]));
+      row.look &&
+      new vscode.ThemeIcon(row.look.icon, new vscode.ThemeColor(THEME_COLOURS[row.look.ink]));
     item.contextValue = buttonsOf(row).join(" ");
     item.command = row.opens && { title: "Open", command: OPEN_ROW, arguments: [row.opens] };
     return item;

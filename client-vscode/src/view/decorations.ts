@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
+import { THEME_COLOURS } from "../looks";
 import type { TaskState } from "../protocol";
 import type { PlanStore } from "../store";
 import { escapeMarkdown, oneLine } from "../text";
-import { INKS, LOOKS, type Mark, markOf, svgOf } from "./marks";
+import { LOOKS, type Mark, markOf, svgOf } from "./marks";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -63,7 +64,7 @@ function createType(mark: Mark): vscode.TextEditorDecorationType {
   return vscode.window.createTextEditorDecorationType({
     light: icon("light"),
     dark: icon("dark"),
-    color: new vscode.ThemeColor(INKS[ink].themeColor),
+    color: new vscode.ThemeColor(THEME_COLOURS[ink]),
     fontWeight: ink === "grey" ? undefined : "bold",
     rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
   });

@@ -1,3 +1,4 @@
+import { type Ink, isUnverified } from "../looks";
 import type { Box, TaskState, TaskStatus } from "../protocol";
 
 /** A task's state, and two cases in which a box must not borrow it. */
@@ -6,22 +7,22 @@ export type Mark = TaskStatus | "unverified" | "left_open";
 export function markOf(task: TaskState, box: Box): Mark {
   const finished = task.state === "done" || task.state === "warning";
   if (finished && !box.ticked && !box.owed) return "left_open";
-  if (task.deferred || (task.state === "done" && !task.verified)) return "unverified";
+  if (isUnverified(task)) return "unverified";
   if (task.state === "pending" && box.ticked) return "unverified";
   return task.state;
 }
 
 /** An image cannot use the theme's colours, so each ink has a value for light and for dark. */
-export const INKS = {
-  grey: { light: "#616161", dark: "#a8a8a8", themeColor: "descriptionForeground" },
-  blue: { light: "#0b5cc4", dark: "#5aa9ff", themeColor: "editorInfo.foreground" },
-  green: { light: "#1b7a33", dark: "#6fcf87", themeColor: "charts.green" },
-  amber: { light: "#946200", dark: "#e8b93c", themeColor: "editorWarning.foreground" },
-  red: { light: "#c4271c", dark: "#ff7b72", themeColor: "editorError.foreground" },
+const INKS: Record<Ink, { light: string; dark: string }> = {
+  grey: { light: "#616161", dark: "#a8a8a8" },
+  blue: { light: "#0b5cc4", dark: "#5aa9ff" },
+  green: { light: "#1b7a33", dark: "#6fcf87" },
+  amber: { light: "#946200", dark: "#e8b93c" },
+  red: { light: "#c4271c", dark: "#ff7b72" },
 };
 
 interface Look {
-  ink: keyof typeof INKS;
+  ink: Ink;
   /** Paths on a 16 by 16 grid. No two marks share a shape, so colour only repeats it. */
   outline?: string;
   solid?: string;
