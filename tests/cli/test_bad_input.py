@@ -104,3 +104,10 @@ def test_wrong_names_say_what_there_is(project):
 
     assert "not waiting for approval" in project.planrun("approve", "PLAN.md", "2", code=2)
     assert "neither a plan nor a run" in project.planrun("watch", "nothing", code=2)
+
+
+def test_a_goal_is_not_written_through_a_link(project):
+    project.write({"src/.gitignore": "*.o\n", ".planrun/notes": ""})
+    (project.root / ".planrun/goals").symlink_to("../src")
+    assert "is a link" in project.planrun("goal", "Greet", "--check", "true", code=2)
+    assert project.read("src/.gitignore") == "*.o\n"

@@ -18,10 +18,10 @@ from planrun.plan.inline import escape
 from planrun.service import reading, starting, steering
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.text import one_line, plain
+from planrun.store.chat.folders import located, make_ignored
 from planrun.workers.fences import fenced
 
 PLANS = "docs/plans"
-_GOALS, _TEAMS = ".planrun/goals", ".planrun/teams"
 _NOTHING_TO_CHECK = {"checks": [], "setup": [], "review": "off", "land": "auto", "archive": False}
 _TEAM = """
 ### Task 1: Say what is in and out of scope
@@ -49,12 +49,13 @@ def start_goal(cwd: Path, text: str, options: starting.Options) -> RunHandle:
     body = f"\n### Task 1: Reach the goal\n\n{fenced(plain(text))}\n\n- [ ] The checks pass\n"
     plan = _front_matter({**checks, "archive": False}) + _title(text) + body
     options = replace(options, flags=flags, goal=True, in_place=True)
-    return _start(_unused(repository, _GOALS, text), plan, options)
+    return _start(_unused(repository, located(root, "goals"), text), plan, options)
 
 
 def start_team(cwd: Path, text: str, options: starting.Options, *, then_run: bool) -> RunHandle:
     repository = _ready(cwd, text)
-    path = _unused(repository, PLANS, text).relative_to(repository.checkout.root)
+    root = repository.checkout.root
+    path = _unused(repository, root / PLANS, text).relative_to(root)
     return _start_writing(repository, text, options, Writing(path.as_posix(), then_run=then_run))
 
 
@@ -96,12 +97,12 @@ def _start_writing(
         + f"\nThe goal:\n\n{fenced(plain(text))}\n"
         + _TEAM.format(verb=verb, gate=gate, path=escape(one_line(writing.path)))
     )
-    return _start(_unused(repository, _TEAMS, text), plan, replace(options, writing=writing))
+    folder = located(repository.checkout.root, "teams")
+    return _start(_unused(repository, folder, text), plan, replace(options, writing=writing))
 
 
 def _start(path: Path, plan: str, options: starting.Options) -> RunHandle:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    (path.parent / ".gitignore").write_text("*\n")
+    make_ignored(path.parent)
     with path.open("x", encoding="utf-8") as file:
         file.write(plan)
     try:
@@ -114,13 +115,13 @@ def _start(path: Path, plan: str, options: starting.Options) -> RunHandle:
     return handle
 
 
-def _unused(repository: Repository, folder: str, text: str) -> Path:
+def _unused(repository: Repository, folder: Path, text: str) -> Path:
     """No file has it, no run has had it, and no team is about to write it."""
     root, words = repository.checkout.root, re.findall(r"[^\W_]+", text.lower())
     name = "-".join(words[:6])[:50].strip("-") or "plan"
     writings = (handle.state.origin.writing for handle in repository.all_unfinished())
     taken = {run.plan for run in repository.listed()} | {root / w.path for w in writings if w}
-    paths = (root / folder / f"{name}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
+    paths = (folder / f"{name}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
     return next(path for path in paths if path not in taken and not path.exists())
 
 

@@ -23,6 +23,6 @@ def make_ignored(folder: Path) -> None:
             write_atomically(folder / ".gitignore", b"*\n")
     except OSError as error:
         raise PlanrunError(
-            f"{folder} cannot be made: {error.strerror}. Start the server in a project that you "
-            "can write to, or name one with `--root`."
+            f"{folder} cannot be made: {error.strerror}. Work in a project that you can write "
+            "to. `planrun mcp` takes one with `--root`."
         ) from error
