@@ -16,6 +16,8 @@ from planrun.service.views import TaskView
 from planrun.workers.supervised import processes_in
 
 _OUTPUT_BYTES = 4000
+# A commit's trailer has only a warning's words, and is never rewritten. So these are a stored
+# format: when `engine.verdicts` rewords one, add the new words here, and keep the old.
 _UNTIL_CHECKS_PASS = ("checks deferred", "test-first:")
 _CHECKS_DID_NOT_PASS = (*_UNTIL_CHECKS_PASS, "still fails")
 

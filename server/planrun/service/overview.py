@@ -60,7 +60,7 @@ def glance(plan: Plan, view: PlanView) -> Glance:
     counted = [
         shown for task, shown in view.tasks if not task.spec.optional or shown.state != "pending"
     ]
-    ticked = sum(shown.state in ("done", "warning") for shown in counted)
+    ticked = sum(shown.is_accepted for shown in counted)
     finished = all(shown.state != "pending" for shown in counted)
     step = next(iter(steps_in_progress(plan).values()), "")
     label = "partly ticked" if ticked else "not started"

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from planrun.engine import reviews
@@ -29,21 +30,33 @@ def review_remarks(run: Run) -> Iterator[str]:
 
 def standing_findings(run: Run) -> Iterator[tuple[str, Finding]]:
     """Each with who found it. One that a later review or attempt has replaced is left out."""
+    return chain(_of_reviews(run), _of_tasks(run))
+
+
+def _of_reviews(run: Run) -> Iterator[tuple[str, Finding]]:
     for name, review in run.reviews.items():
         yield from ((review_name(name), finding) for finding in review.findings)
+
+
+def _of_tasks(run: Run) -> Iterator[tuple[str, Finding]]:
     for task in run.tasks.values():
         for finding in (*(task.report.findings if task.report else ()), *(task.review or ())):
             yield f"Task {task.spec.id}", finding
 
 
 def finding_views(run: Run) -> tuple[FindingView, ...]:
-    root, views = Path(run.origin.checkout), []
-    for who, finding in standing_findings(run):
+    root = Path(run.origin.checkout)
+
+    def view(who: str, finding: Finding, *, by_task: bool) -> FindingView:
         path = Path(os.path.normpath(root / plain(finding.file))) if finding.file else None
         inside = path if path and path.is_relative_to(root) else None
         message, line = plain(f"{who}: {finding}"), max(finding.line or 1, 1)
-        views.append(FindingView(message, finding.blocks, who.startswith("Task"), inside, line))
-    return tuple(views)
+        return FindingView(message, finding.blocks, by_task, inside, line)
+
+    return (
+        *(view(*found, by_task=False) for found in _of_reviews(run)),
+        *(view(*found, by_task=True) for found in _of_tasks(run)),
+    )
 
 
 def review_name(name: str) -> str:

@@ -20,6 +20,8 @@ from planrun.service.views import Action, Input, TaskState, TaskView
 _REASON_TO_SKIP = Input("Why skip this task?")
 _REASON_TO_REJECT = Input("What is wrong with the changes? A retry is told this.")
 GO_ON_HERE = Action("resume", "Go on on this branch", option="here")
+NEEDS_PERMISSION, EDITED, RETRYING = "needs permission", "edited", "retrying"
+"""Labels that tell apart what one state covers."""
 _NOT_VERIFIED = "ticked, not verified"
 _LEFT_TO_YOU = "left to you"
 
@@ -55,7 +57,7 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
     output = output if state in ("failed", "blocked") else ""
     actions = () if run.cancelled else _actions(run, task)
     if live and (asked := oldest_request(run, task.key)):
-        state, label, detail = "needs_approval", "needs permission", request_wording(asked)
+        state, label, detail = "needs_approval", NEEDS_PERMISSION, request_wording(asked)
         output, actions = request_diff(asked), request_actions(run, asked, task.spec.id)
     caveats = [caveat.kind for caveat in task.verdict.caveats] if task.verdict else []
     unaccepted = task.phase is not Phase.DONE and task.op is None
@@ -105,14 +107,14 @@ def _standing(
     if run.cancelled or not run.wants(task):
         return "pending", "optional" if task.spec.optional else "open", ""
     if task.entry.proposed and task.op is None:
-        return "waiting", "edited", "An edit to its command, checks or gate waits to be adopted."
+        return "waiting", EDITED, "An edit to its command, checks or gate waits to be adopted."
     if task.gate:
         return "needs_approval", "needs approval", f"{task.gate.reason} {task.reason}".strip()
     if block := task.block:
         if block.kind == "transient" and block.wake_at:
             return (
                 "blocked",
-                f"retrying {task.blocks.count(block.kind)}/{TRANSIENT_TRIES}",
+                f"{RETRYING} {task.blocks.count(block.kind)}/{TRANSIENT_TRIES}",
                 block.reason,
             )
         return "blocked", "rate-limited" if block.kind == "rate-limit" else "blocked", block.reason

@@ -106,6 +106,10 @@ class TaskView:
     deferred: bool = False
     """Its only warning is that its phase's checks are to come, which asks nothing of anyone."""
 
+    @property
+    def is_accepted(self) -> bool:
+        return self.state in ("done", "warning")
+
 
 @dataclass(frozen=True, slots=True)
 class FindingView:
