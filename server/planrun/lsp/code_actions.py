@@ -8,6 +8,7 @@ from pygls.lsp.server import LanguageServer
 from planrun.lsp.convert import Converter
 from planrun.lsp.session import Analysis, Session
 from planrun.plan.model import Diagnostic
+from planrun.service import overview
 from planrun.service.views import Action
 
 
@@ -57,8 +58,8 @@ def _commands(convert: Converter, analysis: Analysis, lines: range) -> list[type
     for task, shown in view.tasks:
         if _meets(lines, task.span.line, task.end_line):
             own = [found for found in here if task.span.line <= found.span.line <= task.end_line]
-            log = [Action("log", "Log", shown.id)] if shown.attempts else []
-            offers += [offer(action, own) for action in (*shown.actions, *shown.more_actions, *log)]
+            actions = (*shown.actions, *shown.more_actions, *overview.log_of(shown))
+            offers += [offer(action, own) for action in actions]
     offers += [
         offer(action)
         for group, action in view.groups

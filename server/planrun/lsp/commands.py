@@ -16,7 +16,7 @@ from planrun.lsp.custom import file_at, refusal
 from planrun.lsp.session import OpenFile, Session, path_of
 from planrun.service import commands, plan_views, records, report, starting, steering, targets
 from planrun.service.remedies import remedy_for
-from planrun.service.repository import Repository, RunHandle
+from planrun.service.repository import RunHandle
 from planrun.service.views import Action
 
 _log = logging.getLogger(__name__)
@@ -87,7 +87,6 @@ class Commands:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._upkeep = upkeep.Upkeep(session)
-        self._teams = teams.Teams(session)
 
     async def execute(self, verb: str, argument: Argument) -> dict[str, str] | None:
         session = self._session
@@ -104,12 +103,12 @@ class Commands:
         if verb in teams.VERBS:
             if verb == "revise" and file and file.buffer:
                 file.buffer.require_saved(file.document.plan)
-            started = await self._teams.start(verb, path, text, argument.check, argument.option)
+            started = await teams.start(session, verb, path, text, argument.check, argument.option)
             return {"run": started.id}
         if verb in upkeep.VERBS:
             self._upkeep.begin(verb, path, text)
             return None
-        if verb == "skip" and task and not await asyncio.to_thread(_has_run, path):
+        if verb == "skip" and task and not await asyncio.to_thread(targets.unfinished_run, path):
             if file and file.buffer:
                 file.buffer.add(steering.skip_mark(file.document.plan, task, text))
             else:
@@ -162,11 +161,6 @@ class Commands:
     @staticmethod
     def _handle(argument: Argument, path: Path) -> RunHandle:
         return targets.find_run(argument.run or str(path), path.parent)
-
-
-def _has_run(path: Path) -> bool:
-    repository = Repository.find(path)
-    return bool(repository and repository.unfinished(path))
 
 
 def _task_at(file: OpenFile | None, line: int | None) -> str | None:

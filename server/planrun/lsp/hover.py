@@ -15,6 +15,7 @@ from planrun.plan.names import name_at, names_in
 from planrun.service import evidence
 from planrun.service.evidence_places import Place, places_in
 from planrun.service.evidence_wording import Paragraph, Styled, describe
+from planrun.service.text import code_span
 
 # No more than is needed, since a terminal editor shows the backslashes.
 _MARKUP = re.compile(
@@ -79,10 +80,10 @@ def _markdown(piece: str | Styled | Place) -> str:
         return f"**{_escaped(piece.text)}**"
     if piece.style == "quote":
         return f"> {_escaped(piece.text)}"
-    ticks = "`" * (1 + max(map(len, re.findall("`+", piece.text)), default=0))
-    if piece.style == "block":
-        return f"``{ticks}text\n{piece.text}\n``{ticks}"
-    return f"{ticks} {piece.text} {ticks}" if len(ticks) > 1 else f"`{piece.text}`"
+    if piece.style == "code":
+        return code_span(piece.text)
+    fence = "`" * (3 + max(map(len, re.findall("`+", piece.text)), default=0))
+    return f"{fence}text\n{piece.text}\n{fence}"
 
 
 def _escaped(text: str) -> str:

@@ -19,7 +19,6 @@ from planrun.service import steering
 
 def register(server: LanguageServer, session: Session) -> None:
     publisher = Publisher(session)
-    background: list[asyncio.Task[None]] = []
 
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
@@ -32,17 +31,13 @@ def register(server: LanguageServer, session: Session) -> None:
     @server.feature(types.INITIALIZED)
     def initialized(_: types.InitializedParams) -> None:
         session.note_folders()
-        loops = (
-            publisher.serve(),
-            publisher.overview.keep_scanning(),
-            agents_board.keep_publishing(session),
-        )
-        background.extend(map(asyncio.create_task, loops))
+        session.begin(publisher.serve())
+        session.begin(publisher.overview.keep_scanning())
+        session.begin(agents_board.keep_publishing(session))
 
     @server.feature(types.SHUTDOWN)
     def shutdown(_: None) -> None:
-        for task in background:
-            task.cancel()
+        session.end_work()
         session.close()
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)

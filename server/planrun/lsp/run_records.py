@@ -65,7 +65,7 @@ def register(session: Session) -> None:
                 "key": key,
                 "text": None if digest == target.seen else text,
                 "digest": digest,
-                "live": handle.needs_controller and not handle.interrupted,
+                "live": handle.working,
             }
 
         return await about(target, log)

@@ -2,9 +2,11 @@
 
 import asyncio
 import time
+from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -12,10 +14,10 @@ from pygls.uris import to_fs_path
 
 from planrun.errors import PlanrunError
 from planrun.lsp.document import Document
-from planrun.plan.model import Diagnostic, Span
+from planrun.plan.model import Diagnostic
 from planrun.service import reading
 from planrun.service.buffers import Buffer
-from planrun.service.plan_views import PlanView, plan_view, ticks_missed
+from planrun.service.plan_views import PlanView, analyse, ticks_missed
 from planrun.service.repository import Repository
 from planrun.service.text import plain
 from planrun.service.views import Prompt, RunView
@@ -53,6 +55,7 @@ class Session:
         self.folders: list[Path] = []
         self.files_changed = asyncio.Event()
         """Set when the folders must be searched for plans again."""
+        self._under_way: set[asyncio.Task[None]] = set()
         self._repositories: dict[Path, Repository] = {}
 
     @property
@@ -74,6 +77,12 @@ class Session:
         """In an untrusted workspace even the journal is left unread."""
         found = Repository.find(path) if self.trusted else None
         return found and self._repositories.setdefault(found.checkout.root, found)
+
+    def begin(self, work: Coroutine[Any, Any, None]) -> None:
+        """For what outlasts its request. asyncio itself keeps no hold on a task."""
+        task = asyncio.create_task(work)
+        self._under_way.add(task)
+        task.add_done_callback(self._under_way.discard)
 
     def require_trust(self) -> None:
         if not self.trusted:
@@ -113,18 +122,9 @@ class Session:
         """None for a file that is not a plan."""
         if not self.is_plan(document):
             return None
-        plan, path, file = document.plan, document.path, self.files.get(document.uri)
-        diagnostics = reading.diagnose(plan, path)
-        if not plan.tasks and plan.settings is None:
-            # Folders of plans hold notes and designs too, and those are not wrong.
-            diagnostics = [found for found in diagnostics if found.code != "no-tasks"]
-        try:
-            view = plan_view(plan, path, self.repository(path), file.buffer if file else None)
-        except PlanrunError as error:
-            view = plan_view(plan, path, None, None)
-            title = Span(plan.title_line, 0, plan.title_line, 1)
-            diagnostics.append(Diagnostic(title, "error", "journal", str(error)))
-        return Analysis(document, view, [*diagnostics, *view.diagnostics])
+        path, file = document.path, self.files.get(document.uri)
+        buffer = file.buffer if file else None
+        return Analysis(document, *analyse(document.plan, path, self.repository(path), buffer))
 
     def analyse_open(self, uri: str) -> Analysis | None:
         return self.analyse(self.files[uri].document) if uri in self.files else None
@@ -146,6 +146,10 @@ class Session:
         if file and file.buffer:
             file.buffer.close()
         self.stale = True
+
+    def end_work(self) -> None:
+        for task in self._under_way:
+            task.cancel()
 
     def close(self) -> None:
         for uri in list(self.files):

@@ -121,23 +121,16 @@ def _run_state(view: PlanView) -> Json | None:
 
 
 def _groups(convert: Converter, analysis: Analysis) -> list[Json]:
-    """The outermost ones: one level is enough to fold a long list by."""
     runnable = {group.id: (action,) for group, action in analysis.view.groups}
-    accepted = {
-        task.id for task, shown in analysis.view.tasks if shown.state in ("done", "warning")
-    }
-    groups, taken = [], set[str]()
-    for group in sorted(analysis.document.plan.groups, key=lambda group: group.span.line):
-        if group.task_ids and taken.isdisjoint(group.task_ids):
-            taken.update(group.task_ids)
-            groups.append(
-                {
-                    "id": group.id,
-                    "title": one_line(group.title),
-                    "line": group.span.line + 1,
-                    "tasks": list(group.task_ids),
-                    "accepted": len(accepted.intersection(group.task_ids)),
-                    "actions": actions_json(convert, runnable.get(group.id, ())),
-                }
-            )
-    return groups
+    accepted = {task.id for task, shown in analysis.view.tasks if shown.is_accepted}
+    return [
+        {
+            "id": group.id,
+            "title": one_line(group.title),
+            "line": group.span.line + 1,
+            "tasks": list(group.task_ids),
+            "accepted": len(accepted.intersection(group.task_ids)),
+            "actions": actions_json(convert, runnable.get(group.id, ())),
+        }
+        for group in overview.outermost_groups(analysis.document.plan)
+    ]

@@ -19,7 +19,6 @@ VERBS = ("verify", "recover", "cleanup")
 class Upkeep:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._under_way: set[asyncio.Task[None]] = set()
 
     def begin(self, verb: str, path: Path, text: str) -> None:
         work: dict[str, Callable[[], Awaitable[str | None]]] = {
@@ -27,16 +26,14 @@ class Upkeep:
             "recover": lambda: self._recover(path, text),
             "cleanup": lambda: self._cleanup(path),
         }
-        task = asyncio.create_task(self._report(work[verb]()))
-        self._under_way.add(task)
-        task.add_done_callback(self._under_way.discard)
+        self._session.begin(self._report(work[verb]()))
 
     async def _report(self, work: Awaitable[str | None]) -> None:
         try:
             if outcome := await work:
-                self._session.tell(types.MessageType.Info, plain(outcome))
+                self._session.tell(types.MessageType.Info, outcome)
         except (PlanrunError, OSError, JsonRpcException) as error:
-            self._session.tell(types.MessageType.Error, plain(str(error)))
+            self._session.tell(types.MessageType.Error, str(error))
         self._session.stale = True
 
     async def _verify(self, path: Path) -> str:

@@ -5,13 +5,12 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from planrun.config.layers import PROJECT_FILE, load_settings, read_toml, toml_text, user_file
+from planrun.config.layers import PROJECT_FILE, load_settings, read_toml, user_file
 from planrun.errors import PlanrunError
 from planrun.runtime.casting import default_agent, how_to_install
+from planrun.service import preferences
 from planrun.service.reading import project_root
 from planrun.service.text import one_line
-from planrun.store.files import private_folder, write_atomically
-from planrun.store.locks import Lock
 from planrun.workers.profiles import PROFILES
 
 
@@ -52,16 +51,10 @@ def offers(folder: Path) -> list[AgentOffer]:
 
 def choose(folder: Path, name: str) -> Path:
     """Gives the file that it wrote: the user's own, unless the project's would overrule that."""
-    import tomlkit
-
     names = [offer.name for offer in offers(folder)]
     if name not in names:
         raise PlanrunError(f"There is no agent named `{name}`. Use one of: {', '.join(names)}.")
     project_file = project_root(folder / PROJECT_FILE) / PROJECT_FILE
     file = project_file if "agent" in read_toml(project_file) else user_file()
-    with Lock.take(private_folder(user_file().parent) / ".lock"):
-        document = tomlkit.parse(toml_text(file))
-        document["agent"] = name
-        # Resolved, since dotfiles are often links.
-        write_atomically(file.resolve(), tomlkit.dumps(document).encode())
+    preferences.keep_agent(file, name)
     return file

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from planrun.plan.lines import split_lines
-from planrun.plan.model import Plan
+from planrun.plan.model import Group, Plan
 from planrun.service.chat.board import AgentView, BoardTaskView
 from planrun.service.plan_views import PlanView
 from planrun.service.repository import RunHandle
@@ -79,6 +79,16 @@ def steps_in_progress(plan: Plan) -> dict[str, str]:
     }
 
 
+def outermost_groups(plan: Plan) -> list[Group]:
+    """One level is enough to fold a long list by."""
+    groups, taken = [], set[str]()
+    for group in sorted(plan.groups, key=lambda group: group.span.line):
+        if group.task_ids and taken.isdisjoint(group.task_ids):
+            taken.update(group.task_ids)
+            groups.append(group)
+    return groups
+
+
 def needs(run: RunView) -> list[Need]:
     """Its gates, failures and permission requests, each with the actions that answer it."""
     if run.state == "interrupted":
@@ -92,7 +102,7 @@ def needs(run: RunView) -> list[Need]:
             reason = reason.removeprefix(f"Task {task.id} ({task.title}): ")
         elif failed:
             headline = "The run failed"
-        actions = (*prompt.actions, *(_log_of(task) if task else ()))
+        actions = (*prompt.actions, *(log_of(task) if task else ()))
         tone: Tone = "failed" if failed else "attention"
         found.append(Need(prompt.key, prompt.task, tone, headline, reason, prompt.detail, actions))
     return found
@@ -110,7 +120,7 @@ def plan_actions(view: PlanView) -> tuple[Action, ...]:
 
 
 def task_actions(task: TaskView) -> tuple[Action, ...]:
-    return (*task.actions, *_log_of(task))
+    return (*task.actions, *log_of(task))
 
 
 def remarks_of(run: RunView) -> list[str]:
@@ -132,7 +142,7 @@ def account_of(task: TaskView, handle: RunHandle | None) -> str:
     return ""
 
 
-def _log_of(task: TaskView) -> tuple[Action, ...]:
+def log_of(task: TaskView) -> tuple[Action, ...]:
     return (Action("log", "Log", task.id),) if task.attempts else ()
 
 

@@ -19,7 +19,7 @@ from planrun.service.buffers import Buffer
 from planrun.service.chat.planner_runs import was_replaced
 from planrun.service.evidence_doubts import doubts_of, is_of_an_earlier_checklist, oldest_landed
 from planrun.service.overlay import Overlay
-from planrun.service.reading import read_plan
+from planrun.service.reading import diagnose, read_plan
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.run_views import view_of
 from planrun.service.text import last_lines, one_line
@@ -48,6 +48,23 @@ class PlanView:
     groups: tuple[tuple[Group, Action], ...]
     handle: RunHandle | None
     """That of `run`."""
+
+
+def analyse(
+    plan: Plan, path: Path, repository: Repository | None, buffer: Buffer | None
+) -> tuple[PlanView, list[Diagnostic]]:
+    """The view, and all that an editor flags. A journal that cannot be read is flagged too."""
+    diagnostics = diagnose(plan, path)
+    if not plan.tasks and plan.settings is None:
+        # Folders of plans hold notes and designs too, and those are not wrong.
+        diagnostics = [found for found in diagnostics if found.code != "no-tasks"]
+    try:
+        view = plan_view(plan, path, repository, buffer)
+    except PlanrunError as error:
+        view = plan_view(plan, path, None, None)
+        title = Span(plan.title_line, 0, plan.title_line, 1)
+        diagnostics.append(Diagnostic(title, "error", "journal", str(error)))
+    return view, [*diagnostics, *view.diagnostics]
 
 
 def plan_view(
@@ -175,7 +192,6 @@ def _has_unadopted(plan: Plan, handle: RunHandle) -> bool:
     except SettingsError:
         return False
     changed = intake.policy_for(settings, plan).checks != run.policy.checks
-    held = any(task.entry.proposed and not task.settled for task in run.tasks.values())
     # A command that was just allowed for good is in force already.
     stored = {**intake.stored(settings), "allow_exact": run.settings.get("allow_exact")}
-    return changed or held or stored != run.settings
+    return changed or bool(handle.unadopted) or stored != run.settings

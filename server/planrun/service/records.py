@@ -15,7 +15,6 @@ from planrun.service.permission_views import oldest_request
 from planrun.service.repository import RunHandle
 from planrun.service.steering import task_key
 from planrun.service.text import plain
-from planrun.store.files import private_folder
 from planrun.workers.supervised import processes_in
 
 _TRANSCRIPT_BYTES = 20_000_000
@@ -93,6 +92,6 @@ def as_file(handle: RunHandle, what: str, task: str | None, plan: Plan | None) -
     key = None if task is None else task_key(handle, task, plan, look_again=False)
     text = log_text(handle, key) if what == "log" else diff_text(handle, key)
     name = "run" if task is None else "task-" + "".join(c if c.isalnum() else "-" for c in task)
-    path = private_folder(handle.repository.places.run(handle.id) / "shown") / f"{name}.{what}"
+    path = handle.file_to_show(f"{name}.{what}")
     path.write_text(text or "Nothing has changed.\n", errors="replace")
     return path

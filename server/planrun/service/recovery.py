@@ -51,7 +51,7 @@ def preview(handle: RunHandle, folder: Path) -> Preview:
     run, folder = handle.state, folder.resolve()
     if run.ended or run.cancelled or not run.head:
         raise PlanrunError("This run has nothing to recover. Run the plan to start another.")
-    if handle.controller_pid is not None and handle.needs_controller:
+    if handle.working:
         raise PlanrunError("The run's controller is at work. Pause the run first.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise PlanrunError(f"{folder} is not an empty folder. Name a new one.")

@@ -13,9 +13,8 @@ from planrun.service.narration import strayed
 from planrun.service.repository import RunHandle
 from planrun.service.review_views import review_name, standing_findings
 from planrun.service.run_views import view_of
-from planrun.service.text import duration, one_line, spend
+from planrun.service.text import code_span, duration, one_line, spend
 from planrun.service.views import RunView, TaskView
-from planrun.store.files import private_folder
 
 _ACCOUNT_LENGTH = 600
 _EMPHASIS = re.compile(r"(?<!^\\)[*_~]")
@@ -41,7 +40,7 @@ def markdown(handle: RunHandle) -> str:
 
 def as_file(handle: RunHandle) -> Path:
     """For an editor, which shows files."""
-    path = private_folder(handle.repository.places.run(handle.id) / "shown") / "report.md"
+    path = handle.file_to_show("report.md")
     path.write_text(markdown(handle), errors="replace")
     return path
 
@@ -141,9 +140,7 @@ def _text(text: str, width: int = 160) -> str:
 
 
 def _code(text: str) -> str:
-    line = one_line(text, 300)
-    ticks = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
-    return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
+    return code_span(one_line(text, 300))
 
 
 def _codes(commands: tuple[str, ...]) -> str:

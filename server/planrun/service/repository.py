@@ -9,6 +9,7 @@ from planrun.engine.state import Run
 from planrun.errors import PlanrunError
 from planrun.repo.locate import Checkout, find_checkout
 from planrun.runtime import presence
+from planrun.store.files import private_folder
 from planrun.store.journal import Journal, Listed, Record
 from planrun.store.places import Places
 
@@ -97,12 +98,22 @@ class RunHandle:
         return self.needs_controller and self.controller_pid is None
 
     @property
+    def working(self) -> bool:
+        return self.needs_controller and self.controller_pid is not None
+
+    @property
+    def unadopted(self) -> list[str]:
+        """The ids of the tasks whose edits wait to be adopted."""
+        tasks = self.state.tasks.values()
+        return [task.spec.id for task in tasks if task.entry.proposed and not task.settled]
+
+    @property
     def is_starting(self) -> bool:
         """Whether it has questions to ask before any work, or may yet have."""
         run = self.state
         asking = run.hold is not None and run.hold.kind == "questions"
-        working = run.rest is None and self.controller_pid is not None
-        return run.stage is not Stage.WORK and (asking or working)
+        going = run.rest is None and self.controller_pid is not None
+        return run.stage is not Stage.WORK and (asking or going)
 
     def refresh(self) -> list[Record]:
         # A controller may come or go between the two looks, so no single one says "interrupted".
@@ -132,6 +143,10 @@ class RunHandle:
             if process.pid:
                 return "So is a supervisor: whether its worker still runs is unknown."
         return ""
+
+    def file_to_show(self, name: str) -> Path:
+        """A place for text that is made only for a person or an agent to open."""
+        return private_folder(self.repository.places.run(self.id) / "shown") / name
 
     def activity(self, op: int) -> str:
         try:

@@ -13,6 +13,7 @@ from planrun.engine import requests as rq
 from planrun.engine.marks import marked
 from planrun.engine.revision import keys_by_id
 from planrun.errors import PlanrunError
+from planrun.plan.attributes.values import NO_REASON
 from planrun.plan.marking import apply_marks
 from planrun.plan.marks import Skip
 from planrun.plan.model import Plan
@@ -22,13 +23,12 @@ from planrun.runtime import launch, mirror, presence
 from planrun.runtime.plan_file import read_text
 from planrun.service import preferences
 from planrun.service.reading import read_plan
-from planrun.service.repository import Repository, RunHandle
-from planrun.service.targets import find_task_id, no_such_task
+from planrun.service.repository import RunHandle
+from planrun.service.targets import find_task_id, no_such_task, unfinished_run
 from planrun.store.inbox import Letter
 from planrun.store.locks import Lock
 from planrun.store.places import claim_file, owner_id
 
-NO_REASON = "no reason given"
 POLL_S = 0.02
 _CONTROLLER_STARTS = 3
 
@@ -148,8 +148,7 @@ def skip_in_run(handle: RunHandle, name: str, reason: str, plan: Plan | None = N
 def skip(path: Path, name: str, reason: str, plan: Plan | None = None) -> bool:
     """As `skip_in_run`, for a plan that may have no run."""
     require_may_steer()
-    repository = Repository.find(path)
-    if handle := repository and repository.unfinished(path):
+    if handle := unfinished_run(path):
         return skip_in_run(handle, name, reason, plan)
     text, encoding = read_text(path)
     plan = parse(text)
@@ -165,8 +164,7 @@ def skip(path: Path, name: str, reason: str, plan: Plan | None = None) -> bool:
 
 def plan_was_saved(path: Path) -> None:
     """A run that is waiting has no controller to notice an edit, so it is given one."""
-    repository = Repository.find(path)
-    handle = repository and repository.unfinished(path)
+    handle = unfinished_run(path)
     if not handle or handle.controller_pid or handle.state.origin.owner != owner_id():
         return
     run = handle.state

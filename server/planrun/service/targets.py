@@ -41,6 +41,12 @@ def find_run(name: str | None, cwd: Path) -> RunHandle:
     raise PlanrunError(f"{name} is neither a plan nor a run's id. `planrun status` lists the runs.")
 
 
+def unfinished_run(plan: Path) -> RunHandle | None:
+    """None outside git as well."""
+    repository = Repository.find(plan)
+    return repository.unfinished(plan) if repository else None
+
+
 def find_plan(name: str | None, cwd: Path) -> Path:
     if name is not None:
         handle = _run_by_id(name, cwd)

@@ -22,6 +22,12 @@ def last_lines(text: str, count: int) -> str:
     return "\n".join(plain(text).strip().splitlines()[-count:])
 
 
+def code_span(line: str) -> str:
+    """In Markdown, whatever backticks it holds itself."""
+    ticks = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
+
+
 def spend(spent: Spend) -> str:
     parts = (
         spent.seconds is not None and duration(spent.seconds),

@@ -58,7 +58,7 @@ class Watcher:
 
     @property
     def working(self) -> bool:
-        return any(h.needs_controller and not h.interrupted for h in self._handles)
+        return any(handle.working for handle in self._handles)
 
     def changed(self) -> bool:
         if self._journal.may_have_changed() or self._trouble:

@@ -19,8 +19,7 @@ from planrun.cli.arguments import (
 )
 from planrun.cli.following import say_started, see_through
 from planrun.engine.values import Cast
-from planrun.service import rehearsal, starting
-from planrun.service.repository import Repository
+from planrun.service import rehearsal, starting, targets
 
 
 def run(
@@ -60,8 +59,7 @@ def run(
     if in_place and worktree:
         raise typer.BadParameter("Give either --in-place or --worktree, not both.")
     path = the_plan(plan)
-    repository = Repository.find(path)
-    earlier = repository.unfinished(path) if repository else None
+    earlier = targets.unfinished_run(path)
     options = starting.Options(
         task=task,
         flags=given(agent=agent, model=model, checks=check, parallel=parallel, approval=approval),

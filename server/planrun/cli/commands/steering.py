@@ -99,7 +99,7 @@ def amend(plan: PlanName = None) -> None:
     """Adopt the saved plan and settings, with their changed commands, checks and gates."""
     handle = the_run(plan)
     commands.carry_out(handle, Action("amend", ""))
-    held = [t.spec.id for t in handle.state.tasks.values() if t.entry.proposed and not t.settled]
+    held = handle.unadopted
     but = f", but task {held[0]} is still running its old command" if held else ""
     _report(handle, f"The run has adopted the plan and the settings{but}.")
 

@@ -1,6 +1,5 @@
 """Writes a team's assignments as an ordinary plan, in which no task waits for another."""
 
-import re
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from planrun.service.text import one_line, plain
 from planrun.store.chat.checklist_text import as_markdown
 from planrun.store.chat.folders import located, make_ignored
 from planrun.store.files import write_atomically
+from planrun.workers.fences import fenced
 
 MAX_WORKERS = 8
 _MAX_TASK = 50_000
@@ -61,11 +61,10 @@ def _section(number: int, assignment: Assignment) -> str:
     if not 0 < len(task) <= _MAX_TASK:
         raise PlanrunError(f"Task {number} must say what to do, in 1 to {_MAX_TASK:,} characters.")
     # In a fence that it cannot close, no line of it is an attribute, a box or a heading.
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", task)), default=0))
     return (
         f"### Task {number}: {as_markdown(_name(assignment))}\n"
         f"role: {assignment.role}\ndependsOn: []\n\n"
-        f"- [ ] Do what follows\n\n{fence}text\n{task}\n{fence}\n"
+        f"- [ ] Do what follows\n\n{fenced(task)}\n"
     )
 
 

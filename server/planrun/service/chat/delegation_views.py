@@ -15,7 +15,7 @@ from planrun.service.run_views import command_for
 from planrun.service.targets import shown
 from planrun.service.text import last_lines, one_line, plain
 from planrun.service.views import Prompt, RunState, RunView, TaskState, TaskView
-from planrun.store.files import private_folder, write_atomically
+from planrun.store.files import write_atomically
 
 # A reply goes into a model's context, and a plan may have thousands of tasks.
 _MAX_LISTED = 50
@@ -151,8 +151,7 @@ def _room_for_each(answers: list[str]) -> int:
 def _fitted(handle: RunHandle, answer: str, room: int) -> str:
     if len(answer) <= room:
         return answer
-    folder = private_folder(handle.repository.places.run(handle.id) / "shown")
-    path = folder / f"answer-{sha256(answer.encode()).hexdigest()[:16]}.md"
+    path = handle.file_to_show(f"answer-{sha256(answer.encode()).hexdigest()[:16]}.md")
     if not path.exists():
         write_atomically(path, answer.encode())
     return f"{answer[:room]}\n[Cut short. All {len(answer):,} characters are in {path}]"
