@@ -105,3 +105,15 @@ async def test_a_tick_written_while_the_editor_was_starting_is_not_lost(project,
     project.edit("[x] Do part 1", "[ ] Do part 1")
     plan = (await start_editor()).open(text=read_early)
     await plan.until_ticks(" x ")
+
+
+async def test_each_unticked_task_is_offered_its_own_tick(project, open_plan):
+    plan = await open_plan(tasks("shell: `true`", "shell: `true`", "role: human"))
+    await plan.click("Run plan", "# Plan")
+    await plan.until_ticks("xx ")
+    await eventually(lambda: not any(t.boxes[0].owed for t in plan.state.tasks), "none is owed")
+    plan.set_text(plan.text.replace("[x]", "[ ]"))
+    await plan.diagnostic("unticked")
+    fixes = await plan.code_actions("Do part 2", only=[types.CodeActionKind.QuickFix])
+    assert plan.apply(fixes[0].edit)
+    assert plan.ticks == " x "
