@@ -12,9 +12,10 @@ from planrun.engine import finish, fixes, gates, graph
 from planrun.engine.fold import Change
 from planrun.engine.ownership import overlap
 from planrun.engine.phases import UNDER_WAY, Phase
-from planrun.engine.state import Run, TaskRun, remembered
+from planrun.engine.state import Run, TaskRun
 from planrun.engine.values import Gate
 from planrun.engine.verdicts import verdict_for
+from planrun.engine.walks import for_each_task
 
 _FURTHEST_FIRST = (Phase.ACCEPT, Phase.JUDGE, Phase.VERIFY, Phase.WORK)
 
@@ -35,9 +36,9 @@ def begin_tasks(change: Change) -> None:
     _begin_attempts(change, [run.tasks[task.key] for task in begun])
 
 
-@remembered
-def _under_way(run: Run) -> list[str]:
-    return [key for key, task in run.tasks.items() if task.phase in UNDER_WAY]
+@for_each_task
+def _under_way(task: TaskRun) -> str | None:
+    return task.key if task.phase in UNDER_WAY else None
 
 
 def _begin_attempts(change: Change, begun: list[TaskRun]) -> None:
@@ -45,7 +46,11 @@ def _begin_attempts(change: Change, begun: list[TaskRun]) -> None:
     run = change.run
     active = [t for t in begun if t.op or not (t.gate or t.block or t.entry.proposed)]
     in_lanes: list[TaskRun] = []
-    for task in _ready(change):
+    occupant = _checkout_occupant(run)
+    in_doubt = occupant and occupant.uncertain and occupant.phase is Phase.PENDING
+    if occupant and in_doubt and not occupant.entry.proposed:
+        _passes(change, occupant, gates.before_attempt(occupant))
+    for task in _ready(run, occupant):
         if not run.in_checkout(task):
             in_lanes.append(task)
         elif task.gate:
@@ -60,12 +65,7 @@ def _begin_attempts(change: Change, begun: list[TaskRun]) -> None:
     _fill_lanes(change, in_lanes, active)
 
 
-def _ready(change: Change) -> list[TaskRun]:
-    run = change.run
-    occupant = _checkout_occupant(run)
-    in_doubt = occupant and occupant.uncertain and occupant.phase is Phase.PENDING
-    if occupant and in_doubt and not occupant.entry.proposed:
-        _passes(change, occupant, gates.before_attempt(occupant))
+def _ready(run: Run, occupant: TaskRun | None) -> list[TaskRun]:
     return [
         task
         for task in map(run.tasks.__getitem__, graph.unhindered(run))
@@ -77,17 +77,16 @@ def _ready(change: Change) -> list[TaskRun]:
 
 def _checkout_occupant(run: Run) -> TaskRun | None:
     """The task whose work, or whose lost worker, is in the checkout, which has room for one."""
-    for task in map(run.tasks.__getitem__, _tried_in_checkout(run)):
+    for task in filter(run.in_checkout, map(run.tasks.__getitem__, _tried(run))):
         can_go_on = run.wants(task) and graph.cleared(run).issuperset(task.entry.needs)
         if (task.uncertain and not task.approved) or (task.work and can_go_on):
             return task
     return None
 
 
-@remembered
-def _tried_in_checkout(run: Run) -> list[str]:
-    tried = (task for task in run.tasks.values() if task.attempts and not task.verdict)
-    return [task.key for task in tried if not task.settled and run.in_checkout(task)]
+@for_each_task
+def _tried(task: TaskRun) -> str | None:
+    return task.key if task.attempts and not task.verdict and not task.settled else None
 
 
 def _fill_lanes(change: Change, ready: list[TaskRun], active: list[TaskRun]) -> None:

@@ -5,8 +5,9 @@ from typing import Literal
 from planrun.engine import events as ev
 from planrun.engine import goals
 from planrun.engine.fold import Change
-from planrun.engine.state import Run
+from planrun.engine.state import Run, TaskRun
 from planrun.engine.values import Entry, Hold
+from planrun.engine.walks import for_each_task
 from planrun.plan.model import TaskSpec
 
 MAX_FIX_ROUNDS = 3
@@ -17,7 +18,12 @@ def can_fix(run: Run) -> bool:
 
 
 def is_fixing(run: Run) -> bool:
-    return any(task.entry.mends and not task.settled for task in run.tasks.values())
+    return any(_open_fixes(run))
+
+
+@for_each_task
+def _open_fixes(task: TaskRun) -> bool:
+    return task.entry.mends is not None and not task.settled
 
 
 def hand_on(change: Change, kind: Literal["review", "checks"], reason: str, detail: str) -> None:

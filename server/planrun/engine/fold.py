@@ -1,13 +1,14 @@
 """Adds an event to a run. Nothing is decided here."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, assert_never
+from typing import assert_never
 
 from planrun.engine import events as ev
 from planrun.engine.effects import Effect, Review, Work, task_of
-from planrun.engine.phases import MOVES, UNDER_WAY, Phase, Stage
+from planrun.engine.fold_tasks import accept, move, move_task, roll_back, start_attempt, update
+from planrun.engine.phases import UNDER_WAY, Phase, Stage
 from planrun.engine.state import Op, Reviewing, Run, TaskRun
-from planrun.engine.values import MAIN_REVIEW, READ_ONLY_ROLES, Cast, Spend, blocking
+from planrun.engine.values import MAIN_REVIEW, Cast, Spend, blocking
 
 _PROGRESS = (ev.EffectBegun, ev.EffectEnded, ev.WorkSaved, ev.CandidateChecked, ev.Spent)
 _ENDS_WHEN_CHECKS_PASS = ("test-first", "deferred")
@@ -71,43 +72,43 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             run.permissions = {k: p for k, p in run.permissions.items() if p.op != event.op}
             key = task_of(run.ops.pop(event.op).effect)
             if key and run.tasks[key].op == event.op:
-                _update(run, key, op=None)
+                update(run, key, op=None)
         case ev.WorkerLost():
             if not event.proven_gone:
                 run.strays += (event.where,)
             if event.task:
                 ref = event.ref or run.tasks[event.task].saved_ref
                 uncertain = event.reason if event.uncertain else None
-                _update(run, event.task, saved_ref=ref, uncertain=uncertain)
+                update(run, event.task, saved_ref=ref, uncertain=uncertain)
         case ev.AttemptStarted():
-            _start_attempt(run, event)
+            start_attempt(run, event)
         case ev.WorkSaved():
             ref = event.work.ref if event.work else run.tasks[event.task].saved_ref
-            _update(run, event.task, work=event.work, saved_ref=ref, report=event.report)
-            _update(run, event.task, worker_finished=event.finished)
+            update(run, event.task, work=event.work, saved_ref=ref, report=event.report)
+            update(run, event.task, worker_finished=event.finished)
             if event.work is None:
-                _update(run, event.task, tests=None)
+                update(run, event.task, tests=None)
         case ev.CandidateChecked():
-            _update(run, event.task, candidate=event.candidate, review=None)
+            update(run, event.task, candidate=event.candidate, review=None)
         case ev.TaskReviewed():
-            _update(run, event.task, review=event.findings)
+            update(run, event.task, review=event.findings)
         case ev.TaskMoved():
-            _move_task(run, event)
+            move_task(run, event)
         case ev.AttemptFailed():
             failures = run.tasks[event.task].failures + event.spends_a_retry
-            _move(run, event.task, Phase.FAILED if event.final else Phase.PENDING)
-            _update(run, event.task, failure=event.reason, failure_detail=event.detail)
-            _update(run, event.task, failures=failures, blocks=(), approved=None)
+            move(run, event.task, Phase.FAILED if event.final else Phase.PENDING)
+            update(run, event.task, failure=event.reason, failure_detail=event.detail)
+            update(run, event.task, failures=failures, blocks=(), approved=None)
         case ev.GateOpened():
-            _update(run, event.task, gate=event.gate)
+            update(run, event.task, gate=event.gate)
         case ev.GateApproved():
             approvers = tuple(dict.fromkeys((*run.tasks[event.task].approved_by, event.by)))
-            _update(run, event.task, gate=None, approved=event.subject, approved_by=approvers)
+            update(run, event.task, gate=None, approved=event.subject, approved_by=approvers)
         case ev.TaskBlocked():
             blocks = run.tasks[event.task].blocks + ((event.block.kind,) if event.block else ())
-            _update(run, event.task, block=event.block, blocks=blocks)
+            update(run, event.task, block=event.block, blocks=blocks)
         case ev.TaskAccepted():
-            _accept(run, event)
+            accept(run, event)
         case ev.ChecksPassed():
             _pass_checks(run, event)
         case ev.HeadMoved():
@@ -118,7 +119,7 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             _note_review(run, event)
         case ev.TestsHandedOver():
             task = run.tasks[event.task]
-            _update(run, event.task, tests=task.work, tester_report=task.report)
+            update(run, event.task, tests=task.work, tester_report=task.report)
         case ev.PlanHandedOff():
             run.hand_off_tried, run.remark = True, event.problem
         case ev.RunHeld():
@@ -131,20 +132,20 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             run.landed, run.land_asked, run.landed_notes = event.commit, False, len(run.notes)
             for task in list(run.tasks.values()):
                 if task.phase is Phase.DONE and not task.landed:
-                    _update(run, task.key, landed=True)
+                    update(run, task.key, landed=True)
         case ev.PlanArchived():
             run.archive_tried, run.archived_to, run.remark = True, event.to, event.problem
         case ev.RollbackAsked():
             run.undoing, run.remark = event.tasks, ""
         case ev.RolledBack():
-            _roll_back(run, event)
+            roll_back(run, event)
         case ev.Noted():
             run.notes += (event.text,)
             run.text_version += 1
             if event.instruction:
                 run.instructions += (event.instruction,)
         case ev.Deviated():
-            _update(run, event.task, deviations=(*run.tasks[event.task].deviations, event.text))
+            update(run, event.task, deviations=(*run.tasks[event.task].deviations, event.text))
         case ev.PermissionAsked(permission):
             run.permissions[permission.id] = permission
             _stop_clock(run, permission.op, at)
@@ -162,11 +163,11 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.RunRecovered():
             run.ops, run.permissions, run.strays, run.hold = {}, {}, (), None
             for task in list(run.tasks.values()):
-                _update(run, task.key, op=None, ops=(), saved_ref=None)
+                update(run, task.key, op=None, ops=(), saved_ref=None)
                 if not task.settled:
-                    _move(run, task.key, Phase.PENDING)
-                    _update(run, task.key, work=None, worker_finished=False, candidate=None)
-                    _update(run, task.key, tests=None)
+                    move(run, task.key, Phase.PENDING)
+                    update(run, task.key, work=None, worker_finished=False, candidate=None)
+                    update(run, task.key, tests=None)
         case ev.RunPaused():
             run.paused = event.reason
             if event.over_budget:
@@ -192,17 +193,10 @@ def _is_within_an_attempt(run: Run, event: ev.Event) -> bool:
     return isinstance(event, _PROGRESS)
 
 
-def _update(run: Run, key: str, **changes: Any) -> None:
-    # As `dataclasses.replace`, which would be most of the time that a replay takes.
-    updated = object.__new__(TaskRun)
-    updated.__dict__.update(run.tasks[key].__dict__, **changes)
-    run.tasks[key] = updated
-
-
 def _begin(run: Run, event: ev.EffectBegun, at: float) -> None:
     run.ops[event.op], run.last_op = Op(event.effect, at), event.op
     if key := task_of(event.effect):
-        _update(run, key, op=event.op, ops=(*run.tasks[key].ops, event.op))
+        update(run, key, op=event.op, ops=(*run.tasks[key].ops, event.op))
     by_agent = isinstance(event.effect, Work) and run.tasks[event.effect.task].spec.kind == "agent"
     if by_agent or isinstance(event.effect, Review):
         run.ops[event.op], run.next_cast = Op(event.effect, at, run.next_cast), Cast()
@@ -218,29 +212,7 @@ def _stop_clock(run: Run, number: int, at: float) -> None:
 def _charge(run: Run, key: str | None, spend: Spend) -> None:
     run.spent = run.spent.plus(spend)
     if key:
-        _update(run, key, spent=run.tasks[key].spent.plus(spend))
-
-
-def _move(run: Run, key: str, to: Phase) -> None:
-    """Any move ends a gate or a block, and fences off the effect that was under way."""
-    task = run.tasks[key]
-    if to not in MOVES[task.phase]:
-        raise ValueError(f"task {key} cannot go from {task.phase} to {to}")
-    _update(run, key, phase=to, op=None, gate=None, block=None, reason="")
-
-
-def _move_task(run: Run, event: ev.TaskMoved) -> None:
-    if Phase.SKIPPED in (event.to, run.tasks[event.task].phase):
-        run.text_version += 1
-    if event.to is Phase.SKIPPED:
-        skips = run.tasks[event.task].skips + 1
-        _update(run, event.task, skips=skips, skipped_by_hand=event.by is None)
-    _move(run, event.task, event.to)
-    _update(run, event.task, reason=event.reason)
-    if event.by:
-        _update(run, event.task, failures=0, blocks=(), approved=None, refused_reviews=())
-        if run.tasks[event.task].role == "reviewer":
-            run.fix_rounds = 0
+        update(run, key, spent=run.tasks[key].spent.plus(spend))
 
 
 def _read_plan(run: Run, event: ev.PlanRead) -> None:
@@ -252,7 +224,7 @@ def _read_plan(run: Run, event: ev.PlanRead) -> None:
         known = run.tasks.get(entry.key)
         run.tasks[entry.key] = replace(known, entry=entry) if known else TaskRun(entry)
         if known and known.phase is Phase.PENDING and known.entry.proposed != entry.proposed:
-            _update(run, entry.key, gate=None)
+            update(run, entry.key, gate=None)
     run.tasks = {key: run.tasks[key] for key in (*event.order, *run.tasks)}
 
 
@@ -264,43 +236,6 @@ def _choose_start(run: Run, event: ev.StartChosen) -> None:
     run.dropped |= set(event.dropped)
     run.added += event.added
     run.answered |= set(event.answered)
-
-
-def _start_attempt(run: Run, event: ev.AttemptStarted) -> None:
-    task = run.tasks[event.task]
-    _move(run, task.key, Phase.WORK if run.needs_worker(task) else Phase.VERIFY)
-    _update(
-        run,
-        task.key,
-        attempts=event.attempt,
-        approved=None,
-        approved_by=task.approved_by if task.approved else (),
-        uncertain=None,
-        worker_finished=False,
-        candidate=None,
-        refused_reviews=(),
-    )
-
-
-def _accept(run: Run, event: ev.TaskAccepted) -> None:
-    task = run.tasks[event.task]
-    _move(run, task.key, Phase.DONE)
-    _update(run, task.key, commit=event.commit or None, verdict=event.verdict, undone=())
-    _update(run, task.key, failure="", failure_detail="", accepted_at=run.changed_at)
-    reviewed_alone = run.policy.review_tasks and task.confirmed and not task.entry.mends
-    if _is_agent_work(run.tasks[task.key]):
-        run.agent_work += 1
-        run.unreviewed |= not reviewed_alone
-    if candidate := task.candidate:
-        run.detected = tuple(dict.fromkeys((*run.detected, *candidate.detected)))
-        run.wants_archive |= candidate.wants_archive
-        if candidate.plan_text is not None:
-            run.plan_text = candidate.plan_text
-
-
-def _is_agent_work(task: TaskRun) -> bool:
-    by_agent = task.spec.kind == "agent" and task.worker_finished
-    return task.verdict is not None and by_agent and task.role not in READ_ONLY_ROLES
 
 
 def _pass_checks(run: Run, event: ev.ChecksPassed) -> None:
@@ -319,7 +254,7 @@ def _pass_checks(run: Run, event: ev.ChecksPassed) -> None:
             if standing != task.verdict.caveats:
                 checks = tuple(dict.fromkeys((*task.verdict.checks, *event.commands)))
                 verdict = replace(task.verdict, caveats=standing, checks=checks)
-                _update(run, task.key, verdict=verdict)
+                update(run, task.key, verdict=verdict)
 
 
 def _note_review(
@@ -328,7 +263,7 @@ def _note_review(
     review = run.review_by(event.reviewer)
     match event:
         case ev.ReviewRefused(key, problem) if key:
-            _update(run, key, refused_reviews=(*run.tasks[key].refused_reviews, problem))
+            update(run, key, refused_reviews=(*run.tasks[key].refused_reviews, problem))
         case ev.ReviewRefused(_, problem):
             review = replace(review, tries=review.tries + 1, refused=(*review.refused, problem))
         case ev.RunReviewed(commit, findings, name, summary):
@@ -341,7 +276,7 @@ def _note_review(
         case ev.ReviewerReplaced(task=key):
             review = replace(review, stand_in=review.stand_in + 1, refused=())
             if key:
-                _update(run, key, refused_reviews=())
+                update(run, key, refused_reviews=())
         case ev.ReviewWaived(_, reason):
             review = replace(review, waived=reason)
     run.reviews[event.reviewer] = review
@@ -357,31 +292,3 @@ def _hold(run: Run, event: ev.RunHeld) -> None:
         for name, review in run.reviews.items():
             saw = None if was and was.kind == "review" else review.saw
             run.reviews[name] = replace(review, saw=saw, refused=(), stand_in=0)
-
-
-def _roll_back(run: Run, event: ev.RolledBack) -> None:
-    run.undoing, run.remark = (), event.problem
-    run.text_version += 1
-    took_a_commit = any(run.tasks[key].commit for key in event.tasks)
-    for key in event.tasks:
-        task = run.tasks[key]
-        _move(run, key, Phase.DISCARDED if task.entry.mends else Phase.PENDING)
-        run.tasks[key] = TaskRun(
-            task.entry,
-            run.tasks[key].phase,
-            ops=task.ops,
-            attempts=task.attempts,
-            saved_ref=task.saved_ref,
-            uncertain=task.uncertain,
-            skips=task.skips,
-            spent=task.spent,
-            undone=task.verdict.steps if task.verdict else task.undone,
-        )
-    remains = run.origin.review_from or any(map(_is_agent_work, run.tasks.values()))
-    if took_a_commit and remains:
-        # What is left is not what any review has passed.
-        run.agent_work, run.unreviewed = run.agent_work + 1, True
-    rewritten = dict(event.rewritten)
-    for task in list(run.tasks.values()):
-        if task.commit in rewritten:
-            _update(run, task.key, commit=rewritten[task.commit])

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
-from planrun.engine.state import Run, remembered
+from planrun.engine.state import Run, TaskRun
+from planrun.engine.walks import for_each_task, remembered
 
 
 @remembered
@@ -12,10 +13,11 @@ def cleared(run: Run) -> set[str]:
 
     Order carries through a task that is not run: if 2 is skipped, 3 still waits for 1.
     """
-    done = {key for key, task in run.tasks.items() if task.verdict}
+    done = set(_accepted(run))
     missing: dict[str, int] = {}
     waiting_on: dict[str, list[str]] = defaultdict(list)
-    for key, task in run.tasks.items():
+    for key in _maybe_not_run(run) if run.whole else run.tasks:
+        task = run.tasks[key]
         if key not in done and (task.settled or not run.wants(task)):
             needs = [need for need in task.entry.needs if need not in done]
             missing[key] = len(needs)
@@ -30,6 +32,17 @@ def cleared(run: Run) -> set[str]:
             if missing[dependant] == 0:
                 queue.append(dependant)
     return done
+
+
+@for_each_task
+def _accepted(task: TaskRun) -> str | None:
+    return task.key if task.verdict else None
+
+
+@for_each_task
+def _maybe_not_run(task: TaskRun) -> str | None:
+    """Though the whole plan is."""
+    return task.key if not task.verdict and (task.settled or task.spec.optional) else None
 
 
 @remembered

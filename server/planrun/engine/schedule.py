@@ -7,8 +7,9 @@ from planrun.engine import effects as fx
 from planrun.engine import events as ev
 from planrun.engine.fold import Change
 from planrun.engine.phases import Phase, Rest, Stage
-from planrun.engine.state import Run, remembered
+from planrun.engine.state import Run, TaskRun
 from planrun.engine.values import Block
+from planrun.engine.walks import for_each_task, remembered
 
 Wish = Literal["go", "halt", "stop"]
 
@@ -53,7 +54,7 @@ def wish(run: Run, op: int) -> Wish:
 def next_wake(run: Run) -> float | None:
     if run.cancelled or run.paused is not None:
         return None
-    waits = [run.hold, *_blocks(run).values()]
+    waits = [run.hold, *(block for _, block in _blocks(run))]
     times = [
         *(wait.wake_at for wait in waits if wait),
         *(permission.decide_at for permission in run.permissions.values()),
@@ -72,14 +73,14 @@ def _wake(change: Change) -> None:
     run = change.run
     if run.hold and run.hold.wake_at and run.hold.wake_at <= change.now:
         change.emit(ev.RunHeld(None))
-    for key, block in _blocks(run).items():
+    for key, block in _blocks(run):
         if block.wake_at and block.wake_at <= change.now:
             change.emit(ev.TaskBlocked(key, None))
 
 
-@remembered
-def _blocks(run: Run) -> dict[str, Block]:
-    return {key: task.block for key, task in run.tasks.items() if task.block}
+@for_each_task
+def _blocks(task: TaskRun) -> tuple[str, Block] | None:
+    return (task.key, task.block) if task.block else None
 
 
 def _may_go_on(run: Run) -> bool:
@@ -119,7 +120,13 @@ def _begin_next(change: Change) -> None:
 @remembered
 def _owes_checkout_a_commit(run: Run) -> bool:
     accepted = (task for task in run.tasks.values() if task.verdict and not task.landed)
-    return any(map(run.in_checkout, accepted))
+    uses_checkout = run.origin.in_place or any(_wanting_the_checkout(run))
+    return uses_checkout and any(map(run.in_checkout, accepted))
+
+
+@for_each_task
+def _wanting_the_checkout(task: TaskRun) -> bool:
+    return task.spec.in_checkout
 
 
 def _all_halted(run: Run) -> bool:

@@ -1,10 +1,8 @@
 """A run, as its events add up."""
 
-from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
-from functools import wraps
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal
 
 from planrun.engine.effects import Effect
 from planrun.engine.events import Settings
@@ -27,8 +25,6 @@ from planrun.engine.values import (
     Verdict,
 )
 from planrun.plan.model import TaskSpec
-
-Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -184,7 +180,7 @@ class Run:
     agent_work: int = 0
     """Rises with each accepted task whose agent could change something."""
     unreviewed: bool = False
-    """Whether any of that lacks the main review."""
+    """Whether any of that lacks the main review. No count can say, as tasks may have had theirs."""
     reviews: dict[str, Reviewing] = field(default_factory=dict)
     fix_rounds: int = 0
     checked: str | None = None
@@ -209,7 +205,9 @@ class Run:
     rest: Rest | None = None
 
     derived: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
-    """See `remembered`."""
+    """See `walks.remembered`."""
+    per_task: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
+    """See `walks.for_each_task`."""
 
     @property
     def checks(self) -> tuple[str, ...]:
@@ -274,20 +272,5 @@ class Run:
         twin.permissions = dict(self.permissions)
         twin.reviews = dict(self.reviews)
         twin.derived = dict(self.derived)
+        twin.per_task = dict(self.per_task)
         return twin
-
-
-def remembered(work_out: Callable[[Run], Answer]) -> Callable[[Run], Answer]:
-    """For a walk over all tasks whose answer stays the same while attempts are merely under way.
-
-    Without it, each step of a run would take time in proportion to the plan. Nobody may change
-    the answer, since it is shared.
-    """
-
-    @wraps(work_out)
-    def answer(run: Run) -> Answer:
-        if work_out not in run.derived:
-            run.derived[work_out] = work_out(run)
-        return cast(Answer, run.derived[work_out])
-
-    return answer

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from planrun.engine import graph
-from planrun.engine.state import Run, TaskRun, remembered
+from planrun.engine.state import Run, TaskRun
 from planrun.engine.values import Caveat, CheckResult, Verdict
+from planrun.engine.walks import for_each_task
 
 
 def plan_checks(run: Run, detected: Sequence[str]) -> tuple[str, ...]:
@@ -14,9 +15,13 @@ def plan_checks(run: Run, detected: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*run.checks, *fresh)))
 
 
-@remembered
 def own_checks(run: Run) -> list[str]:
-    return [command for task in run.tasks.values() for command in task.entry.spec.checks]
+    return [command for commands in _checks_by_task(run) for command in commands]
+
+
+@for_each_task
+def _checks_by_task(task: TaskRun) -> tuple[str, ...]:
+    return task.spec.checks
 
 
 def defers_checks(run: Run, task: TaskRun) -> bool:
