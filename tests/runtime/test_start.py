@@ -78,3 +78,13 @@ def test_a_checkout_task_can_be_the_one_that_mends_a_failing_check(project):
     project.run(tasks("where: checkout\nshell: `touch green`", settings=RED), "--allow-failing")
 
     assert project.view().state == "completed"
+
+
+def test_another_runs_ticks_are_not_the_users_changes(project):
+    project.commit({"OTHER.md": tasks("shell: `touch a`", "confirm: yes\nshell: `true`")})
+    project.planrun("run", "OTHER.md", code=3)
+    project.write({"mine": ""})
+    project.run(tasks("shell: `test -e mine`"), "--include-changes")
+
+    assert project.ticks("OTHER.md") == "x "
+    assert "[x]" not in project.git("show", "HEAD:OTHER.md")

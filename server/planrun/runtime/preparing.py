@@ -1,5 +1,7 @@
 """Makes the run's branch from the user's HEAD, with the saved plan on it."""
 
+import math
+from contextlib import closing
 from pathlib import Path
 
 from planrun.config.checks import detect_checks
@@ -12,13 +14,15 @@ from planrun.runtime import branch, messages
 from planrun.runtime.job import Job
 from planrun.runtime.lane_site import LaneSite
 from planrun.runtime.plan_file import spec_folder
+from planrun.store.journal import Journal
 
 
 def prepare(job: Job, effect: fx.Prepare) -> fx.Prepared:
     git, origin = job.git, job.run.origin
     home = Git(Path(origin.home))
     folder = spec_folder(home.folder, origin.plan)
-    changed = [path for path in worktree.dirty_paths(home) if path != origin.plan]
+    plans = {origin.plan, *_plans_being_run(job)}
+    changed = [path for path in worktree.dirty_paths(home) if path not in plans]
     companions = [path for path in changed if folder and path.startswith(f"{folder}/")]
     dirty = [path for path in changed if path not in companions and not origin.in_place]
     if effect.include_changes and dirty:
@@ -53,6 +57,14 @@ def _as_on_disk(git: Git, path: str) -> Blob | None:
         return None
     mode = "100755" if file.stat().st_mode & 0o100 else "100644"
     return Blob(mode, trees.store_blob(git, path, file.read_bytes()))
+
+
+def _plans_being_run(job: Job) -> list[str]:
+    """Their ticks are for work that has not landed, and only their own runs may commit them."""
+    home = Path(job.run.origin.home)
+    with closing(Journal(job.places.journal)) as journal:
+        plans = [listed.plan for listed in journal.runs(since=math.inf)]
+    return [plan.relative_to(home).as_posix() for plan in plans if plan.is_relative_to(home)]
 
 
 def _commit_users_changes(job: Job, paths: list[str]) -> None:
