@@ -61,8 +61,7 @@ class LaneSite(Site):
             if keep_outputs or not self.record.outputs:
                 written = self._step_to(commit)
                 if written is not None:
-                    # Any other file may be one that decides what is ignored.
-                    if written - {self.job.run.origin.plan}:
+                    if any(os.path.basename(path) == ".gitignore" for path in written):
                         self.sweep()
                     return
         if self.tree.own_git_dir is None:

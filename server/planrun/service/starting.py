@@ -76,11 +76,15 @@ def run_plan(path: Path, options: Options) -> RunHandle | None:
     require_no_errors(plan, path)
     repository = Repository.at(path)
     if (handle := repository.unfinished(path)) is None:
-        if draft_run(repository, path, options) is None:
+        known = repository.listed()
+        if (draft := draft_run(repository, path, options)) is None:
             return None
         with Lock.take(repository.places.start_lock):
             if (handle := repository.unfinished(path)) is None:
-                return _create(repository, path, options)
+                if repository.listed() != known:
+                    # Another run has begun, and may have landed, while this one was drafted.
+                    draft = draft_run(repository, path, options)
+                return _create(repository, path, *draft) if draft else None
     load_settings(None, flags=options.flags)
     origin = handle.state.origin
     place = str(options.worktree.resolve()) if options.worktree else origin.checkout
@@ -116,12 +120,9 @@ def resume(handle: RunHandle, options: Options, *, here: bool = False) -> None:
     steering.send(handle, structs.replace(options.request(()), whole=False, branch=branch))
 
 
-def _create(repository: Repository, path: Path, options: Options) -> RunHandle | None:
-    # Drafted again: another run may have begun and landed while this one waited for the lock.
-    draft = draft_run(repository, path, options)
-    if draft is None:
-        return None
-    started, change = draft
+def _create(
+    repository: Repository, path: Path, started: ev.RunStarted, change: Change
+) -> RunHandle:
     started = structs.replace(started, origin=replace(started.origin, owner=owner_id()))
     run_id = started.origin.id
     lock = launch.try_control(repository.places, run_id)
