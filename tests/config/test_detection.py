@@ -1,6 +1,7 @@
 import pytest
 
 from planrun.config.checks import detect_checks, found_no_tests
+from planrun.config.copies import files_to_copy
 from planrun.config.lane_setup import detect_setup
 
 JEST = '{"scripts": {"test": "jest"}, "devDependencies": {"jest": "1"}}'
@@ -75,3 +76,10 @@ def test_setup(tmp_path, files, last_command):
 )
 def test_no_tests_yet_is_not_a_failure(command, code, output, none):
     assert found_no_tests(command, code, output) is none
+
+
+@pytest.mark.parametrize("pattern", [".*", "**.env", "./", "**/.env", ".env/"])
+def test_any_pattern_can_be_copied_and_none_brings_the_git_folder(tmp_path, pattern):
+    lay_out(tmp_path, {".env": "", ".git/.env": ""})
+
+    assert list(files_to_copy(tmp_path, [pattern])) == [tmp_path / ".env"]

@@ -6,7 +6,7 @@ from tests.support.project import tasks
 def test_setup_runs_once_for_a_lane_and_again_when_a_lock_file_changes(project):
     project.commit({".gitignore": ".env\n"})
     project.write({".env": "SECRET"})
-    settings = {"setup": ['echo x >> "$OUT/setup"; touch tool; git config a.b c'], "copy": [".env"]}
+    settings = {"setup": ['echo x >> "$OUT/setup"; touch tool; git config a.b c'], "copy": [".*"]}
     needs_both = "shell: `test -e tool && grep -q SECRET .env`"
     project.run(tasks(needs_both, needs_both, "shell: `touch uv.lock`", settings=settings))
 

@@ -4,6 +4,7 @@ import shutil
 from hashlib import sha256
 from pathlib import Path
 
+from planrun.config.copies import files_to_copy
 from planrun.config.lane_setup import LOCK_FILES, detect_setup
 from planrun.engine.values import CheckResult
 from planrun.engine.verdicts import own_checks, plan_checks
@@ -53,17 +54,16 @@ def set_up(site: LaneSite, commit: str) -> CheckResult | None:
 
 def _copy_files(site: LaneSite) -> None:
     home = Path(site.job.run.origin.home)
-    for pattern in site.job.settings.copy_files:
-        for source in home.glob(pattern.rstrip("/")):
-            relative = source.relative_to(home).as_posix()
-            if site.git("ls-files", "--", history.literal(relative)):
-                continue
-            target = site.path / relative
-            target.parent.mkdir(parents=True, exist_ok=True)
-            remove(target)
-            (shutil.copytree if source.is_dir() else shutil.copy2)(source, target)
-            name = f"{relative}/" if source.is_dir() else relative
-            if name not in site.record.installed:
-                site.record.installed.append(name)
-                site.record.unignored = site.digests(worktree.addable(site.git))
-                site.lane.save()
+    for source in files_to_copy(home, site.job.settings.copy_files):
+        relative = source.relative_to(home).as_posix()
+        if site.git("ls-files", "--", history.literal(relative)):
+            continue
+        target = site.path / relative
+        target.parent.mkdir(parents=True, exist_ok=True)
+        remove(target)
+        (shutil.copytree if source.is_dir() else shutil.copy2)(source, target)
+        name = f"{relative}/" if source.is_dir() else relative
+        if name not in site.record.installed:
+            site.record.installed.append(name)
+            site.record.unignored = site.digests(worktree.addable(site.git))
+            site.lane.save()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from planrun.config.copies import files_to_copy
 from planrun.config.layers import PROJECT_FILE
 from planrun.config.settings import Settings
 from planrun.engine import effects as fx
@@ -118,7 +119,7 @@ def _copy_untracked(run: Run, folder: Path) -> None:
     home = Path(run.origin.home)
     patterns = Settings.model_validate(run.settings).copy_files
     wanted = [home / run.origin.plan, home / PROJECT_FILE]
-    for source in (*wanted, *(path for pattern in patterns for path in home.glob(pattern))):
+    for source in (*wanted, *files_to_copy(home, patterns)):
         target = folder / source.relative_to(home)
         if source.exists() and not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
