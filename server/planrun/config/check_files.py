@@ -99,7 +99,9 @@ def _governing_part(
 
 def _simple_commands(script: str) -> Iterator[tuple[str, list[str]]]:
     """Each with the folder that it runs in, and without assignments or wrappers in front."""
-    lexer = shlex.shlex(script.replace("\n", " ; "), posix=True, punctuation_chars=True)
+    # A line's end stays, since it is what ends a comment.
+    separated = script.replace("\\\n", "").replace("\n", "\n; ")
+    lexer = shlex.shlex(separated, posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     try:
         tokens = list(lexer)
