@@ -59,12 +59,25 @@ def test_a_repository_or_plan_can_only_tighten_what_agents_may_do(load):
         ('commit_message = "{title.__class__}"', "is not a field"),
         ('[repositories."/x"]\nallow = ["sh"]', "`repositories` is not a setting"),
         ("checks = [", "cannot be read as TOML"),
+        ("agent = ‘a", "It has a curly quote"),
+        ("# Don’t\nagent = a", ". Mend it."),
+        ("[mcp]\nchecks = []", "`checks`, at the top level: move it above any table"),
+        ('[agents]\ncommand = ["a"]', "`agents.command` must be a table"),
+        ("[agents.a]", "`agents.a.command` is missing"),
+        ("checks = [1]", "Each entry of `checks` must be text"),
+        ('archive = "yes"', "must be true or false"),
     ],
 )
 def test_a_wrong_setting_names_the_file_and_the_cause(load, text, said):
     with pytest.raises(SettingsError, match=r"planrun\.toml") as raised:
         load(project=text)
     assert said in str(raised.value)
+
+
+@pytest.mark.parametrize("plan", [{True: 1}, {"agents": {1: {"command": ["a"]}}}])
+def test_a_key_that_yaml_reads_as_no_text_is_to_be_quoted(load, plan):
+    with pytest.raises(SettingsError, match="front matter: A key must be text"):
+        load(plan=plan)
 
 
 @pytest.mark.parametrize(

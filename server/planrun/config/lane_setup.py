@@ -79,7 +79,8 @@ def _python(lane: Path, checkout: Path, search_path: str, checks: Sequence[str])
         commands.append(f"{install} {editable}")
     elif "project" in pyproject:
         # With no build system this may be an application, which has only dependencies.
-        lists = [pyproject["project"].get("dependencies"), *(optional[name] for name in extras)]
+        required = section(pyproject, "project").get("dependencies")
+        lists = [required, *(optional[name] for name in extras)]
         listed = shlex.join([*(name for names in lists for name in _strings(names)), *wanted])
         commands.append(f"{install} {editable} || {install} {listed or 'pip'}")
     else:

@@ -21,7 +21,10 @@ _STRING_OR_ODD_SPACE = re.compile(
     r"""(#[^\n]*|"{3}.*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*')|[\u00a0\u202f\u3000]""",
     re.DOTALL,
 )
-_LOOKALIKES = {"“": "a curly quote", "’": "a curly quote", "＝": "a full-width equals sign"}
+_LOOKALIKES = {
+    **dict.fromkeys("“”‘’", "a curly quote"),
+    "＝": "a full-width equals sign",
+}
 
 
 def user_file() -> Path:
@@ -59,7 +62,8 @@ def read_toml(path: Path) -> dict[str, Any]:
     except (OSError, NotText) as error:
         message = f"It cannot be read: {error}. Mend the file."
     except tomllib.TOMLDecodeError as error:
-        odd = next((name for sign, name in _LOOKALIKES.items() if sign in text), None)
+        syntax = _STRING_OR_ODD_SPACE.sub("", text)
+        odd = next((name for sign, name in _LOOKALIKES.items() if sign in syntax), None)
         hint = f"It has {odd}, which TOML does not take for the plain one." if odd else "Mend it."
         message = f"It cannot be read as TOML: {error}. {hint}"
     raise SettingsError(Problem(str(path), (), message))

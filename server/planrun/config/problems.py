@@ -9,6 +9,20 @@ from pydantic import BaseModel, ValidationError
 
 from planrun.errors import PlanrunError
 
+_TABLE = "must be a table of keys and values"
+_REMEDIES = {
+    "list_type": 'must be a list, such as ["..."]',
+    "dict_type": _TABLE,
+    "model_type": _TABLE,
+    "string_type": "must be text, in quotes",
+    "int_type": "must be a whole number, without quotes",
+    "float_type": "must be a number, without quotes",
+    "bool_type": "must be true or false, without quotes",
+    "missing": "is missing. Add it",
+    "too_short": "cannot be empty",
+}
+"""By pydantic's kind of error, where its own words speak of Python's types."""
+
 
 @dataclass(frozen=True, slots=True)
 class Problem:
@@ -30,22 +44,38 @@ def problems_in(model: type[BaseModel], values: Mapping[str, object], source: st
     try:
         model.model_validate(values)
     except ValidationError as invalid:
-        found = []
-        for error in invalid.errors():
-            key = tuple(part for part in error["loc"] if isinstance(part, str))
-            name = ".".join(key)
-            if error["type"] == "extra_forbidden":
-                known = _keys_at(model, key[:-1])
-                nearest = get_close_matches(key[-1].lower(), known, n=1, cutoff=0)[0]
-                message = f"`{name}` is not a setting. The nearest known key is `{nearest}`."
-            elif error["type"] == "list_type":
-                message = f'`{name}` must be a list, such as ["..."].'
-            else:
-                why = error["msg"].removeprefix("Value error, ").replace("Input", "it")
-                message = f"`{name}` is wrong: {why[0].lower()}{why[1:]}."
-            found.append(Problem(source, key, message))
-        return found
+        return [
+            _problem(model, source, error["loc"], error["type"], error["msg"])
+            for error in invalid.errors()
+        ]
     return []
+
+
+def _problem(
+    model: type[BaseModel], source: str, place: tuple[int | str, ...], kind: str, said: str
+) -> Problem:
+    key = tuple(part for part in place if isinstance(part, str))
+    name = f"`{'.'.join(key)}`"
+    if kind == "invalid_key" or key[-1] == "[key]":
+        # YAML reads a bare `1` or `on` as a number or a boolean.
+        message = "A key must be text. Put it in quotes, or remove it."
+    elif kind == "extra_forbidden":
+        message = f"{name} is not a setting. {_what_was_meant(model, key)}"
+    elif kind in _REMEDIES:
+        subject = f"Each entry of {name}" if isinstance(place[-1], int) else name
+        message = f"{subject} {_REMEDIES[kind]}."
+    else:
+        why = said.removeprefix("Value error, ").replace("Input should", "it should")
+        message = f"{name} is wrong: {why[0].lower()}{why[1:]}."
+    return Problem(source, key, message)
+
+
+def _what_was_meant(model: type[BaseModel], key: tuple[str, ...]) -> str:
+    # In TOML, a key that is added at the end of the file falls into its last table.
+    if key[-1] in _keys_at(model, ()):
+        return f"The nearest known key is `{key[-1]}`, at the top level: move it above any table."
+    [nearest] = get_close_matches(key[-1].lower(), _keys_at(model, key[:-1]), n=1, cutoff=0)
+    return f"The nearest known key is `{nearest}`."
 
 
 def _keys_at(model: type[BaseModel], path: tuple[str, ...]) -> list[str]:
