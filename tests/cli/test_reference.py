@@ -11,9 +11,15 @@ from planrun.config.settings import UserSettings
 from planrun.engine.phases import MOVES
 from tests.support.machine import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    ROOT / "client-vscode/README.md",
+    *sorted(ROOT.glob("client-vscode/media/walkthrough/*.md")),
+]
 HELIX_TABLES = {"language-server", "editor"}
-EXAMPLE = re.compile(r"(?ms)^(`{3,})(markdown|toml)\n(.*?)^\1$")
+EXAMPLE = re.compile(r"(?ms)^(`{3,})([\w-]*)\n(.*?)^\1$")
+PART_OF_A_PLAN = re.compile(r"(?m)^\s*(- \[.\]|#+ Task |todos:)")
 
 
 def assert_generated(page, text):
@@ -49,7 +55,8 @@ def test_the_diagram_is_the_table_of_moves():
 
 def test_every_setting_is_documented():
     page = (ROOT / "docs/settings.md").read_text()
-    names = [field.alias or name for name, field in UserSettings.model_fields.items()]
+    schema = UserSettings.model_json_schema()
+    names = [name for table in (schema, *schema["$defs"].values()) for name in table["properties"]]
 
     assert [name for name in names if not re.search(rf"`\[?{name}\b", page)] == []
 
@@ -62,6 +69,8 @@ def test_every_example_plan_and_setting_is_valid(project):
     said = project.planrun("lint", *plans)
 
     assert len(plans) >= 3 and not re.search("warning|error", said), said
+    unlinted = [text for _, kind, text in examples if kind != "markdown"]
+    assert list(filter(PART_OF_A_PLAN.search, unlinted)) == []
     for settings in (tomllib.loads(text) for _, kind, text in examples if kind == "toml"):
         if HELIX_TABLES.isdisjoint(settings):
             UserSettings.model_validate(settings)
