@@ -117,3 +117,13 @@ async def test_each_unticked_task_is_offered_its_own_tick(project, open_plan):
     fixes = await plan.code_actions("Do part 2", only=[types.CodeActionKind.QuickFix])
     assert plan.apply(fixes[0].edit)
     assert plan.ticks == " x "
+
+
+async def test_a_status_that_is_on_its_way_is_shown_as_owed(project, open_plan):
+    todo = "{id: one, content: Make it, shell: touch one, status: pending}"
+    plan = await open_plan(f"---\nname: Plan\ntodos:\n  - {todo}\n---\n")
+    plan.editor.on_edit = lambda buffer, edit: False
+    project.run()
+
+    await plan.until_run("completed")
+    assert plan.state.tasks[0].boxes[0].owed

@@ -6,6 +6,7 @@ from typing import Any
 
 from planrun.lsp.convert import Converter
 from planrun.lsp.session import Analysis, Session
+from planrun.plan.boxes import inside
 from planrun.plan.model import Box, Task
 from planrun.service import overview
 from planrun.service.estimate import estimate
@@ -41,14 +42,14 @@ def plan_state(session: Session, analysis: Analysis) -> Json:
     document, view, run = analysis.document, analysis.view, analysis.view.run
     convert, file = Converter(session, document), session.files.get(document.uri)
     on_their_way = file.buffer.next_edits(document.plan) if file and file.buffer else []
-    owed = {(edit.span.line, edit.span.column - 1) for edit in on_their_way}
+    owed = {(edit.span.line, edit.span.column) for edit in on_their_way}
     owners = Owners(document.plan, document.path, view.handle)
     in_progress = overview.steps_in_progress(document.plan)
 
     def box_state(box: Box) -> Json:
         at = convert.range(box.span)
         ends = {"start": at.start.character, "end": at.end.character}
-        is_owed = (box.span.line, box.span.column) in owed
+        is_owed = (box.span.line, inside(box).column) in owed
         return {"line": at.start.line + 1, **ends, "ticked": box.ticked, "owed": is_owed}
 
     def task_state(task: Task, shown: TaskView) -> Json:
