@@ -167,3 +167,12 @@ def test_a_checklist_runs_and_keeps_its_bytes(project):
 
     assert project.read() == plan.replace("[ ]", "[x]")
     assert project.is_clean()
+
+
+def test_a_tasks_log_and_diff_come_from_the_run_that_did_it(project):
+    project.run(tasks("shell: `echo first | tee a`", "shell: `touch b`"), "--task", "1")
+    project.run()
+
+    assert "+first" in project.planrun("diff", "PLAN.md", "1")
+    assert "    first" in project.planrun("log", "PLAN.md", "1")
+    assert "first" not in project.planrun("diff", project.view().id, "1")

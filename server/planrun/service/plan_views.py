@@ -13,6 +13,7 @@ from planrun.plan.edits import edits_for
 from planrun.plan.lines import split_lines
 from planrun.plan.marks import Tick
 from planrun.plan.model import Diagnostic, Group, Plan, Span, Task
+from planrun.plan.parse import parse
 from planrun.runtime import intake, mirror
 from planrun.runtime.plan_file import title_of
 from planrun.service.buffers import Buffer
@@ -170,6 +171,16 @@ def run_that_did(newest: RunHandle, plan: Plan, task_id: str) -> RunHandle:
         if key and handle.state.tasks[key].attempts:
             return handle
     return newest
+
+
+def work_of(newest: RunHandle, key: str) -> tuple[RunHandle, str]:
+    """As `run_that_did`, for a task of the newest run. Also gives its key in the run found."""
+    task = newest.state.tasks[key]
+    if task.attempts or task.entry.mends:
+        return newest, key
+    plan = parse(newest.state.user_text)
+    handle = run_that_did(newest, plan, task.spec.id)
+    return handle, keys_by_id(handle.state, plan).get(task.spec.id, key)
 
 
 def _on_title(plan: Plan, view: RunView) -> Diagnostic:

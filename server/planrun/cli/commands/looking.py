@@ -8,7 +8,7 @@ import typer
 
 from planrun.cli.arguments import AsJson, PlanName, TaskName, the_plan, the_run
 from planrun.cli.listing import list_runs
-from planrun.service import records, steering
+from planrun.service import plan_views, records, steering
 from planrun.service.report import markdown
 from planrun.service.repository import RunHandle
 from planrun.service.text import plain
@@ -29,8 +29,7 @@ def status(
 
 def log(plan: PlanName = None, task: TaskName = None, as_json: AsJson = False) -> None:
     """Show what a run did, or one task with all its output."""
-    handle = the_run(plan)
-    key = _key(handle, task)
+    handle, key = _asked_for(plan, task)
     if as_json:
         typer.echo(json.dumps(records.log_json(handle, key), indent=2))
     else:
@@ -39,8 +38,7 @@ def log(plan: PlanName = None, task: TaskName = None, as_json: AsJson = False) -
 
 def diff(plan: PlanName = None, task: TaskName = None) -> None:
     """Show a run's accepted changes, or one task's, accepted or not."""
-    handle = the_run(plan)
-    text = records.diff_text(handle, _key(handle, task))
+    text = records.diff_text(*_asked_for(plan, task))
     typer.echo(plain(text) if sys.stdout.isatty() else text, nl=False, color=True)
 
 
@@ -49,5 +47,9 @@ def report(plan: PlanName = None) -> None:
     typer.echo(markdown(the_run(plan)), nl=False)
 
 
-def _key(handle: RunHandle, task: str | None) -> str | None:
-    return None if task is None else steering.task_key(handle, task, look_again=False)
+def _asked_for(plan: str | None, task: str | None) -> tuple[RunHandle, str | None]:
+    handle = the_run(plan)
+    if task is None:
+        return handle, None
+    key = steering.task_key(handle, task, look_again=False)
+    return (handle, key) if plan == handle.id else plan_views.work_of(handle, key)
