@@ -12,12 +12,15 @@ import tempfile
 from pathlib import Path
 
 _COMMANDS = ("running", "teams", "steering", "looking", "plans", "upkeep")
+_DIALECTS = ("checklist", "cursor", "execplan", "numbered", "speckit")
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
     [
         "__main__",
         "planrun.cli.app",
         "planrun.runtime.controller",
+        "planrun.plan.front_matter.reader",
+        *(f"planrun.plan.dialects.{name}" for name in _DIALECTS),
         "typer._adapters",
         *(f"planrun.cli.commands.{family}" for family in _COMMANDS),
     ]

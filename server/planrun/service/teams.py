@@ -8,8 +8,6 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-import yaml
-
 from planrun.config.checks import detect_checks
 from planrun.config.layers import load_settings
 from planrun.engine.values import Writing
@@ -126,6 +124,9 @@ def _unused(repository: Repository, folder: Path, text: str) -> Path:
 
 
 def _front_matter(settings: dict[str, object]) -> str:
+    # Imported here, since every command that follows a run loads this module.
+    import yaml
+
     return f"---\n{yaml.safe_dump({'planrun': settings}, allow_unicode=True)}---\n"
 
 
