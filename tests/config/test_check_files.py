@@ -9,7 +9,7 @@ from planrun.config.check_files import governing_change
         "cd ci && sh check.sh",
         "# The whole suite\nsh ci/check.sh",
         "true  # first\n./ci/check.sh",
-        "bash \\\n  ci/check.sh",
+        "cd ci && bash \\\n  check.sh",
     ],
 )
 def test_the_script_that_a_check_runs_governs_it(check):
