@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 
 from planrun.engine import graph
@@ -30,9 +29,12 @@ class LaneSite(Site):
         self.record = self.lane.record
         super().__init__(job, self.tree.path, self.lane.number)
 
-    @cached_property
+    @property
     def base_environment(self) -> dict[str, str]:
-        return lane_environment(os.environ, Path(self.job.run.origin.home), self.path)
+        if not self.lane.environment:
+            home = Path(self.job.run.origin.home)
+            self.lane.environment = lane_environment(os.environ, home, self.path)
+        return self.lane.environment
 
     def contents(self, base: str, leave: Collection[str] = ()) -> worktree.Contents:
         own_git_dir = self.tree.own_git_dir

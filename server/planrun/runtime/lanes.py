@@ -69,6 +69,8 @@ class Lane:
     unsaved: bool = False
     checked_out: tuple[str, object] | None = None
     """The commit that was last put there, and git's stamp just then."""
+    environment: dict[str, str] = field(default_factory=dict)
+    """Kept, since working it out resolves every folder on PATH."""
 
     def tree(self, checkout: Checkout) -> LaneTree:
         # Some tools take a project's name from its folder.

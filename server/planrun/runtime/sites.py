@@ -6,7 +6,6 @@ import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from uuid import uuid4
@@ -26,7 +25,7 @@ class Site(ABC):
         self.job, self.path, self.number = job, path, number
         self.git = Git(path)
 
-    @cached_property
+    @property
     @abstractmethod
     def base_environment(self) -> dict[str, str]: ...
 
@@ -94,7 +93,7 @@ class CheckoutSite(Site):
     def __init__(self, job: Job) -> None:
         super().__init__(job, job.checkout.root, 0)
 
-    @cached_property
+    @property
     def base_environment(self) -> dict[str, str]:
         return dict(os.environ)
 

@@ -11,7 +11,8 @@ import signal
 import socket
 import sys
 
-from planrun.workers.supervisor import Supervisor
+from planrun.workers.processes import Identity
+from planrun.workers.supervisor import Supervisor, prepare_process
 
 LENGTH_BYTES = 4
 
@@ -31,10 +32,11 @@ def _fork_a_spare() -> bool:
     if os.fork() == 0:
         try:
             os.close(ours)
+            identity = prepare_process()
             if request := _take_request():
                 os.write(theirs, b"+")
                 os.close(theirs)
-                _supervise(*request)
+                _supervise(identity, *request)
         except BaseException:
             sys.excepthook(*sys.exc_info())
         finally:
@@ -55,9 +57,8 @@ def _take_request() -> tuple[bytes, list[int]] | None:
     return (body, descriptors) if header and len(body) == length else None
 
 
-def _supervise(body: bytes, descriptors: list[int]) -> None:
+def _supervise(identity: Identity, body: bytes, descriptors: list[int]) -> None:
     folder, env = marshal.loads(body)
-    os.setsid()
     *streams, lifeline = descriptors
     os.set_inheritable(lifeline, False)
     for number, descriptor in enumerate(streams):
@@ -65,6 +66,6 @@ def _supervise(body: bytes, descriptors: list[int]) -> None:
         os.close(descriptor)
     os.environb.clear()
     os.environb.update(env)
-    Supervisor(os.fsdecode(folder)).run()
+    Supervisor(os.fsdecode(folder)).run(identity)
     # Nobody need wait for its memory to be given back.
     os.close(lifeline)

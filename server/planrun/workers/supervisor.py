@@ -30,7 +30,7 @@ def publish(folder: str, name: str, value: object) -> bool:
     """Writes a file whole and durably, unless it exists. Says whether this call wrote it."""
     scratch = os.path.join(folder, f".{name}.{os.getpid()}")
     with open(scratch, "w") as file:
-        json.dump(value, file)
+        file.write(json.dumps(value))
         file.flush()
         os.fsync(file.fileno())
     try:
@@ -97,10 +97,10 @@ class Supervisor:
         for name in ("SIGCHLD", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"):
             signal.signal(getattr(signal, name), lambda *_: None)
 
-    def run(self) -> None:
-        if not publish(self._folder, "identity.json", processes.identify(os.getpid())):
+    def run(self, identity: processes.Identity) -> None:
+        """In a process that `prepare_process` has given that identity."""
+        if not publish(self._folder, "identity.json", identity):
             return
-        _adopt_orphans()
         try:
             self._spawn()
         except (OSError, ValueError) as error:
@@ -229,9 +229,12 @@ class Supervisor:
             self._read(ready[0])
 
 
-def _adopt_orphans() -> None:
-    """Even a grandchild that called setsid then stays within reach."""
+def prepare_process() -> processes.Identity:
+    """What can be done before there is a command."""
+    os.setsid()
     if sys.platform == "linux":
         import ctypes
 
+        # Even a grandchild that called setsid then stays within reach.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    return processes.identify(os.getpid())
