@@ -1,5 +1,10 @@
+import os
 import shutil
 
+import pytest
+
+from planrun.repo import batch, refs
+from planrun.repo.command import Git, GitError
 from tests.support.project import tasks
 
 
@@ -143,3 +148,45 @@ def test_a_git_that_holds_its_answers_back_is_not_waited_for(project):
     project.run(tasks("shell: `touch a`"), env={"PATH": f"{shim.parent}:{project.env['PATH']}"})
 
     assert project.ticks() == "x"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "shell: `echo new > src/a; chmod 644 src`",
+        "shell: `echo new > src/b; chmod 311 src`",
+        "shell: `touch b`\ncheck: `echo new > src/a; chmod 644 src`",
+    ],
+)
+def test_a_change_in_a_folder_that_git_cannot_read_is_never_passed_over(project, body):
+    project.commit({"src/a": "old\n", "PLAN.md": tasks(body)})
+    # Root reads everything, unless it gives that up.
+    as_user = [shutil.which("setpriv"), "--bounding-set=-dac_override,-dac_read_search"]
+    done = project.sh(*(as_user if os.geteuid() == 0 else ()), "planrun", "run", check=False)
+
+    assert (done.returncode, project.ticks()) == (3, " ")
+    assert "src" in done.stdout
+    folder = project.lanes()[0] / "src"
+    folder.chmod(0o755)
+    assert "new\n" in [file.read_text() for file in folder.iterdir()]
+
+
+def test_a_git_that_is_set_to_overlook_changes_still_commits_them(project):
+    project.commit({"a": "old\n", "b": ""})
+    project.git("config", "core.ignoreStat", "true")
+    project.run(tasks("shell: `echo new > a`", "shell: `rm b`"))
+
+    assert project.git("show", "HEAD:a") == "new"
+    assert "b" not in project.git("ls-files").split()
+
+
+def test_a_ref_that_stays_locked_is_not_waited_for_without_end(project, monkeypatch):
+    project.git("config", "core.filesRefLockTimeout", "-1")
+    (project.root / ".git/refs/held.lock").touch()
+    git, head = Git(project.root), project.git("rev-parse", "HEAD")
+    with monkeypatch.context() as impatient:
+        impatient.setattr(batch, "TIMEOUT_S", 0.1)
+        with pytest.raises(GitError, match="no answer"):
+            refs.keep(git, "refs/held", head)
+
+    assert project.git("rev-parse", refs.keep(git, "refs/free", head)) == head

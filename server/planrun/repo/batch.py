@@ -1,20 +1,38 @@
 """A git that stays and answers one request after another, since starting one costs the most."""
 
+import io
 import math
 import os
+import select
 import threading
 import time
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, TypeVar
+from typing import IO, TYPE_CHECKING, Any, TypeVar
 
-from planrun.repo.command import Git, GitError
+from planrun.repo.command import TIMEOUT_S, Git, GitError
 
 if TYPE_CHECKING:
     from git import Git as Runner
 
 Answer = TypeVar("Answer")
+
+
+class _Patient(io.RawIOBase):
+    """A pipe that is not waited for without end. It stays open when this is dropped."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor, self._poller = descriptor, select.poll()
+        self._poller.register(descriptor, select.POLLIN)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not self._poller.poll(TIMEOUT_S * 1000):
+            raise TimeoutError
+        return os.readv(self._descriptor, [buffer])
 
 
 class Batch:
@@ -34,7 +52,12 @@ class Batch:
             assert process and process.stdin and process.stdout and process.stderr
             process.stdin.write(request)
             process.stdin.flush()
-            if (answer := read(process.stdout)) is None:
+            try:
+                answer = read(io.BufferedReader(_Patient(process.stdout.fileno())))
+            except TimeoutError:
+                self._handle = None
+                raise GitError(self._arguments, f"no answer in {TIMEOUT_S} seconds") from None
+            if answer is None:
                 said = process.stderr.read().decode(errors="replace").strip()
                 process.wait()
                 raise GitError(self._arguments, said or "it ended without an answer")

@@ -24,11 +24,18 @@ REPOSITORY_VARIABLES = (
 )
 """Set when planrun is started from a hook or alias. They would aim git at the wrong checkout."""
 
-_TIMEOUT_S = 600
-_OPTIONS = ("-c", "core.quotePath=false", "-c", "gc.auto=0", "-c", "submodule.recurse=false")
-# Git does not flush loose objects by default, and the journal must never name a commit that a
-# power cut took back.
-_DURABLE = ("-c", "core.fsync=committed")
+TIMEOUT_S = 600
+_ALWAYS = (
+    "core.quotePath=false",
+    "gc.auto=0",
+    "submodule.recurse=false",
+    # Git does not flush loose objects by default, and the journal must never name a commit that a
+    # power cut took back.
+    "core.fsync=committed",
+    # Either would have git overlook a file that a worker changed.
+    "core.ignoreStat=false",
+    "sparse.expectFilesOutsideOfPatterns=false",
+)
 
 
 class GitError(PlanrunError):
@@ -77,38 +84,39 @@ class Git:
         """The process ends when its handle is dropped."""
         if not self.folder.is_dir():
             raise GitError(arguments, f"the folder {self.folder} no longer exists")
-        config = [part for setting in self.config for part in ("-c", setting)]
+        config = [part for setting in (*_ALWAYS, *self.config) for part in ("-c", setting)]
         return _runner()(self.folder).execute(
-            ["git", *_OPTIONS, *_DURABLE, *config, *arguments],
+            ["git", *config, *arguments],
             istream=subprocess.PIPE,
             as_process=True,
             env={"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", **self.env},
         )
 
     def raw(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        return _output(self.start(*arguments), arguments, stdin)
+        return _output(self.start(*arguments), arguments, stdin)[0]
 
-    def paths_side_by_side(self, *commands: tuple[str, ...]) -> list[list[str]]:
-        """As `paths`, for commands that only read, and can each have a core."""
+    def paths_side_by_side(self, *commands: tuple[str, ...]) -> list[tuple[list[str], str]]:
+        """As `paths`, for commands that only read. Also gives what each complained of."""
         started = [(self.start(*arguments), arguments) for arguments in commands]
-        return [os.fsdecode(_output(*each)).split("\0")[:-1] for each in started]
+        answers = [_output(*each) for each in started]
+        return [(os.fsdecode(out).split("\0")[:-1], os.fsdecode(err)) for out, err in answers]
 
 
 def _output(
     handle: "git.Git.AutoInterrupt", arguments: tuple[str, ...], stdin: bytes = b""
-) -> bytes:
+) -> tuple[bytes, bytes]:
     process = handle.proc
     assert process is not None
     # With a timeout, `communicate` ends by polling for the exit, and oversleeps most commands.
     process.wait = lambda timeout=None: subprocess.Popen.wait(process)  # type: ignore[method-assign]
     try:
-        out, err = process.communicate(stdin, timeout=_TIMEOUT_S)
+        out, err = process.communicate(stdin, timeout=TIMEOUT_S)
     except subprocess.TimeoutExpired:
         process.kill()
-        raise GitError(arguments, f"no answer in {_TIMEOUT_S} seconds") from None
+        raise GitError(arguments, f"no answer in {TIMEOUT_S} seconds") from None
     if process.returncode:
         raise GitError(arguments, (err or out).decode(errors="replace").strip())
-    return bytes(out)
+    return bytes(out), bytes(err)
 
 
 @lru_cache(maxsize=32)

@@ -1,5 +1,6 @@
 """What lies in a working tree, be it a lane or the user's checkout."""
 
+import re
 import shutil
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -32,6 +33,8 @@ class Survey:
     gone: tuple[str, ...]
     untracked: frozenset[str]
     """As `untracked` gives them."""
+    unreadable: tuple[str, ...]
+    """Folders with tracked files, in which no new file could be seen."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,12 +73,16 @@ def untracked(git: Git) -> set[str]:
 
 def survey(git: Git) -> Survey:
     """In a large repository, these two walks are most of what a small task costs."""
-    tracked, others = git.paths_side_by_side(_TRACKED, _UNTRACKED)
+    (tracked, doubts), (others, warnings) = git.paths_side_by_side(_TRACKED, _UNTRACKED)
     statuses = dict(zip(tracked[1::2], tracked[::2], strict=True))
+    if doubts:
+        # It leaves out a file that it cannot reach, which this slower listing does not.
+        statuses = dict.fromkeys(git.paths("ls-files", "-z", "--modified"), "M") | statuses
     return Survey(
         tuple(path for path, status in statuses.items() if status != "D"),
         tuple(path for path, status in statuses.items() if status == "D"),
         frozenset(others),
+        tuple(re.findall(r"could not open directory '(.*)': Permission denied", warnings)),
     )
 
 

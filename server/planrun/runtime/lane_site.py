@@ -41,7 +41,13 @@ class LaneSite(Site):
         if own_git_dir is None:
             raise PlanrunError(f"The lane {self.path} was deleted, or is no longer a worktree.")
         left, indexed = {*leave, *self._still_as_made()}, self.stands_at == base
-        return worktree.contents(self.git, own_git_dir, base, left, indexed=indexed)
+        contents = worktree.contents(self.git, own_git_dir, base, left, indexed=indexed)
+        if hidden := contents.found.unreadable:
+            raise PlanrunError(
+                f"The folder {self.path / hidden[0]} cannot be read, so what it holds cannot be "
+                "saved. Make it readable."
+            )
+        return contents
 
     @property
     def stands_at(self) -> str | None:
