@@ -27,3 +27,12 @@ def test_the_report_says_what_was_done_verified_skipped_and_left(project):
         "<h2>What is left</h2>\n<p>Nothing.</p>",
     ):
         assert expected in html
+
+
+def test_an_unfinished_run_says_what_has_been_verified_so_far(project):
+    plan = tasks("shell: `touch a`\ncheck: `test -e a`", "confirm: yes\nshell: `true`")
+    said = project.run(plan, "--in-place", code=3)
+
+    commit = project.git("rev-parse", "--short=7", "HEAD")
+    assert f"verified\n\n- Task 1 passed on {commit}: `test -e a`" in project.planrun("report")
+    assert said.count("Landed") == 1

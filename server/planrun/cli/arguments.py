@@ -56,7 +56,7 @@ def split(words: list[str]) -> tuple[str | None, str]:
     if len(words) > 2:
         raise typer.BadParameter("Too many arguments. Put text that has spaces in quotes.")
     if not words or (len(words) == 1 and os.path.isfile(words[0])):
-        raise typer.BadParameter("The last argument is missing.")
+        raise typer.BadParameter("The last argument, a task or a text, is missing. See --help.")
     return (words[0] if len(words) == 2 else None), words[-1]
 
 

@@ -22,6 +22,7 @@ def prepare(job: Job, effect: fx.Prepare) -> fx.Prepared:
     home = Git(Path(origin.home))
     folder = spec_folder(home.folder, origin.plan)
     plans = {origin.plan, *_plans_being_run(job)}
+    plans |= {origin.writing.path} if origin.writing else set()
     changed = [path for path in worktree.dirty_paths(home) if path not in plans]
     companions = [path for path in changed if folder and path.startswith(f"{folder}/")]
     dirty = [path for path in changed if path not in companions and not origin.in_place]

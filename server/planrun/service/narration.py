@@ -92,7 +92,7 @@ def _words(run: Run, event: ev.Event) -> str | None:
             return problem or "The plan's own run has started."
         case ev.RunHeld(hold) if hold:
             return hold.reason
-        case ev.RunLanded(commit) if not run.origin.writing:
+        case ev.RunLanded(commit) if not run.origin.writing and commit != run.base:
             return f"Landed {commit[:7]} on {run.origin.base_branch}."
         case ev.PlanArchived(to, problem):
             return f"The plan moved to {to}." if to else problem or None

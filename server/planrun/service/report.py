@@ -85,6 +85,11 @@ def _done(run: Run, task: TaskRun, view: TaskView) -> str:
 def _verified(run: Run) -> Iterator[str]:
     if run.checked == run.head and run.final_checks:
         yield f"The final checks passed on {run.head[:7]}: {_codes(run.final_checks)}"
+    else:
+        for task in run.tasks.values():
+            if task.commit and task.verdict and task.verdict.checks and not task.verdict.caveats:
+                passed = _codes(task.verdict.checks)
+                yield f"Task {_text(task.spec.id)} passed on {task.commit[:7]}: {passed}"
     owed = {reviewer.name for reviewer in reviews.owed(run)}
     for name, review in run.reviews.items():
         if review.commit and name not in owed and review.waived is None:
