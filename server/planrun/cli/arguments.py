@@ -51,12 +51,12 @@ def the_plan(name: str | None) -> Path:
     return _picking(targets.find_plan, name)
 
 
-def split(words: list[str]) -> tuple[str | None, str]:
+def split(words: list[str], last: str = "TASK") -> tuple[str | None, str]:
     """The last word, and the plan before it if there is one."""
     if len(words) > 2:
         raise typer.BadParameter("Too many arguments. Put text that has spaces in quotes.")
     if not words or (len(words) == 1 and os.path.isfile(words[0])):
-        raise typer.BadParameter("The last argument, a task or a text, is missing. See --help.")
+        raise typer.BadParameter(f"{last} is missing. It is the last argument.")
     return (words[0] if len(words) == 2 else None), words[-1]
 
 

@@ -75,7 +75,8 @@ def verify(job: Job, effect: fx.Verify) -> fx.Outcome:
     plan = branch.plan_entry(job, work.parent, *tick, text=screened.plan_text)
     commit = history.commit_tree(git, trees.tree_with(git, tree, plan), message, work.parent)
     refs.keep(git, f"{job.refs}/candidates/{job.op}", commit)
-    if isinstance(site, LaneSite):
+    is_looked_at = hoped_for or hooks.has(*_COMMIT_HOOKS, "post-commit")
+    if isinstance(site, LaneSite) and is_looked_at:
         if not hooks.has(*_COMMIT_HOOKS):
             site.vouch()
         site.show(commit)

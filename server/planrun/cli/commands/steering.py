@@ -64,7 +64,7 @@ def rollback(words: PlanAndTask) -> None:
 
 def say(words: Annotated[list[str], typer.Argument(metavar="[PLAN] TEXT")]) -> None:
     """Give an instruction to every later attempt. The current one is unaffected."""
-    plan, text = split(words)
+    plan, text = split(words, "TEXT")
     handle = the_run(plan)
     commands.carry_out(handle, Action("say", ""), text)
     _report(handle, "Every later attempt will be told.")

@@ -42,7 +42,7 @@ def recover(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask to confirm.")] = False,
 ) -> None:
     """Carry a run on in an independent clone, at its last accepted commit."""
-    plan, folder = split(words)
+    plan, folder = split(words, "DIR")
     handle = the_run(plan)
     typer.echo(plain("\n".join(recovery.preview(handle, Path(folder)).lines())))
     if not apply:
