@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 from dataclasses import dataclass
+from functools import cache
 
 import pytest_lsp
 from lsprotocol import types
@@ -25,6 +26,7 @@ _RICH_TEXT = types.TextDocumentClientCapabilities(
 )
 
 
+@cache
 def _converter():
     # lsprotocol takes any code action that has a command for a bare command.
     converter = default_converter()
