@@ -1,5 +1,6 @@
 """What the benchmarks of runs share: a scratch project, a clock, and a row of the table."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -11,21 +12,25 @@ from pathlib import Path
 from tests.support.machine import make_bin, make_environment
 from tests.support.project import Project
 
+_SCRATCH = tempfile.TemporaryDirectory(prefix="planrun-bench-")
+"""Emptied only at the end: a mass of deletions slows the file system for the next measure."""
+
 
 @contextmanager
 def scratch_project(files=0):
-    with tempfile.TemporaryDirectory(prefix="planrun-bench-") as name:
-        folder = Path(name).resolve()
-        project = Project(folder, make_environment(folder / "home", make_bin(folder / "bin")))
-        if files:
-            project.write({f"src/{n // 50}/{n}.txt": f"{n}\n" for n in range(files)})
-            project.git("add", "-A")
-            project.git("commit", "-qm", "Add the files")
-        try:
-            yield project
-        finally:
-            for process in project.own_processes():
-                process.kill()
+    folder = Path(tempfile.mkdtemp(dir=_SCRATCH.name)).resolve()
+    project = Project(folder, make_environment(folder / "home", make_bin(folder / "bin")))
+    if files:
+        project.write({f"src/{n // 50}/{n}.txt": f"{n}\n" for n in range(files)})
+        project.git("add", "-A")
+        project.git("commit", "-qm", "Add the files")
+    # What the last measure left unwritten must not be flushed at this one's cost.
+    os.sync()
+    try:
+        yield project
+    finally:
+        for process in project.own_processes():
+            process.kill()
 
 
 def seconds(action, *arguments, **options):
