@@ -190,3 +190,27 @@ def test_a_ref_that_stays_locked_is_not_waited_for_without_end(project, monkeypa
             refs.keep(git, "refs/held", head)
 
     assert project.git("rev-parse", refs.keep(git, "refs/free", head)) == head
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "echo new | tee plain tool filtered > crlf",
+        r"printf 'a\r\nb\r\n' | tee crlf > plain",
+        "chmod +x plain; chmod -x tool",
+        "rm link plain; touch link; ln -s tool plain",
+    ],
+)
+def test_edits_are_committed_as_git_add_would_take_them(project, step):
+    project.commit({"plain": "a\n", "crlf": "a\r\n", "filtered": "A\n"})
+    project.git("config", "filter.upper.clean", "tr a-z A-Z")
+    project.write({".gitattributes": "* text=auto\nfiltered filter=upper\n"})
+    project.sh("sh", "-ec", "touch tool; chmod +x tool; ln -s plain link; git add -A")
+    project.git("commit", "-qm", "Add files of every kind")
+    project.sh("sh", "-ec", f"{step}; git add -A")
+    expected = project.git("write-tree")
+    project.git("reset", "--hard")
+
+    project.run(tasks(f"shell: `{step}`"))
+
+    assert project.git("diff", "--name-only", expected, "HEAD") == "PLAN.md"

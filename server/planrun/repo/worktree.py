@@ -2,13 +2,14 @@
 
 import re
 import shutil
+import stat
 from collections.abc import Collection
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from planrun.repo.command import Git, nul_separated
-from planrun.repo.trees import scratch_index, set_in_index, tree_of
+from planrun.repo.trees import Blob, blob_at, scratch_index, set_in_index, tree_with
 
 DEPENDENCY_FOLDERS = ("node_modules", ".venv", "venv", ".tox", ".nox", "*.egg-info", ".gradle")
 CACHE_FOLDERS = (
@@ -20,6 +21,9 @@ CACHE_FOLDERS = (
     ".turbo",
     ".parcel-cache",
 )
+MOST_NAMED = 64
+"""With more files to name than this, it is quicker to have git go through them all."""
+_LARGEST_PLAIN = 1 << 20
 _TRACKED = ("diff-files", "--name-status", "-z", "--no-renames", "--ignore-submodules=dirty")
 _UNTRACKED = ("ls-files", "-z", "--others", "--directory")
 
@@ -99,24 +103,50 @@ def contents(
     def taken(paths: Collection[str]) -> list[str]:
         return [path for path in paths if path not in leave and not path.startswith(folders)]
 
+    found = survey(git) if indexed else None
+    if found and not (found.untracked or found.gone):
+        edits = _plain_edits(git, base, taken(found.touched))
+        if edits is not None:
+            return Contents(tree_with(git, base, edits), (), found)
     with scratch_index(git) as (scratch, index):
         if (own_git_dir / "index").exists():
             # The real index's timestamps spare git from reading every file.
             shutil.copy2(own_git_dir / "index", index)
-        if not indexed:
+        if found is None:
             scratch("read-tree", "--reset", base)
-        found = survey(scratch)
+            found = survey(scratch)
         # A folder that took a tracked file's place is not among the untracked ones.
         new = taken(addable(scratch)) if found.untracked or found.gone else []
         repositories = tuple(path for path in new if path.endswith("/"))
-        gone = taken(found.gone)
         files = [*(path for path in new if not path.endswith("/")), *taken(found.touched)]
-        set_in_index(scratch, dict.fromkeys(gone))
+        set_in_index(scratch, dict.fromkeys(taken(found.gone)))
         if files:
             update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
             scratch(*update, stdin=nul_separated(files))
-        tree = scratch("write-tree") if files or gone else tree_of(git, base)
-        return Contents(tree, repositories, found)
+        return Contents(scratch("write-tree"), repositories, found)
+
+
+def _plain_edits(git: Git, base: str, paths: list[str]) -> dict[str, Blob] | None:
+    """Stores edited files without writing an index, which takes as long as the project is large.
+
+    None if the index would have a say: in a change of mode, or in what becomes of a CR.
+    """
+    if len(paths) > MOST_NAMED:
+        return None
+    modes = {}
+    for path in paths:
+        before, file = blob_at(git, base, path), git.folder / path
+        try:
+            status = file.lstat()
+            mode = "100755" if status.st_mode & stat.S_IXUSR else "100644"
+            is_same_kind = before and before.mode == mode and stat.S_ISREG(status.st_mode)
+            if not is_same_kind or status.st_size > _LARGEST_PLAIN or b"\r" in file.read_bytes():
+                return None
+        except OSError:
+            return None
+        modes[path] = mode
+    ids = git("hash-object", "-w", "--", *paths).split() if paths else []
+    return {path: Blob(modes[path], stored) for path, stored in zip(paths, ids, strict=True)}
 
 
 def is_dependency_folder(root: Path, path: str) -> bool:

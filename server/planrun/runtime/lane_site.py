@@ -18,9 +18,6 @@ from planrun.runtime.sites import Site
 from planrun.store.locks import Lock
 from planrun.workers.environment import lane_environment
 
-_MOST_STEPPED = 64
-"""Git matches each named path against each file, so for more a whole checkout is quicker."""
-
 
 class LaneSite(Site):
     def __init__(self, job: Job) -> None:
@@ -183,7 +180,7 @@ class LaneSite(Site):
         changes = trees.changes(self.job.git, now, commit)
         paths = {*touched, *(change.path for change in changes)}
         plain = all(change.after and change.after.mode != trees.SUBMODULE for change in changes)
-        if not plain or len(paths) > _MOST_STEPPED or ".gitmodules" in paths:
+        if not plain or len(paths) > worktree.MOST_NAMED or ".gitmodules" in paths:
             return None
         try:
             self.tree.step(commit, paths)
