@@ -41,6 +41,8 @@ class SettingsError(PlanrunError):
 
 
 def problems_in(model: type[BaseModel], values: Mapping[str, object], source: str) -> list[Problem]:
+    if not values:
+        return []
     try:
         model.model_validate(values)
     except ValidationError as invalid:

@@ -15,7 +15,7 @@ Risk = Literal["low", "med", "high"]
 Severity = Literal["error", "warning", "info"]
 
 
-class Span(Struct, frozen=True):
+class Span(Struct, frozen=True, gc=False):
     """It and the other small values are structs, as every edit makes thousands of them."""
 
     line: int

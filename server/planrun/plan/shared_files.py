@@ -19,7 +19,7 @@ def shared_files(
     document: Document, outlines: Sequence[TaskOutline], tasks: Sequence[Task]
 ) -> Iterator[Diagnostic]:
     in_turn = all(one.id in other.spec.depends_on for one, other in pairwise(tasks))
-    pairs = [] if in_turn else list(_neighbours(tasks))
+    pairs = [] if in_turn or _all_distinct(tasks) else list(_neighbours(tasks))
     if not pairs or (ancestors := _ancestors(tasks)) is None:
         return
     told = set()
@@ -40,6 +40,16 @@ def shared_files(
         )
 
 
+def _all_distinct(tasks: Sequence[Task]) -> bool:
+    """The usual case, and much quicker to see than who shares what."""
+    paths = [path for task in tasks for path in task.spec.files]
+    return len(set(paths)) == len(paths) and not any(map(_is_pattern, paths))
+
+
+def _is_pattern(path: str) -> bool:
+    return "*" in path or path.endswith("/")
+
+
 def _neighbours(tasks: Sequence[Task]) -> Iterator[tuple[str, int, int]]:
     """Each open task with the one before it that owns the same path."""
     owners: dict[str, set[int]] = defaultdict(set)
@@ -47,7 +57,7 @@ def _neighbours(tasks: Sequence[Task]) -> Iterator[tuple[str, int, int]]:
         if task.spec.files and not task.done and not task.skip and task.spec.kind != "manual":
             for path in task.spec.files:
                 owners[path].add(index)
-    patterns = [path for path in owners if "*" in path or path.endswith("/")][:_MAX_PATTERNS]
+    patterns = list(filter(_is_pattern, owners))[:_MAX_PATTERNS]
     for path, indexes in owners.items():
         yield from ((path, one, other) for one, other in pairwise(sorted(indexes)))
         for pattern in patterns:

@@ -54,6 +54,9 @@ class Git:
     def with_hooks(self) -> "Git":
         return replace(self, config=())
 
+    def with_config(self, *settings: str) -> "Git":
+        return replace(self, config=(*self.config, *settings))
+
     def with_index(self, index: Path) -> "Git":
         return replace(self, env={**self.env, "GIT_INDEX_FILE": str(index)})
 

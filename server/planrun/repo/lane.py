@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from planrun.repo import refs
@@ -50,7 +50,9 @@ class LaneTree:
         """As `reset`, where only those files differ from the commit's, and it has them all."""
         own_git_dir = self._require_own_git_dir()
         if paths:
-            self.git("checkout", "--quiet", commit, "--", *map(literal, paths))
+            # Git's threads for looking at every file only cost time here.
+            git = self.git.with_config("core.preloadIndex=false")
+            git("checkout", "--quiet", commit, "--", *map(literal, paths))
         refs.keep(Git(self.checkout.root), f"worktrees/{own_git_dir.name}/HEAD", commit)
 
     def stamp(self) -> tuple[object, ...] | None:
@@ -93,7 +95,7 @@ class LaneTree:
 
         The plan is never merged as text, so it is left as HEAD has it.
         """
-        git = replace(self.git, config=(*self.git.config, "rerere.enabled=false"))
+        git = self.git.with_config("rerere.enabled=false")
         try:
             git(*command)
             return []
@@ -167,7 +169,6 @@ def _update_submodules(lane: Path, source: Path) -> None:
         if not (source / path / ".git").exists() or not (lane / path).is_dir():
             continue
         local = (f"{section}.url={source / path}", f"{section}.active=true")
-        git = Git(lane)
-        git = replace(git, config=(*git.config, *local, "protocol.file.allow=always"))
+        git = Git(lane).with_config(*local, "protocol.file.allow=always")
         git("submodule", "update", "--quiet", "--checkout", "--force", "--", path)
         _update_submodules(lane / path, source / path)
