@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from planrun.repo import batch, refs
+from planrun.repo import batch, command, refs
 from planrun.repo.command import Git, GitError
 from tests.support.project import tasks
 
@@ -185,7 +185,8 @@ def test_a_ref_that_stays_locked_is_not_waited_for_without_end(project, monkeypa
     (project.root / ".git/refs/held.lock").touch()
     git, head = Git(project.root), project.git("rev-parse", "HEAD")
     with monkeypatch.context() as impatient:
-        impatient.setattr(batch, "TIMEOUT_S", 0.1)
+        for module in (batch, command):
+            impatient.setattr(module, "TIMEOUT_S", 0.5)
         with pytest.raises(GitError, match="no answer"):
             refs.keep(git, "refs/held", head)
 
