@@ -41,6 +41,11 @@ def test_claude_keeps_a_plan_and_vs_code_shows_its_tick(project, launch, screens
         code.open(project.root, PLAN)
         code.wait_for_line("[-] Write it")
         code.wait_for_lens("Run plan")
+        # Dirty, yet the same as its file, as it is half-way through a save.
+        code.click_line("Test it")
+        code.type("x")
+        code.press("Backspace")
+        wait_for(code.is_dirty, "the buffer is dirty")
         have_it_call(project, model, complete_step={"step": 1})
         assert model.heard("Next is step 2: Test it")
     code.wait_for_line("[x] Write it")

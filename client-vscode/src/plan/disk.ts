@@ -9,10 +9,7 @@ const RELOAD_TIMEOUT_MS = 3000;
 export async function rewriteOnDisk(document: vscode.TextDocument, text: string): Promise<boolean> {
   if (!vscode.workspace.getWorkspaceFolder(document.uri)) return false;
   const version = document.version;
-  const stored = await vscode.workspace.fs.readFile(document.uri).then(
-    (bytes) => Buffer.from(bytes).toString(),
-    () => undefined,
-  );
+  const stored = await storedText(document);
   const bom = stored?.startsWith("\ufeff") ? "\ufeff" : "";
   if (document.isDirty || document.version !== version) return false;
   if (stored !== bom + document.getText()) return false;
@@ -22,6 +19,19 @@ export async function rewriteOnDisk(document: vscode.TextDocument, text: string)
   await vscode.workspace.fs.writeFile(document.uri, Buffer.from(bom + text));
   await reloaded;
   return true;
+}
+
+/** A document stays dirty for a moment after a save has written its file. */
+export async function hasUnsavedText(document: vscode.TextDocument): Promise<boolean> {
+  if (!document.isDirty) return false;
+  return (await storedText(document))?.replace(/^\ufeff/, "") !== document.getText();
+}
+
+async function storedText(document: vscode.TextDocument): Promise<string | undefined> {
+  return vscode.workspace.fs.readFile(document.uri).then(
+    (bytes) => Buffer.from(bytes).toString(),
+    () => undefined,
+  );
 }
 
 function nextChange(document: vscode.TextDocument): Promise<void> {

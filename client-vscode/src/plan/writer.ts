@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { Queue } from "../queue";
-import { rewriteOnDisk } from "./disk";
+import { hasUnsavedText, rewriteOnDisk } from "./disk";
 import { documentAt } from "./documents";
 import { saveVerbatim, saveWouldReformat } from "./save";
 import { splice } from "./splice";
@@ -19,9 +19,9 @@ export class PlanWriter {
       if (!document.isDirty && saveWouldReformat(document)) {
         if (await rewriteOnDisk(document, textAfter(document, edits))) return true;
       }
+      const wasClean = !(await hasUnsavedText(document));
       // No await may come between this check and the edit, which carries the version it sees.
       if (document.version !== version) return false;
-      const wasClean = !document.isDirty;
       const applied = await edit(document, edits);
       if (applied && wasClean && document.version === version + 1) await saveVerbatim(document);
       return applied;
