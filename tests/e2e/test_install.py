@@ -2,22 +2,21 @@
 
 import sys
 
-from tests.lsp import editor
+from tests.lsp.editor import Editor
 from tests.support.machine import ROOT
 
 
-async def test_an_install_from_git_runs_the_demo_and_serves_lenses(project, monkeypatch):
+async def test_an_install_from_git_runs_the_demo_and_serves_lenses(project):
     venv, demo = project.scratch / "venv", project.scratch / "demo"
     project.sh(sys.executable, "-m", "venv", "--without-pip", venv)
     pip = [sys.executable, "-m", "pip", "--python", venv]
     project.sh(*pip, "install", "--no-compile", f"git+{ROOT.as_uri()}")
-    program = venv / "bin" / "planrun"
+    project.program = venv / "bin" / "planrun"
 
-    assert "3/3 accepted, landed on main" in project.sh(program, "demo", demo).stdout
+    assert "3/3 accepted, landed on main" in project.sh(project.program, "demo", demo).stdout
 
     project.commit({"PLAN.md": "# Plan\n\n- [ ] Do it\n"})
-    monkeypatch.setattr(editor, "PLANRUN", program)
-    client = editor.Editor(project)
+    client = Editor(project)
     await client.start()
     try:
         await client.open().shows("# Plan", "Run plan")

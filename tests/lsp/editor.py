@@ -11,8 +11,6 @@ from lsprotocol import types
 from pygls.protocol import default_converter
 from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, register_lsp_features
 
-from tests.support.machine import PLANRUN
-
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}
 _RICH_TEXT = types.TextDocumentClientCapabilities(
     hover=types.HoverClientCapabilities(content_format=[types.MarkupKind.Markdown]),
@@ -254,7 +252,8 @@ class Editor:
 
     async def start(self):
         root = self.root
-        await self.client.start_io(str(PLANRUN), "lsp", env=self.project.env, cwd=root)
+        command = self.project.server_command("lsp", cwd=root)
+        await self.client.start_io(*command, env=self.project.env, cwd=root)
         await self.client.initialize_session(
             types.InitializeParams(
                 capabilities=self._capabilities(),

@@ -4,8 +4,6 @@ from contextlib import asynccontextmanager
 
 from mcp import Client, StdioServerParameters
 
-from tests.support.machine import PLANRUN
-
 
 class Chat:
     def __init__(self, client):
@@ -30,12 +28,9 @@ class Chat:
 
 
 @asynccontextmanager
-async def chat_with(project, *flags, cwd=None, env=None):
-    server = StdioServerParameters(
-        command=str(PLANRUN),
-        args=["mcp", *map(str, flags)],
-        env={**project.env, **(env or {})},
-        cwd=cwd or project.root,
-    )
+async def chat_with(project, *flags, cwd=None):
+    cwd = cwd or project.root
+    command, *arguments = project.server_command("mcp", *flags, cwd=cwd)
+    server = StdioServerParameters(command=command, args=arguments, env=project.env, cwd=cwd)
     async with Client(server) as client:
         yield Chat(client)

@@ -14,8 +14,8 @@ from planrun.service.repository import Repository
 from planrun.service.run_views import view_of
 from planrun.service.views import Action
 from tests.support.acp_agent import command_for
-from tests.support.machine import wait_for
-from tests.support.warm import run_warm
+from tests.support.machine import PLANRUN, wait_for
+from tests.support.warm import run_warm, serve_warm
 
 PASSING_REVIEW = """report "{\\"commit\\": \\"$PLANRUN_COMMIT\\", \\"findings\\": []}" """
 _AGENT = """\
@@ -53,7 +53,7 @@ def tasks(*bodies, title="Plan", settings=None):
 
 class Project:
     def __init__(self, scratch, env, *, warm=False):
-        self.warm = warm
+        self.warm, self.program = warm, PLANRUN
         self.scratch = scratch
         self.root = scratch / "project"
         self.out = scratch / "out"
@@ -90,6 +90,11 @@ class Project:
         assert code in (None, done.returncode), f"exited {done.returncode}:\n{said}{self._logs()}"
         assert "Traceback" not in said
         return said
+
+    def server_command(self, *arguments, cwd):
+        """For a client to start once, in `cwd` and with this project's environment."""
+        words = list(map(str, arguments))
+        return serve_warm(words, cwd, self.env) if self.warm else [str(self.program), *words]
 
     def run(self, plan=None, *arguments, code=0, **options):
         """Commits `plan` as PLAN.md, if one is given, and runs that file."""

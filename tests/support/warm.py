@@ -1,4 +1,4 @@
-"""Runs the command line in a new process that has its modules loaded already.
+"""Runs a command or a server in a new process that has its modules loaded already.
 
 Loading them is most of what a short command costs, and the tests run many hundreds. All else is
 real. The tests of the command line itself, most end-to-end tests and the benchmarks start cold.
@@ -6,35 +6,57 @@ real. The tests of the command line itself, most end-to-end tests and the benchm
 
 import multiprocessing
 import os
+import shutil
+import socket
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-_COMMANDS = ("running", "teams", "steering", "looking", "plans", "upkeep")
+_COMMANDS = ("running", "teams", "steering", "looking", "plans", "upkeep", "servers")
 _DIALECTS = ("checklist", "cursor", "execplan", "numbered", "speckit")
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
     [
         "__main__",
         "planrun.cli.app",
+        "planrun.lsp.server",
+        "planrun.mcp.server",
         "planrun.runtime.controller",
+        "planrun.workers.acp.turn",
         "planrun.plan.front_matter.reader",
         *(f"planrun.plan.dialects.{name}" for name in _DIALECTS),
+        "git",
         "typer._adapters",
         *(f"planrun.cli.commands.{family}" for family in _COMMANDS),
     ]
 )
+_LEND_STREAMS = """
+import socket, sys
+with socket.socket(socket.AF_UNIX) as server:
+    server.connect(sys.argv[1])
+    socket.send_fds(server, [b"+"], [0, 1, 2])
+    server.recv(1)
+"""
 
 
 def run_warm(arguments, cwd, env):
     with tempfile.TemporaryDirectory() as folder:
         streams = [Path(folder, name) for name in ("out", "err")]
-        process = _CONTEXT.Process(target=_be_planrun, args=(arguments, cwd, env, streams))
+        process = _CONTEXT.Process(target=_run, args=(arguments, cwd, env, streams))
         process.start()
         process.join()
         said = [stream.read_text() for stream in streams]
     return subprocess.CompletedProcess(arguments, process.exitcode, *said)
+
+
+def serve_warm(arguments, cwd, env):
+    """Gives a command for the client to start, which lends its streams to the server."""
+    # Not under the test's own folder, whose path is too long for a socket.
+    path = os.path.join(tempfile.mkdtemp(), "door")
+    with socket.create_server(path, family=socket.AF_UNIX) as door:
+        _CONTEXT.Process(target=_serve, args=(arguments, cwd, env, door), daemon=True).start()
+    return [sys.executable, "-I", "-S", "-c", _LEND_STREAMS, path]
 
 
 def call_warm(function, argument, env):
@@ -54,13 +76,32 @@ def _call(function, argument, env):
     function(argument)
 
 
+def _run(arguments, cwd, env, files):
+    outputs = [os.open(file, os.O_WRONLY | os.O_CREAT) for file in files]
+    _be_planrun(arguments, cwd, env, [os.open(os.devnull, os.O_RDONLY), *outputs])
+
+
+def _serve(arguments, cwd, env, door):
+    with door:
+        lender, _ = door.accept()
+        shutil.rmtree(os.path.dirname(door.getsockname()))
+    # The lender must wait until this process has gone, so only its exit closes the connection.
+    streams = socket.recv_fds(lender, 1, 3)[1]
+    lender.detach()
+    _be_planrun(arguments, cwd, env, streams)
+
+
 def _be_planrun(arguments, cwd, env, streams):
     from planrun.cli.entry import main
 
     os.environ.clear()
     os.environ.update(env)
     os.chdir(cwd)
-    for number, stream in enumerate(streams, 1):
-        os.dup2(os.open(stream, os.O_WRONLY | os.O_CREAT), number)
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    # The inherited objects remember what kind of file they were opened on.
+    sys.stdin = os.fdopen(0, closefd=False)
+    sys.stdout, sys.stderr = (os.fdopen(number, "w", 1, closefd=False) for number in (1, 2))
     sys.argv = ["planrun", *arguments]
     main()
