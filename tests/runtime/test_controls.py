@@ -144,9 +144,9 @@ def test_retry_uses_the_command_that_was_mended(project):
 
 def test_work_that_conflicts_with_newer_work_goes_back_to_its_agent(project):
     project.agent('cat a >> "$OUT/seen" || true; echo "agent $PLANRUN_ATTEMPT" > a')
-    project.run(
-        tasks("confirm: after\ncheck: `true`", "dependsOn: []\nshell: `echo shell > a`"), code=3
-    )
+    plan = tasks("confirm: after\ncheck: `true`", "dependsOn: []\nshell: `echo shell > a`")
+    # One at a time, so that the first is at its gate before the second is accepted.
+    project.run(plan, "--parallel", "1", code=3)
     project.planrun("approve", "1")
     project.planrun("watch", code=3)
 
@@ -199,6 +199,7 @@ def test_a_rollback_only_freezes_a_step_that_it_does_not_undo(project):
     step = f'dependsOn: []\nshell: `echo x >> "$OUT/ran"; {held_until("step")}; touch b`'
     project.run(tasks("shell: `touch a`", step), "--detach")
     project.begun("step")
+    wait_for(lambda: project.states()[0] == "done", "the other task is accepted")
     project.planrun("rollback", "1")
     project.planrun("skip", "1")
     project.release("step")
