@@ -7,6 +7,11 @@ from tests.support.machine import make_bin, make_environment
 from tests.support.project import Project
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since a test often waits for another process."""
+    return psutil.cpu_count() + 1
+
+
 @pytest.fixture(scope="session")
 def bin_folder(tmp_path_factory):
     return make_bin(tmp_path_factory.mktemp("tools") / "bin")
@@ -14,7 +19,7 @@ def bin_folder(tmp_path_factory):
 
 @pytest.fixture
 def project(tmp_path, bin_folder, request):
-    warm = request.path.parent.name not in ("cli", "e2e")
+    warm = request.path.parent.name != "e2e"
     project = Project(tmp_path, make_environment(tmp_path / "home", bin_folder), warm=warm)
     yield project
     for process in project.own_processes():

@@ -12,6 +12,7 @@ def no_git(project):
     only_planrun.mkdir()
     (only_planrun / "planrun").symlink_to(shutil.which("planrun", path=project.env["PATH"]))
     project.env["PATH"] = str(only_planrun)
+    project.warm = False  # GitPython looks for git as it loads.
     return "git is not on PATH. Install git"
 
 

@@ -65,6 +65,7 @@ def test_no_escape_code_of_a_plan_or_a_worker_reaches_the_terminal(project):
 
 
 def test_the_demo_runs_for_real_with_no_terminal(project):
+    project.warm = False
     said = project.planrun("demo", project.scratch / "demo")
 
     assert "the demo approves this gate itself" in said
