@@ -1,5 +1,7 @@
 """Whatever an agent writes, the plan that is made of it means only what was asked."""
 
+import re
+
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -48,6 +50,7 @@ def test_a_checklist_reads_back_as_it_was_written(title, steps):
 
 @settings(max_examples=100, deadline=None)
 @given(st.lists(st.tuples(texts, texts), min_size=1, max_size=3))
+@example([("a\xa0b\u202fc", "Spaces")])
 def test_a_team_has_one_independent_task_for_each_entry(entries):
     plan = parse(plan_text([Assignment("tester", task, name) for task, name in entries]))
     assert_gives_no_orders(plan)
@@ -60,4 +63,5 @@ def test_a_team_has_one_independent_task_for_each_entry(entries):
             (),
             1,
         )
-        assert plain(asked).strip() in spec.text
+        # As in any plan, a no-break space is read as a space.
+        assert re.sub("[\xa0\u202f]", " ", plain(asked).strip()) in spec.text
