@@ -57,6 +57,15 @@ def test_skip_and_unskip(before, after):
     assert specs(after) == specs(before)
 
 
+@pytest.mark.parametrize("reason", ["depends on T002", "blocked by T099", "the tests must fail"])
+def test_a_skip_reason_says_nothing_of_the_work(reason):
+    text = "## Tests for the parser\n- [ ] T001 Add a test\n- [ ] T002 Add another\n"
+    skipped = apply_marks(text, [Skip(specs(text)[0], reason)])
+    assert read(skipped).tasks[0].skip == reason
+    assert "unknown-dependency" not in [found.code for found in read(skipped).diagnostics]
+    assert specs(skipped) == specs(text)
+
+
 @pytest.mark.parametrize("old", ["**Skip:** old", "**Skip:**"])
 def test_skip_replaces_the_reason(old):
     text = f"- [ ] a\n  {old}\n"

@@ -66,6 +66,12 @@ def read_labelled(document: Document, line: int) -> Labelled | None:
     )
 
 
+def speaks_of_the_work(document: Document, line: int) -> bool:
+    """Not code, nor a skip reason: "depends on T012" in one must not change the plan."""
+    label = read_labelled(document, line)
+    return document.kinds[line] is LineKind.TEXT and not (label and label.name == "skip")
+
+
 def has_attribute(document: Document, lines: range) -> bool:
     labels = (read_labelled(document, line) for line in lines)
     return any(label and label.name for label in labels)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from planrun.plan.attributes.syntax import speaks_of_the_work
 from planrun.plan.document import Document, Heading, LineKind
 from planrun.plan.outline import TaskOutline
 
@@ -33,7 +34,7 @@ def mark_test_first(document: Document, tasks: Sequence[TaskOutline]) -> None:
         at
         for at, line in enumerate(document.lines)
         if ("fail" in line.lower() or "失敗" in line) and _MUST_FAIL.search(line)
-        if document.kinds[at] is LineKind.TEXT
+        if speaks_of_the_work(document, at)
     }
     starts = {task.line for task in tasks}
     sections = {

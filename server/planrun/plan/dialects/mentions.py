@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from planrun.plan.attributes.references import Reference
-from planrun.plan.document import Document, LineKind
+from planrun.plan.attributes.syntax import speaks_of_the_work
+from planrun.plan.document import Document
 from planrun.plan.inline import CODE_SPAN
 from planrun.plan.outline import TaskOutline
 
@@ -33,7 +34,9 @@ class Mentions:
 
     def within(self, document: Document, task: TaskOutline) -> Iterator[Reference]:
         for at in range(task.line, task.end_line + 1):
-            line = document.lines[at] if document.kinds[at] is LineKind.TEXT else ""
+            line = document.lines[at]
+            if not (self._opening.search(line) and speaks_of_the_work(document, at)):
+                continue
             for opening in self._opening.finditer(line):
                 position = opening.end()
                 while found := self._next.match(line, position):
