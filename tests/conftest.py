@@ -1,5 +1,3 @@
-from contextlib import suppress
-
 import psutil
 import pytest
 
@@ -22,6 +20,4 @@ def project(tmp_path, bin_folder, request):
     warm = request.path.parent.name != "e2e"
     project = Project(tmp_path, make_environment(tmp_path / "home", bin_folder), warm=warm)
     yield project
-    for process in project.own_processes():
-        with suppress(psutil.Error):
-            process.kill()
+    project.end_own_processes()

@@ -29,8 +29,7 @@ def scratch_project(files=0):
     try:
         yield project
     finally:
-        for process in project.own_processes():
-            process.kill()
+        project.end_own_processes()
 
 
 def seconds(action, *arguments, **options):

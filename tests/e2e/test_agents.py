@@ -103,7 +103,7 @@ def test_a_cancel_in_the_middle_of_a_command_leaves_nothing_running(project, mod
     project.planrun("cancel", "PLAN.md")
     project.until("cancelled")
     assert not detached.is_running()
-    wait_for(lambda: not project.own_processes(), "the controller ends too", timeout_s=20)
+    wait_for(lambda: not project.own_processes(), "the controller ends too")
     assert project.ticks() == " "
 
 

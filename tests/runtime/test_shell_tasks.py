@@ -1,4 +1,7 @@
-from tests.support.project import held_until, tasks
+import psutil
+
+from tests.support.machine import wait_for
+from tests.support.project import tasks
 
 
 def test_each_task_is_one_commit_with_its_tick(project):
@@ -95,12 +98,13 @@ def test_a_steps_ignored_output_is_there_for_its_check_and_later_steps(project):
 
 
 def test_a_step_that_overruns_is_ended_with_all_that_it_started(project):
-    said = project.run(
-        tasks(f"shell: `setsid sleep 600 & {held_until('never')}`\ntimeout: 1s"), code=1
-    )
+    step = 'setsid sleep 600 & echo $$ $! > "$OUT/pids"; wait'
+    said = project.run(tasks(f"shell: `{step}`\ntimeout: 1s"), code=1)
 
     assert "timed out" in said
-    assert "sleep" not in [process.name() for process in project.own_processes()]
+    assert not [pid for pid in project.lines_in("pids") if psutil.pid_exists(int(pid))]
+    # The controller and its helpers may still be exiting when the command returns.
+    wait_for(lambda: not project.own_processes(), "nothing of the run is left")
 
 
 def test_one_task_takes_the_open_tasks_that_it_needs(project):

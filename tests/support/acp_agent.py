@@ -21,7 +21,7 @@ string, `$PLANRUN_...` and `$OUT` are taken from the environment. The steps:
 
 A step that asks may add `"if_denied": [STEP, ...]`. A cancel ends the prompt after that step.
 With `$OUT` set, prompts are appended to `$OUT/prompt-ROLE-TASK-ATTEMPT`, and every message that it
-receives to `$OUT/received-ROLE-TASK-ATTEMPT`.
+receives to `$OUT/received-ROLE-TASK-ATTEMPT`, which it makes as soon as it has started.
 """
 
 import json
@@ -95,6 +95,7 @@ class ScriptedAgent:
             os._exit(0)
 
     def serve(self):
+        record("received", "")
         threading.Thread(target=self.listen, daemon=True).start()
         model = {"id": "llm", "name": "Model", "category": "model", "type": "select"}
         results = {

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 from textwrap import dedent
 from unittest import mock
@@ -229,6 +230,11 @@ class Project:
             except (psutil.Error, OSError):
                 continue
         return found
+
+    def end_own_processes(self):
+        for process in self.own_processes():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
     def _logs(self):
         logs = self.root.glob(".git/planrun/runs/*/controller.log")

@@ -34,8 +34,12 @@ class Bench:
         return self.decide(request)
 
     def play(self, *steps, command=None, model=None, profile=None, **turn):
+        scripted = command is None
         command = command or command_for(steps, self.scratch / "script.json")
         self.process.start(Command(command, self.lane, self.env, relay=True))
+        if scripted:
+            # A slow start must not use up a test's short timeout.
+            wait_for((self.scratch / "received---").exists, "the agent starts")
         agent = Agent("mine", "acp", tuple(command), model, profile)
         try:
             return run_turn(self.process, agent, Turn("Do it.", self.lane, **turn), self)

@@ -5,10 +5,8 @@ It is the packaged extension in real VS Code, running a plan of shell tasks.
 
 import io
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -132,9 +130,7 @@ def main() -> None:
             with VSCode(scratch / "vscode", vsix=vsix, env=project.env, settings=SETTINGS) as code:
                 perform(code, project)
         finally:
-            for process in project.own_processes():
-                with suppress(psutil.Error):
-                    process.kill()
+            project.end_own_processes()
 
 
 if __name__ == "__main__":
