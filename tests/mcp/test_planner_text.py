@@ -2,7 +2,7 @@
 
 import re
 
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from planrun.plan.parse import parse
@@ -10,6 +10,7 @@ from planrun.service.chat.delegation_team import Assignment, plan_text
 from planrun.service.text import one_line, plain
 from planrun.store.chat.checklist import Move, Replace, changed
 from planrun.store.chat.checklist_text import applied, checklist_in
+from tests.support.properties import seeded
 
 PIECES = [
     *"\n\r #*_`\\[]<>-|:.1&;(\u2028",
@@ -31,7 +32,7 @@ def assert_gives_no_orders(plan):
         assert not task.done
 
 
-@settings(max_examples=100, deadline=None)
+@seeded
 @given(texts, st.lists(texts, min_size=1, max_size=4))
 @example("Validation Commands", ["make", "`make`"])
 @example("Execution Notes", ["1. Parent", "1.1 Child", "1**.2 Child"])
@@ -48,7 +49,7 @@ def test_a_checklist_reads_back_as_it_was_written(title, steps):
             assert checklist_in(parse(text)) == checklist
 
 
-@settings(max_examples=100, deadline=None)
+@seeded
 @given(st.lists(st.tuples(texts, texts), min_size=1, max_size=3))
 @example([("a\xa0b\u202fc", "Spaces")])
 def test_a_team_has_one_independent_task_for_each_entry(entries):

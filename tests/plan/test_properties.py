@@ -1,7 +1,7 @@
 import re
 from itertools import pairwise
 
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from planrun.plan.boxes import inside
@@ -16,6 +16,7 @@ from planrun.plan.parse import parse
 from planrun.plan.patch import apply_edits
 from tests.plan.helpers import covered, tick
 from tests.plan.test_saved_forms import MARKDOWN
+from tests.support.properties import seeded
 
 LINES = [
     "", "", "# Title", "## Task 1: One", "### Task 2: Two 😀", "## Phase 1: P", "## Steps",
@@ -29,7 +30,6 @@ LINES = [
 INDENTS = ["", "", "", "", "  ", "  ", "    ", "\t"]
 ENDS = ["\n", "\n", "\r\n", "\r"]
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 lines = st.sampled_from([i + line + end for i in INDENTS for line in LINES for end in ENDS])
 plans = st.builds(
     lambda bom, body, last: bom + "".join(body) + last,
