@@ -156,9 +156,7 @@ def test_several_folders_share_the_views_and_hostile_text_stays_text(project, la
     sidebar.row("Plans", "1 $(bug)").click()
     code.wait_for_marks(["needs_approval", "running"])
     for line in (3, 7):
-        code.go_to(line, 4)
-        code.run_command("Show or Focus Hover")
-        assert_plain(code.page.locator(".editor-instance .monaco-hover:visible"))
+        assert_plain(code.hover_at(line, 4))
         code.press("Escape")
     code.click_status()
     assert_plain(code.page.locator(".quick-input-widget .quick-input-title"))

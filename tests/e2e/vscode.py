@@ -204,6 +204,13 @@ class VSCode:
         self._quick_input.fill(f":{line}:{column}")
         self.pick(re.compile(rf"\b{line}\b.*\b{column}\b"))
 
+    def hover_at(self, line: int, column: int) -> Locator:
+        self.go_to(line, column)
+        # Not from the palette: the hover may open under the pointer, and close as that moves off.
+        self.press("ControlOrMeta+K")
+        self.press("ControlOrMeta+I")
+        return self.page.locator(f"{_EDITOR} .monaco-hover:visible")
+
     def type(self, text: str, *, delay_ms: float = 0) -> None:
         self.page.keyboard.type(text, delay=delay_ms)
 
