@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from planrun.service.chat import board
 from planrun.service.chat.board_agent import AgentBoard, Changes
+from tests.e2e.vscode_lag import Lag
 from tests.e2e.vscode_views import Sidebar, hover_over, run_panel
 from tests.support.machine import wait_for
 from tests.support.project import Project, held_until, tasks
@@ -110,6 +111,23 @@ def test_a_run_is_followed_and_steered_without_opening_its_plan(project, launch,
     assert code.notifications() == []
     expect(panel.locator("#result-3")).to_contain_text(re.compile("verified · [0-9a-f]{7}, passed"))
     assert (project.read("added"), project.ticks("docs/plans/ship.md")) == ("new\n", "xxxx")
+
+
+def test_a_click_on_the_status_bar_survives_its_redraw(project, launch):
+    project.commit({"PLAN.md": tasks(*(f"shell: `{held_until(name)}`" for name in ("one", "two")))})
+    project.run(None, "--detach")
+    code = launch()
+    lag = Lag(code)
+    code.open(project.root)
+    code.wait_for_status("running · 0/2")
+
+    with lag.holding():
+        project.release("one")
+        lag.wait_until_held("running · 1/2")
+        assert "0/2" in code.status()
+        code.click_status()
+
+    code.wait_for_choice("Open plan")
 
 
 def test_several_folders_share_the_views_and_hostile_text_stays_text(project, launch, screenshot):

@@ -63,7 +63,10 @@ function createItem(id: string, priority: number): vscode.StatusBarItem {
 }
 
 function drawPlan(item: vscode.StatusBarItem, plan: ListedPlan, room: boolean): void {
-  item.command = { title: "Show Actions", command: SHOW_ACTIONS, arguments: [plan.file] };
+  // VS Code forgets a replaced command at once, so a click that is already on its way would fail.
+  if (typeof item.command !== "object" || item.command.arguments?.[0] !== plan.file) {
+    item.command = { title: "Show Actions", command: SHOW_ACTIONS, arguments: [plan.file] };
+  }
   fill(item, statusText(plan, room), [statusSentence(plan)], plan.tone);
 }
 
