@@ -57,6 +57,13 @@ _MARKS_JS = """selector => [...document.querySelectorAll(selector + ' .glyph-mar
     .map(glyph => /base64,([^"]+)/.exec(getComputedStyle(glyph).backgroundImage)?.[1] ?? '')
     .flatMap(svg => /id="planrun-(\\w+)"/.exec(atob(decodeURIComponent(svg)))?.[1] ?? [])"""
 
+# A notification leaves after some seconds, which a test would race, unless it seems pointed at.
+_KEEP_NOTIFICATIONS_JS = """() => setInterval(() => {
+    for (const toast of document.querySelectorAll('.notification-toast-container')) {
+        toast.dispatchEvent(new MouseEvent('mouseover'));
+    }
+}, 1000)"""
+
 
 class VSCode:
     """One code-server with the extension installed, and one browser window on it.
@@ -149,6 +156,7 @@ class VSCode:
         self.page.locator(".monaco-workbench .statusbar-item").first.wait_for()
         # With no GPU, the status bar's spinner would keep a core busy.
         self.page.add_style_tag(content=".codicon { animation: none !important; }")
+        self.page.evaluate(_KEEP_NOTIFICATIONS_JS)
 
     def _wait_for_tab(self, file: str) -> None:
         name = quote(Path(file).name)
