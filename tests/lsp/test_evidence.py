@@ -132,10 +132,10 @@ async def test_a_step_that_comes_again_in_a_new_checklist_is_not_verified(
     await until_verified(plan, True, True)
 
     plan.close()
-    await eventually(planner.file.is_saved, "the file is let go")
+    # The reply comes after the server has let go. An edit sent before would hit the next buffer.
+    assert await plan.hover("Test it") is None
     planner.update("Greet", [first_step, "Test it"])
     planner.complete(2)
-    await eventually(planner.file.is_saved, "the file is written")
     plan = plan.editor.open(name)
     await plan.shows("Test it", "agent · ticked, not verified")
     assert "There is no record" in await plan.hover("Test it")
