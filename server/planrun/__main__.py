@@ -1,3 +1,3 @@
-from planrun.cli.entry import main
+from planrun.cli.main import main
 
 main()

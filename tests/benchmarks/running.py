@@ -8,7 +8,7 @@ from contextlib import suppress
 import psutil
 
 from planrun.runtime.presence import controller_pid
-from planrun.store.places import Places
+from planrun.store.paths import Paths
 from tests.benchmarks.figures import medians, row, scratch_project, seconds
 from tests.support.machine import wait_for
 from tests.support.project import tasks
@@ -56,7 +56,7 @@ def gate_share(for_s=10):
 
 def _timed_run(project):
     """Also gives the most memory that the controller was seen to hold."""
-    began, peak, places = time.perf_counter(), 0, Places(project.root / ".git")
+    began, peak, paths = time.perf_counter(), 0, Paths(project.root / ".git")
     command = ["planrun", "run", "PLAN.md"]
     with subprocess.Popen(
         command, cwd=project.root, env=project.env, stdout=subprocess.DEVNULL
@@ -66,8 +66,8 @@ def _timed_run(project):
                 assert run.wait(timeout=0.5) == 0
                 return time.perf_counter() - began, peak / 1e6
             with suppress(psutil.Error):
-                for folder in places.root.glob("runs/*"):
-                    if pid := controller_pid(places, folder.name):
+                for folder in paths.root.glob("runs/*"):
+                    if pid := controller_pid(paths, folder.name):
                         peak = max(peak, psutil.Process(pid).memory_info().rss)
 
 

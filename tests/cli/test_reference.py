@@ -8,7 +8,7 @@ import typer.main
 
 from planrun.cli.app import create_app
 from planrun.config.settings import UserSettings
-from planrun.engine.phases import MOVES
+from planrun.engine.messages.phases import MOVES
 from tests.support.machine import ROOT
 
 PAGES = [

@@ -1,6 +1,6 @@
 import pytest
 
-from planrun.config.check_files import governing_change
+from planrun.config.detect.check_files import governing_change
 
 
 @pytest.mark.parametrize(

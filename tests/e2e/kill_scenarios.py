@@ -1,7 +1,7 @@
 """Runs for the kill test. Each plays to its end, and names the points that are its own."""
 
-from planrun.service import commands, starting, steering, teams
-from planrun.service.views import Action
+from planrun.service.runs import actions, goals_and_teams, send, start
+from planrun.service.view_types import Action
 from tests.support.project import PASSING_REVIEW, finding, held_until, tasks
 
 FINDS_ONCE = f"if [ -e fixed ]; then {PASSING_REVIEW}; else {finding('Not fixed.')}; fi"
@@ -11,10 +11,10 @@ NOTE = 'echo $PLANRUN_TASK >> "$OUT/effects"'
 def settle(handle):
     """Does what an editor does on finding a run without its controller."""
     while True:
-        steering.until_at_rest(handle)
+        send.until_at_rest(handle)
         if not handle.interrupted:
             return handle
-        steering.pick_up(handle)
+        send.pick_up(handle)
         handle.refresh()
 
 
@@ -31,10 +31,10 @@ def steered(project):
     project.agent(f"{NOTE}; touch b")
     project.hook("pre-commit", "true")
     project.write({"spec/tasks.md": plan, "spec/spec.md": "spec\n"})
-    handle = settle(starting.run_plan(project.root / "spec/tasks.md", starting.Options()))
+    handle = settle(start.run_plan(project.root / "spec/tasks.md", start.Options()))
     project.commit({"theirs": ""}, "Move the branch")
     for verb, task in (("rollback", "3"), ("skip", "3"), ("approve", "4"), ("resume", None)):
-        commands.carry_out(handle, Action(verb, "", task))
+        actions.carry_out(handle, Action(verb, "", task))
         settle(handle)
 
 
@@ -45,22 +45,24 @@ def parallel(project):
     project.agent(work, f"{NOTE}; {FINDS_ONCE}", "[reviewers.second]")
     plan = tasks(f"shell: `OTHER=2; {meet}`", "dependsOn: []", settings={"checks": ["true"]})
     project.commit({"PLAN.md": plan})
-    settle(starting.run_plan(project.root / "PLAN.md", starting.Options()))
+    settle(start.run_plan(project.root / "PLAN.md", start.Options()))
 
 
 def goal(project):
     """A turn that says done too early, and one that is right."""
     project.agent(f"""{NOTE}; echo x >> n; report '{{"status": "done"}}'""")
-    options = starting.Options(flags={"checks": ["test $(wc -l < n) = 2"]})
-    settle(teams.start_goal(project.root, "Count", options))
+    options = start.Options(flags={"checks": ["test $(wc -l < n) = 2"]})
+    settle(goals_and_teams.start_goal(project.root, "Count", options))
 
 
 def team(project):
     plan = tasks(f"shell: `{NOTE}; touch made`\ncheck: `test -e made`")
     (project.out / "draft").write_text(plan)
     project.agent('cat "$OUT/draft"')
-    planning = settle(teams.start_team(project.root, "Make it", starting.Options(), then_run=True))
-    settle(teams.successor(planning))
+    planning = settle(
+        goals_and_teams.start_team(project.root, "Make it", start.Options(), then_run=True)
+    )
+    settle(goals_and_teams.successor(planning))
 
 
 SCENARIOS = {

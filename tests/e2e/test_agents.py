@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from planrun.service.repository import Repository
-from planrun.workers.profiles import PROFILES
+from planrun.workers.agents.profiles import PROFILES
 from tests.e2e.agents.launch import AGENTS, real_agent
 from tests.support.machine import wait_for
 from tests.support.project import tasks

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from planrun.plan.edits.apply_marks import apply_marks
+from planrun.plan.edits.marks import Tick
 from planrun.plan.encoding import decode
-from planrun.plan.marking import apply_marks
-from planrun.plan.marks import Tick
 from planrun.plan.parse import parse
 
 CORPUS = Path(os.environ.get("PLANRUN_CORPUS", ""))

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from planrun.service.chat.planner import Planner
+from planrun.service.chat.checklist.api import Planner
 from tests.e2e.agents.launch import HERE, real_agent
 from tests.e2e.agents.model import PORT
 from tests.support.machine import ROOT, wait_for

@@ -1,7 +1,7 @@
 """The controls of a long run, and agents' requests, as an editor offers them."""
 
 from tests.lsp.editor import eventually
-from tests.runtime.test_small_tasks import SPECKIT
+from tests.scenarios.test_small_tasks import SPECKIT
 from tests.support.project import tasks
 
 

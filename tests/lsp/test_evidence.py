@@ -3,7 +3,7 @@
 import pyromark
 import pytest
 
-from planrun.service.chat.planner import Planner
+from planrun.service.chat.checklist.api import Planner
 from tests.lsp.editor import eventually
 from tests.support.project import tasks
 

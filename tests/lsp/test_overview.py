@@ -4,8 +4,8 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from planrun.service.changes import proposed
-from planrun.service.chat.board_agent import AgentBoard, Changes
+from planrun.service.chat.board.agent import AgentBoard, Changes
+from planrun.service.runs.diff import proposed
 from tests.lsp.editor import eventually
 from tests.support.project import held_until, tasks
 

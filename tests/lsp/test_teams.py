@@ -1,5 +1,5 @@
 from tests.lsp.editor import eventually
-from tests.runtime.test_teams import PATH, PLAN, team
+from tests.scenarios.test_teams import PATH, PLAN, team
 from tests.support.project import finding, tasks
 
 

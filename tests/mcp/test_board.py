@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from planrun.errors import PlanrunError
-from planrun.service.chat import board
-from planrun.service.chat.board_agent import AgentBoard, Changes
+from planrun.service.chat.board import user
+from planrun.service.chat.board.agent import AgentBoard, Changes
 
 
 @pytest.fixture
@@ -17,27 +17,27 @@ def builder(tmp_path):
 
 
 def test_reading_creates_nothing(tmp_path, builder):
-    assert (board.overview(tmp_path).agents, board.audit_log(tmp_path)) == ((), [])
+    assert (user.overview(tmp_path).agents, user.audit_log(tmp_path)) == ((), [])
     assert builder.view().tasks == ()
-    assert board.stamp(tmp_path) == board.stamp(tmp_path)
+    assert user.stamp(tmp_path) == user.stamp(tmp_path)
     with pytest.raises(PlanrunError, match="no task 1"):
-        board.confirm(tmp_path, 1)
+        user.confirm(tmp_path, 1)
     assert list(tmp_path.iterdir()) == []
 
 
 def test_every_change_moves_the_stamp_and_is_in_the_log(tmp_path, builder):
-    stamps = [board.stamp(tmp_path)]
+    stamps = [user.stamp(tmp_path)]
     for change in (
         lambda: builder.create(Changes("Migrate", must_confirm=True)),
-        lambda: board.confirm(tmp_path, 1),
+        lambda: user.confirm(tmp_path, 1),
         lambda: builder.update(1, Changes(blocker="No key")),
         lambda: builder.tell("tester", "Half way"),
         lambda: builder.discard(1),
     ):
         change()
-        stamps.append(board.stamp(tmp_path))
+        stamps.append(user.stamp(tmp_path))
     assert len(set(stamps)) == 6
-    assert [(each.action, json.loads(each.changes)) for each in board.audit_log(tmp_path)] == [
+    assert [(each.action, json.loads(each.changes)) for each in user.audit_log(tmp_path)] == [
         ("created", {"title": "Migrate", "must_confirm": True}),
         ("confirmed by the user", {"confirmed": True}),
         ("updated", {"state": "blocked", "blocker": "No key"}),
@@ -78,10 +78,10 @@ def test_a_task_cannot_start_before_its_dependencies_are_done(builder, state):
 def test_a_bad_change_is_refused_whole(tmp_path, builder, changes, said):
     builder.create(Changes("First"))
     builder.create(Changes("Second", depends_on=[1]))
-    before = board.overview(tmp_path), board.stamp(tmp_path)
+    before = user.overview(tmp_path), user.stamp(tmp_path)
     with pytest.raises(PlanrunError, match=said):
         builder.update(1, changes)
-    assert (board.overview(tmp_path), board.stamp(tmp_path)) == before
+    assert (user.overview(tmp_path), user.stamp(tmp_path)) == before
 
 
 def test_a_discarded_task_is_hidden_and_can_come_back(builder):
@@ -115,8 +115,8 @@ def test_a_confirmation_is_for_one_exact_task(tmp_path, builder):
             builder.update(1, way_round)
     builder.update(1, Changes("Drop one table"))
     with pytest.raises(PlanrunError, match="changed since you saw it"):
-        board.confirm(tmp_path, 1, shown.subject)
-    board.confirm(tmp_path, 1)
+        user.confirm(tmp_path, 1, shown.subject)
+    user.confirm(tmp_path, 1)
     with pytest.raises(PlanrunError, match="until the user has confirmed"):
         builder.update(1, Changes("Drop every table", state="in_progress"))
     assert builder.update(1, Changes(state="done")).state == "done"
@@ -156,5 +156,5 @@ def test_a_newer_or_damaged_board_is_refused_untouched(tmp_path, builder, said):
     for use in (builder.view, lambda: builder.create(Changes("Second"))):
         with pytest.raises(PlanrunError, match=said):
             use()
-    assert said in board.stamp(tmp_path)
+    assert said in user.stamp(tmp_path)
     assert path.read_bytes() == before

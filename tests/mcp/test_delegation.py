@@ -8,10 +8,10 @@ from threading import Event
 import pytest
 
 from planrun.errors import PlanrunError
-from planrun.service.chat.delegation import Delegation
-from planrun.service.chat.delegation_team import Assignment
-from planrun.service.chat.planner import Planner
-from planrun.service.chat.planner_buffer import PlannerBuffer
+from planrun.service.chat.checklist.api import Planner
+from planrun.service.chat.checklist.editor_buffer import PlannerBuffer
+from planrun.service.chat.delegation.runs import Delegation
+from planrun.service.chat.delegation.team_plan import Assignment
 from tests.lsp.editor import Editor, eventually
 from tests.support.chat import chat_with
 from tests.support.project import finding, held_until, tasks
@@ -135,7 +135,7 @@ def test_only_the_user_grants_a_spent_budget_again(project):
 def test_a_worker_cannot_steer_its_run_even_with_a_bare_environment(project):
     script = project.out / "steer.py"
     script.write_text(
-        "import sys, pathlib\nfrom planrun.service.chat.delegation import Delegation\n"
+        "import sys, pathlib\nfrom planrun.service.chat.delegation.runs import Delegation\n"
         "Delegation(pathlib.Path.cwd()).control(sys.argv[1], 'cancel')\n"
     )
     steer = f'env -u PLANRUN_RUN {sys.executable} {script} "$PLANRUN_RUN" 2> "$OUT/said"'
@@ -197,7 +197,7 @@ def test_each_caller_follows_its_own_run_and_none_lands_what_the_user_holds_back
 
 
 def test_a_checklist_is_not_run_by_its_path_while_an_editor_has_a_newer_one(project, monkeypatch):
-    monkeypatch.setattr("planrun.service.chat.delegation._SAVE_PATIENCE_S", 0)
+    monkeypatch.setattr("planrun.service.chat.delegation.runs._SAVE_PATIENCE_S", 0)
     planner = Planner(project.root, "default")
     name = planner.update("Old", ["Drop the table"]).path
     buffer = PlannerBuffer.of(project.root / name)

@@ -8,9 +8,9 @@ import pytest
 import sqlalchemy as sql
 
 from planrun.errors import PlanrunError
-from planrun.service.chat import board
-from planrun.service.chat.board_agent import AgentBoard, Changes
-from planrun.service.chat.planner import Planner
+from planrun.service.chat.board import user
+from planrun.service.chat.board.agent import AgentBoard, Changes
+from planrun.service.chat.checklist.api import Planner
 
 FORMATS = Path(__file__).parent / "formats"
 on_databases = pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
@@ -33,15 +33,15 @@ def execute(root, url, *statements):
 
 def test_a_board_of_schema_1(tmp_path):
     restore("board-1.sql", tmp_path / ".planrun/board/board.db")
-    builder, tester = board.overview(tmp_path, discarded=True).agents
-    assert [board.task_line(task) for task in (*builder.tasks, *tester.tasks)] == [
+    builder, tester = user.overview(tmp_path, discarded=True).agents
+    assert [user.task_line(task) for task in (*builder.tasks, *tester.tasks)] == [
         "1  Migrate  [done; high risk; plan PLAN.md]",
         "2  Deploy  [blocked: No key]",
         "3  Measure  [discarded]",
     ]
     assert [(m.sender, m.text) for m in tester.messages] == [("builder", "Migrated")]
     assert AgentBoard(tmp_path, "builder").update(2, Changes(state="done")).depends_on == (1,)
-    assert len(board.audit_log(tmp_path)) == 8
+    assert len(user.audit_log(tmp_path)) == 8
 
 
 def test_a_ledger_of_schema_1(tmp_path):
@@ -80,7 +80,7 @@ def test_a_newer_table_is_refused_untouched(tmp_path, database):
 def test_a_damaged_record_says_what_to_do(tmp_path, body):
     planner = Planner(tmp_path, "default")
     for sample, name, table, use in (
-        ("board-1.sql", "board/board.db", "tasks", lambda: board.overview(tmp_path)),
+        ("board-1.sql", "board/board.db", "tasks", lambda: user.overview(tmp_path)),
         ("ledger-1.sql", "planner/ledger.db", "owed", planner.status),
     ):
         restore(sample, tmp_path / ".planrun" / name)

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from planrun.errors import PlanrunError
-from planrun.service.chat.planner import Planner
+from planrun.service.chat.checklist.api import Planner
 
 
 @pytest.fixture

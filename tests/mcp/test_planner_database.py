@@ -6,7 +6,7 @@ import traceback
 import pytest
 
 from planrun.errors import PlanrunError
-from planrun.service.chat.planner import Planner
+from planrun.service.chat.checklist.api import Planner
 
 
 def refusal(root, url):
@@ -45,7 +45,7 @@ def test_a_password_that_the_server_repeats_is_blanked(tmp_path, postgres):
 @pytest.mark.parametrize("missing", ["sqlalchemy", "psycopg"])
 def test_a_missing_extra_says_what_to_install(tmp_path, monkeypatch, missing):
     monkeypatch.setitem(sys.modules, missing, None)
-    monkeypatch.delitem(sys.modules, "planrun.store.chat.checklist_table", raising=False)
+    monkeypatch.delitem(sys.modules, "planrun.store.chat.checklist.sql_table", raising=False)
     assert "`planrun[database]`" in refusal(tmp_path, f"postgresql:///plans?host={tmp_path}")
 
 

@@ -2,8 +2,8 @@
 
 from contextlib import closing
 
-from planrun.service.buffers import Buffer
-from planrun.service.chat.planner import Planner
+from planrun.service.chat.checklist.api import Planner
+from planrun.service.editor.buffer import Buffer
 from planrun.service.repository import Repository
 from tests.lsp.editor import Editor, eventually
 

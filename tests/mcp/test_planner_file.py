@@ -3,10 +3,10 @@
 import pytest
 
 from planrun.errors import PlanrunError
+from planrun.plan.edits.patch import apply_edits
 from planrun.plan.parse import parse
-from planrun.plan.patch import apply_edits
-from planrun.service.chat.planner import Planner
-from planrun.service.chat.planner_buffer import PlannerBuffer
+from planrun.service.chat.checklist.api import Planner
+from planrun.service.chat.checklist.editor_buffer import PlannerBuffer
 
 FIRST = "# Greet\n\n- [ ] Write\n- [ ] Test\n"
 SECOND = "# Part\n\n- [ ] Wave\n"

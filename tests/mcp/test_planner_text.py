@@ -6,10 +6,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from planrun.plan.parse import parse
-from planrun.service.chat.delegation_team import Assignment, plan_text
+from planrun.service.chat.delegation.team_plan import Assignment, plan_text
 from planrun.service.text import one_line, plain
-from planrun.store.chat.checklist import Move, Replace, changed
-from planrun.store.chat.checklist_text import applied, checklist_in
+from planrun.store.chat.checklist.markdown import applied, checklist_in
+from planrun.store.chat.checklist.model import Move, Replace, changed
 from tests.support.properties import seeded
 
 PIECES = [

@@ -1,11 +1,11 @@
 from textwrap import dedent
 
-from planrun.plan.edits import edits_for
-from planrun.plan.lines import split_lines
-from planrun.plan.marking import apply_marks
-from planrun.plan.marks import Tick
+from planrun.plan.edits.apply_marks import apply_marks
+from planrun.plan.edits.marks import Tick
+from planrun.plan.edits.patch import apply_edits
+from planrun.plan.edits.ticks import edits_for
+from planrun.plan.markdown.lines import split_lines
 from planrun.plan.parse import parse
-from planrun.plan.patch import apply_edits
 
 
 def md(text):

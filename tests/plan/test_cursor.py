@@ -1,8 +1,8 @@
 import pytest
 
-from planrun.plan.edits import restore_ticks
-from planrun.plan.marking import apply_marks
-from planrun.plan.marks import Skip, Unskip, Untick
+from planrun.plan.edits.apply_marks import apply_marks
+from planrun.plan.edits.marks import Skip, Unskip, Untick
+from planrun.plan.edits.ticks import restore_ticks
 from tests.plan.helpers import (
     assert_fix,
     assert_marks,

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 import planrun.plan
-from planrun.plan.check_fix import add_check_fix
-from planrun.plan.patch import apply_edits
+from planrun.plan.edits.add_check import add_check_fix
+from planrun.plan.edits.patch import apply_edits
 from tests.plan.helpers import assert_fix, assert_reads, assert_reports, read
 
 DOCS = Path(__file__).parents[2] / "docs" / "plans.md"

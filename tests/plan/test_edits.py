@@ -1,9 +1,9 @@
 import pytest
 
-from planrun.plan.edits import edits_for, restore_ticks
+from planrun.plan.edits.apply_marks import apply_marks
+from planrun.plan.edits.marks import Note, Skip, Tick, Unnote, Unskip, Untick
+from planrun.plan.edits.ticks import edits_for, restore_ticks
 from planrun.plan.encoding import Encoding, decode
-from planrun.plan.marking import apply_marks
-from planrun.plan.marks import Note, Skip, Tick, Unnote, Unskip, Untick
 from planrun.plan.model import Edit, Span
 from tests.plan.helpers import assert_marks, read, specs, tick
 

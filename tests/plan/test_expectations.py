@@ -3,7 +3,7 @@
 import pytest
 
 from planrun.plan.attributes.syntax import NAMES
-from planrun.plan.expectations import expected_at
+from planrun.plan.ide.completion import expected_at
 from planrun.plan.parse import Parser
 from tests.plan.helpers import covered
 

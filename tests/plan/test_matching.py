@@ -1,6 +1,6 @@
 import pytest
 
-from planrun.plan.matching import match_tasks
+from planrun.plan.tasks.matching import match_tasks
 from tests.plan.helpers import specs
 
 

@@ -3,11 +3,11 @@
 import pytest
 
 from planrun.errors import PlanrunError
-from planrun.plan.matching import match_tasks
-from planrun.plan.names import names_in
+from planrun.plan.edits.patch import apply_edits
+from planrun.plan.ide.references import names_in
+from planrun.plan.ide.rename import rename
 from planrun.plan.parse import Parser, parse
-from planrun.plan.patch import apply_edits
-from planrun.plan.renaming import rename
+from planrun.plan.tasks.matching import match_tasks
 from tests.plan.helpers import covered
 
 # `@` stands wherever the id under test does.

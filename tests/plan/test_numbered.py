@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from planrun.plan.marking import apply_marks
-from planrun.plan.marks import Untick
+from planrun.plan.edits.apply_marks import apply_marks
+from planrun.plan.edits.marks import Untick
 from tests.plan.helpers import assert_marks, assert_reads, assert_reports, md, read, specs, tick
 
 KIRO = """

@@ -1,6 +1,6 @@
 import pytest
 
-from planrun.plan.people import is_for_a_person
+from planrun.plan.tasks.manual_steps import is_for_a_person
 
 
 @pytest.mark.parametrize(

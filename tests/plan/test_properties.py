@@ -4,16 +4,16 @@ from itertools import pairwise
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from planrun.plan.boxes import inside
-from planrun.plan.document import Document
-from planrun.plan.edits import edits_for, restore_ticks
+from planrun.plan.edits.apply_marks import apply_marks
+from planrun.plan.edits.marks import Note, Skip, Tick, Unnote, Unskip, Untick
+from planrun.plan.edits.patch import apply_edits
+from planrun.plan.edits.ticks import edits_for, restore_ticks
 from planrun.plan.front_matter import read_front_matter
-from planrun.plan.lines import bare_lines, split_lines, without_end
-from planrun.plan.markdown import read_blocks
-from planrun.plan.marking import apply_marks
-from planrun.plan.marks import Note, Skip, Tick, Unnote, Unskip, Untick
+from planrun.plan.markdown.blocks import read_blocks
+from planrun.plan.markdown.checkboxes import inside
+from planrun.plan.markdown.document import Document
+from planrun.plan.markdown.lines import bare_lines, split_lines, without_end
 from planrun.plan.parse import parse
-from planrun.plan.patch import apply_edits
 from tests.plan.helpers import covered, tick
 from tests.plan.test_saved_forms import MARKDOWN
 from tests.support.properties import seeded

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
+from planrun.plan.edits.apply_marks import apply_marks
 from planrun.plan.encoding import decode
-from planrun.plan.marking import apply_marks
 from planrun.plan.parse import parse
 from tests.plan import test_cursor, test_execplan, test_numbered, test_speckit
 from tests.plan.helpers import md, tick

@@ -4,7 +4,7 @@ import pytest
 
 from planrun.plan.durations import parse_duration
 from planrun.plan.encoding import MAX_PLAN_BYTES, NotText, decode
-from planrun.plan.lines import split_lines
+from planrun.plan.markdown.lines import split_lines
 
 TEXT = "- [ ] café €\r\nb\r"
 

@@ -1,8 +1,8 @@
 """Holds the engine to its promises, going by what the world and the user really did."""
 
-from planrun.engine import effects as fx
-from planrun.engine import events as ev
-from planrun.engine import requests as rq
+from planrun.engine.messages import effects as fx
+from planrun.engine.messages import events as ev
+from planrun.engine.messages import requests as rq
 
 
 class Auditor:
@@ -61,7 +61,7 @@ class Auditor:
                 self._head = commit
 
     def look(self, run):
-        effects = [op.effect for op in run.ops.values() if not op.suspended]
+        effects = [begun.effect for begun in run.effects.values() if not begun.suspended]
         tasks = [run.tasks[key] for key in map(fx.task_of, effects) if key]
         self.widest = max(self.widest, len(tasks))
         assert len(tasks) <= run.policy.parallel, "too many at once"

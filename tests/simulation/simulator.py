@@ -6,12 +6,14 @@ from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
 
-from planrun.engine import events as ev
-from planrun.engine import outcomes, schedule, steering
-from planrun.engine import requests as rq
-from planrun.engine.fold import Change, apply, new_run
-from planrun.engine.revision import revise
-from planrun.engine.values import Origin, Policy, Reviewer
+from planrun.engine.commands import decide
+from planrun.engine.commands.plan_edits import revise
+from planrun.engine.messages import events as ev
+from planrun.engine.messages import requests as rq
+from planrun.engine.messages.values import Origin, Policy, Reviewer
+from planrun.engine.outcomes.run import settle
+from planrun.engine.scheduling import advance
+from planrun.engine.state.apply import Change, apply, new_run
 from planrun.plan.parse import parse
 from tests.simulation.auditor import Auditor
 from tests.simulation.world import CHECK, World, plan_text, random_tasks
@@ -79,32 +81,32 @@ class Simulation:
         return True
 
     def _turn(self):
-        for request in [r for r in self.inbox if steering.can_hear(self.run, r)]:
+        for request in [r for r in self.inbox if decide.can_hear(self.run, r)]:
             self.inbox.remove(request)
             if isinstance(request, rq.Amend) and not self.run.ended and not self.run.cancelled:
                 self._decide(revise, read(plan_text(self.tasks)), "Plan", True)
             task = self.run.tasks.get(getattr(request, "task", None))
-            if self._decide(steering.decide, request, "user"):
+            if self._decide(decide.decide, request, "user"):
                 self.auditor.heard(request, task)
-        self._decide(schedule.advance)
+        self._decide(advance.advance)
         self.auditor.look(self.run)
-        assert self.run.rest or self.run.ops or schedule.next_wake(self.run), "stuck unannounced"
+        assert self.run.rest or self.run.effects or advance.next_wake(self.run), "stuck unannounced"
 
     def _finish_an_effect(self):
-        ops = list(self.run.ops.items())
-        for number, op in self.rng.sample(ops, len(ops)):
-            wish = schedule.wish(self.run, number)
-            if not (op.suspended and wish == "halt"):
-                outcome = self.world.outcome(self.run, op.effect, wish)
-                self.auditor.happened(self.run, op.effect, outcome)
-                self._decide(outcomes.settle, number, outcome)
-                self.delivered += [] if number in self.run.ops else [(number, outcome)]
+        effects = list(self.run.effects.items())
+        for number, begun in self.rng.sample(effects, len(effects)):
+            wish = advance.wish(self.run, number)
+            if not (begun.suspended and wish == "halt"):
+                outcome = self.world.outcome(self.run, begun.effect, wish)
+                self.auditor.happened(self.run, begun.effect, outcome)
+                self._decide(settle, number, outcome)
+                self.delivered += [] if number in self.run.effects else [(number, outcome)]
                 return
 
     def _repeat_a_result(self):
         if self.delivered:
             before = len(self.journal)
-            self._decide(outcomes.settle, *self.rng.choice(self.delivered))
+            self._decide(settle, *self.rng.choice(self.delivered))
             assert len(self.journal) == before, "a late result counted"
 
     def _ask(self):
@@ -123,7 +125,7 @@ class Simulation:
             lines[0] = f"shell: `{self.world.commit()}`"
         elif not any(line.startswith(("confirm", "check")) for line in lines):
             lines.append(self.rng.choice(["confirm: yes", "check: `added`"]))
-        if steering.can_revise(self.run):
+        if decide.can_revise(self.run):
             self._decide(revise, read(plan_text(self.tasks)), "Plan")
 
     def _wait(self):

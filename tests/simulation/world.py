@@ -2,9 +2,9 @@
 
 from itertools import count
 
-from planrun.engine import effects as fx
-from planrun.engine import requests as rq
-from planrun.engine.values import Block, Candidate, CheckResult, Finding, Report, SavedWork
+from planrun.engine.messages import effects as fx
+from planrun.engine.messages import requests as rq
+from planrun.engine.messages.values import Block, Candidate, CheckResult, Finding, Report, SavedWork
 
 CHECK = "the-check"
 _ROLES = ["role: human", "role: tester", "role: reviewer"]

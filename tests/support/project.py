@@ -10,10 +10,11 @@ from unittest import mock
 
 import psutil
 
-from planrun.service import commands, targets
+from planrun.service.plans import lookup
 from planrun.service.repository import Repository
-from planrun.service.run_views import view_of
-from planrun.service.views import Action
+from planrun.service.runs import actions
+from planrun.service.view_types import Action
+from planrun.service.views.run import view_of
 from tests.support.acp_agent import command_for
 from tests.support.machine import PLANRUN, wait_for
 from tests.support.warm import run_warm, serve_warm
@@ -106,7 +107,7 @@ class Project:
     def act(self, verb, task=None, text=""):
         """As an editor's command does."""
         with mock.patch.dict(os.environ, self.env, clear=True):
-            commands.carry_out(targets.find_run(None, self.root), Action(verb, "", task), text)
+            actions.carry_out(lookup.find_run(None, self.root), Action(verb, "", task), text)
 
     def write(self, files):
         for name, content in files.items():

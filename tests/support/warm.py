@@ -13,8 +13,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-_COMMANDS = ("running", "teams", "steering", "looking", "plans", "upkeep", "servers")
-_DIALECTS = ("checklist", "cursor", "execplan", "numbered", "speckit")
+_COMMANDS = (
+    "run_watch_resume",
+    "goal_team",
+    "steer",
+    "status_log_diff",
+    "show_lint",
+    "maintenance",
+    "servers",
+)
+_DIALECTS = ("checklist", "cursor", "execplan", "kiro_openspec", "speckit")
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
     [
@@ -22,7 +30,7 @@ _CONTEXT.set_forkserver_preload(
         "planrun.cli.app",
         "planrun.lsp.server",
         "planrun.mcp.server",
-        "planrun.runtime.controller",
+        "planrun.runtime.controller.loop",
         "planrun.workers.acp.turn",
         "planrun.plan.front_matter.reader",
         *(f"planrun.plan.dialects.{name}" for name in _DIALECTS),
@@ -68,7 +76,7 @@ def call_warm(function, argument, env):
 
 
 def _call(function, argument, env):
-    from planrun.service.steering import ends_soon
+    from planrun.service.runs.send import ends_soon
 
     os.environ.clear()
     os.environ.update(env)
@@ -92,7 +100,7 @@ def _serve(arguments, cwd, env, door):
 
 
 def _be_planrun(arguments, cwd, env, streams):
-    from planrun.cli.entry import main
+    from planrun.cli.main import main
 
     os.environ.clear()
     os.environ.update(env)

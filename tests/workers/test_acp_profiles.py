@@ -5,8 +5,7 @@ import sys
 import pytest
 
 from planrun.errors import PlanrunError
-from planrun.workers.agents import Agent
-from planrun.workers.profiles import PROFILES, launch_for
+from planrun.workers.agents.profiles import PROFILES, Agent, launch_for
 from tests.support.machine import ROOT
 
 
@@ -58,6 +57,6 @@ def test_the_versions_to_install_are_those_tested_and_documented():
 
 
 def test_the_slow_protocol_library_is_loaded_only_for_a_turn():
-    modules = "planrun.workers.profiles, planrun.workers.acp.contract"
+    modules = "planrun.workers.agents.profiles, planrun.workers.acp.types"
     code = f"import sys, {modules}; print('acp' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

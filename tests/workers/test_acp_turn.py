@@ -4,13 +4,12 @@ import time
 
 import pytest
 
-from planrun.workers.acp.contract import Decision, Turn, Usage
 from planrun.workers.acp.transcript import KEPT_HEAD_BYTES, KEPT_TAIL_BYTES
+from planrun.workers.acp.transport import LONGEST_LINE_BYTES
 from planrun.workers.acp.turn import MOST_FOLLOW_UPS, run_turn
-from planrun.workers.acp.wire import LONGEST_LINE_BYTES
-from planrun.workers.agents import Agent
-from planrun.workers.profiles import PROFILES
-from planrun.workers.supervised import Command, Supervised
+from planrun.workers.acp.types import Decision, Turn, Usage
+from planrun.workers.agents.profiles import PROFILES, Agent
+from planrun.workers.process.handle import Command, Supervised
 from tests.support.acp_agent import command_for
 from tests.support.machine import wait_for
 

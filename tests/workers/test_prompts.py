@@ -1,7 +1,7 @@
 from contextlib import closing
 
 from planrun.service.repository import Repository
-from planrun.workers.prompts import advice_prompt
+from planrun.workers.agents.prompts import advice_prompt
 from tests.support.project import tasks
 
 

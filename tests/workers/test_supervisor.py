@@ -5,8 +5,8 @@ import subprocess
 import psutil
 import pytest
 
-from planrun.workers.spawning import spawn
-from planrun.workers.supervised import Command, Supervised
+from planrun.workers.process.handle import Command, Supervised
+from planrun.workers.process.spawning import spawn
 from tests.support.machine import wait_for
 
 

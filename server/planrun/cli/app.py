@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 _FAMILIES = {
-    "running": ("run", "watch", "resume"),
-    "teams": ("goal", "team"),
-    "steering": (
+    "run_watch_resume": ("run", "watch", "resume"),
+    "goal_team": ("goal", "team"),
+    "steer": (
         "approve",
         "reject",
         "skip",
@@ -20,15 +20,15 @@ _FAMILIES = {
         "land",
         "amend",
     ),
-    "looking": ("status", "log", "diff", "report"),
-    "plans": ("show", "lint"),
+    "status_log_diff": ("status", "log", "diff", "report"),
+    "show_lint": ("show", "lint"),
     "board": ("board", "confirm"),
-    "upkeep": ("verify", "recover", "cleanup", "init", "doctor"),
+    "maintenance": ("verify", "recover", "cleanup", "init", "doctor"),
     "demo": ("demo",),
     "servers": ("lsp", "mcp"),
 }
 """By module, so that a command loads only what it needs."""
-_STARTS_CONTROLLERS = ("running", "teams", "steering", "demo")
+_STARTS_CONTROLLERS = ("run_watch_resume", "goal_team", "steer", "demo")
 
 
 def _show_version(wanted: bool) -> None:
@@ -48,7 +48,7 @@ def _root(
 ) -> None:
     """Run Markdown plans. A ticked box means the work was done and checked."""
     if any(context.invoked_subcommand in _FAMILIES[family] for family in _STARTS_CONTROLLERS):
-        from planrun.service.steering import ends_soon
+        from planrun.service.runs.send import ends_soon
 
         ends_soon()
 

@@ -1,15 +1,14 @@
 """The arguments that commands share, and how a left-out plan is found."""
 
 import os
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
 
-from planrun.cli.asking import choose
-from planrun.service import targets
+from planrun.cli.ui.prompts import at_terminal, choose
+from planrun.service.plans import lookup
 from planrun.service.repository import RunHandle
 
 Found = TypeVar("Found")
@@ -39,16 +38,12 @@ def given(**flags: object) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value not in (None, [])}
 
 
-def at_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
-
-
 def the_run(name: str | None) -> RunHandle:
-    return _picking(targets.find_run, name)
+    return _picking(lookup.find_run, name)
 
 
 def the_plan(name: str | None) -> Path:
-    return _picking(targets.find_plan, name)
+    return _picking(lookup.find_plan, name)
 
 
 def split(words: list[str], last: str = "TASK") -> tuple[str | None, str]:
@@ -63,7 +58,7 @@ def split(words: list[str], last: str = "TASK") -> tuple[str | None, str]:
 def _picking(find: Callable[[str | None, Path], Found], name: str | None) -> Found:
     try:
         return find(name, Path.cwd())
-    except targets.Ambiguous as ambiguous:
+    except lookup.Ambiguous as ambiguous:
         if not at_terminal():
             raise
         return find(ambiguous.choices[choose("Which one?", ambiguous.choices)], Path.cwd())

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from planrun.config.approval import ApprovalMode
-from planrun.engine.values import MAIN_REVIEW
+from planrun.engine.messages.values import MAIN_REVIEW
 from planrun.plan.durations import parse_duration
 
 MESSAGE_FIELDS = ("title", "task", "plan", "run")

@@ -8,11 +8,11 @@ from lsprotocol import types
 
 from planrun.lsp.document import Document
 from planrun.lsp.session import Session
-from planrun.plan.lines import without_end
+from planrun.plan.markdown.lines import without_end
 from planrun.plan.model import Diagnostic, Edit, Span
-from planrun.service.evidence_places import places_in
+from planrun.service.evidence.output_links import places_in
 from planrun.service.text import plain
-from planrun.service.views import Action
+from planrun.service.view_types import Action
 
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from planrun.plan.lines import split_lines
+from planrun.plan.markdown.lines import split_lines
 from planrun.plan.model import Plan
 from planrun.plan.parse import Parsed, Parser
-from planrun.plan.skeleton import Skeleton
+from planrun.plan.structure import Skeleton
 
 
 @dataclass

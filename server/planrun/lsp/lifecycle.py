@@ -9,12 +9,12 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from planrun.errors import PlanrunError
-from planrun.lsp import agents_board
 from planrun.lsp.document import Document
+from planrun.lsp.ext import board
 from planrun.lsp.publisher import Publisher
 from planrun.lsp.session import OpenFile, Session, path_of
-from planrun.plan.lines import split_lines
-from planrun.service import steering
+from planrun.plan.markdown.lines import split_lines
+from planrun.service.runs import send
 
 
 def register(server: LanguageServer, session: Session) -> None:
@@ -33,7 +33,7 @@ def register(server: LanguageServer, session: Session) -> None:
         session.note_folders()
         session.begin(publisher.serve())
         session.begin(publisher.overview.keep_scanning())
-        session.begin(agents_board.keep_publishing(session))
+        session.begin(board.keep_publishing(session))
 
     @server.feature(types.SHUTDOWN)
     def shutdown(_: None) -> None:
@@ -75,7 +75,7 @@ def register(server: LanguageServer, session: Session) -> None:
             with suppress(PlanrunError):
                 if file.buffer:
                     file.buffer.saved()
-                await asyncio.to_thread(steering.plan_was_saved, file.document.path)
+                await asyncio.to_thread(send.plan_was_saved, file.document.path)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:

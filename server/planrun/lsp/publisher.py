@@ -7,19 +7,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from planrun.errors import PlanrunError
-from planrun.lsp import diagnostics
 from planrun.lsp.document import Document
-from planrun.lsp.findings import Findings
-from planrun.lsp.overview import Overview
-from planrun.lsp.progress import Progress
+from planrun.lsp.ext.overview import Overview
+from planrun.lsp.ext.state import STATE, plan_state
+from planrun.lsp.features import diagnostics
+from planrun.lsp.features.apply_ticks import Ticker
+from planrun.lsp.features.progress import Progress
+from planrun.lsp.features.review_findings import Findings
 from planrun.lsp.session import Session
-from planrun.lsp.state import STATE, plan_state
-from planrun.lsp.ticks import Ticker
-from planrun.service import reading, steering
-from planrun.service.evidence_branch import stamp_of_tip
+from planrun.service.evidence.branch import stamp_of_tip
+from planrun.service.file_stamps import stamp_of
+from planrun.service.plans import lint
 from planrun.service.repository import Repository
-from planrun.service.stamps import stamp_of
-from planrun.service.watching import Watcher
+from planrun.service.runs import send
+from planrun.service.runs.watch import Watcher
 
 _BUSY_POLL_S = 0.02
 _IDLE_POLL_S = 0.2
@@ -74,7 +75,7 @@ class Publisher:
                 self._watchers[repository] = Watcher(repository)
                 with suppress(PlanrunError):
                     for handle in repository.all_unfinished():
-                        steering.pick_up(handle)
+                        send.pick_up(handle)
             changed |= self._watchers[repository].changed()
         if time.monotonic() - self._looked_at_disk > 0.5:
             self._looked_at_disk = time.monotonic()
@@ -127,7 +128,7 @@ class Publisher:
             with suppress(PlanrunError, OSError):
                 stamp = stamp_of(path)
                 if path not in known or known[path][0] != stamp:
-                    text = reading.read_plan(path).text
+                    text = lint.read_plan(path).text
                     known[path] = stamp, Document(path.as_uri(), path, text, None)
                 self._closed[path] = known[path]
         return [document for _, document in self._closed.values()]

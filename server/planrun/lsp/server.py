@@ -9,18 +9,18 @@ from importlib.metadata import version
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from planrun.lsp import (
+from planrun.lsp import lifecycle
+from planrun.lsp.commands import execute
+from planrun.lsp.ext import overview
+from planrun.lsp.features import (
     code_actions,
-    commands,
     completion,
     hover,
     lenses,
-    lifecycle,
     navigation,
-    overview,
-    structure,
+    symbols_and_folding,
 )
-from planrun.lsp.protocol import LeanProtocol
+from planrun.lsp.pygls_workarounds import LeanProtocol
 from planrun.lsp.session import Session
 
 
@@ -34,8 +34,8 @@ def create_server() -> tuple[LanguageServer, Session]:
         protocol_cls=LeanProtocol,
     )
     session = Session(server)
-    running = (lifecycle, lenses, code_actions, commands, overview)
-    writing = (hover, completion, navigation, structure)
+    running = (lifecycle, lenses, code_actions, execute, overview)
+    writing = (hover, completion, navigation, symbols_and_folding)
     for feature in (*running, *writing):
         feature.register(server, session)
     return server, session

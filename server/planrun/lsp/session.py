@@ -15,12 +15,12 @@ from pygls.uris import to_fs_path
 from planrun.errors import PlanrunError
 from planrun.lsp.document import Document
 from planrun.plan.model import Diagnostic
-from planrun.service import reading
-from planrun.service.buffers import Buffer
-from planrun.service.plan_views import PlanView, analyse, ticks_missed
+from planrun.service.editor.buffer import Buffer
+from planrun.service.editor.plan_view import PlanView, analyse, ticks_missed
+from planrun.service.plans import lint
 from planrun.service.repository import Repository
 from planrun.service.text import plain
-from planrun.service.views import Prompt, RunView
+from planrun.service.view_types import Prompt, RunView
 
 
 @dataclass(eq=False)
@@ -110,7 +110,7 @@ class Session:
         return list(self._repositories.values())
 
     def is_plan(self, document: Document) -> bool:
-        if reading.is_plan(document.plan, document.path, self.plan_globs):
+        if lint.is_plan(document.plan, document.path, self.plan_globs):
             return True
         repository = self.repository(document.path)
         try:

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from planrun.mcp.replies import KEEPS, LOOKS, Number, Server, reply
 from planrun.plan.model import Risk
-from planrun.service.chat.board import AgentView, BoardTaskView, task_line
-from planrun.service.chat.board_agent import AgentBoard, Changes, OpenState
+from planrun.service.chat.board.agent import AgentBoard, Changes, OpenState
+from planrun.service.chat.board.user import AgentView, BoardTaskView, task_line
 
 TaskReply = Annotated[CallToolResult, BoardTaskView]
 TaskId = Annotated[Number, Field(description="As `task_create` or `task_list` gave it.")]

@@ -7,11 +7,11 @@ from typing import Annotated
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from planrun.mcp.planner import Conversation, PlannerFor
+from planrun.mcp.checklist import Conversation, PlannerFor
 from planrun.mcp.replies import LOOKS, RUNS, Server, reply
-from planrun.service.chat.delegation import Control, Delegation
-from planrun.service.chat.delegation_team import MAX_WORKERS, Assignment
-from planrun.service.chat.delegation_views import Outcome, outcome_text
+from planrun.service.chat.delegation.runs import Control, Delegation
+from planrun.service.chat.delegation.team_plan import MAX_WORKERS, Assignment
+from planrun.service.chat.delegation.views import Outcome, outcome_text
 
 USUAL_WAIT_S = 40
 """Under the minute after which many clients give up on a call."""

@@ -2,13 +2,13 @@
 
 from importlib.metadata import version
 
-from planrun.mcp import board, delegation, planner
+from planrun.mcp import board, checklist, delegation
 from planrun.mcp.replies import Server
-from planrun.service.chat.planner_chat import Chat
+from planrun.service.chat.session import Chat
 
 
 def create_server(chat: Chat) -> Server:
-    groups = ((planner, chat.offers_planner), (board, chat.board), (delegation, chat.delegation))
+    groups = ((checklist, chat.offers_planner), (board, chat.board), (delegation, chat.delegation))
     server = Server(
         "planrun",
         version=version("planrun"),
@@ -16,7 +16,7 @@ def create_server(chat: Chat) -> Server:
         log_level="WARNING",
     )
     if chat.offers_planner:
-        planner.register(server, chat.planner)
+        checklist.register(server, chat.planner)
     if chat.board:
         board.register(server, chat.board)
     if chat.delegation:

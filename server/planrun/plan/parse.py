@@ -4,21 +4,21 @@ from collections.abc import Container
 from dataclasses import dataclass
 from itertools import filterfalse
 
-from planrun.plan.boxes import unknown_marks
-from planrun.plan.changed_blocks import Kept
-from planrun.plan.document import Document, LineKind
-from planrun.plan.drafts import Draft, Earlier
-from planrun.plan.fences import check_fences
+from planrun.plan.diagnostics.boxes_outside_tasks import missed_tasks, other_boxes
+from planrun.plan.diagnostics.fences import check_fences
+from planrun.plan.diagnostics.malformed_boxes import near_boxes
+from planrun.plan.execution_notes import note_lines, work_in_notes
 from planrun.plan.front_matter import stray_settings
-from planrun.plan.inline import without_bold
 from planrun.plan.limits import PastLimit
+from planrun.plan.markdown.checkboxes import unknown_marks
+from planrun.plan.markdown.document import Document, LineKind
+from planrun.plan.markdown.incremental import Kept
+from planrun.plan.markdown.inline import without_bold
 from planrun.plan.model import Diagnostic, Plan, Span
-from planrun.plan.near_boxes import near_boxes
-from planrun.plan.notes import note_lines, work_in_notes
-from planrun.plan.other_boxes import missed_tasks, other_boxes
-from planrun.plan.skeleton import Skeleton, read_skeleton
-from planrun.plan.tasks import read_work
-from planrun.plan.validation import read_checks
+from planrun.plan.structure import Skeleton, read_skeleton
+from planrun.plan.tasks.build import read_work
+from planrun.plan.tasks.drafts import Draft, Earlier
+from planrun.plan.tasks.plan_checks import read_checks
 
 _NO_TASKS = (
     "No task found. Add a `### Task 1: Title` heading with `- [ ]` steps, or a list of boxes."

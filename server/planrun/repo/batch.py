@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 
-from planrun.repo.command import TIMEOUT_S, Git, GitError
+from planrun.repo.git import TIMEOUT_S, Git, GitError
 
 if TYPE_CHECKING:
     from git import Git as Runner

@@ -4,7 +4,7 @@ import os
 import re
 
 from planrun.errors import PlanrunError
-from planrun.repo.command import Git, GitError
+from planrun.repo.git import Git, GitError
 from planrun.repo.objects import objects_of
 
 _RECENT = 20

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import IO, NamedTuple
 
 from planrun.repo.batch import Batch, one_for_each_checkout
-from planrun.repo.command import Git, GitError
+from planrun.repo.git import Git, GitError
 
 TREE = b"40000"
 _AN_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?(\^|\^\{tree\})*")

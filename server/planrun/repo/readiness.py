@@ -1,9 +1,9 @@
 """What a checkout must have before a run can start from it."""
 
 from planrun.errors import PlanrunError
-from planrun.repo.command import Git, GitError
+from planrun.repo.checkout import Checkout
+from planrun.repo.git import Git, GitError
 from planrun.repo.history import resolve
-from planrun.repo.locate import Checkout
 
 
 def require_ready(checkout: Checkout) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from planrun.repo.batch import Batch, one_for_each_checkout
-from planrun.repo.command import Git, GitError
+from planrun.repo.git import Git, GitError
 from planrun.repo.history import resolve
 
 _COMMAND = ("update-ref", "-m", "planrun", "--no-deref", "-z", "--stdin")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from planrun.repo.command import Git
+from planrun.repo.git import Git
 from planrun.repo.history import literal
 
 _PREFIX = "planrun-"

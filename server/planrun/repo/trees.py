@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from hashlib import sha1, sha256
 from pathlib import Path
 
-from planrun.repo.command import Git, nul_separated
+from planrun.repo.git import Git, nul_separated
 from planrun.repo.objects import TREE, Entries, Objects, objects_of
 
 SUBMODULE = "160000"

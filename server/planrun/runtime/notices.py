@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from uuid import uuid4
 
-from planrun.engine.effects import Outcome
-from planrun.engine.values import Spend
-from planrun.workers.acp.contract import Decision
+from planrun.engine.messages.effects import Outcome
+from planrun.engine.messages.values import Spend
+from planrun.workers.acp.types import Decision
 from planrun.workers.permissions import ToolRequest
 
 
 @dataclass(frozen=True)
-class Asking:
+class PermissionRequest:
     request: ToolRequest
     folder: Path
     read_only: bool
@@ -29,7 +29,7 @@ class Advised:
 
 
 @dataclass(frozen=True)
-class Departing:
+class Deviation:
     text: str
 
 
@@ -44,4 +44,4 @@ class Finished:
     outcome: Outcome
 
 
-Notice = Asking | Advised | Departing | Spending | Finished
+Notice = PermissionRequest | Advised | Deviation | Spending | Finished

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from planrun.config.layers import toml_text, user_file
-from planrun.store.files import private_folder, write_atomically
+from planrun.store.atomic_write import private_folder, write_atomically
 from planrun.store.locks import Lock
 
 

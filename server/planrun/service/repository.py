@@ -4,20 +4,20 @@ import math
 from pathlib import Path
 from typing import Self
 
-from planrun.engine.phases import Stage
-from planrun.engine.state import Run
+from planrun.engine.messages.phases import Stage
+from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
-from planrun.repo.locate import Checkout, find_checkout
+from planrun.repo.checkout import Checkout, find_checkout
 from planrun.runtime import presence
-from planrun.store.files import private_folder
-from planrun.store.journal import Journal, Listed, Record
-from planrun.store.places import Places
+from planrun.store.atomic_write import private_folder
+from planrun.store.journal import Journal, ListedRun, StoredEvent
+from planrun.store.paths import Paths
 
 
 class Repository:
     def __init__(self, checkout: Checkout) -> None:
         self.checkout = checkout
-        self.places = Places(checkout.git_dir)
+        self.paths = Paths(checkout.git_dir)
         self._journal: Journal | None = None
         self._handles: dict[str, RunHandle] = {}
 
@@ -38,12 +38,12 @@ class Repository:
 
     @property
     def has_journal(self) -> bool:
-        return self._journal is not None or self.places.journal.exists()
+        return self._journal is not None or self.paths.journal.exists()
 
     @property
     def journal(self) -> Journal:
         if self._journal is None:
-            self._journal = Journal(self.places.journal)
+            self._journal = Journal(self.paths.journal)
         return self._journal
 
     def close(self) -> None:
@@ -55,7 +55,7 @@ class Repository:
         """Changes whenever any of its runs does."""
         return self.journal.version() if self.has_journal else None
 
-    def listed(self, plan: Path | None = None, since: float = 0) -> list[Listed]:
+    def listed(self, plan: Path | None = None, since: float = 0) -> list[ListedRun]:
         """Newest first."""
         everything = self.journal.runs(since) if self.has_journal else []
         return [listed for listed in everything if plan in (None, listed.plan)]
@@ -115,26 +115,28 @@ class RunHandle:
         going = run.rest is None and self.controller_pid is not None
         return run.stage is not Stage.WORK and (asking or going)
 
-    def refresh(self) -> list[Record]:
+    def refresh(self) -> list[StoredEvent]:
         # A controller may come or go between the two looks, so no single one says "interrupted".
-        self.controller_pid = presence.controller_pid(self.repository.places, self.id)
+        self.controller_pid = presence.controller_pid(self.repository.paths, self.id)
         journal = self.repository.journal
         records = journal.records(self.id, self.seq)
         if records:
             journal.replay(records, self.state)
             self.seq = records[-1].seq
         if self.interrupted:
-            self.controller_pid = presence.controller_pid(self.repository.places, self.id)
+            self.controller_pid = presence.controller_pid(self.repository.paths, self.id)
         return records
 
     def fate_of_workers(self) -> str:
         """Only what their own records prove."""
         # Imported here, since only an interrupted run needs it, and `status` must start fast.
-        from planrun.workers.supervised import processes_in
+        from planrun.workers.process.handle import processes_in
 
-        places = self.repository.places
+        paths = self.repository.paths
         for process in (
-            p for op in self.state.ops for p in processes_in(places.op(self.id, op))[-1:]
+            p
+            for effect_id in self.state.effects
+            for p in processes_in(paths.effect_folder(self.id, effect_id))[-1:]
         ):
             if process.alive:
                 return f"A worker is still running, under supervisor {process.pid}."
@@ -146,10 +148,12 @@ class RunHandle:
 
     def file_to_show(self, name: str) -> Path:
         """A place for text that is made only for a person or an agent to open."""
-        return private_folder(self.repository.places.run(self.id) / "shown") / name
+        return private_folder(self.repository.paths.run(self.id) / "shown") / name
 
-    def activity(self, op: int) -> str:
+    def activity(self, effect_id: int) -> str:
         try:
-            return (self.repository.places.op(self.id, op) / "activity").read_text()
+            return (
+                self.repository.paths.effect_folder(self.id, effect_id) / "activity"
+            ).read_text()
         except OSError:
             return ""

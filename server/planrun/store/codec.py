@@ -5,8 +5,8 @@ from typing import Any, get_args
 
 import msgspec
 
-from planrun.engine.events import Event
-from planrun.engine.requests import Request
+from planrun.engine.messages.events import Event
+from planrun.engine.messages.requests import Request
 
 FORMAT = 1
 """Of each stored event and request."""

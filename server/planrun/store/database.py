@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from planrun.errors import PlanrunError
-from planrun.store.files import private_folder
+from planrun.store.atomic_write import private_folder
 
 SCHEMA_VERSION = 1
 

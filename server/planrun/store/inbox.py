@@ -6,13 +6,13 @@ once the run has acted on those.
 
 from dataclasses import dataclass
 
-from planrun.engine.requests import Request
+from planrun.engine.messages.requests import Request
 from planrun.store import codec
 from planrun.store.database import Database, too_new
 
 
 @dataclass(frozen=True, slots=True)
-class Letter:
+class InboxItem:
     key: str
     sender: str
     request: Request
@@ -22,21 +22,21 @@ class Inbox:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def post(self, run_id: str, letter: Letter) -> None:
+    def post(self, run_id: str, item: InboxItem) -> None:
         """Posting a key again changes nothing."""
         with self._database.transaction():
             self._database.query(
                 "INSERT OR IGNORE INTO inbox (key, run, sender, body) VALUES (?, ?, ?, ?)",
-                (letter.key, run_id, letter.sender, codec.dump(letter.request)),
+                (item.key, run_id, item.sender, codec.dump(item.request)),
             )
 
-    def unheard(self, run_id: str) -> list[Letter]:
+    def unheard(self, run_id: str) -> list[InboxItem]:
         rows = self._database.query(
             "SELECT key, sender, body FROM inbox WHERE run = ? AND state = 'new' ORDER BY rowid",
             (run_id,),
         )
         try:
-            return [Letter(key, sender, codec.load_request(body)) for key, sender, body in rows]
+            return [InboxItem(key, sender, codec.load_request(body)) for key, sender, body in rows]
         except codec.UnknownRecord:
             raise too_new(self._database.path) from None
 

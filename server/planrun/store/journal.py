@@ -8,24 +8,24 @@ from pathlib import Path
 
 from msgspec import structs
 
-from planrun.engine.events import Event, RunStarted
-from planrun.engine.fold import Change, apply, new_run
-from planrun.engine.state import Run
-from planrun.engine.values import Origin
+from planrun.engine.messages.events import Event, RunStarted
+from planrun.engine.messages.values import Origin
+from planrun.engine.state.apply import Change, apply, new_run
+from planrun.engine.state.run import Run
 from planrun.store import codec
 from planrun.store.database import Database, damaged, too_new
 from planrun.store.inbox import Inbox
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class StoredEvent:
     seq: int
     at: float
     event: Event
 
 
 @dataclass(frozen=True, slots=True)
-class Listed:
+class ListedRun:
     id: str
     plan: Path
     ended_at: float | None
@@ -44,7 +44,9 @@ class Journal:
         """Changes whenever another connection commits."""
         return int(self.database.query("PRAGMA data_version")[0][0])
 
-    def create(self, started: RunStarted, change: Change, history: Sequence[Record] = ()) -> None:
+    def create(
+        self, started: RunStarted, change: Change, history: Sequence[StoredEvent] = ()
+    ) -> None:
         """`history` is what a run that comes from another journal has been through."""
         origin = _relocated(started.origin, self._portable)
         plan = json.dumps(str(Path(origin.home, origin.plan)))
@@ -68,7 +70,7 @@ class Journal:
                 (change.now if run.ended else None, run.origin.id),
             )
 
-    def runs(self, since: float = 0) -> list[Listed]:
+    def runs(self, since: float = 0) -> list[ListedRun]:
         """Newest first, and without those that ended before `since`."""
         rows = self.database.query(
             "SELECT id, plan, ended_at FROM runs WHERE ended_at IS NULL OR ended_at >= ?"
@@ -76,23 +78,23 @@ class Journal:
             (since,),
         )
         return [
-            Listed(name, Path(self._absolute(json.loads(plan))), ended_at)
+            ListedRun(name, Path(self._absolute(json.loads(plan))), ended_at)
             for name, plan, ended_at in rows
         ]
 
-    def records(self, run_id: str, after: int = 0) -> list[Record]:
+    def records(self, run_id: str, after: int = 0) -> list[StoredEvent]:
         rows = self.database.query(
             "SELECT seq, at, body FROM events WHERE run = ? AND seq > ? ORDER BY seq",
             (run_id, after),
         )
         try:
-            return [Record(seq, at, codec.load_event(body)) for seq, at, body in rows]
+            return [StoredEvent(seq, at, codec.load_event(body)) for seq, at, body in rows]
         except codec.UnknownRecord:
             raise too_new(self.database.path) from None
         except (ValueError, KeyError, TypeError) as error:
             raise damaged(self.database.path, f"an event of {run_id} is unreadable") from error
 
-    def replay(self, records: Sequence[Record], onto: Run | None = None) -> Run:
+    def replay(self, records: Sequence[StoredEvent], onto: Run | None = None) -> Run:
         try:
             if onto is None:
                 first, records = records[0], records[1:]

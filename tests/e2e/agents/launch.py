@@ -16,7 +16,7 @@ import sys
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from planrun.workers.profiles import PROFILES
+from planrun.workers.agents.profiles import PROFILES
 from tests.e2e.agents.model import PORT, URL, ScriptedModel
 
 HERE = Path(__file__).parent

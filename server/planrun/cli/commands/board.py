@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from planrun.cli.arguments import AsJson
-from planrun.service.chat import board as service
+from planrun.service.chat.board import user as service
 
 
 def board(

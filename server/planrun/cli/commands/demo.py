@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from planrun.cli.arguments import at_terminal
-from planrun.cli.following import conclude, follow
-from planrun.service import commands, starting
-from planrun.service import demo as scratch
+from planrun.cli.ui.follow import conclude, follow
+from planrun.cli.ui.prompts import at_terminal
+from planrun.service.runs import actions, start
+from planrun.service.setup import demo as scratch
 
 
 def demo(
@@ -21,14 +21,14 @@ def demo(
     """Run an example plan in a scratch repository."""
     plan = scratch.create(folder)
     typer.echo(f"The example plan is {plan}\n")
-    handle = starting.run_plan(plan, starting.Options()) if run else None
+    handle = start.run_plan(plan, start.Options()) if run else None
     if handle is None:
         return
     view = follow(handle, 0)
     while not at_terminal() and view.prompts and view.prompts[0].actions[0].verb == "approve":
         typer.echo("There is no terminal to ask at, so the demo approves this gate itself.")
         seen = handle.seq
-        commands.carry_out(handle, view.prompts[0].actions[0])
+        actions.carry_out(handle, view.prompts[0].actions[0])
         view = follow(handle, seen)
     ending = conclude(handle, view)
     if view.landed:

@@ -47,7 +47,7 @@ def mcp(
     """Serve the Model Context Protocol over stdio, for chat agents."""
     with lasting_imports():
         from planrun.mcp.server import serve
-        from planrun.service.chat.planner_chat import Chat
+        from planrun.service.chat.session import Chat
 
     switches = {"planner": planner, "board": board, "delegation": delegation}
     serve(Chat.at(root, conversation, agent, database, switches))

@@ -3,7 +3,7 @@
 import re
 
 from planrun.plan.attributes.syntax import NAMES, Labelled
-from planrun.plan.attributes.values import GRAMMARS
+from planrun.plan.attributes.table import GRAMMARS
 from planrun.plan.model import Diagnostic, Edit, Fix
 from planrun.plan.similarity import within_edits
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from planrun.plan.document import Document, LineKind
+from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.model import Span
 
 NAMES = (

@@ -1,9 +1,9 @@
 """One small recogniser for each way of writing a plan. It goes by content, never by path."""
 
 from planrun.plan.dialects import sections
-from planrun.plan.document import Document
+from planrun.plan.dialects.outline import Outline
 from planrun.plan.front_matter.model import FrontMatter
-from planrun.plan.outline import Outline
+from planrun.plan.markdown.document import Document
 
 
 def recognise(document: Document, front_matter: FrontMatter) -> Outline:
@@ -19,12 +19,12 @@ def recognise(document: Document, front_matter: FrontMatter) -> Outline:
     if outline := sections.recognise_tasks_with_boxes(document):
         return outline
 
-    from planrun.plan.dialects import checklist, execplan, numbered, speckit
+    from planrun.plan.dialects import checklist, execplan, kiro_openspec, speckit
 
     return (
         speckit.recognise(document)
         or execplan.recognise(document)
-        or numbered.recognise(document)
+        or kiro_openspec.recognise(document)
         or sections.recognise_tasks(document)
         or checklist.recognise_with_attributes(document)
         or sections.recognise_stages(document)

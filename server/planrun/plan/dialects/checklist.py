@@ -3,12 +3,12 @@
 import re
 
 from planrun.plan.attributes.syntax import read_labelled
-from planrun.plan.dialects.headings import heading_groups, not_work_heading
-from planrun.plan.dialects.items import item_outline
-from planrun.plan.document import Document, Item
-from planrun.plan.inline import without_bold
+from planrun.plan.dialects.common.headings import heading_groups, not_work_heading
+from planrun.plan.dialects.common.list_tasks import item_outline
+from planrun.plan.dialects.outline import Outline, TaskOutline
 from planrun.plan.limits import check_task_count
-from planrun.plan.outline import Outline, TaskOutline
+from planrun.plan.markdown.document import Document, Item
+from planrun.plan.markdown.inline import without_bold
 
 _STEPS = re.compile(r"^\W*+(?:implementation )?steps\W*+$", re.IGNORECASE)
 _VALIDATION = re.compile(r"validation commands", re.IGNORECASE)

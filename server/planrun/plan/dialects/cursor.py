@@ -2,16 +2,16 @@
 
 import yaml
 
-from planrun.plan.attributes.references import Reference
+from planrun.plan.attributes.depends_on import Reference
 from planrun.plan.attributes.syntax import NAMES
-from planrun.plan.attributes.values import GRAMMARS, NO_REASON, Attributes
-from planrun.plan.document import Document
+from planrun.plan.attributes.table import GRAMMARS, NO_REASON, Attributes
+from planrun.plan.dialects.outline import Entry, Outline, TaskOutline
 from planrun.plan.front_matter.model import FrontMatter
-from planrun.plan.inline import as_code
+from planrun.plan.front_matter.yaml_tree import YamlTree
 from planrun.plan.limits import check_dependency_count
+from planrun.plan.markdown.document import Document
+from planrun.plan.markdown.inline import as_code
 from planrun.plan.model import Box, Diagnostic, Edit, Slot, Span
-from planrun.plan.outline import Entry, Outline, TaskOutline
-from planrun.plan.yaml_tree import YamlTree
 
 _DONE = ("completed", "complete", "done")
 _CANCELLED = ("cancelled", "canceled")

@@ -2,10 +2,10 @@
 
 import re
 
-from planrun.plan.dialects.items import item_outline
-from planrun.plan.document import Document
-from planrun.plan.inline import without_bold
-from planrun.plan.outline import Outline, TaskOutline
+from planrun.plan.dialects.common.list_tasks import item_outline
+from planrun.plan.dialects.outline import Outline, TaskOutline
+from planrun.plan.markdown.document import Document
+from planrun.plan.markdown.inline import without_bold
 
 _PROGRESS = re.compile(r"[\W\d]*+progress\W*+", re.IGNORECASE)
 _ITS_OTHER_SECTIONS = re.compile(

@@ -4,11 +4,11 @@ import re
 from itertools import zip_longest
 
 from planrun.plan.attributes.syntax import has_attribute
-from planrun.plan.dialects.headings import heading_groups, not_work_heading
-from planrun.plan.document import Document, Heading, LineKind
-from planrun.plan.inline import without_bold
+from planrun.plan.dialects.common.headings import heading_groups, not_work_heading
+from planrun.plan.dialects.outline import Outline, TaskOutline
 from planrun.plan.limits import check_task_count
-from planrun.plan.outline import Outline, TaskOutline
+from planrun.plan.markdown.document import Document, Heading, LineKind
+from planrun.plan.markdown.inline import without_bold
 
 _LABEL = r"[A-Z]{0,3}-?\d++(?:[.-]\d++)*+[a-z]?+|[A-Z](?=:)"
 _AFTER_LABEL = r"(?:\s*+[:：]|[.)](?!\S)|\s++-++(?!\S)|\s*+[–—]|\s*+$|\s++(?=[(\[]))\s*+"

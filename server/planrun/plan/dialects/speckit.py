@@ -2,12 +2,12 @@
 
 import re
 
-from planrun.plan.dialects.headings import group_heading
-from planrun.plan.dialects.labelled_boxes import Label, are_most, may_be_work, read_tree
-from planrun.plan.dialects.mentions import Mentions, paths_named
-from planrun.plan.document import Document, Item
-from planrun.plan.inline import without_bold
-from planrun.plan.outline import Outline
+from planrun.plan.dialects.common.headings import group_heading
+from planrun.plan.dialects.common.labelled_boxes import Label, are_most, may_be_work, read_tree
+from planrun.plan.dialects.common.prose_references import Mentions, paths_named
+from planrun.plan.dialects.outline import Outline
+from planrun.plan.markdown.document import Document, Item
+from planrun.plan.markdown.inline import without_bold
 
 _ID = r"T(?:\d{2,}+(?:\.\d++)*+|\d(?!\.\d))[a-z]?+"
 _TAG = r"\[(?:P|US ?\d++[a-z]?(?:[,/+] ?US ?\d++)*+)\]\s*+"

@@ -2,9 +2,9 @@
 
 import re
 
-from planrun.plan.boxes import BOX_LINE
-from planrun.plan.document import Document, LineKind
 from planrun.plan.front_matter.model import FrontMatter
+from planrun.plan.markdown.checkboxes import BOX_LINE
+from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.model import Diagnostic
 
 _STRAY_KEY = re.compile(r"planrun:[ \t]*+(?:$|\{)")

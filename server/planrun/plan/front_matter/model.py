@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from planrun.plan.model import Diagnostic, Span
 
 if TYPE_CHECKING:
-    from planrun.plan.yaml_tree import YamlTree
+    from planrun.plan.front_matter.yaml_tree import YamlTree
 
 
 @dataclass(slots=True)

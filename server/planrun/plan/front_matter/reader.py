@@ -4,10 +4,10 @@ import re
 
 import yaml
 
-from planrun.plan.document import Document
 from planrun.plan.front_matter.model import FrontMatter
+from planrun.plan.front_matter.yaml_tree import YamlTree
+from planrun.plan.markdown.document import Document
 from planrun.plan.model import Diagnostic
-from planrun.plan.yaml_tree import YamlTree
 
 _MAX_CHARACTERS = 100_000
 _MAX_VALUES = 10_000

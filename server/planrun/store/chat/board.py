@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Literal
 
 from planrun.plan.model import Risk
-from planrun.store.chat.database import SharedFile, Unreadable, read_record
 from planrun.store.chat.folders import located
+from planrun.store.chat.sqlite import SharedFile, Unreadable, read_record
 
 SCHEMA_VERSION = 1
 _PLACE = ("board", "board.db")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from planrun.errors import PlanrunError
-from planrun.store.files import write_atomically
+from planrun.store.atomic_write import write_atomically
 
 
 def located(root: Path, *parts: str) -> Path:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from planrun.workers.acp.clock import Clock
-from planrun.workers.acp.contract import Decision, Host
 from planrun.workers.acp.fields import at, list_at, one_line
+from planrun.workers.acp.timeouts import Clock
 from planrun.workers.acp.transcript import Transcript
+from planrun.workers.acp.types import Decision, Host
 from planrun.workers.permissions import ToolRequest
 
 T = TypeVar("T")

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from planrun.workers.acp.contract import DEVIATION_MARK, Host, Usage
 from planrun.workers.acp.fields import at, list_at, number_at, one_line, text_at
 from planrun.workers.acp.tool_calls import ToolCall, ToolCalls, output_of, request_for
 from planrun.workers.acp.transcript import Transcript, printable
+from planrun.workers.acp.types import DEVIATION_MARK, Host, Usage
 from planrun.workers.permissions import ToolRequest
-from planrun.workers.supervisor import KEPT_MESSAGE_BYTES
+from planrun.workers.process.supervisor import KEPT_MESSAGE_BYTES
 
 _LONGEST_ACTIVITY = 100
 _LONGEST_LINE = 2000

@@ -5,10 +5,9 @@ from typing import Any
 from acp import PROTOCOL_VERSION, RequestError
 from acp.connection import Connection
 
-from planrun.workers.acp.contract import Turn
 from planrun.workers.acp.fields import at, list_at, text_at
-from planrun.workers.agents import Agent
-from planrun.workers.profiles import session_for
+from planrun.workers.acp.types import Turn
+from planrun.workers.agents.profiles import Agent, session_for
 
 
 async def open_session(connection: Connection, agent: Agent, turn: Turn) -> str:

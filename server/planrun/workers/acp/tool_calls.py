@@ -7,7 +7,7 @@ from typing import Any
 
 from planrun.workers.acp.fields import at, list_at, one_line, text_at
 from planrun.workers.permissions import ToolKind, ToolRequest
-from planrun.workers.permissions.plain import unwrapped
+from planrun.workers.permissions.allow_match import unwrapped
 
 ToolCall = dict[str, Any]
 

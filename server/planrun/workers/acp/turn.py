@@ -8,16 +8,16 @@ from acp import RequestError
 from acp.connection import Connection
 
 from planrun.workers.acp.approvals import CANCELLED, Approvals
-from planrun.workers.acp.clock import Clock, Expiry
-from planrun.workers.acp.contract import Host, Turn, TurnResult
 from planrun.workers.acp.fields import at, one_line, text_at
 from planrun.workers.acp.progress import Progress
+from planrun.workers.acp.provider_errors import Fault, Kind, Provider, fault_of
 from planrun.workers.acp.session import open_session
+from planrun.workers.acp.timeouts import Clock, Expiry
 from planrun.workers.acp.transcript import Transcript, printable
-from planrun.workers.acp.trouble import Fault, Kind, Provider, fault_of
-from planrun.workers.acp.wire import Wire
-from planrun.workers.agents import Agent
-from planrun.workers.supervised import Supervised
+from planrun.workers.acp.transport import Wire
+from planrun.workers.acp.types import Host, Turn, TurnResult
+from planrun.workers.agents.profiles import Agent
+from planrun.workers.process.handle import Supervised
 
 MOST_FOLLOW_UPS = 8
 _POLL_S = 0.05

@@ -1,5 +1,13 @@
 """Decides what an agent may do unasked. It knows neither the protocol nor the queue."""
 
-from planrun.workers.permissions.rules import Mode, Rules, Ruling, ToolKind, ToolRequest, judge
+from planrun.workers.permissions.rules import (
+    Mode,
+    Rules,
+    Ruling,
+    ToolKind,
+    ToolRequest,
+    describe,
+    judge,
+)
 
-__all__ = ["Mode", "Rules", "Ruling", "ToolKind", "ToolRequest", "judge"]
+__all__ = ["Mode", "Rules", "Ruling", "ToolKind", "ToolRequest", "describe", "judge"]

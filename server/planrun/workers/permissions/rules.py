@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from planrun.workers.permissions.plain import further_words, unwrapped
+from planrun.workers.permissions.allow_match import further_words, unwrapped
 
 Mode = Literal["ask", "allowlist", "ai", "external", "all"]
 ToolKind = Literal["command", "edit", "read", "web", "mcp", "other"]
@@ -90,7 +90,7 @@ def _refusal(request: ToolRequest, rules: Rules) -> str | None:
                 return f"{path} is outside the lane's own files"
     if request.command and rules.deny:
         # The parser is loaded only for those who have such rules.
-        from planrun.workers.permissions.denials import why_denied
+        from planrun.workers.permissions.deny_match import why_denied
 
         return why_denied(request.command, rules.deny)
     return None
@@ -118,3 +118,11 @@ def _in_lane(path: str, lane: Path) -> bool:
     except (OSError, ValueError):
         return False
     return not any(part.lower() == ".git" for found in inside for part in found.parts)
+
+
+def describe(request: ToolRequest) -> str:
+    if request.kind == "command" and request.command:
+        return f"run: {request.command}"
+    if request.kind in ("edit", "read") and request.paths:
+        return f"{request.kind}: {', '.join(request.paths)}"
+    return f"use: {request.title}"

@@ -1,0 +1,82 @@
+"""The commands that read a plan. They need no git."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from planrun.cli.arguments import AsJson, PlanName, the_plan
+from planrun.plan.model import Diagnostic, Group, Task
+from planrun.service.plans.lint import diagnose, gate_of, plan_json, read_plan
+from planrun.service.plans.lookup import shown
+from planrun.service.text import one_line, plain
+
+
+def show(plan: PlanName = None, as_json: AsJson = False) -> None:
+    """Print a plan as planrun understands it."""
+    path = the_plan(plan)
+    read = read_plan(path)
+    if as_json:
+        typer.echo(json.dumps(plan_json(read, path), indent=2))
+        return
+    typer.echo(f"{one_line(read.title or path.name)} ({read.dialect}, {len(read.tasks)} tasks)")
+    headings: dict[str, list[Group]] = {}
+    for group in read.groups:
+        headings.setdefault(group.task_ids[0] if group.task_ids else "", []).append(group)
+    for task in read.tasks:
+        for group in headings.get(task.id, ()):
+            typer.echo(f"== {one_line(group.title)} ({group.word} {plain(group.id)})")
+        typer.echo(f"[{'x' if task.done else ' '}] {plain(task.id)}  {one_line(task.spec.title)}")
+        for line in _facts(task):
+            typer.echo(f"      {one_line(line, 400)}")
+    for box in read.other_boxes:
+        typer.echo(
+            f"Line {box.span.line + 1} is no task ({one_line(box.why)}): {one_line(box.text)}"
+        )
+    for found in diagnose(read, path):
+        _print_diagnostic(path, found)
+
+
+def _facts(task: Task) -> list[str]:
+    spec, gate = task.spec, gate_of(task)
+    summary = [
+        spec.kind,
+        f"line {task.span.line + 1}",
+        f"{sum(box.ticked for box in task.boxes)}/{len(task.boxes)} steps",
+        spec.depends_on and f"after {', '.join(spec.depends_on)}",
+        gate and f"gate {gate}",
+        spec.role != "developer" and f"role {spec.role}",
+        spec.optional and "optional",
+        spec.expect_fail and "test-first",
+        spec.defer_checks and "checks deferred",
+        spec.checkpoint and "checkpoint",
+        spec.in_checkout and "in your checkout",
+    ]
+    details = [
+        spec.shell and f"shell: {spec.shell}",
+        *(f"check: {command}" for command in spec.checks),
+        spec.files and f"files: {', '.join(spec.files)}",
+        *(
+            f"left to you: {step.text}"
+            for step in spec.steps
+            if step.manual and spec.kind != "manual"
+        ),
+        task.skip and f"skip: {task.skip}",
+    ]
+    return [", ".join(str(fact) for fact in summary if fact), *(str(d) for d in details if d)]
+
+
+def lint(plans: Annotated[list[str] | None, typer.Argument(metavar="PLAN")] = None) -> None:
+    """Print the diagnostics of plans, and exit 1 if any is an error."""
+    failed = False
+    for path in [the_plan(name) for name in plans] if plans else [the_plan(None)]:
+        for found in diagnose(read_plan(path), path):
+            _print_diagnostic(path, found)
+            failed |= found.severity == "error"
+    raise typer.Exit(int(failed))
+
+
+def _print_diagnostic(path: Path, found: Diagnostic) -> None:
+    place = f"{shown(path, Path.cwd())}:{found.span.line + 1}:{found.span.column + 1}"
+    typer.echo(plain(f"{place}: {found.severity}: {found.message} [{found.code}]"))

@@ -1,0 +1,1 @@
+"""Finds a project's checks and setup commands from its files."""

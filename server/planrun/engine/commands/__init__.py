@@ -1,0 +1,1 @@
+"""Turns a person's requests, and their edits of the plan, into events."""

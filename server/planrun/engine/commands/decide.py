@@ -1,0 +1,240 @@
+"""Hears requests. A refusal is raised before any event is emitted."""
+
+from collections.abc import Collection
+from typing import assert_never
+
+from planrun.engine.messages import effects as fx
+from planrun.engine.messages import events as ev
+from planrun.engine.messages import requests as rq
+from planrun.engine.messages.phases import SETTLED, UNDER_WAY, Phase, Stage
+from planrun.engine.messages.requests import Refusal
+from planrun.engine.messages.values import GOAL
+from planrun.engine.scheduling import finish, permissions, reviews, start_questions
+from planrun.engine.state import graph
+from planrun.engine.state.apply import Change
+from planrun.engine.state.run import Run, TaskRun
+
+
+def can_hear(run: Run, request: rq.Request) -> bool:
+    if isinstance(request, rq.Cancel) and request.force:
+        return True
+    undoing = run.undoing and not run.cancelled and not isinstance(request, rq.Cancel)
+    return not _moves_a_branch(run) and not undoing
+
+
+def can_revise(run: Run) -> bool:
+    """Once the final checks have passed, an edit to the plan belongs to the next run."""
+    return not (_moves_a_branch(run) or run.undoing or run.cancelled or finish.is_over(run))
+
+
+def _moves_a_branch(run: Run) -> bool:
+    return any(isinstance(begun.effect, fx.MOVES_A_BRANCH) for begun in run.effects.values())
+
+
+def decide(change: Change, request: rq.Request, by: str) -> None:
+    run = change.run
+    if isinstance(request, rq.Look):
+        return
+    if run.cancelled and not isinstance(request, rq.Cancel):
+        raise Refusal("This run was cancelled. Run the plan to start another.")
+    if run.is_landed and not isinstance(request, rq.Rollback | rq.LandRun | rq.Continue):
+        raise Refusal("This run has finished and landed. Run the plan to start another.")
+    match request:
+        case rq.Continue():
+            _continue(change, request, by)
+        case rq.Answer():
+            start_questions.on_answer(change, request)
+        case rq.Approve():
+            _approve(change, run.tasks[request.task], request.subject, by)
+        case rq.Reject():
+            _reject(change, run.tasks[request.task], request.reason, by)
+        case rq.Permit():
+            permissions.answer(change, request, by)
+        case rq.Tune():
+            pass  # The controller has adopted the flags before this is heard.
+        case rq.SkipTask():
+            _skip(change, run.tasks[request.task], request.reason, by)
+        case rq.Waive():
+            reviews.waive(change, request, by)
+        case rq.Retry():
+            _retry(change, run.tasks[request.task], by)
+        case rq.Rollback():
+            _roll_back(change, run.tasks[request.task], by)
+        case rq.Pause():
+            if run.completed:
+                raise Refusal("This run is complete, so there is nothing to pause. Land it.")
+            change.emit(ev.RunPaused(f"Paused by {by}."))
+        case rq.Cancel(force):
+            if run.rest != "cancelled":
+                change.emit(ev.CancelAsked(by, force))
+        case rq.LandRun():
+            _land(change, by)
+        case rq.Say(text):
+            change.emit(ev.Noted(f"Instruction from {by}: {text}", instruction=text))
+        case rq.Amend():
+            # The controller has read the plan and the settings again before this is heard.
+            if not (run.hold and run.hold.kind == "landing"):
+                _release(change, by)
+            for task in list(run.tasks.values()):
+                if task.block:
+                    _try_again(change, task, by)
+        case _:
+            assert_never(request)
+
+
+def widen(change: Change, *, whole: bool, picks: Collection[str]) -> None:
+    run = change.run
+    needed = graph.with_dependencies(run, picks)
+    picked = {*run.picked, *picks, *(key for key in needed if not run.tasks[key].spec.optional)}
+    if (whole and not run.whole) or picked != run.picked:
+        change.emit(ev.ScopeSet(whole or run.whole, tuple(sorted(picked))))
+
+
+def _continue(change: Change, request: rq.Continue, by: str) -> None:
+    run = change.run
+    if run.is_landed:
+        return
+    if run.stage is Stage.WORK and not run.dropped.issuperset(request.drop_checks):
+        raise Refusal("A check can be dropped only at the start. Set `checks`, then amend the run.")
+    widen(change, whole=request.whole, picks=request.picks)
+    if request.next_attempt:
+        change.emit(ev.NextAgentChosen(request.next_attempt))
+    if request.branch:
+        change.emit(ev.BaseBranchChanged(request.branch))
+    if run.paused is not None:
+        change.emit(ev.RunPaused(None))
+    if run.stage is not Stage.WORK and not run.effects:
+        change.emit(
+            ev.StartChosen(
+                again=True,
+                interactive=request.interactive,
+                include_changes=request.include_changes or run.include_changes,
+                allow_failing=request.allow_failing,
+                dropped=request.drop_checks,
+            )
+        )
+    _release(change, by)
+    chosen = graph.with_dependencies(run, request.picks) if request.picks else run.tasks
+    for task in list(run.tasks.values()):
+        stuck = task.phase is Phase.FAILED or task.block is not None
+        unskip = request.picks == (task.key,) and task.phase is Phase.SKIPPED
+        if task.key in chosen and run.wants(task) and (stuck or unskip):
+            _try_again(change, task, by)
+
+
+def _release(change: Change, by: str) -> None:
+    run = change.run
+    if run.hold is None:
+        return
+    if run.stage is not Stage.WORK:
+        change.emit(ev.StartChosen(again=True, interactive=run.interactive))
+        return
+    if run.hold.kind in ("review", "checks"):
+        change.emit(ev.MergeWanted("catch-up"))
+    change.emit(ev.RunHeld(None, by))
+
+
+def _approve(change: Change, task: TaskRun, subject: str, by: str) -> None:
+    name = f"Task {task.spec.id}"
+    if task.entry.proposed:
+        raise Refusal(f"{name} was edited after it asked. Adopt the edit with `amend` first.")
+    if task.gate is None and (task.phase is not Phase.PENDING or task.approved or not subject):
+        raise Refusal(f"{name} is not waiting for approval.")
+    if task.gate is None or task.gate.subject != subject:
+        raise Refusal(f"{name} changed after it asked. Look at it again, then approve.")
+    what = {"after": "changes approved", "manual": "done"}.get(task.gate.kind, "approved")
+    change.emit(ev.GateApproved(task.key, subject, by), ev.Noted(f"{name}: {what} by {by}."))
+    if task.gate.kind == "manual":
+        # What the person did may be a commit on their branch, which the next tasks need.
+        change.emit(ev.MergeWanted("catch-up"))
+
+
+def _reject(change: Change, task: TaskRun, reason: str, by: str) -> None:
+    if task.gate is None:
+        raise Refusal(f"Task {task.spec.id} is not waiting for approval.")
+    text = f"Rejected by {by}: {reason}" if reason else f"Rejected by {by}."
+    change.emit(ev.AttemptFailed(task.key, text, "", final=True))
+
+
+def _skip(change: Change, task: TaskRun, reason: str, by: str) -> None:
+    if task.phase is Phase.SKIPPED:
+        return
+    if task.phase in SETTLED:
+        raise Refusal(f"Task {task.spec.id} is already {task.phase}, so it cannot be skipped.")
+    if change.run.is_goal(task) or change.run.is_turn(task):
+        raise Refusal("A goal has nothing to go on to. Steer it with `say`, or cancel the run.")
+    if task.entry.mends:
+        raise Refusal(
+            "What the review or the final checks found cannot be skipped. "
+            "Mend it on your branch and retry, or cancel the run."
+        )
+    change.emit(
+        ev.TaskMoved(task.key, Phase.SKIPPED, reason, by),
+        ev.Noted(f"Task {task.spec.id} skipped by {by}: {reason}"),
+    )
+
+
+def _retry(change: Change, task: TaskRun, by: str) -> None:
+    run = change.run
+    halted = run.paused is not None and task.attempts > 0 and not task.settled
+    doubted = task.gate is not None and task.gate.kind == "after"
+    if task.gate and task.gate.kind == "unknown-outcome":
+        _approve(change, task, task.gate.subject, by)
+    elif task.phase in (Phase.FAILED, Phase.SKIPPED) or task.block or halted or doubted:
+        _try_again(change, task, by)
+        widen(change, whole=False, picks=[task.key])
+    else:
+        raise Refusal(f"Task {task.spec.id} has not failed, so there is nothing to retry.")
+    if run.paused is not None:
+        change.emit(ev.RunPaused(None))
+
+
+def _try_again(change: Change, task: TaskRun, by: str) -> None:
+    if task.block and task.phase in UNDER_WAY:
+        change.emit(ev.TaskBlocked(task.key, None))
+        return
+    only_checks = task.spec.kind == "shell" and task.worker_finished
+    to = Phase.VERIFY if only_checks and task.phase is not Phase.SKIPPED else Phase.PENDING
+    change.emit(ev.TaskMoved(task.key, to, by=by))
+    if task.phase is Phase.FAILED and not change.run.in_checkout(task):
+        # The user may have mended the cause on their own branch.
+        change.emit(ev.MergeWanted("catch-up"))
+
+
+def _roll_back(change: Change, task: TaskRun, by: str) -> None:
+    run = change.run
+    if task.phase is not Phase.DONE and not task.work and task.effect_id is None:
+        raise Refusal(f"This run has no work of task {task.spec.id} to roll back.")
+    affected = graph.with_dependants(run, [task.key])
+    if run.is_goal(task):
+        affected = set(run.tasks)
+    elif run.is_turn(task):
+        affected.add(GOAL)
+    keys = tuple(
+        key
+        for key, other in run.tasks.items()
+        if key in affected and (other.phase is Phase.DONE or not other.settled)
+    )
+    if run.is_landed:
+        # Only the revert is wanted now. Running the tasks again is a later choice.
+        kept = (key for key, other in run.tasks.items() if run.wants(other) and key not in keys)
+        change.emit(ev.ScopeSet(False, tuple(kept)), ev.LandAsked(by))
+    else:
+        change.emit(ev.RunPaused(f"Rolled back to task {task.spec.id} by {by}."))
+    if run.hold:
+        change.emit(ev.RunHeld(None, by))
+    if run.origin.in_place:
+        change.emit(ev.LandAsked(by))
+    change.emit(ev.RollbackAsked(keys, by))
+
+
+def _land(change: Change, by: str) -> None:
+    run = change.run
+    if run.is_landed:
+        return
+    if not finish.is_over(run) and not (run.hold and run.hold.kind == "landing"):
+        raise Refusal(
+            "Only a complete run can land. Finish, retry or skip its open tasks first; "
+            f"the accepted work is on {run.origin.branch}."
+        )
+    change.emit(ev.RunHeld(None, by), ev.LandAsked(by), ev.RunPaused(None))

@@ -1,0 +1,148 @@
+"""Takes a saved version of the plan into the run."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from planrun.engine.commands.decide import widen
+from planrun.engine.messages import events as ev
+from planrun.engine.messages.phases import UNDER_WAY, Phase
+from planrun.engine.messages.values import GOAL, TaskEntry
+from planrun.engine.state.apply import Change
+from planrun.engine.state.run import Run, TaskRun
+from planrun.plan.model import Plan, Task, TaskSpec
+from planrun.plan.tasks.matching import match_tasks
+
+
+def keys_by_id(run: Run, plan: Plan) -> dict[str, str]:
+    """For each task of `plan` that the run knows, the key it knows it by."""
+    known = [task for task in run.tasks.values() if not task.entry.mends]
+    specs = [task.entry.proposed or task.spec for task in known]
+    matched = match_tasks(specs, [task.spec for task in plan.tasks])
+    return {plan.tasks[new].id: known[old].key for old, new in matched.items()}
+
+
+def revise(change: Change, plan: Plan, title: str, adopt: Collection[str] | bool = False) -> None:
+    """`adopt` names the tasks whose edits a person has agreed to; True means all."""
+    run = change.run
+    if plan.errors:
+        error = f"Line {plan.errors[0].span.line + 1}: {plan.errors[0].message}"
+        change.emit(ev.PlanRead(title, plan.text, error=error))
+        return
+    keys = _keys_for(run, plan)
+    before = dict(run.tasks)
+    entries = []
+    for task in plan.tasks:
+        key = keys[task.id]
+        needs = tuple(keys[need] for need in task.spec.depends_on)
+        agreed = adopt if isinstance(adopt, bool) else key in adopt
+        known = before.get(key)
+        ticked = tuple(index for index, box in enumerate(task.boxes) if box.ticked)
+        if known and known.attempts:
+            ticked = known.entry.ticked
+        spec = replace(task.spec, checkpoint=True) if run.origin.goal and key == GOAL else task.spec
+        entries.append(_entry(known, TaskEntry(key, spec, needs, ticked=ticked), agreed))
+    changed = tuple(e for e in entries if e.key not in before or before[e.key].entry != e)
+    order = tuple(entry.key for entry in entries)
+    change.emit(ev.PlanRead(title, plan.text, changed, order, written_checks=written_checks(plan)))
+
+    for entry in changed:
+        if entry.key in before:
+            _restart_if_stale(change, before[entry.key], entry.spec)
+    # A worker in the checkout can write to the plan too, and must not excuse itself from a task.
+    if adopt is True or not _workers_reach_the_plan(run):
+        _follow_file(change, plan.tasks, keys)
+    if changed:
+        widen(change, whole=False, picks=[k for k in run.picked if not run.tasks[k].settled])
+
+
+def written_checks(plan: Plan) -> str:
+    in_front_matter = (plan.settings or {}).get("checks")
+    return repr((plan.checks, in_front_matter)) if plan.checks or in_front_matter else ""
+
+
+def _keys_for(run: Run, plan: Plan) -> dict[str, str]:
+    keys = keys_by_id(run, plan)
+    taken = set(run.tasks)
+    for task in plan.tasks:
+        if task.id not in keys:
+            key = task.id
+            while key in taken:
+                key += "+"
+            keys[task.id] = key
+            taken.add(key)
+    return keys
+
+
+def _entry(known: TaskRun | None, edited: TaskEntry, agreed: bool) -> TaskEntry:
+    new = edited.spec
+    if known is None:
+        plain = _orders(new) == _orders(TaskSpec(new.id, new.title))
+        return edited if agreed or plain else replace(edited, proposed=new)
+    renamed = replace(known.spec, id=new.id, depends_on=new.depends_on)
+    if known.phase is Phase.DONE:
+        # The verdict stays with what was done; only the names follow the file.
+        return replace(edited, spec=replace(renamed, title=new.title))
+    same_step = (new.shell, new.kind, new.in_checkout) == (
+        known.spec.shell,
+        known.spec.kind,
+        known.spec.in_checkout,
+    )
+    if agreed and (known.effect_id is None or same_step):
+        return edited
+    never_adopted = known.entry.proposed == known.spec
+    if never_adopted:
+        return replace(edited, proposed=new)
+    if _orders(new) != _orders(known.spec):
+        return replace(edited, spec=renamed, proposed=new)
+    return replace(edited, spec=renamed) if known.phase in UNDER_WAY else edited
+
+
+def _orders(spec: TaskSpec) -> tuple[object, ...]:
+    """What a task has run, checked or approved, which no edit changes without a click."""
+    gates = (spec.gate_before, spec.gate_after, spec.role == "human")
+    return (spec.shell, spec.checks, spec.in_checkout, spec.expect_fail, *gates)
+
+
+def _restart_if_stale(change: Change, old: TaskRun, new: TaskSpec) -> None:
+    if old.phase is Phase.DONE:
+        return
+    if (old.spec.shell, old.spec.kind) != (new.shell, new.kind) and old.attempts:
+        if not change.run.in_checkout(old):
+            change.emit(ev.WorkSaved(old.key, None))
+        elif old.work:
+            change.emit(ev.WorkSaved(old.key, old.work))
+        if old.phase in UNDER_WAY:
+            change.emit(ev.TaskMoved(old.key, Phase.PENDING))
+    elif _orders(old.spec) != _orders(new) and old.phase in UNDER_WAY - {Phase.WORK}:
+        change.emit(ev.TaskMoved(old.key, Phase.VERIFY))
+    elif old.phase is Phase.PENDING and old.gate and old.spec.fingerprint != new.fingerprint:
+        change.emit(ev.TaskMoved(old.key, Phase.PENDING))
+
+
+def _workers_reach_the_plan(run: Run) -> bool:
+    return any(
+        task.attempts and task.spec.kind == "agent" and run.in_checkout(task)
+        for task in run.tasks.values()
+    )
+
+
+def _follow_file(change: Change, tasks: Sequence[Task], keys: dict[str, str]) -> None:
+    """Removals, and the ticks and `skip:` lines that the user wrote by hand."""
+    run = change.run
+    present = set(keys.values())
+    for known in list(run.tasks.values()):
+        gone = known.key not in present and not known.entry.mends
+        if gone and known.phase not in (Phase.DONE, Phase.DISCARDED):
+            change.emit(ev.TaskMoved(known.key, Phase.DISCARDED, "It was removed from the plan."))
+    for task in tasks:
+        known = run.tasks[keys[task.id]]
+        unticked = known.phase is Phase.TICKED and bool(task.boxes) and not task.done
+        unskipped = known.phase is Phase.SKIPPED and known.skipped_by_hand and not task.skip
+        if known.phase is Phase.DISCARDED or unticked or unskipped:
+            change.emit(ev.TaskMoved(known.key, Phase.PENDING))
+            known = run.tasks[known.key]
+        untried = known.phase is Phase.PENDING and not known.attempts
+        if task.done and (untried or known.phase is Phase.FAILED):
+            change.emit(ev.TaskMoved(known.key, Phase.TICKED))
+        elif known.phase in (Phase.PENDING, Phase.FAILED) and task.skip:
+            change.emit(ev.TaskMoved(known.key, Phase.SKIPPED, task.skip))

@@ -1,0 +1,199 @@
+"""What the engine asks the runtime to do, and what can come of it.
+
+The journal records an effect before it is performed. After a crash it is performed again under the
+same number, so each one must find out whether it has already happened.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from planrun.engine.messages.tagged import Tagged
+from planrun.engine.messages.values import (
+    MAIN_REVIEW,
+    Block,
+    Candidate,
+    CheckResult,
+    Report,
+    SavedWork,
+    Verdict,
+)
+
+
+class Prepare(Tagged, frozen=True, tag="prepare"):
+    include_changes: bool
+
+
+class CheckHead(Tagged, frozen=True, tag="check"):
+    commit: str
+
+
+class Work(Tagged, frozen=True, tag="work"):
+    task: str
+    attempt: int
+    onto: str
+
+
+class Verify(Tagged, frozen=True, tag="verify"):
+    task: str
+    onto: str
+
+
+class Review(Tagged, frozen=True, tag="review"):
+    commit: str
+    task: str | None = None
+    """Set when one task's candidate is reviewed, not the whole run."""
+    reviewer: str = MAIN_REVIEW
+
+
+class Accept(Tagged, frozen=True, tag="accept"):
+    task: str
+    candidate: str
+    onto: str
+    verdict: Verdict
+    text_version: int
+
+
+class Record(Tagged, frozen=True, tag="record"):
+    """Commit the skips, notes and edits that no task's commit has carried."""
+
+    text_version: int
+
+
+class Merge(Tagged, frozen=True, tag="merge"):
+    """Bring the user's branch into the run's."""
+
+    to_land: bool
+
+
+class Undo(Tagged, frozen=True, tag="undo"):
+    tasks: tuple[str, ...]
+
+
+class Land(Tagged, frozen=True, tag="land"):
+    commit: str
+
+
+class Archive(Tagged, frozen=True, tag="archive"):
+    pass
+
+
+class HandOff(Tagged, frozen=True, tag="hand-off"):
+    """Start the run of the plan that this one wrote."""
+
+
+Effect = (
+    Prepare
+    | CheckHead
+    | Work
+    | Verify
+    | Review
+    | Accept
+    | Record
+    | Merge
+    | Undo
+    | Land
+    | Archive
+    | HandOff
+)
+
+MOVES_A_BRANCH = (Prepare, Accept, Record, Merge, Undo, Land, Archive, HandOff)
+"""These are short and cannot be abandoned half-way, so requests wait for them."""
+
+
+def task_of(effect: Effect) -> str | None:
+    return effect.task if isinstance(effect, Work | Verify | Review | Accept) else None
+
+
+class Prepared(Struct, frozen=True):
+    base: str
+    head: str
+    dirty: tuple[str, ...] = ()
+    detected: tuple[str, ...] = ()
+
+
+class Checked(Struct, frozen=True):
+    results: tuple[CheckResult, ...]
+
+
+class Worked(Struct, frozen=True):
+    status: Literal["ended", "failed", "stopped", "blocked"]
+    work: SavedWork
+    report: Report | None = None
+    reason: str = ""
+    detail: str = ""
+    block: Block | None = None
+
+
+class Verified(Struct, frozen=True):
+    candidate: Candidate
+
+
+class Refused(Struct, frozen=True):
+    """The work cannot become a candidate, or the branch cannot move as asked."""
+
+    reason: str
+    detail: str = ""
+    work: SavedWork | None = None
+    """The work as it now stands, after a conflict."""
+    drop_work: bool = False
+    overtaken: bool = False
+    """It conflicts with work that was accepted meanwhile, which is no fault of its own."""
+
+
+class Reviewed(Struct, frozen=True):
+    report: Report | None
+    problem: str = ""
+    """Why there is no report that counts."""
+
+
+class HeadAt(Struct, frozen=True):
+    commit: str
+    rewritten: tuple[tuple[str, str], ...] = ()
+    """Old and new commit of each task that an undo had to replay."""
+
+
+class Landed(Struct, frozen=True):
+    archived_to: str | None = None
+
+
+class BaseMoved(Struct, frozen=True):
+    """The user's branch has commits that the run's has not."""
+
+
+class Blocked(Struct, frozen=True):
+    block: Block
+
+
+class Stopped(Struct, frozen=True):
+    """Ended on request, before it had a result."""
+
+
+class Suspended(Struct, frozen=True):
+    """A shell step is frozen by a pause. Ending it would leave its side effects half done."""
+
+
+class Lost(Struct, frozen=True):
+    """A worker ran, but how it ended or what it made cannot be known."""
+
+    reason: str
+    where: str
+    proven_gone: bool
+    ref: str | None = None
+
+
+Outcome = (
+    Prepared
+    | Checked
+    | Worked
+    | Verified
+    | Refused
+    | Reviewed
+    | HeadAt
+    | Landed
+    | BaseMoved
+    | Blocked
+    | Stopped
+    | Suspended
+    | Lost
+)

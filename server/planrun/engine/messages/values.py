@@ -1,0 +1,292 @@
+"""The small values that events carry.
+
+Journals store these, so a field is only ever added, and with a default.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+from planrun.plan.model import TaskSpec
+
+READ_ONLY_ROLES = frozenset({"researcher", "reviewer", "pm", "techlead"})
+MAIN_REVIEW = "review"
+"""The name of the review that every run with agent work has."""
+GOAL = "1"
+"""The key of the task that states a goal."""
+
+
+@dataclass(frozen=True, slots=True)
+class Writing:
+    """The plan that a team is to write."""
+
+    path: str
+    """Relative to the checkout."""
+    revises: bool = False
+    then_run: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """What is fixed when a run starts."""
+
+    id: str
+    home: str
+    """The checkout that holds the user's plan."""
+    checkout: str
+    """Where the work lands: `home`, unless the run was given another worktree."""
+    plan: str
+    """Relative to either."""
+    base_branch: str
+    branch: str
+    host: str
+    owner: str
+    """Tells this user on this machine from anyone who was handed a copy of the journal."""
+    in_place: bool = False
+    plan_ignored: bool = False
+    review_from: str | None = None
+    """Where the unreviewed agent work of earlier single-task runs begins."""
+    red_at_start: bool = False
+    """An earlier run landed a test-first task, so failing checks are no surprise."""
+    goal: bool = False
+    writing: Writing | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Spend:
+    """What work has cost. None where the agent does not say, or where a budget sets no limit."""
+
+    seconds: float | None = None
+    tokens: int | None = None
+    usd: float | None = None
+
+    def plus(self, other: "Spend") -> "Spend":
+        def add(a: Any, b: Any) -> Any:
+            return b if a is None else a + (b or 0)
+
+        seconds, tokens = add(self.seconds, other.seconds), add(self.tokens, other.tokens)
+        return Spend(seconds, tokens, add(self.usd, other.usd))
+
+
+@dataclass(frozen=True, slots=True)
+class AgentOverride:
+    """An agent or model that stands in for the usual one."""
+
+    agent: str | None = None
+    model: str | None = None
+
+
+class Permission(Struct, frozen=True):
+    """A worker's request to use a tool."""
+
+    id: str
+    effect_id: int = field(name="op")
+    task: str | None
+    """None for the run's reviewer."""
+    what: str
+    command: str | None = None
+    diff: str = ""
+    decide_at: float | None = None
+    """When it is decided without a person. Only the `ai` mode sets this."""
+    suggestion: bool | None = None
+    suggestion_reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Reviewer:
+    name: str = MAIN_REVIEW
+    required: bool = True
+    fallbacks: int = 0
+
+
+_ONE_REVIEWER = (Reviewer(),)
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """The settings that the engine's decisions depend on."""
+
+    checks: tuple[str, ...] | None = None
+    """None: detect them."""
+    written_checks: str = ""
+    """What the plan itself said of its checks when it was adopted."""
+    retries: int | Literal["unlimited"] = 3
+    review: bool = True
+    review_tasks: bool = False
+    auto_land: bool = True
+    archive: bool = False
+    has_developer: bool = False
+    """Whether an agent may be given what the final checks find."""
+    ask_approval_mode: bool = False
+    confirm_deviations: bool = False
+    budget: Spend = Spend()
+    parallel: int = 1
+    reviewers: tuple[Reviewer, ...] = _ONE_REVIEWER
+
+
+@dataclass(frozen=True, slots=True)
+class TaskEntry:
+    """A task as the run knows it."""
+
+    key: str
+    """Stays the same when the user renumbers the plan, as `spec.id` does not."""
+    spec: TaskSpec
+    needs: tuple[str, ...] = ()
+    proposed: TaskSpec | None = None
+    """An edit that waits to be adopted."""
+    ticked: tuple[int, ...] = ()
+    """The steps that were ticked before the run, and so are not the run's to take back."""
+    mends: Literal["review", "checks", "turn"] | None = None
+    """Set on a task that the run made, which is not in the plan."""
+
+
+@dataclass(frozen=True, slots=True)
+class CheckResult:
+    command: str
+    status: Literal["passed", "failed", "empty"]
+    """`empty`: the runner found no tests, which is neither a pass nor a failure."""
+    source: Literal["task", "plan", "setup"] = "plan"
+    output: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    severity: Literal["critical", "major", "minor"]
+    problem: str
+    file: str | None = None
+    line: int | None = None
+    fix: str | None = None
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity != "minor"
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part)
+        text = f"[{self.severity}] {place + ': ' if place else ''}{self.problem}"
+        return f"{text} (fix: {self.fix})" if self.fix else text
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """What an agent says of its own work. It can make a verdict worse, never better."""
+
+    status: Literal["done", "no_change", "blocked", "failed"] = "done"
+    summary: str = ""
+    commit: str | None = None
+    deviation: str | None = None
+    steps_left: tuple[int, ...] = ()
+    prerequisite: Literal["credentials", "permission", "missing_executable", "runtime"] | None = (
+        None
+    )
+    evidence: str | None = None
+    findings: tuple[Finding, ...] = ()
+    says_done: bool = False
+    """Whether it wrote `done` itself, and did not merely leave the status out."""
+    answer: str = ""
+    """The whole message of a role whose work is its words."""
+
+    @property
+    def account(self) -> str:
+        """All that it said, and nothing twice."""
+        return (
+            self.answer
+            if self.summary in self.answer
+            else f"{self.answer}\n\n{self.summary}".strip()
+        )
+
+
+def blocking(findings: Iterable[Finding]) -> str:
+    """Word for word, one to a line."""
+    return "\n".join(str(finding) for finding in findings if finding.blocks)
+
+
+@dataclass(frozen=True, slots=True)
+class SavedWork:
+    """All that a task's attempts have made so far, as one commit that a ref keeps."""
+
+    commit: str
+    parent: str
+    ref: str
+    base: str
+    """Where the task began. Not `parent` if it ran in the checkout and made commits there."""
+    conflicts: tuple[str, ...] = ()
+    theirs: tuple[str, ...] = ()
+    """Paths that the user had changed in the checkout before the task began there."""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    commit: str
+    onto: str
+    """The run's head that it was checked against."""
+    digest: str
+    """Names the diff, the plan aside. Empty when nothing changed."""
+    results: tuple[CheckResult, ...] = ()
+    guarded: tuple[str, ...] = ()
+    """Why the diff may weaken the checks themselves."""
+    detected: tuple[str, ...] = ()
+    plan_text: str | None = None
+    """The worker's version of the plan, when the task owns that file."""
+    wants_archive: bool = False
+    strayed: tuple[str, ...] = ()
+    """What it changed outside its `files:`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Caveat:
+    """Why an accepted task is a `warning`."""
+
+    kind: Literal["no-check", "tolerated", "test-first", "deferred", "finding", "steps-left"]
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    steps: tuple[int, ...] = ()
+    """The boxes to tick."""
+    checks: tuple[str, ...] = ()
+    """The checks that passed."""
+    caveats: tuple[Caveat, ...] = ()
+    approved_by: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    kind: Literal["before", "manual", "unknown-outcome", "after"]
+    subject: str
+    """Names the one attempt of the one exact thing that an approval is for."""
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    kind: Literal["prerequisite", "login", "rate-limit", "transient", "branch", "trouble"]
+    reason: str
+    detail: str = ""
+    wake_at: float | None = None
+
+    @property
+    def needs_person(self) -> bool:
+        return self.wake_at is None or self.kind == "prerequisite"
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    id: str
+    kind: Literal["dirty", "failing-check", "no-check", "approval-mode"]
+    about: str = ""
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Hold:
+    """Why the run as a whole cannot go on."""
+
+    kind: Literal["questions", "review", "checks", "landing", "branch", "trouble"]
+    reason: str
+    detail: str = ""
+    questions: tuple[Question, ...] = ()
+    wake_at: float | None = None

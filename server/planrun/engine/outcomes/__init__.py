@@ -1,0 +1,1 @@
+"""Turns the outcome of an effect into events."""

@@ -1,0 +1,192 @@
+"""What each outcome means for the task that it belongs to."""
+
+from dataclasses import replace
+
+from msgspec import structs
+
+from planrun.engine.messages import effects as fx
+from planrun.engine.messages import events as ev
+from planrun.engine.messages.phases import Phase
+from planrun.engine.messages.values import READ_ONLY_ROLES, Block, Candidate, blocking
+from planrun.engine.outcomes.findings import hand_over
+from planrun.engine.rules import gates
+from planrun.engine.rules.backoff import with_wake_time
+from planrun.engine.rules.verdicts import all_pass, counts_against, describe_failure
+from planrun.engine.scheduling import reviews
+from planrun.engine.state.apply import Change
+from planrun.engine.state.run import Run, TaskRun
+
+MAX_DEVIATIONS = 20
+
+
+def settle(change: Change, task: TaskRun, effect: fx.Effect, outcome: fx.Outcome) -> None:
+    match effect, outcome:
+        case fx.Work(), fx.Worked():
+            _on_worked(change, task, _as_its_role_counts(task, outcome))
+        case _, fx.Lost(reason):
+            if task.phase is Phase.WORK:
+                change.emit(ev.TaskMoved(task.key, Phase.PENDING))
+            if not task.uncertain:
+                _block(change, task, Block("transient", reason))
+        case _, fx.Stopped():
+            pass
+        case _, fx.Blocked(block):
+            if not (
+                isinstance(effect, fx.Review) and reviews.fall_back(change, effect, block.reason)
+            ):
+                _block(change, task, block)
+        case _, fx.Refused():
+            _on_refused(change, task, outcome)
+        case fx.Verify(), fx.Verified(candidate):
+            _on_verified(change, task, candidate)
+        case fx.Review(), fx.Reviewed():
+            _on_judged(change, task, effect, outcome)
+        case fx.Accept(), fx.HeadAt(commit):
+            _on_accepted(change, task, effect, commit)
+        case _:
+            raise ValueError(f"{outcome} cannot come of {effect}")
+
+
+def keep_superseded(change: Change, task: TaskRun, outcome: fx.Outcome) -> None:
+    """Notes where the work of an abandoned attempt is. Its result counts for nothing."""
+    if isinstance(outcome, fx.Worked):
+        change.emit(ev.WorkSaved(task.key, outcome.work))
+
+
+def deviate(change: Change, key: str, text: str) -> None:
+    task = change.run.tasks[key]
+    if text and text not in task.deviations and len(task.deviations) < MAX_DEVIATIONS:
+        note = f"Task {task.spec.id} departs from the plan: {text}"
+        change.emit(ev.Deviated(key, text), ev.Noted(note))
+
+
+def _as_its_role_counts(task: TaskRun, worked: fx.Worked) -> fx.Worked:
+    report = worked.report
+    if worked.status != "ended" or report is None or task.spec.kind != "agent":
+        return worked
+    if task.role == "reviewer" and not (report.status == "blocked" and report.prerequisite):
+        problem = reviews.problem_with(fx.Reviewed(report), worked.work.base)
+        if problem:
+            reason = f"The review does not count. {problem}"
+            return structs.replace(worked, status="failed", report=None, reason=reason)
+    # Finding fault is these roles' work, and no failure of theirs.
+    if (
+        task.role in ("tester", "reviewer")
+        and report.status == "failed"
+        and blocking(report.findings)
+    ):
+        return structs.replace(worked, report=replace(report, status="done"))
+    return worked
+
+
+def _on_worked(change: Change, task: TaskRun, worked: fx.Worked) -> None:
+    report = worked.report
+    # A goal's turn is committed whatever it says. What it says decides what comes next.
+    is_turn = change.run.is_turn(task)
+    gave_up = report is not None and report.status in ("failed", "blocked") and not is_turn
+    finished = worked.status == "ended" and not gave_up
+    change.emit(ev.WorkSaved(task.key, worked.work, finished, report))
+    if report and report.deviation:
+        deviate(change, task.key, report.deviation)
+    block = worked.block
+    if report and report.status == "blocked" and report.prerequisite and report.evidence:
+        missing = report.prerequisite.replace("_", " ")
+        block = Block("prerequisite", f"Blocked ({missing}): {report.evidence}", report.summary)
+    if finished:
+        change.emit(ev.TaskMoved(task.key, Phase.VERIFY))
+    elif block or worked.status == "stopped":
+        change.emit(ev.TaskMoved(task.key, Phase.PENDING, "" if block else "It was interrupted."))
+        if block:
+            _block(change, task, block)
+    elif report and gave_up:
+        how = "failure" if report.status == "failed" else "a block without evidence"
+        _fail(change, task, f"The agent reported {how}.", report.summary)
+    else:
+        _fail(change, task, worked.reason, worked.detail)
+
+
+def _on_refused(change: Change, task: TaskRun, refused: fx.Refused) -> None:
+    if refused.drop_work:
+        change.emit(ev.WorkSaved(task.key, None))
+    elif refused.work:
+        change.emit(ev.WorkSaved(task.key, refused.work, task.worker_finished, task.report))
+    if refused.overtaken and task.spec.kind == "agent":
+        change.emit(
+            ev.AttemptFailed(task.key, refused.reason, refused.detail, False, spends_a_retry=False)
+        )
+    else:
+        # A shell task that names its retries may be run again, and nothing else can mend this.
+        again = refused.overtaken or not task.worker_finished
+        _fail(change, task, refused.reason, refused.detail, step_succeeded=not again)
+
+
+def _on_verified(change: Change, task: TaskRun, candidate: Candidate) -> None:
+    run = change.run
+    change.emit(ev.CandidateChecked(task.key, candidate))
+    task = run.tasks[task.key]
+    failed = [result for result in candidate.results if counts_against(run, task, result)]
+    if hand_over(change, task, failed):
+        return
+    if failed:
+        _fail(change, task, describe_failure(failed[0]), failed[0].output, step_succeeded=True)
+    elif run.policy.review and (gates.doubtful_no_change(task) or _reviewed_alone(run, task)):
+        change.emit(ev.TaskMoved(task.key, Phase.JUDGE))
+    else:
+        change.emit(ev.TaskMoved(task.key, Phase.ACCEPT))
+
+
+def _reviewed_alone(run: Run, task: TaskRun) -> bool:
+    return (
+        run.policy.review_tasks
+        and task.worker_finished
+        and task.spec.kind == "agent"
+        and task.role not in READ_ONLY_ROLES
+        and not task.entry.mends
+    )
+
+
+def _on_judged(change: Change, task: TaskRun, effect: fx.Review, outcome: fx.Reviewed) -> None:
+    if problem := reviews.problem_with(outcome, effect.commit):
+        change.emit(ev.ReviewRefused(task.key, problem))
+        given_up = len(task.refused_reviews) + 1 >= reviews.MAX_TRIES
+        if given_up and not reviews.fall_back(change, effect, problem):
+            # Unreviewed, it meets a gate if it changed nothing, and the run's review in any case.
+            change.emit(ev.TaskMoved(task.key, Phase.ACCEPT, problem))
+        return
+    findings = outcome.report.findings if outcome.report else ()
+    change.emit(ev.TaskReviewed(task.key, findings))
+    objections = blocking(findings)
+    if objections and not gates.doubtful_no_change(task):
+        _fail(change, task, "The review found problems that block the task.", objections)
+    else:
+        change.emit(ev.TaskMoved(task.key, Phase.ACCEPT, objections))
+
+
+def _on_accepted(change: Change, task: TaskRun, effect: fx.Accept, commit: str) -> None:
+    assert task.candidate is not None
+    results = task.candidate.results
+    own = "" if commit == effect.onto else commit
+    change.emit(
+        ev.HeadMoved(commit, effect.text_version), ev.TaskAccepted(task.key, own, effect.verdict)
+    )
+    if passed := tuple(r.command for r in results if r.source == "plan" and r.status == "passed"):
+        change.emit(ev.ChecksPassed(commit, passed, final=False, all_passed=all_pass(results)))
+
+
+def _block(change: Change, task: TaskRun, block: Block) -> None:
+    change.emit(
+        ev.TaskBlocked(task.key, with_wake_time(block, task.blocks.count(block.kind), change.now))
+    )
+
+
+def _fail(
+    change: Change, task: TaskRun, reason: str, detail: str, *, step_succeeded: bool = False
+) -> None:
+    spec = task.spec
+    retries = spec.retries
+    if retries is None:
+        retries = change.run.policy.retries if spec.kind == "agent" else 0
+    spent = retries != "unlimited" and task.failures >= retries
+    # A shell step that succeeded has had its side effects, so only a person asks for more.
+    final = spent or (spec.kind != "agent" and step_succeeded)
+    change.emit(ev.AttemptFailed(task.key, reason, detail, final))

@@ -1,0 +1,95 @@
+"""Turns the outcome of an effect into facts."""
+
+from dataclasses import replace
+
+from planrun.engine.messages import effects as fx
+from planrun.engine.messages import events as ev
+from planrun.engine.messages.phases import Stage
+from planrun.engine.messages.values import Block, Hold
+from planrun.engine.outcomes import attempts
+from planrun.engine.rules.backoff import with_wake_time
+from planrun.engine.scheduling import finish, reviews, start_questions
+from planrun.engine.state.apply import Change
+
+
+def settle(change: Change, effect_id: int, outcome: fx.Outcome) -> None:
+    run = change.run
+    if effect_id not in run.effects:
+        return
+    if isinstance(outcome, fx.Suspended):
+        if run.paused is not None:
+            change.emit(ev.EffectSuspended(effect_id))
+        return
+    effect = run.effects[effect_id].effect
+    key = fx.task_of(effect)
+    current = key is None or run.tasks[key].effect_id == effect_id
+    change.emit(ev.EffectEnded(effect_id))
+    if isinstance(outcome, fx.Lost):
+        _lose(change, effect, outcome)
+    if key and (run.cancelled or not current):
+        attempts.keep_superseded(change, run.tasks[key], outcome)
+    elif key:
+        attempts.settle(change, run.tasks[key], effect, outcome)
+    elif not run.cancelled:
+        _settle_for_run(change, effect, outcome)
+
+
+def _lose(change: Change, effect: fx.Effect, lost: fx.Lost) -> None:
+    run, key = change.run, fx.task_of(effect)
+    task = run.tasks[key] if key and isinstance(effect, fx.Work) else None
+    uncertain = task is not None and (task.spec.kind == "shell" or run.in_checkout(task))
+    change.emit(ev.WorkerLost(key, lost.where, lost.proven_gone, lost.ref, lost.reason, uncertain))
+
+
+def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> None:
+    run = change.run
+    match effect, outcome:
+        case _, fx.Stopped():
+            pass
+        case fx.Review(), _ if not reviews.is_wanted(run, effect):
+            pass
+        case _, fx.Lost(reason):
+            _settle_for_run(change, effect, fx.Blocked(Block("transient", reason)))
+        case fx.Undo(), fx.Blocked(block):
+            change.emit(ev.RolledBack((), problem=f"Nothing was rolled back. {block.reason}"))
+        case fx.Archive(), fx.Blocked(block):
+            change.emit(ev.PlanArchived(None, f"The plan was not archived. {block.reason}"))
+        case fx.HandOff(), fx.Blocked(block):
+            change.emit(ev.PlanHandedOff(block.reason))
+        case _, fx.Blocked(block):
+            if isinstance(effect, fx.Review) and reviews.fall_back(change, effect, block.reason):
+                return
+            wake_at = with_wake_time(block, run.holds, change.now).wake_at
+            hold = Hold("landing" if isinstance(effect, fx.Land) else "trouble", block.reason)
+            if block.kind == "branch" and not finish.is_over(run):
+                hold = replace(hold, kind="branch")
+            change.emit(ev.RunHeld(replace(hold, detail=block.detail, wake_at=wake_at)))
+        case fx.Prepare(), fx.Prepared():
+            change.emit(ev.RunPrepared(outcome.base, outcome.head, outcome.dirty, outcome.detected))
+        case fx.CheckHead(), fx.Checked(results) if run.stage is Stage.BASELINE:
+            start_questions.on_baseline(change, results)
+        case fx.CheckHead(commit), fx.Checked(results):
+            if run.stage is Stage.WORK:
+                finish.on_checked(change, commit, results)
+        case fx.Review(), fx.Reviewed():
+            reviews.on_reviewed(change, effect, outcome)
+        case fx.HandOff(), fx.Landed():
+            change.emit(ev.PlanHandedOff())
+        case fx.Record(version), fx.HeadAt(commit):
+            change.emit(ev.HeadMoved(commit, version))
+        case fx.Merge(), fx.HeadAt(commit):
+            change.emit(ev.HeadMoved(commit), ev.MergeWanted(None))
+        case fx.Merge(to_land), fx.Refused(reason):
+            change.emit(ev.MergeWanted(None))
+            if to_land:
+                change.emit(ev.RunHeld(Hold("landing", reason)))
+        case fx.Undo(tasks), fx.HeadAt(commit, rewritten):
+            change.emit(ev.HeadMoved(commit), ev.RolledBack(tasks, rewritten))
+        case fx.Land(commit), fx.Landed():
+            change.emit(ev.RunLanded(commit))
+        case fx.Land(), fx.BaseMoved():
+            change.emit(ev.MergeWanted("land"))
+        case fx.Archive(), fx.Landed(archived_to):
+            change.emit(ev.PlanArchived(archived_to))
+        case _:
+            raise ValueError(f"{outcome} cannot come of {effect}")

@@ -1,0 +1,1 @@
+"""Questions about a task whose answers emit no event: verdicts, gates, owned files, waits."""

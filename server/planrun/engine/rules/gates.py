@@ -1,0 +1,48 @@
+"""When a task must wait for a person, and what exactly they would approve."""
+
+from hashlib import sha256
+
+from planrun.engine.messages.values import READ_ONLY_ROLES, Gate
+from planrun.engine.state.run import Run, TaskRun
+
+
+def before_attempt(task: TaskRun) -> Gate | None:
+    spec = task.spec
+    if not (task.uncertain or spec.kind == "manual" or spec.gate_before):
+        return None
+    subject = _subject("before", task.attempts + 1, spec.fingerprint, spec.shell, spec.checks)
+    if task.uncertain:
+        reason = f"{task.uncertain} Look at what it did, then approve to run it again, or skip it."
+        return Gate("unknown-outcome", f"{subject}?", reason)
+    if spec.kind == "manual":
+        return Gate("manual", subject, "This task is yours. Do it, then approve.")
+    why = "It is high-risk" if spec.risk == "high" else "It asks for confirmation"
+    return Gate(
+        "before", subject, f"{why}, and will run: {spec.shell}" if spec.shell else f"{why}."
+    )
+
+
+def before_accepting(run: Run, task: TaskRun) -> Gate | None:
+    assert task.candidate is not None
+    reasons = list(task.candidate.guarded)
+    if doubtful_no_change(task) and not task.confirmed:
+        reasons.append("The agent changed nothing, and nothing confirms that this is right.")
+    if run.policy.confirm_deviations and task.deviations:
+        reasons.append(f"It departed from the plan: {' '.join(task.deviations)}")
+    if task.spec.gate_after:
+        reasons.append("Its changes are checked and wait for your approval.")
+    if not reasons:
+        return None
+    return Gate("after", _subject("after", task.attempts, task.candidate.digest), " ".join(reasons))
+
+
+def doubtful_no_change(task: TaskRun) -> bool:
+    """An agent changed nothing, and neither a check of its own nor its role explains that."""
+    assert task.candidate is not None
+    spec = task.spec
+    explained = spec.checks or spec.role in READ_ONLY_ROLES or task.entry.mends or spec.checkpoint
+    return spec.kind == "agent" and not task.candidate.digest and not explained
+
+
+def _subject(*parts: object) -> str:
+    return sha256(repr(parts).encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Decides which effects begin next, from the first checks to the landing."""

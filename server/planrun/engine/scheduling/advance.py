@@ -1,0 +1,167 @@
+"""Starts whatever can start, and says so when nothing can."""
+
+from typing import Literal
+
+from planrun.engine.messages import effects as fx
+from planrun.engine.messages import events as ev
+from planrun.engine.messages.phases import Phase, Rest, Stage
+from planrun.engine.messages.values import Block
+from planrun.engine.run_kinds import goal
+from planrun.engine.scheduling import budget, dispatch, finish, permissions, reviews
+from planrun.engine.state.apply import Change
+from planrun.engine.state.run import Run, TaskRun
+from planrun.engine.state.walks import for_each_task, remembered
+
+Wish = Literal["go", "halt", "stop"]
+
+
+def advance(change: Change) -> None:
+    run = change.run
+    if run.undoing and _all_halted(run) and not run.cancelled:
+        change.begin(fx.Undo(run.undoing))
+    if _owes_checkout_a_revert(run):
+        change.begin(fx.Land(run.head))
+    permissions.decide_overdue(change)
+    if not run.cancelled and run.paused is None and not finish.is_over(run):
+        budget.enforce(change)
+    if not run.cancelled and run.paused is None:
+        _wake(change)
+        known = -1
+        # Going on may make a fix or a turn, which can then begin too.
+        while known != len(run.tasks) and _may_go_on(run):
+            known = len(run.tasks)
+            _begin_next(change)
+    rest = _rest(run)
+    if rest and rest != run.rest:
+        change.emit(ev.Rested(rest))
+
+
+def wish(run: Run, effect_id: int) -> Wish:
+    """What should become of an effect that is under way."""
+    effect = run.effects[effect_id].effect
+    if isinstance(effect, fx.MOVES_A_BRANCH):
+        return "go"
+    key = fx.task_of(effect)
+    if (
+        run.cancelled
+        or (run.undoing and key in (None, *run.undoing))
+        or (key and run.tasks[key].effect_id != effect_id)
+        or (isinstance(effect, fx.Review) and not reviews.is_wanted(run, effect))
+    ):
+        return "stop"
+    return "go" if run.paused is None else "halt"
+
+
+def next_wake(run: Run) -> float | None:
+    if run.cancelled or run.paused is not None:
+        return None
+    waits = [run.hold, *(block for _, block in _blocks(run))]
+    times = [
+        *(wait.wake_at for wait in waits if wait),
+        *(permission.decide_at for permission in run.permissions.values()),
+        None if finish.is_over(run) else budget.runs_out_at(run),
+    ]
+    return min(filter(None, times), default=None)
+
+
+def _owes_checkout_a_revert(run: Run) -> bool:
+    """A rollback pauses the run, but in place the files must show it all the same."""
+    idle = run.paused is not None and not (run.effects or run.merge or run.cancelled)
+    return idle and run.origin.in_place and run.land_asked and not finish.is_due(run)
+
+
+def _wake(change: Change) -> None:
+    run = change.run
+    if run.hold and run.hold.wake_at and run.hold.wake_at <= change.now:
+        change.emit(ev.RunHeld(None))
+    for key, block in _blocks(run):
+        if block.wake_at and block.wake_at <= change.now:
+            change.emit(ev.TaskBlocked(key, None))
+
+
+@for_each_task
+def _blocks(task: TaskRun) -> tuple[str, Block] | None:
+    return (task.key, task.block) if task.block else None
+
+
+def _may_go_on(run: Run) -> bool:
+    held_up = run.hold or run.plan_error or run.paused is not None
+    return not held_up and not _has_the_run_to_itself(run)
+
+
+def _has_the_run_to_itself(run: Run) -> bool:
+    """Only tasks in lanes share the time, and not with a worker that is still being stopped."""
+    for number, begun in run.effects.items():
+        key = fx.task_of(begun.effect)
+        if key is None or run.in_checkout(run.tasks[key]) or wish(run, number) == "stop":
+            return True
+    return False
+
+
+def _begin_next(change: Change) -> None:
+    run = change.run
+    if run.stage is Stage.PREPARE:
+        change.begin(fx.Prepare(run.include_changes))
+    elif run.stage is Stage.BASELINE:
+        change.begin(fx.CheckHead(run.head))
+    elif run.merge:
+        if not dispatch.head_is_taken(run):
+            change.begin(fx.Merge(to_land=run.merge == "land"))
+    elif _owes_checkout_a_commit(run):
+        # Its changes lie uncommitted in the checkout until its commit arrives there.
+        change.begin(fx.Land(run.head))
+    elif run.origin.goal and goal.wants_a_turn(run):
+        goal.go_on(change)
+    else:
+        dispatch.begin_tasks(change)
+        if not run.effects and not run.hold and finish.is_due(run) and not run.checks_edited:
+            finish.advance(change, review=finish.completes_plan(run))
+
+
+@remembered
+def _owes_checkout_a_commit(run: Run) -> bool:
+    accepted = (task for task in run.tasks.values() if task.verdict and not task.landed)
+    uses_checkout = run.origin.in_place or any(_wanting_the_checkout(run))
+    return uses_checkout and any(map(run.in_checkout, accepted))
+
+
+@for_each_task
+def _wanting_the_checkout(task: TaskRun) -> bool:
+    return task.spec.in_checkout
+
+
+def _all_halted(run: Run) -> bool:
+    return all(
+        begun.suspended and wish(run, number) == "halt" for number, begun in run.effects.items()
+    )
+
+
+def _rest(run: Run) -> Rest | None:
+    asking = {
+        permission.effect_id for permission in run.permissions.values() if not permission.decide_at
+    }
+    if run.effects and all(
+        effect_id in asking and wish(run, effect_id) == "go" for effect_id in run.effects
+    ):
+        return "waiting"
+    if not _all_halted(run):
+        return None
+    if run.cancelled:
+        return "cancelling" if run.strays else "cancelled"
+    if run.paused is not None:
+        return "paused"
+    if run.hold and run.hold.wake_at:
+        return None
+    if finish.is_over(run):
+        return "completed_with_findings" if finish.has_findings(run) else "completed"
+    open_tasks = [task for task in run.tasks.values() if run.wants(task) and not task.settled]
+    if run.plan_error:
+        return "waiting"
+    if any(task.block and not task.block.needs_person for task in open_tasks):
+        return None
+    needs_person = any(
+        task.gate or task.block or (task.entry.proposed and task.phase is not Phase.FAILED)
+        for task in open_tasks
+    )
+    failed = any(task.phase is Phase.FAILED for task in open_tasks)
+    return "failed" if failed and not needs_person and not run.hold else "waiting"

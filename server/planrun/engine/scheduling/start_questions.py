@@ -1,0 +1,93 @@
+"""The questions that are asked before any work, all at once."""
+
+from collections.abc import Sequence
+
+from planrun.engine.messages import events as ev
+from planrun.engine.messages.requests import Answer, Refusal
+from planrun.engine.messages.values import READ_ONLY_ROLES, CheckResult, Hold, Question
+from planrun.engine.rules.verdicts import describe_failure
+from planrun.engine.state.apply import Change
+from planrun.engine.state.run import Run
+
+CHOICES = {
+    "dirty": ("without", "include"),
+    "failing-check": ("retry", "drop", "allow"),
+    "no-check": ("unchecked", "give"),
+    "approval-mode": ("ask", "unattended"),
+}
+"""The first choice stands when nobody answers, except for a failing check, which waits."""
+
+
+def on_baseline(change: Change, results: Sequence[CheckResult]) -> None:
+    run = change.run
+    failed = [result for result in results if result.status == "failed"]
+    if broken := next((result for result in failed if result.source == "setup"), None):
+        reason = f"{describe_failure(broken)} Mend it, or set `setup` in planrun.toml."
+        change.emit(ev.RunHeld(Hold("trouble", reason, broken.output)))
+        return
+    excused = tuple(result.command for result in failed) if run.allow_failing else ()
+    expected = run.allow_failing or run.origin.red_at_start
+    questions = [
+        Question(f"check:{result.command}", "failing-check", result.command, result.output)
+        for result in failed
+        if not expected and result.command not in run.tolerated
+    ]
+    if run.interactive:
+        questions = [*_courtesy_questions(run, results), *questions]
+    if questions:
+        reason = "The run has questions before it starts."
+        change.emit(ev.RunHeld(Hold("questions", reason, questions=tuple(questions))))
+    else:
+        change.emit(ev.StartChosen(again=False, tolerated=excused))
+
+
+def _courtesy_questions(run: Run, results: Sequence[CheckResult]) -> list[Question]:
+    """Those that have a safe answer for when nobody is there."""
+    agent_tasks = [
+        task
+        for task in run.tasks.values()
+        if task.spec.kind == "agent" and run.wants(task) and not task.settled
+    ]
+    unchecked = all(result.status == "empty" for result in results) and any(
+        not task.spec.checks and task.role not in READ_ONLY_ROLES for task in agent_tasks
+    )
+    applies = [
+        (run.dirty, Question("dirty", "dirty", detail="\n".join(run.dirty))),
+        (unchecked, Question("no-check", "no-check")),
+        (agent_tasks and run.policy.ask_approval_mode, Question("approval-mode", "approval-mode")),
+    ]
+    return [question for holds, question in applies if holds and question.id not in run.answered]
+
+
+def on_answer(change: Change, request: Answer) -> None:
+    run = change.run
+    if run.hold is None or run.hold.kind != "questions":
+        raise Refusal("The run has no open question.")
+    chosen: dict[str, list[str]] = {}
+    unanswered = False
+    for question in run.hold.questions:
+        reply = request.replies.get(question.id)
+        if reply is None:
+            unanswered |= question.kind == "failing-check"
+            continue
+        if reply.choice not in CHOICES[question.kind]:
+            options = ", ".join(CHOICES[question.kind])
+            raise Refusal(f"`{reply.choice}` does not answer `{question.id}`. Use: {options}.")
+        if reply.choice == "give" and not reply.text.strip():
+            raise Refusal("Give the command that checks the work, or go on unchecked.")
+        chosen.setdefault(reply.choice, []).append(reply.text.strip() or question.about)
+    if unanswered and not chosen:
+        return
+    # After a mend, the fix may be among the uncommitted changes, so that question comes again.
+    asked = (q.id for q in run.hold.questions if q.kind != "dirty" or "retry" not in chosen)
+    change.emit(
+        ev.StartChosen(
+            again=unanswered or not {"include", "retry", "give"}.isdisjoint(chosen),
+            interactive=run.interactive,
+            include_changes="include" in chosen,
+            tolerated=tuple(chosen.get("allow", ())),
+            dropped=tuple(chosen.get("drop", ())),
+            added=tuple(chosen.get("give", ())),
+            answered=tuple(asked),
+        )
+    )

@@ -1,0 +1,1 @@
+"""A run's state, and how each event changes it."""

@@ -1,0 +1,322 @@
+"""Adds an event to a run. Nothing is decided here."""
+
+from dataclasses import dataclass, field, replace
+from typing import assert_never
+
+from planrun.engine.messages import events as ev
+from planrun.engine.messages.effects import Effect, Review, Work, task_of
+from planrun.engine.messages.phases import UNDER_WAY, Phase, Stage
+from planrun.engine.messages.values import MAIN_REVIEW, AgentOverride, Spend, blocking
+from planrun.engine.state.apply_task import (
+    accept,
+    move,
+    move_task,
+    roll_back,
+    start_attempt,
+    update,
+)
+from planrun.engine.state.run import BegunEffect, Reviewing, Run, TaskRun
+
+_PROGRESS = (ev.EffectBegun, ev.EffectEnded, ev.WorkSaved, ev.CandidateChecked, ev.Spent)
+_ENDS_WHEN_CHECKS_PASS = ("test-first", "deferred")
+
+
+@dataclass(slots=True)
+class Change:
+    """A decision in the making: each event takes effect at once and is kept for the journal."""
+
+    run: Run
+    now: float
+    events: list[ev.Event] = field(default_factory=list)
+
+    def emit(self, *events: ev.Event) -> None:
+        for event in events:
+            apply(self.run, event, self.now)
+            self.events.append(event)
+
+    def begin(self, effect: Effect) -> None:
+        self.emit(ev.EffectBegun(self.run.last_effect_id + 1, effect))
+
+
+def new_run(event: ev.RunStarted, at: float) -> Run:
+    run = Run(event.origin, event.policy, event.settings, event.flags, at, at)
+    run.unreviewed = event.origin.review_from is not None
+    run.agent_work = int(run.unreviewed)
+    return run
+
+
+def apply(run: Run, event: ev.Event, at: float) -> None:
+    run.rest, run.changed_at = None, at
+    if not _is_within_an_attempt(run, event):
+        run.derived.clear()
+    match event:
+        case ev.RunStarted():
+            raise ValueError("a run starts only once")
+        case ev.SettingsAdopted():
+            if event.policy.checks != run.policy.checks:
+                run.checked = None
+            run.policy, run.settings, run.flags = event.policy, event.settings, event.flags
+        case ev.PlanRead():
+            _read_plan(run, event)
+        case ev.TaskAdded():
+            run.tasks[event.entry.key] = TaskRun(event.entry)
+            run.fix_rounds += event.entry.mends != "turn"
+        case ev.ScopeSet():
+            run.whole, run.picked = event.whole, frozenset(event.picked)
+        case ev.StartChosen():
+            _choose_start(run, event)
+        case ev.RunPrepared():
+            run.base, run.snapshot, run.head = event.base, event.head, event.head
+            run.dirty, run.detected = event.dirty, event.detected
+            run.stage, run.include_changes = Stage.BASELINE, False
+        case ev.EffectBegun():
+            _begin(run, event, at)
+        case ev.EffectSuspended():
+            _stop_clock(run, event.effect_id, at)
+            run.effects[event.effect_id] = replace(run.effects[event.effect_id], suspended=True)
+        case ev.EffectEnded():
+            _stop_clock(run, event.effect_id, at)
+            run.permissions = {
+                k: p for k, p in run.permissions.items() if p.effect_id != event.effect_id
+            }
+            key = task_of(run.effects.pop(event.effect_id).effect)
+            if key and run.tasks[key].effect_id == event.effect_id:
+                update(run, key, effect_id=None)
+        case ev.WorkerLost():
+            if not event.proven_gone:
+                run.strays += (event.where,)
+            if event.task:
+                ref = event.ref or run.tasks[event.task].saved_ref
+                uncertain = event.reason if event.uncertain else None
+                update(run, event.task, saved_ref=ref, uncertain=uncertain)
+        case ev.AttemptStarted():
+            start_attempt(run, event)
+        case ev.WorkSaved():
+            ref = event.work.ref if event.work else run.tasks[event.task].saved_ref
+            update(run, event.task, work=event.work, saved_ref=ref, report=event.report)
+            update(run, event.task, worker_finished=event.finished)
+            if event.work is None:
+                update(run, event.task, tests=None)
+        case ev.CandidateChecked():
+            update(run, event.task, candidate=event.candidate, review=None)
+        case ev.TaskReviewed():
+            update(run, event.task, review=event.findings)
+        case ev.TaskMoved():
+            move_task(run, event)
+        case ev.AttemptFailed():
+            failures = run.tasks[event.task].failures + event.spends_a_retry
+            move(run, event.task, Phase.FAILED if event.final else Phase.PENDING)
+            update(run, event.task, failure=event.reason, failure_detail=event.detail)
+            update(run, event.task, failures=failures, blocks=(), approved=None)
+        case ev.GateOpened():
+            update(run, event.task, gate=event.gate)
+        case ev.GateApproved():
+            approvers = tuple(dict.fromkeys((*run.tasks[event.task].approved_by, event.by)))
+            update(run, event.task, gate=None, approved=event.subject, approved_by=approvers)
+        case ev.TaskBlocked():
+            blocks = run.tasks[event.task].blocks + ((event.block.kind,) if event.block else ())
+            update(run, event.task, block=event.block, blocks=blocks)
+        case ev.TaskAccepted():
+            accept(run, event)
+        case ev.ChecksPassed():
+            _pass_checks(run, event)
+        case ev.HeadMoved():
+            run.head = event.commit
+            if event.text_version is not None:
+                run.recorded_version = event.text_version
+        case ev.ReviewRefused() | ev.RunReviewed() | ev.ReviewerReplaced() | ev.ReviewWaived():
+            _note_review(run, event)
+        case ev.TestsHandedOver():
+            task = run.tasks[event.task]
+            update(run, event.task, tests=task.work, tester_report=task.report)
+        case ev.PlanHandedOff():
+            run.hand_off_tried, run.remark = True, event.problem
+        case ev.RunHeld():
+            _hold(run, event)
+        case ev.MergeWanted():
+            run.merge = event.why
+        case ev.LandAsked():
+            run.land_asked = True
+        case ev.RunLanded():
+            run.landed, run.land_asked, run.landed_notes = event.commit, False, len(run.notes)
+            for task in list(run.tasks.values()):
+                if task.phase is Phase.DONE and not task.landed:
+                    update(run, task.key, landed=True)
+        case ev.PlanArchived():
+            run.archive_tried, run.archived_to, run.remark = True, event.to, event.problem
+        case ev.RollbackAsked():
+            run.undoing, run.remark = event.tasks, ""
+        case ev.RolledBack():
+            roll_back(run, event)
+        case ev.Noted():
+            run.notes += (event.text,)
+            run.text_version += 1
+            if event.instruction:
+                run.instructions += (event.instruction,)
+        case ev.Deviated():
+            update(run, event.task, deviations=(*run.tasks[event.task].deviations, event.text))
+        case ev.PermissionAsked(permission):
+            run.permissions[permission.id] = permission
+            _stop_clock(run, permission.effect_id, at)
+        case ev.PermissionDecided():
+            run.allowed_commands += (event.always,) if event.always else ()
+            asked = run.permissions.pop(event.id, None)
+            if asked and all(
+                other.effect_id != asked.effect_id for other in run.permissions.values()
+            ):
+                run.effects[asked.effect_id] = replace(run.effects[asked.effect_id], since=at)
+        case ev.Spent():
+            _charge(run, event.task, event.spend)
+        case ev.NextAgentChosen():
+            run.next_override = event.override
+        case ev.BaseBranchChanged():
+            run.origin = replace(run.origin, base_branch=event.branch)
+        case ev.RunRecovered():
+            run.effects, run.permissions, run.strays, run.hold = {}, {}, (), None
+            for task in list(run.tasks.values()):
+                update(run, task.key, effect_id=None, effect_ids=(), saved_ref=None)
+                if not task.settled:
+                    move(run, task.key, Phase.PENDING)
+                    update(run, task.key, work=None, worker_finished=False, candidate=None)
+                    update(run, task.key, tests=None)
+        case ev.RunPaused():
+            run.paused = event.reason
+            if event.over_budget:
+                for number in run.effects:
+                    _stop_clock(run, number, at)
+                run.budget_from = run.spent
+            for number, begun in run.effects.items():
+                if begun.suspended and event.reason is None:
+                    run.effects[number] = replace(begun, since=at, suspended=False)
+        case ev.CancelAsked():
+            run.cancelled, run.hold = True, None
+            if event.force:
+                run.effects, run.permissions, run.strays = {}, {}, ()
+        case ev.Rested():
+            run.rest = event.state
+        case _:
+            assert_never(event)
+
+
+def _is_within_an_attempt(run: Run, event: ev.Event) -> bool:
+    if isinstance(event, ev.TaskMoved):
+        return event.to in UNDER_WAY and run.tasks[event.task].phase in UNDER_WAY
+    return isinstance(event, _PROGRESS)
+
+
+def _begin(run: Run, event: ev.EffectBegun, at: float) -> None:
+    run.effects[event.effect_id], run.last_effect_id = (
+        BegunEffect(event.effect, at),
+        event.effect_id,
+    )
+    if key := task_of(event.effect):
+        update(
+            run,
+            key,
+            effect_id=event.effect_id,
+            effect_ids=(*run.tasks[key].effect_ids, event.effect_id),
+        )
+    by_agent = isinstance(event.effect, Work) and run.tasks[event.effect.task].spec.kind == "agent"
+    if by_agent or isinstance(event.effect, Review):
+        run.effects[event.effect_id], run.next_override = (
+            BegunEffect(event.effect, at, run.next_override),
+            AgentOverride(),
+        )
+
+
+def _stop_clock(run: Run, number: int, at: float) -> None:
+    begun = run.effects[number]
+    if begun.since is not None:
+        _charge(run, task_of(begun.effect), Spend(seconds=at - begun.since))
+        run.effects[number] = replace(begun, since=None)
+
+
+def _charge(run: Run, key: str | None, spend: Spend) -> None:
+    run.spent = run.spent.plus(spend)
+    if key:
+        update(run, key, spent=run.tasks[key].spent.plus(spend))
+
+
+def _read_plan(run: Run, event: ev.PlanRead) -> None:
+    if event.text != run.user_text:
+        run.user_text, run.plan_text = event.text, event.text
+        run.text_version += 1
+    run.title, run.plan_error, run.written_checks = event.title, event.error, event.written_checks
+    for entry in event.entries:
+        known = run.tasks.get(entry.key)
+        run.tasks[entry.key] = replace(known, entry=entry) if known else TaskRun(entry)
+        if known and known.phase is Phase.PENDING and known.entry.proposed != entry.proposed:
+            update(run, entry.key, gate=None)
+    run.tasks = {key: run.tasks[key] for key in (*event.order, *run.tasks)}
+
+
+def _choose_start(run: Run, event: ev.StartChosen) -> None:
+    run.stage, run.hold = (Stage.PREPARE if event.again else Stage.WORK), None
+    run.interactive, run.include_changes = event.interactive, event.include_changes
+    run.allow_failing |= event.allow_failing
+    run.tolerated |= set(event.tolerated)
+    run.dropped |= set(event.dropped)
+    run.added += event.added
+    run.answered |= set(event.answered)
+
+
+def _pass_checks(run: Run, event: ev.ChecksPassed) -> None:
+    run.tolerated -= set(event.commands)
+    if event.for_now:
+        run.checked_for_now = event.commit
+    elif event.final:
+        run.checked, run.final_checks = event.commit, event.commands
+    if not event.all_passed:
+        return
+    for task in list(run.tasks.values()):
+        if task.verdict and task.verdict.caveats:
+            standing = tuple(
+                c for c in task.verdict.caveats if c.kind not in _ENDS_WHEN_CHECKS_PASS
+            )
+            if standing != task.verdict.caveats:
+                checks = tuple(dict.fromkeys((*task.verdict.checks, *event.commands)))
+                verdict = replace(task.verdict, caveats=standing, checks=checks)
+                update(run, task.key, verdict=verdict)
+
+
+def _note_review(
+    run: Run, event: ev.ReviewRefused | ev.RunReviewed | ev.ReviewerReplaced | ev.ReviewWaived
+) -> None:
+    review = run.review_by(event.reviewer)
+    match event:
+        case ev.ReviewRefused(key, problem) if key:
+            update(run, key, refused_reviews=(*run.tasks[key].refused_reviews, problem))
+        case ev.ReviewRefused(_, problem):
+            review = replace(review, tries=review.tries + 1, refused=(*review.refused, problem))
+        case ev.RunReviewed(commit, findings, name, summary):
+            review = Reviewing(
+                review.tries + 1,
+                run.agent_work,
+                commit,
+                summary,
+                findings,
+                (),
+                review.fallback_index,
+            )
+            run.holds = 0
+            if name == MAIN_REVIEW:
+                run.unreviewed = bool(blocking(findings))
+        case ev.ReviewerReplaced(task=key):
+            review = replace(review, fallback_index=review.fallback_index + 1, refused=())
+            if key:
+                update(run, key, refused_reviews=())
+        case ev.ReviewWaived(_, reason):
+            review = replace(review, waived=reason)
+    run.reviews[event.reviewer] = review
+
+
+def _hold(run: Run, event: ev.RunHeld) -> None:
+    was, run.hold = run.hold, event.hold
+    if event.hold:
+        run.holds, run.land_asked = run.holds + 1, False
+    if event.by:
+        run.holds, run.fix_rounds = 0, 0
+        # The person may have changed the code, or mended the reviewer of their choice.
+        for name, review in run.reviews.items():
+            saw = None if was and was.kind == "review" else review.saw
+            run.reviews[name] = replace(review, saw=saw, refused=(), fallback_index=0)

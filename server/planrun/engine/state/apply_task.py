@@ -1,0 +1,102 @@
+"""The part of the fold that takes a task from one phase to another."""
+
+from typing import Any
+
+from planrun.engine.messages import events as ev
+from planrun.engine.messages.phases import MOVES, Phase
+from planrun.engine.messages.values import READ_ONLY_ROLES
+from planrun.engine.state.run import Run, TaskRun
+
+
+def update(run: Run, key: str, **changes: Any) -> None:
+    # As `dataclasses.replace`, which would be most of the time that a replay takes.
+    updated = object.__new__(TaskRun)
+    updated.__dict__.update(run.tasks[key].__dict__, **changes)
+    run.tasks[key] = updated
+
+
+def move(run: Run, key: str, to: Phase) -> None:
+    """Any move ends a gate or a block, and fences off the effect that was under way."""
+    task = run.tasks[key]
+    if to not in MOVES[task.phase]:
+        raise ValueError(f"task {key} cannot go from {task.phase} to {to}")
+    update(run, key, phase=to, effect_id=None, gate=None, block=None, reason="")
+
+
+def move_task(run: Run, event: ev.TaskMoved) -> None:
+    if Phase.SKIPPED in (event.to, run.tasks[event.task].phase):
+        run.text_version += 1
+    if event.to is Phase.SKIPPED:
+        skips = run.tasks[event.task].skips + 1
+        update(run, event.task, skips=skips, skipped_by_hand=event.by is None)
+    move(run, event.task, event.to)
+    update(run, event.task, reason=event.reason)
+    if event.by:
+        update(run, event.task, failures=0, blocks=(), approved=None, refused_reviews=())
+        if run.tasks[event.task].role == "reviewer":
+            run.fix_rounds = 0
+
+
+def start_attempt(run: Run, event: ev.AttemptStarted) -> None:
+    task = run.tasks[event.task]
+    move(run, task.key, Phase.WORK if run.needs_worker(task) else Phase.VERIFY)
+    update(
+        run,
+        task.key,
+        attempts=event.attempt,
+        approved=None,
+        approved_by=task.approved_by if task.approved else (),
+        uncertain=None,
+        worker_finished=False,
+        candidate=None,
+        refused_reviews=(),
+    )
+
+
+def accept(run: Run, event: ev.TaskAccepted) -> None:
+    task = run.tasks[event.task]
+    move(run, task.key, Phase.DONE)
+    update(run, task.key, commit=event.commit or None, verdict=event.verdict, undone=())
+    update(run, task.key, failure="", failure_detail="", accepted_at=run.changed_at)
+    reviewed_alone = run.policy.review_tasks and task.confirmed and not task.entry.mends
+    if _is_agent_work(run.tasks[task.key]):
+        run.agent_work += 1
+        run.unreviewed |= not reviewed_alone
+    if candidate := task.candidate:
+        run.detected = tuple(dict.fromkeys((*run.detected, *candidate.detected)))
+        run.wants_archive |= candidate.wants_archive
+        if candidate.plan_text is not None:
+            run.plan_text = candidate.plan_text
+
+
+def _is_agent_work(task: TaskRun) -> bool:
+    by_agent = task.spec.kind == "agent" and task.worker_finished
+    return task.verdict is not None and by_agent and task.role not in READ_ONLY_ROLES
+
+
+def roll_back(run: Run, event: ev.RolledBack) -> None:
+    run.undoing, run.remark = (), event.problem
+    run.text_version += 1
+    took_a_commit = any(run.tasks[key].commit for key in event.tasks)
+    for key in event.tasks:
+        task = run.tasks[key]
+        move(run, key, Phase.DISCARDED if task.entry.mends else Phase.PENDING)
+        run.tasks[key] = TaskRun(
+            task.entry,
+            run.tasks[key].phase,
+            effect_ids=task.effect_ids,
+            attempts=task.attempts,
+            saved_ref=task.saved_ref,
+            uncertain=task.uncertain,
+            skips=task.skips,
+            spent=task.spent,
+            undone=task.verdict.steps if task.verdict else task.undone,
+        )
+    remains = run.origin.review_from or any(map(_is_agent_work, run.tasks.values()))
+    if took_a_commit and remains:
+        # What is left is not what any review has passed.
+        run.agent_work, run.unreviewed = run.agent_work + 1, True
+    rewritten = dict(event.rewritten)
+    for task in list(run.tasks.values()):
+        if task.commit in rewritten:
+            update(run, task.key, commit=rewritten[task.commit])

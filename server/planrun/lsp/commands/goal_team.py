@@ -1,0 +1,41 @@
+"""Starts the runs that come of a sentence."""
+
+import asyncio
+from pathlib import Path
+
+from planrun.lsp.commands import start_questions
+from planrun.lsp.session import Session
+from planrun.service.repository import RunHandle
+from planrun.service.runs import goals_and_teams, start
+
+VERBS = ("team", "goal", "revise")
+_POLL_S = 0.2
+
+
+async def start_from_sentence(
+    session: Session, verb: str, path: Path, text: str, check: str | None, option: str | None
+) -> RunHandle:
+    flags = {"checks": [check]} if check and verb == "goal" else {}
+    options = start.Options(flags=flags, interactive=start_questions.can_ask(session))
+    if verb == "revise":
+        handle = await asyncio.to_thread(goals_and_teams.start_revision, path, text, options)
+    elif verb == "goal":
+        handle = await asyncio.to_thread(goals_and_teams.start_goal, path, text, options)
+    else:
+        runs = option != "plan-only"
+        handle = await asyncio.to_thread(
+            goals_and_teams.start_team, path, text, options, then_run=runs
+        )
+        session.begin(_open_when_written(session, handle))
+    start_questions.attend(session, handle)
+    if verb != "revise":
+        session.show(handle.plan)
+    return handle
+
+
+async def _open_when_written(session: Session, handle: RunHandle) -> None:
+    while (path := goals_and_teams.written_plan(handle)) is None and not handle.state.ended:
+        await asyncio.sleep(_POLL_S)
+        handle.refresh()
+    if path:
+        session.show(path)

@@ -1,0 +1,1 @@
+"""The `planrun/*` extensions of the protocol."""

@@ -1,0 +1,1 @@
+"""The standard LSP features, one to a module."""

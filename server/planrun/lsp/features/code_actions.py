@@ -1,0 +1,73 @@
+"""Quick fixes, and the lenses' actions for the keyboard and for editors that have no lenses."""
+
+from collections.abc import Sequence
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from planrun.lsp.convert import Converter
+from planrun.lsp.session import Analysis, Session
+from planrun.plan.model import Diagnostic
+from planrun.service.editor import sidebar
+from planrun.service.view_types import Action
+
+
+def register(server: LanguageServer, session: Session) -> None:
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
+    def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+        analysis = session.analyse_open(params.text_document.uri)
+        if analysis is None:
+            return []
+        convert = Converter(session, analysis.document)
+        lines = range(params.range.start.line, params.range.end.line + 1)
+        # A light bulb on every line would only repeat the lenses, and hide the marks.
+        unasked = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+        found = _fixes(convert, analysis, lines) + _commands(convert, analysis, lines)
+        if params.context.only:
+            return [action for action in found if action.kind in params.context.only]
+        return [action for action in found if action.kind or not (unasked and session.rich_client)]
+
+
+def _fixes(convert: Converter, analysis: Analysis, lines: range) -> list[types.CodeAction]:
+    return [
+        types.CodeAction(
+            title=fix.title,
+            kind=types.CodeActionKind.QuickFix,
+            diagnostics=[convert.diagnostic(found)],
+            edit=convert.workspace_edit(fix.edits),
+        )
+        for found in analysis.diagnostics
+        if _meets(lines, found.span.line, found.span.end_line)
+        for fix in found.fixes
+    ]
+
+
+def _commands(convert: Converter, analysis: Analysis, lines: range) -> list[types.CodeAction]:
+    """Where the run has a diagnostic on a task, the task's actions are its quick fixes."""
+
+    def offer(action: Action, answers: Sequence[Diagnostic] = ()) -> types.CodeAction:
+        return types.CodeAction(
+            title=action.title,
+            kind=types.CodeActionKind.QuickFix if answers else None,
+            diagnostics=list(map(convert.diagnostic, answers)) or None,
+            command=convert.command(action),
+        )
+
+    view, offers = analysis.view, []
+    here = [found for found in view.diagnostics if found.span.line in lines]
+    for task, shown in view.tasks:
+        if _meets(lines, task.span.line, task.end_line):
+            own = [found for found in here if task.span.line <= found.span.line <= task.end_line]
+            actions = (*shown.actions, *shown.more_actions, *sidebar.log_of(shown))
+            offers += [offer(action, own) for action in actions]
+    offers += [
+        offer(action)
+        for group, action in view.groups
+        if _meets(lines, group.span.line, group.end_line)
+    ]
+    log = [Action("log", "Log of the run")] if view.run else []
+    return offers + [offer(action) for action in (*view.actions, *view.more_actions, *log)]
+
+
+def _meets(lines: range, first: int, last: int) -> bool:
+    return first < lines.stop and lines.start <= last

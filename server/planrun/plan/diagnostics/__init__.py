@@ -1,0 +1,1 @@
+"""What is wrong with a plan's text, with quick fixes."""

@@ -1,0 +1,175 @@
+"""Plans in which each labelled box is a task: which boxes count, and which belong to which."""
+
+import re
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from planrun.plan.dialects.common.expected_failures import mark_test_first
+from planrun.plan.dialects.common.headings import group_heading, heading_groups, not_work_heading
+from planrun.plan.dialects.common.list_tasks import item_outline
+from planrun.plan.dialects.outline import GroupOutline, TaskOutline
+from planrun.plan.limits import MAX_NESTING, MAX_TASKS, check_task_count
+from planrun.plan.markdown.document import Document, Item
+from planrun.plan.markdown.inline import without_bold
+
+_CROSS_REFERENCE = re.compile(
+    r"[\s*+_-]*+(?:requirements?|depends|boundary|要件|需求)[_*]*+[:：]", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    id: str
+    title: str
+    parallel: bool = False
+    optional: bool = False
+
+
+@dataclass(slots=True)
+class Node:
+    item: Item
+    task: TaskOutline
+    parent: "Node | None"
+    children: "list[Node]" = field(default_factory=list)
+    is_group: bool = False
+
+    def lineage(self) -> "Iterator[Node]":
+        """Itself, then its parents."""
+        node: Node | None = self
+        while node:
+            yield node
+            node = node.parent
+
+
+@dataclass(frozen=True, slots=True)
+class Tree:
+    nodes: list[Node]
+    """Those that are tasks."""
+    groups: list[GroupOutline]
+
+    @property
+    def tasks(self) -> list[TaskOutline]:
+        return [node.task for node in self.nodes]
+
+
+def may_be_work(document: Document, item: Item) -> bool:
+    """Within a phase even `Acceptance` can head tasks, so there the label decides."""
+    if item.quoted:
+        return False
+    above = not_work_heading(document, item.line)
+    if above is None:
+        return True
+    group = group_heading(document, item.line)
+    return group is not None and group.line <= above.line
+
+
+def are_most(document: Document, labels: Container[int]) -> bool:
+    """Whether most of the outermost boxes that could be work have a label, or hold one."""
+    holders = _holders(document, labels)
+    votes = [
+        item.line in labels or item.line in holders
+        for item in document.items
+        if item.box and not any(above.box for above in item.ancestors())
+        if item.line in labels or not (item.quoted or not_work_heading(document, item.line))
+    ]
+    return 2 * sum(votes) > len(votes)
+
+
+def read_tree(document: Document, labels: Mapping[int, Label], every_section: bool) -> Tree:
+    """With `every_section`, a box with no label is a task even under a heading with no labels."""
+    nodes = _nodes(document, labels, every_section)
+    for node, following in pairwise(nodes):
+        if following.item.line <= node.task.end_line:
+            node.task.end_line = document.last_filled(node.item.line, following.item.line - 1)
+    for node in nodes:
+        required = any(node.task.optional or not child.task.optional for child in node.children)
+        node.is_group = required and node.item.box is not None and not details(document, node.task)
+    tree = Tree([node for node in nodes if not node.is_group], [])
+    tasks = tree.tasks
+    check_task_count(tasks)
+    tree.groups.extend(heading_groups(document, tasks, any_heading=True))
+    tree.groups.extend(_families(tree.nodes))
+    tree.groups.sort(key=lambda group: group.line)
+    mark_test_first(document, tasks)
+    return tree
+
+
+def details(document: Document, task: TaskOutline) -> list[str]:
+    """What a task says below its title, apart from pointing at requirements and other tasks."""
+    lines = document.lines[task.title_end + 1 : task.end_line + 1]
+    return [line for line in lines if line.strip() and not _CROSS_REFERENCE.match(line)]
+
+
+def _holders(document: Document, labels: Container[int]) -> set[int]:
+    labelled = (item for item in document.items if item.parent and item.line in labels)
+    return {above.line for item in labelled for above in item.ancestors()}
+
+
+def _section(document: Document, line: int) -> int:
+    heading = document.heading_above(line)
+    return heading.line if heading else -1
+
+
+def _nodes(document: Document, labels: Mapping[int, Label], every_section: bool) -> list[Node]:
+    holders = _holders(document, labels)
+    sections = {_section(document, line) for line in labels}
+    nodes: list[Node] = []
+    for item in document.items:
+        label = labels.get(item.line) if document.item_at[item.line] is item else None
+        if label is None:
+            is_step = nodes and item.line <= nodes[-1].item.end_line and item.line not in holders
+            if not item.box or item.quoted or is_step or not_work_heading(document, item.line):
+                continue
+            among_tasks = _section(document, item.line) in sections
+            if not (every_section or among_tasks or group_heading(document, item.line)):
+                continue
+        # Groups are no tasks, but none is without one; this only ends a hopeless parse early.
+        if len(nodes) > 2 * MAX_TASKS:
+            check_task_count([node.task for node in nodes])
+        nodes.append(_node(document, item, label, nodes[-1] if nodes else None))
+    return nodes
+
+
+def _node(document: Document, item: Item, label: Label | None, previous: Node | None) -> Node:
+    name, title = (label.id, label.title) if label else (None, without_bold(item.text))
+    task = item_outline(document, item, name, title)
+    lineage = list(previous.lineage())[-MAX_NESTING:] if previous else []
+    parent = next((above for above in lineage if _belongs_to(task, above)), None)
+    node = Node(item, task, parent)
+    task.optional |= bool(label and label.optional)
+    if parent:
+        parent.children.append(node)
+        task.parent = parent.task.title
+        task.optional |= parent.task.optional
+    if label and label.parallel:
+        task.batch = (_section(document, item.line), parent and parent.item.line)
+        if mark := re.search(r"[\[(]P[\])] ?", document.lines[item.line], re.IGNORECASE):
+            task.parallel_mark = document.span(item.line, *mark.span())
+    return node
+
+
+def _belongs_to(task: TaskOutline, above: Node) -> bool:
+    """By its id as well as by nesting, since subtasks are often not indented."""
+    by_id = task.label and above.task.label and task.label.startswith(f"{above.task.label}.")
+    return bool(by_id) or task.line <= above.item.end_line
+
+
+def _families(tasks: list[Node]) -> Iterator[GroupOutline]:
+    """The parents that are groups. Those that are tasks learn how many subtasks they have."""
+    members: dict[int, tuple[Node, int, int]] = {}
+    for index, node in enumerate(tasks):
+        for above in node.parent.lineage() if node.parent else ():
+            first = members[above.item.line][1] if above.item.line in members else index
+            members[above.item.line] = above, first, index
+    for parent, first, last in members.values():
+        own, box = parent.task, parent.item.box
+        if parent.is_group and box:
+            indexes, end = range(first, last + 1), tasks[last].task.end_line
+            yield GroupOutline(
+                own.label, own.title, own.line, end, indexes, replace(box, why="group")
+            )
+        else:
+            own.subtasks = last + 1 - first

@@ -1,0 +1,116 @@
+"""Kiro and OpenSpec: `- [ ] 2.1 Add the model`. Kiro's parents are boxes, OpenSpec's headings."""
+
+import re
+from collections.abc import Hashable, Mapping
+
+from planrun.plan.attributes.depends_on import Reference
+from planrun.plan.dialects.common.headings import group_heading
+from planrun.plan.dialects.common.labelled_boxes import (
+    Label,
+    Tree,
+    are_most,
+    details,
+    may_be_work,
+    read_tree,
+)
+from planrun.plan.dialects.common.prose_references import Mentions
+from planrun.plan.dialects.kiro_waves import follow_waves, waves_fence
+from planrun.plan.dialects.outline import Outline, TaskOutline
+from planrun.plan.limits import check_dependency_count
+from planrun.plan.markdown.document import Document, Item, LineKind
+from planrun.plan.markdown.inline import without_bold
+
+_OPENING = re.compile(
+    r"(?:(?:task\s++)?(?P<dotted>T?\d++(?:\.\d++)++[a-z]?)(?P<star>\*)?(?:[:：]|\.?(?:\s|$))"
+    r"|(?P<whole>\d++[a-z]?)\\?\.(?:\s|$))\s*+(?:[-–—]\s++)?",
+    re.IGNORECASE,
+)
+_PARALLEL = re.compile(r"^[(\[]P[)\]] *+| \(P\)$", re.IGNORECASE)
+_KIROS_OWN = re.compile(r"[\s*+-]*+_(?:requirements?|depends|boundary|要件|需求)_?[:：]", re.I)
+_DEPENDS = Mentions(r"(?<![^\s(])[_*]++depends[_*]*+[:：]", r"\d++(?:\.\d++)*+[a-z]?(?![^\W_])")
+_CHECKPOINT = re.compile(r"(?:final )?checkpoint\b\W*+", re.IGNORECASE)
+_STOCK_WORDS = re.compile(
+    r"\W*+(?:(?:ensure|verify|make sure)(?: that)? all (?:the )?tests (?:pass|are passing)\W*+)?"
+    r"(?:(?:and )?ask the user if (?:any )?questions arise\W*+)?",
+    re.IGNORECASE,
+)
+_ATTRIBUTE = re.compile(r"[\s*+-]*+(?:skip|check|dependsOn|confirm|timeout|retries):", re.I)
+
+
+def recognise(document: Document) -> Outline | None:
+    labels = {
+        item.line: label
+        for item in document.items
+        if (label := _label(item)) and may_be_work(document, item)
+    }
+    dialect = _dialect(document, labels) if labels else None
+    if dialect is None:
+        return None
+    # OpenSpec counts every box in the file, so there one with no number is work too.
+    tree = read_tree(document, labels, every_section=dialect == "openspec")
+    _set_stages(document, tree)
+    _set_dependencies(document, tree)
+    for task in tree.tasks:
+        task.checkpoint = _is_checkpoint(document, task)
+    diagnostics = follow_waves(document, tree)
+    return Outline(dialect, tree.tasks, True, tree.groups, diagnostics)
+
+
+def _label(item: Item) -> Label | None:
+    text = without_bold(item.text) if item.box else ""
+    found = _OPENING.match(text)
+    # A numbered list within a task holds its steps.
+    if found is None or (found["whole"] and any(above.box for above in item.ancestors())):
+        return None
+    title, marks = _PARALLEL.subn("", text[found.end() :])
+    return Label(found["dotted"] or found["whole"], title, marks > 0, bool(found["star"]))
+
+
+def _dialect(document: Document, labels: Mapping[int, Label]) -> str | None:
+    lines = zip(document.lines, document.kinds, strict=True)
+    signed = waves_fence(document) is not None or any(
+        kind is LineKind.TEXT and _KIROS_OWN.match(line) for line, kind in lines
+    )
+    if signed:
+        return "kiro"
+    if not are_most(document, labels):
+        return None
+    dotted = sum("." in label.id for label in labels.values())
+    if dotted:
+        return "openspec" if dotted == len(labels) else "kiro"
+    titles = (heading.text.lower() for heading in document.headings if heading.level == 1)
+    marked = any(label.parallel or _CHECKPOINT.match(label.title) for label in labels.values())
+    return "kiro" if marked or next(titles, "").startswith("implementation plan") else None
+
+
+def _set_stages(document: Document, tree: Tree) -> None:
+    """A stage is all that shares a first number. A box with none joins the one before it."""
+    number: Hashable = None
+    for node in tree.nodes:
+        heading = group_heading(document, node.item.line) or document.heading_above(node.item.line)
+        if node.task.label:
+            number = node.task.label.partition(".")[0]
+        node.task.stage = (heading and heading.line, number)
+
+
+def _set_dependencies(document: Document, tree: Tree) -> None:
+    """What a group depends on, each of its tasks does."""
+    written: dict[int, tuple[Reference, ...]] = {}
+    count = 0
+    for node in tree.nodes:
+        for above in node.lineage():
+            if above is node or above.is_group:
+                if above.item.line not in written:
+                    written[above.item.line] = tuple(_DEPENDS.within(document, above.task))
+                node.task.waits_for += written[above.item.line]
+        count += len(node.task.waits_for)
+        check_dependency_count(count, node.item.line)
+
+
+def _is_checkpoint(document: Document, task: TaskOutline) -> bool:
+    """Whether it asks for nothing but that the tests pass."""
+    found = _CHECKPOINT.match(task.title)
+    if found is None:
+        return False
+    asked = [line for line in details(document, task) if not _ATTRIBUTE.match(line)]
+    return all(_STOCK_WORDS.fullmatch(line) for line in asked or [task.title[found.end() :]])

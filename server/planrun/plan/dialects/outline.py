@@ -1,0 +1,85 @@
+"""What a dialect's recogniser finds: where the tasks stand. The rest is read alike for all."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from planrun.plan.attributes.depends_on import Reference
+from planrun.plan.attributes.table import Attributes
+from planrun.plan.limits import check_task_count
+from planrun.plan.markdown.document import Item
+from planrun.plan.model import Box, Diagnostic, Edit, Slot, Span
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """What a task in the front matter has, where one in Markdown has lines to be read."""
+
+    text: str
+    box: Box | None
+    attributes: Attributes
+    slot: Slot
+    unskip: tuple[Edit, ...]
+    lacks_status: bool = False
+    """It has no such key at all, as opposed to one that cannot be ticked."""
+
+
+@dataclass(slots=True)
+class TaskOutline:
+    label: str | None
+    """Its id as written, if it has one."""
+    label_span: Span
+    title: str
+    line: int
+    title_end: int
+    """The last line of its heading, or of its item's opening words."""
+    end_line: int
+    item: Item | None = None
+    """None for a task that is a section or an entry."""
+    entry: Entry | None = None
+    optional: bool = False
+    files: tuple[str, ...] = ()
+    test_first: bool = False
+    checkpoint: bool = False
+    parent: str | None = None
+    """The title of the item that it belongs to."""
+    subtasks: int = 0
+    """How many of the tasks after it belong to it."""
+    waits_for: tuple[Reference, ...] = ()
+    """Dependencies in the dialect's own words."""
+    in_turn: bool = True
+    """False when `waits_for` takes the place of the order, instead of adding to it."""
+    rank: tuple[int, int] = (0, 0)
+    """Lower ranks run first; within one, the file gives the order."""
+    batch: Hashable = None
+    """Neighbours in the order that share one run together."""
+    parallel_mark: Span | None = None
+    stage: Hashable = None
+    """The plan's checks run once for all the tasks that share one."""
+
+
+@dataclass(frozen=True, slots=True)
+class GroupOutline:
+    label: str | None
+    title: str
+    line: int
+    end_line: int
+    members: range
+    """Indexes into the tasks."""
+    box: Box | None = None
+    word: str = "group"
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    dialect: str
+    tasks: list[TaskOutline]
+    """In the file's order, and never overlapping."""
+    recognisable: bool = False
+    groups: list[GroupOutline] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    title: str = ""
+    context: str = ""
+    """Like `title`, what the front matter says of the whole plan."""
+
+    def __post_init__(self) -> None:
+        check_task_count(self.tasks)

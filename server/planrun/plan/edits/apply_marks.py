@@ -1,0 +1,107 @@
+"""Puts marks into a text.
+
+A run asks for nearly the same thing with every task: the last text, with one more tick. Reading the
+plan again for each would make a run's time grow with the square of its length, so the last few
+results are kept, with the place of every box.
+"""
+
+from collections import deque
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+
+from planrun.plan.edits.group_ticks import group_ticks
+from planrun.plan.edits.marks import Mark, Tick
+from planrun.plan.edits.patch import Patch, apply_edits
+from planrun.plan.edits.ticks import boxes_by_step, edits_for, locate, tick_character
+from planrun.plan.model import Box, Plan, Task, TaskSpec
+from planrun.plan.parse import parse
+
+_LONGEST_KEPT = 2_000_000
+
+
+class _Sheet:
+    """A text in which ticks move nothing, so that one reading serves for all of them."""
+
+    def __init__(self, text: str, known: Sequence[TaskSpec]) -> None:
+        self.text, self.known = text, list(known)
+        self._ticked: dict[Box, bool] = {}
+
+    def tick(self, marks: Sequence[Mark]) -> bool:
+        """False, with nothing changed, unless they are all ticks of that kind."""
+        boxes: list[Box] = []
+        for mark in marks:
+            if not isinstance(mark, Tick) or (task := self._tasks.get(id(mark.task))) is None:
+                return False
+            steps = boxes_by_step(mark.task, task)
+            boxes += [steps[step] for step in mark.steps if step in steps]
+        fresh = {box: True for box in boxes if not box.ticked and box not in self._ticked}
+        if not fresh:
+            return True
+        groups = group_ticks(self._plan, self._ticked | fresh)
+        changes = [*fresh, *(box for box in groups if box not in self._ticked)]
+        if any(box.is_status or box.span.end_column - box.span.column != 3 for box in changes):
+            return False
+        lines = self._patch.lines
+        for box in changes:
+            line, at = lines[box.span.line], box.span.column + 1
+            lines[box.span.line] = f"{line[:at]}{self._tick}{line[at + 1 :]}"
+            self._ticked[box] = True
+        self.text = "".join(lines)
+        return True
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return parse(self.text)
+
+    @cached_property
+    def _patch(self) -> Patch:
+        return Patch(self._plan.text)
+
+    @cached_property
+    def _tick(self) -> str:
+        return tick_character(self._plan, Patch(self._plan.text))
+
+    @cached_property
+    def _tasks(self) -> dict[int, Task]:
+        """By the identity of a known task, since hashing one costs more than ticking it."""
+        places = locate(self._plan, (), self.known)
+        return {id(spec): self._plan.tasks[places[spec]] for spec in self.known if spec in places}
+
+
+_Kept = tuple[str, dict[Hashable, Mark], _Sheet]
+"""A text, the marks that were put into it, and what came of that."""
+_kept: deque[_Kept] = deque(maxlen=4)
+
+
+def apply_marks(text: str, marks: Sequence[Mark], known: Sequence[TaskSpec] = ()) -> str:
+    """Later marks win. `known` is as for `edits_for`."""
+    named: dict[Hashable, Mark] = {
+        (id(m.task), m.steps) if isinstance(m, Tick) else m: m for m in marks
+    }
+    sheet = _with_more_ticks(text, named, list(known))
+    if sheet is None:
+        sheet = _Sheet(apply_edits(text, edits_for(parse(text), marks, known)), known)
+    result = sheet.text
+    if known and len(text) <= _LONGEST_KEPT:
+        _kept.append((text, named, sheet))
+    return result
+
+
+def _with_more_ticks(
+    text: str, marks: dict[Hashable, Mark], known: list[TaskSpec]
+) -> _Sheet | None:
+    """One that is taken out of the queue belongs to this thread alone."""
+    for _ in range(len(_kept)):
+        try:
+            original, made, sheet = kept = _kept.popleft()
+        except IndexError:
+            break
+        fresh = None
+        if text == original and made.keys() <= marks.keys():
+            fresh = [marks[name] for name in marks.keys() - made.keys()]
+        elif text == sheet.text:
+            fresh = list(marks.values())
+        if fresh is not None and sheet.known == known and sheet.tick(fresh):
+            return sheet
+        _kept.append(kept)
+    return None

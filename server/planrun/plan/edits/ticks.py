@@ -1,0 +1,143 @@
+"""The smallest edits that make marks hold. Every other byte stays as it was."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from planrun.plan.attributes.table import NO_REASON
+from planrun.plan.edits.group_ticks import group_ticks
+from planrun.plan.edits.marks import Mark, Note, Skip, Tick, Unnote, Unskip
+from planrun.plan.edits.patch import Patch, apply_edits
+from planrun.plan.edits.skips import set_skip
+from planrun.plan.execution_notes import CLOSED_ABOVE, HEADING
+from planrun.plan.markdown.checkboxes import inside
+from planrun.plan.markdown.inline import escape, one_line
+from planrun.plan.model import Box, Edit, Plan, Task, TaskSpec
+from planrun.plan.parse import parse
+from planrun.plan.tasks.matching import match_steps, match_tasks
+
+
+def edits_for(plan: Plan, marks: Sequence[Mark], known: Sequence[TaskSpec] = ()) -> list[Edit]:
+    """Sorted edits to `plan.text` that do not overlap; none if every mark holds already.
+
+    Later marks win. `known` is all of the run's tasks: each claims its own place in the plan, so
+    that the mark of a task that is gone cannot land on a look-alike.
+    """
+    marked = [mark.task for mark in marks if not isinstance(mark, Note | Unnote)]
+    places = locate(plan, marked, known)
+    ticks: dict[Box, bool] = {}
+    skips: dict[int, str | None] = {}
+    notes: dict[str, bool] = {}
+    for mark in marks:
+        if isinstance(mark, Note | Unnote):
+            notes[one_line(mark.text)] = isinstance(mark, Note)
+        elif (place := places.get(mark.task)) is None:
+            continue
+        elif isinstance(mark, Skip):
+            skips[place] = one_line(mark.reason) or NO_REASON
+        elif isinstance(mark, Unskip):
+            skips[place] = None
+        else:
+            boxes = boxes_by_step(mark.task, plan.tasks[place])
+            ticks.update(
+                {boxes[step]: isinstance(mark, Tick) for step in mark.steps if step in boxes}
+            )
+
+    patch = Patch(plan.text)
+    tick = tick_character(plan, patch)
+    changes = {box: ticked for box, ticked in ticks.items() if box.ticked != ticked}
+    for box, ticked in (changes | group_ticks(plan, changes)).items():
+        patch.replace(inside(box), _filling(box, tick if ticked else None))
+    for place, reason in skips.items():
+        set_skip(patch, plan.tasks[place], reason)
+    notes.pop("", None)
+    # A plan past a limit was not read, so what it already holds is unknown.
+    if plan.tasks or any(found.code == "no-tasks" for found in plan.errors):
+        _set_notes(patch, plan, notes)
+    return patch.edits()
+
+
+def restore_ticks(edited: str, original: str) -> str:
+    """`edited`, with each box as it is in `original`, and new boxes open."""
+    before, after = parse(original), parse(edited)
+    sources: dict[Box, Box] = {}
+    pairs = match_tasks([task.spec for task in before.tasks], [task.spec for task in after.tasks])
+    for old, new in pairs.items():
+        task = before.tasks[old]
+        for step, box in boxes_by_step(task.spec, after.tasks[new]).items():
+            sources[box] = task.boxes[step]
+    old_texts, new_texts = ([box.text for box in plan.other_boxes] for plan in (before, after))
+    for old, new in match_steps(old_texts, new_texts).items():
+        sources[after.other_boxes[new]] = before.other_boxes[old]
+
+    source_text, patch = Patch(original), Patch(edited)
+    for box in _all_boxes(after):
+        source = sources.get(box)
+        if source and source.is_status == box.is_status:
+            patch.replace(inside(box), source_text.text_at(inside(source)))
+        elif box.ticked:
+            patch.replace(inside(box), _filling(box, None))
+    return apply_edits(edited, patch.edits())
+
+
+def locate(
+    plan: Plan, marked: Iterable[TaskSpec], known: Sequence[TaskSpec]
+) -> dict[TaskSpec, int]:
+    """The index in the plan of each marked task that is still there."""
+    pool = list(known)
+    by_id = {task.id: index for index, task in enumerate(pool)}
+    in_pool = {task: index for index, task in enumerate(pool)}
+    for task in marked:
+        if task in in_pool:
+            continue
+        # A mark may hold an earlier wording of a known task, and the two must not compete.
+        namesake = by_id.get(task.id)
+        if namesake is not None and match_tasks([task], [pool[namesake]]):
+            in_pool[task] = namesake
+        else:
+            in_pool[task] = by_id[task.id] = len(pool)
+            pool.append(task)
+    pairs = match_tasks(pool, [task.spec for task in plan.tasks])
+    return {task: pairs[index] for task, index in in_pool.items() if index in pairs}
+
+
+def boxes_by_step(spec: TaskSpec, task: Task) -> dict[int, Box]:
+    pairs = match_steps([step.text for step in spec.steps], [step.text for step in task.spec.steps])
+    has_own_box = any(box.is_status or box.span.line == task.span.line for box in task.boxes[:1])
+    had_own_box = bool(spec.steps) and spec.steps[0].text == spec.title
+    if has_own_box and had_own_box and 0 not in pairs.values():
+        pairs.setdefault(0, 0)
+    return {old: task.boxes[new] for old, new in pairs.items()}
+
+
+def _all_boxes(plan: Plan) -> list[Box]:
+    return [*(box for task in plan.tasks for box in task.boxes), *plan.other_boxes]
+
+
+def tick_character(plan: Plan, patch: Patch) -> str:
+    used = [patch.text_at(inside(box)) for box in _all_boxes(plan) if box.ticked]
+    return "X" if used.count("X") > used.count("x") else "x"
+
+
+def _filling(box: Box, tick: str | None) -> str:
+    if box.is_status:
+        return "completed" if tick else "pending"
+    return tick or " "
+
+
+def _set_notes(patch: Patch, plan: Plan, wanted: Mapping[str, bool]) -> None:
+    notes = plan.notes
+    present = {text for _, text in notes.entries} if notes else set()
+    added = [escape(text) for text, keep in wanted.items() if keep and text not in present]
+    if notes is None:
+        if added:
+            closing = [plan.closer, CLOSED_ABOVE] if plan.closer else []
+            bullets = [f"- {text}" for text in added]
+            patch.insert_after(len(patch.lines) - 1, [*closing, "", HEADING, "", *bullets])
+        return
+    removed = [line for line, text in notes.entries if wanted.get(text) is False]
+    if removed and not added and notes.only_entries and len(removed) == len(notes.entries):
+        patch.delete(range(notes.line, notes.end_line + 1))
+        return
+    patch.delete(removed)
+    if added:
+        bullets = [notes.slot.prefix + text for text in added]
+        patch.insert_after(notes.slot.after_line, ["", *bullets] if notes.slot.padded else bullets)

@@ -1,0 +1,1 @@
+"""Completion, references and renaming in a plan."""

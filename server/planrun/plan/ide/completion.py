@@ -1,0 +1,115 @@
+"""What can be typed at a place in a plan: an attribute, a value, or a task's id."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from planrun.plan.attributes.syntax import ANYWHERE, NAMES, REPEATABLE, read_labelled
+from planrun.plan.markdown.document import LineKind
+from planrun.plan.model import Plan, Span
+from planrun.plan.parse import Parsed, Parser
+from planrun.plan.tasks.drafts import Draft
+
+_OPENING = r"[ \t]*+(?:[-+*][ \t]++)?(?:\*\*|__)?"
+_KEY = re.compile(rf"{_OPENING}([A-Za-z]*+)")
+_VALUE = re.compile(rf"{_OPENING}([A-Za-z]++)(?:\*\*|__)?:(?:\*\*|__)?[ \t]*+([\w.-]*+)")
+_IDS = re.compile(
+    rf"(?:^{_OPENING}(?:depends[ _-]?on|dependencies)[*_]*+:|\((?:depends on|after) |_depends_?:)"
+    r"(?P<listed>[^\])]*?)(?P<typed>[\w.-]*+)$",
+    re.IGNORECASE,
+)
+_LIST_ENTRY = re.compile(r"[ \t]++-[ \t]++([\w.-]*+)")
+_LISTS_IDS = re.compile(r"[ \t-]*+(?:dependencies|dependsOn):[ \t]*+")
+_LONGEST_LINE = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Expected:
+    what: Literal["key", "value", "id"]
+    span: Span
+    """What has been typed of it."""
+    words: tuple[str, ...]
+    """The keys or ids that fit; for a value, its key."""
+    in_yaml: bool
+    plan: Plan
+    """The one that the ids are of."""
+
+
+def may_expect(before: str) -> bool:
+    """Rules out prose by the text before the cursor alone, which saves a parse."""
+    forms = (_KEY.fullmatch, _VALUE.fullmatch, _IDS.search, _LIST_ENTRY.fullmatch)
+    return len(before) < _LONGEST_LINE and any(form(before) for form in forms)
+
+
+def expected_at(parsed: Parsed, line: int, column: int) -> Expected | None:
+    document = parsed.skeleton.document
+    # The empty line after the last line end is one to the editor, though not to the parser.
+    text = document.lines[line] if line < len(document.lines) else ""
+    if text and document.kinds[line] is LineKind.FRONT_MATTER and parsed.plan.dialect != "cursor":
+        # One line that is half typed makes all of the YAML unreadable.
+        others = [*document.lines[:line], "", *document.lines[line + 1 :]]
+        parsed = Parser().parse("\n".join(others))
+    before, draft = text[:column], _task_around(parsed, line, text)
+    if draft is None or not may_expect(before):
+        return None
+    in_yaml = draft.outline.entry is not None
+
+    def expect(what: Literal["key", "value", "id"], typed: str, *words: str) -> Expected:
+        span = Span(line, len(before) - len(typed), line, column)
+        return Expected(what, span, words, in_yaml, parsed.plan)
+
+    if found := _IDS.search(before):
+        listed = set(re.findall(r"[\w.-]++", found["listed"]))
+        return expect("id", found["typed"], *_ids(parsed, draft, listed))
+    if in_yaml and (found := _LIST_ENTRY.fullmatch(before)):
+        above = range(line - 1, draft.outline.line - 1, -1)
+        lines = (document.lines[at] for at in above)
+        key = next((each for each in lines if not _LIST_ENTRY.fullmatch(each)), "")
+        if not _LISTS_IDS.fullmatch(key):
+            return None
+        return expect("id", found[1], *_ids(parsed, draft, set()))
+    if line == draft.outline.line:
+        return None
+    allowed = _keys_allowed(parsed, draft, line)
+    if found := _VALUE.fullmatch(before):
+        name = next((name for name in allowed if name.lower() == found[1].lower()), None)
+        return expect("value", found[2], name) if name else None
+    if found := _KEY.fullmatch(before):
+        given = draft.attributes.values
+        unused = (name for name in allowed if name in REPEATABLE or name not in given)
+        return expect("key", found[1], *unused)
+    return None
+
+
+def _task_around(parsed: Parsed, line: int, text: str) -> Draft | None:
+    """A line that is only begun may not be part of its task yet."""
+    document = parsed.skeleton.document
+    draft = next((d for d in reversed(parsed.drafts) if d.outline.line <= line), None)
+    kind = document.kinds[line] if line < len(document.kinds) else LineKind.BLANK
+    if draft is None or kind in (LineKind.CODE, LineKind.HTML):
+        return None
+    task = draft.outline
+    if (kind is LineKind.FRONT_MATTER) != (task.entry is not None):
+        return None
+    if line <= task.end_line:
+        return draft
+    adjoins = document.next_filled(task.end_line, min(line, len(document.lines)) - 1) is None
+    is_section = task.item is None and task.entry is None
+    return draft if adjoins and (is_section or text.startswith((" ", "\t"))) else None
+
+
+def _keys_allowed(parsed: Parsed, draft: Draft, line: int) -> tuple[str, ...]:
+    if draft.outline.entry:
+        return ("status", *(name.replace("dependsOn", "dependencies") for name in NAMES))
+    document = parsed.skeleton.document
+    for at in range(draft.outline.title_end + 1, min(line, len(document.lines))):
+        if document.kinds[at] is LineKind.TEXT:
+            label = read_labelled(document, at)
+            if not (label and label.name):
+                return tuple(name for name in NAMES if name in ANYWHERE)
+    return NAMES
+
+
+def _ids(parsed: Parsed, draft: Draft, listed: set[str]) -> list[str]:
+    ids = parsed.skeleton.ids
+    return [name for name in (*ids.tasks, *ids.groups) if name != draft.id and name not in listed]

@@ -1,0 +1,103 @@
+"""Where the ids of tasks and groups are given, and where they are used."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from planrun.plan.attributes.depends_on import Reference
+from planrun.plan.dialects.kiro_waves import waves_fence
+from planrun.plan.markdown.document import LineKind
+from planrun.plan.model import Span
+from planrun.plan.parse import Parsed
+
+_IN_WAVES = re.compile(r'("id"\s*+:\s*+)?"?(\w++(?:\.\w++)*+)"?')
+_IN_PROSE = re.compile(r"(?<![\w/.])T\d++(?:\.\d++)*+[a-z]?(?![\w/])")
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    id: str
+    span: Span
+    """For an id that is not written out, as one made from a title is not: its whole line."""
+    defines: bool = False
+    written: bool = True
+
+
+def names_in(parsed: Parsed) -> list[Name]:
+    """In the order of the text. A reference to an id that nothing has is not among them."""
+    given = list(_definitions(parsed))
+    ids = {name.id.casefold(): name.id for name in given}
+    used = {
+        span: Name(ids[text.casefold()], span)
+        for text, span in _uses(parsed)
+        if text.casefold() in ids and _text_at(parsed, span) == text
+    }
+    return sorted([*given, *used.values()], key=lambda name: (name.span.line, name.span.column))
+
+
+def name_at(names: list[Name], line: int, column: int) -> Name | None:
+    here = [
+        name
+        for name in names
+        if name.span.line == line and name.span.column <= column <= name.span.end_column
+    ]
+    return next((name for name in here if name.written), next(iter(here), None))
+
+
+def _definitions(parsed: Parsed) -> Iterator[Name]:
+    for task, outline in zip(parsed.plan.tasks, parsed.skeleton.outline.tasks, strict=True):
+        written = _text_at(parsed, outline.label_span) == outline.label
+        yield Name(task.id, outline.label_span if written else task.span, True, written)
+    for group, outlined in zip(parsed.plan.groups, parsed.skeleton.outline.groups, strict=True):
+        line, label = group.span.line, re.escape(outlined.label or "")
+        item = parsed.skeleton.document.item_at.get(line)
+        standing_alone = re.compile(rf"(?<![\w.]){label}(?![\w])")
+        found = standing_alone.search(
+            parsed.skeleton.document.lines[line], item.column if item else 0
+        )
+        if label and found:
+            yield Name(group.id, parsed.skeleton.document.span(line, *found.span()), True)
+        else:
+            yield Name(group.id, group.span, True, False)
+
+
+def _uses(parsed: Parsed) -> Iterator[tuple[str, Span]]:
+    for draft in parsed.drafts:
+        written = (item for each in draft.attributes.every("dependsOn") for item in each.items)
+        for reference in (*draft.outline.waits_for, *written):
+            yield from _ends_of(reference)
+    document = parsed.skeleton.document
+    if parsed.plan.dialect == "kiro" and (fence := waves_fence(document)):
+        for line in fence.body:
+            for found in _IN_WAVES.finditer(document.lines[line]):
+                # A wave's own number is no task's.
+                if not found[1]:
+                    yield found[2], document.span(line, *found.span(2))
+    if parsed.plan.dialect == "speckit":
+        yield from _in_prose(parsed)
+
+
+def _ends_of(reference: Reference) -> Iterator[tuple[str, Span]]:
+    line, start, end = reference.span.line, reference.span.column, reference.span.end_column
+    yield reference.text, Span(line, start, line, min(start + len(reference.text), end))
+    if reference.through:
+        yield reference.through, Span(line, end - len(reference.through), line, end)
+
+
+def _in_prose(parsed: Parsed) -> Iterator[tuple[str, Span]]:
+    """Only spec-kit's ids cannot be mistaken for other words, and its plans discuss them.
+
+    A task's own sentences are left alone: rewording one would part it from its evidence.
+    """
+    document, plan = parsed.skeleton.document, parsed.plan
+    taken = {line for task in plan.tasks for line in range(task.span.line, task.end_line + 1)}
+    taken |= {group.span.line for group in plan.groups}
+    for line, text in enumerate(document.lines):
+        if line not in taken and document.kinds[line] is not LineKind.FRONT_MATTER:
+            for found in _IN_PROSE.finditer(text):
+                yield found[0], document.span(line, *found.span())
+
+
+def _text_at(parsed: Parsed, span: Span) -> str:
+    bom = parsed.skeleton.document.span(span.line).column
+    return parsed.skeleton.document.lines[span.line][span.column - bom : span.end_column - bom]

@@ -1,0 +1,1 @@
+"""Markdown's blocks, lines and inline text, with no idea of tasks."""

@@ -1,0 +1,123 @@
+"""Reads again only the blocks that an edit can have changed, and keeps the rest."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import compress, count
+from operator import attrgetter, ne
+
+from planrun.plan.limits import PastLimit
+from planrun.plan.markdown.blocks import end_sections, read_blocks
+from planrun.plan.markdown.document import Document, Fence, Heading, Item, LineKind
+from planrun.plan.model import Box
+
+_ATX = re.compile(r"#{1,6} ")
+_LINE = attrgetter("line")
+
+
+@dataclass(frozen=True, slots=True)
+class Kept:
+    """The lines that are read as they were before the edit."""
+
+    before: int
+    after: int
+    """This line and all below it."""
+    shift: int
+    """How far down those have moved."""
+
+    def shift_of(self, first: int, last: int) -> int | None:
+        """None unless all of these lines were kept."""
+        return 0 if last < self.before else self.shift if first >= self.after else None
+
+    def then(self, later: "Kept") -> "Kept":
+        """What is kept through this edit and the next one as well."""
+        after = max(later.after, self.after + later.shift)
+        return Kept(min(self.before, later.before), after, self.shift + later.shift)
+
+
+def read_changed_blocks(document: Document, earlier: Document) -> Kept:
+    """As `read_blocks`, for a later version of `earlier`, which is left as it is."""
+    lines, old = document.lines, earlier.lines
+    shift, shortest = len(lines) - len(old), min(len(lines), len(old))
+    same_start = _agreeing(lines, old, shortest) if document.has_bom == earlier.has_bom else 0
+    same_end = min(_agreeing(reversed(lines), reversed(old), shortest), shortest - same_start)
+    start = next((at for at in range(same_start - 1, 0, -1) if _starts_afresh(earlier, at)), 0)
+    if document.kinds[start] is LineKind.FRONT_MATTER:
+        start = 0
+    # A first line is never kept under another number, since a BOM shifts its columns.
+    below = range(max(len(old) - same_end, 1, 1 - shift), len(old))
+    stop = next((at + shift for at in below if _starts_afresh(earlier, at)), len(lines))
+    try:
+        part = _read_part(document, start, stop + 1)
+        if stop < len(lines) and not _starts_afresh(part, stop - start):
+            # The edit has opened a fence or the like, which changes all below it.
+            part, stop = _read_part(document, start, len(lines)), len(lines)
+    except PastLimit as limit:
+        limit.line += start
+        raise
+    _copy(earlier, range(start), document, 0)
+    _copy(part, range(stop - start), document, start)
+    _copy(earlier, range(stop - shift, len(old)), document, shift)
+    document.item_at = dict(zip(map(_LINE, document.items), document.items, strict=True))
+    document.closer = earlier.closer if stop < len(lines) else part.closer
+    end_sections(document)
+    return Kept(start, stop, shift)
+
+
+def _agreeing(one: Iterable[str], other: Iterable[str], at_most: int) -> int:
+    return next(compress(count(), map(ne, one, other)), at_most)
+
+
+def _starts_afresh(document: Document, line: int) -> bool:
+    """A heading or item at the margin closes every block above it, so nothing reaches across."""
+    text = document.lines[line]
+    if line in document.item_at:
+        return text[0] not in " \t>"
+    return document.kinds[line] is LineKind.HEADING and _ATX.match(text) is not None
+
+
+def _read_part(document: Document, start: int, stop: int) -> Document:
+    has_bom = document.has_bom and start == 0
+    part = Document(
+        document.lines[start:stop], has_bom, document.line_end, document.kinds[start:stop]
+    )
+    read_blocks(part)
+    return part
+
+
+def _copy(source: Document, lines: range, target: Document, by: int) -> None:
+    target.kinds[lines.start + by : lines.stop + by] = source.kinds[lines.start : lines.stop]
+    first, stop = (bisect_left(source.headings, at, key=_LINE) for at in (lines.start, lines.stop))
+    # Always copied: where a section ends depends on all that follows it.
+    target.headings += [
+        Heading(heading.line + by, heading.end_line + by, heading.level, heading.text, 0)
+        for heading in source.headings[first:stop]
+    ]
+    items = source.items_in(lines.start, lines.stop - 1)
+    target.items += _moved(items, by) if by else items
+    for line, fence in source.fences.items():
+        if line in lines:
+            target.fences[line + by] = Fence(
+                line + by, fence.end_line + by, fence.column, fence.marker, fence.info, fence.closed
+            )
+
+
+def _moved(items: list[Item], by: int) -> list[Item]:
+    twins: dict[int, Item] = {}
+    for item in items:
+        box = item.box
+        twins[id(item)] = Item(
+            item.line + by,
+            item.end_line + by,
+            item.marker,
+            item.column,
+            item.parent and twins[id(item.parent)],
+            item.quoted,
+            item.text,
+            item.text_end + by,
+            box and Box(box.span.moved(by), box.ticked, box.text),
+            item.mark,
+            item.starred,
+        )
+    return list(twins.values())

@@ -1,0 +1,1 @@
+"""Builds each task from its place in the text: id, attributes, dependencies and fingerprint."""

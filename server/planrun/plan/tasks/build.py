@@ -1,0 +1,165 @@
+"""From where the tasks stand to what they ask for."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from planrun.plan.attributes.table import Attributes
+from planrun.plan.diagnostics.attribute_position import find_slot, with_padding
+from planrun.plan.diagnostics.file_overlap import shared_files
+from planrun.plan.diagnostics.tasks import check_task
+from planrun.plan.dialects.outline import Outline, TaskOutline
+from planrun.plan.markdown.document import Document
+from planrun.plan.model import Box, Diagnostic, Group, Kind, Risk, Step, Task, TaskSpec
+from planrun.plan.tasks.dependencies import Graph
+from planrun.plan.tasks.drafts import Draft, Earlier
+from planrun.plan.tasks.fingerprint import fingerprint, task_text
+from planrun.plan.tasks.ids import Ids
+from planrun.plan.tasks.manual_steps import holds_a_persons_work, is_for_a_person
+from planrun.plan.tasks.read_attributes import read_attributes
+
+_HIGHEST_FIRST: tuple[Risk, ...] = ("high", "med", "low")
+# A journal holds it once for every task.
+_MAX_GROUP_TITLE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    tasks: tuple[Task, ...]
+    groups: tuple[Group, ...]
+    diagnostics: list[Diagnostic]
+    telling: bool
+    """Whether the attributes show this to be a plan."""
+    drafts: list[Draft]
+
+
+def read_work(document: Document, outline: Outline, ids: Ids, earlier: Earlier | None) -> Work:
+    graph = Graph(outline.tasks, ids)
+    # Groups come outermost first, so the innermost one stays.
+    titles = {index: group.title for group in outline.groups for index in group.members}
+    drafts = []
+    twins = [earlier.twin_of(document, task) if earlier else None for task in outline.tasks]
+    for index, (task, twin) in enumerate(zip(outline.tasks, twins, strict=True)):
+        if twin:
+            attributes = twin.attributes()
+        else:
+            attributes = task.entry.attributes if task.entry else read_attributes(document, task)
+        depends_on = graph.resolve(index, attributes.every("dependsOn"))
+        group = task.parent or titles.get(index)
+        kind = _kind(task, attributes, group)
+        drafts.append(Draft(ids.tasks[index], task, attributes, depends_on, group, kind))
+    graph.check_cycles()
+    _end_stages([drafts[index] for index in graph.order])
+
+    tasks = tuple(
+        (twin and twin.task_for(document, draft)) or _task(document, draft)
+        for draft, twin in zip(drafts, twins, strict=True)
+    )
+    diagnostics = [*ids.duplicates(), *graph.diagnostics]
+    for draft, read in zip(drafts, tasks, strict=True):
+        diagnostics += draft.attributes.diagnostics
+        diagnostics += check_task(document, draft.outline, read, draft.attributes.misplaced)
+    diagnostics += shared_files(document, outline.tasks, tasks)
+    groups = tuple(
+        Group(
+            name,
+            group.title,
+            document.span(group.line),
+            group.end_line,
+            tuple(ids.tasks[group.members.start : group.members.stop]),
+            group.box,
+            group.word,
+        )
+        for name, group in zip(ids.groups, outline.groups, strict=True)
+    )
+    telling = any(draft.attributes.telling for draft in drafts)
+    return Work(tasks, groups, diagnostics, telling, drafts)
+
+
+def _end_stages(in_order: Sequence[Draft]) -> None:
+    last: dict[Hashable, Draft] = {
+        draft.outline.stage: draft
+        for draft in in_order
+        if draft.kind != "manual" and not draft.outline.optional
+    }
+    for draft in last.values():
+        draft.ends_stage = True
+
+
+def _task(document: Document, draft: Draft) -> Task:
+    outline, attributes, entry = draft.outline, draft.attributes, draft.outline.entry
+    if entry:
+        boxes: tuple[Box, ...] = (entry.box,) if entry.box else ()
+        skip_lines: tuple[int, ...] = ()
+    else:
+        boxes = tuple(document.boxes_in(outline.line, outline.end_line))
+        skip_lines = with_padding(document, outline, attributes.lines.get("skip", []))
+    return Task(
+        _spec(document, draft, boxes, skip_lines),
+        document.span(outline.line),
+        outline.end_line,
+        boxes,
+        skip=attributes.one("skip"),
+        attribute_spans=attributes.spans,
+        slot=entry.slot if entry else find_slot(document, outline, attributes.first),
+        skip_lines=skip_lines,
+        unskip=entry.unskip if entry else (),
+    )
+
+
+def _spec(
+    document: Document, draft: Draft, boxes: Sequence[Box], skip_lines: Sequence[int]
+) -> TaskSpec:
+    outline, attributes = draft.outline, draft.attributes
+    risk = next((risk for risk in _HIGHEST_FIRST if risk in attributes.every("risk")), None)
+    expect = attributes.one("expect")
+    expect_fail = expect == "fail" or (outline.test_first and not expect)
+    checkpoint = outline.checkpoint and draft.kind == "agent" and not expect_fail
+    # An optional task runs on its own, so nothing later would check it.
+    stands_alone = outline.stage is None or outline.optional or draft.kind == "manual" or checkpoint
+    return TaskSpec(
+        id=draft.id,
+        title=outline.title or f"Task {draft.id}",
+        text=task_text(document, outline, set(skip_lines)),
+        fingerprint=fingerprint(
+            document, outline, {*skip_lines, *attributes.lines.get("dependsOn", [])}
+        ),
+        steps=tuple(_step(box, draft) for box in boxes),
+        kind=draft.kind,
+        shell=attributes.one("shell"),
+        checks=tuple(attributes.every("check")),
+        depends_on=draft.depends_on,
+        files=tuple(dict.fromkeys(attributes.every("files") or outline.files)),
+        risk=risk,
+        gate_before=risk == "high" or "yes" in attributes.every("confirm"),
+        gate_after="after" in attributes.every("confirm"),
+        role=attributes.one("role") or "developer",
+        in_checkout=attributes.one("where") == "checkout",
+        expect_fail=expect_fail,
+        optional=outline.optional,
+        agent=attributes.one("agent"),
+        model=attributes.one("model"),
+        timeout_s=attributes.one("timeout"),
+        retries=attributes.one("retries"),
+        defer_checks=not stands_alone and (expect_fail or not draft.ends_stage),
+        checkpoint=checkpoint,
+        group=draft.group and draft.group[:_MAX_GROUP_TITLE],
+    )
+
+
+def _kind(outline: TaskOutline, attributes: Attributes, group: str | None) -> Kind:
+    role = attributes.one("role")
+    if role == "human":
+        return "manual"
+    if attributes.one("shell"):
+        return "shell"
+    by_words = is_for_a_person(outline.title) or (group and holds_a_persons_work(group))
+    return "manual" if role is None and by_words else "agent"
+
+
+def _step(box: Box, draft: Draft) -> Step:
+    is_title = box.span.line == draft.outline.line or draft.outline.entry is not None
+    text = draft.outline.title if is_title else box.text
+    if draft.attributes.one("role"):
+        # The author has said whose task it is; a person's approval ticks all of a `human` one.
+        return Step(text)
+    return Step(text, draft.kind == "manual" or (not is_title and is_for_a_person(text)))

@@ -1,0 +1,146 @@
+"""What each task depends on: by the order, in its dialect's words, or by `dependsOn`."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+
+from planrun.plan.attributes.depends_on import Reference, References
+from planrun.plan.dialects.outline import TaskOutline
+from planrun.plan.limits import check_dependency_count
+from planrun.plan.model import Diagnostic, Edit, Fix, Severity, Span
+from planrun.plan.tasks.ids import Ids
+from planrun.plan.tasks.implied_order import predecessors, running_order
+
+# Each suggestion looks at every id, so their number is bounded to keep the parse linear.
+_MAX_SUGGESTIONS = 5
+
+_Edges = dict[int, Span | None]
+"""Where each dependency is written; None for one that the order implies."""
+
+
+class Graph:
+    """The order is ready at once; `resolve` then takes each task's `dependsOn` in turn."""
+
+    def __init__(self, tasks: Sequence[TaskOutline], ids: Ids) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self._tasks = tasks
+        self._ids = ids
+        self._suggestions_left = _MAX_SUGGESTIONS
+        self._named = 0
+        self._reported: set[Span] = set()
+        self._edges = {index: self._in_own_words(index) for index in range(len(tasks))}
+        self.order = running_order(tasks, list(self._edges.values()))
+        self._before = predecessors(tasks, self.order)
+
+    def resolve(self, index: int, written: Sequence[References]) -> tuple[str, ...]:
+        task, edges = self._tasks[index], self._edges[index]
+        in_turn = task.in_turn and not written
+        for references in written:
+            found = [self._targets(index, item) for item in references.items]
+            # Prose can only add to the order: a wrong guess then costs time, not safety.
+            is_prose = references.loose and (None in found or task.stage is not None)
+            in_turn |= is_prose
+            for item, targets in zip(references.items, found, strict=True):
+                if targets is not None:
+                    edges.update({at: item.span for at in targets if at < index or not is_prose})
+                    if not is_prose:
+                        self._check_ambiguous(item)
+                elif not is_prose:
+                    self._unknown(index, item, "error")
+                elif len(found) == 1 and item.text[0].isdigit():
+                    self._unknown(index, item, "warning")
+        for target in self._before[index] if in_turn else ():
+            edges.setdefault(target, None)
+        return tuple(self._ids.tasks[target] for target in edges)
+
+    def check_cycles(self) -> None:
+        if all(target < index for index, edges in self._edges.items() for target in edges):
+            return
+        try:
+            TopologicalSorter(self._edges).prepare()
+        except CycleError as error:
+            self._cycle(error.args[1][::-1])
+
+    def _in_own_words(self, index: int) -> _Edges:
+        task = self._tasks[index]
+        edges: _Edges = {}
+        for item in task.waits_for:
+            targets = self._targets(index, item)
+            if targets is None:
+                # While the order holds as well, a stale reference need not stop a run.
+                self._unknown(index, item, "warning" if task.in_turn else "error")
+            else:
+                edges.update(dict.fromkeys(targets, item.span))
+                self._check_ambiguous(item)
+        return edges
+
+    def _targets(self, index: int, item: Reference) -> Sequence[int] | None:
+        """The tasks that a reference names. None if there is no such id."""
+        first = self._covered(item.text)
+        last = self._covered(item.through) if item.through else first
+        if first is None or last is None:
+            return None
+        covered = range(min(first.start, last.start), max(first.stop, last.stop))
+        self._named += len(covered)
+        check_dependency_count(self._named, item.span.line)
+        named = self._ids.task(item.text)
+        if len(covered) == 1 and named is not None:
+            return covered
+        if index in covered:
+            # A task that names its own phase or parent means the part before it.
+            covered = range(covered.start, index)
+        return [at for at in covered if at == named or not self._tasks[at].optional]
+
+    def _covered(self, name: str) -> range | None:
+        at = self._ids.task(name)
+        if at is None:
+            return self._ids.members(name)
+        return range(at, at + 1 + self._tasks[at].subtasks)
+
+    def _cycle(self, cycle: list[int]) -> None:
+        links = list(pairwise(cycle))
+        task, target = max(links, key=lambda link: (bool(self._edges[link[0]][link[1]]), link[1]))
+        start = cycle.index(task)
+        names = [self._ids.tasks[index] for index in cycle[start:-1] + cycle[: start + 1]]
+        shown = names if len(names) <= 8 else [*names[:4], "...", *names[-2:]]
+        message = f"These tasks wait for each other: {' -> '.join(shown)}. Remove one dependency."
+        if any(self._edges[one][other] is None for one, other in links):
+            message += " A task with no `dependsOn:` waits for the one before it; `[]` frees it."
+        span = self._edges[task][target] or self._tasks[task].label_span
+        self.diagnostics.append(Diagnostic(span, "error", "dependency-cycle", message))
+
+    def _first_report(self, item: Reference) -> bool:
+        """The tasks of a group share its references, and one diagnostic is enough."""
+        is_new = item.span not in self._reported
+        self._reported.add(item.span)
+        return is_new
+
+    def _check_ambiguous(self, item: Reference) -> None:
+        if (uses := self._ids.uses(item.text)) > 1 and self._first_report(item):
+            message = f"{uses} tasks have the id `{item.text}`. Give each an id of its own."
+            self.diagnostics.append(Diagnostic(item.span, "error", "ambiguous-dependency", message))
+
+    def _unknown(self, index: int, item: Reference, severity: Severity) -> None:
+        if not self._first_report(item):
+            return
+        ids = self._ids.tasks
+        missing = item.through if item.through and self._covered(item.text) else item.text
+        self._suggestions_left -= 1
+        near = []
+        if self._suggestions_left >= 0 and not missing[0].isdigit():
+            # One of less than half the length is never close, and difflib is slow to say so.
+            shortest = len(missing[:60]) // 2
+            others = [name for name in ids if len(name) >= shortest and name != ids[index]]
+            near = get_close_matches(missing[:60], others, n=1, cutoff=0.7)
+        known = ", ".join(ids[:8]) + (", ..." if len(ids) > 8 else "")
+        advice = f"Did you mean `{near[0]}`?" if near else f"Use one of: {known}."
+        fixes = [Fix(f"Change to `{name}`", (Edit(item.span, name),)) for name in near]
+        if not near and index > 0:
+            title = f"Change to `{ids[index - 1]}`, the task before"
+            fixes.append(Fix(title, (Edit(item.span, ids[index - 1]),)))
+        message = f"No task has the id `{missing}`. {advice}"
+        offered = () if item.through else tuple(fixes)
+        self.diagnostics.append(
+            Diagnostic(item.span, severity, "unknown-dependency", message, offered)
+        )

@@ -1,0 +1,149 @@
+"""Reading one task's attributes, under the rules for where they may stand."""
+
+from difflib import get_close_matches
+from typing import Any
+
+from planrun.plan.attributes.depends_on import read_references
+from planrun.plan.attributes.files import list_below, owned_paths, paths_in
+from planrun.plan.attributes.misspellings import check_unknown
+from planrun.plan.attributes.syntax import ANYWHERE, REPEATABLE, Labelled, read_labelled
+from planrun.plan.attributes.table import GRAMMARS, Attributes
+from planrun.plan.dialects.outline import TaskOutline
+from planrun.plan.markdown.document import Document, LineKind
+from planrun.plan.markdown.inline import as_code
+from planrun.plan.model import Diagnostic, Edit, Fix, Severity, Span
+
+
+def read_attributes(document: Document, task: TaskOutline) -> Attributes:
+    reader = _Reader(document, task)
+    reader.read()
+    return reader.found
+
+
+class _Reader:
+    def __init__(self, document: Document, task: TaskOutline) -> None:
+        self.document = document
+        self.task = task
+        self.found = Attributes()
+        self.at_head = True
+        self.line = task.title_end
+        """The last line read; a value can take more than one."""
+
+    def read(self) -> None:
+        document = self.document
+        in_opening_paragraph = self.task.item is not None
+        while self.line < self.task.end_line:
+            self.line += 1
+            kind = document.kinds[self.line]
+            if kind is not LineKind.TEXT or self.line in document.item_at:
+                in_opening_paragraph = False
+            if kind in (LineKind.BLANK, LineKind.HTML):
+                continue
+            label = read_labelled(document, self.line)
+            if label and self._take(label):
+                if self.at_head and self.found.first is None:
+                    self.found.first = (label.line, label.prefix)
+                self.found.telling |= _is_telling(label)
+            elif not in_opening_paragraph:
+                self.at_head = False
+
+    def _take(self, label: Labelled) -> bool:
+        """Whether the line was meant as an attribute, rightly written or not."""
+        name = label.name
+        if name is None:
+            diagnostic = check_unknown(label, self.at_head)
+            if diagnostic:
+                self.found.diagnostics.append(diagnostic)
+            return diagnostic is not None
+        if name == "files":
+            self._keep(name, label, self._files(label))
+            return True
+        if name == "dependsOn":
+            return self._dependencies(label)
+        value = self._fenced(label) or GRAMMARS[name].read(label.value)
+        if not self.at_head and name not in ANYWHERE:
+            if value is not None and (name != "skip" or label.key.islower()):
+                self.found.misplaced.append(label)
+            return False
+        if value is None:
+            return self._malformed(name, label)
+        if name not in REPEATABLE and name in self.found.values:
+            message = f"This task already has `{name}:`. Keep only one of them."
+            self._report(label.key_span, "error", "duplicate-attribute", message)
+            return True
+        self._keep(name, label, value if isinstance(value, list) else [value])
+        return True
+
+    def _keep(self, name: str, label: Labelled, values: list[Any]) -> None:
+        self.found.values.setdefault(name, []).extend(values)
+        self.found.spans.setdefault(name, label.value_span if label.value else label.key_span)
+        self.found.lines.setdefault(name, []).append(label.line)
+
+    def _files(self, label: Labelled) -> list[str]:
+        if label.value:
+            return paths_in(label.value)
+        entries, self.line = list_below(self.document, label, self.task.end_line)
+        return [path for entry in entries for path in owned_paths(entry)]
+
+    def _dependencies(self, label: Labelled) -> bool:
+        references = read_references(label)
+        if references is not None:
+            self._keep("dependsOn", label, [references])
+        elif " " in label.key:
+            return False
+        else:
+            message = "`dependsOn:` takes ids on its own line, as in `[1, 2]`, or `[]` for none."
+            span = label.value_span if label.value else label.key_span
+            self._report(span, "error", "bad-attribute", message)
+        return True
+
+    def _fenced(self, label: Labelled) -> list[str] | None:
+        if label.value or label.name not in ("shell", "check"):
+            return None
+        below = self.document.next_filled(label.line, self.task.end_line)
+        fence = None if below is None else self.document.fences.get(below)
+        if fence is None or not fence.closed or fence.end_line > self.task.end_line:
+            return None
+        self.line = fence.end_line
+        command = self.document.code(fence).strip("\n")
+        return [command] if command.strip() else None
+
+    def _malformed(self, name: str, label: Labelled) -> bool:
+        grammar = GRAMMARS[name]
+        span = label.value_span if label.value else label.key_span
+        message = f"`{name}:` takes {grammar.expected}."
+        if not label.value and not self.at_head:
+            return False
+        if name == "confirm":
+            self._keep(name, label, ["yes"])
+            message += " As it stands, the run asks before this task."
+            self._report(span, "warning", "bad-attribute", message, _value_fixes(name, label))
+        elif not label.is_sentence:
+            self._report(span, "error", "bad-attribute", message, _value_fixes(name, label))
+        elif self.at_head and name in ("shell", "check", "risk"):
+            message += " As it stands, the line is read as prose."
+            self._report(span, "warning", "bad-attribute", message, _value_fixes(name, label))
+        else:
+            return False
+        return True
+
+    def _report(
+        self, span: Span, severity: Severity, code: str, message: str, fixes: tuple[Fix, ...] = ()
+    ) -> None:
+        self.found.diagnostics.append(Diagnostic(span, severity, code, message, fixes))
+
+
+def _is_telling(label: Labelled) -> bool:
+    if label.name in ("shell", "check") and label.value.startswith("`"):
+        return True
+    as_documented = label.key[0].islower() and " " not in label.key
+    # Skip writes its line into any list, so that one says nothing of the author's intent.
+    return label.key == "DependsOn" or (as_documented and label.name not in (None, "skip"))
+
+
+def _value_fixes(name: str, label: Labelled) -> tuple[Fix, ...]:
+    if name in ("shell", "check") and label.value and "`" not in label.value:
+        edit = Edit(label.value_span, as_code(label.value))
+        return (Fix("Put the command in backticks", (edit,)),)
+    near = get_close_matches(label.value[:20].lower(), GRAMMARS[name].choices, n=1)
+    return tuple(Fix(f"Change to `{word}`", (Edit(label.value_span, word),)) for word in near)

@@ -1,0 +1,68 @@
+"""Finds a checkout by reading files alone, which is quick, and safe in an untrusted folder."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from planrun.repo.git import Git
+
+
+@dataclass(frozen=True, slots=True)
+class Checkout:
+    root: Path
+    own_git_dir: Path
+    git_dir: Path
+    """The one that all the repository's worktrees share."""
+
+    def branch(self) -> str | None:
+        return _branch_in(self.own_git_dir)
+
+    def operation_under_way(self) -> str | None:
+        signs = {
+            "MERGE_HEAD": "merge",
+            "rebase-merge": "rebase",
+            "rebase-apply": "rebase",
+            "CHERRY_PICK_HEAD": "cherry-pick",
+            "REVERT_HEAD": "revert",
+        }
+        return next(
+            (name for sign, name in signs.items() if (self.own_git_dir / sign).exists()), None
+        )
+
+    def has_checked_out(self, branch: str) -> bool:
+        """Whether any worktree of the repository is on `branch`."""
+        folders = [self.git_dir, *(self.git_dir / "worktrees").glob("*")]
+        return any(_branch_in(folder) == branch for folder in folders)
+
+
+def find_checkout(start: Path) -> Checkout | None:
+    """On plain strings: a run asks this all the time, and pathlib would take most of that."""
+    folder = str(start)
+    while True:
+        own = os.path.join(folder, ".git")
+        if os.path.isfile(own):
+            own = os.path.realpath(
+                os.path.join(folder, _first_line(own).removeprefix("gitdir:").strip())
+            )
+        if os.path.isfile(os.path.join(own, "HEAD")):
+            shared = os.path.join(own, _first_line(os.path.join(own, "commondir")))
+            return Checkout(Path(folder), Path(own), Path(os.path.realpath(shared)))
+        if folder == (folder := os.path.dirname(folder)):
+            return None
+
+
+def _branch_in(git_dir: Path) -> str | None:
+    head = _first_line(git_dir / "HEAD")
+    if head == "ref: refs/heads/.invalid":
+        # The reftable format keeps HEAD where only git can read it.
+        head = f"ref: {Git(git_dir).maybe('symbolic-ref', '-q', 'HEAD')}"
+    prefix = "ref: refs/heads/"
+    return head.removeprefix(prefix) if head.startswith(prefix) else None
+
+
+def _first_line(path: str | Path) -> str:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return os.fsdecode(file.read()).partition("\n")[0].strip()
+    except OSError:
+        return ""

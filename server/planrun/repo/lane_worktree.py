@@ -1,0 +1,174 @@
+"""The git side of a lane: a detached worktree that planrun alone writes to."""
+
+import os
+import shutil
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from planrun.repo import refs
+from planrun.repo.checkout import Checkout, find_checkout
+from planrun.repo.git import Git, GitError
+from planrun.repo.history import literal
+from planrun.repo.snapshot import dirty_paths
+
+_LEFT_BY_GIT = ("index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer")
+
+
+@dataclass(frozen=True, slots=True)
+class LaneTree:
+    path: Path
+    checkout: Checkout
+
+    @property
+    def git(self) -> Git:
+        return Git(self.path)
+
+    @property
+    def own_git_dir(self) -> Path | None:
+        """None once the folder is no longer a worktree of this repository."""
+        found = find_checkout(self.path)
+        if found and found.root == self.path and found.git_dir == self.checkout.git_dir:
+            return found.own_git_dir
+        return None
+
+    def create(self, commit: str) -> None:
+        # `--force` takes over the registration of a lane whose folder was deleted.
+        add = ("worktree", "add", "--force", "--force", "--detach", "--no-checkout")
+        Git(self.checkout.root)(*add, str(self.path), commit)
+
+    def reset(self, commit: str) -> None:
+        """Only for a lane whose work is saved and whose last writer is gone."""
+        own_git_dir = self._require_own_git_dir()
+        for name in _LEFT_BY_GIT:
+            remove(own_git_dir / name)
+        self.git("checkout", "--quiet", "--force", "--detach", commit)
+        _update_submodules(self.path, self.checkout.root)
+
+    def step(self, commit: str, paths: Collection[str]) -> None:
+        """As `reset`, where only those files differ from the commit's, and it has them all."""
+        own_git_dir = self._require_own_git_dir()
+        if paths:
+            # Git's threads for looking at every file only cost time here.
+            git = self.git.with_config("core.preloadIndex=false")
+            git("checkout", "--quiet", commit, "--", *map(literal, paths))
+        refs.keep(Git(self.checkout.root), f"worktrees/{own_git_dir.name}/HEAD", commit)
+
+    def stamp(self) -> tuple[object, ...] | None:
+        """Changes with anything that git does here. None where that could be missed."""
+        try:
+            link = (self.path / ".git").read_bytes()
+            own = os.path.join(bytes(self.path), link.removeprefix(b"gitdir:").strip())
+            with open(own + b"/HEAD", "rb") as file:
+                head = file.read()
+            index, left = os.stat(own + b"/index"), set(map(os.fsdecode, os.listdir(own)))
+        except OSError:
+            return None
+        if (
+            head.startswith(b"ref:")
+            or left & set(_LEFT_BY_GIT)
+            or (self.path / ".gitmodules").exists()
+        ):
+            return None
+        return link, head, index.st_ino, index.st_ctime_ns, index.st_size
+
+    def remove_if_clean(self, disposable: Collection[str]) -> bool:
+        if self.own_git_dir is None:
+            return False
+        folders = tuple(path for path in disposable if path.endswith("/"))
+        changed = [
+            p for p in dirty_paths(self.git) if p not in disposable and not p.startswith(folders)
+        ]
+        # A submodule's own commits and stashes live and die with the lane.
+        if changed or _submodules(self.path):
+            return False
+        Git(self.checkout.root)("worktree", "remove", "--force", str(self.path))
+        return True
+
+    def uncommit(self, parent: str) -> None:
+        """Leaves the files as they are, as changes on top of `parent`."""
+        self.git("reset", "--quiet", "--mixed", parent)
+
+    def combine(self, *command: str, plan: str) -> list[str]:
+        """Runs a merge, cherry-pick or revert, and gives the files in conflict.
+
+        The plan is never merged as text, so it is left as HEAD has it.
+        """
+        git = self.git.with_config("rerere.enabled=false")
+        try:
+            git(*command)
+            return []
+        except GitError:
+            unmerged = git.paths("diff", "--name-only", "-z", "--diff-filter=U")
+            if not unmerged:
+                raise
+        if plan in unmerged:
+            git("reset", "--quiet", "HEAD", "--", literal(plan))
+        return [path for path in unmerged if path != plan]
+
+    def shelve_submodule_changes(self) -> list[str]:
+        """A commit here cannot hold them, so each submodule of the lane keeps its own."""
+        shelved = []
+        for path in _submodules(self.path).values():
+            inner = Git(self.path / path)
+            if (inner.folder / ".git").exists() and inner("status", "--porcelain", "-uno"):
+                inner("stash", "push", "--include-untracked", "--message", "planrun")
+                shelved.append(path)
+        return shelved
+
+    def _require_own_git_dir(self) -> Path:
+        if (own_git_dir := self.own_git_dir) is None:
+            # Git would look further up, and might find a repository of the user's.
+            raise GitError(("checkout",), f"the lane {self.path} is no longer a worktree")
+        return own_git_dir
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def copy_newer(source: Path, target: Path) -> None:
+    """A worker may be changing `source`, so what has gone by the time it is reached is left."""
+    with suppress(FileNotFoundError):
+        if source.is_dir() and not source.is_symlink():
+            if target.is_symlink() or not target.is_dir():
+                remove(target)
+                target.mkdir(parents=True)
+            for child in source.iterdir():
+                copy_newer(child, target / child.name)
+        elif (source.is_symlink() or source.is_file()) and _changed_at(source) > _changed_at(
+            target
+        ):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            remove(target)
+            shutil.copy2(source, target, follow_symlinks=False)
+
+
+def _changed_at(path: Path) -> int:
+    return path.lstat().st_mtime_ns if path.is_symlink() or path.exists() else -1
+
+
+def _submodules(folder: Path) -> dict[str, str]:
+    if not (folder / ".gitmodules").is_file():
+        return {}
+    listing = Git(folder).maybe("config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$")
+    pairs = (entry.partition("\n") for entry in (listing or "").split("\0") if entry)
+    return {key.removesuffix(".path"): path for key, _, path in pairs}
+
+
+def _update_submodules(lane: Path, source: Path) -> None:
+    """Clones those that the user has checked out, from the user's own copies.
+
+    That needs no network, has their unpushed commits, and spares the shared config an `--init`.
+    """
+    for section, path in _submodules(lane).items():
+        if not (source / path / ".git").exists() or not (lane / path).is_dir():
+            continue
+        local = (f"{section}.url={source / path}", f"{section}.active=true")
+        git = Git(lane).with_config(*local, "protocol.file.allow=always")
+        git("submodule", "update", "--quiet", "--checkout", "--force", "--", path)
+        _update_submodules(lane / path, source / path)

@@ -1,0 +1,1 @@
+"""Chooses an agent for a role, and runs one turn of it."""

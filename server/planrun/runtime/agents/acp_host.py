@@ -1,0 +1,75 @@
+"""The run's side of a conversation with an ACP agent."""
+
+import threading
+from collections.abc import Callable
+from concurrent import futures
+
+from planrun.engine.messages.values import Spend
+from planrun.runtime.effect_context import EffectContext, ProcessLost
+from planrun.runtime.notices import Deviation, PermissionRequest, Spending
+from planrun.workers.acp.types import Decision, Host, Turn, TurnResult, Usage
+from planrun.workers.agents.profiles import Agent
+from planrun.workers.permissions import ToolRequest
+from planrun.workers.process.handle import Supervised
+
+_POLL_S = 0.05
+
+
+def converse(process: Supervised, agent: Agent, turn: Turn, host: Host) -> TurnResult:
+    # Imported here, since the protocol's types take longer to load than a shell task takes to run.
+    from planrun.workers.acp.turn import run_turn
+
+    try:
+        return run_turn(process, agent, turn, host)
+    finally:
+        while process.alive:
+            process.stop()
+            process.wait(_POLL_S)
+        if process.exit is None:
+            raise ProcessLost(proven_gone=process.abandon())
+
+
+class EffectHost:
+    def __init__(
+        self, ctx: EffectContext, turn: Turn, advise: Callable[[PermissionRequest], None]
+    ) -> None:
+        self._ctx, self._turn, self._advise = ctx, turn, advise
+        self._told = Usage()
+        self._advisors: list[threading.Thread] = []
+
+    def activity(self, text: str) -> None:
+        self._ctx.say(text)
+
+    def permit(self, request: ToolRequest) -> Decision:
+        asking, advised = PermissionRequest(request, self._turn.cwd, self._turn.read_only), False
+        self._ctx.tell(asking)
+        while not futures.wait([asking.decision], _POLL_S).done:
+            if self.stop_wanted() or self._ctx.closing:
+                return Decision(False)
+            if asking.wants_advice.done() and not advised:
+                advised, advisor = True, threading.Thread(target=self._advise, args=(asking,))
+                advisor.start()
+                self._advisors.append(advisor)
+        return asking.decision.result()
+
+    def deviation(self, text: str) -> None:
+        self._ctx.tell(Deviation(text))
+
+    def usage(self, usage: Usage) -> None:
+        tokens = _tokens(usage) - _tokens(self._told)
+        usd = (usage.cost_usd or 0) - (self._told.cost_usd or 0)
+        if tokens > 0 or usd > 0:
+            self._told = usage
+            self._ctx.tell(Spending(Spend(tokens=max(tokens, 0) or None, usd=max(usd, 0) or None)))
+
+    def stop_wanted(self) -> bool:
+        return self._ctx.wish != "go"
+
+    def close(self) -> None:
+        self._ctx.closing = True
+        for advisor in self._advisors:
+            advisor.join()
+
+
+def _tokens(usage: Usage) -> int:
+    return (usage.input_tokens or 0) + (usage.output_tokens or 0)

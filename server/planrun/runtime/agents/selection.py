@@ -1,0 +1,122 @@
+"""Chooses the agent for a role from the settings, and from what is installed."""
+
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from difflib import get_close_matches
+
+from planrun.config.settings import Settings
+from planrun.engine.messages.values import MAIN_REVIEW, READ_ONLY_ROLES, AgentOverride
+from planrun.errors import PlanrunError
+from planrun.plan.model import TaskSpec
+from planrun.workers.agents.profiles import PROFILES, Agent, Profile
+
+_USUAL = AgentOverride()
+
+
+def agent_for(
+    settings: Settings,
+    role: str,
+    spec: TaskSpec | None,
+    fallback: TaskSpec | None = None,
+    override: AgentOverride = _USUAL,
+) -> Agent:
+    """`fallback` is a task whose own agent will do when the settings name none."""
+    role_settings = settings.role(role)
+    usual = (
+        (spec and spec.agent)
+        or role_settings.agent
+        or settings.agent
+        or (fallback and fallback.agent)
+    )
+    name = override.agent or usual or _only_choice(settings)
+    model = (spec and spec.model) or role_settings.model or settings.model
+    # One agent's model means nothing to another.
+    model = override.model or (None if usual and name != usual else model) or None
+    if not name:
+        who = f"Task {spec.id} has no `shell:` line, so it" if spec else f"The {role}"
+        raise PlanrunError(
+            f"{who} needs an agent, and none is set or installed. {_how_to_get_one()}"
+        )
+    if defined := settings.agents.get(name):
+        profile = PROFILES.get(name) if defined.protocol == "acp" else None
+        return Agent(name, defined.protocol, tuple(defined.command), model, profile)
+    if name not in PROFILES:
+        known = [*settings.agents, *PROFILES]
+        nearest = get_close_matches(name, known, n=1)
+        hint = f"Did you mean `{nearest[0]}`?" if nearest else f"Use one of: {', '.join(known)}."
+        raise PlanrunError(f"There is no agent named `{name}`. {hint}")
+    profile = PROFILES[name]
+    if not shutil.which(profile.command[0]):
+        raise PlanrunError(how_to_install(profile))
+    return Agent(name, "acp", profile.command, model, profile)
+
+
+def reviewer_for(
+    settings: Settings,
+    name: str,
+    place: int,
+    fallback: TaskSpec | None,
+    override: AgentOverride = _USUAL,
+) -> Agent:
+    """`place` is 0 for the reviewer itself, and counts its fallbacks from 1."""
+    own, further = settings.reviewer(name), settings.reviewers.get(name)
+    if not override.agent:
+        if 0 < place <= len(own.fallbacks):
+            override = AgentOverride(own.fallbacks[place - 1], override.model)
+        elif further and further.command:
+            return Agent(name, "command", tuple(further.command), override.model or own.model)
+        elif further:
+            override = AgentOverride(own.agent, override.model or own.model)
+    return agent_for(settings, "reviewer", None, fallback, override)
+
+
+def require_agents(settings: Settings, specs: Iterable[TaskSpec]) -> None:
+    """Found out now, not when the task's turn comes."""
+    by_agents = [spec for spec in specs if spec.kind == "agent" and not spec.checkpoint]
+    for spec in by_agents:
+        agent_for(settings, spec.role, spec)
+    writer = next((spec for spec in by_agents if spec.role not in READ_ONLY_ROLES), None)
+    if writer and settings.review != "off":
+        for name in (MAIN_REVIEW, *(n for n, r in settings.reviewers.items() if r.required)):
+            _require_reviewer(settings, name, writer)
+
+
+def _require_reviewer(settings: Settings, name: str, writer: TaskSpec) -> None:
+    for place in range(len(settings.reviewer(name).fallbacks), 0, -1):
+        with suppress(PlanrunError):
+            reviewer_for(settings, name, place, writer)
+            return
+    reviewer_for(settings, name, 0, writer)
+
+
+def default_agent(settings: Settings) -> Agent | None:
+    try:
+        return agent_for(settings, "developer", None)
+    except PlanrunError:
+        return None
+
+
+def how_to_install(profile: Profile) -> str:
+    if profile.companion and shutil.which(profile.companion):
+        missing = f"You have `{profile.companion}`, but planrun speaks to it through an ACP adapter"
+    else:
+        missing = f"{profile.title} is not installed (`{profile.command[0]}` is not on PATH)"
+    return f"{missing}. Install it: {profile.install}"
+
+
+def _only_choice(settings: Settings) -> str | None:
+    if len(settings.agents) == 1:
+        return next(iter(settings.agents))
+    installed = (name for name, profile in PROFILES.items() if shutil.which(profile.command[0]))
+    return next(installed, None)
+
+
+def _how_to_get_one() -> str:
+    for profile in PROFILES.values():
+        if profile.companion and shutil.which(profile.companion):
+            return how_to_install(profile)
+    return (
+        "`planrun doctor` says how to install one. For any other program, set `agent` in "
+        'planrun.toml to a name, and give `[agents.NAME]` a `command = ["program", "--flag"]`.'
+    )

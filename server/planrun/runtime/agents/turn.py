@@ -1,0 +1,112 @@
+"""Gives an agent a prompt and waits for its last word."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from planrun.engine.messages.effects import Review
+from planrun.engine.messages.values import READ_ONLY_ROLES, Block, Report
+from planrun.runtime.agents.acp_host import EffectHost, converse
+from planrun.runtime.agents.permission_advisor import advise
+from planrun.runtime.effect_context import OUTPUT_SHOWN_BYTES, EffectContext
+from planrun.runtime.notices import Deviation
+from planrun.runtime.workdirs.base import Workdir
+from planrun.workers.acp.types import DEVIATION_MARK, Turn
+from planrun.workers.agents.profiles import Agent, launch_for
+from planrun.workers.agents.reports import BadReport, read_report
+from planrun.workers.process.handle import Command, Supervised
+from planrun.workers.process.supervisor import KEPT_MESSAGE_BYTES
+
+Status = Literal["ended", "failed", "stopped", "blocked"]
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    status: Status
+    report: Report | None = None
+    reason: str = ""
+    detail: str = ""
+    block: Block | None = None
+
+
+def take(
+    workdir: Workdir, agent: Agent, prompt: str, label: str, running: Supervised | None
+) -> Ending:
+    """`running` is this turn's process, if an earlier controller started it."""
+    ctx, env = workdir.ctx, workdir.environment()
+    if isinstance(ctx.effect, Review):
+        env["PLANRUN_COMMIT"] = ctx.effect.commit
+    elif env["PLANRUN_ROLE"] == "reviewer":
+        env["PLANRUN_COMMIT"] = workdir.git("rev-parse", "HEAD")
+    if agent.model:
+        env["PLANRUN_MODEL"] = agent.model
+    ctx.say(f"{agent.name} is {'reviewing' if isinstance(ctx.effect, Review) else 'working'}")
+    read_only = env["PLANRUN_ROLE"] in READ_ONLY_ROLES
+    turn = Turn(prompt, workdir.path, read_only, ctx.timeout_s, ctx.settings.idle_timeout_s)
+    argv, launched = launch_for(agent, env, read_only)
+    if running and running.is_relayed:
+        # Its pipes went with the controller that held them, so the next attempt carries on.
+        ctx.wait_for(running, meanwhile=running.stop)
+        return Ending("stopped")
+    if running or agent.protocol == "command":
+        command = Command(argv, turn.cwd, launched, turn.timeout_s, turn.idle_timeout_s, prompt)
+        return _await_command(ctx, agent, running or ctx.launch(label, command))
+
+    if block := _would_not_ask(workdir, agent):
+        return Ending("blocked", block=block)
+    process = ctx.launch(label, Command(argv, turn.cwd, launched, relay=True))
+    (process.folder / "input").write_text(prompt, errors="replace")
+    host = EffectHost(ctx, turn, partial(advise, ctx, env))
+    try:
+        result = converse(process, agent, turn, host)
+    finally:
+        host.close()
+    if result.status == "ended":
+        return _from_message(ctx, result.message)
+    return Ending(result.status, None, result.reason, result.message[-2000:], result.block)
+
+
+def _would_not_ask(workdir: Workdir, agent: Agent) -> Block | None:
+    """A repository may never loosen what agents may do, through an agent's own files either."""
+    settings, rules = workdir.ctx.settings, agent.profile and agent.profile.own_rules
+    commands_are_free = settings.approval in ("external", "all") and not settings.deny
+    if not rules or commands_are_free or not any((workdir.path / rules).glob("*")):
+        return None
+    reason = (
+        f"`{agent.name}` would run whatever this repository's {rules} allows, without asking. "
+        "Use another agent, or resume with `--approval external` and no `deny` rules."
+    )
+    return Block("trouble", reason)
+
+
+def _await_command(ctx: EffectContext, agent: Agent, process: Supervised) -> Ending:
+    def listen() -> None:
+        lines = [line.strip() for line in process.new_lines() if line.strip()]
+        for line in lines:
+            if line.startswith(DEVIATION_MARK):
+                ctx.tell(Deviation(line.removeprefix(DEVIATION_MARK).strip()[:2000]))
+        if lines and not lines[-1].startswith(("```", "{")):
+            ctx.say(lines[-1][:200])
+
+    ended = ctx.wait_for(process, meanwhile=listen)
+    listen()
+    output = process.tail("output.log", OUTPUT_SHOWN_BYTES)
+    if ended.reason == "stopped":
+        return Ending("stopped")
+    if ended.reason == "not-started":
+        reason = (
+            f"The agent `{agent.name}` could not be started: {output.strip()}. Install it and "
+            "retry, or mend its `command` and amend the run."
+        )
+        return Ending("blocked", block=Block("trouble", reason))
+    ending = _from_message(ctx, process.tail("message", KEPT_MESSAGE_BYTES))
+    return ending if ended.ok else Ending("failed", ending.report, f"The agent {ended}.", output)
+
+
+def _from_message(ctx: EffectContext, message: str) -> Ending:
+    answers = ctx.task is not None and ctx.task.role in READ_ONLY_ROLES
+    try:
+        return Ending("ended", read_report(message, keep_answer=answers))
+    except BadReport as error:
+        # It may have been trying to say that it failed, so this cannot pass for success.
+        return Ending("failed", reason=str(error))

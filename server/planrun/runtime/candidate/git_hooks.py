@@ -1,0 +1,39 @@
+"""Runs the user's commit hooks one by one, so that each failure can mean something of its own."""
+
+import os
+from pathlib import Path
+
+from planrun.errors import PlanrunError
+from planrun.repo.git import Git
+from planrun.runtime.effect_context import OUTPUT_SHOWN_BYTES
+from planrun.runtime.workdirs.base import Workdir
+from planrun.workers.process.handle import Command
+
+
+class Hooks:
+    def __init__(self, workdir: Workdir) -> None:
+        self.workdir = workdir
+        folder = workdir.git.with_hooks().lately("rev-parse", "--git-path", "hooks")
+        if folder is None:
+            raise PlanrunError(f"Git cannot say where the hooks of {workdir.path} are. Retry.")
+        # A hook manager's generated scripts may exist only in the user's checkout.
+        places = [workdir.path / folder, workdir.ctx.checkout.root / folder]
+        self._folder = next((place for place in places if place.is_dir()), places[0])
+
+    def has(self, *names: str) -> bool:
+        return any(os.access(self._folder / name, os.X_OK) for name in names)
+
+    def run(self, name: str, index: Git, *arguments: str | Path) -> str | None:
+        """Gives its output if it failed."""
+        if not self.has(name):
+            return None
+        workdir, ctx = self.workdir, self.workdir.ctx
+        ctx.say(f"running the {name} hook")
+        # By way of a shell, since git also runs a hook that has no `#!` line.
+        argv = ("/bin/sh", "-c", '"$0" "$@"', str(self._folder / name), *map(str, arguments))
+        env = {**workdir.environment(), **index.env, "GIT_EDITOR": ":"}
+        process, ended = ctx.execute(
+            "hook", Command(argv, workdir.path, env, ctx.settings.timeout_s)
+        )
+        output = process.tail("output.log", OUTPUT_SHOWN_BYTES).rstrip()
+        return None if ended.ok else f"{output}\nIt {ended}.".lstrip()

@@ -1,0 +1,85 @@
+"""What a worker's changes may and may not hold."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from planrun.config.layers import PROJECT_FILE
+from planrun.engine.messages.values import READ_ONLY_ROLES, SavedWork
+from planrun.engine.rules.file_ownership import owns
+from planrun.engine.state.run import TaskRun
+from planrun.plan.edits.apply_marks import apply_marks
+from planrun.plan.edits.marks import Unskip
+from planrun.plan.edits.ticks import restore_ticks
+from planrun.plan.encoding import NotText, decode
+from planrun.plan.parse import parse
+from planrun.repo import trees
+from planrun.repo.trees import Blob, FileChange
+from planrun.runtime.candidate.weakened_tests import is_test_file
+from planrun.runtime.effect_context import EffectContext
+from planrun.workers.agents.prompts import OVERRIDES
+
+_CONFLICT_MARKER = re.compile(rb"(?m)^(<{7}|>{7}) ")
+
+
+@dataclass(frozen=True, slots=True)
+class Screened:
+    tree: str
+    plan_text: str | None
+    wants_archive: bool
+
+
+def screen(ctx: EffectContext, task: TaskRun, parent: str, tree: str) -> Screened:
+    """Drops what was done to the files that govern the run, unless the task owns them by name."""
+    plan = PurePosixPath(ctx.run.origin.plan)
+    owned = {str(PurePosixPath(path)) for path in task.spec.files}
+    restored: dict[str, Blob | None] = {}
+    plan_text, wants_archive = None, False
+    for change in trees.changes(ctx.git, parent, tree):
+        path = PurePosixPath(change.path)
+        archived = not change.before and path.name == plan.name and path.parent.name == "completed"
+        governs = change.path == PROJECT_FILE or path.is_relative_to(OVERRIDES)
+        if path == plan and change.path in owned and change.after:
+            with suppress(NotText):
+                edited, _ = decode(trees.read_blob(ctx.git, change.after))
+                plan_text = without_own_verdicts(edited, ctx.run.plan_text)
+        if path == plan or archived or (governs and change.path not in owned):
+            restored[change.path] = change.before
+            wants_archive |= archived and path != plan
+    screened = trees.tree_with(ctx.git, tree, restored) if restored else tree
+    return Screened(screened, plan_text, wants_archive)
+
+
+def without_own_verdicts(edited: str, original: str) -> str:
+    """A worker that owns the plan still ticks and skips nothing."""
+    skipped = {task.spec.fingerprint for task in parse(original).tasks if task.skip}
+    text = restore_ticks(edited, original)
+    fresh = [t.spec for t in parse(text).tasks if t.skip and t.spec.fingerprint not in skipped]
+    return apply_marks(text, [Unskip(spec) for spec in fresh])
+
+
+def beyond_role(task: TaskRun, paths: Sequence[str]) -> str | None:
+    role = task.role
+    if role in READ_ONLY_ROLES and paths:
+        return f"A {role} may change nothing, but it changed {', '.join(paths[:8])}."
+    if role == "tester" and (other := [path for path in paths if not is_test_file(path)]):
+        return f"A tester may change only tests, but it changed {', '.join(other[:8])}."
+    return None
+
+
+def strayed(task: TaskRun, changes: Sequence[FileChange]) -> tuple[str, ...]:
+    files = task.spec.files
+    return tuple(
+        change.path
+        for change in changes
+        if files and not task.tests and not owns(files, change.path)
+    )[:50]
+
+
+def unresolved(ctx: EffectContext, work: SavedWork) -> list[str]:
+    blobs = {path: trees.blob_at(ctx.git, work.commit, path) for path in work.conflicts}
+    return [
+        p for p, blob in blobs.items() if _CONFLICT_MARKER.search(trees.read_blob(ctx.git, blob))
+    ]

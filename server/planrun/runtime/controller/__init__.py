@@ -1,0 +1,1 @@
+"""The one process that writes a run's events and performs its effects."""

@@ -1,0 +1,190 @@
+"""One run's loop: take in outcomes and requests, record what follows, perform what is begun."""
+
+import os
+import queue
+import threading
+import time
+from functools import partial
+
+from planrun.engine.commands import decide
+from planrun.engine.messages import effects as fx
+from planrun.engine.messages.events import Spent
+from planrun.engine.messages.phases import Phase
+from planrun.engine.messages.requests import Continue, Retry
+from planrun.engine.outcomes import attempts, run
+from planrun.engine.scheduling import advance, permissions
+from planrun.engine.state.apply import Change
+from planrun.errors import PlanrunError
+from planrun.fault_points import fault_point
+from planrun.runtime import controller_process, presence
+from planrun.runtime.controller.permission_queue import PermissionQueue
+from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.effects.perform import perform
+from planrun.runtime.lane_pool import LanePool
+from planrun.runtime.notices import (
+    Advised,
+    Deviation,
+    Finished,
+    Notice,
+    PermissionRequest,
+    Spending,
+)
+from planrun.runtime.plan_file import write_marks
+from planrun.runtime.plan_file.watch import PlanWatch
+from planrun.store.inbox import InboxItem
+from planrun.store.journal import Journal
+from planrun.store.locks import Lock
+from planrun.store.paths import Paths
+
+_POLL_S = 0.05
+
+
+class Controller:
+    def __init__(self, paths: Paths, run_id: str, lock: Lock) -> None:
+        self._paths, self._id, self._lock = paths, run_id, lock
+        self._journal = Journal(paths.journal)
+        self._contexts: dict[int, EffectContext] = {}
+        self._notices: queue.SimpleQueue[tuple[int, Notice]] = queue.SimpleQueue()
+        self._permissions = PermissionQueue()
+
+    def serve(self) -> None:
+        while True:
+            may_return = self._work_until_idle()
+            presence.announce(self._paths, self._id, None)
+            self._lock.release()
+            # A front end may have posted just now, and found the lock still taken.
+            if not may_return or not self._journal.inbox.has_open(self._id):
+                return
+            lock = controller_process.try_control(self._paths, self._id)
+            if lock is None:
+                return
+            self._lock = lock
+
+    def _work_until_idle(self) -> bool:
+        """False if it leaves on purpose while the run still has use for a controller."""
+        presence.announce(self._paths, self._id, os.getpid())
+        self._run = self._journal.load(self._id)
+        self._plan = PlanWatch(self._journal)
+        self._made = self._journal.mirrored(self._id)
+        with LanePool(self._paths, self._run) as self._lanes:
+            notice, seen_version, wake_at = None, None, None
+            while self._paths.journal.exists():
+                version = self._journal.version()
+                due = wake_at is not None and wake_at <= time.time()
+                if notice or due or version != seen_version or self._plan.changed(self._run):
+                    if seen_version is not None and self._should_make_way():
+                        return False
+                    seen_version = version
+                    self._step(notice)
+                    wake_at = advance.next_wake(self._run)
+                    if not self._contexts and wake_at is None and not self._waits_at_a_gate():
+                        return True
+                try:
+                    notice = self._notices.get(timeout=_POLL_S if self._contexts else 2 * _POLL_S)
+                except queue.Empty:
+                    notice = None
+        return False
+
+    def _waits_at_a_gate(self) -> bool:
+        """It stays, so that an approved step has the run's environment and not the approver's."""
+        return self._run.rest == "waiting" and any(task.gate for task in self._run.tasks.values())
+
+    def _should_make_way(self) -> bool:
+        """Whoever retries may have just set a missing variable, so their controller takes over."""
+        items = () if self._contexts else self._journal.inbox.unheard(self._id)
+        return any(isinstance(item.request, Retry | Continue) for item in items) and any(
+            task.block or task.phase is Phase.FAILED for task in self._run.tasks.values()
+        )
+
+    def _step(self, notice: tuple[int, Notice] | None) -> None:
+        change = Change(self._run, time.time())
+        ended = self._take(change, *notice) if notice else None
+        self._permissions.withdraw_orphans(change)
+        self._plan.take_edits(change)
+        replies = self._hear(change)
+        self._permissions.rule(change)
+        if replies or write_marks.pending(self._run, self._made):
+            # A tick must never be in the file before it is in the journal, and the run must not
+            # be seen to rest before the tick is in the file.
+            with self._journal.database.transaction():
+                self._journal.append(change)
+                for key, refusal in replies:
+                    self._journal.inbox.mark_heard(key, refusal)
+            fault_point("journal:decided")
+            self._permissions.deliver(change.events)
+            self._plan.note_own_write(write_marks.to_disk(self._journal, self._run, self._made))
+            change = Change(self._run, time.time())
+        advance.advance(change)
+        with self._journal.database.transaction():
+            self._journal.append(change)
+            self._journal.inbox.mark_done(self._id)
+        self._permissions.deliver(change.events)
+        if ended:
+            fault_point(f"{ended.effect.type}:settled")
+        self._lanes.release_ended(self._run)
+        self._start_and_steer_effects()
+
+    def _take(self, change: Change, effect_id: int, notice: Notice) -> EffectContext | None:
+        """Gives the job, if this was its last word."""
+        key = (
+            fx.task_of(self._run.effects[effect_id].effect)
+            if effect_id in self._run.effects
+            else None
+        )
+        match notice:
+            case Finished(outcome):
+                run.settle(change, effect_id, outcome)
+                return self._contexts.pop(effect_id, None)
+            case PermissionRequest():
+                self._permissions.take(effect_id, notice)
+            case Advised(name, allow, reason):
+                permissions.suggest(change, name, allow, reason)
+            case Spending(spend) if effect_id in self._run.effects:
+                change.emit(Spent(key, spend))
+            case Deviation(text) if key and isinstance(
+                self._run.effects[effect_id].effect, fx.Work
+            ):
+                attempts.deviate(change, key, text)
+        return None
+
+    def _hear(self, change: Change) -> list[tuple[str, str | None]]:
+        replies = []
+        for item in self._journal.inbox.unheard(self._id):
+            if decide.can_hear(self._run, item.request):
+                replies.append((item.key, self._decide(change, item)))
+        return replies
+
+    def _decide(self, change: Change, item: InboxItem) -> str | None:
+        under_way = set(self._run.effects)
+        try:
+            self._plan.adopt_for(change, item.request)
+            decide.decide(change, item.request, item.sender)
+        except PlanrunError as refusal:
+            return str(refusal)
+        for effect_id in under_way - set(self._run.effects):
+            # A forced cancel: ask once, and wait for nothing.
+            self._lanes.quarantine(effect_id)
+            EffectContext.stop_processes(self._paths.effect_folder(self._id, effect_id))
+            if ctx := self._contexts.pop(effect_id, None):
+                ctx.wish = "stop"
+        return None
+
+    def _start_and_steer_effects(self) -> None:
+        for number, begun in self._run.effects.items():
+            wish = advance.wish(self._run, number)
+            if number in self._contexts:
+                self._contexts[number].wish = wish
+            elif not (begun.suspended and wish == "halt"):
+                tell = partial(self._tell, number)
+                ctx = EffectContext(self._run.frozen(), number, self._paths, self._lanes, tell)
+                self._contexts[number] = ctx
+                threading.Thread(target=self._perform, args=(ctx,), daemon=True).start()
+
+    def _perform(self, ctx: EffectContext) -> None:
+        fault_point(f"{ctx.effect.type}:begun")
+        outcome = perform(ctx)
+        fault_point(f"{ctx.effect.type}:acted")
+        ctx.tell(Finished(outcome))
+
+    def _tell(self, effect_id: int, notice: Notice) -> None:
+        self._notices.put((effect_id, notice))

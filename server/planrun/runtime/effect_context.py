@@ -1,0 +1,167 @@
+"""One effect being performed, with the processes that it starts."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from planrun.config.settings import Settings
+from planrun.engine.messages.effects import task_of
+from planrun.engine.scheduling.advance import Wish, wish
+from planrun.engine.state.run import Run, TaskRun
+from planrun.errors import PlanrunError
+from planrun.fault_points import fault_point
+from planrun.plan.durations import parse_duration
+from planrun.repo.checkout import Checkout, find_checkout
+from planrun.repo.git import Git
+from planrun.runtime.lane_pool import LanePool
+from planrun.runtime.notices import Notice
+from planrun.store.atomic_write import private_folder
+from planrun.store.paths import Paths
+from planrun.workers.process.handle import Command, Exit, Supervised, processes_in
+
+OUTPUT_SHOWN_BYTES = 16_000
+_POLL_S = 0.05
+
+
+class Interrupted(Exception):
+    """The run no longer wants this effect, and its processes are gone."""
+
+
+class Frozen(Exception):
+    """The run is paused, and the shell step is frozen."""
+
+
+class ProcessLost(Exception):
+    def __init__(self, *, proven_gone: bool) -> None:
+        self.proven_gone = proven_gone
+
+
+class EffectContext:
+    def __init__(
+        self,
+        run: Run,
+        effect_id: int,
+        paths: Paths,
+        lanes: LanePool,
+        tell: Callable[[Notice], None],
+    ) -> None:
+        self.run, self.effect_id, self.paths, self.lanes, self.tell = (
+            run,
+            effect_id,
+            paths,
+            lanes,
+            tell,
+        )
+        self.effect = run.effects[effect_id].effect
+        self.wish: Wish = wish(run, effect_id)
+        """Kept up to date by the controller's thread."""
+        self.closing = False
+        self._launching = threading.Lock()
+
+    @cached_property
+    def folder(self) -> Path:
+        return private_folder(self.paths.effect_folder(self.run.origin.id, self.effect_id))
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings.model_validate(self.run.settings)
+
+    @cached_property
+    def checkout(self) -> Checkout:
+        root = Path(self.run.origin.checkout)
+        found = find_checkout(root)
+        if found is None or found.root != root or found.git_dir != self.paths.git_dir:
+            raise PlanrunError(
+                f"The checkout {root} is gone. Move it back, or cancel the run: "
+                f"its accepted work is on {self.run.origin.branch}."
+            )
+        return found
+
+    @property
+    def git(self) -> Git:
+        return Git(self.checkout.root)
+
+    @property
+    def task(self) -> TaskRun | None:
+        key = task_of(self.effect)
+        return self.run.tasks[key] if key else None
+
+    @property
+    def timeout_s(self) -> float | None:
+        own = self.task.spec.timeout_s if self.task else None
+        return self.settings.timeout_s if own is None else parse_duration(str(own))
+
+    @property
+    def refs(self) -> str:
+        return f"refs/planrun/{self.run.origin.id}"
+
+    def say(self, activity: str) -> None:
+        """What the effect is doing just now. It is for display, so it is not journalled."""
+        with suppress(OSError):
+            (self.folder / "activity.new").write_text(activity, errors="replace")
+            (self.folder / "activity.new").replace(self.folder / "activity")
+
+    def execute(self, label: str, command: Command) -> tuple[Supervised, Exit]:
+        process = self.launch(label, command)
+        ended = self.wait_for(process)
+        if ended.reason == "stopped" and self.wish != "go":
+            raise Interrupted
+        return process, ended
+
+    def launch(self, label: str, command: Command) -> Supervised:
+        if self.wish != "go":
+            raise Interrupted
+        with self._launching:
+            process = Supervised(self.folder / f"{len(processes_in(self.folder)):03}-{label}")
+            process.start(command)
+        fault_point(f"{label}:launched")
+        return process
+
+    def wait_for(
+        self,
+        process: Supervised,
+        *,
+        freezable: bool = False,
+        meanwhile: Callable[[], None] | None = None,
+    ) -> Exit:
+        while process.alive:
+            if meanwhile:
+                meanwhile()
+            halting = freezable and self.wish == "halt"
+            if halting and process.frozen:
+                raise Frozen
+            if self.wish != "go" and not halting:
+                process.stop()
+            elif halting != process.frozen:
+                process.freeze(halting)
+            process.wait(_POLL_S)
+        if process.exit is None:
+            raise ProcessLost(proven_gone=process.abandon())
+        return process.exit
+
+    def take_over(self, label: str | None = None) -> Supervised | None:
+        """Ends what an earlier controller left running for this effect.
+
+        The one process with `label` is spared and returned, if it ever started.
+        """
+        spared = None
+        for process in processes_in(self.folder):
+            if process.revoke_unless_begun():
+                continue
+            if process.folder.name.partition("-")[2] == label:
+                spared = process
+            else:
+                self.wait_for(process, meanwhile=process.stop)
+        in_lane = self.task is None or not self.run.in_checkout(self.task) or label != "worker"
+        if spared and in_lane and self.lanes.leased_to(self.effect_id) is None:
+            # The repository or the state folder has moved, and no other lane has its work.
+            spared.stop()
+            raise ProcessLost(proven_gone=spared.exit is not None)
+        return spared
+
+    @staticmethod
+    def stop_processes(folder: Path) -> None:
+        for process in processes_in(folder):
+            process.stop()

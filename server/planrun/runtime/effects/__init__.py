@@ -1,0 +1,1 @@
+"""One module for each effect that the engine can begin."""

@@ -1,0 +1,144 @@
+"""Brings the run's branch and the user's together."""
+
+from planrun.engine.messages import effects as fx
+from planrun.engine.messages.phases import Phase
+from planrun.engine.state.plan_marks import marked
+from planrun.errors import PlanrunError
+from planrun.fault_points import fault_point
+from planrun.plan.encoding import decode
+from planrun.repo import fast_forward, history, trees
+from planrun.runtime.candidate import run_branch
+from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.plan_file import write_marks
+from planrun.runtime.plan_file.read import plan_path, read_text
+from planrun.runtime.workdirs.lane import LaneWorkdir
+from planrun.store.locks import Lock
+from planrun.store.paths import claim_file
+
+
+class Conflict(PlanrunError):
+    pass
+
+
+def land(ctx: EffectContext, effect: fx.Land) -> fx.Outcome:
+    run, git, origin = ctx.run, ctx.git, ctx.run.origin
+    tip, sources = _users_tip(ctx), _taken_from_checkout(ctx)
+    if not history.is_ancestor(git, effect.commit, tip):
+        try:
+            fast_forward.require_branch(ctx.checkout, origin.base_branch)
+            if _dropped_commits(ctx, tip):
+                raise fast_forward.InTheWay(
+                    f"{origin.base_branch} was rebased or reset since the run began, so landing "
+                    "would bring back commits that you replaced. Make sure that you want them."
+                )
+            if not history.is_ancestor(git, tip, effect.commit):
+                return fx.BaseMoved()
+            users_plan = origin.plan if origin.home == origin.checkout else None
+            fast_forward.fast_forward(
+                ctx.checkout, tip, effect.commit, users_plan, sources, ctx.refs
+            )
+        except fast_forward.InTheWay as error:
+            raise type(error)(f"The run has not landed. {error} Then land it.") from None
+        fault_point("land:merged")
+    if ctx.checkout.branch() == origin.base_branch:
+        fast_forward.catch_up(ctx.checkout, origin.plan, sources)
+        _catch_plan_up(ctx, tip if tip != effect.commit else run.landed or run.base)
+    return fx.Landed()
+
+
+def _taken_from_checkout(ctx: EffectContext) -> list[str]:
+    """The unlanded commits that were made of files lying uncommitted in the checkout."""
+    run = ctx.run
+    snapshot = [run.snapshot] if run.snapshot != run.base and run.landed is None else []
+    return snapshot + [
+        task.work.commit
+        for task in run.tasks.values()
+        if task.work and task.phase is Phase.DONE and not task.landed and run.in_checkout(task)
+    ]
+
+
+def merge(ctx: EffectContext) -> fx.Outcome:
+    run, tip = ctx.run, _users_tip(ctx)
+    if history.is_ancestor(ctx.git, tip, run.head) or _dropped_commits(ctx, tip):
+        return fx.HeadAt(run.head)
+    try:
+        return fx.HeadAt(run_branch.move(ctx, merged(LaneWorkdir(ctx), run.head, tip)))
+    except Conflict as conflict:
+        return fx.Refused(
+            f"The run has not landed. {conflict} Merge it yourself with "
+            f"`git merge {run.origin.branch}`, then land it."
+        )
+
+
+def merged(lane: LaneWorkdir, ours: str, theirs: str) -> str:
+    ctx, plan = lane.ctx, lane.ctx.run.origin.plan
+    if history.is_ancestor(ctx.git, ours, theirs):
+        return theirs
+    lane.show(ours)
+    command = (
+        "merge",
+        "--no-ff",
+        "--no-commit",
+        "--no-autostash",
+        "--no-verify-signatures",
+        theirs,
+    )
+    conflicts = lane.tree.combine(*command, plan=plan)
+    tree = None if conflicts else lane.git("write-tree")
+    lane.show(ours)
+    name = ctx.run.origin.base_branch
+    if tree is None:
+        raise Conflict(f"It conflicts with newer commits on {name}, in {', '.join(conflicts[:8])}.")
+    tree = trees.tree_with(ctx.git, tree, _merged_plan(ctx, ours, theirs))
+    message = f"Merge branch '{name}' into {ctx.run.origin.branch}\n"
+    return history.commit_tree(ctx.git, tree, message, ours, theirs)
+
+
+def _merged_plan(ctx: EffectContext, ours: str, theirs: str) -> dict[str, trees.Blob | None]:
+    """The user's text with the marks put in again, never a merge of the two texts."""
+    git, plan = ctx.git, ctx.run.origin.plan
+    ancestor = trees.blob_at(git, git("merge-base", ours, theirs), plan)
+    their_blob = trees.blob_at(git, theirs, plan)
+    if their_blob == ancestor:
+        return run_branch.plan_entry(ctx, ours)
+    if their_blob is None:
+        return {plan: None}
+    return run_branch.plan_entry(ctx, theirs, text=decode(trees.read_blob(git, their_blob))[0])
+
+
+def _dropped_commits(ctx: EffectContext, tip: str) -> bool:
+    """Only the user's own Land overrides this."""
+    run = ctx.run
+    return not run.land_asked and not history.is_ancestor(ctx.git, run.landed or run.base, tip)
+
+
+def _users_tip(ctx: EffectContext) -> str:
+    origin = ctx.run.origin
+    tip = history.resolve(ctx.git, f"refs/heads/{origin.base_branch}")
+    if tip is None:
+        raise PlanrunError(
+            f"The branch {origin.base_branch} is gone. Restore it and land the run, "
+            f"or merge {origin.branch} where you want it and cancel the run."
+        )
+    return tip
+
+
+def _catch_plan_up(ctx: EffectContext, old_tip: str) -> None:
+    """Landing leaves the plan on disk alone. If the user has no edits in it, it may now be behind.
+
+    That is so when a task owned the plan, or when the user stashed or discarded the ticks.
+    """
+    run, path = ctx.run, plan_path(ctx.run)
+    if run.origin.plan_ignored or run.origin.home != run.origin.checkout or not path.is_file():
+        return
+    if claim := Lock.try_take(claim_file(path)):
+        with claim:
+            text, encoding = read_text(path)
+            old = trees.blob_at(ctx.git, old_tip, run.origin.plan)
+            wanted = text
+            if old and old.id == ctx.git("hash-object", "--", run.origin.plan):
+                wanted = marked(run, text)
+            if run.plan_text != run.user_text and wanted == marked(run, run.user_text):
+                wanted = marked(run, run.plan_text)
+            if wanted != text:
+                write_marks.replace_text(path, encoding.encode(text), encoding.encode(wanted))

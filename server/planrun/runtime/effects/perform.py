@@ -1,0 +1,82 @@
+"""Performs an effect. Whatever goes wrong, the engine gets an outcome."""
+
+import traceback
+from typing import assert_never
+
+from planrun.engine.messages import effects as fx
+from planrun.engine.messages.values import Block
+from planrun.errors import PlanrunError
+from planrun.repo.fast_forward import OtherBranch
+from planrun.runtime.candidate import run_branch
+from planrun.runtime.effect_context import EffectContext, Frozen, Interrupted, ProcessLost
+from planrun.runtime.effects import (
+    archive,
+    check,
+    land,
+    prepare,
+    review,
+    team_plan,
+    undo,
+    verify,
+    work,
+)
+
+
+def perform(ctx: EffectContext) -> fx.Outcome:
+    try:
+        return _dispatch(ctx)
+    except Interrupted:
+        return fx.Stopped()
+    except Frozen:
+        return fx.Suspended()
+    except ProcessLost as lost:
+        return work.give_up(ctx, "Its supervisor died.", proven_gone=lost.proven_gone)
+    except Exception as error:
+        reason = _explain(ctx, error)
+        if isinstance(ctx.effect, fx.Work) and work.may_have_run(ctx):
+            return work.give_up(ctx, reason, proven_gone=work.has_exited(ctx))
+        return fx.Blocked(Block("branch" if isinstance(error, OtherBranch) else "trouble", reason))
+
+
+def _explain(ctx: EffectContext, error: Exception) -> str:
+    if isinstance(error, PlanrunError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error}. Mend that, then retry."
+    traceback.print_exc()
+    log = ctx.paths.run(ctx.run.origin.id) / "controller.log"
+    return f"planrun hit a bug: {error!r}. Retry, and please report it with {log}."
+
+
+def _dispatch(ctx: EffectContext) -> fx.Outcome:
+    effect = ctx.effect
+    if isinstance(effect, fx.Work):
+        return work.work(ctx, effect)
+    if isinstance(effect, fx.Review):
+        return review.review(ctx, effect)
+    ctx.take_over()
+    match effect:
+        case fx.Prepare():
+            return prepare.prepare(ctx, effect)
+        case fx.CheckHead():
+            return check.check_head(ctx, effect)
+        case fx.Verify():
+            return verify.verify(ctx, effect)
+        case fx.Accept(key) if ctx.run.writes_the_plan(ctx.run.tasks[key]):
+            return team_plan.deliver(ctx, effect)
+        case fx.HandOff():
+            return team_plan.hand_off(ctx)
+        case fx.Accept():
+            return run_branch.accept(ctx, effect)
+        case fx.Record():
+            return run_branch.record(ctx)
+        case fx.Merge():
+            return land.merge(ctx)
+        case fx.Undo():
+            return undo.undo(ctx, effect)
+        case fx.Land():
+            return land.land(ctx, effect)
+        case fx.Archive():
+            return archive.archive(ctx)
+        case _:
+            assert_never(effect)

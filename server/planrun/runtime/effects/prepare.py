@@ -1,0 +1,86 @@
+"""Makes the run's branch from the user's HEAD, with the saved plan on it."""
+
+import math
+from contextlib import closing
+from pathlib import Path
+
+from planrun.config.detect.checks import detect_checks
+from planrun.engine.messages import effects as fx
+from planrun.errors import PlanrunError
+from planrun.repo import fast_forward, history, snapshot, trees
+from planrun.repo.git import Git, GitError, nul_separated
+from planrun.repo.trees import Blob
+from planrun.runtime.candidate import commit_message, run_branch
+from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.plan_file.read import spec_folder
+from planrun.runtime.workdirs.lane import LaneWorkdir
+from planrun.store.journal import Journal
+
+
+def prepare(ctx: EffectContext, effect: fx.Prepare) -> fx.Prepared:
+    git, origin = ctx.git, ctx.run.origin
+    home = Git(Path(origin.home))
+    folder = spec_folder(home.folder, origin.plan)
+    plans = {origin.plan, *_plans_being_run(ctx)}
+    plans |= {origin.writing.path} if origin.writing else set()
+    changed = [path for path in snapshot.dirty_paths(home) if path not in plans]
+    companions = [path for path in changed if folder and path.startswith(f"{folder}/")]
+    dirty = [path for path in changed if path not in companions and not origin.in_place]
+    if effect.include_changes and dirty:
+        _commit_users_changes(ctx, dirty)
+        dirty = []
+
+    base = history.resolve(git, f"refs/heads/{origin.base_branch}")
+    if base is None:
+        raise PlanrunError(f"The branch {origin.base_branch} is gone. Restore it, or cancel.")
+    entries = {path: _as_on_disk(home, path) for path in companions}
+    tree = trees.tree_with(git, base, {**entries, **run_branch.plan_entry(ctx, base)})
+    head = base
+    if tree != trees.tree_of(git, base):
+        message = commit_message.bookkeeping(ctx, base, f"Save the plan: {ctx.run.title}")
+        head = history.commit_tree(git, tree, message, base)
+    head = run_branch.move(ctx, head)
+
+    if ctx.run.policy.checks is not None:
+        return fx.Prepared(base, head, tuple(dirty))
+    if origin.in_place:
+        return fx.Prepared(base, head, detected=detect_checks(ctx.checkout.root))
+    lane = LaneWorkdir(ctx)
+    lane.show(head)
+    return fx.Prepared(base, head, tuple(dirty), detect_checks(lane.path))
+
+
+def _as_on_disk(git: Git, path: str) -> Blob | None:
+    file = git.folder / path
+    if file.is_symlink():
+        return Blob("120000", git("hash-object", "-w", "--stdin", stdin=bytes(file.readlink())))
+    if not file.is_file():
+        return None
+    mode = "100755" if file.stat().st_mode & 0o100 else "100644"
+    return Blob(mode, trees.store_blob(git, path, file.read_bytes()))
+
+
+def _plans_being_run(ctx: EffectContext) -> list[str]:
+    """Their ticks are for work that has not landed, and only their own runs may commit them."""
+    home = Path(ctx.run.origin.home)
+    with closing(Journal(ctx.paths.journal)) as journal:
+        plans = [listed.plan for listed in journal.runs(since=math.inf)]
+    return [plan.relative_to(home).as_posix() for plan in plans if plan.is_relative_to(home)]
+
+
+def _commit_users_changes(ctx: EffectContext, paths: list[str]) -> None:
+    """An ordinary commit of theirs, which they asked for, so their hooks have their say."""
+    fast_forward.require_branch(ctx.checkout, ctx.run.origin.base_branch)
+    listed = nul_separated([history.literal(path) for path in paths])
+    from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
+    message = commit_message.styled(ctx, "HEAD", "Save work in progress", "chore")
+    present = [path for path in paths if not path.endswith("/")]
+    try:
+        ctx.git("update-index", "--add", "--remove", "-z", "--stdin", stdin=nul_separated(present))
+        ctx.git.with_hooks()(
+            "commit", "--quiet", "--only", "-m", message, *from_stdin, stdin=listed
+        )
+    except GitError as error:
+        raise PlanrunError(
+            f"Your changes could not be committed: {error.said}\nCommit them yourself, then resume."
+        ) from None

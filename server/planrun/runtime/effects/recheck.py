@@ -1,0 +1,61 @@
+"""Runs checks on a commit outside any run, in the calling process."""
+
+from collections.abc import Iterator, Sequence
+
+from planrun.config.detect.checks import detect_checks
+from planrun.engine.messages import effects as fx
+from planrun.engine.messages.phases import Stage
+from planrun.engine.messages.values import CheckResult
+from planrun.engine.rules.verdicts import describe_failure, plan_checks
+from planrun.engine.state.apply import Change
+from planrun.engine.state.run import Run
+from planrun.errors import PlanrunError
+from planrun.repo.lane_worktree import remove
+from planrun.runtime.effect_context import EffectContext, ProcessLost
+from planrun.runtime.effects.check import run_check
+from planrun.runtime.lane_pool import LanePool
+from planrun.runtime.workdirs.lane import LaneWorkdir
+from planrun.runtime.workdirs.setup import set_up
+from planrun.store.locks import Lock
+from planrun.store.paths import Paths
+from planrun.workers.process.handle import processes_in
+
+
+def recheck(
+    paths: Paths, run: Run, commit: str, own_checks: Sequence[str]
+) -> Iterator[CheckResult]:
+    """`run` exists in memory only, and gives the settings and the plan's checks.
+
+    Its id is always the same, so the next call takes over the lane of one that was killed.
+    """
+    run.stage = Stage.WORK
+    Change(run, run.started_at).begin(fx.CheckHead(commit))
+    with Lock.take(paths.run(run.origin.id) / "lock"), LanePool(paths, run) as lanes:
+        ctx = EffectContext(run, run.last_effect_id, paths, lanes, tell=lambda _: None)
+        try:
+            _stop_all(ctx)
+            for old in ctx.folder.iterdir():
+                remove(old)
+            lane = LaneWorkdir(ctx)
+            lane.show(commit, keep_outputs=False)
+            if failed := set_up(lane, commit):
+                raise PlanrunError(f"{describe_failure(failed)}\n{failed.output}")
+            shared = plan_checks(run, detect_checks(lane.path))
+            for command in dict.fromkeys((*shared, *own_checks)):
+                yield run_check(lane, command, commit, "plan" if command in shared else "task")
+        except ProcessLost:
+            lanes.quarantine(ctx.effect_id)
+            raise PlanrunError("A check's supervisor was killed. Verify again.") from None
+        finally:
+            _stop_all(ctx)
+            run.effects.clear()
+            lanes.release_ended(run)
+
+
+def _stop_all(ctx: EffectContext) -> None:
+    for process in processes_in(ctx.folder):
+        try:
+            if not process.revoke_unless_begun():
+                ctx.wait_for(process, meanwhile=process.stop)
+        except ProcessLost:
+            ctx.lanes.quarantine(ctx.effect_id)

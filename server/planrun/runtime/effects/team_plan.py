@@ -1,0 +1,173 @@
+"""A plan that a tech lead wrote: held to `lint`, shown as a diff, and only then put on disk."""
+
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from pathlib import Path
+
+from planrun.config.detect.checks import detect_checks
+from planrun.config.layers import load_settings
+from planrun.config.settings import Settings
+from planrun.engine.messages import effects as fx
+from planrun.engine.messages.values import Block, Candidate, CheckResult, Writing
+from planrun.engine.state.run import TaskRun
+from planrun.errors import PlanrunError
+from planrun.fault_points import fault_point
+from planrun.plan.edits.ticks import restore_ticks
+from planrun.plan.model import Plan
+from planrun.plan.parse import parse
+from planrun.repo import history, refs, trees
+from planrun.runtime.agents.selection import agent_for, require_agents
+from planrun.runtime.candidate import protected_files
+from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.plan_file import write_marks
+from planrun.runtime.plan_file.read import read_text
+from planrun.store.atomic_write import write_atomically
+from planrun.store.locks import Lock
+from planrun.store.paths import unsaved_file
+from planrun.workers.agents.fences import fenced, unfenced
+from planrun.workers.permissions import Rules, ToolRequest, judge
+
+LINT = "planrun lint"
+
+
+def take_stock(ctx: EffectContext, task: TaskRun) -> tuple[Sequence[str], str]:
+    """The project's checks, and the plan as it stands. A draft is a change to that very text."""
+    current = read_text(_target(ctx))[0] if _writing(ctx).revises else ""
+    if ctx.run.writes_the_plan(task):
+        write_atomically(_original(ctx), current.encode())
+    return _project_checks(ctx), current
+
+
+def verify(ctx: EffectContext, task: TaskRun, onto: str) -> fx.Verified:
+    original = _original(ctx).read_bytes().decode()
+    draft = unfenced(task.report.answer if task.report else "")
+    draft = protected_files.without_own_verdicts(draft, original)
+    draft = draft.replace("\n", "\r\n") if "\r\n" in original else draft
+    plan, before = parse(draft), parse(original)
+    rulings = {command: _ruling(ctx, command) for command in _commands(plan) - _commands(before)}
+    problems = list(_problems(ctx, plan, before))
+    problems += [f"The user's `deny` rules forbid `{c}`." for c in rulings if rulings[c] == "deny"]
+    result = CheckResult(LINT, "passed", "task")
+    if problems:
+        output = "\n".join([*problems[:20], "", "You wrote:", "", fenced(draft, "markdown")])
+        result = CheckResult(LINT, "failed", "task", output)
+    # A plan's commands run unasked, which must not give an agent what the approval mode denies it.
+    asks = agent_for(ctx.settings, task.role, task.spec).protocol == "acp"
+    unallowed = ", ".join(f"`{c}`" for c in sorted(rulings) if asks and rulings[c] == "ask")
+    guarded = (
+        (f"The plan has commands that you have not allowed: {unallowed}.",) if unallowed else ()
+    )
+    commit = _commit(ctx, _commit(ctx, onto, original), draft)
+    refs.keep(ctx.git, f"{ctx.refs}/candidates/{ctx.effect_id}", commit)
+    digest = sha256(repr((original, draft)).encode()).hexdigest()
+    return fx.Verified(Candidate(commit, onto, digest, (result,), guarded))
+
+
+def deliver(ctx: EffectContext, effect: fx.Accept) -> fx.Outcome:
+    """The plan is the user's file like any other, so it is written and not committed."""
+    path, writing = _target(ctx), _writing(ctx)
+    original, draft = (
+        trees.read_blob(ctx.git, trees.blob_at(ctx.git, commit, writing.path)).decode()
+        for commit in (f"{effect.candidate}^", effect.candidate)
+    )
+    if not writing.revises and not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, draft.encode(), unless=path.exists, mode=0o644)
+    text, encoding = read_text(path)
+    # Boxes may have been ticked meanwhile, and those ticks stay.
+    if text != draft and restore_ticks(text, draft) != draft:
+        if not writing.revises:
+            raise PlanrunError(f"{writing.path} has appeared meanwhile. Move it away, then retry.")
+        if (unwatched := Lock.try_take(unsaved_file(path))) is None:
+            raise PlanrunError(
+                f"{writing.path} has unsaved changes in an editor. Save it, then retry."
+            )
+        unwatched.release()
+        old, new = encoding.encode(text), encoding.encode(restore_ticks(draft, text))
+        if restore_ticks(text, original) != original or not write_marks.replace_text(
+            path, old, new
+        ):
+            return fx.Refused(
+                f"{writing.path} changed while it was being revised, or is read-only."
+            )
+    fault_point("draft:written")
+    return fx.HeadAt(effect.onto)
+
+
+def hand_off(ctx: EffectContext) -> fx.Outcome:
+    """As a person would. After a crash, the same command finds the run that it started."""
+    flags = [f"--{name}={value}" for name, value in ctx.run.flags.items() if name != "checks"]
+    started = subprocess.run(
+        [sys.executable, "-P", "-m", "planrun", "run", "--detach", *flags, str(_target(ctx))],
+        cwd=ctx.run.origin.home,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        check=False,
+    )
+    if started.returncode:
+        said = started.stderr.decode(errors="replace").strip().removeprefix("planrun: ")
+        return fx.Blocked(Block("trouble", f"The plan is written, but could not start. {said}"))
+    return fx.Landed()
+
+
+def _problems(ctx: EffectContext, plan: Plan, before: Plan) -> Iterator[str]:
+    yield from (f"Line {error.span.line + 1}: {error.message}" for error in plan.errors)
+    if plan.text == before.text:
+        yield "The plan is unchanged."
+    if plan.settings != before.settings:
+        yield "The settings under `planrun:` in the front matter are the user's. Leave them alone."
+    checks = _project_checks(ctx)
+    if plan.checks and plan.checks != before.checks and not set(checks) <= set(plan.checks):
+        yield f"Validation Commands replace the project's checks, so add: {', '.join(checks)}."
+    is_checked = checks or plan.checks or any(task.spec.checks for task in plan.tasks)
+    if plan.tasks and not before.tasks and not is_checked:
+        yield "Nothing proves the work. Give tasks a `check:` line."
+    try:
+        require_agents(_settings(ctx), (task.spec for task in plan.tasks if not task.done))
+    except PlanrunError as error:
+        yield str(error)
+
+
+def _commands(plan: Plan) -> set[str]:
+    own = (command for task in plan.tasks for command in (task.spec.shell, *task.spec.checks))
+    return {*plan.checks, *filter(None, own)}
+
+
+def _ruling(ctx: EffectContext, command: str) -> str:
+    settings, home = ctx.settings, Path(ctx.run.origin.home)
+    mode, checks = settings.approval or "allowlist", _project_checks(ctx)
+    rules = Rules(mode, home, checks, settings.allow, settings.allow_exact, settings.deny)
+    return judge(ToolRequest("command", command, command), rules).action
+
+
+def _commit(ctx: EffectContext, parent: str, text: str) -> str:
+    """On no branch: it is only there to be shown, and not to be lost."""
+    git, path = ctx.git, _writing(ctx).path
+    blob = trees.Blob("100644", git("hash-object", "-w", "--stdin", stdin=text.encode()))
+    tree = trees.tree_with(git, parent, {path: blob if text else None})
+    return history.commit_tree(git, tree, f"Draft of {path}\n", parent, sign=False)
+
+
+def _settings(ctx: EffectContext) -> Settings:
+    """Those of the plan's own run. The team's run has no checks and no review."""
+    return load_settings(Path(ctx.run.origin.home), None, ctx.run.flags)
+
+
+def _project_checks(ctx: EffectContext) -> Sequence[str]:
+    given = _settings(ctx).checks
+    return detect_checks(Path(ctx.run.origin.home)) if given is None else given
+
+
+def _writing(ctx: EffectContext) -> Writing:
+    assert ctx.run.origin.writing is not None
+    return ctx.run.origin.writing
+
+
+def _target(ctx: EffectContext) -> Path:
+    return Path(ctx.run.origin.home, _writing(ctx).path)
+
+
+def _original(ctx: EffectContext) -> Path:
+    return ctx.paths.run(ctx.run.origin.id) / "original"

@@ -1,0 +1,95 @@
+"""Takes tasks' commits back off the run's branch, and keeps the work that does not need them."""
+
+from planrun.engine.messages import effects as fx
+from planrun.engine.state.plan_marks import known_specs
+from planrun.engine.state.run import TaskRun
+from planrun.errors import PlanrunError
+from planrun.plan.edits.apply_marks import apply_marks
+from planrun.plan.edits.marks import Untick
+from planrun.plan.encoding import decode
+from planrun.repo import history, refs, trees
+from planrun.repo.trees import Blob
+from planrun.runtime.candidate import commit_message, run_branch
+from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.workdirs.lane import LaneWorkdir
+
+
+def undo(ctx: EffectContext, effect: fx.Undo) -> fx.HeadAt:
+    run, git = ctx.run, ctx.git
+    tasks = [run.tasks[key] for key in effect.tasks if run.tasks[key].commit]
+    undone = {commit: task for task in tasks for commit in _commits_of(ctx, task)}
+    lineage = [
+        line.split()
+        for line in git(
+            "rev-list", "--parents", "--topo-order", "--reverse", f"{run.base}..{run.head}"
+        ).splitlines()
+    ]
+    first = next((index for index, (commit, *_) in enumerate(lineage) if commit in undone), None)
+    if first is None:
+        return fx.HeadAt(run.head)
+    refs.keep(git, f"{ctx.refs}/rolled-back/{ctx.effect_id}", run.head)
+    lane, since = LaneWorkdir(ctx), lineage[first:]
+    on_users_branch = history.is_ancestor(git, since[0][0], f"refs/heads/{run.origin.base_branch}")
+    if on_users_branch or any(len(parents) != 1 for _, *parents in since):
+        commits = {commit: undone[commit] for commit, *_ in reversed(since) if commit in undone}
+        return fx.HeadAt(run_branch.move(ctx, _revert(lane, tasks, commits)))
+
+    head = since[0][1]
+    replayed = [commit for commit, _ in since if commit not in undone]
+    for commit in replayed:
+        tree = _apply(lane, tasks, head, "cherry-pick", commit, plan_from=commit)
+        head = history.commit_tree(git, tree, history.message_of(git, commit), head)
+    head = run_branch.move(ctx, head)
+    new_commits = git("rev-list", "--reverse", f"{since[0][1]}..{head}").split()
+    return fx.HeadAt(head, tuple(zip(replayed, new_commits, strict=True)))
+
+
+def _commits_of(ctx: EffectContext, task: TaskRun) -> list[str]:
+    """In the checkout, its worker may have made some of its own."""
+    if task.entry.mends and task.candidate and not task.candidate.digest:
+        return []
+    if task.work and ctx.run.in_checkout(task):
+        span = f"{task.work.base}..{task.commit}"
+        return ctx.git("rev-list", "--first-parent", "--no-merges", span).split()
+    return [task.commit] if task.commit else []
+
+
+def _revert(lane: LaneWorkdir, tasks: list[TaskRun], commits: dict[str, TaskRun]) -> str:
+    ctx, head = lane.ctx, lane.ctx.run.head
+    for commit, task in commits.items():
+        tree = _apply(lane, tasks, head, "revert", commit, plan_from=head)
+        subject = commit_message.styled(ctx, head, f"Roll back: {task.spec.title}", "revert")
+        message = (
+            f"{subject}\n\nThis reverts commit {commit}.\n\nPlanrun-Run: {ctx.run.origin.id}\n"
+        )
+        head = history.commit_tree(ctx.git, tree, message, head)
+    return head
+
+
+def _apply(
+    lane: LaneWorkdir, tasks: list[TaskRun], head: str, how: str, commit: str, plan_from: str
+) -> str:
+    ctx, plan = lane.ctx, lane.ctx.run.origin.plan
+    lane.show(head)
+    conflicts = lane.tree.combine(how, "--no-commit", commit, plan=plan)
+    tree = None if conflicts else lane.git("write-tree")
+    lane.show(head)
+    if tree is None:
+        raise PlanrunError(
+            f"Later work changed the same lines of {', '.join(conflicts[:8])}. "
+            "Roll back the task that did that first."
+        )
+    blob = trees.blob_at(ctx.git, plan_from, plan)
+    if blob is None:
+        return tree
+    text, encoding = decode(trees.read_blob(ctx.git, blob))
+    unticks = [
+        Untick(
+            task.spec, tuple(step for step in task.verdict.steps if step not in task.entry.ticked)
+        )
+        for task in tasks
+        if task.verdict and not task.entry.mends
+    ]
+    content = encoding.encode(apply_marks(text, unticks, known_specs(ctx.run)))
+    stored = ctx.git("hash-object", "-w", "--stdin", stdin=content)
+    return trees.tree_with(ctx.git, tree, {plan: Blob(blob.mode, stored)})

@@ -1,0 +1,196 @@
+"""Makes a candidate of a task's work, and runs the checks on that commit."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+from hashlib import sha256
+
+from planrun.engine.messages import effects as fx
+from planrun.engine.messages.values import Block, Candidate, CheckResult, SavedWork
+from planrun.engine.rules.verdicts import counts_against, defers_checks, plan_checks, verdict_for
+from planrun.engine.state.run import TaskRun
+from planrun.plan.edits.marks import Tick
+from planrun.repo import history, refs, trees
+from planrun.repo.fast_forward import require_branch
+from planrun.repo.trees import Blob, FileChange
+from planrun.runtime.candidate import commit_message, protected_files, run_branch, weakened_tests
+from planrun.runtime.candidate.git_hooks import Hooks
+from planrun.runtime.candidate.save_work import keep_tree, rebase, save_work
+from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.effects import land, team_plan
+from planrun.runtime.effects.check import plan_check, run_check
+from planrun.runtime.workdirs.base import CheckoutWorkdir, Workdir
+from planrun.runtime.workdirs.lane import LaneWorkdir
+from planrun.runtime.workdirs.setup import set_up
+
+_COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
+
+
+def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
+    run, git, task = ctx.run, ctx.git, ctx.run.tasks[effect.task]
+    if run.in_checkout(task):
+        require_branch(ctx.checkout, run.origin.base_branch)
+    in_place = run.origin.in_place and (
+        task.work is not None or CheckoutWorkdir(ctx).shows(effect.onto)
+    )
+    workdir = CheckoutWorkdir(ctx) if in_place else LaneWorkdir(ctx)
+    work = _work_on(workdir, task, effect.onto)
+    # A conflict in a binary or deleted file leaves no markers, so a new one always goes back.
+    fresh = work.conflicts[len(task.work.conflicts) :] if task.work else ()
+    if conflicts := fresh or protected_files.unresolved(ctx, work):
+        reason = f"Its changes conflict with newer work in {', '.join(conflicts)}."
+        if task.spec.kind == "shell":
+            reason = f"{reason} A retry runs its command again."
+            return fx.Refused(reason, drop_work=True, overtaken=not run.in_checkout(task))
+        detail = "Text files hold both sides, between conflict markers."
+        return fx.Refused(reason, detail, work, overtaken=bool(fresh))
+    screened = protected_files.screen(ctx, task, work.parent, work.commit)
+    paths = [change.path for change in _changes(ctx, work, screened.tree)]
+    paths += [] if screened.plan_text is None else [run.origin.plan]
+    if problem := protected_files.beyond_role(task, paths):
+        return fx.Refused(problem, drop_work=not run.in_checkout(task))
+    if run.writes_the_plan(task):
+        return team_plan.verify(ctx, task, effect.onto)
+
+    # The plan is not among these changes, so no hook can reformat it.
+    draft = work.commit
+    if screened.tree != draft or task.work is None:
+        draft = history.commit_tree(
+            git, trees.tree_of(git, screened.tree), "Draft\n", work.parent, sign=False
+        )
+    if isinstance(workdir, LaneWorkdir):
+        workdir.show(draft)
+        if failed := set_up(workdir, draft):
+            return fx.Verified(Candidate(draft, effect.onto, "", (failed,)))
+    detected = workdir.detect_checks()
+    commands = () if defers_checks(run, task) else plan_checks(run, detected)
+    hoped_for = [CheckResult(command, "passed", "task") for command in task.spec.checks]
+    hoped_for += [CheckResult(command, "passed") for command in commands]
+    verdict = verdict_for(run, task, hoped_for)
+
+    hooks, message = Hooks(workdir), commit_message.for_task(ctx, task, work.parent, verdict)
+    hooked = _through_hooks(hooks, task, work, draft, message)
+    if not isinstance(hooked, tuple):
+        return hooked
+    tree, message = hooked
+    tick = [] if task.entry.mends else [Tick(task.spec, verdict.steps)]
+    plan = run_branch.plan_entry(ctx, work.parent, *tick, text=screened.plan_text)
+    commit = history.commit_tree(git, trees.tree_with(git, tree, plan), message, work.parent)
+    refs.keep(git, f"{ctx.refs}/candidates/{ctx.effect_id}", commit)
+    is_looked_at = hoped_for or hooks.has(*_COMMIT_HOOKS, "post-commit")
+    if isinstance(workdir, LaneWorkdir) and is_looked_at:
+        if not hooks.has(*_COMMIT_HOOKS):
+            workdir.vouch()
+        workdir.show(commit)
+        with workdir.kept_clean(commit) if hooks.has("post-commit") else nullcontext():
+            hooks.run("post-commit", workdir.git)
+
+    changes = _changes(ctx, work, commit)
+    differs = changes or screened.plan_text is not None
+    results = _run_checks(workdir, task, commit, commands)
+    if isinstance(workdir, LaneWorkdir):
+        workdir.vouch()
+    return fx.Verified(
+        Candidate(
+            commit,
+            effect.onto,
+            sha256(repr((changes, screened.plan_text)).encode()).hexdigest() if differs else "",
+            results,
+            _suspicions(ctx, task, work, changes, effect.onto),
+            detected,
+            screened.plan_text,
+            screened.wants_archive,
+            protected_files.strayed(task, changes),
+        )
+    )
+
+
+def _work_on(workdir: Workdir, task: TaskRun, onto: str) -> SavedWork:
+    """The task's work, on a parent that has everything accepted so far."""
+    ctx, work = workdir.ctx, task.work
+    if work is None:
+        return SavedWork(onto, onto, "", onto)
+    if not isinstance(workdir, LaneWorkdir):
+        # The checks will see the checkout as it is now, so the candidate must too.
+        return save_work(workdir, task, work)[0]
+    if not ctx.run.in_checkout(task):
+        return work if work.parent == onto else rebase(workdir, task, work, onto)
+    if history.is_ancestor(ctx.git, onto, work.base):
+        return work
+    return replace(rebase(workdir, task, work, land.merged(workdir, onto, work.parent)), base=onto)
+
+
+def _changes(ctx: EffectContext, work: SavedWork, tree: str) -> list[FileChange]:
+    plan = ctx.run.origin.plan
+    return [change for change in trees.changes(ctx.git, work.base, tree) if change.path != plan]
+
+
+def _through_hooks(
+    hooks: Hooks, task: TaskRun, work: SavedWork, draft: str, message: str
+) -> tuple[str, str] | fx.Refused | fx.Blocked:
+    """Gives the tree and the message as the hooks left them."""
+    workdir, ctx = hooks.workdir, hooks.workdir.ctx
+    commits_nothing = ctx.run.origin.writing or ctx.run.is_goal(task)
+    if commits_nothing or not hooks.has(*_COMMIT_HOOKS):
+        return draft, message
+    file = ctx.folder / "COMMIT_EDITMSG"
+    file.write_text(message, errors="replace")
+    with workdir.staged(draft, work.parent) as index:
+        if output := hooks.run("pre-commit", index):
+            # Many hooks mend the files and then fail, expecting to be run again.
+            mended = keep_tree(ctx, task, workdir.contents(draft, work.theirs).tree, work)
+            return fx.Refused("The pre-commit hook failed.", output, mended)
+        output = hooks.run("prepare-commit-msg", index, file, "message")
+        if output := output or hooks.run("commit-msg", index, file):
+            reason = (
+                f"A hook refused the commit message `{message.splitlines()[0]}`. "
+                "Set `commit_message` in planrun.toml, then amend the run."
+            )
+            return fx.Blocked(Block("trouble", reason, output))
+        tree = protected_files.screen(ctx, task, work.parent, index("write-tree")).tree
+    return tree, ctx.git("stripspace", stdin=file.read_bytes()) + "\n"
+
+
+def _run_checks(
+    workdir: Workdir, task: TaskRun, commit: str, commands: tuple[str, ...]
+) -> tuple[CheckResult, ...]:
+    """Stops at the first that counts against the task."""
+    ctx, results = workdir.ctx, list[CheckResult]()
+    # What a task did in the checkout, such as a build or a push, can only be seen from there.
+    own_workdir = CheckoutWorkdir(ctx) if ctx.run.in_checkout(task) else workdir
+    for command in task.spec.checks:
+        results.append(run_check(own_workdir, command, commit, "task"))
+        if counts_against(ctx.run, task, results[-1]):
+            return tuple(results)
+    for command in commands:
+        if command not in task.spec.checks:
+            results.append(plan_check(workdir, command, commit))
+        else:
+            results.append(CheckResult(command, "passed"))
+        if counts_against(ctx.run, task, results[-1]):
+            break
+    return tuple(results)
+
+
+def _suspicions(
+    ctx: EffectContext, task: TaskRun, work: SavedWork, changes: list[FileChange], onto: str
+) -> tuple[str, ...]:
+    def read(blob: Blob | None) -> str:
+        return trees.read_blob(ctx.git, blob).decode(errors="replace")
+
+    def read_before(path: str) -> str:
+        return read(trees.blob_at(ctx.git, work.base, path))
+
+    checks = (*task.spec.checks, *ctx.run.checks)
+    found = weakened_tests.suspicions(changes, task.spec.files, checks, read, read_before)
+    tests = trees.changes(ctx.git, task.tests.base, task.tests.commit) if task.tests else []
+    now = {change.path: change.after for change in changes}
+    found += [
+        f"The developer changed the tester's {test.path}."
+        for test in tests
+        if now.get(test.path, test.before) != test.after
+    ]
+    if task.tests and now == {test.path: test.after for test in tests}:
+        found.append("The tester found failures, and the developer changed nothing.")
+    if task.spec.kind == "agent" and not history.is_ancestor(ctx.git, onto, work.parent):
+        found.append("It rewrote commits that the run had accepted.")
+    return tuple(found)

@@ -1,0 +1,1 @@
+"""The user's plan on disk: reading it, watching it, and ticking it."""

@@ -1,0 +1,54 @@
+"""Reads a plan from disk, and finds the documents that go with it."""
+
+from pathlib import Path, PurePosixPath
+
+from planrun.engine.state.run import Run
+from planrun.errors import PlanrunError
+from planrun.plan.encoding import MAX_PLAN_BYTES, Encoding, NotText, decode
+from planrun.plan.model import Plan
+
+_SPEC_DOCUMENTS = ("spec.md", "requirements.md", "design.md", "proposal.md")
+
+
+def plan_path(run: Run) -> Path:
+    return Path(run.origin.home, run.origin.plan)
+
+
+def read_text(path: Path) -> tuple[str, Encoding]:
+    if not path.is_file():
+        what = "is a folder" if path.is_dir() else "does not exist"
+        raise PlanrunError(f"{path} {what}. Give the path of a Markdown plan.")
+    try:
+        with path.open("rb") as file:
+            return decode(file.read(MAX_PLAN_BYTES + 1))
+    except OSError as error:
+        raise PlanrunError(f"{path} cannot be read: {error.strerror}. Mend that first.") from None
+    except NotText as error:
+        raise PlanrunError(f"{path} cannot be read as a plan: {error}") from None
+
+
+def title_of(plan: Plan, path: Path) -> str:
+    return plan.title or path.stem
+
+
+def require_no_errors(plan: Plan, path: Path) -> None:
+    if plan.errors:
+        lines = [f"{path.name}:{error.span.line + 1}: {error.message}" for error in plan.errors]
+        raise PlanrunError(
+            "\n".join(["The plan has errors. Mend them, then try again.", *lines[:20]])
+        )
+
+
+def spec_folder(root: Path, plan: str) -> str | None:
+    """The folder of a plan that is one document of a specification."""
+    path = PurePosixPath(plan)
+    beside = any((root / path.parent / name).is_file() for name in _SPEC_DOCUMENTS)
+    is_spec = beside and path.name.lower() == "tasks.md" and len(path.parts) > 1
+    return str(path.parent) if is_spec else None
+
+
+def spec_documents(root: Path, plan: str) -> list[str]:
+    folder = spec_folder(root, plan)
+    files = sorted((root / folder).rglob("*")) if folder else []
+    names = (path.relative_to(root).as_posix() for path in files if path.is_file())
+    return [name for name in names if name != plan][:50]

@@ -1,0 +1,134 @@
+"""Reads the user's plan and settings into a run, at its start and whenever they change."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from planrun.config.layers import load_settings
+from planrun.config.settings import Settings
+from planrun.engine.commands.decide import can_revise
+from planrun.engine.commands.plan_edits import revise, written_checks
+from planrun.engine.messages import events as ev
+from planrun.engine.messages import requests as rq
+from planrun.engine.messages.phases import Phase, Stage
+from planrun.engine.messages.values import Policy, Reviewer, Spend
+from planrun.engine.state.apply import Change
+from planrun.engine.state.plan_marks import marked
+from planrun.engine.state.run import Run
+from planrun.errors import PlanrunError
+from planrun.plan.durations import parse_duration
+from planrun.plan.model import Plan
+from planrun.plan.parse import parse
+from planrun.runtime.agents.selection import default_agent, require_agents
+from planrun.runtime.plan_file import write_marks
+from planrun.runtime.plan_file.read import plan_path, read_text, require_no_errors, title_of
+from planrun.store.journal import Journal
+
+
+def policy_for(settings: Settings, plan: Plan) -> Policy:
+    checks = (plan.checks or None) if settings.checks is None else tuple(settings.checks)
+    uses_agents = any(task.spec.kind == "agent" for task in plan.tasks)
+    agent, budget = default_agent(settings), settings.budget
+    return Policy(
+        checks=checks,
+        written_checks=written_checks(plan),
+        retries=settings.retries,
+        review=settings.review != "off",
+        review_tasks=settings.review == "task",
+        auto_land=settings.land == "auto",
+        archive=settings.archive,
+        has_developer=(uses_agents or settings.agent is not None) and agent is not None,
+        ask_approval_mode=settings.approval is None and bool(agent and agent.protocol == "acp"),
+        confirm_deviations=settings.deviations == "confirm",
+        budget=Spend(parse_duration(budget.time), budget.tokens, budget.usd),
+        parallel=settings.parallel,
+        reviewers=(
+            Reviewer(fallbacks=len(settings.roles.reviewer.fallbacks)),
+            *(Reviewer(n, r.required, len(r.fallbacks)) for n, r in settings.reviewers.items()),
+        ),
+    )
+
+
+def stored(settings: Settings) -> ev.Settings:
+    """Without the chat tools' settings: no run uses them, and one may hold a password."""
+    return settings.model_dump(by_alias=True, exclude={"planner", "mcp"})
+
+
+class PlanWatch:
+    """Notices when the user saves the plan."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._stamp: object = None
+        self._text: str | None = None
+
+    def changed(self, run: Run) -> bool:
+        return _stamp(plan_path(run)) != self._stamp and can_revise(run)
+
+    def note_own_write(self, texts: tuple[str, str] | None) -> None:
+        if texts and texts[0] == self._text:
+            self._text = texts[1]
+
+    def take_edits(self, change: Change) -> None:
+        run = change.run
+        if not self.changed(run):
+            return
+        self._stamp = _stamp(plan_path(run))
+        try:
+            text, _ = read_text(plan_path(run))
+        except PlanrunError:
+            return
+        # An empty file is an editor half-way through a save.
+        if text == self._text or not text.strip() or not write_marks.on_base_branch(run):
+            return
+        self._text = text
+        text = write_marks.as_it_will_be(self._journal, plan_path(run), text, run)
+        if marked(run, text) != marked(run, run.user_text):
+            plan = parse(text)
+            revise(change, plan, title_of(plan, plan_path(run)))
+
+    def adopt_for(self, change: Change, request: rq.Request) -> None:
+        """Adopts the edits that a request implies consent to."""
+        run = change.run
+        if run.cancelled or run.is_landed:
+            return
+        flags = request.flags if isinstance(request, rq.Continue | rq.Tune) else {}
+        starting = run.stage is not Stage.WORK and not run.effects
+        if isinstance(request, rq.Amend) or (
+            starting and isinstance(request, rq.Continue | rq.Answer)
+        ):
+            self._adopt_all(change, {**run.flags, **flags})
+        elif flags:
+            settings = Settings.model_validate({**run.settings, **flags})
+            require_agents(
+                settings, (t.spec for t in run.tasks.values() if not t.settled and run.wants(t))
+            )
+            checks = tuple(flags["checks"]) if "checks" in flags else run.policy.checks
+            policy = replace(run.policy, checks=checks, parallel=settings.parallel)
+            change.emit(ev.SettingsAdopted(policy, stored(settings), {**run.flags, **flags}))
+        # Whoever mends a failed task and asks for another try means the mended one.
+        mended = [
+            task.key
+            for task in run.tasks.values()
+            if task.entry.proposed and task.phase is Phase.FAILED
+            if isinstance(request, rq.Continue) or request == rq.Retry(task.key)
+        ]
+        if mended:
+            revise(change, parse(run.user_text), run.title, adopt=mended)
+
+    def _adopt_all(self, change: Change, flags: ev.Settings) -> None:
+        run, path = change.run, plan_path(change.run)
+        if not write_marks.on_base_branch(run):
+            raise rq.Refusal(f"Switch back to {run.origin.base_branch}, which has the run's plan.")
+        plan = parse(write_marks.as_it_will_be(self._journal, path, read_text(path)[0], run))
+        require_no_errors(plan, path)
+        settings = load_settings(Path(run.origin.home), plan.settings, flags)
+        change.emit(ev.SettingsAdopted(policy_for(settings, plan), stored(settings), flags))
+        revise(change, plan, title_of(plan, path), adopt=True)
+
+
+def _stamp(path: Path) -> object:
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

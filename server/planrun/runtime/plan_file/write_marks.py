@@ -1,0 +1,82 @@
+"""Brings a run's marks to the user's file, unless an editor has claimed it."""
+
+import os
+from collections.abc import Collection
+from itertools import filterfalse
+from pathlib import Path
+
+from planrun.engine.state.plan_marks import known_specs, marks_of
+from planrun.engine.state.run import Run
+from planrun.errors import PlanrunError
+from planrun.fault_points import fault_point
+from planrun.plan.edits.apply_marks import apply_marks
+from planrun.plan.edits.marks import Mark
+from planrun.repo.checkout import find_checkout
+from planrun.runtime.plan_file.read import plan_path, read_text
+from planrun.store.atomic_write import write_atomically
+from planrun.store.journal import Journal
+from planrun.store.locks import Lock
+from planrun.store.paths import claim_file
+
+RECENT_RUNS = 3
+"""How many of a plan's runs may still owe it a mark."""
+
+
+def pending(run: Run, made: Collection[str]) -> dict[str, Mark]:
+    marks = marks_of(run)
+    return {name: marks[name] for name in filterfalse(made.__contains__, marks)}
+
+
+def on_base_branch(run: Run) -> bool:
+    """On any other branch, the file at the plan's path is not this run's."""
+    home = find_checkout(Path(run.origin.home))
+    elsewhere = run.origin.home != run.origin.checkout or run.origin.plan_ignored
+    return home is not None and (elsewhere or home.branch() == run.origin.base_branch)
+
+
+def as_it_will_be(journal: Journal, path: Path, text: str, current: Run | None = None) -> str:
+    """`text` with the marks that are still on their way, as in an editor's unsaved buffer."""
+    recent = [listed for listed in journal.runs() if listed.plan == path][:RECENT_RUNS]
+    ended = [journal.load(listed.id) for listed in reversed(recent) if listed.ended_at is not None]
+    for run in (*ended, *([current] if current else [])):
+        if on_base_branch(run) and (owed := pending(run, journal.mirrored(run.origin.id))):
+            text = apply_marks(text, list(owed.values()), known_specs(run))
+    return text
+
+
+def to_disk(journal: Journal, run: Run, made: set[str] | None = None) -> tuple[str, str] | None:
+    """Gives the text before and after, if it wrote.
+
+    `made` are marks that are known to be there already. It is brought up to date.
+    """
+    path = plan_path(run)
+    claim = Lock.try_take(claim_file(path))
+    if claim is None:
+        return None
+    with claim:
+        made = set() if made is None else made
+        made |= journal.mirrored(run.origin.id, among=pending(run, made))
+        owed = pending(run, made)
+        if not owed or not on_base_branch(run):
+            return None
+        try:
+            text, encoding = read_text(path)
+            wanted = apply_marks(text, list(owed.values()), known_specs(run))
+            if wanted != text and not replace_text(
+                path, encoding.encode(text), encoding.encode(wanted)
+            ):
+                return None
+        except (PlanrunError, OSError):
+            # The run never waits for a tick. The marks stay owed, and are tried again.
+            return None
+        fault_point("mirror:written")
+        journal.note_mirrored(run.origin.id, owed)
+        made.update(owed)
+        return text, wanted
+
+
+def replace_text(path: Path, old: bytes, new: bytes) -> bool:
+    """Gives way to any other program that has written the file since `old` was read."""
+    if not os.access(path, os.W_OK):
+        return False
+    return write_atomically(path, new, unless=lambda: path.read_bytes() != old)

@@ -1,0 +1,1 @@
+"""The folders in which commands run: a lane, or the user's checkout."""

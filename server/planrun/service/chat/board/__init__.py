@@ -1,0 +1,1 @@
+"""The task board that chat agents share."""

@@ -1,0 +1,153 @@
+"""Each conversation's one checklist, in a file or in the database that the settings name."""
+
+import re
+from collections.abc import Sequence
+from contextlib import closing
+from hashlib import sha256
+from pathlib import Path
+
+from planrun.config.layers import load_settings
+from planrun.errors import PlanrunError
+from planrun.service.chat.board.user import project_of
+from planrun.service.chat.checklist.runs import note_replaced
+from planrun.service.chat.checklist.views import MAX_TEXT, NO_PLAN, ChecklistView, checklist_view
+from planrun.service.repository import Repository
+from planrun.service.text import one_line, plain
+from planrun.store.chat.checklist.file import ChecklistFile
+from planrun.store.chat.checklist.model import Checklist, Keeper, Move, Replace, StepState
+
+MAX_STEPS = 500
+_MAX_CONVERSATION = 200
+# Lower case only, since some file systems take `A` and `a` for one file. An editor takes no
+# README or template for a plan.
+_PLAIN_NAME = re.compile(r"(?!readme|.*_template)[a-z0-9][a-z0-9_-]{0,63}")
+_OPEN_IN_AN_EDITOR = (
+    "The file is open in an editor. If the user has edited it, it is replaced once they have "
+    "saved, and their version is kept under .planrun/planner/earlier/."
+)
+
+
+class Planner:
+    def __init__(self, root: Path, conversation: str, database: str | None = None) -> None:
+        """`database` wins over the settings."""
+        self._root = project_of(root)
+        require_conversation(conversation)
+        self.file: ChecklistFile | None = None
+        """None when plans are kept in a database."""
+        if url := database or load_settings(self._root).planner.database:
+            users_own = url in (database, load_settings(None).planner.database)
+            self._keeper = _row(url, self._root, conversation, users_own)
+        else:
+            self._keeper = self.file = ChecklistFile(self._root, _file_name(conversation))
+
+    def status(self) -> ChecklistView:
+        return self._view(self._keeper.read())
+
+    def update(self, title: str, steps: Sequence[str]) -> ChecklistView:
+        if not steps:
+            raise PlanrunError("A plan needs at least one step. To remove it, use `delete_plan`.")
+        if len(steps) > MAX_STEPS:
+            raise PlanrunError(f"The plan is over the limit of {MAX_STEPS} steps. Merge some.")
+        lines = tuple(_line(text, f"Step {number}") for number, text in enumerate(steps, 1))
+        change = Replace(_line(title, "The title"), lines)
+        self._require_no_run()
+        self._part_from_runs()
+        checklist = self._keeper.change(lambda _: change)
+        if self.file and not self.file.is_saved():
+            return self._view(checklist, _OPEN_IN_AN_EDITOR)
+        return self._view(checklist)
+
+    def start(self, step: int) -> ChecklistView:
+        return self._move(step, "in_progress")
+
+    def complete(self, step: int) -> ChecklistView:
+        return self._move(step, "completed")
+
+    def delete(self) -> ChecklistView:
+        if self._keeper.read() is None:
+            return self._view(None)
+        self._require_no_run()
+        self._part_from_runs()
+        self._keeper.delete()
+        return self._view(None, "The plan is deleted.")
+
+    def _move(self, step: int, state: StepState) -> ChecklistView:
+        def decide(checklist: Checklist | None) -> Move:
+            if checklist is None:
+                raise PlanrunError(NO_PLAN)
+            if not 1 <= step <= len(checklist.steps):
+                raise PlanrunError(
+                    f"There is no step {step}. Steps count from 1, and the plan has "
+                    f"{len(checklist.steps)}. `get_plan_status` lists them."
+                )
+            text, was = checklist.steps[step - 1]
+            if was == "skipped":
+                raise PlanrunError(f"The user has skipped step {step}. Leave it, and go on.")
+            # A run would take its tick for the user's approval.
+            if step - 1 in checklist.for_the_user:
+                raise PlanrunError(f"Step {step} is the user's own. Ask them to do it and tick it.")
+            return Move(step - 1, text, state)
+
+        self._require_no_run()
+        return self._view(self._keeper.change(decide))
+
+    def _require_no_run(self) -> None:
+        """A run takes up edits to its plan, so a tick would skip a task, and a rewrite amend it."""
+        if self.file and (repository := Repository.find(self._root)):
+            with closing(repository):
+                if handle := repository.unfinished(self.file.path):
+                    raise PlanrunError(
+                        f"Run {handle.id} has this plan, and ticks it itself. Wait for it with "
+                        "`run_status`, or cancel it with `run_control`."
+                    )
+
+    def _part_from_runs(self) -> None:
+        """Before the change, so that a crash in between can only leave a tick unverified."""
+        if self.file and (repository := Repository.find(self._root)):
+            with closing(repository):
+                note_replaced(repository, self.file.path)
+
+    def _view(self, checklist: Checklist | None, *done: str) -> ChecklistView:
+        remarks, file = [*done], self.file
+        if file and file.copy:
+            copy = file.copy.relative_to(self._root).as_posix()
+            remarks.append(f"The user had edited the plan; their version is kept as {copy}.")
+        path = file.path.relative_to(self._root).as_posix() if file else None
+        return checklist_view(checklist, path, remarks)
+
+
+def require_conversation(name: str) -> None:
+    if not name.strip() or len(name) > _MAX_CONVERSATION or plain(name) != name:
+        raise PlanrunError(
+            f"A conversation's id is 1 to {_MAX_CONVERSATION} printable characters. "
+            "Give such an id, or leave it out."
+        )
+
+
+def _file_name(conversation: str) -> str:
+    """Never a path, and never the same for two conversations."""
+    if _PLAIN_NAME.fullmatch(conversation):
+        return f"{conversation}.md"
+    words = "-".join(["chat", *re.findall(r"[a-z0-9]+", conversation.lower())])[:40]
+    return f"{words}.{sha256(conversation.encode()).hexdigest()[:16]}.md"
+
+
+def _row(url: str, root: Path, conversation: str, users_own: bool) -> Keeper:
+    try:
+        from planrun.store.chat.checklist.sql_connection import SqlDatabase
+        from planrun.store.chat.checklist.sql_table import ChecklistRow
+
+        return ChecklistRow(SqlDatabase(url, root, users_own=users_own), root, conversation)
+    except ImportError as missing:
+        raise PlanrunError(
+            f"`planner.database` is set, and {missing.name or 'its driver'} is not installed. "
+            "Install planrun with its extra, `planrun[database]`, or remove the setting."
+        ) from None
+
+
+def _line(text: str, what: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise PlanrunError(f"{what} is over the limit of {MAX_TEXT:,} characters. Shorten it.")
+    if not (line := one_line(text, MAX_TEXT)):
+        raise PlanrunError(f"{what} is empty. Give it some text.")
+    return line

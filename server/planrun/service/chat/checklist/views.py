@@ -1,0 +1,81 @@
+"""What a chat agent is told of its checklist."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from planrun.service.text import one_line
+from planrun.store.chat.checklist.model import Checklist, StepState
+
+MAX_TEXT = 2000
+NO_PLAN = "This conversation has no plan. Write one with `update_plan`."
+_BOXES: dict[StepState, str] = {
+    "pending": "[ ]",
+    "in_progress": "[-]",
+    "completed": "[x]",
+    "skipped": "(skipped by the user)",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class StepView:
+    number: int
+    text: str
+    state: StepState
+
+
+@dataclass(frozen=True, slots=True)
+class ChecklistView:
+    """The plan of one conversation. `note` says where the work stands, and what to do next."""
+
+    exists: bool
+    title: str
+    steps: tuple[StepView, ...]
+    completed: int
+    in_progress: int
+    pending: int
+    skipped: int
+    path: str | None
+    note: str
+
+
+def checklist_view(
+    checklist: Checklist | None, path: str | None, remarks: Sequence[str] = ()
+) -> ChecklistView:
+    steps = tuple(
+        StepView(number, one_line(text, MAX_TEXT), state)
+        for number, (text, state) in enumerate(checklist.steps if checklist else (), 1)
+    )
+    states = [step.state for step in steps]
+    return ChecklistView(
+        exists=checklist is not None,
+        title=one_line(checklist.title, MAX_TEXT) if checklist else "",
+        steps=steps,
+        completed=states.count("completed"),
+        in_progress=states.count("in_progress"),
+        pending=states.count("pending"),
+        skipped=states.count("skipped"),
+        path=path if checklist else None,
+        note=" ".join([*remarks, _standing(steps) if checklist else NO_PLAN]),
+    )
+
+
+def checklist_text(view: ChecklistView) -> str:
+    if not view.exists:
+        return view.note
+    return "\n".join(
+        [
+            f"{view.title} ({view.path})" if view.path else view.title,
+            *(f"{step.number}. {_BOXES[step.state]} {step.text}" for step in view.steps),
+            f"{view.completed} completed, {view.in_progress} in progress, {view.pending} pending.",
+            view.note,
+        ]
+    )
+
+
+def _standing(steps: Sequence[StepView]) -> str:
+    for state, words in (("in_progress", "You left off in"), ("pending", "Next is")):
+        if step := next((step for step in steps if step.state == state), None):
+            return f"{words} step {step.number}: {one_line(step.text)}"
+    if any(step.state == "skipped" for step in steps):
+        return "Every step is completed, or skipped by the user."
+    return "Every step is completed." if steps else "It has no steps. Give some with `update_plan`."

@@ -1,0 +1,150 @@
+"""A plan that an editor holds: the marks that it is owed, and when they have reached the disk."""
+
+import sys
+from collections.abc import Collection
+from pathlib import Path
+
+from planrun.engine.state.plan_marks import known_specs
+from planrun.engine.state.run import Run
+from planrun.errors import PlanrunError
+from planrun.plan.edits.marks import Mark
+from planrun.plan.edits.ticks import edits_for
+from planrun.plan.model import Edit, Plan
+from planrun.plan.parse import parse
+from planrun.runtime.plan_file import write_marks
+from planrun.runtime.plan_file.read import read_text
+from planrun.service.chat.checklist.editor_buffer import PlannerBuffer
+from planrun.service.chat.checklist.runs import was_replaced
+from planrun.service.plans.lint import read_plan
+from planrun.service.repository import Repository
+from planrun.store.locks import Lock
+from planrun.store.paths import claim_file, unsaved_file
+
+
+class Buffer:
+    """While this exists, no controller writes the file."""
+
+    def __init__(self, path: Path, repository: Repository | None) -> None:
+        self._path, self.repository = path, repository
+        self._claim = None if sys.platform == "win32" else Lock.take(claim_file(path), shared=True)
+        self._made: dict[str, set[str]] = {}
+        """By run: the marks that have been in this buffer, or were on disk when it was opened."""
+        self._unsaved: dict[str, dict[str, Mark]] = {}
+        self._extra: list[Mark] = []
+        self._typing: Lock | None = None
+        self._planner = PlannerBuffer.of(path)
+        for run in self._runs():
+            self._made[run.origin.id] = self._mirrored(run.origin.id)
+
+    def add(self, mark: Mark) -> None:
+        """A mark that belongs to no run."""
+        self._extra.append(mark)
+
+    def made(self, run_id: str) -> Collection[str]:
+        """The names of that run's marks that have been in this buffer."""
+        if run_id in self._made:
+            return self._made[run_id]
+        # It is too old to owe anything, or so new that nothing of it has been mirrored.
+        return self._mirrored(run_id)
+
+    def require_saved(self, plan: Plan) -> None:
+        """A run starts from the file, and must not do other work than the person is looking at."""
+        repository, text = self.repository, read_text(self._path)[0]
+        if repository and repository.unfinished(self._path):
+            return
+        if repository and repository.has_journal:
+            text = write_marks.as_it_will_be(repository.journal, self._path, text)
+        if _work(parse(text)) != _work(plan):
+            raise PlanrunError(
+                f"The tasks in {self._path.name} differ from the saved file. Save it, then run it."
+            )
+
+    def next_edits(self, plan: Plan) -> list[Edit]:
+        """A mark counts as made only once the text shows it, whatever the editor answered."""
+        if self._planner and (edits := self._planner.next_edits(plan)):
+            return edits
+        for run in self._runs():
+            if pending := self._pending(run):
+                if edits := edits_for(plan, list(pending.values()), known_specs(run)):
+                    return edits
+                self._made[run.origin.id] |= pending.keys()
+                self._unsaved.setdefault(run.origin.id, {}).update(pending)
+        edits = (
+            edits_for(plan, self._extra, [task.spec for task in plan.tasks]) if self._extra else []
+        )
+        if not edits:
+            self._extra = []
+        return edits
+
+    def note_text(self, text: str) -> None:
+        """Lets others know whether writing the file would clash with the user's typing."""
+        try:
+            unsaved = self._claim is not None and text != read_text(self._path)[0]
+        except PlanrunError:
+            unsaved = False
+        if unsaved and self._typing is None:
+            self._typing = Lock.take(unsaved_file(self._path), shared=True)
+        elif not unsaved and self._typing:
+            self._typing.release()
+            self._typing = None
+
+    def planner_wrote(self) -> bool:
+        """Whether a chat agent has changed this checklist since the last look."""
+        return self._planner is not None and self._planner.look_at_disk()
+
+    def look_at_disk(self) -> None:
+        """Notices marks that got there without a save of this buffer."""
+        if not self._unsaved:
+            return
+        try:
+            on_disk = read_plan(self._path)
+        except PlanrunError:
+            return
+        for run in self._runs():
+            marks = list(self._unsaved.get(run.origin.id, {}).values())
+            if marks and not edits_for(on_disk, marks, known_specs(run)):
+                self._note_saved(run.origin.id)
+
+    def saved(self) -> None:
+        if self._planner:
+            self._planner.look_at_disk()
+        for run_id in list(self._unsaved):
+            self._note_saved(run_id)
+
+    def close(self) -> None:
+        """Marks that were never saved go to the file itself."""
+        if self._planner:
+            self._planner.close()
+        for lock in filter(None, (self._claim, self._typing)):
+            lock.release()
+        for run in self._runs():
+            assert self.repository is not None
+            write_marks.to_disk(self.repository.journal, run)
+
+    def _runs(self) -> list[Run]:
+        if self.repository is None:
+            return []
+        try:
+            listed = self.repository.listed(self._path)[: write_marks.RECENT_RUNS]
+            handles = [self.repository.run(run.id) for run in reversed(listed)]
+            runs = [handle.state for handle in handles if not was_replaced(handle)]
+        except PlanrunError:
+            return []
+        return [run for run in runs if write_marks.on_base_branch(run)]
+
+    def _pending(self, run: Run) -> dict[str, Mark]:
+        # Another editor's save does not bring a mark into this buffer, so the journal's list
+        # counts only as it stood when the buffer was opened.
+        return write_marks.pending(run, self._made.setdefault(run.origin.id, set()))
+
+    def _mirrored(self, run_id: str) -> set[str]:
+        assert self.repository is not None
+        return self.repository.journal.mirrored(run_id)
+
+    def _note_saved(self, run_id: str) -> None:
+        assert self.repository is not None
+        self.repository.journal.note_mirrored(run_id, self._unsaved.pop(run_id))
+
+
+def _work(plan: Plan) -> list[tuple[str, bool, bool]]:
+    return [(task.spec.fingerprint, task.done, bool(task.skip)) for task in plan.tasks]

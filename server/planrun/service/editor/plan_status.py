@@ -1,0 +1,123 @@
+"""Lays what runs know of a plan's tasks over what its text says of them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+
+from planrun.engine.commands.plan_edits import keys_by_id
+from planrun.engine.state.plan_marks import known_specs, marks_of
+from planrun.engine.state.run import Run
+from planrun.plan.edits.marks import Tick
+from planrun.plan.edits.ticks import edits_for
+from planrun.plan.model import Diagnostic, Edit, Fix, Plan, Severity, Task
+from planrun.service.evidence.proof import edited_since
+from planrun.service.maintenance.verify_ticks import Standing
+from planrun.service.text import last_lines
+from planrun.service.view_types import RunView, TaskView
+from planrun.service.views.task import of_file
+
+_SEVERITIES: dict[str, Severity] = {
+    "failed": "error",
+    "blocked": "warning",
+    "warning": "warning",
+    "needs_approval": "info",
+}
+
+
+class Overlay:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self.views = {task.id: of_file(task) for task in plan.tasks}
+
+    def add_run(
+        self, run: Run, run_view: RunView, made: Collection[str], doubts: Mapping[str, str]
+    ) -> list[Diagnostic]:
+        """Oldest first. `made` names the marks that have been in this text."""
+        views, active = self.views, not run.ended and not run.cancelled
+        keys, by_key = keys_by_id(run, self._plan), {view.key: view for view in run_view.tasks}
+        # A tick that is still on its way into this text has not been taken out of it.
+        ticks = {
+            mark.task.id: mark if name in made else None
+            for name, mark in marks_of(run).items()
+            if isinstance(mark, Tick)
+        }
+        diagnostics, taken_out = [], []
+        for task in self._plan.tasks:
+            if task.id not in keys:
+                continue
+            known = run.tasks[keys[task.id]]
+            view = _renamed(by_key[known.key], task.id)
+            tick = ticks.get(known.spec.id) if known.verdict else None
+            unticked = tick is not None and _lacks(task, tick)
+            if active and (view.wanted or view.state != "done"):
+                views[task.id] = view
+            elif known.landed and not unticked:
+                # Steps that were left open can be taken up by another run.
+                again = views[task.id].actions[: bool(task.boxes)]
+                views[task.id] = replace(view, actions=(*again, *view.actions))
+            else:
+                continue
+            doubt = known.verdict and (doubts.get(known.key) or edited_since(known.spec, task.spec))
+            if doubt and not unticked:
+                views[task.id] = _in_doubt(task, views[task.id], doubt)
+            elif active and tick and unticked:
+                taken_out.append((task, tick))
+            elif (severity := _SEVERITIES.get(view.state)) and not view.deferred:
+                message = f"{view.detail}\n{last_lines(view.output, 40)}".strip()
+                code = f"task-{view.state}".replace("_", "-")
+                diagnostics.append(Diagnostic(task.span, severity, code, message))
+        return [*diagnostics, *self._unticked(run, taken_out)] if taken_out else diagnostics
+
+    def add_standings(self, standings: list[Standing]) -> list[Diagnostic]:
+        """What `verify` found. A task that has been done again since is not flagged."""
+        broken = {found.fingerprint: found for found in standings if found.verdict == "broken"}
+        diagnostics = []
+        for task in self._plan.tasks:
+            found, view = broken.get(task.spec.fingerprint), self.views[task.id]
+            if found and task.done and (view.accepted_at or 0) < found.at:
+                message = f"This tick does not hold on {found.commit[:7]}. {found.reason}"
+                self.views[task.id] = replace(
+                    view, label="no longer holds", verified=False, deferred=False, detail=message
+                )
+                message = f"{message}\n{last_lines(found.output, 40)}".strip()
+                diagnostics.append(Diagnostic(task.span, "warning", "tick-does-not-hold", message))
+        return diagnostics
+
+    def _unticked(self, run: Run, taken_out: list[tuple[Task, Tick]]) -> Iterator[Diagnostic]:
+        """The edits are worked out for all of them at once, since that reads the whole plan."""
+        edits = defaultdict[int, list[Edit]](list)
+        for edit in edits_for(self._plan, [tick for _, tick in taken_out], known_specs(run)):
+            edits[edit.span.line].append(edit)
+        # A group's box goes with the one task that holds it open.
+        ids, group_lines = {task.id for task, _ in taken_out}, defaultdict[str, set[int]](set)
+        for group in self._plan.groups:
+            if group.box and len(holders := ids.intersection(group.task_ids)) == 1:
+                group_lines[holders.pop()].add(group.box.span.line)
+        message = "This task was accepted, and its box was unticked since. Its work stands."
+        for task, _ in taken_out:
+            lines = sorted({box.span.line for box in task.boxes} | group_lines[task.id])
+            fix = Fix("Tick it again", tuple(edit for line in lines for edit in edits[line]))
+            for box in task.boxes:
+                if edits[box.span.line]:
+                    yield Diagnostic(box.span, "warning", "unticked", message, (fix,))
+
+
+def _renamed(view: TaskView, name: str) -> TaskView:
+    """The user may have renumbered since the run last looked."""
+    if view.id == name:
+        return view
+    main, more = (
+        tuple(replace(action, task=name if action.task else None) for action in offered)
+        for offered in (view.actions, view.more_actions)
+    )
+    return replace(view, id=name, actions=main, more_actions=more)
+
+
+def _lacks(task: Task, tick: Tick) -> bool:
+    return sum(box.ticked for box in task.boxes) < min(len(tick.steps), len(task.boxes))
+
+
+def _in_doubt(task: Task, view: TaskView, doubt: str) -> TaskView:
+    """It keeps its commit, so that the hover can say what became of that."""
+    label = of_file(task).label if task.done else "not verified"
+    return replace(view, state="done", label=label, verified=False, deferred=False, detail=doubt)

@@ -1,0 +1,212 @@
+"""A plan as an editor shows it: its tasks, the run that matters now, and its actions."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from planrun.config.layers import load_settings
+from planrun.config.problems import SettingsError
+from planrun.engine.commands.plan_edits import keys_by_id
+from planrun.engine.state.plan_marks import known_specs, marks_of
+from planrun.errors import PlanrunError
+from planrun.plan.edits.marks import Tick
+from planrun.plan.edits.ticks import edits_for
+from planrun.plan.markdown.lines import split_lines
+from planrun.plan.model import Diagnostic, Group, Plan, Span, Task
+from planrun.plan.parse import parse
+from planrun.runtime.plan_file import watch, write_marks
+from planrun.runtime.plan_file.read import title_of
+from planrun.service.chat.checklist.runs import was_replaced
+from planrun.service.editor.buffer import Buffer
+from planrun.service.editor.plan_status import Overlay
+from planrun.service.evidence.stale_ticks import (
+    doubts_of,
+    is_of_an_earlier_checklist,
+    oldest_landed,
+)
+from planrun.service.maintenance.verify_ticks import last_standings
+from planrun.service.plans.lint import diagnose, read_plan
+from planrun.service.repository import Repository, RunHandle
+from planrun.service.runs.watch import RECENT_S
+from planrun.service.text import last_lines, one_line
+from planrun.service.view_types import Action, Input, RunView, TaskView
+from planrun.service.views.run import view_of
+
+_RUNS_WITH_EVIDENCE = 50
+_OTHER_PLACES = (
+    Action("run", "Run in place", option="in-place"),
+    Action(
+        "run", "Run in a worktree", input=Input("The worktree's full path", True), option="worktree"
+    ),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class PlanView:
+    title: str
+    run: RunView | None
+    actions: tuple[Action, ...]
+    tasks: tuple[tuple[Task, TaskView], ...]
+    diagnostics: tuple[Diagnostic, ...]
+    """Those that come of the run."""
+    more_actions: tuple[Action, ...]
+    groups: tuple[tuple[Group, Action], ...]
+    handle: RunHandle | None
+    """That of `run`."""
+
+
+def analyse(
+    plan: Plan, path: Path, repository: Repository | None, buffer: Buffer | None
+) -> tuple[PlanView, list[Diagnostic]]:
+    """The view, and all that an editor flags. A journal that cannot be read is flagged too."""
+    diagnostics = diagnose(plan, path)
+    if not plan.tasks and plan.settings is None:
+        # Folders of plans hold notes and designs too, and those are not wrong.
+        diagnostics = [found for found in diagnostics if found.code != "no-tasks"]
+    try:
+        view = plan_view(plan, path, repository, buffer)
+    except PlanrunError as error:
+        view = plan_view(plan, path, None, None)
+        title = Span(plan.title_line, 0, plan.title_line, 1)
+        diagnostics.append(Diagnostic(title, "error", "journal", str(error)))
+    return view, [*diagnostics, *view.diagnostics]
+
+
+def plan_view(
+    plan: Plan, path: Path, repository: Repository | None, buffer: Buffer | None
+) -> PlanView:
+    """`buffer` is given when the text is an editor's, and marks reach it there."""
+    overlay = Overlay(plan)
+    views = overlay.views
+    has_ticks = any(view.state == "done" for view in views.values())
+    diagnostics: list[Diagnostic] = []
+    shown_run, shown, actions = None, None, tuple[Action, ...]()
+    listed = repository.listed(path)[:_RUNS_WITH_EVIDENCE] if repository else []
+    handles = [repository.run(run.id) for run in reversed(listed) if repository]
+    oldest = oldest_landed(handles)
+    for handle in handles:
+        if was_replaced(handle) or is_of_an_earlier_checklist(handle.state, plan, path):
+            shown_run, shown, actions = None, None, ()
+            continue
+        run, run_view = handle.state, view_of(handle)
+        active = not run.ended and not run.cancelled
+        if write_marks.on_base_branch(run):
+            made = (buffer.made if buffer else handle.repository.journal.mirrored)(handle.id)
+            doubts = doubts_of(handle, oldest)
+            diagnostics = overlay.add_run(run, run_view, made, doubts)
+        recent = run.is_landed and run.changed_at > time.time() - RECENT_S
+        shown_run, shown = (run_view, handle) if active or recent else (None, None)
+        actions = run_view.actions
+        if active and _has_unadopted(plan, handle):
+            actions = (Action("amend", "Adopt edits"), *actions)
+        if active and run.hold and run.hold.wake_at is None:
+            diagnostics.append(_on_title(plan, run_view))
+    # A task's own findings are on its line already.
+    diagnostics += [
+        Diagnostic(
+            _title_span(plan), "error" if found.blocks else "warning", "finding", found.message
+        )
+        for found in (shown_run.findings if shown_run else ())
+        if not found.by_task
+    ]
+    pending = (view for view in views.values() if view.state == "pending")
+    still_open = any(action.verb == "run" for view in pending for action in view.actions)
+    more = shown_run.more_actions if shown_run else ()
+    if not actions and still_open:
+        actions, more = (Action("run", "Run plan"),), _OTHER_PLACES
+    if repository and has_ticks:
+        more += (Action("verify", "Verify the ticks"),)
+        diagnostics += overlay.add_standings(last_standings(repository, path))
+    more += (Action("cleanup", "Clean up old runs"),) if listed else ()
+    tasks = tuple((task, views[task.id]) for task in plan.tasks)
+    title, groups = one_line(title_of(plan, path)), _runnable_groups(plan, views)
+    return PlanView(title, shown_run, actions, tasks, tuple(diagnostics), more, groups, shown)
+
+
+def _runnable_groups(plan: Plan, views: dict[str, TaskView]) -> tuple[tuple[Group, Action], ...]:
+    runnable = {
+        task.id
+        for task in (plan.tasks if plan.groups else ())
+        if not task.spec.optional and views[task.id].state == "pending"
+        if any(action.verb == "run" for action in views[task.id].actions)
+    }
+    return tuple(
+        (group, Action("run", f"Run {group.word}", group.id))
+        for group in plan.groups
+        if not runnable.isdisjoint(group.task_ids)
+    )
+
+
+def plan_on_disk(path: Path) -> Plan | None:
+    """None once it has been archived or removed. Its runs still have their records."""
+    try:
+        return read_plan(path)
+    except PlanrunError:
+        return None
+
+
+def ticks_missed(plan: Plan, path: Path, buffer: Buffer) -> list[Tick]:
+    """Those that reached the file after an editor had read `plan`, and before it claimed it.
+
+    A window that is still starting does not notice the write, and its next save would undo it.
+    """
+    repository = buffer.repository
+    listed = repository.listed(path)[: write_marks.RECENT_RUNS] if repository else []
+    if not (repository and listed and (saved := plan_on_disk(path))):
+        return []
+    ticked = {task.id: sum(box.ticked for box in task.boxes) for task in plan.tasks}
+    behind = {t.id for t in saved.tasks if sum(b.ticked for b in t.boxes) > ticked.get(t.id, 0)}
+    runs = (repository.run(each.id).state for each in listed if behind)
+    return [
+        mark
+        for run in filter(write_marks.on_base_branch, runs)
+        for name, mark in marks_of(run).items()
+        if isinstance(mark, Tick) and mark.task.id in behind
+        if name in buffer.made(run.origin.id) and not edits_for(saved, [mark], known_specs(run))
+    ]
+
+
+def run_that_did(newest: RunHandle, plan: Plan, task_id: str) -> RunHandle:
+    """The run with a task's log and changes. To a later run, the task is only a ticked box."""
+    repository = newest.repository
+    for listed in repository.listed(newest.plan)[:_RUNS_WITH_EVIDENCE]:
+        handle = repository.run(listed.id)
+        key = keys_by_id(handle.state, plan).get(task_id)
+        if key and handle.state.tasks[key].attempts:
+            return handle
+    return newest
+
+
+def work_of(newest: RunHandle, key: str) -> tuple[RunHandle, str]:
+    """As `run_that_did`, for a task of the newest run. Also gives its key in the run found."""
+    task = newest.state.tasks[key]
+    if task.attempts or task.entry.mends:
+        return newest, key
+    plan = parse(newest.state.user_text)
+    handle = run_that_did(newest, plan, task.spec.id)
+    return handle, keys_by_id(handle.state, plan).get(task.spec.id, key)
+
+
+def _on_title(plan: Plan, view: RunView) -> Diagnostic:
+    prompt = view.prompts[0]
+    asked = [f"{q.message}\n{last_lines(q.detail, 20)}".strip() for q in view.questions]
+    message = "\n".join([prompt.message, *asked, last_lines(prompt.detail, 40)]).strip()
+    return Diagnostic(_title_span(plan), "warning", "run-waiting", message)
+
+
+def _title_span(plan: Plan) -> Span:
+    line = plan.title_line
+    width = len("".join(split_lines(plan.text)[line : line + 1]).rstrip())
+    return Span(line, 0, line, width)
+
+
+def _has_unadopted(plan: Plan, handle: RunHandle) -> bool:
+    run = handle.state
+    try:
+        settings = load_settings(Path(run.origin.home), plan.settings, run.flags)
+    except SettingsError:
+        return False
+    changed = watch.policy_for(settings, plan).checks != run.policy.checks
+    # A command that was just allowed for good is in force already.
+    stored = {**watch.stored(settings), "allow_exact": run.settings.get("allow_exact")}
+    return changed or bool(handle.unadopted) or stored != run.settings

@@ -1,0 +1,1 @@
+"""What stands behind a task's tick."""

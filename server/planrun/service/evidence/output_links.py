@@ -1,0 +1,52 @@
+"""The files and lines that a check's output names, as places in the user's checkout."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from planrun.service.repository import Repository
+from planrun.service.text import one_line
+
+_PATH = r"(?<![\w./@+-])[\w./@+-]{1,400}+"
+_FORMS = re.compile(
+    rf"""File "([^"\n]{{1,400}}+)", line (\d{{1,9}})()"""
+    rf"|({_PATH})(?::|\(|: line )(\d{{1,9}})(?:[:,](\d{{1,9}}))?"
+)
+_MOST = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    path: Path
+    name: str
+    """As in `src/app.py:12`."""
+    line: int
+    column: int
+    """Both count from 1."""
+    said: str
+    """The line of output that names it."""
+
+
+def places_in(output: str, repository: Repository) -> list[Place]:
+    """A file that only the lane has is left out: lanes are reused, and no place to edit."""
+    root, places = repository.checkout.root, dict[str, Place]()
+    for said in output.splitlines():
+        for found in _FORMS.finditer(said):
+            written, line, column = found.groups()[:3] if found[1] else found.groups()[3:]
+            path = _in_checkout(written, repository)
+            # `os.path` says no where `pathlib` would raise, as for a name that is too long.
+            if int(line) and path.is_relative_to(root) and os.path.isfile(path):
+                name = f"{path.relative_to(root).as_posix()}:{line}"
+                place = Place(path, name, int(line), int(column or 1) or 1, one_line(said))
+                places.setdefault(name, place)
+    return list(places.values())[:_MOST]
+
+
+def _in_checkout(written: str, repository: Repository) -> Path:
+    # Node writes `file:///...`, of which the pattern keeps the slashes.
+    path, lanes = Path(re.sub("^/+", "/", written)), repository.paths.lanes
+    if path.is_relative_to(lanes):
+        # Below the pool come the lane's number and the project's name.
+        path = Path(*path.relative_to(lanes).parts[2:])
+    return Path(os.path.normpath(repository.checkout.root / path))

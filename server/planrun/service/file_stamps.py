@@ -1,0 +1,36 @@
+"""Tells that a file has changed without opening it, for those who look many times a second."""
+
+import math
+import os
+import time
+from pathlib import Path
+
+Stamp = tuple[int, int, int]
+_COARSEST_CLOCK_S = 2
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """None for a file that is not there."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+class FileWatcher:
+    """Spares asking a database whether it has changed. It may say yes in vain, but never no."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._stamp: object = self
+        self._looked_at = self._settled_at = -math.inf
+
+    def may_have_changed(self) -> bool:
+        # Two writes within one tick of the file system's clock leave the same stamp. So a new
+        # stamp is trusted only after a look that came later than any such write.
+        stamp, now = stamp_of(self._path), time.monotonic()
+        if stamp != self._stamp:
+            self._stamp, self._settled_at = stamp, now + _COARSEST_CLOCK_S
+        before, self._looked_at = self._looked_at, now
+        return before < self._settled_at

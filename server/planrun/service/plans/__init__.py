@@ -1,0 +1,1 @@
+"""Plans apart from their runs: finding, linting and completing them."""

@@ -1,0 +1,139 @@
+"""A plan by itself: whether a file is one, and what is wrong with it. Needs no git."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from planrun.config.detect.checks import detect_checks
+from planrun.config.layers import FRONT_MATTER, load_settings
+from planrun.config.problems import SettingsError
+from planrun.config.settings import Settings
+from planrun.engine.rules.file_ownership import owns
+from planrun.plan.edits.add_check import add_check_fix
+from planrun.plan.model import Box, Diagnostic, Plan, Span, Task
+from planrun.plan.parse import parse
+from planrun.repo.checkout import find_checkout
+from planrun.runtime.plan_file.read import read_text
+
+
+def read_plan(path: Path) -> Plan:
+    return parse(read_text(path)[0])
+
+
+def project_root(path: Path) -> Path:
+    checkout = find_checkout(path)
+    return checkout.root if checkout else path.parent
+
+
+def settings_for(plan: Plan, path: Path) -> Settings:
+    return load_settings(project_root(path), plan.settings)
+
+
+def is_plan(plan: Plan, path: Path, globs: Sequence[str] = ()) -> bool:
+    return plan.settings is not None or is_plan_file(path, globs, plan.recognisable)
+
+
+def is_plan_file(path: Path, globs: Sequence[str], recognisable: bool) -> bool:
+    root = project_root(path)
+    relative, name = path.relative_to(root), path.name.lower()
+    excepted = name.startswith("readme") or any("_template" in p.lower() for p in relative.parts)
+    by_name = fnmatchcase(name, "plan*.md") or fnmatchcase(name, "todo*.md")
+    by_folder = "plans" in (*relative.parts[:-1], path.parent.name)
+    if not excepted and (recognisable or by_name or by_folder):
+        return True
+    with suppress(SettingsError):
+        globs = [*globs, *load_settings(root).plans]
+    return owns([*globs], relative.as_posix())
+
+
+def diagnose(plan: Plan, path: Path) -> list[Diagnostic]:
+    """The plan's own diagnostics, and those of the settings that a run of it would have."""
+    found = list(plan.diagnostics)
+    try:
+        found += _missing_check(plan, path, settings_for(plan, path))
+    except SettingsError as error:
+        for problem in error.problems:
+            span, message = Span(plan.title_line, 0, plan.title_line, 1), str(problem)
+            if problem.source == FRONT_MATTER:
+                keys = (problem.key[:length] for length in range(len(problem.key), -1, -1))
+                spans = (plan.setting_spans[key] for key in keys if key in plan.setting_spans)
+                span, message = next(spans, span), problem.message
+            found.append(Diagnostic(span, "error", "bad-setting", message))
+    return sorted(found, key=lambda diagnostic: (diagnostic.span.line, diagnostic.span.column))
+
+
+def _missing_check(plan: Plan, path: Path, settings: Settings) -> list[Diagnostic]:
+    if plan.checks or settings.checks is not None:
+        return []
+    unchecked = [
+        task
+        for task in plan.tasks
+        if task.spec.kind == "agent" and not (task.spec.checks or task.skip or task.done)
+    ]
+    if not unchecked or detect_checks(project_root(path)):
+        return []
+    message = (
+        "No check was found in the plan, the settings or the project, so agent tasks would be "
+        "ticked with a warning, not verified. Add a command that tests the work."
+    )
+    fix = add_check_fix(plan, "make test")
+    return [Diagnostic(unchecked[0].span, "info", "no-check", message, (fix,))]
+
+
+def gate_of(task: Task) -> str | None:
+    spec = task.spec
+    before = spec.gate_before or spec.role == "human"
+    return "before" if before else "after" if spec.gate_after else None
+
+
+def plan_json(plan: Plan, path: Path) -> dict[str, Any]:
+    def boxes(found: Sequence[Box]) -> list[dict[str, Any]]:
+        return [{"line": box.span.line + 1, "ticked": box.ticked} for box in found]
+
+    return {
+        "dialect": plan.dialect,
+        "title": plan.title,
+        "tasks": [
+            {
+                "id": task.id,
+                "title": task.spec.title,
+                "line": task.span.line + 1,
+                "kind": task.spec.kind,
+                "done": task.done,
+                "optional": task.spec.optional,
+                "gate": gate_of(task),
+                "depends_on": list(task.spec.depends_on),
+                "boxes": boxes(task.boxes),
+                "shell": task.spec.shell,
+                "checks": list(task.spec.checks),
+                "files": list(task.spec.files),
+                "role": task.spec.role,
+                "skip": task.skip,
+                "expect_fail": task.spec.expect_fail,
+                "defer_checks": task.spec.defer_checks,
+                "checkpoint": task.spec.checkpoint,
+            }
+            for task in plan.tasks
+        ],
+        "groups": [
+            {
+                "id": group.id,
+                "title": group.title,
+                "line": group.span.line + 1,
+                "tasks": list(group.task_ids),
+            }
+            for group in plan.groups
+        ],
+        "other_boxes": boxes(plan.other_boxes),
+        "diagnostics": [
+            {
+                "line": found.span.line + 1,
+                "severity": found.severity,
+                "code": found.code,
+                "message": found.message,
+            }
+            for found in diagnose(plan, path)
+        ],
+    }

@@ -1,0 +1,1 @@
+"""Starts, steers and follows runs."""

@@ -1,0 +1,123 @@
+"""Carries out an action on a run, the same way for every front end."""
+
+from pathlib import Path
+
+from planrun.config.layers import load_settings
+from planrun.engine.messages import requests as rq
+from planrun.engine.messages.events import Settings
+from planrun.engine.messages.values import MAIN_REVIEW
+from planrun.engine.state import graph
+from planrun.errors import PlanrunError
+from planrun.plan.model import Plan
+from planrun.plan.tasks.matching import match_tasks
+from planrun.service import preferences
+from planrun.service.repository import RunHandle
+from planrun.service.runs import send, start
+from planrun.service.view_types import Action
+from planrun.service.views.permissions import oldest_request
+
+_ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback")
+_ON_THE_RUN = ("pause", "resume", "cancel", "land", "amend", "say", "approval", "parallel")
+VERBS = (*_ON_A_TASK, *_ON_THE_RUN)
+
+
+def carry_out(handle: RunHandle, action: Action, text: str = "", plan: Plan | None = None) -> None:
+    """Returns once the run has acted. `plan` is the text that the action's task id refers to."""
+    send.require_may_steer()
+    if action.verb in ("approve", "reject") and (ids := _requests_meant(handle, action, plan)):
+        _permit(handle, action, ids, text)
+    elif action.verb == "reject" and action.subject:
+        # Only a permission request's Reject has one. It must not fall on a gate that came since.
+        raise rq.Refusal("That request has already been answered or withdrawn.")
+    elif action.verb == "skip" and action.task is not None:
+        send.skip_in_run(handle, action.task, text, plan)
+    elif action.verb in _ON_A_TASK:
+        if action.task is None:
+            raise PlanrunError(f"Say which task to {action.verb}, or put the cursor on it.")
+        _on_task(handle, action, send.task_key(handle, action.task, plan), text)
+    elif action.verb == "resume":
+        start.resume(handle, start.Options(), here=action.option == "here")
+    else:
+        send.send(handle, _run_request(action, text))
+
+
+def _requests_meant(handle: RunHandle, action: Action, plan: Plan | None) -> tuple[str, ...]:
+    """An answer goes to what the person was shown, never to a request that has come since."""
+    run = handle.state
+    if action.option == "all":
+        if not run.permissions:
+            raise PlanrunError("No permission request is waiting. A gate is approved by its task.")
+        return tuple(action.subject.split(",") if action.subject else run.permissions)
+    if action.subject or not run.permissions or action.task is None:
+        return (action.subject,) if action.subject in run.permissions else ()
+    if action.task == MAIN_REVIEW and (asked := oldest_request(run, None)):
+        return (asked.id,)
+    asked = oldest_request(run, send.task_key(handle, action.task, plan))
+    return (asked.id,) if asked else ()
+
+
+def _permit(handle: RunHandle, action: Action, ids: tuple[str, ...], text: str) -> None:
+    allowed, always = action.verb == "approve", action.option == "always"
+    command = handle.state.permissions[ids[0]].command if always else None
+    if always and not command:
+        raise PlanrunError("Only a command can be allowed for good. Approve this request once.")
+    send.send(handle, rq.Permit(ids, allowed, always, "" if allowed else text))
+    if command:
+        preferences.keep_allowed_command(Path(handle.state.origin.home), command)
+
+
+def _on_task(handle: RunHandle, action: Action, key: str, text: str) -> None:
+    match action.verb:
+        case "approve":
+            send.approve(handle, key, action.subject)
+        case "reject":
+            send.send(handle, rq.Reject(key, text))
+        case "retry":
+            send.send(handle, rq.Retry(key))
+        case _:
+            _roll_back(handle, key)
+
+
+def _roll_back(handle: RunHandle, key: str) -> None:
+    """The task and its dependants may have been done by several runs. The newest goes first."""
+    repository, run = handle.repository, handle.state
+    affected = [run.tasks[other].spec for other in graph.with_dependants(run, [key])]
+    steps = [(handle, key)] if run.tasks[key].attempts else []
+    for other in (repository.run(listed.id) for listed in repository.listed(handle.plan)):
+        tasks = list(other.state.tasks.values())
+        matched = match_tasks(affected, [task.spec for task in tasks]).values()
+        steps += [(other, tasks[index].key) for index in sorted(matched) if tasks[index].landed]
+    unfinished = repository.unfinished(handle.plan)
+    if unfinished and any(other.id != unfinished.id for other, _ in steps):
+        raise PlanrunError(f"An earlier run did that work. Finish or cancel {unfinished.id} first.")
+    for number, (other, its_key) in enumerate(steps or [(handle, key)]):
+        if number == 0 or other.state.tasks[its_key].landed:
+            was_landed = other.state.is_landed
+            send.send(other, rq.Rollback(its_key))
+            send.until_at_rest(other)
+            if other.state.remark:
+                raise PlanrunError(other.state.remark)
+            if was_landed and not other.state.is_landed:
+                raise PlanrunError("The revert is made, but has not landed. `status` says why.")
+
+
+def _run_request(action: Action, text: str) -> rq.Request:
+    match action.verb:
+        case "pause":
+            return rq.Pause()
+        case "cancel":
+            return rq.Cancel(force=action.option == "force")
+        case "land":
+            return rq.LandRun()
+        case "amend":
+            return rq.Amend()
+        case "approval" | "parallel":
+            value = (action.option or text).strip()
+            flags: Settings = {action.verb: int(value) if value.isdecimal() else value}
+            load_settings(None, flags=flags)
+            return rq.Tune(flags)
+        case "say" if text.strip():
+            return rq.Say(text.strip())
+        case "say":
+            raise PlanrunError("The instruction is empty. Say what later attempts should be told.")
+    raise PlanrunError(f"`{action.verb}` is not something that a run can do.")

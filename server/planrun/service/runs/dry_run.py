@@ -1,0 +1,106 @@
+"""What a run would do, worked out without doing any of it."""
+
+from graphlib import TopologicalSorter
+from heapq import heappop, heappush
+from pathlib import Path
+
+from planrun.config.detect.checks import detect_checks
+from planrun.config.settings import Settings
+from planrun.engine.commands import decide
+from planrun.engine.commands.plan_edits import keys_by_id
+from planrun.engine.messages.phases import Phase
+from planrun.engine.messages.values import READ_ONLY_ROLES
+from planrun.engine.rules import gates
+from planrun.engine.rules.verdicts import defers_checks, plan_checks
+from planrun.engine.scheduling import reviews
+from planrun.engine.state import graph
+from planrun.engine.state.apply import Change
+from planrun.engine.state.run import Run, TaskRun
+from planrun.runtime.agents.selection import agent_for
+from planrun.service.plans import lint
+from planrun.service.repository import Repository
+from planrun.service.runs import start
+from planrun.service.text import one_line
+
+
+def rehearse(path: Path, options: start.Options) -> list[str]:
+    plan, repository = lint.read_plan(path), Repository.at(path)
+    if handle := repository.unfinished(path):
+        run, keys = handle.state.frozen(), keys_by_id(handle.state, plan)
+        picks = [keys[name] for name in start.picked_ids(plan, options.task) if name in keys]
+        decide.widen(Change(run, 0), whole=options.task is None, picks=picks)
+        lines = [f"It would continue run {handle.id}."]
+    elif draft := start.draft_run(repository, path, options):
+        run, lines = draft[1].run, []
+    else:
+        return ["Nothing is left to run."]
+    checks = plan_checks(run, detect_checks(Path(run.origin.checkout)))
+    lines.append(f"The plan's checks: {', '.join(checks) or 'none were found'}")
+    if run.policy.parallel > 1 and not run.origin.in_place:
+        lines.append(f"Tasks that need nothing of each other run {run.policy.parallel} at a time.")
+    order = [task for task in _in_order(run) if run.wants(task) and not task.settled]
+    for number, task in enumerate(order, 1):
+        lines.append(f"{number}. Task {task.spec.id}: {task.spec.title}")
+        lines += [f"     {fact}" for fact in _facts(run, task, bool(checks))]
+    for task in run.tasks.values():
+        if why := _why_left_out(run, task):
+            lines.append(f"Left out: task {task.spec.id}, {task.spec.title} ({why})")
+    finishes = all(t.settled or t.spec.optional or run.wants(t) for t in run.tasks.values())
+    by_agent = reviews.owed(run) or any(
+        task.spec.kind == "agent" and task.role not in READ_ONLY_ROLES for task in order
+    )
+    ending = [
+        "review" if finishes and by_agent and run.policy.review else "",
+        "final checks" if checks else "",
+        f"land on {run.origin.base_branch}" if run.policy.auto_land else "wait for you to land it",
+    ]
+    lines.append(f"Then: {', '.join(filter(None, ending))}.")
+    return [" " * (len(line) - len(line.lstrip())) + one_line(line, 400) for line in lines]
+
+
+def _in_order(run: Run) -> list[TaskRun]:
+    """As the scheduler goes: of the tasks that are ready, the one with the longest chain."""
+    tasks = list(run.tasks.values())
+    position = {task.key: index for index, task in enumerate(tasks)}
+    sorter = TopologicalSorter({task.key: task.entry.needs for task in tasks})
+    sorter.prepare()
+    chains = graph.chain_lengths(run)
+    ready: list[tuple[bool, int, int]] = []
+    order = []
+    while sorter.is_active():
+        for key in sorter.get_ready():
+            takes_time = run.wants(run.tasks[key]) and not run.tasks[key].settled
+            heappush(ready, (takes_time, 0 if run.origin.in_place else -chains[key], position[key]))
+        order.append(tasks[heappop(ready)[-1]])
+        sorter.done(order[-1].key)
+    return order
+
+
+def _facts(run: Run, task: TaskRun, has_checks: bool) -> list[str]:
+    spec, gate = task.spec, gates.before_attempt(task)
+    facts = [f"gate before: {gate.reason}"] if gate else []
+    if spec.shell:
+        facts.append(f"shell: {spec.shell}")
+    elif run.needs_worker(task):
+        agent = agent_for(Settings.model_validate(run.settings), spec.role, spec)
+        facts.append(f"agent: {agent.name}, as {spec.role}")
+    facts += ["in your checkout"] if run.in_checkout(task) else []
+    facts += [f"check: {command}" for command in spec.checks]
+    if has_checks:
+        when = (
+            "wait until later"
+            if defers_checks(run, task)
+            else "may fail"
+            if spec.expect_fail
+            else "run"
+        )
+        facts.append(f"the plan's checks {when}")
+    return facts + (["gate after, on its diff"] if spec.gate_after else [])
+
+
+def _why_left_out(run: Run, task: TaskRun) -> str | None:
+    if task.phase is Phase.SKIPPED:
+        return f"skipped: {task.reason}"
+    if task.phase is Phase.PENDING and task.left_to_a_person:
+        return "left to you"
+    return "optional" if task.spec.optional and not task.settled and not run.wants(task) else None

@@ -1,0 +1,135 @@
+"""Work that starts from a sentence: a goal, or a team that writes or revises a plan.
+
+Each is an ordinary run of a small plan that is written here, in a folder that git ignores.
+"""
+
+import re
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from planrun.config.detect.checks import detect_checks
+from planrun.config.layers import load_settings
+from planrun.engine.messages.values import Writing
+from planrun.errors import PlanrunError
+from planrun.plan.markdown.inline import escape
+from planrun.service.plans import lint
+from planrun.service.repository import Repository, RunHandle
+from planrun.service.runs import send, start
+from planrun.service.text import one_line, plain
+from planrun.store.chat.folders import located, make_ignored
+from planrun.workers.agents.fences import fenced
+
+PLANS = "docs/plans"
+_NOTHING_TO_CHECK = {"checks": [], "setup": [], "review": "off", "land": "auto", "archive": False}
+_TEAM = """
+### Task 1: Say what is in and out of scope
+role: pm
+
+- [ ] Give the scope, the steps, the finish and the risks
+
+### Task 2: {verb} the plan
+role: techlead
+{gate}
+- [ ] {verb} {path}
+"""
+
+
+def start_goal(cwd: Path, text: str, options: start.Options) -> RunHandle:
+    repository = _ready(cwd, text)
+    root, flags = repository.checkout.root, dict(options.flags)
+    given = load_settings(root, None, flags).checks
+    if not (detect_checks(root) if given is None else given):
+        raise PlanrunError(
+            "A goal needs a check that says when it is reached, and this project has none. "
+            "Give one, as with --check CMD."
+        )
+    checks = {"checks": flags.pop("checks")} if "checks" in flags else {}
+    body = f"\n### Task 1: Reach the goal\n\n{fenced(plain(text))}\n\n- [ ] The checks pass\n"
+    plan = _front_matter({**checks, "archive": False}) + _title(text) + body
+    options = replace(options, flags=flags, goal=True, in_place=True)
+    return _start(_unused(repository, located(root, "goals"), text), plan, options)
+
+
+def start_team(cwd: Path, text: str, options: start.Options, *, then_run: bool) -> RunHandle:
+    repository = _ready(cwd, text)
+    root = repository.checkout.root
+    path = _unused(repository, root / PLANS, text).relative_to(root)
+    return _start_writing(repository, text, options, Writing(path.as_posix(), then_run=then_run))
+
+
+def start_revision(plan: Path, text: str, options: start.Options) -> RunHandle:
+    plan = plan.resolve()
+    lint.read_plan(plan)
+    repository = _ready(plan, text)
+    path = plan.relative_to(repository.checkout.root).as_posix()
+    return _start_writing(repository, text, options, Writing(path, revises=True))
+
+
+def written_plan(handle: RunHandle) -> Path | None:
+    """Once the team has put it on disk."""
+    run = handle.state
+    return Path(run.origin.home, run.written_plan) if run.written_plan else None
+
+
+def successor(handle: RunHandle) -> RunHandle | None:
+    """The run that a team's run started for its plan."""
+    path = written_plan(handle) if handle.state.hand_off_tried else None
+    listed = handle.repository.listed(path) if path else []
+    return handle.repository.run(listed[0].id) if listed else None
+
+
+def _ready(place: Path, text: str) -> Repository:
+    send.require_may_steer()
+    if not text.strip():
+        raise PlanrunError("The goal is empty. Say in a sentence what you want.")
+    return Repository.at(place)
+
+
+def _start_writing(
+    repository: Repository, text: str, options: start.Options, writing: Writing
+) -> RunHandle:
+    verb, gate = ("Revise", "confirm: after\n") if writing.revises else ("Write", "")
+    plan = (
+        _front_matter(_NOTHING_TO_CHECK)
+        + _title(f"{'Revising' if writing.revises else 'Planning'}: {text}")
+        + f"\nThe goal:\n\n{fenced(plain(text))}\n"
+        + _TEAM.format(verb=verb, gate=gate, path=escape(one_line(writing.path)))
+    )
+    folder = located(repository.checkout.root, "teams")
+    return _start(_unused(repository, folder, text), plan, replace(options, writing=writing))
+
+
+def _start(path: Path, plan: str, options: start.Options) -> RunHandle:
+    make_ignored(path.parent)
+    with path.open("x", encoding="utf-8") as file:
+        file.write(plan)
+    try:
+        handle = start.run_plan(path, options)
+    except PlanrunError:
+        if not Repository.at(path).listed(path.resolve()):
+            path.unlink()
+        raise
+    assert handle is not None
+    return handle
+
+
+def _unused(repository: Repository, folder: Path, text: str) -> Path:
+    """No file has it, no run has had it, and no team is about to write it."""
+    root, words = repository.checkout.root, re.findall(r"[^\W_]+", text.lower())
+    name = "-".join(words[:6])[:50].strip("-") or "plan"
+    writings = (handle.state.origin.writing for handle in repository.all_unfinished())
+    taken = {run.plan for run in repository.listed()} | {root / w.path for w in writings if w}
+    paths = (folder / f"{name}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
+    return next(path for path in paths if path not in taken and not path.exists())
+
+
+def _front_matter(settings: dict[str, object]) -> str:
+    # Imported here, since every command that follows a run loads this module.
+    import yaml
+
+    return f"---\n{yaml.safe_dump({'planrun': settings}, allow_unicode=True)}---\n"
+
+
+def _title(text: str) -> str:
+    return f"# {escape(one_line(text, 70))}\n"

@@ -1,0 +1,97 @@
+"""What a run did: its log, its workers' transcripts, and its diffs."""
+
+import shlex
+import time
+from pathlib import Path
+from typing import Any, Final
+
+from planrun.engine.messages import events as ev
+from planrun.engine.state.run import Run
+from planrun.plan.model import Plan
+from planrun.repo import history
+from planrun.repo.git import Git
+from planrun.service.repository import RunHandle
+from planrun.service.runs.send import task_key
+from planrun.service.text import plain
+from planrun.service.views.log_lines import narrate, task_named
+from planrun.service.views.permissions import oldest_request
+from planrun.workers.process.handle import processes_in
+
+_TRANSCRIPT_BYTES = 20_000_000
+_LOGS: Final = ("transcript.log", "output.log")
+
+
+def log_json(handle: RunHandle, key: str | None) -> dict[str, Any]:
+    """A task's log has the output of all its processes; the run's has that of the finish."""
+    run, entries = handle.state, []
+    for record in handle.repository.journal.records(handle.id):
+        about = task_named(record.event)
+        if record.seq > handle.seq or key not in (None, about):
+            continue
+        entry = {"at": record.at, "task": run.tasks[about].spec.id if about else None}
+        if text := narrate(run, record.event):
+            entries.append({**entry, "type": record.event.type, "text": text})
+        if isinstance(record.event, ev.EffectBegun) and about == key:
+            entries += [{**entry, **output} for output in _outputs(handle, record.event.effect_id)]
+    return {"run": handle.id, "entries": entries}
+
+
+def log_text(handle: RunHandle, key: str | None) -> str:
+    lines = []
+    for entry in log_json(handle, key)["entries"]:
+        lines.append(f"{time.strftime('%H:%M:%S', time.localtime(entry['at']))} {entry['text']}")
+        lines += [f"    {line}" for line in entry.get("output", "").splitlines()]
+    return "".join(f"{line}\n" for line in lines) or "Nothing has happened yet.\n"
+
+
+def _outputs(handle: RunHandle, effect_id: int) -> list[dict[str, str]]:
+    found = []
+    for process in processes_in(handle.repository.paths.effect_folder(handle.id, effect_id)):
+        if process.pid is None:
+            continue
+        argv = process.argv
+        command = argv[2] if argv[1:2] == ["-ec"] else shlex.join(argv)
+        label = process.folder.name.partition("-")[2]
+        ending = f" ({process.exit})" if process.exit else ""
+        found.append(
+            {
+                "type": "output",
+                "text": plain(f"{label}: {command}{ending}"),
+                "output": plain("".join(process.tail(name, _TRANSCRIPT_BYTES) for name in _LOGS)),
+                "path": str(process.folder),
+            }
+        )
+    return found
+
+
+def diff_text(handle: RunHandle, key: str | None) -> str:
+    """Exactly as git gives it, so that it can be applied."""
+    run, git = handle.state, Git(handle.repository.checkout.root)
+    if key is not None and (asked := oldest_request(run, key)) and asked.diff:
+        return asked.diff
+    commits = commits_compared(run, key)
+    without = None if key is None else run.origin.plan
+    return history.patch(git, *commits, without=without) if commits else ""
+
+
+def commits_compared(run: Run, key: str | None) -> tuple[str, str] | None:
+    """The commits before and after a task's work, or the run's. None while there is no work."""
+    if key is None:
+        return (run.base, run.head) if run.head else None
+    task = run.tasks[key]
+    newest = task.commit or (task.candidate.commit if task.candidate else None)
+    if task.entry.mends and task.candidate and not task.candidate.digest:
+        return None
+    if newest:
+        return task.work.base if task.work and run.in_checkout(task) else f"{newest}^", newest
+    return (task.work.base, task.work.commit) if task.work else None
+
+
+def as_file(handle: RunHandle, what: str, task: str | None, plan: Plan | None) -> Path:
+    """The `log` or the `diff`, for an editor, which shows files."""
+    key = None if task is None else task_key(handle, task, plan, look_again=False)
+    text = log_text(handle, key) if what == "log" else diff_text(handle, key)
+    name = "run" if task is None else "task-" + "".join(c if c.isalnum() else "-" for c in task)
+    path = handle.file_to_show(f"{name}.{what}")
+    path.write_text(text or "Nothing has changed.\n", errors="replace")
+    return path

@@ -1,0 +1,183 @@
+"""Sends requests to a run, and waits until it has acted on them."""
+
+import os
+import socket
+import sys
+import time
+import uuid
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from planrun.engine.commands.plan_edits import keys_by_id
+from planrun.engine.messages import requests as rq
+from planrun.engine.state.plan_marks import marked
+from planrun.errors import PlanrunError
+from planrun.plan.attributes.table import NO_REASON
+from planrun.plan.edits.apply_marks import apply_marks
+from planrun.plan.edits.marks import Skip
+from planrun.plan.model import Plan
+from planrun.plan.parse import parse
+from planrun.repo.readiness import user_name
+from planrun.runtime import controller_process, presence
+from planrun.runtime.plan_file import write_marks
+from planrun.runtime.plan_file.read import read_text
+from planrun.service import preferences
+from planrun.service.plans.lint import read_plan
+from planrun.service.plans.lookup import find_task_id, no_such_task, unfinished_run
+from planrun.service.repository import RunHandle
+from planrun.store.inbox import InboxItem
+from planrun.store.locks import Lock
+from planrun.store.paths import claim_file, owner_id
+
+POLL_S = 0.02
+_CONTROLLER_STARTS = 3
+
+
+def ends_soon() -> None:
+    """Says that this process is one command, and no server."""
+    controller_process.allow_forking()
+
+
+def require_may_steer() -> None:
+    if sys.platform == "win32":
+        raise PlanrunError("Plans run on Linux and macOS. On Windows, open this folder in WSL.")
+    if run_id := os.environ.get("PLANRUN_RUN"):
+        raise PlanrunError(
+            f"This process was started by run {run_id}, so it may not start, approve, skip or "
+            "steer anything. Do that from your own terminal or editor."
+        )
+
+
+def send(handle: RunHandle, request: rq.Request) -> None:
+    require_may_steer()
+    repository, origin = handle.repository, handle.state.origin
+    forced = isinstance(request, rq.Cancel) and request.force
+    if handle.interrupted and origin.host != socket.gethostname() and not forced:
+        raise PlanrunError(
+            f"This run was at work on {origin.host}, and from here nothing can show that it has "
+            "stopped. Continue it there, carry it on in a clone with `planrun recover PLAN DIR`, "
+            "or end it with `planrun cancel --force`."
+        )
+    item = InboxItem(uuid.uuid4().hex, user_name(repository.checkout), request)
+    repository.journal.inbox.post(handle.id, item)
+    starts = 0
+    while not (reply := repository.journal.inbox.reply(item.key))[0]:
+        if presence.controller_pid(repository.paths, handle.id) is None:
+            if starts == _CONTROLLER_STARTS:
+                raise PlanrunError(
+                    "The run's controller keeps stopping; your request waits for the next one. "
+                    + presence.last_words(repository.paths, handle.id)
+                )
+            starts += controller_process.ensure_controller(repository.paths, handle.id)
+        time.sleep(POLL_S)
+    handle.refresh()
+    if reply[1] is not None:
+        raise rq.Refusal(reply[1])
+
+
+def until_at_rest(handle: RunHandle) -> None:
+    while handle.state.rest is None and handle.controller_pid is not None:
+        time.sleep(POLL_S)
+        handle.refresh()
+
+
+def task_key(
+    handle: RunHandle, name: str, plan: Plan | None = None, look_again: bool = True
+) -> str:
+    """An id means what the plan says now, which after renumbering the run may not know yet."""
+    if (
+        (key := _known_key(handle, name, plan)) is None
+        and look_again
+        and handle.state.rest
+        and not handle.state.ended
+    ):
+        send(handle, rq.Look())
+        key = _known_key(handle, name, plan)
+    if key is None:
+        raise no_such_task([task.spec.id for task in handle.state.tasks.values()], name)
+    return key
+
+
+def _known_key(handle: RunHandle, name: str, plan: Plan | None = None) -> str | None:
+    run = handle.state
+    if plan is None and not run.ended and write_marks.on_base_branch(run):
+        with suppress(PlanrunError):
+            plan = read_plan(handle.plan)
+    if plan and (found := find_task_id([task.id for task in plan.tasks], name)):
+        return keys_by_id(run, plan).get(found)
+    by_id = {task.spec.id: key for key, task in run.tasks.items()}
+    found = find_task_id(list(by_id), name)
+    return by_id[found] if found else None
+
+
+def approve(handle: RunHandle, key: str, subject: str | None = None) -> None:
+    """`subject` names what the person was shown; without it, what the run last asked."""
+    gate = handle.state.tasks[key].gate
+    send(handle, rq.Approve(key, subject or (gate.subject if gate else "")))
+
+
+def answer(handle: RunHandle, replies: Mapping[str, rq.Reply]) -> None:
+    require_may_steer()
+    if reply := replies.get("approval-mode"):
+        mode = "all" if reply.choice == "unattended" else "allowlist"
+        preferences.keep_approval_mode(Path(handle.state.origin.home), mode)
+    send(handle, rq.Answer(dict(replies)))
+
+
+def skip_mark(plan: Plan, name: str, reason: str) -> Skip:
+    """For a plan that has no run."""
+    tasks = {task.id: task for task in plan.tasks}
+    if (found := find_task_id(list(tasks), name)) is None:
+        raise no_such_task(list(tasks), name)
+    if tasks[found].done:
+        raise PlanrunError(f"Task {found} is already done, so it cannot be skipped.")
+    return Skip(tasks[found].spec, reason or NO_REASON)
+
+
+def skip_in_run(handle: RunHandle, name: str, reason: str, plan: Plan | None = None) -> bool:
+    """`name` is a task's or a review's. Says whether it was a review that it waived."""
+    run = handle.state
+    is_review = any(reviewer.name == name for reviewer in run.policy.reviewers)
+    if is_review and all(task.spec.id != name for task in run.tasks.values()):
+        send(handle, rq.Waive(name, reason))
+        return True
+    send(handle, rq.SkipTask(task_key(handle, name, plan), reason or NO_REASON))
+    return False
+
+
+def skip(path: Path, name: str, reason: str, plan: Plan | None = None) -> bool:
+    """As `skip_in_run`, for a plan that may have no run."""
+    require_may_steer()
+    if handle := unfinished_run(path):
+        return skip_in_run(handle, name, reason, plan)
+    text, encoding = read_text(path)
+    plan = parse(text)
+    skipped = apply_marks(text, [skip_mark(plan, name, reason)], [t.spec for t in plan.tasks])
+    claim = Lock.try_take(claim_file(path))
+    if claim is None:
+        raise PlanrunError(f"{path.name} is open in an editor, and may be unsaved. Skip it there.")
+    with claim:
+        if not write_marks.replace_text(path, encoding.encode(text), encoding.encode(skipped)):
+            raise PlanrunError(f"{path} is read-only, or has just changed. Try again.")
+    return False
+
+
+def plan_was_saved(path: Path) -> None:
+    """A run that is waiting has no controller to notice an edit, so it is given one."""
+    handle = unfinished_run(path)
+    if not handle or handle.controller_pid or handle.state.origin.owner != owner_id():
+        return
+    run = handle.state
+    waiting = run.rest in ("waiting", "paused", "failed")
+    if waiting and marked(run, read_text(path)[0]) != marked(run, run.user_text):
+        send(handle, rq.Look())
+
+
+def pick_up(handle: RunHandle) -> None:
+    """Gives an interrupted run a controller again, if this user began it on this machine."""
+    run, repository = handle.state, handle.repository
+    stalled = handle.needs_controller or repository.journal.inbox.has_open(handle.id)
+    ours = run.origin.owner == owner_id() and run.origin.host == socket.gethostname()
+    if stalled and ours and "PLANRUN_RUN" not in os.environ:
+        controller_process.ensure_controller(repository.paths, handle.id)

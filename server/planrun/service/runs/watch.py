@@ -1,0 +1,90 @@
+"""Follows runs as they go."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from planrun.errors import PlanrunError
+from planrun.runtime import presence
+from planrun.service.file_stamps import FileWatcher
+from planrun.service.repository import Repository, RunHandle
+from planrun.service.view_types import RunView
+from planrun.service.views.log_lines import narrate
+from planrun.service.views.run import view_of
+
+RECENT_S = 24 * 3600
+_POLL_S = 0.05
+
+
+def follow(handle: RunHandle, after: int) -> Iterator[list[str]]:
+    """Gives the lines of each change, for as long as work goes on. Some changes have none."""
+    last: object = None
+    earlier = handle.repository.journal.records(handle.id, after)
+    records = [record for record in earlier if record.seq <= handle.seq]
+    while True:
+        records += handle.refresh()
+        stamp = (handle.seq, *liveness(handle))
+        if stamp != last:
+            lines = [narrate(handle.state, record.event) for record in records]
+            last, records = stamp, []
+            yield [line for line in lines if line]
+        if handle.state.rest is not None or handle.controller_pid is None:
+            return
+        time.sleep(_POLL_S)
+
+
+def liveness(handle: RunHandle) -> tuple[object, ...]:
+    """All that can change in a run's view while its journal does not."""
+    if not handle.needs_controller:
+        return ()
+    pid = presence.controller_pid(handle.repository.paths, handle.id)
+    return (pid, *(handle.activity(effect_id) for effect_id in handle.state.effects))
+
+
+class Watcher:
+    """Says cheaply whether anything about a repository's runs has changed."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._journal = FileWatcher(repository.paths.journal)
+        self._version: object = self
+        self._trouble = ""
+        self._handles: list[RunHandle] = []
+        self._stamp: object = None
+        self.plans: set[Path] = set()
+        """Those that have had an unfinished run while this was watching."""
+        self.recent_plans: set[Path] = set()
+        """Those with a run that ended within the last day."""
+
+    @property
+    def working(self) -> bool:
+        return any(handle.working for handle in self._handles)
+
+    def changed(self) -> bool:
+        if self._journal.may_have_changed() or self._trouble:
+            self._read_journal()
+        stamp = self._trouble or (self._version, list(map(liveness, self._handles)))
+        changed, self._stamp = stamp != self._stamp, stamp
+        return changed
+
+    def _read_journal(self) -> None:
+        try:
+            if (version := self._repository.version()) != self._version:
+                self._version = version
+                self._handles = self._repository.all_unfinished()
+                self.plans |= {handle.plan for handle in self._handles}
+                since, runs = time.time() - RECENT_S, self._repository.listed()
+                self.recent_plans = {run.plan for run in runs if (run.ended_at or 0) > since}
+            self._trouble = ""
+        except PlanrunError as error:
+            self._trouble = str(error)
+
+
+def recent_views(repository: Repository, *, everything: bool, plan: Path | None) -> list[RunView]:
+    """Newest first."""
+    since = 0 if everything else time.time() - RECENT_S
+    return [view_of(repository.run(run.id)) for run in repository.listed(plan, since)]
+
+
+def why_interrupted(handle: RunHandle) -> str:
+    return presence.last_words(handle.repository.paths, handle.id)

@@ -1,0 +1,1 @@
+"""`init`, `doctor`, `demo`, and the choice of an agent."""

@@ -1,0 +1,1 @@
+"""A run's state in words, and the actions that it offers."""

@@ -1,0 +1,70 @@
+"""How much work a run has left, going only by what its own finished tasks took."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from graphlib import TopologicalSorter
+from statistics import fmean, quantiles
+
+from planrun.engine.messages.phases import Phase
+from planrun.engine.state.run import Run, TaskRun
+
+_FEWEST_SAMPLES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    least_s: float
+    most_s: float
+    samples: int
+
+    def __str__(self) -> str:
+        least, most = max(1, math.floor(self.least_s / 60)), math.ceil(self.most_s / 60)
+        span = "under a minute" if most <= 1 else f"{_minutes(least)} to {_minutes(most)}"
+        return f"{span} of work left, going by {self.samples} finished tasks"
+
+
+def estimate(run: Run) -> Estimate | None:
+    """None until every kind of task that is left has been timed: a shell step says nothing of how
+    long an agent takes. Waits for a person and the final review are not counted."""
+    work = [task for task in run.tasks.values() if run.wants(task) and task.spec.kind != "manual"]
+    left = {task.key: task for task in work if not task.settled}
+    timed = {
+        kind: [
+            task.spent.seconds
+            for task in work
+            if task.spec.kind == kind and task.phase is Phase.DONE and task.spent.seconds
+        ]
+        for kind in {task.spec.kind for task in left.values()}
+    }
+    if not left or any(len(seconds) < _FEWEST_SAMPLES for seconds in timed.values()):
+        return None
+    usual = {kind: _usual_range(seconds) for kind, seconds in timed.items()}
+    quick = {key: usual[task.spec.kind][0] for key, task in left.items()}
+    slow = {key: usual[task.spec.kind][1] for key, task in left.items()}
+    # A task that is under way may end at any moment, or may have only just begun.
+    quick |= {key: 0 for key, task in left.items() if task.effect_id is not None}
+    lanes = 1 if run.origin.in_place else run.settings.get("parallel") or 1
+    # No schedule beats the longest chain or evenly filled lanes, and none that leaves no lane idle
+    # while a task is ready exceeds the second sum.
+    least_s = max(_longest_chain(left, quick), sum(quick.values()) / lanes)
+    most_s = sum(slow.values()) / lanes + (1 - 1 / lanes) * _longest_chain(left, slow)
+    return Estimate(least_s, most_s, sum(map(len, timed.values())))
+
+
+def _usual_range(seconds: Sequence[float]) -> tuple[float, float]:
+    lower, _, upper = quantiles(seconds, n=4, method="inclusive")
+    # A few very long tasks pull the mean above the upper quartile, and they will come again.
+    return lower, max(upper, fmean(seconds))
+
+
+def _longest_chain(tasks: Mapping[str, TaskRun], seconds: Mapping[str, float]) -> float:
+    needs = {key: [n for n in task.entry.needs if n in tasks] for key, task in tasks.items()}
+    ends: dict[str, float] = {}
+    for key in TopologicalSorter(needs).static_order():
+        ends[key] = seconds[key] + max((ends[need] for need in needs[key]), default=0)
+    return max(ends.values())
+
+
+def _minutes(count: int) -> str:
+    return f"{count // 60}h {count % 60:02}m" if count >= 60 else f"{count}m"

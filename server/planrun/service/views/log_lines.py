@@ -1,0 +1,117 @@
+"""Events as lines for a person to read."""
+
+from planrun.engine.messages import effects as fx
+from planrun.engine.messages import events as ev
+from planrun.engine.messages.phases import Phase
+from planrun.engine.messages.values import Candidate
+from planrun.engine.rules.verdicts import describe_failure
+from planrun.engine.scheduling.reviews import called
+from planrun.engine.state.run import Run
+from planrun.service.text import one_line
+from planrun.service.views.permissions import request_wording
+
+
+def task_named(event: ev.Event) -> str | None:
+    """The key of the task that an event is about."""
+    if isinstance(event, ev.EffectBegun):
+        return fx.task_of(event.effect)
+    if isinstance(event, ev.PermissionAsked):
+        return event.permission.task
+    key = getattr(event, "task", None)
+    return key if isinstance(key, str) else None
+
+
+def narrate(run: Run, event: ev.Event) -> str | None:
+    """None for an event that is only the engine's bookkeeping."""
+    text, key = _words(run, event), task_named(event)
+    if text is None:
+        return None
+    return one_line(f"Task {run.tasks[key].spec.id}: {text}" if key else text, 600)
+
+
+def strayed(candidate: Candidate) -> str:
+    paths = candidate.strayed
+    more = " and more" if len(paths) > 8 else ""
+    return f"changed files outside its `files:`: {', '.join(paths[:8])}{more}"
+
+
+def _words(run: Run, event: ev.Event) -> str | None:
+    match event:
+        case ev.RunStarted(origin):
+            return f"Run {origin.id} of {origin.plan} started on {origin.branch}."
+        case ev.RunPrepared(dirty=dirty) if dirty:
+            return f"Your uncommitted changes are not part of the run: {', '.join(dirty[:5])}"
+        case ev.EffectBegun(effect=fx.CheckHead(commit)) if run.checks:
+            return f"Checking {commit[:7]}: {', '.join(run.checks)}"
+        case ev.EffectBegun(effect=fx.Review(commit, _, name)):
+            return f"{called(name)} started on {commit[:7]}."
+        case ev.AttemptStarted(key, attempt, role):
+            again = f" (attempt {attempt})" if attempt > 1 else ""
+            return f"{role} started{again}: {run.tasks[key].spec.title}".lstrip()
+        case ev.WorkSaved(key, finished=True, report=report) if run.tasks[key].spec.kind == "agent":
+            return f"its worker ended{f': {report.summary}' if report and report.summary else '.'}"
+        case ev.CandidateChecked(candidate=candidate) if candidate.strayed:
+            return strayed(candidate)
+        case ev.AttemptFailed(reason=reason, final=final):
+            return f"{'failed' if final else 'attempt failed'}: {reason}"
+        case ev.TaskAccepted(commit=commit, verdict=verdict):
+            at = f" at {commit[:7]}" if commit else ""
+            if run.is_turn(run.tasks[event.task]):
+                return f"committed as {commit[:7]}" if commit else "changed nothing"
+            if verdict.caveats:
+                return f"warning{at}: {'; '.join(c.text for c in verdict.caveats)}"
+            passed = f", passed {', '.join(verdict.checks)}" if verdict.checks else ""
+            return f"done{at}{passed}"
+        case ev.GateOpened(gate=gate):
+            return f"needs approval: {gate.reason}"
+        case ev.GateApproved(by=by):
+            return f"approved by {by}"
+        case ev.TaskBlocked(block=block) if block:
+            return f"{'blocked' if block.needs_person else 'will try again'}: {block.reason}"
+        case ev.TaskMoved(to=Phase.SKIPPED | Phase.DISCARDED as to, reason=reason):
+            return f"{to}: {reason}"
+        case ev.TaskMoved(by=by) if by:
+            return f"retried by {by}"
+        case ev.WorkerLost(reason=reason):
+            return reason
+        case ev.ReviewRefused(problem=problem):
+            return f"The review does not count. {problem}"
+        case ev.RunReviewed(commit, findings, name):
+            found = "; ".join(map(str, findings)) or "no findings"
+            return f"{called(name)} ended on {commit[:7]}: {found}"
+        case ev.TaskReviewed(findings=findings):
+            return f"The reviewer ended: {'; '.join(map(str, findings)) or 'no findings'}"
+        case ev.ReviewerReplaced(name, why):
+            return f"{called(name)} gives way to its fallback. {why}"
+        case ev.ReviewWaived(name, reason, by):
+            return f"The review `{name}` was waived by {by}: {reason}"
+        case ev.CandidateChecked(key, candidate) if run.is_goal(run.tasks[key]):
+            failed = [describe_failure(r) for r in candidate.results if r.status != "passed"]
+            return failed[0] if failed else None
+        case ev.PlanHandedOff(problem):
+            return problem or "The plan's own run has started."
+        case ev.RunHeld(hold) if hold:
+            return hold.reason
+        case ev.RunLanded(commit) if not run.origin.writing and commit != run.base:
+            return f"Landed {commit[:7]} on {run.origin.base_branch}."
+        case ev.PlanArchived(to, problem):
+            return f"The plan moved to {to}." if to else problem or None
+        case ev.RolledBack(keys, _, problem):
+            return problem or f"Rolled back: task {', '.join(run.tasks[k].spec.id for k in keys)}"
+        case ev.Noted(text) if event.instruction:
+            return text
+        case ev.Deviated(text=text):
+            return f"departs from the plan: {text}"
+        case ev.PermissionAsked(permission):
+            return request_wording(permission)
+        case ev.PermissionDecided(what=what, allowed=allowed, by=by):
+            return f"{'allowed' if allowed else 'denied'} by {by}: {what}"
+        case ev.BaseBranchChanged(branch):
+            return f"The run goes on on {branch}."
+        case ev.RunRecovered():
+            return "The run was recovered into this clone."
+        case ev.RunPaused(reason):
+            return reason or "Resumed."
+        case ev.CancelAsked(by, force):
+            return f"Cancelled by {by}{', by force' if force else ''}."
+    return None

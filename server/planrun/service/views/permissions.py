@@ -1,0 +1,68 @@
+"""How a worker's permission request is worded, and the answers that it can be given."""
+
+import re
+from pathlib import Path
+
+from planrun.engine.messages.values import MAIN_REVIEW, Permission
+from planrun.engine.scheduling.permissions import PATIENCE_S
+from planrun.engine.state.run import Run
+from planrun.service.text import plain
+from planrun.service.view_types import Action, Input, Prompt
+from planrun.store.paths import Paths
+
+
+def oldest_request(run: Run, key: str | None) -> Permission | None:
+    return next((asked for asked in run.permissions.values() if asked.task == key), None)
+
+
+def request_wording(asked: Permission) -> str:
+    wording = "It asks to " + _without_lane(asked, asked.what, "^edit: |, ")
+    if asked.suggestion is not None:
+        verdict = "allowed" if asked.suggestion else "denied"
+        return f"{wording} (to be {verdict} in {PATIENCE_S} s: {asked.suggestion_reason})"
+    return wording
+
+
+def request_diff(asked: Permission) -> str:
+    return _without_lane(asked, asked.diff, r"(?m:^--- |^\+\+\+ )")
+
+
+def _without_lane(asked: Permission, text: str, before_a_path: str) -> str:
+    """Only for an edit: one outside the worker's own lane is refused, and never gets this far.
+
+    A read may be of another lane, and a command must be shown exactly as it would run.
+    """
+    if not asked.what.startswith("edit: "):
+        return text
+    # Below the pools come the repository's, the lane's number and the project's name.
+    lane = re.escape(str(Paths(Path()).lanes.parent)) + r"/[^/\n]+/\d+/[^/\n]+/"
+    return re.sub(f"({before_a_path}){lane}", r"\1", text)
+
+
+def request_actions(run: Run, asked: Permission, name: str) -> tuple[Action, ...]:
+    actions = [Action("approve", "Approve", name, asked.id)]
+    if asked.command:
+        actions.append(Action("approve", "Always allow", name, asked.id, option="always"))
+    instead = Input("What should it do instead?", required=True)
+    actions += [
+        Action("reject", "Reject", name, asked.id),
+        Action("reject", "Reject with an instruction", name, asked.id, instead),
+    ]
+    if asked.diff and asked.task:
+        actions.append(Action("diff", "Changes", name))
+    if len(run.permissions) > 1:
+        everything = ",".join(run.permissions)
+        title = f"Allow all {len(run.permissions)} requests"
+        actions.append(Action("approve", title, subject=everything, option="all"))
+    return tuple(actions)
+
+
+def request_prompts(run: Run) -> list[Prompt]:
+    prompts = []
+    for asked in run.permissions.values():
+        name = run.tasks[asked.task].spec.id if asked.task else MAIN_REVIEW
+        who = f"Task {name} ({run.tasks[asked.task].spec.title})" if asked.task else "The reviewer"
+        message, actions = f"{who}: {request_wording(asked)}", request_actions(run, asked, name)
+        key = f"{asked.id}:{asked.suggestion}"
+        prompts.append(Prompt(key, name, plain(message), plain(request_diff(asked)), actions))
+    return prompts

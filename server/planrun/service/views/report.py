@@ -1,0 +1,152 @@
+"""A run's report, as Markdown that can go into a pull request."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from planrun.engine.messages.phases import Phase
+from planrun.engine.messages.values import MAIN_REVIEW
+from planrun.engine.scheduling import reviews
+from planrun.engine.state.run import Run, TaskRun
+from planrun.plan.markdown.inline import escape
+from planrun.service.repository import RunHandle
+from planrun.service.text import code_span, duration, one_line, spend
+from planrun.service.view_types import RunView, TaskView
+from planrun.service.views.log_lines import strayed
+from planrun.service.views.reviews import review_name, standing_findings
+from planrun.service.views.run import view_of
+
+_ACCOUNT_LENGTH = 600
+_EMPHASIS = re.compile(r"(?<!^\\)[*_~]")
+
+
+def markdown(handle: RunHandle) -> str:
+    run, view = handle.state, view_of(handle)
+    shown = [task for task in (*view.tasks, *view.fixes) if task.wanted]
+    tasks = [(run.tasks[task.key or ""], task) for task in shown]
+    sections = {
+        "What was done": [_done(run, *task) for task in tasks if task[0].verdict],
+        "What was verified": list(_verified(run)),
+        "Findings": list(_findings(run)),
+        "Skipped": list(_skipped(run)),
+        "What is left": list(_left(run, view)),
+    }
+    parts = [f"# {_text(view.title)}", _standing(run, view)]
+    for heading, items in sections.items():
+        if items or heading in ("What was verified", "What is left"):
+            parts += [f"## {heading}", "\n".join(f"- {item}" for item in items) or "Nothing."]
+    return "\n\n".join(parts) + "\n"
+
+
+def as_file(handle: RunHandle) -> Path:
+    """For an editor, which shows files."""
+    path = handle.file_to_show("report.md")
+    path.write_text(markdown(handle), errors="replace")
+    return path
+
+
+def _standing(run: Run, view: RunView) -> str:
+    landed = view.landed and run.head != run.base
+    where = f"landed on {_code(run.origin.base_branch)}" if landed else f"on {_code(view.branch)}"
+    work = f" The workers and checks took {spend(view.spent)}." if spend(view.spent) else ""
+    return (
+        f"Run {view.id} of {_code(run.origin.plan)}: **{view.label}**, "
+        f"{view.accepted} of {view.total} tasks accepted, {where}. "
+        f"It took {duration(run.changed_at - run.started_at)}.{work}"
+    )
+
+
+def _done(run: Run, task: TaskRun, view: TaskView) -> str:
+    assert task.verdict is not None
+    spec, verdict = task.spec, task.verdict
+    role = "tester, then developer" if task.tests else spec.role
+    who = {"shell": "shell", "manual": "a person"}.get(spec.kind, role)
+    who = who if task.worker_finished or spec.kind == "manual" else "checks only"
+    tries = f"{task.attempts} attempts" if task.attempts > 1 else ""
+    facts = ", ".join(filter(None, (who, tries, spend(task.spent))))
+    said = [report.account for report in (task.tester_report, task.report) if report]
+    said = [] if run.writes_the_plan(task) else said
+    lines = [f"**{_name(task)}** ({facts})"]
+    lines += [f"Ran {_code(spec.shell)}"] if spec.shell else []
+    lines += [f"Its worker said: {_text(text, _ACCOUNT_LENGTH)}" for text in said if text]
+    found = task.tester_report.findings if task.tester_report else ()
+    lines += [f"The tester found: {_text(str(finding), 2000)}" for finding in found]
+    commit = f"Commit {task.commit[:7]}" if task.commit else "No commit"
+    if run.is_turn(task):
+        lines.append(commit)
+    elif view.verified:
+        lines.append(f"{commit}, passed {_codes(verdict.checks)}" if verdict.checks else commit)
+    else:
+        lines.append(f"{commit}, **not verified**: {_text(view.detail, _ACCOUNT_LENGTH)}")
+    lines += [f"Approved by {_text(name)}" for name in verdict.approved_by]
+    return "\n  - ".join(lines)
+
+
+def _verified(run: Run) -> Iterator[str]:
+    if run.checked == run.head and run.final_checks:
+        yield f"The final checks passed on {run.head[:7]}: {_codes(run.final_checks)}"
+    else:
+        for task in run.tasks.values():
+            if task.commit and task.verdict and task.verdict.checks and not task.verdict.caveats:
+                passed = _codes(task.verdict.checks)
+                yield f"Task {_text(task.spec.id)} passed on {task.commit[:7]}: {passed}"
+    owed = {reviewer.name for reviewer in reviews.owed(run)}
+    for name, review in run.reviews.items():
+        if review.commit and name not in owed and review.waived is None:
+            said = f": {_text(review.summary, _ACCOUNT_LENGTH)}" if review.summary else ""
+            yield f"{review_name(name)} passed {review.commit[:7]}{said}"
+    for task in run.tasks.values():
+        if task.verdict and task.confirmed and task.candidate:
+            reviewed = task.candidate.commit[:7]
+            yield f"{review_name(MAIN_REVIEW)} passed task {_text(task.spec.id)} at {reviewed}"
+
+
+def _findings(run: Run) -> Iterator[str]:
+    for who, finding in standing_findings(run):
+        yield f"{_text(who)}: {_text(str(finding), 2000)}"
+    for task in run.tasks.values():
+        name = f"Task {_text(task.spec.id)}"
+        if task.verdict and task.candidate and task.candidate.strayed:
+            yield f"{name} {_text(strayed(task.candidate), 2000)}"
+        yield from (f"{name} departed from the plan: {_text(t, 2000)}" for t in task.deviations)
+
+
+def _skipped(run: Run) -> Iterator[str]:
+    for task in run.tasks.values():
+        if task.phase is Phase.SKIPPED:
+            yield f"{_name(task)}: {_text(task.reason, 2000)}"
+    for name, review in run.reviews.items():
+        if review.waived is not None:
+            yield f"{review_name(name)}: {_text(review.waived, 2000)}"
+
+
+def _left(run: Run, view: RunView) -> Iterator[str]:
+    for shown in (*view.tasks, *view.fixes):
+        task = run.tasks[shown.key or ""]
+        name = _name(task)
+        if not task.settled or task.phase is Phase.PENDING:
+            yield f"{name}: {_text(': '.join(filter(None, (shown.label, shown.detail))), 600)}"
+        caveats = task.verdict.caveats if task.verdict else ()
+        yield from (f"{name}: {_text(c.text, 2000)}" for c in caveats if c.kind == "steps-left")
+    yield from (f"{review_name(reviewer.name)} has not passed" for reviewer in reviews.owed(run))
+    if run.checks and run.checked != run.head:
+        yield "The final checks have not passed"
+    yield from (_text(prompt.message, 600) for prompt in view.prompts if prompt.task is None)
+
+
+def _name(task: TaskRun) -> str:
+    title = _text(task.spec.title)
+    return title if task.entry.mends else f"Task {_text(task.spec.id)}, {title}"
+
+
+def _text(text: str, width: int = 160) -> str:
+    """With a word joiner after `@`, so that pasting it notifies nobody."""
+    return _EMPHASIS.sub(r"\\\g<0>", escape(one_line(text, width))).replace("@", "@\u2060")
+
+
+def _code(text: str) -> str:
+    return code_span(one_line(text, 300))
+
+
+def _codes(commands: tuple[str, ...]) -> str:
+    return ", ".join(map(_code, commands))

@@ -1,0 +1,162 @@
+"""A run's view: its state in words, as JSON, and as the command to type next."""
+
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from planrun.engine.messages import effects as fx
+from planrun.engine.state import graph
+from planrun.service.plans.lookup import shown
+from planrun.service.repository import RunHandle
+from planrun.service.text import one_line, plain
+from planrun.service.view_types import Action, Prompt, RunState, RunView, TaskView, Tone
+from planrun.service.views.reviews import finding_views
+from planrun.service.views.run_actions import main_actions, more_actions, prompts_of
+from planrun.service.views.run_remarks import remarks_on
+from planrun.service.views.start_questions import question_view
+from planrun.service.views.task import RETRYING, of_run
+
+_TONES: dict[RunState, Tone] = {
+    "running": "working",
+    "paused": "paused",
+    "cancelled": "paused",
+    "failed": "failed",
+    "completed": "done",
+    "completed_with_findings": "done",
+}
+_DOING = {
+    fx.Prepare: "preparing",
+    fx.CheckHead: "running the plan's checks",
+    fx.Review: "reviewing",
+    fx.Merge: "merging your newer commits",
+    fx.Undo: "rolling back",
+    fx.Land: "landing",
+    fx.HandOff: "starting the plan",
+    fx.Archive: "archiving the plan",
+}
+
+
+def view_of(handle: RunHandle) -> RunView:
+    run, live = handle.state, handle.controller_pid is not None
+    state: RunState = "interrupted" if handle.interrupted else run.rest or "running"
+    if run.cancelled and run.rest is None:
+        state = "cancelling"
+    cleared = graph.cleared(run)
+    views = [
+        of_run(
+            run,
+            task,
+            live=live,
+            waits_for=[run.tasks[need].spec.id for need in task.entry.needs if need not in cleared],
+            activity=handle.activity(task.effect_id) if task.effect_id else "",
+        )
+        for task in run.tasks.values()
+    ]
+    tasks = tuple(view for view in views if not run.tasks[view.key or ""].entry.mends)
+    counted = [view for view in tasks if view.wanted]
+    prompts = () if run.cancelled else prompts_of(run, views, live)
+    tone = _TONES.get(state, "attention")
+    unlanded = run.completed and not run.is_landed
+    if unlanded or (prompts and tone == "working"):
+        tone = "attention"
+    return RunView(
+        id=handle.id,
+        plan=handle.plan,
+        title=one_line(run.title),
+        state=state,
+        label=state.replace("_", " ") + (", not landed" if unlanded else ""),
+        tone=tone,
+        activity=one_line(_activity(handle, state, views, prompts), 300),
+        accepted=sum(view.is_accepted for view in counted),
+        total=len(counted),
+        branch=run.origin.branch,
+        landed=run.is_landed,
+        controller_pid=handle.controller_pid,
+        tasks=tasks,
+        fixes=tuple(view for view in views if run.tasks[view.key or ""].entry.mends),
+        actions=main_actions(run, state, views),
+        prompts=prompts,
+        questions=tuple(map(question_view, run.hold.questions if run.hold else ())),
+        remarks=tuple(
+            map(plain, remarks_on(run, views, handle.repository.paths.set_aside(handle.id)))
+        ),
+        changed_at=run.changed_at,
+        more_actions=more_actions(run),
+        spent=run.spent,
+        findings=finding_views(run),
+    )
+
+
+def _activity(
+    handle: RunHandle, state: RunState, views: list[TaskView], prompts: tuple[Prompt, ...]
+) -> str:
+    run = handle.state
+    if state == "interrupted":
+        return f"Its controller is gone. {handle.fate_of_workers()}"
+    if state == "cancelling":
+        return f"a worker may still be running in {run.strays[0]}" if run.strays else "stopping"
+    if state == "paused":
+        return run.paused or ""
+    doing = []
+    for view in views:
+        if view.state in ("running", "verifying") or view.label.startswith(RETRYING):
+            again = f"{view.label}: " if view.state == "blocked" else ""
+            doing.append(f"Task {view.id}: {again}{view.detail or view.title}")
+        elif view.state in ("needs_approval", "failed", "blocked") and not run.cancelled:
+            doing.append(f"Task {view.id} {view.label}")
+    for number, begun in run.effects.items():
+        if fx.task_of(begun.effect) is None:
+            doing.append(handle.activity(number) or _DOING.get(type(begun.effect), ""))
+    return "; ".join(filter(None, doing[:3])) or (prompts[0].message if prompts else "")
+
+
+def command_for(view: RunView, action: Action, cwd: Path) -> str:
+    verb = "run" if action.verb == "answer" else action.verb
+    words = ["planrun", verb, shown(view.plan, cwd)]
+    if action.task:
+        words += ["--task", action.task] if verb == "run" else [action.task]
+    return shlex.join([*words, *([f"--{action.option}"] if action.option else [])])
+
+
+def next_command(view: RunView, cwd: Path) -> str:
+    if view.state in ("paused", "interrupted", "cancelling"):
+        action = view.actions[0]
+    elif view.prompts:
+        action = view.prompts[0].actions[0]
+    elif view.state == "running":
+        action = Action("watch", "")
+    else:
+        action = view.actions[0] if view.actions else Action("log", "")
+    return command_for(view, action, cwd)
+
+
+def run_json(view: RunView, root: Path, cwd: Path) -> dict[str, Any]:
+    def task_json(task: TaskView) -> dict[str, Any]:
+        return {
+            "id": task.id,
+            "title": task.title,
+            "state": task.state,
+            "verified": task.verified,
+            "detail": task.detail,
+            "attempts": task.attempts,
+            "commit": task.commit,
+            "saved_ref": task.saved_ref,
+            "spent": asdict(task.spent),
+        }
+
+    return {
+        "id": view.id,
+        "plan": shown(view.plan, root),
+        "title": view.title,
+        "state": view.state,
+        "branch": view.branch,
+        "landed": view.landed,
+        "controller_pid": view.controller_pid,
+        "next": next_command(view, cwd),
+        "needs": [prompt.message for prompt in view.prompts],
+        "spent": asdict(view.spent),
+        "remarks": list(view.remarks),
+        "tasks": [task_json(task) for task in view.tasks],
+        "fixes": [task_json(task) for task in view.fixes],
+    }

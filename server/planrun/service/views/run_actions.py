@@ -1,0 +1,98 @@
+"""What a person can do about a run, and what it asks of them."""
+
+from planrun.config.approval import APPROVAL_MODES
+from planrun.engine.state.run import Run
+from planrun.service.text import plain
+from planrun.service.view_types import Action, Input, Prompt, RunState, TaskView
+from planrun.service.views.permissions import request_prompts
+from planrun.service.views.reviews import waivers
+from planrun.service.views.task import EDITED, GO_ON_HERE, NEEDS_PERMISSION
+
+_PAUSE, _RESUME = Action("pause", "Pause"), Action("resume", "Resume")
+_CANCEL, _LAND = Action("cancel", "Cancel"), Action("land", "Land")
+_REPORT = Action("report", "Show the report")
+
+
+def main_actions(run: Run, state: RunState, views: list[TaskView]) -> tuple[Action, ...]:
+    if run.ended:
+        return ()
+    if state == "cancelling":
+        return (Action("cancel", "Force cancel", option="force"),)
+    if state in ("paused", "interrupted"):
+        return (_RESUME, _CANCEL)
+    first: list[Action] = []
+    if run.hold and run.hold.kind == "questions":
+        first.append(Action("answer", "Answer its questions"))
+    elif run.completed or (run.hold and run.hold.kind == "landing"):
+        first += [_LAND, Action("diff", "Changes")]
+    elif run.hold or state == "failed":
+        first.append(Action("resume", "Retry"))
+        first += waivers(run) if run.hold else ()
+        first += [GO_ON_HERE] if run.hold and run.hold.kind == "branch" else []
+    for view in views:
+        if view.key and run.tasks[view.key].entry.mends and view.state == "needs_approval":
+            first += view.actions
+    if not run.whole:
+        first.append(Action("run", "Run plan"))
+    return (*first, *(() if run.completed or state == "failed" else (_PAUSE,)), _CANCEL)
+
+
+def more_actions(run: Run) -> tuple[Action, ...]:
+    """Rarer ones, for a menu."""
+    return (*(() if run.ended or run.cancelled else _tunings(run)), _REPORT)
+
+
+def _tunings(run: Run) -> tuple[Action, ...]:
+    mode = run.settings.get("approval") or "allowlist"
+    say = Action(
+        "say", "Give an instruction", input=Input("Every later attempt is told this", True)
+    )
+    others = (other for other in APPROVAL_MODES if other != mode)
+    modes = (Action("approval", f"Set approval to: {other}", option=other) for other in others)
+    uses_agents = any(task.spec.kind == "agent" for task in run.tasks.values())
+    folder = Input("The full path of a new folder", required=True)
+    recover = Action("recover", "Recover into a clone", input=folder)
+    width = Input(f"How many tasks at once, from 1 to 8? Now: {run.policy.parallel}", True)
+    lanes = () if run.origin.in_place else (Action("parallel", "Set tasks at once", input=width),)
+    return (say, *lanes, *modes, recover) if uses_agents else (*lanes, recover)
+
+
+def prompts_of(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...]:
+    prompts = request_prompts(run) if live else []
+    stamp = f"{run.origin.id}:{run.last_effect_id}"
+    if run.plan_error:
+        message = f"The plan has an error, and the run waits for you to mend it. {run.plan_error}"
+        prompts.append(Prompt(f"{stamp}:error", None, plain(message), "", (_RESUME,)))
+    elif run.checks_edited:
+        message = "The plan's checks were edited. The run cannot finish until you adopt that."
+        prompts.append(
+            Prompt(
+                f"{run.origin.id}:{run.written_checks}",
+                None,
+                message,
+                "",
+                (Action("amend", "Adopt edits"),),
+            )
+        )
+    if hold := run.hold:
+        actions = {"questions": Action("answer", "Answer"), "landing": _LAND}
+        action = actions.get(hold.kind, Action("resume", "Retry"))
+        offered = (action, *(waivers(run) if hold.kind in ("review", "trouble") else ()))
+        if hold.wake_at is None:
+            prompts.append(Prompt(stamp, None, plain(hold.reason), plain(hold.detail), offered))
+    elif run.completed and not run.is_landed:
+        message = f"The run is complete, and waits on {run.origin.branch} for you to land it."
+        prompts.append(Prompt(stamp, None, message, "", (_LAND,)))
+    for view in views:
+        task = run.tasks[view.key or ""]
+        if view.label == NEEDS_PERMISSION:
+            continue
+        stuck = view.state == "blocked" and task.block is not None and task.block.needs_person
+        held = view.state in ("needs_approval", "failed") or view.label == EDITED
+        if view.wanted and (held or stuck):
+            moment = task.gate.subject if task.gate else task.effect_ids[-1:]
+            key = f"{run.origin.id}:{task.key}:{view.label}:{moment}:{task.failures}"
+            message = f"Task {view.id} ({view.title}): {view.detail}"
+            drafted = task.gate is not None and run.writes_the_plan(task)
+            prompts.append(Prompt(key, view.id, message, view.output, view.actions, drafted))
+    return tuple(prompts)

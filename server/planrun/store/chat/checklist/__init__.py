@@ -1,0 +1,1 @@
+"""Where a conversation's checklist is kept: in a Markdown file, or in a SQL table."""

@@ -1,0 +1,77 @@
+"""Where everything is kept."""
+
+import os
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+import platformdirs
+
+from planrun.store.atomic_write import private_folder
+from planrun.store.locks import Lock
+
+
+@dataclass(frozen=True, slots=True)
+class Paths:
+    """One repository's. All its worktrees share them."""
+
+    git_dir: Path
+
+    @property
+    def root(self) -> Path:
+        return self.git_dir / "planrun"
+
+    @property
+    def journal(self) -> Path:
+        return self.root / "journal.db"
+
+    @property
+    def start_lock(self) -> Path:
+        return self.root / "start.lock"
+
+    @property
+    def worktrees_lock(self) -> Path:
+        return self.root / "worktrees.lock"
+
+    @property
+    def lanes(self) -> Path:
+        name = "".join(c for c in self.git_dir.parent.name if c.isascii() and c.isalnum())[:20]
+        return _state() / "lanes" / f"{name}-{_digest(self.git_dir)[:10]}"
+
+    def run(self, run_id: str) -> Path:
+        return self.root / "runs" / run_id
+
+    def set_aside(self, run_id: str) -> Path:
+        return self.run(run_id) / "set-aside"
+
+    def checkout_lock(self, checkout: Path) -> Path:
+        return self.root / f"checkout-{_digest(checkout)[:12]}.lock"
+
+    def effect_folder(self, run_id: str, effect_id: int) -> Path:
+        return self.run(run_id) / str(effect_id)
+
+
+def claim_file(plan: Path) -> Path:
+    return _state() / "claims" / _digest(plan)[:24]
+
+
+def unsaved_file(plan: Path) -> Path:
+    """An editor holds this lock while its buffer of the plan differs from the disk."""
+    return claim_file(plan).with_suffix(".unsaved")
+
+
+def owner_id() -> str:
+    """A random name for this user on this machine."""
+    path = private_folder(_state()) / "owner"
+    with Lock.take(path.with_suffix(".lock")):
+        if not path.exists() or not path.stat().st_size:
+            path.write_text(os.urandom(16).hex())
+        return path.read_text()
+
+
+def _state() -> Path:
+    return platformdirs.user_state_path("planrun").resolve()
+
+
+def _digest(path: Path) -> str:
+    return sha256(os.fsencode(path)).hexdigest()

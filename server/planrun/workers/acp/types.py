@@ -1,0 +1,61 @@
+"""What a turn is given, what it asks of the run, and what it gives back."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol
+
+from planrun.engine.messages.values import Block
+from planrun.workers.permissions import ToolRequest
+
+DEVIATION_MARK = "PLANRUN DEVIATION:"
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    prompt: str
+    cwd: Path
+    read_only: bool = False
+    timeout_s: float | None = None
+    idle_timeout_s: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    allowed: bool
+    instruction: str = ""
+    """With a denial, what to do instead. The agent is interrupted to be told."""
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Totals so far for one turn. None where the agent does not say."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class TurnResult:
+    status: Literal["ended", "failed", "stopped", "blocked"]
+    message: str = ""
+    reason: str = ""
+    block: Block | None = None
+
+
+class Host(Protocol):
+    """`permit` and `deviation` may wait for a person, each on a thread of its own.
+
+    That time counts against no timeout. If the agent dies meanwhile, the turn returns without
+    them, and the host should then release them. The other methods must return promptly.
+    """
+
+    def activity(self, text: str) -> None: ...
+
+    def permit(self, request: ToolRequest) -> Decision: ...
+
+    def deviation(self, text: str) -> None: ...
+
+    def usage(self, usage: Usage) -> None: ...
+
+    def stop_wanted(self) -> bool: ...

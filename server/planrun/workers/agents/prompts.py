@@ -1,0 +1,183 @@
+"""Builds what an agent is told, from templates that a project can replace."""
+
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from planrun.engine.messages.phases import Phase
+from planrun.engine.messages.values import GOAL, READ_ONLY_ROLES, blocking
+from planrun.engine.state import graph
+from planrun.engine.state.run import Run, TaskRun
+from planrun.plan.parse import parse
+from planrun.workers.agents.fences import fenced
+
+OVERRIDES = ".planrun/prompts"
+_DIFF_LENGTH = 150_000
+_ADVICE_DIFF_LENGTH = 20_000
+_RESULTS_SHOWN = 30
+
+
+def task_prompt(run: Run, task: TaskRun, role_text: str | None, documents: Sequence[str]) -> str:
+    """`documents` are the other files of the plan's spec folder."""
+    spec = task.spec
+    checks = (*spec.checks, *(() if spec.expect_fail else run.checks))
+    steps = [
+        f"{number}. {step.text}{' (left for a person)' if step.manual else ''}"
+        for number, step in enumerate(spec.steps, 1)
+    ]
+    role = role_text or _template(run, f"roles/{task.role}")
+    return _fill(
+        run,
+        "task",
+        role=f"{role}\n\n{_template(run, 'handover')}" if task.tests else role,
+        plan=run.origin.plan,
+        id=spec.id,
+        title=f"{spec.title} (part of: {spec.group})" if spec.group else spec.title,
+        documents=_section(
+            "Documents that go with the plan", "\n".join(f"- {d}" for d in documents)
+        ),
+        task=spec.text.strip(),
+        steps=_section("Its steps, by number", "\n".join(steps)),
+        checks=_section("Checks that must pass", "\n".join(f"- `{check}`" for check in checks)),
+        earlier=_section("Results of the tasks before it", _results(run, task)),
+        failure=_failure(task),
+    )
+
+
+def turn_prompt(run: Run, turn: TaskRun, role_text: str | None) -> str:
+    earlier = [task for task in run.tasks.values() if run.is_turn(task) and task.verdict]
+    lines = (f"- {task.spec.id}: {_account(task)}" for task in earlier[-_RESULTS_SHOWN:])
+    return _fill(
+        run,
+        "goal",
+        role=role_text or _template(run, "roles/developer"),
+        goal=_body(run.tasks[GOAL]),
+        checks="\n".join(f"- `{check}`" for check in run.checks),
+        earlier=_section("Your earlier turns", "\n".join(lines)),
+        found=_section("What stands in the way", turn.spec.text),
+        failure=_failure(turn),
+    )
+
+
+def planning_prompt(
+    run: Run, task: TaskRun, role_text: str | None, checks: Sequence[str], current: str
+) -> str:
+    """`checks` are the project's own, and `current` is the plan that is being revised, if any."""
+    listed = "\n".join(f"- `{check}`" for check in checks)
+    revising = f"{_template(run, 'revise')}\n\n{fenced(current, 'markdown')}"
+    return _fill(
+        run,
+        f"plan-{task.role}",
+        role=role_text or _template(run, f"roles/{task.role}"),
+        current=_section("The plan to revise", revising if current else ""),
+        checks=listed or "It has none yet, so yours must prove the work.",
+        earlier=_section("From the product manager", _results(run, task)),
+        failure=_failure(task),
+    )
+
+
+def reviewing_task_prompt(
+    run: Run, task: TaskRun, role_text: str | None, facts: Mapping[str, str]
+) -> str:
+    role = f"{role_text or _template(run, 'roles/reviewer')}\n\nYou are asked this:\n\n"
+    refused = [task.failure] if task.failure else []
+    return review_prompt(run, None, role + task.spec.text.strip(), facts, refused)
+
+
+def review_prompt(
+    run: Run,
+    task: TaskRun | None,
+    role_text: str | None,
+    facts: Mapping[str, str],
+    refused: Sequence[str],
+) -> str:
+    """`facts` are the `commit` under review, its `base` and the `diff` between them."""
+    diff = facts["diff"]
+    if len(diff) > _DIFF_LENGTH:
+        diff = f"{diff[:_DIFF_LENGTH]}\n[The diff goes on: read the files themselves.]"
+    reviewed = [task] if task else [other for other in run.tasks.values() if other.settled]
+    return _fill(
+        run,
+        "review" if diff or task is None else "no-change",
+        role=role_text or _template(run, "roles/reviewer"),
+        commit=facts["commit"],
+        base=facts["base"],
+        diff=diff,
+        tasks="\n\n".join(f"{t.spec.text.strip()}\n\n{_result(t)}" for t in reviewed),
+        refused=_section("Your last review did not count", refused[-1] if refused else ""),
+    )
+
+
+def advice_prompt(run: Run, task: TaskRun | None, request: str, diff: str) -> str:
+    text = task.spec.text.strip() if task else "Review the run's changes."
+    if len(diff) > _ADVICE_DIFF_LENGTH:
+        diff = f"{diff[:_ADVICE_DIFF_LENGTH]}\n[The diff goes on, and you cannot see the rest.]"
+    return _fill(run, "advice", task=text, request=request, diff=diff)
+
+
+def _fill(run: Run, name: str, **parts: str) -> str:
+    instructions = "\n".join(f"- {text}" for text in run.instructions)
+    filled = Template(_template(run, name)).safe_substitute(
+        parts,
+        context=_section("From the plan", parse(run.plan_text).prose.strip()),
+        instructions=_section("Instructions from the user", instructions),
+    )
+    return filled + "\n"
+
+
+def _template(run: Run, name: str) -> str:
+    # From the user's checkout, so that a worker cannot rewrite what the reviewer is told.
+    override = Path(run.origin.home, OVERRIDES, f"{name}.md")
+    source = override if override.is_file() else files(__package__) / "templates" / f"{name}.md"
+    return source.read_text(encoding="utf-8").strip()
+
+
+def _section(heading: str, body: str) -> str:
+    return f"## {heading}\n\n{body}\n\n" if body else ""
+
+
+def _body(task: TaskRun) -> str:
+    return task.spec.text.strip().partition("\n")[2].strip()
+
+
+def _failure(task: TaskRun) -> str:
+    has_work = task.work and task.role not in READ_ONLY_ROLES
+    carried = "Its changes are still in this folder: go on from them." if has_work else ""
+    failure = "\n\n".join(filter(None, (task.failure, task.failure_detail, carried)))
+    return _section("What became of the last attempt", failure)
+
+
+def _results(run: Run, task: TaskRun) -> str:
+    earlier = graph.with_dependencies(run, task.entry.needs)
+    told = [t for t in run.tasks.values() if t.key in earlier and t.phase is not Phase.DISCARDED]
+    always = {t.key for t in told if t.phase is Phase.SKIPPED or t.role in READ_ONLY_ROLES}
+    always |= set(task.entry.needs)
+    recent = {t.key for t in told[-_RESULTS_SHOWN:]}
+    return "\n".join(
+        f"- Task {t.spec.id}, {t.spec.title}. {_result(t)}"
+        for t in told
+        if t.key in always | recent
+    )
+
+
+def _result(task: TaskRun) -> str:
+    if task.phase is Phase.SKIPPED:
+        return f"It was skipped, not done: {task.reason}"
+    if task.phase is Phase.TICKED:
+        return "It was done before this run."
+    if task.phase is Phase.PENDING:
+        return "It has not been done."
+    caveats = "".join(
+        f" Warning: {c.text}." for c in (task.verdict.caveats if task.verdict else ())
+    )
+    strayed = ", ".join(task.candidate.strayed if task.candidate else ())
+    outside = f" It also changed files that it does not own: {strayed}." if strayed else ""
+    if found := blocking(task.tester_report.findings if task.tester_report else ()):
+        outside += f" Its tester had found this, for a developer to mend: {found}"
+    account = _account(task)
+    return (f"Its worker said: {account}" if account else "It was done.") + caveats + outside
+
+
+def _account(task: TaskRun) -> str:
+    return task.report.account if task.report else ""

@@ -1,0 +1,1 @@
+"""Runs one command under a supervisor that outlives the controller."""

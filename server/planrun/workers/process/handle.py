@@ -1,0 +1,185 @@
+"""The controller's handle on a supervisor, whether it started that one or found it."""
+
+import json
+import os
+import select
+import signal
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Literal
+
+from planrun.workers.process.identity import is_alive, predates_boot, send
+from planrun.workers.process.spawning import spawn
+from planrun.workers.process.supervisor import publish
+
+MARKER = "PLANRUN_PROCESS"
+"""Inherited by all that a command starts, so that strays can be found if its supervisor dies."""
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    argv: Sequence[str]
+    cwd: Path
+    env: Mapping[str, str]
+    timeout_s: float | None = None
+    idle_timeout_s: float | None = None
+    input: str = ""
+    relay: bool = False
+    """Its stdin and stdout are pipes to this process."""
+
+
+@dataclass(frozen=True, slots=True)
+class Exit:
+    reason: Literal["exited", "timeout", "idle", "stopped", "not-started"]
+    code: int
+
+    @property
+    def ok(self) -> bool:
+        return self.reason == "exited" and self.code == 0
+
+    def __str__(self) -> str:
+        if self.reason == "exited":
+            return f"was killed by signal {-self.code}" if self.code < 0 else f"exited {self.code}"
+        return {
+            "timeout": "timed out",
+            "idle": "was silent for too long",
+            "stopped": "was stopped",
+            "not-started": "could not be started",
+        }[self.reason]
+
+
+class Supervised:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.pipes: tuple[IO[bytes], IO[bytes]] | None = None
+        """To a relayed command's stdin, and from its stdout."""
+        self._lifeline: IO[bytes] | None = None
+        self._read_to = 0
+
+    def start(self, command: Command) -> None:
+        self.folder.mkdir(mode=0o700, parents=True)
+        spec = {
+            "argv": list(command.argv),
+            "cwd": str(command.cwd),
+            "timeout_s": command.timeout_s,
+            "idle_timeout_s": command.idle_timeout_s,
+            "relay": command.relay,
+        }
+        (self.folder / "spec.json").write_text(json.dumps(spec))
+        (self.folder / "input").write_bytes(command.input.encode(errors="replace"))
+        with ExitStack() as theirs:
+            if command.relay:
+                (stdin, to_it), (from_it, stdout) = os.pipe(), os.pipe()
+                self.pipes = os.fdopen(to_it, "wb"), os.fdopen(from_it, "rb")
+            else:
+                stdin, stdout = os.open(os.devnull, os.O_RDONLY), os.open(os.devnull, os.O_WRONLY)
+            theirs.callback(os.close, stdin)
+            theirs.callback(os.close, stdout)
+            env = {**command.env, MARKER: str(self.folder)}
+            self._lifeline = os.fdopen(spawn(self.folder, env, stdin, stdout), "rb", buffering=0)
+
+    def revoke_unless_begun(self) -> bool:
+        """Settles whether its command ever started, by making sure that it cannot start now."""
+        publish(str(self.folder), "identity.json", {"revoked": True})
+        return "revoked" in (self._read("identity.json") or {})
+
+    @property
+    def exit(self) -> Exit | None:
+        record = self._read("exit.json")
+        return Exit(record["reason"], record["code"]) if record else None
+
+    @property
+    def alive(self) -> bool:
+        if self._lifeline is not None:
+            return not _has_ended(self._lifeline, 0)
+        return is_alive(self._read("identity.json") or {})
+
+    @property
+    def frozen(self) -> bool:
+        return (self.folder / "frozen").exists()
+
+    @property
+    def argv(self) -> list[str]:
+        return list((self._read("spec.json") or {}).get("argv", ()))
+
+    @property
+    def is_relayed(self) -> bool:
+        return bool((self._read("spec.json") or {}).get("relay"))
+
+    @property
+    def pid(self) -> int | None:
+        return (self._read("identity.json") or {}).get("pid")
+
+    def wait(self, timeout_s: float) -> None:
+        """Returns as soon as a supervisor that this process started has ended."""
+        if self._lifeline is None:
+            time.sleep(min(timeout_s, 0.02))
+        else:
+            _has_ended(self._lifeline, timeout_s)
+
+    def stop(self) -> None:
+        self._signal(signal.SIGTERM)
+
+    def freeze(self, frozen: bool) -> None:
+        self._signal(signal.SIGUSR1 if frozen else signal.SIGUSR2)
+
+    def abandon(self) -> bool:
+        """For one that died without an exit record. Says whether its command is proven gone.
+
+        What can be found is ended, but finding nothing proves nothing: only a reboot does.
+        """
+        import psutil
+
+        identity = self._read("identity.json")
+        if identity is None or predates_boot(identity):
+            return True
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                if process.environ().get(MARKER) == str(self.folder):
+                    process.kill()
+        return False
+
+    def new_lines(self) -> list[str]:
+        """The whole lines of output that have come since the last call."""
+        try:
+            with (self.folder / "output.log").open("rb") as file:
+                file.seek(self._read_to)
+                whole, end, _ = file.read().rpartition(b"\n")
+        except FileNotFoundError:
+            return []
+        self._read_to += len(whole + end)
+        return whole.decode(errors="replace").splitlines()
+
+    def tail(self, name: Literal["output.log", "message", "transcript.log"], limit: int) -> str:
+        try:
+            with (self.folder / name).open("rb") as file:
+                start = max(file.seek(0, os.SEEK_END) - limit, 0)
+                file.seek(start)
+                text = file.read().decode(errors="replace")
+        except FileNotFoundError:
+            return ""
+        return f"[...]{text}" if start else text
+
+    def _signal(self, number: int) -> None:
+        send(self._read("identity.json") or {}, number)
+
+    def _read(self, name: str) -> dict[str, Any] | None:
+        try:
+            record: dict[str, Any] = json.loads((self.folder / name).read_text())
+        except FileNotFoundError:
+            return None
+        return record
+
+
+def processes_in(folder: Path) -> list[Supervised]:
+    """Oldest first."""
+    return [Supervised(path) for path in sorted(folder.glob("[0-9]*-*"))]
+
+
+def _has_ended(lifeline: IO[bytes], timeout_s: float) -> bool:
+    poller = select.poll()
+    poller.register(lifeline, select.POLLIN)
+    return bool(poller.poll(timeout_s * 1000))

@@ -1,0 +1,240 @@
+"""Runs one command, outlives the controller if need be, and leaves proof of how it ended.
+
+Standard library only, so that it is small and forks fast. It is given a folder that holds
+`spec.json` and `input`, and writes there:
+
+- `identity.json`, before it starts anything. If that file exists already it does nothing, so one
+  folder never runs its command twice.
+- `output.log`: both streams, the middle cut out past the limit. `message`: the end of stdout.
+- `exit.json`, once the command and all its descendants are gone.
+
+SIGTERM stops the command. SIGUSR1 freezes it, and SIGUSR2 lets it go on.
+"""
+
+import json
+import os
+import select
+import signal
+import sys
+import time
+
+from planrun.workers.process.identity import Identity, descendants, identify, send
+
+KEPT_HEAD_BYTES = KEPT_TAIL_BYTES = 9_000_000
+KEPT_MESSAGE_BYTES = 1_000_000
+_GRACE_S = 3.0
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def publish(folder: str, name: str, value: object) -> bool:
+    """Writes a file whole and durably, unless it exists. Says whether this call wrote it."""
+    scratch = os.path.join(folder, f".{name}.{os.getpid()}")
+    with open(scratch, "w") as file:
+        file.write(json.dumps(value))
+        file.flush()
+        os.fsync(file.fileno())
+    try:
+        os.link(scratch, os.path.join(folder, name))
+    except FileExistsError:
+        return False
+    finally:
+        os.unlink(scratch)
+    directory = os.open(folder, os.O_RDONLY)
+    os.fsync(directory)
+    os.close(directory)
+    return True
+
+
+class Output:
+    """A full disk loses output here, but never stops the supervision."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._seen = 0
+        self._tail = bytearray()
+        self._message = bytearray()
+
+    def add(self, data: bytes, *, is_stdout: bool) -> None:
+        room = max(KEPT_HEAD_BYTES - self._seen, 0)
+        self._seen += len(data)
+        if room:
+            self._append("output.log", data[:room])
+        self._tail += data[room:]
+        del self._tail[:-KEPT_TAIL_BYTES]
+        if is_stdout:
+            self._message += data
+            del self._message[:-KEPT_MESSAGE_BYTES]
+
+    def close(self) -> None:
+        cut = self._seen - KEPT_HEAD_BYTES - len(self._tail)
+        notice = f"\n[planrun left out {cut} bytes here]\n".encode() if cut > 0 else b""
+        self._append("output.log", notice + self._tail)
+        self._append("message", bytes(self._message))
+
+    def _append(self, name: str, data: bytes) -> None:
+        try:
+            with open(os.path.join(self._folder, name), "ab") as file:
+                file.write(data)
+        except OSError:
+            pass
+
+
+class Supervisor:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        with open(os.path.join(folder, "spec.json")) as file:
+            self._spec = json.load(file)
+        self._output = Output(folder)
+        self._pipes: dict[int, bool] = {}
+        self._worker = 0
+        self._code: int | None = None
+        self._frozen_at: float | None = None
+        self._started_at = self._heard_at = time.monotonic()
+        self._signals, wakeup = os.pipe()
+        os.set_blocking(wakeup, False)
+        signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
+        # By name, since Windows lacks most of them and must still be able to import this.
+        for name in ("SIGCHLD", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"):
+            signal.signal(getattr(signal, name), lambda *_: None)
+
+    def run(self, identity: Identity) -> None:
+        """In a process that `prepare_process` has given that identity."""
+        if not publish(self._folder, "identity.json", identity):
+            return
+        try:
+            self._spawn()
+        except (OSError, ValueError) as error:
+            self._output.add(f"{error}\n".encode(errors="replace"), is_stdout=False)
+            reason, self._code = "not-started", 127
+        else:
+            reason = self._watch()
+            self._end_descendants()
+        self._output.close()
+        publish(self._folder, "exit.json", {"reason": reason, "code": self._code})
+
+    def _spawn(self) -> None:
+        os.chdir(self._spec["cwd"])
+        actions: list[tuple[int, int, int]] = []
+        ours = []
+        # A relayed command speaks to the controller over the supervisor's own stdin and stdout.
+        if not self._spec["relay"]:
+            ours.append(os.open(os.path.join(self._folder, "input"), os.O_RDONLY))
+            actions.append((os.POSIX_SPAWN_DUP2, ours[0], 0))
+        for stream in (2,) if self._spec["relay"] else (1, 2):
+            read_end, write_end = os.pipe()
+            self._pipes[read_end] = stream == 1
+            ours.append(write_end)
+            actions.append((os.POSIX_SPAWN_DUP2, write_end, stream))
+        argv = self._spec["argv"]
+        self._worker = os.posix_spawnp(
+            argv[0],
+            argv,
+            os.environ,
+            file_actions=actions,
+            setpgroup=0,
+            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGQUIT),
+        )
+        for descriptor in (*ours, 0, 1):
+            os.close(descriptor)
+
+    def _watch(self) -> str:
+        while self._code is None:
+            reason, deadline = self._next_deadline()
+            if deadline is not None and deadline <= time.monotonic():
+                return reason
+            received = self._wait(None if deadline is None else deadline - time.monotonic())
+            self._reap()
+            for number in received if self._code is None else ():
+                if number in (signal.SIGTERM, signal.SIGHUP):
+                    return "stopped"
+                if number in (signal.SIGUSR1, signal.SIGUSR2):
+                    self._freeze(number == signal.SIGUSR1)
+        return "exited"
+
+    def _next_deadline(self) -> tuple[str, float | None]:
+        limits = (
+            ("timeout", self._started_at, self._spec["timeout_s"]),
+            ("idle", self._heard_at, self._spec["idle_timeout_s"]),
+        )
+        due = [(since + limit, reason) for reason, since, limit in limits if limit]
+        if not due or self._frozen_at is not None:
+            return "", None
+        deadline, reason = min(due)
+        return reason, deadline
+
+    def _wait(self, timeout_s: float | None) -> bytes:
+        """Takes in any output, and gives the signals that came."""
+        timeout_s = timeout_s if timeout_s is None else min(max(timeout_s, 0), 3600)
+        ready, _, _ = select.select([self._signals, *self._pipes], [], [], timeout_s)
+        for descriptor in ready:
+            if descriptor != self._signals:
+                self._read(descriptor)
+        return os.read(self._signals, 256) if self._signals in ready else b""
+
+    def _read(self, descriptor: int) -> None:
+        if data := os.read(descriptor, 1 << 16):
+            self._heard_at = time.monotonic()
+            self._output.add(data, is_stdout=self._pipes[descriptor])
+        else:
+            del self._pipes[descriptor]
+
+    def _reap(self) -> bool:
+        """Says whether any child is left."""
+        while True:
+            try:
+                pid, status = os.waitpid(-1, os.WNOHANG)
+            except ChildProcessError:
+                return False
+            if pid == 0:
+                return True
+            if pid == self._worker:
+                self._code = os.waitstatus_to_exitcode(status)
+
+    def _freeze(self, frozen: bool) -> None:
+        if frozen == (self._frozen_at is not None):
+            return
+        marker = os.path.join(self._folder, "frozen")
+        if self._frozen_at is None:
+            self._frozen_at = time.monotonic()
+            # The second pass catches a child that was forked during the first.
+            self._signal_all(signal.SIGSTOP)
+            self._signal_all(signal.SIGSTOP)
+            publish(self._folder, "frozen", True)
+        else:
+            self._heard_at = time.monotonic()
+            self._started_at += self._heard_at - self._frozen_at
+            self._frozen_at = None
+            os.unlink(marker)
+            self._signal_all(signal.SIGCONT)
+
+    def _signal_all(self, *numbers: int) -> bool:
+        living = descendants(os.getpid(), self._worker)
+        for identity in living:
+            for number in numbers:
+                send(identity, number)
+        return bool(living)
+
+    def _end_descendants(self) -> None:
+        def any_left() -> bool:
+            return self._reap() or (sys.platform != "linux" and self._signal_all())
+
+        if any_left():
+            self._signal_all(signal.SIGTERM, signal.SIGCONT)
+            patience_ends = time.monotonic() + _GRACE_S
+            while any_left():
+                if time.monotonic() > patience_ends:
+                    self._signal_all(signal.SIGKILL)
+                self._wait(0.05)
+        while self._pipes and (ready := select.select(list(self._pipes), [], [], 0)[0]):
+            self._read(ready[0])
+
+
+def prepare_process() -> Identity:
+    """What can be done before there is a command."""
+    os.setsid()
+    if sys.platform == "linux":
+        import ctypes
+
+        # Even a grandchild that called setsid then stays within reach.
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    return identify(os.getpid())
