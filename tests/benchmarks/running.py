@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 
-from planrun.runtime.presence import controller_pid
+from planrun.runtime.controller_process import controller_pid
 from planrun.store.paths import Paths
 from tests.benchmarks.figures import medians, row, scratch_project, seconds
 from tests.support.machine import wait_for

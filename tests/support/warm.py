@@ -68,7 +68,7 @@ def serve_warm(arguments, cwd, env):
 
 
 def call_warm(function, argument, env):
-    """As one command would, so that the controllers that it starts are forked from it."""
+    """Calls `function` in a process that has only `env`."""
     process = _CONTEXT.Process(target=_call, args=(function, argument, env))
     process.start()
     process.join()
@@ -76,11 +76,8 @@ def call_warm(function, argument, env):
 
 
 def _call(function, argument, env):
-    from planrun.service.runs.send import ends_soon
-
     os.environ.clear()
     os.environ.update(env)
-    ends_soon()
     function(argument)
 
 

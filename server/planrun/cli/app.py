@@ -28,7 +28,6 @@ _FAMILIES = {
     "servers": ("lsp", "mcp"),
 }
 """By module, so that a command loads only what it needs."""
-_STARTS_CONTROLLERS = ("run_watch_resume", "goal_team", "steer", "demo")
 
 
 def _show_version(wanted: bool) -> None:
@@ -40,17 +39,12 @@ def _show_version(wanted: bool) -> None:
 
 
 def _root(
-    context: typer.Context,
     _: Annotated[
         bool,
         typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
     ] = False,
 ) -> None:
     """Run Markdown plans. A ticked box means the work was done and checked."""
-    if any(context.invoked_subcommand in _FAMILIES[family] for family in _STARTS_CONTROLLERS):
-        from planrun.service.runs.send import ends_soon
-
-        ends_soon()
 
 
 def create_app(asked: str | None = None) -> typer.Typer:

@@ -1,9 +1,19 @@
 """What a checkout must have before a run can start from it."""
 
+from pathlib import Path
+
 from planrun.errors import PlanrunError
 from planrun.repo.checkout import Checkout
 from planrun.repo.git import Git, GitError
 from planrun.repo.history import resolve
+
+
+class CheckoutNotReady(PlanrunError):
+    """The user must do something with git in `root` before a run can start there."""
+
+    def __init__(self, root: Path, message: str) -> None:
+        super().__init__(message)
+        self.root = root
 
 
 def require_ready(checkout: Checkout) -> str:
@@ -12,32 +22,40 @@ def require_ready(checkout: Checkout) -> str:
     try:
         git("rev-parse", "--git-dir")
     except GitError as error:
-        raise PlanrunError(f"Git cannot use the repository at {root}: {error.said}") from None
+        raise CheckoutNotReady(
+            root, f"Git cannot use the repository at {root}: {error.said}"
+        ) from None
     if resolve(git, "HEAD") is None:
-        raise PlanrunError(
+        raise CheckoutNotReady(
+            root,
             f"The repository at {root} has no commit yet, and a run branches from one. "
-            'Make one, for example with `git commit --allow-empty -m "Start"`.'
+            'Make one, for example with `git commit --allow-empty -m "Start"`.',
         )
     if operation := checkout.operation_under_way():
-        raise PlanrunError(f"A {operation} is under way in {root}. Finish or abort it first.")
+        raise CheckoutNotReady(
+            root, f"A {operation} is under way in {root}. Finish or abort it first."
+        )
     branch = checkout.branch()
     if branch is None:
-        raise PlanrunError(
+        raise CheckoutNotReady(
+            root,
             f"HEAD is detached in {root}, so there is no branch for the work to land on. "
-            "Switch to one, or make one with `git switch -c NAME`."
+            "Switch to one, or make one with `git switch -c NAME`.",
         )
     # Without this, git makes an identity up from the host's name.
     strict = Git(root, config=("user.useConfigOnly=true",))
     for role in ("GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"):
         if strict.maybe("var", role) is None:
-            raise PlanrunError(
+            raise CheckoutNotReady(
+                root,
                 "Git has no identity to commit with. Set one: `git config --global user.name "
-                '"Your Name"` and `git config --global user.email you@example.com`.'
+                '"Your Name"` and `git config --global user.email you@example.com`.',
             )
     if resolve(git, "refs/heads/planrun"):
-        raise PlanrunError(
+        raise CheckoutNotReady(
+            root,
             "A branch named `planrun` is in the way of run branches, which are `planrun/...`. "
-            "Rename it with `git branch -m planrun NEW_NAME`."
+            "Rename it with `git branch -m planrun NEW_NAME`.",
         )
     return branch
 

@@ -1,95 +1,122 @@
-"""Starts a run's controller."""
+"""Starts a run's controller, and tells whether it has one."""
 
+import json
 import os
 import subprocess
 import sys
-import threading
-import traceback
-from typing import IO
+import time
+from collections.abc import Mapping
+from pathlib import Path
 
 from planrun.errors import PlanrunError
-from planrun.runtime.controller.__main__ import main
-from planrun.runtime.presence import announce, last_words
-from planrun.store.atomic_write import private_folder
+from planrun.store.atomic_write import private_folder, write_atomically
 from planrun.store.locks import Lock
 from planrun.store.paths import Paths
+from planrun.workers.process import identity
 
-_may_fork = False
+_LOADED_CODE = {"file": __file__, "written_at": os.stat(__file__).st_mtime_ns}
+"""Tells this installation from the one that an upgrade puts in its place."""
 
 
 def try_control(paths: Paths, run_id: str) -> Lock | None:
-    """Whoever holds this lock alone writes the run's events."""
+    """Takes the run's lock, if it is free. Only its holder writes the run's events."""
     lock = Lock.try_take(paths.run(run_id) / "controller.lock")
     if lock:
         announce(paths, run_id, os.getpid())
     return lock
 
 
-def allow_forking() -> None:
-    """For a short-lived process. A fork has the modules already, which halves a run's start."""
-    global _may_fork
-    _may_fork = sys.platform == "linux"
-
-
-def hand_over(paths: Paths, run_id: str, lock: Lock) -> None:
-    """The new controller inherits the lock, so there is no moment at which a second could start."""
+def hand_over(paths: Paths, run_id: str, lock: Lock, env: Mapping[str, str] | None = None) -> None:
+    """Starts a controller that inherits `lock`, so that no second one can start in between."""
     log = private_folder(paths.run(run_id)) / "controller.log"
-    start = _fork if _may_fork and threading.active_count() == 1 else _execute
+    arguments = [str(paths.git_dir), run_id, str(lock.descriptor)]
     with lock, log.open("ab") as errors:
-        pid = start([str(paths.git_dir), run_id, str(lock.descriptor)], lock, errors)
+        pid = subprocess.run(
+            [sys.executable, "-P", "-m", "planrun.runtime.controller", *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            cwd="/",
+            env=env,
+            pass_fds=[lock.descriptor],
+            start_new_session=True,
+            check=False,
+        ).stdout
         if not pid.isdigit():
             announce(paths, run_id, None)
             raise PlanrunError(f"The controller could not be started. {last_words(paths, run_id)}")
         announce(paths, run_id, int(pid))
 
 
-def _execute(arguments: list[str], lock: Lock, errors: IO[bytes]) -> bytes:
-    return subprocess.run(
-        [sys.executable, "-P", "-m", "planrun.runtime.controller.__main__", *arguments],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=errors,
-        cwd="/",
-        pass_fds=[lock.descriptor],
-        start_new_session=True,
-        check=False,
-    ).stdout
-
-
-def _fork(arguments: list[str], lock: Lock, errors: IO[bytes]) -> bytes:
-    sys.stdout.flush()
-    sys.stderr.flush()
-    ours, theirs = os.pipe()
-    if child := os.fork():
-        os.close(theirs)
-        with open(ours, "rb") as answer:
-            pid = answer.read()
-        os.waitpid(child, 0)
-        return pid
-    try:
-        os.setsid()
-        os.chdir("/")
-        os.dup2(theirs, 1)
-        os.dup2(errors.fileno(), 2)
-        # Covered, not closed: the parent's objects still hold these numbers.
-        nothing = os.open(os.devnull, os.O_RDWR)
-        for descriptor in {*map(int, os.listdir("/proc/self/fd"))} - {
-            1,
-            2,
-            nothing,
-            lock.descriptor,
-        }:
-            os.dup2(nothing, descriptor, inheritable=descriptor == 0)
-        main(arguments)
-    except BaseException:
-        traceback.print_exc()
-    finally:
-        os._exit(0)
-
-
 def ensure_controller(paths: Paths, run_id: str) -> bool:
-    """Says whether it had to start one."""
+    """Starts a controller unless the run has one. True if it did."""
     lock = try_control(paths, run_id)
     if lock:
         hand_over(paths, run_id, lock)
     return lock is not None
+
+
+def replace_if_outdated(paths: Paths, run_id: str) -> None:
+    """Restarts an idle controller whose code an upgrade has replaced, in its own environment.
+
+    It would go on to load modules and templates of the new version into the old one.
+    """
+    pid = controller_pid(paths, run_id)
+    if pid is None or _has_current_code(paths, run_id):
+        return
+    import psutil
+
+    try:
+        controller = psutil.Process(pid)
+        env = controller.environ()
+        controller.kill()
+    except psutil.Error:
+        return
+    while controller_pid(paths, run_id) in (pid, None):
+        if lock := try_control(paths, run_id):
+            hand_over(paths, run_id, lock, env)
+            break
+        time.sleep(0.01)
+
+
+def announce(paths: Paths, run_id: str, pid: int | None) -> None:
+    """Records which process controls the run, or that none does.
+
+    Readers go by this record, since probing the lock could keep a controller from taking it.
+    """
+    if pid is None:
+        _record(paths, run_id).unlink(missing_ok=True)
+    else:
+        write_atomically(_code_record(paths, run_id), json.dumps(_LOADED_CODE).encode())
+        write_atomically(_record(paths, run_id), json.dumps(identity.identify(pid)).encode())
+
+
+def controller_pid(paths: Paths, run_id: str) -> int | None:
+    try:
+        record = json.loads(_record(paths, run_id).read_text())
+    except (OSError, ValueError):
+        return None
+    return int(record["pid"]) if identity.is_alive(record) else None
+
+
+def last_words(paths: Paths, run_id: str) -> str:
+    """The last line that a controller of the run logged, and the log's path."""
+    log = paths.run(run_id) / "controller.log"
+    lines = log.read_text(errors="replace").strip().splitlines() if log.exists() else []
+    return f"{lines[-1]} (from {log})" if lines else ""
+
+
+def _has_current_code(paths: Paths, run_id: str) -> bool:
+    try:
+        code = json.loads(_code_record(paths, run_id).read_text())
+        return bool(code["written_at"] == os.stat(code["file"]).st_mtime_ns)
+    except OSError:
+        return False
+
+
+def _record(paths: Paths, run_id: str) -> Path:
+    return paths.run(run_id) / "controller.json"
+
+
+def _code_record(paths: Paths, run_id: str) -> Path:
+    return paths.run(run_id) / "controller-code.json"

@@ -8,7 +8,7 @@ from planrun.engine.messages.phases import Stage
 from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.repo.checkout import Checkout, find_checkout
-from planrun.runtime import presence
+from planrun.runtime import controller_process
 from planrun.store.atomic_write import private_folder
 from planrun.store.journal import Journal, ListedRun, StoredEvent
 from planrun.store.paths import Paths
@@ -117,14 +117,14 @@ class RunHandle:
 
     def refresh(self) -> list[StoredEvent]:
         # A controller may come or go between the two looks, so no single one says "interrupted".
-        self.controller_pid = presence.controller_pid(self.repository.paths, self.id)
+        self.controller_pid = controller_process.controller_pid(self.repository.paths, self.id)
         journal = self.repository.journal
         records = journal.records(self.id, self.seq)
         if records:
             journal.replay(records, self.state)
             self.seq = records[-1].seq
         if self.interrupted:
-            self.controller_pid = presence.controller_pid(self.repository.paths, self.id)
+            self.controller_pid = controller_process.controller_pid(self.repository.paths, self.id)
         return records
 
     def fate_of_workers(self) -> str:

@@ -5,8 +5,6 @@ from typing import Annotated, Any
 
 import typer
 
-from planrun.loading import lasting_imports
-
 
 def lsp(
     # Many clients add this flag by themselves.
@@ -14,8 +12,7 @@ def lsp(
 ) -> None:
     """Serve the Language Server Protocol over stdio."""
     # Imported here: the protocol's types take longer to load than any other command takes to run.
-    with lasting_imports():
-        from planrun.lsp.server import serve
+    from planrun.lsp.server import serve
 
     serve()
 
@@ -45,9 +42,8 @@ def mcp(
     delegation: Annotated[bool | None, _switch("delegation", "runs and teams")] = None,
 ) -> None:
     """Serve the Model Context Protocol over stdio, for chat agents."""
-    with lasting_imports():
-        from planrun.mcp.server import serve
-        from planrun.service.chat.session import Chat
+    from planrun.mcp.server import serve
+    from planrun.service.chat.session import Chat
 
     switches = {"planner": planner, "board": board, "delegation": delegation}
     serve(Chat.at(root, conversation, agent, database, switches))

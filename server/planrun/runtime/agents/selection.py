@@ -14,6 +14,10 @@ from planrun.workers.agents.profiles import PROFILES, Agent, Profile
 _USUAL = AgentOverride()
 
 
+class NoUsableAgent(PlanrunError):
+    """No agent is chosen, or the chosen one is unknown or not installed."""
+
+
 def agent_for(
     settings: Settings,
     role: str,
@@ -35,7 +39,7 @@ def agent_for(
     model = override.model or (None if usual and name != usual else model) or None
     if not name:
         who = f"Task {spec.id} has no `shell:` line, so it" if spec else f"The {role}"
-        raise PlanrunError(
+        raise NoUsableAgent(
             f"{who} needs an agent, and none is set or installed. {_how_to_get_one()}"
         )
     if defined := settings.agents.get(name):
@@ -45,10 +49,10 @@ def agent_for(
         known = [*settings.agents, *PROFILES]
         nearest = get_close_matches(name, known, n=1)
         hint = f"Did you mean `{nearest[0]}`?" if nearest else f"Use one of: {', '.join(known)}."
-        raise PlanrunError(f"There is no agent named `{name}`. {hint}")
+        raise NoUsableAgent(f"There is no agent named `{name}`. {hint}")
     profile = PROFILES[name]
     if not shutil.which(profile.command[0]):
-        raise PlanrunError(how_to_install(profile))
+        raise NoUsableAgent(how_to_install(profile))
     return Agent(name, "acp", profile.command, model, profile)
 
 

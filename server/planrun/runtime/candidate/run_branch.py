@@ -2,57 +2,16 @@
 
 from pathlib import Path
 
-from planrun.engine.messages import effects as fx
-from planrun.engine.messages.values import READ_ONLY_ROLES
 from planrun.engine.state.plan_marks import marked
-from planrun.engine.state.run import Run, TaskRun
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
-from planrun.plan.edits.marks import Mark, Tick
+from planrun.plan.edits.marks import Mark
 from planrun.plan.encoding import decode
 from planrun.repo import history, refs, trees
 from planrun.repo.trees import Blob
-from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.plan_file.read import read_text
 from planrun.store.atomic_write import write_atomically
-
-
-def accept(ctx: EffectContext, effect: fx.Accept) -> fx.HeadAt:
-    """The accepted commit is the candidate, unless its verdict or the plan's notes have changed."""
-    git, task, commit = ctx.git, ctx.run.tasks[effect.task], effect.candidate
-    assert task.candidate is not None
-    if _needs_no_commit(ctx.run, task):
-        return record(ctx)
-    tick = [] if task.entry.mends else [Tick(task.spec, effect.verdict.steps)]
-    entry = plan_entry(ctx, commit, *tick, text=task.candidate.plan_text)
-    checked_message = history.message_of(git, commit)
-    message = commit_message.with_verdict(ctx, task, checked_message, effect.verdict)
-    same_plan = all(trees.blob_at(git, commit, path) == blob for path, blob in entry.items())
-    if message != checked_message or not same_plan:
-        tree = trees.tree_with(git, commit, entry)
-        commit = history.commit_tree(git, tree, message, f"{commit}^")
-    return fx.HeadAt(move(ctx, commit))
-
-
-def _needs_no_commit(run: Run, task: TaskRun) -> bool:
-    """It changed nothing, has no tick to carry, and is evidence of nothing that was run."""
-    assert task.candidate is not None
-    if task.candidate.digest or (
-        task.work and task.work.parent != task.candidate.onto and run.in_checkout(task)
-    ):
-        return False
-    only_words = task.role in READ_ONLY_ROLES or run.is_goal(task)
-    return task.entry.mends is not None or (only_words and run.origin.plan_ignored)
-
-
-def record(ctx: EffectContext) -> fx.HeadAt:
-    git, head = ctx.git, ctx.run.head
-    tree = trees.tree_with(git, head, plan_entry(ctx, head))
-    if tree != trees.tree_of(git, head):
-        message = commit_message.bookkeeping(ctx, head, f"Update the plan: {ctx.run.title}")
-        head = history.commit_tree(git, tree, message, head)
-    return fx.HeadAt(move(ctx, head))
 
 
 def plan_entry(

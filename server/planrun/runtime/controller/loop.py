@@ -16,7 +16,7 @@ from planrun.engine.scheduling import advance, permissions
 from planrun.engine.state.apply import Change
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
-from planrun.runtime import controller_process, presence
+from planrun.runtime import controller_process
 from planrun.runtime.controller.permission_queue import PermissionQueue
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects.perform import perform
@@ -50,7 +50,7 @@ class Controller:
     def serve(self) -> None:
         while True:
             may_return = self._work_until_idle()
-            presence.announce(self._paths, self._id, None)
+            controller_process.announce(self._paths, self._id, None)
             self._lock.release()
             # A front end may have posted just now, and found the lock still taken.
             if not may_return or not self._journal.inbox.has_open(self._id):
@@ -62,7 +62,7 @@ class Controller:
 
     def _work_until_idle(self) -> bool:
         """False if it leaves on purpose while the run still has use for a controller."""
-        presence.announce(self._paths, self._id, os.getpid())
+        controller_process.announce(self._paths, self._id, os.getpid())
         self._run = self._journal.load(self._id)
         self._plan = PlanWatch(self._journal)
         self._made = self._journal.mirrored(self._id)

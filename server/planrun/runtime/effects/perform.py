@@ -7,9 +7,9 @@ from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Block
 from planrun.errors import PlanrunError
 from planrun.repo.fast_forward import OtherBranch
-from planrun.runtime.candidate import run_branch
 from planrun.runtime.effect_context import EffectContext, Frozen, Interrupted, ProcessLost
 from planrun.runtime.effects import (
+    accept,
     archive,
     check,
     land,
@@ -67,9 +67,9 @@ def _dispatch(ctx: EffectContext) -> fx.Outcome:
         case fx.HandOff():
             return team_plan.hand_off(ctx)
         case fx.Accept():
-            return run_branch.accept(ctx, effect)
+            return accept.accept(ctx, effect)
         case fx.Record():
-            return run_branch.record(ctx)
+            return accept.record(ctx)
         case fx.Merge():
             return land.merge(ctx)
         case fx.Undo():

@@ -10,6 +10,15 @@ from planrun.plan.model import Plan
 _SPEC_DOCUMENTS = ("spec.md", "requirements.md", "design.md", "proposal.md")
 
 
+class PlanHasErrors(PlanrunError):
+    """`line` is that of the first error, counted from 1."""
+
+    def __init__(self, plan: Plan, path: Path) -> None:
+        errors = [f"{path.name}:{e.span.line + 1}: {e.message}" for e in plan.errors[:20]]
+        super().__init__("\n".join(["The plan has errors. Mend them, then try again.", *errors]))
+        self.path, self.line = path, plan.errors[0].span.line + 1
+
+
 def plan_path(run: Run) -> Path:
     return Path(run.origin.home, run.origin.plan)
 
@@ -33,10 +42,7 @@ def title_of(plan: Plan, path: Path) -> str:
 
 def require_no_errors(plan: Plan, path: Path) -> None:
     if plan.errors:
-        lines = [f"{path.name}:{error.span.line + 1}: {error.message}" for error in plan.errors]
-        raise PlanrunError(
-            "\n".join(["The plan has errors. Mend them, then try again.", *lines[:20]])
-        )
+        raise PlanHasErrors(plan, path)
 
 
 def spec_folder(root: Path, plan: str) -> str | None:

@@ -20,7 +20,7 @@ from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.repo.clone import clone_at
 from planrun.repo.readiness import user_name
-from planrun.runtime import controller_process, presence
+from planrun.runtime import controller_process
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.lane_pool import lanes_of, quarantine_folder
 from planrun.runtime.plan_file import write_marks
@@ -99,7 +99,7 @@ def apply(handle: RunHandle, folder: Path) -> Path:
     seen = handle.seq
     # A controller says that it has gone a moment before it gives up its lock.
     while (lock := controller_process.try_control(paths, handle.id)) is None:
-        if presence.controller_pid(paths, handle.id) is not None:
+        if controller_process.controller_pid(paths, handle.id) is not None:
             raise PlanrunError("The run's controller is at work. Pause the run first.")
         time.sleep(send.POLL_S)
     with lock:
@@ -116,7 +116,7 @@ def apply(handle: RunHandle, folder: Path) -> Path:
             _retire(handle, planned)
             _transplant(records, planned.folder)
         finally:
-            presence.announce(paths, handle.id, None)
+            controller_process.announce(paths, handle.id, None)
     return planned.folder / origin.plan
 
 

@@ -19,7 +19,7 @@ from planrun.plan.edits.marks import Skip
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse
 from planrun.repo.readiness import user_name
-from planrun.runtime import controller_process, presence
+from planrun.runtime import controller_process
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import read_text
 from planrun.service import preferences
@@ -32,11 +32,6 @@ from planrun.store.paths import claim_file, owner_id
 
 POLL_S = 0.02
 _CONTROLLER_STARTS = 3
-
-
-def ends_soon() -> None:
-    """Says that this process is one command, and no server."""
-    controller_process.allow_forking()
 
 
 def require_may_steer() -> None:
@@ -59,15 +54,17 @@ def send(handle: RunHandle, request: rq.Request) -> None:
             "stopped. Continue it there, carry it on in a clone with `planrun recover PLAN DIR`, "
             "or end it with `planrun cancel --force`."
         )
+    if not handle.state.effects and handle.state.rest:
+        controller_process.replace_if_outdated(repository.paths, handle.id)
     item = InboxItem(uuid.uuid4().hex, user_name(repository.checkout), request)
     repository.journal.inbox.post(handle.id, item)
     starts = 0
     while not (reply := repository.journal.inbox.reply(item.key))[0]:
-        if presence.controller_pid(repository.paths, handle.id) is None:
+        if controller_process.controller_pid(repository.paths, handle.id) is None:
             if starts == _CONTROLLER_STARTS:
                 raise PlanrunError(
                     "The run's controller keeps stopping; your request waits for the next one. "
-                    + presence.last_words(repository.paths, handle.id)
+                    + controller_process.last_words(repository.paths, handle.id)
                 )
             starts += controller_process.ensure_controller(repository.paths, handle.id)
         time.sleep(POLL_S)

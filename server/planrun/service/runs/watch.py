@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from planrun.errors import PlanrunError
-from planrun.runtime import presence
+from planrun.runtime import controller_process
 from planrun.service.file_stamps import FileWatcher
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.view_types import RunView
@@ -37,7 +37,7 @@ def liveness(handle: RunHandle) -> tuple[object, ...]:
     """All that can change in a run's view while its journal does not."""
     if not handle.needs_controller:
         return ()
-    pid = presence.controller_pid(handle.repository.paths, handle.id)
+    pid = controller_process.controller_pid(handle.repository.paths, handle.id)
     return (pid, *(handle.activity(effect_id) for effect_id in handle.state.effects))
 
 
@@ -87,4 +87,4 @@ def recent_views(repository: Repository, *, everything: bool, plan: Path | None)
 
 
 def why_interrupted(handle: RunHandle) -> str:
-    return presence.last_words(handle.repository.paths, handle.id)
+    return controller_process.last_words(handle.repository.paths, handle.id)

@@ -53,7 +53,6 @@ class _Nursery:
 
 
 _NURSERY = _Nursery()
-warm_up = _NURSERY.warm_up
 
 
 def spawn(folder: Path, env: Mapping[str, str], stdin: int, stdout: int) -> int:
