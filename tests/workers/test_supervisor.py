@@ -6,7 +6,6 @@ import psutil
 import pytest
 
 from planrun.workers.process.handle import Command, Supervised
-from planrun.workers.process.spawning import spawn
 from tests.support.machine import wait_for
 
 
@@ -56,10 +55,8 @@ def test_a_folder_that_was_revoked_never_starts_its_command(start, tmp_path):
     for name in ("identity.json", "exit.json"):
         (process.folder / name).unlink()
     assert process.revoke_unless_begun()
-    with open(os.devnull, "r+b") as null:
-        lifeline = spawn(process.folder, {"PATH": "/bin"}, null.fileno(), null.fileno())
-    with open(lifeline, "rb") as ending:
-        ending.read()
+    process.start_supervisor(Command((), tmp_path, {"PATH": "/bin"}))
+    until_ended(process)
     assert (tmp_path / "ran").read_text() == "x\n"
 
 

@@ -24,7 +24,7 @@ def send(identity: Identity, signal: int) -> None:
     """Never signals a pid that has since been given to another process."""
     pid = identity.get("pid")
     if isinstance(pid, int) and is_alive(identity):
-        try:  # noqa: SIM105 - contextlib would slow the start of every command
+        try:  # noqa: SIM105 - contextlib would slow the start of every supervisor
             os.kill(pid, signal)
         except (ProcessLookupError, PermissionError):
             pass

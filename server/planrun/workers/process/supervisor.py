@@ -1,7 +1,7 @@
 """Runs one command, outlives the controller if need be, and leaves proof of how it ended.
 
-Standard library only, so that it is small and forks fast. It is given a folder that holds
-`spec.json` and `input`, and writes there:
+It runs in an isolated Python, so it may import only the standard library. It is given a folder
+that holds `spec.json` and `input`, and writes there:
 
 - `identity.json`, before it starts anything. If that file exists already it does nothing, so one
   folder never runs its command twice.
@@ -18,7 +18,7 @@ import signal
 import sys
 import time
 
-from planrun.workers.process.identity import Identity, descendants, identify, send
+from planrun.workers.process.identity import descendants, identify, send
 
 KEPT_HEAD_BYTES = KEPT_TAIL_BYTES = 9_000_000
 KEPT_MESSAGE_BYTES = 1_000_000
@@ -97,10 +97,12 @@ class Supervisor:
         for name in ("SIGCHLD", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"):
             signal.signal(getattr(signal, name), lambda *_: None)
 
-    def run(self, identity: Identity) -> None:
-        """In a process that `prepare_process` has given that identity."""
-        if not publish(self._folder, "identity.json", identity):
+    def run(self, env: dict[str, str]) -> None:
+        if not publish(self._folder, "identity.json", identify(os.getpid())):
             return
+        # The command is looked for on this process's PATH.
+        os.environ.clear()
+        os.environ.update(env)
         try:
             self._spawn()
         except (OSError, ValueError) as error:
@@ -229,12 +231,17 @@ class Supervisor:
             self._read(ready[0])
 
 
-def prepare_process() -> Identity:
-    """What can be done before there is a command."""
-    os.setsid()
+def main(folder: str, env_descriptor: str) -> None:
+    """The command's environment comes as JSON through a pipe.
+
+    It holds keys, so it is never written down. It is not the supervisor's own either, since a
+    starting Python would act on it and add to it.
+    """
+    with open(int(env_descriptor)) as pipe:
+        env = json.load(pipe)
     if sys.platform == "linux":
         import ctypes
 
         # Even a grandchild that called setsid then stays within reach.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    return identify(os.getpid())
+    Supervisor(folder).run(env)
