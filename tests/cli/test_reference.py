@@ -62,7 +62,7 @@ def test_every_setting_is_documented():
 
 
 def test_every_example_plan_and_setting_is_valid(project):
-    pages = [*PAGES, ROOT / "server/planrun/workers/templates/plan-techlead.md"]
+    pages = [*PAGES, ROOT / "server/planrun/workers/agents/templates/plan-techlead.md"]
     examples = [found for page in pages for found in EXAMPLE.findall(page.read_text())]
     plans = {f"{n}.md": text for n, (_, kind, text) in enumerate(examples) if kind == "markdown"}
     project.write({**plans, "planrun.toml": 'checks = ["true"]'})
