@@ -17,6 +17,8 @@ MAIN_REVIEW = "review"
 GOAL = "1"
 """The key of the task that states a goal."""
 
+ToolKind = Literal["command", "edit", "read", "web", "mcp", "other"]
+
 
 @dataclass(frozen=True, slots=True)
 class Writing:
@@ -86,12 +88,15 @@ class Permission(Struct, frozen=True):
     task: str | None
     """None for the run's reviewer."""
     what: str
+    """The request in words, only to be shown."""
     command: str | None = None
     diff: str = ""
     decide_at: float | None = None
     """When it is decided without a person. Only the `ai` mode sets this."""
     suggestion: bool | None = None
     suggestion_reason: str = ""
+    kind: ToolKind = "other"
+    """A request that was stored without a kind is `other`, and so is shown word for word."""
 
 
 @dataclass(frozen=True, slots=True)
