@@ -1,3 +1,4 @@
+from pathlib import Path
 from textwrap import dedent
 
 from planrun.plan.edits.apply_marks import apply_marks
@@ -6,6 +7,8 @@ from planrun.plan.edits.patch import apply_edits
 from planrun.plan.edits.ticks import edits_for
 from planrun.plan.markdown.lines import split_lines
 from planrun.plan.parse import parse
+
+DOCS = Path(__file__).parents[2] / "docs" / "plans.md"
 
 
 def md(text):

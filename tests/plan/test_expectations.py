@@ -2,7 +2,7 @@
 
 import pytest
 
-from planrun.plan.attributes.syntax import NAMES
+from planrun.plan.attributes.table import ATTRIBUTES
 from planrun.plan.ide.completion import expected_at
 from planrun.plan.parse import Parser
 from tests.plan.helpers import covered
@@ -22,11 +22,11 @@ def expected(text):
 @pytest.mark.parametrize(
     ("text", "outcome"),
     [
-        (f"{TWO}|", ("key", "", NAMES)),
-        (f"{TWO}shell: `a`\n- **ch|\n- [ ] c", ("key", "ch", NAMES[1:])),
+        (f"{TWO}|", ("key", "", ATTRIBUTES)),
+        (f"{TWO}shell: `a`\n- **ch|\n- [ ] c", ("key", "ch", ATTRIBUTES[1:])),
         (f"{TWO}Some prose.\n\nri|", ("key", "ri", ANYWHERE)),
-        ("- [ ] One\n  - sh|\n- [ ] Two\n", ("key", "sh", NAMES)),
-        ("- [ ] One\n  |\n- [ ] Two\n", ("key", "", NAMES)),
+        ("- [ ] One\n  - sh|\n- [ ] Two\n", ("key", "sh", ATTRIBUTES)),
+        ("- [ ] One\n  |\n- [ ] Two\n", ("key", "", ATTRIBUTES)),
         (f"{TWO}**Risk:** h|", ("value", "h", ("risk",))),
         (f"{TWO}dependsOn: [|]", ("id", "", ("1", "2"))),
         (f"{TWO}dependsOn: [1, 2|]", ("id", "2", ("2",))),

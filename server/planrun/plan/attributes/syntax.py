@@ -1,21 +1,14 @@
-"""The shape of a `key: value` line, whatever the key."""
+"""Splits a `key: value` line, and holds the attributes that were found in a task."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
+from planrun.plan.attributes.table import ATTRIBUTES
 from planrun.plan.markdown.document import Document, LineKind
-from planrun.plan.model import Span
+from planrun.plan.model import Diagnostic, Span
 
-NAMES = (
-    "shell", "check", "dependsOn", "files", "risk", "confirm", "role", "where", "expect", "skip",
-    "agent", "model", "timeout", "retries",
-)  # fmt: skip
-ANYWHERE = frozenset(["dependsOn", "files", "risk", "confirm"])
-"""These count wherever they stand in a task; the others only at its head."""
-
-REPEATABLE = ANYWHERE | {"check", "skip"}
-
-_BY_KEY = {name.lower(): name for name in NAMES}
+_BY_KEY = {name.lower(): name for name in ATTRIBUTES}
 _JOINERS = str.maketrans("", "", " _-")
 _LINE = re.compile(
     r"(?P<prefix>[ \t]*+(?:[-+*][ \t]++)?)(?P<bold>\*\*|__|\*|_|)"
@@ -42,6 +35,29 @@ class Labelled:
     def is_sentence(self) -> bool:
         """Whether it reads like `Check: the page loads`, which is more likely prose."""
         return self.key[0].isupper() and len(self.value.split(maxsplit=2)) > 2
+
+
+@dataclass(slots=True)
+class Attributes:
+    """The attributes that were found in one task."""
+
+    values: dict[str, list[Any]] = field(default_factory=dict)
+    """Every value of each attribute, in order, as its grammar gives them."""
+    spans: dict[str, Span] = field(default_factory=dict)
+    lines: dict[str, list[int]] = field(default_factory=dict)
+    first: tuple[int, str] | None = None
+    """The line of the first attribute at the task's head, and its indentation and bullet."""
+    telling: bool = False
+    """Whether one of them is too deliberate to be in a README or a template by chance."""
+    misplaced: list[Labelled] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+    def every(self, name: str) -> list[Any]:
+        return self.values.get(name, [])
+
+    def one(self, name: str) -> Any:
+        values = self.values.get(name)
+        return values[0] if values else None
 
 
 def read_labelled(document: Document, line: int) -> Labelled | None:

@@ -3,8 +3,8 @@
 import yaml
 
 from planrun.plan.attributes.depends_on import Reference
-from planrun.plan.attributes.syntax import NAMES
-from planrun.plan.attributes.table import GRAMMARS, NO_REASON, Attributes
+from planrun.plan.attributes.syntax import Attributes
+from planrun.plan.attributes.table import ATTRIBUTES, NO_REASON
 from planrun.plan.dialects.outline import Entry, Outline, TaskOutline
 from planrun.plan.front_matter.model import FrontMatter
 from planrun.plan.front_matter.yaml_tree import YamlTree
@@ -118,19 +118,20 @@ def _status(
 
 def _attributes(tree: YamlTree, fields: _Fields) -> Attributes:
     found = Attributes()
-    for name in NAMES:
-        if name not in fields:
+    for name, row in ATTRIBUTES.items():
+        key = (row.yaml_name or name).lower()
+        if key not in fields or key in _DEPENDENCIES:
             continue
-        span = found.spans[name] = tree.span_of(fields[name][1])
-        texts = [tree.text_of(node) for node in _list(fields, name)]
+        span = found.spans[name] = tree.span_of(fields[key][1])
+        texts = [tree.text_of(node) for node in _list(fields, key)]
         if name == "skip":
             found.values[name] = [" ".join(texts) or NO_REASON]
-        elif name in ("shell", "check", "files"):
+        elif row.grammar.is_command or name == "files":
             found.values[name] = [text for text in texts if text]
-        elif (value := GRAMMARS[name].read(" ".join(texts))) is not None:
+        elif (value := row.grammar.read(" ".join(texts))) is not None:
             found.values[name] = [value]
         else:
-            message = f"{as_code(name + ':')} takes {GRAMMARS[name].expected}."
+            message = f"{as_code(name + ':')} takes {row.grammar.expected}."
             found.diagnostics.append(Diagnostic(span, "error", "bad-attribute", message))
     return found
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from planrun.plan.attributes.depends_on import Reference
-from planrun.plan.attributes.table import Attributes
+from planrun.plan.attributes.syntax import Attributes
 from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Item
 from planrun.plan.model import Box, Diagnostic, Edit, Slot, Span

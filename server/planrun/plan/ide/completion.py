@@ -1,10 +1,12 @@
 """What can be typed at a place in a plan: an attribute, a value, or a task's id."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from planrun.plan.attributes.syntax import ANYWHERE, NAMES, REPEATABLE, read_labelled
+from planrun.plan.attributes.syntax import read_labelled
+from planrun.plan.attributes.table import ATTRIBUTES, TODO_KEYS, Attribute
 from planrun.plan.markdown.document import LineKind
 from planrun.plan.model import Plan, Span
 from planrun.plan.parse import Parsed, Parser
@@ -76,7 +78,7 @@ def expected_at(parsed: Parsed, line: int, column: int) -> Expected | None:
         return expect("value", found[2], name) if name else None
     if found := _KEY.fullmatch(before):
         given = draft.attributes.values
-        unused = (name for name in allowed if name in REPEATABLE or name not in given)
+        unused = (name for name, row in allowed.items() if row.repeats or name not in given)
         return expect("key", found[1], *unused)
     return None
 
@@ -98,16 +100,16 @@ def _task_around(parsed: Parsed, line: int, text: str) -> Draft | None:
     return draft if adjoins and (is_section or text.startswith((" ", "\t"))) else None
 
 
-def _keys_allowed(parsed: Parsed, draft: Draft, line: int) -> tuple[str, ...]:
+def _keys_allowed(parsed: Parsed, draft: Draft, line: int) -> Mapping[str, Attribute]:
     if draft.outline.entry:
-        return ("status", *(name.replace("dependsOn", "dependencies") for name in NAMES))
+        return TODO_KEYS
     document = parsed.skeleton.document
     for at in range(draft.outline.title_end + 1, min(line, len(document.lines))):
         if document.kinds[at] is LineKind.TEXT:
             label = read_labelled(document, at)
             if not (label and label.name):
-                return tuple(name for name in NAMES if name in ANYWHERE)
-    return NAMES
+                return {name: row for name, row in ATTRIBUTES.items() if row.anywhere}
+    return ATTRIBUTES
 
 
 def _ids(parsed: Parsed, draft: Draft, listed: set[str]) -> list[str]:

@@ -2,8 +2,10 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from planrun.plan.attributes.table import Attributes
+from planrun.plan.attributes.syntax import Attributes
+from planrun.plan.attributes.table import ATTRIBUTES
 from planrun.plan.diagnostics.attribute_position import find_slot, with_padding
 from planrun.plan.diagnostics.file_overlap import shared_files
 from planrun.plan.diagnostics.tasks import check_task
@@ -125,25 +127,27 @@ def _spec(
         ),
         steps=tuple(_step(box, draft) for box in boxes),
         kind=draft.kind,
-        shell=attributes.one("shell"),
-        checks=tuple(attributes.every("check")),
         depends_on=draft.depends_on,
         files=tuple(dict.fromkeys(attributes.every("files") or outline.files)),
         risk=risk,
         gate_before=risk == "high" or "yes" in attributes.every("confirm"),
         gate_after="after" in attributes.every("confirm"),
-        role=attributes.one("role") or "developer",
         in_checkout=attributes.one("where") == "checkout",
         expect_fail=expect_fail,
         optional=outline.optional,
-        agent=attributes.one("agent"),
-        model=attributes.one("model"),
-        timeout_s=attributes.one("timeout"),
-        retries=attributes.one("retries"),
         defer_checks=not stands_alone and (expect_fail or not draft.ends_stage),
         checkpoint=checkpoint,
         group=draft.group and draft.group[:_MAX_GROUP_TITLE],
+        **_direct_fields(attributes),
     )
+
+
+def _direct_fields(attributes: Attributes) -> dict[str, Any]:
+    return {
+        row.spec_field: tuple(values) if row.repeats else values[0]
+        for name, values in attributes.values.items()
+        if values and (row := ATTRIBUTES[name]).spec_field
+    }
 
 
 def _kind(outline: TaskOutline, attributes: Attributes, group: str | None) -> Kind:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from planrun.plan.attributes.depends_on import Reference, References
-from planrun.plan.attributes.table import Attributes
+from planrun.plan.attributes.syntax import Attributes
 from planrun.plan.dialects.outline import TaskOutline
 from planrun.plan.markdown.document import Document
 from planrun.plan.markdown.incremental import Kept

@@ -6,8 +6,8 @@ from typing import Any
 from planrun.plan.attributes.depends_on import read_references
 from planrun.plan.attributes.files import list_below, owned_paths, paths_in
 from planrun.plan.attributes.misspellings import check_unknown
-from planrun.plan.attributes.syntax import ANYWHERE, REPEATABLE, Labelled, read_labelled
-from planrun.plan.attributes.table import GRAMMARS, Attributes
+from planrun.plan.attributes.syntax import Attributes, Labelled, read_labelled
+from planrun.plan.attributes.table import ATTRIBUTES
 from planrun.plan.dialects.outline import TaskOutline
 from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.markdown.inline import as_code
@@ -60,14 +60,15 @@ class _Reader:
             return True
         if name == "dependsOn":
             return self._dependencies(label)
-        value = self._fenced(label) or GRAMMARS[name].read(label.value)
-        if not self.at_head and name not in ANYWHERE:
+        row = ATTRIBUTES[name]
+        value = self._fenced(label) or row.grammar.read(label.value)
+        if not self.at_head and not row.anywhere:
             if value is not None and (name != "skip" or label.key.islower()):
                 self.found.misplaced.append(label)
             return False
         if value is None:
             return self._malformed(name, label)
-        if name not in REPEATABLE and name in self.found.values:
+        if not row.repeats and name in self.found.values:
             message = f"This task already has `{name}:`. Keep only one of them."
             self._report(label.key_span, "error", "duplicate-attribute", message)
             return True
@@ -92,13 +93,13 @@ class _Reader:
         elif " " in label.key:
             return False
         else:
-            message = "`dependsOn:` takes ids on its own line, as in `[1, 2]`, or `[]` for none."
+            message = f"`dependsOn:` takes {ATTRIBUTES['dependsOn'].grammar.expected}."
             span = label.value_span if label.value else label.key_span
             self._report(span, "error", "bad-attribute", message)
         return True
 
     def _fenced(self, label: Labelled) -> list[str] | None:
-        if label.value or label.name not in ("shell", "check"):
+        if label.value or not _takes_command(label):
             return None
         below = self.document.next_filled(label.line, self.task.end_line)
         fence = None if below is None else self.document.fences.get(below)
@@ -109,7 +110,7 @@ class _Reader:
         return [command] if command.strip() else None
 
     def _malformed(self, name: str, label: Labelled) -> bool:
-        grammar = GRAMMARS[name]
+        grammar = ATTRIBUTES[name].grammar
         span = label.value_span if label.value else label.key_span
         message = f"`{name}:` takes {grammar.expected}."
         if not label.value and not self.at_head:
@@ -120,7 +121,7 @@ class _Reader:
             self._report(span, "warning", "bad-attribute", message, _value_fixes(name, label))
         elif not label.is_sentence:
             self._report(span, "error", "bad-attribute", message, _value_fixes(name, label))
-        elif self.at_head and name in ("shell", "check", "risk"):
+        elif self.at_head and (grammar.is_command or name == "risk"):
             message += " As it stands, the line is read as prose."
             self._report(span, "warning", "bad-attribute", message, _value_fixes(name, label))
         else:
@@ -133,8 +134,12 @@ class _Reader:
         self.found.diagnostics.append(Diagnostic(span, severity, code, message, fixes))
 
 
+def _takes_command(label: Labelled) -> bool:
+    return label.name is not None and ATTRIBUTES[label.name].grammar.is_command
+
+
 def _is_telling(label: Labelled) -> bool:
-    if label.name in ("shell", "check") and label.value.startswith("`"):
+    if _takes_command(label) and label.value.startswith("`"):
         return True
     as_documented = label.key[0].islower() and " " not in label.key
     # Skip writes its line into any list, so that one says nothing of the author's intent.
@@ -142,8 +147,11 @@ def _is_telling(label: Labelled) -> bool:
 
 
 def _value_fixes(name: str, label: Labelled) -> tuple[Fix, ...]:
-    if name in ("shell", "check") and label.value and "`" not in label.value:
+    grammar = ATTRIBUTES[name].grammar
+    if grammar.is_command and label.value and "`" not in label.value:
         edit = Edit(label.value_span, as_code(label.value))
         return (Fix("Put the command in backticks", (edit,)),)
-    near = get_close_matches(label.value[:20].lower(), GRAMMARS[name].choices, n=1)
+    near = get_close_matches(
+        label.value[:20].lower(), grammar.samples if grammar.is_choice else (), n=1
+    )
     return tuple(Fix(f"Change to `{word}`", (Edit(label.value_span, word),)) for word in near)

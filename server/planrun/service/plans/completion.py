@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from planrun.config.problems import SettingsError
-from planrun.plan.attributes.table import GRAMMARS
+from planrun.plan.attributes.table import ATTRIBUTES, TODO_KEYS
 from planrun.plan.ide.completion import Expected
 from planrun.plan.model import Plan
 from planrun.plan.tasks.fingerprint import slug
@@ -12,39 +12,7 @@ from planrun.service.plans.lint import settings_for
 from planrun.service.text import one_line
 from planrun.workers.agents.profiles import PROFILES
 
-_KEYS = {
-    "shell": "A command that runs instead of an agent",
-    "check": "A command that must exit 0 for the task to be accepted",
-    "dependsOn": "What must finish first; [] for nothing",
-    "dependencies": "What must finish first; [] for nothing",
-    "files": "Paths or globs that the task owns",
-    "risk": "A high risk asks before the task",
-    "confirm": "Asks before the task, or about its changes",
-    "role": "Who does it",
-    "where": "In a worktree, or in your checkout",
-    "expect": "Whether the plan's checks may fail after it",
-    "skip": "Why the task is not run",
-    "agent": "The agent for this task",
-    "model": "The model for this task",
-    "timeout": "How long one attempt may take",
-    "retries": "How many further attempts it gets",
-    "status": "Whether it is done",
-}
-_ENCLOSED = {"shell": "``", "check": "``", "dependsOn": "[]", "dependencies": "[]"}
-_SAMPLES = {
-    "timeout": ("90s", "10m", "1h", "unlimited"),
-    "retries": ("0", "1", "3", "unlimited"),
-    "status": ("pending", "in_progress", "completed", "cancelled"),
-}
-_MEANINGS = {
-    ("risk", "high"): "Asks before the task",
-    ("confirm", "yes"): "Asks before the task",
-    ("confirm", "after"): "Asks about its changes, once they are checked",
-    ("role", "human"): "You do it, then approve",
-    ("where", "checkout"): "Lands the work so far, then runs in your checkout",
-    ("where", "lane"): "Runs in a worktree of its own",
-    ("expect", "fail"): "Test-first: the plan's checks may fail after it",
-}
+_ROWS = {**ATTRIBUTES, **TODO_KEYS}
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,21 +33,21 @@ def offers(path: Path, expected: Expected) -> list[Offer]:
         return [Offer(one_line(name), one_line(titles[name]), name) for name in expected.words]
     [key] = expected.words
     return [
-        Offer(one_line(value), _MEANINGS.get((key, value), ""), value)
+        Offer(one_line(value), _ROWS[key].meanings.get(value, ""), value)
         for value in _values(plan, path, key)
     ]
 
 
 def _key(name: str, in_yaml: bool) -> Offer:
-    marks = _ENCLOSED.get(name, "")
+    row = _ROWS[name]
     # In YAML a command is a plain string.
-    marks = "" if in_yaml and marks == "``" else marks
-    return Offer(name, _KEYS[name], f"{name}: {marks[:1]}", marks[1:])
+    marks = "" if in_yaml and row.grammar.is_command else row.grammar.enclosed
+    return Offer(name, row.help, f"{name}: {marks[:1]}", marks[1:])
 
 
 def _values(plan: Plan, path: Path, key: str) -> tuple[str, ...]:
     if key != "agent":
-        return _SAMPLES.get(key) or (GRAMMARS[key].choices if key in GRAMMARS else ())
+        return _ROWS[key].grammar.samples
     try:
         return tuple(dict.fromkeys([*settings_for(plan, path).agents, *PROFILES]))
     except SettingsError:
