@@ -15,19 +15,9 @@ from planrun.plan.markdown.document import Document
 from planrun.plan.markdown.lines import bare_lines, split_lines, without_end
 from planrun.plan.parse import parse
 from tests.plan.helpers import covered, tick
-from tests.plan.test_saved_forms import MARKDOWN
+from tests.plan.samples import INDENTS, LINES, MARKDOWN
 from tests.support.properties import seeded
 
-LINES = [
-    "", "", "# Title", "## Task 1: One", "### Task 2: Two 😀", "## Phase 1: P", "## Steps",
-    "- [ ] open", "* [x] done", "1. [ ] first", "2. second", "- plain", "> - [ ] quoted", "-",
-    "shell: `a`", "- check: `b`", "shell:", "risk: high", "dependsOn: [1]", "**Files:**",
-    "confrim: yes", "Note: n", "words \ud800\u2028", "```", "~~~sh", "---", "===", "<!--", "-->",
-    "<div>", "- [ ] T001 [P] a.py", "- [ ] T002 [P] a.py (depends on T001)", "- [ ] 1. Parent",
-    "- [ ] 1.1 (P) Child", "- [ ]* 1.2 Extra", "- _Depends: 1_", "## 1. Group", "## Progress",
-    "## Decision Log", "## Success Criteria",
-]  # fmt: skip
-INDENTS = ["", "", "", "", "  ", "  ", "    ", "\t"]
 ENDS = ["\n", "\n", "\r\n", "\r"]
 
 lines = st.sampled_from([i + line + end for i in INDENTS for line in LINES for end in ENDS])

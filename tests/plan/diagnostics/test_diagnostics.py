@@ -6,9 +6,7 @@ import pytest
 import planrun.plan
 from planrun.plan.edits.add_check import add_check_fix
 from planrun.plan.edits.patch import apply_edits
-from tests.plan.helpers import assert_fix, assert_reads, assert_reports, read
-
-DOCS = Path(__file__).parents[2] / "docs" / "plans.md"
+from tests.plan.helpers import DOCS, assert_fix, assert_reads, assert_reports, read
 
 
 def test_every_code_has_a_line_in_the_docs():

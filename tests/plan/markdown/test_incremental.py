@@ -5,8 +5,7 @@ import random
 import pytest
 
 from planrun.plan.parse import Parser
-from tests.plan.test_properties import INDENTS, LINES
-from tests.plan.test_saved_forms import MARKDOWN
+from tests.plan.samples import INDENTS, LINES, MARKDOWN
 from tests.support.project import tasks
 
 MORE_LINES = [

@@ -8,49 +8,22 @@ from tests.plan.helpers import (
     assert_marks,
     assert_reads,
     assert_reports,
-    md,
     read,
     specs,
     tick,
 )
-
-PLAN = md("""
-    ---
-    name: Dark mode
-    overview: Add a dark theme.
-    todos:
-      - id: tokens
-        content: "Define the tokens: all"
-        status: completed
-      - id: toggle
-        content: >
-          Add the
-          toggle
-        status: 'in_progress'
-      - {id: docs, content: Describe it, status: pending, dependencies: []}
-      - id: ship
-        status: pending
-        confirm: yes
-        content: Ship it
-        dependencies:
-          - tokens
-          - docs
-    isProject: false
-    ---
-    Keep the contrast.
-    - [ ] a wish
-    """)
+from tests.plan.samples import CURSOR
 
 
 def test_todos_are_tasks():
     assert_reads(
-        PLAN,
+        CURSOR,
         id=["tokens", "toggle", "docs", "ship"],
         title=["Define the tokens: all", "Add the toggle", "Describe it", "Ship it"],
         depends_on=[(), ("tokens",), (), ("tokens", "docs")],
         gate_before=[False, False, False, True],
     )
-    plan = read(PLAN)
+    plan = read(CURSOR)
     assert (plan.dialect, plan.title, plan.recognisable) == ("cursor", "Dark mode", True)
     assert [(t.span.line, t.end_line, t.done) for t in plan.tasks] == [
         (4, 6, True), (7, 11, False), (12, 12, False), (13, 19, False),
@@ -60,17 +33,17 @@ def test_todos_are_tasks():
 
 
 def test_a_tick_sets_the_status():
-    done = PLAN.replace("pending", "completed").replace("in_progress", "completed")
-    assert_marks(PLAN, [tick(spec) for spec in specs(PLAN)], done)
-    assert specs(done) == specs(PLAN)
-    assert restore_ticks(done, PLAN) == PLAN
-    assert_marks(PLAN, [Untick(specs(PLAN)[0], (0,))], PLAN.replace("completed", "pending"))
+    done = CURSOR.replace("pending", "completed").replace("in_progress", "completed")
+    assert_marks(CURSOR, [tick(spec) for spec in specs(CURSOR)], done)
+    assert specs(done) == specs(CURSOR)
+    assert restore_ticks(done, CURSOR) == CURSOR
+    assert_marks(CURSOR, [Untick(specs(CURSOR)[0], (0,))], CURSOR.replace("completed", "pending"))
 
 
 @pytest.mark.parametrize("index", range(4))
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_a_skip_keeps_the_yaml_valid_and_can_be_taken_back(index, end):
-    text = original = PLAN.replace("\n", end)
+    text = original = CURSOR.replace("\n", end)
     spec = specs(text)[index]
     for reason in ['not "now": # later', "😀 [never]"]:
         text = apply_marks(text, [Skip(spec, reason)])

@@ -7,28 +7,7 @@ import pytest
 from planrun.plan.edits.apply_marks import apply_marks
 from planrun.plan.edits.marks import Untick
 from tests.plan.helpers import assert_marks, assert_reads, assert_reports, md, read, specs, tick
-
-KIRO = """
-    # Implementation Plan
-
-    - [ ] 1. Storage
-    - [-] 1.1 Add the table
-      - Name it `notes`
-      - _Requirements: 9.9_
-    - [ ]* 1.2 Write property tests
-    - [~] 1.3 Add the index
-
-    - [ ] 2. Write tests for search
-      - Cover accents
-      - [ ] 2.1 Add search
-        - [ ] by title
-
-    - [ ] 3. Export
-    - [ ]* 3.1 Add PDF
-
-    - [ ] 4. Checkpoint - Ensure all tests pass
-      - Ensure all tests pass, ask the user if questions arise.
-    """
+from tests.plan.samples import KIRO, OPENSPEC
 
 
 def test_kiro():
@@ -119,20 +98,6 @@ def test_a_task_left_out_splits_the_wave_that_it_meets():
 @pytest.mark.parametrize("wave", [["9.9"], "1.1", [{}]])
 def test_a_wrong_graph(wave):
     assert_reports(with_waves(wave), ("warning", "bad-waves", "```json"))
-
-
-OPENSPEC = """
-    ## 1. Backend
-    - [x] 1.1 Add the flag
-    - [ ] 1.2 Store it
-      1. [ ] in the file
-    ## 2. Acceptance
-    - [ ] 2.1 Cover it
-    ## 3. Manual testing
-    - [ ] 3.1 Click it
-    ## Wrap-up
-    - [ ] Update the changelog
-    """
 
 
 def test_openspec():

@@ -8,28 +8,9 @@ import pytest
 from planrun.plan.edits.apply_marks import apply_marks
 from planrun.plan.encoding import decode
 from planrun.plan.parse import parse
-from tests.plan import test_cursor, test_execplan, test_numbered, test_speckit
-from tests.plan.helpers import md, tick
+from tests.plan.helpers import tick
+from tests.plan.samples import CURSOR, MARKDOWN
 
-SECTIONS = """
-    ## Task 1: Café
-    files: docs/my café.md
-    check: `true`
-    - [x] one
-      - [ ] two
-    ## Task 2: Ship
-    dependsOn: []
-    risk: high
-    - [ ] three
-    """
-MARKDOWN = {
-    "sections": md(SECTIONS),
-    "checklist": "- [ ] Café\n  - confirm: yes\n  - [x] one\n- [ ] Ship\n",
-    "speckit": md(test_speckit.PLAN),
-    "kiro": md(test_numbered.KIRO),
-    "openspec": md(test_numbered.OPENSPEC),
-    "execplan": md(test_execplan.PLAN),
-}
 SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
@@ -76,7 +57,7 @@ def ticked(text):
 @pytest.mark.parametrize("form", SAVED)
 @pytest.mark.parametrize("dialect", [*MARKDOWN, "cursor"])
 def test_saved(dialect, form):
-    clean = MARKDOWN.get(dialect, test_cursor.PLAN)
+    clean = MARKDOWN.get(dialect, CURSOR)
     text, encoding = decode(SAVED[form](clean))
     assert parse(clean).dialect == dialect
     assert reading(parse(text)) == reading(parse(clean))

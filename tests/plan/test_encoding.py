@@ -2,9 +2,7 @@ import codecs
 
 import pytest
 
-from planrun.plan.durations import parse_duration
 from planrun.plan.encoding import MAX_PLAN_BYTES, NotText, decode
-from planrun.plan.markdown.lines import split_lines
 
 TEXT = "- [ ] café €\r\nb\r"
 
@@ -43,20 +41,3 @@ def test_windows_1252_keeps_its_undefined_bytes():
 def test_not_text(data, reason):
     with pytest.raises(NotText, match=reason):
         decode(data)
-
-
-def test_only_cr_and_lf_end_lines():
-    assert split_lines("a\u2028\x0c\r\r\n\nb") == ["a\u2028\x0c\r", "\r\n", "\n", "b"]
-
-
-@pytest.mark.parametrize(
-    ("text", "seconds"),
-    [("90s", 90), ("1h30m", 5400), ("1H 30m", 5400), ("1.5h", 5400), ("500ms", 0.5), (" 7 ", 7)],
-)
-def test_durations(text, seconds):
-    assert parse_duration(text) == seconds
-
-
-@pytest.mark.parametrize("text", ["", "0", "-1s", "m", "1h30", "nan", "1e3", "9" * 400])
-def test_bad_durations(text):
-    assert parse_duration(text) is None

@@ -1,36 +1,12 @@
 import pytest
 
 from tests.plan.helpers import assert_fix, assert_reads, assert_reports, read, specs
-
-PLAN = """
-    # Tasks: Bookmarks
-
-    ## Phase 1: Setup
-    - [X] T001 Create the package
-    - [ ] T002 [P] Configure lint in ruff.toml
-    - [ ] **T003** [P] Add `ci/test.yml`
-
-    ## Phase 2: Saving
-    ### Tests for saving
-    > They must fail before the code is written.
-    - [ ] T004 [P] [US1] Cover saving in tests/test_save.py
-    ### Code
-    - [ ] T005 [P] [US1] Add the model in src/model.py
-    - [ ] T005a [P] [US1] Add the store in src/store.py (depends on T005)
-    - [ ] Tidy up
-    - [ ] T006 Manual verification in a browser
-
-    ## Notes
-    - [P] tasks = separate files
-
-    ## Validation Checklist
-    - [ ] T001 is covered
-    """
+from tests.plan.samples import SPECKIT
 
 
 def test_tasks_order_and_checks():
     assert_reads(
-        PLAN,
+        SPECKIT,
         id=["T001", "T002", "T003", "T004", "T005", "T005a", "tidy-up", "T006"],
         depends_on=[
             (), ("T001",), ("T001",), ("T002", "T003"), ("T004",), ("T005", "T004"),
@@ -43,7 +19,7 @@ def test_tasks_order_and_checks():
 
 
 def test_groups_and_other_boxes():
-    plan = read(PLAN)
+    plan = read(SPECKIT)
     assert (plan.dialect, plan.recognisable) == ("speckit", True)
     assert plan.tasks[3].spec.title == "Cover saving in tests/test_save.py"
     assert [(g.id, g.word, g.span.line, g.end_line, len(g.task_ids)) for g in plan.groups] == [
