@@ -7,6 +7,7 @@ from planrun.plan.ide.completion import expected_at
 from planrun.plan.parse import Parser
 from tests.plan.helpers import covered
 
+NAMES = tuple(ATTRIBUTES)
 TWO = "## Task 1: A\n- [ ] a\n\n## Task 2: B\n- [ ] b\n\n## Task 3: C\n"
 TODOS = "---\ntodos:\n  - id: a\n    content: A\n  - id: b\n    content: B\n"
 ANYWHERE = ("dependsOn", "files", "risk", "confirm")
@@ -22,11 +23,11 @@ def expected(text):
 @pytest.mark.parametrize(
     ("text", "outcome"),
     [
-        (f"{TWO}|", ("key", "", ATTRIBUTES)),
-        (f"{TWO}shell: `a`\n- **ch|\n- [ ] c", ("key", "ch", ATTRIBUTES[1:])),
+        (f"{TWO}|", ("key", "", NAMES)),
+        (f"{TWO}shell: `a`\n- **ch|\n- [ ] c", ("key", "ch", NAMES[1:])),
         (f"{TWO}Some prose.\n\nri|", ("key", "ri", ANYWHERE)),
-        ("- [ ] One\n  - sh|\n- [ ] Two\n", ("key", "sh", ATTRIBUTES)),
-        ("- [ ] One\n  |\n- [ ] Two\n", ("key", "", ATTRIBUTES)),
+        ("- [ ] One\n  - sh|\n- [ ] Two\n", ("key", "sh", NAMES)),
+        ("- [ ] One\n  |\n- [ ] Two\n", ("key", "", NAMES)),
         (f"{TWO}**Risk:** h|", ("value", "h", ("risk",))),
         (f"{TWO}dependsOn: [|]", ("id", "", ("1", "2"))),
         (f"{TWO}dependsOn: [1, 2|]", ("id", "2", ("2",))),
