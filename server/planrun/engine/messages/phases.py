@@ -18,9 +18,6 @@ class Phase(StrEnum):
     TICKED = "ticked"
     """Ticked by someone else. The run neither does it nor vouches for it."""
 
-    # Enum's own is written in Python, and the scheduler looks phases up in sets all the time.
-    __hash__ = str.__hash__
-
 
 class Stage(StrEnum):
     PREPARE = "prepare"

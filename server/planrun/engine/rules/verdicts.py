@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from planrun.engine.messages.values import Caveat, CheckResult, Verdict
 from planrun.engine.state import graph
 from planrun.engine.state.run import Run, TaskRun
-from planrun.engine.state.walks import for_each_task
 
 
 def plan_checks(run: Run, detected: Sequence[str]) -> tuple[str, ...]:
@@ -16,12 +15,8 @@ def plan_checks(run: Run, detected: Sequence[str]) -> tuple[str, ...]:
 
 
 def own_checks(run: Run) -> list[str]:
-    return [command for commands in _checks_by_task(run) for command in commands]
-
-
-@for_each_task
-def _checks_by_task(task: TaskRun) -> tuple[str, ...]:
-    return task.spec.checks
+    """The `check:` commands of all tasks."""
+    return [command for task in run.tasks.values() for command in task.spec.checks]
 
 
 def defers_checks(run: Run, task: TaskRun) -> bool:

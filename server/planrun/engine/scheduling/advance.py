@@ -5,12 +5,10 @@ from typing import Literal
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase, Rest, Stage
-from planrun.engine.messages.values import Block
 from planrun.engine.run_kinds import goal
 from planrun.engine.scheduling import budget, dispatch, finish, permissions, reviews
 from planrun.engine.state.apply import Change
-from planrun.engine.state.run import Run, TaskRun
-from planrun.engine.state.walks import for_each_task, remembered
+from planrun.engine.state.run import Run
 
 Wish = Literal["go", "halt", "stop"]
 
@@ -55,7 +53,7 @@ def wish(run: Run, effect_id: int) -> Wish:
 def next_wake(run: Run) -> float | None:
     if run.cancelled or run.paused is not None:
         return None
-    waits = [run.hold, *(block for _, block in _blocks(run))]
+    waits = [run.hold, *(task.block for task in run.tasks.values() if task.block)]
     times = [
         *(wait.wake_at for wait in waits if wait),
         *(permission.decide_at for permission in run.permissions.values()),
@@ -74,14 +72,9 @@ def _wake(change: Change) -> None:
     run = change.run
     if run.hold and run.hold.wake_at and run.hold.wake_at <= change.now:
         change.emit(ev.RunHeld(None))
-    for key, block in _blocks(run):
-        if block.wake_at and block.wake_at <= change.now:
-            change.emit(ev.TaskBlocked(key, None))
-
-
-@for_each_task
-def _blocks(task: TaskRun) -> tuple[str, Block] | None:
-    return (task.key, task.block) if task.block else None
+    for task in list(run.tasks.values()):
+        if task.block and task.block.wake_at and task.block.wake_at <= change.now:
+            change.emit(ev.TaskBlocked(task.key, None))
 
 
 def _may_go_on(run: Run) -> bool:
@@ -118,16 +111,10 @@ def _begin_next(change: Change) -> None:
             finish.advance(change, review=finish.completes_plan(run))
 
 
-@remembered
 def _owes_checkout_a_commit(run: Run) -> bool:
-    accepted = (task for task in run.tasks.values() if task.verdict and not task.landed)
-    uses_checkout = run.origin.in_place or any(_wanting_the_checkout(run))
-    return uses_checkout and any(map(run.in_checkout, accepted))
-
-
-@for_each_task
-def _wanting_the_checkout(task: TaskRun) -> bool:
-    return task.spec.in_checkout
+    return any(
+        run.in_checkout(task) for task in run.tasks.values() if task.verdict and not task.landed
+    )
 
 
 def _all_halted(run: Run) -> bool:

@@ -17,7 +17,6 @@ from planrun.engine.scheduling import finish, fix_tasks
 from planrun.engine.state import graph
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
-from planrun.engine.state.walks import for_each_task
 
 _FURTHEST_FIRST = (Phase.ACCEPT, Phase.JUDGE, Phase.VERIFY, Phase.WORK)
 
@@ -28,7 +27,7 @@ def head_is_taken(run: Run) -> bool:
 
 def begin_tasks(change: Change) -> None:
     run = change.run
-    begun = [run.tasks[key] for key in _under_way(run)]
+    begun = [task for task in run.tasks.values() if task.phase in UNDER_WAY]
     begun.sort(key=lambda task: (_FURTHEST_FIRST.index(task.phase), task.effect_ids[-1:]))
     for task in begun:
         if task.effect_id is None and not task.block and not task.entry.proposed:
@@ -36,11 +35,6 @@ def begin_tasks(change: Change) -> None:
             if run.hold or (run.effects and run.in_checkout(task) and not run.tasks[task.key].gate):
                 return
     _begin_attempts(change, [run.tasks[task.key] for task in begun])
-
-
-@for_each_task
-def _under_way(task: TaskRun) -> str | None:
-    return task.key if task.phase in UNDER_WAY else None
 
 
 def _begin_attempts(change: Change, begun: list[TaskRun]) -> None:
@@ -70,7 +64,7 @@ def _begin_attempts(change: Change, begun: list[TaskRun]) -> None:
 def _ready(run: Run, occupant: TaskRun | None) -> list[TaskRun]:
     return [
         task
-        for task in map(run.tasks.__getitem__, graph.unhindered(run))
+        for task in graph.unhindered(run)
         if task.phase is Phase.PENDING and not (task.block or task.entry.proposed)
         if not (occupant and occupant.key != task.key and run.in_checkout(task))
         if not ((task.role == "reviewer" or run.is_goal(task)) and fix_tasks.is_fixing(run))
@@ -79,16 +73,12 @@ def _ready(run: Run, occupant: TaskRun | None) -> list[TaskRun]:
 
 def _checkout_occupant(run: Run) -> TaskRun | None:
     """The task whose work, or whose lost worker, is in the checkout, which has room for one."""
-    for task in filter(run.in_checkout, map(run.tasks.__getitem__, _tried(run))):
+    tried = (t for t in run.tasks.values() if t.attempts and not t.verdict and not t.settled)
+    for task in filter(run.in_checkout, tried):
         can_go_on = run.wants(task) and graph.cleared(run).issuperset(task.entry.needs)
         if (task.uncertain and not task.approved) or (task.work and can_go_on):
             return task
     return None
-
-
-@for_each_task
-def _tried(task: TaskRun) -> str | None:
-    return task.key if task.attempts and not task.verdict and not task.settled else None
 
 
 def _fill_lanes(change: Change, ready: list[TaskRun], active: list[TaskRun]) -> None:

@@ -25,8 +25,8 @@ def is_over(run: Run) -> bool:
     """Whether the work is complete. It may still wait to land."""
     held = run.hold is not None and run.hold.kind != "landing"
     return (
-        is_due(run)
-        and run.checked == run.head
+        run.checked == run.head
+        and is_due(run)
         and not (held or run.plan_error or run.checks_edited)
     )
 

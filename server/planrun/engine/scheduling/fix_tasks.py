@@ -6,8 +6,7 @@ from planrun.engine.messages import events as ev
 from planrun.engine.messages.values import Hold, TaskEntry
 from planrun.engine.run_kinds import goal
 from planrun.engine.state.apply import Change
-from planrun.engine.state.run import Run, TaskRun
-from planrun.engine.state.walks import for_each_task
+from planrun.engine.state.run import Run
 from planrun.plan.model import TaskSpec
 
 MAX_FIX_ROUNDS = 3
@@ -18,12 +17,7 @@ def can_fix(run: Run) -> bool:
 
 
 def is_fixing(run: Run) -> bool:
-    return any(_open_fixes(run))
-
-
-@for_each_task
-def _open_fixes(task: TaskRun) -> bool:
-    return task.entry.mends is not None and not task.settled
+    return any(task.entry.mends and not task.settled for task in run.tasks.values())
 
 
 def hand_on(change: Change, kind: Literal["review", "checks"], reason: str, detail: str) -> None:

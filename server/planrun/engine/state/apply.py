@@ -5,7 +5,7 @@ from typing import assert_never
 
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.effects import Effect, Review, Work, task_of
-from planrun.engine.messages.phases import UNDER_WAY, Phase, Stage
+from planrun.engine.messages.phases import Phase, Stage
 from planrun.engine.messages.values import MAIN_REVIEW, AgentOverride, Spend, blocking
 from planrun.engine.state.apply_task import (
     accept,
@@ -17,7 +17,6 @@ from planrun.engine.state.apply_task import (
 )
 from planrun.engine.state.run import BegunEffect, Reviewing, Run, TaskRun
 
-_PROGRESS = (ev.EffectBegun, ev.EffectEnded, ev.WorkSaved, ev.CandidateChecked, ev.Spent)
 _ENDS_WHEN_CHECKS_PASS = ("test-first", "deferred")
 
 
@@ -47,8 +46,6 @@ def new_run(event: ev.RunStarted, at: float) -> Run:
 
 def apply(run: Run, event: ev.Event, at: float) -> None:
     run.rest, run.changed_at = None, at
-    if not _is_within_an_attempt(run, event):
-        run.derived.clear()
     match event:
         case ev.RunStarted():
             raise ValueError("a run starts only once")
@@ -92,11 +89,7 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.AttemptStarted():
             start_attempt(run, event)
         case ev.WorkSaved():
-            ref = event.work.ref if event.work else run.tasks[event.task].saved_ref
-            update(run, event.task, work=event.work, saved_ref=ref, report=event.report)
-            update(run, event.task, worker_finished=event.finished)
-            if event.work is None:
-                update(run, event.task, tests=None)
+            _save_work(run, event)
         case ev.CandidateChecked():
             update(run, event.task, candidate=event.candidate, review=None)
         case ev.TaskReviewed():
@@ -105,8 +98,8 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             move_task(run, event)
         case ev.AttemptFailed():
             failures = run.tasks[event.task].failures + event.spends_a_retry
-            move(run, event.task, Phase.FAILED if event.final else Phase.PENDING)
-            update(run, event.task, failure=event.reason, failure_detail=event.detail)
+            to = Phase.FAILED if event.final else Phase.PENDING
+            move(run, event.task, to, failure=event.reason, failure_detail=event.detail)
             update(run, event.task, failures=failures, blocks=(), approved=None)
         case ev.GateOpened():
             update(run, event.task, gate=event.gate)
@@ -176,9 +169,8 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             for task in list(run.tasks.values()):
                 update(run, task.key, effect_id=None, effect_ids=(), saved_ref=None)
                 if not task.settled:
-                    move(run, task.key, Phase.PENDING)
-                    update(run, task.key, work=None, worker_finished=False, candidate=None)
-                    update(run, task.key, tests=None)
+                    move(run, task.key, Phase.PENDING, work=None, tests=None)
+                    update(run, task.key, worker_finished=False, candidate=None)
         case ev.RunPaused():
             run.paused = event.reason
             if event.over_budget:
@@ -198,30 +190,28 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             assert_never(event)
 
 
-def _is_within_an_attempt(run: Run, event: ev.Event) -> bool:
-    if isinstance(event, ev.TaskMoved):
-        return event.to in UNDER_WAY and run.tasks[event.task].phase in UNDER_WAY
-    return isinstance(event, _PROGRESS)
-
-
 def _begin(run: Run, event: ev.EffectBegun, at: float) -> None:
-    run.effects[event.effect_id], run.last_effect_id = (
-        BegunEffect(event.effect, at),
-        event.effect_id,
+    effect, effect_id = event.effect, event.effect_id
+    run.effects[effect_id], run.last_effect_id = BegunEffect(effect, at), effect_id
+    if key := task_of(effect):
+        update(run, key, effect_id=effect_id, effect_ids=(*run.tasks[key].effect_ids, effect_id))
+    by_agent = isinstance(effect, Work) and run.tasks[effect.task].spec.kind == "agent"
+    if by_agent or isinstance(effect, Review):
+        run.effects[effect_id] = BegunEffect(effect, at, run.next_override)
+        run.next_override = AgentOverride()
+
+
+def _save_work(run: Run, event: ev.WorkSaved) -> None:
+    task, work = run.tasks[event.task], event.work
+    update(
+        run,
+        task.key,
+        work=work,
+        saved_ref=work.ref if work else task.saved_ref,
+        tests=task.tests if work else None,
+        report=event.report,
+        worker_finished=event.finished,
     )
-    if key := task_of(event.effect):
-        update(
-            run,
-            key,
-            effect_id=event.effect_id,
-            effect_ids=(*run.tasks[key].effect_ids, event.effect_id),
-        )
-    by_agent = isinstance(event.effect, Work) and run.tasks[event.effect.task].spec.kind == "agent"
-    if by_agent or isinstance(event.effect, Review):
-        run.effects[event.effect_id], run.next_override = (
-            BegunEffect(event.effect, at, run.next_override),
-            AgentOverride(),
-        )
 
 
 def _stop_clock(run: Run, number: int, at: float) -> None:

@@ -1,5 +1,6 @@
 """The part of the fold that takes a task from one phase to another."""
 
+from dataclasses import replace
 from typing import Any
 
 from planrun.engine.messages import events as ev
@@ -9,18 +10,15 @@ from planrun.engine.state.run import Run, TaskRun
 
 
 def update(run: Run, key: str, **changes: Any) -> None:
-    # As `dataclasses.replace`, which would be most of the time that a replay takes.
-    updated = object.__new__(TaskRun)
-    updated.__dict__.update(run.tasks[key].__dict__, **changes)
-    run.tasks[key] = updated
+    run.tasks[key] = replace(run.tasks[key], **changes)
 
 
-def move(run: Run, key: str, to: Phase) -> None:
+def move(run: Run, key: str, to: Phase, reason: str = "", **changes: Any) -> None:
     """Any move ends a gate or a block, and fences off the effect that was under way."""
     task = run.tasks[key]
     if to not in MOVES[task.phase]:
         raise ValueError(f"task {key} cannot go from {task.phase} to {to}")
-    update(run, key, phase=to, effect_id=None, gate=None, block=None, reason="")
+    update(run, key, phase=to, effect_id=None, gate=None, block=None, reason=reason, **changes)
 
 
 def move_task(run: Run, event: ev.TaskMoved) -> None:
@@ -29,8 +27,7 @@ def move_task(run: Run, event: ev.TaskMoved) -> None:
     if event.to is Phase.SKIPPED:
         skips = run.tasks[event.task].skips + 1
         update(run, event.task, skips=skips, skipped_by_hand=event.by is None)
-    move(run, event.task, event.to)
-    update(run, event.task, reason=event.reason)
+    move(run, event.task, event.to, event.reason)
     if event.by:
         update(run, event.task, failures=0, blocks=(), approved=None, refused_reviews=())
         if run.tasks[event.task].role == "reviewer":
@@ -39,10 +36,10 @@ def move_task(run: Run, event: ev.TaskMoved) -> None:
 
 def start_attempt(run: Run, event: ev.AttemptStarted) -> None:
     task = run.tasks[event.task]
-    move(run, task.key, Phase.WORK if run.needs_worker(task) else Phase.VERIFY)
-    update(
+    move(
         run,
         task.key,
+        Phase.WORK if run.needs_worker(task) else Phase.VERIFY,
         attempts=event.attempt,
         approved=None,
         approved_by=task.approved_by if task.approved else (),
@@ -55,9 +52,8 @@ def start_attempt(run: Run, event: ev.AttemptStarted) -> None:
 
 def accept(run: Run, event: ev.TaskAccepted) -> None:
     task = run.tasks[event.task]
-    move(run, task.key, Phase.DONE)
+    move(run, task.key, Phase.DONE, failure="", failure_detail="", accepted_at=run.changed_at)
     update(run, task.key, commit=event.commit or None, verdict=event.verdict, undone=())
-    update(run, task.key, failure="", failure_detail="", accepted_at=run.changed_at)
     reviewed_alone = run.policy.review_tasks and task.confirmed and not task.entry.mends
     if _is_agent_work(run.tasks[task.key]):
         run.agent_work += 1

@@ -4,21 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
 from planrun.engine.state.run import Run, TaskRun
-from planrun.engine.state.walks import for_each_task, remembered
 
 
-@remembered
 def cleared(run: Run) -> set[str]:
     """The tasks that hold up nothing.
 
     Order carries through a task that is not run: if 2 is skipped, 3 still waits for 1.
     """
-    done = set(_accepted(run))
+    done = {key for key, task in run.tasks.items() if task.verdict}
     missing: dict[str, int] = {}
     waiting_on: dict[str, list[str]] = defaultdict(list)
-    for key in _maybe_not_run(run) if run.whole else run.tasks:
-        task = run.tasks[key]
-        if key not in done and (task.settled or not run.wants(task)):
+    for key, task in run.tasks.items():
+        if not task.verdict and (task.settled or not run.wants(task)):
             needs = [need for need in task.entry.needs if need not in done]
             missing[key] = len(needs)
             for need in needs:
@@ -34,29 +31,16 @@ def cleared(run: Run) -> set[str]:
     return done
 
 
-@for_each_task
-def _accepted(task: TaskRun) -> str | None:
-    return task.key if task.verdict else None
-
-
-@for_each_task
-def _maybe_not_run(task: TaskRun) -> str | None:
-    """Though the whole plan is."""
-    return task.key if not task.verdict and (task.settled or task.spec.optional) else None
-
-
-@remembered
-def unhindered(run: Run) -> list[str]:
+def unhindered(run: Run) -> list[TaskRun]:
     """The tasks that are still to do and that wait for no other, in the plan's order."""
     clear = cleared(run)
     return [
-        key
+        task
         for key, task in run.tasks.items()
         if key not in clear and clear.issuperset(task.entry.needs)
     ]
 
 
-@remembered
 def chain_lengths(run: Run) -> dict[str, int]:
     """For each task, the most tasks still to do on one path that begins with it."""
     dependants = Counter(need for task in run.tasks.values() for need in task.entry.needs)

@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from planrun.engine.messages.effects import Effect
 from planrun.engine.messages.events import Settings
@@ -27,7 +27,7 @@ from planrun.engine.messages.values import (
 from planrun.plan.model import TaskSpec
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class TaskRun:
     entry: TaskEntry
     phase: Phase = Phase.PENDING
@@ -204,11 +204,6 @@ class Run:
     cancelled: bool = False
     rest: Rest | None = None
 
-    derived: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
-    """See `walks.remembered`."""
-    per_task: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
-    """See `walks.for_each_task`."""
-
     @property
     def checks(self) -> tuple[str, ...]:
         given = self.detected if self.policy.checks is None else self.policy.checks
@@ -271,6 +266,4 @@ class Run:
         twin.effects = dict(self.effects)
         twin.permissions = dict(self.permissions)
         twin.reviews = dict(self.reviews)
-        twin.derived = dict(self.derived)
-        twin.per_task = dict(self.per_task)
         return twin
