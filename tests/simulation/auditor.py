@@ -3,6 +3,7 @@
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages import requests as rq
+from tests.simulation.world import is_goal, is_turn
 
 
 class Auditor:
@@ -113,12 +114,12 @@ class Auditor:
         task = run.tasks[effect.task]
         spec = task.spec
         assert (key, attempt) == (task.key, self._attempt[key]), "from a stale attempt"
-        no_worker = spec.kind == "manual" or run.is_goal(task)
+        no_worker = spec.kind == "manual" or is_goal(run, task)
         assert no_worker or self._work.get(key) == attempt, "its worker never finished"
         unlanded = any(not run.tasks[other].landed for other in self.accepted)
         if run.in_checkout(task) and not run.origin.in_place and unlanded:
             assert self._unreviewed <= self._waived, "unreviewed work lands with a checkout task"
-        if run.is_turn(task):
+        if is_turn(run, task):
             assert effect.verdict.caveats, "an unchecked turn was shown as verified"
         assert candidate.onto == self._head, "checked against another head"
         assert set(spec.checks) <= {result.command for result in candidate.results}

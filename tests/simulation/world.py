@@ -42,6 +42,14 @@ def plan_text(tasks):
     )
 
 
+def is_goal(run, task):
+    return run.origin.goal and task.key == "1"
+
+
+def is_turn(run, task):
+    return run.origin.goal and task.key != "1"
+
+
 class World:
     def __init__(self, rng):
         self.rng = rng
@@ -138,10 +146,10 @@ class World:
         task = run.tasks[effect.task]
         results = [self._check(command, "task") for command in task.spec.checks]
         results += [self._check(command, "plan") for command in run.checks]
-        results = [] if run.is_turn(task) else results
+        results = [] if is_turn(run, task) else results
         same_diff = task.work.commit if task.work else ""
         digest = "" if self.sometimes(0.1) else self.commit() if self.sometimes(0.2) else same_diff
-        digest = "" if task.role == "reviewer" or run.is_goal(task) else digest
+        digest = "" if task.role == "reviewer" or is_goal(run, task) else digest
         guarded = ("deletes a test",) if digest and self.sometimes(0.1) else ()
         return fx.Verified(Candidate(self.commit(), effect.onto, digest, tuple(results), guarded))
 

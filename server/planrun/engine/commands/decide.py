@@ -1,4 +1,4 @@
-"""Hears requests. A refusal is raised before any event is emitted."""
+"""Turns requests into events. A refusal is raised before any event is emitted."""
 
 from collections.abc import Collection
 from typing import assert_never
@@ -8,14 +8,16 @@ from planrun.engine.messages import events as ev
 from planrun.engine.messages import requests as rq
 from planrun.engine.messages.phases import SETTLED, UNDER_WAY, Phase, Stage
 from planrun.engine.messages.requests import Refusal
-from planrun.engine.messages.values import GOAL
-from planrun.engine.scheduling import finish, permissions, reviews, start_questions
+from planrun.engine.rules import checkout
+from planrun.engine.run_kinds import kind_of
+from planrun.engine.scheduling import finish, landing, permissions, reviews, start_questions
 from planrun.engine.state import graph
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
 
 
 def can_hear(run: Run, request: rq.Request) -> bool:
+    """Whether the request can be decided now. If not, it stays in the inbox."""
     if isinstance(request, rq.Cancel) and request.force:
         return True
     undoing = run.undoing and not run.cancelled and not isinstance(request, rq.Cancel)
@@ -24,7 +26,7 @@ def can_hear(run: Run, request: rq.Request) -> bool:
 
 def can_revise(run: Run) -> bool:
     """Once the final checks have passed, an edit to the plan belongs to the next run."""
-    return not (_moves_a_branch(run) or run.undoing or run.cancelled or finish.is_over(run))
+    return not (_moves_a_branch(run) or run.undoing or run.cancelled or finish.is_complete(run))
 
 
 def _moves_a_branch(run: Run) -> bool:
@@ -37,7 +39,7 @@ def decide(change: Change, request: rq.Request, by: str) -> None:
         return
     if run.cancelled and not isinstance(request, rq.Cancel):
         raise Refusal("This run was cancelled. Run the plan to start another.")
-    if run.is_landed and not isinstance(request, rq.Rollback | rq.LandRun | rq.Continue):
+    if run.finished and not isinstance(request, rq.Rollback | rq.LandRun | rq.Continue):
         raise Refusal("This run has finished and landed. Run the plan to start another.")
     match request:
         case rq.Continue():
@@ -68,12 +70,12 @@ def decide(change: Change, request: rq.Request, by: str) -> None:
             if run.rest != "cancelled":
                 change.emit(ev.CancelAsked(by, force))
         case rq.LandRun():
-            _land(change, by)
+            landing.ask(change, by)
         case rq.Say(text):
             change.emit(ev.Noted(f"Instruction from {by}: {text}", instruction=text))
         case rq.Amend():
             # The controller has read the plan and the settings again before this is heard.
-            if not (run.hold and run.hold.kind == "landing"):
+            if not run.held_for_landing:
                 _release(change, by)
             for task in list(run.tasks.values()):
                 if task.block:
@@ -83,6 +85,7 @@ def decide(change: Change, request: rq.Request, by: str) -> None:
 
 
 def widen(change: Change, *, whole: bool, picks: Collection[str]) -> None:
+    """Adds tasks, and those that they need, to what the run wants."""
     run = change.run
     needed = graph.with_dependencies(run, picks)
     picked = {*run.picked, *picks, *(key for key in needed if not run.tasks[key].spec.optional)}
@@ -92,7 +95,7 @@ def widen(change: Change, *, whole: bool, picks: Collection[str]) -> None:
 
 def _continue(change: Change, request: rq.Continue, by: str) -> None:
     run = change.run
-    if run.is_landed:
+    if run.finished:
         return
     if run.stage is Stage.WORK and not run.dropped.issuperset(request.drop_checks):
         raise Refusal("A check can be dropped only at the start. Set `checks`, then amend the run.")
@@ -123,6 +126,7 @@ def _continue(change: Change, request: rq.Continue, by: str) -> None:
 
 
 def _release(change: Change, by: str) -> None:
+    """Lifts the run's hold."""
     run = change.run
     if run.hold is None:
         return
@@ -161,13 +165,8 @@ def _skip(change: Change, task: TaskRun, reason: str, by: str) -> None:
         return
     if task.phase in SETTLED:
         raise Refusal(f"Task {task.spec.id} is already {task.phase}, so it cannot be skipped.")
-    if change.run.is_goal(task) or change.run.is_turn(task):
-        raise Refusal("A goal has nothing to go on to. Steer it with `say`, or cancel the run.")
-    if task.entry.mends:
-        raise Refusal(
-            "What the review or the final checks found cannot be skipped. "
-            "Mend it on your branch and retry, or cancel the run."
-        )
+    if reason_against := kind_of(change.run).why_not_skip(task):
+        raise Refusal(reason_against)
     change.emit(
         ev.TaskMoved(task.key, Phase.SKIPPED, reason, by),
         ev.Noted(f"Task {task.spec.id} skipped by {by}: {reason}"),
@@ -196,7 +195,7 @@ def _try_again(change: Change, task: TaskRun, by: str) -> None:
     only_checks = task.spec.kind == "shell" and task.worker_finished
     to = Phase.VERIFY if only_checks and task.phase is not Phase.SKIPPED else Phase.PENDING
     change.emit(ev.TaskMoved(task.key, to, by=by))
-    if task.phase is Phase.FAILED and not change.run.in_checkout(task):
+    if task.phase is Phase.FAILED and not checkout.sees_users_commits(change.run, task):
         # The user may have mended the cause on their own branch.
         change.emit(ev.MergeWanted("catch-up"))
 
@@ -205,17 +204,13 @@ def _roll_back(change: Change, task: TaskRun, by: str) -> None:
     run = change.run
     if task.phase is not Phase.DONE and not task.work and task.effect_id is None:
         raise Refusal(f"This run has no work of task {task.spec.id} to roll back.")
-    affected = graph.with_dependants(run, [task.key])
-    if run.is_goal(task):
-        affected = set(run.tasks)
-    elif run.is_turn(task):
-        affected.add(GOAL)
+    affected = kind_of(run).rolled_back_with(task)
     keys = tuple(
         key
         for key, other in run.tasks.items()
         if key in affected and (other.phase is Phase.DONE or not other.settled)
     )
-    if run.is_landed:
+    if run.finished:
         # Only the revert is wanted now. Running the tasks again is a later choice.
         kept = (key for key, other in run.tasks.items() if run.wants(other) and key not in keys)
         change.emit(ev.ScopeSet(False, tuple(kept)), ev.LandAsked(by))
@@ -223,18 +218,6 @@ def _roll_back(change: Change, task: TaskRun, by: str) -> None:
         change.emit(ev.RunPaused(f"Rolled back to task {task.spec.id} by {by}."))
     if run.hold:
         change.emit(ev.RunHeld(None, by))
-    if run.origin.in_place:
+    if checkout.lands_as_it_goes(run):
         change.emit(ev.LandAsked(by))
     change.emit(ev.RollbackAsked(keys, by))
-
-
-def _land(change: Change, by: str) -> None:
-    run = change.run
-    if run.is_landed:
-        return
-    if not finish.is_over(run) and not (run.hold and run.hold.kind == "landing"):
-        raise Refusal(
-            "Only a complete run can land. Finish, retry or skip its open tasks first; "
-            f"the accepted work is on {run.origin.branch}."
-        )
-    change.emit(ev.RunHeld(None, by), ev.LandAsked(by), ev.RunPaused(None))

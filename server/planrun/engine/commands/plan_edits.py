@@ -6,7 +6,9 @@ from dataclasses import replace
 from planrun.engine.commands.decide import widen
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import UNDER_WAY, Phase
-from planrun.engine.messages.values import GOAL, TaskEntry
+from planrun.engine.messages.values import TaskEntry
+from planrun.engine.rules import checkout
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.model import Plan, Task, TaskSpec
@@ -15,7 +17,7 @@ from planrun.plan.tasks.matching import match_tasks
 
 def keys_by_id(run: Run, plan: Plan) -> dict[str, str]:
     """For each task of `plan` that the run knows, the key it knows it by."""
-    known = [task for task in run.tasks.values() if not task.entry.mends]
+    known = [task for task in run.tasks.values() if not task.is_fix_task]
     specs = [task.entry.proposed or task.spec for task in known]
     matched = match_tasks(specs, [task.spec for task in plan.tasks])
     return {plan.tasks[new].id: known[old].key for old, new in matched.items()}
@@ -39,7 +41,7 @@ def revise(change: Change, plan: Plan, title: str, adopt: Collection[str] | bool
         ticked = tuple(index for index, box in enumerate(task.boxes) if box.ticked)
         if known and known.attempts:
             ticked = known.entry.ticked
-        spec = replace(task.spec, checkpoint=True) if run.origin.goal and key == GOAL else task.spec
+        spec = kind_of(run).spec_for(key, task.spec)
         entries.append(_entry(known, TaskEntry(key, spec, needs, ticked=ticked), agreed))
     changed = tuple(e for e in entries if e.key not in before or before[e.key].entry != e)
     order = tuple(entry.key for entry in entries)
@@ -49,13 +51,14 @@ def revise(change: Change, plan: Plan, title: str, adopt: Collection[str] | bool
         if entry.key in before:
             _restart_if_stale(change, before[entry.key], entry.spec)
     # A worker in the checkout can write to the plan too, and must not excuse itself from a task.
-    if adopt is True or not _workers_reach_the_plan(run):
+    if adopt is True or not checkout.agents_reach_the_plan(run):
         _follow_file(change, plan.tasks, keys)
     if changed:
         widen(change, whole=False, picks=[k for k in run.picked if not run.tasks[k].settled])
 
 
 def written_checks(plan: Plan) -> str:
+    """Journals store this text and compare it with a later one, so its form must not change."""
     in_front_matter = (plan.settings or {}).get("checks")
     return repr((plan.checks, in_front_matter)) if plan.checks or in_front_matter else ""
 
@@ -74,9 +77,10 @@ def _keys_for(run: Run, plan: Plan) -> dict[str, str]:
 
 
 def _entry(known: TaskRun | None, edited: TaskEntry, agreed: bool) -> TaskEntry:
+    """Takes as much of the edit as may apply now, and keeps the rest as a proposal."""
     new = edited.spec
     if known is None:
-        plain = _orders(new) == _orders(TaskSpec(new.id, new.title))
+        plain = _guarded_fields(new) == _guarded_fields(TaskSpec(new.id, new.title))
         return edited if agreed or plain else replace(edited, proposed=new)
     renamed = replace(known.spec, id=new.id, depends_on=new.depends_on)
     if known.phase is Phase.DONE:
@@ -92,13 +96,13 @@ def _entry(known: TaskRun | None, edited: TaskEntry, agreed: bool) -> TaskEntry:
     never_adopted = known.entry.proposed == known.spec
     if never_adopted:
         return replace(edited, proposed=new)
-    if _orders(new) != _orders(known.spec):
+    if _guarded_fields(new) != _guarded_fields(known.spec):
         return replace(edited, spec=renamed, proposed=new)
     return replace(edited, spec=renamed) if known.phase in UNDER_WAY else edited
 
 
-def _orders(spec: TaskSpec) -> tuple[object, ...]:
-    """What a task has run, checked or approved, which no edit changes without a click."""
+def _guarded_fields(spec: TaskSpec) -> tuple[object, ...]:
+    """What a task runs, checks and asks approval for. A person must adopt any edit of these."""
     gates = (spec.gate_before, spec.gate_after, spec.role == "human")
     return (spec.shell, spec.checks, spec.in_checkout, spec.expect_fail, *gates)
 
@@ -107,31 +111,26 @@ def _restart_if_stale(change: Change, old: TaskRun, new: TaskSpec) -> None:
     if old.phase is Phase.DONE:
         return
     if (old.spec.shell, old.spec.kind) != (new.shell, new.kind) and old.attempts:
-        if not change.run.in_checkout(old):
+        if checkout.may_drop_work(change.run, old):
             change.emit(ev.WorkSaved(old.key, None))
         elif old.work:
             change.emit(ev.WorkSaved(old.key, old.work))
         if old.phase in UNDER_WAY:
             change.emit(ev.TaskMoved(old.key, Phase.PENDING))
-    elif _orders(old.spec) != _orders(new) and old.phase in UNDER_WAY - {Phase.WORK}:
+    elif _guarded_fields(old.spec) != _guarded_fields(new) and old.phase in UNDER_WAY - {
+        Phase.WORK
+    }:
         change.emit(ev.TaskMoved(old.key, Phase.VERIFY))
     elif old.phase is Phase.PENDING and old.gate and old.spec.fingerprint != new.fingerprint:
         change.emit(ev.TaskMoved(old.key, Phase.PENDING))
 
 
-def _workers_reach_the_plan(run: Run) -> bool:
-    return any(
-        task.attempts and task.spec.kind == "agent" and run.in_checkout(task)
-        for task in run.tasks.values()
-    )
-
-
 def _follow_file(change: Change, tasks: Sequence[Task], keys: dict[str, str]) -> None:
-    """Removals, and the ticks and `skip:` lines that the user wrote by hand."""
+    """Takes up removed tasks, and the ticks and `skip:` lines that the user wrote by hand."""
     run = change.run
     present = set(keys.values())
     for known in list(run.tasks.values()):
-        gone = known.key not in present and not known.entry.mends
+        gone = known.key not in present and not known.is_fix_task
         if gone and known.phase not in (Phase.DONE, Phase.DISCARDED):
             change.emit(ev.TaskMoved(known.key, Phase.DISCARDED, "It was removed from the plan."))
     for task in tasks:

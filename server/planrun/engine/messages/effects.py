@@ -21,20 +21,28 @@ from planrun.engine.messages.values import (
 
 
 class Prepare(Tagged, frozen=True, tag="prepare"):
+    """Create the run's branch from the user's."""
+
     include_changes: bool
 
 
 class CheckHead(Tagged, frozen=True, tag="check"):
+    """Run the plan's checks on the run's head, at the start or at the finish."""
+
     commit: str
 
 
 class Work(Tagged, frozen=True, tag="work"):
+    """Run a task's worker, starting from the commit `onto`."""
+
     task: str
     attempt: int
     onto: str
 
 
 class Verify(Tagged, frozen=True, tag="verify"):
+    """Make a task's work into a candidate on top of `onto`, and check it."""
+
     task: str
     onto: str
 
@@ -47,6 +55,8 @@ class Review(Tagged, frozen=True, tag="review"):
 
 
 class Accept(Tagged, frozen=True, tag="accept"):
+    """Move the run's branch from `onto` to a task's candidate."""
+
     task: str
     candidate: str
     onto: str
@@ -67,15 +77,19 @@ class Merge(Tagged, frozen=True, tag="merge"):
 
 
 class Undo(Tagged, frozen=True, tag="undo"):
+    """Take these tasks' work off the run's branch."""
+
     tasks: tuple[str, ...]
 
 
 class Land(Tagged, frozen=True, tag="land"):
+    """Fast-forward the user's branch to `commit`."""
+
     commit: str
 
 
 class Archive(Tagged, frozen=True, tag="archive"):
-    pass
+    """Move a finished plan to its archive."""
 
 
 class HandOff(Tagged, frozen=True, tag="hand-off"):
@@ -98,7 +112,7 @@ Effect = (
 )
 
 MOVES_A_BRANCH = (Prepare, Accept, Record, Merge, Undo, Land, Archive, HandOff)
-"""These are short and cannot be abandoned half-way, so requests wait for them."""
+"""These effects are short and cannot be abandoned half-way, so requests wait for them."""
 
 
 def task_of(effect: Effect) -> str | None:
@@ -148,12 +162,16 @@ class Reviewed(Struct, frozen=True):
 
 
 class HeadAt(Struct, frozen=True):
+    """The effect succeeded, and the run's branch is now at `commit`."""
+
     commit: str
     rewritten: tuple[tuple[str, str], ...] = ()
     """Old and new commit of each task that an undo had to replay."""
 
 
 class Landed(Struct, frozen=True):
+    """`Land`, `Archive` or `HandOff` succeeded."""
+
     archived_to: str | None = None
 
 
@@ -162,6 +180,8 @@ class BaseMoved(Struct, frozen=True):
 
 
 class Blocked(Struct, frozen=True):
+    """Something outside the work is in the way, so no retry is spent."""
+
     block: Block
 
 

@@ -40,6 +40,8 @@ class RunStarted(Tagged, frozen=True, tag="run-started"):
 
 
 class SettingsAdopted(Tagged, frozen=True, tag="settings-adopted"):
+    """A person had the run take up changed settings or flags."""
+
     policy: Policy
     settings: Settings
     flags: Settings
@@ -49,7 +51,7 @@ class PlanRead(Tagged, frozen=True, tag="plan-read"):
     title: str
     text: str
     entries: tuple[TaskEntry, ...] = ()
-    """Those that are new or changed."""
+    """The tasks that are new or changed."""
     order: tuple[str, ...] = ()
     error: str = ""
     """Why the plan cannot be understood. Whatever the user meant by it has not been taken up."""
@@ -57,16 +59,20 @@ class PlanRead(Tagged, frozen=True, tag="plan-read"):
 
 
 class TaskAdded(Tagged, frozen=True, tag="task-added"):
+    """The run added a fix task."""
+
     entry: TaskEntry
 
 
 class ScopeSet(Tagged, frozen=True, tag="scope-set"):
+    """Which tasks the run is to do: all required ones if `whole`, and those `picked`."""
+
     whole: bool
     picked: tuple[str, ...]
 
 
 class StartChosen(Tagged, frozen=True, tag="start-chosen"):
-    """How the questions at the start are asked and answered."""
+    """The options and answers for the start. With `again` it is repeated, else the work begins."""
 
     again: bool
     interactive: bool = False
@@ -91,6 +97,8 @@ class EffectBegun(Tagged, frozen=True, tag="effect-begun"):
 
 
 class EffectSuspended(Tagged, frozen=True, tag="effect-suspended"):
+    """A pause froze its process, which goes on when the run is resumed."""
+
     effect_id: int = field(name="op")
 
 
@@ -99,6 +107,8 @@ class EffectEnded(Tagged, frozen=True, tag="effect-ended"):
 
 
 class WorkerLost(Tagged, frozen=True, tag="worker-lost"):
+    """Nobody knows how a process ended. Unless `proven_gone`, it may still be running."""
+
     task: str | None
     where: str
     proven_gone: bool
@@ -116,6 +126,8 @@ class AttemptStarted(Tagged, frozen=True, tag="attempt-started"):
 
 
 class WorkSaved(Tagged, frozen=True, tag="work-saved"):
+    """What the task's attempts have made so far. With no `work`, that is dropped."""
+
     task: str
     work: SavedWork | None
     finished: bool = False
@@ -142,6 +154,8 @@ class TaskMoved(Tagged, frozen=True, tag="task-moved"):
 
 
 class AttemptFailed(Tagged, frozen=True, tag="attempt-failed"):
+    """The task is tried again, unless the failure is `final`."""
+
     task: str
     reason: str
     detail: str
@@ -163,7 +177,7 @@ class GateApproved(Tagged, frozen=True, tag="gate-approved"):
 class TaskBlocked(Tagged, frozen=True, tag="task-blocked"):
     task: str
     block: Block | None
-    """None: it wakes."""
+    """None when the block is lifted."""
 
 
 class TaskAccepted(Tagged, frozen=True, tag="task-accepted"):
@@ -174,7 +188,7 @@ class TaskAccepted(Tagged, frozen=True, tag="task-accepted"):
 
 
 class ChecksPassed(Tagged, frozen=True, tag="checks-passed"):
-    """These of the plan's checks passed on the head. If that is all, waiting warnings end."""
+    """These of the plan's checks passed on the head. `all_passed` ends caveats that awaited it."""
 
     commit: str
     commands: tuple[str, ...]
@@ -190,6 +204,8 @@ class HeadMoved(Tagged, frozen=True, tag="head-moved"):
 
 
 class ReviewRefused(Tagged, frozen=True, tag="review-refused"):
+    """A review does not count, as when it gave no report or named another commit."""
+
     task: str | None
     problem: str
     reviewer: str = MAIN_REVIEW
@@ -203,7 +219,7 @@ class RunReviewed(Tagged, frozen=True, tag="run-reviewed"):
 
 
 class ReviewerReplaced(Tagged, frozen=True, tag="reviewer-replaced"):
-    """Its next fallback takes over."""
+    """A reviewer could not deliver, so its next fallback takes over."""
 
     reviewer: str
     why: str
@@ -223,17 +239,21 @@ class TestsHandedOver(Tagged, frozen=True, tag="tests-handed-over"):
 
 
 class PlanHandedOff(Tagged, frozen=True, tag="plan-handed-off"):
+    """A team's run tried to start the run of the plan that it wrote."""
+
     problem: str = ""
-    """Why its run did not start."""
+    """Why that run did not start."""
 
 
 class RunHeld(Tagged, frozen=True, tag="run-held"):
     hold: Hold | None
-    """None: it goes on."""
+    """None when the hold is lifted."""
     by: str | None = None
 
 
 class MergeWanted(Tagged, frozen=True, tag="merge-wanted"):
+    """The user's branch is to be merged into the run's. With no `why`, that is over."""
+
     why: Literal["land", "catch-up"] | None
 
 
@@ -242,6 +262,8 @@ class LandAsked(Tagged, frozen=True, tag="land-asked"):
 
 
 class RunLanded(Tagged, frozen=True, tag="run-landed"):
+    """`commit` is on the user's branch, or the run is of a kind with nothing to land."""
+
     commit: str
 
 
@@ -263,17 +285,21 @@ class RolledBack(Tagged, frozen=True, tag="rolled-back"):
 
 
 class Noted(Tagged, frozen=True, tag="noted"):
+    """A line for the plan's notes. An `instruction` is also given to every later attempt."""
+
     text: str
     instruction: str | None = None
 
 
 class Deviated(Tagged, frozen=True, tag="deviated"):
+    """A worker said that it departs from the plan."""
+
     task: str
     text: str
 
 
 class PermissionAsked(Tagged, frozen=True, tag="permission-asked"):
-    """Again for the same id, when it gains a suggestion or its deadline changes."""
+    """Emitted again for the same id when it gains a suggestion or its deadline changes."""
 
     permission: Permission
 
@@ -295,6 +321,8 @@ class Spent(Tagged, frozen=True, tag="spent"):
 
 
 class NextAgentChosen(Tagged, frozen=True, tag="next-attempt-recast"):
+    """A person chose the agent or model for the next attempt or review only."""
+
     override: AgentOverride = field(name="cast")
 
 
@@ -303,12 +331,12 @@ class BaseBranchChanged(Tagged, frozen=True, tag="base-branch-changed"):
 
 
 class RunRecovered(Tagged, frozen=True, tag="run-recovered"):
-    """It now lives in a clone that has its accepted commits and nothing else of it."""
+    """The run now lives in a clone that has its accepted commits and no unaccepted work."""
 
 
 class RunPaused(Tagged, frozen=True, tag="run-paused"):
     reason: str | None
-    """None: it is resumed."""
+    """None when the run is resumed."""
     over_budget: bool = False
 
 

@@ -1,4 +1,4 @@
-"""Where a task can stand, and every move between those places."""
+"""The phases of a task, and every move between them."""
 
 from enum import StrEnum
 from typing import Literal
@@ -20,6 +20,8 @@ class Phase(StrEnum):
 
 
 class Stage(StrEnum):
+    """How far a run's start has got: making its branch, running the first checks, or past both."""
+
     PREPARE = "prepare"
     BASELINE = "baseline"
     WORK = "work"
@@ -28,6 +30,7 @@ class Stage(StrEnum):
 Rest = Literal[
     "waiting", "paused", "cancelling", "cancelled", "failed", "completed", "completed_with_findings"
 ]
+"""The state of a run in which nothing happens by itself."""
 
 _GIVEN_UP = {Phase.PENDING, Phase.SKIPPED, Phase.DISCARDED}
 

@@ -36,6 +36,8 @@ class Reply:
 
 
 class Answer(Tagged, frozen=True, tag="answer"):
+    """Replies to the questions at the start, by their ids."""
+
     replies: dict[str, Reply]
 
 
@@ -51,6 +53,8 @@ class Reject(Tagged, frozen=True, tag="reject"):
 
 
 class Permit(Tagged, frozen=True, tag="permit"):
+    """Answers workers' requests to use a tool."""
+
     ids: tuple[str, ...]
     allowed: bool
     always: bool = False
@@ -69,6 +73,8 @@ class SkipTask(Tagged, frozen=True, tag="skip"):
 
 
 class Waive(Tagged, frozen=True, tag="waive"):
+    """Does without an optional reviewer."""
+
     reviewer: str
     reason: str
 
@@ -94,7 +100,7 @@ class LandRun(Tagged, frozen=True, tag="land"):
 
 
 class Amend(Tagged, frozen=True, tag="amend"):
-    pass
+    """Adopts the edits of the plan and of the settings."""
 
 
 class Look(Tagged, frozen=True, tag="look"):
@@ -102,6 +108,8 @@ class Look(Tagged, frozen=True, tag="look"):
 
 
 class Say(Tagged, frozen=True, tag="say"):
+    """Gives an instruction to every later attempt."""
+
     text: str
 
 

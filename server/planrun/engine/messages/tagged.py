@@ -4,9 +4,9 @@ from msgspec import Struct
 
 
 class Tagged(Struct, frozen=True, tag_field="type"):
-    """Not a dataclass: defining a hundred of those would take longer than all of `status`."""
+    """A record that is stored with its tag, by which it is read back as the same class."""
 
     @property
     def type(self) -> str:
-        """Its name in the journal."""
+        """The record's tag in the journal."""
         return str(self.__struct_config__.tag)

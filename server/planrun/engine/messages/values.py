@@ -17,6 +17,8 @@ MAIN_REVIEW = "review"
 GOAL = "1"
 """The key of the task that states a goal."""
 
+FixCause = Literal["review", "checks"]
+"""What found the problem that a fix task is to solve."""
 ToolKind = Literal["command", "edit", "read", "web", "mcp", "other"]
 
 
@@ -40,20 +42,23 @@ class Origin:
     checkout: str
     """Where the work lands: `home`, unless the run was given another worktree."""
     plan: str
-    """Relative to either."""
+    """Relative to `home` and to `checkout`."""
     base_branch: str
     branch: str
     host: str
     owner: str
     """Tells this user on this machine from anyone who was handed a copy of the journal."""
     in_place: bool = False
+    """Every task works in `checkout`, and not in a lane."""
     plan_ignored: bool = False
+    """Git ignores the plan, so no commit carries its ticks."""
     review_from: str | None = None
     """Where the unreviewed agent work of earlier single-task runs begins."""
     red_at_start: bool = False
     """An earlier run landed a test-first task, so failing checks are no surprise."""
     goal: bool = False
     writing: Writing | None = None
+    """This and `goal` choose the kind of run. Ask `run_kinds.kind_of` what follows from them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +119,7 @@ class Policy:
     """The settings that the engine's decisions depend on."""
 
     checks: tuple[str, ...] | None = None
-    """None: detect them."""
+    """None if they are to be detected."""
     written_checks: str = ""
     """What the plan itself said of its checks when it was adopted."""
     retries: int | Literal["unlimited"] = 3
@@ -143,8 +148,8 @@ class TaskEntry:
     """An edit that waits to be adopted."""
     ticked: tuple[int, ...] = ()
     """The steps that were ticked before the run, and so are not the run's to take back."""
-    mends: Literal["review", "checks", "turn"] | None = None
-    """Set on a task that the run made, which is not in the plan."""
+    mends: FixCause | Literal["turn"] | None = None
+    """Set on a fix task, to why the run added it. `turn`: a goal is not reached yet."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,6 +163,8 @@ class CheckResult:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """A problem that a reviewer or tester reports."""
+
     severity: Literal["critical", "major", "minor"]
     problem: str
     file: str | None = None
@@ -195,7 +202,7 @@ class Report:
 
     @property
     def account(self) -> str:
-        """All that it said, and nothing twice."""
+        """The agent's answer, and its summary unless the answer contains that."""
         return (
             self.answer
             if self.summary in self.answer
@@ -204,7 +211,7 @@ class Report:
 
 
 def blocking(findings: Iterable[Finding]) -> str:
-    """Word for word, one to a line."""
+    """The findings that block, one to a line. Empty if none does."""
     return "\n".join(str(finding) for finding in findings if finding.blocks)
 
 
@@ -224,11 +231,13 @@ class SavedWork:
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    """A task's work as a commit on the run's head, with the results of its checks."""
+
     commit: str
     onto: str
     """The run's head that it was checked against."""
     digest: str
-    """Names the diff, the plan aside. Empty when nothing changed."""
+    """A hash of the diff, without the plan. Empty when nothing changed."""
     results: tuple[CheckResult, ...] = ()
     guarded: tuple[str, ...] = ()
     """Why the diff may weaken the checks themselves."""
@@ -250,6 +259,8 @@ class Caveat:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """What is recorded of a task when it is accepted."""
+
     steps: tuple[int, ...] = ()
     """The boxes to tick."""
     checks: tuple[str, ...] = ()
@@ -260,14 +271,18 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True)
 class Gate:
+    """A task waits for a person's approval."""
+
     kind: Literal["before", "manual", "unknown-outcome", "after"]
     subject: str
-    """Names the one attempt of the one exact thing that an approval is for."""
+    """A hash of the attempt and its command or diff. An approval holds for that subject only."""
     reason: str
 
 
 @dataclass(frozen=True, slots=True)
 class Block:
+    """A task waits for something outside it, until `wake_at` or until a person retries it."""
+
     kind: Literal["prerequisite", "login", "rate-limit", "transient", "branch", "trouble"]
     reason: str
     detail: str = ""
@@ -280,6 +295,8 @@ class Block:
 
 @dataclass(frozen=True, slots=True)
 class Question:
+    """One of the questions that a run asks before any work."""
+
     id: str
     kind: Literal["dirty", "failing-check", "no-check", "approval-mode"]
     about: str = ""
@@ -288,7 +305,7 @@ class Question:
 
 @dataclass(frozen=True, slots=True)
 class Hold:
-    """Why the run as a whole cannot go on."""
+    """The run as a whole waits, until `wake_at` or until a person acts."""
 
     kind: Literal["questions", "review", "checks", "landing", "branch", "trouble"]
     reason: str

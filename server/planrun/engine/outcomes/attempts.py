@@ -8,10 +8,11 @@ from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.values import READ_ONLY_ROLES, Block, Candidate, blocking
-from planrun.engine.outcomes.findings import hand_over
+from planrun.engine.outcomes.findings import send_back
 from planrun.engine.rules import gates
 from planrun.engine.rules.backoff import with_wake_time
 from planrun.engine.rules.verdicts import all_pass, counts_against, describe_failure
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import reviews
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
@@ -22,7 +23,7 @@ MAX_DEVIATIONS = 20
 def settle(change: Change, task: TaskRun, effect: fx.Effect, outcome: fx.Outcome) -> None:
     match effect, outcome:
         case fx.Work(), fx.Worked():
-            _on_worked(change, task, _as_its_role_counts(task, outcome))
+            _on_worked(change, task, _adjusted_for_role(task, outcome))
         case _, fx.Lost(reason):
             if task.phase is Phase.WORK:
                 change.emit(ev.TaskMoved(task.key, Phase.PENDING))
@@ -60,7 +61,7 @@ def deviate(change: Change, key: str, text: str) -> None:
         change.emit(ev.Deviated(key, text), ev.Noted(note))
 
 
-def _as_its_role_counts(task: TaskRun, worked: fx.Worked) -> fx.Worked:
+def _adjusted_for_role(task: TaskRun, worked: fx.Worked) -> fx.Worked:
     report = worked.report
     if worked.status != "ended" or report is None or task.spec.kind != "agent":
         return worked
@@ -81,9 +82,8 @@ def _as_its_role_counts(task: TaskRun, worked: fx.Worked) -> fx.Worked:
 
 def _on_worked(change: Change, task: TaskRun, worked: fx.Worked) -> None:
     report = worked.report
-    # A goal's turn is committed whatever it says. What it says decides what comes next.
-    is_turn = change.run.is_turn(task)
-    gave_up = report is not None and report.status in ("failed", "blocked") and not is_turn
+    says_failed = report is not None and report.status in ("failed", "blocked")
+    gave_up = says_failed and not kind_of(change.run).is_provisional(task)
     finished = worked.status == "ended" and not gave_up
     change.emit(ev.WorkSaved(task.key, worked.work, finished, report))
     if report and report.deviation:
@@ -125,23 +125,23 @@ def _on_verified(change: Change, task: TaskRun, candidate: Candidate) -> None:
     change.emit(ev.CandidateChecked(task.key, candidate))
     task = run.tasks[task.key]
     failed = [result for result in candidate.results if counts_against(run, task, result)]
-    if hand_over(change, task, failed):
+    if send_back(change, task, failed):
         return
     if failed:
         _fail(change, task, describe_failure(failed[0]), failed[0].output, step_succeeded=True)
-    elif run.policy.review and (gates.doubtful_no_change(task) or _reviewed_alone(run, task)):
+    elif run.policy.review and (gates.doubtful_no_change(task) or _gets_own_review(run, task)):
         change.emit(ev.TaskMoved(task.key, Phase.JUDGE))
     else:
         change.emit(ev.TaskMoved(task.key, Phase.ACCEPT))
 
 
-def _reviewed_alone(run: Run, task: TaskRun) -> bool:
+def _gets_own_review(run: Run, task: TaskRun) -> bool:
     return (
         run.policy.review_tasks
         and task.worker_finished
         and task.spec.kind == "agent"
         and task.role not in READ_ONLY_ROLES
-        and not task.entry.mends
+        and not task.is_fix_task
     )
 
 

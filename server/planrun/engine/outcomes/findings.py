@@ -1,36 +1,37 @@
-"""What a tester, a reviewing task or a goal's checks found is another worker's to mend."""
+"""Gives a developer the problems found by a task that judges other tasks' work."""
 
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.values import CheckResult, blocking
 from planrun.engine.rules.verdicts import describe_failure
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import fix_tasks, reviews
 from planrun.engine.state import graph
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
 
 
-def hand_over(change: Change, task: TaskRun, failed: list[CheckResult]) -> bool:
-    """Says whether it did. `failed` are the results that count against the task's candidate."""
+def send_back(change: Change, task: TaskRun, failed: list[CheckResult]) -> bool:
+    """True if that settles the attempt. `failed` are the results that count against it."""
     run = change.run
     if task.spec.kind != "agent" or any(result.source == "setup" for result in failed):
         return False
     found = blocking(task.report.findings if task.report else ())
-    if run.is_goal(task):
-        return _from_goal(change, task, failed)
+    if kind_of(run).only_checks(task):
+        return _from_checks(change, task, failed)
     if task.role == "tester" and (failed or found):
         return _from_tester(change, task, failed, found)
     if task.role == "reviewer" and found and _follows_changes(run, task):
         if fix_tasks.can_fix(run):
             change.emit(ev.WorkSaved(task.key, None), ev.TaskMoved(task.key, Phase.PENDING))
-            fix_tasks.hand_on(change, "review", reviews.FOUND_PROBLEMS, found)
+            fix_tasks.add(change, "review", reviews.FOUND_PROBLEMS, found)
         else:
             change.emit(ev.AttemptFailed(task.key, reviews.FOUND_PROBLEMS, found, final=True))
         return True
     return False
 
 
-def _from_goal(change: Change, task: TaskRun, failed: list[CheckResult]) -> bool:
+def _from_checks(change: Change, task: TaskRun, failed: list[CheckResult]) -> bool:
     assert task.candidate is not None
     results = task.candidate.results
     # Elsewhere "no tests yet" is no failure. Here it would leave only the worker's word.
@@ -40,7 +41,7 @@ def _from_goal(change: Change, task: TaskRun, failed: list[CheckResult]) -> bool
         return False
     change.emit(ev.TaskMoved(task.key, Phase.PENDING))
     reason = f"You said that it was done. {describe_failure(against[0])}"
-    fix_tasks.hand_on(change, "checks", reason, against[0].output)
+    fix_tasks.add(change, "checks", reason, against[0].output)
     return True
 
 

@@ -1,4 +1,4 @@
-"""Turns the outcome of an effect into facts."""
+"""Settles an effect's outcome. Those that belong to a task are passed on to `attempts`."""
 
 from dataclasses import replace
 
@@ -7,6 +7,7 @@ from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import Block, Hold
 from planrun.engine.outcomes import attempts
+from planrun.engine.rules import checkout
 from planrun.engine.rules.backoff import with_wake_time
 from planrun.engine.scheduling import finish, reviews, start_questions
 from planrun.engine.state.apply import Change
@@ -37,7 +38,7 @@ def settle(change: Change, effect_id: int, outcome: fx.Outcome) -> None:
 def _lose(change: Change, effect: fx.Effect, lost: fx.Lost) -> None:
     run, key = change.run, fx.task_of(effect)
     task = run.tasks[key] if key and isinstance(effect, fx.Work) else None
-    uncertain = task is not None and (task.spec.kind == "shell" or run.in_checkout(task))
+    uncertain = task is not None and checkout.is_uncertain_if_lost(run, task)
     change.emit(ev.WorkerLost(key, lost.where, lost.proven_gone, lost.ref, lost.reason, uncertain))
 
 
@@ -61,7 +62,7 @@ def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> N
                 return
             wake_at = with_wake_time(block, run.holds, change.now).wake_at
             hold = Hold("landing" if isinstance(effect, fx.Land) else "trouble", block.reason)
-            if block.kind == "branch" and not finish.is_over(run):
+            if block.kind == "branch" and not finish.is_complete(run):
                 hold = replace(hold, kind="branch")
             change.emit(ev.RunHeld(replace(hold, detail=block.detail, wake_at=wake_at)))
         case fx.Prepare(), fx.Prepared():

@@ -1,1 +1,1 @@
-"""Questions about a task whose answers emit no event: verdicts, gates, owned files, waits."""
+"""Questions about a task whose answers emit no event: verdicts, gates, files, the checkout."""

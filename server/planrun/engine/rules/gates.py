@@ -40,9 +40,10 @@ def doubtful_no_change(task: TaskRun) -> bool:
     """An agent changed nothing, and neither a check of its own nor its role explains that."""
     assert task.candidate is not None
     spec = task.spec
-    explained = spec.checks or spec.role in READ_ONLY_ROLES or task.entry.mends or spec.checkpoint
+    explained = spec.checks or spec.role in READ_ONLY_ROLES or task.is_fix_task or spec.checkpoint
     return spec.kind == "agent" and not task.candidate.digest and not explained
 
 
 def _subject(*parts: object) -> str:
+    """Journals store subjects, so the parts and their `repr` must never change."""
     return sha256(repr(parts).encode()).hexdigest()[:16]

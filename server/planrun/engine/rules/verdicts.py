@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from planrun.engine.messages.values import Caveat, CheckResult, Verdict
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.state import graph
 from planrun.engine.state.run import Run, TaskRun
 
 
 def plan_checks(run: Run, detected: Sequence[str]) -> tuple[str, ...]:
-    """Detected checks only ever grow, so a worker cannot lose one by deleting its config."""
+    """The run's checks and any newly detected. None is lost when a worker deletes its config."""
     found = detected if run.policy.checks is None else ()
     fresh = (command for command in found if command not in run.dropped)
     return tuple(dict.fromkeys((*run.checks, *fresh)))
@@ -20,13 +21,16 @@ def own_checks(run: Run) -> list[str]:
 
 
 def defers_checks(run: Run, task: TaskRun) -> bool:
-    """Whichever task of a group is accepted last runs them. The rest may be ticked or skipped."""
+    """Whether the plan's checks are left for a later task.
+
+    In a group, whichever task is accepted last runs them, as the others may be ticked or skipped.
+    """
     spec = task.spec
-    if (spec.expect_fail and spec.defer_checks) or run.is_turn(task):
+    if (spec.expect_fail and spec.defer_checks) or kind_of(run).is_provisional(task):
         return True
-    if not task.entry.mends and _is_red_for_others(run, task):
+    if not task.is_fix_task and _is_red_for_others(run, task):
         return True
-    if task.entry.mends or spec.kind == "manual" or spec.optional or spec.checkpoint:
+    if task.is_fix_task or spec.kind == "manual" or spec.optional or spec.checkpoint:
         return False
     at, tasks = list(run.tasks).index(task.key), list(run.tasks.values())
     for other in _in_groups(reversed(tasks[:at])):
@@ -63,6 +67,7 @@ def _in_groups(tasks: Iterable[TaskRun]) -> Iterator[TaskRun]:
 
 
 def counts_against(run: Run, task: TaskRun, result: CheckResult) -> bool:
+    """Whether this result keeps the task from being accepted."""
     if result.source != "plan":
         return result.status != "passed"
     excused = result.command in run.tolerated and task.entry.mends != "checks"
@@ -83,7 +88,7 @@ def verdict_for(run: Run, task: TaskRun, results: Sequence[CheckResult]) -> Verd
     elif failed:
         text = f"still fails, as it did at the start: {', '.join(failed)}"
         caveats.append(Caveat("tolerated", text))
-    elif spec.kind == "agent" and not passed and not (run.origin.writing and spec.role == "pm"):
+    elif not passed and kind_of(run).expects_a_check(task):
         caveats.append(Caveat("no-check", "no check ran"))
     findings = (*(report.findings if report else ()), *(task.review or ()))
     if task.tester_report:

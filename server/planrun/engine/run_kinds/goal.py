@@ -1,50 +1,85 @@
 """A goal: turn after turn, until the worker says that it is done and the checks agree.
 
-Each turn is a task that the run makes, and whose checks are deferred. The plan's own task states
-the goal. It has no worker, and is tried whenever a turn says `done`.
+Each turn is a fix task whose checks are deferred. The plan's one task states the goal. It has no
+worker, and runs the checks whenever a turn says `done`.
 """
 
+from dataclasses import replace
 from itertools import takewhile
 from typing import Literal
 
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
-from planrun.engine.messages.values import GOAL, TaskEntry
+from planrun.engine.messages.values import GOAL, FixCause, TaskEntry
+from planrun.engine.run_kinds.base import PromptKind, RunKind
 from planrun.engine.state.apply import Change
-from planrun.engine.state.run import Run, TaskRun
+from planrun.engine.state.run import TaskRun
 from planrun.plan.model import TaskSpec
 
 IDLE_TURNS = 3
+"""The run pauses after this many turns in a row have changed nothing."""
 
 
-def wants_a_turn(run: Run) -> bool:
-    turns = _turns(run)
-    if not run.wants(run.tasks[GOAL]):
-        return False
-    return not turns or (all(turn.settled for turn in turns) and not _says_done(turns[-1]))
+class GoalKind(RunKind):
+    fix_awaited = "the worker to say done"
 
+    @property
+    def goal(self) -> TaskRun:
+        return self.run.tasks[GOAL]
 
-def go_on(change: Change) -> None:
-    """What the checks or the review last found stands until they have looked again."""
-    turns = _turns(change.run)
-    add_turn(change, turns[-1].spec.text if turns else "")
+    @property
+    def turns(self) -> list[TaskRun]:
+        return [task for task in self.run.tasks.values() if task.is_fix_task]
 
+    def only_checks(self, task: TaskRun) -> bool:
+        return task.key == GOAL
 
-def add_turn(change: Change, told: str, mends: Literal["turn", "review"] = "turn") -> None:
-    turns = _turns(change.run)
-    name = f"turn-{len(turns) + 1}"
-    spec = TaskSpec(name, f"Turn {len(turns) + 1}: {change.run.title}", text=told)
-    change.emit(
-        ev.TaskAdded(
-            TaskEntry(f"+{name}", spec, tuple(turn.key for turn in turns[-1:]), mends=mends)
-        )
-    )
-    if reason := _why_pause(turns):
-        change.emit(ev.RunPaused(f"{reason} Help it with `say` if you like, then resume."))
+    def is_provisional(self, task: TaskRun) -> bool:
+        return task.is_fix_task
 
+    def prompt_kind(self, task: TaskRun) -> PromptKind:
+        return "turn" if task.is_fix_task else "task"
 
-def _turns(run: Run) -> list[TaskRun]:
-    return [task for task in run.tasks.values() if run.is_turn(task)]
+    def why_not_skip(self, task: TaskRun) -> str | None:
+        if task.key == GOAL or task.is_fix_task:
+            return "A goal has nothing to go on to. Steer it with `say`, or cancel the run."
+        return None
+
+    def rolled_back_with(self, task: TaskRun) -> set[str]:
+        if task.key == GOAL:
+            return set(self.run.tasks)
+        return super().rolled_back_with(task) | ({GOAL} if task.is_fix_task else set())
+
+    def spec_for(self, key: str, written: TaskSpec) -> TaskSpec:
+        return replace(written, checkpoint=True) if key == GOAL else written
+
+    def add_next_task(self, change: Change) -> bool:
+        turns = self.turns
+        if not self.run.wants(self.goal) or not all(turn.settled for turn in turns):
+            return False
+        if turns and _says_done(turns[-1]):
+            return False
+        # What the checks or the review last found stands until they have looked again.
+        self._add_turn(change, turns[-1].spec.text if turns else "", "turn")
+        return True
+
+    def limits_fixes(self, cause: FixCause) -> bool:
+        return cause == "review"
+
+    def add_fix_task(self, change: Change, cause: FixCause, text: str) -> None:
+        self._add_turn(change, text, "review" if cause == "review" else "turn")
+
+    def excuses_failing_checks(self) -> bool:
+        """After a rollback only the revert is wanted, and the goal need not hold."""
+        return not self.run.wants(self.goal)
+
+    def _add_turn(self, change: Change, text: str, cause: Literal["turn", "review"]) -> None:
+        turns = self.turns
+        number, needs = len(turns) + 1, tuple(turn.key for turn in turns[-1:])
+        spec = TaskSpec(f"turn-{number}", f"Turn {number}: {self.run.title}", text=text)
+        change.emit(ev.TaskAdded(TaskEntry(f"+{spec.id}", spec, needs, mends=cause)))
+        if reason := _why_pause(turns):
+            change.emit(ev.RunPaused(f"{reason} Help it with `say` if you like, then resume."))
 
 
 def _says_done(turn: TaskRun) -> bool:

@@ -5,27 +5,29 @@ from typing import Literal
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase, Rest, Stage
-from planrun.engine.run_kinds import goal
-from planrun.engine.scheduling import budget, dispatch, finish, permissions, reviews
+from planrun.engine.rules import checkout
+from planrun.engine.run_kinds import kind_of
+from planrun.engine.scheduling import budget, dispatch, finish, landing, permissions, reviews
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run
 
 Wish = Literal["go", "halt", "stop"]
+"""`halt` is for a pause, after which the work goes on. `stop` is for good."""
 
 
 def advance(change: Change) -> None:
     run = change.run
     if run.undoing and _all_halted(run) and not run.cancelled:
         change.begin(fx.Undo(run.undoing))
-    if _owes_checkout_a_revert(run):
+    if landing.owes_checkout_a_revert(run):
         change.begin(fx.Land(run.head))
     permissions.decide_overdue(change)
-    if not run.cancelled and run.paused is None and not finish.is_over(run):
+    if not run.cancelled and run.paused is None and not finish.is_complete(run):
         budget.enforce(change)
     if not run.cancelled and run.paused is None:
         _wake(change)
         known = -1
-        # Going on may make a fix or a turn, which can then begin too.
+        # Going on may add a fix task, which can then begin too.
         while known != len(run.tasks) and _may_go_on(run):
             known = len(run.tasks)
             _begin_next(change)
@@ -51,21 +53,16 @@ def wish(run: Run, effect_id: int) -> Wish:
 
 
 def next_wake(run: Run) -> float | None:
+    """When `advance` next has something to do, if nothing else happens."""
     if run.cancelled or run.paused is not None:
         return None
     waits = [run.hold, *(task.block for task in run.tasks.values() if task.block)]
     times = [
         *(wait.wake_at for wait in waits if wait),
         *(permission.decide_at for permission in run.permissions.values()),
-        None if finish.is_over(run) else budget.runs_out_at(run),
+        None if finish.is_complete(run) else budget.runs_out_at(run),
     ]
     return min(filter(None, times), default=None)
-
-
-def _owes_checkout_a_revert(run: Run) -> bool:
-    """A rollback pauses the run, but in place the files must show it all the same."""
-    idle = run.paused is not None and not (run.effects or run.merge or run.cancelled)
-    return idle and run.origin.in_place and run.land_asked and not finish.is_due(run)
 
 
 def _wake(change: Change) -> None:
@@ -79,14 +76,14 @@ def _wake(change: Change) -> None:
 
 def _may_go_on(run: Run) -> bool:
     held_up = run.hold or run.plan_error or run.paused is not None
-    return not held_up and not _has_the_run_to_itself(run)
+    return not held_up and not _an_effect_runs_alone(run)
 
 
-def _has_the_run_to_itself(run: Run) -> bool:
-    """Only tasks in lanes share the time, and not with a worker that is still being stopped."""
+def _an_effect_runs_alone(run: Run) -> bool:
+    """Only tasks in lanes run side by side, and not beside a worker that is being stopped."""
     for number, begun in run.effects.items():
         key = fx.task_of(begun.effect)
-        if key is None or run.in_checkout(run.tasks[key]) or wish(run, number) == "stop":
+        if key is None or checkout.runs_alone(run, run.tasks[key]) or wish(run, number) == "stop":
             return True
     return False
 
@@ -100,21 +97,12 @@ def _begin_next(change: Change) -> None:
     elif run.merge:
         if not dispatch.head_is_taken(run):
             change.begin(fx.Merge(to_land=run.merge == "land"))
-    elif _owes_checkout_a_commit(run):
-        # Its changes lie uncommitted in the checkout until its commit arrives there.
+    elif checkout.awaits_a_commit(run):
         change.begin(fx.Land(run.head))
-    elif run.origin.goal and goal.wants_a_turn(run):
-        goal.go_on(change)
-    else:
+    elif not kind_of(run).add_next_task(change):
         dispatch.begin_tasks(change)
         if not run.effects and not run.hold and finish.is_due(run) and not run.checks_edited:
-            finish.advance(change, review=finish.completes_plan(run))
-
-
-def _owes_checkout_a_commit(run: Run) -> bool:
-    return any(
-        run.in_checkout(task) for task in run.tasks.values() if task.verdict and not task.landed
-    )
+            landing.advance(change)
 
 
 def _all_halted(run: Run) -> bool:
@@ -124,6 +112,7 @@ def _all_halted(run: Run) -> bool:
 
 
 def _rest(run: Run) -> Rest | None:
+    """None while the run is going on, or will by itself."""
     asking = {
         permission.effect_id for permission in run.permissions.values() if not permission.decide_at
     }
@@ -139,7 +128,7 @@ def _rest(run: Run) -> Rest | None:
         return "paused"
     if run.hold and run.hold.wake_at:
         return None
-    if finish.is_over(run):
+    if finish.is_complete(run):
         return "completed_with_findings" if finish.has_findings(run) else "completed"
     open_tasks = [task for task in run.tasks.values() if run.wants(task) and not task.settled]
     if run.plan_error:

@@ -10,10 +10,11 @@ from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import UNDER_WAY, Phase
 from planrun.engine.messages.values import Gate
-from planrun.engine.rules import gates
+from planrun.engine.rules import checkout, gates
 from planrun.engine.rules.file_ownership import overlap
 from planrun.engine.rules.verdicts import verdict_for
-from planrun.engine.scheduling import finish, fix_tasks
+from planrun.engine.run_kinds import kind_of
+from planrun.engine.scheduling import fix_tasks, landing
 from planrun.engine.state import graph
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
@@ -22,6 +23,7 @@ _FURTHEST_FIRST = (Phase.ACCEPT, Phase.JUDGE, Phase.VERIFY, Phase.WORK)
 
 
 def head_is_taken(run: Run) -> bool:
+    """Whether an effect is under way that moves the head, or counts on its staying put."""
     return any(not isinstance(begun.effect, fx.Work) for begun in run.effects.values())
 
 
@@ -32,7 +34,8 @@ def begin_tasks(change: Change) -> None:
     for task in begun:
         if task.effect_id is None and not task.block and not task.entry.proposed:
             _carry_on(change, task)
-            if run.hold or (run.effects and run.in_checkout(task) and not run.tasks[task.key].gate):
+            alone = checkout.runs_alone(run, task) and not run.tasks[task.key].gate
+            if run.hold or (run.effects and alone):
                 return
     _begin_attempts(change, [run.tasks[task.key] for task in begun])
 
@@ -42,12 +45,12 @@ def _begin_attempts(change: Change, begun: list[TaskRun]) -> None:
     run = change.run
     active = [t for t in begun if t.effect_id or not (t.gate or t.block or t.entry.proposed)]
     in_lanes: list[TaskRun] = []
-    occupant = _checkout_occupant(run)
+    occupant = checkout.occupant(run)
     in_doubt = occupant and occupant.uncertain and occupant.phase is Phase.PENDING
     if occupant and in_doubt and not occupant.entry.proposed:
         _passes(change, occupant, gates.before_attempt(occupant))
     for task in _ready(run, occupant):
-        if not run.in_checkout(task):
+        if not checkout.runs_alone(run, task):
             in_lanes.append(task)
         elif task.gate:
             _passes(change, task, gates.before_attempt(task))
@@ -62,23 +65,14 @@ def _begin_attempts(change: Change, begun: list[TaskRun]) -> None:
 
 
 def _ready(run: Run, occupant: TaskRun | None) -> list[TaskRun]:
+    kind = kind_of(run)
     return [
         task
         for task in graph.unhindered(run)
         if task.phase is Phase.PENDING and not (task.block or task.entry.proposed)
         if not (occupant and occupant.key != task.key and run.in_checkout(task))
-        if not ((task.role == "reviewer" or run.is_goal(task)) and fix_tasks.is_fixing(run))
+        if not (kind.waits_for_fixes(task) and fix_tasks.is_fixing(run))
     ]
-
-
-def _checkout_occupant(run: Run) -> TaskRun | None:
-    """The task whose work, or whose lost worker, is in the checkout, which has room for one."""
-    tried = (t for t in run.tasks.values() if t.attempts and not t.verdict and not t.settled)
-    for task in filter(run.in_checkout, tried):
-        can_go_on = run.wants(task) and graph.cleared(run).issuperset(task.entry.needs)
-        if (task.uncertain and not task.approved) or (task.work and can_go_on):
-            return task
-    return None
 
 
 def _fill_lanes(change: Change, ready: list[TaskRun], active: list[TaskRun]) -> None:
@@ -97,31 +91,26 @@ def _fill_lanes(change: Change, ready: list[TaskRun], active: list[TaskRun]) -> 
 
 
 def _attempt_in_checkout(change: Change, task: TaskRun) -> None:
-    run = change.run
-    if not task.work:
-        if run.origin.in_place and run.landed != run.head:
-            change.begin(fx.Land(run.head))
-            return
-        if not run.origin.in_place and not finish.clear_the_way(change):
-            return
-    if _passes(change, task, gates.before_attempt(task)):
+    up_to_date = task.work or landing.update_checkout(change)
+    if up_to_date and _passes(change, task, gates.before_attempt(task)):
         _start(change, task)
 
 
 def _start(change: Change, task: TaskRun) -> None:
-    role = task.role if task.spec.kind == "agent" and change.run.needs_worker(task) else ""
-    change.emit(ev.AttemptStarted(task.key, task.attempts + 1, role))
+    by_agent = task.spec.kind == "agent" and kind_of(change.run).needs_worker(task)
+    change.emit(ev.AttemptStarted(task.key, task.attempts + 1, task.role if by_agent else ""))
     _carry_on(change, change.run.tasks[task.key])
 
 
 def _carry_on(change: Change, task: TaskRun) -> None:
+    """Begins the effect that the task's phase calls for, if nothing is in the way."""
     run, candidate = change.run, task.candidate
     if task.phase is Phase.ACCEPT and not _passes(change, task, gates.before_accepting(run, task)):
         return
     if not _has_room(run, task):
         return
-    lands_the_rest = task.phase is not Phase.WORK and run.in_checkout(task)
-    if lands_the_rest and not run.origin.in_place and not finish.may_land_with(change):
+    lands_the_rest = task.phase is not Phase.WORK and checkout.lands_earlier_work(run, task)
+    if lands_the_rest and not landing.vet_earlier_work(change):
         return
     if task.phase is Phase.WORK:
         change.begin(fx.Work(task.key, task.attempts, run.head))
@@ -138,7 +127,7 @@ def _carry_on(change: Change, task: TaskRun) -> None:
 
 
 def _has_room(run: Run, task: TaskRun) -> bool:
-    if len(run.effects) >= (1 if run.in_checkout(task) else run.policy.parallel):
+    if len(run.effects) >= (1 if checkout.runs_alone(run, task) else run.policy.parallel):
         return False
     if task.phase is not Phase.WORK and head_is_taken(run):
         return False
@@ -151,6 +140,7 @@ def _shares_files(task: TaskRun, others: Iterable[TaskRun]) -> bool:
 
 
 def _passes(change: Change, task: TaskRun, gate: Gate | None) -> bool:
+    """Whether there is no gate, or it is approved. Otherwise it opens the gate."""
     if gate is None or task.approved == gate.subject:
         return True
     if change.run.tasks[task.key].gate != gate:

@@ -1,13 +1,10 @@
-"""Gives what a review or the checks found to a developer, word for word."""
-
-from typing import Literal
+"""Adds a fix task, which gives a developer what a review or the checks found, word for word."""
 
 from planrun.engine.messages import events as ev
-from planrun.engine.messages.values import Hold, TaskEntry
-from planrun.engine.run_kinds import goal
+from planrun.engine.messages.values import FixCause, Hold
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run
-from planrun.plan.model import TaskSpec
 
 MAX_FIX_ROUNDS = 3
 
@@ -17,20 +14,13 @@ def can_fix(run: Run) -> bool:
 
 
 def is_fixing(run: Run) -> bool:
-    return any(task.entry.mends and not task.settled for task in run.tasks.values())
+    return any(task.is_fix_task and not task.settled for task in run.tasks.values())
 
 
-def hand_on(change: Change, kind: Literal["review", "checks"], reason: str, detail: str) -> None:
-    """Once the rounds are used up, it goes to the user."""
-    run, text = change.run, f"{reason}\n\n{detail}"
-    if run.origin.goal and kind == "checks":
-        goal.add_turn(change, text)
-    elif not can_fix(run):
-        change.emit(ev.RunHeld(Hold(kind, reason, detail)))
-    elif run.origin.goal:
-        goal.add_turn(change, text, "review")
+def add(change: Change, cause: FixCause, reason: str, detail: str) -> None:
+    """With no developer or no round left, the run is held for the user instead."""
+    kind = kind_of(change.run)
+    if kind.limits_fixes(cause) and not can_fix(change.run):
+        change.emit(ev.RunHeld(Hold(cause, reason, detail)))
     else:
-        number = 1 + sum(1 for task in run.tasks.values() if task.entry.mends)
-        title = "Mend what the review found" if kind == "review" else "Make the final checks pass"
-        spec = TaskSpec(f"fix-{number}", title, text=text)
-        change.emit(ev.TaskAdded(TaskEntry(f"+{spec.id}", spec, mends=kind)))
+        kind.add_fix_task(change, cause, f"{reason}\n\n{detail}")

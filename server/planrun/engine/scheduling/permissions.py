@@ -1,4 +1,4 @@
-"""The queue of workers' requests to use a tool. Every decision becomes an event, with its maker."""
+"""The queue of workers' requests to use a tool. Each decision is an event that says who made it."""
 
 from msgspec.structs import replace
 

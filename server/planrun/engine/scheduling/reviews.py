@@ -5,6 +5,7 @@ from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.requests import Refusal, Waive
 from planrun.engine.messages.values import MAIN_REVIEW, Hold, Reviewer, blocking
+from planrun.engine.rules import checkout
 from planrun.engine.scheduling import fix_tasks
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run
@@ -14,7 +15,7 @@ FOUND_PROBLEMS = "The review found problems that block the run."
 
 
 def owed(run: Run) -> list[Reviewer]:
-    """Those that have not passed all of the agents' work."""
+    """The reviewers that have not passed all of the agents' work."""
 
     def is_owed(reviewer: Reviewer) -> bool:
         review = run.review_by(reviewer.name)
@@ -30,7 +31,7 @@ def owed(run: Run) -> list[Reviewer]:
 
 
 def advance(change: Change) -> None:
-    """All read the same commit before any fix, so that one round mends what they all found."""
+    """All reviewers read the same commit first, so that one fix task has all their findings."""
     run = change.run
     names = [reviewer.name for reviewer in owed(run)]
     unheard = [name for name in names if run.review_by(name).saw != run.agent_work]
@@ -38,7 +39,7 @@ def advance(change: Change) -> None:
         change.begin(fx.Review(run.head, reviewer=name))
     if not unheard:
         found = "\n".join(blocking(run.review_by(name).findings) for name in names)
-        fix_tasks.hand_on(change, "review", FOUND_PROBLEMS, found)
+        fix_tasks.add(change, "review", FOUND_PROBLEMS, found)
 
 
 def is_wanted(run: Run, effect: fx.Review) -> bool:
@@ -72,7 +73,7 @@ def on_reviewed(change: Change, effect: fx.Review, outcome: fx.Reviewed) -> None
 
 
 def fall_back(change: Change, effect: fx.Review, why: str) -> bool:
-    """Only for a reviewer that cannot deliver. What one has found is never shopped around."""
+    """Replaces a reviewer that cannot deliver, if it has a fallback. Never one that objects."""
     run = change.run
     listed = (r.fallbacks for r in run.policy.reviewers if r.name == effect.reviewer)
     if run.review_by(effect.reviewer).fallback_index >= next(listed, 0):
@@ -96,11 +97,16 @@ def waive(change: Change, request: Waive, by: str) -> None:
     )
     if not any(blocking(run.review_by(reviewer.name).findings) for reviewer in owed(run)):
         for task in list(run.tasks.values()):
-            if task.entry.mends == "review" and not task.settled and not run.in_checkout(task):
+            if (
+                task.entry.mends == "review"
+                and not task.settled
+                and checkout.may_drop_work(run, task)
+            ):
                 change.emit(ev.TaskMoved(task.key, Phase.DISCARDED, "Its review was waived."))
     if run.hold and run.hold.kind in ("review", "trouble") and run.agent_work:
         change.emit(ev.RunHeld(None))
 
 
 def called(name: str) -> str:
+    """How a sentence names the reviewer."""
     return "The reviewer" if name == MAIN_REVIEW else f"The reviewer `{name}`"

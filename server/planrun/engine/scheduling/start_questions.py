@@ -33,7 +33,7 @@ def on_baseline(change: Change, results: Sequence[CheckResult]) -> None:
         if not expected and result.command not in run.tolerated
     ]
     if run.interactive:
-        questions = [*_courtesy_questions(run, results), *questions]
+        questions = [*_optional_questions(run, results), *questions]
     if questions:
         reason = "The run has questions before it starts."
         change.emit(ev.RunHeld(Hold("questions", reason, questions=tuple(questions))))
@@ -41,8 +41,8 @@ def on_baseline(change: Change, results: Sequence[CheckResult]) -> None:
         change.emit(ev.StartChosen(again=False, tolerated=excused))
 
 
-def _courtesy_questions(run: Run, results: Sequence[CheckResult]) -> list[Question]:
-    """Those that have a safe answer for when nobody is there."""
+def _optional_questions(run: Run, results: Sequence[CheckResult]) -> list[Question]:
+    """The questions that have a safe default, and so are asked only if a person is there."""
     agent_tasks = [
         task
         for task in run.tasks.values()

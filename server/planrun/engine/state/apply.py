@@ -131,7 +131,8 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.LandAsked():
             run.land_asked = True
         case ev.RunLanded():
-            run.landed, run.land_asked, run.landed_notes = event.commit, False, len(run.notes)
+            run.landed = run.delivered = event.commit
+            run.land_asked, run.landed_notes = False, len(run.notes)
             for task in list(run.tasks.values()):
                 if task.phase is Phase.DONE and not task.landed:
                     update(run, task.key, landed=True)

@@ -1,4 +1,4 @@
-"""The part of the fold that takes a task from one phase to another."""
+"""Applies the events that take a task from one phase to another."""
 
 from dataclasses import replace
 from typing import Any
@@ -14,7 +14,7 @@ def update(run: Run, key: str, **changes: Any) -> None:
 
 
 def move(run: Run, key: str, to: Phase, reason: str = "", **changes: Any) -> None:
-    """Any move ends a gate or a block, and fences off the effect that was under way."""
+    """Any move ends a gate or a block, and voids the outcome of the effect that was under way."""
     task = run.tasks[key]
     if to not in MOVES[task.phase]:
         raise ValueError(f"task {key} cannot go from {task.phase} to {to}")
@@ -36,10 +36,12 @@ def move_task(run: Run, event: ev.TaskMoved) -> None:
 
 def start_attempt(run: Run, event: ev.AttemptStarted) -> None:
     task = run.tasks[event.task]
+    # A checkpoint has a worker only in an attempt that names a role.
+    has_worker = bool(event.role) or not (task.spec.kind == "manual" or task.spec.checkpoint)
     move(
         run,
         task.key,
-        Phase.WORK if run.needs_worker(task) else Phase.VERIFY,
+        Phase.WORK if has_worker else Phase.VERIFY,
         attempts=event.attempt,
         approved=None,
         approved_by=task.approved_by if task.approved else (),
@@ -54,7 +56,7 @@ def accept(run: Run, event: ev.TaskAccepted) -> None:
     task = run.tasks[event.task]
     move(run, task.key, Phase.DONE, failure="", failure_detail="", accepted_at=run.changed_at)
     update(run, task.key, commit=event.commit or None, verdict=event.verdict, undone=())
-    reviewed_alone = run.policy.review_tasks and task.confirmed and not task.entry.mends
+    reviewed_alone = run.policy.review_tasks and task.confirmed and not task.is_fix_task
     if _is_agent_work(run.tasks[task.key]):
         run.agent_work += 1
         run.unreviewed |= not reviewed_alone
@@ -76,7 +78,7 @@ def roll_back(run: Run, event: ev.RolledBack) -> None:
     took_a_commit = any(run.tasks[key].commit for key in event.tasks)
     for key in event.tasks:
         task = run.tasks[key]
-        move(run, key, Phase.DISCARDED if task.entry.mends else Phase.PENDING)
+        move(run, key, Phase.DISCARDED if task.is_fix_task else Phase.PENDING)
         run.tasks[key] = TaskRun(
             task.entry,
             run.tasks[key].phase,

@@ -7,7 +7,7 @@ from planrun.engine.state.run import Run, TaskRun
 
 
 def cleared(run: Run) -> set[str]:
-    """The tasks that hold up nothing.
+    """The keys of the tasks that no other has to wait for.
 
     Order carries through a task that is not run: if 2 is skipped, 3 still waits for 1.
     """

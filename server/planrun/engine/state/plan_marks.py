@@ -51,4 +51,5 @@ def known_specs(run: Run) -> list[TaskSpec]:
 
 
 def marked(run: Run, text: str, *more: Mark) -> str:
+    """`text` with the run's marks put in."""
     return apply_marks(text, [*marks_of(run).values(), *more], known_specs(run))

@@ -1,4 +1,4 @@
-"""A run, as its events add up."""
+"""The state of a run, which is the sum of its events."""
 
 from copy import copy
 from dataclasses import dataclass, field
@@ -29,6 +29,8 @@ from planrun.plan.model import TaskSpec
 
 @dataclass(frozen=True, slots=True)
 class TaskRun:
+    """Where one task stands in a run."""
+
     entry: TaskEntry
     phase: Phase = Phase.PENDING
     effect_id: int | None = None
@@ -42,6 +44,7 @@ class TaskRun:
     refused_reviews: tuple[str, ...] = ()
     gate: Gate | None = None
     approved: str | None = None
+    """The subject of the gate that was last approved."""
     approved_by: tuple[str, ...] = ()
     block: Block | None = None
     uncertain: str | None = None
@@ -73,7 +76,7 @@ class TaskRun:
 
     @property
     def role(self) -> str:
-        """Of its current attempt."""
+        """The role of its current attempt."""
         return "developer" if self.tests else self.spec.role
 
     @property
@@ -83,6 +86,11 @@ class TaskRun:
     @property
     def spec(self) -> TaskSpec:
         return self.entry.spec
+
+    @property
+    def is_fix_task(self) -> bool:
+        """Whether the run added it, so that it is not in the plan."""
+        return self.entry.mends is not None
 
     @property
     def left_to_a_person(self) -> bool:
@@ -96,6 +104,7 @@ class TaskRun:
 
     @property
     def settled(self) -> bool:
+        """Whether the run has nothing more to do for it."""
         return self.phase in SETTLED or (self.left_to_a_person and self.phase is Phase.PENDING)
 
 
@@ -126,6 +135,8 @@ class BegunEffect:
 
 @dataclass(slots=True)
 class Run:
+    """Only `apply.apply` changes a run."""
+
     origin: Origin
     policy: Policy
     settings: Settings
@@ -133,6 +144,7 @@ class Run:
     started_at: float
     changed_at: float
 
+    # The plan's text.
     title: str = ""
     user_text: str = ""
     """The plan as last read from the user's file."""
@@ -140,72 +152,102 @@ class Run:
     """The plan for the run's branch, before the marks are put in."""
     plan_error: str = ""
     written_checks: str = ""
+    """What the plan now says of its checks. Only compared with `Policy.written_checks`."""
     text_version: int = 0
+    """Rises with each edit, skip or note that the plan on the run's branch must show."""
     recorded_version: int = 0
+    """The last `text_version` that is in a commit."""
     notes: tuple[str, ...] = ()
     landed_notes: int = 0
     instructions: tuple[str, ...] = ()
+    """What people have told every later attempt."""
 
+    # The tasks, and the effects that are under way.
     tasks: dict[str, TaskRun] = field(default_factory=dict)
+    """By key, in the plan's order."""
     whole: bool = False
+    """Whether every required task is wanted, and not only those in `picked`."""
     picked: frozenset[str] = frozenset()
     effects: dict[int, BegunEffect] = field(default_factory=dict)
     last_effect_id: int = 0
     strays: tuple[str, ...] = ()
     """Where workers were lost that may still be running."""
+    undoing: tuple[str, ...] = ()
+    """The tasks that a rollback is about to take back."""
 
+    # Agents.
     permissions: dict[str, Permission] = field(default_factory=dict)
-    """Those that wait for an answer, oldest first."""
+    """The requests that wait for an answer, oldest first."""
     allowed_commands: tuple[str, ...] = ()
     next_override: AgentOverride = AgentOverride()
     spent: Spend = Spend()
     budget_from: Spend = Spend()
     """What had been spent when the user last said to go on past the budget."""
 
+    # The start, and its questions.
     stage: Stage = Stage.PREPARE
     interactive: bool = False
     include_changes: bool = False
     allow_failing: bool = False
     answered: frozenset[str] = frozenset()
     dirty: tuple[str, ...] = ()
+    """The paths that had uncommitted changes at the start."""
+
+    # Commits.
     base: str = ""
+    """The commit of the user's branch that the run began on."""
     snapshot: str = ""
+    """The run's first head: `base`, with any uncommitted files that the run took along."""
     head: str = ""
 
+    # The plan's checks.
     detected: tuple[str, ...] = ()
     added: tuple[str, ...] = ()
     dropped: frozenset[str] = frozenset()
     tolerated: frozenset[str] = frozenset()
+    """The checks that failed at the start, and may fail until they have passed once."""
+    checked: str | None = None
+    """The last commit that got through the final checks."""
+    final_checks: tuple[str, ...] = ()
+    """The checks that passed on that commit."""
+    checked_for_now: str | None = None
+    """The last commit whose failing checks were excused because tasks remained."""
 
+    # Reviews.
     agent_work: int = 0
     """Rises with each accepted task whose agent could change something."""
     unreviewed: bool = False
-    """Whether any of that lacks the main review. No count can say, as tasks may have had theirs."""
+    """Whether any agent's work has passed neither the main review nor a review of its task."""
     reviews: dict[str, Reviewing] = field(default_factory=dict)
     fix_rounds: int = 0
-    checked: str | None = None
-    final_checks: tuple[str, ...] = ()
-    """Those that passed there."""
-    checked_for_now: str | None = None
+
+    # Landing, and what follows it.
     merge: Literal["land", "catch-up"] | None = None
+    """Why the user's branch is to be merged into the run's next."""
     land_asked: bool = False
+    delivered: str | None = None
+    """The last head that was handed over to the user, by whichever way of landing."""
     landed: str | None = None
+    """The last head that reached the user's branch."""
     wants_archive: bool = False
     archive_tried: bool = False
     archived_to: str | None = None
     hand_off_tried: bool = False
-    undoing: tuple[str, ...] = ()
+
+    # Why the run stands still.
+    hold: Hold | None = None
+    holds: int = 0
+    """How often it was held since a review or a person got it further. Each wait is longer."""
+    paused: str | None = None
+    """The reason for the pause."""
+    cancelled: bool = False
+    rest: Rest | None = None
     remark: str = ""
     """Something that could not be done and holds nothing up."""
 
-    hold: Hold | None = None
-    holds: int = 0
-    paused: str | None = None
-    cancelled: bool = False
-    rest: Rest | None = None
-
     @property
     def checks(self) -> tuple[str, ...]:
+        """The plan's checks, as the answers at the start left them."""
         given = self.detected if self.policy.checks is None else self.policy.checks
         wanted = dict.fromkeys((*given, *self.added))
         return tuple(command for command in wanted if command not in self.dropped)
@@ -216,54 +258,69 @@ class Run:
 
     @property
     def completed(self) -> bool:
+        """Whether the work is done, reviewed and checked. It may still wait to land."""
         return self.rest in ("completed", "completed_with_findings")
 
     @property
+    def finished(self) -> bool:
+        """Whether it is complete and handed over, which need not be to the user's branch."""
+        return self.completed and self.delivered == self.head
+
+    @property
     def is_landed(self) -> bool:
+        """Whether it is complete and all of its work is on the user's branch."""
         return self.completed and self.landed == self.head
 
     @property
     def ended(self) -> bool:
-        """Whether the plan is free for another run."""
-        return self.rest == "cancelled" or self.is_landed
+        """Whether it is finished or cancelled, which frees the plan for another run."""
+        return self.rest == "cancelled" or self.finished
 
     @property
-    def written_plan(self) -> str | None:
-        """The path of the plan that its team has put on disk."""
-        writing = self.origin.writing
-        done = writing and any(self.writes_the_plan(t) and t.verdict for t in self.tasks.values())
-        return writing.path if writing and done else None
+    def held_for_landing(self) -> bool:
+        return self.hold is not None and self.hold.kind == "landing"
 
     def review_by(self, name: str) -> Reviewing:
         return self.reviews.get(name) or Reviewing()
 
+    def wants(self, task: TaskRun) -> bool:
+        """Whether the task is among those that this run is to do."""
+        entry = task.entry
+        return (
+            (self.whole and not entry.spec.optional) or task.is_fix_task or entry.key in self.picked
+        )
+
+    def in_checkout(self, task: TaskRun) -> bool:
+        """Whether the task works in the user's checkout, and not in a lane."""
+        spec = task.entry.spec
+        return (self.origin.in_place or spec.in_checkout) and spec.kind != "manual"
+
+    # The next five are for callers outside the engine that do not ask `run_kinds.kind_of` yet.
+
+    @property
+    def written_plan(self) -> str | None:
+        writing = self.origin.writing
+        done = writing and any(self.writes_the_plan(t) and t.verdict for t in self.tasks.values())
+        return writing.path if writing and done else None
+
     def is_turn(self, task: TaskRun) -> bool:
-        return self.origin.goal and task.entry.mends is not None
+        return self.origin.goal and task.is_fix_task
 
     def is_goal(self, task: TaskRun) -> bool:
         return self.origin.goal and task.key == GOAL
 
     def needs_worker(self, task: TaskRun) -> bool:
-        """A checkpoint needs an agent only once its checks have failed. A goal has its turns."""
         mending = bool(task.failure) and not self.is_goal(task)
         return task.spec.kind != "manual" and (not task.spec.checkpoint or mending)
 
     def writes_the_plan(self, task: TaskRun) -> bool:
         return self.origin.writing is not None and task.spec.role == "techlead"
 
-    def wants(self, task: TaskRun) -> bool:
-        if task.entry.mends or task.key in self.picked:
-            return True
-        return self.whole and not task.spec.optional
-
-    def in_checkout(self, task: TaskRun) -> bool:
-        return task.spec.kind != "manual" and (self.origin.in_place or task.spec.in_checkout)
-
     def frozen(self) -> "Run":
         """A copy that later events leave as it is."""
-        twin = copy(self)
-        twin.tasks = dict(self.tasks)
-        twin.effects = dict(self.effects)
-        twin.permissions = dict(self.permissions)
-        twin.reviews = dict(self.reviews)
-        return twin
+        snapshot = copy(self)
+        snapshot.tasks = dict(self.tasks)
+        snapshot.effects = dict(self.effects)
+        snapshot.permissions = dict(self.permissions)
+        snapshot.reviews = dict(self.reviews)
+        return snapshot

@@ -1,0 +1,116 @@
+"""When and how a run's work leaves its own branch for the user."""
+
+from abc import ABC, abstractmethod
+
+from planrun.engine.messages import effects as fx
+from planrun.engine.messages import events as ev
+from planrun.engine.messages.requests import Refusal
+from planrun.engine.messages.values import Hold
+from planrun.engine.rules import checkout
+from planrun.engine.run_kinds import kind_of
+from planrun.engine.scheduling import finish, fix_tasks
+from planrun.engine.state.apply import Change
+from planrun.engine.state.run import Run
+
+
+class Landing(ABC):
+    """A way of landing. Its effect ends in an event that sets `Run.delivered`."""
+
+    @abstractmethod
+    def deliver(self, run: Run) -> fx.Effect | None:
+        """The effect that hands over the head of a complete run. None while it must wait."""
+
+    @abstractmethod
+    def may_move_users_branch(self, run: Run) -> bool:
+        """Whether work may go to the user's branch now, as a task in the checkout needs."""
+
+
+class FastForward(Landing):
+    """Moves the user's branch to the run's head, by itself or only when a person asks."""
+
+    def __init__(self, *, automatic: bool) -> None:
+        self._automatic = automatic
+
+    def deliver(self, run: Run) -> fx.Effect | None:
+        return fx.Land(run.head) if self.may_move_users_branch(run) else None
+
+    def may_move_users_branch(self, run: Run) -> bool:
+        return self._automatic or run.land_asked
+
+
+def way_of(run: Run) -> Landing:
+    return FastForward(automatic=run.policy.auto_land or checkout.lands_as_it_goes(run))
+
+
+def advance(change: Change) -> None:
+    """Takes a run whose tasks are settled through its review and final checks, and lands it."""
+    run, kind = change.run, kind_of(change.run)
+    whole_plan = finish.completes_plan(run)
+    if not finish.vet(change, review=whole_plan):
+        return
+    if not kind.commits and run.delivered != run.head:
+        # With no commit to land, it does not matter what became of the user's branch.
+        change.emit(ev.RunLanded(run.head))
+    if run.delivered != run.head:
+        effect = way_of(run).deliver(run)
+    elif whole_plan and (run.policy.archive or run.wants_archive) and not run.archive_tried:
+        effect = fx.Archive()
+    else:
+        effect = kind.last_effect()
+    if effect:
+        change.begin(effect)
+
+
+def ask(change: Change, by: str) -> None:
+    """A person's request to land."""
+    run = change.run
+    if run.finished:
+        return
+    if not finish.is_complete(run) and not run.held_for_landing:
+        raise Refusal(
+            "Only a complete run can land. Finish, retry or skip its open tasks first; "
+            f"the accepted work is on {run.origin.branch}."
+        )
+    change.emit(ev.RunHeld(None, by), ev.LandAsked(by), ev.RunPaused(None))
+
+
+def owes_checkout_a_revert(run: Run) -> bool:
+    """A rollback pauses the run, but in place the files must show it all the same."""
+    idle = run.paused is not None and not (run.effects or run.merge or run.cancelled)
+    return idle and checkout.lands_as_it_goes(run) and run.land_asked and not finish.is_due(run)
+
+
+def update_checkout(change: Change) -> bool:
+    """Lands the work so far, for a task that starts in the checkout. True once it is there."""
+    run = change.run
+    if checkout.lands_as_it_goes(run):
+        if run.landed == run.head:
+            return True
+        change.begin(fx.Land(run.head))
+    elif not fix_tasks.is_fixing(run):
+        if run.landed is not None and not _has_unlanded_work(run):
+            return True
+        if _vet_early(change):
+            change.begin(fx.Land(run.head))
+    return False
+
+
+def vet_earlier_work(change: Change) -> bool:
+    """True once the work that was accepted while a task in the checkout waited may land with it."""
+    run = change.run
+    return not _has_unlanded_work(run) or (not fix_tasks.is_fixing(run) and _vet_early(change))
+
+
+def _has_unlanded_work(run: Run) -> bool:
+    return any(task.verdict and not task.landed for task in run.tasks.values())
+
+
+def _vet_early(change: Change) -> bool:
+    run = change.run
+    if not finish.vet(change, review=True):
+        return False
+    if way_of(run).may_move_users_branch(run) or not _has_unlanded_work(run):
+        return True
+    reason = "The next task runs in your checkout, so the work so far must land first."
+    change.emit(ev.RunHeld(Hold("landing", reason)))
+    return False
