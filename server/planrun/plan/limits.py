@@ -41,7 +41,7 @@ def check_task_count(tasks: Sequence[_OnALine]) -> None:
         raise PastLimit("too-many-tasks", _TOO_MANY, tasks[MAX_TASKS].line)
 
 
-def check_at_a_glance(text: str) -> None:
+def check_size(text: str) -> None:
     """Refuses what is plainly past a limit, which could otherwise take seconds to read."""
     if len(text) > MAX_PLAN_BYTES or len(text.encode("utf-8", "replace")) > MAX_PLAN_BYTES:
         raise PastLimit("plan-too-large", TOO_LARGE)

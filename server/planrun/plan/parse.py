@@ -4,20 +4,19 @@ from collections.abc import Container
 from dataclasses import dataclass
 from itertools import filterfalse
 
-from planrun.plan.diagnostics.boxes_outside_tasks import missed_tasks, other_boxes
+from planrun.plan.diagnostics.checkboxes import missed_tasks, near_boxes, other_boxes
 from planrun.plan.diagnostics.fences import check_fences
-from planrun.plan.diagnostics.malformed_boxes import near_boxes
 from planrun.plan.execution_notes import note_lines, work_in_notes
 from planrun.plan.front_matter import stray_settings
 from planrun.plan.limits import PastLimit
 from planrun.plan.markdown.checkboxes import unknown_marks
 from planrun.plan.markdown.document import Document, LineKind
-from planrun.plan.markdown.incremental import Kept
+from planrun.plan.markdown.incremental import UnchangedLines
 from planrun.plan.markdown.inline import without_bold
 from planrun.plan.model import Diagnostic, Plan, Span
 from planrun.plan.structure import Skeleton, read_skeleton
-from planrun.plan.tasks.build import read_work
-from planrun.plan.tasks.drafts import Draft, Earlier
+from planrun.plan.tasks.build import build_tasks
+from planrun.plan.tasks.drafts import PreviousParse, TaskDraft
 from planrun.plan.tasks.plan_checks import read_checks
 
 _NO_TASKS = (
@@ -31,7 +30,7 @@ class Parsed:
 
     plan: Plan
     skeleton: Skeleton
-    drafts: list[Draft]
+    drafts: list[TaskDraft]
 
 
 def parse(text: str) -> Plan:
@@ -44,7 +43,7 @@ class Parser:
     def __init__(self) -> None:
         self._skeleton: Skeleton | None = None
         self._parsed: Parsed | None = None
-        self._kept: Kept | None = None
+        self._kept: UnchangedLines | None = None
         """What `_skeleton` has in common with `_parsed`, which may be several edits older."""
 
     def skeleton(self, text: str) -> Skeleton:
@@ -57,13 +56,13 @@ class Parser:
     def parse(self, text: str) -> Parsed:
         try:
             skeleton = self._advance_to(text)
-            parsed = _flesh_out(skeleton, self._earlier())
+            parsed = _build_plan(skeleton, self._earlier())
         except PastLimit as limit:
             span = Span(limit.line, 0, limit.line, 0)
             refusal = Diagnostic(span, "error", limit.code, str(limit))
             plan = Plan(text, "checklist", "", 0, (), diagnostics=(refusal,))
             return Parsed(plan, read_skeleton("")[0], [])
-        self._parsed, self._kept = parsed, Kept(len(skeleton.whole.lines), 0, 0)
+        self._parsed, self._kept = parsed, UnchangedLines(len(skeleton.whole.lines), 0, 0)
         return parsed
 
     def _advance_to(self, text: str) -> Skeleton:
@@ -72,18 +71,18 @@ class Parser:
             self._kept = self._kept.then(kept) if self._kept and kept else None
         return self._skeleton
 
-    def _earlier(self) -> Earlier | None:
+    def _earlier(self) -> PreviousParse | None:
         if self._parsed is None or self._kept is None:
             return None
         pairs = zip(self._parsed.drafts, self._parsed.plan.tasks, strict=True)
         by_line = {pair[0].outline.line: pair for pair in pairs}
-        return Earlier(self._parsed.skeleton.document, self._kept, by_line)
+        return PreviousParse(self._parsed.skeleton.document, self._kept, by_line)
 
 
-def _flesh_out(skeleton: Skeleton, earlier: Earlier | None) -> Parsed:
+def _build_plan(skeleton: Skeleton, earlier: PreviousParse | None) -> Parsed:
     whole, document, outline = skeleton.whole, skeleton.document, skeleton.outline
     front_matter, notes = skeleton.front_matter, skeleton.notes
-    work = read_work(document, outline, skeleton.ids, earlier)
+    work = build_tasks(document, outline, skeleton.ids, earlier)
     tasks = work.tasks
     task_lines = set[int]().union(*(range(task.span.line, task.end_line + 1) for task in tasks))
     title = next((heading for heading in document.headings if heading.level == 1), None)
@@ -122,7 +121,7 @@ def _flesh_out(skeleton: Skeleton, earlier: Earlier | None) -> Parsed:
         prose="\n\n".join(filter(None, [outline.context, prose])),
         settings=front_matter.settings,
         setting_spans=front_matter.spans,
-        recognisable=outline.recognisable or front_matter.ours or work.telling or wrapped,
+        recognisable=outline.recognisable or front_matter.ours or work.marks_a_plan or wrapped,
         notes=notes[-1] if notes else None,
         closer=whole.closer,
         groups=work.groups,

@@ -7,10 +7,10 @@ from planrun.plan.dialects.outline import Outline
 from planrun.plan.execution_notes import find_notes, without_notes
 from planrun.plan.front_matter import read_front_matter
 from planrun.plan.front_matter.model import FrontMatter
-from planrun.plan.limits import check_at_a_glance
+from planrun.plan.limits import check_size
 from planrun.plan.markdown.blocks import read_blocks
 from planrun.plan.markdown.document import Document
-from planrun.plan.markdown.incremental import Kept, read_changed_blocks
+from planrun.plan.markdown.incremental import UnchangedLines, read_changed_blocks
 from planrun.plan.model import Notes
 from planrun.plan.tasks.ids import Ids
 
@@ -27,9 +27,11 @@ class Skeleton:
     ids: Ids
 
 
-def read_skeleton(text: str, earlier: Skeleton | None = None) -> tuple[Skeleton, Kept | None]:
+def read_skeleton(
+    text: str, earlier: Skeleton | None = None
+) -> tuple[Skeleton, UnchangedLines | None]:
     """Also says which lines are read as in `earlier`. Raises `PastLimit`."""
-    check_at_a_glance(text)
+    check_size(text)
     whole, kept = Document.of(text), None
     front_matter = read_front_matter(whole)
     if earlier:

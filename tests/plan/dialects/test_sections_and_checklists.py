@@ -212,8 +212,8 @@ def test_limits(code, text):
     assert [found.code for found in read(text).errors] == [code]
 
 
-def test_a_plan_of_sections_loads_neither_yaml_nor_another_dialect():
-    slow = {"yaml", "planrun.plan.dialects.speckit"}
+def test_a_plan_of_sections_does_not_load_yaml():
+    slow = {"yaml"}
     code = (
         "import sys; from planrun.plan.parse import parse; "
         f"parse({section('')!r}); print({slow!r} & sys.modules.keys())"

@@ -1,6 +1,6 @@
 import pytest
 
-from planrun.plan.tasks.manual_steps import is_for_a_person
+from planrun.plan.tasks.manual_steps import is_manual
 
 
 @pytest.mark.parametrize(
@@ -13,4 +13,4 @@ from planrun.plan.tasks.manual_steps import is_for_a_person
     ],
 )
 def test_speaking_of_a_persons_work_does_not_make_it_theirs(text, theirs):
-    assert is_for_a_person(text) is theirs
+    assert is_manual(text) is theirs

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from planrun.config.detect.manifests import parse_table, section
 
-Judge = Callable[[str, str], bool]
+ChangeTest = Callable[[str, str], bool]
 """Given a file's text before and after, says whether the change bears on a check."""
 
 _INTERPRETER = re.compile(r"(ba|z|da)?sh|python[\d.]*|node|deno|bun|tsx|ruby|perl|php|source|\.")
@@ -34,7 +34,7 @@ _CONFIGS = {
 
 def governing_change(
     checks: Sequence[str], read: Callable[[str], str]
-) -> Callable[[str], Judge | None]:
+) -> Callable[[str], ChangeTest | None]:
     """Gives, for a path, the judge of its changes. `read` gives a file as it was before them."""
     programs: set[str] = set()
     scripts: set[str] = set()
@@ -60,7 +60,7 @@ def governing_change(
                 package_scripts |= fresh
                 queue += [str(defined[name]) for name in fresh if name in defined]
 
-    def judge_for(path: str) -> Judge | None:
+    def test_for(path: str) -> ChangeTest | None:
         name = posixpath.basename(path)
         if path in scripts:
             # A script that the task itself creates was never anything else.
@@ -72,7 +72,7 @@ def governing_change(
         part = _governing_part(name, programs, package_scripts)
         return (lambda before, after: part(before) != part(after)) if part else None
 
-    return judge_for
+    return test_for
 
 
 def _governing_part(

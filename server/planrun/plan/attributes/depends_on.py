@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from planrun.plan.attributes.syntax import Labelled
+from planrun.plan.attributes.syntax import LabelledLine
 from planrun.plan.model import Span
 
 _NONE = re.compile(r"\W*+(?:none|nothing|n/a)\b|[-–—]$", re.IGNORECASE)
@@ -25,7 +25,7 @@ class References(Struct, frozen=True):
     """Written as prose (`Depends on: ...`), so its words need not all be tasks."""
 
 
-def read_references(label: Labelled) -> References | None:
+def read_references(label: LabelledLine) -> References | None:
     """None if the value is malformed."""
     value = label.value
     if _NONE.match(value):

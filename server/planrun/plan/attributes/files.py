@@ -2,7 +2,7 @@
 
 import re
 
-from planrun.plan.attributes.syntax import Labelled, read_labelled
+from planrun.plan.attributes.syntax import LabelledLine, read_labelled
 from planrun.plan.markdown.document import Document
 from planrun.plan.markdown.inline import CODE_SPAN, leading_code
 from planrun.plan.markdown.lines import indentation
@@ -40,7 +40,7 @@ def _plain_paths(text: str) -> list[str]:
     return [word.strip("`") for word in words if _PATH_LIKE.search(word)]
 
 
-def list_below(document: Document, label: Labelled, last: int) -> tuple[list[str], int]:
+def list_below(document: Document, label: LabelledLine, last: int) -> tuple[list[str], int]:
     """The entries of the list under a key with no value, and the list's last line."""
     entries: list[str] = []
     end = label.line

@@ -1,6 +1,6 @@
 """Telling a misspelt attribute from prose that happens to hold a colon."""
 
-from planrun.plan.attributes.syntax import Labelled
+from planrun.plan.attributes.syntax import LabelledLine
 from planrun.plan.attributes.table import ATTRIBUTES, Attribute
 from planrun.plan.model import Diagnostic, Edit, Fix
 from planrun.plan.similarity import within_edits
@@ -12,7 +12,7 @@ _PROSE = frozenset([
 ])  # fmt: skip
 
 
-def check_unknown(label: Labelled, at_head: bool) -> Diagnostic | None:
+def check_unknown(label: LabelledLine, at_head: bool) -> Diagnostic | None:
     """A diagnostic if the line looks meant as an attribute; None if it is prose."""
     if label.folded_key in _PROSE or not label.value:
         return None
@@ -41,7 +41,7 @@ def check_unknown(label: Labelled, at_head: bool) -> Diagnostic | None:
     return None
 
 
-def _meant(label: Labelled) -> Attribute | None:
+def _meant(label: LabelledLine) -> Attribute | None:
     key, rows = label.folded_key, ATTRIBUTES.values()
     near = [row for row in rows if key in row.aliases] or [
         row for row in rows if within_edits(key, row.name.lower(), 1 + (len(row.name) > 6))
@@ -49,7 +49,7 @@ def _meant(label: Labelled) -> Attribute | None:
     return next((row for row in near if _plausible(row, label)), None)
 
 
-def _plausible(row: Attribute, label: Labelled) -> bool:
+def _plausible(row: Attribute, label: LabelledLine) -> bool:
     if row.name == "skip":
         return label.key.islower()
     if row.name == "risk" and label.is_sentence:

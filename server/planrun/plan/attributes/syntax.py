@@ -18,7 +18,7 @@ _LINE = re.compile(
 
 
 @dataclass(slots=True)
-class Labelled:
+class LabelledLine:
     line: int
     prefix: str
     key: str
@@ -38,7 +38,7 @@ class Labelled:
 
 
 @dataclass(slots=True)
-class Attributes:
+class AttributeValues:
     """The attributes that were found in one task."""
 
     values: dict[str, list[Any]] = field(default_factory=dict)
@@ -47,9 +47,9 @@ class Attributes:
     lines: dict[str, list[int]] = field(default_factory=dict)
     first: tuple[int, str] | None = None
     """The line of the first attribute at the task's head, and its indentation and bullet."""
-    telling: bool = False
+    marks_a_plan: bool = False
     """Whether one of them is too deliberate to be in a README or a template by chance."""
-    misplaced: list[Labelled] = field(default_factory=list)
+    misplaced: list[LabelledLine] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
     def every(self, name: str) -> list[Any]:
@@ -60,7 +60,7 @@ class Attributes:
         return values[0] if values else None
 
 
-def read_labelled(document: Document, line: int) -> Labelled | None:
+def read_labelled(document: Document, line: int) -> LabelledLine | None:
     text = document.lines[line]
     found = _LINE.match(text) if ":" in text or "：" in text else None
     if found is None or document.kinds[line] is not LineKind.TEXT:
@@ -69,7 +69,7 @@ def read_labelled(document: Document, line: int) -> Labelled | None:
     if found["bold"] and not found["early"] and not found["late"]:
         value = value.removesuffix(found["bold"]).rstrip()
     folded_key = found["key"].translate(_JOINERS).lower()
-    return Labelled(
+    return LabelledLine(
         line,
         found["prefix"],
         found["key"],
@@ -82,7 +82,7 @@ def read_labelled(document: Document, line: int) -> Labelled | None:
     )
 
 
-def speaks_of_the_work(document: Document, line: int) -> bool:
+def is_task_prose(document: Document, line: int) -> bool:
     """Not code, nor a skip reason: "depends on T012" in one must not change the plan."""
     label = read_labelled(document, line)
     return document.kinds[line] is LineKind.TEXT and not (label and label.name == "skip")

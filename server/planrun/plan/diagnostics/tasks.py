@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from planrun.plan.attributes.syntax import Labelled
+from planrun.plan.attributes.syntax import LabelledLine
 from planrun.plan.diagnostics.attribute_position import insertion
 from planrun.plan.diagnostics.git_commands import needs_checkout
 from planrun.plan.dialects.outline import TaskOutline
@@ -11,7 +11,7 @@ from planrun.plan.model import Diagnostic, Edit, Fix, Slot, Task
 
 
 def check_task(
-    document: Document, outline: TaskOutline, task: Task, misplaced: Sequence[Labelled]
+    document: Document, outline: TaskOutline, task: Task, misplaced: Sequence[LabelledLine]
 ) -> Iterator[Diagnostic]:
     for label in misplaced:
         yield _misplaced(document, task, label)
@@ -26,7 +26,7 @@ def check_task(
         yield _needs_checkout(document, task, effect)
 
 
-def _misplaced(document: Document, task: Task, label: Labelled) -> Diagnostic:
+def _misplaced(document: Document, task: Task, label: LabelledLine) -> Diagnostic:
     message = f"`{label.name}:` has no effect here. Move it to the head of the task."
     moved = insertion(document, task.slot, f"{label.name}: {label.value}")
     fix = Fix("Move to the head of the task", (moved, Edit(document.whole_line(label.line), "")))

@@ -4,8 +4,7 @@ import re
 
 from planrun.plan.attributes.syntax import read_labelled
 from planrun.plan.dialects.common.headings import heading_groups, not_work_heading
-from planrun.plan.dialects.common.list_tasks import item_outline
-from planrun.plan.dialects.outline import Outline, TaskOutline
+from planrun.plan.dialects.outline import Outline, TaskOutline, item_outline
 from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document, Item
 from planrun.plan.markdown.inline import without_bold
@@ -17,7 +16,7 @@ _LABEL = re.compile(
     r"|(T\d++[a-z]?|\d++(?:\.\d++)++[a-z]?)[:：.]?"
     r"|(\d++)[.):])\s++(?:[-–—]\s++)?"
 )
-_TELLING_KEYS = frozenset(["shell", "check", "dependson"])
+_COMMAND_KEYS = frozenset(["shell", "check", "dependson"])
 
 
 def recognise(document: Document) -> Outline:
@@ -39,7 +38,7 @@ def _carries_command(document: Document, item: Item) -> bool:
         label = read_labelled(document, line)
         if label is None or not label.prefix.startswith((" ", "\t")):
             return False
-        if label.key.lower() in _TELLING_KEYS and label.value[:1] in ("`", "[", ""):
+        if label.key.lower() in _COMMAND_KEYS and label.value[:1] in ("`", "[", ""):
             return True
     return False
 

@@ -3,9 +3,9 @@
 import yaml
 
 from planrun.plan.attributes.depends_on import Reference
-from planrun.plan.attributes.syntax import Attributes
+from planrun.plan.attributes.syntax import AttributeValues
 from planrun.plan.attributes.table import ATTRIBUTES, NO_REASON
-from planrun.plan.dialects.outline import Entry, Outline, TaskOutline
+from planrun.plan.dialects.outline import Outline, TaskOutline, YamlTodo
 from planrun.plan.front_matter.model import FrontMatter
 from planrun.plan.front_matter.yaml_tree import YamlTree
 from planrun.plan.limits import check_dependency_count
@@ -83,7 +83,7 @@ def _outline(document: Document, tree: YamlTree, node: yaml.Node) -> TaskOutline
         if name != "skip"
     )
     text = "\n".join([content or label, *settings])
-    entry = Entry(
+    entry = YamlTodo(
         text, box, attributes, _slot(tree, node, last), tuple(unskip), "status" not in fields
     )
     label_span = tree.span_of(fields["id"][1] if label else node)
@@ -99,7 +99,7 @@ def _outline(document: Document, tree: YamlTree, node: yaml.Node) -> TaskOutline
 
 
 def _status(
-    tree: YamlTree, fields: _Fields, title: str, attributes: Attributes
+    tree: YamlTree, fields: _Fields, title: str, attributes: AttributeValues
 ) -> tuple[Box | None, list[Edit]]:
     """The box, and the edit that reopens a cancelled todo."""
     status = _text(tree, fields, "status")
@@ -116,8 +116,8 @@ def _status(
     return box, []
 
 
-def _attributes(tree: YamlTree, fields: _Fields) -> Attributes:
-    found = Attributes()
+def _attributes(tree: YamlTree, fields: _Fields) -> AttributeValues:
+    found = AttributeValues()
     for name, row in ATTRIBUTES.items():
         key = (row.yaml_name or name).lower()
         if key not in fields or key in _DEPENDENCIES:
@@ -144,7 +144,11 @@ def _slot(tree: YamlTree, node: yaml.Node, last: int) -> Slot:
 
 
 def _removal(
-    document: Document, tree: YamlTree, entry: yaml.Node, key: yaml.Node, value: yaml.Node
+    document: Document,
+    tree: YamlTree,
+    entry: yaml.Node,
+    key: yaml.Node,
+    value: yaml.Node,
 ) -> Edit:
     """Takes a key and its value out of an entry."""
     start = tree.span_of(key, with_quotes=True)

@@ -2,8 +2,7 @@
 
 import re
 
-from planrun.plan.dialects.common.list_tasks import item_outline
-from planrun.plan.dialects.outline import Outline, TaskOutline
+from planrun.plan.dialects.outline import Outline, TaskOutline, item_outline
 from planrun.plan.markdown.document import Document
 from planrun.plan.markdown.inline import without_bold
 

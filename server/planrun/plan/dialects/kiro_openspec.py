@@ -6,11 +6,11 @@ from collections.abc import Hashable, Mapping
 from planrun.plan.attributes.depends_on import Reference
 from planrun.plan.dialects.common.headings import group_heading
 from planrun.plan.dialects.common.labelled_boxes import (
-    Label,
-    Tree,
-    are_most,
+    BoxLabel,
+    TaskTree,
     details,
     may_be_work,
+    most_are_labelled,
     read_tree,
 )
 from planrun.plan.dialects.common.prose_references import Mentions
@@ -56,24 +56,24 @@ def recognise(document: Document) -> Outline | None:
     return Outline(dialect, tree.tasks, True, tree.groups, diagnostics)
 
 
-def _label(item: Item) -> Label | None:
+def _label(item: Item) -> BoxLabel | None:
     text = without_bold(item.text) if item.box else ""
     found = _OPENING.match(text)
     # A numbered list within a task holds its steps.
     if found is None or (found["whole"] and any(above.box for above in item.ancestors())):
         return None
     title, marks = _PARALLEL.subn("", text[found.end() :])
-    return Label(found["dotted"] or found["whole"], title, marks > 0, bool(found["star"]))
+    return BoxLabel(found["dotted"] or found["whole"], title, marks > 0, bool(found["star"]))
 
 
-def _dialect(document: Document, labels: Mapping[int, Label]) -> str | None:
+def _dialect(document: Document, labels: Mapping[int, BoxLabel]) -> str | None:
     lines = zip(document.lines, document.kinds, strict=True)
     signed = waves_fence(document) is not None or any(
         kind is LineKind.TEXT and _KIROS_OWN.match(line) for line, kind in lines
     )
     if signed:
         return "kiro"
-    if not are_most(document, labels):
+    if not most_are_labelled(document, labels):
         return None
     dotted = sum("." in label.id for label in labels.values())
     if dotted:
@@ -83,7 +83,7 @@ def _dialect(document: Document, labels: Mapping[int, Label]) -> str | None:
     return "kiro" if marked or next(titles, "").startswith("implementation plan") else None
 
 
-def _set_stages(document: Document, tree: Tree) -> None:
+def _set_stages(document: Document, tree: TaskTree) -> None:
     """A stage is all that shares a first number. A box with none joins the one before it."""
     number: Hashable = None
     for node in tree.nodes:
@@ -93,7 +93,7 @@ def _set_stages(document: Document, tree: Tree) -> None:
         node.task.stage = (heading and heading.line, number)
 
 
-def _set_dependencies(document: Document, tree: Tree) -> None:
+def _set_dependencies(document: Document, tree: TaskTree) -> None:
     """What a group depends on, each of its tasks does."""
     written: dict[int, tuple[Reference, ...]] = {}
     count = 0

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 
-from planrun.plan.dialects.common.labelled_boxes import Tree
+from planrun.plan.dialects.common.labelled_boxes import TaskTree
 from planrun.plan.markdown.document import Document, Fence
 from planrun.plan.model import Diagnostic
 
@@ -19,7 +19,7 @@ def waves_fence(document: Document) -> Fence | None:
     return None
 
 
-def follow_waves(document: Document, tree: Tree) -> list[Diagnostic]:
+def follow_waves(document: Document, tree: TaskTree) -> list[Diagnostic]:
     """Ranks the tasks by the graph, if there is one, and says what is wrong with it."""
     fence = waves_fence(document)
     if fence is None:
@@ -52,7 +52,7 @@ def _read(code: str) -> dict[str, int] | None:
     return {name: number for number, wave in enumerate(waves) for name in wave}
 
 
-def _rank(tree: Tree, wave_of: dict[str, int]) -> None:
+def _rank(tree: TaskTree, wave_of: dict[str, int]) -> None:
     """A task that the graph leaves out comes after all above it, and splits the wave it meets."""
     waves = [
         next((wave_of[a.task.label] for a in node.lineage() if a.task.label in wave_of), None)

@@ -4,19 +4,19 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from planrun.plan.attributes.depends_on import Reference
-from planrun.plan.attributes.syntax import Attributes
+from planrun.plan.attributes.syntax import AttributeValues
 from planrun.plan.limits import check_task_count
-from planrun.plan.markdown.document import Item
+from planrun.plan.markdown.document import Document, Item
 from planrun.plan.model import Box, Diagnostic, Edit, Slot, Span
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class YamlTodo:
     """What a task in the front matter has, where one in Markdown has lines to be read."""
 
     text: str
     box: Box | None
-    attributes: Attributes
+    attributes: AttributeValues
     slot: Slot
     unskip: tuple[Edit, ...]
     lacks_status: bool = False
@@ -35,7 +35,7 @@ class TaskOutline:
     end_line: int
     item: Item | None = None
     """None for a task that is a section or an entry."""
-    entry: Entry | None = None
+    entry: YamlTodo | None = None
     optional: bool = False
     files: tuple[str, ...] = ()
     test_first: bool = False
@@ -83,3 +83,15 @@ class Outline:
 
     def __post_init__(self) -> None:
         check_task_count(self.tasks)
+
+
+def item_outline(document: Document, item: Item, label: str | None, title: str) -> TaskOutline:
+    column = document.lines[item.line].find(label, item.column) if label else -1
+    if label and column >= 0:
+        span = document.span(item.line, column, column + len(label))
+    else:
+        span = document.span(item.line)
+    last = document.last_filled(item.line, item.end_line)
+    return TaskOutline(
+        label, span, title, item.line, item.text_end, last, item, optional=item.starred
+    )

@@ -3,7 +3,12 @@
 import re
 
 from planrun.plan.dialects.common.headings import group_heading
-from planrun.plan.dialects.common.labelled_boxes import Label, are_most, may_be_work, read_tree
+from planrun.plan.dialects.common.labelled_boxes import (
+    BoxLabel,
+    may_be_work,
+    most_are_labelled,
+    read_tree,
+)
 from planrun.plan.dialects.common.prose_references import Mentions, paths_named
 from planrun.plan.dialects.outline import Outline
 from planrun.plan.markdown.document import Document, Item
@@ -30,7 +35,7 @@ def recognise(document: Document) -> Outline | None:
         if (label := _label(item)) and may_be_work(document, item)
     }
     boxed = {line: label for line, label in labels.items() if document.item_at[line].box}
-    if not boxed or (len(boxed) < _ENOUGH and not are_most(document, boxed)):
+    if not boxed or (len(boxed) < _ENOUGH and not most_are_labelled(document, boxed)):
         return None
     # With no box and an id that another has, it is a remark about that task.
     ids = {label.id for label in boxed.values()}
@@ -44,7 +49,7 @@ def recognise(document: Document) -> Outline | None:
     return Outline("speckit", tree.tasks, recognisable=True, groups=tree.groups)
 
 
-def _label(item: Item) -> Label | None:
+def _label(item: Item) -> BoxLabel | None:
     # Some writers put `[P]` where the box belongs. That is a task still, unlike the legend.
     if item.box is None and not item.text.startswith(("[P] ", "[p] ")):
         return None
@@ -53,4 +58,4 @@ def _label(item: Item) -> Label | None:
     if found is None:
         return None
     title = re.sub(_TAG, "", found["after"], flags=re.IGNORECASE) + text[found.end() :]
-    return Label(found["id"], title, "[P]" in (found["before"] + found["after"]).upper())
+    return BoxLabel(found["id"], title, "[P]" in (found["before"] + found["after"]).upper())

@@ -9,17 +9,16 @@ from collections import deque
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 
-from planrun.plan.edits.group_ticks import group_ticks
 from planrun.plan.edits.marks import Mark, Tick
 from planrun.plan.edits.patch import Patch, apply_edits
-from planrun.plan.edits.ticks import boxes_by_step, edits_for, locate, tick_character
+from planrun.plan.edits.ticks import boxes_by_step, edits_for, group_ticks, locate, tick_character
 from planrun.plan.model import Box, Plan, Task, TaskSpec
 from planrun.plan.parse import parse
 
-_LONGEST_KEPT = 2_000_000
+_LONGEST_CACHED = 2_000_000
 
 
-class _Sheet:
+class _TickableText:
     """A text in which ticks move nothing, so that one reading serves for all of them."""
 
     def __init__(self, text: str, known: Sequence[TaskSpec]) -> None:
@@ -68,9 +67,9 @@ class _Sheet:
         return {id(spec): self._plan.tasks[places[spec]] for spec in self.known if spec in places}
 
 
-_Kept = tuple[str, dict[Hashable, Mark], _Sheet]
+_CachedResult = tuple[str, dict[Hashable, Mark], _TickableText]
 """A text, the marks that were put into it, and what came of that."""
-_kept: deque[_Kept] = deque(maxlen=4)
+_cache: deque[_CachedResult] = deque(maxlen=4)
 
 
 def apply_marks(text: str, marks: Sequence[Mark], known: Sequence[TaskSpec] = ()) -> str:
@@ -78,30 +77,30 @@ def apply_marks(text: str, marks: Sequence[Mark], known: Sequence[TaskSpec] = ()
     named: dict[Hashable, Mark] = {
         (id(m.task), m.steps) if isinstance(m, Tick) else m: m for m in marks
     }
-    sheet = _with_more_ticks(text, named, list(known))
-    if sheet is None:
-        sheet = _Sheet(apply_edits(text, edits_for(parse(text), marks, known)), known)
-    result = sheet.text
-    if known and len(text) <= _LONGEST_KEPT:
-        _kept.append((text, named, sheet))
+    tickable = _with_more_ticks(text, named, list(known))
+    if tickable is None:
+        tickable = _TickableText(apply_edits(text, edits_for(parse(text), marks, known)), known)
+    result = tickable.text
+    if known and len(text) <= _LONGEST_CACHED:
+        _cache.append((text, named, tickable))
     return result
 
 
 def _with_more_ticks(
     text: str, marks: dict[Hashable, Mark], known: list[TaskSpec]
-) -> _Sheet | None:
+) -> _TickableText | None:
     """One that is taken out of the queue belongs to this thread alone."""
-    for _ in range(len(_kept)):
+    for _ in range(len(_cache)):
         try:
-            original, made, sheet = kept = _kept.popleft()
+            original, made, tickable = cached = _cache.popleft()
         except IndexError:
             break
         fresh = None
         if text == original and made.keys() <= marks.keys():
             fresh = [marks[name] for name in marks.keys() - made.keys()]
-        elif text == sheet.text:
+        elif text == tickable.text:
             fresh = list(marks.values())
-        if fresh is not None and sheet.known == known and sheet.tick(fresh):
-            return sheet
-        _kept.append(kept)
+        if fresh is not None and tickable.known == known and tickable.tick(fresh):
+            return tickable
+        _cache.append(cached)
     return None

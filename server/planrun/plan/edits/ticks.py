@@ -1,9 +1,11 @@
 """The smallest edits that make marks hold. Every other byte stays as it was."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from msgspec import structs
 
 from planrun.plan.attributes.table import NO_REASON
-from planrun.plan.edits.group_ticks import group_ticks
 from planrun.plan.edits.marks import Mark, Note, Skip, Tick, Unnote, Unskip
 from planrun.plan.edits.patch import Patch, apply_edits
 from planrun.plan.edits.skips import set_skip
@@ -141,3 +143,27 @@ def _set_notes(patch: Patch, plan: Plan, wanted: Mapping[str, bool]) -> None:
     if added:
         bullets = [notes.slot.prefix + text for text in added]
         patch.insert_after(notes.slot.after_line, ["", *bullets] if notes.slot.padded else bullets)
+
+
+def group_ticks(plan: Plan, changes: Mapping[Box, bool]) -> dict[Box, bool]:
+    """Only a change to a task moves its group's box, so one that a person set is left alone."""
+    boxed = [(group.box, group.task_ids) for group in plan.groups if group.box]
+    if not boxed or not changes:
+        return {}
+    tasks = {task.id: task for task in plan.tasks}
+    found = {}
+    for box, ids in boxed:
+        members = [tasks[name] for name in ids]
+        required = [task for task in members if not task.spec.optional] or members
+        made = {changes[step] for task in required for step in task.boxes if step in changes}
+        if not made:
+            continue
+        done = all(_is_done(task, changes) for task in required if task.boxes)
+        if done in made and done != box.ticked:
+            found[box] = done
+    return found
+
+
+def _is_done(task: Task, changes: Mapping[Box, bool]) -> bool:
+    boxes = tuple(structs.replace(box, ticked=changes.get(box, box.ticked)) for box in task.boxes)
+    return replace(task, boxes=boxes).done

@@ -17,9 +17,9 @@ def read_front_matter(document: Document) -> FrontMatter:
         return FrontMatter()
     document.kinds[: body.stop + 1] = [LineKind.FRONT_MATTER] * (body.stop + 1)
     # YAML is slow to load, and most plans have none.
-    from planrun.plan.front_matter.reader import Reader
+    from planrun.plan.front_matter.reader import FrontMatterReader
 
-    return Reader(document, body).read()
+    return FrontMatterReader(document, body).read()
 
 
 def stray_settings(document: Document) -> list[Diagnostic]:

@@ -16,7 +16,7 @@ _OUR_KEY = re.compile(r"""[ \t{]*+["']?planrun["']?[ \t]*+:""")
 _TODOS = re.compile(r"^todos:[ \t]*+\n\s*+-", re.MULTILINE)
 
 
-class Reader:
+class FrontMatterReader:
     def __init__(self, document: Document, body: range) -> None:
         self.document = document
         lines = document.lines[body.start : body.stop]

@@ -10,7 +10,7 @@ from planrun.plan.attributes.table import ATTRIBUTES, TODO_KEYS, Attribute
 from planrun.plan.markdown.document import LineKind
 from planrun.plan.model import Plan, Span
 from planrun.plan.parse import Parsed, Parser
-from planrun.plan.tasks.drafts import Draft
+from planrun.plan.tasks.drafts import TaskDraft
 
 _OPENING = r"[ \t]*+(?:[-+*][ \t]++)?(?:\*\*|__)?"
 _KEY = re.compile(rf"{_OPENING}([A-Za-z]*+)")
@@ -83,7 +83,7 @@ def expected_at(parsed: Parsed, line: int, column: int) -> Expected | None:
     return None
 
 
-def _task_around(parsed: Parsed, line: int, text: str) -> Draft | None:
+def _task_around(parsed: Parsed, line: int, text: str) -> TaskDraft | None:
     """A line that is only begun may not be part of its task yet."""
     document = parsed.skeleton.document
     draft = next((d for d in reversed(parsed.drafts) if d.outline.line <= line), None)
@@ -100,7 +100,7 @@ def _task_around(parsed: Parsed, line: int, text: str) -> Draft | None:
     return draft if adjoins and (is_section or text.startswith((" ", "\t"))) else None
 
 
-def _keys_allowed(parsed: Parsed, draft: Draft, line: int) -> Mapping[str, Attribute]:
+def _keys_allowed(parsed: Parsed, draft: TaskDraft, line: int) -> Mapping[str, Attribute]:
     if draft.outline.entry:
         return TODO_KEYS
     document = parsed.skeleton.document
@@ -112,6 +112,6 @@ def _keys_allowed(parsed: Parsed, draft: Draft, line: int) -> Mapping[str, Attri
     return ATTRIBUTES
 
 
-def _ids(parsed: Parsed, draft: Draft, listed: set[str]) -> list[str]:
+def _ids(parsed: Parsed, draft: TaskDraft, listed: set[str]) -> list[str]:
     ids = parsed.skeleton.ids
     return [name for name in (*ids.tasks, *ids.groups) if name != draft.id and name not in listed]

@@ -24,13 +24,13 @@ _HTML_CLOSERS = {"!--": "-->", "?": "?>", "!": ">"}
 
 def read_blocks(document: Document) -> None:
     """Fill in the headings, items, fences and kinds of line. Front matter is already marked."""
-    _Reader(document).read()
+    _BlockReader(document).read()
     end_sections(document)
     for item in document.items:
         read_item_text(document, item)
 
 
-class _Reader:
+class _BlockReader:
     def __init__(self, document: Document) -> None:
         self.document = document
         lines = [

@@ -17,7 +17,7 @@ _LINE = attrgetter("line")
 
 
 @dataclass(frozen=True, slots=True)
-class Kept:
+class UnchangedLines:
     """The lines that are read as they were before the edit."""
 
     before: int
@@ -30,27 +30,29 @@ class Kept:
         """None unless all of these lines were kept."""
         return 0 if last < self.before else self.shift if first >= self.after else None
 
-    def then(self, later: "Kept") -> "Kept":
+    def then(self, later: "UnchangedLines") -> "UnchangedLines":
         """What is kept through this edit and the next one as well."""
         after = max(later.after, self.after + later.shift)
-        return Kept(min(self.before, later.before), after, self.shift + later.shift)
+        return UnchangedLines(min(self.before, later.before), after, self.shift + later.shift)
 
 
-def read_changed_blocks(document: Document, earlier: Document) -> Kept:
+def read_changed_blocks(document: Document, earlier: Document) -> UnchangedLines:
     """As `read_blocks`, for a later version of `earlier`, which is left as it is."""
     lines, old = document.lines, earlier.lines
     shift, shortest = len(lines) - len(old), min(len(lines), len(old))
-    same_start = _agreeing(lines, old, shortest) if document.has_bom == earlier.has_bom else 0
-    same_end = min(_agreeing(reversed(lines), reversed(old), shortest), shortest - same_start)
-    start = next((at for at in range(same_start - 1, 0, -1) if _starts_afresh(earlier, at)), 0)
+    same_start = _common_length(lines, old, shortest) if document.has_bom == earlier.has_bom else 0
+    same_end = min(_common_length(reversed(lines), reversed(old), shortest), shortest - same_start)
+    start = next(
+        (at for at in range(same_start - 1, 0, -1) if _starts_top_level_block(earlier, at)), 0
+    )
     if document.kinds[start] is LineKind.FRONT_MATTER:
         start = 0
     # A first line is never kept under another number, since a BOM shifts its columns.
     below = range(max(len(old) - same_end, 1, 1 - shift), len(old))
-    stop = next((at + shift for at in below if _starts_afresh(earlier, at)), len(lines))
+    stop = next((at + shift for at in below if _starts_top_level_block(earlier, at)), len(lines))
     try:
         part = _read_part(document, start, stop + 1)
-        if stop < len(lines) and not _starts_afresh(part, stop - start):
+        if stop < len(lines) and not _starts_top_level_block(part, stop - start):
             # The edit has opened a fence or the like, which changes all below it.
             part, stop = _read_part(document, start, len(lines)), len(lines)
     except PastLimit as limit:
@@ -62,14 +64,14 @@ def read_changed_blocks(document: Document, earlier: Document) -> Kept:
     document.item_at = dict(zip(map(_LINE, document.items), document.items, strict=True))
     document.closer = earlier.closer if stop < len(lines) else part.closer
     end_sections(document)
-    return Kept(start, stop, shift)
+    return UnchangedLines(start, stop, shift)
 
 
-def _agreeing(one: Iterable[str], other: Iterable[str], at_most: int) -> int:
+def _common_length(one: Iterable[str], other: Iterable[str], at_most: int) -> int:
     return next(compress(count(), map(ne, one, other)), at_most)
 
 
-def _starts_afresh(document: Document, line: int) -> bool:
+def _starts_top_level_block(document: Document, line: int) -> bool:
     """A heading or item at the margin closes every block above it, so nothing reaches across."""
     text = document.lines[line]
     if line in document.item_at:
@@ -104,15 +106,15 @@ def _copy(source: Document, lines: range, target: Document, by: int) -> None:
 
 
 def _moved(items: list[Item], by: int) -> list[Item]:
-    twins: dict[int, Item] = {}
+    copies: dict[int, Item] = {}
     for item in items:
         box = item.box
-        twins[id(item)] = Item(
+        copies[id(item)] = Item(
             item.line + by,
             item.end_line + by,
             item.marker,
             item.column,
-            item.parent and twins[id(item.parent)],
+            item.parent and copies[id(item.parent)],
             item.quoted,
             item.text,
             item.text_end + by,
@@ -120,4 +122,4 @@ def _moved(items: list[Item], by: int) -> list[Item]:
             item.mark,
             item.starred,
         )
-    return list(twins.values())
+    return list(copies.values())

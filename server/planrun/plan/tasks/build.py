@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from planrun.plan.attributes.syntax import Attributes
+from planrun.plan.attributes.syntax import AttributeValues
 from planrun.plan.attributes.table import ATTRIBUTES
 from planrun.plan.diagnostics.attribute_position import find_slot, with_padding
 from planrun.plan.diagnostics.file_overlap import shared_files
@@ -12,11 +12,11 @@ from planrun.plan.diagnostics.tasks import check_task
 from planrun.plan.dialects.outline import Outline, TaskOutline
 from planrun.plan.markdown.document import Document
 from planrun.plan.model import Box, Diagnostic, Group, Kind, Risk, Step, Task, TaskSpec
-from planrun.plan.tasks.dependencies import Graph
-from planrun.plan.tasks.drafts import Draft, Earlier
+from planrun.plan.tasks.dependencies import DependencyGraph
+from planrun.plan.tasks.drafts import PreviousParse, TaskDraft
 from planrun.plan.tasks.fingerprint import fingerprint, task_text
 from planrun.plan.tasks.ids import Ids
-from planrun.plan.tasks.manual_steps import holds_a_persons_work, is_for_a_person
+from planrun.plan.tasks.manual_steps import is_manual, is_manual_group
 from planrun.plan.tasks.read_attributes import read_attributes
 
 _HIGHEST_FIRST: tuple[Risk, ...] = ("high", "med", "low")
@@ -25,36 +25,38 @@ _MAX_GROUP_TITLE = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Work:
+class BuiltTasks:
     tasks: tuple[Task, ...]
     groups: tuple[Group, ...]
     diagnostics: list[Diagnostic]
-    telling: bool
+    marks_a_plan: bool
     """Whether the attributes show this to be a plan."""
-    drafts: list[Draft]
+    drafts: list[TaskDraft]
 
 
-def read_work(document: Document, outline: Outline, ids: Ids, earlier: Earlier | None) -> Work:
-    graph = Graph(outline.tasks, ids)
+def build_tasks(
+    document: Document, outline: Outline, ids: Ids, earlier: PreviousParse | None
+) -> BuiltTasks:
+    graph = DependencyGraph(outline.tasks, ids)
     # Groups come outermost first, so the innermost one stays.
     titles = {index: group.title for group in outline.groups for index in group.members}
     drafts = []
-    twins = [earlier.twin_of(document, task) if earlier else None for task in outline.tasks]
-    for index, (task, twin) in enumerate(zip(outline.tasks, twins, strict=True)):
-        if twin:
-            attributes = twin.attributes()
+    reusable = [earlier.reusable(document, task) if earlier else None for task in outline.tasks]
+    for index, (task, reused) in enumerate(zip(outline.tasks, reusable, strict=True)):
+        if reused:
+            attributes = reused.attributes()
         else:
             attributes = task.entry.attributes if task.entry else read_attributes(document, task)
         depends_on = graph.resolve(index, attributes.every("dependsOn"))
         group = task.parent or titles.get(index)
         kind = _kind(task, attributes, group)
-        drafts.append(Draft(ids.tasks[index], task, attributes, depends_on, group, kind))
+        drafts.append(TaskDraft(ids.tasks[index], task, attributes, depends_on, group, kind))
     graph.check_cycles()
     _end_stages([drafts[index] for index in graph.order])
 
     tasks = tuple(
-        (twin and twin.task_for(document, draft)) or _task(document, draft)
-        for draft, twin in zip(drafts, twins, strict=True)
+        (reused and reused.task_for(document, draft)) or _task(document, draft)
+        for draft, reused in zip(drafts, reusable, strict=True)
     )
     diagnostics = [*ids.duplicates(), *graph.diagnostics]
     for draft, read in zip(drafts, tasks, strict=True):
@@ -73,12 +75,12 @@ def read_work(document: Document, outline: Outline, ids: Ids, earlier: Earlier |
         )
         for name, group in zip(ids.groups, outline.groups, strict=True)
     )
-    telling = any(draft.attributes.telling for draft in drafts)
-    return Work(tasks, groups, diagnostics, telling, drafts)
+    marks_a_plan = any(draft.attributes.marks_a_plan for draft in drafts)
+    return BuiltTasks(tasks, groups, diagnostics, marks_a_plan, drafts)
 
 
-def _end_stages(in_order: Sequence[Draft]) -> None:
-    last: dict[Hashable, Draft] = {
+def _end_stages(in_order: Sequence[TaskDraft]) -> None:
+    last: dict[Hashable, TaskDraft] = {
         draft.outline.stage: draft
         for draft in in_order
         if draft.kind != "manual" and not draft.outline.optional
@@ -87,7 +89,7 @@ def _end_stages(in_order: Sequence[Draft]) -> None:
         draft.ends_stage = True
 
 
-def _task(document: Document, draft: Draft) -> Task:
+def _task(document: Document, draft: TaskDraft) -> Task:
     outline, attributes, entry = draft.outline, draft.attributes, draft.outline.entry
     if entry:
         boxes: tuple[Box, ...] = (entry.box,) if entry.box else ()
@@ -109,7 +111,7 @@ def _task(document: Document, draft: Draft) -> Task:
 
 
 def _spec(
-    document: Document, draft: Draft, boxes: Sequence[Box], skip_lines: Sequence[int]
+    document: Document, draft: TaskDraft, boxes: Sequence[Box], skip_lines: Sequence[int]
 ) -> TaskSpec:
     outline, attributes = draft.outline, draft.attributes
     risk = next((risk for risk in _HIGHEST_FIRST if risk in attributes.every("risk")), None)
@@ -142,7 +144,7 @@ def _spec(
     )
 
 
-def _direct_fields(attributes: Attributes) -> dict[str, Any]:
+def _direct_fields(attributes: AttributeValues) -> dict[str, Any]:
     return {
         row.spec_field: tuple(values) if row.repeats else values[0]
         for name, values in attributes.values.items()
@@ -150,20 +152,20 @@ def _direct_fields(attributes: Attributes) -> dict[str, Any]:
     }
 
 
-def _kind(outline: TaskOutline, attributes: Attributes, group: str | None) -> Kind:
+def _kind(outline: TaskOutline, attributes: AttributeValues, group: str | None) -> Kind:
     role = attributes.one("role")
     if role == "human":
         return "manual"
     if attributes.one("shell"):
         return "shell"
-    by_words = is_for_a_person(outline.title) or (group and holds_a_persons_work(group))
+    by_words = is_manual(outline.title) or (group and is_manual_group(group))
     return "manual" if role is None and by_words else "agent"
 
 
-def _step(box: Box, draft: Draft) -> Step:
+def _step(box: Box, draft: TaskDraft) -> Step:
     is_title = box.span.line == draft.outline.line or draft.outline.entry is not None
     text = draft.outline.title if is_title else box.text
     if draft.attributes.one("role"):
         # The author has said whose task it is; a person's approval ticks all of a `human` one.
         return Step(text)
-    return Step(text, draft.kind == "manual" or (not is_title and is_for_a_person(text)))
+    return Step(text, draft.kind == "manual" or (not is_title and is_manual(text)))

@@ -1,8 +1,9 @@
 """What each task depends on: by the order, in its dialect's words, or by `dependsOn`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
+from heapq import heappop, heappush
 from itertools import pairwise
 
 from planrun.plan.attributes.depends_on import Reference, References
@@ -10,16 +11,17 @@ from planrun.plan.dialects.outline import TaskOutline
 from planrun.plan.limits import check_dependency_count
 from planrun.plan.model import Diagnostic, Edit, Fix, Severity, Span
 from planrun.plan.tasks.ids import Ids
-from planrun.plan.tasks.implied_order import predecessors, running_order
 
 # Each suggestion looks at every id, so their number is bounded to keep the parse linear.
 _MAX_SUGGESTIONS = 5
 
 _Edges = dict[int, Span | None]
 """Where each dependency is written; None for one that the order implies."""
+# Every task of a batch waits for all of the batch before, which is quadratic for two wide ones.
+_MAX_EDGES_PER_TASK = 32
 
 
-class Graph:
+class DependencyGraph:
     """The order is ready at once; `resolve` then takes each task's `dependsOn` in turn."""
 
     def __init__(self, tasks: Sequence[TaskOutline], ids: Ids) -> None:
@@ -29,7 +31,7 @@ class Graph:
         self._suggestions_left = _MAX_SUGGESTIONS
         self._named = 0
         self._reported: set[Span] = set()
-        self._edges = {index: self._in_own_words(index) for index in range(len(tasks))}
+        self._edges = {index: self._dialect_edges(index) for index in range(len(tasks))}
         self.order = running_order(tasks, list(self._edges.values()))
         self._before = predecessors(tasks, self.order)
 
@@ -62,7 +64,7 @@ class Graph:
         except CycleError as error:
             self._cycle(error.args[1][::-1])
 
-    def _in_own_words(self, index: int) -> _Edges:
+    def _dialect_edges(self, index: int) -> _Edges:
         task = self._tasks[index]
         edges: _Edges = {}
         for item in task.waits_for:
@@ -144,3 +146,47 @@ class Graph:
         self.diagnostics.append(
             Diagnostic(item.span, severity, "unknown-dependency", message, offered)
         )
+
+
+def running_order(tasks: Sequence[TaskOutline], needs: Sequence[Collection[int]]) -> list[int]:
+    """By rank and then by line, but a task that needs a later one steps back behind it."""
+    waiting = [len(needed) for needed in needs]
+    dependants: list[list[int]] = [[] for _ in tasks]
+    for index, needed in enumerate(needs):
+        for need in needed:
+            dependants[need].append(index)
+    ready = sorted((task.rank, index) for index, task in enumerate(tasks) if not waiting[index])
+    order = []
+    while ready:
+        _, index = heappop(ready)
+        order.append(index)
+        for dependant in dependants[index]:
+            waiting[dependant] -= 1
+            if not waiting[dependant]:
+                heappush(ready, (tasks[dependant].rank, dependant))
+    # What is left is on a cycle or behind one, which the graph reports.
+    return order + [index for index, count in enumerate(waiting) if count]
+
+
+def predecessors(tasks: Sequence[TaskOutline], order: Sequence[int]) -> dict[int, Sequence[int]]:
+    """For each task, those that run just before it."""
+    found: dict[int, Sequence[int]] = {}
+    before: list[int] = []
+    for batch in _batches(tasks, order):
+        if len(before) * len(batch) > _MAX_EDGES_PER_TASK * (len(before) + len(batch)):
+            first = batch.pop(0)
+            found[first], before = before, [first]
+        found.update(dict.fromkeys(batch, before))
+        before = batch
+    return found
+
+
+def _batches(tasks: Sequence[TaskOutline], order: Sequence[int]) -> list[list[int]]:
+    batches: list[list[int]] = []
+    for index in order:
+        batch = tasks[index].batch
+        if batch is not None and batches and tasks[batches[-1][0]].batch == batch:
+            batches[-1].append(index)
+        else:
+            batches.append([index])
+    return batches

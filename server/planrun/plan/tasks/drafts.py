@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from planrun.plan.attributes.depends_on import Reference, References
-from planrun.plan.attributes.syntax import Attributes
+from planrun.plan.attributes.syntax import AttributeValues
 from planrun.plan.dialects.outline import TaskOutline
 from planrun.plan.markdown.document import Document
-from planrun.plan.markdown.incremental import Kept
+from planrun.plan.markdown.incremental import UnchangedLines
 from planrun.plan.model import Kind, Slot, Task
 
 # Whether an attribute needs blank lines around it depends on the first lines below the title.
@@ -14,16 +14,16 @@ _LINES_LOOKED_AHEAD = 4
 
 
 @dataclass(slots=True)
-class Draft:
+class TaskDraft:
     id: str
     outline: TaskOutline
-    attributes: Attributes
+    attributes: AttributeValues
     depends_on: tuple[str, ...]
     group: str | None
     kind: Kind
     ends_stage: bool = False
 
-    def place_in_the_plan(self) -> tuple[object, ...]:
+    def context(self) -> tuple[object, ...]:
         """All that its spec takes from outside its own lines."""
         task = self.outline
         said = (task.test_first, task.checkpoint, task.optional, task.files, task.stage is None)
@@ -31,32 +31,32 @@ class Draft:
 
 
 @dataclass(slots=True)
-class Twin:
+class ReusedTask:
     """A task whose own lines an edit has left alone, as it was read before."""
 
-    draft: Draft
+    draft: TaskDraft
     task: Task
     shift: int
 
-    def attributes(self) -> Attributes:
+    def attributes(self) -> AttributeValues:
         found, by = self.draft.attributes, self.shift
         if not by:
             return found
         values = found.values
         if written := values.get("dependsOn"):
             values = {**values, "dependsOn": [_moved(each, by) for each in written]}
-        return Attributes(
+        return AttributeValues(
             values,
             {name: span.moved(by) for name, span in found.spans.items()},
             {name: [line + by for line in lines] for name, lines in found.lines.items()},
             found.first and (found.first[0] + by, found.first[1]),
-            found.telling,
+            found.marks_a_plan,
         )
 
-    def task_for(self, document: Document, draft: Draft) -> Task | None:
+    def task_for(self, document: Document, draft: TaskDraft) -> Task | None:
         """None if the edit has changed its id, its order or the like."""
         task, by = self.task, self.shift
-        if draft.place_in_the_plan() != self.draft.place_in_the_plan():
+        if draft.context() != self.draft.context():
             return None
         if not by:
             return task
@@ -73,12 +73,12 @@ class Twin:
 
 
 @dataclass(frozen=True, slots=True)
-class Earlier:
+class PreviousParse:
     document: Document
-    kept: Kept
-    by_line: dict[int, tuple[Draft, Task]]
+    kept: UnchangedLines
+    by_line: dict[int, tuple[TaskDraft, Task]]
 
-    def twin_of(self, document: Document, task: TaskOutline) -> Twin | None:
+    def reusable(self, document: Document, task: TaskOutline) -> ReusedTask | None:
         first, stop = task.line, task.end_line + _LINES_LOOKED_AHEAD + 1
         shift = self.kept.shift_of(first, stop - 1)
         if shift is None or task.entry or first - shift not in self.by_line:
@@ -90,7 +90,7 @@ class Earlier:
         # The lines are compared as well, since execution notes can hide some from afar.
         same_lines = document.lines[first:stop] == self.document.lines[first - shift : stop - shift]
         same_shape = _shape(task) == _shape(draft.outline)
-        return Twin(draft, read, shift) if same_lines and same_shape else None
+        return ReusedTask(draft, read, shift) if same_lines and same_shape else None
 
 
 def _shape(task: TaskOutline) -> tuple[object, ...]:

@@ -16,7 +16,7 @@ _MAKING = re.compile(
 _WHOLE_TITLE = re.compile(rf"(?:(?:phase )?[\d.]++\W*+)?(?:{_WORDS})\W*+(?:\(.*)?", re.IGNORECASE)
 
 
-def is_for_a_person(text: str) -> bool:
+def is_manual(text: str) -> bool:
     may_be = "manual" in text.lower() or "手動" in text
     if not may_be:
         return False
@@ -24,6 +24,6 @@ def is_for_a_person(text: str) -> bool:
     return "(manual)" in text.lower() or bool(_ANYWHERE.search(text) and not _MAKING.match(text))
 
 
-def holds_a_persons_work(group_title: str) -> bool:
+def is_manual_group(group_title: str) -> bool:
     """`Manual testing` does; `Unit and manual testing` holds an agent's work too."""
     return bool(_WHOLE_TITLE.fullmatch(group_title[:200]))

@@ -6,7 +6,7 @@ from typing import Any
 from planrun.plan.attributes.depends_on import read_references
 from planrun.plan.attributes.files import list_below, owned_paths, paths_in
 from planrun.plan.attributes.misspellings import check_unknown
-from planrun.plan.attributes.syntax import Attributes, Labelled, read_labelled
+from planrun.plan.attributes.syntax import AttributeValues, LabelledLine, read_labelled
 from planrun.plan.attributes.table import ATTRIBUTES
 from planrun.plan.dialects.outline import TaskOutline
 from planrun.plan.markdown.document import Document, LineKind
@@ -14,17 +14,17 @@ from planrun.plan.markdown.inline import as_code
 from planrun.plan.model import Diagnostic, Edit, Fix, Severity, Span
 
 
-def read_attributes(document: Document, task: TaskOutline) -> Attributes:
-    reader = _Reader(document, task)
+def read_attributes(document: Document, task: TaskOutline) -> AttributeValues:
+    reader = _AttributeReader(document, task)
     reader.read()
     return reader.found
 
 
-class _Reader:
+class _AttributeReader:
     def __init__(self, document: Document, task: TaskOutline) -> None:
         self.document = document
         self.task = task
-        self.found = Attributes()
+        self.found = AttributeValues()
         self.at_head = True
         self.line = task.title_end
         """The last line read; a value can take more than one."""
@@ -43,11 +43,11 @@ class _Reader:
             if label and self._take(label):
                 if self.at_head and self.found.first is None:
                     self.found.first = (label.line, label.prefix)
-                self.found.telling |= _is_telling(label)
+                self.found.marks_a_plan |= _marks_a_plan(label)
             elif not in_opening_paragraph:
                 self.at_head = False
 
-    def _take(self, label: Labelled) -> bool:
+    def _take(self, label: LabelledLine) -> bool:
         """Whether the line was meant as an attribute, rightly written or not."""
         name = label.name
         if name is None:
@@ -75,18 +75,18 @@ class _Reader:
         self._keep(name, label, value if isinstance(value, list) else [value])
         return True
 
-    def _keep(self, name: str, label: Labelled, values: list[Any]) -> None:
+    def _keep(self, name: str, label: LabelledLine, values: list[Any]) -> None:
         self.found.values.setdefault(name, []).extend(values)
         self.found.spans.setdefault(name, label.value_span if label.value else label.key_span)
         self.found.lines.setdefault(name, []).append(label.line)
 
-    def _files(self, label: Labelled) -> list[str]:
+    def _files(self, label: LabelledLine) -> list[str]:
         if label.value:
             return paths_in(label.value)
         entries, self.line = list_below(self.document, label, self.task.end_line)
         return [path for entry in entries for path in owned_paths(entry)]
 
-    def _dependencies(self, label: Labelled) -> bool:
+    def _dependencies(self, label: LabelledLine) -> bool:
         references = read_references(label)
         if references is not None:
             self._keep("dependsOn", label, [references])
@@ -98,7 +98,7 @@ class _Reader:
             self._report(span, "error", "bad-attribute", message)
         return True
 
-    def _fenced(self, label: Labelled) -> list[str] | None:
+    def _fenced(self, label: LabelledLine) -> list[str] | None:
         if label.value or not _takes_command(label):
             return None
         below = self.document.next_filled(label.line, self.task.end_line)
@@ -109,7 +109,7 @@ class _Reader:
         command = self.document.code(fence).strip("\n")
         return [command] if command.strip() else None
 
-    def _malformed(self, name: str, label: Labelled) -> bool:
+    def _malformed(self, name: str, label: LabelledLine) -> bool:
         grammar = ATTRIBUTES[name].grammar
         span = label.value_span if label.value else label.key_span
         message = f"`{name}:` takes {grammar.expected}."
@@ -134,11 +134,11 @@ class _Reader:
         self.found.diagnostics.append(Diagnostic(span, severity, code, message, fixes))
 
 
-def _takes_command(label: Labelled) -> bool:
+def _takes_command(label: LabelledLine) -> bool:
     return label.name is not None and ATTRIBUTES[label.name].grammar.is_command
 
 
-def _is_telling(label: Labelled) -> bool:
+def _marks_a_plan(label: LabelledLine) -> bool:
     if _takes_command(label) and label.value.startswith("`"):
         return True
     as_documented = label.key[0].islower() and " " not in label.key
@@ -146,7 +146,7 @@ def _is_telling(label: Labelled) -> bool:
     return label.key == "DependsOn" or (as_documented and label.name not in (None, "skip"))
 
 
-def _value_fixes(name: str, label: Labelled) -> tuple[Fix, ...]:
+def _value_fixes(name: str, label: LabelledLine) -> tuple[Fix, ...]:
     grammar = ATTRIBUTES[name].grammar
     if grammar.is_command and label.value and "`" not in label.value:
         edit = Edit(label.value_span, as_code(label.value))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from planrun.plan.attributes.syntax import speaks_of_the_work
+from planrun.plan.attributes.syntax import is_task_prose
 from planrun.plan.dialects.outline import TaskOutline
 from planrun.plan.markdown.document import Document, Heading, LineKind
 
@@ -30,21 +30,21 @@ _TESTS_FOR = re.compile(r"\W*+tests for\b", re.IGNORECASE)
 
 
 def mark_test_first(document: Document, tasks: Sequence[TaskOutline]) -> None:
-    telling = {
+    must_fail_lines = {
         at
         for at, line in enumerate(document.lines)
         if ("fail" in line.lower() or "失敗" in line) and _MUST_FAIL.search(line)
-        if speaks_of_the_work(document, at)
+        if is_task_prose(document, at)
     }
     starts = {task.line for task in tasks}
     sections = {
         heading.line
         for heading in document.headings
-        if _heads_failing_tests(document, heading, telling, starts)
+        if _heads_failing_tests(document, heading, must_fail_lines, starts)
     }
     for task in tasks:
         around = document.headings_around(task.line) if sections else ()
-        task.test_first = _in_section(list(around), sections) or _says_so(task, telling)
+        task.test_first = _in_section(list(around), sections) or _says_so(task, must_fail_lines)
 
 
 def _in_section(around: Sequence[Heading], sections: set[int]) -> bool:
@@ -61,26 +61,26 @@ def _makes_pass(heading: Heading) -> bool:
 
 
 def _heads_failing_tests(
-    document: Document, heading: Heading, telling: set[int], task_starts: set[int]
+    document: Document, heading: Heading, must_fail_lines: set[int], task_starts: set[int]
 ) -> bool:
     title = heading.text[:200]
     # `Parser (TDD)` holds the code as well as its tests; `Tests (TDD)` and `RED` do not.
     if not (_TESTS.search(title) or "RED" in title) or _makes_pass(heading):
         return False
     # The rule that tests must fail first is often stated once, far from the tests of each story.
-    if _SAYS_FIRST.search(title) or (telling and _TESTS_FOR.match(title)):
+    if _SAYS_FIRST.search(title) or (must_fail_lines and _TESTS_FOR.match(title)):
         return True
     for line in range(heading.end_line + 1, heading.section_end + 1):
         if line in task_starts or document.kinds[line] is LineKind.HEADING:
             break
-        if line in telling:
+        if line in must_fail_lines:
             return True
     return False
 
 
-def _says_so(task: TaskOutline, telling: set[int]) -> bool:
+def _says_so(task: TaskOutline, must_fail_lines: set[int]) -> bool:
     title = task.title[:400]
     if not _TESTS.search(title) or _ALSO_IMPLEMENTS.search(title):
         return False
     lines = range(task.line, task.end_line + 1)
-    return bool(_WRITES_FAILING.search(title)) or not telling.isdisjoint(lines)
+    return bool(_WRITES_FAILING.search(title)) or not must_fail_lines.isdisjoint(lines)

@@ -9,8 +9,7 @@ from msgspec.structs import replace
 
 from planrun.plan.dialects.common.expected_failures import mark_test_first
 from planrun.plan.dialects.common.headings import group_heading, heading_groups, not_work_heading
-from planrun.plan.dialects.common.list_tasks import item_outline
-from planrun.plan.dialects.outline import GroupOutline, TaskOutline
+from planrun.plan.dialects.outline import GroupOutline, TaskOutline, item_outline
 from planrun.plan.limits import MAX_NESTING, MAX_TASKS, check_task_count
 from planrun.plan.markdown.document import Document, Item
 from planrun.plan.markdown.inline import without_bold
@@ -21,7 +20,7 @@ _CROSS_REFERENCE = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Label:
+class BoxLabel:
     id: str
     title: str
     parallel: bool = False
@@ -29,24 +28,24 @@ class Label:
 
 
 @dataclass(slots=True)
-class Node:
+class TaskNode:
     item: Item
     task: TaskOutline
-    parent: "Node | None"
-    children: "list[Node]" = field(default_factory=list)
+    parent: "TaskNode | None"
+    children: "list[TaskNode]" = field(default_factory=list)
     is_group: bool = False
 
-    def lineage(self) -> "Iterator[Node]":
+    def lineage(self) -> "Iterator[TaskNode]":
         """Itself, then its parents."""
-        node: Node | None = self
+        node: TaskNode | None = self
         while node:
             yield node
             node = node.parent
 
 
 @dataclass(frozen=True, slots=True)
-class Tree:
-    nodes: list[Node]
+class TaskTree:
+    nodes: list[TaskNode]
     """Those that are tasks."""
     groups: list[GroupOutline]
 
@@ -66,7 +65,7 @@ def may_be_work(document: Document, item: Item) -> bool:
     return group is not None and group.line <= above.line
 
 
-def are_most(document: Document, labels: Container[int]) -> bool:
+def most_are_labelled(document: Document, labels: Container[int]) -> bool:
     """Whether most of the outermost boxes that could be work have a label, or hold one."""
     holders = _holders(document, labels)
     votes = [
@@ -78,7 +77,7 @@ def are_most(document: Document, labels: Container[int]) -> bool:
     return 2 * sum(votes) > len(votes)
 
 
-def read_tree(document: Document, labels: Mapping[int, Label], every_section: bool) -> Tree:
+def read_tree(document: Document, labels: Mapping[int, BoxLabel], every_section: bool) -> TaskTree:
     """With `every_section`, a box with no label is a task even under a heading with no labels."""
     nodes = _nodes(document, labels, every_section)
     for node, following in pairwise(nodes):
@@ -87,11 +86,11 @@ def read_tree(document: Document, labels: Mapping[int, Label], every_section: bo
     for node in nodes:
         required = any(node.task.optional or not child.task.optional for child in node.children)
         node.is_group = required and node.item.box is not None and not details(document, node.task)
-    tree = Tree([node for node in nodes if not node.is_group], [])
+    tree = TaskTree([node for node in nodes if not node.is_group], [])
     tasks = tree.tasks
     check_task_count(tasks)
     tree.groups.extend(heading_groups(document, tasks, any_heading=True))
-    tree.groups.extend(_families(tree.nodes))
+    tree.groups.extend(_parent_groups(tree.nodes))
     tree.groups.sort(key=lambda group: group.line)
     mark_test_first(document, tasks)
     return tree
@@ -113,10 +112,12 @@ def _section(document: Document, line: int) -> int:
     return heading.line if heading else -1
 
 
-def _nodes(document: Document, labels: Mapping[int, Label], every_section: bool) -> list[Node]:
+def _nodes(
+    document: Document, labels: Mapping[int, BoxLabel], every_section: bool
+) -> list[TaskNode]:
     holders = _holders(document, labels)
     sections = {_section(document, line) for line in labels}
-    nodes: list[Node] = []
+    nodes: list[TaskNode] = []
     for item in document.items:
         label = labels.get(item.line) if document.item_at[item.line] is item else None
         if label is None:
@@ -133,12 +134,14 @@ def _nodes(document: Document, labels: Mapping[int, Label], every_section: bool)
     return nodes
 
 
-def _node(document: Document, item: Item, label: Label | None, previous: Node | None) -> Node:
+def _node(
+    document: Document, item: Item, label: BoxLabel | None, previous: TaskNode | None
+) -> TaskNode:
     name, title = (label.id, label.title) if label else (None, without_bold(item.text))
     task = item_outline(document, item, name, title)
     lineage = list(previous.lineage())[-MAX_NESTING:] if previous else []
     parent = next((above for above in lineage if _belongs_to(task, above)), None)
-    node = Node(item, task, parent)
+    node = TaskNode(item, task, parent)
     task.optional |= bool(label and label.optional)
     if parent:
         parent.children.append(node)
@@ -151,15 +154,15 @@ def _node(document: Document, item: Item, label: Label | None, previous: Node | 
     return node
 
 
-def _belongs_to(task: TaskOutline, above: Node) -> bool:
+def _belongs_to(task: TaskOutline, above: TaskNode) -> bool:
     """By its id as well as by nesting, since subtasks are often not indented."""
     by_id = task.label and above.task.label and task.label.startswith(f"{above.task.label}.")
     return bool(by_id) or task.line <= above.item.end_line
 
 
-def _families(tasks: list[Node]) -> Iterator[GroupOutline]:
+def _parent_groups(tasks: list[TaskNode]) -> Iterator[GroupOutline]:
     """The parents that are groups. Those that are tasks learn how many subtasks they have."""
-    members: dict[int, tuple[Node, int, int]] = {}
+    members: dict[int, tuple[TaskNode, int, int]] = {}
     for index, node in enumerate(tasks):
         for above in node.parent.lineage() if node.parent else ():
             first = members[above.item.line][1] if above.item.line in members else index

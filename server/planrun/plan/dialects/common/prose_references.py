@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from planrun.plan.attributes.depends_on import Reference
-from planrun.plan.attributes.syntax import speaks_of_the_work
+from planrun.plan.attributes.syntax import is_task_prose
 from planrun.plan.dialects.outline import TaskOutline
 from planrun.plan.markdown.document import Document
 from planrun.plan.markdown.inline import CODE_SPAN
@@ -35,7 +35,7 @@ class Mentions:
     def within(self, document: Document, task: TaskOutline) -> Iterator[Reference]:
         for at in range(task.line, task.end_line + 1):
             line = document.lines[at]
-            if not (self._opening.search(line) and speaks_of_the_work(document, at)):
+            if not (self._opening.search(line) and is_task_prose(document, at)):
                 continue
             for opening in self._opening.finditer(line):
                 position = opening.end()

@@ -1,0 +1,103 @@
+"""Why each box outside the tasks is not run, and warnings where that may be a surprise."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from planrun.plan.dialects.common.headings import not_work_heading, plain_title
+from planrun.plan.markdown.document import Document, Heading, Item, LineKind
+from planrun.plan.model import Box, Diagnostic, Edit, Fix, Group, Task
+
+_LIKE_A_TASK = re.compile(
+    r"\W*+(?:task|iteration)\b(?! (?:list|breakdown|summary|dependenc))", re.I
+)
+_UNSEEN = r"(?:[\u200b-\u200f\u2060\ufeff]|\x1b\[[\d;]*+m)*+"
+_NEAR_BOX = re.compile(
+    rf"[ \t]*+(?P<written>{_UNSEEN}(?:(?P<marker>[-+*•–—]|[0-9]{{1,9}}[.)])[ \t]*+{_UNSEEN})?"
+    r"(?:\[[ \t]++\]|［[ \u3000]*+］|☐)|[-+*]\[\])[ \t]++\S"
+)
+
+
+def other_boxes(
+    document: Document, task_lines: Container[int], groups: Sequence[Group]
+) -> tuple[Box, ...]:
+    of_groups = {group.span.line: group.box for group in groups if group.box}
+    return tuple(
+        of_groups.get(item.line) or replace(item.box, why=_why(document, item))
+        for item in document.items
+        if item.box and item.line not in task_lines
+    )
+
+
+def _why(document: Document, item: Item) -> str:
+    if item.quoted:
+        return "not work: in a quote"
+    if heading := not_work_heading(document, item.line):
+        return f"not work: under {_short(heading)}"
+    heading = document.heading_above(item.line)
+    return f"not in a task: under {_short(heading)}" if heading else "not in a task"
+
+
+def _short(heading: Heading) -> str:
+    title = plain_title(heading.text[:100])
+    return title if len(title) <= 40 else f"{title[:37]}..."
+
+
+def missed_tasks(
+    document: Document, tasks: Sequence[Task], others: Sequence[Box]
+) -> Iterator[Diagnostic]:
+    """Headings with open boxes that stand among the task headings, or read like one."""
+    levels = {
+        heading.level
+        for task in (tasks if others else ())
+        if (heading := document.heading_above(task.span.line)) and heading.line == task.span.line
+    }
+    told = set()
+    for box in others if levels else ():
+        heading = document.heading_above(box.span.line)
+        if box.ticked or not heading or heading.line in told:
+            continue
+        if document.item_at[box.span.line].quoted or not_work_heading(document, box.span.line):
+            continue
+        told.add(heading.line)
+        among = heading.level in levels and tasks[0].span.line < heading.line < tasks[-1].span.line
+        if among or (heading.level > 1 and _LIKE_A_TASK.match(heading.text)):
+            message = (
+                "This heading is not a task, so the boxes under it are not run. "
+                "If they are work, label it as the tasks are: `Task 4: Title`."
+            )
+            yield Diagnostic(document.span(heading.line), "warning", "not-a-task", message)
+
+
+def near_boxes(document: Document) -> Iterator[Diagnostic]:
+    fenced = {line for fence in document.fences.values() for line in fence.body}
+    boxed = {item.line for item in document.items if item.box}
+    in_comment = False
+    for at, line in enumerate(document.lines):
+        if at in boxed or not ("[" in line or "--" in line or "［" in line or "☐" in line):
+            continue
+        kind = document.kinds[at]
+        if kind is LineKind.HTML and ("<!--" in line or "-->" in line):
+            in_comment = line.rfind("<!--") > line.rfind("-->")
+        if at in fenced or kind is LineKind.FRONT_MATTER:
+            continue
+        found = _NEAR_BOX.match(line)
+        if found is None or (in_comment and kind is LineKind.HTML):
+            continue
+        span = document.span(at, *found.span("written"))
+        marker = found["marker"] or "-"
+        proper = f"{'-' if marker in '•–—' else marker} [ ]"
+        fixes: tuple[Fix, ...] = ()
+        if kind is LineKind.HTML:
+            advice = "It is part of the HTML above it: put a blank line between them."
+        elif kind is LineKind.CODE:
+            advice = "Its indentation makes it code: indent it less, or fence it if it is code."
+        elif found["written"] == proper:
+            advice = "It continues the text above it: indent it less, or add a blank line."
+        else:
+            is_plain = found["written"].expandtabs().isprintable()
+            advice = f"Write `{proper}`{'' if is_plain else ', without the invisible characters'}."
+            fixes = (Fix("Make it a box", (Edit(span, proper),)),)
+        message = f"This is not read as a box, so it is not run or ticked. {advice}"
+        yield Diagnostic(span, "warning", "not-a-box", message, fixes)
