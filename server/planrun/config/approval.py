@@ -1,4 +1,4 @@
-"""The approval modes. They stand apart so that naming one loads no validation."""
+"""The approval modes, in a module of their own so that naming one does not load pydantic."""
 
 from typing import Literal, get_args
 

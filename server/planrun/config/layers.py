@@ -1,4 +1,4 @@
-"""Reads the layers of settings and lays one over another."""
+"""Reads and merges the settings of the user, the repository, the plan and the flags."""
 
 import re
 import tomllib
@@ -36,7 +36,7 @@ def load_settings(
     front_matter: Mapping[str, object] | None = None,
     flags: Mapping[str, object] | None = None,
 ) -> Settings:
-    """Raises `SettingsError` with every problem of every layer."""
+    """The merged settings. Raises `SettingsError` with every problem of every layer."""
     user = read_toml(user_file())
     shared: list[tuple[str, Mapping[str, Any]]] = [(FRONT_MATTER, front_matter or {})]
     if root is not None:
@@ -80,7 +80,7 @@ def toml_text(path: Path) -> str:
 
 
 def _without_loosening(values: Mapping[str, Any], below: Mapping[str, Any]) -> dict[str, Any]:
-    """A repository or plan may come from anyone, so it can only tighten what agents may do."""
+    """Drops what would loosen agents' permissions: a repository or plan may be untrusted."""
     kept = {key: value for key, value in values.items() if key not in (*_ALLOWING, "approval")}
     kept["deny"] = [*below.get("deny", []), *values.get("deny", [])]
     current = APPROVAL_MODES.index(below.get("approval") or "allowlist")

@@ -1,4 +1,4 @@
-"""Puts what is wrong with some settings into words."""
+"""Turns pydantic's validation errors into messages for users."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _REMEDIES = {
     "missing": "is missing. Add it",
     "too_short": "cannot be empty",
 }
-"""By pydantic's kind of error, where its own words speak of Python's types."""
+"""Messages by pydantic's error type, for those whose own wording names Python types."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""`## Execution Notes`: the one section that a run writes, and that is never read as work."""
+"""Reads `## Execution Notes`, the section that a run writes and that never holds tasks."""
 
 import re
 from dataclasses import replace
@@ -10,13 +10,13 @@ from planrun.plan.model import Diagnostic, Notes, Slot
 
 HEADING = "## Execution Notes"
 CLOSED_ABOVE = "<!-- planrun closed the block above -->"
-"""Follows a closing line that is ours, so that it can be taken out again."""
+"""Marks a closing fence or tag that planrun added, so that it can be removed again."""
 
 _TITLE = re.compile(r"execution notes:?", re.IGNORECASE)
 
 
 def find_notes(document: Document) -> list[Notes]:
-    """Every such section. A run writes to the last."""
+    """Every `## Execution Notes` section. A run writes to the last."""
     return [
         _read(document, heading)
         for heading in document.headings
@@ -54,7 +54,7 @@ def note_lines(sections: list[Notes]) -> set[int]:
 
 
 def without_notes(document: Document, sections: list[Notes]) -> Document:
-    """The document as a recogniser should see it."""
+    """The document with the notes blanked out, so that no dialect finds tasks in them."""
     if not sections:
         return document
     hidden = note_lines(sections)
@@ -68,7 +68,7 @@ def without_notes(document: Document, sections: list[Notes]) -> Document:
 
 
 def work_in_notes(document: Document, sections: list[Notes]) -> list[Diagnostic]:
-    """People add tasks at the end of the file, which is where the notes are."""
+    """Warns of tasks under the notes, where they end up when added at the end of the file."""
     hidden = note_lines(sections)
     lines = [
         heading.line

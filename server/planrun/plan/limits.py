@@ -9,7 +9,7 @@ MAX_PLAN_BYTES = 5 * 1024 * 1024
 MAX_TASKS = 10_000
 MAX_NESTING = 50
 MAX_DEPENDENCIES = 250_000
-"""Ranges and groups let a few characters name thousands of tasks."""
+"""Counted after ranges and groups are expanded, as one of those can name thousands of tasks."""
 
 TOO_LARGE = "The plan is over the limit of 5 MB. Split it into smaller plans."
 _TOO_MANY = f"The plan is over the limit of {MAX_TASKS:,} tasks. Split it into smaller plans."
@@ -42,7 +42,7 @@ def check_task_count(tasks: Sequence[_OnALine]) -> None:
 
 
 def check_size(text: str) -> None:
-    """Refuses what is plainly past a limit, which could otherwise take seconds to read."""
+    """Refuses a text that is far past a limit, before a parse that could take seconds."""
     if len(text) > MAX_PLAN_BYTES or len(text.encode("utf-8", "replace")) > MAX_PLAN_BYTES:
         raise PastLimit("plan-too-large", TOO_LARGE)
     at_most = min(text.count("\n"), max(text.count("# Task "), text.count("] ")))

@@ -1,4 +1,4 @@
-"""A plan as it is understood, whatever its dialect.
+"""The parsed plan, which has the same shape for every dialect.
 
 Lines and columns count from 0. A column counts code points. Only CR, LF and CRLF end a line.
 """
@@ -16,7 +16,7 @@ Severity = Literal["error", "warning", "info"]
 
 
 class Span(Struct, frozen=True, gc=False):
-    """It and the other small values are structs, as every edit makes thousands of them."""
+    """A range of text. Small values like this are structs, as a parse makes thousands."""
 
     line: int
     column: int
@@ -56,14 +56,14 @@ class Box(Struct, frozen=True):
     why: str = ""
     """For one of `Plan.other_boxes`: a few words on why it is not a task."""
     is_status: bool = False
-    """It is a `status:` in the front matter, ticked by writing `completed`."""
+    """True for a Cursor todo's `status:`, which is ticked by writing `completed`."""
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
     text: str
     manual: bool = False
-    """A person's step: a run leaves its box open."""
+    """True for a step that a person does. A run leaves its box open."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,9 +101,9 @@ class TaskSpec:
     timeout_s: float | Literal["unlimited"] | None = None
     retries: int | Literal["unlimited"] | None = None
     defer_checks: bool = False
-    """The plan's checks are not run after it: it is small, and its group goes on."""
+    """Skips the plan's checks after this task; a later task of its group runs them."""
     checkpoint: bool = False
-    """It only asks that the checks pass, so it needs a worker only when they fail."""
+    """The task only asks that the checks pass, so it needs an agent only if they fail."""
     group: str | None = None
     """The title of its phase or parent."""
 
@@ -137,7 +137,7 @@ class Task:
     skip_lines: tuple[int, ...] = ()
     """The lines to remove when the task is no longer skipped."""
     unskip: tuple[Edit, ...] = ()
-    """What does that instead, for a task in the front matter."""
+    """The edits that unskip a Cursor todo, in place of `skip_lines`."""
 
     @property
     def id(self) -> str:
@@ -155,7 +155,7 @@ class Task:
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """A phase, or a parent item that is no work of its own."""
+    """A phase, or a parent item that only groups tasks."""
 
     id: str
     """Unique among the plan's tasks and groups."""
@@ -166,7 +166,7 @@ class Group:
     task_ids: tuple[str, ...]
     """In order, with the optional tasks and those of the groups within it."""
     box: Box | None = None
-    """Ticked with its last required task. It is one of `Plan.other_boxes` too."""
+    """The group's own box, ticked with its last required task. Also in `Plan.other_boxes`."""
     word: str = "group"
     """What its dialect calls it: `phase` or `group`."""
 
@@ -183,7 +183,7 @@ class Notes:
     """The line and plain text of each one-line bullet."""
     slot: Slot
     only_entries: bool
-    """Whether removing the entries would leave it empty."""
+    """Whether removing the entries would leave the section empty."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -199,13 +199,13 @@ class Plan:
     checks: tuple[str, ...] = ()
     """From `## Validation Commands`."""
     prose: str = ""
-    """What stands outside the tasks, the front matter and the execution notes."""
+    """The text outside the tasks, the front matter and the execution notes."""
     settings: Mapping[str, object] | None = None
     """The front matter under `planrun:`, not yet validated. None when there is no such key."""
     setting_spans: Mapping[tuple[str, ...], Span] = field(default_factory=dict)
     """Where each key of `settings` stands, by its path. `()` is `planrun` itself."""
     recognisable: bool = False
-    """Whether the content alone says that this is a plan, as a README's boxes do not."""
+    """Whether the content alone shows that this is a plan, and not a README with boxes."""
     notes: Notes | None = None
     closer: str | None = None
     """The line that would end the fence or HTML block that is still open at the end of the text."""

@@ -26,7 +26,7 @@ _NO_TASKS = (
 
 @dataclass(frozen=True, slots=True)
 class Parsed:
-    """A plan with all that was found on the way to it, for those who edit its text."""
+    """A plan with the parser's intermediate results, which editor features need."""
 
     plan: Plan
     skeleton: Skeleton
@@ -38,16 +38,16 @@ def parse(text: str) -> Plan:
 
 
 class Parser:
-    """Builds on the text that it read last: the result is the same, and comes sooner."""
+    """An incremental parser. It reuses its previous parse, and gives the same result as `parse`."""
 
     def __init__(self) -> None:
         self._skeleton: Skeleton | None = None
         self._parsed: Parsed | None = None
         self._kept: UnchangedLines | None = None
-        """What `_skeleton` has in common with `_parsed`, which may be several edits older."""
+        """The lines that `_skeleton` shares with `_parsed`, which may be several edits older."""
 
     def skeleton(self, text: str) -> Skeleton:
-        """Empty for a text that is past a limit."""
+        """Where the tasks stand in `text`. Empty if the text is past a limit."""
         try:
             return self._advance_to(text)
         except PastLimit:

@@ -1,4 +1,4 @@
-"""Telling a mended typo from different words. When in doubt they are different."""
+"""Tells a corrected typo from different words. When in doubt, they are different."""
 
 import re
 
@@ -11,7 +11,7 @@ def words(text: str) -> tuple[str, ...]:
 
 
 def within_edits(one: str, other: str, edits: int) -> bool:
-    """Whether so many insertions, deletions, changes or swaps turn one into the other."""
+    """Whether `edits` insertions, deletions, changes or swaps can turn `one` into `other`."""
     if one == other:
         return True
     if edits == 0 or abs(len(one) - len(other)) > edits:
@@ -27,7 +27,7 @@ def within_edits(one: str, other: str, edits: int) -> bool:
 
 
 def differ_by_typos(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    """Compared word by word, since `Create a.txt` and `Create b.txt` are close as strings."""
+    """Compares word by word, since `Create a.txt` and `Create b.txt` are close as strings."""
     if len(one) != len(other):
         return "".join(one) == "".join(other)
     return all(_same_word(left, right) for left, right in zip(one, other, strict=True))

@@ -17,10 +17,12 @@ from planrun.plan.tasks.ids import Ids
 
 @dataclass(frozen=True, slots=True)
 class Skeleton:
+    """Enough of a parse for the editor's outline and folding."""
+
     text: str
     whole: Document
     document: Document
-    """Without the execution notes."""
+    """`whole` without the execution notes."""
     front_matter: FrontMatter
     notes: list[Notes]
     outline: Outline
@@ -30,7 +32,7 @@ class Skeleton:
 def read_skeleton(
     text: str, earlier: Skeleton | None = None
 ) -> tuple[Skeleton, UnchangedLines | None]:
-    """Also says which lines are read as in `earlier`. Raises `PastLimit`."""
+    """The skeleton, and the lines that are unchanged since `earlier`. Raises `PastLimit`."""
     check_size(text)
     whole, kept = Document.of(text), None
     front_matter = read_front_matter(whole)

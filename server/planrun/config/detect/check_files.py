@@ -1,4 +1,4 @@
-"""Which files decide what a check does, as against those that it only examines."""
+"""Finds changes to the files that configure a check, as opposed to the files it tests."""
 
 import posixpath
 import re
@@ -35,7 +35,7 @@ _CONFIGS = {
 def governing_change(
     checks: Sequence[str], read: Callable[[str], str]
 ) -> Callable[[str], ChangeTest | None]:
-    """Gives, for a path, the judge of its changes. `read` gives a file as it was before them."""
+    """Returns a function that gives a path's `ChangeTest`. `read` gives a file's old text."""
     programs: set[str] = set()
     scripts: set[str] = set()
     package_scripts: set[str] = set()
@@ -78,7 +78,7 @@ def governing_change(
 def _governing_part(
     name: str, programs: set[str], package_scripts: set[str]
 ) -> Callable[[str], object] | None:
-    """For a file with several jobs, what picks out the part that a check's runner reads."""
+    """For a shared file such as pyproject.toml, a function that extracts the checks' part."""
     if name == "pyproject.toml":
         tools = sorted(programs & _CONFIGS.keys())
         return lambda text: [section(parse_table(name, text), "tool", tool) for tool in tools]
@@ -98,7 +98,7 @@ def _governing_part(
 
 
 def _simple_commands(script: str) -> Iterator[tuple[str, list[str]]]:
-    """Each with the folder that it runs in, and without assignments or wrappers in front."""
+    """Each command of a script with its folder, without leading assignments or wrappers."""
     # A line's end stays, since it is what ends a comment.
     separated = script.replace("\\\n", "").replace("\n", "\n; ")
     lexer = shlex.shlex(separated, posix=True, punctuation_chars=True)

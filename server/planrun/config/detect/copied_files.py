@@ -8,7 +8,7 @@ _STARS = re.compile(r"\*{2,}")
 
 
 def files_to_copy(checkout: Path, patterns: Iterable[str]) -> Iterator[Path]:
-    """Never the checkout's `.git`, which would take the place of the copy's own."""
+    """The paths that match, but never `.git`, which would replace the lane's own."""
     for pattern in patterns:
         # Before Python 3.13, `glob` refuses a `**` that is only part of a name.
         parts = [p if p == "**" else _STARS.sub("*", p) for p in PurePosixPath(pattern).parts]

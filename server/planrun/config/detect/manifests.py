@@ -1,4 +1,4 @@
-"""Lenient reads of a project's own files. What cannot be read says nothing."""
+"""Reads a project's manifests leniently: an unreadable file counts as empty."""
 
 import json
 import tomllib

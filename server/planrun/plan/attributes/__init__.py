@@ -1,4 +1,4 @@
 """A task's `key: value` lines: their syntax, values, placement and misspellings.
 
-Knows nothing of other tasks, so dependencies leave here as they were written.
+Knows nothing of other tasks, so the ids in `dependsOn` are not resolved here.
 """

@@ -26,7 +26,7 @@ class References(Struct, frozen=True):
 
 
 def read_references(label: LabelledLine) -> References | None:
-    """None if the value is malformed."""
+    """The ids that a `dependsOn:` line names. None if the value is malformed."""
     value = label.value
     if _NONE.match(value):
         return References(())

@@ -1,4 +1,4 @@
-"""Telling a misspelt attribute from prose that happens to hold a colon."""
+"""Tells a misspelt attribute from prose that happens to hold a colon."""
 
 from planrun.plan.attributes.syntax import LabelledLine
 from planrun.plan.attributes.table import ATTRIBUTES, Attribute

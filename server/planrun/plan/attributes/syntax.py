@@ -22,7 +22,7 @@ class LabelledLine:
     line: int
     prefix: str
     key: str
-    """As written."""
+    """The key as it is written."""
     key_span: Span
     value: str
     value_span: Span
@@ -33,7 +33,7 @@ class LabelledLine:
 
     @property
     def is_sentence(self) -> bool:
-        """Whether it reads like `Check: the page loads`, which is more likely prose."""
+        """Whether the line reads like `Check: the page loads`, which is more likely prose."""
         return self.key[0].isupper() and len(self.value.split(maxsplit=2)) > 2
 
 
@@ -48,7 +48,7 @@ class AttributeValues:
     first: tuple[int, str] | None = None
     """The line of the first attribute at the task's head, and its indentation and bullet."""
     marks_a_plan: bool = False
-    """Whether one of them is too deliberate to be in a README or a template by chance."""
+    """Whether an attribute shows that the file is a plan, and not a README or template."""
     misplaced: list[LabelledLine] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
@@ -83,7 +83,7 @@ def read_labelled(document: Document, line: int) -> LabelledLine | None:
 
 
 def is_task_prose(document: Document, line: int) -> bool:
-    """Not code, nor a skip reason: "depends on T012" in one must not change the plan."""
+    """Whether a line is text, and not code or a skip reason, whose words must not count."""
     label = read_labelled(document, line)
     return document.kinds[line] is LineKind.TEXT and not (label and label.name == "skip")
 

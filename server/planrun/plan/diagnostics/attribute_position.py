@@ -12,7 +12,7 @@ _SAFE_BELOW_TEXT = re.compile(r" {0,3}(?:[-+*] ++\S|1[.)] ++\S|[^\W\d]|\*\*\w|#|
 
 
 def find_slot(document: Document, task: TaskOutline, first: tuple[int, str] | None) -> Slot:
-    """`first` is the line and the prefix of the first attribute at the task's head."""
+    """Where a new attribute goes. `first` is the line and prefix of the first existing one."""
     if first and (task.item or first[1].strip()):
         return Slot(first[0] - 1, first[1])
     if task.item:

@@ -1,4 +1,4 @@
-"""Why each box outside the tasks is not run, and warnings where that may be a surprise."""
+"""Explains checkboxes that are not run: those outside tasks, and malformed ones."""
 
 import re
 from collections.abc import Container, Iterator, Sequence
@@ -47,7 +47,7 @@ def _short(heading: Heading) -> str:
 def missed_tasks(
     document: Document, tasks: Sequence[Task], others: Sequence[Box]
 ) -> Iterator[Diagnostic]:
-    """Headings with open boxes that stand among the task headings, or read like one."""
+    """Warns of headings with open boxes that look like tasks but are not read as tasks."""
     levels = {
         heading.level
         for task in (tasks if others else ())
@@ -71,6 +71,7 @@ def missed_tasks(
 
 
 def near_boxes(document: Document) -> Iterator[Diagnostic]:
+    """Warns of lines such as `-[ ] x`, which look like an open box but are none to Markdown."""
     fenced = {line for fence in document.fences.values() for line in fence.body}
     boxed = {item.line for item in document.items if item.box}
     in_comment = False

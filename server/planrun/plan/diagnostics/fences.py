@@ -60,7 +60,7 @@ def _fix(document: Document, fence: Fence, outer: Fence | None, hidden: int | No
 
 
 def _meant_end(document: Document, outer: Fence) -> int | None:
-    """Where it would end if a fence with a language opened a new one within it."""
+    """The line where `outer` would end if fences of one length could nest."""
     depth = 1
     for at in range(outer.line + 1, len(document.lines)):
         line = document.lines[at]

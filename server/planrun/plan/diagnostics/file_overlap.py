@@ -1,4 +1,4 @@
-"""Tasks that the plan lets run together, but that own the same file."""
+"""Warns of tasks that could run in parallel but own the same file."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -41,7 +41,7 @@ def shared_files(
 
 
 def _all_distinct(tasks: Sequence[Task]) -> bool:
-    """The usual case, and much quicker to see than who shares what."""
+    """Whether no path is listed twice and none is a pattern, which is the usual case."""
     paths = [path for task in tasks for path in task.spec.files]
     return len(set(paths)) == len(paths) and not any(map(_is_pattern, paths))
 
@@ -51,7 +51,7 @@ def _is_pattern(path: str) -> bool:
 
 
 def _neighbours(tasks: Sequence[Task]) -> Iterator[tuple[str, int, int]]:
-    """Each open task with the one before it that owns the same path."""
+    """Each shared path, with the indexes of two consecutive open tasks that own it."""
     owners: dict[str, set[int]] = defaultdict(set)
     for index, task in enumerate(tasks):
         if task.spec.files and not task.done and not task.skip and task.spec.kind != "manual":

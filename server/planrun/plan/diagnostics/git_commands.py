@@ -1,4 +1,4 @@
-"""Spotting the git commands that seem to work in a lane, yet miss the user's branch."""
+"""Finds git commands that would succeed in a lane but miss the user's branch."""
 
 import re
 from collections.abc import Iterator

@@ -28,7 +28,7 @@ def recognise(document: Document) -> Outline:
 
 
 def recognise_with_attributes(document: Document) -> Outline | None:
-    """Boxes that carry commands are the tasks, even when `Phase 1:` headings group them."""
+    """A checklist, if its boxes carry commands, even when `Phase 1:` headings group them."""
     outermost = (item for item in document.items if item.box and item.parent is None)
     return recognise(document) if any(_carries_command(document, i) for i in outermost) else None
 

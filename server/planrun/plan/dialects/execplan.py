@@ -23,7 +23,7 @@ def recognise(document: Document) -> Outline | None:
 
 
 def recognise_by_progress(document: Document) -> Outline | None:
-    """With none of the other sections, it is one only if no box would be left out."""
+    """An ExecPlan with only `## Progress`, provided that every box is under that heading."""
     tasks = _tasks(document)
     held = sum(1 for task in tasks for _ in document.boxes_in(task.line, task.end_line))
     if not tasks or held < sum(1 for item in document.items if item.box):

@@ -84,7 +84,7 @@ def _dialect(document: Document, labels: Mapping[int, BoxLabel]) -> str | None:
 
 
 def _set_stages(document: Document, tree: TaskTree) -> None:
-    """A stage is all that shares a first number. A box with none joins the one before it."""
+    """Tasks whose ids share a first number form a stage. One with no id joins the last."""
     number: Hashable = None
     for node in tree.nodes:
         heading = group_heading(document, node.item.line) or document.heading_above(node.item.line)
@@ -94,7 +94,7 @@ def _set_stages(document: Document, tree: TaskTree) -> None:
 
 
 def _set_dependencies(document: Document, tree: TaskTree) -> None:
-    """What a group depends on, each of its tasks does."""
+    """Gives each task its own `_Depends:` references and those of its groups."""
     written: dict[int, tuple[Reference, ...]] = {}
     count = 0
     for node in tree.nodes:
@@ -108,7 +108,7 @@ def _set_dependencies(document: Document, tree: TaskTree) -> None:
 
 
 def _is_checkpoint(document: Document, task: TaskOutline) -> bool:
-    """Whether it asks for nothing but that the tests pass."""
+    """Whether a task only asks that the tests pass."""
     found = _CHECKPOINT.match(task.title)
     if found is None:
         return False

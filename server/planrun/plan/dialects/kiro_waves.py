@@ -53,7 +53,7 @@ def _read(code: str) -> dict[str, int] | None:
 
 
 def _rank(tree: TaskTree, wave_of: dict[str, int]) -> None:
-    """A task that the graph leaves out comes after all above it, and splits the wave it meets."""
+    """Ranks the tasks by wave. An unlisted task runs alone, after all the tasks above it."""
     waves = [
         next((wave_of[a.task.label] for a in node.lineage() if a.task.label in wave_of), None)
         for node in tree.nodes

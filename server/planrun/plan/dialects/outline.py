@@ -1,4 +1,4 @@
-"""What a dialect's recogniser finds: where the tasks stand. The rest is read alike for all."""
+"""What a dialect's recogniser returns: where the tasks and groups stand."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from planrun.plan.model import Box, Diagnostic, Edit, Slot, Span
 
 @dataclass(frozen=True, slots=True)
 class YamlTodo:
-    """What a task in the front matter has, where one in Markdown has lines to be read."""
+    """The parts of a Cursor todo. A Markdown task has these read from its lines instead."""
 
     text: str
     box: Box | None
@@ -20,7 +20,7 @@ class YamlTodo:
     slot: Slot
     unskip: tuple[Edit, ...]
     lacks_status: bool = False
-    """It has no such key at all, as opposed to one that cannot be ticked."""
+    """The todo has no `status` key, as opposed to a status that cannot be ticked."""
 
 
 @dataclass(slots=True)
@@ -34,27 +34,27 @@ class TaskOutline:
     """The last line of its heading, or of its item's opening words."""
     end_line: int
     item: Item | None = None
-    """None for a task that is a section or an entry."""
+    """The task's list item. None for a section or a Cursor todo."""
     entry: YamlTodo | None = None
     optional: bool = False
     files: tuple[str, ...] = ()
     test_first: bool = False
     checkpoint: bool = False
     parent: str | None = None
-    """The title of the item that it belongs to."""
+    """The title of its parent item."""
     subtasks: int = 0
-    """How many of the tasks after it belong to it."""
+    """How many of the following tasks are its subtasks."""
     waits_for: tuple[Reference, ...] = ()
-    """Dependencies in the dialect's own words."""
+    """Dependencies in the dialect's own syntax, such as `(depends on T012)`."""
     in_turn: bool = True
     """False when `waits_for` takes the place of the order, instead of adding to it."""
     rank: tuple[int, int] = (0, 0)
     """Lower ranks run first; within one, the file gives the order."""
     batch: Hashable = None
-    """Neighbours in the order that share one run together."""
+    """Consecutive tasks with the same batch run in parallel."""
     parallel_mark: Span | None = None
     stage: Hashable = None
-    """The plan's checks run once for all the tasks that share one."""
+    """The plan's checks run once for all the tasks with the same stage."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +79,7 @@ class Outline:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     title: str = ""
     context: str = ""
-    """Like `title`, what the front matter says of the whole plan."""
+    """The front matter's overview of the whole plan."""
 
     def __post_init__(self) -> None:
         check_task_count(self.tasks)

@@ -32,7 +32,7 @@ def recognise_tasks(document: Document) -> Outline | None:
 
 
 def recognise_tasks_with_boxes(document: Document) -> Outline | None:
-    """Task headings with no box under any may only describe tasks that are listed elsewhere."""
+    """Task headings, if any has a box. Otherwise they may describe tasks listed elsewhere."""
     outline = recognise_tasks(document) if any(item.box for item in document.items) else None
     tasks = outline.tasks if outline else []
     return outline if any(any(document.boxes_in(t.line, t.end_line)) for t in tasks) else None

@@ -13,7 +13,7 @@ from planrun.plan.parse import parse
 
 
 def add_check_fix(plan: Plan, command: str) -> Fix:
-    """For a plan with no check. It goes in the front matter, unless that has no room for it."""
+    """Adds a first check: to the front matter if it fits, else as Validation Commands."""
     document = Document.of(plan.text)
     read_front_matter(document)
     # YAML has too many layouts to tell by looking whether an added line fits, so each is tried.

@@ -1,8 +1,7 @@
-"""Puts marks into a text.
+"""Applies marks to a plan's text.
 
-A run asks for nearly the same thing with every task: the last text, with one more tick. Reading the
-plan again for each would make a run's time grow with the square of its length, so the last few
-results are kept, with the place of every box.
+Each task of a run adds one more tick to the same text. Parsing the plan each time would make the
+run quadratic in its length, so the last few results are cached with the place of every box.
 """
 
 from collections import deque
@@ -19,14 +18,14 @@ _LONGEST_CACHED = 2_000_000
 
 
 class _TickableText:
-    """A text in which ticks move nothing, so that one reading serves for all of them."""
+    """A text that is parsed once and ticked many times, as a tick moves no other character."""
 
     def __init__(self, text: str, known: Sequence[TaskSpec]) -> None:
         self.text, self.known = text, list(known)
         self._ticked: dict[Box, bool] = {}
 
     def tick(self, marks: Sequence[Mark]) -> bool:
-        """False, with nothing changed, unless they are all ticks of that kind."""
+        """Applies the marks if all are one-character ticks. Otherwise returns False."""
         boxes: list[Box] = []
         for mark in marks:
             if not isinstance(mark, Tick) or (task := self._tasks.get(id(mark.task))) is None:
@@ -62,18 +61,18 @@ class _TickableText:
 
     @cached_property
     def _tasks(self) -> dict[int, Task]:
-        """By the identity of a known task, since hashing one costs more than ticking it."""
+        """The plan's tasks by the `id()` of their known spec, which is slow to hash."""
         places = locate(self._plan, (), self.known)
         return {id(spec): self._plan.tasks[places[spec]] for spec in self.known if spec in places}
 
 
 _CachedResult = tuple[str, dict[Hashable, Mark], _TickableText]
-"""A text, the marks that were put into it, and what came of that."""
+"""A text, the marks that were applied to it, and the result."""
 _cache: deque[_CachedResult] = deque(maxlen=4)
 
 
 def apply_marks(text: str, marks: Sequence[Mark], known: Sequence[TaskSpec] = ()) -> str:
-    """Later marks win. `known` is as for `edits_for`."""
+    """The text with the marks applied. Later marks win. `known` is as for `edits_for`."""
     named: dict[Hashable, Mark] = {
         (id(m.task), m.steps) if isinstance(m, Tick) else m: m for m in marks
     }
@@ -89,7 +88,7 @@ def apply_marks(text: str, marks: Sequence[Mark], known: Sequence[TaskSpec] = ()
 def _with_more_ticks(
     text: str, marks: dict[Hashable, Mark], known: list[TaskSpec]
 ) -> _TickableText | None:
-    """One that is taken out of the queue belongs to this thread alone."""
+    """Extends a cached result, if one fits. Popping it keeps other threads from using it."""
     for _ in range(len(_cache)):
         try:
             original, made, tickable = cached = _cache.popleft()

@@ -1,4 +1,4 @@
-"""Changes by line, turned into edits that keep every line end and never overlap."""
+"""Collects changes by line, and turns them into edits that keep every line end."""
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
@@ -75,7 +75,7 @@ class Patch:
 
 
 def apply_edits(text: str, edits: Sequence[Edit]) -> str:
-    """The spans are against `text`, in any order, and do not overlap."""
+    """Applies edits whose spans refer to `text` and do not overlap, in any order."""
     starts = list(accumulate(map(len, split_lines(text)), initial=0))
 
     def offset(line: int, column: int) -> int:

@@ -1,4 +1,4 @@
-"""Writing a task's `skip:` line, and taking it out again."""
+"""Writes and removes a task's `skip:` line."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""The smallest edits that make marks hold. Every other byte stays as it was."""
+"""Turns marks into the smallest edits. Every other byte stays as it was."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -146,7 +146,7 @@ def _set_notes(patch: Patch, plan: Plan, wanted: Mapping[str, bool]) -> None:
 
 
 def group_ticks(plan: Plan, changes: Mapping[Box, bool]) -> dict[Box, bool]:
-    """Only a change to a task moves its group's box, so one that a person set is left alone."""
+    """The group boxes that must follow `changes`. Other groups keep what a person set."""
     boxed = [(group.box, group.task_ids) for group in plan.groups if group.box]
     if not boxed or not changes:
         return {}

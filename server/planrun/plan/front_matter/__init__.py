@@ -1,4 +1,4 @@
-"""The YAML at the top of a plan, of which only the key `planrun:` is ours to judge."""
+"""Finds the YAML at the top of a plan. Only its `planrun:` key holds settings."""
 
 import re
 
@@ -11,7 +11,7 @@ _STRAY_KEY = re.compile(r"planrun:[ \t]*+(?:$|\{)")
 
 
 def read_front_matter(document: Document) -> FrontMatter:
-    """Also marks its lines in `document`, so that they are not read as Markdown."""
+    """Reads the front matter, and marks its lines in `document` so they are not Markdown."""
     body = _find(document)
     if body is None:
         return FrontMatter()
@@ -23,7 +23,7 @@ def read_front_matter(document: Document) -> FrontMatter:
 
 
 def stray_settings(document: Document) -> list[Diagnostic]:
-    """Settings that were meant as front matter, and would otherwise pass for prose."""
+    """Reports `planrun:` settings outside the front matter, which would pass for prose."""
     keys = (at for at, line in enumerate(document.lines) if "planrun:" in line)
     if all(document.kinds[at] is LineKind.FRONT_MATTER for at in keys):
         return []

@@ -1,4 +1,4 @@
-"""What the front matter was found to hold."""
+"""The result of reading the front matter."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Reads the settings out of the YAML, within bounds, and says what is wrong with it."""
+"""Reads the settings from the YAML, within size limits, and reports what is wrong."""
 
 import re
 
@@ -64,7 +64,7 @@ class FrontMatterReader:
         self.found.settings = settings or {}
 
     def _survey(self, node: yaml.Node, path: tuple[str, ...], depth: int) -> None:
-        """Note where the keys stand, and measure the tree with its aliases expanded."""
+        """Records where the keys stand, and enforces the limits with aliases expanded."""
         self.values_left -= 1
         if self.values_left < 0 or depth > _MAX_DEPTH:
             limit = f"{_MAX_VALUES:,} values or {_MAX_DEPTH} levels"

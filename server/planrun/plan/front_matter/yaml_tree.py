@@ -26,7 +26,7 @@ class YamlTree:
         self._starts = list(accumulate((len(line) + 1 for line in lines[:-1]), initial=0))
 
     def compose(self) -> int | None:
-        """Sets `root`. Gives the offset of a mistake that it could read past, and raises others."""
+        """Parses into `root`. Returns the offset of a missing quote; other mistakes raise."""
         try:
             self.root = yaml.compose(self.source, yaml.SafeLoader) or self.root
         except yaml.MarkedYAMLError as error:
@@ -50,7 +50,7 @@ class YamlTree:
         return " ".join(self.source[start:end].split())
 
     def span(self, start: int, end: int) -> Span:
-        """Cut at the end of the line. By offset, since YAML knows more line ends than editors."""
+        """The span of two offsets, cut at the line's end. YAML's own line numbers can differ."""
         index = bisect_right(self._starts, start) - 1
         line, offset = self._first + index, self._starts[index]
         length = len(self._document.lines[line])

@@ -29,16 +29,16 @@ _LONGEST_LINE = 2000
 class Expected:
     what: Literal["key", "value", "id"]
     span: Span
-    """What has been typed of it."""
+    """The part of the word that is already typed."""
     words: tuple[str, ...]
     """The keys or ids that fit; for a value, its key."""
     in_yaml: bool
     plan: Plan
-    """The one that the ids are of."""
+    """The plan that the ids belong to."""
 
 
 def may_expect(before: str) -> bool:
-    """Rules out prose by the text before the cursor alone, which saves a parse."""
+    """Whether completion could apply after this text, judged without a parse."""
     forms = (_KEY.fullmatch, _VALUE.fullmatch, _IDS.search, _LIST_ENTRY.fullmatch)
     return len(before) < _LONGEST_LINE and any(form(before) for form in forms)
 
@@ -84,7 +84,7 @@ def expected_at(parsed: Parsed, line: int, column: int) -> Expected | None:
 
 
 def _task_around(parsed: Parsed, line: int, text: str) -> TaskDraft | None:
-    """A line that is only begun may not be part of its task yet."""
+    """The task at a line, or just above it: a half-typed line may not be part of it yet."""
     document = parsed.skeleton.document
     draft = next((d for d in reversed(parsed.drafts) if d.outline.line <= line), None)
     kind = document.kinds[line] if line < len(document.kinds) else LineKind.BLANK

@@ -18,13 +18,13 @@ _IN_PROSE = re.compile(r"(?<![\w/.])T\d++(?:\.\d++)*+[a-z]?(?![\w/])")
 class Name:
     id: str
     span: Span
-    """For an id that is not written out, as one made from a title is not: its whole line."""
+    """Where the id is written; the whole line for an id that is made from a title."""
     defines: bool = False
     written: bool = True
 
 
 def names_in(parsed: Parsed) -> list[Name]:
-    """In the order of the text. A reference to an id that nothing has is not among them."""
+    """Every definition and use of an id, in text order, without uses of unknown ids."""
     given = list(_definitions(parsed))
     ids = {name.id.casefold(): name.id for name in given}
     used = {
@@ -85,9 +85,9 @@ def _ends_of(reference: Reference) -> Iterator[tuple[str, Span]]:
 
 
 def _in_prose(parsed: Parsed) -> Iterator[tuple[str, Span]]:
-    """Only spec-kit's ids cannot be mistaken for other words, and its plans discuss them.
+    """Uses of spec-kit ids outside the tasks. Other dialects' ids look like ordinary words.
 
-    A task's own sentences are left alone: rewording one would part it from its evidence.
+    A task's own sentences are left out: rewording one would detach it from its evidence.
     """
     document, plan = parsed.skeleton.document, parsed.plan
     taken = {line for task in plan.tasks for line in range(task.span.line, task.end_line + 1)}

@@ -25,7 +25,7 @@ def require_renamable(parsed: Parsed, names: list[Name], old: str) -> None:
 
 
 def rename(parsed: Parsed, old: str, new: str) -> list[Edit]:
-    """Subtasks follow their parent, from `2.1` to `7.1`."""
+    """The edits that rename an id. Subtasks follow their parent, from `2.1` to `7.1`."""
     names, plan, new = names_in(parsed), parsed.plan, new.strip()
     require_renamable(parsed, names, old)
     example = _EXAMPLES.get(plan.dialect, "`7` or `2.5`")

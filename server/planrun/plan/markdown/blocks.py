@@ -23,7 +23,7 @@ _HTML_CLOSERS = {"!--": "-->", "?": "?>", "!": ">"}
 
 
 def read_blocks(document: Document) -> None:
-    """Fill in the headings, items, fences and kinds of line. Front matter is already marked."""
+    """Fills in the headings, items, fences and line kinds. Front matter is already marked."""
     _BlockReader(document).read()
     end_sections(document)
     for item in document.items:
@@ -85,7 +85,7 @@ class _BlockReader:
         self.document.kinds[first : last + 1] = [kind] * (last + 1 - first)
 
     def _runs_to_end(self, last: int) -> bool:
-        """Whether a block would swallow a heading added at the end; a container would not."""
+        """Whether an unclosed block would take in a heading that is added at the end."""
         return not self.open_items and not self.quotes and last == len(self.starts) - 1
 
     def _item(self, first: int, last: int) -> None:

@@ -1,4 +1,4 @@
-"""The box and the opening words of a list item. More marks count than GFM's two."""
+"""Reads a list item's checkbox and opening words. It accepts more marks than GFM does."""
 
 import re
 
@@ -14,7 +14,7 @@ _BOX = re.compile(
 _LABELLED = re.compile(r"[ \t]*+[*_]*+[A-Za-z][\w-]*+(?: [A-Za-z]++)?[*_]*+ *+[:：](?!//)")
 
 BOX_LINE = re.compile(r"[ \t]*+(?:[-+*]|\d{1,9}[.)])[ \t]++\[[ xX]\]")
-"""A line that would hold a box if it stood outside code."""
+"""Matches a line that would have a checkbox if it stood outside code."""
 
 
 def read_item_text(document: Document, item: Item) -> None:
@@ -50,7 +50,7 @@ def _bare(mark: str) -> str:
 
 
 def inside(box: Box) -> Span:
-    """What stands between the brackets."""
+    """The span between a box's brackets, or of a status's word."""
     if box.is_status:
         return box.span
     return Span(box.span.line, box.span.column + 1, box.span.line, box.span.end_column - 1)

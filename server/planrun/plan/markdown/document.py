@@ -81,7 +81,7 @@ class Fence:
 @dataclass(slots=True)
 class Document:
     lines: list[str]
-    """Never empty. Without ends and BOM, and with plain spaces for non-breaking ones."""
+    """At least one line. Line ends and the BOM are removed; no-break spaces become spaces."""
     has_bom: bool
     line_end: str
     kinds: list[LineKind]
@@ -94,7 +94,7 @@ class Document:
 
     @classmethod
     def of(cls, text: str) -> "Document":
-        """The lines alone; `read_blocks` fills in the rest."""
+        """A document with only its lines; `read_blocks` fills in the rest."""
         plain = text.removeprefix(BOM).replace("\xa0", " ").replace("\u202f", " ")
         lines = bare_lines(plain)
         filled, blank = LineKind.TEXT, LineKind.BLANK
@@ -109,7 +109,7 @@ class Document:
         )
 
     def whole_line(self, line: int) -> Span:
-        """The line and one line end: what to delete to be rid of it."""
+        """The span to delete to remove a line: its text and one line end."""
         if line + 1 < len(self.lines) or line == 0:
             return Span(line, self.span(line).column, line + 1, 0)
         return Span(line - 1, self.span(line - 1).end_column, line, len(self.lines[line]))
@@ -125,7 +125,7 @@ class Document:
         return self.headings[count - 1] if count else None
 
     def headings_around(self, line: int) -> Iterator[Heading]:
-        """Those whose sections hold a line, innermost first. The file's title is not one."""
+        """The headings whose sections hold a line, innermost first, without the file's title."""
         heading = self.heading_above(line)
         while heading and heading.level > 1:
             yield heading

@@ -18,26 +18,26 @@ _LINE = attrgetter("line")
 
 @dataclass(frozen=True, slots=True)
 class UnchangedLines:
-    """The lines that are read as they were before the edit."""
+    """The lines that an edit did not affect: those above `before`, and from `after` down."""
 
     before: int
     after: int
-    """This line and all below it."""
+    """A line number in the edited text."""
     shift: int
-    """How far down those have moved."""
+    """How far the lines from `after` have moved down."""
 
     def shift_of(self, first: int, last: int) -> int | None:
-        """None unless all of these lines were kept."""
+        """How far these lines have moved. None if the edit affected any of them."""
         return 0 if last < self.before else self.shift if first >= self.after else None
 
     def then(self, later: "UnchangedLines") -> "UnchangedLines":
-        """What is kept through this edit and the next one as well."""
+        """The lines that neither this edit nor the `later` one affected."""
         after = max(later.after, self.after + later.shift)
         return UnchangedLines(min(self.before, later.before), after, self.shift + later.shift)
 
 
 def read_changed_blocks(document: Document, earlier: Document) -> UnchangedLines:
-    """As `read_blocks`, for a later version of `earlier`, which is left as it is."""
+    """Like `read_blocks`, but copies the unchanged blocks from `earlier`."""
     lines, old = document.lines, earlier.lines
     shift, shortest = len(lines) - len(old), min(len(lines), len(old))
     same_start = _common_length(lines, old, shortest) if document.has_bom == earlier.has_bom else 0
@@ -72,7 +72,7 @@ def _common_length(one: Iterable[str], other: Iterable[str], at_most: int) -> in
 
 
 def _starts_top_level_block(document: Document, line: int) -> bool:
-    """A heading or item at the margin closes every block above it, so nothing reaches across."""
+    """Whether a heading or item starts at the margin, which closes every block above it."""
     text = document.lines[line]
     if line in document.item_at:
         return text[0] not in " \t>"

@@ -39,7 +39,7 @@ def without_bold(text: str) -> str:
 
 
 def one_line(untrusted: str) -> str:
-    """Printable characters and single spaces only, and of a bounded length."""
+    """The text on one line of bounded length, with only printable characters."""
     visible = "".join(
         character
         for character in untrusted[: 2 * _MAX_PLAIN_LENGTH]
@@ -50,7 +50,7 @@ def one_line(untrusted: str) -> str:
 
 
 def escape(text: str) -> str:
-    """One line as Markdown that opens no block, box, code span, link or HTML."""
+    """Escapes a line so that it opens no block, box, code span, link or HTML."""
 
     def escaped(found: re.Match[str]) -> str:
         # After a number, `.` and `)` matter only where they would make a list marker.

@@ -1,4 +1,4 @@
-"""From where the tasks stand to what they ask for."""
+"""Builds each `Task` from its outline, attributes and dependencies."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass

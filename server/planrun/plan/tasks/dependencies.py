@@ -1,4 +1,4 @@
-"""What each task depends on: by the order, in its dialect's words, or by `dependsOn`."""
+"""Each task's dependencies: from the plan's order, its dialect's syntax, or `dependsOn`."""
 
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
@@ -22,7 +22,7 @@ _MAX_EDGES_PER_TASK = 32
 
 
 class DependencyGraph:
-    """The order is ready at once; `resolve` then takes each task's `dependsOn` in turn."""
+    """Computes the running order. `resolve` then adds each task's `dependsOn`."""
 
     def __init__(self, tasks: Sequence[TaskOutline], ids: Ids) -> None:
         self.diagnostics: list[Diagnostic] = []
@@ -113,7 +113,7 @@ class DependencyGraph:
         self.diagnostics.append(Diagnostic(span, "error", "dependency-cycle", message))
 
     def _first_report(self, item: Reference) -> bool:
-        """The tasks of a group share its references, and one diagnostic is enough."""
+        """Whether `item` is not yet reported. A group's tasks share its references."""
         is_new = item.span not in self._reported
         self._reported.add(item.span)
         return is_new
@@ -149,7 +149,7 @@ class DependencyGraph:
 
 
 def running_order(tasks: Sequence[TaskOutline], needs: Sequence[Collection[int]]) -> list[int]:
-    """By rank and then by line, but a task that needs a later one steps back behind it."""
+    """Task indexes by rank and then by line, except that a task follows all that it needs."""
     waiting = [len(needed) for needed in needs]
     dependants: list[list[int]] = [[] for _ in tasks]
     for index, needed in enumerate(needs):
@@ -169,7 +169,7 @@ def running_order(tasks: Sequence[TaskOutline], needs: Sequence[Collection[int]]
 
 
 def predecessors(tasks: Sequence[TaskOutline], order: Sequence[int]) -> dict[int, Sequence[int]]:
-    """For each task, those that run just before it."""
+    """For each task, the tasks that run just before it."""
     found: dict[int, Sequence[int]] = {}
     before: list[int] = []
     for batch in _batches(tasks, order):

@@ -1,4 +1,4 @@
-"""A task halfway through being read, and what of it can be kept from before an edit."""
+"""A partly built task, and the reuse of tasks from the previous parse."""
 
 from dataclasses import dataclass
 
@@ -15,6 +15,8 @@ _LINES_LOOKED_AHEAD = 4
 
 @dataclass(slots=True)
 class TaskDraft:
+    """A task whose attributes and dependencies are read, but whose spec is not yet built."""
+
     id: str
     outline: TaskOutline
     attributes: AttributeValues
@@ -24,7 +26,7 @@ class TaskDraft:
     ends_stage: bool = False
 
     def context(self) -> tuple[object, ...]:
-        """All that its spec takes from outside its own lines."""
+        """Everything that the task's spec takes from outside the task's own lines."""
         task = self.outline
         said = (task.test_first, task.checkpoint, task.optional, task.files, task.stage is None)
         return (self.id, self.depends_on, self.group, self.ends_stage, said)
@@ -32,7 +34,7 @@ class TaskDraft:
 
 @dataclass(slots=True)
 class ReusedTask:
-    """A task whose own lines an edit has left alone, as it was read before."""
+    """A task from the previous parse whose lines are unchanged, but moved down by `shift`."""
 
     draft: TaskDraft
     task: Task
@@ -54,7 +56,7 @@ class ReusedTask:
         )
 
     def task_for(self, document: Document, draft: TaskDraft) -> Task | None:
-        """None if the edit has changed its id, its order or the like."""
+        """The task at its new lines. None if the edit changed its id, order or other context."""
         task, by = self.task, self.shift
         if draft.context() != self.draft.context():
             return None
@@ -74,6 +76,8 @@ class ReusedTask:
 
 @dataclass(frozen=True, slots=True)
 class PreviousParse:
+    """The tasks from before an edit, by their first line."""
+
     document: Document
     kept: UnchangedLines
     by_line: dict[int, tuple[TaskDraft, Task]]

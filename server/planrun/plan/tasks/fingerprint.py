@@ -1,4 +1,4 @@
-"""A task's text and fingerprint: what it says, apart from what a run changes in it."""
+"""A task's text and fingerprint, neither of which changes when a run ticks or skips it."""
 
 import re
 from collections.abc import Container

@@ -12,7 +12,7 @@ _NUMBERED = re.compile(r"(.{0,40}?)([0-9]{1,9})[a-z]?")
 
 
 class Ids:
-    """Tasks are named first, so that a new heading above them never renames one."""
+    """Assigns the ids: tasks before groups, so that a new heading never renames a task."""
 
     def __init__(self, tasks: Sequence[TaskOutline], groups: Sequence[GroupOutline]) -> None:
         names = [task.label or slug(task.title) for task in tasks]

@@ -1,4 +1,4 @@
-"""Telling a person's work by its words, since no dialect has a mark for it."""
+"""Recognises manual tasks and steps by their words, since no dialect has a mark for them."""
 
 import re
 
@@ -25,5 +25,5 @@ def is_manual(text: str) -> bool:
 
 
 def is_manual_group(group_title: str) -> bool:
-    """`Manual testing` does; `Unit and manual testing` holds an agent's work too."""
+    """True for `Manual testing`, but not for `Unit and manual testing`."""
     return bool(_WHOLE_TITLE.fullmatch(group_title[:200]))

@@ -1,4 +1,4 @@
-"""Which task or step of an edited plan is which of an earlier one. Lines never count.
+"""Matches the tasks and steps of an edited plan to an earlier version's, by content only.
 
 A wrong match would tick work that was not done; a missed one only leaves a box open. So every
 rule after the first needs evidence that the two are the same.
@@ -45,7 +45,7 @@ class _Pairs:
             self.add(old, new)
 
     def add_alike(self, alike: Callable[[int, int], bool]) -> None:
-        """Pair those that are like each other and like no other."""
+        """Pairs each old and new index that resemble each other and no third."""
         news = list(self.new)
         candidates = [
             (old, new)
@@ -65,7 +65,7 @@ def match_tasks(old: Sequence[TaskSpec], new: Sequence[TaskSpec]) -> dict[int, i
     pairs = _Pairs(len(old), len(new))
     for olds, news in pairs.groups([t.fingerprint for t in old], [t.fingerprint for t in new]):
         by_id = {new[index].id: index for index in news}
-        # As many twins as before under other ids were renumbered, and keep their order.
+        # The same number of identical tasks under other ids: renumbered, so keep their order.
         if len(olds) != len(news) or all(old[index].id in by_id for index in olds):
             for index in olds:
                 if old[index].id in by_id:
@@ -95,12 +95,12 @@ def match_tasks(old: Sequence[TaskSpec], new: Sequence[TaskSpec]) -> dict[int, i
 
 
 def _title(task: TaskSpec) -> tuple[str, ...]:
-    """Empty for a task with no title of its own."""
+    """The words of a task's title. Empty if the title was made up from its id."""
     return () if task.title == f"Task {task.id}" else _words(task.title)
 
 
 def _words(sentence: str) -> tuple[str, ...]:
-    """Less the ids in `(depends on T012)`, which renumbering rewrites."""
+    """The words, without the ids in `(depends on T012)`, which renumbering rewrites."""
     return words(_WAITS_FOR.sub(lambda clause: _SPECKIT_ID.sub("", clause[0]), sentence))
 
 
@@ -109,7 +109,7 @@ def _body(task: TaskSpec) -> tuple[str, ...]:
 
 
 def _reworded(old: TaskSpec, new: TaskSpec, boilerplate: bool) -> bool:
-    """Whether two tasks with one id are one task, and not a stranger that took its number."""
+    """Whether two tasks with one id are the same task, and not a new one that took the id."""
     before, after = _title(old), _title(new)
     if before and differ_by_typos(before, after):
         return True
@@ -122,7 +122,7 @@ def _reworded(old: TaskSpec, new: TaskSpec, boilerplate: bool) -> bool:
 
 
 def match_steps(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
-    """Index to index: by text, then by text without its number, then across typos."""
+    """Maps old step indexes to new: by text, then ignoring step numbers, then ignoring typos."""
     if list(old) == list(new):
         return {index: index for index in range(len(old))}
     pairs = _Pairs(len(old), len(new))

@@ -44,7 +44,7 @@ def _block_commands(code: str) -> Iterator[str]:
     prompted = [line[2:] for line in lines if line.startswith("$ ")]
     commands = prompted or [line for line in lines if line and not line.startswith("#")]
     if len(commands) > 1 and _SPANS_LINES.search("\n".join(commands)):
-        # Its lines lean on one another, so they are one check, which any of them can fail.
+        # The lines depend on each other, so they form one check that fails if any line does.
         yield "set -e\n" + ("\n".join(prompted) or code.strip())
     else:
         yield from commands

@@ -1,4 +1,4 @@
-"""Reading one task's attributes, under the rules for where they may stand."""
+"""Reads one task's attributes, and reports those that are misplaced or malformed."""
 
 from difflib import get_close_matches
 from typing import Any

@@ -11,7 +11,7 @@ _SPEC_DOCUMENTS = ("spec.md", "requirements.md", "design.md", "proposal.md")
 
 
 class PlanHasErrors(PlanrunError):
-    """`line` is that of the first error, counted from 1."""
+    """The plan cannot run. `line` is that of its first error, counted from 1."""
 
     def __init__(self, plan: Plan, path: Path) -> None:
         errors = [f"{path.name}:{e.span.line + 1}: {e.message}" for e in plan.errors[:20]]

@@ -1,4 +1,4 @@
-"""What to offer someone who is writing a plan, and how each offer is worded."""
+"""Completion items for a plan, and the names in its outline."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,7 +55,7 @@ def _values(plan: Plan, path: Path, key: str) -> tuple[str, ...]:
 
 
 def outline_name(name: str, title: str) -> str:
-    """Never empty. The id is left out where it would only repeat the title."""
+    """A task's name in the outline, never empty. The id is left out if it repeats the title."""
     made_from_it = name[0].islower() and slug(title).startswith(name.casefold())
     opens_it = title.startswith(name) and not title[len(name) :][:1].isalnum()
     repeats = made_from_it or opens_it or title.startswith(f"Task {name}")

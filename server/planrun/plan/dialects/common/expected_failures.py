@@ -1,4 +1,4 @@
-"""Which box-sized tasks write tests that are meant to fail."""
+"""Finds the checkbox tasks that write tests which are meant to fail."""
 
 import re
 from collections.abc import Sequence

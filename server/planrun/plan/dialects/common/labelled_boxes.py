@@ -36,7 +36,7 @@ class TaskNode:
     is_group: bool = False
 
     def lineage(self) -> "Iterator[TaskNode]":
-        """Itself, then its parents."""
+        """This node, then its ancestors."""
         node: TaskNode | None = self
         while node:
             yield node
@@ -46,7 +46,7 @@ class TaskNode:
 @dataclass(frozen=True, slots=True)
 class TaskTree:
     nodes: list[TaskNode]
-    """Those that are tasks."""
+    """The nodes that are tasks, without those that are groups."""
     groups: list[GroupOutline]
 
     @property
@@ -55,7 +55,7 @@ class TaskTree:
 
 
 def may_be_work(document: Document, item: Item) -> bool:
-    """Within a phase even `Acceptance` can head tasks, so there the label decides."""
+    """Whether a labelled item can be a task. In a phase it can, even under `Acceptance`."""
     if item.quoted:
         return False
     above = not_work_heading(document, item.line)
@@ -155,13 +155,13 @@ def _node(
 
 
 def _belongs_to(task: TaskOutline, above: TaskNode) -> bool:
-    """By its id as well as by nesting, since subtasks are often not indented."""
+    """Whether `task` is a subtask of `above`, by nesting or by id (`2.1` under `2`)."""
     by_id = task.label and above.task.label and task.label.startswith(f"{above.task.label}.")
     return bool(by_id) or task.line <= above.item.end_line
 
 
 def _parent_groups(tasks: list[TaskNode]) -> Iterator[GroupOutline]:
-    """The parents that are groups. Those that are tasks learn how many subtasks they have."""
+    """Yields the parents that are groups, and sets `subtasks` on those that are tasks."""
     members: dict[int, tuple[TaskNode, int, int]] = {}
     for index, node in enumerate(tasks):
         for above in node.parent.lineage() if node.parent else ():

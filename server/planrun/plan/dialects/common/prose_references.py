@@ -1,4 +1,4 @@
-"""Other tasks and files, as a task's own sentences name them."""
+"""Finds the task ids and file paths that a task's sentences mention."""
 
 import re
 from collections.abc import Iterator
