@@ -318,9 +318,9 @@ class Run:
 
     def frozen(self) -> "Run":
         """A copy that later events leave as it is."""
-        snapshot = copy(self)
-        snapshot.tasks = dict(self.tasks)
-        snapshot.effects = dict(self.effects)
-        snapshot.permissions = dict(self.permissions)
-        snapshot.reviews = dict(self.reviews)
-        return snapshot
+        copied = copy(self)
+        copied.tasks = dict(self.tasks)
+        copied.effects = dict(self.effects)
+        copied.permissions = dict(self.permissions)
+        copied.reviews = dict(self.reviews)
+        return copied
