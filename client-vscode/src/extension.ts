@@ -1,13 +1,12 @@
 import * as vscode from "vscode";
 import { registerPalette } from "./actions/palette";
 import { ActionRunner } from "./actions/runner";
-import { registerSentences } from "./actions/sentences";
-import { Following } from "./following";
+import { registerGoalsAndTeams } from "./actions/goalsAndTeams";
+import { PlanSubscriptions } from "./subscriptions";
 import { registerPanels } from "./panel/panels";
 import { PlanWriter } from "./plan/writer";
 import { registerChanges } from "./records/changes";
 import { registerLogs } from "./records/logs";
-import type { Ask } from "./requests";
 import { offerChatTools } from "./server/chatTools";
 import { Connection } from "./server/connection";
 import { locateServer } from "./server/locate";
@@ -18,7 +17,7 @@ import { registerDemo } from "./start/demo";
 import { registerNewPlan } from "./start/newPlan";
 import { PlanStore } from "./store";
 import { registerActionMenu } from "./view/actionMenu";
-import { Attention } from "./view/attention";
+import { VisibleNeeds } from "./view/visibleNeeds";
 import { keepContexts } from "./view/contexts";
 import { decorateBoxes } from "./view/decorations";
 import { HiddenRuns } from "./view/hidden";
@@ -32,18 +31,19 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("planrun", { log: true });
   const store = new PlanStore();
   const writer = new PlanWriter();
-  const attention = new Attention();
+  const visibleNeeds = new VisibleNeeds();
   const hidden = new HiddenRuns(context.workspaceState);
-  const following = new Following(() => connection.sayWhatIsFollowed());
-  const ask: Ask = (method, params) => connection.request(method, params);
-  const runner = new ActionRunner(writer, log, ask);
+  const subscriptions = new PlanSubscriptions(() => connection.sendSubscriptions());
+  const runner = new ActionRunner(writer, log, (command, argument) =>
+    connection.executeCommand(command, argument),
+  );
   const connection: Connection = new Connection({
     log,
     neutralFolder: context.extensionPath,
     middleware: createMiddleware(runner, writer),
     locate: (trustedFolder) => locateServer(context, trustedFolder, log),
-    followed: () => following.files,
-    onNews: (news) => store.update(news),
+    subscriptions: () => subscriptions.files,
+    onUpdate: (update) => store.update(update),
     onAsk: (params, token) => askQuestions(params, log, token),
   });
   running = connection;
@@ -56,15 +56,15 @@ export function activate(context: vscode.ExtensionContext): void {
     keepContexts(store),
     showStatus(store, hidden),
     decorateBoxes(store),
-    announcePrompts(store, runner, attention),
+    announcePrompts(store, runner, visibleNeeds),
     registerPalette(store, runner),
-    registerSentences(store, runner),
+    registerGoalsAndTeams(store, runner),
     registerActionMenu(store, runner, hidden),
-    registerSidebar(store, runner, following, attention),
-    registerPanels(context.extensionUri, store, runner, following, attention),
-    registerChanges(store, runner, ask),
-    registerLogs(store, runner, ask),
-    registerAgentPicker(runner, ask),
+    registerSidebar(store, runner, subscriptions, visibleNeeds),
+    registerPanels(context.extensionUri, store, runner, subscriptions, visibleNeeds),
+    registerChanges(store, runner, connection.request),
+    registerLogs(store, runner, connection.request),
+    registerAgentPicker(runner, connection.request),
     registerNewPlan(),
     registerDemo(context, connection),
     offerChatTools(connection),
@@ -75,7 +75,7 @@ export function activate(context: vscode.ExtensionContext): void {
       if (event.affectsConfiguration("planrun")) await connection.restart();
     }),
   );
-  // Not awaited: a first start installs the server, and the views have something to say meanwhile.
+  // Not awaited: a first start installs the server, and the views show that meanwhile.
   void connection.restart();
 }
 

@@ -1,165 +1,512 @@
-/**
- * What the server adds to LSP. Lines count from 1; `start` and `end` are UTF-16 offsets in a line,
- * the only encoding that VS Code negotiates.
- */
+// Generated from server/planrun/lsp/ext/messages.py by `.venv/bin/python -m tests.lsp.generate_typescript`. Do not edit.
 
-export const STATE_NOTIFICATION = "planrun/state";
-export const ASK_REQUEST = "planrun/ask";
-
-export interface Input {
-  prompt: string;
-  required: boolean;
+export interface Protocol {
+  ServerNotifications: ServerNotifications;
+  ServerRequests: ServerRequests;
+  ClientNotifications: ClientNotifications;
+  ClientRequests: ClientRequests;
+  CommandArguments: CommandArguments;
+  CommandResult: CommandResult;
+  RefusalData: RefusalData;
 }
-
-/** The one argument of a server command. Keys that are not named here belong to the server. */
-export interface Argument {
-  uri?: string;
-  input?: Input | null;
-  [key: string]: unknown;
+export interface ServerNotifications {
+  "planrun/state": {
+    params: StateParams;
+  };
+  "planrun/overview": {
+    params: Overview;
+  };
+  "planrun/board": {
+    params: BoardParams;
+  };
 }
-
-export interface Action {
+export interface StateParams {
+  plans: PlanState[];
+}
+export interface PlanState {
+  uri: string;
+  /**
+   * The URI of its real path, which is the same however the plan was opened.
+   */
+  file: string;
+  /**
+   * The document version that the lines refer to. Null when the plan is not open.
+   */
+  version: number | null;
   title: string;
-  command: string;
-  arguments: [Argument];
-  input?: Input | null;
-  /** What to ask before it is carried out. */
-  confirm?: string | null;
-  /** False for the rarer ones, which belong in a menu. */
-  main?: boolean;
+  line: number;
+  run: RunState | null;
+  actions: PlanAction[];
+  tasks: TaskState[];
+  fixes: TaskProgress[];
+  groups: GroupState[];
+  prompts: PromptState[];
 }
-
-export type Tone = "working" | "attention" | "failed" | "paused" | "done";
-
 export interface RunState {
   id: string;
-  state: string;
+  state:
+    | "running"
+    | "waiting"
+    | "paused"
+    | "interrupted"
+    | "cancelling"
+    | "cancelled"
+    | "failed"
+    | "completed"
+    | "completed_with_findings";
   label: string;
-  tone: Tone;
+  tone: "working" | "attention" | "failed" | "paused" | "done";
   accepted: number;
   total: number;
   activity: string;
   landed: boolean;
   remarks: string[];
-  /** Seconds since 1970, like every moment here. */
+  /**
+   * In seconds since 1970, like the other times.
+   */
   startedAt: number;
   endedAt: number | null;
   estimate: string | null;
   spent: string;
 }
-
-export type TaskStatus =
-  | "pending"
-  | "waiting"
-  | "running"
-  | "verifying"
-  | "needs_approval"
-  | "blocked"
-  | "done"
-  | "warning"
-  | "failed"
-  | "skipped"
-  | "discarded";
-
-export interface Box {
-  line: number;
-  start: number;
-  end: number;
-  ticked: boolean;
-  /** An edit to this box is on its way. */
-  owed: boolean;
+export interface PlanAction {
+  title: string;
+  command:
+    | "planrun.run"
+    | "planrun.answer"
+    | "planrun.log"
+    | "planrun.diff"
+    | "planrun.report"
+    | "planrun.approve"
+    | "planrun.reject"
+    | "planrun.skip"
+    | "planrun.retry"
+    | "planrun.rollback"
+    | "planrun.pause"
+    | "planrun.resume"
+    | "planrun.cancel"
+    | "planrun.land"
+    | "planrun.amend"
+    | "planrun.say"
+    | "planrun.approval"
+    | "planrun.parallel"
+    | "planrun.verify"
+    | "planrun.recover"
+    | "planrun.cleanup"
+    | "planrun.team"
+    | "planrun.goal"
+    | "planrun.revise";
+  /**
+   * @minItems 1
+   * @maxItems 1
+   */
+  arguments: [PlanArgument];
+  input: Input | null;
+  /**
+   * A question to ask before the action is carried out.
+   */
+  confirm: string | null;
+  /**
+   * False for a rarer action, which belongs in a menu.
+   */
+  main: boolean;
 }
-
-/** All there is to a task that the run made itself, to mend what a review or a check found. */
-export interface TaskProgress {
+/**
+ * The one argument of a command on a plan or a run. It needs `uri` or `run`.
+ */
+export interface PlanArgument {
+  uri?: string | null;
+  run?: string | null;
+  task?: string | null;
+  /**
+   * In place of `task`: any line of the task.
+   */
+  line?: number | null;
+  text?: string | null;
+  subject?: string | null;
+  option?: string | null;
+  /**
+   * The command that tells when a goal is met.
+   */
+  check?: string | null;
+  /**
+   * What a rich client asks for, and sends as `text`.
+   */
+  input?: Input | null;
+}
+/**
+ * Text to ask the user for.
+ */
+export interface Input {
+  prompt: string;
+  required: boolean;
+}
+export interface TaskState {
   id: string;
   title: string;
   kind: string;
-  state: TaskStatus;
+  state:
+    | "pending"
+    | "waiting"
+    | "running"
+    | "verifying"
+    | "needs_approval"
+    | "blocked"
+    | "done"
+    | "warning"
+    | "failed"
+    | "skipped"
+    | "discarded";
   verified: boolean;
   label: string;
   detail: string;
-  /** Its only warning is that its phase's checks are still to come. */
-  deferred?: boolean;
-  /** What its agent said that it did. */
-  account?: string;
-  /** One of its boxes is marked `[-]`, and no run has the task. */
-  inProgress?: boolean;
+  deferred: boolean;
+  account: string;
   spentS: number | null;
-  /** Time from then on is not in `spentS` yet. */
   workingSince: number | null;
-  actions: Action[];
-}
-
-export interface TaskState extends TaskProgress {
+  actions: PlanAction[];
+  inProgress?: boolean;
   line: number;
   endLine: number;
   owner: string;
   dependsOn: string[];
   risk: string | null;
-  boxes: Box[];
+  boxes: BoxState[];
 }
-
-export interface Group {
+/**
+ * A checkbox. `start` and `end` are offsets in its line, in the negotiated encoding.
+ */
+export interface BoxState {
+  line: number;
+  start: number;
+  end: number;
+  ticked: boolean;
+  /**
+   * Whether an edit to this box is on its way.
+   */
+  owed: boolean;
+}
+/**
+ * How far a task has got. A fix task has only this, since it is not in the plan's text.
+ */
+export interface TaskProgress {
+  id: string;
+  title: string;
+  kind: string;
+  state:
+    | "pending"
+    | "waiting"
+    | "running"
+    | "verifying"
+    | "needs_approval"
+    | "blocked"
+    | "done"
+    | "warning"
+    | "failed"
+    | "skipped"
+    | "discarded";
+  verified: boolean;
+  label: string;
+  detail: string;
+  /**
+   * Whether its only warning is that its phase's checks are still to come.
+   */
+  deferred: boolean;
+  /**
+   * What its agent said that it did.
+   */
+  account: string;
+  spentS: number | null;
+  /**
+   * The time since then is not in `spentS` yet.
+   */
+  workingSince: number | null;
+  actions: PlanAction[];
+  /**
+   * Whether one of its boxes is marked `[-]` while no run has the task.
+   */
+  inProgress?: boolean;
+}
+export interface GroupState {
   id: string;
   title: string;
   line: number;
   tasks: string[];
   accepted: number;
-  actions: Action[];
+  actions: PlanAction[];
 }
-
-export interface Prompt {
+/**
+ * Something that needs the user now. Show each key once.
+ */
+export interface PromptState {
   key: string;
   task: string | null;
   message: string;
-  /** It cannot be answered without the task's diff, so that is opened unasked. */
+  /**
+   * Whether to open the task's diff unasked, since the answer depends on it.
+   */
   diffFirst: boolean;
-  actions: Action[];
+  actions: PlanAction[];
 }
-
-export interface PlanState {
+export interface Overview {
+  /**
+   * False until the folders have been searched.
+   */
+  complete: boolean;
+  plans: ListedPlan[];
+  needs: ListedNeed[];
+}
+export interface ListedPlan {
   uri: string;
-  /** The URI of its real path, which is the same however the plan was opened. */
   file: string;
-  /** The document version that the lines refer to; null when the plan is not open. */
-  version: number | null;
   title: string;
-  line: number;
-  run: RunState | null;
-  actions: Action[];
-  tasks: TaskState[];
-  fixes: TaskProgress[];
-  groups: Group[];
-  prompts: Prompt[];
+  place: string;
+  /**
+   * The id of the run that is shown.
+   */
+  run: string | null;
+  /**
+   * Whether that run is unfinished, or finished while this editor was open.
+   */
+  current: boolean;
+  tone: ("working" | "attention" | "failed" | "paused" | "done") | "idle";
+  label: string;
+  accepted: number;
+  total: number;
+  activity: string;
+  finished: boolean;
+  actions: PlanAction[];
 }
-
-export interface StateParams {
-  plans: PlanState[];
+/**
+ * A gate, failure or permission request that waits for the user.
+ */
+export interface ListedNeed {
+  key: string;
+  uri: string;
+  file: string;
+  plan: string;
+  task: string | null;
+  tone: "working" | "attention" | "failed" | "paused" | "done";
+  headline: string;
+  reason: string;
+  detail: string;
+  actions: PlanAction[];
 }
-
-export interface Choice {
-  id: string;
+export interface BoardParams {
+  agents: ListedAgent[];
+  problems: string[];
+}
+export interface ListedAgent {
+  key: string;
+  name: string;
+  summary: string;
+  tasks: ListedBoardTask[];
+}
+export interface ListedBoardTask {
+  id: number;
   title: string;
-  input?: Input | null;
+  state: string;
+  facts: string[];
+  needsYou: boolean;
+  /**
+   * The URI of the plan that the task names.
+   */
+  plan: string | null;
+  actions: BoardAction[];
 }
-
-export interface Question {
-  id: string;
-  message: string;
-  detail: string | null;
-  choices: Choice[];
+export interface BoardAction {
+  title: string;
+  command: "planrun.confirm";
+  /**
+   * @minItems 1
+   * @maxItems 1
+   */
+  arguments: [BoardArgument];
 }
-
+/**
+ * The one argument of a command on a task of the agents' board.
+ */
+export interface BoardArgument {
+  uri: string;
+  task: number;
+  subject?: string | null;
+}
+export interface ServerRequests {
+  "planrun/ask": {
+    params: AskParams;
+    result: AskResult | null;
+  };
+}
 export interface AskParams {
   uri: string;
   title: string;
-  questions: Question[];
+  questions: AskQuestion[];
 }
-
-export interface Answer {
+export interface AskQuestion {
+  id: string;
+  message: string;
+  detail: string;
+  choices: AskChoice[];
+}
+export interface AskChoice {
+  id: string;
+  title: string;
+  input: Input | null;
+}
+export interface AskResult {
+  /**
+   * By the question's id.
+   */
+  answers: {
+    [k: string]: AskAnswer | null;
+  };
+}
+export interface AskAnswer {
   choice: string;
-  text?: string;
+  text?: string | null;
 }
-
-export type AskResult = { answers: Record<string, Answer> } | null;
+export interface ClientNotifications {
+  "planrun/follow": {
+    params: FollowParams;
+  };
+}
+export interface FollowParams {
+  uris?: string[];
+}
+export interface ClientRequests {
+  "planrun/changes": {
+    params: RunTarget;
+    result: ChangesResult;
+  };
+  "planrun/blob": {
+    params: BlobParams;
+    result: string;
+  };
+  "planrun/log": {
+    params: RunTarget;
+    result: LogResult;
+  };
+  "planrun/agents": {
+    params: AgentsParams;
+    result: AgentOption[];
+  };
+  "planrun/chooseAgent": {
+    params: ChooseAgentParams;
+    result: ChooseAgentResult;
+  };
+}
+/**
+ * A plan's run, or one task of it.
+ */
+export interface RunTarget {
+  uri: string;
+  task?: string | null;
+  run?: string | null;
+  /**
+   * With `run`, from an earlier answer. Both keep their meaning when the plan changes.
+   */
+  key?: string | null;
+  /**
+   * The digest of the log that the client has.
+   */
+  seen?: string | null;
+}
+export interface ChangesResult {
+  title: string;
+  files: DiffFile[];
+  /**
+   * The subject of an approval of exactly these changes.
+   */
+  subject: string | null;
+}
+export interface DiffFile {
+  path: string;
+  before: DiffSide | null;
+  after: DiffSide | null;
+}
+/**
+ * Either a blob to fetch with `planrun/blob`, or a text that git does not have.
+ */
+export interface DiffSide {
+  blob: string | null;
+  text: string | null;
+}
+export interface BlobParams {
+  uri: string;
+  blob: string;
+}
+export interface LogResult {
+  run: string;
+  key: string | null;
+  /**
+   * Null if the log is still the one that was `seen`.
+   */
+  text: string | null;
+  digest: string;
+  live: boolean;
+}
+export interface AgentsParams {
+  /**
+   * A folder, or any file in the project.
+   */
+  uri: string;
+}
+export interface AgentOption {
+  name: string;
+  title: string;
+  standing: string;
+  detail: string;
+  /**
+   * The command that installs the agent, if it is missing.
+   */
+  install: string | null;
+}
+export interface ChooseAgentParams {
+  uri: string;
+  name: string;
+}
+export interface ChooseAgentResult {
+  message: string;
+}
+export interface CommandArguments {
+  "planrun.run": PlanArgument;
+  "planrun.answer": PlanArgument;
+  "planrun.log": PlanArgument;
+  "planrun.diff": PlanArgument;
+  "planrun.report": PlanArgument;
+  "planrun.approve": PlanArgument;
+  "planrun.reject": PlanArgument;
+  "planrun.skip": PlanArgument;
+  "planrun.retry": PlanArgument;
+  "planrun.rollback": PlanArgument;
+  "planrun.pause": PlanArgument;
+  "planrun.resume": PlanArgument;
+  "planrun.cancel": PlanArgument;
+  "planrun.land": PlanArgument;
+  "planrun.amend": PlanArgument;
+  "planrun.say": PlanArgument;
+  "planrun.approval": PlanArgument;
+  "planrun.parallel": PlanArgument;
+  "planrun.verify": PlanArgument;
+  "planrun.recover": PlanArgument;
+  "planrun.cleanup": PlanArgument;
+  "planrun.team": PlanArgument;
+  "planrun.goal": PlanArgument;
+  "planrun.revise": PlanArgument;
+  "planrun.confirm": BoardArgument;
+}
+export interface CommandResult {
+  run: string;
+}
+/**
+ * The `data` of a refusal that the user can mend.
+ */
+export interface RefusalData {
+  remedy: Remedy;
+}
+export interface Remedy {
+  kind: "open" | "init-repository" | "terminal" | "choose-agent";
+  title: string;
+  uri: string;
+  line: number;
+}

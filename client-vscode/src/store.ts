@@ -1,30 +1,29 @@
 import * as vscode from "vscode";
-import type { Board, ListedPlan, Overview } from "./listing";
+import type { BoardParams, ListedPlan, Overview, PlanState } from "./protocol";
 import { documentAt } from "./plan/documents";
-import type { PlanState } from "./protocol";
 
-export type ServerStanding = "starting" | "up" | "down";
+export type ServerStatus = "starting" | "up" | "down";
 
-export interface Known {
-  server: ServerStanding;
+export interface ServerState {
+  server: ServerStatus;
   plans: readonly PlanState[];
   overview: Overview;
-  board: Board;
+  board: BoardParams;
 }
 
-/** With no server, nothing vouches for the last state: a run must not go on looking alive. */
-export function nothingKnown(server: ServerStanding): Known {
+/** Without a server the last state may be out of date, so a run must not go on looking alive. */
+export function emptyState(server: ServerStatus): ServerState {
   const overview = { complete: false, plans: [], needs: [] };
   return { server, plans: [], overview, board: { agents: [], problems: [] } };
 }
 
-/** The server's last word on every plan. Views read it and never change it. */
+/** What the server last sent about every plan. Views read it and never change it. */
 export class PlanStore implements vscode.Disposable {
-  private current = nothingKnown("starting");
+  private current = emptyState("starting");
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
 
-  get known(): Readonly<Known> {
+  get state(): Readonly<ServerState> {
     return this.current;
   }
 
@@ -32,8 +31,8 @@ export class PlanStore implements vscode.Disposable {
     return this.current.plans;
   }
 
-  update(news: Partial<Known>): void {
-    this.current = { ...this.current, ...news };
+  update(update: Partial<ServerState>): void {
+    this.current = { ...this.current, ...update };
     this.changed.fire();
   }
 

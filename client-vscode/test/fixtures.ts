@@ -1,5 +1,4 @@
-import type { ListedPlan, Need } from "../src/listing";
-import type { Action, PlanState, TaskState } from "../src/protocol";
+import type { ListedNeed, ListedPlan, PlanAction, PlanState, TaskState } from "../src/protocol";
 
 const uri = "file:///PLAN.md";
 
@@ -15,7 +14,7 @@ export function listed(fields: Partial<ListedPlan> = {}): ListedPlan {
   return { ...identity, tone: "working", label: "running", ...progress, actions: [], ...fields };
 }
 
-export function need(fields: Partial<Need> = {}): Need {
+export function need(fields: Partial<ListedNeed> = {}): ListedNeed {
   const identity = { key: "k", uri, file: uri, plan: "Greet", task: "2" };
   const words = { headline: "Task 2 needs approval", reason: "It is high-risk.", detail: "" };
   return { ...identity, tone: "attention", ...words, actions: [], ...fields };
@@ -25,9 +24,11 @@ export function task(fields: Partial<TaskState> = {}): TaskState {
   const identity = { id: "1", title: "Write it", line: 1, endLine: 1, kind: "shell" };
   const verdict = { state: "pending", verified: false, label: "", detail: "" } as const;
   const facts = { owner: "shell", dependsOn: [], risk: null, spentS: null, workingSince: null };
-  return { ...identity, ...verdict, ...facts, boxes: [], actions: [], ...fields };
+  const notes = { deferred: false, account: "" };
+  return { ...identity, ...verdict, ...facts, ...notes, boxes: [], actions: [], ...fields };
 }
 
-export function action(title: string, taskId?: string): Action {
-  return { title, command: `planrun.${title.toLowerCase()}`, arguments: [{ task: taskId }] };
+export function action(title: string, taskId?: string): PlanAction {
+  const command = `planrun.${title.toLowerCase()}` as PlanAction["command"];
+  return { title, command, arguments: [{ task: taskId }], input: null, confirm: null, main: true };
 }

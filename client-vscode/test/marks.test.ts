@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { TaskStatus } from "../src/protocol";
-import { LOOKS, markOf } from "../src/view/marks";
+import type { TaskStatus } from "../src/messages";
+import { MARK_SHAPES, markOf } from "../src/view/marks";
 import { task } from "./fixtures";
 
 function mark(state: TaskStatus, verified: boolean, ticked: boolean, owed = false): string {
@@ -22,6 +22,8 @@ test("a box whose tick is on its way was not left open", () => {
 });
 
 test("no two marks share a shape", () => {
-  const shapes = Object.values(LOOKS).map(({ outline, solid }) => JSON.stringify([outline, solid]));
+  const shapes = Object.values(MARK_SHAPES).map(({ outline, solid }) =>
+    JSON.stringify([outline, solid]),
+  );
   assert.equal(new Set(shapes).size, shapes.length);
 });

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import { isBusy, lookOf, nameOf, tagOf } from "../src/looks";
+import { isBusy, iconOf, nameOf, tagOf } from "../src/appearance";
 import type { TaskState } from "../src/protocol";
 import { layOut, neighbour, NODE_HEIGHT } from "./layout";
 import { Icon, type Selection } from "./parts";
@@ -59,7 +59,7 @@ export function Graph({ tasks, selected, onSelect }: { tasks: TaskState[] } & Se
             <button
               key={task.id}
               id={`node-${task.id}`}
-              class={`node ${lookOf(task).ink}${isBusy(task) ? " busy" : ""}`}
+              class={`node ${iconOf(task).colour}${isBusy(task) ? " busy" : ""}`}
               style={{ ...place, width: `${width}px`, height: `${NODE_HEIGHT}px` }}
               title={`${nameOf(task)}: ${task.label}`}
               aria-label={`${nameOf(task)}: ${task.label}`}
@@ -69,7 +69,7 @@ export function Graph({ tasks, selected, onSelect }: { tasks: TaskState[] } & Se
               onClick={() => document.getElementById(`result-${task.id}`)?.focus()}
               onKeyDown={(event) => onKeyDown(event, task.id)}
             >
-              <Icon look={lookOf(task)} />
+              <Icon icon={iconOf(task)} />
               <span>{textOf(task)}</span>
             </button>
           );

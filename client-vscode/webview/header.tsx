@@ -1,12 +1,11 @@
-import type { ListedPlan, Need } from "../src/listing";
-import { duration, MOOD_LOOKS } from "../src/looks";
-import type { RunState } from "../src/protocol";
+import type { ListedNeed, ListedPlan, RunState } from "../src/protocol";
+import { duration, TONE_ICONS } from "../src/appearance";
 import { host } from "./host";
 import { Buttons, Icon } from "./parts";
 
 export function Header(props: { listed: ListedPlan; run: RunState | null; nowS: number }) {
   const { listed, run, nowS } = props;
-  const look = MOOD_LOOKS[listed.tone];
+  const icon = TONE_ICONS[listed.tone];
   const main = listed.actions.filter((action) => action.main);
   const elapsed = run && duration((run.endedAt ?? nowS) - run.startedAt);
   return (
@@ -20,10 +19,10 @@ export function Header(props: { listed: ListedPlan; run: RunState | null; nowS: 
           </button>
         </div>
       </div>
-      <progress class={look.ink} max={listed.total} value={listed.accepted} aria-label="Tasks" />
+      <progress class={icon.colour} max={listed.total} value={listed.accepted} aria-label="Tasks" />
       <p class="standing">
         <span role="status">
-          <Icon look={look} /> <strong>{listed.label}</strong> · {listed.accepted} of {listed.total}
+          <Icon icon={icon} /> <strong>{listed.label}</strong> · {listed.accepted} of {listed.total}
         </span>
         {elapsed && <span title={run.spent && `Spent on work: ${run.spent}`}>{elapsed} elapsed</span>}
         {run?.estimate && (
@@ -37,14 +36,14 @@ export function Header(props: { listed: ListedPlan; run: RunState | null; nowS: 
   );
 }
 
-export function Needs({ needs }: { needs: Need[] }) {
+export function Needs({ needs }: { needs: ListedNeed[] }) {
   if (needs.length === 0) return null;
   return (
     <section aria-label="Needs you">
       {needs.map(({ key, tone, headline, reason, detail, actions }) => (
         <article key={key} class={`need ${tone}`} aria-label={headline}>
           <h2>
-            <Icon look={MOOD_LOOKS[tone]} /> {headline}
+            <Icon icon={TONE_ICONS[tone]} /> {headline}
           </h2>
           <p>{reason}</p>
           {detail && <pre tabIndex={0}>{detail}</pre>}

@@ -1,7 +1,7 @@
-import type { Wish } from "../src/panel/messages";
+import type { PageRequest } from "../src/panel/messages";
 
 declare function acquireVsCodeApi(): {
-  postMessage(wish: Wish): void;
+  postMessage(request: PageRequest): void;
   setState(state: { file: string }): void;
 };
 

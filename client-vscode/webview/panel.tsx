@@ -2,23 +2,23 @@
 
 import { render } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Scene } from "../src/panel/messages";
+import type { PanelState } from "../src/panel/messages";
 import { Graph } from "./graph";
 import { Header, Needs } from "./header";
 import { host } from "./host";
 import { Results } from "./results";
 
-function Panel({ scene, receivedAt }: { scene: Scene; receivedAt: number }) {
+function Panel({ panel, receivedAt }: { panel: PanelState; receivedAt: number }) {
   const [selected, select] = useState<string | undefined>(undefined);
   const [, redraw] = useState(0);
   useEffect(() => {
     const clock = setInterval(() => redraw(performance.now()), 1000);
     return () => clearInterval(clock);
   }, []);
-  if (!scene.shown) return <p role="status">{scene.absence}</p>;
+  if (!panel.shown) return <p role="status">{panel.placeholder}</p>;
 
-  const { listed, plan, needs } = scene.shown;
-  const nowS = scene.nowS + (performance.now() - receivedAt) / 1000;
+  const { listed, plan, needs } = panel.shown;
+  const nowS = panel.nowS + (performance.now() - receivedAt) / 1000;
   return (
     <>
       <Header listed={listed} run={plan.run} nowS={nowS} />
@@ -29,9 +29,9 @@ function Panel({ scene, receivedAt }: { scene: Scene; receivedAt: number }) {
   );
 }
 
-window.addEventListener("message", ({ data: scene }: MessageEvent<Scene>) => {
-  host.setState({ file: scene.file });
+window.addEventListener("message", ({ data: panel }: MessageEvent<PanelState>) => {
+  host.setState({ file: panel.file });
   const main = document.querySelector("main");
-  if (main) render(<Panel scene={scene} receivedAt={performance.now()} />, main);
+  if (main) render(<Panel panel={panel} receivedAt={performance.now()} />, main);
 });
 host.postMessage({ type: "ready" });

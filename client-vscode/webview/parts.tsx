@@ -1,6 +1,6 @@
 import { identity } from "../src/actions/lookup";
-import type { Look } from "../src/looks";
-import type { Action } from "../src/protocol";
+import type { StateIcon } from "../src/appearance";
+import type { PlanAction } from "../src/protocol";
 import { host } from "./host";
 
 export interface Selection {
@@ -8,13 +8,13 @@ export interface Selection {
   onSelect: (id: string) => void;
 }
 
-export function Icon({ look: { icon, ink } }: { look: Look }) {
-  const name = icon.replace("~spin", "");
-  return <span class={`codicon codicon-${name} ${ink}`} aria-hidden="true" />;
+export function Icon({ icon: { codicon, colour } }: { icon: StateIcon }) {
+  const name = codicon.replace("~spin", "");
+  return <span class={`codicon codicon-${name} ${colour}`} aria-hidden="true" />;
 }
 
 /** `leading`: the first is what the user most likely wants. */
-export function Buttons({ actions, leading }: { actions: Action[]; leading?: boolean }) {
+export function Buttons({ actions, leading }: { actions: PlanAction[]; leading?: boolean }) {
   return (
     <>
       {actions.map((action, index) => (

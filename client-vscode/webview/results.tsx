@@ -1,6 +1,6 @@
 import { Fragment } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { factsOf, isBusy, lookOf, tagOf, timeOf } from "../src/looks";
+import { factsOf, isBusy, iconOf, tagOf, timeOf } from "../src/appearance";
 import type { PlanState, TaskProgress, TaskState } from "../src/protocol";
 import { host } from "./host";
 import { Buttons, Icon, type Selection } from "./parts";
@@ -49,7 +49,7 @@ export function Results(props: { plan: PlanState; nowS: number } & Selection) {
                 onClick={() => onSelect(task.id)}
                 onKeyDown={(event) => onKeyDown(event, index)}
               >
-                <Icon look={lookOf(task)} />
+                <Icon icon={iconOf(task)} />
                 <span class="name">
                   <span class="tag">{tagOf(task)}</span> {task.title}
                 </span>

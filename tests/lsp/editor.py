@@ -11,6 +11,8 @@ from lsprotocol import types
 from pygls.protocol import default_converter
 from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, register_lsp_features
 
+from tests.lsp.loop_guard import calls_on_the_loop, guarded_server
+
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}
 _RICH_TEXT = types.TextDocumentClientCapabilities(
     hover=types.HoverClientCapabilities(content_format=[types.MarkupKind.Markdown]),
@@ -252,20 +254,23 @@ class Editor:
 
     async def start(self):
         root = self.root
-        command = self.project.server_command("lsp", cwd=root)
+        command = guarded_server(self.project, root)
         await self.client.start_io(*command, env=self.project.env, cwd=root)
-        await self.client.initialize_session(
+        started = await self.client.initialize_session(
             types.InitializeParams(
                 capabilities=self._capabilities(),
                 initialization_options=self._options,
                 workspace_folders=[types.WorkspaceFolder(uri=root.as_uri(), name=root.name)],
             )
         )
+        self.server_can = started.capabilities
 
     async def stop(self):
         if not self.client.stopped:
             await asyncio.wait_for(self.client.shutdown_session(), 30)
             await self.client.stop()
+        calls = calls_on_the_loop(self.project.env)
+        assert not calls, calls
 
     def open(self, name="PLAN.md", text=None):
         """`text` is what the editor read, if the file has changed since."""

@@ -1,8 +1,8 @@
 """The controls of a long run, and agents' requests, as an editor offers them."""
 
 from tests.lsp.editor import eventually
-from tests.scenarios.test_small_tasks import SPECKIT
 from tests.support.project import tasks
+from tests.support.sample_plans import SPECKIT
 
 
 async def titles_on(plan, text):

@@ -1,6 +1,6 @@
 from tests.lsp.editor import eventually
-from tests.scenarios.test_teams import PATH, PLAN, team
 from tests.support.project import finding, tasks
+from tests.support.sample_plans import TEAM_PATH, TEAM_PLAN, team
 
 
 def was_shown(editor, name):
@@ -8,12 +8,12 @@ def was_shown(editor, name):
 
 
 async def test_a_team_is_started_and_its_plan_opened(project, start_editor):
-    team(project, PLAN, settings='checks = ["true"]')
+    team(project, TEAM_PLAN, settings='checks = ["true"]')
     editor = await start_editor()
     await editor.execute("planrun.team", {"uri": project.root.as_uri(), "text": "Add a greeting"})
 
-    await eventually(lambda: was_shown(editor, PATH), "the plan is opened")
-    plan = editor.open(PATH)
+    await eventually(lambda: was_shown(editor, TEAM_PATH), "the plan is opened")
+    plan = editor.open(TEAM_PATH)
     await plan.until_run("completed")
     await plan.execute("report")
     await eventually(lambda: was_shown(editor, "report.md"), "the report")

@@ -1,5 +1,5 @@
-import type { Need } from "../listing";
-import type { Action, PlanState, TaskState } from "../protocol";
+import type { Action, PlanCommand } from "../messages";
+import type { ListedNeed, PlanAction, PlanState, TaskState } from "../protocol";
 
 export function taskAt(plan: PlanState, line: number): TaskState | undefined {
   // Of nested tasks, the innermost starts last.
@@ -7,9 +7,9 @@ export function taskAt(plan: PlanState, line: number): TaskState | undefined {
 }
 
 export function actionFor(
-  owner: { actions: Action[] } | undefined,
-  command: string,
-): Action | undefined {
+  owner: { actions: PlanAction[] } | undefined,
+  command: PlanCommand,
+): PlanAction | undefined {
   return owner?.actions.find((action) => action.command === command);
 }
 
@@ -18,13 +18,13 @@ export function verbOf(action: Action): string {
 }
 
 export interface Offer {
-  action: Action;
+  action: PlanAction;
   /** The need that the action answers. */
   reason?: string;
 }
 
-/** What a plan offers, what answers its needs first, and nothing twice. */
-export function offersOf(ofPlan: Action[], needs: Need[]): Offer[] {
+/** A plan's actions without repeats. Those that answer one of its needs come first. */
+export function offersOf(ofPlan: PlanAction[], needs: ListedNeed[]): Offer[] {
   const urgent = needs.flatMap(({ actions, headline, reason }) =>
     actions.map((action) => ({ action, reason: `${headline}: ${reason}` })),
   );
@@ -33,6 +33,6 @@ export function offersOf(ofPlan: Action[], needs: Need[]): Offer[] {
   return [...urgent, ...rest.map((action) => ({ action }))];
 }
 
-export function identity(action: Action): string {
+export function identity(action: PlanAction): string {
   return JSON.stringify([action.command, action.arguments]);
 }

@@ -1,13 +1,14 @@
 import * as vscode from "vscode";
-import type { Action, Input } from "../protocol";
+import type { PlanCommand } from "../messages";
+import type { Input, PlanAction } from "../protocol";
 import type { PlanStore } from "../store";
 import { notify } from "../view/notify";
-import { pickPlan } from "./choosing";
+import { pickPlan } from "./pickers";
 import { actionFor, taskAt } from "./lookup";
 import type { ActionRunner } from "./runner";
 
 // The language client registers the server's commands under their own names, hence these others.
-const TASK_COMMANDS = {
+const TASK_COMMANDS: Record<string, PlanCommand> = {
   "planrun.runTask": "planrun.run",
   "planrun.skipTask": "planrun.skip",
   "planrun.approveTask": "planrun.approve",
@@ -18,7 +19,7 @@ const TASK_COMMANDS = {
   "planrun.showTaskDiff": "planrun.diff",
 };
 
-const PLAN_COMMANDS = {
+const PLAN_COMMANDS: Record<string, PlanCommand> = {
   "planrun.runPlan": "planrun.run",
   "planrun.pauseRun": "planrun.pause",
   "planrun.resumeRun": "planrun.resume",
@@ -34,7 +35,7 @@ const PLAN_COMMANDS = {
 };
 
 export function registerPalette(store: PlanStore, runner: ActionRunner): vscode.Disposable {
-  const register = (commands: Record<string, string>, handle: typeof onTask) =>
+  const register = (commands: Record<string, PlanCommand>, handle: typeof onTask) =>
     Object.entries(commands).map(([id, command]) =>
       vscode.commands.registerCommand(id, () => handle(command, store, runner)),
     );
@@ -44,7 +45,7 @@ export function registerPalette(store: PlanStore, runner: ActionRunner): vscode.
   );
 }
 
-async function onTask(command: string, store: PlanStore, runner: ActionRunner): Promise<void> {
+async function onTask(command: PlanCommand, store: PlanStore, runner: ActionRunner): Promise<void> {
   const editor = markdownEditor();
   if (!editor) {
     notify("info", "Put the cursor in a task of a plan, then try again.");
@@ -57,9 +58,9 @@ async function onTask(command: string, store: PlanStore, runner: ActionRunner): 
 }
 
 /** Acts on the plan in the editor; from any other file, on a plan that offers the command. */
-async function onPlan(command: string, store: PlanStore, runner: ActionRunner): Promise<void> {
+async function onPlan(command: PlanCommand, store: PlanStore, runner: ActionRunner): Promise<void> {
   const active = store.activePlan;
-  const offering = store.known.overview.plans.filter((plan) => actionFor(plan, command));
+  const offering = store.state.overview.plans.filter((plan) => actionFor(plan, command));
   if (active ? actionFor(active, command) : offering.length > 0) {
     // A plan that is not in front of the user is named before anything is done to it.
     const action = actionFor(active ?? (await pickPlan(offering)), command);
@@ -78,6 +79,6 @@ function markdownEditor(): vscode.TextEditor | undefined {
   return isMarkdown && editor.document.uri.scheme === "file" ? editor : undefined;
 }
 
-function inputOf(action: Action | undefined): Input | null | undefined {
+function inputOf(action: PlanAction | undefined): Input | null | undefined {
   return action?.input ?? action?.arguments[0].input;
 }

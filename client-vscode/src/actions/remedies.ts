@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { ResponseError } from "vscode-languageclient/node";
 import { reveal } from "../plan/documents";
-import type { Remedy } from "../requests";
-import { RESTART, ServerDown } from "../server/trouble";
+import type { RefusalData, Remedy } from "../protocol";
+import { RESTART, ServerDown } from "../server/failures";
 import type { Button } from "../view/notify";
 
 export const TRUST: Button = {
@@ -25,12 +25,12 @@ const REMEDIES: Record<Remedy["kind"], (remedy: Remedy) => unknown> = {
 export function remediesFor(error: unknown): Button[] {
   if (error instanceof ServerDown) return [RESTART];
   if (!(error instanceof ResponseError)) return [];
-  const remedy = (error.data as { remedy?: Remedy } | undefined)?.remedy;
+  const remedy = (error.data as Partial<RefusalData> | undefined)?.remedy;
   if (!remedy || !Object.hasOwn(REMEDIES, remedy.kind)) return [];
   return [{ title: remedy.title, run: () => REMEDIES[remedy.kind](remedy) }];
 }
 
-/** The user reads it and presses Enter. */
+/** Types a command without running it: the user reads it and presses Enter. */
 export function typeInTerminal(command: string, cwd?: vscode.Uri): void {
   const terminal = vscode.window.createTerminal({ name: "planrun", cwd });
   terminal.show();

@@ -1,19 +1,18 @@
 /** What passes between the extension and the run panel's page. */
 
-import type { ListedPlan, Need } from "../listing";
-import type { Action, PlanState } from "../protocol";
+import type { ListedNeed, ListedPlan, PlanAction, PlanState } from "../protocol";
 
-export interface Scene {
+export interface PanelState {
   file: string;
   /** By the clock of the machine with the run, which in a remote window is not the page's. */
   nowS: number;
-  shown: { listed: ListedPlan; plan: PlanState; needs: Need[] } | null;
+  shown: { listed: ListedPlan; plan: PlanState; needs: ListedNeed[] } | null;
   /** Why nothing is shown. */
-  absence: string;
+  placeholder: string;
 }
 
-export type Wish =
+export type PageRequest =
   | { type: "ready" }
-  | { type: "act"; action: Action }
+  | { type: "act"; action: PlanAction }
   | { type: "more" }
   | { type: "reveal"; line: number };

@@ -1,61 +1,68 @@
 import * as vscode from "vscode";
-import { choosePlan } from "../actions/choosing";
+import { choosePlan } from "../actions/pickers";
 import { identity } from "../actions/lookup";
 import type { ActionRunner } from "../actions/runner";
-import type { Following } from "../following";
+import type { PlanSubscriptions } from "../subscriptions";
 import { reveal } from "../plan/documents";
-import type { Action } from "../protocol";
+import type { PlanCommand } from "../messages";
+import type { PlanAction } from "../protocol";
 import type { PlanStore } from "../store";
 import { oneLine } from "../text";
 import { SHOW_ACTIONS } from "../view/actionMenu";
-import type { Attention } from "../view/attention";
+import type { VisibleNeeds } from "../view/visibleNeeds";
 import { notify } from "../view/notify";
-import type { Scene, Wish } from "./messages";
+import type { PanelState, PageRequest } from "./messages";
 import { pageFor } from "./page";
 
 const VIEW_TYPE = "planrun.panel";
 const REDRAW_DELAY_MS = 100;
 /** Their tabs open beside the panel, not over it. */
-const OPENS_A_TAB = new Set(["planrun.diff", "planrun.log"]);
+const OPENS_A_TAB = new Set<PlanCommand>(["planrun.diff", "planrun.log"]);
 
 /** One run panel for each plan. They come back after a reload. */
 export function registerPanels(
   extension: vscode.Uri,
   store: PlanStore,
   runner: ActionRunner,
-  following: Following,
-  attention: Attention,
+  subscriptions: PlanSubscriptions,
+  visibleNeeds: VisibleNeeds,
 ): vscode.Disposable {
   const assets = vscode.Uri.joinPath(extension, "dist", "webview");
   const panels = new Map<string, vscode.WebviewPanel>();
-  attention.add((file) => panels.get(file)?.visible ?? false);
+  visibleNeeds.add((file) => panels.get(file)?.visible ?? false);
 
   function adopt(panel: vscode.WebviewPanel, file: string): void {
     panels.set(file, panel);
-    following.add(file, "panel");
+    subscriptions.add(file, "panel");
     panel.onDidDispose(() => {
       panels.delete(file);
-      following.remove(file, "panel");
+      subscriptions.remove(file, "panel");
     });
-    panel.webview.onDidReceiveMessage((wish: Wish) => grant(wish, panel, file));
+    panel.webview.onDidReceiveMessage((request: PageRequest) =>
+      handleRequest(request, panel, file),
+    );
     panel.webview.options = { enableScripts: true, localResourceRoots: [assets] };
     panel.webview.html = pageFor(panel.webview, assets);
   }
 
   function draw(panel: vscode.WebviewPanel, file: string): void {
-    const scene = sceneOf(store, file);
-    if (scene.shown) panel.title = `Run: ${oneLine(scene.shown.listed.title, 40)}`;
-    if (panel.visible) void panel.webview.postMessage(scene);
+    const state = panelStateOf(store, file);
+    if (state.shown) panel.title = `Run: ${oneLine(state.shown.listed.title, 40)}`;
+    if (panel.visible) void panel.webview.postMessage(state);
   }
 
-  async function grant(wish: Wish, panel: vscode.WebviewPanel, file: string): Promise<void> {
-    const { shown } = sceneOf(store, file);
-    if (wish.type === "ready") draw(panel, file);
-    else if (wish.type === "more") await vscode.commands.executeCommand(SHOW_ACTIONS, file);
-    else if (wish.type === "reveal") await reveal(shown?.plan.uri ?? file, wish.line);
+  async function handleRequest(
+    request: PageRequest,
+    panel: vscode.WebviewPanel,
+    file: string,
+  ): Promise<void> {
+    const { shown } = panelStateOf(store, file);
+    if (request.type === "ready") draw(panel, file);
+    else if (request.type === "more") await vscode.commands.executeCommand(SHOW_ACTIONS, file);
+    else if (request.type === "reveal") await reveal(shown?.plan.uri ?? file, request.line);
     else {
       // The page can only point at what the server offers now.
-      const action = offeredIn(shown).find((each) => identity(each) === identity(wish.action));
+      const action = offeredIn(shown).find((each) => identity(each) === identity(request.action));
       if (!action) {
         notify("info", "The run has moved on, and no longer offers that.");
         return;
@@ -98,18 +105,18 @@ export function registerPanels(
   );
 }
 
-function sceneOf(store: PlanStore, file: string): Scene {
-  const { server, overview, plans } = store.known;
+function panelStateOf(store: PlanStore, file: string): PanelState {
+  const { server, overview, plans } = store.state;
   const [listed, plan] = [store.listed(file), plans.find((each) => each.file === file)];
   const needs = overview.needs.filter((need) => need.file === file);
-  let absence = "Reading the plan…";
-  if (server === "down") absence = "The planrun server is not running. Runs go on without it.";
-  else if (overview.complete && !listed) absence = "This plan has been moved, or has no tasks.";
+  let placeholder = "Reading the plan…";
+  if (server === "down") placeholder = "The planrun server is not running. Runs go on without it.";
+  else if (overview.complete && !listed) placeholder = "This plan has been moved, or has no tasks.";
   const shown = listed && plan ? { listed, plan, needs } : null;
-  return { file, nowS: Date.now() / 1000, shown, absence };
+  return { file, nowS: Date.now() / 1000, shown, placeholder };
 }
 
-function offeredIn(shown: Scene["shown"]): Action[] {
+function offeredIn(shown: PanelState["shown"]): PlanAction[] {
   if (!shown) return [];
   const { plan, needs } = shown;
   return [plan, ...plan.groups, ...plan.tasks, ...plan.fixes, ...needs].flatMap(

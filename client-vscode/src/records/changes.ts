@@ -1,11 +1,10 @@
 import { createHash } from "node:crypto";
 import * as vscode from "vscode";
-import { verbOf } from "../actions/lookup";
+import { actionFor } from "../actions/lookup";
 import type { ActionRunner } from "../actions/runner";
-import type { Need } from "../listing";
+import type { PlanCommand, SendRequest } from "../messages";
+import type { DiffSide, ListedNeed, PlanArgument } from "../protocol";
 import { onDidChangeActiveTab } from "../plan/documents";
-import type { Argument } from "../protocol";
-import type { Ask, Side } from "../requests";
 import type { PlanStore } from "../store";
 import { setContext } from "../view/contexts";
 import { notify } from "../view/notify";
@@ -14,7 +13,7 @@ import { targetOf } from "./target";
 const SCHEME = "planrun-change";
 
 /** A side's address names what it was opened for, so an old tab cannot approve a newer diff. */
-interface Address {
+interface SideAddress {
   uri: string;
   subject: string | null;
   blob?: string | null;
@@ -26,15 +25,15 @@ interface Address {
 export function registerChanges(
   store: PlanStore,
   runner: ActionRunner,
-  ask: Ask,
+  request: SendRequest,
 ): vscode.Disposable {
   const texts = new Map<string, string>();
 
-  async function show(argument: Argument): Promise<void> {
+  async function show(argument: PlanArgument): Promise<void> {
     const target = targetOf(argument, store);
-    const { title, files, subject } = await ask("planrun/changes", target);
-    const uriOf = (path: string, side: Side | null) => {
-      const address: Address = { uri: target.uri, subject, blob: side?.blob };
+    const { title, files, subject } = await request("planrun/changes", target);
+    const uriOf = (path: string, side: DiffSide | null) => {
+      const address: SideAddress = { uri: target.uri, subject, blob: side?.blob };
       if (side?.text) {
         address.text = createHash("sha256").update(side.text).digest("hex");
         texts.set(address.text, side.text);
@@ -63,39 +62,39 @@ export function registerChanges(
   }
 
   function provideTextDocumentContent(side: vscode.Uri): Promise<string> | string {
-    const { uri, blob, text } = JSON.parse(side.query) as Address;
-    if (blob) return ask("planrun/blob", { uri, blob });
+    const { uri, blob, text } = JSON.parse(side.query) as SideAddress;
+    if (blob) return request("planrun/blob", { uri, blob });
     return text ? (texts.get(text) ?? "This is no longer at hand. Open Changes again.") : "";
   }
 
-  function needInFront(): Need | undefined {
+  function needInFront(): ListedNeed | undefined {
     const side = sidesOf(vscode.window.tabGroups.activeTabGroup.activeTab).find(
       (uri) => uri.scheme === SCHEME,
     );
-    const address = side && (JSON.parse(side.query) as Address);
+    const address = side && (JSON.parse(side.query) as SideAddress);
     if (!address?.subject) return undefined;
     const samePlan = (uri: string) =>
       vscode.Uri.parse(uri).toString() === vscode.Uri.parse(address.uri).toString();
-    return store.known.overview.needs.find(
+    return store.state.overview.needs.find(
       ({ uri, file, actions }) =>
         [uri, file].some(samePlan) &&
         actions.some(({ arguments: [{ subject }] }) => subject === address.subject),
     );
   }
 
-  async function answer(verb: string): Promise<void> {
+  async function answer(command: PlanCommand): Promise<void> {
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-    const action = needInFront()?.actions.find((each) => verbOf(each) === verb);
+    const action = actionFor(needInFront(), command);
     if (!action) notify("info", "These changes no longer wait for you.");
     else if ((await runner.run(action)) && tab) await vscode.window.tabGroups.close(tab);
   }
 
   const offerButtons = () => setContext("changesAwaitApproval", needInFront() !== undefined);
-  runner.takeOver("planrun.diff", show);
+  runner.override("planrun.diff", show);
   return vscode.Disposable.from(
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, { provideTextDocumentContent }),
-    vscode.commands.registerCommand("planrun.changes.approve", () => answer("approve")),
-    vscode.commands.registerCommand("planrun.changes.reject", () => answer("reject")),
+    vscode.commands.registerCommand("planrun.changes.approve", () => answer("planrun.approve")),
+    vscode.commands.registerCommand("planrun.changes.reject", () => answer("planrun.reject")),
     store.onDidChange(offerButtons),
     onDidChangeActiveTab(offerButtons),
   );

@@ -1,12 +1,13 @@
 import { taskAt } from "../actions/lookup";
 import { documentAt } from "../plan/documents";
-import type { Argument } from "../protocol";
-import type { Target } from "../requests";
+import type { PlanArgument, RunTarget } from "../protocol";
 import type { PlanStore } from "../store";
 
 /** The run or task that a command's argument means. The palette gives a line in place of a task. */
-export function targetOf({ uri = "", task, line }: Argument, store: PlanStore): Target {
-  if (typeof line !== "number") return { uri, task: typeof task === "string" ? task : undefined };
+export function targetOf(argument: PlanArgument, store: PlanStore): RunTarget {
+  const { task, line } = argument;
+  const uri = argument.uri ?? "";
+  if (typeof line !== "number") return { uri, task };
   const plan = store.planOf(documentAt(uri));
   const found = plan && taskAt(plan, line);
   if (!found) throw new Error("The cursor is not on a task. Move it to one.");

@@ -1,25 +1,18 @@
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
-import {
-  type Board,
-  BOARD_NOTIFICATION,
-  FOLLOW_NOTIFICATION,
-  type Overview,
-  OVERVIEW_NOTIFICATION,
-} from "../listing";
-import {
-  ASK_REQUEST,
-  type AskParams,
-  type AskResult,
-  STATE_NOTIFICATION,
-  type StateParams,
-} from "../protocol";
+import type { SendCommand, SendRequest } from "../messages";
+import type { ClientNotifications, ServerNotifications, ServerRequests } from "../protocol";
 import { Queue } from "../queue";
-import { type Known, nothingKnown } from "../store";
+import { type ServerState, emptyState } from "../store";
 import { messageOf } from "../text";
 import { notify } from "../view/notify";
 import { ServerProcess } from "./process";
-import { OPEN_SETTING, restartAfterCrashes, ServerDown, SHOW_OUTPUT } from "./trouble";
+import { OPEN_SETTING, restartAfterCrashes, ServerDown, SHOW_OUTPUT } from "./failures";
+
+type RequestHandler<Method extends keyof ServerRequests> = (
+  params: ServerRequests[Method]["params"],
+  token: vscode.CancellationToken,
+) => Promise<ServerRequests[Method]["result"]>;
 
 export interface ConnectionOptions {
   log: vscode.LogOutputChannel;
@@ -28,12 +21,12 @@ export interface ConnectionOptions {
   middleware: lsp.Middleware;
   /** Gives the executable, or tells the user why there is none. */
   locate: (trustedFolder: string | undefined) => Promise<string | undefined>;
-  followed: () => string[];
-  onNews: (news: Partial<Known>) => void;
-  onAsk: (params: AskParams, token: vscode.CancellationToken) => Promise<AskResult>;
+  subscriptions: () => string[];
+  onUpdate: (update: Partial<ServerState>) => void;
+  onAsk: RequestHandler<"planrun/ask">;
 }
 
-/** The life of the language client: at most one server at a time. */
+/** Starts and stops the server, one at a time. Every message passes through here, with its type. */
 export class Connection implements vscode.Disposable {
   private session: { client: lsp.LanguageClient; server: ServerProcess } | undefined;
   // Granting trust also changes the restricted settings, so two restarts can arrive together.
@@ -47,8 +40,8 @@ export class Connection implements vscode.Disposable {
   restart(): Promise<void> {
     return this.transitions.add(async () => {
       await this.close();
-      this.options.onNews(nothingKnown("starting"));
-      if (!(await this.open())) this.options.onNews(nothingKnown("down"));
+      this.options.onUpdate(emptyState("starting"));
+      if (!(await this.open())) this.options.onUpdate(emptyState("down"));
     });
   }
 
@@ -61,7 +54,21 @@ export class Connection implements vscode.Disposable {
     return this.transitions.add(() => Promise.resolve(this.session?.server.command));
   }
 
-  async request<Result>(method: string, params: object): Promise<Result> {
+  readonly request: SendRequest = (method, params) => this.send(method, params);
+
+  readonly executeCommand: SendCommand = (command, argument) =>
+    this.send(lsp.ExecuteCommandRequest.method, { command, arguments: [argument] });
+
+  sendSubscriptions(): void {
+    this.sendNotification("planrun/follow", { uris: this.options.subscriptions() });
+  }
+
+  dispose(): void {
+    this.markdownFiles.dispose();
+    this.located.dispose();
+  }
+
+  private async send<Result>(method: string, params: object): Promise<Result> {
     // A click straight after granting trust is meant for the server that is still starting.
     const client = await this.transitions.add(() => Promise.resolve(this.session?.client));
     if (!client || (client.state !== lsp.State.Running && client.state !== lsp.State.Starting)) {
@@ -70,17 +77,15 @@ export class Connection implements vscode.Disposable {
     return client.sendRequest<Result>(method, params);
   }
 
-  sayWhatIsFollowed(): void {
+  private sendNotification<Method extends keyof ClientNotifications>(
+    method: Method,
+    params: ClientNotifications[Method]["params"],
+  ): void {
     const client = this.session?.client;
     if (client?.state !== lsp.State.Running) return;
     client
-      .sendNotification(FOLLOW_NOTIFICATION, { uris: this.options.followed() })
+      .sendNotification(method, params)
       .catch((error: unknown) => this.options.log.warn(messageOf(error)));
-  }
-
-  dispose(): void {
-    this.markdownFiles.dispose();
-    this.located.dispose();
   }
 
   private async open(): Promise<boolean> {
@@ -109,7 +114,7 @@ export class Connection implements vscode.Disposable {
   }
 
   private createClient(server: ServerProcess): lsp.LanguageClient {
-    const { log, middleware, onNews, onAsk } = this.options;
+    const { log, middleware, onUpdate, onAsk } = this.options;
     const plans = vscode.workspace.getConfiguration("planrun").get<string[]>("plans", []);
     const client = new lsp.LanguageClient("planrun", "planrun", () => server.start(), {
       documentSelector: [{ scheme: "file", language: "markdown" }],
@@ -120,10 +125,12 @@ export class Connection implements vscode.Disposable {
       outputChannel: log,
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
     });
-    client.onNotification(STATE_NOTIFICATION, (state: StateParams) => onNews(state));
-    client.onNotification(OVERVIEW_NOTIFICATION, (overview: Overview) => onNews({ overview }));
-    client.onNotification(BOARD_NOTIFICATION, (board: Board) => onNews({ board }));
-    client.onRequest(ASK_REQUEST, onAsk);
+    listen(client, {
+      "planrun/state": ({ plans }) => onUpdate({ plans }),
+      "planrun/overview": (overview) => onUpdate({ overview }),
+      "planrun/board": (board) => onUpdate({ board }),
+    });
+    answer(client, { "planrun/ask": onAsk });
     // The client's own handler would leave links in the message live.
     client.onNotification(lsp.ShowMessageNotification.type, ({ type, message }) => {
       if (type === lsp.MessageType.Error) notify("error", message);
@@ -131,10 +138,10 @@ export class Connection implements vscode.Disposable {
     });
     client.onDidChangeState(({ newState }) => {
       if (newState === lsp.State.Running) {
-        onNews({ server: "up" });
-        this.sayWhatIsFollowed();
+        onUpdate({ server: "up" });
+        this.sendSubscriptions();
       } else {
-        onNews(nothingKnown(newState === lsp.State.Starting ? "starting" : "down"));
+        onUpdate(emptyState(newState === lsp.State.Starting ? "starting" : "down"));
       }
     });
     return client;
@@ -151,4 +158,21 @@ export class Connection implements vscode.Disposable {
     }
     await server.end();
   }
+}
+
+/** Takes a handler for every notification, so that a new one cannot be forgotten. */
+function listen(
+  client: lsp.LanguageClient,
+  handlers: {
+    [M in keyof ServerNotifications]: (params: ServerNotifications[M]["params"]) => void;
+  },
+): void {
+  for (const [method, handler] of Object.entries(handlers)) client.onNotification(method, handler);
+}
+
+function answer(
+  client: lsp.LanguageClient,
+  handlers: { [M in keyof ServerRequests]: RequestHandler<M> },
+): void {
+  for (const [method, handler] of Object.entries(handlers)) client.onRequest(method, handler);
 }

@@ -8,7 +8,7 @@ import { basename } from "node:path";
 import { createInterface } from "node:readline";
 import { messageOf } from "../text";
 import { onPath } from "./discovery";
-import { markReady, newEnvironment, programIn, type Store } from "./installations";
+import { markReady, newEnvironment, programIn, type EnvironmentStore } from "./installations";
 
 const PYTHONS = ["python3", "python", "python3.14", "python3.13", "python3.12", "python3.11"];
 const REQUIRE_VERSION =
@@ -24,7 +24,10 @@ export interface Installation {
 }
 
 /** Gives the new `planrun` executable. One that fails leaves nothing behind. */
-export async function installServer(store: Store, installation: Installation): Promise<string> {
+export async function installServer(
+  store: EnvironmentStore,
+  installation: Installation,
+): Promise<string> {
   const { bundle, signal, onStep } = installation;
   const wheels = readdirSync(bundle).filter((name) => name.endsWith(".whl"));
   const environment = await newEnvironment(store);
@@ -54,7 +57,10 @@ async function create(environment: string, installation: Installation): Promise<
     if (!program) continue;
     try {
       if (name === "uv") {
-        await run([program, "venv", "--no-project", "--python", ">=3.11", environment], installation);
+        await run(
+          [program, "venv", "--no-project", "--python", ">=3.11", environment],
+          installation,
+        );
         return [program, "pip", "install", "--python", python];
       }
       await run([program, "-I", "-c", REQUIRE_VERSION], installation);
@@ -76,16 +82,16 @@ async function run([program = "", ...args]: string[], installation: Installation
   onOutput([program, ...args].join(" "));
   // Not in the workspace, whose files could otherwise choose the Python or the package index.
   const child = spawn(program, args, { cwd: bundle, signal, stdio: ["ignore", "pipe", "pipe"] });
-  let lastWords = "";
+  let lastLine = "";
   for (const input of [child.stdout, child.stderr]) {
     createInterface({ input }).on("line", (line) => {
       onOutput(line);
-      lastWords = line.trim() || lastWords;
+      lastLine = line.trim() || lastLine;
       const library = /^(?:Collecting|Downloading) ([\w.-]+)/.exec(line)?.[1];
       if (library) onStep(`fetching ${library}`);
       else if (line.startsWith("Installing")) onStep("unpacking its libraries");
     });
   }
   const [code] = (await once(child, "close")) as [number | null];
-  if (code !== 0) throw new Error(`${basename(program)} failed: "${lastWords}".`);
+  if (code !== 0) throw new Error(`${basename(program)} failed: "${lastLine}".`);
 }

@@ -12,7 +12,7 @@ import { promisify } from "node:util";
 
 const KEPT_MS = 24 * 3600 * 1000;
 
-export interface Store {
+export interface EnvironmentStore {
   folder: string;
   key: string;
 }
@@ -30,7 +30,7 @@ export function programIn(environment: string, name: string): string {
     : join(environment, "bin", name);
 }
 
-export function installedServer({ folder, key }: Store): string | undefined {
+export function installedServer({ folder, key }: EnvironmentStore): string | undefined {
   const pointer = join(folder, `${key}.ready`);
   if (!existsSync(pointer)) return undefined;
   const environment = join(folder, readFileSync(pointer, "utf8"));
@@ -39,19 +39,22 @@ export function installedServer({ folder, key }: Store): string | undefined {
   return whole ? programIn(environment, "planrun") : undefined;
 }
 
-export async function newEnvironment({ folder, key }: Store): Promise<string> {
+export async function newEnvironment({ folder, key }: EnvironmentStore): Promise<string> {
   await mkdir(folder, { recursive: true });
   return mkdtemp(join(folder, `${key}-`));
 }
 
-export async function markReady({ folder, key }: Store, environment: string): Promise<void> {
+export async function markReady(
+  { folder, key }: EnvironmentStore,
+  environment: string,
+): Promise<void> {
   const draft = join(environment, "ready");
   await writeFile(draft, basename(environment));
   await rename(draft, join(folder, `${key}.ready`));
 }
 
 /** Removes other versions' environments that are over a day old and that no process runs from. */
-export async function removeUnused({ folder, key }: Store): Promise<void> {
+export async function removeUnused({ folder, key }: EnvironmentStore): Promise<void> {
   const others = (await readdir(folder, { withFileTypes: true })).filter(
     (entry) => entry.isDirectory() && !entry.name.startsWith(key),
   );

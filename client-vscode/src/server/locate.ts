@@ -5,8 +5,8 @@ import { messageOf } from "../text";
 import { notify } from "../view/notify";
 import { findServer } from "./discovery";
 import { installServer } from "./install";
-import { installedServer, removeUnused, type Store, versionKey } from "./installations";
-import { OPEN_SETTING, RESTART, SHOW_OUTPUT } from "./trouble";
+import { installedServer, removeUnused, type EnvironmentStore, versionKey } from "./installations";
+import { OPEN_SETTING, RESTART, SHOW_OUTPUT } from "./failures";
 
 /** The setting's server, else PATH's, else the one that the extension carries. */
 export async function locateServer(
@@ -46,7 +46,7 @@ export async function locateServer(
 }
 
 function install(
-  store: Store,
+  store: EnvironmentStore,
   bundle: string,
   searchPath: string,
   log: vscode.LogOutputChannel,

@@ -2,13 +2,15 @@ import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import type { ActionRunner } from "../actions/runner";
 import type { PlanWriter } from "../plan/writer";
-import type { Argument } from "../protocol";
+import type { PlanCommand } from "../messages";
+import type { PlanArgument } from "../protocol";
 import { escapeIcons } from "../text";
 
 export function createMiddleware(runner: ActionRunner, writer: PlanWriter): lsp.Middleware {
   return {
     // `next` is passed over because it reports a refusal as a failed request, and then rethrows it.
-    executeCommand: (command, [argument]) => runner.execute(command, (argument ?? {}) as Argument),
+    executeCommand: (command, [argument]) =>
+      runner.execute(command as PlanCommand, (argument ?? {}) as PlanArgument),
 
     async provideCodeLenses(document, token, next) {
       const lenses = await next(document, token);

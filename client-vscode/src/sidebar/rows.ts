@@ -1,17 +1,26 @@
 /** What the sidebar's three lists hold, as plain data. */
 
-import type { Board, BoardTask, ListedPlan, Need } from "../listing";
+import type { Action } from "../messages";
+import type {
+  BoardParams,
+  GroupState,
+  ListedBoardTask,
+  ListedNeed,
+  ListedPlan,
+  PlanState,
+  TaskProgress,
+  TaskState,
+} from "../protocol";
 import {
   factsOf,
   isBusy,
-  type Look,
-  lookOf,
-  MOOD_LOOKS,
+  type StateIcon,
+  iconOf,
+  TONE_ICONS,
   nameOf,
-  TASK_LOOKS,
+  TASK_ICONS,
   timeOf,
-} from "../looks";
-import type { Action, Group, PlanState, TaskProgress, TaskState } from "../protocol";
+} from "../appearance";
 import { oneLine } from "../text";
 import { statusSentence } from "../view/status";
 
@@ -23,7 +32,7 @@ export interface Row {
   label: string;
   description?: string;
   tooltip: string[];
-  look?: Look;
+  icon?: StateIcon;
   actions: Action[];
   /** Set on a plan's row. */
   file?: string;
@@ -32,7 +41,11 @@ export interface Row {
   expanded?: boolean;
 }
 
-export function needRows(needs: readonly Need[], plans: readonly PlanState[], board: Board): Row[] {
+export function needRows(
+  needs: readonly ListedNeed[],
+  plans: readonly PlanState[],
+  board: BoardParams,
+): Row[] {
   const severalPlans = new Set(needs.map(({ file }) => file)).size > 1;
   const ofRuns = needs.map((need): Row => {
     const plan = plans.find(({ file }) => file === need.file);
@@ -46,7 +59,7 @@ export function needRows(needs: readonly Need[], plans: readonly PlanState[], bo
       label: need.headline,
       description: severalPlans || !task ? about : task.title,
       tooltip,
-      look: MOOD_LOOKS[need.tone],
+      icon: TONE_ICONS[need.tone],
       actions: need.actions,
       opens,
       // What is being asked gets a line of its own, since the buttons cover the end of this one.
@@ -59,7 +72,7 @@ export function needRows(needs: readonly Need[], plans: readonly PlanState[], bo
       .filter(({ needsYou }) => needsYou)
       .map((task): Row => {
         const row = boardRow(key, task);
-        const title = { ...row, id: `${row.id} what`, description: undefined, look: undefined };
+        const title = { ...row, id: `${row.id} what`, description: undefined, icon: undefined };
         const children = [{ ...title, label: task.title, actions: [] }];
         const label = `Task ${task.id} ${task.facts[0] ?? ""}`;
         return { ...row, label, description: name, children, expanded: true };
@@ -81,7 +94,7 @@ export function planRows(
       label: `${plan.accepted}/${plan.total} ${oneLine(plan.title, TITLE_LENGTH)}`,
       description: `${plan.label} · ${plan.place}`,
       tooltip: [statusSentence({ ...plan, activity: "" }), plan.place],
-      look: MOOD_LOOKS[plan.tone],
+      icon: TONE_ICONS[plan.tone],
       actions: plan.actions,
       file: plan.file,
       opens: { uri: plan.uri },
@@ -93,7 +106,7 @@ export function planRows(
 
 function rowsWithin(parent: string, plan: PlanState, nowS: number): Row[] {
   const groupOf = new Map(plan.groups.flatMap((group) => group.tasks.map((id) => [id, group])));
-  const members = new Map<Group | TaskState, TaskState[]>();
+  const members = new Map<GroupState | TaskState, TaskState[]>();
   for (const task of plan.tasks) {
     const head = groupOf.get(task.id) ?? task;
     if (!members.has(head)) members.set(head, []);
@@ -123,15 +136,15 @@ function taskRow(parent: string, uri: string, task: TaskProgress | TaskState, no
   const inPlan = "line" in task;
   const id = `${parent} ${inPlan ? "task" : "fix"} ${task.id} ${String(isBusy(task))}`;
   const facts = [task.label, timeOf(task, nowS), ...(inPlan ? factsOf(task) : [])];
-  const standing = facts.filter(Boolean).join(" · ");
-  const lines = [standing, task.detail, task.account ?? ""];
+  const summary = facts.filter(Boolean).join(" · ");
+  const lines = [summary, task.detail, task.account];
   const opens = { uri, line: inPlan ? task.line : undefined };
   return {
     id,
     label: oneLine(nameOf(task), TITLE_LENGTH),
-    description: isBusy(task) ? undefined : standing,
+    description: isBusy(task) ? undefined : summary,
     tooltip: [nameOf(task), ...lines],
-    look: lookOf(task),
+    icon: iconOf(task),
     actions: task.actions,
     opens,
     children: lines.flatMap((line, index) =>
@@ -145,13 +158,13 @@ function note(id: string, text: string): Row {
   return { id, label: "", description: oneLine(text), tooltip: [text], actions: [] };
 }
 
-export function boardRows({ agents, problems }: Board): Row[] {
+export function boardRows({ agents, problems }: BoardParams): Row[] {
   return [
     ...problems.map((problem) => ({
       id: problem,
       label: problem,
       tooltip: [problem],
-      look: TASK_LOOKS.failed,
+      icon: TASK_ICONS.failed,
       actions: [],
     })),
     ...agents.map(({ key, name, summary, tasks }) => ({
@@ -159,7 +172,7 @@ export function boardRows({ agents, problems }: Board): Row[] {
       label: name,
       description: summary,
       tooltip: [name, summary],
-      look: { icon: "hubot", ink: "grey" } as const,
+      icon: { codicon: "hubot", colour: "grey" } as const,
       actions: [],
       children: tasks.map((task) => boardRow(key, task)),
       expanded: true,
@@ -168,20 +181,22 @@ export function boardRows({ agents, problems }: Board): Row[] {
 }
 
 // An agent says that its own task is done, and nothing has checked that.
-const BOARD_LOOKS: Partial<Record<string, Look>> = {
-  in_progress: TASK_LOOKS.in_progress,
-  blocked: TASK_LOOKS.blocked,
-  done: TASK_LOOKS.unverified,
+const BOARD_ICONS: Partial<Record<string, StateIcon>> = {
+  in_progress: TASK_ICONS.in_progress,
+  blocked: TASK_ICONS.blocked,
+  done: TASK_ICONS.unverified,
 };
 
-function boardRow(agent: string, task: BoardTask): Row {
+function boardRow(agent: string, task: ListedBoardTask): Row {
   const [label, description] = [`${task.id} ${task.title}`, task.facts.join(" · ")];
   return {
     id: `${agent} ${task.id}`,
     label: oneLine(label, TITLE_LENGTH),
     description,
     tooltip: [label, description],
-    look: task.needsYou ? TASK_LOOKS.needs_approval : (BOARD_LOOKS[task.state] ?? TASK_LOOKS.pending),
+    icon: task.needsYou
+      ? TASK_ICONS.needs_approval
+      : (BOARD_ICONS[task.state] ?? TASK_ICONS.pending),
     actions: task.actions,
     opens: task.plan ? { uri: task.plan } : undefined,
   };

@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
 import { verbOf } from "../actions/lookup";
 import type { ActionRunner } from "../actions/runner";
-import type { Following } from "../following";
+import type { PlanSubscriptions } from "../subscriptions";
 import { reveal } from "../plan/documents";
 import type { PlanStore } from "../store";
 import { oneLine, plainLabel } from "../text";
 import { SHOW_ACTIONS } from "../view/actionMenu";
-import type { Attention } from "../view/attention";
+import type { VisibleNeeds } from "../view/visibleNeeds";
 import { boardRows, needRows, planRows, type Row } from "./rows";
 import { BUTTON_VERBS, OPEN_ROW, RowTree } from "./tree";
 
@@ -17,21 +17,21 @@ const CLOCK_MS = 5000;
 export function registerSidebar(
   store: PlanStore,
   runner: ActionRunner,
-  following: Following,
-  attention: Attention,
+  subscriptions: PlanSubscriptions,
+  visibleNeeds: VisibleNeeds,
 ): vscode.Disposable {
-  const follow = ({ file }: Row) => file && following.add(file, "sidebar");
+  const follow = ({ file }: Row) => file && subscriptions.add(file, "sidebar");
   const [needs, plans, board] = [new RowTree(), new RowTree(follow), new RowTree()];
   const needsView = vscode.window.createTreeView("planrun.needs", { treeDataProvider: needs });
   const plansView = vscode.window.createTreeView("planrun.plans", { treeDataProvider: plans });
-  attention.add(() => needsView.visible);
+  visibleNeeds.add(() => needsView.visible);
 
   let pending: NodeJS.Timeout | undefined;
   let drawnAt = 0;
   function draw(): void {
     pending = undefined;
     drawnAt = performance.now();
-    const known = store.known;
+    const known = store.state;
     const waiting = needRows(known.overview.needs, known.plans, known.board);
     needs.show(waiting);
     if (plansView.visible && plans.isBeingFetched) drawSoon();
@@ -56,7 +56,7 @@ export function registerSidebar(
     plansView.onDidChangeVisibility(drawSoon),
     plansView.onDidExpandElement(({ element }) => follow(element)),
     plansView.onDidCollapseElement(({ element: { file } }) => {
-      if (file) following.remove(file, "sidebar");
+      if (file) subscriptions.remove(file, "sidebar");
     }),
     ...registerButtons(runner),
   );

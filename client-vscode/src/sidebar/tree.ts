@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { verbOf } from "../actions/lookup";
-import { THEME_COLOURS } from "../looks";
+import { THEME_COLOURS } from "../appearance";
 import { escapeMarkdown } from "../text";
 import type { Row } from "./rows";
 
@@ -55,8 +55,8 @@ export class RowTree implements vscode.TreeDataProvider<Row>, vscode.Disposable 
     item.tooltip = new vscode.MarkdownString(paragraphs.join("\n\n"));
     item.accessibilityInformation = { label: spoken };
     item.iconPath =
-      row.look &&
-      new vscode.ThemeIcon(row.look.icon, new vscode.ThemeColor(THEME_COLOURS[row.look.ink]));
+      row.icon &&
+      new vscode.ThemeIcon(row.icon.codicon, new vscode.ThemeColor(THEME_COLOURS[row.icon.colour]));
     item.contextValue = buttonsOf(row).join(" ");
     item.command = row.opens && { title: "Open", command: OPEN_ROW, arguments: [row.opens] };
     return item;
@@ -69,7 +69,7 @@ export class RowTree implements vscode.TreeDataProvider<Row>, vscode.Disposable 
 
 /** package.json has a button for each of these words. Any other action is under `more`. */
 function buttonsOf({ actions, file }: Row): string[] {
-  const verbs = new Set(actions.filter(({ main }) => main !== false).map(verbOf));
+  const verbs = new Set(actions.filter((each) => !("main" in each) || each.main).map(verbOf));
   const own = file ? ["panel"] : [];
   const buttons = [...verbs].filter((verb) => BUTTON_VERBS.includes(verb));
   const shown = buttons.slice(0, file ? 1 : MOST_BUTTONS);

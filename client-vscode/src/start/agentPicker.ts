@@ -1,17 +1,17 @@
 import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { chooseFolder } from "../actions/choosing";
+import { chooseFolder } from "../actions/pickers";
 import { typeInTerminal } from "../actions/remedies";
 import type { ActionRunner } from "../actions/runner";
-import type { Ask } from "../requests";
+import type { SendRequest } from "../messages";
 import { plainLabel } from "../text";
 import { notify } from "../view/notify";
 
-export function registerAgentPicker(runner: ActionRunner, ask: Ask): vscode.Disposable {
+export function registerAgentPicker(runner: ActionRunner, request: SendRequest): vscode.Disposable {
   async function pick(place: unknown): Promise<boolean> {
     const uri = typeof place === "string" ? place : (await somewhere())?.toString();
     if (uri === undefined) return false;
-    const items = (await ask("planrun/agents", { uri })).map((offer) => ({
+    const items = (await request("planrun/agents", { uri })).map((offer) => ({
       label: plainLabel(offer.title),
       description: offer.standing,
       detail: plainLabel(offer.detail),
@@ -21,7 +21,7 @@ export function registerAgentPicker(runner: ActionRunner, ask: Ask): vscode.Disp
     const offer = (await vscode.window.showQuickPick(items, { placeHolder }))?.offer;
     if (!offer) return false;
     const use = async () => {
-      notify("info", (await ask("planrun/chooseAgent", { uri, name: offer.name })).message);
+      notify("info", (await request("planrun/chooseAgent", { uri, name: offer.name })).message);
       return true;
     };
     if (offer.install === null) return use();

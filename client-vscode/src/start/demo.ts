@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { remediesFor } from "../actions/remedies";
 import type { Connection } from "../server/connection";
-import { ServerDown } from "../server/trouble";
+import { ServerDown } from "../server/failures";
 import { messageOf } from "../text";
 import { notify } from "../view/notify";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
 import snippets from "../../media/snippets.json";
-import { chooseFolder } from "../actions/choosing";
+import { chooseFolder } from "../actions/pickers";
 import { messageOf } from "../text";
 import { notify } from "../view/notify";
 

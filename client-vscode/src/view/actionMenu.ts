@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
-import { choosePlan } from "../actions/choosing";
+import { choosePlan } from "../actions/pickers";
 import { offersOf } from "../actions/lookup";
 import type { ActionRunner } from "../actions/runner";
-import type { ListedPlan } from "../listing";
+import type { ListedPlan } from "../protocol";
 import { reveal } from "../plan/documents";
 import type { PlanStore } from "../store";
 import { oneLine, plainLabel } from "../text";
@@ -21,7 +21,7 @@ export function registerActionMenu(
   hidden: HiddenRuns,
 ): vscode.Disposable {
   function itemsOf(plan: ListedPlan): Item[] {
-    const needs = store.known.overview.needs.filter(({ file }) => file === plan.file);
+    const needs = store.state.overview.needs.filter(({ file }) => file === plan.file);
     const command = (id: string) => () => vscode.commands.executeCommand(id, plan.file);
     const offers = offersOf(plan.actions, needs).map(({ action, reason }) => ({
       label: plainLabel(action.title),

@@ -13,7 +13,7 @@ export function setContext(name: string, value: string | boolean): void {
 
 export function keepContexts(store: PlanStore): vscode.Disposable {
   function update(): void {
-    const { server, overview, board } = store.known;
+    const { server, overview, board } = store.state;
     setContext("server", server);
     setContext("hasSearched", overview.complete);
     setContext("hasBoard", board.agents.length + board.problems.length > 0);

@@ -1,15 +1,17 @@
 import * as vscode from "vscode";
-import { THEME_COLOURS } from "../looks";
+import { THEME_COLOURS } from "../appearance";
 import type { TaskState } from "../protocol";
 import type { PlanStore } from "../store";
 import { escapeMarkdown, oneLine } from "../text";
-import { LOOKS, type Mark, markOf, svgOf } from "./marks";
+import { MARK_SHAPES, type Mark, markOf, svgOf } from "./marks";
 
 const TYPING_PAUSE_MS = 250;
 
 /** Colours each checkbox, and puts its state's shape beside it in the gutter. */
 export function decorateBoxes(store: PlanStore): vscode.Disposable {
-  const types = new Map((Object.keys(LOOKS) as Mark[]).map((mark) => [mark, createType(mark)]));
+  const types = new Map(
+    (Object.keys(MARK_SHAPES) as Mark[]).map((mark) => [mark, createType(mark)]),
+  );
 
   function draw(editor: vscode.TextEditor): void {
     const plan = store.planOf(editor.document);
@@ -60,12 +62,12 @@ function createType(mark: Mark): vscode.TextEditorDecorationType {
     const gutterIconPath = vscode.Uri.parse(`data:image/svg+xml;base64,${svg}`);
     return { gutterIconPath, gutterIconSize: "14px" };
   };
-  const { ink } = LOOKS[mark];
+  const { colour } = MARK_SHAPES[mark];
   return vscode.window.createTextEditorDecorationType({
     light: icon("light"),
     dark: icon("dark"),
-    color: new vscode.ThemeColor(THEME_COLOURS[ink]),
-    fontWeight: ink === "grey" ? undefined : "bold",
+    color: new vscode.ThemeColor(THEME_COLOURS[colour]),
+    fontWeight: colour === "grey" ? undefined : "bold",
     rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
   });
 }

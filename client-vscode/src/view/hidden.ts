@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { ListedPlan } from "../listing";
+import type { ListedPlan } from "../protocol";
 
 const STORED = "hiddenFromStatusBar";
 const MOST_REMEMBERED = 200;

@@ -1,20 +1,20 @@
 import type * as vscode from "vscode";
 import { actionFor } from "../actions/lookup";
 import type { ActionRunner } from "../actions/runner";
-import type { PlanState, Prompt } from "../protocol";
+import type { PlanState, PromptState } from "../protocol";
 import type { PlanStore } from "../store";
-import type { Attention } from "./attention";
+import type { VisibleNeeds } from "./visibleNeeds";
 import { notify } from "./notify";
 
 /** Shows each prompt once. One that was dismissed stays within reach through the status bar. */
 export function announcePrompts(
   store: PlanStore,
   runner: ActionRunner,
-  attention: Attention,
+  visibleNeeds: VisibleNeeds,
 ): vscode.Disposable {
   const announced = new Set<string>();
 
-  function announce(plan: PlanState, prompt: Prompt): void {
+  function announce(plan: PlanState, prompt: PromptState): void {
     const isOpen = () =>
       store.plans.some(
         ({ uri, prompts }) => uri === plan.uri && prompts.some(({ key }) => key === prompt.key),
@@ -28,7 +28,7 @@ export function announcePrompts(
       },
     }));
     // For the same reason there is none where a view that keeps up to date says it already.
-    if (!attention.isOn(plan.file)) {
+    if (!visibleNeeds.areShownFor(plan.file)) {
       notify(plan.run?.tone === "failed" ? "error" : "warning", prompt.message, buttons);
     }
     const changes = prompt.diffFirst && actionFor(prompt, "planrun.diff");

@@ -1,24 +1,24 @@
 import * as vscode from "vscode";
-import type { Answer, AskParams, AskResult, Choice, Question } from "../protocol";
+import type { AskAnswer, AskChoice, AskParams, AskQuestion, AskResult } from "../protocol";
 import { lastLines, oneLine, plainLabel } from "../text";
 import { askText } from "./input";
 
 const DETAIL_LINES = 6;
 
 interface Item extends vscode.QuickPickItem {
-  choice?: Choice;
+  choice?: AskChoice;
 }
 
-/** Asks the questions at the start of a run in one sitting. Null if the user leaves it. */
+/** Asks the questions at the start of a run one after another. Null if the user puts them off. */
 export async function askQuestions(
   { title, questions }: AskParams,
   log: vscode.LogOutputChannel,
   token: vscode.CancellationToken,
-): Promise<AskResult> {
+): Promise<AskResult | null> {
   for (const { message, detail } of questions) {
     if (detail) log.info(`${message}\n${detail}`);
   }
-  const answers: Record<string, Answer> = {};
+  const answers: Record<string, AskAnswer> = {};
   let index = 0;
   for (let question = questions[0]; question; question = questions[index]) {
     if (token.isCancellationRequested) return null;
@@ -36,7 +36,7 @@ export async function askQuestions(
       index--;
       continue;
     }
-    const answer: Answer = { choice: choice.id };
+    const answer: AskAnswer = { choice: choice.id };
     if (choice.input) {
       answer.text = await askText(choice.input, oneLine(title), token);
       if (answer.text === undefined) return null;
@@ -49,10 +49,10 @@ export async function askQuestions(
 
 async function choose(
   picker: vscode.QuickPick<Item>,
-  question: Question,
+  question: AskQuestion,
   log: vscode.LogOutputChannel,
   token: vscode.CancellationToken,
-): Promise<Choice | "back" | undefined> {
+): Promise<AskChoice | "back" | undefined> {
   picker.placeholder = oneLine(question.message);
   picker.ignoreFocusOut = true;
   picker.items = itemsOf(question);
@@ -75,9 +75,9 @@ async function choose(
 }
 
 /** An item holds one line, so each line of the detail is an item. Choosing one shows it all. */
-function itemsOf({ choices, detail }: Question): Item[] {
+function itemsOf({ choices, detail }: AskQuestion): Item[] {
   const items: Item[] = choices.map((choice) => ({ label: plainLabel(choice.title), choice }));
-  const lines = lastLines(detail ?? "", DETAIL_LINES);
+  const lines = lastLines(detail, DETAIL_LINES);
   if (lines.length === 0) return items;
   return [
     ...items,

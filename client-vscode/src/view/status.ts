@@ -1,8 +1,8 @@
-import type { ListedPlan } from "../listing";
-import { MOOD_LOOKS } from "../looks";
+import type { ListedPlan } from "../protocol";
+import { TONE_ICONS } from "../appearance";
 import { oneLine, plainLabel } from "../text";
 
-/** Unfinished runs and the plan in front; with neither, the run that finished last. */
+/** The plans for the status bar: unfinished runs and the active plan, else the last run. */
 export function worthShowing(plans: readonly ListedPlan[], inFront?: string): ListedPlan[] {
   const shown = plans.filter((plan) => (plan.current && !plan.finished) || plan.file === inFront);
   return shown.length > 0 ? shown : plans.filter((plan) => plan.current).slice(0, 1);
@@ -16,7 +16,7 @@ export function statusText(plan: ListedPlan, room: boolean): string {
     `${plan.accepted}/${plan.total}`,
     room ? plainLabel(plan.activity, 48) : "",
   ];
-  return `$(${MOOD_LOOKS[plan.tone].icon}) ${parts.filter(Boolean).join(" · ")}`;
+  return `$(${TONE_ICONS[plan.tone].codicon}) ${parts.filter(Boolean).join(" · ")}`;
 }
 
 /** The same in full and with no icon, for tooltips and for screen readers. */

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import type { ListedPlan, Mood } from "../listing";
+import type { PlanTone } from "../messages";
+import type { ListedPlan } from "../protocol";
 import { onDidChangeActiveTab } from "../plan/documents";
 import type { PlanStore } from "../store";
 import { escapeMarkdown } from "../text";
@@ -10,7 +11,7 @@ import { statusSentence, statusText, worthShowing } from "./status";
 const colour = (id: string) => new vscode.ThemeColor(id);
 
 // VS Code lets an item have no other backgrounds than these two.
-const COLOURS: Record<Mood, { text?: vscode.ThemeColor; background?: vscode.ThemeColor }> = {
+const COLOURS: Record<PlanTone, { text?: vscode.ThemeColor; background?: vscode.ThemeColor }> = {
   attention: { background: colour("statusBarItem.warningBackground") },
   failed: { background: colour("statusBarItem.errorBackground") },
   working: { text: colour("planrun.healthyForeground") },
@@ -25,7 +26,7 @@ export function showStatus(store: PlanStore, hidden: HiddenRuns): vscode.Disposa
   const rest = createItem("rest", -items.length);
 
   function draw(): void {
-    const { server, overview } = store.known;
+    const { server, overview } = store.state;
     const unhidden = overview.plans.filter((plan) => !hidden.has(plan));
     const plans = worthShowing(unhidden, store.activePlan?.file);
     items.forEach((item, index) => {
@@ -70,11 +71,11 @@ function drawPlan(item: vscode.StatusBarItem, plan: ListedPlan, room: boolean): 
   fill(item, statusText(plan, room), [statusSentence(plan)], plan.tone);
 }
 
-function fill(item: vscode.StatusBarItem, text: string, sentences: string[], mood: Mood): void {
+function fill(item: vscode.StatusBarItem, text: string, sentences: string[], tone: PlanTone): void {
   item.text = text;
   item.tooltip = new vscode.MarkdownString(escapeMarkdown(sentences.join("\n")));
   item.accessibilityInformation = { label: sentences.join(" "), role: "button" };
-  item.color = COLOURS[mood].text;
-  item.backgroundColor = COLOURS[mood].background;
+  item.color = COLOURS[tone].text;
+  item.backgroundColor = COLOURS[tone].background;
   item.show();
 }

@@ -1,18 +1,17 @@
-"""Our positions, diagnostics and actions as the protocol has them."""
+"""Converts positions, diagnostics and edits in one text to the protocol's types."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import Any
 
 from lsprotocol import types
 
-from planrun.lsp.document import Document
+from planrun.lsp.document import FileText
 from planrun.lsp.session import Session
 from planrun.plan.markdown.lines import without_end
 from planrun.plan.model import Diagnostic, Edit, Span
 from planrun.service.evidence.output_links import places_in
+from planrun.service.repository import Repository
 from planrun.service.text import plain
-from planrun.service.view_types import Action
 
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
@@ -23,14 +22,14 @@ _WITH_OUTPUT = ("task-failed", "task-blocked", "task-warning", "run-waiting", "t
 
 
 class Converter:
-    def __init__(self, session: Session, document: Document) -> None:
+    def __init__(self, session: Session, document: FileText) -> None:
         self._session, self._document = session, document
 
     def position(self, line: int, column: int) -> types.Position:
         return types.Position(line=line, character=self._units(self._document.line(line)[:column]))
 
     def column(self, position: types.Position) -> int:
-        """Ours, from the editor's."""
+        """The index in its line of a position that is in the editor's encoding."""
         line = without_end(self._document.line(position.line))
         return bisect_left(
             range(len(line)), position.character, key=lambda n: self._units(line[:n])
@@ -46,28 +45,19 @@ class Converter:
             end=self.position(span.end_line, span.end_column),
         )
 
-    def diagnostic(self, found: Diagnostic) -> types.Diagnostic:
+    def diagnostic(self, found: Diagnostic, repository: Repository | None) -> types.Diagnostic:
+        links = _links(found, repository) if repository and found.code in _WITH_OUTPUT else []
         return types.Diagnostic(
             range=self.range(found.span),
             severity=_SEVERITIES[found.severity],
             code=found.code,
             source="planrun",
             message=plain(found.message),
-            related_information=self._places(found) if found.code in _WITH_OUTPUT else None,
+            related_information=links or None,
         )
 
-    def _places(self, found: Diagnostic) -> list[types.DiagnosticRelatedInformation] | None:
-        repository, related = self._session.repository(self._document.path), []
-        for place in places_in(found.message, repository) if repository else ():
-            at = types.Position(line=place.line - 1, character=place.column - 1)
-            location = types.Location(uri=place.path.as_uri(), range=types.Range(start=at, end=at))
-            related.append(
-                types.DiagnosticRelatedInformation(location=location, message=place.said)
-            )
-        return related or None
-
     def workspace_edit(self, edits: Sequence[Edit]) -> types.WorkspaceEdit:
-        """Tied to the document's version wherever the editor can check one."""
+        """The edit names the document's version wherever the editor can check one."""
         document = self._document
         changes = [types.TextEdit(range=self.range(e.span), new_text=e.text) for e in edits]
         can = self._session.workspace_can.workspace_edit
@@ -80,21 +70,12 @@ class Converter:
             document_changes=[types.TextDocumentEdit(text_document=target, edits=changes)]
         )
 
-    def command(self, action: Action) -> types.Command:
-        return types.Command(**self.plain_command(action))
 
-    def plain_command(self, action: Action) -> dict[str, Any]:
-        name = f"planrun.{action.verb}"
-        return {"title": action.title, "command": name, "arguments": [self.argument(action)]}
-
-    def argument(self, action: Action) -> dict[str, Any]:
-        fields: dict[str, Any] = {"uri": self._document.uri}
-        if action.task:
-            fields["task"] = action.task
-        if action.subject:
-            fields["subject"] = action.subject
-        if action.option:
-            fields["option"] = action.option
-        if action.input and self._session.rich_client:
-            fields["input"] = {"prompt": action.input.prompt, "required": action.input.required}
-        return fields
+def _links(found: Diagnostic, repository: Repository) -> list[types.DiagnosticRelatedInformation]:
+    """The files and lines that a check's output names."""
+    links = []
+    for place in places_in(found.message, repository):
+        at = types.Position(line=place.line - 1, character=place.column - 1)
+        location = types.Location(uri=place.path.as_uri(), range=types.Range(start=at, end=at))
+        links.append(types.DiagnosticRelatedInformation(location=location, message=place.said))
+    return links

@@ -2,14 +2,16 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from planrun.errors import PlanrunError
-from planrun.lsp.document import Document
+from planrun.lsp.document import EditorText
 from planrun.lsp.ext import board
 from planrun.lsp.publisher import Publisher
 from planrun.lsp.session import OpenFile, Session, path_of
@@ -22,23 +24,23 @@ def register(server: LanguageServer, session: Session) -> None:
 
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
-        options = params.initialization_options
-        options = options if isinstance(options, dict) else {}
-        session.trusted = options.get("trusted") is not False
-        session.rich_client = options.get("richClient") is True
-        session.plan_globs = [str(glob) for glob in options.get("plans") or ()]
+        given, options = params.initialization_options, session.options
+        given = given if isinstance(given, dict) else {}
+        options.trusted = given.get("trusted") is not False
+        options.rich_client = given.get("richClient") is True
+        options.plan_globs = tuple(map(str, given.get("plans") or ()))
+        options.takes_edits = bool(session.workspace_can.apply_edit)
 
     @server.feature(types.INITIALIZED)
     def initialized(_: types.InitializedParams) -> None:
         session.note_folders()
         session.begin(publisher.serve())
-        session.begin(publisher.overview.keep_scanning())
+        session.begin(publisher.plan_list.keep_scanning())
         session.begin(board.keep_publishing(session))
 
     @server.feature(types.SHUTDOWN)
-    def shutdown(_: None) -> None:
-        session.end_work()
-        session.close()
+    async def shutdown(_: None) -> None:
+        await session.shut_down()
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
     def folders_changed(_: types.DidChangeWorkspaceFoldersParams) -> None:
@@ -49,8 +51,9 @@ def register(server: LanguageServer, session: Session) -> None:
         item = params.text_document
         session.close_file(item.uri)
         if path := path_of(item.uri):
-            session.files[item.uri] = OpenFile(Document(item.uri, path, item.text, item.version))
-            session.claim(session.files[item.uri])
+            document = EditorText(item.uri, path, item.text, item.version)
+            claimed = session.post(session.backend.claim, document.snapshot)
+            session.files[item.uri] = OpenFile(document, claimed)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: types.DidChangeTextDocumentParams) -> None:
@@ -65,21 +68,27 @@ def register(server: LanguageServer, session: Session) -> None:
                 text = change.text
         file.document = replace(file.document, text=text, version=params.text_document.version)
         file.changed_at = time.monotonic()
-        publisher.ticker.offer(file)
+        publisher.ticks.text_changed(file)
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
-    async def did_save(params: types.DidSaveTextDocumentParams) -> None:
+    def did_save(params: types.DidSaveTextDocumentParams) -> None:
         session.stale = True
         file = session.files.get(params.text_document.uri)
-        if file and session.trusted:
-            with suppress(PlanrunError):
-                if file.buffer:
-                    file.buffer.saved()
-                await asyncio.to_thread(send.plan_was_saved, file.document.path)
+        if file and session.options.trusted:
+            # Queued now, so that the worker sees the save before any later change.
+            noted = session.in_worker(session.backend.saved, file.document.snapshot)
+            session.begin(_tell_run(noted, file.document.path))
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:
         session.close_file(params.text_document.uri)
+
+
+async def _tell_run(noted: Awaitable[None], path: Path) -> None:
+    """Tells a plan's run that the plan was saved."""
+    with suppress(PlanrunError):
+        await asyncio.shield(noted)
+        await asyncio.to_thread(send.plan_was_saved, path)
 
 
 def _patched(session: Session, text: str, change: types.TextDocumentContentChangePartial) -> str:

@@ -1,19 +1,22 @@
-"""Watches the journals and the documents, and tells the editor what changed."""
+"""Watches the journals and the open files, and tells the editor what changed."""
 
 import asyncio
 import logging
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
+from lsprotocol import types
+
 from planrun.errors import PlanrunError
-from planrun.lsp.document import Document
-from planrun.lsp.ext.overview import Overview
-from planrun.lsp.ext.state import STATE, plan_state
+from planrun.lsp.document import PlanText
+from planrun.lsp.ext import messages
+from planrun.lsp.ext.overview import PlanList
+from planrun.lsp.ext.state import plan_state
 from planrun.lsp.features import diagnostics
-from planrun.lsp.features.apply_ticks import Ticker
-from planrun.lsp.features.progress import Progress
-from planrun.lsp.features.review_findings import Findings
+from planrun.lsp.features.apply_ticks import TickSender
+from planrun.lsp.features.progress import ProgressReporter
 from planrun.lsp.session import Session
 from planrun.service.evidence.branch import stamp_of_tip
 from planrun.service.file_stamps import stamp_of
@@ -21,120 +24,85 @@ from planrun.service.plans import lint
 from planrun.service.repository import Repository
 from planrun.service.runs import send
 from planrun.service.runs.watch import Watcher
+from planrun.service.view_types import RunView
 
 _BUSY_POLL_S = 0.02
 _IDLE_POLL_S = 0.2
 _BUSY_FOR_S = 2
+_DISK_POLL_S = 0.5
 _TYPING_PAUSE_S = 0.15
 _log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class _Update:
+    """All that the editor should show, as values that can leave the worker."""
+
+    owed_edits: list[str]
+    """The URIs of the open plans that have ticks to come."""
+    diagnostics: list[types.PublishDiagnosticsParams]
+    findings: dict[str, list[types.Diagnostic]]
+    state: messages.StateParams
+    overview: messages.Overview | None
+    lens_inputs: object
+    runs: list[RunView]
+
+
 class Publisher:
+    """Sends updates from the loop. It queues one job at a time, so requests get their turn."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
-        self.ticker = Ticker(session)
-        self.overview = Overview(session)
-        self._findings = Findings(session)
-        self._progress = Progress(session)
-        self._closed: dict[Path, tuple[object, Document]] = {}
-        self._watchers: dict[Repository, Watcher] = {}
-        self._state: object = None
-        self._drawn: object = None
-        self._tips: object = None
-        self._looked_at_disk = self._published_at = 0.0
+        self.ticks = TickSender(session)
+        self.plan_list = PlanList(session)
+        self._reader = _Reader(session, self.plan_list)
+        self._progress = ProgressReporter(session)
+        self._sent: _Update | None = None
+        self._published_at = 0.0
 
     async def serve(self) -> None:
+        session = self._session
         while True:
+            working = False
             try:
-                if self._anything_changed():
+                changed, working = await session.in_worker(self._reader.poll)
+                if changed or session.stale or self._typing_has_paused():
                     await self._publish()
             except Exception:
                 # One bad document must not end the updates of all the others.
                 _log.exception("could not update the editor")
-            await asyncio.sleep(_BUSY_POLL_S if self._is_busy() else _IDLE_POLL_S)
+            # At rest, waking up is most of what the server costs.
+            last = max([self._published_at, *(file.changed_at for file in session.files.values())])
+            busy = working or last > time.monotonic() - _BUSY_FOR_S
+            await asyncio.sleep(_BUSY_POLL_S if busy else _IDLE_POLL_S)
 
-    def _is_busy(self) -> bool:
-        """Whether more news is likely soon. At rest, waking up is most of the cost."""
-        typed = (file.changed_at for file in self._session.files.values())
-        lately = max([self._published_at, *typed]) > time.monotonic() - _BUSY_FOR_S
-        return lately or any(watcher.working for watcher in self._watchers.values())
-
-    def _anything_changed(self) -> bool:
-        session = self._session
-        changed, session.stale = session.stale, False
-        # What is said of a text that is being typed in is out of date before it arrives.
-        pause_began = time.monotonic() - _TYPING_PAUSE_S
-        changed |= any(
-            self._published_at <= file.changed_at < pause_began for file in session.files.values()
-        )
-        if changed:
-            for folder in session.folders:
-                session.repository(folder)
-        for repository in session.repositories():
-            if repository not in self._watchers:
-                self._watchers[repository] = Watcher(repository)
-                with suppress(PlanrunError):
-                    for handle in repository.all_unfinished():
-                        send.pick_up(handle)
-            changed |= self._watchers[repository].changed()
-        if time.monotonic() - self._looked_at_disk > 0.5:
-            self._looked_at_disk = time.monotonic()
-            # A revert or a switch of branch takes the ground from under a tick, and no journal
-            # says so.
-            tips = [
-                stamp_of_tip(each.checkout, None) for each in self._watchers if each.has_journal
-            ]
-            changed, self._tips = changed or tips != self._tips, tips
-            for file in session.files.values():
-                if file.buffer:
-                    file.buffer.look_at_disk()
-                    changed |= file.buffer.planner_wrote()
-        return changed
+    def _typing_has_paused(self) -> bool:
+        """An update for a text that is being typed in would be stale before it arrived."""
+        files, pause_began = self._session.files.values(), time.monotonic() - _TYPING_PAUSE_S
+        return any(self._published_at <= file.changed_at < pause_began for file in files)
 
     async def _publish(self) -> None:
         session, self._published_at = self._session, time.monotonic()
-        for file in session.files.values():
-            session.claim(file)
-            if file.buffer:
-                file.buffer.note_text(file.document.text)
-            self.ticker.offer(file)
-        documents = [*(file.document for file in session.files.values()), *self._closed_plans()]
-        analyses = [found for document in documents if (found := session.analyse(document))]
-        diagnostics.publish_only(session, [a for a in analyses if a.document.uri in session.files])
-        self._findings.publish(analyses)
-        plans = [plan_state(session, analysis) for analysis in analyses]
-        if plans != self._state:
-            self._state = plans
-            session.server.protocol.notify(STATE, {"plans": plans})
-        self.overview.publish(analyses, self._watched())
-        # Editors ask again by themselves after typing, so moved lines alone are no reason.
-        drawn = [(a.view.run, a.view.actions, [view for _, view in a.view.tasks]) for a in analyses]
-        if drawn != self._drawn:
-            self._drawn = drawn
+        session.stale, files = False, dict(session.files)
+        documents = [file.document.snapshot for file in files.values()]
+        update = await session.in_worker(self._reader.read, documents)
+        if files != session.files:
+            # A file that is opened again counts its versions afresh, so they could now mislead.
+            # Typing drops no update: each one names its version.
+            session.stale = True
+            return
+        sent, self._sent = self._sent, update
+        for uri in update.owed_edits:
+            self.ticks.start(files[uri])
+        diagnostics.publish_only(session, update.diagnostics)
+        diagnostics.publish_findings(session, update.findings, sent.findings if sent else {})
+        if not sent or update.state != sent.state:
+            messages.STATE.send(session.server, update.state)
+        if update.overview and (not sent or update.overview != sent.overview):
+            messages.OVERVIEW.send(session.server, update.overview)
+        if not sent or update.lens_inputs != sent.lens_inputs:
             self._ask_to_redraw()
-        await self._progress.show([found.view.run for found in analyses if found.view.run])
-
-    def _closed_plans(self) -> list[Document]:
-        """Those that the client follows, and those of the workspace that have a run to show."""
-        session, folders = self._session, self._session.folders
-        with_runs = self._watched()
-        if session.followed is not None:
-            with_runs = with_runs.union(*(each.recent_plans for each in self._watchers.values()))
-        paths = {path for path in with_runs if any(map(path.is_relative_to, folders))}
-        paths |= session.followed or set()
-        paths -= {file.document.path for file in session.files.values()}
-        known, self._closed = self._closed, {}
-        for path in sorted(paths):
-            with suppress(PlanrunError, OSError):
-                stamp = stamp_of(path)
-                if path not in known or known[path][0] != stamp:
-                    text = lint.read_plan(path).text
-                    known[path] = stamp, Document(path.as_uri(), path, text, None)
-                self._closed[path] = known[path]
-        return [document for _, document in self._closed.values()]
-
-    def _watched(self) -> set[Path]:
-        return {path for watcher in self._watchers.values() for path in watcher.plans}
+        await self._progress.show(update.runs)
 
     def _ask_to_redraw(self) -> None:
         can, server = self._session.workspace_can, self._session.server
@@ -142,3 +110,92 @@ class Publisher:
             server.workspace_code_lens_refresh(None)
         if can.inlay_hint and can.inlay_hint.refresh_support:
             server.workspace_inlay_hint_refresh(None)
+
+
+class _Reader:
+    """Reads the journals and the disk. Its methods run on the worker."""
+
+    def __init__(self, session: Session, plan_list: PlanList) -> None:
+        self._session, self._backend, self._plan_list = session, session.backend, plan_list
+        self._closed: dict[Path, tuple[object, PlanText]] = {}
+        self._watchers: dict[Repository, Watcher] = {}
+        self._tips: object = None
+        self._looked_at_disk = 0.0
+
+    def poll(self) -> tuple[bool, bool]:
+        """Whether anything has changed since the last call, and whether a run is working."""
+        changed = self._journals_changed() | self._disk_changed()
+        return changed, any(watcher.working for watcher in self._watchers.values())
+
+    def read(self, open_files: list[PlanText]) -> _Update:
+        session, backend = self._session, self._backend
+        for folder in session.folders:
+            backend.repository(folder)
+        for document in open_files:
+            backend.claim(document)
+            if buffer := backend.buffers.get(document.uri):
+                buffer.note_text(document.text)
+        # A repository that was only just found may have runs to show.
+        for repository in backend.repositories():
+            self._watch(repository)
+        owed = {document.uri: backend.next_edits(document) for document in open_files}
+        watched = {path for watcher in self._watchers.values() for path in watcher.plans}
+        documents = [*open_files, *self._closed_plans(watched, open_files)]
+        analyses = [found for document in documents if (found := backend.analyse(document))]
+        states = [plan_state(session, each, owed.get(each.document.uri, [])) for each in analyses]
+        views = [analysis.view for analysis in analyses]
+        return _Update(
+            owed_edits=[uri for uri, edits in owed.items() if edits],
+            diagnostics=[
+                diagnostics.of_plan(session, a) for a in analyses if a.document.uri in owed
+            ],
+            findings=diagnostics.of_findings(analyses),
+            state=messages.StateParams(plans=states),
+            overview=self._plan_list.overview(analyses, watched),
+            # Editors ask again by themselves after typing, so line numbers are left out.
+            lens_inputs=[(v.run, v.actions, [shown for _, shown in v.tasks]) for v in views],
+            runs=[view.run for view in views if view.run],
+        )
+
+    def _watch(self, repository: Repository) -> bool:
+        """Starts to watch a repository, and carries on its interrupted runs. False if not new."""
+        if repository in self._watchers:
+            return False
+        self._watchers[repository] = Watcher(repository)
+        with suppress(PlanrunError):
+            for handle in repository.all_unfinished():
+                send.pick_up(handle)
+        return self._watchers[repository].changed()
+
+    def _journals_changed(self) -> bool:
+        repositories = self._backend.repositories()
+        changes = [self._watch(each) or self._watchers[each].changed() for each in repositories]
+        return any(changes)
+
+    def _disk_changed(self) -> bool:
+        if time.monotonic() - self._looked_at_disk < _DISK_POLL_S:
+            return False
+        self._looked_at_disk = time.monotonic()
+        # A revert or a switch of branch can undo a ticked task, and no journal records that.
+        tips = [stamp_of_tip(each.checkout, None) for each in self._watchers if each.has_journal]
+        changed, self._tips = tips != self._tips, tips
+        for buffer in self._backend.buffers.values():
+            buffer.look_at_disk()
+            changed |= buffer.planner_wrote()
+        return changed
+
+    def _closed_plans(self, watched: set[Path], open_files: list[PlanText]) -> list[PlanText]:
+        """The closed plans that the client follows, or that have a run to show."""
+        folders, followed = self._session.folders, self._session.followed
+        if followed is not None:
+            watched = watched.union(*(each.recent_plans for each in self._watchers.values()))
+        paths = {path for path in watched if any(map(path.is_relative_to, folders))}
+        paths = paths.union(followed or ()) - {document.path for document in open_files}
+        known, self._closed = self._closed, {}
+        for path in sorted(paths):
+            with suppress(PlanrunError, OSError):
+                stamp = stamp_of(path)
+                if path not in known or known[path][0] != stamp:
+                    known[path] = stamp, PlanText.on_disk(path, lint.read_plan(path))
+                self._closed[path] = known[path]
+        return [document for _, document in self._closed.values()]

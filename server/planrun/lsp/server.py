@@ -1,17 +1,16 @@
 """Builds the server from its features."""
 
-import gc
 import logging
 import os
 import sys
 from importlib.metadata import version
 
-from lsprotocol import types
+from lsprotocol import converters, types
 from pygls.lsp.server import LanguageServer
 
 from planrun.lsp import lifecycle
 from planrun.lsp.commands import execute
-from planrun.lsp.ext import overview
+from planrun.lsp.ext import agents, board, changes_and_log, overview
 from planrun.lsp.features import (
     code_actions,
     completion,
@@ -20,7 +19,7 @@ from planrun.lsp.features import (
     navigation,
     symbols_and_folding,
 )
-from planrun.lsp.pygls_workarounds import LeanProtocol
+from planrun.lsp.pygls_workarounds import LeakFreeProtocol
 from planrun.lsp.session import Session
 
 
@@ -31,12 +30,15 @@ def create_server() -> tuple[LanguageServer, Session]:
         "planrun",
         version("planrun"),
         text_document_sync_kind=types.TextDocumentSyncKind.Full,
-        protocol_cls=LeanProtocol,
+        # pygls' own converter would turn the objects in `planrun/*` messages into named tuples.
+        converter_factory=converters.get_converter,
+        protocol_cls=LeakFreeProtocol,
     )
     session = Session(server)
-    running = (lifecycle, lenses, code_actions, execute, overview)
+    running = (lifecycle, lenses, code_actions, execute)
     writing = (hover, completion, navigation, symbols_and_folding)
-    for feature in (*running, *writing):
+    extensions = (overview, board, agents, changes_and_log)
+    for feature in (*running, *writing, *extensions):
         feature.register(server, session)
     return server, session
 
@@ -50,8 +52,6 @@ def serve() -> None:
     # pygls logs a traceback for every refusal, though the client is told and shows it.
     logging.getLogger("pygls.protocol.json_rpc").setLevel(logging.CRITICAL)
     server, session = create_server()
-    # A parse makes many objects and few cycles. By default they are searched every 700 objects.
-    gc.set_threshold(20_000)
     try:
         server.start_io(reader, writer)
     finally:

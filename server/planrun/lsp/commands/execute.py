@@ -1,19 +1,19 @@
 """`workspace/executeCommand`. The service blocks, so it is called from threads."""
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any
+from typing import get_args
 
 from lsprotocol import types
-from pydantic import BaseModel, ValidationError
 from pygls.lsp.server import LanguageServer
 
 from planrun.errors import PlanrunError
 from planrun.lsp.commands import goal_team, maintenance, start_questions
-from planrun.lsp.custom_requests import file_at, refusal
-from planrun.lsp.session import OpenFile, Session, path_of
+from planrun.lsp.document import PlanText
+from planrun.lsp.ext.handlers import file_at, refusal, refusals
+from planrun.lsp.ext.messages import CommandResult, PlanArgument, PlanCommand, from_json, to_json
+from planrun.lsp.session import Session, path_of
 from planrun.service.editor import plan_view
 from planrun.service.editor.remedies import remedy_for
 from planrun.service.plans import lookup
@@ -22,63 +22,36 @@ from planrun.service.runs import actions, log, send, start
 from planrun.service.view_types import Action
 from planrun.service.views import report
 
-_log = logging.getLogger(__name__)
-
-
-class Argument(BaseModel, coerce_numbers_to_str=True):
-    uri: str | None = None
-    run: str | None = None
-    task: str | None = None
-    line: int | None = None
-    """Stands in for `task`: the task on this line, counted from 1."""
-    text: str | None = None
-    subject: str | None = None
-    option: str | None = None
-    check: str | None = None
-    """Of a goal."""
-
 
 def register(server: LanguageServer, session: Session) -> None:
-    handler = Commands(session)
-
-    def executor(verb: str) -> Callable[..., Awaitable[Any]]:
+    def executor(verb: str) -> Callable[..., Awaitable[object]]:
         # pygls would coerce an annotated argument, so they are taken as they come.
         async def execute(*arguments):  # type: ignore[no-untyped-def]
-            path = None
-            try:
+            with refusals():
                 argument = _validated(verb, arguments)
-                path = path_of(argument.uri or "") if session.trusted else None
-                return await handler.execute(verb, argument)
-            except (PlanrunError, OSError) as error:
-                remedy = await asyncio.to_thread(remedy_for, error, path) if path else None
-                raise refusal(error, remedy) from None
-            except Exception:
-                _log.exception("planrun.%s failed", verb)
-                raise
-            finally:
-                session.stale = True
+                session.require_trust()
+                try:
+                    handle = await _execute(session, verb, argument)
+                except (PlanrunError, OSError) as error:
+                    path = path_of(argument.uri or "")
+                    remedy = await asyncio.to_thread(remedy_for, error, path) if path else None
+                    raise refusal(error, remedy) from None
+                finally:
+                    session.stale = True
+            return handle and to_json(CommandResult(run=handle.id))
 
         return execute
 
-    for verb in (
-        "run",
-        "answer",
-        "log",
-        "diff",
-        "report",
-        *actions.VERBS,
-        *maintenance.VERBS,
-        *goal_team.VERBS,
-    ):
-        server.command(f"planrun.{verb}")(executor(verb))
+    for command in get_args(PlanCommand):
+        server.command(command)(executor(command.removeprefix("planrun.")))
 
 
-def _validated(verb: str, arguments: tuple[object, ...]) -> Argument:
+def _validated(verb: str, arguments: tuple[object, ...]) -> PlanArgument:
     try:
         [only] = arguments
-        argument = Argument.model_validate(only)
-    except (ValueError, ValidationError):
-        argument = Argument()
+        argument = from_json(only, PlanArgument)
+    except ValueError:
+        argument = PlanArgument()
     if not (argument.uri or argument.run):
         raise PlanrunError(
             f'planrun.{verb} takes one object: {{"uri": ..., "task"?: ..., "text"?: ...}}.'
@@ -86,93 +59,75 @@ def _validated(verb: str, arguments: tuple[object, ...]) -> Argument:
     return argument
 
 
-class Commands:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._upkeep = maintenance.Upkeep(session)
-
-    async def execute(self, verb: str, argument: Argument) -> dict[str, str] | None:
-        session = self._session
-        session.require_trust()
-        path = self._path(argument)
-        session.repository(path)
-        file = session.file_at(path)
-        plan = file.document.plan if file else None
-        task, text = argument.task or _task_at(file, argument.line), argument.text or ""
-        if verb == "run":
-            if file and file.buffer:
-                file.buffer.require_saved(file.document.plan)
-            return await self._run(path, task, argument.option, text)
-        if verb in goal_team.VERBS:
-            if verb == "revise" and file and file.buffer:
-                file.buffer.require_saved(file.document.plan)
-            started = await goal_team.start_from_sentence(
-                session, verb, path, text, argument.check, argument.option
-            )
-            return {"run": started.id}
-        if verb in maintenance.VERBS:
-            self._upkeep.begin(verb, path, text)
-            return None
-        if verb == "skip" and task and not await asyncio.to_thread(lookup.unfinished_run, path):
-            if file and file.buffer:
-                file.buffer.add(send.skip_mark(file.document.plan, task, text))
-            else:
-                await asyncio.to_thread(send.skip, path, task, text)
-            return None
-        handle = await asyncio.to_thread(self._handle, argument, path)
-        if verb == "answer":
-            start_questions.attend(session, handle, afresh=True)
-        elif verb in ("log", "diff"):
-            if plan and task and not argument.run:
-                handle = await asyncio.to_thread(plan_view.run_that_did, handle, plan, task)
-            session.show(await asyncio.to_thread(log.as_file, handle, verb, task, plan))
-        elif verb == "report":
-            session.show(await asyncio.to_thread(report.as_file, handle))
-        elif verb == "resume":
-            options = start.Options(interactive=start_questions.can_ask(session))
-            here = argument.option == "here"
-            await asyncio.to_thread(start.resume, handle, options, here=here)
-            start_questions.attend(self._session, handle)
-        else:
-            action = Action(verb, "", task, argument.subject, option=argument.option)
-            await asyncio.to_thread(actions.carry_out, handle, action, text, plan)
-        return {"run": handle.id}
-
-    async def _run(
-        self, path: Path, task: str | None, option: str | None, text: str
-    ) -> dict[str, str] | None:
-        options = start.Options(
-            task=task,
-            interactive=start_questions.can_ask(self._session),
-            in_place=option == "in-place",
-            worktree=Path(text.strip()).expanduser() if option == "worktree" else None,
+async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHandle | None:
+    """Gives the run that the command acted on, if any."""
+    backend, option = session.backend, argument.option
+    if argument.uri:
+        path = file_at(argument.uri)
+    else:
+        path = await session.in_worker(backend.plan_of_run, argument.run)
+    session.post(backend.repository, path)
+    document = session.text_at(path)
+    plan = document.plan if document else None
+    task, text = argument.task or _task_at(document, argument.line), argument.text or ""
+    if document and verb in ("run", "revise"):
+        await session.in_worker(backend.require_saved, document)
+    if verb == "run":
+        return await _run(session, path, task, option, text)
+    if verb in goal_team.VERBS:
+        return await goal_team.start_from_sentence(
+            session, verb, path, text, argument.check, option
         )
-        handle = await asyncio.to_thread(start.run_plan, path, options)
-        if handle is None:
-            self._session.tell(types.MessageType.Info, "Nothing is left to run.")
-            return None
-        start_questions.attend(self._session, handle)
-        return {"run": handle.id}
+    if verb in maintenance.VERBS:
+        maintenance.Maintenance(session).begin(verb, path, text)
+        return None
+    if verb == "skip" and task and not await asyncio.to_thread(lookup.unfinished_run, path):
+        in_editor = False
+        if document:
+            in_editor = await session.in_worker(backend.skip_in_editor, document, task, text)
+        if not in_editor:
+            await asyncio.to_thread(send.skip, path, task, text)
+        return None
+    handle = await asyncio.to_thread(lookup.find_run, argument.run or str(path), path.parent)
+    if verb == "answer":
+        start_questions.ask_for(session, handle, afresh=True)
+    elif verb in ("log", "diff"):
+        if plan and task and not argument.run:
+            handle = await asyncio.to_thread(plan_view.run_that_did, handle, plan, task)
+        session.show(await asyncio.to_thread(log.as_file, handle, verb, task, plan))
+    elif verb == "report":
+        session.show(await asyncio.to_thread(report.as_file, handle))
+    elif verb == "resume":
+        options = start.Options(interactive=start_questions.can_ask(session))
+        await asyncio.to_thread(start.resume, handle, options, here=option == "here")
+        start_questions.ask_for(session, handle)
+    else:
+        action = Action(verb, "", task, argument.subject, option=option)
+        await asyncio.to_thread(actions.carry_out, handle, action, text, plan)
+    return handle
 
-    def _path(self, argument: Argument) -> Path:
-        if argument.uri:
-            return file_at(argument.uri)
-        for repository in self._session.repositories():
-            for listed in repository.listed():
-                if listed.id == argument.run:
-                    return listed.plan
-        raise PlanrunError(f"There is no run {argument.run} in this workspace.")
 
-    @staticmethod
-    def _handle(argument: Argument, path: Path) -> RunHandle:
-        return lookup.find_run(argument.run or str(path), path.parent)
+async def _run(
+    session: Session, path: Path, task: str | None, option: str | None, text: str
+) -> RunHandle | None:
+    options = start.Options(
+        task=task,
+        interactive=start_questions.can_ask(session),
+        in_place=option == "in-place",
+        worktree=Path(text.strip()).expanduser() if option == "worktree" else None,
+    )
+    if handle := await asyncio.to_thread(start.run_plan, path, options):
+        start_questions.ask_for(session, handle)
+    else:
+        session.tell(types.MessageType.Info, "Nothing is left to run.")
+    return handle
 
 
-def _task_at(file: OpenFile | None, line: int | None) -> str | None:
+def _task_at(document: PlanText | None, line: int | None) -> str | None:
     if line is None:
         return None
     # Of nested tasks, the innermost starts last.
-    for task in reversed(file.document.plan.tasks if file else ()):
+    for task in reversed(document.plan.tasks if document else ()):
         if task.span.line <= line - 1 <= task.end_line:
             return task.id
     raise PlanrunError("The cursor is not on a task. Move it to one.")

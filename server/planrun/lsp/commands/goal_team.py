@@ -1,10 +1,11 @@
-"""Starts the runs that come of a sentence."""
+"""Starts a goal, a team or a revision from the user's sentence."""
 
 import asyncio
 from pathlib import Path
 
 from planrun.lsp.commands import start_questions
 from planrun.lsp.session import Session
+from planrun.service.plans import lookup
 from planrun.service.repository import RunHandle
 from planrun.service.runs import goals_and_teams, start
 
@@ -26,16 +27,18 @@ async def start_from_sentence(
         handle = await asyncio.to_thread(
             goals_and_teams.start_team, path, text, options, then_run=runs
         )
-        session.begin(_open_when_written(session, handle))
-    start_questions.attend(session, handle)
+        session.begin(_open_when_written(session, handle.id, handle.plan))
+    start_questions.ask_for(session, handle)
     if verb != "revise":
         session.show(handle.plan)
     return handle
 
 
-async def _open_when_written(session: Session, handle: RunHandle) -> None:
+async def _open_when_written(session: Session, run_id: str, plan: Path) -> None:
+    """Opens the plan that a team writes. The run's first handle is busy with its questions."""
+    handle = await asyncio.to_thread(lookup.find_run, run_id, plan.parent)
     while (path := goals_and_teams.written_plan(handle)) is None and not handle.state.ended:
         await asyncio.sleep(_POLL_S)
-        handle.refresh()
+        await asyncio.to_thread(handle.refresh)
     if path:
         session.show(path)

@@ -17,7 +17,7 @@ from planrun.service.text import plain
 VERBS = ("verify", "recover", "cleanup")
 
 
-class Upkeep:
+class Maintenance:
     def __init__(self, session: Session) -> None:
         self._session = session
 
@@ -46,13 +46,14 @@ class Upkeep:
         if not folder.is_absolute():
             raise PlanrunError("Give the full path of a new folder to recover the run into.")
         handle = await asyncio.to_thread(lookup.find_run, str(path), path.parent)
-        if not await self._confirms(" ".join(recover.preview(handle, folder).lines()), "Recover"):
+        preview = await asyncio.to_thread(recover.preview, handle, folder)
+        if not await self._confirms(" ".join(preview.lines()), "Recover"):
             return None
         plan = await asyncio.to_thread(recover.apply, handle, folder)
         return f"The run is paused in the clone. Open {plan} and resume it."
 
     async def _cleanup(self, path: Path) -> str | None:
-        repository = Repository.at(path)
+        repository = await asyncio.to_thread(Repository.at, path)
         verdicts = await asyncio.to_thread(cleanup.preview, repository)
         old = [f"{v.run} ({v.plan.name})" for v in verdicts if v.kept_because is None]
         if not old:
@@ -69,4 +70,4 @@ class Upkeep:
             actions=[types.MessageActionItem(title=button)],
         )
         picked = await self._session.server.window_show_message_request_async(params)
-        return picked is not None and picked.title == button
+        return picked is not None

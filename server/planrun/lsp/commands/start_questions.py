@@ -1,14 +1,15 @@
 """Asks the questions at the start of a run."""
 
 import asyncio
-from dataclasses import asdict
-from typing import Any
 
 from lsprotocol import types
+from pydantic import ValidationError
 from pygls.exceptions import JsonRpcException
 
 from planrun.engine.messages.requests import Reply
 from planrun.errors import PlanrunError
+from planrun.lsp.ext import messages
+from planrun.lsp.ext.actions import input_of
 from planrun.lsp.session import Session
 from planrun.service.repository import RunHandle
 from planrun.service.runs import send
@@ -16,34 +17,33 @@ from planrun.service.text import last_lines
 from planrun.service.view_types import RunView
 from planrun.service.views.run import view_of
 
-ASK = "planrun/ask"
 _POLL_S = 0.05
 
 
 def can_ask(session: Session) -> bool:
-    return session.rich_client or session.window_can.show_message is not None
+    return session.options.rich_client or session.window_can.show_message is not None
 
 
-def attend(session: Session, handle: RunHandle, *, afresh: bool = False) -> None:
-    """Stays with a run that this editor started until its questions are answered."""
-    if earlier := session.attending.get(handle.id):
+def ask_for(session: Session, handle: RunHandle, *, afresh: bool = False) -> None:
+    """Asks a run's start questions as they come. The caller must not use `handle` again."""
+    if earlier := session.asking.get(handle.id):
         if not afresh:
             return
         earlier.cancel()
 
     def leave(task: asyncio.Task[None]) -> None:
-        if session.attending.get(handle.id) is task:
-            del session.attending[handle.id]
+        if session.asking.get(handle.id) is task:
+            del session.asking[handle.id]
         session.stale = True
 
-    session.attending[handle.id] = asyncio.create_task(_ask_when_asked(session, handle))
-    session.attending[handle.id].add_done_callback(leave)
+    session.asking[handle.id] = asyncio.create_task(_ask_while_starting(session, handle))
+    session.asking[handle.id].add_done_callback(leave)
 
 
-async def _ask_when_asked(session: Session, handle: RunHandle) -> None:
+async def _ask_while_starting(session: Session, handle: RunHandle) -> None:
     try:
         while handle.is_starting:
-            if (view := view_of(handle)).questions:
+            if (view := await asyncio.to_thread(view_of, handle)).questions:
                 # pygls fails on the late answer to a request whose future was cancelled.
                 replies = await asyncio.shield(_ask(session, handle.plan.as_uri(), view))
                 if replies is None:
@@ -52,18 +52,18 @@ async def _ask_when_asked(session: Session, handle: RunHandle) -> None:
                 if not replies:
                     return
             await asyncio.sleep(_POLL_S)
-            handle.refresh()
-    except (PlanrunError, JsonRpcException) as error:
+            await asyncio.to_thread(handle.refresh)
+    except (PlanrunError, JsonRpcException, ValidationError) as error:
         session.tell(types.MessageType.Error, str(error))
 
 
 async def _ask(session: Session, uri: str, view: RunView) -> dict[str, Reply] | None:
     """None if the person put it off. A question that is left out gets its safe answer."""
-    if session.rich_client:
-        return await _in_one_sitting(session, uri, view)
+    if session.options.rich_client:
+        return await _ask_all_at_once(session, uri, view)
     replies = {}
     for question in view.questions:
-        # The protocol has no way to ask for text.
+        # LSP has no way to ask for text, and names the button that was picked by its title.
         choices = {choice.title: choice.id for choice in question.choices if not choice.input}
         params = types.ShowMessageRequestParams(
             type=types.MessageType.Warning,
@@ -79,19 +79,25 @@ async def _ask(session: Session, uri: str, view: RunView) -> dict[str, Reply] | 
     return replies
 
 
-async def _in_one_sitting(session: Session, uri: str, view: RunView) -> dict[str, Reply] | None:
-    # pygls turns the reply's keys into attributes, so they must be identifiers.
+async def _ask_all_at_once(session: Session, uri: str, view: RunView) -> dict[str, Reply] | None:
     questions = {f"q{index}": question for index, question in enumerate(view.questions)}
-    listed = [{**asdict(question), "id": name} for name, question in questions.items()]
-    params = {"uri": uri, "title": view.title, "questions": listed}
-    result: Any = await session.server.protocol.send_request_async(ASK, params)
-    if result is None:
+    listed = [
+        messages.AskQuestion(
+            id=name,
+            message=question.message,
+            detail=question.detail,
+            choices=[
+                messages.AskChoice(id=choice.id, title=choice.title, input=input_of(choice.input))
+                for choice in question.choices
+            ],
+        )
+        for name, question in questions.items()
+    ]
+    params = messages.AskParams(uri=uri, title=view.title, questions=listed)
+    if (result := await messages.ASK.send(session.server, params)) is None:
         return None
-    answers = {
-        question.id: getattr(result.answers, name, None) for name, question in questions.items()
-    }
     return {
-        name: Reply(answer.choice, getattr(answer, "text", None) or "")
-        for name, answer in answers.items()
-        if answer
+        question.id: Reply(answer.choice, answer.text or "")
+        for name, question in questions.items()
+        if (answer := result.answers.get(name))
     }

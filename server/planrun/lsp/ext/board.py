@@ -1,49 +1,39 @@
-"""The `planrun/board` notification: the tasks that chat agents keep, and the user's say on them."""
+"""Sends `planrun/board`, the tasks that chat agents keep, and lets the user confirm one."""
 
 import asyncio
 import logging
 from pathlib import Path
-from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pygls.lsp.server import LanguageServer
 
 from planrun.errors import PlanrunError
-from planrun.lsp.custom_requests import file_at, refusal
-from planrun.lsp.ext.state import Json
+from planrun.lsp.ext import messages
+from planrun.lsp.ext.handlers import file_at, refusals
 from planrun.lsp.session import Session
 from planrun.service.chat.board import user
 from planrun.service.chat.board.user import AgentView, BoardTaskView
 from planrun.service.editor import sidebar
 from planrun.service.text import one_line
 
-BOARD = "planrun/board"
-_CONFIRM = "planrun.confirm"
+_CONFIRM: messages.BoardCommand = "planrun.confirm"
 _POLL_S = 0.5
 _log = logging.getLogger(__name__)
 
 
-class Confirmation(BaseModel):
-    uri: str
-    task: int
-    subject: str | None = None
-
-
-def register(session: Session) -> None:
-    @session.server.command(_CONFIRM)
+def register(server: LanguageServer, session: Session) -> None:
+    @server.command(_CONFIRM)
     async def confirm(*arguments):  # type: ignore[no-untyped-def]
-        try:
+        with refusals():
             session.require_trust()
             wanted = _validated(arguments)
             await asyncio.to_thread(user.confirm, file_at(wanted.uri), wanted.task, wanted.subject)
-        except (PlanrunError, OSError) as error:
-            raise refusal(error) from None
 
 
-def _validated(arguments: tuple[Any, ...]) -> Confirmation:
+def _validated(arguments: tuple[object, ...]) -> messages.BoardArgument:
     try:
         [only] = arguments
-        return Confirmation.model_validate(only)
-    except (ValueError, ValidationError):
+        return messages.from_json(only, messages.BoardArgument)
+    except ValueError:
         raise PlanrunError(f'{_CONFIRM} takes one object: {{"uri": ..., "task": 1}}.') from None
 
 
@@ -52,16 +42,16 @@ async def keep_publishing(session: Session) -> None:
     last: object = None
     while True:
         await asyncio.sleep(_POLL_S)
-        if not session.trusted or session.followed is None:
+        if not session.options.trusted or session.followed is None:
             continue
-        checkouts = [repository.checkout.root for repository in session.repositories()]
+        checkouts = await session.in_worker(session.backend.checkouts)
         try:
             if not watcher.may_have_changed([*session.folders, *checkouts]):
                 continue
             roots = watcher.roots
             if (stamps := await asyncio.to_thread(_stamps, roots)) != last:
                 last = stamps
-                session.server.protocol.notify(BOARD, await asyncio.to_thread(_boards, roots))
+                messages.BOARD.send(session.server, await asyncio.to_thread(_boards, roots))
         except Exception:
             _log.exception("could not read the task board")
 
@@ -70,7 +60,7 @@ def _stamps(roots: set[Path]) -> dict[Path, object]:
     return {root: user.stamp(root) for root in roots}
 
 
-def _boards(roots: set[Path]) -> Json:
+def _boards(roots: set[Path]) -> messages.BoardParams:
     boards, problems = [], []
     for root in sorted(roots):
         try:
@@ -79,28 +69,28 @@ def _boards(roots: set[Path]) -> Json:
             problems.append(one_line(str(error), 600))
     boards = [view for view in boards if view.agents]
     agents = [_agent(v.root, agent, len(boards) > 1) for v in boards for agent in v.agents]
-    return {"agents": agents, "problems": problems}
+    return messages.BoardParams(agents=agents, problems=problems)
 
 
-def _agent(root: Path, agent: AgentView, name_the_project: bool) -> Json:
+def _agent(root: Path, agent: AgentView, name_the_project: bool) -> messages.ListedAgent:
     summary = sidebar.agent_summary(agent)
-    return {
-        "key": f"{root.as_uri()} {agent.name}",
-        "name": agent.name,
-        "summary": f"{summary} · {one_line(root.name)}" if name_the_project else summary,
-        "tasks": [_task(root, task) for task in agent.tasks],
-    }
+    return messages.ListedAgent(
+        key=f"{root.as_uri()} {agent.name}",
+        name=agent.name,
+        summary=f"{summary} · {one_line(root.name)}" if name_the_project else summary,
+        tasks=[_task(root, task) for task in agent.tasks],
+    )
 
 
-def _task(root: Path, task: BoardTaskView) -> Json:
-    argument = {"uri": root.as_uri(), "task": task.id, "subject": task.subject}
-    confirm = {"title": "Confirm", "command": _CONFIRM, "arguments": [argument]}
-    return {
-        "id": task.id,
-        "title": task.title,
-        "state": task.state,
-        "facts": sidebar.board_facts(task),
-        "needsYou": task.needs_confirmation,
-        "plan": (root / task.plan).as_uri() if task.plan else None,
-        "actions": [confirm] if task.needs_confirmation else [],
-    }
+def _task(root: Path, task: BoardTaskView) -> messages.ListedBoardTask:
+    argument = messages.BoardArgument(uri=root.as_uri(), task=task.id, subject=task.subject)
+    confirm = messages.BoardAction(title="Confirm", command=_CONFIRM, arguments=[argument])
+    return messages.ListedBoardTask(
+        id=task.id,
+        title=task.title,
+        state=task.state,
+        facts=sidebar.board_facts(task),
+        needs_you=task.needs_confirmation,
+        plan=(root / task.plan).as_uri() if task.plan else None,
+        actions=[confirm] if task.needs_confirmation else [],
+    )

@@ -1,16 +1,16 @@
-"""Requests for a run's changes and log, for clients that show them without a file."""
+"""Answers the requests for a run's changes and log, for clients that show them without a file."""
 
 import asyncio
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import asdict
 from hashlib import sha256
-from typing import Any
 
-from pydantic import BaseModel
+from pygls.lsp.server import LanguageServer
 
 from planrun.errors import PlanrunError
-from planrun.lsp.custom_requests import answer, file_at
+from planrun.lsp.ext import messages
+from planrun.lsp.ext.handlers import answer, file_at
+from planrun.lsp.ext.messages import Result, RunTarget
 from planrun.lsp.session import Session
 from planrun.service.editor import plan_view
 from planrun.service.plans import lookup
@@ -19,60 +19,52 @@ from planrun.service.runs import diff, send
 from planrun.service.runs.log import log_text
 
 
-class Target(BaseModel):
-    uri: str
-    task: str | None = None
-    run: str | None = None
-    key: str | None = None
-    """With `run`, from an earlier answer. They go on meaning the same when the plan changes."""
-    seen: str | None = None
-    """The digest of the log that the client has."""
-
-
-class Blob(BaseModel):
-    uri: str
-    blob: str
-
-
-def register(session: Session) -> None:
-    async def about(target: Target, read: Callable[[RunHandle, str | None], Any]) -> Any:
+def register(_: LanguageServer, session: Session) -> None:
+    async def about(target: RunTarget, read: Callable[[RunHandle, str | None], Result]) -> Result:
+        """Calls `read` on a thread, with the run and the task's key that `target` means."""
         path = file_at(target.uri)
-        file = session.file_at(path)
-        plan = file.document.plan if file else None
+        document = session.text_at(path)
 
-        def work() -> Any:
+        def work() -> Result:
             handle, key = lookup.find_run(target.run or str(path), path.parent), target.key
             with closing(handle.repository):
                 if target.task:
-                    text = plan or plan_view.plan_on_disk(path)
-                    handle = plan_view.run_that_did(handle, text, target.task) if text else handle
-                    key = send.task_key(handle, target.task, text, look_again=False)
+                    plan = document.plan if document else plan_view.plan_on_disk(path)
+                    handle = plan_view.run_that_did(handle, plan, target.task) if plan else handle
+                    key = send.task_key(handle, target.task, plan, look_again=False)
                 if key is not None and key not in handle.state.tasks:
                     raise PlanrunError("The run no longer has that task. Open it from the plan.")
                 return read(handle, key)
 
         return await asyncio.to_thread(work)
 
-    async def list_changes(target: Target) -> Any:
-        return await about(target, lambda handle, key: asdict(diff.changes_of(handle, key)))
+    async def read_blob(params: messages.BlobParams) -> str:
+        return await asyncio.to_thread(diff.blob_text, file_at(params.uri), params.blob)
 
-    async def read_blob(wanted: Blob) -> str:
-        return await asyncio.to_thread(diff.blob_text, file_at(wanted.uri), wanted.blob)
+    async def read_log(target: RunTarget) -> messages.LogResult:
+        return await about(target, lambda handle, key: _log(handle, key, target.seen))
 
-    async def read_log(target: Target) -> Any:
-        def log(handle: RunHandle, key: str | None) -> dict[str, Any]:
-            text = log_text(handle, key)
-            digest = sha256(text.encode(errors="replace")).hexdigest()
-            return {
-                "run": handle.id,
-                "key": key,
-                "text": None if digest == target.seen else text,
-                "digest": digest,
-                "live": handle.working,
-            }
+    answer(session, messages.CHANGES, lambda target: about(target, _changes))
+    answer(session, messages.BLOB, read_blob)
+    answer(session, messages.LOG, read_log)
 
-        return await about(target, log)
 
-    answer(session, "planrun/changes", Target, list_changes)
-    answer(session, "planrun/blob", Blob, read_blob)
-    answer(session, "planrun/log", Target, read_log)
+def _changes(handle: RunHandle, key: str | None) -> messages.ChangesResult:
+    def side(found: diff.Side | None) -> messages.DiffSide | None:
+        return messages.DiffSide(blob=found.blob, text=found.text) if found else None
+
+    changes = diff.changes_of(handle, key)
+    files = [
+        messages.DiffFile(path=file.path, before=side(file.before), after=side(file.after))
+        for file in changes.files
+    ]
+    return messages.ChangesResult(title=changes.title, files=files, subject=changes.subject)
+
+
+def _log(handle: RunHandle, key: str | None, seen: str | None) -> messages.LogResult:
+    text = log_text(handle, key)
+    digest = sha256(text.encode(errors="replace")).hexdigest()
+    unseen = None if digest == seen else text
+    return messages.LogResult(
+        run=handle.id, key=key, text=unseen, digest=digest, live=handle.working
+    )

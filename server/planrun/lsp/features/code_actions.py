@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from planrun.lsp.backend import Analysis
 from planrun.lsp.convert import Converter
-from planrun.lsp.session import Analysis, Session
+from planrun.lsp.ext.actions import ActionConverter
+from planrun.lsp.session import Session
 from planrun.plan.model import Diagnostic
 from planrun.service.editor import sidebar
 from planrun.service.view_types import Action
@@ -14,26 +16,28 @@ from planrun.service.view_types import Action
 
 def register(server: LanguageServer, session: Session) -> None:
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
-    def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
-        analysis = session.analyse_open(params.text_document.uri)
-        if analysis is None:
-            return []
-        convert = Converter(session, analysis.document)
+    async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
         lines = range(params.range.start.line, params.range.end.line + 1)
-        # A light bulb on every line would only repeat the lenses, and hide the marks.
-        unasked = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
-        found = _fixes(convert, analysis, lines) + _commands(convert, analysis, lines)
+
+        def build(analysis: Analysis) -> list[types.CodeAction]:
+            return _fixes(session, analysis, lines) + _commands(session, analysis, lines)
+
+        found = await session.from_analysis(params.text_document.uri, build) or []
         if params.context.only:
             return [action for action in found if action.kind in params.context.only]
-        return [action for action in found if action.kind or not (unasked and session.rich_client)]
+        # A light bulb on every line would only repeat the lenses, and hide the marks.
+        automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+        only_fixes = automatic and session.options.rich_client
+        return [action for action in found if action.kind or not only_fixes]
 
 
-def _fixes(convert: Converter, analysis: Analysis, lines: range) -> list[types.CodeAction]:
+def _fixes(session: Session, analysis: Analysis, lines: range) -> list[types.CodeAction]:
+    convert = Converter(session, analysis.document)
     return [
         types.CodeAction(
             title=fix.title,
             kind=types.CodeActionKind.QuickFix,
-            diagnostics=[convert.diagnostic(found)],
+            diagnostics=[convert.diagnostic(found, analysis.repository)],
             edit=convert.workspace_edit(fix.edits),
         )
         for found in analysis.diagnostics
@@ -42,15 +46,16 @@ def _fixes(convert: Converter, analysis: Analysis, lines: range) -> list[types.C
     ]
 
 
-def _commands(convert: Converter, analysis: Analysis, lines: range) -> list[types.CodeAction]:
+def _commands(session: Session, analysis: Analysis, lines: range) -> list[types.CodeAction]:
     """Where the run has a diagnostic on a task, the task's actions are its quick fixes."""
+    convert = Converter(session, analysis.document)
 
     def offer(action: Action, answers: Sequence[Diagnostic] = ()) -> types.CodeAction:
         return types.CodeAction(
             title=action.title,
             kind=types.CodeActionKind.QuickFix if answers else None,
-            diagnostics=list(map(convert.diagnostic, answers)) or None,
-            command=convert.command(action),
+            diagnostics=[convert.diagnostic(each, analysis.repository) for each in answers] or None,
+            command=ActionConverter(session, analysis.document.uri).command(action),
         )
 
     view, offers = analysis.view, []

@@ -6,7 +6,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from planrun.lsp.convert import Converter
-from planrun.lsp.features.requests import label, open_plan, text_can
+from planrun.lsp.features.common import label, open_plan, text_can
 from planrun.lsp.session import Session
 from planrun.plan.ide.completion import expected_at, may_expect
 from planrun.service.plans.completion import Offer, offers
@@ -21,13 +21,13 @@ _OPTIONS = types.CompletionOptions(trigger_characters=[" ", "[", ","])
 
 def register(server: LanguageServer, session: Session) -> None:
     @server.feature(types.TEXT_DOCUMENT_COMPLETION, _OPTIONS)
-    def completion(params: types.CompletionParams) -> list[types.CompletionItem] | None:
+    async def completion(params: types.CompletionParams) -> list[types.CompletionItem] | None:
         if (file := session.files.get(params.text_document.uri)) is None:
             return None
         document, convert = file.document, Converter(session, file.document)
         line, column = params.position.line, convert.column(params.position)
         before = document.line(line)[:column]
-        if not (may_expect(before) and open_plan(session, params.text_document)):
+        if not (may_expect(before) and await open_plan(session, params.text_document)):
             return None
         expected = expected_at(document.parsed, line, column)
         # A space also follows every bullet, where a list of attributes would be in the way.

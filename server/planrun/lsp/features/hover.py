@@ -2,13 +2,16 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from planrun.lsp.backend import Analysis
 from planrun.lsp.convert import Converter
-from planrun.lsp.document import Document
-from planrun.lsp.features.requests import open_plan, refusals, text_can
+from planrun.lsp.document import EditorText
+from planrun.lsp.ext.handlers import refusals
+from planrun.lsp.features.common import open_plan, text_can
 from planrun.lsp.session import Session
 from planrun.plan.ide.references import name_at, names_in
 from planrun.plan.model import Span
@@ -17,7 +20,7 @@ from planrun.service.evidence.hover_text import Paragraph, Styled, describe
 from planrun.service.evidence.output_links import Place, places_in
 from planrun.service.text import code_span
 
-# No more than is needed, since a terminal editor shows the backslashes.
+# Escapes no more than it must, since a terminal editor shows the backslashes.
 _MARKUP = re.compile(
     r"[\\`*\[\]<>&~|@$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+#=]|^\d++[.)]", re.I
 )
@@ -26,8 +29,10 @@ _MARKUP = re.compile(
 def register(server: LanguageServer, session: Session) -> None:
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     async def hover(params: types.HoverParams) -> types.Hover | None:
-        if (document := open_plan(session, params.text_document)) is None:
+        if (document := await open_plan(session, params.text_document)) is None:
             return None
+        if (file := session.files.get(document.uri)) is None or file.document is not document:
+            return None  # The text has changed since the request.
         convert = Converter(session, document)
         pointed = _pointed_at(document, params.position.line, convert.column(params.position))
         with refusals():
@@ -44,25 +49,32 @@ def register(server: LanguageServer, session: Session) -> None:
         return types.Hover(contents=contents, range=convert.range(pointed[1]))
 
 
-def _pointed_at(document: Document, line: int, column: int) -> tuple[str, Span] | None:
+def _pointed_at(document: EditorText, line: int, column: int) -> tuple[str, Span] | None:
     name = name_at(names_in(document.parsed), line, column)
     if name and not name.defines:
         return name.id, name.span
-    return next(((t.id, t.span) for t in document.plan.tasks if t.span.line == line), None)
+    return next(((t.id, t.span) for t in document.parsed.plan.tasks if t.span.line == line), None)
 
 
-async def _paragraphs(session: Session, document: Document, task_id: str) -> list[Paragraph]:
-    analysis, repository = session.analyse(document), session.repository(document.path)
-    for task, view in analysis.view.tasks if analysis else ():
-        if task.id != task_id:
-            continue
-        if repository is None:
-            return describe(task, view, proof.Evidence(), ())
-        checkout, path, plan = repository.checkout, document.path, document.plan
-        recorded = proof.from_journal(repository, path, view)
-        found = await asyncio.to_thread(proof.weigh, checkout, path, plan, task, recorded)
-        return describe(task, view, found, places_in(view.output, repository))
-    return []
+async def _paragraphs(session: Session, document: EditorText, task_id: str) -> list[Paragraph]:
+    """Reads the journal on the worker. git may take long, so it gets a thread of its own."""
+    finish = await session.from_analysis(document.uri, lambda found: _read_journal(found, task_id))
+    return await asyncio.to_thread(finish) if finish else []
+
+
+def _read_journal(analysis: Analysis, task_id: str) -> Callable[[], list[Paragraph]] | None:
+    """Gives the rest of the work, which needs git and no journal."""
+    repository, path, plan = analysis.repository, analysis.document.path, analysis.document.plan
+    if (
+        found := next((each for each in analysis.view.tasks if each[0].id == task_id), None)
+    ) is None:
+        return None
+    task, view = found
+    if repository is None:
+        return lambda: describe(task, view, proof.Evidence(), ())
+    checkout, links = repository.checkout, places_in(view.output, repository)
+    recorded = proof.from_journal(repository, path, view)
+    return lambda: describe(task, view, proof.weigh(checkout, path, plan, task, recorded), links)
 
 
 def _plain(piece: str | Styled | Place) -> str:

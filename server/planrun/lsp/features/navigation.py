@@ -6,23 +6,22 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from planrun.lsp.convert import Converter
-from planrun.lsp.document import Document
-from planrun.lsp.features.requests import open_plan, refusals
+from planrun.lsp.document import EditorText
+from planrun.lsp.ext.handlers import refusals
+from planrun.lsp.features.common import open_plan
 from planrun.lsp.session import Session
 from planrun.plan.ide import rename as renaming
 from planrun.plan.ide.references import Name, name_at, names_in
 
 
 @dataclass(frozen=True, slots=True)
-class _Pointed:
-    """The id under the cursor."""
-
+class _IdAtCursor:
     name: Name
     all_names: list[Name]
-    document: Document
+    document: EditorText
     convert: Converter
 
-    def places(self, *, definition: bool, uses: bool) -> list[types.Location]:
+    def locations(self, *, definition: bool, uses: bool) -> list[types.Location]:
         return [
             types.Location(uri=self.document.uri, range=self.convert.range(name.span))
             for name in self.all_names
@@ -31,36 +30,38 @@ class _Pointed:
 
 
 def register(server: LanguageServer, session: Session) -> None:
-    def pointed(target: types.TextDocumentIdentifier, at: types.Position) -> _Pointed | None:
-        if (document := open_plan(session, target)) is None:
+    async def id_at(target: types.TextDocumentIdentifier, at: types.Position) -> _IdAtCursor | None:
+        if (document := await open_plan(session, target)) is None:
             return None
         convert, names = Converter(session, document), names_in(document.parsed)
         name = name_at(names, at.line, convert.column(at))
-        return _Pointed(name, names, document, convert) if name else None
+        return _IdAtCursor(name, names, document, convert) if name else None
 
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)
-    def definition(params: types.DefinitionParams) -> list[types.Location] | None:
-        found = pointed(params.text_document, params.position)
+    async def definition(params: types.DefinitionParams) -> list[types.Location] | None:
+        found = await id_at(params.text_document, params.position)
         # A title that stands for an id may hold links, which are another server's to follow.
-        return found.places(definition=True, uses=False) if found and found.name.written else None
+        return (
+            found.locations(definition=True, uses=False) if found and found.name.written else None
+        )
 
     @server.feature(types.TEXT_DOCUMENT_REFERENCES)
-    def references(params: types.ReferenceParams) -> list[types.Location] | None:
-        found = pointed(params.text_document, params.position)
+    async def references(params: types.ReferenceParams) -> list[types.Location] | None:
+        found = await id_at(params.text_document, params.position)
         with_definition = params.context.include_declaration
-        return found.places(definition=with_definition, uses=True) if found else None
+        return found.locations(definition=with_definition, uses=True) if found else None
 
     @server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
-    def prepare_rename(params: types.PrepareRenameParams) -> types.Range | None:
-        if (found := pointed(params.text_document, params.position)) is None:
+    async def prepare_rename(params: types.PrepareRenameParams) -> types.Range | None:
+        if (found := await id_at(params.text_document, params.position)) is None:
             return None
         with refusals():
             renaming.require_renamable(found.document.parsed, found.all_names, found.name.id)
         return found.convert.range(found.name.span)
 
     @server.feature(types.TEXT_DOCUMENT_RENAME)
-    def rename(params: types.RenameParams) -> types.WorkspaceEdit | None:
-        if (found := pointed(params.text_document, params.position)) is None:
+    async def rename(params: types.RenameParams) -> types.WorkspaceEdit | None:
+        if (found := await id_at(params.text_document, params.position)) is None:
             return None
         with refusals():
             edits = renaming.rename(found.document.parsed, found.name.id, params.new_name)

@@ -13,7 +13,7 @@ from planrun.service.text import one_line
 from planrun.service.view_types import RunView
 
 
-class Progress:
+class ProgressReporter:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._tokens: dict[str, str] = {}
@@ -21,7 +21,7 @@ class Progress:
         self._told: set[str] = set()
 
     async def show(self, runs: Sequence[RunView]) -> None:
-        if self._session.rich_client:
+        if self._session.options.rich_client:
             return
         for run in runs:
             self._tell(run)
@@ -31,7 +31,7 @@ class Progress:
             self._end(run_id, "cancelled")
 
     def _tell(self, run: RunView) -> None:
-        for prompt in self._session.unasked(run):
+        for prompt in self._session.prompts_to_show(run):
             if prompt.key not in self._told:
                 self._told.add(prompt.key)
                 message = f"{run.title}: {one_line(prompt.message, 600)}"

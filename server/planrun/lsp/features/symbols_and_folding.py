@@ -1,33 +1,31 @@
 """The outline of a plan, and where it folds."""
 
+from collections.abc import Iterator, Sequence
 from operator import itemgetter
-from typing import Any
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from planrun.lsp.document import Document
-from planrun.lsp.features.requests import label, open_plan, text_can
-from planrun.lsp.pygls_workarounds import PlainJson
+from planrun.lsp.features.common import label, open_plan, text_can
 from planrun.lsp.session import Session
 from planrun.plan.structure import Skeleton
 from planrun.service.plans.completion import outline_name
 
-_TASK, _GROUP = types.SymbolKind.Function.value, types.SymbolKind.Namespace.value
+_TASK, _GROUP = types.SymbolKind.Function, types.SymbolKind.Namespace
 
 
 def register(server: LanguageServer, session: Session) -> None:
     @server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
-    def document_symbol(params: types.DocumentSymbolParams) -> PlainJson | None:
-        if (document := open_plan(session, params.text_document)) is None:
+    async def document_symbol(params: types.DocumentSymbolParams) -> types.DocumentSymbolResult:
+        if (document := await open_plan(session, params.text_document)) is None:
             return None
-        can = text_can(session).document_symbol
-        tree, nests = _tree(session, document), can and can.hierarchical_document_symbol_support
-        return PlainJson(tree if nests else _flat(document, tree))
+        can, tree = text_can(session).document_symbol, _tree(session, document.skeleton)
+        nests = can and can.hierarchical_document_symbol_support
+        return tree if nests else list(_flat(document.uri, tree))
 
     @server.feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
-    def folding_range(params: types.FoldingRangeParams) -> list[dict[str, int]] | None:
-        if (document := open_plan(session, params.text_document)) is None:
+    async def folding_range(params: types.FoldingRangeParams) -> list[types.FoldingRange] | None:
+        if (document := await open_plan(session, params.text_document)) is None:
             return None
         skeleton = document.skeleton
         extents = [(first, last) for first, last, *_ in _entries(skeleton)]
@@ -35,10 +33,14 @@ def register(server: LanguageServer, session: Session) -> None:
             # The section begins with the blank line above its heading.
             heading = skeleton.whole.heading_above(notes.slot.after_line)
             extents.append((heading.line if heading else notes.line, notes.end_line))
-        return [{"startLine": first, "endLine": last} for first, last in extents if last > first]
+        return [
+            types.FoldingRange(start_line=first, end_line=last)
+            for first, last in extents
+            if last > first
+        ]
 
 
-def _entries(skeleton: Skeleton) -> list[tuple[int, int, int, str, str]]:
+def _entries(skeleton: Skeleton) -> list[tuple[int, int, types.SymbolKind, str, str]]:
     """First line, last line, kind, id and title. A parent task reaches over its subtasks."""
     tasks, groups, ids = skeleton.outline.tasks, skeleton.outline.groups, skeleton.ids
     found = [
@@ -52,32 +54,34 @@ def _entries(skeleton: Skeleton) -> list[tuple[int, int, int, str, str]]:
     return sorted(found, key=itemgetter(0))
 
 
-def _tree(session: Session, document: Document) -> list[dict[str, Any]]:
-    top: list[dict[str, Any]] = []
-    around: list[tuple[int, dict[str, Any]]] = []
-    for first, last, kind, name, title in _entries(document.skeleton):
-        while around and around[-1][0] < last:
-            around.pop()
+def _tree(session: Session, skeleton: Skeleton) -> list[types.DocumentSymbol]:
+    top: list[types.DocumentSymbol] = []
+    parents: list[types.DocumentSymbol] = []
+    for first, last, kind, name, title in _entries(skeleton):
+        while parents and parents[-1].range.end.line <= last:
+            parents.pop()
         # Whole lines are the same in every encoding.
-        start = {"line": first, "character": 0}
-        symbol = {
-            "name": label(session, outline_name(name, title)),
-            "kind": kind,
-            "range": {"start": start, "end": {"line": last + 1, "character": 0}},
-            "selectionRange": {"start": start, "end": start},
-        }
-        (around[-1][1].setdefault("children", []) if around else top).append(symbol)
-        around.append((last, symbol))
+        start = types.Position(line=first, character=0)
+        symbol = types.DocumentSymbol(
+            name=label(session, outline_name(name, title)),
+            kind=kind,
+            range=types.Range(start=start, end=types.Position(line=last + 1, character=0)),
+            selection_range=types.Range(start=start, end=start),
+        )
+        if parents:
+            parents[-1].children = [*(parents[-1].children or ()), symbol]
+        else:
+            top.append(symbol)
+        parents.append(symbol)
     return top
 
 
 def _flat(
-    document: Document, tree: list[dict[str, Any]], container: str = ""
-) -> list[dict[str, Any]]:
-    found = []
+    uri: str, tree: Sequence[types.DocumentSymbol], container: str = ""
+) -> Iterator[types.SymbolInformation]:
     for symbol in tree:
-        location = {"uri": document.uri, "range": symbol["range"]}
-        name, kind = symbol["name"], symbol["kind"]
-        found.append({"name": name, "kind": kind, "location": location, "containerName": container})
-        found += _flat(document, symbol.get("children", []), name)
-    return found
+        location = types.Location(uri=uri, range=symbol.range)
+        yield types.SymbolInformation(
+            name=symbol.name, kind=symbol.kind, location=location, container_name=container
+        )
+        yield from _flat(uri, symbol.children or (), symbol.name)

@@ -1,5 +1,5 @@
-/** The plans whose tasks some view draws, which the server then reports though they are closed. */
-export class Following {
+/** The plans whose tasks some view draws. The server reports these even while they are closed. */
+export class PlanSubscriptions {
   private readonly viewers = new Map<string, Set<string>>();
 
   constructor(private readonly onChange: () => void) {}

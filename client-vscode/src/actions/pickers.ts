@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { ListedPlan } from "../listing";
+import type { ListedPlan } from "../protocol";
 import type { PlanStore } from "../store";
 import { plainLabel } from "../text";
 import { notify } from "../view/notify";
@@ -30,7 +30,7 @@ export async function pickPlan(plans: readonly ListedPlan[]): Promise<ListedPlan
 
 /** The plan in the editor; from any other file, the one that the user picks. */
 export async function choosePlan(store: PlanStore): Promise<ListedPlan | undefined> {
-  const { plans } = store.known.overview;
+  const { plans } = store.state.overview;
   if (plans.length === 0) {
     notify("info", "This workspace has no plan yet.", [
       { title: "New Plan", run: () => vscode.commands.executeCommand("planrun.newPlan") },

@@ -1,7 +1,7 @@
 /** The codicon and colour of each state, and the few words that the sidebar and panel share. */
 
-import type { Mood } from "./listing";
-import type { TaskProgress, TaskState, TaskStatus } from "./protocol";
+import type { PlanTone, TaskStatus } from "./messages";
+import type { TaskProgress, TaskState } from "./protocol";
 
 export const THEME_COLOURS = {
   grey: "descriptionForeground",
@@ -11,57 +11,57 @@ export const THEME_COLOURS = {
   red: "editorError.foreground",
 };
 
-export type Ink = keyof typeof THEME_COLOURS;
+export type Colour = keyof typeof THEME_COLOURS;
 
-export interface Look {
-  icon: string;
-  ink: Ink;
+export interface StateIcon {
+  codicon: string;
+  colour: Colour;
 }
 
 /** No two share an icon, so colour only repeats it. */
-export const TASK_LOOKS: Record<TaskStatus | "unverified" | "in_progress", Look> = {
-  pending: { icon: "circle-large-outline", ink: "grey" },
-  waiting: { icon: "circle-small", ink: "grey" },
-  running: { icon: "play-circle", ink: "blue" },
-  verifying: { icon: "search", ink: "blue" },
-  needs_approval: { icon: "bell-dot", ink: "amber" },
-  blocked: { icon: "lock", ink: "amber" },
-  done: { icon: "pass-filled", ink: "green" },
-  warning: { icon: "warning", ink: "amber" },
-  failed: { icon: "error", ink: "red" },
-  skipped: { icon: "debug-step-over", ink: "grey" },
-  discarded: { icon: "circle-slash", ink: "grey" },
-  unverified: { icon: "check", ink: "grey" },
-  in_progress: { icon: "arrow-right", ink: "blue" },
+export const TASK_ICONS: Record<TaskStatus | "unverified" | "in_progress", StateIcon> = {
+  pending: { codicon: "circle-large-outline", colour: "grey" },
+  waiting: { codicon: "circle-small", colour: "grey" },
+  running: { codicon: "play-circle", colour: "blue" },
+  verifying: { codicon: "search", colour: "blue" },
+  needs_approval: { codicon: "bell-dot", colour: "amber" },
+  blocked: { codicon: "lock", colour: "amber" },
+  done: { codicon: "pass-filled", colour: "green" },
+  warning: { codicon: "warning", colour: "amber" },
+  failed: { codicon: "error", colour: "red" },
+  skipped: { codicon: "debug-step-over", colour: "grey" },
+  discarded: { codicon: "circle-slash", colour: "grey" },
+  unverified: { codicon: "check", colour: "grey" },
+  in_progress: { codicon: "arrow-right", colour: "blue" },
 };
 
-export const MOOD_LOOKS: Record<Mood, Look> = {
-  working: { icon: "sync~spin", ink: "green" },
-  attention: { icon: "bell-dot", ink: "amber" },
-  failed: { icon: "error", ink: "red" },
-  paused: { icon: "debug-pause", ink: "grey" },
-  done: { icon: "pass", ink: "green" },
-  idle: { icon: "checklist", ink: "grey" },
+export const TONE_ICONS: Record<PlanTone, StateIcon> = {
+  working: { codicon: "sync~spin", colour: "green" },
+  attention: { codicon: "bell-dot", colour: "amber" },
+  failed: { codicon: "error", colour: "red" },
+  paused: { codicon: "debug-pause", colour: "grey" },
+  done: { codicon: "pass", colour: "green" },
+  idle: { codicon: "checklist", colour: "grey" },
 };
 
 const LONGEST_TAG = 8;
 
-export function lookOf(task: TaskProgress): Look {
-  if (task.inProgress) return TASK_LOOKS.in_progress;
-  return TASK_LOOKS[isUnverified(task) ? "unverified" : task.state];
+export function iconOf(task: TaskProgress): StateIcon {
+  if (task.inProgress) return TASK_ICONS.in_progress;
+  return TASK_ICONS[isUnverified(task) ? "unverified" : task.state];
 }
 
 export function isUnverified({ deferred, state, verified }: TaskProgress): boolean {
-  return deferred === true || (state === "done" && !verified);
+  return deferred || (state === "done" && !verified);
 }
 
-/** Whether work or a person's attention is on it now. */
+/** Whether the task is being worked on, or waits for the user. */
 export function isBusy({ state, inProgress }: TaskProgress): boolean {
   const states = ["running", "verifying", "needs_approval", "blocked", "failed"];
   return inProgress === true || states.includes(state);
 }
 
-/** Its id, unless that only repeats its title, as a slug does and the id of a run's own task. */
+/** The task's id, or nothing where it would repeat the title: for a slug, and for a fix task. */
 export function tagOf(task: TaskProgress): string {
   return "line" in task && task.id.length <= LONGEST_TAG ? task.id : "";
 }
@@ -84,7 +84,7 @@ export function duration(seconds: number): string {
   return minutes > 0 ? `${minutes}m ${padded(whole)}s` : `${whole}s`;
 }
 
-/** Its owner, risk and dependencies. */
+/** The task's owner, risk and dependencies. */
 export function factsOf({ owner, risk, dependsOn }: TaskState): string[] {
   const more = dependsOn.length > 3 ? ` and ${dependsOn.length - 3} more` : "";
   const after = dependsOn.length > 0 && `after ${dependsOn.slice(0, 3).join(", ")}${more}`;

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
+import type { PlanCommand } from "../messages";
 import type { PlanStore } from "../store";
 import { askText } from "../view/input";
-import { chooseFolder, choosePlan } from "./choosing";
+import { chooseFolder, choosePlan } from "./pickers";
 import type { ActionRunner } from "./runner";
 
 const GOAL = { prompt: "What should be built? A sentence or two is enough.", required: true };
@@ -11,8 +12,8 @@ const CHECK = {
 };
 const REVISION = { prompt: "What should change in the plan? You approve the diff.", required: true };
 
-/** The commands that start from a sentence, and the report of a run. */
-export function registerSentences(store: PlanStore, runner: ActionRunner): vscode.Disposable {
+/** The palette commands that start a goal, a team or a revision, or show a run's report. */
+export function registerGoalsAndTeams(store: PlanStore, runner: ActionRunner): vscode.Disposable {
   async function team(option?: string): Promise<void> {
     const uri = (await chooseFolder())?.toString();
     if (uri) await runner.execute("planrun.team", { uri, option, input: GOAL });
@@ -26,7 +27,7 @@ export function registerSentences(store: PlanStore, runner: ActionRunner): vscod
     await runner.execute("planrun.goal", { uri, text, ...(check ? { check } : {}) });
   }
 
-  async function onPlan(command: string, input?: typeof REVISION): Promise<void> {
+  async function onPlan(command: PlanCommand, input?: typeof REVISION): Promise<void> {
     const plan = await choosePlan(store);
     if (plan) await runner.execute(command, { uri: plan.uri, input });
   }

@@ -1,0 +1,121 @@
+"""The service's objects for one editor. They are not thread-safe: use `Session.in_worker`."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from planrun.errors import PlanrunError
+from planrun.lsp.document import PlanText
+from planrun.plan.model import Diagnostic, Edit
+from planrun.service.editor.buffer import Buffer
+from planrun.service.editor.plan_view import PlanView, analyse, ticks_missed
+from planrun.service.plans import lint
+from planrun.service.repository import Repository
+from planrun.service.runs import send
+
+
+@dataclass
+class ClientOptions:
+    """What the editor said in `initialize`. It does not change afterwards."""
+
+    trusted: bool = True
+    rich_client: bool = False
+    plan_globs: tuple[str, ...] = ()
+    takes_edits: bool = False
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A plan with what its runs say of it. It holds live objects, so it stays on the worker."""
+
+    document: PlanText
+    view: PlanView
+    diagnostics: list[Diagnostic]
+    repository: Repository | None
+
+
+class Backend:
+    def __init__(self, options: ClientOptions) -> None:
+        self._options = options
+        self._repositories: dict[Path, Repository] = {}
+        self.buffers: dict[str, Buffer] = {}
+        """By URI: the open plans whose ticks go to the editor, and not to the disk."""
+        self.plans_by_run: frozenset[Path] = frozenset()
+        """Files that count as plans only for their unfinished run. The loop may read this."""
+
+    def repository(self, path: Path) -> Repository | None:
+        """Finds the repository of a path, and watches it from now on. None if untrusted."""
+        found = Repository.find(path) if self._options.trusted else None
+        return found and self._repositories.setdefault(found.checkout.root, found)
+
+    def repositories(self) -> list[Repository]:
+        return list(self._repositories.values())
+
+    def checkouts(self) -> list[Path]:
+        return list(self._repositories)
+
+    def plan_of_run(self, run_id: str | None) -> Path:
+        for repository in self.repositories():
+            for listed in repository.listed():
+                if listed.id == run_id:
+                    return listed.plan
+        raise PlanrunError(f"There is no run {run_id} in this workspace.")
+
+    def analyse(self, document: PlanText) -> Analysis | None:
+        """None for a file that is not a plan."""
+        if not self._is_plan(document):
+            return None
+        repository, buffer = self.repository(document.path), self.buffers.get(document.uri)
+        view, diagnostics = analyse(document.plan, document.path, repository, buffer)
+        return Analysis(document, view, diagnostics, repository)
+
+    def claim(self, document: PlanText) -> None:
+        """Has an open plan's ticks sent to the editor, if the editor can take edits."""
+        path, options = document.path, self._options
+        if buffer := self.buffers.get(document.uri):
+            # The plan may have been opened before `git init`.
+            buffer.repository = buffer.repository or self.repository(path)
+        elif self._is_plan(document) and options.trusted and options.takes_edits:
+            buffer = self.buffers[document.uri] = Buffer(path, self.repository(path))
+            with suppress(PlanrunError):
+                for tick in ticks_missed(document.plan, path, buffer):
+                    buffer.add(tick)
+
+    def next_edits(self, document: PlanText) -> list[Edit]:
+        """The edits that this text is owed next. Marks that it already shows count as made."""
+        buffer = self.buffers.get(document.uri)
+        return buffer.next_edits(document.plan) if buffer else []
+
+    def saved(self, document: PlanText) -> None:
+        if buffer := self.buffers.get(document.uri):
+            buffer.next_edits(document.plan)
+            buffer.saved()
+
+    def require_saved(self, document: PlanText) -> None:
+        if buffer := self.buffers.get(document.uri):
+            buffer.require_saved(document.plan)
+
+    def skip_in_editor(self, document: PlanText, task: str, reason: str) -> bool:
+        """Skips a task of a plan with no run. False if the plan's edits go to the disk."""
+        if buffer := self.buffers.get(document.uri):
+            buffer.add(send.skip_mark(document.plan, task, reason))
+        return buffer is not None
+
+    def release(self, uri: str) -> None:
+        """Gives up the claim on a plan. Marks that were never saved go to its file."""
+        if buffer := self.buffers.pop(uri, None):
+            buffer.close()
+
+    def release_all(self) -> None:
+        for uri in list(self.buffers):
+            self.release(uri)
+
+    def _is_plan(self, document: PlanText) -> bool:
+        path = document.path
+        if lint.is_plan(document.plan, path, self._options.plan_globs):
+            return True
+        repository, has_run = self.repository(path), False
+        with suppress(PlanrunError):
+            has_run = bool(repository and repository.unfinished(path))
+        self.plans_by_run = self.plans_by_run | {path} if has_run else self.plans_by_run - {path}
+        return has_run

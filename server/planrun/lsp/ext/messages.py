@@ -1,0 +1,467 @@
+"""Every message and command argument that planrun adds to LSP.
+
+`client-vscode/src/protocol.ts` is generated from this, and `docs/editors.md` lists it. Keys are in
+camelCase, and a field that holds its default is left out. Lines count from 1.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, Generic, Literal, TypeVar, dataclass_transform, get_args
+
+from pydantic import ConfigDict, Field, TypeAdapter
+from pydantic.alias_generators import to_camel
+from pygls.lsp.server import LanguageServer
+
+from planrun.service import view_types
+
+T = TypeVar("T")
+Params = TypeVar("Params")
+Result = TypeVar("Result")
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class Payload:
+    """Each subclass is a frozen dataclass that stands for a JSON object."""
+
+    __pydantic_config__ = ConfigDict(alias_generator=to_camel)
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, kw_only=True)(cls)
+
+
+def to_json(value: object, kind: Any = None) -> Any:
+    kind = kind or type(value)
+    return _adapter(kind).dump_python(value, by_alias=True, exclude_defaults=True)
+
+
+def from_json(value: object, kind: type[T]) -> T:
+    """Raises `ValueError` if the value has another shape."""
+    valid: T = _adapter(kind).validate_python(value)  # type: ignore[arg-type]
+    return valid
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+class Method:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @property
+    def types(self) -> tuple[Any, ...]:
+        """The type of its parameters, then that of a request's result."""
+        return get_args(vars(self)["__orig_class__"])
+
+
+class ClientRequest(Method, Generic[Params, Result]):
+    pass
+
+
+class ClientNotification(Method, Generic[Params]):
+    pass
+
+
+class ServerRequest(Method, Generic[Params, Result]):
+    async def send(self, server: LanguageServer, params: Params) -> Result:
+        reply = await server.protocol.send_request_async(self.name, to_json(params))
+        result: Result = from_json(reply, self.types[1])
+        return result
+
+
+class ServerNotification(Method, Generic[Params]):
+    def send(self, server: LanguageServer, params: Params) -> None:
+        server.protocol.notify(self.name, to_json(params))
+
+
+# Commands
+
+PlanCommand = Literal[
+    "planrun.run",
+    "planrun.answer",
+    "planrun.log",
+    "planrun.diff",
+    "planrun.report",
+    "planrun.approve",
+    "planrun.reject",
+    "planrun.skip",
+    "planrun.retry",
+    "planrun.rollback",
+    "planrun.pause",
+    "planrun.resume",
+    "planrun.cancel",
+    "planrun.land",
+    "planrun.amend",
+    "planrun.say",
+    "planrun.approval",
+    "planrun.parallel",
+    "planrun.verify",
+    "planrun.recover",
+    "planrun.cleanup",
+    "planrun.team",
+    "planrun.goal",
+    "planrun.revise",
+]
+BoardCommand = Literal["planrun.confirm"]
+
+
+class Input(Payload):
+    """Text to ask the user for."""
+
+    prompt: str
+    required: bool
+
+
+class PlanArgument(Payload):
+    """The one argument of a command on a plan or a run. It needs `uri` or `run`."""
+
+    __pydantic_config__ = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
+
+    uri: str | None = None
+    run: str | None = None
+    task: str | None = None
+    line: int | None = None
+    """In place of `task`: any line of the task."""
+    text: str | None = None
+    subject: str | None = None
+    option: str | None = None
+    check: str | None = None
+    """The command that tells when a goal is met."""
+    input: Input | None = None
+    """What a rich client asks for, and sends as `text`."""
+
+
+class BoardArgument(Payload):
+    """The one argument of a command on a task of the agents' board."""
+
+    uri: str
+    task: int
+    subject: str | None = None
+
+
+class CommandResult(Payload):
+    run: str
+
+
+class PlanAction(Payload):
+    title: str
+    command: PlanCommand
+    arguments: Annotated[list[PlanArgument], Field(min_length=1, max_length=1)]
+    input: Input | None
+    confirm: str | None
+    """A question to ask before the action is carried out."""
+    main: bool
+    """False for a rarer action, which belongs in a menu."""
+
+
+class BoardAction(Payload):
+    title: str
+    command: BoardCommand
+    arguments: Annotated[list[BoardArgument], Field(min_length=1, max_length=1)]
+
+
+class Remedy(Payload):
+    kind: Literal["open", "init-repository", "terminal", "choose-agent"]
+    title: str
+    uri: str
+    line: int
+
+
+class RefusalData(Payload):
+    """The `data` of a refusal that the user can mend."""
+
+    remedy: Remedy
+
+
+# planrun/state
+
+
+class RunState(Payload):
+    id: str
+    state: view_types.RunState
+    label: str
+    tone: view_types.Tone
+    accepted: int
+    total: int
+    activity: str
+    landed: bool
+    remarks: list[str]
+    started_at: float
+    """In seconds since 1970, like the other times."""
+    ended_at: float | None
+    estimate: str | None
+    spent: str
+
+
+class BoxState(Payload):
+    """A checkbox. `start` and `end` are offsets in its line, in the negotiated encoding."""
+
+    line: int
+    start: int
+    end: int
+    ticked: bool
+    owed: bool
+    """Whether an edit to this box is on its way."""
+
+
+class TaskProgress(Payload):
+    """How far a task has got. A fix task has only this, since it is not in the plan's text."""
+
+    id: str
+    title: str
+    kind: str
+    state: view_types.TaskState
+    verified: bool
+    label: str
+    detail: str
+    deferred: bool
+    """Whether its only warning is that its phase's checks are still to come."""
+    account: str
+    """What its agent said that it did."""
+    spent_s: float | None
+    working_since: float | None
+    """The time since then is not in `spentS` yet."""
+    actions: list[PlanAction]
+    in_progress: bool = False
+    """Whether one of its boxes is marked `[-]` while no run has the task."""
+
+
+class TaskState(TaskProgress):
+    line: int
+    end_line: int
+    owner: str
+    depends_on: list[str]
+    risk: str | None
+    boxes: list[BoxState]
+
+
+class GroupState(Payload):
+    id: str
+    title: str
+    line: int
+    tasks: list[str]
+    accepted: int
+    actions: list[PlanAction]
+
+
+class PromptState(Payload):
+    """Something that needs the user now. Show each key once."""
+
+    key: str
+    task: str | None
+    message: str
+    diff_first: bool
+    """Whether to open the task's diff unasked, since the answer depends on it."""
+    actions: list[PlanAction]
+
+
+class PlanState(Payload):
+    uri: str
+    file: str
+    """The URI of its real path, which is the same however the plan was opened."""
+    version: int | None
+    """The document version that the lines refer to. Null when the plan is not open."""
+    title: str
+    line: int
+    run: RunState | None
+    actions: list[PlanAction]
+    tasks: list[TaskState]
+    fixes: list[TaskProgress]
+    groups: list[GroupState]
+    prompts: list[PromptState]
+
+
+class StateParams(Payload):
+    plans: list[PlanState]
+
+
+# planrun/ask
+
+
+class AskChoice(Payload):
+    id: str
+    title: str
+    input: Input | None
+
+
+class AskQuestion(Payload):
+    id: str
+    message: str
+    detail: str
+    choices: list[AskChoice]
+
+
+class AskParams(Payload):
+    uri: str
+    title: str
+    questions: list[AskQuestion]
+
+
+class AskAnswer(Payload):
+    choice: str
+    text: str | None = None
+
+
+class AskResult(Payload):
+    answers: dict[str, AskAnswer | None]
+    """By the question's id."""
+
+
+# The lists of plans, needs and agents' tasks, each in the order to show it
+
+
+class FollowParams(Payload):
+    uris: tuple[str, ...] = ()
+
+
+class ListedPlan(Payload):
+    uri: str
+    file: str
+    title: str
+    place: str
+    run: str | None
+    """The id of the run that is shown."""
+    current: bool
+    """Whether that run is unfinished, or finished while this editor was open."""
+    tone: view_types.Tone | Literal["idle"]
+    label: str
+    accepted: int
+    total: int
+    activity: str
+    finished: bool
+    actions: list[PlanAction]
+
+
+class ListedNeed(Payload):
+    """A gate, failure or permission request that waits for the user."""
+
+    key: str
+    uri: str
+    file: str
+    plan: str
+    task: str | None
+    tone: view_types.Tone
+    headline: str
+    reason: str
+    detail: str
+    actions: list[PlanAction]
+
+
+class Overview(Payload):
+    complete: bool
+    """False until the folders have been searched."""
+    plans: list[ListedPlan]
+    needs: list[ListedNeed]
+
+
+class ListedBoardTask(Payload):
+    id: int
+    title: str
+    state: str
+    facts: list[str]
+    needs_you: bool
+    plan: str | None
+    """The URI of the plan that the task names."""
+    actions: list[BoardAction]
+
+
+class ListedAgent(Payload):
+    key: str
+    name: str
+    summary: str
+    tasks: list[ListedBoardTask]
+
+
+class BoardParams(Payload):
+    agents: list[ListedAgent]
+    problems: list[str]
+
+
+# Changes, logs and agents
+
+
+class RunTarget(Payload):
+    """A plan's run, or one task of it."""
+
+    uri: str
+    task: str | None = None
+    run: str | None = None
+    key: str | None = None
+    """With `run`, from an earlier answer. Both keep their meaning when the plan changes."""
+    seen: str | None = None
+    """The digest of the log that the client has."""
+
+
+class DiffSide(Payload):
+    """Either a blob to fetch with `planrun/blob`, or a text that git does not have."""
+
+    blob: str | None
+    text: str | None
+
+
+class DiffFile(Payload):
+    path: str
+    before: DiffSide | None
+    after: DiffSide | None
+
+
+class ChangesResult(Payload):
+    title: str
+    files: list[DiffFile]
+    subject: str | None
+    """The subject of an approval of exactly these changes."""
+
+
+class BlobParams(Payload):
+    uri: str
+    blob: str
+
+
+class LogResult(Payload):
+    run: str
+    key: str | None
+    text: str | None
+    """Null if the log is still the one that was `seen`."""
+    digest: str
+    live: bool
+
+
+class AgentsParams(Payload):
+    uri: str
+    """A folder, or any file in the project."""
+
+
+class AgentOption(Payload):
+    name: str
+    title: str
+    standing: str
+    detail: str
+    install: str | None
+    """The command that installs the agent, if it is missing."""
+
+
+class ChooseAgentParams(AgentsParams):
+    name: str
+
+
+class ChooseAgentResult(Payload):
+    message: str
+
+
+STATE = ServerNotification[StateParams]("planrun/state")
+OVERVIEW = ServerNotification[Overview]("planrun/overview")
+BOARD = ServerNotification[BoardParams]("planrun/board")
+ASK = ServerRequest[AskParams, AskResult | None]("planrun/ask")
+FOLLOW = ClientNotification[FollowParams]("planrun/follow")
+CHANGES = ClientRequest[RunTarget, ChangesResult]("planrun/changes")
+BLOB = ClientRequest[BlobParams, str]("planrun/blob")
+LOG = ClientRequest[RunTarget, LogResult]("planrun/log")
+AGENTS = ClientRequest[AgentsParams, list[AgentOption]]("planrun/agents")
+CHOOSE_AGENT = ClientRequest[ChooseAgentParams, ChooseAgentResult]("planrun/chooseAgent")
+
+COMMANDS: dict[str, type[Payload]] = {
+    **dict.fromkeys(get_args(PlanCommand), PlanArgument),
+    **dict.fromkeys(get_args(BoardCommand), BoardArgument),
+}
+"""The type of each command's one argument. A command returns a `CommandResult`, or null."""
