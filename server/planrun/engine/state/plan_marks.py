@@ -1,7 +1,5 @@
 """What the plan's text should show of a run."""
 
-from collections.abc import Iterator
-
 from planrun.engine.messages.phases import Phase
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.edits.apply_marks import apply_marks
@@ -14,12 +12,17 @@ def marks_of(run: Run) -> dict[str, Mark]:
 
     A named mark is made once in the user's file, so a box that they untick stays unticked.
     """
-    marks = {
-        name: mark
-        for task in run.tasks.values()
-        if (task.attempts or task.skips) and not task.entry.mends
-        for name, mark in _marks_for(task, stands=task.landed or not run.cancelled)
-    }
+    marks: dict[str, Mark] = {}
+    for key, task in run.tasks.items():
+        if not (task.attempts or task.skips) or task.entry.mends:
+            continue
+        # A cancel takes back the work that has not landed.
+        if task.verdict and (task.landed or not run.cancelled):
+            marks[f"tick:{key}@{task.attempts}"] = Tick(task.entry.spec, task.verdict.steps)
+        elif task.skips or task.phase is not Phase.TICKED:
+            marks |= _untick(task)
+        if task.skips:
+            marks |= _skip_line(task)
     for index, note in enumerate(run.notes):
         if run.cancelled and index >= run.landed_notes:
             marks[f"unnote:{index}"] = Unnote(note)
@@ -28,21 +31,17 @@ def marks_of(run: Run) -> dict[str, Mark]:
     return marks
 
 
-def _marks_for(task: TaskRun, *, stands: bool) -> Iterator[tuple[str, Mark]]:
-    """`stands` is false for work that a cancel took back."""
-    key, spec = task.entry.key, task.entry.spec
-    if task.verdict and stands:
-        yield f"tick:{key}@{task.attempts}", Tick(spec, task.verdict.steps)
-    elif task.skips or task.phase is not Phase.TICKED:
-        steps = task.verdict.steps if task.verdict else task.undone
-        if steps:
-            ours = tuple(step for step in steps if step not in task.entry.ticked)
-            yield f"untick:{key}@{task.attempts}", Untick(spec, ours)
-    if task.skips and task.phase is Phase.SKIPPED:
-        if not task.skipped_by_hand:
-            yield f"skip:{key}#{task.skips}", Skip(spec, task.reason)
-    elif task.skips and task.phase is not Phase.DISCARDED:
-        yield f"unskip:{key}#{task.skips}", Unskip(spec)
+def _untick(task: TaskRun) -> dict[str, Mark]:
+    steps = task.verdict.steps if task.verdict else task.undone
+    ours = tuple(step for step in steps if step not in task.entry.ticked)
+    return {f"untick:{task.key}@{task.attempts}": Untick(task.spec, ours)} if steps else {}
+
+
+def _skip_line(task: TaskRun) -> dict[str, Mark]:
+    name = f"{task.key}#{task.skips}"
+    if task.phase is Phase.SKIPPED:
+        return {} if task.skipped_by_hand else {f"skip:{name}": Skip(task.spec, task.reason)}
+    return {} if task.phase is Phase.DISCARDED else {f"unskip:{name}": Unskip(task.spec)}
 
 
 def known_specs(run: Run) -> list[TaskSpec]:
