@@ -8,8 +8,8 @@ from threading import Event
 import pytest
 
 from planrun.errors import PlanrunError
-from planrun.service.chat.checklist.api import Planner
-from planrun.service.chat.checklist.editor_buffer import PlannerBuffer
+from planrun.service.chat.checklist.api import ChatChecklist
+from planrun.service.chat.checklist.editor_buffer import ChecklistBuffer
 from planrun.service.chat.delegation.runs import Delegation
 from planrun.service.chat.delegation.team_plan import Assignment
 from tests.lsp.editor import Editor, eventually
@@ -198,9 +198,9 @@ def test_each_caller_follows_its_own_run_and_none_lands_what_the_user_holds_back
 
 def test_a_checklist_is_not_run_by_its_path_while_an_editor_has_a_newer_one(project, monkeypatch):
     monkeypatch.setattr("planrun.service.chat.delegation.runs._SAVE_PATIENCE_S", 0)
-    planner = Planner(project.root, "default")
+    planner = ChatChecklist(project.root, "default")
     name = planner.update("Old", ["Drop the table"]).path
-    buffer = PlannerBuffer.of(project.root / name)
+    buffer = ChecklistBuffer.of(project.root / name)
     planner.update("New", ["Keep the table"])
     with pytest.raises(PlanrunError, match="unsaved in an editor"):
         Delegation(project.root).run_plan(name)

@@ -9,8 +9,8 @@ import sqlalchemy as sql
 
 from planrun.errors import PlanrunError
 from planrun.service.chat.board import user
-from planrun.service.chat.board.agent import AgentBoard, Changes
-from planrun.service.chat.checklist.api import Planner
+from planrun.service.chat.board.agent import AgentBoard, BoardTaskUpdate
+from planrun.service.chat.checklist.api import ChatChecklist
 
 FORMATS = Path(__file__).parent / "formats"
 on_databases = pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
@@ -33,14 +33,16 @@ def execute(root, url, *statements):
 
 def test_a_board_of_schema_1(tmp_path):
     restore("board-1.sql", tmp_path / ".planrun/board/board.db")
-    builder, tester = user.overview(tmp_path, discarded=True).agents
+    builder, tester = user.board_view(tmp_path, discarded=True).agents
     assert [user.task_line(task) for task in (*builder.tasks, *tester.tasks)] == [
         "1  Migrate  [done; high risk; plan PLAN.md]",
         "2  Deploy  [blocked: No key]",
         "3  Measure  [discarded]",
     ]
     assert [(m.sender, m.text) for m in tester.messages] == [("builder", "Migrated")]
-    assert AgentBoard(tmp_path, "builder").update(2, Changes(state="done")).depends_on == (1,)
+    assert AgentBoard(tmp_path, "builder").update(2, BoardTaskUpdate(state="done")).depends_on == (
+        1,
+    )
     assert len(user.audit_log(tmp_path)) == 8
 
 
@@ -49,7 +51,7 @@ def test_a_ledger_of_schema_1(tmp_path):
     path = tmp_path / ".planrun/plans/default.md"
     path.parent.mkdir()
     path.write_text("# Earlier\n\n- [x] Nod\n")
-    Planner(tmp_path, "default").start(2)
+    ChatChecklist(tmp_path, "default").start(2)
     assert path.read_text() == "# Greet\n\n- [x] Write\n- [-] Test\n"
     assert not (tmp_path / ".planrun/planner/earlier").exists()
 
@@ -58,13 +60,13 @@ def test_a_ledger_of_schema_1(tmp_path):
 def test_a_table_of_schema_1(tmp_path, database):
     script = (FORMATS / "plans-1.sql").read_text().replace("/project", str(tmp_path))
     execute(tmp_path, database, *script.strip().split(";\n"))
-    view = Planner(tmp_path, "default", database).complete(3)
+    view = ChatChecklist(tmp_path, "default", database).complete(3)
     assert (view.title, view.completed, view.note) == ("Greet", 2, "You left off in step 2: Test")
 
 
 @on_databases
 def test_a_newer_table_is_refused_untouched(tmp_path, database):
-    planner = Planner(tmp_path, "default", database)
+    planner = ChatChecklist(tmp_path, "default", database)
     planner.update("Greet", ["Write"])
     before = execute(tmp_path, database, "UPDATE planrun_schema SET version = 2")
     for use in (planner.status, planner.delete, lambda: planner.update("Other", ["Step"])):
@@ -78,9 +80,9 @@ def test_a_newer_table_is_refused_untouched(tmp_path, database):
     ["{", "[]", '{"title": 3}', '{"title": "A", "depends_on": [9]}', '{"title": "A", "due": 1}'],
 )
 def test_a_damaged_record_says_what_to_do(tmp_path, body):
-    planner = Planner(tmp_path, "default")
+    planner = ChatChecklist(tmp_path, "default")
     for sample, name, table, use in (
-        ("board-1.sql", "board/board.db", "tasks", lambda: user.overview(tmp_path)),
+        ("board-1.sql", "board/board.db", "tasks", lambda: user.board_view(tmp_path)),
         ("ledger-1.sql", "planner/ledger.db", "owed", planner.status),
     ):
         restore(sample, tmp_path / ".planrun" / name)
@@ -92,7 +94,7 @@ def test_a_damaged_record_says_what_to_do(tmp_path, body):
 
 def test_a_damaged_row_says_what_to_do(tmp_path):
     url = "sqlite:///plans.db"
-    Planner(tmp_path, "default", url).update("Greet", ["Write"])
+    ChatChecklist(tmp_path, "default", url).update("Greet", ["Write"])
     execute(tmp_path, url, "UPDATE planrun_plans SET steps = replace(steps, 'pending', 'soon')")
     with pytest.raises(PlanrunError, match="is damaged"):
-        Planner(tmp_path, "default", url).status()
+        ChatChecklist(tmp_path, "default", url).status()

@@ -1,33 +1,33 @@
 """Gathers the commands."""
 
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
-_FAMILIES = {
-    "run_watch_resume": ("run", "watch", "resume"),
-    "goal_team": ("goal", "team"),
-    "steer": (
-        "approve",
-        "reject",
-        "skip",
-        "retry",
-        "rollback",
-        "say",
-        "pause",
-        "cancel",
-        "land",
-        "amend",
-    ),
-    "status_log_diff": ("status", "log", "diff", "report"),
-    "show_lint": ("show", "lint"),
-    "board": ("board", "confirm"),
-    "maintenance": ("verify", "recover", "cleanup", "init", "doctor"),
-    "demo": ("demo",),
-    "servers": ("lsp", "mcp"),
-}
-"""By module, so that a command loads only what it needs."""
+from planrun.cli.commands import (
+    board,
+    demo,
+    goal_team,
+    maintenance,
+    run_watch_resume,
+    servers,
+    show_lint,
+    status_log_diff,
+    steer,
+)
+
+_MODULES = (
+    run_watch_resume,
+    goal_team,
+    steer,
+    status_log_diff,
+    show_lint,
+    board,
+    maintenance,
+    demo,
+    servers,
+)
+"""In the order of `--help`."""
 
 
 def _show_version(wanted: bool) -> None:
@@ -47,8 +47,7 @@ def _root(
     """Run Markdown plans. A ticked box means the work was done and checked."""
 
 
-def create_app(asked: str | None = None) -> typer.Typer:
-    """With only the family of the command that was `asked` for, if there is such a command."""
+def create_app() -> typer.Typer:
     app = typer.Typer(
         callback=_root,
         no_args_is_help=True,
@@ -56,9 +55,6 @@ def create_app(asked: str | None = None) -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    needed = {family: names for family, names in _FAMILIES.items() if asked in names}
-    for family, names in (needed or _FAMILIES).items():
-        module = import_module(f"planrun.cli.commands.{family}")
-        for name in names:
-            app.command()(getattr(module, name))
+    for module in _MODULES:
+        app.add_typer(module.app)
     return app

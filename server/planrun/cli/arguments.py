@@ -7,9 +7,9 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
+from planrun import service
 from planrun.cli.ui.prompts import at_terminal, choose
-from planrun.service.plans import lookup
-from planrun.service.repository import RunHandle
+from planrun.service import RunHandle
 
 Found = TypeVar("Found")
 
@@ -39,11 +39,11 @@ def given(**flags: object) -> dict[str, Any]:
 
 
 def the_run(name: str | None) -> RunHandle:
-    return _picking(lookup.find_run, name)
+    return _picking(service.find_run, name)
 
 
 def the_plan(name: str | None) -> Path:
-    return _picking(lookup.find_plan, name)
+    return _picking(service.find_plan, name)
 
 
 def split(words: list[str], last: str = "TASK") -> tuple[str | None, str]:
@@ -58,7 +58,7 @@ def split(words: list[str], last: str = "TASK") -> tuple[str | None, str]:
 def _picking(find: Callable[[str | None, Path], Found], name: str | None) -> Found:
     try:
         return find(name, Path.cwd())
-    except lookup.Ambiguous as ambiguous:
+    except service.Ambiguous as ambiguous:
         if not at_terminal():
             raise
         return find(ambiguous.choices[choose("Which one?", ambiguous.choices)], Path.cwd())

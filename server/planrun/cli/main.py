@@ -6,7 +6,7 @@ import sys
 
 from planrun.cli.app import create_app
 from planrun.errors import PlanrunError
-from planrun.service.text import plain
+from planrun.service import plain
 
 BAD_INPUT = 2
 
@@ -16,7 +16,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        create_app(next(iter(sys.argv[1:]), None))(prog_name="planrun")
+        create_app()(prog_name="planrun")
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

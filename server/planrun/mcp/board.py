@@ -6,9 +6,15 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from planrun.mcp.replies import KEEPS, LOOKS, Number, Server, reply
-from planrun.plan.model import Risk
-from planrun.service.chat.board.agent import AgentBoard, Changes, OpenState
-from planrun.service.chat.board.user import AgentView, BoardTaskView, task_line
+from planrun.service import (
+    AgentBoard,
+    AgentView,
+    BoardTaskUpdate,
+    BoardTaskView,
+    OpenState,
+    Risk,
+    task_line,
+)
 
 TaskReply = Annotated[CallToolResult, BoardTaskView]
 TaskId = Annotated[Number, Field(description="As `task_create` or `task_list` gave it.")]
@@ -46,7 +52,7 @@ def register(server: Server, board: AgentBoard) -> None:
         must_confirm: MustConfirm = None,
     ) -> TaskReply:
         """Add a task to your list on the board, which is apart from any plan's steps."""
-        changes = Changes(title, None, risk, depends_on, blocker, plan, must_confirm)
+        changes = BoardTaskUpdate(title, None, risk, depends_on, blocker, plan, must_confirm)
         return _reply(board.create(changes))
 
     @server.tool(annotations=KEEPS)
@@ -61,7 +67,7 @@ def register(server: Server, board: AgentBoard) -> None:
         must_confirm: MustConfirm = None,
     ) -> TaskReply:
         """Change one of your tasks. What you leave out stays as it is."""
-        changes = Changes(title, state, risk, depends_on, blocker, plan, must_confirm)
+        changes = BoardTaskUpdate(title, state, risk, depends_on, blocker, plan, must_confirm)
         return _reply(board.update(id, changes))
 
     @server.tool(annotations=LOOKS)

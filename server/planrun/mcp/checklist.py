@@ -7,10 +7,9 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from planrun.mcp.replies import KEEPS, LOOKS, REPLACES, Number, Server, reply
-from planrun.service.chat.checklist.api import Planner
-from planrun.service.chat.checklist.views import ChecklistView, checklist_text
+from planrun.service import ChatChecklist, ChecklistView, checklist_text
 
-PlannerFor = Callable[[str | None], Planner]
+ChecklistFor = Callable[[str | None], ChatChecklist]
 Reply = Annotated[CallToolResult, ChecklistView]
 Step = Annotated[Number, Field(description="The step's number, from 1.")]
 Conversation = Annotated[
@@ -25,7 +24,7 @@ INSTRUCTIONS = (
 )
 
 
-def register(server: Server, planner: PlannerFor) -> None:
+def register(server: Server, checklist: ChecklistFor) -> None:
     @server.tool(annotations=REPLACES)
     def update_plan(
         title: str,
@@ -33,27 +32,27 @@ def register(server: Server, planner: PlannerFor) -> None:
         conversation: Conversation = None,
     ) -> Reply:
         """Write this conversation's plan. It replaces any earlier one and resets all progress."""
-        return _reply(planner(conversation).update(title, steps))
+        return _reply(checklist(conversation).update(title, steps))
 
     @server.tool(annotations=KEEPS)
     def start_step(step: Step, conversation: Conversation = None) -> Reply:
         """Mark a step as in progress. Any other that was goes back to pending."""
-        return _reply(planner(conversation).start(step))
+        return _reply(checklist(conversation).start(step))
 
     @server.tool(annotations=KEEPS)
     def complete_step(step: Step, conversation: Conversation = None) -> Reply:
         """Tick a step that you have finished."""
-        return _reply(planner(conversation).complete(step))
+        return _reply(checklist(conversation).complete(step))
 
     @server.tool(annotations=LOOKS)
     def get_plan_status(conversation: Conversation = None) -> Reply:
         """Read this conversation's plan, with the user's edits, and where you left off."""
-        return _reply(planner(conversation).status())
+        return _reply(checklist(conversation).status())
 
     @server.tool(annotations=REPLACES)
     def delete_plan(conversation: Conversation = None) -> Reply:
         """Remove this conversation's plan. A finished plan stays until this is called."""
-        return _reply(planner(conversation).delete())
+        return _reply(checklist(conversation).delete())
 
 
 def _reply(view: ChecklistView) -> CallToolResult:

@@ -7,16 +7,21 @@ from typing import Annotated
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from planrun.mcp.checklist import Conversation, PlannerFor
+from planrun.mcp.checklist import ChecklistFor, Conversation
 from planrun.mcp.replies import LOOKS, RUNS, Server, reply
-from planrun.service.chat.delegation.runs import Control, Delegation
-from planrun.service.chat.delegation.team_plan import MAX_WORKERS, Assignment
-from planrun.service.chat.delegation.views import Outcome, outcome_text
+from planrun.service import (
+    MAX_WORKERS,
+    Assignment,
+    Delegation,
+    RunControl,
+    RunOutcome,
+    outcome_text,
+)
 
 USUAL_WAIT_S = 40
 """Under the minute after which many clients give up on a call."""
 
-Reply = Annotated[CallToolResult, Outcome]
+Reply = Annotated[CallToolResult, RunOutcome]
 Wait = Annotated[
     float, Field(ge=0, le=600, description="Seconds to wait at most. The run goes on after that.")
 ]
@@ -29,7 +34,7 @@ INSTRUCTIONS = (
 )
 
 
-def register(server: Server, runs: Delegation, planner: PlannerFor) -> None:
+def register(server: Server, runs: Delegation, checklist: ChecklistFor) -> None:
     async def outcome(run: str | None, wait_s: float, log_of: str | None = None) -> CallToolResult:
         given_up = Event()
         try:
@@ -50,7 +55,7 @@ def register(server: Server, runs: Delegation, planner: PlannerFor) -> None:
         """Start or continue a plan's run, from the last commit. Work that passes is merged."""
 
         def start() -> str:
-            return runs.run_plan(plan) if plan else runs.run_checklist(planner(conversation))
+            return runs.run_plan(plan) if plan else runs.run_checklist(checklist(conversation))
 
         return await outcome(await asyncio.to_thread(start), wait_s)
 
@@ -70,7 +75,7 @@ def register(server: Server, runs: Delegation, planner: PlannerFor) -> None:
     @server.tool(annotations=RUNS)
     async def run_control(
         run: Annotated[str, Field(description=_RUN)],
-        action: Control,
+        action: RunControl,
         text: Annotated[
             str | None, Field(description="For `say`: what every later attempt is told.")
         ] = None,

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator
 from pydantic_core import to_jsonable_python
 
 from planrun.errors import PlanrunError
-from planrun.service.text import one_line, plain
+from planrun.service import one_line, plain
 
 LOOKS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 KEEPS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
@@ -29,7 +29,7 @@ Number = Annotated[int, BeforeValidator(_no_boolean)]
 
 
 def reply(text: str, view: object) -> CallToolResult:
-    """A client may show its model either form alone, so each has to be complete."""
+    """A result as text and as data. A client may show only one, so each must be complete."""
     return CallToolResult(
         content=[TextContent(type="text", text=text)], structured_content=to_jsonable_python(view)
     )
@@ -48,7 +48,7 @@ class Server(MCPServer[None]):
             raise
 
     async def _require_known(self, name: str, arguments: dict[str, Any]) -> None:
-        """Ignoring a misspelt `conversation` would replace another conversation's plan."""
+        """Refuses unknown arguments: a misspelt `conversation` would replace another's plan."""
         for tool in await self.list_tools():
             known = tool.input_schema["properties"]
             if tool.name == name and (unknown := [key for key in arguments if key not in known]):

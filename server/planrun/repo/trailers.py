@@ -1,60 +1,149 @@
-"""The commits that changed one file, with their trailers, and whether any was taken back."""
+"""Writes a task's evidence into a commit's message, and reads it back.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+Commits are never rewritten, so all that this module has ever written is a stored format.
+"""
 
-from planrun.repo.git import Git
-from planrun.repo.history import literal
+import json
+import re
+import textwrap
+from contextlib import suppress
+from typing import Any, get_args, get_type_hints
+
+from planrun.engine.messages.values import Caveat
+from planrun.engine.rules.evidence import Evidence
+from planrun.plan.model import TaskSpec
 
 _PREFIX = "planrun-"
-_FIELDS = ("%H", "%ct", "%b", "%(trailers:only,unfold)")
-# The user's own `log.*` settings must not change what is printed.
-_LOG = ("log", "--no-show-signature", "--no-color", "--no-notes", "--encoding=UTF-8")
+_OUR_TRAILERS = re.compile(r"(?m)(?:^Planrun-[\w-]+:.*\n(?: .*\n)*)+")
+_QUOTED_PARAGRAPH = re.compile(r"(?m)(?:^> .*\n)+")
+_UNSAFE = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LONE_SPACE = re.compile(r"(?<=\S) (?=\S)")
+_BODY_WIDTH, _TRAILER_WIDTH = 70, 96
+_CAVEAT_KINDS = get_args(get_type_hints(Caveat)["kind"])
 
 
-@dataclass(frozen=True, slots=True)
-class Revision:
-    commit: str
-    at: float
-    body: str
-    trailers: tuple[tuple[str, str], ...]
-    """planrun's, in lower case and without their prefix."""
-    blob_before: str | None
-    blob: str | None
+class Trailers:
+    """planrun's trailers on one commit, by name in lower case and without the prefix."""
+
+    def __init__(self, unfolded: str) -> None:
+        """`unfolded` is what git prints for `%(trailers:only,unfold)`."""
+        self._values: dict[str, list[str]] = {}
+        for line in unfolded.split("\n"):
+            key, _, value = line.partition(":")
+            if key.lower().startswith(_PREFIX):
+                self._values.setdefault(key[len(_PREFIX) :].lower(), []).append(value.strip())
 
     def every(self, name: str) -> tuple[str, ...]:
-        return tuple(value for key, value in self.trailers if key == name)
+        return tuple(self._values.get(name, ()))
 
     def one(self, name: str) -> str:
         return next(iter(self.every(name)), "")
 
 
-def revisions_of(git: Git, tip: str, path: str) -> Iterator[Revision]:
-    """Newest first, through renames, and back to where the file was made."""
-    options = ("--follow", "--topo-order", "--no-merges", "--root", "--raw", "--no-abbrev", "-z")
-    log = git.raw(*_LOG, *options, f"--format={'%x00'.join(_FIELDS)}", tip, "--", literal(path))
-    fields = iter(log.decode(errors="replace").split("\0"))
-    for commit, at, body, trailers, change in zip(*[fields] * 5, strict=False):
-        _, _, before, after, status = change.split()
-        for _ in range(2 if status[0] in "RC" else 1):
-            next(fields)
-        # A copy's past belongs to the file that it was copied from.
-        is_new = status[0] in "AC"
-        blobs = (None if is_new else before, None if status == "D" else after)
-        yield Revision(commit, float(at), body, tuple(_ours(trailers)), *blobs)
-        if is_new:
-            return
+def write_trailers(evidence: Evidence, plan: str, attempt: int) -> str:
+    fields = [
+        ("Run", evidence.run),
+        ("Plan", _escaped(plan)),
+        ("Task", single_line(evidence.spec.id)),
+        ("Attempt", str(attempt)),
+        ("Verdict", "warning" if evidence.caveats else "done"),
+        *(("Check", _escaped(command.strip())) for command in evidence.checks),
+        *(("Warning", single_line(caveat.text)) for caveat in evidence.caveats),
+        *(("Caveat", caveat.kind) for caveat in evidence.caveats),
+        *(("Approved-By", single_line(name)) for name in evidence.approved_by),
+    ]
+    return "".join(_folded(f"Planrun-{name}: {value}".rstrip()) for name, value in fields)
 
 
-def reverted_by(git: Git, tip: str, commit: str) -> str | None:
-    """The commit that says it reverts this one, unless that was reverted in its turn."""
-    says_so = ("--fixed-strings", f"--grep=This reverts commit {commit}")
-    reverts = git(*_LOG, "--format=%H", *says_so, f"{commit}..{tip}", "--").split()
-    return next((each for each in reverts if not reverted_by(git, tip, each)), None)
+def write_body(evidence: Evidence, *, split_words: bool) -> str:
+    """The task's command or the agent's account, quoted so that no line can pass for a trailer."""
+    shell = evidence.spec.shell
+    wrapper = textwrap.TextWrapper(
+        _BODY_WIDTH, max_lines=30, break_on_hyphens=False, break_long_words=split_words
+    )
+    paragraphs = map(single_line, (f"$ {shell}",) if shell else evidence.account)
+    return "".join(
+        "".join(f"> {line}\n" for line in wrapper.wrap(text)) + "\n" for text in paragraphs if text
+    )
 
 
-def _ours(trailers: str) -> Iterator[tuple[str, str]]:
-    for line in trailers.split("\n"):
-        key, _, value = line.partition(":")
-        if key.lower().startswith(_PREFIX):
-            yield key.lower().removeprefix(_PREFIX), value.strip()
+def read_evidence(
+    trailers: Trailers, body: str, spec: TaskSpec, commit: str, at: float
+) -> Evidence:
+    """The evidence in a commit that accepted the task `spec`."""
+    warnings, kinds = trailers.every("warning"), trailers.every("caveat")
+    if trailers.one("verdict") != "done" and not warnings:
+        warnings = ("its commit gives no reason",)
+    if len(kinds) != len(warnings):
+        kinds = tuple(map(kind_of_untyped_warning, warnings))
+    known: list[Any] = [kind if kind in _CAVEAT_KINDS else "finding" for kind in kinds]
+    quoted = () if spec.shell else _QUOTED_PARAGRAPH.findall(body)
+    return Evidence(
+        run=trailers.one("run"),
+        spec=spec,
+        commit=commit,
+        at=at,
+        checks=tuple(map(_unescaped, trailers.every("check"))),
+        caveats=tuple(map(Caveat, known, warnings)),
+        approved_by=trailers.every("approved-by"),
+        account=tuple(" ".join(re.sub("(?m)^> ", "", text).split()) for text in quoted),
+        landed_on="",
+        from_trailers=True,
+    )
+
+
+def kind_of_untyped_warning(text: str) -> str:
+    """The kind of a caveat in a commit from before there was a `Planrun-Caveat` trailer.
+
+    Such a commit has only the words, which makes these words a stored format. They must stay as
+    they are here, however the engine words its caveats today.
+    """
+    openings = {
+        "checks deferred": "deferred",
+        "test-first:": "test-first",
+        "still fails": "tolerated",
+        "no check ran": "no-check",
+        "left open:": "steps-left",
+    }
+    return next((kind for words, kind in openings.items() if text.startswith(words)), "finding")
+
+
+def replace_trailers(message: str, trailers: str) -> str:
+    """Keeps the subject, even one that looks like a trailer, and what the user's hooks added."""
+    found = _OUR_TRAILERS.search(message, message.find("\n") + 1)
+    if found is None:
+        return f"{message.rstrip()}\n\n{trailers}"
+    return message[: found.start()] + trailers + message[found.end() :]
+
+
+def single_line(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def _folded(trailer: str) -> str:
+    """Folds a long trailer, since commitlint refuses a long line.
+
+    Git unfolds each break into one space, so a break only ever replaces a lone space. A word that
+    is longer than a line stays whole.
+    """
+    line, *words = _LONE_SPACE.split(trailer)
+    lines = [line]
+    for word in words:
+        if len(lines[-1]) + len(word) >= _TRAILER_WIDTH:
+            lines.append("")
+        lines[-1] += f" {word}"
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _escaped(value: str) -> str:
+    """A value that a trailer cannot hold, such as one with a line break, becomes a JSON string."""
+    return json.dumps(value) if _UNSAFE.search(value) or _unescaped(value) != value else value
+
+
+def _unescaped(value: str) -> str:
+    """Leaves alone a value that merely stands in quotes, such as `"./my check"`."""
+    if value.startswith('"'):
+        with suppress(ValueError):
+            if _escaped(decoded := json.loads(value)) == value:
+                return str(decoded)
+    return value

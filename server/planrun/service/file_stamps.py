@@ -10,7 +10,7 @@ _COARSEST_CLOCK_S = 2
 
 
 def stamp_of(path: Path) -> Stamp | None:
-    """None for a file that is not there."""
+    """A value that changes when the file does. None if there is no such file."""
     try:
         status = os.stat(path)
     except OSError:
@@ -19,7 +19,7 @@ def stamp_of(path: Path) -> Stamp | None:
 
 
 class FileWatcher:
-    """Spares asking a database whether it has changed. It may say yes in vain, but never no."""
+    """Tells whether a file may have changed. It gives false alarms, but misses no change."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from planrun.engine.messages.values import Spend
+from planrun.engine.rules.evidence import Evidence
 
 TaskState = Literal[
     "pending",
@@ -30,6 +31,8 @@ RunState = Literal[
     "completed",
     "completed_with_findings",
 ]
+HeldBy = Literal["permission", "edit", "retry"]
+"""A task waits for a permission, for its edit to be adopted, or to be retried by itself."""
 Tone = Literal["working", "attention", "failed", "paused", "done"]
 
 
@@ -77,6 +80,8 @@ class Prompt:
     actions: tuple[Action, ...]
     diff_first: bool = False
     """It cannot be answered without the task's diff, so that is shown unasked."""
+    reason: str = ""
+    """`message` without the task's name, if it begins with that."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +94,11 @@ class TaskView:
     detail: str = ""
     """Its result, what it is doing, or what it waits for."""
     output: str = ""
-    verified: bool = False
+    evidence: Evidence | None = None
+    """None unless a run accepted it."""
+    stale: bool = False
+    """Its work was reverted, the task was edited since, or its checks no longer pass."""
+    held_by: HeldBy | None = None
     actions: tuple[Action, ...] = ()
     key: str | None = None
     """None for a task that no run knows."""
@@ -98,13 +107,24 @@ class TaskView:
     commit: str | None = None
     saved_ref: str | None = None
     more_actions: tuple[Action, ...] = ()
-    """Rarer ones, for a menu: they would crowd a lens."""
+    """Rarer actions, for a menu: they would crowd a lens."""
     spent: Spend = field(default_factory=Spend)
     accepted_at: float | None = None
     working_since: float | None = None
-    """Time from then on is not in `spent` yet."""
-    deferred: bool = False
-    """Its only warning is that its phase's checks are to come, which asks nothing of anyone."""
+    """When its current work began. The time since then is not in `spent` yet."""
+
+    @property
+    def verified(self) -> bool:
+        return (
+            self.state == "done"
+            and not self.stale
+            and bool(self.evidence and self.evidence.verified)
+        )
+
+    @property
+    def deferred(self) -> bool:
+        """Its only warning is that its group's checks are to come, which asks nothing of anyone."""
+        return not self.stale and bool(self.evidence and self.evidence.deferred)
 
     @property
     def is_accepted(self) -> bool:
@@ -143,10 +163,22 @@ class RunView:
     questions: tuple[QuestionView, ...]
     remarks: tuple[str, ...]
     """Findings, warnings, skips and open steps: all that keeps it from a plain success."""
+    notable_remarks: tuple[str, ...]
+    """`remarks` without where the work of a task that is merely under way is saved."""
+    started_at: float
     changed_at: float
+    ended_at: float | None
+    """When it completed or failed."""
     more_actions: tuple[Action, ...]
     spent: Spend
     findings: tuple[FindingView, ...]
+    base_branch: str
+    writes_a_plan: bool
+    """Whether it is a team's run, whose result is a plan and not commits."""
+    handed_off: bool
+    """Whether it has tried to start the run of the plan that it wrote."""
+    unadopted: tuple[str, ...]
+    """The ids of the tasks whose edits wait to be adopted."""
 
     @property
     def exit_code(self) -> int:

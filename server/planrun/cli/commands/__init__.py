@@ -1,1 +1,1 @@
-"""One file for each family of commands."""
+"""The commands, in groups. A command's docstring is its `--help`."""

@@ -8,10 +8,13 @@ from typing import Annotated
 
 import typer
 
+from planrun import service
 from planrun.cli.arguments import AsJson
-from planrun.service.chat.board import user as service
+
+app = typer.Typer()
 
 
+@app.command()
 def board(
     agent: Annotated[str | None, typer.Option(help="Only this agent's list.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Also discarded tasks.")] = False,
@@ -22,7 +25,7 @@ def board(
     if log:
         _print_log([c for c in service.audit_log(Path.cwd()) if agent in (None, c.agent)], as_json)
         return
-    view = service.overview(Path.cwd(), discarded=everything)
+    view = service.board_view(Path.cwd(), discarded=everything)
     agents = [each for each in view.agents if agent in (None, each.name)]
     if as_json:
         typer.echo(json.dumps({"agents": [asdict(each) for each in agents]}, indent=2))
@@ -39,15 +42,16 @@ def board(
             typer.echo(f"  {_when(message.at)} from {message.sender}: {message.text}")
 
 
+@app.command()
 def confirm(
     task: Annotated[int, typer.Argument(metavar="TASK", help="Its number on the board.")],
 ) -> None:
     """Let a chat agent start a task of its board that waits for you."""
-    confirmed = service.confirm(Path.cwd(), task)
+    confirmed = service.confirm_board_task(Path.cwd(), task)
     typer.echo(f"Confirmed task {confirmed.id}: {confirmed.title}")
 
 
-def _print_log(changes: list[service.ChangeView], as_json: bool) -> None:
+def _print_log(changes: "list[service.AuditEntryView]", as_json: bool) -> None:
     if as_json:
         typer.echo(json.dumps({"entries": [asdict(change) for change in changes]}, indent=2))
         return

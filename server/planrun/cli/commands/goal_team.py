@@ -5,15 +5,18 @@ from typing import Annotated
 
 import typer
 
+from planrun import service
 from planrun.cli.arguments import Agent, Approval, Detach, Model, Parallel, given
 from planrun.cli.ui.follow import say_started, see_through
 from planrun.cli.ui.prompts import at_terminal
-from planrun.service.repository import RunHandle
-from planrun.service.runs import goals_and_teams, start
+from planrun.service import RunHandle
+
+app = typer.Typer()
 
 Text = Annotated[str, typer.Argument(metavar="TEXT", help="What you want, in your own words.")]
 
 
+@app.command()
 def goal(
     text: Text,
     check: Annotated[
@@ -27,10 +30,11 @@ def goal(
 ) -> None:
     """Have an agent work in this checkout, a commit a turn, until the checks pass."""
     flags = given(agent=agent, model=model, checks=check, approval=approval)
-    options = start.Options(flags=flags, interactive=at_terminal() and not detach)
-    _go_on(goals_and_teams.start_goal(Path.cwd(), text, options), detach)
+    options = service.RunOptions(flags=flags, interactive=at_terminal() and not detach)
+    _go_on(service.start_goal(Path.cwd(), text, options), detach)
 
 
+@app.command()
 def team(
     text: Text,
     plan_only: Annotated[
@@ -48,13 +52,11 @@ def team(
 ) -> None:
     """Have a product manager and a tech lead write a plan under docs/plans, then run it."""
     flags = given(agent=agent, model=model, parallel=parallel, approval=approval)
-    options = start.Options(flags=flags, interactive=at_terminal() and not detach)
+    options = service.RunOptions(flags=flags, interactive=at_terminal() and not detach)
     if revise:
-        _go_on(goals_and_teams.start_revision(revise, text, options), detach)
+        _go_on(service.start_revision(revise, text, options), detach)
     else:
-        _go_on(
-            goals_and_teams.start_team(Path.cwd(), text, options, then_run=not plan_only), detach
-        )
+        _go_on(service.start_team(Path.cwd(), text, options, then_run=not plan_only), detach)
 
 
 def _go_on(handle: RunHandle, detach: bool) -> None:

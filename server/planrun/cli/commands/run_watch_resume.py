@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from planrun import service
 from planrun.cli.arguments import (
     Agent,
     Approval,
@@ -18,12 +19,11 @@ from planrun.cli.arguments import (
 )
 from planrun.cli.ui.follow import say_started, see_through
 from planrun.cli.ui.prompts import at_terminal
-from planrun.engine.messages.values import AgentOverride
-from planrun.service.plans import lookup
-from planrun.service.runs import start
-from planrun.service.runs.dry_run import rehearse
+
+app = typer.Typer()
 
 
+@app.command()
 def run(
     plan: PlanName = None,
     task: Annotated[
@@ -61,8 +61,8 @@ def run(
     if in_place and worktree:
         raise typer.BadParameter("Give either --in-place or --worktree, not both.")
     path = the_plan(plan)
-    earlier = lookup.unfinished_run(path)
-    options = start.Options(
+    earlier = service.unfinished_run(path)
+    options = service.RunOptions(
         task=task,
         flags=given(agent=agent, model=model, checks=check, parallel=parallel, approval=approval),
         interactive=at_terminal() and not detach,
@@ -73,9 +73,9 @@ def run(
         worktree=worktree,
     )
     if dry_run:
-        typer.echo("\n".join(rehearse(path, options)))
+        typer.echo("\n".join(service.dry_run_lines(path, options)))
         return
-    handle = start.run_plan(path, options)
+    handle = service.run_plan(path, options)
     if handle is None:
         typer.echo("Nothing is left to run.")
     elif detach:
@@ -84,12 +84,14 @@ def run(
         raise see_through(handle, earlier.seq if earlier else 0)
 
 
+@app.command()
 def watch(plan: PlanName = None) -> None:
     """Follow a run. This starts nothing."""
     handle = the_run(plan)
     raise see_through(handle)
 
 
+@app.command()
 def resume(
     plan: PlanName = None,
     agent: Agent = None,
@@ -106,10 +108,10 @@ def resume(
     """
     handle = the_run(plan)
     seen = handle.seq
-    options = start.Options(
+    options = service.RunOptions(
         flags=given(parallel=parallel, approval=approval),
         interactive=at_terminal(),
-        next_attempt=AgentOverride(agent, model) if agent or model else None,
+        next_attempt=service.AgentOverride(agent, model) if agent or model else None,
     )
-    start.resume(handle, options, here=here)
+    service.resume(handle, options, here=here)
     raise see_through(handle, seen)

@@ -5,7 +5,12 @@ from typing import Annotated, Any
 
 import typer
 
+from planrun import service
 
+app = typer.Typer()
+
+
+@app.command()
 def lsp(
     # Many clients add this flag by themselves.
     _stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True,
@@ -23,6 +28,7 @@ def _switch(group: str, tools: str) -> Any:
     )
 
 
+@app.command()
 def mcp(
     conversation: Annotated[
         str, typer.Option(metavar="ID", help="Whose checklist a call means when it names none.")
@@ -43,7 +49,6 @@ def mcp(
 ) -> None:
     """Serve the Model Context Protocol over stdio, for chat agents."""
     from planrun.mcp.server import serve
-    from planrun.service.chat.session import Chat
 
     switches = {"planner": planner, "board": board, "delegation": delegation}
-    serve(Chat.at(root, conversation, agent, database, switches))
+    serve(service.Chat.at(root, conversation, agent, database, switches))

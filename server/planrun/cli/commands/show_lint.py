@@ -6,22 +6,23 @@ from typing import Annotated
 
 import typer
 
+from planrun import service
 from planrun.cli.arguments import AsJson, PlanName, the_plan
-from planrun.plan.model import Diagnostic, Group, Task
-from planrun.service.plans.lint import diagnose, gate_of, plan_json, read_plan
-from planrun.service.plans.lookup import shown
-from planrun.service.text import one_line, plain
+from planrun.service import one_line, plain
+
+app = typer.Typer()
 
 
+@app.command()
 def show(plan: PlanName = None, as_json: AsJson = False) -> None:
     """Print a plan as planrun understands it."""
     path = the_plan(plan)
-    read = read_plan(path)
+    read = service.read_plan(path)
     if as_json:
-        typer.echo(json.dumps(plan_json(read, path), indent=2))
+        typer.echo(json.dumps(service.plan_json(read, path), indent=2))
         return
     typer.echo(f"{one_line(read.title or path.name)} ({read.dialect}, {len(read.tasks)} tasks)")
-    headings: dict[str, list[Group]] = {}
+    headings: dict[str, list[service.Group]] = {}
     for group in read.groups:
         headings.setdefault(group.task_ids[0] if group.task_ids else "", []).append(group)
     for task in read.tasks:
@@ -34,12 +35,12 @@ def show(plan: PlanName = None, as_json: AsJson = False) -> None:
         typer.echo(
             f"Line {box.span.line + 1} is no task ({one_line(box.why)}): {one_line(box.text)}"
         )
-    for found in diagnose(read, path):
+    for found in service.diagnose(read, path):
         _print_diagnostic(path, found)
 
 
-def _facts(task: Task) -> list[str]:
-    spec, gate = task.spec, gate_of(task)
+def _facts(task: service.Task) -> list[str]:
+    spec, gate = task.spec, service.gate_of(task)
     summary = [
         spec.kind,
         f"line {task.span.line + 1}",
@@ -67,16 +68,17 @@ def _facts(task: Task) -> list[str]:
     return [", ".join(str(fact) for fact in summary if fact), *(str(d) for d in details if d)]
 
 
+@app.command()
 def lint(plans: Annotated[list[str] | None, typer.Argument(metavar="PLAN")] = None) -> None:
     """Print the diagnostics of plans, and exit 1 if any is an error."""
     failed = False
     for path in [the_plan(name) for name in plans] if plans else [the_plan(None)]:
-        for found in diagnose(read_plan(path), path):
+        for found in service.diagnose(service.read_plan(path), path):
             _print_diagnostic(path, found)
             failed |= found.severity == "error"
     raise typer.Exit(int(failed))
 
 
-def _print_diagnostic(path: Path, found: Diagnostic) -> None:
-    place = f"{shown(path, Path.cwd())}:{found.span.line + 1}:{found.span.column + 1}"
+def _print_diagnostic(path: Path, found: service.Diagnostic) -> None:
+    place = f"{service.short_path(path, Path.cwd())}:{found.span.line + 1}:{found.span.column + 1}"
     typer.echo(plain(f"{place}: {found.severity}: {found.message} [{found.code}]"))

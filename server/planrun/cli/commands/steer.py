@@ -5,17 +5,17 @@ from typing import Annotated
 
 import typer
 
+from planrun import service
 from planrun.cli.arguments import PlanAndTask, PlanName, split, the_plan, the_run
 from planrun.cli.ui.follow import conclude, follow
-from planrun.service.repository import RunHandle
-from planrun.service.runs import actions, send
-from planrun.service.text import plain
-from planrun.service.view_types import Action
-from planrun.service.views.run import next_command, view_of
+from planrun.service import Action, RunHandle, plain
+
+app = typer.Typer()
 
 Reason = Annotated[str, typer.Option(help="Why. It is kept with the run.", show_default=False)]
 
 
+@app.command()
 def approve(
     words: Annotated[list[str] | None, typer.Argument(metavar="[PLAN] TASK")] = None,
     always: Annotated[
@@ -28,12 +28,13 @@ def approve(
     """Approve a task's gate, or its oldest permission request."""
     if everything:
         handle = the_run(words[0] if words else None)
-        actions.carry_out(handle, Action("approve", "", option="all"))
+        service.carry_out(handle, Action("approve", "", option="all"))
         _report(handle, "All that was queued is allowed.")
     else:
         _on_task("approve", words or [], "is approved", option="always" if always else None)
 
 
+@app.command()
 def reject(words: PlanAndTask, reason: Reason = "") -> None:
     """Reject a task's gate, which fails it, or deny its oldest permission request.
 
@@ -42,39 +43,45 @@ def reject(words: PlanAndTask, reason: Reason = "") -> None:
     _on_task("reject", words, "is refused", reason)
 
 
+@app.command()
 def skip(words: PlanAndTask, reason: Reason = "") -> None:
     """Skip a task, with or without a run. It is never ticked, and its dependants go on.
 
     Given the name of an optional review, it waives that review, which needs a reason.
     """
     plan, task = split(words)
-    waived = send.skip(the_plan(plan), task, reason)
+    waived = service.skip_task(the_plan(plan), task, reason)
     typer.echo(plain(f"The review {task} is waived." if waived else f"Task {task} is skipped."))
 
 
+@app.command()
 def retry(words: PlanAndTask) -> None:
     """Try a failed, blocked or skipped task again."""
     _on_task("retry", words, "will be tried again")
 
 
+@app.command()
 def rollback(words: PlanAndTask) -> None:
     """Undo a task and its dependants, ticks too. Work that has landed is reverted."""
     _on_task("rollback", words, "and its dependants are rolled back")
 
 
+@app.command()
 def say(words: Annotated[list[str], typer.Argument(metavar="[PLAN] TEXT")]) -> None:
     """Give an instruction to every later attempt. The current one is unaffected."""
     plan, text = split(words, "TEXT")
     handle = the_run(plan)
-    actions.carry_out(handle, Action("say", ""), text)
+    service.carry_out(handle, Action("say", ""), text)
     _report(handle, "Every later attempt will be told.")
 
 
+@app.command()
 def pause(plan: PlanName = None) -> None:
     """Halt a run's workers, with their work intact."""
     _until_at_rest(plan, Action("pause", ""))
 
 
+@app.command()
 def cancel(
     plan: PlanName = None,
     force: Annotated[
@@ -85,21 +92,23 @@ def cancel(
     _until_at_rest(plan, Action("cancel", "", option="force" if force else None))
 
 
+@app.command()
 def land(plan: PlanName = None) -> None:
     """Bring a complete run to the branch that it started from."""
     handle = the_run(plan)
     seen = handle.seq
-    actions.carry_out(handle, Action("land", ""))
+    service.carry_out(handle, Action("land", ""))
     view = follow(handle, seen)
     conclude(handle, view)
     raise typer.Exit(0 if view.landed else view.exit_code or 1)
 
 
+@app.command()
 def amend(plan: PlanName = None) -> None:
     """Adopt the saved plan and settings, with their changed commands, checks and gates."""
     handle = the_run(plan)
-    actions.carry_out(handle, Action("amend", ""))
-    held = handle.unadopted
+    service.carry_out(handle, Action("amend", ""))
+    held = service.view_of(handle).unadopted
     but = f", but task {held[0]} is still running its old command" if held else ""
     _report(handle, f"The run has adopted the plan and the settings{but}.")
 
@@ -109,19 +118,19 @@ def _on_task(
 ) -> None:
     plan, task = split(words)
     handle = the_run(plan)
-    actions.carry_out(handle, Action(verb, "", task, option=option), text)
+    service.carry_out(handle, Action(verb, "", task, option=option), text)
     _report(handle, f"Task {task} {outcome}.")
 
 
 def _until_at_rest(plan: str | None, action: Action) -> None:
     handle = the_run(plan)
-    actions.carry_out(handle, action)
-    send.until_at_rest(handle)
-    view = view_of(handle)
+    service.carry_out(handle, action)
+    service.until_at_rest(handle)
+    view = service.view_of(handle)
     _report(handle, f"The run is {view.label}{': ' + view.activity if view.activity else '.'}")
 
 
 def _report(handle: RunHandle, message: str) -> None:
-    view = view_of(handle)
-    next_step = f" Next: {next_command(view, Path.cwd())}" if view.actions else ""
+    view = service.view_of(handle)
+    next_step = f" Next: {service.next_command(view, Path.cwd())}" if view.actions else ""
     typer.echo(plain(message + next_step))

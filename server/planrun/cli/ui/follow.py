@@ -6,15 +6,10 @@ from pathlib import Path
 
 import typer
 
+from planrun import service
 from planrun.cli.ui import prompts
 from planrun.cli.ui.prompts import at_terminal
-from planrun.engine.messages.requests import Refusal
-from planrun.service.repository import RunHandle
-from planrun.service.runs import actions, goals_and_teams, log, send
-from planrun.service.runs import watch as watching
-from planrun.service.text import plain, spend
-from planrun.service.view_types import Action, Prompt, RunView
-from planrun.service.views.run import command_for, next_command, view_of
+from planrun.service import Action, Prompt, RunHandle, RunView, plain, spend
 
 _LEFT_GOING = 3
 
@@ -39,8 +34,10 @@ def follow(handle: RunHandle, after: int | None = None) -> RunView:
                 put_off.add(prompt.key)
     except (KeyboardInterrupt, typer.Abort):
         handle.refresh()
-        view, cwd = view_of(handle), Path.cwd()
-        pause, watch = (command_for(view, Action(verb, ""), cwd) for verb in ("pause", "watch"))
+        view, cwd = service.view_of(handle), Path.cwd()
+        pause, watch = (
+            service.command_for(view, Action(verb, ""), cwd) for verb in ("pause", "watch")
+        )
         typer.echo(
             f"\nThe run goes on without you. Pause it with `{pause}`, or follow with `{watch}`."
         )
@@ -48,15 +45,16 @@ def follow(handle: RunHandle, after: int | None = None) -> RunView:
 
 
 def say_started(handle: RunHandle) -> None:
-    next_step = next_command(view_of(handle), Path.cwd())
+    next_step = service.next_command(service.view_of(handle), Path.cwd())
     typer.echo(plain(f"Run {handle.id} is under way. Next: {next_step}"))
 
 
 def see_through(handle: RunHandle, after: int | None = None) -> typer.Exit:
     """Follows a run, and then the run of the plan that it wrote, if there is one."""
-    ending = conclude(handle, follow(handle, after))
-    successor = goals_and_teams.successor(handle)
-    if successor is None and handle.state.hand_off_tried:
+    view = follow(handle, after)
+    ending = conclude(handle, view)
+    successor = service.successor(handle)
+    if successor is None and view.handed_off:
         return typer.Exit(1)
     return see_through(successor, 0) if successor else ending
 
@@ -64,18 +62,14 @@ def see_through(handle: RunHandle, after: int | None = None) -> typer.Exit:
 def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
     """Says how the run stands and what to type next."""
     cwd = Path.cwd()
-    where = (
-        f", landed on {handle.state.origin.base_branch}"
-        if view.landed and not handle.state.origin.writing
-        else ""
-    )
+    where = f", landed on {view.base_branch}" if view.landed and not view.writes_a_plan else ""
     spent = f" ({spend(view.spent)})" if spend(view.spent) else ""
     typer.echo(f"{view.title}: {view.label}, {view.accepted}/{view.total} accepted{where}{spent}.")
     for remark in view.remarks:
         typer.echo(f"  {remark}")
     if view.state in ("interrupted", "paused", "cancelling"):
         typer.echo(view.activity)
-    if view.state == "interrupted" and (last_words := watching.why_interrupted(handle)):
+    if view.state == "interrupted" and (last_words := service.why_interrupted(handle)):
         typer.echo(plain(last_words))
     for prompt in view.prompts:
         _show_diff_first(handle, prompt)
@@ -89,23 +83,23 @@ def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
             "Mend it and run again (with --include-changes if the fix is uncommitted), "
             "or add --allow-failing or --drop-check CMD."
         )
-    if view.state not in ("interrupted", "paused", "waiting") and not handle.state.origin.writing:
+    if view.state not in ("interrupted", "paused", "waiting") and not view.writes_a_plan:
         typer.echo(f"Report: planrun report {view.id}")
     if view.actions:
-        typer.echo(f"Next: {plain(next_command(view, cwd))}")
+        typer.echo(f"Next: {plain(service.next_command(view, cwd))}")
     return typer.Exit(view.exit_code)
 
 
 def _show_diff_first(handle: RunHandle, prompt: Prompt) -> None:
     if prompt.diff_first and prompt.task:
-        typer.echo(plain(log.diff_text(handle, send.task_key(handle, prompt.task))))
+        typer.echo(plain(service.diff_text(handle, service.task_key(handle, prompt.task))))
 
 
 def _show_lines(handle: RunHandle, after: int, _: object) -> RunView:
-    for lines in watching.follow(handle, after):
+    for lines in service.follow_run(handle, after):
         for line in lines:
             typer.echo(line)
-    return view_of(handle)
+    return service.view_of(handle)
 
 
 def _show_panel(handle: RunHandle, after: int, to_ask: Callable[[RunView], object]) -> RunView:
@@ -114,20 +108,20 @@ def _show_panel(handle: RunHandle, after: int, to_ask: Callable[[RunView], objec
 
     from planrun.cli.ui.live_panel import panel
 
-    console, view = Console(), view_of(handle)
+    console, view = Console(), service.view_of(handle)
     with Live(get_renderable=lambda: panel(view, console.height), console=console, transient=True):
-        for _ in watching.follow(handle, after):
-            if to_ask(view := view_of(handle)):
+        for _ in service.follow_run(handle, after):
+            if to_ask(view := service.view_of(handle)):
                 break
     console.print(panel(view, console.height))
     return view
 
 
 def _ask(handle: RunHandle, view: RunView, prompt: Prompt) -> bool:
-    """False if the user puts it off."""
+    """Asks the user, and carries out their answer. False if they put it off."""
     try:
         if prompt.actions[0].verb == "answer":
-            send.answer(handle, prompts.ask_questions(view.questions))
+            service.answer_questions(handle, prompts.ask_questions(view.questions))
             return True
         _show_diff_first(handle, prompt)
         while True:
@@ -137,10 +131,10 @@ def _ask(handle: RunHandle, view: RunView, prompt: Prompt) -> bool:
                 return False
             action = prompt.actions[chosen]
             if action.verb != "diff":
-                actions.carry_out(handle, action, prompts.text_for(action.input))
+                service.carry_out(handle, action, prompts.text_for(action.input))
                 return True
-            key = send.task_key(handle, action.task or "")
-            typer.echo(prompt.detail or plain(log.diff_text(handle, key)) or "Nothing changed.")
-    except Refusal as refusal:
+            key = service.task_key(handle, action.task or "")
+            typer.echo(prompt.detail or plain(service.diff_text(handle, key)) or "Nothing changed.")
+    except (service.Refusal, service.PlanHasErrors) as refusal:
         typer.echo(plain(str(refusal)))
         return False

@@ -7,9 +7,8 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from planrun.engine.messages.values import Spend
-from planrun.service.text import one_line, spend
-from planrun.service.view_types import RunView, TaskState, TaskView
+from planrun import service
+from planrun.service import RunView, TaskState, TaskView, one_line, spend
 
 _LOOKS: dict[TaskState, tuple[str, str]] = {
     "pending": ("○", "dim"),
@@ -67,7 +66,7 @@ def panel(view: RunView, height: int) -> RenderableType:
 def _cells(task: TaskView) -> list[Text]:
     symbol, style = _LOOKS[task.state]
     ticking = time.time() - task.working_since if task.working_since else None
-    took = spend(task.spent.plus(Spend(seconds=ticking)))
+    took = spend(task.spent.plus(service.Spend(seconds=ticking)))
     return [
         Text(symbol, style),
         Text(one_line(task.id, 14)),

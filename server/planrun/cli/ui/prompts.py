@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 import typer
 
-from planrun.engine.messages.requests import Reply
-from planrun.service.text import last_lines, plain
-from planrun.service.view_types import Input, QuestionView
+from planrun import service
+from planrun.service import Input, QuestionView, last_lines, plain
 
 
 def at_terminal() -> bool:
@@ -15,7 +14,7 @@ def at_terminal() -> bool:
 
 
 def choose(message: str, titles: Sequence[str]) -> int:
-    """There is no default, so a stray Enter approves nothing. A unique prefix will do."""
+    """Asks for one of `titles`, by number or prefix. A stray Enter chooses nothing."""
     typer.echo(plain(message))
     for number, title in enumerate(titles, 1):
         typer.echo(f"  {number}. {plain(title)}")
@@ -44,11 +43,11 @@ def show_detail(detail: str) -> None:
         typer.echo(f"    {line}")
 
 
-def ask_questions(questions: Sequence[QuestionView]) -> dict[str, Reply]:
+def ask_questions(questions: Sequence[QuestionView]) -> dict[str, service.Reply]:
     replies = {}
     for question in questions:
         typer.echo(f"\n{question.message}")
         show_detail(question.detail)
         choice = question.choices[choose("What now?", [c.title for c in question.choices])]
-        replies[question.id] = Reply(choice.id, text_for(choice.input))
+        replies[question.id] = service.Reply(choice.id, text_for(choice.input))
     return replies

@@ -4,25 +4,18 @@ import json
 import sys
 from pathlib import Path
 
-from planrun.service.plans import lookup
-from planrun.service.repository import Repository
-from planrun.service.runs import watch
-from planrun.service.text import one_line, plain, spend
-from planrun.service.view_types import RunView
-from planrun.service.views.run import next_command, run_json
+from planrun import service
+from planrun.service import RunView, one_line, plain, spend
 
 _BY_NEED = ("attention", "failed", "paused", "working", "done")
 
 
 def list_runs(plan: str | None, *, everything: bool, as_json: bool) -> None:
     cwd = Path.cwd()
-    path = lookup.find_plan(plan, cwd) if plan else None
-    repository = Repository.at(path or cwd)
-    by_id = plan is not None and any(listed.id == plan for listed in repository.listed())
-    views = watch.recent_views(repository, everything=everything or by_id, plan=path)
-    views = [view for view in views if not by_id or view.id == plan]
+    handles = service.recent_runs(plan, cwd, everything=everything)
+    views = [service.view_of(handle) for handle in handles]
     if as_json:
-        runs = [run_json(view, repository.checkout.root, cwd) for view in views]
+        runs = [service.run_json(view, handles[0].repository.root, cwd) for view in views]
         _say(json.dumps({"runs": runs}, indent=2))
         return
     if not views:
@@ -32,7 +25,7 @@ def list_runs(plan: str | None, *, everything: bool, as_json: bool) -> None:
 
 
 def _print_run(view: RunView, cwd: Path, *, all_tasks: bool) -> None:
-    plan = plain(lookup.shown(view.plan, cwd))
+    plan = plain(service.short_path(view.plan, cwd))
     count = f"{view.accepted}/{view.total}"
     _say(f"{plan}  {view.label}  {count}  (run {view.id})  {spend(view.spent)}".rstrip())
     for task in (*view.tasks, *view.fixes):
@@ -43,7 +36,7 @@ def _print_run(view: RunView, cwd: Path, *, all_tasks: bool) -> None:
     for line in (*unexplained, *(prompt.message for prompt in view.prompts), *view.remarks):
         _say(f"  {line}")
     if view.actions:
-        _say(f"  Next: {plain(next_command(view, cwd))}")
+        _say(f"  Next: {plain(service.next_command(view, cwd))}")
 
 
 def _say(line: str) -> None:

@@ -1,8 +1,7 @@
-"""A plan that a tech lead wrote: held to `lint`, shown as a diff, and only then put on disk."""
+"""The effects of a team's run: its draft of a plan is linted, written to disk, and started."""
 
-import subprocess
-import sys
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
@@ -18,11 +17,14 @@ from planrun.plan.edits.ticks import restore_ticks
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse
 from planrun.repo import history, refs, trees
+from planrun.runtime import controller_process
 from planrun.runtime.agents.selection import agent_for, require_agents
 from planrun.runtime.candidate import protected_files
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import read_text
+from planrun.runtime.runs.repository import Repository
+from planrun.runtime.runs.start import RunOptions, start_run
 from planrun.store.atomic_write import write_atomically
 from planrun.store.locks import Lock
 from planrun.store.paths import unsaved_file
@@ -41,6 +43,7 @@ def take_stock(ctx: EffectContext, task: TaskRun) -> tuple[Sequence[str], str]:
 
 
 def verify(ctx: EffectContext, task: TaskRun, onto: str) -> fx.Verified:
+    """Lints the tech lead's draft, and makes a candidate of it that can be shown as a diff."""
     original = _original(ctx).read_bytes().decode()
     draft = unfenced(task.report.answer if task.report else "")
     draft = protected_files.without_own_verdicts(draft, original)
@@ -66,7 +69,7 @@ def verify(ctx: EffectContext, task: TaskRun, onto: str) -> fx.Verified:
 
 
 def deliver(ctx: EffectContext, effect: fx.Accept) -> fx.Outcome:
-    """The plan is the user's file like any other, so it is written and not committed."""
+    """Writes the accepted draft to the user's file, without committing it."""
     path, writing = _target(ctx), _writing(ctx)
     original, draft = (
         trees.read_blob(ctx.git, trees.blob_at(ctx.git, commit, writing.path)).decode()
@@ -97,18 +100,18 @@ def deliver(ctx: EffectContext, effect: fx.Accept) -> fx.Outcome:
 
 
 def hand_off(ctx: EffectContext) -> fx.Outcome:
-    """As a person would. After a crash, the same command finds the run that it started."""
-    flags = [f"--{name}={value}" for name, value in ctx.run.flags.items() if name != "checks"]
-    started = subprocess.run(
-        [sys.executable, "-P", "-m", "planrun", "run", "--detach", *flags, str(_target(ctx))],
-        cwd=ctx.run.origin.home,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        check=False,
-    )
-    if started.returncode:
-        said = started.stderr.decode(errors="replace").strip().removeprefix("planrun: ")
-        return fx.Blocked(Block("trouble", f"The plan is written, but could not start. {said}"))
+    """Starts the run of the plan that was written, unless that happened before a crash."""
+    path = _target(ctx).resolve()
+    flags = {name: value for name, value in ctx.run.flags.items() if name != "checks"}
+    try:
+        with closing(Repository.at(path)) as repository:
+            # The team chose a path that no run had had, so any run of it is the one meant.
+            if not (started := repository.listed(path)):
+                start_run(repository, path, RunOptions(flags=flags))
+            elif repository.run(started[0].id).interrupted:
+                controller_process.ensure_controller(repository.paths, started[0].id)
+    except (PlanrunError, OSError) as error:
+        return fx.Blocked(Block("trouble", f"The plan is written, but could not start. {error}"))
     return fx.Landed()
 
 
@@ -143,7 +146,7 @@ def _ruling(ctx: EffectContext, command: str) -> str:
 
 
 def _commit(ctx: EffectContext, parent: str, text: str) -> str:
-    """On no branch: it is only there to be shown, and not to be lost."""
+    """A commit on no branch that holds `text` as the plan, so that it can be shown and is kept."""
     git, path = ctx.git, _writing(ctx).path
     blob = trees.Blob("100644", git("hash-object", "-w", "--stdin", stdin=text.encode()))
     tree = trees.tree_with(git, parent, {path: blob if text else None})
@@ -151,7 +154,7 @@ def _commit(ctx: EffectContext, parent: str, text: str) -> str:
 
 
 def _settings(ctx: EffectContext) -> Settings:
-    """Those of the plan's own run. The team's run has no checks and no review."""
+    """The settings that the written plan's run would have. The team's own run has no checks."""
     return load_settings(Path(ctx.run.origin.home), None, ctx.run.flags)
 
 

@@ -8,7 +8,7 @@ from typing import Self
 from planrun.config.layers import load_settings
 from planrun.service.chat.board.agent import AgentBoard
 from planrun.service.chat.board.user import project_of
-from planrun.service.chat.checklist.api import Planner, require_conversation
+from planrun.service.chat.checklist.api import ChatChecklist, require_conversation
 from planrun.service.chat.delegation.runs import Delegation
 
 
@@ -17,7 +17,7 @@ class Chat:
     root: Path
     conversation: str
     database: str | None
-    offers_planner: bool
+    offers_checklist: bool
     board: AgentBoard | None
     delegation: Delegation | None
 
@@ -39,6 +39,6 @@ class Chat:
         delegation = Delegation(root) if offers.delegation else None
         return cls(root, conversation, database, offers.planner, board, delegation)
 
-    def planner(self, conversation: str | None) -> Planner:
-        """Models often send an empty string for an argument that they mean to leave out."""
-        return Planner(self.root, conversation or self.conversation, self.database)
+    def checklist(self, conversation: str | None) -> ChatChecklist:
+        """A conversation's checklist. Models often send an empty id when they mean the default."""
+        return ChatChecklist(self.root, conversation or self.conversation, self.database)

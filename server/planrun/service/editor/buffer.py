@@ -1,4 +1,4 @@
-"""A plan that an editor holds: the marks that it is owed, and when they have reached the disk."""
+"""A plan that is open in an editor: which marks it still needs, and which have been saved."""
 
 import sys
 from collections.abc import Collection
@@ -13,7 +13,7 @@ from planrun.plan.model import Edit, Plan
 from planrun.plan.parse import parse
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import read_text
-from planrun.service.chat.checklist.editor_buffer import PlannerBuffer
+from planrun.service.chat.checklist.editor_buffer import ChecklistBuffer
 from planrun.service.chat.checklist.runs import was_replaced
 from planrun.service.plans.lint import read_plan
 from planrun.service.repository import Repository
@@ -22,7 +22,7 @@ from planrun.store.paths import claim_file, unsaved_file
 
 
 class Buffer:
-    """While this exists, no controller writes the file."""
+    """An editor's claim on a plan. While it lasts, marks go to the editor and not to the file."""
 
     def __init__(self, path: Path, repository: Repository | None) -> None:
         self._path, self.repository = path, repository
@@ -32,12 +32,12 @@ class Buffer:
         self._unsaved: dict[str, dict[str, Mark]] = {}
         self._extra: list[Mark] = []
         self._typing: Lock | None = None
-        self._planner = PlannerBuffer.of(path)
+        self._checklist = ChecklistBuffer.of(path)
         for run in self._runs():
             self._made[run.origin.id] = self._mirrored(run.origin.id)
 
     def add(self, mark: Mark) -> None:
-        """A mark that belongs to no run."""
+        """Queues a mark that belongs to no run, such as a skip."""
         self._extra.append(mark)
 
     def made(self, run_id: str) -> Collection[str]:
@@ -48,7 +48,7 @@ class Buffer:
         return self._mirrored(run_id)
 
     def require_saved(self, plan: Plan) -> None:
-        """A run starts from the file, and must not do other work than the person is looking at."""
+        """Refuses if the editor's tasks differ from the saved file's, which a run starts from."""
         repository, text = self.repository, read_text(self._path)[0]
         if repository and repository.unfinished(self._path):
             return
@@ -60,8 +60,8 @@ class Buffer:
             )
 
     def next_edits(self, plan: Plan) -> list[Edit]:
-        """A mark counts as made only once the text shows it, whatever the editor answered."""
-        if self._planner and (edits := self._planner.next_edits(plan)):
+        """The edits to ask of the editor next. A mark counts as made once the text shows it."""
+        if self._checklist and (edits := self._checklist.next_edits(plan)):
             return edits
         for run in self._runs():
             if pending := self._pending(run):
@@ -88,12 +88,14 @@ class Buffer:
             self._typing.release()
             self._typing = None
 
-    def planner_wrote(self) -> bool:
+    def agent_wrote(self) -> bool:
         """Whether a chat agent has changed this checklist since the last look."""
-        return self._planner is not None and self._planner.look_at_disk()
+        return self._checklist is not None and self._checklist.look_at_disk()
+
+    planner_wrote = agent_wrote  # Former name.
 
     def look_at_disk(self) -> None:
-        """Notices marks that got there without a save of this buffer."""
+        """Notices marks that reached the file without a save of this buffer."""
         if not self._unsaved:
             return
         try:
@@ -106,15 +108,15 @@ class Buffer:
                 self._note_saved(run.origin.id)
 
     def saved(self) -> None:
-        if self._planner:
-            self._planner.look_at_disk()
+        if self._checklist:
+            self._checklist.look_at_disk()
         for run_id in list(self._unsaved):
             self._note_saved(run_id)
 
     def close(self) -> None:
-        """Marks that were never saved go to the file itself."""
-        if self._planner:
-            self._planner.close()
+        """Gives up the claim, and writes the marks that were never saved to the file."""
+        if self._checklist:
+            self._checklist.close()
         for lock in filter(None, (self._claim, self._typing)):
             lock.release()
         for run in self._runs():

@@ -1,82 +1,38 @@
-"""Finds the plans in a workspace's folders, with or without git."""
+"""The plans in a workspace's folders, kept between scans so that only changed files are read."""
 
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
-from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
-from planrun.repo.checkout import find_checkout
-from planrun.repo.git import Git
-from planrun.service.chat.checklist.runs import CHECKLISTS
 from planrun.service.editor.plan_view import PlanView, plan_view
 from planrun.service.file_stamps import stamp_of
-from planrun.service.plans import lint
-
-MOST_FILES = 5000
-_MOST_FOLDERS = 5000
-_NEVER_ENTERED = frozenset([".git", ".venv", "venv", "node_modules", "__pycache__", ".planrun"])
-_ARCHIVES = frozenset(["completed", "archive"])
+from planrun.service.plans.discovery import candidates_in, plan_at
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class FoundPlan:
     plan: Plan
     view: PlanView
-    """Of the file alone."""
+    """From the file alone, without its runs."""
 
 
 class Catalogue:
     def __init__(self) -> None:
-        self._read: dict[Path, tuple[object, Found | None]] = {}
+        self._read: dict[Path, tuple[object, FoundPlan | None]] = {}
 
     def scan(
         self, folders: Sequence[Path], globs: Sequence[str], *, trusted: bool
-    ) -> dict[Path, Found]:
-        """Reads only the files that changed since the last scan. Archived plans are left out."""
+    ) -> dict[Path, FoundPlan]:
         read = {}
-        for folder in folders:
-            for path in islice(_markdown_in(folder, trusted), MOST_FILES):
-                if _ARCHIVES.isdisjoint(path.relative_to(folder).parts):
-                    with suppress(OSError):
-                        real, stamp = path.resolve(), stamp_of(path)
-                        known = self._read.get(real)
-                        fresh = known and known[0] == stamp
-                        read[real] = known if known and fresh else (stamp, _as_plan(real, globs))
+        for path in (path for folder in folders for path in candidates_in(folder, trusted=trusted)):
+            stamp, known = stamp_of(path), self._read.get(path)
+            if known is None or known[0] != stamp:
+                plan = plan_at(path, globs)
+                known = stamp, FoundPlan(plan, plan_view(plan, path, None, None)) if plan else None
+            read[path] = known
         self._read = read
         return {path: found for path, (_, found) in read.items() if found}
 
 
-def _as_plan(path: Path, globs: Sequence[str]) -> Found | None:
-    with suppress(PlanrunError):
-        plan = lint.read_plan(path)
-        if plan.tasks and lint.is_plan(plan, path, globs):
-            return Found(plan, plan_view(plan, path, None, None))
-    return None
-
-
-def _markdown_in(folder: Path, trusted: bool) -> Iterator[Path]:
-    for name, subfolders, files in islice(os.walk(folder), _MOST_FOLDERS):
-        here = Path(name)
-        yield from sorted((here / CHECKLISTS).glob("*.md"))
-        in_git = (here == folder and find_checkout(here)) or (here / ".git").exists()
-        # A repository's config can make git run a program, so an untrusted one is only walked.
-        listed = _known_to_git(here) if trusted and in_git else None
-        if listed is None:
-            yield from (here / file for file in sorted(files) if file.lower().endswith(".md"))
-            subfolders[:] = sorted(set(subfolders) - _NEVER_ENTERED)
-        else:
-            yield from listed
-            # Git does not look into other repositories, such as a folder of clones holds.
-            subfolders[:] = sorted(sub for sub in subfolders if (here / sub / ".git").exists())
-
-
-def _known_to_git(folder: Path) -> list[Path] | None:
-    try:
-        names = Git(folder).paths("ls-files", "-z", "-co", "--exclude-standard", "--", "*.md")
-    except PlanrunError:
-        return None
-    return [folder / name for name in names if not name.startswith(".planrun/")]
+Found = FoundPlan  # Former name.

@@ -10,8 +10,8 @@ from planrun.engine.state.run import Run
 from planrun.plan.edits.marks import Tick
 from planrun.plan.edits.ticks import edits_for
 from planrun.plan.model import Diagnostic, Edit, Fix, Plan, Severity, Task
-from planrun.service.evidence.proof import edited_since
-from planrun.service.maintenance.verify_ticks import Standing
+from planrun.service.evidence.weigh import edited_since
+from planrun.service.maintenance.verify_ticks import TickCheck
 from planrun.service.text import last_lines
 from planrun.service.view_types import RunView, TaskView
 from planrun.service.views.task import of_file
@@ -24,15 +24,15 @@ _SEVERITIES: dict[str, Severity] = {
 }
 
 
-class Overlay:
+class TaskOverlay:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self.views = {task.id: of_file(task) for task in plan.tasks}
 
     def add_run(
-        self, run: Run, run_view: RunView, made: Collection[str], doubts: Mapping[str, str]
+        self, run: Run, run_view: RunView, made: Collection[str], stale: Mapping[str, str]
     ) -> list[Diagnostic]:
-        """Oldest first. `made` names the marks that have been in this text."""
+        """Add the oldest run first. `made` names its marks that have been in this text."""
         views, active = self.views, not run.ended and not run.cancelled
         keys, by_key = keys_by_id(run, self._plan), {view.key: view for view in run_view.tasks}
         # A tick that is still on its way into this text has not been taken out of it.
@@ -57,9 +57,12 @@ class Overlay:
                 views[task.id] = replace(view, actions=(*again, *view.actions))
             else:
                 continue
-            doubt = known.verdict and (doubts.get(known.key) or edited_since(known.spec, task.spec))
-            if doubt and not unticked:
-                views[task.id] = _in_doubt(task, views[task.id], doubt)
+            why = view.evidence and (stale.get(known.key) or edited_since(known.spec, task.spec))
+            if why and not unticked:
+                label = of_file(task).label if task.done else "not verified"
+                views[task.id] = replace(
+                    views[task.id], state="done", label=label, stale=True, detail=why
+                )
             elif active and tick and unticked:
                 taken_out.append((task, tick))
             elif (severity := _SEVERITIES.get(view.state)) and not view.deferred:
@@ -68,23 +71,23 @@ class Overlay:
                 diagnostics.append(Diagnostic(task.span, severity, code, message))
         return [*diagnostics, *self._unticked(run, taken_out)] if taken_out else diagnostics
 
-    def add_standings(self, standings: list[Standing]) -> list[Diagnostic]:
-        """What `verify` found. A task that has been done again since is not flagged."""
-        broken = {found.fingerprint: found for found in standings if found.verdict == "broken"}
+    def add_tick_checks(self, checks: list[TickCheck]) -> list[Diagnostic]:
+        """Flags what `planrun verify` found broken, unless the task has been done again since."""
+        broken = {found.fingerprint: found for found in checks if found.verdict == "broken"}
         diagnostics = []
         for task in self._plan.tasks:
             found, view = broken.get(task.spec.fingerprint), self.views[task.id]
             if found and task.done and (view.accepted_at or 0) < found.at:
                 message = f"This tick does not hold on {found.commit[:7]}. {found.reason}"
                 self.views[task.id] = replace(
-                    view, label="no longer holds", verified=False, deferred=False, detail=message
+                    view, label="no longer holds", stale=True, detail=message
                 )
                 message = f"{message}\n{last_lines(found.output, 40)}".strip()
                 diagnostics.append(Diagnostic(task.span, "warning", "tick-does-not-hold", message))
         return diagnostics
 
     def _unticked(self, run: Run, taken_out: list[tuple[Task, Tick]]) -> Iterator[Diagnostic]:
-        """The edits are worked out for all of them at once, since that reads the whole plan."""
+        """Warns of accepted tasks that were unticked, each with a fix that ticks it again."""
         edits = defaultdict[int, list[Edit]](list)
         for edit in edits_for(self._plan, [tick for _, tick in taken_out], known_specs(run)):
             edits[edit.span.line].append(edit)
@@ -103,7 +106,7 @@ class Overlay:
 
 
 def _renamed(view: TaskView, name: str) -> TaskView:
-    """The user may have renumbered since the run last looked."""
+    """The view under the id that the task has now, if the user has renumbered the plan."""
     if view.id == name:
         return view
     main, more = (
@@ -115,9 +118,3 @@ def _renamed(view: TaskView, name: str) -> TaskView:
 
 def _lacks(task: Task, tick: Tick) -> bool:
     return sum(box.ticked for box in task.boxes) < min(len(tick.steps), len(task.boxes))
-
-
-def _in_doubt(task: Task, view: TaskView, doubt: str) -> TaskView:
-    """It keeps its commit, so that the hover can say what became of that."""
-    label = of_file(task).label if task.done else "not verified"
-    return replace(view, state="done", label=label, verified=False, deferred=False, detail=doubt)

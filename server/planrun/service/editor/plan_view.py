@@ -8,26 +8,24 @@ from planrun.config.layers import load_settings
 from planrun.config.problems import SettingsError
 from planrun.engine.commands.plan_edits import keys_by_id
 from planrun.engine.state.plan_marks import known_specs, marks_of
+from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.plan.edits.marks import Tick
 from planrun.plan.edits.ticks import edits_for
 from planrun.plan.markdown.lines import split_lines
 from planrun.plan.model import Diagnostic, Group, Plan, Span, Task
 from planrun.plan.parse import parse
+from planrun.runtime import stored_settings
 from planrun.runtime.plan_file import watch, write_marks
 from planrun.runtime.plan_file.read import title_of
-from planrun.service.chat.checklist.runs import was_replaced
+from planrun.service.chat.checklist.runs import is_of_an_earlier_checklist, was_replaced
 from planrun.service.editor.buffer import Buffer
-from planrun.service.editor.plan_status import Overlay
-from planrun.service.evidence.stale_ticks import (
-    doubts_of,
-    is_of_an_earlier_checklist,
-    oldest_landed,
-)
-from planrun.service.maintenance.verify_ticks import last_standings
+from planrun.service.editor.plan_status import TaskOverlay
+from planrun.service.evidence.stale_ticks import oldest_landed, stale_ticks
+from planrun.service.maintenance.verify_ticks import last_tick_checks
 from planrun.service.plans.lint import diagnose, read_plan
+from planrun.service.plans.lookup import RECENT_S
 from planrun.service.repository import Repository, RunHandle
-from planrun.service.runs.watch import RECENT_S
 from planrun.service.text import last_lines, one_line
 from planrun.service.view_types import Action, Input, RunView, TaskView
 from planrun.service.views.run import view_of
@@ -48,11 +46,11 @@ class PlanView:
     actions: tuple[Action, ...]
     tasks: tuple[tuple[Task, TaskView], ...]
     diagnostics: tuple[Diagnostic, ...]
-    """Those that come of the run."""
+    """The diagnostics that come from its runs, not from its text."""
     more_actions: tuple[Action, ...]
     groups: tuple[tuple[Group, Action], ...]
     handle: RunHandle | None
-    """That of `run`."""
+    """The handle of `run`."""
 
 
 def analyse(
@@ -75,8 +73,8 @@ def analyse(
 def plan_view(
     plan: Plan, path: Path, repository: Repository | None, buffer: Buffer | None
 ) -> PlanView:
-    """`buffer` is given when the text is an editor's, and marks reach it there."""
-    overlay = Overlay(plan)
+    """The plan with what its runs know of it. Give `buffer` if the text is an editor's."""
+    overlay = TaskOverlay(plan)
     views = overlay.views
     has_ticks = any(view.state == "done" for view in views.values())
     diagnostics: list[Diagnostic] = []
@@ -92,12 +90,11 @@ def plan_view(
         active = not run.ended and not run.cancelled
         if write_marks.on_base_branch(run):
             made = (buffer.made if buffer else handle.repository.journal.mirrored)(handle.id)
-            doubts = doubts_of(handle, oldest)
-            diagnostics = overlay.add_run(run, run_view, made, doubts)
+            diagnostics = overlay.add_run(run, run_view, made, stale_ticks(handle, oldest))
         recent = run.is_landed and run.changed_at > time.time() - RECENT_S
         shown_run, shown = (run_view, handle) if active or recent else (None, None)
         actions = run_view.actions
-        if active and _has_unadopted(plan, handle):
+        if active and _has_unadopted(plan, run, run_view):
             actions = (Action("amend", "Adopt edits"), *actions)
         if active and run.hold and run.hold.wake_at is None:
             diagnostics.append(_on_title(plan, run_view))
@@ -116,7 +113,7 @@ def plan_view(
         actions, more = (Action("run", "Run plan"),), _OTHER_PLACES
     if repository and has_ticks:
         more += (Action("verify", "Verify the ticks"),)
-        diagnostics += overlay.add_standings(last_standings(repository, path))
+        diagnostics += overlay.add_tick_checks(last_tick_checks(repository, path))
     more += (Action("cleanup", "Clean up old runs"),) if listed else ()
     tasks = tuple((task, views[task.id]) for task in plan.tasks)
     title, groups = one_line(title_of(plan, path)), _runnable_groups(plan, views)
@@ -146,7 +143,7 @@ def plan_on_disk(path: Path) -> Plan | None:
 
 
 def ticks_missed(plan: Plan, path: Path, buffer: Buffer) -> list[Tick]:
-    """Those that reached the file after an editor had read `plan`, and before it claimed it.
+    """The ticks that reached the file after an editor read `plan`, but before it claimed it.
 
     A window that is still starting does not notice the write, and its next save would undo it.
     """
@@ -178,7 +175,7 @@ def run_that_did(newest: RunHandle, plan: Plan, task_id: str) -> RunHandle:
 
 
 def work_of(newest: RunHandle, key: str) -> tuple[RunHandle, str]:
-    """As `run_that_did`, for a task of the newest run. Also gives its key in the run found."""
+    """The run that did a task of the newest run, and the task's key in that run."""
     task = newest.state.tasks[key]
     if task.attempts or task.entry.mends:
         return newest, key
@@ -200,13 +197,10 @@ def _title_span(plan: Plan) -> Span:
     return Span(line, 0, line, width)
 
 
-def _has_unadopted(plan: Plan, handle: RunHandle) -> bool:
-    run = handle.state
+def _has_unadopted(plan: Plan, run: Run, view: RunView) -> bool:
     try:
         settings = load_settings(Path(run.origin.home), plan.settings, run.flags)
     except SettingsError:
         return False
     changed = watch.policy_for(settings, plan).checks != run.policy.checks
-    # A command that was just allowed for good is in force already.
-    stored = {**watch.stored(settings), "allow_exact": run.settings.get("allow_exact")}
-    return changed or bool(handle.unadopted) or stored != run.settings
+    return changed or bool(view.unadopted) or stored_settings.were_edited(run.settings, settings)

@@ -1,4 +1,4 @@
-"""A plan at a glance: its place among the others, its line of status, and what it needs."""
+"""What a sidebar shows of a plan: its summary, its actions, and the decisions that it awaits."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +12,10 @@ from planrun.service.repository import RunHandle
 from planrun.service.text import one_line
 from planrun.service.view_types import Action, RunView, TaskView, Tone
 
-Mood = Tone | Literal["idle"]
+PlanTone = Tone | Literal["idle"]
 """`idle`: the plan has no run to show."""
 
-_URGENCY: tuple[Mood, ...] = ("failed", "attention", "working", "paused", "done", "idle")
+_URGENCY: tuple[PlanTone, ...] = ("failed", "attention", "working", "paused", "done", "idle")
 CONFIRMATIONS = {
     "cancel": "Cancel this run? The ticks of work that has not landed are taken back. "
     "The work stays on the run's branch.",
@@ -24,8 +24,8 @@ CONFIRMATIONS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Glance:
-    tone: Mood
+class PlanSummary:
+    tone: PlanTone
     label: str
     accepted: int
     total: int
@@ -35,12 +35,12 @@ class Glance:
 
     @property
     def urgency(self) -> tuple[int, bool, float]:
-        """Sorts what needs a person first, and plans with nothing left last."""
+        """A sort key that puts plans that need a person first, and finished plans last."""
         return _URGENCY.index(self.tone), self.finished, -self.landed_at
 
 
 @dataclass(frozen=True, slots=True)
-class Need:
+class PendingDecision:
     key: str
     task: str | None
     tone: Tone
@@ -50,13 +50,15 @@ class Need:
     actions: tuple[Action, ...]
 
 
-def glance(plan: Plan, view: PlanView) -> Glance:
+def plan_summary(plan: Plan, view: PlanView) -> PlanSummary:
     if run := view.run:
         label = run.label
         if run.state == "running" and (count := len(run.prompts)):
-            label += f", {count} {'needs' if count == 1 else 'need'} you"
+            label += f", {count} {'pending_decisions' if count == 1 else 'need'} you"
         landed_at = run.changed_at if run.landed else 0
-        return Glance(run.tone, label, run.accepted, run.total, run.activity, run.landed, landed_at)
+        return PlanSummary(
+            run.tone, label, run.accepted, run.total, run.activity, run.landed, landed_at
+        )
     counted = [
         shown for task, shown in view.tasks if not task.spec.optional or shown.state != "pending"
     ]
@@ -65,7 +67,7 @@ def glance(plan: Plan, view: PlanView) -> Glance:
     step = next(iter(steps_in_progress(plan).values()), "")
     label = "partly ticked" if ticked else "not started"
     label = "in progress" if step else "all ticked" if ticked == len(counted) else label
-    return Glance("idle", label, ticked, len(counted), step, finished)
+    return PlanSummary("idle", label, ticked, len(counted), step, finished)
 
 
 def steps_in_progress(plan: Plan) -> dict[str, str]:
@@ -80,7 +82,7 @@ def steps_in_progress(plan: Plan) -> dict[str, str]:
 
 
 def outermost_groups(plan: Plan) -> list[Group]:
-    """One level is enough to fold a long list by."""
+    """The groups that lie in no other group. One level is enough to fold a long list by."""
     groups, taken = [], set[str]()
     for group in sorted(plan.groups, key=lambda group: group.span.line):
         if group.task_ids and taken.isdisjoint(group.task_ids):
@@ -89,27 +91,29 @@ def outermost_groups(plan: Plan) -> list[Group]:
     return groups
 
 
-def needs(run: RunView) -> list[Need]:
-    """Its gates, failures and permission requests, each with the actions that answer it."""
+def pending_decisions(run: RunView) -> list[PendingDecision]:
+    """The run's gates, failures and permission requests, each with the actions that answer it."""
     if run.state == "interrupted":
         headline = "The run was interrupted"
-        return [Need(run.id, None, "attention", headline, run.activity, "", run.actions)]
+        return [PendingDecision(run.id, None, "attention", headline, run.activity, "", run.actions)]
     tasks, found = {task.id: task for task in (*run.tasks, *run.fixes)}, []
     for prompt in run.prompts:
-        headline, reason, failed = "The run waits", prompt.message, run.state == "failed"
+        headline, failed = "The run waits", run.state == "failed"
         if task := tasks.get(prompt.task or ""):
             headline, failed = f"Task {task.id} {task.label}", task.state == "failed"
-            reason = reason.removeprefix(f"Task {task.id} ({task.title}): ")
         elif failed:
             headline = "The run failed"
         actions = (*prompt.actions, *(log_of(task) if task else ()))
         tone: Tone = "failed" if failed else "attention"
-        found.append(Need(prompt.key, prompt.task, tone, headline, reason, prompt.detail, actions))
+        reason = prompt.reason or prompt.message
+        found.append(
+            PendingDecision(prompt.key, prompt.task, tone, headline, reason, prompt.detail, actions)
+        )
     return found
 
 
 def plan_actions(view: PlanView) -> tuple[Action, ...]:
-    """The main ones. Lenses reach the log through the progress; a list needs a button for it."""
+    """The plan's main actions, plus Changes and Log, for which a list needs buttons."""
     actions = list(view.actions)
     if view.run:
         has_work = any(task.commit for task in view.run.tasks)
@@ -124,10 +128,7 @@ def task_actions(task: TaskView) -> tuple[Action, ...]:
 
 
 def remarks_of(run: RunView) -> list[str]:
-    """Less where the work of a task that is merely under way is kept, which asks nothing."""
-    under_way = ("running", "verifying", "waiting")
-    refs = tuple(task.saved_ref for task in run.tasks if task.saved_ref and task.state in under_way)
-    return [remark for remark in run.remarks if not remark.endswith(refs)]
+    return list(run.notable_remarks)
 
 
 def is_deferred(task: TaskView) -> bool:
@@ -135,7 +136,7 @@ def is_deferred(task: TaskView) -> bool:
 
 
 def account_of(task: TaskView, handle: RunHandle | None) -> str:
-    """What its agent said that it did, if the run that is shown accepted it."""
+    """What the task's agent said that it did, if the run that is shown accepted the task."""
     known = handle.state.tasks.get(task.key or "") if handle and task.commit else None
     if known and known.commit == task.commit and known.report:
         return one_line(known.report.summary, 300)
@@ -162,9 +163,15 @@ def board_facts(task: BoardTaskView) -> list[str]:
     return [fact for fact in facts if fact]
 
 
-def place_of(path: Path, folders: list[Path]) -> str:
-    """Its path as short as still tells it from the workspace's other plans."""
+def workspace_path(path: Path, folders: list[Path]) -> str:
+    """A plan's path within the workspace, with its folder's name if there are several."""
     for folder in folders:
         if path.is_relative_to(folder):
             return one_line(str(path.relative_to(folder.parent if len(folders) > 1 else folder)))
     return one_line(str(path))
+
+
+glance = plan_summary  # Former name.
+needs = pending_decisions  # Former name.
+place_of = workspace_path  # Former name.
+Glance = PlanSummary  # Former name.

@@ -1,1 +1,1 @@
-"""What stands behind a task's tick."""
+"""Finds a ticked task's evidence, checks that it still holds, and words it for a hover."""

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from planrun.engine.rules.evidence import Evidence
 from planrun.plan.model import Task, TaskSpec
-from planrun.service.evidence.output_links import Place
-from planrun.service.evidence.proof import Evidence, Proof
+from planrun.service.evidence.output_links import SourceLink
+from planrun.service.evidence.weigh import TickRecord
 from planrun.service.text import last_lines, one_line, plain
 from planrun.service.view_types import TaskView
 
@@ -27,57 +28,58 @@ class Styled:
     text: str
 
 
-Paragraph = Sequence[str | Styled | Place]
+Paragraph = Sequence[str | Styled | SourceLink]
 
 
-def describe(
-    task: Task, view: TaskView, evidence: Evidence, places: Sequence[Place]
+def describe_task(
+    task: Task, view: TaskView, record: TickRecord, links: Sequence[SourceLink]
 ) -> list[Paragraph]:
-    spec, proof = task.spec, evidence.proof
+    spec, evidence = task.spec, record.evidence
     paragraphs: list[Paragraph] = [
         [Styled("strong", one_line(spec.title))],
         [_KINDS[spec.kind]],
     ]
-    # A task that is done has a detail of its own only when its tick is in doubt or broken.
-    broken = view.detail if view.state == "done" and not view.verified else ""
-    if proof and not (doubt := broken or evidence.doubt):
-        return [*paragraphs, *_accepted(proof)]
-    standing = _NOT_VERIFIED if task.done else "Not verified."
-    if proof:
-        then: Paragraph = [" A run accepted it at commit ", Styled("code", proof.commit[:7]), ". "]
-        paragraphs.append([Styled("strong", standing), *then, one_line(doubt, 600)])
+    # A task that is done has a detail of its own only when its tick is stale or broken.
+    stale = (view.state == "done" and not view.verified and view.detail) or record.stale_because
+    if evidence and not stale:
+        return [*paragraphs, *_accepted(evidence, record.output)]
+    unverified = Styled("strong", _NOT_VERIFIED if task.done else "Not verified.")
+    if evidence:
+        commit = Styled("code", evidence.commit[:7])
+        why = one_line(stale, 600)
+        paragraphs.append([unverified, " A run accepted it at commit ", commit, ". ", why])
     elif view.state == "done":
-        why = broken or evidence.doubt or "There is no record that a run did it."
-        paragraphs.append([Styled("strong", standing), f" {one_line(why, 600)}"])
+        why = one_line(stale or "There is no record that a run did it.", 600)
+        paragraphs.append([unverified, f" {why}"])
     else:
         state = Styled("strong", f"{view.label.capitalize()}{':' if view.detail else '.'}")
         paragraphs.append([state, f" {one_line(view.detail, 600)}".rstrip()])
     paragraphs += _output(view.output)
-    if places:
-        paragraphs.append(["It names ", *_listed(places), "."])
+    if links:
+        paragraphs.append(["It names ", *_listed(links), "."])
     return [*paragraphs, *_asked_for(spec)]
 
 
-def _accepted(proof: Proof) -> Iterator[Paragraph]:
-    verdict = "Accepted with a warning, not verified," if proof.warnings else "Verified"
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(proof.at))
-    unlanded = " It has not landed yet." if proof.landed_on is None else ""
-    commit = Styled("code", proof.commit[:7])
+def _accepted(evidence: Evidence, printed: str) -> Iterator[Paragraph]:
+    verdict = "Verified" if evidence.verified else "Accepted with a warning, not verified,"
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(evidence.at))
+    unlanded = " It has not landed yet." if evidence.landed_on is None else ""
+    commit = Styled("code", evidence.commit[:7])
     yield [Styled("strong", verdict), " at commit ", commit, f", on {when}.{unlanded}"]
-    yield from ([f"Warning: {one_line(text, 600)}"] for text in proof.warnings)
-    if proof.checks:
-        yield ["Checks that passed: ", *_listed(_commands(proof.checks)), "."]
-    if proof.approved_by:
-        yield [f"Approved by {one_line(', '.join(proof.approved_by))}."]
-    if proof.spec.shell:
+    yield from ([f"Warning: {one_line(caveat.text, 600)}"] for caveat in evidence.caveats)
+    if evidence.checks:
+        yield ["Checks that passed: ", *_listed(_commands(evidence.checks)), "."]
+    if evidence.approved_by:
+        yield [f"Approved by {one_line(', '.join(evidence.approved_by))}."]
+    if evidence.spec.shell:
         yield ["Its command exited 0:"]
-        yield [Styled("block", plain(proof.spec.shell))]
-        if output := _output(proof.output):
+        yield [Styled("block", plain(evidence.spec.shell))]
+        if output := _output(printed):
             yield from (["It printed:"], *output)
-    elif proof.account:
+    elif evidence.account:
         yield ["The agent's own account:"]
-        yield from ([Styled("quote", one_line(text, 2000))] for text in proof.account)
-    if proof.from_trailers:
+        yield from ([Styled("quote", one_line(text, 2000))] for text in evidence.account)
+    if evidence.from_trailers:
         yield ["This is read from the commit's message."]
 
 
@@ -96,5 +98,8 @@ def _commands(commands: Sequence[str]) -> list[Styled]:
     return [Styled("code", one_line(command)) for command in commands]
 
 
-def _listed(pieces: Sequence[Styled | Place]) -> Paragraph:
+def _listed(pieces: Sequence[Styled | SourceLink]) -> Paragraph:
     return [each for piece in pieces for each in (", ", piece)][1:]
+
+
+describe = describe_task  # Former name.

@@ -1,4 +1,4 @@
-"""The files and lines that a check's output names, as places in the user's checkout."""
+"""Turns the files and lines that a check's output names into links to the user's checkout."""
 
 import os
 import re
@@ -17,7 +17,7 @@ _MOST = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class SourceLink:
     path: Path
     name: str
     """As in `src/app.py:12`."""
@@ -28,9 +28,9 @@ class Place:
     """The line of output that names it."""
 
 
-def places_in(output: str, repository: Repository) -> list[Place]:
+def links_in(output: str, repository: Repository) -> list[SourceLink]:
     """A file that only the lane has is left out: lanes are reused, and no place to edit."""
-    root, places = repository.checkout.root, dict[str, Place]()
+    root, links = repository.checkout.root, dict[str, SourceLink]()
     for said in output.splitlines():
         for found in _FORMS.finditer(said):
             written, line, column = found.groups()[:3] if found[1] else found.groups()[3:]
@@ -38,9 +38,9 @@ def places_in(output: str, repository: Repository) -> list[Place]:
             # `os.path` says no where `pathlib` would raise, as for a name that is too long.
             if int(line) and path.is_relative_to(root) and os.path.isfile(path):
                 name = f"{path.relative_to(root).as_posix()}:{line}"
-                place = Place(path, name, int(line), int(column or 1) or 1, one_line(said))
-                places.setdefault(name, place)
-    return list(places.values())[:_MOST]
+                link = SourceLink(path, name, int(line), int(column or 1) or 1, one_line(said))
+                links.setdefault(name, link)
+    return list(links.values())[:_MOST]
 
 
 def _in_checkout(written: str, repository: Repository) -> Path:
@@ -50,3 +50,7 @@ def _in_checkout(written: str, repository: Repository) -> Path:
         # Below the pool come the lane's number and the project's name.
         path = Path(*path.relative_to(lanes).parts[2:])
     return Path(os.path.normpath(repository.checkout.root / path))
+
+
+Place = SourceLink  # Former name.
+places_in = links_in  # Former name.

@@ -7,10 +7,7 @@ from pathlib import Path
 from planrun.engine.messages.phases import Phase
 from planrun.engine.scheduling import reviews
 from planrun.engine.state.run import Run
-from planrun.repo.git import Git
-from planrun.repo.lane_worktree import remove
-from planrun.runtime import controller_process
-from planrun.runtime.lane_pool import retire_lanes
+from planrun.runtime.runs.retire import retire_run
 from planrun.service.repository import Repository
 from planrun.service.runs import send
 
@@ -18,42 +15,35 @@ KEPT_DAYS = 7
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Retention:
+    """Whether a run's records are kept."""
+
     run: str
     plan: Path
     kept_because: str | None
 
 
-def preview(repository: Repository) -> list[Verdict]:
-    verdicts, newest_of_plan = [], dict[Path, str]()
+def preview_cleanup(repository: Repository) -> list[Retention]:
+    retentions, newest_of_plan = [], dict[Path, str]()
     for listed in repository.listed():
         newest = newest_of_plan.setdefault(listed.plan, listed.id) == listed.id
         run = repository.run(listed.id).state
         reason = _reason_to_keep(run, listed.ended_at, newest and listed.plan.exists())
-        if reason is None and listed.plan.exists() and _holds_state(run):
+        if reason is None and listed.plan.exists() and _did_a_task_without_a_box(run):
             reason = "the journal alone says that a task with no box is done"
         if reason is None and (aside := repository.paths.set_aside(listed.id)).exists():
             reason = f"{aside} holds files that were moved out of the checkout"
-        verdicts.append(Verdict(listed.id, listed.plan, reason))
-    return verdicts
+        retentions.append(Retention(listed.id, listed.plan, reason))
+    return retentions
 
 
-def apply(repository: Repository) -> list[Verdict]:
+def clean_up(repository: Repository) -> list[Retention]:
     send.require_may_steer()
-    verdicts = preview(repository)
-    git = Git(repository.checkout.root)
-    for verdict in verdicts:
-        if verdict.kept_because is None and (
-            lock := controller_process.try_control(repository.paths, verdict.run)
-        ):
-            with lock:
-                run = repository.run(verdict.run).state
-                retire_lanes(repository.paths, repository.checkout, verdict.run)
-                for ref in _spent_refs(git, run):
-                    git("update-ref", "-d", ref)
-                repository.journal.forget(verdict.run)
-                remove(repository.paths.run(verdict.run))
-    return verdicts
+    retentions = preview_cleanup(repository)
+    for retention in retentions:
+        if retention.kept_because is None:
+            retire_run(repository, retention.run)
+    return retentions
 
 
 def _reason_to_keep(run: Run, ended_at: float | None, is_newest: bool) -> str | None:
@@ -70,14 +60,11 @@ def _reason_to_keep(run: Run, ended_at: float | None, is_newest: bool) -> str | 
     return None
 
 
-def _holds_state(run: Run) -> bool:
+def _did_a_task_without_a_box(run: Run) -> bool:
     return any(
         task.landed and not task.spec.steps and not task.entry.mends for task in run.tasks.values()
     )
 
 
-def _spent_refs(git: Git, run: Run) -> list[str]:
-    """Those whose content is in a commit that landed."""
-    accepted = [task.work.ref for task in run.tasks.values() if task.landed and task.work]
-    candidates = f"refs/planrun/{run.origin.id}/candidates"
-    return git("for-each-ref", "--format=%(refname)", candidates, *accepted).splitlines()
+preview = preview_cleanup  # Former name.
+apply = clean_up  # Former name.

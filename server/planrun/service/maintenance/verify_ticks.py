@@ -1,34 +1,30 @@
-"""Checks again, on HEAD, the tasks that a plan shows as done."""
+"""`planrun verify`: checks again, on HEAD, the tasks that a plan shows as done."""
 
 import json
 import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
-from planrun.engine.messages.events import RunStarted
-from planrun.engine.messages.values import CheckResult, Origin
+from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules.verdicts import describe_failure
-from planrun.engine.state.apply import new_run
 from planrun.errors import PlanrunError
 from planrun.plan.model import Task
-from planrun.repo import history
-from planrun.repo.git import Git
-from planrun.runtime.effects.recheck import recheck
-from planrun.runtime.plan_file import watch
+from planrun.repo.queries import commit_named
 from planrun.runtime.plan_file.read import require_no_errors
-from planrun.service.plans import lint
+from planrun.runtime.tick_checks import keep_results, results_file, run_checks
+from planrun.service.plans.lint import read_plan
 from planrun.service.repository import Repository
 from planrun.service.runs import send
 from planrun.service.text import one_line, plain
-from planrun.store.atomic_write import write_atomically
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class TickCheck:
+    """Whether one task's tick still holds. It is stored as JSON, under these field names."""
+
     task: str
     title: str
     fingerprint: str
@@ -39,66 +35,61 @@ class Standing:
     output: str = ""
 
 
-def verify(path: Path, on_check: Callable[[CheckResult], None] = lambda _: None) -> list[Standing]:
-    """It changes no tick. The result is kept, for the editor to flag."""
+def check_ticks(
+    path: Path, on_check: Callable[[CheckResult], None] = lambda _: None
+) -> list[TickCheck]:
+    """Changes no tick. The results are kept, for the editor to flag."""
     send.require_may_steer()
-    plan = lint.read_plan(path)
+    plan = read_plan(path)
     require_no_errors(plan, path)
     repository = Repository.at(path)
-    root = repository.checkout.root
-    commit = history.resolve(Git(root), "HEAD")
-    if commit is None:
-        raise PlanrunError(f"The repository at {root} has no commit to verify. Make one first.")
-    ticked = [task for task in plan.tasks if task.done]
-    if not ticked:
+    if (commit := commit_named(repository.root, "HEAD")) is None:
+        raise PlanrunError(
+            f"The repository at {repository.root} has no commit to verify. Make one first."
+        )
+    if not (ticked := [task for task in plan.tasks if task.done]):
         return []
-    settings = lint.settings_for(plan, path)
-    relative = path.relative_to(root).as_posix()
-    origin = Origin(
-        _record(repository, path).parent.name, str(root), str(root), relative, "", "", "", ""
-    )
-    started = RunStarted(origin, watch.policy_for(settings, plan), watch.stored(settings))
-    own_checks = [command for task in ticked for command in task.spec.checks]
     results = []
-    for result in recheck(repository.paths, new_run(started, time.time()), commit, own_checks):
+    for result in run_checks(repository, path, plan, commit):
         on_check(result)
         results.append(result)
-    standings = [_standing(task, commit, results) for task in ticked]
-    write_atomically(_record(repository, path), json.dumps(list(map(asdict, standings))).encode())
-    return standings
+    checks = [_tick_check(task, commit, results) for task in ticked]
+    keep_results(repository, path, json.dumps(list(map(asdict, checks))))
+    return checks
 
 
-def summary(standings: list[Standing]) -> str:
-    if not standings:
+def tick_check_summary(checks: list[TickCheck]) -> str:
+    if not checks:
         return "No task is ticked, so there is nothing to verify."
-    counts = Counter(standing.verdict for standing in standings)
+    counts = Counter(check.verdict for check in checks)
     return (
-        f"Of the ticks, on {standings[0].commit[:7]}: {counts['holds']} hold, "
+        f"Of the ticks, on {checks[0].commit[:7]}: {counts['holds']} hold, "
         f"{counts['broken']} no longer hold, {counts['unchecked']} have no check."
     )
 
 
-def last_standings(repository: Repository, path: Path) -> list[Standing]:
+def last_tick_checks(repository: Repository, path: Path) -> list[TickCheck]:
     try:
-        return [Standing(**fields) for fields in json.loads(_record(repository, path).read_text())]
+        return [
+            TickCheck(**each) for each in json.loads(results_file(repository, path).read_text())
+        ]
     except (OSError, ValueError, TypeError):
         return []
 
 
-def _standing(task: Task, commit: str, results: list[CheckResult]) -> Standing:
+def _tick_check(task: Task, commit: str, results: list[CheckResult]) -> TickCheck:
     known = (task.id, one_line(task.spec.title), task.spec.fingerprint, commit, time.time())
     own = [result for result in results if result.command in task.spec.checks]
     shared = [result for result in results if result.source == "plan" and result.status != "empty"]
     for result in (*own, *shared):
         if result.status != "passed":
-            return Standing(*known, "broken", plain(describe_failure(result)), plain(result.output))
-    return (
-        Standing(*known, "holds")
-        if own or shared
-        else Standing(*known, "unchecked", "It has no check.")
-    )
+            return TickCheck(
+                *known, "broken", plain(describe_failure(result)), plain(result.output)
+            )
+    if own or shared:
+        return TickCheck(*known, "holds")
+    return TickCheck(*known, "unchecked", "It has no check.")
 
 
-def _record(repository: Repository, path: Path) -> Path:
-    name = sha256(bytes(path)).hexdigest()[:10]
-    return repository.paths.run(f"verify-{name}") / "standings.json"
+verify = check_ticks  # Former name.
+summary = tick_check_summary  # Former name.

@@ -1,14 +1,18 @@
-"""Works out which plan, run or task a person means."""
+"""Works out which plan or run a person means by a name."""
 
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from planrun.errors import PlanrunError
 from planrun.service.repository import Repository, RunHandle
 
+RECENT_S = 24 * 3600
+"""For how long a run that has ended is still shown."""
+
 
 class Ambiguous(PlanrunError):
-    """A front end that can ask may offer the choices instead of showing this."""
+    """Several runs or plans could be meant. A front end may offer `choices` instead."""
 
     def __init__(self, what: str, choices: Sequence[str]) -> None:
         super().__init__(f"There are several {what}. Name one:\n  " + "\n  ".join(choices))
@@ -16,13 +20,13 @@ class Ambiguous(PlanrunError):
 
 
 def find_run(name: str | None, cwd: Path) -> RunHandle:
-    """By a plan's path or a run's id. With no name, the only unfinished run, or else the newest."""
+    """The run of a plan's path or with an id. With no name: the unfinished run, or the newest."""
     if name is None:
         repository = Repository.at(cwd)
         everything = repository.listed()
         unfinished = [listed for listed in everything if listed.ended_at is None]
         if len(unfinished) > 1:
-            raise Ambiguous("runs", [shown(listed.plan, cwd) for listed in unfinished])
+            raise Ambiguous("runs", [short_path(listed.plan, cwd) for listed in unfinished])
         if not everything:
             raise PlanrunError("There is no run here yet. Start one with `planrun run PLAN`.")
         return repository.run((unfinished or everything)[0].id)
@@ -41,47 +45,31 @@ def find_run(name: str | None, cwd: Path) -> RunHandle:
     raise PlanrunError(f"{name} is neither a plan nor a run's id. `planrun status` lists the runs.")
 
 
+def recent_runs(name: str | None, cwd: Path, *, everything: bool) -> list[RunHandle]:
+    """Newest first: the run with that id, or the runs of that plan, or those of all plans."""
+    if name and (handle := _run_by_id(name, cwd)):
+        return [handle]
+    path = (cwd / name).resolve() if name else None
+    if path and not path.exists():
+        find_run(name, cwd)  # Raises unless the plan was archived or removed after a run.
+    repository, since = Repository.at(path or cwd), 0 if everything else time.time() - RECENT_S
+    return [repository.run(listed.id) for listed in repository.listed(path, since)]
+
+
 def unfinished_run(plan: Path) -> RunHandle | None:
-    """None outside git as well."""
+    """The plan's unfinished run. None if it has none, or is not in a repository."""
     repository = Repository.find(plan)
     return repository.unfinished(plan) if repository else None
 
 
-def find_plan(name: str | None, cwd: Path) -> Path:
-    if name is not None:
-        handle = _run_by_id(name, cwd)
-        return handle.plan if handle else (cwd / name).resolve()
-    repository = Repository.find(cwd)
-    unfinished = [r.plan for r in repository.listed() if r.ended_at is None] if repository else []
-    found = unfinished or _plans_under(repository, cwd)
-    if len(found) > 1:
-        raise Ambiguous("plans", [shown(path, cwd) for path in found])
-    if not found:
-        raise PlanrunError("No plan was found here. Give the path of one.")
-    return found[0]
+def plan_named(name: str, cwd: Path) -> Path:
+    """The plan that a path or a run's id names. The file need not exist."""
+    handle = _run_by_id(name, cwd)
+    return handle.plan if handle else (cwd / name).resolve()
 
 
-def find_task_id(ids: Sequence[str], name: str) -> str | None:
-    for matches in (
-        [known for known in ids if known == name],
-        [known for known in ids if known.lower() == name.lower()],
-        [known for known in ids if name and known.lower().startswith(name.lower())],
-    ):
-        if len(matches) > 1:
-            raise PlanrunError(
-                f"`{name}` could be any of {', '.join(matches[:10])}. Give more of it."
-            )
-        if matches:
-            return matches[0]
-    return None
-
-
-def no_such_task(ids: Sequence[str], name: str) -> PlanrunError:
-    listed = ", ".join(ids[:20]) + (", ..." if len(ids) > 20 else "")
-    return PlanrunError(f"There is no task `{name}`. The tasks are: {listed}.")
-
-
-def shown(path: Path, cwd: Path) -> str:
+def short_path(path: Path, cwd: Path) -> str:
+    """`path` as it is shown to a person in `cwd`."""
     return str(path.relative_to(cwd) if path.is_relative_to(cwd) else path)
 
 
@@ -90,25 +78,3 @@ def _run_by_id(name: str, cwd: Path) -> RunHandle | None:
     if repository and any(listed.id == name for listed in repository.listed()):
         return repository.run(name)
     return None
-
-
-def _plans_under(repository: Repository | None, cwd: Path) -> list[Path]:
-    # Imported here, since the parser and the settings take longer to load than `status` to run.
-    from planrun.repo.git import Git
-    from planrun.service.plans.lint import is_plan, read_plan
-
-    if repository:
-        root = repository.checkout.root
-        names = Git(root).paths("ls-files", "-z", "-co", "--exclude-standard", "--", "*.md")
-        candidates = [root / name for name in names]
-    else:
-        candidates = list(cwd.glob("*.md"))
-    found = []
-    for path in sorted(candidates):
-        try:
-            plan = read_plan(path)
-        except PlanrunError:
-            continue
-        if plan.tasks and is_plan(plan, path) and path.parent.name != "completed":
-            found.append(path.resolve())
-    return found

@@ -10,7 +10,7 @@ from planrun.engine.state import graph
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
 from planrun.plan.tasks.matching import match_tasks
-from planrun.service import preferences
+from planrun.runtime import settings_files
 from planrun.service.repository import RunHandle
 from planrun.service.runs import send, start
 from planrun.service.view_types import Action
@@ -18,7 +18,7 @@ from planrun.service.views.permissions import oldest_request
 
 _ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback")
 _ON_THE_RUN = ("pause", "resume", "cancel", "land", "amend", "say", "approval", "parallel")
-VERBS = (*_ON_A_TASK, *_ON_THE_RUN)
+RUN_VERBS = (*_ON_A_TASK, *_ON_THE_RUN)
 
 
 def carry_out(handle: RunHandle, action: Action, text: str = "", plan: Plan | None = None) -> None:
@@ -36,13 +36,13 @@ def carry_out(handle: RunHandle, action: Action, text: str = "", plan: Plan | No
             raise PlanrunError(f"Say which task to {action.verb}, or put the cursor on it.")
         _on_task(handle, action, send.task_key(handle, action.task, plan), text)
     elif action.verb == "resume":
-        start.resume(handle, start.Options(), here=action.option == "here")
+        start.resume(handle, start.RunOptions(), here=action.option == "here")
     else:
         send.send(handle, _run_request(action, text))
 
 
 def _requests_meant(handle: RunHandle, action: Action, plan: Plan | None) -> tuple[str, ...]:
-    """An answer goes to what the person was shown, never to a request that has come since."""
+    """The permission requests that an action answers: never one that came after it was shown."""
     run = handle.state
     if action.option == "all":
         if not run.permissions:
@@ -63,13 +63,15 @@ def _permit(handle: RunHandle, action: Action, ids: tuple[str, ...], text: str) 
         raise PlanrunError("Only a command can be allowed for good. Approve this request once.")
     send.send(handle, rq.Permit(ids, allowed, always, "" if allowed else text))
     if command:
-        preferences.keep_allowed_command(Path(handle.state.origin.home), command)
+        settings_files.keep_allowed_command(Path(handle.state.origin.home), command)
 
 
 def _on_task(handle: RunHandle, action: Action, key: str, text: str) -> None:
     match action.verb:
         case "approve":
-            send.approve(handle, key, action.subject)
+            # With no subject, the approval is for what the run last asked.
+            gate = handle.state.tasks[key].gate
+            send.send(handle, rq.Approve(key, action.subject or (gate.subject if gate else "")))
         case "reject":
             send.send(handle, rq.Reject(key, text))
         case "retry":
@@ -79,7 +81,7 @@ def _on_task(handle: RunHandle, action: Action, key: str, text: str) -> None:
 
 
 def _roll_back(handle: RunHandle, key: str) -> None:
-    """The task and its dependants may have been done by several runs. The newest goes first."""
+    """Rolls a task and its dependants back in each run that did any of them, newest first."""
     repository, run = handle.repository, handle.state
     affected = [run.tasks[other].spec for other in graph.with_dependants(run, [key])]
     steps = [(handle, key)] if run.tasks[key].attempts else []
@@ -121,3 +123,6 @@ def _run_request(action: Action, text: str) -> rq.Request:
         case "say":
             raise PlanrunError("The instruction is empty. Say what later attempts should be told.")
     raise PlanrunError(f"`{action.verb}` is not something that a run can do.")
+
+
+VERBS = RUN_VERBS  # Former name.

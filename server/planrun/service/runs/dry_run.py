@@ -5,7 +5,6 @@ from heapq import heappop, heappush
 from pathlib import Path
 
 from planrun.config.detect.checks import detect_checks
-from planrun.config.settings import Settings
 from planrun.engine.commands import decide
 from planrun.engine.commands.plan_edits import keys_by_id
 from planrun.engine.messages.phases import Phase
@@ -16,21 +15,23 @@ from planrun.engine.scheduling import reviews
 from planrun.engine.state import graph
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
+from planrun.runtime import stored_settings
 from planrun.runtime.agents.selection import agent_for
+from planrun.runtime.runs.start import RunOptions, draft_run
+from planrun.runtime.runs.task_ids import picked_ids
 from planrun.service.plans import lint
 from planrun.service.repository import Repository
-from planrun.service.runs import start
 from planrun.service.text import one_line
 
 
-def rehearse(path: Path, options: start.Options) -> list[str]:
+def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
     plan, repository = lint.read_plan(path), Repository.at(path)
     if handle := repository.unfinished(path):
         run, keys = handle.state.frozen(), keys_by_id(handle.state, plan)
-        picks = [keys[name] for name in start.picked_ids(plan, options.task) if name in keys]
+        picks = [keys[name] for name in picked_ids(plan, options.task) if name in keys]
         decide.widen(Change(run, 0), whole=options.task is None, picks=picks)
         lines = [f"It would continue run {handle.id}."]
-    elif draft := start.draft_run(repository, path, options):
+    elif draft := draft_run(repository, path, options):
         run, lines = draft[1].run, []
     else:
         return ["Nothing is left to run."]
@@ -38,13 +39,14 @@ def rehearse(path: Path, options: start.Options) -> list[str]:
     lines.append(f"The plan's checks: {', '.join(checks) or 'none were found'}")
     if run.policy.parallel > 1 and not run.origin.in_place:
         lines.append(f"Tasks that need nothing of each other run {run.policy.parallel} at a time.")
+    lines = [_line(line) for line in lines]
     order = [task for task in _in_order(run) if run.wants(task) and not task.settled]
     for number, task in enumerate(order, 1):
-        lines.append(f"{number}. Task {task.spec.id}: {task.spec.title}")
-        lines += [f"     {fact}" for fact in _facts(run, task, bool(checks))]
+        lines.append(_line(f"{number}. Task {task.spec.id}: {task.spec.title}"))
+        lines += [f"     {_line(fact)}" for fact in _facts(run, task, bool(checks))]
     for task in run.tasks.values():
         if why := _why_left_out(run, task):
-            lines.append(f"Left out: task {task.spec.id}, {task.spec.title} ({why})")
+            lines.append(_line(f"Left out: task {task.spec.id}, {task.spec.title} ({why})"))
     finishes = all(t.settled or t.spec.optional or run.wants(t) for t in run.tasks.values())
     by_agent = reviews.owed(run) or any(
         task.spec.kind == "agent" and task.role not in READ_ONLY_ROLES for task in order
@@ -54,12 +56,15 @@ def rehearse(path: Path, options: start.Options) -> list[str]:
         "final checks" if checks else "",
         f"land on {run.origin.base_branch}" if run.policy.auto_land else "wait for you to land it",
     ]
-    lines.append(f"Then: {', '.join(filter(None, ending))}.")
-    return [" " * (len(line) - len(line.lstrip())) + one_line(line, 400) for line in lines]
+    return [*lines, _line(f"Then: {', '.join(filter(None, ending))}.")]
+
+
+def _line(text: str) -> str:
+    return one_line(text, 400)
 
 
 def _in_order(run: Run) -> list[TaskRun]:
-    """As the scheduler goes: of the tasks that are ready, the one with the longest chain."""
+    """The tasks in the scheduler's order: of those that are ready, the longest chain first."""
     tasks = list(run.tasks.values())
     position = {task.key: index for index, task in enumerate(tasks)}
     sorter = TopologicalSorter({task.key: task.entry.needs for task in tasks})
@@ -82,18 +87,13 @@ def _facts(run: Run, task: TaskRun, has_checks: bool) -> list[str]:
     if spec.shell:
         facts.append(f"shell: {spec.shell}")
     elif run.needs_worker(task):
-        agent = agent_for(Settings.model_validate(run.settings), spec.role, spec)
+        agent = agent_for(stored_settings.load(run.settings), spec.role, spec)
         facts.append(f"agent: {agent.name}, as {spec.role}")
     facts += ["in your checkout"] if run.in_checkout(task) else []
     facts += [f"check: {command}" for command in spec.checks]
     if has_checks:
-        when = (
-            "wait until later"
-            if defers_checks(run, task)
-            else "may fail"
-            if spec.expect_fail
-            else "run"
-        )
+        when = "may fail" if spec.expect_fail else "run"
+        when = "wait until later" if defers_checks(run, task) else when
         facts.append(f"the plan's checks {when}")
     return facts + (["gate after, on its diff"] if spec.gate_after else [])
 

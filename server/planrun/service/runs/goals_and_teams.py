@@ -13,11 +13,12 @@ from planrun.config.layers import load_settings
 from planrun.engine.messages.values import Writing
 from planrun.errors import PlanrunError
 from planrun.plan.markdown.inline import escape
+from planrun.runtime.runs.start import RunOptions, start_generated
 from planrun.service.plans import lint
 from planrun.service.repository import Repository, RunHandle
-from planrun.service.runs import send, start
+from planrun.service.runs import send
 from planrun.service.text import one_line, plain
-from planrun.store.chat.folders import located, make_ignored
+from planrun.store.chat.folders import located
 from planrun.workers.agents.fences import fenced
 
 PLANS = "docs/plans"
@@ -35,7 +36,7 @@ role: techlead
 """
 
 
-def start_goal(cwd: Path, text: str, options: start.Options) -> RunHandle:
+def start_goal(cwd: Path, text: str, options: RunOptions) -> RunHandle:
     repository = _ready(cwd, text)
     root, flags = repository.checkout.root, dict(options.flags)
     given = load_settings(root, None, flags).checks
@@ -48,17 +49,18 @@ def start_goal(cwd: Path, text: str, options: start.Options) -> RunHandle:
     body = f"\n### Task 1: Reach the goal\n\n{fenced(plain(text))}\n\n- [ ] The checks pass\n"
     plan = _front_matter({**checks, "archive": False}) + _title(text) + body
     options = replace(options, flags=flags, goal=True, in_place=True)
-    return _start(_unused(repository, located(root, "goals"), text), plan, options)
+    path = _unused(repository, located(root, "goals"), text)
+    return start_generated(repository, path, plan, options)
 
 
-def start_team(cwd: Path, text: str, options: start.Options, *, then_run: bool) -> RunHandle:
+def start_team(cwd: Path, text: str, options: RunOptions, *, then_run: bool) -> RunHandle:
     repository = _ready(cwd, text)
     root = repository.checkout.root
     path = _unused(repository, root / PLANS, text).relative_to(root)
     return _start_writing(repository, text, options, Writing(path.as_posix(), then_run=then_run))
 
 
-def start_revision(plan: Path, text: str, options: start.Options) -> RunHandle:
+def start_revision(plan: Path, text: str, options: RunOptions) -> RunHandle:
     plan = plan.resolve()
     lint.read_plan(plan)
     repository = _ready(plan, text)
@@ -67,7 +69,7 @@ def start_revision(plan: Path, text: str, options: start.Options) -> RunHandle:
 
 
 def written_plan(handle: RunHandle) -> Path | None:
-    """Once the team has put it on disk."""
+    """The plan that a team's run wrote, once it is on disk."""
     run = handle.state
     return Path(run.origin.home, run.written_plan) if run.written_plan else None
 
@@ -87,7 +89,7 @@ def _ready(place: Path, text: str) -> Repository:
 
 
 def _start_writing(
-    repository: Repository, text: str, options: start.Options, writing: Writing
+    repository: Repository, text: str, options: RunOptions, writing: Writing
 ) -> RunHandle:
     verb, gate = ("Revise", "confirm: after\n") if writing.revises else ("Write", "")
     plan = (
@@ -96,26 +98,12 @@ def _start_writing(
         + f"\nThe goal:\n\n{fenced(plain(text))}\n"
         + _TEAM.format(verb=verb, gate=gate, path=escape(one_line(writing.path)))
     )
-    folder = located(repository.checkout.root, "teams")
-    return _start(_unused(repository, folder, text), plan, replace(options, writing=writing))
-
-
-def _start(path: Path, plan: str, options: start.Options) -> RunHandle:
-    make_ignored(path.parent)
-    with path.open("x", encoding="utf-8") as file:
-        file.write(plan)
-    try:
-        handle = start.run_plan(path, options)
-    except PlanrunError:
-        if not Repository.at(path).listed(path.resolve()):
-            path.unlink()
-        raise
-    assert handle is not None
-    return handle
+    path = _unused(repository, located(repository.root, "teams"), text)
+    return start_generated(repository, path, plan, replace(options, writing=writing))
 
 
 def _unused(repository: Repository, folder: Path, text: str) -> Path:
-    """No file has it, no run has had it, and no team is about to write it."""
+    """A path, named after `text`, that no file has, no run has had, and no team will write."""
     root, words = repository.checkout.root, re.findall(r"[^\W_]+", text.lower())
     name = "-".join(words[:6])[:50].strip("-") or "plan"
     writings = (handle.state.origin.writing for handle in repository.all_unfinished())
@@ -125,7 +113,7 @@ def _unused(repository: Repository, folder: Path, text: str) -> Path:
 
 
 def _front_matter(settings: dict[str, object]) -> str:
-    # Imported here, since every command that follows a run loads this module.
+    # Imported late: it is slow to load, and following any run loads this module.
     import yaml
 
     return f"---\n{yaml.safe_dump({'planrun': settings}, allow_unicode=True)}---\n"

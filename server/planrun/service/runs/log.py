@@ -8,8 +8,7 @@ from typing import Any, Final
 from planrun.engine.messages import events as ev
 from planrun.engine.state.run import Run
 from planrun.plan.model import Plan
-from planrun.repo import history
-from planrun.repo.git import Git
+from planrun.repo.queries import patch_between
 from planrun.service.repository import RunHandle
 from planrun.service.runs.send import task_key
 from planrun.service.text import plain
@@ -65,13 +64,13 @@ def _outputs(handle: RunHandle, effect_id: int) -> list[dict[str, str]]:
 
 
 def diff_text(handle: RunHandle, key: str | None) -> str:
-    """Exactly as git gives it, so that it can be applied."""
-    run, git = handle.state, Git(handle.repository.checkout.root)
+    """A task's or the run's diff, exactly as git gives it, so that it can be applied."""
+    run = handle.state
     if key is not None and (asked := oldest_request(run, key)) and asked.diff:
         return asked.diff
     commits = commits_compared(run, key)
     without = None if key is None else run.origin.plan
-    return history.patch(git, *commits, without=without) if commits else ""
+    return patch_between(handle.repository.root, *commits, without) if commits else ""
 
 
 def commits_compared(run: Run, key: str | None) -> tuple[str, str] | None:
@@ -87,11 +86,12 @@ def commits_compared(run: Run, key: str | None) -> tuple[str, str] | None:
     return (task.work.base, task.work.commit) if task.work else None
 
 
-def as_file(handle: RunHandle, what: str, task: str | None, plan: Plan | None) -> Path:
-    """The `log` or the `diff`, for an editor, which shows files."""
+def log_or_diff_file(handle: RunHandle, what: str, task: str | None, plan: Plan | None) -> Path:
+    """The log or the diff as a file, for an editor to open. `what` is `log` or `diff`."""
     key = None if task is None else task_key(handle, task, plan, look_again=False)
     text = log_text(handle, key) if what == "log" else diff_text(handle, key)
     name = "run" if task is None else "task-" + "".join(c if c.isalnum() else "-" for c in task)
-    path = handle.file_to_show(f"{name}.{what}")
-    path.write_text(text or "Nothing has changed.\n", errors="replace")
-    return path
+    return handle.file_to_show(f"{name}.{what}", text or "Nothing has changed.\n")
+
+
+as_file = log_or_diff_file  # Former name.

@@ -11,30 +11,33 @@ from pathlib import Path
 
 from planrun.engine.commands.plan_edits import keys_by_id
 from planrun.engine.messages import requests as rq
+from planrun.engine.messages.phases import Stage
+from planrun.engine.messages.requests import Refusal, Reply
 from planrun.engine.state.plan_marks import marked
 from planrun.errors import PlanrunError
 from planrun.plan.attributes.table import NO_REASON
-from planrun.plan.edits.apply_marks import apply_marks
 from planrun.plan.edits.marks import Skip
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse
 from planrun.repo.readiness import user_name
-from planrun.runtime import controller_process
+from planrun.runtime import controller_process, settings_files, stored_settings
+from planrun.runtime.agents.selection import require_agents
 from planrun.runtime.plan_file import write_marks
-from planrun.runtime.plan_file.read import read_text
-from planrun.service import preferences
+from planrun.runtime.plan_file.read import read_text, require_no_errors
+from planrun.runtime.plan_file.write_skip import write_skip
+from planrun.runtime.runs.task_ids import NoSuchTask, find_task_id
 from planrun.service.plans.lint import read_plan
-from planrun.service.plans.lookup import find_task_id, no_such_task, unfinished_run
+from planrun.service.plans.lookup import unfinished_run
 from planrun.service.repository import RunHandle
 from planrun.store.inbox import InboxItem
-from planrun.store.locks import Lock
-from planrun.store.paths import claim_file, owner_id
+from planrun.store.paths import owner_id
 
 POLL_S = 0.02
 _CONTROLLER_STARTS = 3
 
 
 def require_may_steer() -> None:
+    """Refuses on Windows, and in any process that a run started."""
     if sys.platform == "win32":
         raise PlanrunError("Plans run on Linux and macOS. On Windows, open this folder in WSL.")
     if run_id := os.environ.get("PLANRUN_RUN"):
@@ -45,6 +48,7 @@ def require_may_steer() -> None:
 
 
 def send(handle: RunHandle, request: rq.Request) -> None:
+    """Posts to the run's inbox, starting a controller if need be, and waits for the reply."""
     require_may_steer()
     repository, origin = handle.repository, handle.state.origin
     forced = isinstance(request, rq.Cancel) and request.force
@@ -54,6 +58,7 @@ def send(handle: RunHandle, request: rq.Request) -> None:
             "stopped. Continue it there, carry it on in a clone with `planrun recover PLAN DIR`, "
             "or end it with `planrun cancel --force`."
         )
+    _require_sound_plan(handle, request)
     if not handle.state.effects and handle.state.rest:
         controller_process.replace_if_outdated(repository.paths, handle.id)
     item = InboxItem(uuid.uuid4().hex, user_name(repository.checkout), request)
@@ -70,7 +75,30 @@ def send(handle: RunHandle, request: rq.Request) -> None:
         time.sleep(POLL_S)
     handle.refresh()
     if reply[1] is not None:
-        raise rq.Refusal(reply[1])
+        _require_agents(handle, request)
+        raise Refusal(reply[1])
+
+
+def _require_sound_plan(handle: RunHandle, request: rq.Request) -> None:
+    """The controller would refuse to adopt a plan with errors too, but only in words."""
+    run = handle.state
+    starting = run.stage is not Stage.WORK and not run.effects
+    adopts = isinstance(request, (rq.Amend, rq.Continue, rq.Answer) if starting else rq.Amend)
+    if adopts and not (run.cancelled or run.ended) and write_marks.on_base_branch(run):
+        require_no_errors(read_plan(handle.plan), handle.plan)
+
+
+def _require_agents(handle: RunHandle, request: rq.Request) -> None:
+    """Gives a refusal for want of an agent its type back.
+
+    This is not asked beforehand, since a live controller's PATH may have an agent that ours lacks.
+    """
+    run = handle.state
+    if isinstance(request, rq.Continue | rq.Tune) and request.flags and not run.ended:
+        settings = stored_settings.load({**run.settings, **request.flags})
+        require_agents(
+            settings, (t.spec for t in run.tasks.values() if not t.settled and run.wants(t))
+        )
 
 
 def until_at_rest(handle: RunHandle) -> None:
@@ -82,7 +110,7 @@ def until_at_rest(handle: RunHandle) -> None:
 def task_key(
     handle: RunHandle, name: str, plan: Plan | None = None, look_again: bool = True
 ) -> str:
-    """An id means what the plan says now, which after renumbering the run may not know yet."""
+    """The run's key for the task that `name` means in the plan now, even if it was renumbered."""
     if (
         (key := _known_key(handle, name, plan)) is None
         and look_again
@@ -92,7 +120,7 @@ def task_key(
         send(handle, rq.Look())
         key = _known_key(handle, name, plan)
     if key is None:
-        raise no_such_task([task.spec.id for task in handle.state.tasks.values()], name)
+        raise NoSuchTask([task.spec.id for task in handle.state.tasks.values()], name)
     return key
 
 
@@ -108,32 +136,27 @@ def _known_key(handle: RunHandle, name: str, plan: Plan | None = None) -> str | 
     return by_id[found] if found else None
 
 
-def approve(handle: RunHandle, key: str, subject: str | None = None) -> None:
-    """`subject` names what the person was shown; without it, what the run last asked."""
-    gate = handle.state.tasks[key].gate
-    send(handle, rq.Approve(key, subject or (gate.subject if gate else "")))
-
-
-def answer(handle: RunHandle, replies: Mapping[str, rq.Reply]) -> None:
+def answer_questions(handle: RunHandle, replies: Mapping[str, Reply]) -> None:
+    """Answers the questions at a run's start. `replies` go by the question's id."""
     require_may_steer()
     if reply := replies.get("approval-mode"):
         mode = "all" if reply.choice == "unattended" else "allowlist"
-        preferences.keep_approval_mode(Path(handle.state.origin.home), mode)
+        settings_files.keep_approval_mode(Path(handle.state.origin.home), mode)
     send(handle, rq.Answer(dict(replies)))
 
 
 def skip_mark(plan: Plan, name: str, reason: str) -> Skip:
-    """For a plan that has no run."""
+    """The mark that skips a task of a plan that has no run."""
     tasks = {task.id: task for task in plan.tasks}
     if (found := find_task_id(list(tasks), name)) is None:
-        raise no_such_task(list(tasks), name)
+        raise NoSuchTask(list(tasks), name)
     if tasks[found].done:
         raise PlanrunError(f"Task {found} is already done, so it cannot be skipped.")
     return Skip(tasks[found].spec, reason or NO_REASON)
 
 
 def skip_in_run(handle: RunHandle, name: str, reason: str, plan: Plan | None = None) -> bool:
-    """`name` is a task's or a review's. Says whether it was a review that it waived."""
+    """Skips the task, or waives the review, that `name` means. True if it was a review."""
     run = handle.state
     is_review = any(reviewer.name == name for reviewer in run.policy.reviewers)
     if is_review and all(task.spec.id != name for task in run.tasks.values()):
@@ -143,25 +166,19 @@ def skip_in_run(handle: RunHandle, name: str, reason: str, plan: Plan | None = N
     return False
 
 
-def skip(path: Path, name: str, reason: str, plan: Plan | None = None) -> bool:
+def skip_task(path: Path, name: str, reason: str) -> bool:
     """As `skip_in_run`, for a plan that may have no run."""
     require_may_steer()
     if handle := unfinished_run(path):
-        return skip_in_run(handle, name, reason, plan)
+        return skip_in_run(handle, name, reason)
     text, encoding = read_text(path)
     plan = parse(text)
-    skipped = apply_marks(text, [skip_mark(plan, name, reason)], [t.spec for t in plan.tasks])
-    claim = Lock.try_take(claim_file(path))
-    if claim is None:
-        raise PlanrunError(f"{path.name} is open in an editor, and may be unsaved. Skip it there.")
-    with claim:
-        if not write_marks.replace_text(path, encoding.encode(text), encoding.encode(skipped)):
-            raise PlanrunError(f"{path} is read-only, or has just changed. Try again.")
+    write_skip(path, plan, encoding, skip_mark(plan, name, reason))
     return False
 
 
 def plan_was_saved(path: Path) -> None:
-    """A run that is waiting has no controller to notice an edit, so it is given one."""
+    """Tells a waiting run of an edit to its plan, since it has no controller to notice one."""
     handle = unfinished_run(path)
     if not handle or handle.controller_pid or handle.state.origin.owner != owner_id():
         return
@@ -178,3 +195,7 @@ def pick_up(handle: RunHandle) -> None:
     ours = run.origin.owner == owner_id() and run.origin.host == socket.gethostname()
     if stalled and ours and "PLANRUN_RUN" not in os.environ:
         controller_process.ensure_controller(repository.paths, handle.id)
+
+
+answer = answer_questions  # Former name.
+skip = skip_task  # Former name.

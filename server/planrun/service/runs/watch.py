@@ -6,18 +6,15 @@ from pathlib import Path
 
 from planrun.errors import PlanrunError
 from planrun.runtime import controller_process
-from planrun.service.file_stamps import FileWatcher
+from planrun.service.plans.lookup import RECENT_S
 from planrun.service.repository import Repository, RunHandle
-from planrun.service.view_types import RunView
 from planrun.service.views.log_lines import narrate
-from planrun.service.views.run import view_of
 
-RECENT_S = 24 * 3600
 _POLL_S = 0.05
 
 
-def follow(handle: RunHandle, after: int) -> Iterator[list[str]]:
-    """Gives the lines of each change, for as long as work goes on. Some changes have none."""
+def follow_run(handle: RunHandle, after: int) -> Iterator[list[str]]:
+    """Yields the log lines, if any, of each change after event `after`, while work goes on."""
     last: object = None
     earlier = handle.repository.journal.records(handle.id, after)
     records = [record for record in earlier if record.seq <= handle.seq]
@@ -41,28 +38,26 @@ def liveness(handle: RunHandle) -> tuple[object, ...]:
     return (pid, *(handle.activity(effect_id) for effect_id in handle.state.effects))
 
 
-class Watcher:
+class RunWatcher:
     """Says cheaply whether anything about a repository's runs has changed."""
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self._journal = FileWatcher(repository.paths.journal)
         self._version: object = self
         self._trouble = ""
         self._handles: list[RunHandle] = []
         self._stamp: object = None
         self.plans: set[Path] = set()
-        """Those that have had an unfinished run while this was watching."""
+        """The plans that have had an unfinished run while this was watching."""
         self.recent_plans: set[Path] = set()
-        """Those with a run that ended within the last day."""
+        """The plans with a run that ended within the last day."""
 
     @property
     def working(self) -> bool:
         return any(handle.working for handle in self._handles)
 
     def changed(self) -> bool:
-        if self._journal.may_have_changed() or self._trouble:
-            self._read_journal()
+        self._read_journal()
         stamp = self._trouble or (self._version, list(map(liveness, self._handles)))
         changed, self._stamp = stamp != self._stamp, stamp
         return changed
@@ -80,11 +75,9 @@ class Watcher:
             self._trouble = str(error)
 
 
-def recent_views(repository: Repository, *, everything: bool, plan: Path | None) -> list[RunView]:
-    """Newest first."""
-    since = 0 if everything else time.time() - RECENT_S
-    return [view_of(repository.run(run.id)) for run in repository.listed(plan, since)]
-
-
 def why_interrupted(handle: RunHandle) -> str:
+    """The last line that the run's controller logged, if any."""
     return controller_process.last_words(handle.repository.paths, handle.id)
+
+
+Watcher = RunWatcher  # Former name.

@@ -1,14 +1,14 @@
 """The agents that a person can choose from, and keeping their choice."""
 
 import os
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from planrun.config.layers import PROJECT_FILE, load_settings, read_toml, user_file
 from planrun.errors import PlanrunError
+from planrun.runtime.agents.installed import is_installed
 from planrun.runtime.agents.selection import default_agent, how_to_install
-from planrun.service import preferences
+from planrun.runtime.settings_files import keep_agent
 from planrun.service.plans.lint import project_root
 from planrun.service.text import one_line
 from planrun.workers.agents.profiles import PROFILES
@@ -24,8 +24,8 @@ class AgentOffer:
     """The command that installs it, if it is missing."""
 
 
-def offers(folder: Path) -> list[AgentOffer]:
-    """Those that are ready come first."""
+def agent_offers(folder: Path) -> list[AgentOffer]:
+    """Every agent that is defined or built in, the installed ones first."""
     settings = load_settings(project_root(folder / PROJECT_FILE))
     current = default_agent(settings)
 
@@ -39,7 +39,7 @@ def offers(folder: Path) -> list[AgentOffer]:
     for name, profile in PROFILES.items():
         if name in settings.agents:
             continue
-        if shutil.which(profile.command[0]):
+        if is_installed(profile.command):
             signs = profile.signs_of_login(os.environ)
             login = f"Seems logged in: {signs}" if signs else f"To log in, {profile.login}"
             found.append(AgentOffer(name, profile.title, standing(name), login, None))
@@ -49,12 +49,16 @@ def offers(folder: Path) -> list[AgentOffer]:
     return sorted(found, key=lambda offer: offer.install is not None)
 
 
-def choose(folder: Path, name: str) -> Path:
-    """Gives the file that it wrote: the user's own, unless the project's would overrule that."""
-    names = [offer.name for offer in offers(folder)]
+def choose_agent(folder: Path, name: str) -> Path:
+    """Saves the choice in the user's settings, or the project's if those set it. Gives the file."""
+    names = [offer.name for offer in agent_offers(folder)]
     if name not in names:
         raise PlanrunError(f"There is no agent named `{name}`. Use one of: {', '.join(names)}.")
     project_file = project_root(folder / PROJECT_FILE) / PROJECT_FILE
     file = project_file if "agent" in read_toml(project_file) else user_file()
-    preferences.keep_agent(file, name)
+    keep_agent(file, name)
     return file
+
+
+offers = agent_offers  # Former name.
+choose = choose_agent  # Former name.

@@ -1,8 +1,6 @@
 """`init` and `doctor`: what this machine and project have, and how to mend what they lack."""
 
-import json
 import os
-import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,9 +11,11 @@ from planrun.config.detect.checks import detect_checks
 from planrun.config.layers import PROJECT_FILE, load_settings
 from planrun.config.settings import Settings
 from planrun.errors import PlanrunError
-from planrun.repo.git import Git
+from planrun.repo.queries import git_version
 from planrun.repo.readiness import require_ready
+from planrun.runtime.agents.installed import is_installed
 from planrun.runtime.agents.selection import agent_for, default_agent, how_to_install
+from planrun.runtime.settings_files import create_project_file
 from planrun.service.plans.lint import project_root
 from planrun.service.repository import Repository
 from planrun.workers.agents.profiles import PROFILES
@@ -27,27 +27,23 @@ class Observation:
     text: str
 
 
-def init(cwd: Path) -> Path:
+def init_project(cwd: Path) -> Path:
+    """Writes the project's settings file, and gives its path."""
     root = project_root(cwd / PROJECT_FILE)
     path = root / PROJECT_FILE
     if path.exists():
         raise PlanrunError(f"{path} exists already. Edit it, or remove it and try again.")
-    agent, checks = default_agent(load_settings(root)), list(detect_checks(root))
-    agent_line = f"agent = {json.dumps(agent.name)}" if agent else '# agent = "claude"'
-    checks_line = f"checks = {json.dumps(checks)}" if checks else '# checks = ["make test"]'
-    path.write_text(
-        f"# Does the tasks that have no `shell:` line. `planrun doctor` lists the choices.\n"
-        f"{agent_line}\n\n# Each must exit 0 before a task is ticked.\n{checks_line}\n"
-    )
+    agent = default_agent(load_settings(root))
+    create_project_file(path, agent.name if agent else None, list(detect_checks(root)))
     return path
 
 
-def examine(cwd: Path) -> Iterator[Observation]:
+def examine_setup(cwd: Path) -> Iterator[Observation]:
     if sys.platform == "win32":
         yield Observation("problem", "Plans run on Linux and macOS. On Windows, use WSL.")
     root = project_root(cwd / PROJECT_FILE)
     try:
-        yield Observation("ok", Git(cwd)("--version"))
+        yield Observation("ok", git_version(cwd))
         repository = Repository.at(cwd)
         yield Observation("ok", f"Runs would land on {require_ready(repository.checkout)}.")
         repository.all_unfinished()
@@ -70,7 +66,7 @@ def _agents(settings: Settings) -> Iterator[Observation]:
     for name, profile in PROFILES.items():
         if name in settings.agents:
             continue
-        if not shutil.which(profile.command[0]):
+        if not is_installed(profile.command):
             yield Observation("note", f"{name}: {how_to_install(profile)}")
         elif signs := profile.signs_of_login(os.environ):
             yield Observation("ok", f"{name}: installed, and seems logged in ({signs}).")
@@ -81,7 +77,7 @@ def _agents(settings: Settings) -> Iterator[Observation]:
             )
     for name, defined in settings.agents.items():
         program = defined.command[0]
-        if shutil.which(program):
+        if is_installed(defined.command):
             yield Observation("ok", f"{name}: {defined.protocol} agent, `{program}` is there.")
         else:
             yield Observation(

@@ -8,6 +8,7 @@ from statistics import fmean, quantiles
 
 from planrun.engine.messages.phases import Phase
 from planrun.engine.state.run import Run, TaskRun
+from planrun.service.repository import RunHandle
 
 _FEWEST_SAMPLES = 3
 
@@ -24,9 +25,17 @@ class Estimate:
         return f"{span} of work left, going by {self.samples} finished tasks"
 
 
+def time_left(handle: RunHandle) -> str | None:
+    found = None if handle.state.cancelled else estimate(handle.state)
+    return str(found) if found else None
+
+
 def estimate(run: Run) -> Estimate | None:
-    """None until every kind of task that is left has been timed: a shell step says nothing of how
-    long an agent takes. Waits for a person and the final review are not counted."""
+    """Waits for a person and the final review are not counted.
+
+    None until every kind of task that is left has been timed, since a shell step says nothing of
+    how long an agent takes.
+    """
     work = [task for task in run.tasks.values() if run.wants(task) and task.spec.kind != "manual"]
     left = {task.key: task for task in work if not task.settled}
     timed = {

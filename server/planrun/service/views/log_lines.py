@@ -4,6 +4,7 @@ from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.values import Candidate
+from planrun.engine.rules.evidence import Evidence, evidence_for
 from planrun.engine.rules.verdicts import describe_failure
 from planrun.engine.scheduling.reviews import called
 from planrun.engine.state.run import Run
@@ -22,7 +23,7 @@ def task_named(event: ev.Event) -> str | None:
 
 
 def narrate(run: Run, event: ev.Event) -> str | None:
-    """None for an event that is only the engine's bookkeeping."""
+    """An event as a line of the log. None for one that is only the engine's bookkeeping."""
     text, key = _words(run, event), task_named(event)
     if text is None:
         return None
@@ -33,6 +34,13 @@ def strayed(candidate: Candidate) -> str:
     paths = candidate.strayed
     more = " and more" if len(paths) > 8 else ""
     return f"changed files outside its `files:`: {', '.join(paths[:8])}{more}"
+
+
+def _accepted(evidence: Evidence) -> str:
+    at = f" at {evidence.commit[:7]}" if evidence.commit else ""
+    if evidence.caveats:
+        return f"warning{at}: {'; '.join(caveat.text for caveat in evidence.caveats)}"
+    return f"done{at}, passed {', '.join(evidence.checks)}" if evidence.checks else f"done{at}"
 
 
 def _words(run: Run, event: ev.Event) -> str | None:
@@ -55,13 +63,9 @@ def _words(run: Run, event: ev.Event) -> str | None:
         case ev.AttemptFailed(reason=reason, final=final):
             return f"{'failed' if final else 'attempt failed'}: {reason}"
         case ev.TaskAccepted(commit=commit, verdict=verdict):
-            at = f" at {commit[:7]}" if commit else ""
-            if run.is_turn(run.tasks[event.task]):
+            if run.is_turn(task := run.tasks[event.task]):
                 return f"committed as {commit[:7]}" if commit else "changed nothing"
-            if verdict.caveats:
-                return f"warning{at}: {'; '.join(c.text for c in verdict.caveats)}"
-            passed = f", passed {', '.join(verdict.checks)}" if verdict.checks else ""
-            return f"done{at}{passed}"
+            return _accepted(evidence_for(run, task, verdict, commit))
         case ev.GateOpened(gate=gate):
             return f"needs approval: {gate.reason}"
         case ev.GateApproved(by=by):

@@ -5,6 +5,7 @@ from pathlib import Path
 from planrun.config.settings import Settings
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan, TaskSpec
+from planrun.runtime import stored_settings
 from planrun.runtime.agents.selection import agent_for
 from planrun.service.plans import lint
 from planrun.service.repository import RunHandle
@@ -15,7 +16,7 @@ class Owners:
     def __init__(self, plan: Plan, path: Path, handle: RunHandle | None) -> None:
         try:
             if handle:
-                self._settings = Settings.model_validate(handle.state.settings)
+                self._settings = stored_settings.load(handle.state.settings)
             else:
                 self._settings = lint.settings_for(plan, path)
         except PlanrunError:

@@ -16,7 +16,7 @@ def oldest_request(run: Run, key: str | None) -> Permission | None:
 
 
 def request_wording(asked: Permission) -> str:
-    wording = "It asks to " + _without_lane(asked, asked.what, "^edit: |, ")
+    wording = "It asks to " + _without_lane(asked, asked.what, " ")
     if asked.suggestion is not None:
         verdict = "allowed" if asked.suggestion else "denied"
         return f"{wording} (to be {verdict} in {PATIENCE_S} s: {asked.suggestion_reason})"
@@ -28,7 +28,7 @@ def request_diff(asked: Permission) -> str:
 
 
 def _without_lane(asked: Permission, text: str, before_a_path: str) -> str:
-    """Only for an edit: one outside the worker's own lane is refused, and never gets this far.
+    """Shortens the paths of an edit, which are always in the worker's own lane.
 
     A read may be of another lane, and a command must be shown exactly as it would run.
     """
@@ -62,7 +62,8 @@ def request_prompts(run: Run) -> list[Prompt]:
     for asked in run.permissions.values():
         name = run.tasks[asked.task].spec.id if asked.task else MAIN_REVIEW
         who = f"Task {name} ({run.tasks[asked.task].spec.title})" if asked.task else "The reviewer"
-        message, actions = f"{who}: {request_wording(asked)}", request_actions(run, asked, name)
-        key = f"{asked.id}:{asked.suggestion}"
-        prompts.append(Prompt(key, name, plain(message), plain(request_diff(asked)), actions))
+        key, wording = f"{asked.id}:{asked.suggestion}", plain(request_wording(asked))
+        diff, actions = plain(request_diff(asked)), request_actions(run, asked, name)
+        reason = wording if asked.task else ""
+        prompts.append(Prompt(key, name, f"{plain(who)}: {wording}", diff, actions, reason=reason))
     return prompts

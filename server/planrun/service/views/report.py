@@ -1,11 +1,12 @@
 """A run's report, as Markdown that can go into a pull request."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.values import MAIN_REVIEW
+from planrun.engine.rules.evidence import evidence_of
 from planrun.engine.scheduling import reviews
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.markdown.inline import escape
@@ -20,32 +21,34 @@ _ACCOUNT_LENGTH = 600
 _EMPHASIS = re.compile(r"(?<!^\\)[*_~]")
 
 
-def markdown(handle: RunHandle) -> str:
+def report_markdown(handle: RunHandle) -> str:
     run, view = handle.state, view_of(handle)
-    shown = [task for task in (*view.tasks, *view.fixes) if task.wanted]
-    tasks = [(run.tasks[task.key or ""], task) for task in shown]
-    sections = {
-        "What was done": [_done(run, *task) for task in tasks if task[0].verdict],
-        "What was verified": list(_verified(run)),
-        "Findings": list(_findings(run)),
-        "Skipped": list(_skipped(run)),
-        "What is left": list(_left(run, view)),
-    }
-    parts = [f"# {_text(view.title)}", _standing(run, view)]
-    for heading, items in sections.items():
-        if items or heading in ("What was verified", "What is left"):
-            parts += [f"## {heading}", "\n".join(f"- {item}" for item in items) or "Nothing."]
-    return "\n\n".join(parts) + "\n"
+    done = [
+        _done(run, task) for task in (*view.tasks, *view.fixes) if task.wanted and task.evidence
+    ]
+    parts = [
+        f"# {_text(view.title)}",
+        _summary(run, view),
+        _section("What was done", done),
+        _section("What was verified", _verified(run), always=True),
+        _section("Findings", _findings(run)),
+        _section("Skipped", _skipped(run)),
+        _section("What is left", _left(run, view), always=True),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def as_file(handle: RunHandle) -> Path:
-    """For an editor, which shows files."""
-    path = handle.file_to_show("report.md")
-    path.write_text(markdown(handle), errors="replace")
-    return path
+def report_file(handle: RunHandle) -> Path:
+    """The report as a file, for an editor to open."""
+    return handle.file_to_show("report.md", report_markdown(handle))
 
 
-def _standing(run: Run, view: RunView) -> str:
+def _section(heading: str, items: Iterable[str], *, always: bool = False) -> str:
+    listed = "\n".join(f"- {item}" for item in items)
+    return f"## {heading}\n\n{listed or 'Nothing.'}" if listed or always else ""
+
+
+def _summary(run: Run, view: RunView) -> str:
     landed = view.landed and run.head != run.base
     where = f"landed on {_code(run.origin.base_branch)}" if landed else f"on {_code(view.branch)}"
     work = f" The workers and checks took {spend(view.spent)}." if spend(view.spent) else ""
@@ -56,9 +59,9 @@ def _standing(run: Run, view: RunView) -> str:
     )
 
 
-def _done(run: Run, task: TaskRun, view: TaskView) -> str:
-    assert task.verdict is not None
-    spec, verdict = task.spec, task.verdict
+def _done(run: Run, view: TaskView) -> str:
+    assert view.key and view.evidence
+    task, evidence, spec = run.tasks[view.key], view.evidence, view.evidence.spec
     role = "tester, then developer" if task.tests else spec.role
     who = {"shell": "shell", "manual": "a person"}.get(spec.kind, role)
     who = who if task.worker_finished or spec.kind == "manual" else "checks only"
@@ -71,14 +74,14 @@ def _done(run: Run, task: TaskRun, view: TaskView) -> str:
     lines += [f"Its worker said: {_text(text, _ACCOUNT_LENGTH)}" for text in said if text]
     found = task.tester_report.findings if task.tester_report else ()
     lines += [f"The tester found: {_text(str(finding), 2000)}" for finding in found]
-    commit = f"Commit {task.commit[:7]}" if task.commit else "No commit"
+    commit = f"Commit {evidence.commit[:7]}" if evidence.commit else "No commit"
     if run.is_turn(task):
         lines.append(commit)
     elif view.verified:
-        lines.append(f"{commit}, passed {_codes(verdict.checks)}" if verdict.checks else commit)
+        lines.append(f"{commit}, passed {_codes(evidence.checks)}" if evidence.checks else commit)
     else:
         lines.append(f"{commit}, **not verified**: {_text(view.detail, _ACCOUNT_LENGTH)}")
-    lines += [f"Approved by {_text(name)}" for name in verdict.approved_by]
+    lines += [f"Approved by {_text(name)}" for name in evidence.approved_by]
     return "\n  - ".join(lines)
 
 
@@ -86,10 +89,10 @@ def _verified(run: Run) -> Iterator[str]:
     if run.checked == run.head and run.final_checks:
         yield f"The final checks passed on {run.head[:7]}: {_codes(run.final_checks)}"
     else:
-        for task in run.tasks.values():
-            if task.commit and task.verdict and task.verdict.checks and not task.verdict.caveats:
-                passed = _codes(task.verdict.checks)
-                yield f"Task {_text(task.spec.id)} passed on {task.commit[:7]}: {passed}"
+        for evidence in (evidence_of(run, task) for task in run.tasks.values()):
+            if evidence and evidence.verified and evidence.commit and evidence.checks:
+                passed = _codes(evidence.checks)
+                yield f"Task {_text(evidence.spec.id)} passed on {evidence.commit[:7]}: {passed}"
     owed = {reviewer.name for reviewer in reviews.owed(run)}
     for name, review in run.reviews.items():
         if review.commit and name not in owed and review.waived is None:
@@ -126,7 +129,7 @@ def _left(run: Run, view: RunView) -> Iterator[str]:
         name = _name(task)
         if not task.settled or task.phase is Phase.PENDING:
             yield f"{name}: {_text(': '.join(filter(None, (shown.label, shown.detail))), 600)}"
-        caveats = task.verdict.caveats if task.verdict else ()
+        caveats = shown.evidence.caveats if shown.evidence else ()
         yield from (f"{name}: {_text(c.text, 2000)}" for c in caveats if c.kind == "steps-left")
     yield from (f"{review_name(reviewer.name)} has not passed" for reviewer in reviews.owed(run))
     if run.checks and run.checked != run.head:
@@ -140,7 +143,7 @@ def _name(task: TaskRun) -> str:
 
 
 def _text(text: str, width: int = 160) -> str:
-    """With a word joiner after `@`, so that pasting it notifies nobody."""
+    """Escapes text for Markdown. A word joiner after `@` keeps it from notifying anyone."""
     return _EMPHASIS.sub(r"\\\g<0>", escape(one_line(text, width))).replace("@", "@\u2060")
 
 
@@ -150,3 +153,6 @@ def _code(text: str) -> str:
 
 def _codes(commands: tuple[str, ...]) -> str:
     return ", ".join(map(_code, commands))
+
+
+as_file = report_file  # Former name.

@@ -29,7 +29,7 @@ def review_remarks(run: Run) -> Iterator[str]:
 
 
 def standing_findings(run: Run) -> Iterator[tuple[str, Finding]]:
-    """Each with who found it. One that a later review or attempt has replaced is left out."""
+    """The findings that no later review or attempt has replaced, each with who found it."""
     return chain(_of_reviews(run), _of_tasks(run))
 
 

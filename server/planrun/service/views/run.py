@@ -7,15 +7,16 @@ from typing import Any
 
 from planrun.engine.messages import effects as fx
 from planrun.engine.state import graph
-from planrun.service.plans.lookup import shown
+from planrun.service.plans.lookup import short_path
 from planrun.service.repository import RunHandle
-from planrun.service.text import one_line, plain
+from planrun.service.text import one_line
 from planrun.service.view_types import Action, Prompt, RunState, RunView, TaskView, Tone
 from planrun.service.views.reviews import finding_views
 from planrun.service.views.run_actions import main_actions, more_actions, prompts_of
 from planrun.service.views.run_remarks import remarks_on
 from planrun.service.views.start_questions import question_view
-from planrun.service.views.task import RETRYING, of_run
+from planrun.service.views.task import of_run
+from planrun.workers.process.handle import processes_in
 
 _TONES: dict[RunState, Tone] = {
     "running": "working",
@@ -60,6 +61,7 @@ def view_of(handle: RunHandle) -> RunView:
     unlanded = run.completed and not run.is_landed
     if unlanded or (prompts and tone == "working"):
         tone = "attention"
+    set_aside = handle.repository.paths.set_aside(handle.id)
     return RunView(
         id=handle.id,
         plan=handle.plan,
@@ -78,13 +80,20 @@ def view_of(handle: RunHandle) -> RunView:
         actions=main_actions(run, state, views),
         prompts=prompts,
         questions=tuple(map(question_view, run.hold.questions if run.hold else ())),
-        remarks=tuple(
-            map(plain, remarks_on(run, views, handle.repository.paths.set_aside(handle.id)))
-        ),
+        remarks=tuple(remarks_on(run, views, set_aside, routine=True)),
+        notable_remarks=tuple(remarks_on(run, views, set_aside, routine=False)),
+        started_at=run.started_at,
         changed_at=run.changed_at,
+        ended_at=run.changed_at if run.completed or state == "failed" else None,
         more_actions=more_actions(run),
         spent=run.spent,
         findings=finding_views(run),
+        base_branch=run.origin.base_branch,
+        writes_a_plan=run.origin.writing is not None,
+        handed_off=run.hand_off_tried,
+        unadopted=tuple(
+            t.spec.id for t in run.tasks.values() if t.entry.proposed and not t.settled
+        ),
     )
 
 
@@ -93,14 +102,14 @@ def _activity(
 ) -> str:
     run = handle.state
     if state == "interrupted":
-        return f"Its controller is gone. {handle.fate_of_workers()}"
+        return f"Its controller is gone. {_fate_of_workers(handle)}"
     if state == "cancelling":
         return f"a worker may still be running in {run.strays[0]}" if run.strays else "stopping"
     if state == "paused":
         return run.paused or ""
     doing = []
     for view in views:
-        if view.state in ("running", "verifying") or view.label.startswith(RETRYING):
+        if view.state in ("running", "verifying") or view.held_by == "retry":
             again = f"{view.label}: " if view.state == "blocked" else ""
             doing.append(f"Task {view.id}: {again}{view.detail or view.title}")
         elif view.state in ("needs_approval", "failed", "blocked") and not run.cancelled:
@@ -111,9 +120,23 @@ def _activity(
     return "; ".join(filter(None, doing[:3])) or (prompts[0].message if prompts else "")
 
 
+def _fate_of_workers(handle: RunHandle) -> str:
+    """What the processes' own records say of an interrupted run's workers."""
+    for effect_id in handle.state.effects:
+        for last in processes_in(handle.repository.paths.effect_folder(handle.id, effect_id))[-1:]:
+            if last.alive:
+                return f"A worker is still running, under supervisor {last.pid}."
+            if last.exit:
+                return f"Its last command {last.exit}; resuming takes that up."
+            if last.pid:
+                return "So is a supervisor: whether its worker still runs is unknown."
+    return ""
+
+
 def command_for(view: RunView, action: Action, cwd: Path) -> str:
+    """The command line that carries out `action`."""
     verb = "run" if action.verb == "answer" else action.verb
-    words = ["planrun", verb, shown(view.plan, cwd)]
+    words = ["planrun", verb, short_path(view.plan, cwd)]
     if action.task:
         words += ["--task", action.task] if verb == "run" else [action.task]
     return shlex.join([*words, *([f"--{action.option}"] if action.option else [])])
@@ -147,7 +170,7 @@ def run_json(view: RunView, root: Path, cwd: Path) -> dict[str, Any]:
 
     return {
         "id": view.id,
-        "plan": shown(view.plan, root),
+        "plan": short_path(view.plan, root),
         "title": view.title,
         "state": view.state,
         "branch": view.branch,

@@ -6,7 +6,7 @@ from planrun.service.text import plain
 from planrun.service.view_types import Action, Input, Prompt, RunState, TaskView
 from planrun.service.views.permissions import request_prompts
 from planrun.service.views.reviews import waivers
-from planrun.service.views.task import EDITED, GO_ON_HERE, NEEDS_PERMISSION
+from planrun.service.views.task import GO_ON_HERE
 
 _PAUSE, _RESUME = Action("pause", "Pause"), Action("resume", "Resume")
 _CANCEL, _LAND = Action("cancel", "Cancel"), Action("land", "Land")
@@ -38,7 +38,7 @@ def main_actions(run: Run, state: RunState, views: list[TaskView]) -> tuple[Acti
 
 
 def more_actions(run: Run) -> tuple[Action, ...]:
-    """Rarer ones, for a menu."""
+    """The run's rarer actions, for a menu."""
     return (*(() if run.ended or run.cancelled else _tunings(run)), _REPORT)
 
 
@@ -65,15 +65,8 @@ def prompts_of(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...
         prompts.append(Prompt(f"{stamp}:error", None, plain(message), "", (_RESUME,)))
     elif run.checks_edited:
         message = "The plan's checks were edited. The run cannot finish until you adopt that."
-        prompts.append(
-            Prompt(
-                f"{run.origin.id}:{run.written_checks}",
-                None,
-                message,
-                "",
-                (Action("amend", "Adopt edits"),),
-            )
-        )
+        key, adopt = f"{run.origin.id}:{run.written_checks}", Action("amend", "Adopt edits")
+        prompts.append(Prompt(key, None, message, "", (adopt,)))
     if hold := run.hold:
         actions = {"questions": Action("answer", "Answer"), "landing": _LAND}
         action = actions.get(hold.kind, Action("resume", "Retry"))
@@ -85,14 +78,16 @@ def prompts_of(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...
         prompts.append(Prompt(stamp, None, message, "", (_LAND,)))
     for view in views:
         task = run.tasks[view.key or ""]
-        if view.label == NEEDS_PERMISSION:
+        if view.held_by == "permission":
             continue
         stuck = view.state == "blocked" and task.block is not None and task.block.needs_person
-        held = view.state in ("needs_approval", "failed") or view.label == EDITED
+        held = view.state in ("needs_approval", "failed") or view.held_by == "edit"
         if view.wanted and (held or stuck):
             moment = task.gate.subject if task.gate else task.effect_ids[-1:]
-            key = f"{run.origin.id}:{task.key}:{view.label}:{moment}:{task.failures}"
+            key = f"{run.origin.id}:{task.key}:{view.state}:{moment}:{task.failures}"
             message = f"Task {view.id} ({view.title}): {view.detail}"
             drafted = task.gate is not None and run.writes_the_plan(task)
-            prompts.append(Prompt(key, view.id, message, view.output, view.actions, drafted))
+            prompts.append(
+                Prompt(key, view.id, message, view.output, view.actions, drafted, view.detail)
+            )
     return tuple(prompts)

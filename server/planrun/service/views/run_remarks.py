@@ -4,13 +4,14 @@ from pathlib import Path
 
 from planrun.engine.messages.phases import Phase, Stage
 from planrun.engine.state.run import Run
-from planrun.service.text import one_line
+from planrun.service.text import one_line, plain
 from planrun.service.view_types import TaskView
 from planrun.service.views.log_lines import strayed
 from planrun.service.views.reviews import review_remarks
 
 
-def remarks_on(run: Run, views: list[TaskView], set_aside: Path) -> list[str]:
+def remarks_on(run: Run, views: list[TaskView], set_aside: Path, *, routine: bool) -> list[str]:
+    """`routine` includes where the work of a task that is merely under way is saved."""
     remarks = [run.remark] if run.remark else []
     if run.origin.in_place and set_aside.exists():
         remarks.append(f"Files that appeared in the checkout during a check are in {set_aside}")
@@ -27,7 +28,8 @@ def remarks_on(run: Run, views: list[TaskView], set_aside: Path) -> list[str]:
             remarks.append(f"Task {view.id} is left to you: {view.title}")
         if task.phase is Phase.DONE and task.candidate and task.candidate.strayed:
             remarks.append(f"Task {view.id} {strayed(task.candidate)}")
-        if view.saved_ref and view.state != "needs_approval":
+        under_way = view.state in ("running", "verifying", "waiting")
+        if view.saved_ref and view.state != "needs_approval" and (routine or not under_way):
             remarks.append(f"Task {view.id} has unaccepted work under {view.saved_ref}")
     remarks += [
         f"Task {task.spec.id} departs from the plan: {one_line(text, 400)}"
@@ -40,4 +42,4 @@ def remarks_on(run: Run, views: list[TaskView], set_aside: Path) -> list[str]:
         remarks.append(f"The plan is in {run.written_plan}.")
     if run.archived_to:
         remarks.append(f"The plan is now {run.archived_to}.")
-    return remarks
+    return list(map(plain, remarks))

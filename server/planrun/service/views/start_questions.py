@@ -1,4 +1,4 @@
-"""The words of the questions at the start."""
+"""The wording of the questions that a run asks before any work."""
 
 from planrun.engine.messages.values import Question
 from planrun.service.text import one_line, plain

@@ -1,15 +1,16 @@
 """A task's state, its wording, and the actions that make sense for it now."""
 
 from dataclasses import replace
-from functools import lru_cache
+from typing import NamedTuple
 
 from planrun.engine.messages.phases import UNDER_WAY, Phase
 from planrun.engine.rules.backoff import TRANSIENT_TRIES
+from planrun.engine.rules.evidence import Evidence, evidence_of
 from planrun.engine.scheduling.fix_tasks import is_fixing
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.model import Task
 from planrun.service.text import one_line, plain
-from planrun.service.view_types import Action, Input, TaskState, TaskView
+from planrun.service.view_types import Action, HeldBy, Input, TaskState, TaskView
 from planrun.service.views.permissions import (
     oldest_request,
     request_actions,
@@ -20,56 +21,54 @@ from planrun.service.views.permissions import (
 _REASON_TO_SKIP = Input("Why skip this task?")
 _REASON_TO_REJECT = Input("What is wrong with the changes? A retry is told this.")
 GO_ON_HERE = Action("resume", "Go on on this branch", option="here")
-NEEDS_PERMISSION, EDITED, RETRYING = "needs permission", "edited", "retrying"
-"""Labels that tell apart what one state covers."""
 _NOT_VERIFIED = "ticked, not verified"
 _LEFT_TO_YOU = "left to you"
 
 
+class _Status(NamedTuple):
+    state: TaskState
+    label: str
+    detail: str = ""
+    held_by: HeldBy | None = None
+
+
 def of_file(task: Task) -> TaskView:
-    """A task that no unfinished run has anything to say about."""
+    """The view of a task from the plan's text alone."""
     spec = task.spec
     left_to_you = spec.kind == "manual" and spec.role != "human"
     label = _LEFT_TO_YOU if left_to_you else "optional" if spec.optional else "open"
-    return _of_file(spec.id, spec.title, spec.kind, label, task.done, task.skip)
-
-
-@lru_cache(maxsize=1024)
-def _of_file(
-    name: str, title: str, kind: str, label: str, done: bool, skipped_for: str | None
-) -> TaskView:
-    """Asked for every task after every edit, which changes few. A whole spec is slow to hash."""
-    view = TaskView(name, one_line(title), kind, "pending", label)
-    run, skip = Action("run", "Run", name), _skip(name)
-    if done:
+    view = TaskView(spec.id, one_line(spec.title), spec.kind, "pending", label)
+    run, skip = Action("run", "Run", spec.id), _skip(spec.id)
+    if task.done:
         return replace(view, state="done", label=_NOT_VERIFIED)
-    if skipped_for:
+    if task.skip:
         return replace(
-            view, state="skipped", label="skipped", detail=one_line(skipped_for), actions=(run,)
+            view, state="skipped", label="skipped", detail=one_line(task.skip), actions=(run,)
         )
-    return replace(view, actions=(skip,) if label == _LEFT_TO_YOU else (run, skip))
+    return replace(view, actions=(skip,) if left_to_you else (run, skip))
 
 
 def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activity: str) -> TaskView:
     """`live` says whether a controller is there, without which nothing is shown as working."""
-    state, label, detail = _standing(run, task, live, waits_for, activity)
+    evidence = evidence_of(run, task)
+    status = _accepted(evidence) if evidence else _status(run, task, live, waits_for, activity)
     output = task.block.detail if task.block else task.failure_detail
-    output = output if state in ("failed", "blocked") else ""
+    output = output if status.state in ("failed", "blocked") else ""
     actions = () if run.cancelled else _actions(run, task)
     if live and (asked := oldest_request(run, task.key)):
-        state, label, detail = "needs_approval", NEEDS_PERMISSION, request_wording(asked)
+        status = _Status("needs_approval", "needs permission", request_wording(asked), "permission")
         output, actions = request_diff(asked), request_actions(run, asked, task.spec.id)
-    caveats = [caveat.kind for caveat in task.verdict.caveats] if task.verdict else []
     unaccepted = task.phase is not Phase.DONE and task.effect_id is None
     return TaskView(
         id=task.spec.id,
         title=one_line(task.spec.title),
         kind=task.spec.kind,
-        state=state,
-        label=label,
-        detail=plain(detail),
+        state=status.state,
+        label=status.label,
+        detail=plain(status.detail),
         output=plain(output),
-        verified=state == "done" and task.phase is Phase.DONE,
+        evidence=evidence,
+        held_by=status.held_by,
         actions=actions,
         key=task.key,
         wanted=run.wants(task) and task.phase is not Phase.DISCARDED,
@@ -82,65 +81,59 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
         working_since=run.effects[task.effect_id].since
         if live and task.effect_id in run.effects
         else None,
-        deferred=caveats == ["deferred"],
     )
 
 
-def _standing(
-    run: Run, task: TaskRun, live: bool, waits_for: list[str], activity: str
-) -> tuple[TaskState, str, str]:
-    if task.verdict:
-        if task.verdict.caveats:
-            return "warning", "warning", "; ".join(caveat.text for caveat in task.verdict.caveats)
-        passed = ", ".join(task.verdict.checks)
-        how = f"passed {passed}" if passed else "exited 0" if task.spec.shell else "approved"
-        if not passed and task.spec.kind == "agent":
-            how = "changed nothing"
-        return "done", "verified", f"{task.commit[:7]}, {how}" if task.commit else how
+def _accepted(evidence: Evidence) -> _Status:
+    if evidence.caveats:
+        return _Status("warning", "warning", "; ".join(each.text for each in evidence.caveats))
+    how = {"shell": "exited 0", "agent": "changed nothing"}.get(evidence.spec.kind, "approved")
+    how = f"passed {', '.join(evidence.checks)}" if evidence.checks else how
+    return _Status("done", "verified", f"{evidence.commit[:7]}, {how}" if evidence.commit else how)
+
+
+def _status(run: Run, task: TaskRun, live: bool, waits_for: list[str], activity: str) -> _Status:
     match task.phase:
         case Phase.TICKED:
-            return "done", _NOT_VERIFIED, ""
+            return _Status("done", _NOT_VERIFIED)
         case Phase.SKIPPED:
-            return "skipped", "skipped", task.reason
+            return _Status("skipped", "skipped", task.reason)
         case Phase.DISCARDED:
-            return "discarded", "discarded", task.reason
+            return _Status("discarded", "discarded", task.reason)
         case Phase.FAILED:
-            return "failed", "failed", task.failure
+            return _Status("failed", "failed", task.failure)
     if run.cancelled or not run.wants(task):
-        return "pending", "optional" if task.spec.optional else "open", ""
+        return _Status("pending", "optional" if task.spec.optional else "open")
     if task.entry.proposed and task.effect_id is None:
-        return "waiting", EDITED, "An edit to its command, checks or gate waits to be adopted."
+        detail = "An edit to its command, checks or gate waits to be adopted."
+        return _Status("waiting", "edited", detail, "edit")
     if task.gate:
-        return "needs_approval", "needs approval", f"{task.gate.reason} {task.reason}".strip()
+        detail = f"{task.gate.reason} {task.reason}".strip()
+        return _Status("needs_approval", "needs approval", detail)
     if block := task.block:
         if block.kind == "transient" and block.wake_at:
-            return (
-                "blocked",
-                f"{RETRYING} {task.blocks.count(block.kind)}/{TRANSIENT_TRIES}",
-                block.reason,
-            )
-        return "blocked", "rate-limited" if block.kind == "rate-limit" else "blocked", block.reason
+            label = f"retrying {task.blocks.count(block.kind)}/{TRANSIENT_TRIES}"
+            return _Status("blocked", label, block.reason, "retry")
+        label = "rate-limited" if block.kind == "rate-limit" else "blocked"
+        return _Status("blocked", label, block.reason)
     if task.phase in UNDER_WAY:
         if run.paused is not None and run.rest:
-            return "waiting", "paused", ""
+            return _Status("waiting", "paused")
         if not live:
-            return "waiting", "interrupted", ""
+            return _Status("waiting", "interrupted")
         if task.effect_id is None:
-            return "verifying" if task.phase is not Phase.WORK else "waiting", "in the queue", ""
+            return _Status("waiting" if task.phase is Phase.WORK else "verifying", "in the queue")
         again = f" (attempt {task.attempts})" if task.attempts > 1 else ""
         state: TaskState = "running" if task.phase is Phase.WORK else "verifying"
-        return state, f"{state}{again}", activity
+        return _Status(state, f"{state}{again}", activity)
     if task.left_to_a_person:
-        return "pending", _LEFT_TO_YOU, ""
+        return _Status("pending", _LEFT_TO_YOU)
     if (run.is_goal(task) or task.role == "reviewer") and is_fixing(run):
-        return (
-            "waiting",
-            "waiting",
-            "for the worker to say done" if run.origin.goal else "for a fix",
-        )
+        detail = "for the worker to say done" if run.origin.goal else "for a fix"
+        return _Status("waiting", "waiting", detail)
     if waits_for:
-        return "waiting", "waiting", f"for task {', '.join(waits_for[:5])}"
-    return "pending", "queued", task.reason
+        return _Status("waiting", "waiting", f"for task {', '.join(waits_for[:5])}")
+    return _Status("pending", "queued", task.reason)
 
 
 def _actions(run: Run, task: TaskRun) -> tuple[Action, ...]:

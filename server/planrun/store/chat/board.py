@@ -52,11 +52,11 @@ class Message:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class AuditEntry:
     seq: int
     at: float
     agent: str
-    """Whose list it is about. The agent made every change but a confirmation."""
+    """The agent whose list changed. It made the change itself, unless that was a confirmation."""
     task: int | None
     action: str
     changes: Mapping[str, object]
@@ -76,10 +76,10 @@ class Board:
     def messages(self) -> list[Message]:
         return [Message(**row) for row in self._sql("SELECT * FROM messages ORDER BY id")]
 
-    def audit(self) -> list[Entry]:
+    def audit(self) -> list[AuditEntry]:
         rows = self._sql("SELECT * FROM audit ORDER BY seq")
         return [
-            Entry(**{**row, "changes": read_record(row["changes"], dict[str, object])})
+            AuditEntry(**{**row, "changes": read_record(row["changes"], dict[str, object])})
             for row in rows
         ]
 
@@ -109,7 +109,7 @@ class Board:
 
 
 def board_file(root: Path) -> Path:
-    """Only to be looked at: it may be behind a link, which `open_board` refuses."""
+    """The path is only for watching: it may be behind a link, which `open_board` refuses."""
     return root.joinpath(".planrun", *_PLACE)
 
 

@@ -5,9 +5,11 @@ from pathlib import Path
 from planrun.errors import PlanrunError
 from planrun.store.atomic_write import write_atomically
 
+CHECKLISTS = ".planrun/plans/"
+
 
 def located(root: Path, *parts: str) -> Path:
-    """A repository may come from anyone, and its links must not lead a write out of it."""
+    """A path under `.planrun/`. Refuses links, which could lead a write out of the project."""
     path = root
     for part in (".planrun", *parts):
         path /= part

@@ -1,4 +1,4 @@
-"""The task board as one agent has it: its own list, and the rules for changing it."""
+"""One agent's list on the task board, and the rules for changing it."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -13,8 +13,8 @@ from planrun.service.chat.board.user import (
     MAX_TEXT,
     AgentView,
     BoardTaskView,
+    board_view,
     inside_project,
-    overview,
     project_of,
     subject_of,
     task_view,
@@ -28,8 +28,8 @@ _NAME = re.compile(r"\w[\w.@:/-]*(?: [\w.@:/-]+)*")
 
 
 @dataclass(frozen=True, slots=True)
-class Changes:
-    """None leaves a field as it is."""
+class BoardTaskUpdate:
+    """The fields to change in a task on the board. None leaves a field as it is."""
 
     title: str | None = None
     state: OpenState | None = None
@@ -45,19 +45,19 @@ class AgentBoard:
         self._root, self.agent = project_of(root), _agent_name(agent)
 
     def view(self, *, discarded: bool = False) -> AgentView:
-        agents = overview(self._root, discarded=discarded).agents
+        agents = board_view(self._root, discarded=discarded).agents
         return next(
             (own for own in agents if own.name == self.agent), AgentView(self.agent, (), ())
         )
 
-    def create(self, changes: Changes) -> BoardTaskView:
+    def create(self, changes: BoardTaskUpdate) -> BoardTaskView:
         with open_board(self._root, write=True) as board:
             own = board.tasks(self.agent)
             task = self._changed(BoardTask(board.next_id(), self.agent, ""), changes, own)
             board.save(task, None, "created")
             return task_view(task, own)
 
-    def update(self, task_id: int, changes: Changes) -> BoardTaskView:
+    def update(self, task_id: int, changes: BoardTaskUpdate) -> BoardTaskView:
         with open_board(self._root, write=True) as board:
             own = board.tasks(self.agent)
             before = _own(own, task_id)
@@ -82,7 +82,7 @@ class AgentBoard:
             board.post(self.agent, recipient, text)
 
     def _changed(
-        self, before: BoardTask, changes: Changes, own: Mapping[int, BoardTask]
+        self, before: BoardTask, changes: BoardTaskUpdate, own: Mapping[int, BoardTask]
     ) -> BoardTask:
         if before.must_confirm and changes.must_confirm is False:
             raise PlanrunError(f"The need to confirm task {before.id} stays. {_ask_user(before)}")
@@ -112,8 +112,8 @@ class AgentBoard:
         return inside_project(self._root, name).relative_to(self._root).as_posix()
 
 
-def _moved(task: BoardTask, changes: Changes) -> BoardTask:
-    """A task has a blocker exactly while it is blocked."""
+def _moved(task: BoardTask, changes: BoardTaskUpdate) -> BoardTask:
+    """The task with its new state and blocker. It has a blocker exactly while it is blocked."""
     blocker = None if changes.blocker is None else _line(changes.blocker, "blocker")
     freed = blocker == "" and task.state == "blocked"
     state = changes.state or ("blocked" if blocker else "pending" if freed else task.state)
@@ -154,7 +154,7 @@ def _require_no_cycle(tasks: Mapping[int, BoardTask]) -> None:
 
 
 def _own(own: Mapping[int, BoardTask], task_id: int) -> BoardTask:
-    """Another agent's task is spoken of as one that does not exist."""
+    """The agent's own task. Another agent's is refused as if it did not exist."""
     if task_id not in own:
         raise PlanrunError(f"Your list has no task {task_id}. `task_list` gives the ids.")
     return own[task_id]
@@ -177,3 +177,6 @@ def _agent_name(name: str) -> str:
             "single spaces and `._@:/-`, starting with a letter or digit."
         )
     return name
+
+
+Changes = BoardTaskUpdate  # Former name.

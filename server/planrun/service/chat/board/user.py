@@ -1,4 +1,4 @@
-"""The task board as the user has it: every agent's list. Reading creates nothing."""
+"""The user's view of the task board: every agent's list. Reading creates nothing."""
 
 import json
 import os
@@ -52,7 +52,7 @@ class AgentView:
     name: str
     tasks: tuple[BoardTaskView, ...]
     messages: tuple[MessageView, ...]
-    """Those left for this agent, oldest first."""
+    """The messages that were left for this agent, oldest first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,7 @@ class BoardView:
 
 
 @dataclass(frozen=True, slots=True)
-class ChangeView:
+class AuditEntryView:
     at: float
     agent: str
     task: int | None
@@ -71,7 +71,7 @@ class ChangeView:
 
 
 def project_of(folder: Path) -> Path:
-    """The root of its checkout, or the folder itself where there is no git."""
+    """The root of the folder's checkout, or the folder itself where there is no git."""
     checkout = find_checkout(folder.resolve())
     return checkout.root if checkout else folder.resolve()
 
@@ -89,15 +89,15 @@ def inside_project(root: Path, name: str) -> Path:
     return path
 
 
-def overview(root: Path, *, discarded: bool = False) -> BoardView:
-    """Raises `PlanrunError` for a board that is damaged, or is a later version's."""
+def board_view(root: Path, *, discarded: bool = False) -> BoardView:
+    """Every agent's list. Raises `PlanrunError` if the board is damaged or too new."""
     root = project_of(root)
     with open_board(root) as board:
         return BoardView(root, _agents(board, discarded))
 
 
-def stamp(root: Path) -> object:
-    """Changes whenever the board does. What is wrong with it is left to `overview`."""
+def board_stamp(root: Path) -> object:
+    """Changes whenever the board does. It never raises, even for a damaged board."""
     try:
         with open_board(project_of(root)) as board:
             return board.last_change()
@@ -121,7 +121,7 @@ class BoardWatcher:
         return moved or any(answers)
 
 
-def confirm(root: Path, task_id: int, subject: str | None = None) -> BoardTaskView:
+def confirm_board_task(root: Path, task_id: int, subject: str | None = None) -> BoardTaskView:
     """Lets a task start. `subject` is that of the view which the user was shown."""
     if run_id := os.environ.get("PLANRUN_RUN"):
         raise PlanrunError(
@@ -147,12 +147,12 @@ def confirm(root: Path, task_id: int, subject: str | None = None) -> BoardTaskVi
         return task_view(confirmed, tasks)
 
 
-def audit_log(root: Path) -> list[ChangeView]:
+def audit_log(root: Path) -> list[AuditEntryView]:
     """Oldest first."""
     with open_board(project_of(root)) as board:
         entries = board.audit()
     return [
-        ChangeView(
+        AuditEntryView(
             entry.at,
             _safe(entry.agent),
             entry.task,
@@ -220,3 +220,8 @@ def _agents(board: Board, discarded: bool) -> tuple[AgentView, ...]:
 
 def _safe(text: str) -> str:
     return one_line(text, MAX_TEXT)
+
+
+overview = board_view  # Former name.
+confirm = confirm_board_task  # Former name.
+stamp = board_stamp  # Former name.

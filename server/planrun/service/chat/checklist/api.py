@@ -14,7 +14,7 @@ from planrun.service.chat.checklist.views import MAX_TEXT, NO_PLAN, ChecklistVie
 from planrun.service.repository import Repository
 from planrun.service.text import one_line, plain
 from planrun.store.chat.checklist.file import ChecklistFile
-from planrun.store.chat.checklist.model import Checklist, Keeper, Move, Replace, StepState
+from planrun.store.chat.checklist.model import Checklist, ChecklistStore, Move, Replace, StepState
 
 MAX_STEPS = 500
 _MAX_CONVERSATION = 200
@@ -27,7 +27,7 @@ _OPEN_IN_AN_EDITOR = (
 )
 
 
-class Planner:
+class ChatChecklist:
     def __init__(self, root: Path, conversation: str, database: str | None = None) -> None:
         """`database` wins over the settings."""
         self._root = project_of(root)
@@ -36,12 +36,12 @@ class Planner:
         """None when plans are kept in a database."""
         if url := database or load_settings(self._root).planner.database:
             users_own = url in (database, load_settings(None).planner.database)
-            self._keeper = _row(url, self._root, conversation, users_own)
+            self._store = _row(url, self._root, conversation, users_own)
         else:
-            self._keeper = self.file = ChecklistFile(self._root, _file_name(conversation))
+            self._store = self.file = ChecklistFile(self._root, _file_name(conversation))
 
     def status(self) -> ChecklistView:
-        return self._view(self._keeper.read())
+        return self._view(self._store.read())
 
     def update(self, title: str, steps: Sequence[str]) -> ChecklistView:
         if not steps:
@@ -51,8 +51,8 @@ class Planner:
         lines = tuple(_line(text, f"Step {number}") for number, text in enumerate(steps, 1))
         change = Replace(_line(title, "The title"), lines)
         self._require_no_run()
-        self._part_from_runs()
-        checklist = self._keeper.change(lambda _: change)
+        self._note_replaced()
+        checklist = self._store.change(lambda _: change)
         if self.file and not self.file.is_saved():
             return self._view(checklist, _OPEN_IN_AN_EDITOR)
         return self._view(checklist)
@@ -64,11 +64,11 @@ class Planner:
         return self._move(step, "completed")
 
     def delete(self) -> ChecklistView:
-        if self._keeper.read() is None:
+        if self._store.read() is None:
             return self._view(None)
         self._require_no_run()
-        self._part_from_runs()
-        self._keeper.delete()
+        self._note_replaced()
+        self._store.delete()
         return self._view(None, "The plan is deleted.")
 
     def _move(self, step: int, state: StepState) -> ChecklistView:
@@ -89,10 +89,10 @@ class Planner:
             return Move(step - 1, text, state)
 
         self._require_no_run()
-        return self._view(self._keeper.change(decide))
+        return self._view(self._store.change(decide))
 
     def _require_no_run(self) -> None:
-        """A run takes up edits to its plan, so a tick would skip a task, and a rewrite amend it."""
+        """Refuses while a run has the plan: a tick would skip a task, and a rewrite amend it."""
         if self.file and (repository := Repository.find(self._root)):
             with closing(repository):
                 if handle := repository.unfinished(self.file.path):
@@ -101,8 +101,8 @@ class Planner:
                         "`run_status`, or cancel it with `run_control`."
                     )
 
-    def _part_from_runs(self) -> None:
-        """Before the change, so that a crash in between can only leave a tick unverified."""
+    def _note_replaced(self) -> None:
+        """Call before the change, so that a crash in between can only leave a tick unverified."""
         if self.file and (repository := Repository.find(self._root)):
             with closing(repository):
                 note_replaced(repository, self.file.path)
@@ -125,14 +125,14 @@ def require_conversation(name: str) -> None:
 
 
 def _file_name(conversation: str) -> str:
-    """Never a path, and never the same for two conversations."""
+    """A file name for a conversation: never a path, and never the same for two."""
     if _PLAIN_NAME.fullmatch(conversation):
         return f"{conversation}.md"
     words = "-".join(["chat", *re.findall(r"[a-z0-9]+", conversation.lower())])[:40]
     return f"{words}.{sha256(conversation.encode()).hexdigest()[:16]}.md"
 
 
-def _row(url: str, root: Path, conversation: str, users_own: bool) -> Keeper:
+def _row(url: str, root: Path, conversation: str, users_own: bool) -> ChecklistStore:
     try:
         from planrun.store.chat.checklist.sql_connection import SqlDatabase
         from planrun.store.chat.checklist.sql_table import ChecklistRow
@@ -151,3 +151,6 @@ def _line(text: str, what: str) -> str:
     if not (line := one_line(text, MAX_TEXT)):
         raise PlanrunError(f"{what} is empty. Give it some text.")
     return line
+
+
+Planner = ChatChecklist  # Former name.

@@ -10,21 +10,21 @@ from planrun.plan.model import Edit, Plan
 from planrun.service.file_stamps import FileWatcher
 from planrun.store.chat.checklist.file import ChecklistFile
 from planrun.store.chat.checklist.markdown import applied, edits_to_make
-from planrun.store.chat.checklist.model import Change, Replace
+from planrun.store.chat.checklist.model import ChecklistChange, Replace
 from planrun.store.chat.checklist.pending_edits import ledger_file
 from planrun.store.chat.folders import make_ignored
 from planrun.store.locks import Lock
 
 
-class PlannerBuffer:
-    """While this exists, no planner writes the file. A fault here only leaves changes owed."""
+class ChecklistBuffer:
+    """While this exists, no chat writes the file. An error here only leaves changes pending."""
 
     def __init__(self, file: ChecklistFile) -> None:
         self._file = file
         make_ignored(file.editor_lock.parent)
         self._ledger = FileWatcher(ledger_file(file.root))
         self._hold = Lock.take(file.editor_lock, shared=True)
-        self._owed: dict[int, Change] = {}
+        self._owed: dict[int, ChecklistChange] = {}
         self._made: set[int] = set()
         self._noticed: set[int] = set()
         self._text: str | None = None
@@ -39,7 +39,7 @@ class PlannerBuffer:
         return None
 
     def next_edits(self, plan: Plan) -> list[Edit]:
-        """A change counts as made only once the text shows it, and is then never made again."""
+        """The edits to ask of the editor next. A change is made once the text shows it."""
         self._text = plan.text
         if self._owed.keys() - self._made:
             # The plan may have been deleted or replaced again since the last look.
@@ -64,7 +64,7 @@ class PlannerBuffer:
         return not self._noticed <= before
 
     def close(self) -> None:
-        """Changes that were never saved go to the file itself."""
+        """Lets go of the file, and writes the changes that were never saved to it."""
         self._hold.release()
         with suppress(PlanrunError, OSError), self._file.ledger(write=True) as ledger:
             self._file.flush(ledger)
@@ -79,7 +79,7 @@ class PlannerBuffer:
         return on_disk in (self._text, applied(on_disk, made))
 
     def _may_replace(self, text: str) -> bool:
-        """Never under the user's hands: what they have typed must be saved first, and is copied."""
+        """Whether the text may be replaced. A user's edits are saved and copied first."""
         with suppress(PlanrunError, OSError):
             with self._file.ledger() as ledger:
                 if self._file.may_go(ledger, text):

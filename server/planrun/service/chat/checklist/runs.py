@@ -3,15 +3,18 @@
 from pathlib import Path
 
 from planrun.engine.state.plan_marks import marks_of
+from planrun.engine.state.run import Run
+from planrun.plan.model import Plan
+from planrun.runtime.plan_file.read import title_of
 from planrun.service.repository import Repository, RunHandle
+from planrun.store.chat.folders import CHECKLISTS
 
-CHECKLISTS = ".planrun/plans/"
 _REPLACED = "checklist-replaced"
 """Kept among the names of the run's marks that have reached the file."""
 
 
 def note_replaced(repository: Repository, path: Path) -> None:
-    """A tick that was still on its way is for the old checklist, so it is owed no longer."""
+    """Records that the file's runs were of an earlier checklist, and drops their pending ticks."""
     for listed in repository.listed(path):
         if not repository.journal.mirrored(listed.id, among=[_REPLACED]):
             marks = marks_of(repository.run(listed.id).state)
@@ -19,8 +22,19 @@ def note_replaced(repository: Repository, path: Path) -> None:
 
 
 def was_replaced(handle: RunHandle) -> bool:
-    """The text cannot tell: a new checklist may be the same, word for word."""
+    """Whether a chat has replaced the run's checklist, even with the very same text."""
     run = handle.state
     if not (run.ended and run.origin.plan.startswith(CHECKLISTS)):
         return False
     return bool(handle.repository.journal.mirrored(handle.id, among=[_REPLACED]))
+
+
+def is_of_an_earlier_checklist(run: Run, plan: Plan, path: Path) -> bool:
+    """Whether the checklist was replaced by hand, which `note_replaced` never hears of.
+
+    A step that comes again in a new checklist is new work, however it is worded.
+    """
+    if not (run.ended and run.origin.plan.startswith(CHECKLISTS)):
+        return False
+    then = {task.spec.title for task in run.tasks.values() if not task.entry.mends}
+    return run.title != title_of(plan, path) or then != {task.spec.title for task in plan.tasks}

@@ -55,7 +55,7 @@ def checklist_view(
         pending=states.count("pending"),
         skipped=states.count("skipped"),
         path=path if checklist else None,
-        note=" ".join([*remarks, _standing(steps) if checklist else NO_PLAN]),
+        note=" ".join([*remarks, _progress(steps) if checklist else NO_PLAN]),
     )
 
 
@@ -72,7 +72,7 @@ def checklist_text(view: ChecklistView) -> str:
     )
 
 
-def _standing(steps: Sequence[StepView]) -> str:
+def _progress(steps: Sequence[StepView]) -> str:
     for state, words in (("in_progress", "You left off in"), ("pending", "Next is")):
         if step := next((step for step in steps if step.state == state), None):
             return f"{words} step {step.number}: {one_line(step.text)}"

@@ -1,5 +1,6 @@
 """Runs that a chat agent starts and steers. Nothing here approves, skips or amends."""
 
+import secrets
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -11,12 +12,12 @@ import psutil
 
 from planrun.engine.messages import events as ev
 from planrun.errors import PlanrunError
+from planrun.runtime.runs.start import RunOptions, start_generated
 from planrun.service.chat.board.user import inside_project, project_of
-from planrun.service.chat.checklist.api import Planner
-from planrun.service.chat.checklist.runs import CHECKLISTS
+from planrun.service.chat.checklist.api import ChatChecklist
 from planrun.service.chat.checklist.views import NO_PLAN
-from planrun.service.chat.delegation.team_plan import Assignment, write_plan
-from planrun.service.chat.delegation.views import Outcome, asks_of_the_user, is_going, outcome_of
+from planrun.service.chat.delegation.team_plan import Assignment, plan_text
+from planrun.service.chat.delegation.views import RunOutcome, asks_of_the_user, is_going, outcome_of
 from planrun.service.plans import lookup
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.runs import actions, send, start
@@ -24,8 +25,9 @@ from planrun.service.runs.log import log_text
 from planrun.service.view_types import Action
 from planrun.service.views.run import view_of
 from planrun.store.chat.checklist.file import ChecklistFile
+from planrun.store.chat.folders import CHECKLISTS, located
 
-Control = Literal["pause", "resume", "cancel", "say"]
+RunControl = Literal["pause", "resume", "cancel", "say"]
 _POLL_S = 0.1
 _SAVE_PATIENCE_S = 3
 _LOG_LENGTH = 20_000
@@ -48,27 +50,22 @@ class Delegation:
             if path.parent == self._root / CHECKLISTS:
                 _until_saved(ChecklistFile(self._root, path.name))
             unfinished = repository.unfinished(path)
-            return _start(path, _going_on(unfinished) if unfinished else start.Options())
+            return _start(path, _going_on(unfinished) if unfinished else RunOptions())
 
-    def run_checklist(self, planner: Planner) -> str:
-        if (file := planner.file) is None:
+    def run_checklist(self, checklist: ChatChecklist) -> str:
+        if (file := checklist.file) is None:
             raise PlanrunError("Only a file can be run. Write the plan to one, and give its path.")
-        if not planner.status().exists:
+        if not checklist.status().exists:
             raise PlanrunError(f"{NO_PLAN} Or give the path of a plan.")
         return self.run_plan(str(file.path))
 
     def team(self, assignments: Sequence[Assignment]) -> str:
         with closing(Repository.at(self._root)) as repository:
             _require_no_worker(repository)
-            path = write_plan(self._root, assignments)
-            try:
-                return _start(path, start.Options())
-            except PlanrunError:
-                if not repository.listed(path):
-                    path.unlink()
-                raise
+            path = located(self._root, "delegated", f"team-{secrets.token_hex(4)}.md")
+            return start_generated(repository, path, plan_text(assignments), RunOptions()).id
 
-    def control(self, run: str, action: Control, text: str = "") -> str:
+    def control(self, run: str, action: RunControl, text: str = "") -> str:
         handle = self._find(run)
         with closing(handle.repository):
             _require_no_worker(handle.repository)
@@ -80,7 +77,7 @@ class Delegation:
 
     def wait(
         self, run: str | None, wait_s: float, given_up: Event, log_of: str | None = None
-    ) -> Outcome:
+    ) -> RunOutcome:
         """Until the run stops, or needs something of the user that the caller has not been told."""
         handle, gives_up_at = self._find(run or self._latest), time.monotonic() + wait_s
         with closing(handle.repository):
@@ -114,7 +111,7 @@ def _until_saved(file: ChecklistFile) -> None:
 
 
 def _require_no_worker(repository: Repository) -> None:
-    """Some agents start their servers with a bare environment, so the ancestors are asked too."""
+    """Refuses a run's worker. Its ancestors are asked too, since it may have a bare environment."""
     send.require_may_steer()
     runs = {listed.id for listed in repository.listed()}
     for ancestor in psutil.Process().parents():
@@ -126,7 +123,7 @@ def _require_no_worker(repository: Repository) -> None:
                 )
 
 
-def _start(path: Path, options: start.Options) -> str:
+def _start(path: Path, options: RunOptions) -> str:
     handle = start.run_plan(path, options)
     if handle is None:
         raise PlanrunError(f"{path.name} has no open task, so there is nothing to run.")
@@ -134,8 +131,8 @@ def _start(path: Path, options: start.Options) -> str:
     return handle.id
 
 
-def _going_on(handle: RunHandle) -> start.Options:
-    """It must neither grant a spent budget again, nor answer questions that are the user's."""
+def _going_on(handle: RunHandle) -> RunOptions:
+    """Options for a chat to continue a run. It may not grant a budget or answer questions."""
     over_budget = False
     for record in handle.repository.journal.records(handle.id):
         if isinstance(event := record.event, ev.RunPaused):
@@ -145,4 +142,4 @@ def _going_on(handle: RunHandle) -> start.Options:
             f"Run {handle.id} has spent its budget, and only the user can grant more. "
             f"Ask them to resume it, in the editor or with `planrun resume {handle.id}`."
         )
-    return start.Options(interactive=handle.state.interactive)
+    return RunOptions(interactive=handle.state.interactive)

@@ -1,18 +1,14 @@
-"""Writes a team's assignments as an ordinary plan, in which no task waits for another."""
+"""A team's assignments as an ordinary plan, in which no task waits for another."""
 
-import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 from pydantic import ConfigDict, with_config
 
 from planrun.errors import PlanrunError
 from planrun.service.text import one_line, plain
-from planrun.store.atomic_write import write_atomically
 from planrun.store.chat.checklist.markdown import as_markdown
-from planrun.store.chat.folders import located, make_ignored
 from planrun.workers.agents.fences import fenced
 
 MAX_WORKERS = 8
@@ -34,14 +30,6 @@ class Assignment:
     role: Literal["developer", "tester", "researcher", "reviewer", "pm", "techlead"]
     task: str
     name: str | None = None
-
-
-def write_plan(root: Path, assignments: Sequence[Assignment]) -> Path:
-    text = plan_text(assignments)
-    path = located(root, "delegated", f"team-{secrets.token_hex(4)}.md")
-    make_ignored(path.parent)
-    write_atomically(path, text.encode())
-    return path
 
 
 def plan_text(assignments: Sequence[Assignment]) -> str:
@@ -69,5 +57,5 @@ def _section(number: int, assignment: Assignment) -> str:
 
 
 def _name(assignment: Assignment) -> str:
-    """It becomes the subject of the task's commit."""
+    """The task's title, which becomes the subject of its commit."""
     return one_line(assignment.name or "", 60) or one_line(assignment.task, 60)

@@ -6,16 +6,14 @@ from pathlib import Path
 
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.values import Report
-from planrun.repo import trees
-from planrun.repo.git import Git
-from planrun.service.plans.lookup import shown
+from planrun.repo.queries import paths_changed_by
+from planrun.service.plans.lookup import short_path
 from planrun.service.repository import RunHandle
 from planrun.service.text import last_lines, one_line, plain
 from planrun.service.view_types import Prompt, RunState, RunView, TaskState, TaskView
 from planrun.service.views.log_lines import narrate
-from planrun.service.views.report import markdown
+from planrun.service.views.report import report_markdown
 from planrun.service.views.run import command_for
-from planrun.store.atomic_write import write_atomically
 
 # A reply goes into a model's context, and a plan may have thousands of tasks.
 _MAX_LISTED = 50
@@ -42,7 +40,7 @@ class WorkerView:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class RunOutcome:
     """A run as it stands. `note` says what to do next."""
 
     run: str
@@ -64,17 +62,17 @@ class Outcome:
 
 
 def is_going(view: RunView) -> bool:
-    """Whether it will move with no more than the user's answer."""
+    """Whether the run is at work, or will go on once the user has answered."""
     return view.state in ("running", "waiting", "cancelling")
 
 
 def asks_of_the_user(view: RunView) -> list[Prompt]:
-    """A failed task is none: that is its worker's result, and the caller can retry it."""
+    """The prompts that only the user can answer. A failed task is not one: a chat can retry it."""
     failed = {task.id for task in (*view.tasks, *view.fixes) if task.state == "failed"}
     return [prompt for prompt in view.prompts if prompt.task not in failed]
 
 
-def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> Outcome:
+def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> RunOutcome:
     tasks = [task for task in (*view.tasks, *view.fixes) if task.wanted]
     remarks = list(view.remarks[:_MAX_LISTED])
     if len(tasks) > _MAX_LISTED:
@@ -82,6 +80,7 @@ def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> O
         tasks = sorted(tasks, key=lambda task: task.state in ("done", "skipped"))[:_MAX_LISTED]
     answers = [_answer(handle, task) for task in tasks]
     room = _room_for_each(answers)
+    changed = paths_changed_by(handle.repository.root, {t.commit for t in tasks if t.commit})
     needs = [
         f"{prompt.message} (in the editor, or `{command_for(view, prompt.actions[0], root)}`)"
         if prompt.actions
@@ -92,9 +91,9 @@ def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> O
         f"{question.message} {last_lines(question.detail, _OUTPUT_LINES)}"
         for question in view.questions
     ]
-    return Outcome(
+    return RunOutcome(
         run=view.id,
-        plan=plain(shown(view.plan, root)),
+        plan=plain(short_path(view.plan, root)),
         state=view.state,
         still_going=is_going(view),
         landed=view.landed,
@@ -102,7 +101,7 @@ def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> O
         accepted=view.accepted,
         total=view.total,
         tasks=tuple(
-            _worker(handle, task, _fitted(handle, answer, room))
+            _worker(handle, task, _fitted(handle, answer, room), changed.get(task.commit or "", []))
             for task, answer in zip(tasks, answers, strict=True)
         ),
         needs_user=tuple(one_line(need, 2000) for need in needs[:_MAX_LISTED]),
@@ -114,7 +113,7 @@ def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> O
     )
 
 
-def outcome_text(outcome: Outcome) -> str:
+def outcome_text(outcome: RunOutcome) -> str:
     count = f"{outcome.accepted}/{outcome.total} accepted"
     lines = [f"Run {outcome.run} of {outcome.plan}: {outcome.state.replace('_', ' ')}, {count}."]
     for task in outcome.tasks:
@@ -128,7 +127,7 @@ def outcome_text(outcome: Outcome) -> str:
 
 
 def _reports(handle: RunHandle, task: TaskView) -> list[Report]:
-    """A tester's failures go on to a developer, and then both have something to say."""
+    """A task's reports. There are two if a tester's failures went on to a developer."""
     ran = handle.state.tasks[task.key or ""]
     own = None if ran.report == ran.tester_report else ran.report
     return [report for report in (ran.tester_report, own) if report]
@@ -139,7 +138,7 @@ def _answer(handle: RunHandle, task: TaskView) -> str:
 
 
 def _room_for_each(answers: list[str]) -> int:
-    """What a short answer does not need goes to the long ones."""
+    """The length to cut answers to. What a short answer does not need goes to the long ones."""
     left = _ANSWERS_LENGTH
     for placed, length in enumerate(sorted(map(len, answers))):
         if length > (share := left // (len(answers) - placed)):
@@ -151,26 +150,22 @@ def _room_for_each(answers: list[str]) -> int:
 def _fitted(handle: RunHandle, answer: str, room: int) -> str:
     if len(answer) <= room:
         return answer
-    path = handle.file_to_show(f"answer-{sha256(answer.encode()).hexdigest()[:16]}.md")
-    if not path.exists():
-        write_atomically(path, answer.encode())
+    path = handle.file_to_show(f"answer-{sha256(answer.encode()).hexdigest()[:16]}.md", answer)
     return f"{answer[:room]}\n[Cut short. All {len(answer):,} characters are in {path}]"
 
 
 def _report(handle: RunHandle, view: RunView) -> str:
     if is_going(view) or view.state in ("paused", "interrupted"):
         return ""
-    text = markdown(handle)
+    text = report_markdown(handle)
     if len(text) <= _REPORT_LENGTH:
         return text
     return f"{text[:_REPORT_LENGTH]}\n[Cut short. `planrun report {view.id}` prints all of it.]"
 
 
-def _worker(handle: RunHandle, task: TaskView, answer: str) -> WorkerView:
+def _worker(handle: RunHandle, task: TaskView, answer: str, changed: list[str]) -> WorkerView:
     findings = [finding for report in _reports(handle, task) for finding in report.findings]
-    git = Git(handle.repository.checkout.root)
-    changes = trees.changes(git, f"{task.commit}^", task.commit) if task.commit else []
-    paths = [change.path for change in changes if change.path != handle.state.origin.plan]
+    paths = [path for path in changed if path != handle.state.origin.plan]
     return WorkerView(
         id=one_line(task.id),
         title=task.title,
@@ -207,6 +202,6 @@ def _note(view: RunView) -> str:
     if view.landed:
         return "It is finished, and its work is in the user's checkout."
     if view.state in ("paused", "interrupted"):
-        return f"It is {view.state}. {view.activity} {steer}".replace("  ", " ")
+        return " ".join(filter(None, (f"It is {view.state}.", view.activity, steer)))
     unlanded = f"Accepted work is on the branch {view.branch}, and not in the user's checkout."
     return f"{unlanded} {steer}" if view.state == "failed" else unlanded

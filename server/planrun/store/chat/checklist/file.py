@@ -38,7 +38,7 @@ class ChecklistFile:
             return self._as_owed(ledger)
 
     def is_saved(self) -> bool:
-        """Whether the file itself has every change. It is given them, if no editor holds it."""
+        """Writes the pending changes unless an editor holds the file. True if none is left."""
         with self.ledger(write=True) as ledger:
             self.flush(ledger)
             return not ledger.owed()
@@ -68,7 +68,7 @@ class ChecklistFile:
             self.path.unlink(missing_ok=True)
 
     def flush(self, ledger: Ledger) -> None:
-        """Writes all that is owed, unless an editor holds the file."""
+        """Writes the pending changes, unless an editor holds the file."""
         free = nullcontext() if sys.platform == "win32" else Lock.try_take(self.editor_lock)
         if free is None:
             return
@@ -85,18 +85,18 @@ class ChecklistFile:
             ledger.settle(owed)
 
     def keep_copy(self, ledger: Ledger, text: str) -> None:
-        """Of a text that is about to go, if the user has written anything in it."""
+        """Keeps a copy of a text that is about to be replaced, if the user has edited it."""
         if not ledger.is_expendable(digest(text)):
             self.copy = self._place_for(text)
             self.copy.parent.mkdir(exist_ok=True)
             write_atomically(self.copy, Encoding().encode(text))
 
     def may_go(self, ledger: Ledger, text: str) -> bool:
-        """Whether the text is the planner's own, or a copy of it is there now."""
+        """Whether a text may be replaced: the user has not edited it, or there is a copy."""
         return ledger.is_expendable(digest(text)) or self._place_for(text).exists()
 
     def _place_for(self, text: str) -> Path:
-        """Free, or a copy of this text. The user may have gone on writing in an earlier copy."""
+        """A path for a copy: one that is free, or holds this very text. No copy is overwritten."""
         name, number = digest(text), 1
         while True:
             file = f"{self.path.stem}-{name}-{number}.md"

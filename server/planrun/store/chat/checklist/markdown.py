@@ -12,7 +12,7 @@ from planrun.plan.markdown.inline import escape, unescape
 from planrun.plan.model import Edit, Plan, Span, Task
 from planrun.plan.parse import parse
 from planrun.plan.tasks.matching import match_steps
-from planrun.store.chat.checklist.model import Change, Checklist, Move, Replace, StepState
+from planrun.store.chat.checklist.model import Checklist, ChecklistChange, Move, Replace, StepState
 
 # `escape` leaves these. Bold is dropped from titles, a dotted number makes a step part of the one
 # above, and a heading loses its closing marks.
@@ -37,13 +37,13 @@ def checklist_in(plan: Plan) -> Checklist:
 
 
 def digest(text: str) -> str:
-    """Of all but the progress and the line ends."""
+    """A digest of a checklist's text that ignores its boxes' states and its line ends."""
     bare = _MARKED_BOX.sub("- [ ] ", _with_lf(text))
     return sha256(bare.encode("utf-8", "surrogatepass")).hexdigest()[:16]
 
 
-def applied(text: str | None, changes: Iterable[Change]) -> str | None:
-    """None stands for no file."""
+def applied(text: str | None, changes: Iterable[ChecklistChange]) -> str | None:
+    """The text with the changes made. None stands for no file."""
     for change in changes:
         if isinstance(change, Replace):
             text = render(change)
@@ -52,8 +52,8 @@ def applied(text: str | None, changes: Iterable[Change]) -> str | None:
     return text
 
 
-def edits_to_make(plan: Plan, change: Change) -> list[Edit]:
-    """None once the change holds. A move changes only what stands inside boxes."""
+def edits_to_make(plan: Plan, change: ChecklistChange) -> list[Edit]:
+    """The edits that make a change, or none once it is made. A move edits only boxes."""
     patch = Patch(plan.text)
     if isinstance(change, Replace):
         last = len(patch.lines) - 1

@@ -1,4 +1,4 @@
-"""A conversation's checklist, the two changes to it, and what a place that keeps one must do."""
+"""A conversation's checklist, the two ways to change it, and the interface of its stores."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ class Replace:
 
 @dataclass(frozen=True, slots=True)
 class Move:
-    """Putting a step in progress takes any other out of it."""
+    """Changes one step's state. At most one step is in progress at a time."""
 
     index: int
     text: str
@@ -32,11 +32,11 @@ class Move:
     state: StepState
 
 
-Change = Replace | Move
-Decide = Callable[[Checklist | None], Change]
+ChecklistChange = Replace | Move
+Decide = Callable[[Checklist | None], ChecklistChange]
 
 
-class Keeper(Protocol):
+class ChecklistStore(Protocol):
     def read(self) -> Checklist | None: ...
 
     def change(self, decide: Decide) -> Checklist:
@@ -45,7 +45,7 @@ class Keeper(Protocol):
     def delete(self) -> None: ...
 
 
-def changed(checklist: Checklist | None, change: Change) -> Checklist:
+def changed(checklist: Checklist | None, change: ChecklistChange) -> Checklist:
     if isinstance(change, Replace):
         return Checklist(change.title, tuple((text, "pending") for text in change.steps))
     assert checklist is not None

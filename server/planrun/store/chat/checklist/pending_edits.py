@@ -1,4 +1,4 @@
-"""What the planner knows of its files: the changes each is still owed, and the texts it wrote.
+"""The ledger of checklist files: each one's pending changes, and the texts that chats wrote.
 
 Its write transaction is also the lock under which a plan's file is changed.
 """
@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
-from planrun.store.chat.checklist.model import Change, Move, Replace
+from planrun.store.chat.checklist.model import ChecklistChange, Move, Replace
 from planrun.store.chat.folders import located
 from planrun.store.chat.sqlite import SharedFile, read_record
 
@@ -27,12 +27,12 @@ class Ledger:
     def __init__(self, connection: sqlite3.Connection, file: str) -> None:
         self._sql, self._file = connection.execute, file
 
-    def owed(self) -> dict[int, Change]:
+    def owed(self) -> dict[int, ChecklistChange]:
         """Oldest first."""
         rows = self._sql("SELECT id, body FROM owed WHERE file = ? ORDER BY id", (self._file,))
         return {number: _load(body) for number, body in rows}
 
-    def owe(self, change: Change) -> None:
+    def owe(self, change: ChecklistChange) -> None:
         if isinstance(change, Replace):
             self.settle(self.owed())
         self._sql("INSERT INTO owed VALUES (NULL, ?, ?)", (self._file, json.dumps(asdict(change))))
@@ -42,7 +42,7 @@ class Ledger:
             self._sql("DELETE FROM owed WHERE id = ?", (number,))
 
     def is_expendable(self, digest: str) -> bool:
-        """Whether that text is the planner's own."""
+        """Whether a chat wrote that text, so that replacing it loses nothing of the user's."""
         sql = "SELECT 1 FROM expendable WHERE file = ? AND digest = ?"
         return self._sql(sql, (self._file, digest)).fetchone() is not None
 
@@ -61,7 +61,7 @@ def open_ledger(root: Path, file: str, *, write: bool = False) -> Iterator[Ledge
         yield Ledger(connection, file)
 
 
-def _load(body: str) -> Change:
+def _load(body: str) -> ChecklistChange:
     if "steps" in read_record(body, dict[str, object]):
         return read_record(body, Replace)
     return read_record(body, Move)

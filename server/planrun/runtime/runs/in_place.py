@@ -6,7 +6,7 @@ from planrun.errors import PlanrunError
 from planrun.repo.checkout import Checkout, find_checkout
 from planrun.repo.git import Git
 from planrun.repo.snapshot import dirty_paths
-from planrun.service.repository import Repository
+from planrun.runtime.runs.repository import Repository
 
 
 def worktree_at(repository: Repository, folder: Path) -> Checkout:

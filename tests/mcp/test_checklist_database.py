@@ -6,13 +6,13 @@ import traceback
 import pytest
 
 from planrun.errors import PlanrunError
-from planrun.service.chat.checklist.api import Planner
+from planrun.service.chat.checklist.api import ChatChecklist
 
 
 def refusal(root, url):
     """With all that a log of the error would show."""
     with pytest.raises(PlanrunError) as caught:
-        Planner(root, "default", url).update("Greet", ["Write"])
+        ChatChecklist(root, "default", url).update("Greet", ["Write"])
     return "".join(traceback.format_exception(caught.value))
 
 
@@ -57,11 +57,11 @@ def test_a_repository_cannot_send_plans_to_another_machine(tmp_path, place):
     (tmp_path / "planrun.toml").write_text(setting)
     # Making a planner connects to nothing.
     with pytest.raises(PlanrunError, match="only a database on this machine"):
-        Planner(tmp_path, "default")
+        ChatChecklist(tmp_path, "default")
     own = tmp_path / "home/.config/planrun/config.toml"
     own.parent.mkdir(parents=True)
     own.write_text(setting)
-    assert Planner(tmp_path, "default").file is None
+    assert ChatChecklist(tmp_path, "default").file is None
 
 
 @pytest.mark.parametrize("place", ["../other.db", "~/other.db", "link.db"])

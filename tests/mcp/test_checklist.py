@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from planrun.errors import PlanrunError
-from planrun.service.chat.checklist.api import Planner
+from planrun.service.chat.checklist.api import ChatChecklist
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def planner(tmp_path, database):
     """In a folder with no git. Each call is as a server that has just started."""
     if database:
         (tmp_path / "planrun.toml").write_text(f'[planner]\ndatabase = "{database}"\n')
-    return lambda conversation="default": Planner(tmp_path, conversation)
+    return lambda conversation="default": ChatChecklist(tmp_path, conversation)
 
 
 def states(view):
@@ -57,8 +57,8 @@ def test_projects_that_share_a_database_are_apart(tmp_path, database):
     url = database and database.replace("plans.db", str(tmp_path / "plans.db"))
     for name in ("one", "two"):
         (tmp_path / name).mkdir()
-        Planner(tmp_path / name, "default", url).update(name, ["Step"])
-    assert Planner(tmp_path / "one", "default", url).status().title == "one"
+        ChatChecklist(tmp_path / name, "default", url).update(name, ["Step"])
+    assert ChatChecklist(tmp_path / "one", "default", url).status().title == "one"
 
 
 def test_bad_input_says_what_to_do_and_changes_nothing(planner):

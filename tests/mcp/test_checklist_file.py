@@ -5,8 +5,8 @@ import pytest
 from planrun.errors import PlanrunError
 from planrun.plan.edits.patch import apply_edits
 from planrun.plan.parse import parse
-from planrun.service.chat.checklist.api import Planner
-from planrun.service.chat.checklist.editor_buffer import PlannerBuffer
+from planrun.service.chat.checklist.api import ChatChecklist
+from planrun.service.chat.checklist.editor_buffer import ChecklistBuffer
 
 FIRST = "# Greet\n\n- [ ] Write\n- [ ] Test\n"
 SECOND = "# Part\n\n- [ ] Wave\n"
@@ -14,7 +14,7 @@ SECOND = "# Part\n\n- [ ] Wave\n"
 
 @pytest.fixture
 def planner(tmp_path):
-    planner = Planner(tmp_path, "default")
+    planner = ChatChecklist(tmp_path, "default")
     planner.update("Greet", ["Write", "Test"])
     return planner
 
@@ -36,7 +36,7 @@ class Held:
     """The file in an editor, driven as the language server drives it."""
 
     def __init__(self, path):
-        self.path, self.text, self.buffer = path, path.read_text(), PlannerBuffer.of(path)
+        self.path, self.text, self.buffer = path, path.read_text(), ChecklistBuffer.of(path)
 
     def catch_up(self):
         self.buffer.look_at_disk()
@@ -51,7 +51,7 @@ class Held:
 
 
 def test_the_file_is_an_ordinary_plan_that_git_ignores(project):
-    planner = Planner(project.root, "default")
+    planner = ChatChecklist(project.root, "default")
     assert not planner.status().exists
     assert not (project.root / ".planrun").exists()
     planner.update("Greet", ["Write", "Test"])
@@ -73,7 +73,9 @@ def test_the_users_edits_and_ticks_count_and_every_other_byte_stays(planner, pat
     assert path.read_bytes() == wanted.encode()
 
 
-@pytest.mark.parametrize("remove", [Planner.delete, lambda planner: planner.update("A", ["B"])])
+@pytest.mark.parametrize(
+    "remove", [ChatChecklist.delete, lambda planner: planner.update("A", ["B"])]
+)
 def test_what_the_user_wrote_outlives_the_plan(tmp_path, planner, path, remove):
     planner.complete(1)
     remove(planner)
@@ -98,7 +100,7 @@ def test_a_link_leads_no_write_out_of_the_project(tmp_path):
         (tmp_path / name).mkdir(parents=True)
     (tmp_path / "project/.planrun/plans").symlink_to(tmp_path / "elsewhere")
     with pytest.raises(PlanrunError, match="is a link"):
-        Planner(tmp_path / "project", "default").update("Greet", ["Write"])
+        ChatChecklist(tmp_path / "project", "default").update("Greet", ["Write"])
     assert list((tmp_path / "elsewhere").iterdir()) == []
 
 

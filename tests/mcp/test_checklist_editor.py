@@ -2,14 +2,14 @@
 
 from contextlib import closing
 
-from planrun.service.chat.checklist.api import Planner
+from planrun.service.chat.checklist.api import ChatChecklist
 from planrun.service.editor.buffer import Buffer
 from planrun.service.repository import Repository
 from tests.lsp.editor import Editor, eventually
 
 
 async def test_changes_reach_a_dirty_buffer_and_the_typing_is_kept(project):
-    planner, editor = Planner(project.root, "default"), Editor(project)
+    planner, editor = ChatChecklist(project.root, "default"), Editor(project)
     name = planner.update("Greet", ["Write", "Test"]).path
     await editor.start()
     try:
@@ -34,7 +34,7 @@ async def test_changes_reach_a_dirty_buffer_and_the_typing_is_kept(project):
 
 def test_ticks_that_a_run_still_owes_do_not_fall_on_the_next_checklist(project):
     project.agent("touch work", settings='review = "off"\nchecks = ["true"]')
-    planner = Planner(project.root, "default")
+    planner = ChatChecklist(project.root, "default")
     name = planner.update("Greet", ["Write"]).path
     with closing(Repository.at(project.root)) as repository:
         unsaved = Buffer(project.root / name, repository)

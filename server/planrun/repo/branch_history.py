@@ -1,0 +1,79 @@
+"""Reads a branch's history: the commits that changed a file, and the commits that were reverted."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from planrun.repo import history
+from planrun.repo.git import Git
+from planrun.repo.trailers import Trailers
+
+_REVERTS = "This reverts commit "
+_FIELDS = ("%H", "%ct", "%b", "%(trailers:only,unfold)")
+# The user's own `log.*` settings must not change what is printed.
+_LOG = ("log", "--no-show-signature", "--no-color", "--no-notes", "--encoding=UTF-8")
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """A commit that changed a file, with the file's blob before and after."""
+
+    commit: str
+    at: float
+    body: str
+    trailers: Trailers
+    blob_before: str | None
+    blob: str | None
+
+
+class BranchHistory:
+    """The history up to `tip`. It answers for many commits at the cost of a few calls of git."""
+
+    def __init__(self, root: Path, tip: str, oldest: str | None) -> None:
+        """Leaves out what came before `oldest`, which in a large repository is nearly all."""
+        self.root, self._git, self._tip = root, Git(root), tip
+        before = oldest and history.resolve(self._git, f"{oldest}^")
+        self._span = f"{before}..{tip}" if before else tip
+        self._reverts: dict[str, str | None] = {}
+
+    def holds(self, commit: str) -> bool:
+        if self._span != self._tip and commit in self._commits:
+            return True
+        return history.is_ancestor(self._git, commit, self._tip)
+
+    def revert_of(self, commit: str) -> str | None:
+        """The commit that says it reverts this one, unless that was reverted in its turn."""
+        if commit in self._named_by_reverts and commit not in self._reverts:
+            says_so = ("--fixed-strings", f"--grep={_REVERTS}{commit}", f"{commit}..{self._tip}")
+            reverts = self._git(*_LOG, "--format=%H", *says_so, "--").split()
+            self._reverts[commit] = next((one for one in reverts if not self.revert_of(one)), None)
+        return self._reverts.get(commit)
+
+    def revisions_of(self, path: str) -> Iterator[Revision]:
+        """Newest first, through renames, and back to where the file was made."""
+        walk = ("--follow", "--topo-order", "--no-merges", "--root")
+        output = ("--raw", "--no-abbrev", "-z", f"--format={'%x00'.join(_FIELDS)}")
+        log = self._git.raw(*_LOG, *walk, *output, self._span, "--", history.literal(path))
+        fields = iter(log.decode(errors="replace").split("\0"))
+        for commit, at, body, trailers, change in zip(*[fields] * 5, strict=False):
+            _, _, before, after, status = change.split()
+            for _ in range(2 if status[0] in "RC" else 1):
+                next(fields)
+            # A copy's past belongs to the file that it was copied from.
+            is_new = status[0] in "AC"
+            blobs = (None if is_new else before, None if status == "D" else after)
+            yield Revision(commit, float(at), body, Trailers(trailers), *blobs)
+            if is_new:
+                return
+
+    @cached_property
+    def _commits(self) -> frozenset[str]:
+        return frozenset(self._git("rev-list", self._span, "--").split())
+
+    @cached_property
+    def _named_by_reverts(self) -> frozenset[str]:
+        options = ("--fixed-strings", f"--grep={_REVERTS}", "--format=%B", "--encoding=UTF-8")
+        messages = self._git("rev-list", *options, self._span, "--")
+        return frozenset(re.findall(rf"{_REVERTS}([0-9a-f]+)", messages))

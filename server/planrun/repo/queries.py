@@ -1,0 +1,60 @@
+"""Read-only questions about the checkout at `root`, for callers that run no git themselves."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from planrun.repo import history, trees
+from planrun.repo.git import Git
+
+
+def git_version(root: Path) -> str:
+    return Git(root)("--version")
+
+
+def commit_named(root: Path, name: str) -> str | None:
+    return history.resolve(Git(root), name)
+
+
+def head_contains(root: Path, commit: str) -> bool:
+    return history.is_ancestor(Git(root), commit, "HEAD")
+
+
+def markdown_files(root: Path) -> list[str]:
+    """The Markdown files under `root`, tracked or not, that git does not ignore."""
+    return Git(root).paths("ls-files", "-z", "-co", "--exclude-standard", "--", "*.md")
+
+
+def blob_size(root: Path, blob: str) -> int:
+    return int(Git(root)("cat-file", "-s", blob))
+
+
+def blob_content(root: Path, blob: str) -> bytes:
+    return Git(root).raw("cat-file", "blob", blob)
+
+
+def patch_between(root: Path, old: str, new: str, without: str | None) -> str:
+    return history.patch(Git(root), old, new, without=without)
+
+
+def changes_between(root: Path, old: str, new: str) -> list[trees.FileChange]:
+    return trees.changes(Git(root), old, new)
+
+
+def paths_changed_by(root: Path, commits: Collection[str]) -> dict[str, list[str]]:
+    """The paths that each commit changed, from one call of git."""
+    changed: dict[str, list[str]] = {commit: [] for commit in commits}
+    if commits:
+        options = ("--no-walk", "--raw", "-z", "--no-renames", "--no-show-signature", "--format=%H")
+        fields = iter(Git(root).paths("log", *options, *changed, "--"))
+        for field in map(str.strip, fields):
+            if field in changed:
+                paths = changed[field]
+            else:
+                paths.append(next(fields))
+    return changed
+
+
+def log_with_verdicts(root: Path) -> str:
+    """A line for each commit, with its verdict and approvers."""
+    verdict = "%(trailers:key=Planrun-Verdict,key=Planrun-Approved-By,separator=%x2C )"
+    return Git(root)("log", "--no-show-signature", f"--format=%h %<(22)%s {verdict}")

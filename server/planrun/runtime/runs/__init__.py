@@ -1,0 +1,1 @@
+"""What is done to a run from outside its controller: reading, creating, recovering, retiring."""

@@ -1,0 +1,195 @@
+"""Creates a plan's run, and hands it to a new controller."""
+
+import os
+import re
+import secrets
+import socket
+import time
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from msgspec import structs
+
+from planrun.config.layers import load_settings
+from planrun.engine.commands.decide import decide
+from planrun.engine.commands.plan_edits import revise
+from planrun.engine.messages import events as ev
+from planrun.engine.messages.phases import Phase
+from planrun.engine.messages.requests import Continue
+from planrun.engine.messages.values import AgentOverride, Origin, Writing
+from planrun.engine.rules.verdicts import red_on_purpose
+from planrun.engine.scheduling import finish, reviews
+from planrun.engine.state.apply import Change, new_run
+from planrun.engine.state.run import Run
+from planrun.errors import PlanrunError
+from planrun.plan.model import Plan
+from planrun.plan.parse import parse
+from planrun.repo import history, readiness
+from planrun.repo.checkout import Checkout
+from planrun.repo.git import Git
+from planrun.runtime import controller_process
+from planrun.runtime.agents.selection import require_agents
+from planrun.runtime.plan_file import watch, write_marks
+from planrun.runtime.plan_file.read import read_text, require_no_errors, spec_folder, title_of
+from planrun.runtime.runs import in_place
+from planrun.runtime.runs.repository import Repository, RunHandle
+from planrun.runtime.runs.task_ids import picked_ids
+from planrun.store.chat.folders import make_ignored
+from planrun.store.locks import Lock
+from planrun.store.paths import owner_id
+
+
+@dataclass(frozen=True, slots=True)
+class RunOptions:
+    task: str | None = None
+    """Run only this task or group, and what it needs."""
+    flags: ev.Settings = field(default_factory=dict)
+    """Settings that win over all others."""
+    interactive: bool = False
+    """Whether somebody is there to answer the questions at the start."""
+    allow_failing: bool = False
+    include_changes: bool = False
+    drop_checks: tuple[str, ...] = ()
+    next_attempt: AgentOverride | None = None
+    in_place: bool = False
+    worktree: Path | None = None
+    """Work in place, but in this other worktree of the repository."""
+    goal: bool = False
+    writing: Writing | None = None
+
+    def request(self, picks: tuple[str, ...]) -> Continue:
+        return Continue(
+            whole=self.task is None,
+            picks=picks,
+            interactive=self.interactive,
+            include_changes=self.include_changes,
+            allow_failing=self.allow_failing,
+            drop_checks=self.drop_checks,
+            flags=self.flags,
+            next_attempt=self.next_attempt,
+        )
+
+
+class AlreadyRunning(PlanrunError):
+    def __init__(self, handle: RunHandle) -> None:
+        super().__init__(f"The plan has an unfinished run, {handle.id}.")
+        self.handle = handle
+
+
+def start_run(repository: Repository, path: Path, options: RunOptions) -> RunHandle | None:
+    """None when nothing is left to do. Bad input raises before anything is changed."""
+    if (handle := repository.unfinished(path)) is None:
+        known = repository.listed()
+        if (draft := draft_run(repository, path, options)) is None:
+            return None
+        with Lock.take(repository.paths.start_lock):
+            if (handle := repository.unfinished(path)) is None:
+                if repository.listed() != known:
+                    # Another run has begun, and may have landed, while this one was drafted.
+                    draft = draft_run(repository, path, options)
+                return _create(repository, path, *draft) if draft else None
+    raise AlreadyRunning(handle)
+
+
+def start_generated(
+    repository: Repository, path: Path, text: str, options: RunOptions
+) -> RunHandle:
+    """Writes a new plan where git ignores it, and runs it. A refused plan is removed again."""
+    make_ignored(path.parent)
+    with open(path, "x", encoding="utf-8", opener=partial(os.open, mode=0o600)) as file:
+        file.write(text)
+    try:
+        handle = start_run(repository, path, options)
+    except PlanrunError:
+        if not repository.listed(path):
+            path.unlink()
+        raise
+    assert handle is not None
+    return handle
+
+
+def _create(
+    repository: Repository, path: Path, started: ev.RunStarted, change: Change
+) -> RunHandle:
+    started = structs.replace(started, origin=replace(started.origin, owner=owner_id()))
+    run_id = started.origin.id
+    lock = controller_process.try_control(repository.paths, run_id)
+    assert lock is not None
+    with lock:
+        for listed in repository.listed(path)[: write_marks.RECENT_RUNS]:
+            write_marks.to_disk(repository.journal, repository.run(listed.id).state)
+        repository.journal.create(started, change)
+        controller_process.hand_over(repository.paths, run_id, lock)
+    return repository.run(run_id)
+
+
+def draft_run(
+    repository: Repository, path: Path, options: RunOptions
+) -> tuple[ev.RunStarted, Change] | None:
+    """The run as it would begin, in memory only. None when nothing is left to do."""
+    checkout, text = repository.checkout, read_text(path)[0]
+    target = in_place.worktree_at(repository, options.worktree) if options.worktree else checkout
+    base_branch = readiness.require_ready(target)
+    if repository.has_journal:
+        text = write_marks.as_it_will_be(repository.journal, path, text)
+    plan = parse(text)
+    require_no_errors(plan, path)
+    settings = load_settings(checkout.root, plan.settings, options.flags)
+    earlier = _earlier_runs(repository, target, path)
+
+    run_id, relative = secrets.token_hex(4), path.relative_to(checkout.root).as_posix()
+    name = path.parent.name if spec_folder(checkout.root, relative) else path.stem
+    slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "plan"
+    origin = Origin(
+        id=run_id,
+        home=str(checkout.root),
+        checkout=str(target.root),
+        plan=relative,
+        base_branch=base_branch,
+        branch=f"planrun/{slug}-{run_id}",
+        host=socket.gethostname(),
+        owner="",
+        in_place=options.in_place or options.worktree is not None,
+        plan_ignored=readiness.is_ignored(checkout, relative),
+        review_from=_unreviewed_since(earlier),
+        red_at_start=options.goal or bool(earlier and red_on_purpose(earlier[0])),
+        goal=options.goal,
+        writing=options.writing,
+    )
+    policy = watch.policy_for(settings, plan)
+    started = ev.RunStarted(origin, policy, watch.stored(settings), options.flags)
+    change = Change(new_run(started, time.time()), time.time())
+    revise(change, plan, title_of(plan, path), adopt=True)
+    _carry_over(change, plan, earlier)
+    decide(change, options.request(picked_ids(plan, options.task)), readiness.user_name(checkout))
+
+    run = change.run
+    open_tasks = [task for task in run.tasks.values() if run.wants(task) and not task.settled]
+    require_agents(settings, (task.spec for task in (plan.tasks if options.goal else open_tasks)))
+    if origin.in_place and open_tasks:
+        in_place.require_sole_writer(repository, target, relative)
+    review_owed = reviews.owed(run) and finish.completes_plan(run)
+    return (started, change) if open_tasks or review_owed else None
+
+
+def _earlier_runs(repository: Repository, target: Checkout, path: Path) -> list[Run]:
+    """The plan's runs whose work is in the history that this run starts from, newest first."""
+    git = Git(target.root)
+    runs = (repository.run(listed.id).state for listed in repository.listed(path))
+    return [run for run in runs if run.landed and history.is_ancestor(git, run.landed, "HEAD")]
+
+
+def _unreviewed_since(earlier: list[Run]) -> str | None:
+    if earlier and reviews.owed(earlier[0]):
+        return earlier[0].origin.review_from or earlier[0].base
+    return None
+
+
+def _carry_over(change: Change, plan: Plan, earlier: list[Run]) -> None:
+    """Settles the tasks that have no box to tick, and that an earlier run has landed."""
+    known = (task for run in earlier for task in run.tasks.values())
+    done = {task.spec.fingerprint for task in known if task.landed and not task.spec.steps}
+    for task in plan.tasks:
+        if task.spec.fingerprint in done and change.run.tasks[task.id].phase is Phase.PENDING:
+            change.emit(ev.TaskMoved(task.id, Phase.TICKED))

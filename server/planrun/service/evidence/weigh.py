@@ -1,0 +1,98 @@
+"""Whether a task's evidence still stands behind its tick, given the branch and the plan today."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from planrun.engine.rules.evidence import Evidence
+from planrun.errors import PlanrunError
+from planrun.plan.model import Plan, Task, TaskSpec
+from planrun.plan.tasks.matching import match_steps
+from planrun.repo.branch_history import BranchHistory
+from planrun.repo.checkout import Checkout
+from planrun.service.evidence.branch import branch_named
+from planrun.service.evidence.history import TaskHistory, task_histories
+from planrun.service.repository import Repository
+from planrun.service.view_types import TaskView
+from planrun.workers.process.handle import processes_in
+
+_OUTPUT_BYTES = 4000
+
+
+@dataclass(frozen=True, slots=True)
+class TickRecord:
+    """What is on record for a task's tick. With no evidence, no run is known to have made it."""
+
+    evidence: Evidence | None = None
+    stale_because: str = ""
+    """Why the evidence does not vouch for the tick that is there now."""
+    output: str = ""
+    """The end of what a shell task printed."""
+
+
+def recorded_tick(repository: Repository, path: Path, view: TaskView) -> TickRecord:
+    """What the journal alone says. `weigh_tick` takes it from there."""
+    evidence = view.evidence
+    if not (evidence and evidence.commit and view.key):
+        return TickRecord()
+    task = repository.run(evidence.run).state.tasks[view.key]
+    folders = (repository.paths.effect_folder(evidence.run, each) for each in task.effect_ids)
+    workers = [p for f in folders for p in processes_in(f) if p.folder.name.endswith("-worker")]
+    printed = workers[-1].tail("output.log", _OUTPUT_BYTES) if workers and task.spec.shell else ""
+    return TickRecord(evidence, output=printed)
+
+
+def weigh_tick(
+    checkout: Checkout, path: Path, plan: Plan, task: Task, recorded: TickRecord
+) -> TickRecord:
+    """Holds the journal's record against the branch's history. It runs git, but no SQLite."""
+    known = recorded.evidence
+    if known and known.landed_on is None:
+        return replace(recorded, stale_because=edited_since(known.spec, task.spec))
+    if not (known or any(box.ticked for box in task.boxes)):
+        return TickRecord()
+    try:
+        if (branch := branch_named(checkout, known.landed_on if known else None)) is None:
+            return TickRecord()
+        today = [each.spec for each in plan.tasks]
+        histories = task_histories(branch, path.relative_to(checkout.root).as_posix(), today)
+        found = in_history(branch, histories.get(today.index(task.spec), TaskHistory()), known)
+    except PlanrunError as error:
+        return replace(recorded, stale_because=unreadable(error))
+    evidence = found.evidence
+    if evidence is None or found.stale_because:
+        return found
+    if not (task.done or evidence.caveats or known):
+        return TickRecord()
+    output = "" if evidence.from_trailers else recorded.output
+    return TickRecord(evidence, edited_since(evidence.spec, task.spec), output)
+
+
+def in_history(branch: BranchHistory, history: TaskHistory, known: Evidence | None) -> TickRecord:
+    """Whether the branch still has a task's work. `known` is the journal's evidence."""
+    evidence, reopened_by = history.evidence, history.reopened_by
+    if known and evidence and evidence.run == known.run:
+        # The journal knows more, but not that the commit was rebased since.
+        evidence = replace(known, commit=evidence.commit)
+    elif known and (evidence is None or evidence.at < known.at):
+        # A commit leaves the plan alone if the task has no box, or git ignores the plan.
+        evidence, reopened_by = known, None
+        if not branch.holds(known.commit):
+            return TickRecord(evidence, "That commit is no longer in the branch's history.")
+    if evidence and (revert := branch.revert_of(evidence.commit)):
+        return TickRecord(evidence, f"Commit {revert[:7]} reverted that work.")
+    if evidence and reopened_by:
+        return TickRecord(evidence, f"Commit {reopened_by[:7]} took its tick back.")
+    return TickRecord(evidence)
+
+
+def edited_since(then: TaskSpec, now: TaskSpec) -> str:
+    """Why evidence for the task `then` does not cover the task `now`. Empty if it does."""
+    steps = match_steps([step.text for step in then.steps], [step.text for step in now.steps])
+    same = (then.shell, len(steps)) == (now.shell, len(now.steps))
+    if same and set(now.checks) <= set(then.checks):
+        return ""
+    return "Its command, checks or steps have been edited since."
+
+
+def unreadable(error: PlanrunError) -> str:
+    return f"Its history cannot be read: {error}"
