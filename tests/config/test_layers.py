@@ -93,3 +93,17 @@ def test_a_file_reads_the_same_however_it_was_saved(load, saved):
     settings = load(project=saved('checks = ["echo café"]\nretries = 1\n'))
 
     assert (settings.checks, settings.retries) == (["echo café"], 1)
+
+
+@pytest.mark.parametrize("bom", [b"", b"\xef\xbb\xbf"])
+def test_a_garbled_setting_is_refused_but_a_garbled_comment_is_not(load, bom):
+    comment = bom + b"# It\x92s for the caf\xc3\xa9\n"
+    assert load(project=comment + b'checks = ["make"]').checks == ["make"]
+    with pytest.raises(SettingsError, match=r"line 2 is garbled\. Line 1 has"):
+        load(project=comment + 'checks = ["ls café"]'.encode())
+
+
+def test_only_the_users_file_may_hold_a_replacement_character(load):
+    assert load(user='allow_exact = ["ls \ufffd"]').allow_exact == ["ls \ufffd"]
+    with pytest.raises(SettingsError, match="line 1 is garbled"):
+        load(project='checks = ["ls \ufffd"]')

@@ -1,8 +1,12 @@
 import codecs
+from contextlib import suppress
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from planrun.plan.encoding import MAX_PLAN_BYTES, NotText, decode
+from tests.support.properties import seeded
 
 TEXT = "- [ ] café €\r\nb\r"
 
@@ -41,3 +45,22 @@ def test_windows_1252_keeps_its_undefined_bytes():
 def test_not_text(data, reason):
     with pytest.raises(NotText, match=reason):
         decode(data)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["café\rthé\r", "À\n", "“CAFÉ”", "„Gruß“", "«\xa0café\xa0»", "“voilà…”", "2\xa0×\xa03", "SÃO"],
+)
+def test_real_windows_1252_is_read_as_it_is(text):
+    assert decode(text.encode("cp1252"))[0] == text
+
+
+PIECES = [b"a", b"\r", b"\n", b"\x1a", codecs.BOM_UTF8, *(c.encode() for c in "é한😀\ufffd")]
+
+
+@seeded
+@given(st.lists(st.sampled_from(PIECES) | st.binary(max_size=2)).map(b"".join))
+def test_whatever_is_read_is_written_back_byte_for_byte(data):
+    with suppress(NotText):
+        text, encoding = decode(data)
+        assert encoding.encode(text) == data

@@ -11,7 +11,7 @@ import platformdirs
 from planrun.config.approval import APPROVAL_MODES
 from planrun.config.problems import Problem, SettingsError, problems_in
 from planrun.config.settings import Settings, UserSettings
-from planrun.plan.encoding import NotText, decode
+from planrun.plan.encoding import UNREADABLE, NotText, as_meant, decode, how_to_mend
 
 PROJECT_FILE = "planrun.toml"
 FRONT_MATTER = "The plan's front matter"
@@ -70,13 +70,26 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def toml_text(path: Path) -> str:
-    """However the file was saved. Non-breaking spaces count as spaces, except in a string."""
+    """A settings file's text. No-break spaces count as spaces, except in a string."""
     try:
-        text, _ = decode(path.read_bytes())
+        text, encoding = decode(path.read_bytes())
     except FileNotFoundError:
         return ""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # planrun itself writes agents' commands into the user's file, and one may hold a U+FFFD.
+    if encoding.mixed or path != user_file():
+        _refuse_garbled_strings(path, text)
+    text = as_meant(text) if encoding.mixed else text
     return _STRING_OR_ODD_SPACE.sub(lambda found: found[1] or " ", text)
+
+
+def _refuse_garbled_strings(path: Path, text: str) -> None:
+    for found in _STRING_OR_ODD_SPACE.finditer(text):
+        if not found[0].startswith("#") and (bad := UNREADABLE.search(text, *found.span())):
+            at = text.count("\n", 0, bad.start())
+            advice = how_to_mend(text.split("\n"), at)
+            message = f"The setting on line {at + 1} is garbled. {advice}"
+            raise SettingsError(Problem(str(path), (), message))
 
 
 def _without_loosening(values: Mapping[str, Any], below: Mapping[str, Any]) -> dict[str, Any]:

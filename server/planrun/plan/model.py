@@ -196,8 +196,8 @@ class Plan:
     tasks: tuple[Task, ...]
     other_boxes: tuple[Box, ...] = ()
     diagnostics: tuple[Diagnostic, ...] = ()
-    checks: tuple[str, ...] = ()
-    """From `## Validation Commands`."""
+    check_lines: Mapping[str, int] = field(default_factory=dict)
+    """Each command under `## Validation Commands`, with the line of its item or fence."""
     prose: str = ""
     """The text outside the tasks, the front matter and the execution notes."""
     settings: Mapping[str, object] | None = None
@@ -210,6 +210,10 @@ class Plan:
     closer: str | None = None
     """The line that would end the fence or HTML block that is still open at the end of the text."""
     groups: tuple[Group, ...] = ()
+
+    @property
+    def checks(self) -> tuple[str, ...]:
+        return tuple(self.check_lines)
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:

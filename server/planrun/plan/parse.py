@@ -1,11 +1,13 @@
 """Text to `Plan`. What is wrong with the text is in the plan's diagnostics, never raised."""
 
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import filterfalse
 
 from planrun.plan.diagnostics.checkboxes import missed_tasks, near_boxes, other_boxes
 from planrun.plan.diagnostics.fences import check_fences
+from planrun.plan.diagnostics.garbled_text import garbled_text
+from planrun.plan.encoding import UNREADABLE, as_meant
 from planrun.plan.execution_notes import note_lines, work_in_notes
 from planrun.plan.front_matter import stray_settings
 from planrun.plan.limits import PastLimit
@@ -56,7 +58,7 @@ class Parser:
     def parse(self, text: str) -> Parsed:
         try:
             skeleton = self._advance_to(text)
-            parsed = _build_plan(skeleton, self._earlier())
+            parsed = _with_encoding_diagnostics(_build_plan(skeleton, self._earlier()))
         except PastLimit as limit:
             span = Span(limit.line, 0, limit.line, 0)
             refusal = Diagnostic(span, "error", limit.code, str(limit))
@@ -117,7 +119,7 @@ def _build_plan(skeleton: Skeleton, earlier: PreviousParse | None) -> Parsed:
         tasks=tasks,
         other_boxes=others,
         diagnostics=tuple(diagnostics),
-        checks=read_checks(document, task_lines),
+        check_lines=read_checks(document, task_lines),
         prose="\n\n".join(filter(None, [outline.context, prose])),
         settings=front_matter.settings,
         setting_spans=front_matter.spans,
@@ -127,6 +129,17 @@ def _build_plan(skeleton: Skeleton, earlier: PreviousParse | None) -> Parsed:
         groups=work.groups,
     )
     return Parsed(plan, skeleton, work.drafts)
+
+
+def _with_encoding_diagnostics(parsed: Parsed) -> Parsed:
+    plan = parsed.plan
+    if plan.text.isascii() or not UNREADABLE.search(plan.text):
+        return parsed
+    meant = _build_plan(read_skeleton(as_meant(plan.text))[0], None).plan
+    # They come first, as garbled text can be the cause of the others.
+    diagnostics = (*garbled_text(plan, meant), *plan.diagnostics)
+    plan = replace(plan, diagnostics=diagnostics, recognisable=meant.recognisable)
+    return replace(parsed, plan=plan)
 
 
 def _first_content_line(document: Document) -> int:

@@ -13,14 +13,16 @@ _SPANS_LINES = re.compile(
 )
 
 
-def read_checks(document: Document, task_lines: Container[int]) -> tuple[str, ...]:
-    commands: list[str] = []
+def read_checks(document: Document, task_lines: Container[int]) -> dict[str, int]:
+    """Each command, in order, with the line of its item or fence."""
+    found: dict[str, int] = {}
     for heading in document.headings:
         if heading.line in task_lines or not _HEADING.fullmatch(heading.text):
             continue
         for line in range(heading.end_line + 1, heading.section_end + 1):
             if line in task_lines:
                 break
+            commands: list[str] = []
             if fence := document.fences.get(line):
                 if not _NOT_SHELL.fullmatch(fence.info):
                     commands += _block_commands(document.code(fence))
@@ -29,7 +31,8 @@ def read_checks(document: Document, task_lines: Container[int]) -> tuple[str, ..
             elif document.kinds[line] is LineKind.TEXT:
                 spans, rest = leading_code(document.lines[line])
                 commands += [] if rest else spans
-    return tuple(dict.fromkeys(command for command in commands if command))
+            found |= {command: line for command in commands if command and command not in found}
+    return found
 
 
 def _item_commands(item: Item) -> list[str]:
