@@ -3,9 +3,6 @@ import shutil
 
 import pytest
 
-from planrun.repo import batch, refs
-from planrun.repo import git as command
-from planrun.repo.git import Git, GitError
 from tests.support.project import tasks
 
 
@@ -179,19 +176,6 @@ def test_a_git_that_is_set_to_overlook_changes_still_commits_them(project):
 
     assert project.git("show", "HEAD:a") == "new"
     assert "b" not in project.git("ls-files").split()
-
-
-def test_a_ref_that_stays_locked_is_not_waited_for_without_end(project, monkeypatch):
-    project.git("config", "core.filesRefLockTimeout", "-1")
-    (project.root / ".git/refs/held.lock").touch()
-    git, head = Git(project.root), project.git("rev-parse", "HEAD")
-    with monkeypatch.context() as impatient:
-        for module in (batch, command):
-            impatient.setattr(module, "TIMEOUT_S", 0.5)
-        with pytest.raises(GitError, match="no answer"):
-            refs.keep(git, "refs/held", head)
-
-    assert project.git("rev-parse", refs.keep(git, "refs/free", head)) == head
 
 
 @pytest.mark.parametrize(

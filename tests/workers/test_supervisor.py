@@ -1,11 +1,14 @@
 import json
 import os
+import socket
 import subprocess
+import sys
 
 import psutil
 import pytest
 
 from planrun.workers.process.handle import Command, Supervised
+from planrun.workers.process.spawn import start_supervisor
 from tests.support.machine import wait_for
 
 
@@ -55,8 +58,10 @@ def test_a_folder_that_was_revoked_never_starts_its_command(start, tmp_path):
     for name in ("identity.json", "exit.json"):
         (process.folder / name).unlink()
     assert process.revoke_unless_begun()
-    process.start_supervisor(Command((), tmp_path, {"PATH": "/bin"}))
-    until_ended(process)
+    with open(os.devnull, "r+b") as null:
+        lifeline = start_supervisor(process.folder, {"PATH": "/bin"}, null.fileno(), null.fileno())
+    with lifeline:
+        lifeline.recv(1)
     assert (tmp_path / "ran").read_text() == "x\n"
 
 
@@ -90,3 +95,36 @@ def test_a_frozen_command_can_still_be_stopped(start, tmp_path):
     until_ended(process)
     assert (process.exit.reason, worker.is_running()) == ("stopped", False)
     assert os.stat(process.folder).st_mode & 0o077 == 0
+
+
+def start_in_a_python_of_its_own(folder, env, stdin, stdout):
+    ours, theirs = socket.socketpair()
+    main = f"from planrun.workers.process.supervisor import main; main({theirs.fileno()})"
+    ours.sendall(json.dumps([str(folder), env]).encode())
+    ours.shutdown(socket.SHUT_WR)
+    with theirs:
+        subprocess.run(
+            [sys.executable, "-c", main], stdin=stdin, stdout=stdout, pass_fds=[theirs.fileno()]
+        )
+    return ours
+
+
+def test_a_forked_supervisor_equals_one_in_a_python_of_its_own(tmp_path, bin_folder, monkeypatch):
+    script = "env | grep -av _PROCESS; ls /proc/self/fd; grep ^Sig[BI] /proc/self/status; cat"
+    env = {"PATH": str(bin_folder), "PYTHONHOME": "/nowhere", "ODD": "caf\xe9 \udc92\n"}
+
+    def run(name):
+        process = Supervised(tmp_path / name)
+        process.start(Command(("sh", "-c", f"{script}; exit 7"), tmp_path, env, input="given"))
+        until_ended(process)
+        files = sorted(path.name for path in process.folder.iterdir())
+        return process.exit, (process.folder / "output.log").read_bytes(), files
+
+    forked = [run("first"), run("second")]
+    monkeypatch.setattr(
+        "planrun.workers.process.handle.start_supervisor", start_in_a_python_of_its_own
+    )
+    ended, output, _ = plain = run("plain")
+
+    assert forked == [plain, plain]
+    assert ended.code == 7 and b"ODD=caf\xc3\xa9 \x92" in output and output.endswith(b"given")

@@ -1,4 +1,4 @@
-"""Finds a checkout by reading files alone, which is quick, and safe in an untrusted folder."""
+"""Finds a checkout by reading files alone, since running git is unsafe in an untrusted folder."""
 
 import os
 from dataclasses import dataclass
@@ -11,8 +11,9 @@ from planrun.repo.git import Git
 class Checkout:
     root: Path
     own_git_dir: Path
+    """Holds this worktree's HEAD and index."""
     git_dir: Path
-    """The one that all the repository's worktrees share."""
+    """The git folder that all the repository's worktrees share."""
 
     def branch(self) -> str | None:
         return _branch_in(self.own_git_dir)
@@ -36,19 +37,14 @@ class Checkout:
 
 
 def find_checkout(start: Path) -> Checkout | None:
-    """On plain strings: a run asks this all the time, and pathlib would take most of that."""
-    folder = str(start)
-    while True:
-        own = os.path.join(folder, ".git")
+    """The checkout that holds `start`."""
+    for folder in (start, *start.parents):
+        own = folder / ".git"
         if os.path.isfile(own):
-            own = os.path.realpath(
-                os.path.join(folder, _first_line(own).removeprefix("gitdir:").strip())
-            )
-        if os.path.isfile(os.path.join(own, "HEAD")):
-            shared = os.path.join(own, _first_line(os.path.join(own, "commondir")))
-            return Checkout(Path(folder), Path(own), Path(os.path.realpath(shared)))
-        if folder == (folder := os.path.dirname(folder)):
-            return None
+            own = (folder / _first_line(own).removeprefix("gitdir:").strip()).resolve()
+        if os.path.isfile(own / "HEAD"):
+            return Checkout(folder, own, (own / _first_line(own / "commondir")).resolve())
+    return None
 
 
 def _branch_in(git_dir: Path) -> str | None:
@@ -60,9 +56,8 @@ def _branch_in(git_dir: Path) -> str | None:
     return head.removeprefix(prefix) if head.startswith(prefix) else None
 
 
-def _first_line(path: str | Path) -> str:
+def _first_line(path: Path) -> str:
     try:
-        with open(path, "rb", buffering=0) as file:
-            return os.fsdecode(file.read()).partition("\n")[0].strip()
+        return os.fsdecode(path.read_bytes()).partition("\n")[0].strip()
     except OSError:
         return ""

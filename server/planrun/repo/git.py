@@ -1,10 +1,11 @@
 """Runs git in one folder."""
 
 import os
-import subprocess
+import tempfile
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,6 +38,8 @@ _ALWAYS = (
 
 
 class GitError(PlanrunError):
+    """`said` is git's own message."""
+
     def __init__(self, arguments: tuple[str, ...], said: str) -> None:
         super().__init__(f"`git {arguments[0]}` failed: {said}")
         self.said = said
@@ -44,6 +47,8 @@ class GitError(PlanrunError):
 
 @dataclass(frozen=True, slots=True)
 class Git:
+    """Calling it runs git with those arguments, and gives the output as text."""
+
     folder: Path
     env: Mapping[str, str] = field(default_factory=dict)
     config: tuple[str, ...] = ("core.hooksPath=/dev/null",)
@@ -69,60 +74,40 @@ class Git:
             return None
 
     def paths(self, *arguments: str) -> list[str]:
-        """For commands that were given `-z`."""
-        return self(*arguments).split("\0")[:-1]
+        """The entries printed by a command that was given `-z`."""
+        return split_paths(self.raw(*arguments))
 
-    def lately(self, *arguments: str) -> str | None:
-        """As `maybe`, for a question about the config that every task asks.
+    def raw(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        return self.with_warnings(*arguments, stdin=stdin)[0]
 
-        A change to the repository's own config is seen at once, and any other within a second.
-        """
-        return self.maybe(*arguments)
-
-    def start(self, *arguments: str) -> "git.Git.AutoInterrupt":
-        """The process ends when its handle is dropped."""
+    def with_warnings(self, *arguments: str, stdin: bytes = b"") -> tuple[bytes, str]:
+        """Both streams of a command that succeeded. GitPython has git write them in English."""
         if not self.folder.is_dir():
             raise GitError(arguments, f"the folder {self.folder} no longer exists")
         config = [part for setting in (*_ALWAYS, *self.config) for part in ("-c", setting)]
-        return _runner()(self.folder).execute(
-            ["git", *config, *arguments],
-            istream=subprocess.PIPE,
-            as_process=True,
-            env={"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", **self.env},
-        )
-
-    def raw(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        return _output(self.start(*arguments), arguments, stdin)[0]
-
-    def paths_side_by_side(self, *commands: tuple[str, ...]) -> list[tuple[list[str], str]]:
-        """As `paths`, for commands that only read. Also gives what each complained of."""
-        started = [(self.start(*arguments), arguments) for arguments in commands]
-        answers = [_output(*each) for each in started]
-        return [(os.fsdecode(out).split("\0")[:-1], os.fsdecode(err)) for out, err in answers]
-
-
-def _output(
-    handle: "git.Git.AutoInterrupt", arguments: tuple[str, ...], stdin: bytes = b""
-) -> tuple[bytes, bytes]:
-    process = handle.proc
-    assert process is not None
-    # With a timeout, `communicate` ends by polling for the exit, and oversleeps most commands.
-    process.wait = lambda timeout=None: subprocess.Popen.wait(process)  # type: ignore[method-assign]
-    try:
-        out, err = process.communicate(stdin, timeout=TIMEOUT_S)
-    except subprocess.TimeoutExpired:
-        process.kill()
-        raise GitError(arguments, f"no answer in {TIMEOUT_S} seconds") from None
-    if process.returncode:
-        raise GitError(arguments, (err or out).decode(errors="replace").strip())
-    return bytes(out), bytes(err)
+        gives_up_at = time.monotonic() + TIMEOUT_S
+        with tempfile.TemporaryFile() as given:
+            given.write(stdin)
+            given.seek(0)
+            status, out, err = _gitpython()().execute(
+                ["git", "-C", os.path.abspath(self.folder), *config, *arguments],
+                istream=given,
+                env={"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", **self.env},
+                kill_after_timeout=TIMEOUT_S,
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+            )
+        if status and time.monotonic() >= gives_up_at:
+            raise GitError(arguments, f"no answer in {TIMEOUT_S} seconds")
+        if status:
+            raise GitError(arguments, (os.fsencode(err) or out).decode(errors="replace").strip())
+        return out, err
 
 
-@lru_cache(maxsize=32)
-def _answer(
-    folder: Path, config: tuple[str, ...], arguments: tuple[str, ...], _: object
-) -> str | None:
-    return Git(folder, config=config).maybe(*arguments)
+def split_paths(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
 
 
 def nul_separated(paths: list[str]) -> bytes:
@@ -130,7 +115,7 @@ def nul_separated(paths: list[str]) -> bytes:
 
 
 @cache
-def _runner() -> "type[git.Git]":
+def _gitpython() -> "type[git.Git]":
     """GitPython is imported late: it is slow to load, and fails to load when there is no git."""
     for name in REPOSITORY_VARIABLES:
         os.environ.pop(name, None)

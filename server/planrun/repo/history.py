@@ -1,11 +1,9 @@
 """Questions about commits, and commits made without touching any working tree."""
 
 import os
-import re
 
 from planrun.errors import PlanrunError
 from planrun.repo.git import Git, GitError
-from planrun.repo.objects import objects_of
 
 _RECENT = 20
 
@@ -19,12 +17,12 @@ def is_ancestor(git: Git, older: str, newer: str) -> bool:
 
 
 def message_of(git: Git, commit: str) -> str:
-    return os.fsdecode(objects_of(git).commit(commit).content.partition(b"\n\n")[2])
+    return os.fsdecode(git.raw("cat-file", "commit", commit).partition(b"\n\n")[2])
 
 
 def commit_tree(git: Git, tree: str, message: str, *parents: str, sign: bool = True) -> str:
     """Signs when the user's commits are signed, which `commit-tree` would not do by itself."""
-    signed = sign and git.lately("config", "--bool", "commit.gpgSign") == "true"
+    signed = sign and git.maybe("config", "--bool", "commit.gpgSign") == "true"
     lineage = [part for parent in parents for part in ("-p", parent)]
     text = message.encode(errors="replace")
     try:
@@ -38,31 +36,18 @@ def commit_tree(git: Git, tree: str, message: str, *parents: str, sign: bool = T
 
 
 def recent_subjects(git: Git, commit: str) -> list[str]:
-    """Of the last twenty commits that are not merges."""
-    subjects: list[str] = []
-    objects, name = objects_of(git), commit
-    while len(subjects) < _RECENT:
-        try:
-            header, _, message = objects.commit(name).content.partition(b"\n\n")
-        except GitError:
-            # A shallow clone names parents that it does not have.
-            break
-        parents = re.findall(rb"(?m)^parent (\w+)$", header)
-        if len(parents) > 1:
-            options = (f"-{_RECENT - len(subjects)}", "--no-merges", "--no-show-signature")
-            return subjects + git("log", *options, "--format=%s", name, "--").splitlines()
-        subjects.append(message.partition(b"\n")[0].decode(errors="replace"))
-        if not parents:
-            break
-        name = parents[0].decode()
-    return subjects
+    """The subjects of the last commits that are not merges."""
+    options = (f"-{_RECENT}", "--no-merges", "--no-show-signature", "--format=%s")
+    return git("log", *options, commit, "--").splitlines()
 
 
 def patch(git: Git, old: str, new: str, *options: str, without: str | None = None) -> str:
+    """A diff that no setting of the user's changes. `without` is a path to leave out."""
     pathspec = [f":(exclude,literal){without}"] if without else []
     flags = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
     return git.raw("diff", *flags, *options, old, new, "--", *pathspec).decode(errors="replace")
 
 
 def literal(path: str) -> str:
+    """A pathspec that matches this path alone, whatever wildcards its name holds."""
     return f":(literal){path}"

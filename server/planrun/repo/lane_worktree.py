@@ -1,13 +1,11 @@
 """The git side of a lane: a detached worktree that planrun alone writes to."""
 
-import os
 import shutil
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from planrun.repo import refs
 from planrun.repo.checkout import Checkout, find_checkout
 from planrun.repo.git import Git, GitError
 from planrun.repo.history import literal
@@ -39,41 +37,15 @@ class LaneTree:
         Git(self.checkout.root)(*add, str(self.path), commit)
 
     def reset(self, commit: str) -> None:
-        """Only for a lane whose work is saved and whose last writer is gone."""
+        """A forced checkout: only for a lane whose work is saved and whose last writer is gone."""
         own_git_dir = self._require_own_git_dir()
         for name in _LEFT_BY_GIT:
             remove(own_git_dir / name)
         self.git("checkout", "--quiet", "--force", "--detach", commit)
         _update_submodules(self.path, self.checkout.root)
 
-    def step(self, commit: str, paths: Collection[str]) -> None:
-        """As `reset`, where only those files differ from the commit's, and it has them all."""
-        own_git_dir = self._require_own_git_dir()
-        if paths:
-            # Git's threads for looking at every file only cost time here.
-            git = self.git.with_config("core.preloadIndex=false")
-            git("checkout", "--quiet", commit, "--", *map(literal, paths))
-        refs.keep(Git(self.checkout.root), f"worktrees/{own_git_dir.name}/HEAD", commit)
-
-    def stamp(self) -> tuple[object, ...] | None:
-        """Changes with anything that git does here. None where that could be missed."""
-        try:
-            link = (self.path / ".git").read_bytes()
-            own = os.path.join(bytes(self.path), link.removeprefix(b"gitdir:").strip())
-            with open(own + b"/HEAD", "rb") as file:
-                head = file.read()
-            index, left = os.stat(own + b"/index"), set(map(os.fsdecode, os.listdir(own)))
-        except OSError:
-            return None
-        if (
-            head.startswith(b"ref:")
-            or left & set(_LEFT_BY_GIT)
-            or (self.path / ".gitmodules").exists()
-        ):
-            return None
-        return link, head, index.st_ino, index.st_ctime_ns, index.st_size
-
     def remove_if_clean(self, disposable: Collection[str]) -> bool:
+        """Removes the worktree, unless it has changes other than to the `disposable` paths."""
         if self.own_git_dir is None:
             return False
         folders = tuple(path for path in disposable if path.endswith("/"))
@@ -108,7 +80,7 @@ class LaneTree:
         return [path for path in unmerged if path != plan]
 
     def shelve_submodule_changes(self) -> list[str]:
-        """A commit here cannot hold them, so each submodule of the lane keeps its own."""
+        """Stashes each submodule's changes, which no commit here can hold. Gives their paths."""
         shelved = []
         for path in _submodules(self.path).values():
             inner = Git(self.path / path)
@@ -132,7 +104,7 @@ def remove(path: Path) -> None:
 
 
 def copy_newer(source: Path, target: Path) -> None:
-    """A worker may be changing `source`, so what has gone by the time it is reached is left."""
+    """Copies what is newer in `source`. A worker may be deleting files there meanwhile."""
     with suppress(FileNotFoundError):
         if source.is_dir() and not source.is_symlink():
             if target.is_symlink() or not target.is_dir():
@@ -161,7 +133,7 @@ def _submodules(folder: Path) -> dict[str, str]:
 
 
 def _update_submodules(lane: Path, source: Path) -> None:
-    """Clones those that the user has checked out, from the user's own copies.
+    """Clones the submodules that the user has checked out, from the user's own copies.
 
     That needs no network, has their unpushed commits, and spares the shared config an `--init`.
     """

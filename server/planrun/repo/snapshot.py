@@ -2,14 +2,13 @@
 
 import re
 import shutil
-import stat
 from collections.abc import Collection
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from planrun.repo.git import Git, nul_separated
-from planrun.repo.trees import Blob, blob_at, scratch_index, set_in_index, tree_with
+from planrun.repo.git import Git, nul_separated, split_paths
+from planrun.repo.trees import scratch_index, set_in_index
 
 DEPENDENCY_FOLDERS = ("node_modules", ".venv", "venv", ".tox", ".nox", "*.egg-info", ".gradle")
 CACHE_FOLDERS = (
@@ -21,33 +20,18 @@ CACHE_FOLDERS = (
     ".turbo",
     ".parcel-cache",
 )
-MOST_NAMED = 64
-"""With more files to name than this, it is quicker to have git go through them all."""
-_LARGEST_PLAIN = 1 << 20
-_TRACKED = ("diff-files", "--name-status", "-z", "--no-renames", "--ignore-submodules=dirty")
 _UNTRACKED = ("ls-files", "-z", "--others", "--directory")
 
 
 @dataclass(frozen=True, slots=True)
-class Survey:
-    """How the files stand against the index."""
+class Snapshot:
+    """The files of a working tree, stored as a git tree."""
 
-    touched: tuple[str, ...]
-    """Tracked files that are there, and may have changed."""
-    gone: tuple[str, ...]
-    untracked: frozenset[str]
-    """As `untracked` gives them."""
-    unreadable: tuple[str, ...]
-    """Folders with tracked files, in which no new file could be seen."""
-
-
-@dataclass(frozen=True, slots=True)
-class Contents:
     tree: str
     repositories: tuple[str, ...]
     """Nested repositories, which a commit cannot hold."""
-    found: Survey
-    """Against the base."""
+    unreadable: tuple[str, ...]
+    """Folders with tracked files, in which git could not look for new ones."""
 
 
 def dirty_paths(git: Git) -> list[str]:
@@ -71,82 +55,51 @@ def changed_tracked(git: Git, commit: str) -> list[str]:
 
 
 def untracked(git: Git) -> set[str]:
-    """Ignored ones too. A folder with nothing tracked in it is one entry, ending in a slash."""
+    """Ignored files too. A folder with nothing tracked in it is one entry, ending in a slash."""
     return set(git.paths(*_UNTRACKED))
 
 
-def survey(git: Git) -> Survey:
-    """In a large repository, these two walks are most of what a small task costs."""
-    (tracked, doubts), (others, warnings) = git.paths_side_by_side(_TRACKED, _UNTRACKED)
-    statuses = dict(zip(tracked[1::2], tracked[::2], strict=True))
-    if doubts:
-        # It leaves out a file that it cannot reach, which this slower listing does not.
-        statuses = dict.fromkeys(git.paths("ls-files", "-z", "--modified"), "M") | statuses
-    return Survey(
-        tuple(path for path, status in statuses.items() if status != "D"),
-        tuple(path for path, status in statuses.items() if status == "D"),
-        frozenset(others),
-        tuple(re.findall(r"could not open directory '(.*)': Permission denied", warnings)),
-    )
-
-
-def contents(
-    git: Git, own_git_dir: Path, base: str, leave: Collection[str] = (), *, indexed: bool = False
-) -> Contents:
-    """The working tree as a git tree, with the paths in `leave` as `base` has them.
+def take(git: Git, own_git_dir: Path, base: str, leave: Collection[str] = ()) -> Snapshot:
+    """Stores the working tree, with the paths in `leave` as the commit `base` has them.
 
     It goes by the files alone, so whatever a worker staged or committed makes no difference.
-    `indexed` says that the index is known to hold `base`.
     """
     folders = tuple(path for path in leave if path.endswith("/"))
 
     def taken(paths: Collection[str]) -> list[str]:
         return [path for path in paths if path not in leave and not path.startswith(folders)]
 
-    found = survey(git) if indexed else None
-    if found and not (found.untracked or found.gone):
-        edits = _plain_edits(git, base, taken(found.touched))
-        if edits is not None:
-            return Contents(tree_with(git, base, edits), (), found)
     with scratch_index(git) as (scratch, index):
         if (own_git_dir / "index").exists():
             # The real index's timestamps spare git from reading every file.
             shutil.copy2(own_git_dir / "index", index)
-        if found is None:
-            scratch("read-tree", "--reset", base)
-            found = survey(scratch)
+        scratch("read-tree", "--reset", base)
+        touched, gone = map(taken, _touched_and_gone(scratch))
+        others, warnings = scratch.with_warnings(*_UNTRACKED)
         # A folder that took a tracked file's place is not among the untracked ones.
-        new = taken(addable(scratch)) if found.untracked or found.gone else []
-        repositories = tuple(path for path in new if path.endswith("/"))
-        files = [*(path for path in new if not path.endswith("/")), *taken(found.touched)]
-        set_in_index(scratch, dict.fromkeys(taken(found.gone)))
-        if files:
+        new = taken(addable(scratch)) if others or gone else []
+        set_in_index(scratch, dict.fromkeys(gone))
+        if files := [*(path for path in new if not path.endswith("/")), *touched]:
             update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
             scratch(*update, stdin=nul_separated(files))
-        return Contents(scratch("write-tree"), repositories, found)
+        return Snapshot(
+            scratch("write-tree"),
+            tuple(path for path in new if path.endswith("/")),
+            tuple(re.findall(r"could not open directory '(.*)': Permission denied", warnings)),
+        )
 
 
-def _plain_edits(git: Git, base: str, paths: list[str]) -> dict[str, Blob] | None:
-    """Stores edited files without writing an index, which takes as long as the project is large.
-
-    None if the index would have a say: in a change of mode, or in what becomes of a CR.
-    """
-    if len(paths) > MOST_NAMED:
-        return None
-    modes = {}
-    for path in paths:
-        before, file = blob_at(git, base, path), git.folder / path
-        try:
-            status = file.lstat()
-            mode = "100755" if status.st_mode & stat.S_IXUSR else "100644"
-            is_same_kind = before and before.mode == mode and stat.S_ISREG(status.st_mode)
-            if not is_same_kind or status.st_size > _LARGEST_PLAIN or b"\r" in file.read_bytes():
-                return None
-        except OSError:
-            return None
-        modes[path] = mode
-    ids = git("hash-object", "-w", "--", *paths).split() if paths else []
-    return {path: Blob(modes[path], stored) for path, stored in zip(paths, ids, strict=True)}
+def _touched_and_gone(git: Git) -> tuple[list[str], list[str]]:
+    """The tracked files that may differ from the index, and those that are no longer there."""
+    options = ("--name-status", "-z", "--no-renames", "--ignore-submodules=dirty")
+    output, warnings = git.with_warnings("diff-files", *options)
+    fields = split_paths(output)
+    statuses = dict(zip(fields[1::2], fields[::2], strict=True))
+    if warnings:
+        # `diff-files` leaves out a file that it cannot reach, and `ls-files` does not.
+        statuses = dict.fromkeys(git.paths("ls-files", "-z", "--modified"), "M") | statuses
+    gone = [path for path, status in statuses.items() if status == "D"]
+    return [path for path, status in statuses.items() if status != "D"], gone
 
 
 def is_dependency_folder(root: Path, path: str) -> bool:

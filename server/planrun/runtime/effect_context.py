@@ -150,7 +150,7 @@ class EffectContext:
         for process in processes_in(self.folder):
             if process.revoke_unless_begun():
                 continue
-            if process.folder.name.partition("-")[2] == label:
+            if process.label == label:
                 spared = process
             else:
                 self.wait_for(process, meanwhile=process.stop)

@@ -4,7 +4,6 @@ import json
 import threading
 import time
 from dataclasses import asdict, dataclass, field, replace
-from enum import Enum, auto
 from itertools import count
 from pathlib import Path
 from typing import Self
@@ -26,6 +25,8 @@ _MOST_LANES = 16
 
 @dataclass
 class LaneRecord:
+    """What is known of a lane. It is stored beside the lane, as `lane.json`."""
+
     lease: str | None = None
     """The effect that may be writing there. It outlasts a crash, as a lock would not."""
     quarantined: bool = False
@@ -47,37 +48,23 @@ class LaneRecord:
     """From another run, whose shell steps may have installed things."""
 
 
-class Trust(Enum):
-    """What a controller knows of the files in a lane that it holds."""
-
-    NONE = auto()
-    """Somebody may have left work there."""
-    SAVED = auto()
-    """Nothing there needs saving."""
-    CLEAN = auto()
-    """It holds its commit, its own packages and outputs, and nothing else."""
-
-
 @dataclass
 class Lane:
+    """A lane whose lock this process holds."""
+
     number: int
     folder: Path
     record: LaneRecord
     lock: Lock
-    trust: Trust = Trust.NONE
+    may_hold_work: bool = True
+    """False while this controller knows that nothing in the lane needs saving."""
     idle_since: float = 0
-    unsaved: bool = False
-    checked_out: tuple[str, object] | None = None
-    """The commit that was last put there, and git's stamp just then."""
-    environment: dict[str, str] = field(default_factory=dict)
-    """Kept, since working it out resolves every folder on PATH."""
 
     def tree(self, checkout: Checkout) -> LaneTree:
         # Some tools take a project's name from its folder.
         return LaneTree(self.folder / (checkout.git_dir.parent.name or "lane"), checkout)
 
     def save(self) -> None:
-        self.unsaved = False
         _write_record(self.folder, self.record)
 
 
@@ -155,7 +142,7 @@ class LanePool:
                 lane.record.run, lane.record.inherited = self._run_id, True
                 lane.record.outputs, lane.record.builders = [], []
             if lane.record.lease is None and time.monotonic() - lane.idle_since > _UNWATCHED_S:
-                lane.trust = Trust.NONE
+                lane.may_hold_work = True
             lane.record.task = key
             lane.record.lease = self._lease(effect_id)
             lane.save()
@@ -174,14 +161,11 @@ class LanePool:
             for lane in self._held:
                 if lane.record.lease not in under_way:
                     lane.record.lease, lane.idle_since = None, time.monotonic()
-                    lane.unsaved = True
-                # Until then nobody else can take the lane, and a lease that is left over is safe.
-                if lane.unsaved and (run.rest or not run.effects):
                     lane.save()
                 task = run.tasks.get(lane.record.task or "")
                 waits = task is not None and (task.gate or task.block or task.phase is Phase.FAILED)
                 if lane.record.lease is None and (waits or run.rest):
-                    lane.trust = Trust.NONE
+                    lane.may_hold_work = True
 
     def _best_lane(self, run: Run, key: str | None) -> Lane:
         """A task's own lane, else that of a task that it follows, else any that nobody keeps."""

@@ -13,7 +13,7 @@ from planrun.workers.process.handle import Command
 class Hooks:
     def __init__(self, workdir: Workdir) -> None:
         self.workdir = workdir
-        folder = workdir.git.with_hooks().lately("rev-parse", "--git-path", "hooks")
+        folder = workdir.git.with_hooks().maybe("rev-parse", "--git-path", "hooks")
         if folder is None:
             raise PlanrunError(f"Git cannot say where the hooks of {workdir.path} are. Retry.")
         # A hook manager's generated scripts may exist only in the user's checkout.

@@ -6,8 +6,8 @@ from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.edits.marks import Tick
 from planrun.repo import history, trees
 from planrun.runtime.candidate import commit_message
-from planrun.runtime.candidate.run_branch import move, plan_entry
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.run_branch import move, plan_blob, plan_entry
 
 
 def accept(ctx: EffectContext, effect: fx.Accept) -> fx.HeadAt:
@@ -17,10 +17,11 @@ def accept(ctx: EffectContext, effect: fx.Accept) -> fx.HeadAt:
     if _needs_no_commit(ctx.run, task):
         return record(ctx)
     tick = [] if task.entry.mends else [Tick(task.spec, effect.verdict.steps)]
-    entry = plan_entry(ctx, commit, *tick, text=task.candidate.plan_text)
+    old = plan_blob(ctx, commit)
+    entry = plan_entry(ctx, old, *tick, text=task.candidate.plan_text)
     checked_message = history.message_of(git, commit)
     message = commit_message.with_verdict(ctx, task, checked_message, effect.verdict)
-    same_plan = all(trees.blob_at(git, commit, path) == blob for path, blob in entry.items())
+    same_plan = all(blob == old for blob in entry.values())
     if message != checked_message or not same_plan:
         tree = trees.tree_with(git, commit, entry)
         commit = history.commit_tree(git, tree, message, f"{commit}^")
@@ -40,7 +41,7 @@ def _needs_no_commit(run: Run, task: TaskRun) -> bool:
 
 def record(ctx: EffectContext) -> fx.HeadAt:
     git, head = ctx.git, ctx.run.head
-    tree = trees.tree_with(git, head, plan_entry(ctx, head))
+    tree = trees.tree_with(git, head, plan_entry(ctx, plan_blob(ctx, head)))
     if tree != trees.tree_of(git, head):
         message = commit_message.bookkeeping(ctx, head, f"Update the plan: {ctx.run.title}")
         head = history.commit_tree(git, tree, message, head)

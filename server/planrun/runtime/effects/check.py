@@ -9,9 +9,8 @@ from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import CheckResult
 from planrun.repo import trees
 from planrun.runtime.effect_context import OUTPUT_SHOWN_BYTES, EffectContext
-from planrun.runtime.workdirs.base import CheckoutWorkdir, Workdir
-from planrun.runtime.workdirs.lane import LaneWorkdir
-from planrun.runtime.workdirs.setup import set_up
+from planrun.runtime.workdirs import choose
+from planrun.runtime.workdirs.base import Workdir
 from planrun.store.atomic_write import private_folder
 
 
@@ -19,14 +18,9 @@ def check_head(ctx: EffectContext, effect: fx.CheckHead) -> fx.Checked:
     commit, commands = effect.commit, ctx.run.checks
     if all(_pass_record(ctx, command, commit).exists() for command in commands):
         return fx.Checked(tuple(CheckResult(command, "passed") for command in commands))
-    workdir: Workdir
-    if ctx.run.origin.in_place and CheckoutWorkdir(ctx).shows(commit):
-        workdir = CheckoutWorkdir(ctx)
-    else:
-        workdir = LaneWorkdir(ctx)
-        workdir.show(commit, keep_outputs=False)
-        if failed := set_up(workdir, commit):
-            return fx.Checked((failed,))
+    workdir = choose.for_checks(ctx, commit)
+    if failed := workdir.prepare(commit, keep_outputs=False):
+        return fx.Checked((failed,))
     return fx.Checked(tuple(plan_check(workdir, command, commit) for command in commands))
 
 

@@ -5,19 +5,15 @@ from planrun.engine.messages.phases import Phase
 from planrun.engine.state.plan_marks import marked
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
-from planrun.plan.encoding import decode
 from planrun.repo import fast_forward, history, trees
-from planrun.runtime.candidate import run_branch
+from planrun.runtime import run_branch
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import plan_path, read_text
-from planrun.runtime.workdirs.lane import LaneWorkdir
+from planrun.runtime.workdirs.lane_files import LaneFiles
+from planrun.runtime.workdirs.merging import Conflict, merged
 from planrun.store.locks import Lock
 from planrun.store.paths import claim_file
-
-
-class Conflict(PlanrunError):
-    pass
 
 
 def land(ctx: EffectContext, effect: fx.Land) -> fx.Outcome:
@@ -62,48 +58,12 @@ def merge(ctx: EffectContext) -> fx.Outcome:
     if history.is_ancestor(ctx.git, tip, run.head) or _dropped_commits(ctx, tip):
         return fx.HeadAt(run.head)
     try:
-        return fx.HeadAt(run_branch.move(ctx, merged(LaneWorkdir(ctx), run.head, tip)))
+        return fx.HeadAt(run_branch.move(ctx, merged(LaneFiles(ctx), run.head, tip)))
     except Conflict as conflict:
         return fx.Refused(
             f"The run has not landed. {conflict} Merge it yourself with "
             f"`git merge {run.origin.branch}`, then land it."
         )
-
-
-def merged(lane: LaneWorkdir, ours: str, theirs: str) -> str:
-    ctx, plan = lane.ctx, lane.ctx.run.origin.plan
-    if history.is_ancestor(ctx.git, ours, theirs):
-        return theirs
-    lane.show(ours)
-    command = (
-        "merge",
-        "--no-ff",
-        "--no-commit",
-        "--no-autostash",
-        "--no-verify-signatures",
-        theirs,
-    )
-    conflicts = lane.tree.combine(*command, plan=plan)
-    tree = None if conflicts else lane.git("write-tree")
-    lane.show(ours)
-    name = ctx.run.origin.base_branch
-    if tree is None:
-        raise Conflict(f"It conflicts with newer commits on {name}, in {', '.join(conflicts[:8])}.")
-    tree = trees.tree_with(ctx.git, tree, _merged_plan(ctx, ours, theirs))
-    message = f"Merge branch '{name}' into {ctx.run.origin.branch}\n"
-    return history.commit_tree(ctx.git, tree, message, ours, theirs)
-
-
-def _merged_plan(ctx: EffectContext, ours: str, theirs: str) -> dict[str, trees.Blob | None]:
-    """The user's text with the marks put in again, never a merge of the two texts."""
-    git, plan = ctx.git, ctx.run.origin.plan
-    ancestor = trees.blob_at(git, git("merge-base", ours, theirs), plan)
-    their_blob = trees.blob_at(git, theirs, plan)
-    if their_blob == ancestor:
-        return run_branch.plan_entry(ctx, ours)
-    if their_blob is None:
-        return {plan: None}
-    return run_branch.plan_entry(ctx, theirs, text=decode(trees.read_blob(git, their_blob))[0])
 
 
 def _dropped_commits(ctx: EffectContext, tip: str) -> bool:

@@ -10,10 +10,11 @@ from planrun.errors import PlanrunError
 from planrun.repo import fast_forward, history, snapshot, trees
 from planrun.repo.git import Git, GitError, nul_separated
 from planrun.repo.trees import Blob
-from planrun.runtime.candidate import commit_message, run_branch
+from planrun.runtime import run_branch
+from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.plan_file.read import spec_folder
-from planrun.runtime.workdirs.lane import LaneWorkdir
+from planrun.runtime.workdirs.lane_files import LaneFiles
 from planrun.store.journal import Journal
 
 
@@ -34,7 +35,8 @@ def prepare(ctx: EffectContext, effect: fx.Prepare) -> fx.Prepared:
     if base is None:
         raise PlanrunError(f"The branch {origin.base_branch} is gone. Restore it, or cancel.")
     entries = {path: _as_on_disk(home, path) for path in companions}
-    tree = trees.tree_with(git, base, {**entries, **run_branch.plan_entry(ctx, base)})
+    entries |= run_branch.plan_entry(ctx, run_branch.plan_blob(ctx, base))
+    tree = trees.tree_with(git, base, entries)
     head = base
     if tree != trees.tree_of(git, base):
         message = commit_message.bookkeeping(ctx, base, f"Save the plan: {ctx.run.title}")
@@ -45,7 +47,7 @@ def prepare(ctx: EffectContext, effect: fx.Prepare) -> fx.Prepared:
         return fx.Prepared(base, head, tuple(dirty))
     if origin.in_place:
         return fx.Prepared(base, head, detected=detect_checks(ctx.checkout.root))
-    lane = LaneWorkdir(ctx)
+    lane = LaneFiles(ctx)
     lane.show(head)
     return fx.Prepared(base, head, tuple(dirty), detect_checks(lane.path))
 

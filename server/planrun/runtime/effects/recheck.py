@@ -15,7 +15,6 @@ from planrun.runtime.effect_context import EffectContext, ProcessLost
 from planrun.runtime.effects.check import run_check
 from planrun.runtime.lane_pool import LanePool
 from planrun.runtime.workdirs.lane import LaneWorkdir
-from planrun.runtime.workdirs.setup import set_up
 from planrun.store.locks import Lock
 from planrun.store.paths import Paths
 from planrun.workers.process.handle import processes_in
@@ -37,8 +36,7 @@ def recheck(
             for old in ctx.folder.iterdir():
                 remove(old)
             lane = LaneWorkdir(ctx)
-            lane.show(commit, keep_outputs=False)
-            if failed := set_up(lane, commit):
+            if failed := lane.prepare(commit, keep_outputs=False):
                 raise PlanrunError(f"{describe_failure(failed)}\n{failed.output}")
             shared = plan_checks(run, detect_checks(lane.path))
             for command in dict.fromkeys((*shared, *own_checks)):

@@ -2,11 +2,10 @@
 
 from planrun.engine.messages import effects as fx
 from planrun.repo import history, trees
-from planrun.runtime.agents import turn
 from planrun.runtime.agents.selection import reviewer_for
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.effects import agent_turn
 from planrun.runtime.workdirs.lane import LaneWorkdir
-from planrun.runtime.workdirs.setup import set_up
 from planrun.workers.agents.prompts import review_prompt
 
 _REVIEWER = "reviewer"
@@ -16,10 +15,10 @@ def review(ctx: EffectContext, effect: fx.Review) -> fx.Outcome:
     run, task, commit = ctx.run, ctx.task, effect.commit
     running = ctx.take_over(_REVIEWER)
     lane = LaneWorkdir(ctx)
-    if running is None:
-        lane.show(commit)
-        if not run.origin.in_place:
-            set_up(lane, commit)
+    if running is None and run.origin.in_place:
+        lane.files.show(commit)
+    elif running is None:
+        lane.prepare(commit)
     base = ctx.git("rev-parse", f"{commit}^") if task else run.origin.review_from or run.base
     changed = task is None or (task.candidate is not None and bool(task.candidate.digest))
     diff = history.patch(ctx.git, base, commit, without=run.origin.plan) if changed else ""
@@ -29,10 +28,10 @@ def review(ctx: EffectContext, effect: fx.Review) -> fx.Outcome:
     fallback = next((other.spec for other in run.tasks.values() if other.spec.agent), None)
     place, override = run.review_by(name).fallback_index, run.effects[ctx.effect_id].override
     agent = reviewer_for(ctx.settings, name, place, fallback, override)
-    ending = turn.take(lane, agent, prompt, _REVIEWER, running)
+    ending = agent_turn.take(lane, agent, prompt, _REVIEWER, running)
 
-    edits = trees.changes(ctx.git, commit, lane.contents(commit).tree)
-    lane.show(commit)
+    edits = trees.changes(ctx.git, commit, lane.snapshot(commit).tree)
+    lane.files.show(commit)
     if ending.status == "stopped":
         return fx.Stopped()
     if ending.block:

@@ -9,9 +9,10 @@ from planrun.plan.edits.marks import Untick
 from planrun.plan.encoding import decode
 from planrun.repo import history, refs, trees
 from planrun.repo.trees import Blob
-from planrun.runtime.candidate import commit_message, run_branch
+from planrun.runtime import run_branch
+from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.workdirs.lane import LaneWorkdir
+from planrun.runtime.workdirs.lane_files import LaneFiles
 
 
 def undo(ctx: EffectContext, effect: fx.Undo) -> fx.HeadAt:
@@ -28,7 +29,7 @@ def undo(ctx: EffectContext, effect: fx.Undo) -> fx.HeadAt:
     if first is None:
         return fx.HeadAt(run.head)
     refs.keep(git, f"{ctx.refs}/rolled-back/{ctx.effect_id}", run.head)
-    lane, since = LaneWorkdir(ctx), lineage[first:]
+    lane, since = LaneFiles(ctx), lineage[first:]
     on_users_branch = history.is_ancestor(git, since[0][0], f"refs/heads/{run.origin.base_branch}")
     if on_users_branch or any(len(parents) != 1 for _, *parents in since):
         commits = {commit: undone[commit] for commit, *_ in reversed(since) if commit in undone}
@@ -54,7 +55,7 @@ def _commits_of(ctx: EffectContext, task: TaskRun) -> list[str]:
     return [task.commit] if task.commit else []
 
 
-def _revert(lane: LaneWorkdir, tasks: list[TaskRun], commits: dict[str, TaskRun]) -> str:
+def _revert(lane: LaneFiles, tasks: list[TaskRun], commits: dict[str, TaskRun]) -> str:
     ctx, head = lane.ctx, lane.ctx.run.head
     for commit, task in commits.items():
         tree = _apply(lane, tasks, head, "revert", commit, plan_from=head)
@@ -67,7 +68,7 @@ def _revert(lane: LaneWorkdir, tasks: list[TaskRun], commits: dict[str, TaskRun]
 
 
 def _apply(
-    lane: LaneWorkdir, tasks: list[TaskRun], head: str, how: str, commit: str, plan_from: str
+    lane: LaneFiles, tasks: list[TaskRun], head: str, how: str, commit: str, plan_from: str
 ) -> str:
     ctx, plan = lane.ctx, lane.ctx.run.origin.plan
     lane.show(head)

@@ -1,7 +1,5 @@
 """Makes a candidate of a task's work, and runs the checks on that commit."""
 
-from contextlib import nullcontext
-from dataclasses import replace
 from hashlib import sha256
 
 from planrun.engine.messages import effects as fx
@@ -12,15 +10,15 @@ from planrun.plan.edits.marks import Tick
 from planrun.repo import history, refs, trees
 from planrun.repo.fast_forward import require_branch
 from planrun.repo.trees import Blob, FileChange
-from planrun.runtime.candidate import commit_message, protected_files, run_branch, weakened_tests
+from planrun.runtime import run_branch
+from planrun.runtime.candidate import commit_message, protected_files, weakened_tests
 from planrun.runtime.candidate.git_hooks import Hooks
-from planrun.runtime.candidate.save_work import keep_tree, rebase, save_work
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.effects import land, team_plan
+from planrun.runtime.effects import team_plan
 from planrun.runtime.effects.check import plan_check, run_check
-from planrun.runtime.workdirs.base import CheckoutWorkdir, Workdir
-from planrun.runtime.workdirs.lane import LaneWorkdir
-from planrun.runtime.workdirs.setup import set_up
+from planrun.runtime.workdirs import choose
+from planrun.runtime.workdirs.base import Workdir
+from planrun.runtime.workdirs.saved_work import keep_tree
 
 _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
 
@@ -29,11 +27,11 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     run, git, task = ctx.run, ctx.git, ctx.run.tasks[effect.task]
     if run.in_checkout(task):
         require_branch(ctx.checkout, run.origin.base_branch)
-    in_place = run.origin.in_place and (
-        task.work is not None or CheckoutWorkdir(ctx).shows(effect.onto)
+    onto = effect.onto
+    workdir = choose.for_checks(ctx, onto, task)
+    work = (
+        workdir.update_work(task, task.work, onto) if task.work else SavedWork(onto, onto, "", onto)
     )
-    workdir = CheckoutWorkdir(ctx) if in_place else LaneWorkdir(ctx)
-    work = _work_on(workdir, task, effect.onto)
     # A conflict in a binary or deleted file leaves no markers, so a new one always goes back.
     fresh = work.conflicts[len(task.work.conflicts) :] if task.work else ()
     if conflicts := fresh or protected_files.unresolved(ctx, work):
@@ -44,7 +42,8 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
         detail = "Text files hold both sides, between conflict markers."
         return fx.Refused(reason, detail, work, overtaken=bool(fresh))
     screened = protected_files.screen(ctx, task, work.parent, work.commit)
-    paths = [change.path for change in _changes(ctx, work, screened.tree)]
+    changes = _changes(ctx, work, screened.tree)
+    paths = [change.path for change in changes]
     paths += [] if screened.plan_text is None else [run.origin.plan]
     if problem := protected_files.beyond_role(task, paths):
         return fx.Refused(problem, drop_work=not run.in_checkout(task))
@@ -57,10 +56,8 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
         draft = history.commit_tree(
             git, trees.tree_of(git, screened.tree), "Draft\n", work.parent, sign=False
         )
-    if isinstance(workdir, LaneWorkdir):
-        workdir.show(draft)
-        if failed := set_up(workdir, draft):
-            return fx.Verified(Candidate(draft, effect.onto, "", (failed,)))
+    if failed := workdir.prepare(draft):
+        return fx.Verified(Candidate(draft, effect.onto, "", (failed,)))
     detected = workdir.detect_checks()
     commands = () if defers_checks(run, task) else plan_checks(run, detected)
     hoped_for = [CheckResult(command, "passed", "task") for command in task.spec.checks]
@@ -73,27 +70,22 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
         return hooked
     tree, message = hooked
     tick = [] if task.entry.mends else [Tick(task.spec, verdict.steps)]
-    plan = run_branch.plan_entry(ctx, work.parent, *tick, text=screened.plan_text)
+    old_plan = run_branch.plan_blob(ctx, work.parent)
+    plan = run_branch.plan_entry(ctx, old_plan, *tick, text=screened.plan_text)
     commit = history.commit_tree(git, trees.tree_with(git, tree, plan), message, work.parent)
     refs.keep(git, f"{ctx.refs}/candidates/{ctx.effect_id}", commit)
     is_looked_at = hoped_for or hooks.has(*_COMMIT_HOOKS, "post-commit")
-    if isinstance(workdir, LaneWorkdir) and is_looked_at:
-        if not hooks.has(*_COMMIT_HOOKS):
-            workdir.vouch()
-        workdir.show(commit)
-        with workdir.kept_clean(commit) if hooks.has("post-commit") else nullcontext():
+    if is_looked_at and workdir.make_head(commit) and hooks.has("post-commit"):
+        with workdir.kept_clean(commit):
             hooks.run("post-commit", workdir.git)
-
-    changes = _changes(ctx, work, commit)
-    differs = changes or screened.plan_text is not None
+    if tree != draft:
+        changes = _changes(ctx, work, tree)
     results = _run_checks(workdir, task, commit, commands)
-    if isinstance(workdir, LaneWorkdir):
-        workdir.vouch()
     return fx.Verified(
         Candidate(
             commit,
             effect.onto,
-            sha256(repr((changes, screened.plan_text)).encode()).hexdigest() if differs else "",
+            diff_digest(changes, screened.plan_text),
             results,
             _suspicions(ctx, task, work, changes, effect.onto),
             detected,
@@ -104,19 +96,13 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     )
 
 
-def _work_on(workdir: Workdir, task: TaskRun, onto: str) -> SavedWork:
-    """The task's work, on a parent that has everything accepted so far."""
-    ctx, work = workdir.ctx, task.work
-    if work is None:
-        return SavedWork(onto, onto, "", onto)
-    if not isinstance(workdir, LaneWorkdir):
-        # The checks will see the checkout as it is now, so the candidate must too.
-        return save_work(workdir, task, work)[0]
-    if not ctx.run.in_checkout(task):
-        return work if work.parent == onto else rebase(workdir, task, work, onto)
-    if history.is_ancestor(ctx.git, onto, work.base):
-        return work
-    return replace(rebase(workdir, task, work, land.merged(workdir, onto, work.parent)), base=onto)
+def diff_digest(changes: list[FileChange], plan_text: str | None) -> str:
+    """Names a diff, and is empty if there is none.
+
+    Stored approvals depend on it, and so on the names of `FileChange`, `Blob` and their fields.
+    """
+    differs = changes or plan_text is not None
+    return sha256(repr((changes, plan_text)).encode()).hexdigest() if differs else ""
 
 
 def _changes(ctx: EffectContext, work: SavedWork, tree: str) -> list[FileChange]:
@@ -137,7 +123,7 @@ def _through_hooks(
     with workdir.staged(draft, work.parent) as index:
         if output := hooks.run("pre-commit", index):
             # Many hooks mend the files and then fail, expecting to be run again.
-            mended = keep_tree(ctx, task, workdir.contents(draft, work.theirs).tree, work)
+            mended = keep_tree(ctx, task, workdir.snapshot(draft, work.theirs).tree, work)
             return fx.Refused("The pre-commit hook failed.", output, mended)
         output = hooks.run("prepare-commit-msg", index, file, "message")
         if output := output or hooks.run("commit-msg", index, file):
@@ -155,8 +141,7 @@ def _run_checks(
 ) -> tuple[CheckResult, ...]:
     """Stops at the first that counts against the task."""
     ctx, results = workdir.ctx, list[CheckResult]()
-    # What a task did in the checkout, such as a build or a push, can only be seen from there.
-    own_workdir = CheckoutWorkdir(ctx) if ctx.run.in_checkout(task) else workdir
+    own_workdir = choose.for_own_checks(workdir, task)
     for command in task.spec.checks:
         results.append(run_check(own_workdir, command, commit, "task"))
         if counts_against(ctx.run, task, results[-1]):

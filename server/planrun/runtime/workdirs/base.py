@@ -1,58 +1,117 @@
-"""Where commands run: a lane, or the user's checkout."""
+"""The interface of a working folder: a lane, or the user's checkout."""
 
-import json
-import os
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
-from hashlib import sha256
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from uuid import uuid4
 
 from planrun.config.detect.checks import detect_checks
-from planrun.engine.messages.effects import Review
+from planrun.engine.messages import effects as fx
 from planrun.engine.messages.phases import Stage
-from planrun.repo import snapshot, trees
+from planrun.engine.messages.values import CheckResult, SavedWork
+from planrun.engine.state.run import TaskRun
 from planrun.repo.git import Git
+from planrun.repo.snapshot import Snapshot
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.workdirs.saved_work import keep_tree
 from planrun.workers.process.environment import with_own_packages
 from planrun.workers.process.handle import Command
 
 
+@dataclass(frozen=True, slots=True)
+class AttemptStart:
+    """How the folder stood before a worker ran. It is stored, for the next controller."""
+
+    base: str
+    conflicts: Sequence[str] = ()
+    theirs: Mapping[str, str] = field(default_factory=dict)
+    """The digest of each file that the user had changed in the checkout."""
+    packages: str | None = None
+    """The fingerprint of the lane's installed packages."""
+
+
 class Workdir(ABC):
+    """Where one effect runs its commands. `choose.py` picks the implementation."""
+
     def __init__(self, ctx: EffectContext, path: Path, number: int) -> None:
         self.ctx, self.path, self.number = ctx, path, number
         self.git = Git(path)
 
     @property
     @abstractmethod
-    def base_environment(self) -> dict[str, str]: ...
+    def base_environment(self) -> dict[str, str]:
+        """The user's environment, as commands in this folder should see it."""
 
     @abstractmethod
-    def contents(self, base: str, leave: Collection[str] = ()) -> snapshot.Contents: ...
+    def snapshot(self, base: str, leave: Collection[str] = ()) -> Snapshot:
+        """Stores the files here, with the paths in `leave` as the commit `base` has them."""
+
+    # A worker's attempt.
+
+    def sole_writer(self, *, resuming: bool) -> AbstractContextManager[object]:
+        """Keeps other runs' workers out. `resuming`: this run's worker is here already."""
+        return nullcontext()
 
     @abstractmethod
-    @contextmanager
-    def staged(self, commit: str, parent: str) -> Iterator[Git]:
+    def begin_attempt(self, task: TaskRun, onto: str) -> AttemptStart | fx.Blocked:
+        """Makes the folder ready for the task's worker, on top of the commit `onto`."""
+
+    @abstractmethod
+    def parent_for_work(self, task: TaskRun, base: str) -> str:
+        """The commit that the files here are saved on, for an attempt that began at `base`."""
+
+    def save_work(self, task: TaskRun, like: SavedWork) -> tuple[SavedWork, Snapshot]:
+        """Commits the files here under a ref. `like` gives the other fields of the result."""
+        parent = self.parent_for_work(task, like.base)
+        found = self.snapshot(parent, like.theirs)
+        return keep_tree(self.ctx, task, found.tree, replace(like, parent=parent)), found
+
+    def end_attempt(
+        self, task: TaskRun, start: AttemptStart, saved: SavedWork, found: Snapshot
+    ) -> str | None:
+        """Tidies up once the work is saved. Gives the reason if the attempt must fail."""
+        return None
+
+    # A candidate's hooks and checks.
+
+    @abstractmethod
+    def update_work(self, task: TaskRun, work: SavedWork, onto: str) -> SavedWork:
+        """The task's work as the checks here will see it, with all that `onto` has."""
+
+    @abstractmethod
+    def prepare(self, commit: str, *, keep_outputs: bool = True) -> CheckResult | None:
+        """Makes the folder ready to check `commit`. Gives the setup command that failed, if any.
+
+        `keep_outputs` keeps the ignored files that the run's shell steps have built.
+        """
+
+    @abstractmethod
+    def staged(self, commit: str, parent: str) -> AbstractContextManager[Git]:
         """Shows `commit` to a hook as changes that are about to be committed on `parent`."""
 
     @abstractmethod
-    @contextmanager
-    def kept_clean(self, commit: str) -> Iterator[list[str]]:
+    def make_head(self, commit: str) -> bool:
+        """Checks `commit` out in a prepared folder, if HEAD may move here. Says whether it did."""
+
+    @abstractmethod
+    def kept_clean(self, commit: str) -> AbstractContextManager[list[str]]:
         """Clears what a check leaves behind, and lists the tracked files that it changed."""
 
     @property
     def shows_only_the_commit(self) -> bool:
-        """Whether a pass here says something of the commit alone."""
+        """Whether a check that passes here has seen the commit and nothing else."""
         return True
 
     def detect_checks(self) -> tuple[str, ...]:
         return detect_checks(self.path) if self.ctx.run.policy.checks is None else ()
 
+    # Commands.
+
     def environment(self) -> dict[str, str]:
         run, task, effect = self.ctx.run, self.ctx.task, self.ctx.effect
-        if isinstance(effect, Review):
+        if isinstance(effect, fx.Review):
             tries = len(task.refused_reviews) if task else run.review_by(effect.reviewer).tries
             name, role, attempt = task.spec.id if task else effect.reviewer, "reviewer", tries + 1
         elif task:
@@ -72,65 +131,3 @@ class Workdir(ABC):
         """With `-e`, a block of several lines fails when any of them does."""
         shell = shutil.which("bash") or "/bin/sh"
         return Command((shell, "-ec", script), self.path, {**self.environment(), **env}, timeout_s)
-
-    def digests(self, paths: Iterable[str]) -> dict[str, str]:
-        """Empty for what is not a file."""
-        files = {path: self.path / path for path in paths}
-        return {
-            p: sha256(f.read_bytes()).hexdigest() if f.is_file() else "" for p, f in files.items()
-        }
-
-    def set_aside(self, paths: Collection[str], into: Path) -> None:
-        for path in paths:
-            target = into / path
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(self.path / path, target)
-
-
-class CheckoutWorkdir(Workdir):
-    """The user may be working here too, so nothing is reset and nothing is deleted."""
-
-    def __init__(self, ctx: EffectContext) -> None:
-        super().__init__(ctx, ctx.checkout.root, 0)
-
-    @property
-    def base_environment(self) -> dict[str, str]:
-        return dict(os.environ)
-
-    def contents(self, base: str, leave: Collection[str] = ()) -> snapshot.Contents:
-        own_git_dir = self.ctx.checkout.own_git_dir
-        return snapshot.contents(
-            self.git, own_git_dir, base, {*leave, *self._litter(), self.ctx.run.origin.plan}
-        )
-
-    def shows(self, commit: str) -> bool:
-        return self.contents(commit).tree == trees.tree_of(self.git, commit)
-
-    @contextmanager
-    def staged(self, commit: str, parent: str) -> Iterator[Git]:
-        with trees.scratch_index(self.git) as (scratch, _):
-            scratch("read-tree", commit)
-            yield scratch
-
-    @contextmanager
-    def kept_clean(self, commit: str) -> Iterator[list[str]]:
-        before, changed = self.contents(commit).tree, list[str]()
-        yield changed
-        differences = trees.changes(self.git, before, self.contents(commit).tree)
-        changed += [change.path for change in differences if change.before]
-        new = [change.path for change in differences if not change.before]
-        if self.ctx.run.origin.in_place:
-            # The next task needs a clean tree. They may be the user's, so the run says where.
-            self.set_aside(new, self.ctx.paths.set_aside(self.ctx.run.origin.id) / uuid4().hex[:6])
-        elif new:
-            self._litter_list.write_text(json.dumps([*self._litter(), *new]))
-
-    @property
-    def _litter_list(self) -> Path:
-        """What appeared during this task's checks, which its next attempt must not commit."""
-        key = self.ctx.task.key if self.ctx.task else ""
-        name = sha256(key.encode(errors="replace")).hexdigest()[:12]
-        return self.ctx.paths.run(self.ctx.run.origin.id) / f"litter-{name}.json"
-
-    def _litter(self) -> list[str]:
-        return list(json.loads(self._litter_list.read_text())) if self._litter_list.exists() else []

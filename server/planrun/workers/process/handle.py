@@ -2,30 +2,23 @@
 
 import json
 import os
+import select
+import shlex
 import signal
-import subprocess
-import sys
-import threading
+import socket
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Literal
 
-import planrun
 from planrun.workers.process.identity import is_alive, predates_boot, send
+from planrun.workers.process.spawn import start_supervisor
 from planrun.workers.process.supervisor import publish
 
 MARKER = "PLANRUN_PROCESS"
 """Inherited by all that a command starts, so that strays can be found if its supervisor dies."""
-
-_BOOT = (
-    "import sys; sys.path.append(sys.argv[1]); "
-    "from planrun.workers.process.supervisor import main; main(*sys.argv[2:])"
-)
-_PACKAGE_ROOT = str(Path(planrun.__file__).parents[1])
-_SUPERVISOR = (sys.executable, "-I", "-S", "-X", "utf8", "-c", _BOOT, _PACKAGE_ROOT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,12 +54,14 @@ class Exit:
 
 
 class Supervised:
+    """One command and its supervisor, known by their folder."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.pipes: tuple[IO[bytes], IO[bytes]] | None = None
         """To a relayed command's stdin, and from its stdout."""
-        self._waiter: threading.Thread | None = None
-        """Ends with the supervisor, if this process started it."""
+        self._lifeline: socket.socket | None = None
+        """Readable once the supervisor has ended. Only the process that started it has this."""
         self._read_to = 0
 
     def start(self, command: Command) -> None:
@@ -80,28 +75,16 @@ class Supervised:
         }
         (self.folder / "spec.json").write_text(json.dumps(spec))
         (self.folder / "input").write_bytes(command.input.encode(errors="replace"))
-        self.start_supervisor(command)
-
-    def start_supervisor(self, command: Command) -> None:
-        """For a folder that has its spec. It does nothing if the folder has had a supervisor."""
-        streams = subprocess.PIPE if command.relay else subprocess.DEVNULL
-        theirs, ours = os.pipe()
-        with open(ours, "w") as env_pipe:
-            with open(theirs):
-                supervisor = subprocess.Popen(
-                    [*_SUPERVISOR, str(self.folder), str(theirs)],
-                    stdin=streams,
-                    stdout=streams,
-                    cwd="/",
-                    env={k: value for k, value in os.environ.items() if k.startswith("LD_")},
-                    pass_fds=[theirs],
-                    start_new_session=True,
-                )
-            json.dump({**command.env, MARKER: str(self.folder)}, env_pipe)
-        if supervisor.stdin and supervisor.stdout:
-            self.pipes = supervisor.stdin, supervisor.stdout
-        self._waiter = threading.Thread(target=supervisor.wait, daemon=True)
-        self._waiter.start()
+        with ExitStack() as theirs:
+            if command.relay:
+                (stdin, to_it), (from_it, stdout) = os.pipe(), os.pipe()
+                self.pipes = os.fdopen(to_it, "wb"), os.fdopen(from_it, "rb")
+            else:
+                stdin, stdout = os.open(os.devnull, os.O_RDONLY), os.open(os.devnull, os.O_WRONLY)
+            theirs.callback(os.close, stdin)
+            theirs.callback(os.close, stdout)
+            env = {**command.env, MARKER: str(self.folder)}
+            self._lifeline = start_supervisor(self.folder, env, stdin, stdout)
 
     def revoke_unless_begun(self) -> bool:
         """Settles whether its command ever started, by making sure that it cannot start now."""
@@ -115,8 +98,8 @@ class Supervised:
 
     @property
     def alive(self) -> bool:
-        if self._waiter is not None:
-            return self._waiter.is_alive()
+        if self._lifeline is not None:
+            return not _has_ended(self._lifeline, 0)
         return is_alive(self._read("identity.json") or {})
 
     @property
@@ -128,6 +111,19 @@ class Supervised:
         return list((self._read("spec.json") or {}).get("argv", ()))
 
     @property
+    def label(self) -> str:
+        """What the process is for: `worker`, `reviewer`, `advisor`, `check`, `setup` or `hook`."""
+        return self.folder.name.partition("-")[2]
+
+    @property
+    def command(self) -> str:
+        """What it runs, as a person would type it. Of a shell script, that is the script alone."""
+        match self.argv:
+            case [_, "-ec", script]:
+                return str(script)
+        return shlex.join(self.argv)
+
+    @property
     def is_relayed(self) -> bool:
         return bool((self._read("spec.json") or {}).get("relay"))
 
@@ -137,10 +133,10 @@ class Supervised:
 
     def wait(self, timeout_s: float) -> None:
         """Returns as soon as a supervisor that this process started has ended."""
-        if self._waiter is None:
+        if self._lifeline is None:
             time.sleep(min(timeout_s, 0.02))
         else:
-            self._waiter.join(timeout_s)
+            _has_ended(self._lifeline, timeout_s)
 
     def stop(self) -> None:
         self._signal(signal.SIGTERM)
@@ -197,5 +193,11 @@ class Supervised:
 
 
 def processes_in(folder: Path) -> list[Supervised]:
-    """Oldest first."""
+    """The processes of the effect that has this folder, oldest first."""
     return [Supervised(path) for path in sorted(folder.glob("[0-9]*-*"))]
+
+
+def _has_ended(lifeline: socket.socket, timeout_s: float) -> bool:
+    poller = select.poll()
+    poller.register(lifeline, select.POLLIN)
+    return bool(poller.poll(timeout_s * 1000))

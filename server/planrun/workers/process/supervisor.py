@@ -11,6 +11,7 @@ that holds `spec.json` and `input`, and writes there:
 SIGTERM stops the command. SIGUSR1 freezes it, and SIGUSR2 lets it go on.
 """
 
+import ctypes
 import json
 import os
 import select
@@ -231,17 +232,16 @@ class Supervisor:
             self._read(ready[0])
 
 
-def main(folder: str, env_descriptor: str) -> None:
-    """The command's environment comes as JSON through a pipe.
+def main(orders: int) -> None:
+    """Reads a folder and the command's environment, as JSON, from the descriptor `orders`.
 
-    It holds keys, so it is never written down. It is not the supervisor's own either, since a
-    starting Python would act on it and add to it.
+    That stays open until this process ends, which is how its starter learns of the end.
     """
-    with open(int(env_descriptor)) as pipe:
-        env = json.load(pipe)
+    os.set_inheritable(orders, False)
+    os.setsid()
     if sys.platform == "linux":
-        import ctypes
-
         # Even a grandchild that called setsid then stays within reach.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    with open(orders, closefd=False) as given:
+        folder, env = json.load(given)
     Supervisor(folder).run(env)

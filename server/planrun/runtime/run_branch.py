@@ -14,21 +14,25 @@ from planrun.runtime.plan_file.read import read_text
 from planrun.store.atomic_write import write_atomically
 
 
+def plan_blob(ctx: EffectContext, commit: str) -> Blob | None:
+    return trees.blob_at(ctx.git, commit, ctx.run.origin.plan)
+
+
 def plan_entry(
-    ctx: EffectContext, like: str, *more: Mark, text: str | None = None
+    ctx: EffectContext, old: Blob | None, *more: Mark, text: str | None = None
 ) -> dict[str, Blob | None]:
-    """The plan as the run's branch should have it. Nothing, for a plan that git ignores."""
+    """The plan with the run's marks and `more`, to replace `old` in a tree.
+
+    Empty for a plan that git ignores.
+    """
     origin = ctx.run.origin
     if origin.plan_ignored:
         return {}
-    old = trees.blob_at(ctx.git, like, origin.plan)
     try:
         _, encoding = read_text(Path(origin.home, origin.plan))
     except PlanrunError:
         _, encoding = decode(trees.read_blob(ctx.git, old))
     content = encoding.encode(marked(ctx.run, ctx.run.plan_text if text is None else text, *more))
-    if old and trees.holds_exactly(old, content):
-        return {origin.plan: old}
     stored = trees.store_blob(ctx.git, origin.plan, content)
     return {origin.plan: Blob(old.mode if old else "100644", stored)}
 

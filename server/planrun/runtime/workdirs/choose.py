@@ -1,0 +1,28 @@
+"""Which working folder an effect uses. No other module tells a lane from the checkout."""
+
+from planrun.engine.state.run import TaskRun
+from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.workdirs.base import Workdir
+from planrun.runtime.workdirs.checkout import CheckoutWorkdir
+from planrun.runtime.workdirs.lane import LaneWorkdir
+
+
+def for_task(ctx: EffectContext, task: TaskRun) -> Workdir:
+    """Where the task's worker runs."""
+    return CheckoutWorkdir(ctx) if ctx.run.in_checkout(task) else LaneWorkdir(ctx)
+
+
+def for_checks(ctx: EffectContext, commit: str, task: TaskRun | None = None) -> Workdir:
+    """Where hooks and the plan's checks run: on `commit`, with the work of `task` on top.
+
+    An in-place run uses the checkout, unless that holds something other than what is checked.
+    """
+    if ctx.run.origin.in_place and ((task and task.work) or CheckoutWorkdir(ctx).shows(commit)):
+        return CheckoutWorkdir(ctx)
+    return LaneWorkdir(ctx)
+
+
+def for_own_checks(workdir: Workdir, task: TaskRun) -> Workdir:
+    """What a task did in the checkout, such as a build or a push, can only be seen from there."""
+    ctx = workdir.ctx
+    return CheckoutWorkdir(ctx) if ctx.run.in_checkout(task) else workdir

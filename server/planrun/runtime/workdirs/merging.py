@@ -1,0 +1,64 @@
+"""Merges and rebases, which git carries out in a lane."""
+
+from dataclasses import replace
+
+from planrun.engine.messages.values import SavedWork
+from planrun.engine.state.run import TaskRun
+from planrun.errors import PlanrunError
+from planrun.plan.encoding import decode
+from planrun.repo import history, trees
+from planrun.runtime import run_branch
+from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.workdirs.lane_files import LaneFiles
+from planrun.runtime.workdirs.saved_work import keep_tree
+
+
+class Conflict(PlanrunError):
+    """The run's branch and the user's change the same lines."""
+
+
+def rebase(lane: LaneFiles, task: TaskRun, work: SavedWork, onto: str) -> SavedWork:
+    """Puts `work` on top of `onto`. Where the two disagree, the files get conflict markers."""
+    lane.show(onto)
+    plan = lane.ctx.run.origin.plan
+    conflicts = lane.tree.combine("cherry-pick", "--no-commit", work.commit, plan=plan)
+    moved = replace(work, parent=onto, base=onto, conflicts=(*work.conflicts, *conflicts))
+    tree = lane.snapshot(onto).tree if conflicts else lane.git("write-tree")
+    return keep_tree(lane.ctx, task, tree, moved)
+
+
+def merged(lane: LaneFiles, ours: str, theirs: str) -> str:
+    """A merge commit of the two, or `theirs` if that has all of `ours`."""
+    ctx, plan = lane.ctx, lane.ctx.run.origin.plan
+    if history.is_ancestor(ctx.git, ours, theirs):
+        return theirs
+    lane.show(ours)
+    command = (
+        "merge",
+        "--no-ff",
+        "--no-commit",
+        "--no-autostash",
+        "--no-verify-signatures",
+        theirs,
+    )
+    conflicts = lane.tree.combine(*command, plan=plan)
+    tree = None if conflicts else lane.git("write-tree")
+    lane.show(ours)
+    name = ctx.run.origin.base_branch
+    if tree is None:
+        raise Conflict(f"It conflicts with newer commits on {name}, in {', '.join(conflicts[:8])}.")
+    tree = trees.tree_with(ctx.git, tree, _merged_plan(ctx, ours, theirs))
+    message = f"Merge branch '{name}' into {ctx.run.origin.branch}\n"
+    return history.commit_tree(ctx.git, tree, message, ours, theirs)
+
+
+def _merged_plan(ctx: EffectContext, ours: str, theirs: str) -> dict[str, trees.Blob | None]:
+    """The user's text with the marks put in again, never a merge of the two texts."""
+    git, plan = ctx.git, ctx.run.origin.plan
+    ancestor = trees.blob_at(git, git("merge-base", ours, theirs), plan)
+    their_blob = trees.blob_at(git, theirs, plan)
+    if their_blob == ancestor:
+        return run_branch.plan_entry(ctx, run_branch.plan_blob(ctx, ours))
+    if their_blob is None:
+        return {plan: None}
+    return run_branch.plan_entry(ctx, their_blob, text=decode(trees.read_blob(git, their_blob))[0])
