@@ -1,0 +1,46 @@
+"""Runs that a release began are finished by today's code. The releases come from git's history."""
+
+import shutil
+import sys
+
+import pytest
+
+from tests.support.machine import ROOT
+from tests.support.project import held_until, tasks
+
+RELEASES = ["d7d10fb"]
+
+
+@pytest.mark.parametrize("controller", ["still waiting", "gone"])
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_run_left_at_a_gate_on_its_diff_is_approved_and_lands(project, release, controller):
+    installed = project.scratch / "installed"
+    project.sh("git", "archive", "-o", project.scratch / "old.zip", f"{release}:server", cwd=ROOT)
+    shutil.unpack_archive(project.scratch / "old.zip", installed)
+    project.commit({"gone": "", "tool": "", "a.b": "", "a/b": ""})
+    project.agent('echo "$PLANRUN_TASK $GIVEN_AT_THE_START" >> "$OUT/agents"; touch by-agent')
+    step = 'echo 1 >> "$OUT/steps"; rm gone; chmod +x tool; echo new | tee a.b a/b café'
+    # Task 2 moves the head past the gate, so the approved diff is checked and named once more.
+    plan = tasks(
+        f"confirm: after\nshell: `{step}`\ncheck: `touch $OUT/checked`",
+        f"dependsOn: []\nshell: `{held_until('checked')}; touch other`",
+        "dependsOn: [1]",
+        settings={"checks": ["true"]},
+    )
+    project.commit({"PLAN.md": plan})
+    env = {"PYTHONPATH": str(installed), "GIVEN_AT_THE_START": "kept"}
+    began = project.sh(sys.executable, "-m", "planrun", "run", "PLAN.md", env=env, check=False)
+    assert (began.returncode, project.states()) == (3, ["needs_approval", "done", "waiting"])
+    assert list(installed.glob("planrun/**/*.pyc")), "the release ran, and not today's code"
+
+    shutil.rmtree(installed)
+    shutil.copytree(ROOT / "server", installed)
+    if controller == "gone":
+        project.kill_controller()
+    project.planrun("approve", "PLAN.md", "1")
+
+    assert project.until("completed").landed
+    assert (project.ticks(), project.read("café"), project.is_clean()) == ("xxx", "new\n", True)
+    assert project.lines_in("steps") == ["1"]
+    assert project.lines_in("agents") == (["3"] if controller == "gone" else ["3", "kept"])
+    assert "Planrun-Approved-By: Tester" in project.git("log", "--format=%B")
