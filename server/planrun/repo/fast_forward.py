@@ -12,11 +12,11 @@ from planrun.repo.trees import Blob, FileChange
 
 
 class InTheWay(PlanrunError):
-    """Nothing was changed."""
+    """Something of the user's keeps the work from landing. Nothing was changed."""
 
 
 class OtherBranch(InTheWay):
-    pass
+    """The checkout is not on the branch that the run lands on."""
 
 
 def require_branch(checkout: Checkout, branch: str) -> None:
@@ -31,10 +31,11 @@ def require_branch(checkout: Checkout, branch: str) -> None:
 def fast_forward(
     checkout: Checkout, tip: str, target: str, plan: str | None, sources: Sequence[str], under: str
 ) -> None:
-    """`plan` is never written on disk, since an editor may hold it.
+    """Moves the checked-out branch from `tip` to `target`.
 
-    `sources` are commits that were made from the checkout's own uncommitted files. Git refuses to
-    pass over such a file unless the index has the target's version, so that is staged first.
+    `plan` is never written on disk, since an editor may hold it. `sources` are commits that were
+    made from the checkout's own uncommitted files. Git refuses to pass over such a file unless the
+    index has the target's version, so that is staged first.
     """
     git = Git(checkout.root)
     incoming = {change.path: change for change in trees.changes(git, tip, target)}
@@ -67,6 +68,7 @@ def catch_up(checkout: Checkout, plan: str, sources: Sequence[str]) -> None:
 
 
 def _versions(git: Git, sources: Sequence[str]) -> dict[str, list[Blob | None]]:
+    """By path, each version of a file that the commits `sources` introduced."""
     versions: dict[str, list[Blob | None]] = {}
     for source in sources:
         for change in trees.changes(git, f"{source}^", source):
@@ -110,6 +112,7 @@ def _index(git: Git) -> dict[str, Blob]:
 
 
 def _on_disk(git: Git, path: str) -> str | None:
+    """The id that git would give the file as it is now. None if it is not there."""
     file = git.folder / path
     if file.is_symlink():
         return git("hash-object", "--stdin", stdin=bytes(file.readlink()))

@@ -67,7 +67,7 @@ class Git:
         return os.fsdecode(self.raw(*arguments, stdin=stdin)).removesuffix("\n")
 
     def maybe(self, *arguments: str) -> str | None:
-        """None where git answers with a failure, as it does for "no" and "there is none"."""
+        """The output, or None if git fails, which is how it says "no" or "there is none"."""
         try:
             return self(*arguments)
         except GitError:

@@ -9,6 +9,7 @@ _RECENT = 20
 
 
 def resolve(git: Git, name: str) -> str | None:
+    """The commit that `name` stands for, or None if there is none."""
     return git.maybe("rev-parse", "-q", "--verify", f"{name}^{{commit}}")
 
 
@@ -21,7 +22,10 @@ def message_of(git: Git, commit: str) -> str:
 
 
 def commit_tree(git: Git, tree: str, message: str, *parents: str, sign: bool = True) -> str:
-    """Signs when the user's commits are signed, which `commit-tree` would not do by itself."""
+    """Makes a commit on no branch.
+
+    Signs when the user's commits are signed, which `commit-tree` would not do by itself.
+    """
     signed = sign and git.maybe("config", "--bool", "commit.gpgSign") == "true"
     lineage = [part for parent in parents for part in ("-p", parent)]
     text = message.encode(errors="replace")

@@ -25,7 +25,7 @@ class LaneTree:
 
     @property
     def own_git_dir(self) -> Path | None:
-        """None once the folder is no longer a worktree of this repository."""
+        """The worktree's own git folder. None once it is no longer a worktree here."""
         found = find_checkout(self.path)
         if found and found.root == self.path and found.git_dir == self.checkout.git_dir:
             return found.own_git_dir

@@ -17,7 +17,7 @@ class CheckoutNotReady(PlanrunError):
 
 
 def require_ready(checkout: Checkout) -> str:
-    """Gives the branch that a run would land on."""
+    """Raises unless a run can start here. Gives the branch that it would land on."""
     git, root = Git(checkout.root), checkout.root
     try:
         git("rev-parse", "--git-dir")

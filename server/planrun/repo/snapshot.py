@@ -51,6 +51,7 @@ def addable(git: Git) -> list[str]:
 
 
 def changed_tracked(git: Git, commit: str) -> list[str]:
+    """The tracked files whose content differs from `commit`'s."""
     return git.paths("diff", "--name-only", "-z", "--no-renames", commit, "--")
 
 

@@ -1,4 +1,4 @@
-"""One effect being performed, with the processes that it starts."""
+"""What an effect is performed with: its copy of the run, its folder, and its processes."""
 
 import threading
 from collections.abc import Callable
@@ -34,11 +34,15 @@ class Frozen(Exception):
 
 
 class ProcessLost(Exception):
+    """A supervisor died without recording how its command ended."""
+
     def __init__(self, *, proven_gone: bool) -> None:
         self.proven_gone = proven_gone
 
 
 class EffectContext:
+    """Made by the controller for each effect, and used by that effect's thread."""
+
     def __init__(
         self,
         run: Run,
@@ -95,15 +99,17 @@ class EffectContext:
 
     @property
     def refs(self) -> str:
+        """The prefix of the refs under which this run keeps commits."""
         return f"refs/planrun/{self.run.origin.id}"
 
     def say(self, activity: str) -> None:
-        """What the effect is doing just now. It is for display, so it is not journalled."""
+        """Records what the effect is doing just now. It is for display, so it is not journalled."""
         with suppress(OSError):
             (self.folder / "activity.new").write_text(activity, errors="replace")
             (self.folder / "activity.new").replace(self.folder / "activity")
 
     def execute(self, label: str, command: Command) -> tuple[Supervised, Exit]:
+        """Runs a command under a supervisor, to its end."""
         process = self.launch(label, command)
         ended = self.wait_for(process)
         if ended.reason == "stopped" and self.wish != "go":
@@ -111,6 +117,7 @@ class EffectContext:
         return process, ended
 
     def launch(self, label: str, command: Command) -> Supervised:
+        """Starts a command under a supervisor. `label` says what it is for."""
         if self.wish != "go":
             raise Interrupted
         with self._launching:
@@ -126,6 +133,7 @@ class EffectContext:
         freezable: bool = False,
         meanwhile: Callable[[], None] | None = None,
     ) -> Exit:
+        """Waits for a process, and stops or freezes it when the run wishes that."""
         while process.alive:
             if meanwhile:
                 meanwhile()

@@ -82,18 +82,22 @@ def _write_record(folder: Path, record: LaneRecord) -> None:
 
 
 def lanes_of(paths: Paths, run_id: str) -> list[Path]:
-    """Those that this run was the last to use."""
+    """The folders of the lanes that this run was the last to use."""
     return [f for f in sorted(paths.lanes.glob("[0-9]*")) if read_record(f).run == run_id]
 
 
 def quarantine_folder(folder: Path) -> None:
+    """Quarantines a lane that no controller holds."""
     if lock := Lock.try_take(folder / "lock"):
         with lock:
             _write_record(folder, replace(read_record(folder), quarantined=True, lease=None))
 
 
 def retire_lanes(paths: Paths, checkout: Checkout, run_id: str) -> None:
-    """A lane stays if it is in use, is quarantined, or holds a change that no commit has."""
+    """Removes the worktrees of a finished run's lanes.
+
+    A lane stays if it is in use, is quarantined, or holds a change that no commit has.
+    """
     for folder in lanes_of(paths, run_id):
         if lock := Lock.try_take(folder / "lock"):
             with lock:
@@ -127,6 +131,7 @@ class LanePool:
             lane.lock.release()
 
     def with_outputs(self) -> list[Lane]:
+        """The lanes that hold ignored files which this run's shell steps built."""
         return [lane for lane in self._held if lane.record.outputs]
 
     def leased_to(self, effect_id: int) -> Lane | None:
@@ -135,6 +140,7 @@ class LanePool:
         )
 
     def lease(self, run: Run, effect_id: int) -> Lane:
+        """Gives the effect the lane that it has already, or else the best free one."""
         key = task_of(run.effects[effect_id].effect)
         with self._guard:
             lane = self.leased_to(effect_id) or self._best_lane(run, key)
@@ -149,13 +155,14 @@ class LanePool:
             return lane
 
     def quarantine(self, effect_id: int) -> None:
-        """Its last writer is not proven gone, or its work is not saved: it is never used again."""
+        """Never uses the effect's lane again: it may have a writer, or unsaved work."""
         with self._guard:
             if lane := self.leased_to(effect_id):
                 lane.record.quarantined, lane.record.lease = True, None
                 lane.save()
 
     def release_ended(self, run: Run) -> None:
+        """Frees the lanes of the effects that have ended."""
         under_way = {None, *(self._lease(effect_id) for effect_id in run.effects)}
         with self._guard:
             for lane in self._held:

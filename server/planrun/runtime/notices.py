@@ -13,6 +13,8 @@ from planrun.workers.permissions import ToolRequest
 
 @dataclass(frozen=True)
 class PermissionRequest:
+    """An agent asks to use a tool. Its thread waits for `decision`."""
+
     request: ToolRequest
     folder: Path
     read_only: bool
@@ -23,6 +25,8 @@ class PermissionRequest:
 
 @dataclass(frozen=True)
 class Advised:
+    """The advisor's suggestion for the permission request with this id."""
+
     id: str
     allow: bool
     reason: str
@@ -30,17 +34,23 @@ class Advised:
 
 @dataclass(frozen=True)
 class Deviation:
+    """An agent has said that it departs from the plan."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Spending:
+    """What an agent's turn has cost."""
+
     spend: Spend
     """Since the last notice."""
 
 
 @dataclass(frozen=True)
 class Finished:
+    """The effect has ended. This is its last notice."""
+
     outcome: Outcome
 
 

@@ -38,9 +38,10 @@ def plan_entry(
 
 
 def move(ctx: EffectContext, commit: str) -> str:
-    """Compare-and-swap from the head that the journal knows. Gives the new head.
+    """Moves the run's branch to `commit`, and gives the new head.
 
-    The commit is written down first, so that doing this again after a crash picks the same one.
+    It is a compare-and-swap from the head that the journal knows. The commit is written down
+    first, so that doing this again after a crash picks the same one.
     """
     git, name = ctx.git, ctx.run.origin.branch
     chosen = ctx.folder / "commit"

@@ -8,7 +8,10 @@ from pathlib import Path
 def write_atomically(
     path: Path, data: bytes, unless: Callable[[], bool] | None = None, mode: int = 0o600
 ) -> bool:
-    """Keeps the mode of the file that it replaces. `unless` is asked at the last moment."""
+    """Replaces a file, and says whether it did.
+
+    Keeps the mode of the file that it replaces. `unless` is asked at the last moment.
+    """
     scratch = path.parent / f".planrun-{os.urandom(6).hex()}.tmp"
     handle = os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     try:

@@ -16,7 +16,7 @@ _REQUESTS = {kind.__struct_config__.tag: kind for kind in get_args(Request)}
 
 
 class UnknownRecord(ValueError):
-    """Written by a later version."""
+    """An event or request that a later version wrote."""
 
 
 def dump(record: Event | Request) -> str:

@@ -90,7 +90,8 @@ class Database:
         try:
             yield
         except (sqlite3.OperationalError, OSError) as error:
-            if "no such" in str(error):
+            # Its statements are fixed, so an error in one means that a table or column is gone.
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR:
                 raise damaged(self.path, error) from error
             raise JournalError(
                 f"The journal {self.path} cannot be used: {error}. If the disk is full or "

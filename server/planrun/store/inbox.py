@@ -13,6 +13,8 @@ from planrun.store.database import Database, too_new
 
 @dataclass(frozen=True, slots=True)
 class InboxItem:
+    """A request with its sender. `key` lets the sender find the reply."""
+
     key: str
     sender: str
     request: Request
@@ -23,7 +25,7 @@ class Inbox:
         self._database = database
 
     def post(self, run_id: str, item: InboxItem) -> None:
-        """Posting a key again changes nothing."""
+        """Adds a request. Posting the same key again changes nothing."""
         with self._database.transaction():
             self._database.query(
                 "INSERT OR IGNORE INTO inbox (key, run, sender, body) VALUES (?, ?, ?, ?)",

@@ -19,6 +19,8 @@ from planrun.store.inbox import Inbox
 
 @dataclass(frozen=True, slots=True)
 class StoredEvent:
+    """An event with its place in the journal and its time."""
+
     seq: int
     at: float
     event: Event
@@ -26,6 +28,8 @@ class StoredEvent:
 
 @dataclass(frozen=True, slots=True)
 class ListedRun:
+    """A run as the journal lists it, without replaying its events."""
+
     id: str
     plan: Path
     ended_at: float | None
@@ -41,13 +45,16 @@ class Journal:
         self.database.close()
 
     def version(self) -> int:
-        """Changes whenever another connection commits."""
+        """A number that changes whenever another connection commits."""
         return int(self.database.query("PRAGMA data_version")[0][0])
 
     def create(
         self, started: RunStarted, change: Change, history: Sequence[StoredEvent] = ()
     ) -> None:
-        """`history` is what a run that comes from another journal has been through."""
+        """Stores a new run with its first events.
+
+        `history` is what a run that comes from another journal has been through.
+        """
         origin = _relocated(started.origin, self._portable)
         plan = json.dumps(str(Path(origin.home, origin.plan)))
         with self.database.transaction():
@@ -71,7 +78,7 @@ class Journal:
             )
 
     def runs(self, since: float = 0) -> list[ListedRun]:
-        """Newest first, and without those that ended before `since`."""
+        """The runs, newest first, without those that ended before `since`."""
         rows = self.database.query(
             "SELECT id, plan, ended_at FROM runs WHERE ended_at IS NULL OR ended_at >= ?"
             " ORDER BY rowid DESC",
@@ -95,6 +102,7 @@ class Journal:
             raise damaged(self.database.path, f"an event of {run_id} is unreadable") from error
 
     def replay(self, records: Sequence[StoredEvent], onto: Run | None = None) -> Run:
+        """The run that `records` add up to, or `onto` with them applied."""
         try:
             if onto is None:
                 first, records = records[0], records[1:]

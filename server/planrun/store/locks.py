@@ -15,7 +15,7 @@ class Lock:
 
     @classmethod
     def take(cls, path: Path, *, shared: bool = False) -> Self:
-        """Waits for it."""
+        """Waits for the lock, and takes it."""
         return cls._open(path, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
 
     @classmethod
@@ -37,7 +37,7 @@ class Lock:
         return cls(descriptor)
 
     def release(self) -> None:
-        """Only closes: a controller that inherited the lock keeps it."""
+        """Closes the descriptor. A controller that inherited the lock keeps it."""
         if self.descriptor >= 0:
             os.close(self.descriptor)
             self.descriptor = -1

@@ -13,7 +13,7 @@ from planrun.store.locks import Lock
 
 @dataclass(frozen=True, slots=True)
 class Paths:
-    """One repository's. All its worktrees share them."""
+    """Where one repository's state is kept. All its worktrees share it."""
 
     git_dir: Path
 
@@ -52,6 +52,7 @@ class Paths:
 
 
 def claim_file(plan: Path) -> Path:
+    """The lock that an editor holds while it has the plan open, and so makes the ticks."""
     return _state() / "claims" / _digest(plan)[:24]
 
 

@@ -16,6 +16,7 @@ _POLL_S = 0.05
 
 
 def converse(process: Supervised, agent: Agent, turn: Turn, host: Host) -> TurnResult:
+    """Runs one ACP turn, and returns only once the agent's process has ended."""
     # Imported here, since the protocol's types take longer to load than a shell task takes to run.
     from planrun.workers.acp.turn import run_turn
 
@@ -30,6 +31,8 @@ def converse(process: Supervised, agent: Agent, turn: Turn, host: Host) -> TurnR
 
 
 class EffectHost:
+    """Passes an agent's activity, requests and costs on to the controller."""
+
     def __init__(
         self, ctx: EffectContext, turn: Turn, advise: Callable[[PermissionRequest], None]
     ) -> None:

@@ -20,7 +20,7 @@ _VERDICT = re.compile(r"(ALLOW|DENY)\b[:.]?\s*(.*)")
 
 
 class _AdvisorHost(EffectHost):
-    """Its tokens count, but it may use no tool, and has nothing to show."""
+    """The advisor's tokens count, but it may use no tool, and shows no activity."""
 
     asking: PermissionRequest
 
@@ -38,7 +38,10 @@ class _AdvisorHost(EffectHost):
 
 
 def advise(ctx: EffectContext, env: dict[str, str], asking: PermissionRequest) -> None:
-    """Whatever goes wrong, there is simply no suggestion, and the request is denied in time."""
+    """Asks the reviewer's agent whether to allow a request, and tells the controller.
+
+    Whatever goes wrong, there is simply no suggestion, and the request is denied in time.
+    """
     with suppress(PlanrunError, OSError, Interrupted, ProcessLost):
         task = ctx.task
         agent = agent_for(ctx.settings, "reviewer", None, task.spec if task else None)

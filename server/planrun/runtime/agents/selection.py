@@ -25,7 +25,10 @@ def agent_for(
     fallback: TaskSpec | None = None,
     override: AgentOverride = _USUAL,
 ) -> Agent:
-    """`fallback` is a task whose own agent will do when the settings name none."""
+    """The agent and model for a role or a task.
+
+    `fallback` is a task whose own agent will do when the settings name none.
+    """
     role_settings = settings.role(role)
     usual = (
         (spec and spec.agent)
@@ -63,7 +66,10 @@ def reviewer_for(
     fallback: TaskSpec | None,
     override: AgentOverride = _USUAL,
 ) -> Agent:
-    """`place` is 0 for the reviewer itself, and counts its fallbacks from 1."""
+    """The agent for the reviewer `name`.
+
+    `place` is 0 for the reviewer itself, and counts its fallbacks from 1.
+    """
     own, further = settings.reviewer(name), settings.reviewers.get(name)
     if not override.agent:
         if 0 < place <= len(own.fallbacks):
@@ -76,7 +82,7 @@ def reviewer_for(
 
 
 def require_agents(settings: Settings, specs: Iterable[TaskSpec]) -> None:
-    """Found out now, not when the task's turn comes."""
+    """Raises if a task or a required review has no agent, before any work begins."""
     by_agents = [spec for spec in specs if spec.kind == "agent" and not spec.checkpoint]
     for spec in by_agents:
         agent_for(settings, spec.role, spec)
@@ -110,6 +116,7 @@ def how_to_install(profile: Profile) -> str:
 
 
 def _only_choice(settings: Settings) -> str | None:
+    """The one agent that the settings define, or else the first that is installed."""
     if len(settings.agents) == 1:
         return next(iter(settings.agents))
     installed = (name for name, profile in PROFILES.items() if shutil.which(profile.command[0]))

@@ -24,7 +24,7 @@ class Hooks:
         return any(os.access(self._folder / name, os.X_OK) for name in names)
 
     def run(self, name: str, index: Git, *arguments: str | Path) -> str | None:
-        """Gives its output if it failed."""
+        """Runs a hook if the repository has it. Gives its output if it failed."""
         if not self.has(name):
             return None
         workdir, ctx = self.workdir, self.workdir.ctx

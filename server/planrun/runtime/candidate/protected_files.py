@@ -1,4 +1,4 @@
-"""What a worker's changes may and may not hold."""
+"""Keeps a worker from changing the plan, the settings, or files outside its role."""
 
 import re
 from collections.abc import Sequence
@@ -26,6 +26,8 @@ _CONFLICT_MARKER = re.compile(rb"(?m)^(<{7}|>{7}) ")
 
 @dataclass(frozen=True, slots=True)
 class Screened:
+    """A worker's tree without its changes to the protected files, and what they meant."""
+
     tree: str
     plan_text: str | None
     wants_archive: bool
@@ -53,7 +55,7 @@ def screen(ctx: EffectContext, task: TaskRun, parent: str, tree: str) -> Screene
 
 
 def without_own_verdicts(edited: str, original: str) -> str:
-    """A worker that owns the plan still ticks and skips nothing."""
+    """The edited plan, without any tick or skip that the worker put in."""
     skipped = {task.spec.fingerprint for task in parse(original).tasks if task.skip}
     text = restore_ticks(edited, original)
     fresh = [t.spec for t in parse(text).tasks if t.skip and t.spec.fingerprint not in skipped]
@@ -61,6 +63,7 @@ def without_own_verdicts(edited: str, original: str) -> str:
 
 
 def beyond_role(task: TaskRun, paths: Sequence[str]) -> str | None:
+    """Why the task's role may not change these paths, if it may not."""
     role = task.role
     if role in READ_ONLY_ROLES and paths:
         return f"A {role} may change nothing, but it changed {', '.join(paths[:8])}."
@@ -70,6 +73,7 @@ def beyond_role(task: TaskRun, paths: Sequence[str]) -> str | None:
 
 
 def strayed(task: TaskRun, changes: Sequence[FileChange]) -> tuple[str, ...]:
+    """The paths that the task changed outside its `files:`."""
     files = task.spec.files
     return tuple(
         change.path
@@ -79,6 +83,7 @@ def strayed(task: TaskRun, changes: Sequence[FileChange]) -> tuple[str, ...]:
 
 
 def unresolved(ctx: EffectContext, work: SavedWork) -> list[str]:
+    """The files of the work that still hold conflict markers."""
     blobs = {path: trees.blob_at(ctx.git, work.commit, path) for path in work.conflicts}
     return [
         p for p, blob in blobs.items() if _CONFLICT_MARKER.search(trees.read_blob(ctx.git, blob))

@@ -38,7 +38,10 @@ def suspicions(
     read: Callable[[Blob | None], str],
     read_before: Callable[[str], str],
 ) -> list[str]:
-    """One sentence for each. `checks` are those that existed before the changes were made."""
+    """A sentence for each change that may weaken a test or a check.
+
+    `checks` are those that existed before the changes were made.
+    """
     found = []
     added = {
         change.after.id: change.path for change in changes if change.after and not change.before

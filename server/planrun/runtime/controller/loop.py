@@ -48,6 +48,7 @@ class Controller:
         self._permissions = PermissionQueue()
 
     def serve(self) -> None:
+        """Works until the run needs no controller, then gives up its lock."""
         while True:
             may_return = self._work_until_idle()
             controller_process.announce(self._paths, self._id, None)
@@ -61,7 +62,7 @@ class Controller:
             self._lock = lock
 
     def _work_until_idle(self) -> bool:
-        """False if it leaves on purpose while the run still has use for a controller."""
+        """Gives False if it leaves on purpose while the run still needs a controller."""
         controller_process.announce(self._paths, self._id, os.getpid())
         self._run = self._journal.load(self._id)
         self._plan = PlanWatch(self._journal)
@@ -86,17 +87,21 @@ class Controller:
         return False
 
     def _waits_at_a_gate(self) -> bool:
-        """It stays, so that an approved step has the run's environment and not the approver's."""
+        """At a gate it stays, so that the approved step has the run's own environment."""
         return self._run.rest == "waiting" and any(task.gate for task in self._run.tasks.values())
 
     def _should_make_way(self) -> bool:
-        """Whoever retries may have just set a missing variable, so their controller takes over."""
+        """Whether to leave a retry to a new controller.
+
+        Whoever retries may have just set a missing variable, so their controller takes over.
+        """
         items = () if self._contexts else self._journal.inbox.unheard(self._id)
         return any(isinstance(item.request, Retry | Continue) for item in items) and any(
             task.block or task.phase is Phase.FAILED for task in self._run.tasks.values()
         )
 
     def _step(self, notice: tuple[int, Notice] | None) -> None:
+        """Turns a notice, requests and plan edits into events, then begins what can begin."""
         change = Change(self._run, time.time())
         ended = self._take(change, *notice) if notice else None
         self._permissions.withdraw_orphans(change)
@@ -125,7 +130,7 @@ class Controller:
         self._start_and_steer_effects()
 
     def _take(self, change: Change, effect_id: int, notice: Notice) -> EffectContext | None:
-        """Gives the job, if this was its last word."""
+        """Turns an effect's notice into events. Gives its context if the effect has ended."""
         key = (
             fx.task_of(self._run.effects[effect_id].effect)
             if effect_id in self._run.effects
@@ -148,6 +153,7 @@ class Controller:
         return None
 
     def _hear(self, change: Change) -> list[tuple[str, str | None]]:
+        """Decides on the requests in the inbox. Gives each one's key, and its refusal if any."""
         replies = []
         for item in self._journal.inbox.unheard(self._id):
             if decide.can_hear(self._run, item.request):

@@ -1,4 +1,4 @@
-"""Where workers' permission requests meet the approval mode and the people who answer them."""
+"""Holds agents' permission requests until a rule or a person decides them."""
 
 from collections.abc import Iterable
 
@@ -26,13 +26,13 @@ class PermissionQueue:
         self._waiting[asking.id] = (effect_id, asking)
 
     def withdraw_orphans(self, change: Change) -> None:
-        """An agent that asked an earlier controller can no longer be answered."""
+        """Denies requests made to an earlier controller, which cannot be answered now."""
         for asked in list(change.run.permissions.values()):
             if asked.id not in self._waiting:
                 permissions.decide(change, asked, False, "the loss of the controller")
 
     def rule(self, change: Change) -> None:
-        """On all that waits, since the mode may have changed or a command been allowed for good."""
+        """Applies the rules to every waiting request, since they may have changed meanwhile."""
         run = change.run
         decided = {e.id for e in change.events if isinstance(e, ev.PermissionDecided)}
         for name, (effect_id, asking) in list(self._waiting.items()):
@@ -42,7 +42,7 @@ class PermissionQueue:
                 self._rule_on(change, effect_id, asking)
 
     def deliver(self, events: Iterable[ev.Event]) -> None:
-        """Only once they are in the journal, so that nothing is allowed off the record."""
+        """Tells agents the decisions in `events`. Call it only once those are in the journal."""
         for event in events:
             if isinstance(event, ev.PermissionDecided) and event.id in self._waiting:
                 _, asking = self._waiting.pop(event.id)
@@ -57,7 +57,13 @@ class PermissionQueue:
         queued = run.permissions.get(asking.id)
         command = request.command if request.kind == "command" else None
         asked = queued or Permission(
-            asking.id, effect_id, key, describe(request), command, request.diff[:_KEPT_DIFF]
+            asking.id,
+            effect_id,
+            key,
+            describe(request),
+            command,
+            request.diff[:_KEPT_DIFF],
+            kind=request.kind,
         )
         if ruling.action != "ask":
             permissions.decide(change, asked, ruling.action == "allow", f"rule: {ruling.why}")

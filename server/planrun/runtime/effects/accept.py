@@ -11,7 +11,10 @@ from planrun.runtime.run_branch import move, plan_blob, plan_entry
 
 
 def accept(ctx: EffectContext, effect: fx.Accept) -> fx.HeadAt:
-    """The accepted commit is the candidate, unless its verdict or the plan's notes have changed."""
+    """Moves the run's branch to the task's candidate.
+
+    The accepted commit is the candidate, unless its verdict or the plan's notes have changed.
+    """
     git, task, commit = ctx.git, ctx.run.tasks[effect.task], effect.candidate
     assert task.candidate is not None
     if _needs_no_commit(ctx.run, task):
@@ -29,7 +32,7 @@ def accept(ctx: EffectContext, effect: fx.Accept) -> fx.HeadAt:
 
 
 def _needs_no_commit(run: Run, task: TaskRun) -> bool:
-    """It changed nothing, has no tick to carry, and is evidence of nothing that was run."""
+    """Whether the task changed nothing, has no tick to carry, and ran no step."""
     assert task.candidate is not None
     if task.candidate.digest or (
         task.work and task.work.parent != task.candidate.onto and run.in_checkout(task)
@@ -40,6 +43,7 @@ def _needs_no_commit(run: Run, task: TaskRun) -> bool:
 
 
 def record(ctx: EffectContext) -> fx.HeadAt:
+    """Commits the plan's skips, notes and edits, if the run's branch lacks them."""
     git, head = ctx.git, ctx.run.head
     tree = trees.tree_with(git, head, plan_entry(ctx, plan_blob(ctx, head)))
     if tree != trees.tree_of(git, head):

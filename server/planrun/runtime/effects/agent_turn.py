@@ -22,6 +22,8 @@ Status = Literal["ended", "failed", "stopped", "blocked"]
 
 @dataclass(frozen=True, slots=True)
 class Ending:
+    """How a worker's or a reviewer's turn ended."""
+
     status: Status
     report: Report | None = None
     reason: str = ""
@@ -32,7 +34,10 @@ class Ending:
 def take(
     workdir: Workdir, agent: Agent, prompt: str, label: str, running: Supervised | None
 ) -> Ending:
-    """`running` is this turn's process, if an earlier controller started it."""
+    """Runs one turn of an agent in the working folder.
+
+    `running` is this turn's process, if an earlier controller started it.
+    """
     ctx, env = workdir.ctx, workdir.environment()
     if isinstance(ctx.effect, Review):
         env["PLANRUN_COMMIT"] = ctx.effect.commit
@@ -67,7 +72,10 @@ def take(
 
 
 def _would_not_ask(workdir: Workdir, agent: Agent) -> Block | None:
-    """A repository may never loosen what agents may do, through an agent's own files either."""
+    """Blocks an agent that the repository's own files would let run commands unasked.
+
+    A repository may never loosen what agents may do, through an agent's own files either.
+    """
     settings, rules = workdir.ctx.settings, agent.profile and agent.profile.own_rules
     commands_are_free = settings.approval in ("external", "all") and not settings.deny
     if not rules or commands_are_free or not any((workdir.path / rules).glob("*")):

@@ -41,7 +41,7 @@ def archive(ctx: EffectContext) -> fx.Landed:
 
 
 def _await_ticks(ctx: EffectContext) -> None:
-    """Ticks that are only in an editor's buffer would be left behind."""
+    """Waits for an editor to save its ticks, which the move would leave behind."""
     journal = Journal(ctx.paths.journal)
     gives_up_at = time.monotonic() + _EDITOR_PATIENCE_S
     try:

@@ -15,6 +15,7 @@ from planrun.store.atomic_write import private_folder
 
 
 def check_head(ctx: EffectContext, effect: fx.CheckHead) -> fx.Checked:
+    """Runs the plan's checks on the run's head, at the start or at the finish."""
     commit, commands = effect.commit, ctx.run.checks
     if all(_pass_record(ctx, command, commit).exists() for command in commands):
         return fx.Checked(tuple(CheckResult(command, "passed") for command in commands))
@@ -25,7 +26,10 @@ def check_head(ctx: EffectContext, effect: fx.CheckHead) -> fx.Checked:
 
 
 def plan_check(workdir: Workdir, command: str, commit: str) -> CheckResult:
-    """A pass is remembered, so that a slow suite does not run twice on the same code."""
+    """Runs one of the plan's checks, unless it has passed on the same code in this run.
+
+    A pass is remembered, so that a slow suite does not run twice on the same code.
+    """
     record = _pass_record(workdir.ctx, command, commit)
     if record.exists():
         return CheckResult(command, "passed")

@@ -1,4 +1,4 @@
-"""Brings the run's branch and the user's together."""
+"""Land and Merge: bring the run's branch and the user's together."""
 
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.phases import Phase
@@ -67,7 +67,7 @@ def merge(ctx: EffectContext) -> fx.Outcome:
 
 
 def _dropped_commits(ctx: EffectContext, tip: str) -> bool:
-    """Only the user's own Land overrides this."""
+    """Whether the user's branch was rebased or reset. Their own Land overrides it."""
     run = ctx.run
     return not run.land_asked and not history.is_ancestor(ctx.git, run.landed or run.base, tip)
 
@@ -84,9 +84,9 @@ def _users_tip(ctx: EffectContext) -> str:
 
 
 def _catch_plan_up(ctx: EffectContext, old_tip: str) -> None:
-    """Landing leaves the plan on disk alone. If the user has no edits in it, it may now be behind.
+    """Ticks the plan on disk, which a landing passes over, if it has no edits of theirs.
 
-    That is so when a task owned the plan, or when the user stashed or discarded the ticks.
+    It is behind when a task owned the plan, or when the user stashed or discarded the ticks.
     """
     run, path = ctx.run, plan_path(ctx.run)
     if run.origin.plan_ignored or run.origin.home != run.origin.checkout or not path.is_file():

@@ -63,7 +63,10 @@ def _as_on_disk(git: Git, path: str) -> Blob | None:
 
 
 def _plans_being_run(ctx: EffectContext) -> list[str]:
-    """Their ticks are for work that has not landed, and only their own runs may commit them."""
+    """The plans that have an unfinished run.
+
+    Their ticks are for work that has not landed, and only their own runs may commit them.
+    """
     home = Path(ctx.run.origin.home)
     with closing(Journal(ctx.paths.journal)) as journal:
         plans = [listed.plan for listed in journal.runs(since=math.inf)]
@@ -71,7 +74,7 @@ def _plans_being_run(ctx: EffectContext) -> list[str]:
 
 
 def _commit_users_changes(ctx: EffectContext, paths: list[str]) -> None:
-    """An ordinary commit of theirs, which they asked for, so their hooks have their say."""
+    """Commits the user's uncommitted changes, as they asked, with their hooks."""
     fast_forward.require_branch(ctx.checkout, ctx.run.origin.base_branch)
     listed = nul_separated([history.literal(path) for path in paths])
     from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")

@@ -23,9 +23,10 @@ from planrun.workers.process.handle import processes_in
 def recheck(
     paths: Paths, run: Run, commit: str, own_checks: Sequence[str]
 ) -> Iterator[CheckResult]:
-    """`run` exists in memory only, and gives the settings and the plan's checks.
+    """Yields the result of each check of the plan, and of `own_checks`, on `commit`.
 
-    Its id is always the same, so the next call takes over the lane of one that was killed.
+    `run` exists in memory only, and gives the settings and the plan's checks. Its id is always the
+    same, so the next call takes over the lane of one that was killed.
     """
     run.stage = Stage.WORK
     Change(run, run.started_at).begin(fx.CheckHead(commit))

@@ -46,7 +46,7 @@ def undo(ctx: EffectContext, effect: fx.Undo) -> fx.HeadAt:
 
 
 def _commits_of(ctx: EffectContext, task: TaskRun) -> list[str]:
-    """In the checkout, its worker may have made some of its own."""
+    """The task's commit, and any that its worker made in the checkout."""
     if task.entry.mends and task.candidate and not task.candidate.digest:
         return []
     if task.work and ctx.run.in_checkout(task):
@@ -70,6 +70,7 @@ def _revert(lane: LaneFiles, tasks: list[TaskRun], commits: dict[str, TaskRun]) 
 def _apply(
     lane: LaneFiles, tasks: list[TaskRun], head: str, how: str, commit: str, plan_from: str
 ) -> str:
+    """The tree of `head` after a cherry-pick or revert of `commit`, with `tasks` unticked."""
     ctx, plan = lane.ctx, lane.ctx.run.origin.plan
     lane.show(head)
     conflicts = lane.tree.combine(how, "--no-commit", commit, plan=plan)

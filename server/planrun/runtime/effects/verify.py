@@ -106,6 +106,7 @@ def diff_digest(changes: list[FileChange], plan_text: str | None) -> str:
 
 
 def _changes(ctx: EffectContext, work: SavedWork, tree: str) -> list[FileChange]:
+    """What differs between the task's start and `tree`, the plan aside."""
     plan = ctx.run.origin.plan
     return [change for change in trees.changes(ctx.git, work.base, tree) if change.path != plan]
 
@@ -139,7 +140,7 @@ def _through_hooks(
 def _run_checks(
     workdir: Workdir, task: TaskRun, commit: str, commands: tuple[str, ...]
 ) -> tuple[CheckResult, ...]:
-    """Stops at the first that counts against the task."""
+    """Runs the task's own checks, then `commands`, until one counts against the task."""
     ctx, results = workdir.ctx, list[CheckResult]()
     own_workdir = choose.for_own_checks(workdir, task)
     for command in task.spec.checks:
@@ -159,6 +160,8 @@ def _run_checks(
 def _suspicions(
     ctx: EffectContext, task: TaskRun, work: SavedWork, changes: list[FileChange], onto: str
 ) -> tuple[str, ...]:
+    """Why a person should see the diff before it is accepted."""
+
     def read(blob: Blob | None) -> str:
         return trees.read_blob(ctx.git, blob).decode(errors="replace")
 

@@ -103,6 +103,7 @@ def _save(workdir: Workdir, task: TaskRun, start: AttemptStart) -> tuple[SavedWo
 
 
 def may_have_run(ctx: EffectContext) -> bool:
+    """Whether this effect has ever started its worker."""
     return any(process.pid is not None for process in _workers(ctx))
 
 
@@ -116,7 +117,10 @@ def _workers(ctx: EffectContext) -> list[Supervised]:
 
 
 def give_up(ctx: EffectContext, reason: str, *, proven_gone: bool) -> fx.Lost:
-    """Keeps what the lane holds, for the user to look at. None of it will be accepted."""
+    """Ends an effect whose worker was lost, and quarantines its lane.
+
+    Keeps what the lane holds, for the user to look at. None of it will be accepted.
+    """
     lane, task, ref = ctx.lanes.leased_to(ctx.effect_id), ctx.task, None
     where = str(lane.folder) if lane else ctx.run.origin.checkout
     with suppress(Exception):

@@ -49,7 +49,10 @@ def policy_for(settings: Settings, plan: Plan) -> Policy:
 
 
 def stored(settings: Settings) -> ev.Settings:
-    """Without the chat tools' settings: no run uses them, and one may hold a password."""
+    """The settings as the journal keeps them.
+
+    Without the chat tools' settings: no run uses them, and one may hold a password.
+    """
     return settings.model_dump(by_alias=True, exclude={"planner", "mcp"})
 
 
@@ -65,10 +68,12 @@ class PlanWatch:
         return _stamp(plan_path(run)) != self._stamp and can_revise(run)
 
     def note_own_write(self, texts: tuple[str, str] | None) -> None:
+        """Takes the text before and after the run's own write, which is no user's edit."""
         if texts and texts[0] == self._text:
             self._text = texts[1]
 
     def take_edits(self, change: Change) -> None:
+        """Takes the plan into the run, if the user has saved a change to it."""
         run = change.run
         if not self.changed(run):
             return

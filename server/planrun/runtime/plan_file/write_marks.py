@@ -23,12 +23,16 @@ RECENT_RUNS = 3
 
 
 def pending(run: Run, made: Collection[str]) -> dict[str, Mark]:
+    """The run's marks whose names are not in `made`."""
     marks = marks_of(run)
     return {name: marks[name] for name in filterfalse(made.__contains__, marks)}
 
 
 def on_base_branch(run: Run) -> bool:
-    """On any other branch, the file at the plan's path is not this run's."""
+    """Whether the plan's checkout is on the branch that the run began on.
+
+    On any other branch, the file at the plan's path is not this run's.
+    """
     home = find_checkout(Path(run.origin.home))
     elsewhere = run.origin.home != run.origin.checkout or run.origin.plan_ignored
     return home is not None and (elsewhere or home.branch() == run.origin.base_branch)
@@ -45,9 +49,10 @@ def as_it_will_be(journal: Journal, path: Path, text: str, current: Run | None =
 
 
 def to_disk(journal: Journal, run: Run, made: set[str] | None = None) -> tuple[str, str] | None:
-    """Gives the text before and after, if it wrote.
+    """Writes the marks that the plan file still lacks, unless an editor has claimed it.
 
-    `made` are marks that are known to be there already. It is brought up to date.
+    Gives the text before and after, if it wrote. `made` are marks that are known to be there
+    already. It is brought up to date.
     """
     path = plan_path(run)
     claim = Lock.try_take(claim_file(path))
@@ -76,7 +81,7 @@ def to_disk(journal: Journal, run: Run, made: set[str] | None = None) -> tuple[s
 
 
 def replace_text(path: Path, old: bytes, new: bytes) -> bool:
-    """Gives way to any other program that has written the file since `old` was read."""
+    """Replaces the file, unless it is read-only or no longer holds `old`."""
     if not os.access(path, os.W_OK):
         return False
     return write_atomically(path, new, unless=lambda: path.read_bytes() != old)

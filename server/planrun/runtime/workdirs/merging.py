@@ -53,7 +53,7 @@ def merged(lane: LaneFiles, ours: str, theirs: str) -> str:
 
 
 def _merged_plan(ctx: EffectContext, ours: str, theirs: str) -> dict[str, trees.Blob | None]:
-    """The user's text with the marks put in again, never a merge of the two texts."""
+    """The plan for a merge: the user's text with the run's marks, never a text merge."""
     git, plan = ctx.git, ctx.run.origin.plan
     ancestor = trees.blob_at(git, git("merge-base", ours, theirs), plan)
     their_blob = trees.blob_at(git, theirs, plan)

@@ -17,7 +17,7 @@ def folders(git: Git) -> list[Path]:
 
 
 def fingerprint(git: Git) -> str:
-    """From names, sizes and times, since reading every file would take too long."""
+    """A digest of the installed packages' file names, sizes and times."""
     digest = sha256()
     for top in folders(git):
         for folder, inner, names in os.walk(top):

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from planrun.workers.acp.fields import at, list_at, one_line
-from planrun.workers.acp.timeouts import Clock
+from planrun.workers.acp.timeouts import Timeouts
 from planrun.workers.acp.transcript import Transcript
 from planrun.workers.acp.types import Decision, Host
 from planrun.workers.permissions import ToolRequest
@@ -20,8 +20,10 @@ _MOST_DEVIATIONS = 20
 
 
 class Approvals:
-    def __init__(self, host: Host, clock: Clock, transcript: Transcript) -> None:
-        self._host, self._clock, self._transcript = host, clock, transcript
+    """One turn's permission requests and deviations, on their way to the host and back."""
+
+    def __init__(self, host: Host, timeouts: Timeouts, transcript: Transcript) -> None:
+        self._host, self._timeouts, self._transcript = host, timeouts, transcript
         self.pending = 0
         self.denied: list[tuple[str, str]] = []
         """What was refused and the instruction that came with it, since the last prompt."""
@@ -78,7 +80,7 @@ class Approvals:
         return _choose(params, "reject_once") or CANCELLED
 
     def follow_up(self) -> str:
-        """The protocol's refusal carries no words, so they go in a prompt of their own."""
+        """A prompt that explains the denials, since the protocol's refusal carries no words."""
         lines = [f"This was denied: {what}\n{words}".strip() for what, words in self.denied]
         self.denied.clear()
         self.fruitless_prompts += 1
@@ -94,7 +96,7 @@ class Approvals:
         return await self._wait_for(lambda: self._host.permit(request))
 
     async def _wait_for(self, call: Callable[[], T]) -> T:
-        """A pool's thread would be joined at exit, and this one may never be answered."""
+        """Runs `call` on a daemon thread: a pool's would be joined at exit, unanswered or not."""
         outcome: Future[T] = Future()
 
         def work() -> None:
@@ -105,7 +107,7 @@ class Approvals:
                     outcome.set_exception(error)
 
         threading.Thread(target=work, daemon=True).start()
-        with self._clock.held():
+        with self._timeouts.held():
             return await asyncio.wrap_future(outcome)
 
 

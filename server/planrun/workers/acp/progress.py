@@ -17,7 +17,7 @@ _LONGEST_LINE = 2000
 _VERBS = {"edit": "editing", "read": "reading"}
 
 
-class Progress:
+class TurnProgress:
     def __init__(
         self, host: Host, transcript: Transcript, lane: Path, announce: Callable[[str], None]
     ) -> None:
@@ -34,7 +34,7 @@ class Progress:
 
     @property
     def message(self) -> str:
-        """The last thing that it said."""
+        """The agent's last message."""
         return self._message.decode(errors="replace")
 
     @property
@@ -68,7 +68,7 @@ class Progress:
         return request_for(call)
 
     def count(self, holder: Any) -> None:
-        """Adds the tokens in its `usage`."""
+        """Adds the tokens that a message's `usage` field reports."""
         usage = at(holder, "usage")
         keys = ("inputTokens", "cachedReadTokens", "cachedWriteTokens")
         read = sum(number_at(usage, key) or 0 for key in keys)

@@ -1,8 +1,4 @@
-"""Tells the provider's trouble from the agent's failure.
-
-Only structure shows that there is an error at all: a JSON-RPC error, or an adapter's own notice.
-Where that gives no status, the error's own text says which kind. The agent's prose is never read.
-"""
+"""Tells an error of the model's provider, such as a rate limit, from the agent's own failure."""
 
 import re
 from dataclasses import dataclass, replace
@@ -49,7 +45,7 @@ _WORDED: tuple[tuple[str, Kind | None], ...] = (
 
 
 @dataclass(frozen=True, slots=True)
-class Fault:
+class ProviderError:
     kind: Kind | None
     said: str
     detail: str = ""
@@ -73,13 +69,16 @@ class Provider:
     """What the agent's notices say of its provider, during one prompt."""
 
     def __init__(self) -> None:
-        self.fault: Fault | None = None
+        self.fault: ProviderError | None = None
         self._refusals = 0
         self._broken = False
 
     @property
     def hopeless(self) -> bool:
-        """One refusal may be a token that is due for renewal. Claude would try for minutes."""
+        """Whether to stop waiting for the agent's own retries.
+
+        One refusal may be a token that is due for renewal. Claude would try for minutes.
+        """
         return self._refusals > 1
 
     def recovered(self) -> None:
@@ -93,7 +92,7 @@ class Provider:
         if at(params, "message", "subtype") == "api_retry":
             status = number_at(params, "message", "error_status")
             said = f"{text_at(params, 'message', 'error')} ({status or 'no response'})"
-            self.fault = Fault(_by_status(status) or "transient", said)
+            self.fault = ProviderError(_by_status(status) or "transient", said)
             self._refusals += status == 401
         elif at(codex, "error", "willRetry"):
             said = " ".join(text_at(codex, "error", k) for k in ("message", "additionalDetails"))
@@ -101,7 +100,7 @@ class Provider:
         elif at(codex, "threadStatus", "type") == "systemError":
             # Codex will answer `end_turn` all the same, after the error as a piece of message.
             self._broken = True
-            self.fault = self.fault or Fault("transient", "its turn broke off")
+            self.fault = self.fault or ProviderError("transient", "its turn broke off")
         elif self._broken and at(update, "sessionUpdate") == "agent_message_chunk":
             self.fault = _worded(text_at(update, "content", "text").strip(), "transient")
         else:
@@ -109,7 +108,7 @@ class Provider:
         return True
 
 
-def fault_of(code: Any, message: str, data: Any, otherwise: Kind) -> Fault:
+def provider_error_of(code: Any, message: str, data: Any, otherwise: Kind) -> ProviderError:
     """Reads a JSON-RPC error. `otherwise` is for an internal error that says no more."""
     more = text_at(data, "details") or text_at(data, "message")
     fault = _worded(": ".join(filter(None, (message, more))), otherwise)
@@ -126,14 +125,14 @@ def fault_of(code: Any, message: str, data: Any, otherwise: Kind) -> Fault:
     return replace(fault, kind="login" if code == _AUTH_REQUIRED else "trouble")
 
 
-def _worded(error: str, otherwise: Kind) -> Fault:
+def _worded(error: str, otherwise: Kind) -> ProviderError:
     error = error[:_LONGEST_ERROR]
     if _OVERFLOW.search(error):
-        return Fault(None, error)
+        return ProviderError(None, error)
     if status := _STATUS.search(error):
-        return Fault(_by_status(int(status[1])), error)
+        return ProviderError(_by_status(int(status[1])), error)
     kinds = (kind for words, kind in _WORDED if re.search(words, error, re.IGNORECASE))
-    return Fault(next(kinds, otherwise), error)
+    return ProviderError(next(kinds, otherwise), error)
 
 
 def _by_status(status: float | None) -> Kind | None:

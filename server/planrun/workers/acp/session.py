@@ -11,7 +11,7 @@ from planrun.workers.agents.profiles import Agent, session_for
 
 
 async def open_session(connection: Connection, agent: Agent, turn: Turn) -> str:
-    """Gives its id."""
+    """Gives the session's id."""
     setup = session_for(agent, turn.read_only)
     # With no `fs` or `terminal` on offer, it works in processes that the supervisor can end.
     hello = {"protocolVersion": PROTOCOL_VERSION, "clientCapabilities": {}}
@@ -35,7 +35,7 @@ async def open_session(connection: Connection, agent: Agent, turn: Turn) -> str:
 async def _choose_model(
     connection: Connection, session: dict[str, str], opened: Any, model: str
 ) -> None:
-    """An agent that offers no choice still has the name in its environment."""
+    """Picks the model over the protocol. Other agents find it in `PLANRUN_MODEL`."""
     for option in list_at(opened, "configOptions"):
         if at(option, "category") == "model":
             choice = {**session, "configId": at(option, "id"), "value": model}

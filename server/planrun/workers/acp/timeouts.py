@@ -8,7 +8,7 @@ from typing import Literal
 Expiry = Literal["timed out", "was silent for too long"]
 
 
-class Clock:
+class Timeouts:
     def __init__(self, timeout_s: float | None, idle_timeout_s: float | None) -> None:
         self._timeout_s, self._idle_timeout_s = timeout_s, idle_timeout_s
         self._started_at = self._heard_at = self._held_at = time.monotonic()

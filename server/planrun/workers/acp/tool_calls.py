@@ -5,8 +5,9 @@ import shlex
 from difflib import unified_diff
 from typing import Any
 
+from planrun.engine.messages.values import ToolKind
 from planrun.workers.acp.fields import at, list_at, one_line, text_at
-from planrun.workers.permissions import ToolKind, ToolRequest
+from planrun.workers.permissions import ToolRequest
 from planrun.workers.permissions.allow_match import unwrapped
 
 ToolCall = dict[str, Any]
@@ -38,7 +39,10 @@ _FOLDER_KEYS = ("cwd", "workdir", "directory", "dir_path")
 
 
 class ToolCalls:
-    """A permission request may give little but an id: Codex's diff came in an earlier update."""
+    """The turn's tool calls so far, by id.
+
+    A permission request may give little but an id: Codex's diff came in an earlier update.
+    """
 
     def __init__(self) -> None:
         self._open: dict[str, ToolCall] = {}

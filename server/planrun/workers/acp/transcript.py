@@ -24,7 +24,7 @@ class Transcript:
         self._speaker: str | None = None
 
     def stream(self, speaker: str, text: str) -> None:
-        """Runs on from the same speaker's last piece."""
+        """Adds a piece of text to the same speaker's last entry, or begins a new one."""
         if speaker != self._speaker:
             text = f"{self._gap()}[{speaker}] {text.lstrip()}"
             self._speaker = speaker

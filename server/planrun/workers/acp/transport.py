@@ -9,7 +9,7 @@ LONGEST_LINE_BYTES = 16_000_000
 _MOST_UNSENT_BYTES = 64_000_000
 
 
-class Wire:
+class PipeTransport:
     def __init__(self, note: Callable[[str], None], replied: Callable[[], None]) -> None:
         """`replied` is called just after each answer to a request of the agent's."""
         self._note, self._replied = note, replied

@@ -9,12 +9,12 @@ from acp.connection import Connection
 
 from planrun.workers.acp.approvals import CANCELLED, Approvals
 from planrun.workers.acp.fields import at, one_line, text_at
-from planrun.workers.acp.progress import Progress
-from planrun.workers.acp.provider_errors import Fault, Kind, Provider, fault_of
+from planrun.workers.acp.progress import TurnProgress
+from planrun.workers.acp.provider_errors import Kind, Provider, ProviderError, provider_error_of
 from planrun.workers.acp.session import open_session
-from planrun.workers.acp.timeouts import Clock, Expiry
+from planrun.workers.acp.timeouts import Expiry, Timeouts
 from planrun.workers.acp.transcript import Transcript, printable
-from planrun.workers.acp.transport import Wire
+from planrun.workers.acp.transport import PipeTransport
 from planrun.workers.acp.types import Host, Turn, TurnResult
 from planrun.workers.agents.profiles import Agent
 from planrun.workers.process.handle import Supervised
@@ -58,10 +58,10 @@ class _Conversation:
     ) -> None:
         self._process, self._agent, self._turn, self._host = process, agent, turn, host
         self._transcript = transcript
-        self._clock = Clock(turn.timeout_s, turn.idle_timeout_s)
-        self._approvals = Approvals(host, self._clock, transcript)
-        self._progress = Progress(host, transcript, turn.cwd, self._approvals.announce)
-        self._wire = Wire(transcript.note, self._interrupt_to_instruct)
+        self._timeouts = Timeouts(turn.timeout_s, turn.idle_timeout_s)
+        self._approvals = Approvals(host, self._timeouts, transcript)
+        self._progress = TurnProgress(host, transcript, turn.cwd, self._approvals.announce)
+        self._transport = PipeTransport(transcript.note, self._interrupt_to_instruct)
         self._session_id = ""
         self._prompting = self._cancelled = self._ending = False
         self._moves_at_denial = -1
@@ -70,8 +70,8 @@ class _Conversation:
 
     async def run(self) -> TurnResult:
         assert self._process.pipes is not None
-        await self._wire.open(*self._process.pipes)
-        async with Connection(self._handle, self._wire) as connection:
+        await self._transport.open(*self._process.pipes)
+        async with Connection(self._handle, self._transport) as connection:
             talking = asyncio.create_task(self._talk(connection))
             try:
                 return await self._watch(talking)
@@ -87,7 +87,7 @@ class _Conversation:
                 return TurnResult("stopped", self._progress.message)
             if talking.done():
                 return talking.result()
-            expiry = self._clock.expiry
+            expiry = self._timeouts.expiry
             if self._provider.fault and (expiry or self._provider.hopeless):
                 return self._faulted(self._provider.fault)
             if expiry:
@@ -98,7 +98,7 @@ class _Conversation:
         awaits_model = self._prompting and not self._progress.uses_a_tool
         if expiry != "timed out" and awaits_model and profile and profile.retries_silently:
             said = "it fell silent while waiting for its model, as it does under a rate limit"
-            return self._faulted(Fault("transient", said))
+            return self._faulted(ProviderError("transient", said))
         return self._failed(f"The agent {expiry}.")
 
     async def _wind_down(self, talking: asyncio.Task[TurnResult]) -> None:
@@ -108,7 +108,7 @@ class _Conversation:
             self._cancel()
             await asyncio.wait([talking], timeout=_CANCEL_GRACE_S)
         talking.cancel()
-        self._wire.end_input()
+        self._transport.end_input()
         await self._process_end(_EXIT_GRACE_S)
 
     async def _talk(self, connection: Connection) -> TurnResult:
@@ -117,7 +117,9 @@ class _Conversation:
             result = await self._work(connection)
         except RequestError as error:
             otherwise: Kind = "transient" if self._session_id else "trouble"
-            result = self._faulted(fault_of(error.code, text_at(str(error)), error.data, otherwise))
+            result = self._faulted(
+                provider_error_of(error.code, text_at(str(error)), error.data, otherwise)
+            )
         except ConnectionError:
             return await self._lost()
         await self._approvals.deviations_settled()
@@ -175,7 +177,7 @@ class _Conversation:
             self._transcript.note(f"The agent's provider failed: {fault.said}")
             self._progress.show(f"waiting for its provider: {fault.said}")
         elif method == "session/update":
-            self._clock.heard()
+            self._timeouts.heard()
             moves = self._progress.moves
             if self._session_id:
                 self._progress.take(at(params, "update"))
@@ -183,7 +185,7 @@ class _Conversation:
                 self._provider.recovered()
 
     async def _asked(self, params: Any) -> Any:
-        self._clock.heard()
+        self._timeouts.heard()
         self._provider.recovered()
         if self._cancelled:
             return CANCELLED
@@ -193,7 +195,7 @@ class _Conversation:
         return answer
 
     def _interrupt_to_instruct(self) -> None:
-        """Left to go on, it would work around the denial before it heard what to do instead."""
+        """Cancels the prompt, or the agent would work around a denial unadvised."""
         if self._prompting and self._approvals.has_instruction and not self._approvals.pending:
             self._cancel()
 
@@ -201,10 +203,10 @@ class _Conversation:
         if not self._cancelled:
             self._cancelled = True
             params = {"sessionId": self._session_id}
-            self._wire.write({"jsonrpc": "2.0", "method": "session/cancel", "params": params})
+            self._transport.write({"jsonrpc": "2.0", "method": "session/cancel", "params": params})
 
     async def _lost(self) -> TurnResult:
-        with self._clock.held():
+        with self._timeouts.held():
             await self._process_end(_EXIT_RECORD_S)
         ended = self._process.exit
         if ended and ended.reason == "stopped":
@@ -219,7 +221,7 @@ class _Conversation:
             said = f"`{self._agent.command[0]}` {how}. {mend}"
         else:
             said = f"it {how} before it opened a session. {one_line(output[-140:], 140)}".strip()
-        return self._faulted(Fault("trouble", said, output))
+        return self._faulted(ProviderError("trouble", said, output))
 
     async def _process_end(self, timeout_s: float) -> None:
         with suppress(TimeoutError):
@@ -227,7 +229,7 @@ class _Conversation:
                 while self._process.alive:
                     await asyncio.sleep(0.01)
 
-    def _faulted(self, fault: Fault) -> TurnResult:
+    def _faulted(self, fault: ProviderError) -> TurnResult:
         if block := fault.block(self._agent):
             return TurnResult("blocked", self._progress.message, block.reason, block)
         return self._failed(f"The agent failed: {one_line(fault.said, 300)}")

@@ -12,6 +12,8 @@ DEVIATION_MARK = "PLANRUN DEVIATION:"
 
 @dataclass(frozen=True, slots=True)
 class Turn:
+    """One prompt for an agent, with where it works and for how long."""
+
     prompt: str
     cwd: Path
     read_only: bool = False
@@ -21,6 +23,8 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class Decision:
+    """The answer to a permission request."""
+
     allowed: bool
     instruction: str = ""
     """With a denial, what to do instead. The agent is interrupted to be told."""
@@ -44,10 +48,11 @@ class TurnResult:
 
 
 class Host(Protocol):
-    """`permit` and `deviation` may wait for a person, each on a thread of its own.
+    """What an ACP turn needs from the run.
 
-    That time counts against no timeout. If the agent dies meanwhile, the turn returns without
-    them, and the host should then release them. The other methods must return promptly.
+    `permit` and `deviation` may wait for a person, each on a thread of its own. That time counts
+    against no timeout. If the agent dies meanwhile, the turn returns without them, and the host
+    should then release them. The other methods must return promptly.
     """
 
     def activity(self, text: str) -> None: ...

@@ -1,4 +1,4 @@
-"""Text inside a Markdown fence, whatever fences it holds itself."""
+"""Puts text into a Markdown fence and takes it out, whatever fences it holds itself."""
 
 import re
 

@@ -13,7 +13,7 @@ _MODEL = "{model}"
 
 
 @dataclass(frozen=True, slots=True)
-class Setup:
+class AgentConfig:
     """One layer of an agent's configuration. Later layers win."""
 
     args: tuple[str, ...] = ()
@@ -28,15 +28,17 @@ class Setup:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Profile:
+    """How to drive one of the built-in agents."""
+
     title: str
     command: tuple[str, ...]
     package: str
     """Pinned, since on an older Node npm would silently take an old one that acts otherwise."""
     login: str
-    asking: Setup
-    read_only: Setup
+    asking: AgentConfig
+    read_only: AgentConfig
     """On top of `asking`."""
-    model: Setup
+    model: AgentConfig
     """`{model}` stands for the model's name."""
     companion: str | None = None
     """The program that people know it by, where `command` is only an adapter for that."""
@@ -54,7 +56,10 @@ class Profile:
         return f"npm install -g {self.package}"
 
     def signs_of_login(self, env: Mapping[str, str]) -> str | None:
-        """None proves nothing: a login may be kept in the system's keychain."""
+        """What suggests that the user is logged in, in words.
+
+        None proves nothing: a login may be kept in the system's keychain.
+        """
         for name in self.key_variables:
             if env.get(name):
                 return f"{name} is set"
@@ -64,7 +69,7 @@ class Profile:
                 return f"{Path(folder, name)} exists"
         return None
 
-    def layers(self, read_only: bool) -> tuple[Setup, ...]:
+    def layers(self, read_only: bool) -> tuple[AgentConfig, ...]:
         return (self.asking, self.read_only) if read_only else (self.asking,)
 
 
@@ -83,7 +88,7 @@ PROFILES: Mapping[str, Profile] = {
             "CLAUDE_CODE_USE_VERTEX",
         ),
         credentials=(("CLAUDE_CONFIG_DIR", ".claude", ".credentials.json"),),
-        asking=Setup(
+        asking=AgentConfig(
             mode="default",
             session={
                 "claudeCode": {
@@ -95,8 +100,10 @@ PROFILES: Mapping[str, Profile] = {
             },
         ),
         # Its plan mode can still write.
-        read_only=Setup(session={"claudeCode": {"options": {"tools": ["Read", "Grep", "Glob"]}}}),
-        model=Setup(env={"ANTHROPIC_MODEL": _MODEL}),
+        read_only=AgentConfig(
+            session={"claudeCode": {"options": {"tools": ["Read", "Grep", "Glob"]}}}
+        ),
+        model=AgentConfig(env={"ANTHROPIC_MODEL": _MODEL}),
     ),
     "codex": Profile(
         title="Codex",
@@ -109,9 +116,9 @@ PROFILES: Mapping[str, Profile] = {
         own_rules=".codex/rules",
         config_variable="CODEX_CONFIG",
         # In this mode its sandbox lets nothing write, so every change has to be asked for.
-        asking=Setup(env={"INITIAL_AGENT_MODE": "read-only"}),
-        read_only=Setup(),
-        model=Setup(config={"model": _MODEL}),
+        asking=AgentConfig(env={"INITIAL_AGENT_MODE": "read-only"}),
+        read_only=AgentConfig(),
+        model=AgentConfig(config={"model": _MODEL}),
     ),
     "opencode": Profile(
         title="opencode",
@@ -127,7 +134,7 @@ PROFILES: Mapping[str, Profile] = {
         ),
         credentials=(("XDG_DATA_HOME", ".local/share", "opencode/auth.json"),),
         config_variable="OPENCODE_CONFIG_CONTENT",
-        asking=Setup(
+        asking=AgentConfig(
             # A repository's own settings could switch asking off.
             env={"OPENCODE_DISABLE_PROJECT_CONFIG": "1"},
             config={
@@ -142,10 +149,10 @@ PROFILES: Mapping[str, Profile] = {
                 "experimental": {"continue_loop_on_deny": True},
             },
         ),
-        read_only=Setup(
+        read_only=AgentConfig(
             config={"permission": {"*": "deny", "read": "allow", "grep": "allow", "glob": "allow"}}
         ),
-        model=Setup(config={"model": _MODEL}),
+        model=AgentConfig(config={"model": _MODEL}),
     ),
     "gemini": Profile(
         title="Gemini CLI",
@@ -156,9 +163,9 @@ PROFILES: Mapping[str, Profile] = {
         key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS"),
         credentials=(("GEMINI_CLI_HOME", "", ".gemini/oauth_creds.json"),),
         # In a folder that it trusts, a repository's own settings could switch asking off.
-        asking=Setup(env={"GEMINI_CLI_TRUST_WORKSPACE": "false"}, mode="default"),
-        read_only=Setup(mode="plan"),
-        model=Setup(args=("--model", _MODEL)),
+        asking=AgentConfig(env={"GEMINI_CLI_TRUST_WORKSPACE": "false"}, mode="default"),
+        read_only=AgentConfig(mode="plan"),
+        model=AgentConfig(args=("--model", _MODEL)),
     ),
     "qwen": Profile(
         title="Qwen Code",
@@ -169,9 +176,9 @@ PROFILES: Mapping[str, Profile] = {
         key_variables=("DASHSCOPE_API_KEY", "OPENAI_API_KEY"),
         credentials=(("QWEN_HOME", ".qwen", "oauth_creds.json"),),
         # Outside its safe mode, a repository's own settings could switch asking off.
-        asking=Setup(args=("--safe-mode", "--approval-mode", "default"), mode="default"),
-        read_only=Setup(mode="plan"),
-        model=Setup(args=("--model", _MODEL)),
+        asking=AgentConfig(args=("--safe-mode", "--approval-mode", "default"), mode="default"),
+        read_only=AgentConfig(mode="plan"),
+        model=AgentConfig(args=("--model", _MODEL)),
     ),
 }
 """In order of preference."""
@@ -179,6 +186,8 @@ PROFILES: Mapping[str, Profile] = {
 
 @dataclass(frozen=True, slots=True)
 class Agent:
+    """The agent and model that are chosen for a piece of work."""
+
     name: str
     protocol: Literal["command", "acp"]
     command: tuple[str, ...]
@@ -189,7 +198,7 @@ class Agent:
 def launch_for(
     agent: Agent, env: Mapping[str, str], read_only: bool
 ) -> tuple[tuple[str, ...], dict[str, str]]:
-    """The command line and the environment. No file of the user's is written."""
+    """The agent's command line and environment. No file of the user's is written."""
     argv, launched = agent.command, dict(env)
     if (profile := agent.profile) is None:
         return argv, launched
@@ -203,13 +212,13 @@ def launch_for(
     return argv, launched
 
 
-def session_for(agent: Agent, read_only: bool) -> Setup:
+def session_for(agent: Agent, read_only: bool) -> AgentConfig:
     """What is left to set once the agent has started."""
     session: Json = {}
     mode = None
     for layer in agent.profile.layers(read_only) if agent.profile else ():
         session, mode = _merged(session, layer.session), layer.mode or mode
-    return Setup(session=session, mode=mode)
+    return AgentConfig(session=session, mode=mode)
 
 
 def _named(value: Any, model: str | None) -> Any:

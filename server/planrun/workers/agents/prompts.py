@@ -149,6 +149,7 @@ def _failure(task: TaskRun) -> str:
 
 
 def _results(run: Run, task: TaskRun) -> str:
+    """What became of the tasks that this one depends on, a line for each."""
     earlier = graph.with_dependencies(run, task.entry.needs)
     told = [t for t in run.tasks.values() if t.key in earlier and t.phase is not Phase.DISCARDED]
     always = {t.key for t in told if t.phase is Phase.SKIPPED or t.role in READ_ONLY_ROLES}

@@ -15,11 +15,11 @@ _ANSWER_LENGTH = 200_000
 
 
 class BadReport(ValueError):
-    pass
+    """The agent's report is not JSON, or has a field of the wrong type."""
 
 
 def read_report(message: str, *, keep_answer: bool = False) -> Report:
-    """The last one counts, and every field is optional. `BadReport` if it cannot be understood."""
+    """Reads the last report in a message. Every field is optional, and so is the report."""
     openings = list(_OPENING.finditer(message))
     words = message[: openings[-1].start()] if openings else message
     report = _parse(message[openings[-1].end() :]) if openings else Report()

@@ -1,8 +1,4 @@
-"""Recognises a command that is nothing but words.
-
-Letting a command through must not rest on a parser agreeing with every shell, so this accepts a
-small grammar that they all read alike.
-"""
+"""Matches a command against an `allow` entry or a check. It must be nothing but plain words."""
 
 import os
 import re
@@ -16,7 +12,7 @@ _LONGEST = 20_000
 
 
 def unwrapped(command: str) -> str:
-    """Without the `bash -lc '...'` that some agents put around every command."""
+    """The command without the `bash -lc '...'` that some agents put around it."""
     command = command.strip()
     if len(command) <= _LONGEST and _QUOTED.fullmatch(command):
         match shlex.split(command):

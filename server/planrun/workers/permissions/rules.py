@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from planrun.engine.messages.values import ToolKind
 from planrun.workers.permissions.allow_match import further_words, unwrapped
 
 Mode = Literal["ask", "allowlist", "ai", "external", "all"]
-ToolKind = Literal["command", "edit", "read", "web", "mcp", "other"]
 
 _TAKES_TARGETS = re.compile(r"(^|[\s/])(g?make|just|gradlew?|mvnw?|rake|task)(\s|$)")
 _RUNS_A_PROGRAM = re.compile(r"--?(\w*exec|eval|config|script-shell|node-options|require|import)\b")
@@ -18,6 +18,8 @@ _RUNS_A_PROGRAM = re.compile(r"--?(\w*exec|eval|config|script-shell|node-options
 
 @dataclass(frozen=True, slots=True)
 class ToolRequest:
+    """What an agent asks permission to do."""
+
     kind: ToolKind
     title: str
     command: str | None = None
@@ -28,6 +30,8 @@ class ToolRequest:
 
 @dataclass(frozen=True, slots=True)
 class Rules:
+    """The settings and facts that a request is judged by."""
+
     mode: Mode
     lane: Path
     checks: Sequence[str] = ()
@@ -81,6 +85,7 @@ def _still_a_check(check: str, further: Sequence[str], lane: Path) -> bool:
 
 
 def _refusal(request: ToolRequest, rules: Rules) -> str | None:
+    """Why the request is denied in every mode, if it is."""
     # `other` is how an agent asks to leave its plan mode, or to widen its sandbox.
     if rules.read_only and (request.command or request.kind in ("command", "edit", "other")):
         return "this role is read-only"
@@ -97,7 +102,7 @@ def _refusal(request: ToolRequest, rules: Rules) -> str | None:
 
 
 def _doubt(request: ToolRequest, rules: Rules) -> str | None:
-    """Why it cannot be shown to pass the rules that hold in every mode."""
+    """Why the request cannot be shown to pass the rules that hold in every mode."""
     if request.kind == "edit" and not request.paths:
         return "the edit names no file"
     if request.kind == "other" and not all(_in_lane(path, rules.lane) for path in request.paths):
@@ -121,6 +126,7 @@ def _in_lane(path: str, lane: Path) -> bool:
 
 
 def describe(request: ToolRequest) -> str:
+    """The request in one line, for a person."""
     if request.kind == "command" and request.command:
         return f"run: {request.command}"
     if request.kind in ("edit", "read") and request.paths:

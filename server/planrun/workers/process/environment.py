@@ -9,7 +9,10 @@ _NAMES_AN_ENVIRONMENT = ("VIRTUAL_ENV", "VIRTUAL_ENV_PROMPT", "UV_PROJECT_ENVIRO
 
 
 def lane_environment(inherited: Mapping[str, str], checkout: Path, lane: Path) -> dict[str, str]:
-    """With the user's editable install on PATH, broken code in a lane would pass its tests."""
+    """The user's environment, with paths into their checkout aimed at the lane.
+
+    With the user's editable install on PATH, broken code in a lane would pass its tests.
+    """
     env = {name: value for name, value in inherited.items() if name not in _NAMES_AN_ENVIRONMENT}
     users_bin = Path(inherited.get("VIRTUAL_ENV") or os.devnull, "bin").resolve()
     entries = [

@@ -35,6 +35,8 @@ class Command:
 
 @dataclass(frozen=True, slots=True)
 class Exit:
+    """How a command ended. As a string it completes the sentence "The command ..."."""
+
     reason: Literal["exited", "timeout", "idle", "stopped", "not-started"]
     code: int
 
@@ -145,7 +147,7 @@ class Supervised:
         self._signal(signal.SIGUSR1 if frozen else signal.SIGUSR2)
 
     def abandon(self) -> bool:
-        """For one that died without an exit record. Says whether its command is proven gone.
+        """Ends what is left of a command whose supervisor died. True if it is proven gone.
 
         What can be found is ended, but finding nothing proves nothing: only a reboot does.
         """

@@ -11,17 +11,18 @@ def identify(pid: int) -> Identity:
 
 
 def is_alive(identity: Identity) -> bool:
+    """Whether that very process still runs, and not another that was given its pid."""
     pid = identity.get("pid")
     return isinstance(pid, int) and bool(identity["started"]) and identify(pid) == identity
 
 
 def predates_boot(identity: Identity) -> bool:
-    """Whether this machine has restarted since, which nothing that it started can survive."""
+    """Whether this machine has restarted since the process began, so that it is gone."""
     return identity["host"] == os.uname().nodename and identity["boot"] != boot_id()
 
 
 def send(identity: Identity, signal: int) -> None:
-    """Never signals a pid that has since been given to another process."""
+    """Signals the process, unless it has ended and its pid may be another's."""
     pid = identity.get("pid")
     if isinstance(pid, int) and is_alive(identity):
         try:  # noqa: SIM105 - contextlib would slow the start of every supervisor
@@ -31,7 +32,7 @@ def send(identity: Identity, signal: int) -> None:
 
 
 def start_time(pid: int) -> str:
-    """Empty if the process has ended."""
+    """When the process started, in the system's own terms. Empty if it has ended."""
     if sys.platform == "linux":
         fields = _stat(pid)
         return fields[19] if fields and fields[0] not in "ZX" else ""

@@ -47,7 +47,10 @@ def publish(folder: str, name: str, value: object) -> bool:
 
 
 class Output:
-    """A full disk loses output here, but never stops the supervision."""
+    """Writes `output.log` and `message`.
+
+    A full disk loses output here, but never stops the supervision.
+    """
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
@@ -182,7 +185,7 @@ class Supervisor:
             del self._pipes[descriptor]
 
     def _reap(self) -> bool:
-        """Says whether any child is left."""
+        """Collects the children that have ended. Says whether any is left."""
         while True:
             try:
                 pid, status = os.waitpid(-1, os.WNOHANG)
