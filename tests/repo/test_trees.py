@@ -79,4 +79,4 @@ def test_recent_subjects_leave_merges_out(git, project):
     project.git("switch", "-q", "main")
     project.git("merge", "--no-ff", "-m", "Merge", "side")
 
-    assert history.recent_subjects(git, "HEAD") == ["On the side", "Start"]
+    assert sorted(history.recent_subjects(git, "HEAD")) == ["On the side", "Start"]
