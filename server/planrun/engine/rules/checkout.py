@@ -33,9 +33,9 @@ def lands_earlier_work(run: Run, task: TaskRun) -> bool:
     return run.in_checkout(task) and not lands_as_it_goes(run)
 
 
-def awaits_a_commit(run: Run) -> bool:
-    """Whether accepted work lies uncommitted in the checkout, as it does until it lands."""
-    return any(run.in_checkout(t) for t in run.tasks.values() if t.verdict and not t.landed)
+def awaiting_a_commit(run: Run) -> list[TaskRun]:
+    """The accepted tasks whose work lies uncommitted in the checkout, as it does until it lands."""
+    return [t for t in run.tasks.values() if t.verdict and not t.landed and run.in_checkout(t)]
 
 
 def is_uncertain_if_lost(run: Run, task: TaskRun) -> bool:
@@ -58,3 +58,8 @@ def agents_reach_the_plan(run: Run) -> bool:
     return any(
         t.attempts and t.spec.kind == "agent" and run.in_checkout(t) for t in run.tasks.values()
     )
+
+
+def has_own_commits(run: Run, task: TaskRun) -> bool:
+    """Whether commits that its worker made stay as they are, below the task's own commit."""
+    return task.work is not None and run.in_checkout(task)

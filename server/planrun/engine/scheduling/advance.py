@@ -97,7 +97,7 @@ def _begin_next(change: Change) -> None:
     elif run.merge:
         if not dispatch.head_is_taken(run):
             change.begin(fx.Merge(to_land=run.merge == "land"))
-    elif checkout.awaits_a_commit(run):
+    elif checkout.awaiting_a_commit(run):
         change.begin(fx.Land(run.head))
     elif not kind_of(run).add_next_task(change):
         dispatch.begin_tasks(change)

@@ -2,6 +2,8 @@
 
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import READ_ONLY_ROLES
+from planrun.engine.rules import checkout
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.edits.marks import Tick
 from planrun.repo import history, trees
@@ -19,7 +21,7 @@ def accept(ctx: EffectContext, effect: fx.Accept) -> fx.HeadAt:
     assert task.candidate is not None
     if _needs_no_commit(ctx.run, task):
         return record(ctx)
-    tick = [] if task.entry.mends else [Tick(task.spec, effect.verdict.steps)]
+    tick = [] if task.is_fix_task else [Tick(task.spec, effect.verdict.steps)]
     old = plan_blob(ctx, commit)
     entry = plan_entry(ctx, old, *tick, text=task.candidate.plan_text)
     checked_message = history.message_of(git, commit)
@@ -34,12 +36,11 @@ def accept(ctx: EffectContext, effect: fx.Accept) -> fx.HeadAt:
 def _needs_no_commit(run: Run, task: TaskRun) -> bool:
     """Whether the task changed nothing, has no tick to carry, and ran no step."""
     assert task.candidate is not None
-    if task.candidate.digest or (
-        task.work and task.work.parent != task.candidate.onto and run.in_checkout(task)
-    ):
+    moved = task.work is not None and task.work.parent != task.candidate.onto
+    if task.candidate.digest or (moved and checkout.has_own_commits(run, task)):
         return False
-    only_words = task.role in READ_ONLY_ROLES or run.is_goal(task)
-    return task.entry.mends is not None or (only_words and run.origin.plan_ignored)
+    only_words = task.role in READ_ONLY_ROLES or kind_of(run).only_checks(task)
+    return task.is_fix_task or (only_words and run.origin.plan_ignored)
 
 
 def record(ctx: EffectContext) -> fx.HeadAt:

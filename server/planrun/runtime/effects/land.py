@@ -1,7 +1,7 @@
 """Land and Merge: bring the run's branch and the user's together."""
 
 from planrun.engine.messages import effects as fx
-from planrun.engine.messages.phases import Phase
+from planrun.engine.rules import checkout
 from planrun.engine.state.plan_marks import marked
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
@@ -46,11 +46,7 @@ def _taken_from_checkout(ctx: EffectContext) -> list[str]:
     """The unlanded commits that were made of files lying uncommitted in the checkout."""
     run = ctx.run
     snapshot = [run.snapshot] if run.snapshot != run.base and run.landed is None else []
-    return snapshot + [
-        task.work.commit
-        for task in run.tasks.values()
-        if task.work and task.phase is Phase.DONE and not task.landed and run.in_checkout(task)
-    ]
+    return snapshot + [task.work.commit for task in checkout.awaiting_a_commit(run) if task.work]
 
 
 def merge(ctx: EffectContext) -> fx.Outcome:

@@ -5,6 +5,7 @@ from typing import assert_never
 
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Block
+from planrun.engine.run_kinds import kind_of
 from planrun.errors import PlanrunError
 from planrun.repo.fast_forward import OtherBranch
 from planrun.runtime.effect_context import EffectContext, Frozen, Interrupted, ProcessLost
@@ -62,7 +63,7 @@ def _dispatch(ctx: EffectContext) -> fx.Outcome:
             return check.check_head(ctx, effect)
         case fx.Verify():
             return verify.verify(ctx, effect)
-        case fx.Accept(key) if ctx.run.writes_the_plan(ctx.run.tasks[key]):
+        case fx.Accept(key) if kind_of(ctx.run).delivers_a_plan(ctx.run.tasks[key]):
             return team_plan.deliver(ctx, effect)
         case fx.HandOff():
             return team_plan.hand_off(ctx)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from planrun.config.detect.checks import detect_checks
 from planrun.engine.messages import effects as fx
+from planrun.engine.rules import checkout
+from planrun.engine.run_kinds import kind_of
 from planrun.errors import PlanrunError
 from planrun.repo import fast_forward, history, snapshot, trees
 from planrun.repo.git import Git, GitError, nul_separated
@@ -14,7 +16,7 @@ from planrun.runtime import run_branch
 from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.plan_file.read import spec_folder
-from planrun.runtime.workdirs.lane_files import LaneFiles
+from planrun.runtime.workdirs import choose
 from planrun.store.journal import Journal
 
 
@@ -23,10 +25,12 @@ def prepare(ctx: EffectContext, effect: fx.Prepare) -> fx.Prepared:
     home = Git(Path(origin.home))
     folder = spec_folder(home.folder, origin.plan)
     plans = {origin.plan, *_plans_being_run(ctx)}
-    plans |= {origin.writing.path} if origin.writing else set()
+    if writing := kind_of(ctx.run).writing:
+        plans.add(writing.path)
     changed = [path for path in snapshot.dirty_paths(home) if path not in plans]
     companions = [path for path in changed if folder and path.startswith(f"{folder}/")]
-    dirty = [path for path in changed if path not in companions and not origin.in_place]
+    left_out = () if checkout.lands_as_it_goes(ctx.run) else changed
+    dirty = [path for path in left_out if path not in companions]
     if effect.include_changes and dirty:
         _commit_users_changes(ctx, dirty)
         dirty = []
@@ -45,11 +49,7 @@ def prepare(ctx: EffectContext, effect: fx.Prepare) -> fx.Prepared:
 
     if ctx.run.policy.checks is not None:
         return fx.Prepared(base, head, tuple(dirty))
-    if origin.in_place:
-        return fx.Prepared(base, head, detected=detect_checks(ctx.checkout.root))
-    lane = LaneFiles(ctx)
-    lane.show(head)
-    return fx.Prepared(base, head, tuple(dirty), detect_checks(lane.path))
+    return fx.Prepared(base, head, tuple(dirty), detect_checks(choose.folder_showing(ctx, head)))
 
 
 def _as_on_disk(git: Git, path: str) -> Blob | None:

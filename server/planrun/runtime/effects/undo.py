@@ -1,6 +1,7 @@
 """Takes tasks' commits back off the run's branch, and keeps the work that does not need them."""
 
 from planrun.engine.messages import effects as fx
+from planrun.engine.rules import checkout
 from planrun.engine.state.plan_marks import known_specs
 from planrun.engine.state.run import TaskRun
 from planrun.errors import PlanrunError
@@ -47,9 +48,9 @@ def undo(ctx: EffectContext, effect: fx.Undo) -> fx.HeadAt:
 
 def _commits_of(ctx: EffectContext, task: TaskRun) -> list[str]:
     """The task's commit, and any that its worker made in the checkout."""
-    if task.entry.mends and task.candidate and not task.candidate.digest:
+    if task.is_fix_task and task.candidate and not task.candidate.digest:
         return []
-    if task.work and ctx.run.in_checkout(task):
+    if task.work and checkout.has_own_commits(ctx.run, task):
         span = f"{task.work.base}..{task.commit}"
         return ctx.git("rev-list", "--first-parent", "--no-merges", span).split()
     return [task.commit] if task.commit else []
@@ -90,7 +91,7 @@ def _apply(
             task.spec, tuple(step for step in task.verdict.steps if step not in task.entry.ticked)
         )
         for task in tasks
-        if task.verdict and not task.entry.mends
+        if task.verdict and not task.is_fix_task
     ]
     content = encoding.encode(apply_marks(text, unticks, known_specs(ctx.run)))
     stored = ctx.git("hash-object", "-w", "--stdin", stdin=content)

@@ -4,11 +4,12 @@ from hashlib import sha256
 
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Block, Candidate, CheckResult, SavedWork
+from planrun.engine.rules import checkout
 from planrun.engine.rules.verdicts import counts_against, defers_checks, plan_checks, verdict_for
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import TaskRun
 from planrun.plan.edits.marks import Tick
 from planrun.repo import history, refs, trees
-from planrun.repo.fast_forward import require_branch
 from planrun.repo.trees import Blob, FileChange
 from planrun.runtime import run_branch
 from planrun.runtime.candidate import commit_message, protected_files, weakened_tests
@@ -25,9 +26,7 @@ _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
 
 def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     run, git, task = ctx.run, ctx.git, ctx.run.tasks[effect.task]
-    if run.in_checkout(task):
-        require_branch(ctx.checkout, run.origin.base_branch)
-    onto = effect.onto
+    onto, disposable = effect.onto, checkout.may_drop_work(run, task)
     workdir = choose.for_checks(ctx, onto, task)
     work = (
         workdir.update_work(task, task.work, onto) if task.work else SavedWork(onto, onto, "", onto)
@@ -38,7 +37,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
         reason = f"Its changes conflict with newer work in {', '.join(conflicts)}."
         if task.spec.kind == "shell":
             reason = f"{reason} A retry runs its command again."
-            return fx.Refused(reason, drop_work=True, overtaken=not run.in_checkout(task))
+            return fx.Refused(reason, drop_work=True, overtaken=disposable)
         detail = "Text files hold both sides, between conflict markers."
         return fx.Refused(reason, detail, work, overtaken=bool(fresh))
     screened = protected_files.screen(ctx, task, work.parent, work.commit)
@@ -46,8 +45,8 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     paths = [change.path for change in changes]
     paths += [] if screened.plan_text is None else [run.origin.plan]
     if problem := protected_files.beyond_role(task, paths):
-        return fx.Refused(problem, drop_work=not run.in_checkout(task))
-    if run.writes_the_plan(task):
+        return fx.Refused(problem, drop_work=disposable)
+    if kind_of(run).delivers_a_plan(task):
         return team_plan.verify(ctx, task, effect.onto)
 
     # The plan is not among these changes, so no hook can reformat it.
@@ -69,7 +68,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     if not isinstance(hooked, tuple):
         return hooked
     tree, message = hooked
-    tick = [] if task.entry.mends else [Tick(task.spec, verdict.steps)]
+    tick = [] if task.is_fix_task else [Tick(task.spec, verdict.steps)]
     old_plan = run_branch.plan_blob(ctx, work.parent)
     plan = run_branch.plan_entry(ctx, old_plan, *tick, text=screened.plan_text)
     commit = history.commit_tree(git, trees.tree_with(git, tree, plan), message, work.parent)
@@ -116,8 +115,8 @@ def _through_hooks(
 ) -> tuple[str, str] | fx.Refused | fx.Blocked:
     """Gives the tree and the message as the hooks left them."""
     workdir, ctx = hooks.workdir, hooks.workdir.ctx
-    commits_nothing = ctx.run.origin.writing or ctx.run.is_goal(task)
-    if commits_nothing or not hooks.has(*_COMMIT_HOOKS):
+    kind = kind_of(ctx.run)
+    if not kind.commits or kind.only_checks(task) or not hooks.has(*_COMMIT_HOOKS):
         return draft, message
     file = ctx.folder / "COMMIT_EDITMSG"
     file.write_text(message, errors="replace")

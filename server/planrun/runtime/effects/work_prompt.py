@@ -1,5 +1,6 @@
 """Gathers what a worker is told, by its role and the kind of run."""
 
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history
 from planrun.runtime.effects import team_plan
@@ -11,9 +12,10 @@ from planrun.workers.agents import prompts
 def prompt_for(workdir: Workdir, task: TaskRun) -> str:
     ctx, run = workdir.ctx, workdir.ctx.run
     role_text = ctx.settings.role(task.role).prompt
-    if run.is_turn(task):
+    prompt_kind = kind_of(run).prompt_kind(task)
+    if prompt_kind == "turn":
         return prompts.turn_prompt(run, task, role_text)
-    if run.origin.writing and task.role in ("pm", "techlead"):
+    if prompt_kind == "planning":
         facts = team_plan.take_stock(ctx, task)
         return prompts.planning_prompt(run, task, role_text, *facts)
     if task.role == "reviewer":

@@ -94,7 +94,7 @@ class PlanWatch:
     def adopt_for(self, change: Change, request: rq.Request) -> None:
         """Adopts the edits that a request implies consent to."""
         run = change.run
-        if run.cancelled or run.is_landed:
+        if run.cancelled or run.finished:
             return
         flags = request.flags if isinstance(request, rq.Continue | rq.Tune) else {}
         starting = run.stage is not Stage.WORK and not run.effects

@@ -1,10 +1,14 @@
-"""Which working folder an effect uses. No other module tells a lane from the checkout."""
+"""Which working folder an effect uses."""
+
+from pathlib import Path
 
 from planrun.engine.state.run import TaskRun
+from planrun.repo.fast_forward import require_branch
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.workdirs.base import Workdir
 from planrun.runtime.workdirs.checkout import CheckoutWorkdir
 from planrun.runtime.workdirs.lane import LaneWorkdir
+from planrun.runtime.workdirs.lane_files import LaneFiles
 
 
 def for_task(ctx: EffectContext, task: TaskRun) -> Workdir:
@@ -17,6 +21,8 @@ def for_checks(ctx: EffectContext, commit: str, task: TaskRun | None = None) -> 
 
     An in-place run uses the checkout, unless that holds something other than what is checked.
     """
+    if task and ctx.run.in_checkout(task):
+        require_branch(ctx.checkout, ctx.run.origin.base_branch)
     if ctx.run.origin.in_place and ((task and task.work) or CheckoutWorkdir(ctx).shows(commit)):
         return CheckoutWorkdir(ctx)
     return LaneWorkdir(ctx)
@@ -26,3 +32,12 @@ def for_own_checks(workdir: Workdir, task: TaskRun) -> Workdir:
     """What a task did in the checkout, such as a build or a push, can only be seen from there."""
     ctx = workdir.ctx
     return CheckoutWorkdir(ctx) if ctx.run.in_checkout(task) else workdir
+
+
+def folder_showing(ctx: EffectContext, commit: str) -> Path:
+    """A folder with the project's files, to look at. No setup is run there."""
+    if ctx.run.origin.in_place:
+        return ctx.checkout.root
+    lane = LaneFiles(ctx)
+    lane.show(commit)
+    return lane.path

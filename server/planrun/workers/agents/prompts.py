@@ -6,7 +6,8 @@ from pathlib import Path
 from string import Template
 
 from planrun.engine.messages.phases import Phase
-from planrun.engine.messages.values import GOAL, READ_ONLY_ROLES, blocking
+from planrun.engine.messages.values import READ_ONLY_ROLES, blocking
+from planrun.engine.run_kinds.goal import GoalKind
 from planrun.engine.state import graph
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.parse import parse
@@ -46,13 +47,14 @@ def task_prompt(run: Run, task: TaskRun, role_text: str | None, documents: Seque
 
 
 def turn_prompt(run: Run, turn: TaskRun, role_text: str | None) -> str:
-    earlier = [task for task in run.tasks.values() if run.is_turn(task) and task.verdict]
+    kind = GoalKind(run)
+    earlier = [task for task in kind.turns if task.verdict]
     lines = (f"- {task.spec.id}: {_account(task)}" for task in earlier[-_RESULTS_SHOWN:])
     return _fill(
         run,
         "goal",
         role=role_text or _template(run, "roles/developer"),
-        goal=_body(run.tasks[GOAL]),
+        goal=_body(kind.goal),
         checks="\n".join(f"- `{check}`" for check in run.checks),
         earlier=_section("Your earlier turns", "\n".join(lines)),
         found=_section("What stands in the way", turn.spec.text),
