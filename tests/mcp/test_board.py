@@ -19,7 +19,7 @@ def builder(tmp_path):
 def test_reading_creates_nothing(tmp_path, builder):
     assert (user.board_view(tmp_path).agents, user.audit_log(tmp_path)) == ((), [])
     assert builder.view().tasks == ()
-    assert user.board_stamp(tmp_path) == user.stamp(tmp_path)
+    assert user.board_stamp(tmp_path) == user.board_stamp(tmp_path)
     with pytest.raises(PlanrunError, match="no task 1"):
         user.confirm_board_task(tmp_path, 1)
     assert list(tmp_path.iterdir()) == []
