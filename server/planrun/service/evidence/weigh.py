@@ -36,7 +36,7 @@ def recorded_tick(repository: Repository, path: Path, view: TaskView) -> TickRec
         return TickRecord()
     task = repository.run(evidence.run).state.tasks[view.key]
     folders = (repository.paths.effect_folder(evidence.run, each) for each in task.effect_ids)
-    workers = [p for f in folders for p in processes_in(f) if p.folder.name.endswith("-worker")]
+    workers = [p for f in folders for p in processes_in(f) if p.label == "worker"]
     printed = workers[-1].tail("output.log", _OUTPUT_BYTES) if workers and task.spec.shell else ""
     return TickRecord(evidence, output=printed)
 

@@ -1,6 +1,5 @@
 """What a run did: its log, its workers' transcripts, and its diffs."""
 
-import shlex
 import time
 from pathlib import Path
 from typing import Any, Final
@@ -48,14 +47,11 @@ def _outputs(handle: RunHandle, effect_id: int) -> list[dict[str, str]]:
     for process in processes_in(handle.repository.paths.effect_folder(handle.id, effect_id)):
         if process.pid is None:
             continue
-        argv = process.argv
-        command = argv[2] if argv[1:2] == ["-ec"] else shlex.join(argv)
-        label = process.folder.name.partition("-")[2]
         ending = f" ({process.exit})" if process.exit else ""
         found.append(
             {
                 "type": "output",
-                "text": plain(f"{label}: {command}{ending}"),
+                "text": plain(f"{process.label}: {process.command}{ending}"),
                 "output": plain("".join(process.tail(name, _TRANSCRIPT_BYTES) for name in _LOGS)),
                 "path": str(process.folder),
             }

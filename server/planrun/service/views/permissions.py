@@ -32,7 +32,7 @@ def _without_lane(asked: Permission, text: str, before_a_path: str) -> str:
 
     A read may be of another lane, and a command must be shown exactly as it would run.
     """
-    if not asked.what.startswith("edit: "):
+    if asked.kind != "edit":
         return text
     # Below the pools come the repository's, the lane's number and the project's name.
     lane = re.escape(str(Paths(Path()).lanes.parent)) + r"/[^/\n]+/\d+/[^/\n]+/"
