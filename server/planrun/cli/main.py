@@ -4,14 +4,17 @@ import io
 import os
 import sys
 
-from planrun.cli.app import create_app
+from planrun import service
+from planrun.cli.garbage_collection import collect_seldom
 from planrun.errors import PlanrunError
-from planrun.service import plain
 
 BAD_INPUT = 2
 
 
 def main() -> None:
+    collect_seldom()
+    from planrun.cli.app import create_app
+
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -21,5 +24,5 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (PlanrunError, OSError) as error:
-        sys.stderr.write(f"planrun: {plain(str(error))}\n")
+        sys.stderr.write(f"planrun: {service.plain(str(error))}\n")
         sys.exit(BAD_INPUT)

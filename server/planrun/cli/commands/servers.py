@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from planrun import service
+from planrun.cli.garbage_collection import collect_as_usual
 
 app = typer.Typer()
 
@@ -19,6 +20,7 @@ def lsp(
     # Imported here: the protocol's types take longer to load than any other command takes to run.
     from planrun.lsp.server import serve
 
+    collect_as_usual()
     serve()
 
 
@@ -51,4 +53,5 @@ def mcp(
     from planrun.mcp.server import serve
 
     switches = {"planner": planner, "board": board, "delegation": delegation}
+    collect_as_usual()
     serve(service.Chat.at(root, conversation, agent, database, switches))
