@@ -101,9 +101,3 @@ def test_a_garbled_setting_is_refused_but_a_garbled_comment_is_not(load, bom):
     assert load(project=comment + b'checks = ["make"]').checks == ["make"]
     with pytest.raises(SettingsError, match=r"line 2 is garbled\. Line 1 has"):
         load(project=comment + 'checks = ["ls café"]'.encode())
-
-
-def test_only_the_users_file_may_hold_a_replacement_character(load):
-    assert load(user='allow_exact = ["ls \ufffd"]').allow_exact == ["ls \ufffd"]
-    with pytest.raises(SettingsError, match="line 1 is garbled"):
-        load(project='checks = ["ls \ufffd"]')

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from planrun.plan.encoding import MAX_PLAN_BYTES, NotText, decode
+from planrun.plan.encoding import NotText, decode
+from planrun.plan.limits import MAX_PLAN_BYTES
 from tests.support.properties import seeded
 
 TEXT = "- [ ] café €\r\nb\r"

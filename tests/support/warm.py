@@ -34,6 +34,7 @@ _CONTEXT.set_forkserver_preload(
         "planrun.workers.acp.turn",
         "planrun.plan.front_matter.reader",
         *(f"planrun.plan.dialects.{name}" for name in _DIALECTS),
+        "ftfy",
         "git",
         "typer._adapters",
         *(f"planrun.cli.commands.{family}" for family in _COMMANDS),

@@ -11,7 +11,8 @@ import platformdirs
 from planrun.config.approval import APPROVAL_MODES
 from planrun.config.problems import Problem, SettingsError, problems_in
 from planrun.config.settings import Settings, UserSettings
-from planrun.plan.encoding import UNREADABLE, NotText, as_meant, decode, how_to_mend
+from planrun.plan.diagnostics.garbled_text import how_to_mend
+from planrun.plan.encoding import NotText, decode
 
 PROJECT_FILE = "planrun.toml"
 FRONT_MATTER = "The plan's front matter"
@@ -76,20 +77,12 @@ def toml_text(path: Path) -> str:
     except FileNotFoundError:
         return ""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    # planrun itself writes agents' commands into the user's file, and one may hold a U+FFFD.
-    if encoding.mixed or path != user_file():
-        _refuse_garbled_strings(path, text)
-    text = as_meant(text) if encoding.mixed else text
-    return _STRING_OR_ODD_SPACE.sub(lambda found: found[1] or " ", text)
-
-
-def _refuse_garbled_strings(path: Path, text: str) -> None:
     for found in _STRING_OR_ODD_SPACE.finditer(text):
-        if not found[0].startswith("#") and (bad := UNREADABLE.search(text, *found.span())):
-            at = text.count("\n", 0, bad.start())
-            advice = how_to_mend(text.split("\n"), at)
-            message = f"The setting on line {at + 1} is garbled. {advice}"
+        if not found[0].startswith("#") and encoding.hides_utf8(found[0]):
+            line = text.count("\n", 0, found.start()) + 1
+            message = f"The setting on line {line} is garbled. {how_to_mend(text)}"
             raise SettingsError(Problem(str(path), (), message))
+    return _STRING_OR_ODD_SPACE.sub(lambda found: found[1] or " ", text)
 
 
 def _without_loosening(values: Mapping[str, Any], below: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from itertools import filterfalse
 from planrun.plan.diagnostics.checkboxes import missed_tasks, near_boxes, other_boxes
 from planrun.plan.diagnostics.fences import check_fences
 from planrun.plan.diagnostics.garbled_text import garbled_text
-from planrun.plan.encoding import UNREADABLE, as_meant
+from planrun.plan.encoding import Encoding
 from planrun.plan.execution_notes import note_lines, work_in_notes
 from planrun.plan.front_matter import stray_settings
 from planrun.plan.limits import PastLimit
@@ -39,6 +39,13 @@ def parse(text: str) -> Plan:
     return Parser().parse(text).plan
 
 
+def parse_file(text: str, encoding: Encoding) -> Plan:
+    """As `parse`, for the text of a file. It also reports what the encoding has garbled."""
+    plan = parse(text)
+    # These come first, as garbled text can be the cause of the others.
+    return replace(plan, diagnostics=(*garbled_text(plan, encoding, parse), *plan.diagnostics))
+
+
 class Parser:
     """An incremental parser. It reuses its previous parse, and gives the same result as `parse`."""
 
@@ -58,7 +65,7 @@ class Parser:
     def parse(self, text: str) -> Parsed:
         try:
             skeleton = self._advance_to(text)
-            parsed = _with_encoding_diagnostics(_build_plan(skeleton, self._earlier()))
+            parsed = _build_plan(skeleton, self._earlier())
         except PastLimit as limit:
             span = Span(limit.line, 0, limit.line, 0)
             refusal = Diagnostic(span, "error", limit.code, str(limit))
@@ -129,17 +136,6 @@ def _build_plan(skeleton: Skeleton, earlier: PreviousParse | None) -> Parsed:
         groups=work.groups,
     )
     return Parsed(plan, skeleton, work.drafts)
-
-
-def _with_encoding_diagnostics(parsed: Parsed) -> Parsed:
-    plan = parsed.plan
-    if plan.text.isascii() or not UNREADABLE.search(plan.text):
-        return parsed
-    meant = _build_plan(read_skeleton(as_meant(plan.text))[0], None).plan
-    # They come first, as garbled text can be the cause of the others.
-    diagnostics = (*garbled_text(plan, meant), *plan.diagnostics)
-    plan = replace(plan, diagnostics=diagnostics, recognisable=meant.recognisable)
-    return replace(parsed, plan=plan)
 
 
 def _first_content_line(document: Document) -> int:

@@ -83,9 +83,3 @@ def test_any_pattern_can_be_copied_and_none_brings_the_git_folder(tmp_path, patt
     lay_out(tmp_path, {".env": "", ".git/.env": ""})
 
     assert list(files_to_copy(tmp_path, [pattern])) == [tmp_path / ".env"]
-
-
-@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "cp1252"])
-def test_a_manifest_is_read_however_it_was_saved(tmp_path, codec):
-    (tmp_path / "package.json").write_text('{"name": "café", "scripts": {"test": "jest"}}', codec)
-    assert detect_checks(tmp_path) == ("npm test",)

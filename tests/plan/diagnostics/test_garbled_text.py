@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from planrun.plan.encoding import decode
-from planrun.plan.parse import parse
+from planrun.plan.parse import parse_file
 
 TASK = "### Task 1: Make WORD\n{}\n\n- [ ] Do it\n"
 SHELL = TASK.format("shell: `true`")
@@ -24,7 +24,7 @@ STRAYS = [b"\x92", b"\x81", b"\x8d", b"\xff", b"\xc3", b"\xe6\x97", b"\xed", b"\
 
 
 def reported(data):
-    found = parse(decode(data)[0]).diagnostics
+    found = parse_file(*decode(data)).diagnostics
     return [(d.severity, d.code, d.span.line) for d in found if d.code.startswith("garbled")]
 
 
@@ -40,7 +40,7 @@ def test_a_stray_byte_anywhere_stops_a_command_that_it_garbles(text, bom):
         assert reported(valid) == []
         for stray in STRAYS:
             data = valid + b"\n## Notes\nIt" + stray + b" is\n"
-            error = parse(decode(data)[0]).errors[0]
+            error = parse_file(*decode(data)).errors[0]
             assert (error.code, error.span.line) == ("garbled-command", command_line(text))
             assert f"Line {len(data.splitlines())} has" in error.message
 
@@ -53,8 +53,6 @@ def test_a_stray_byte_anywhere_stops_a_command_that_it_garbles(text, bom):
         (b"caf\xc3\xa9\x92", ""),
         ("caf\ufffd".encode(), ""),
         (b"a\x81b", ""),
-        (b"caf\xc3.txt", ""),
-        (b"a\xe2\x80b", ""),
     ],
 )
 def test_a_command_that_holds_the_damage_itself(text, word, elsewhere):
@@ -83,3 +81,15 @@ def test_a_valid_plan_may_speak_of_garbled_text(codec):
 def test_garbled_prose_is_an_error_only_where_it_changes_the_work(text, severity, line):
     [(found, _, at)] = reported(text.encode() + b"## Notes\nIt\x92s\n")
     assert (found, at) == (severity, line)
+
+
+@pytest.mark.parametrize("word", ["ę", "ğ", "Å", "ł", "ə"])
+def test_a_command_is_stopped_even_where_its_garbling_looks_like_words(word):
+    data = TASK.format(f"shell: `touch caf{word}`").encode() + b"It\x92s\n"
+    assert reported(data) == [("error", "garbled-command", 1)]
+
+
+@pytest.mark.parametrize("prose", ["„Gruß“", "“CAFÉ”", "«\xa0café\xa0»", "voilà…"])
+def test_real_windows_1252_is_not_taken_for_garbled(prose):
+    text = TASK.format(f"check: `test -e café.txt`\nSay {prose}")
+    assert reported(text.encode("cp1252")) == []

@@ -5,13 +5,11 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from planrun.plan.encoding import NotText, as_meant, decode
-
 
 def text_of(path: Path) -> str:
     try:
-        return as_meant(decode(path.read_bytes())[0])
-    except (OSError, NotText):
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
         return ""
 
 

@@ -11,6 +11,7 @@ from planrun.engine.rules import checkout
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
+from planrun.plan.attributes.table import values_needing_adoption
 from planrun.plan.model import Plan, Task, TaskSpec
 from planrun.plan.tasks.matching import match_tasks
 
@@ -80,7 +81,7 @@ def _entry(known: TaskRun | None, edited: TaskEntry, agreed: bool) -> TaskEntry:
     """Takes as much of the edit as may apply now, and keeps the rest as a proposal."""
     new = edited.spec
     if known is None:
-        plain = _guarded_fields(new) == _guarded_fields(TaskSpec(new.id, new.title))
+        plain = values_needing_adoption(new) == values_needing_adoption(TaskSpec(new.id, new.title))
         return edited if agreed or plain else replace(edited, proposed=new)
     renamed = replace(known.spec, id=new.id, depends_on=new.depends_on)
     if known.phase is Phase.DONE:
@@ -96,15 +97,9 @@ def _entry(known: TaskRun | None, edited: TaskEntry, agreed: bool) -> TaskEntry:
     never_adopted = known.entry.proposed == known.spec
     if never_adopted:
         return replace(edited, proposed=new)
-    if _guarded_fields(new) != _guarded_fields(known.spec):
+    if values_needing_adoption(new) != values_needing_adoption(known.spec):
         return replace(edited, spec=renamed, proposed=new)
     return replace(edited, spec=renamed) if known.phase in UNDER_WAY else edited
-
-
-def _guarded_fields(spec: TaskSpec) -> tuple[object, ...]:
-    """What a task runs, checks and asks approval for. A person must adopt any edit of these."""
-    gates = (spec.gate_before, spec.gate_after, spec.role == "human")
-    return (spec.shell, spec.checks, spec.in_checkout, spec.expect_fail, *gates)
 
 
 def _restart_if_stale(change: Change, old: TaskRun, new: TaskSpec) -> None:
@@ -117,9 +112,9 @@ def _restart_if_stale(change: Change, old: TaskRun, new: TaskSpec) -> None:
             change.emit(ev.WorkSaved(old.key, old.work))
         if old.phase in UNDER_WAY:
             change.emit(ev.TaskMoved(old.key, Phase.PENDING))
-    elif _guarded_fields(old.spec) != _guarded_fields(new) and old.phase in UNDER_WAY - {
-        Phase.WORK
-    }:
+    elif values_needing_adoption(old.spec) != values_needing_adoption(
+        new
+    ) and old.phase in UNDER_WAY - {Phase.WORK}:
         change.emit(ev.TaskMoved(old.key, Phase.VERIFY))
     elif old.phase is Phase.PENDING and old.gate and old.spec.fingerprint != new.fingerprint:
         change.emit(ev.TaskMoved(old.key, Phase.PENDING))

@@ -4,7 +4,8 @@ from pathlib import Path, PurePosixPath
 
 from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
-from planrun.plan.encoding import MAX_PLAN_BYTES, Encoding, NotText, decode
+from planrun.plan.encoding import Encoding, NotText, decode
+from planrun.plan.limits import MAX_PLAN_BYTES
 from planrun.plan.model import Plan
 
 _SPEC_DOCUMENTS = ("spec.md", "requirements.md", "design.md", "proposal.md")

@@ -17,7 +17,7 @@ from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.plan.durations import parse_duration
 from planrun.plan.model import Plan
-from planrun.plan.parse import parse
+from planrun.plan.parse import parse, parse_file
 from planrun.runtime.agents.selection import default_agent, require_agents
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import plan_path, read_text, require_no_errors, title_of
@@ -79,7 +79,7 @@ class PlanWatch:
             return
         self._stamp = _stamp(plan_path(run))
         try:
-            text, _ = read_text(plan_path(run))
+            text, encoding = read_text(plan_path(run))
         except PlanrunError:
             return
         # An empty file is an editor half-way through a save.
@@ -88,7 +88,7 @@ class PlanWatch:
         self._text = text
         text = write_marks.as_it_will_be(self._journal, plan_path(run), text, run)
         if marked(run, text) != marked(run, run.user_text):
-            plan = parse(text)
+            plan = parse_file(text, encoding)
             revise(change, plan, title_of(plan, plan_path(run)))
 
     def adopt_for(self, change: Change, request: rq.Request) -> None:
@@ -117,14 +117,15 @@ class PlanWatch:
             if task.entry.proposed and task.phase is Phase.FAILED
             if isinstance(request, rq.Continue) or request == rq.Retry(task.key)
         ]
-        if mended:
+        if mended and not run.plan_error:
             revise(change, parse(run.user_text), run.title, adopt=mended)
 
     def _adopt_all(self, change: Change, flags: ev.Settings) -> None:
         run, path = change.run, plan_path(change.run)
         if not write_marks.on_base_branch(run):
             raise rq.Refusal(f"Switch back to {run.origin.base_branch}, which has the run's plan.")
-        plan = parse(write_marks.as_it_will_be(self._journal, path, read_text(path)[0], run))
+        text, encoding = read_text(path)
+        plan = parse_file(write_marks.as_it_will_be(self._journal, path, text, run), encoding)
         require_no_errors(plan, path)
         settings = load_settings(Path(run.origin.home), plan.settings, flags)
         change.emit(ev.SettingsAdopted(policy_for(settings, plan), stored(settings), flags))

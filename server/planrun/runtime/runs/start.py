@@ -24,7 +24,7 @@ from planrun.engine.state.apply import Change, new_run
 from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
-from planrun.plan.parse import parse
+from planrun.plan.parse import parse_file
 from planrun.repo import history, readiness
 from planrun.repo.checkout import Checkout
 from planrun.repo.git import Git
@@ -128,12 +128,12 @@ def draft_run(
     repository: Repository, path: Path, options: RunOptions
 ) -> tuple[ev.RunStarted, Change] | None:
     """The run as it would begin, in memory only. None when nothing is left to do."""
-    checkout, text = repository.checkout, read_text(path)[0]
+    checkout, (text, encoding) = repository.checkout, read_text(path)
     target = in_place.worktree_at(repository, options.worktree) if options.worktree else checkout
     base_branch = readiness.require_ready(target)
     if repository.has_journal:
         text = write_marks.as_it_will_be(repository.journal, path, text)
-    plan = parse(text)
+    plan = parse_file(text, encoding)
     require_no_errors(plan, path)
     settings = load_settings(checkout.root, plan.settings, options.flags)
     earlier = _earlier_runs(repository, target, path)

@@ -13,13 +13,13 @@ from planrun.config.settings import Settings
 from planrun.engine.rules.file_ownership import owns
 from planrun.plan.edits.add_check import add_check_fix
 from planrun.plan.model import Box, Diagnostic, Plan, Span, Task
-from planrun.plan.parse import parse
+from planrun.plan.parse import parse_file
 from planrun.repo.checkout import find_checkout
 from planrun.runtime.plan_file.read import read_text
 
 
 def read_plan(path: Path) -> Plan:
-    return parse(read_text(path)[0])
+    return parse_file(*read_text(path))
 
 
 def project_root(path: Path) -> Path:

@@ -11,7 +11,8 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from planrun.errors import PlanrunError
-from planrun.plan.encoding import MAX_PLAN_BYTES, Encoding, NotText, decode
+from planrun.plan.encoding import Encoding, NotText, decode
+from planrun.plan.limits import MAX_PLAN_BYTES
 from planrun.plan.parse import parse
 from planrun.store.atomic_write import write_atomically
 from planrun.store.chat.checklist.markdown import applied, checklist_in, digest, render
