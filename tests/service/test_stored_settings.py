@@ -95,6 +95,7 @@ def test_a_run_from_another_version_offers_to_adopt_only_a_real_edit(project):
         [(seq, body)] = journal.execute("SELECT seq, body FROM events ORDER BY seq LIMIT 1")
         event = altered(json.loads(body), "settings.idle_timeout", GONE)
         event = altered(event, "settings.roles.pm.effort", "high")
+        event = altered(event, "settings.timeout", "45m")
         journal.execute("UPDATE events SET body = ? WHERE seq = ?", (json.dumps(event), seq))
 
     def offers_to_adopt():
@@ -106,3 +107,5 @@ def test_a_run_from_another_version_offers_to_adopt_only_a_real_edit(project):
     assert not offers_to_adopt()
     project.user_settings('idle_timeout = "1m"')
     assert offers_to_adopt()
+    project.planrun("approve", "1")
+    assert "completed" in project.planrun("watch")

@@ -15,6 +15,7 @@ from planrun.fault_points import fault_point
 from planrun.plan.durations import parse_duration
 from planrun.repo.checkout import Checkout, find_checkout
 from planrun.repo.git import Git
+from planrun.runtime import stored_settings
 from planrun.runtime.lane_pool import LanePool
 from planrun.runtime.notices import Notice
 from planrun.store.atomic_write import private_folder
@@ -70,7 +71,7 @@ class EffectContext:
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.model_validate(self.run.settings)
+        return stored_settings.load(self.run.settings)
 
     @cached_property
     def checkout(self) -> Checkout:

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from planrun.config.settings import Settings
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.effects import task_of
 from planrun.engine.messages.values import Permission
 from planrun.engine.scheduling import permissions
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run
+from planrun.runtime import stored_settings
 from planrun.runtime.notices import PermissionRequest
 from planrun.workers.acp.types import Decision
 from planrun.workers.permissions import Rules, describe, judge
@@ -75,7 +75,7 @@ class PermissionQueue:
 
 
 def _rules(run: Run, key: str | None, asking: PermissionRequest) -> Rules:
-    settings = Settings.model_validate(run.settings)
+    settings = stored_settings.load(run.settings)
     # What follows from a departure that needs confirming must not happen before anyone has seen it.
     departed = key is not None and run.policy.confirm_deviations and run.tasks[key].deviations
     return Rules(

@@ -18,6 +18,7 @@ from planrun.errors import PlanrunError
 from planrun.plan.durations import parse_duration
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse, parse_file
+from planrun.runtime import stored_settings
 from planrun.runtime.agents.selection import default_agent, require_agents
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import plan_path, read_text, require_no_errors, title_of
@@ -46,14 +47,6 @@ def policy_for(settings: Settings, plan: Plan) -> Policy:
             *(Reviewer(n, r.required, len(r.fallbacks)) for n, r in settings.reviewers.items()),
         ),
     )
-
-
-def stored(settings: Settings) -> ev.Settings:
-    """The settings as the journal keeps them.
-
-    Without the chat tools' settings: no run uses them, and one may hold a password.
-    """
-    return settings.model_dump(by_alias=True, exclude={"planner", "mcp"})
 
 
 class PlanWatch:
@@ -103,13 +96,14 @@ class PlanWatch:
         ):
             self._adopt_all(change, {**run.flags, **flags})
         elif flags:
-            settings = Settings.model_validate({**run.settings, **flags})
+            tuned = stored_settings.with_flags(run.settings, flags)
+            settings = stored_settings.load(tuned)
             require_agents(
                 settings, (t.spec for t in run.tasks.values() if not t.settled and run.wants(t))
             )
             checks = tuple(flags["checks"]) if "checks" in flags else run.policy.checks
             policy = replace(run.policy, checks=checks, parallel=settings.parallel)
-            change.emit(ev.SettingsAdopted(policy, stored(settings), {**run.flags, **flags}))
+            change.emit(ev.SettingsAdopted(policy, tuned, {**run.flags, **flags}))
         # Whoever mends a failed task and asks for another try means the mended one.
         mended = [
             task.key
@@ -128,7 +122,8 @@ class PlanWatch:
         plan = parse_file(write_marks.as_it_will_be(self._journal, path, text, run), encoding)
         require_no_errors(plan, path)
         settings = load_settings(Path(run.origin.home), plan.settings, flags)
-        change.emit(ev.SettingsAdopted(policy_for(settings, plan), stored(settings), flags))
+        stored = stored_settings.dump(settings)
+        change.emit(ev.SettingsAdopted(policy_for(settings, plan), stored, flags))
         revise(change, plan, title_of(plan, path), adopt=True)
 
 

@@ -28,7 +28,7 @@ from planrun.plan.parse import parse_file
 from planrun.repo import history, readiness
 from planrun.repo.checkout import Checkout
 from planrun.repo.git import Git
-from planrun.runtime import controller_process
+from planrun.runtime import controller_process, stored_settings
 from planrun.runtime.agents.selection import require_agents
 from planrun.runtime.plan_file import watch, write_marks
 from planrun.runtime.plan_file.read import read_text, require_no_errors, spec_folder, title_of
@@ -158,7 +158,7 @@ def draft_run(
         writing=options.writing,
     )
     policy = watch.policy_for(settings, plan)
-    started = ev.RunStarted(origin, policy, watch.stored(settings), options.flags)
+    started = ev.RunStarted(origin, policy, stored_settings.dump(settings), options.flags)
     change = Change(new_run(started, time.time()), time.time())
     revise(change, plan, title_of(plan, path), adopt=True)
     _carry_over(change, plan, earlier)
