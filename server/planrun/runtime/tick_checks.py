@@ -12,7 +12,7 @@ from planrun.engine.state.apply import new_run
 from planrun.plan.model import Plan
 from planrun.runtime import stored_settings
 from planrun.runtime.effects.recheck import recheck
-from planrun.runtime.plan_file import watch
+from planrun.runtime.policy import policy_for
 from planrun.runtime.runs.repository import Repository
 from planrun.store.atomic_write import write_atomically
 
@@ -26,7 +26,7 @@ def run_checks(
     origin = Origin(
         results_file(repository, path).parent.name, root, root, relative, "", "", "", ""
     )
-    started = RunStarted(origin, watch.policy_for(settings, plan), stored_settings.dump(settings))
+    started = RunStarted(origin, policy_for(settings, plan), stored_settings.dump(settings))
     own_checks = [command for task in plan.tasks if task.done for command in task.spec.checks]
     return recheck(repository.paths, new_run(started, time.time()), commit, own_checks)
 

@@ -154,6 +154,8 @@ class RunView:
     accepted: int
     total: int
     branch: str
+    finished: bool
+    """Complete and handed over. `landed` says that its work is on the user's branch."""
     landed: bool
     controller_pid: int | None
     tasks: tuple[TaskView, ...]

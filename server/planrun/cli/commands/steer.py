@@ -100,7 +100,7 @@ def land(plan: PlanName = None) -> None:
     service.carry_out(handle, Action("land", ""))
     view = follow(handle, seen)
     conclude(handle, view)
-    raise typer.Exit(0 if view.landed else view.exit_code or 1)
+    raise typer.Exit(0 if view.finished else view.exit_code or 1)
 
 
 @app.command()

@@ -14,8 +14,7 @@ from planrun.plan.model import TaskSpec
 READ_ONLY_ROLES = frozenset({"researcher", "reviewer", "pm", "techlead"})
 MAIN_REVIEW = "review"
 """The name of the review that every run with agent work has."""
-GOAL = "1"
-"""The key of the task that states a goal."""
+
 
 FixCause = Literal["review", "checks"]
 """What found the problem that a fix task is to solve."""

@@ -63,3 +63,8 @@ def agents_reach_the_plan(run: Run) -> bool:
 def has_own_commits(run: Run, task: TaskRun) -> bool:
     """Whether commits that its worker made stay as they are, below the task's own commit."""
     return task.work is not None and run.in_checkout(task)
+
+
+def has_lanes(run: Run) -> bool:
+    """Whether tasks can work side by side, as they cannot in a run in place."""
+    return not run.origin.in_place

@@ -10,12 +10,14 @@ from typing import Literal
 
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
-from planrun.engine.messages.values import GOAL, FixCause, TaskEntry
+from planrun.engine.messages.values import FixCause, TaskEntry
 from planrun.engine.run_kinds.base import PromptKind, RunKind
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import TaskRun
 from planrun.plan.model import TaskSpec
 
+GOAL = "1"
+"""The key of the task that states a goal."""
 IDLE_TURNS = 3
 """The run pauses after this many turns in a row have changed nothing."""
 

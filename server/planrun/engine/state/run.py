@@ -8,7 +8,6 @@ from planrun.engine.messages.effects import Effect
 from planrun.engine.messages.events import Settings
 from planrun.engine.messages.phases import SETTLED, Phase, Rest, Stage
 from planrun.engine.messages.values import (
-    GOAL,
     AgentOverride,
     Block,
     Candidate,
@@ -294,27 +293,6 @@ class Run:
         """Whether the task works in the user's checkout, and not in a lane."""
         spec = task.entry.spec
         return (self.origin.in_place or spec.in_checkout) and spec.kind != "manual"
-
-    # The next five are for callers outside the engine that do not ask `run_kinds.kind_of` yet.
-
-    @property
-    def written_plan(self) -> str | None:
-        writing = self.origin.writing
-        done = writing and any(self.writes_the_plan(t) and t.verdict for t in self.tasks.values())
-        return writing.path if writing and done else None
-
-    def is_turn(self, task: TaskRun) -> bool:
-        return self.origin.goal and task.is_fix_task
-
-    def is_goal(self, task: TaskRun) -> bool:
-        return self.origin.goal and task.key == GOAL
-
-    def needs_worker(self, task: TaskRun) -> bool:
-        mending = bool(task.failure) and not self.is_goal(task)
-        return task.spec.kind != "manual" and (not task.spec.checkpoint or mending)
-
-    def writes_the_plan(self, task: TaskRun) -> bool:
-        return self.origin.writing is not None and task.spec.role == "techlead"
 
     def frozen(self) -> "Run":
         """A copy that later events leave as it is."""

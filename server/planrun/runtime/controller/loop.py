@@ -18,6 +18,7 @@ from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
 from planrun.runtime import controller_process
 from planrun.runtime.controller.permission_queue import PermissionQueue
+from planrun.runtime.controller.plan_watch import PlanWatch
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects.perform import perform
 from planrun.runtime.lane_pool import LanePool
@@ -30,7 +31,6 @@ from planrun.runtime.notices import (
     Spending,
 )
 from planrun.runtime.plan_file import write_marks
-from planrun.runtime.plan_file.watch import PlanWatch
 from planrun.store.inbox import InboxItem
 from planrun.store.journal import Journal
 from planrun.store.locks import Lock

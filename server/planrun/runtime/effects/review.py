@@ -2,9 +2,9 @@
 
 from planrun.engine.messages import effects as fx
 from planrun.repo import history, trees
+from planrun.runtime.agents import turn
 from planrun.runtime.agents.selection import reviewer_for
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.effects import agent_turn
 from planrun.runtime.workdirs.lane import LaneWorkdir
 from planrun.workers.agents.prompts import review_prompt
 
@@ -28,7 +28,7 @@ def review(ctx: EffectContext, effect: fx.Review) -> fx.Outcome:
     fallback = next((other.spec for other in run.tasks.values() if other.spec.agent), None)
     place, override = run.review_by(name).fallback_index, run.effects[ctx.effect_id].override
     agent = reviewer_for(ctx.settings, name, place, fallback, override)
-    ending = agent_turn.take(lane, agent, prompt, _REVIEWER, running)
+    ending = turn.take(lane, agent, prompt, _REVIEWER, running)
 
     edits = trees.changes(ctx.git, commit, lane.snapshot(commit).tree)
     lane.files.show(commit)

@@ -10,6 +10,7 @@ from planrun.config.layers import load_settings
 from planrun.config.settings import Settings
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Block, Candidate, CheckResult, Writing
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import TaskRun
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
@@ -37,7 +38,7 @@ LINT = "planrun lint"
 def take_stock(ctx: EffectContext, task: TaskRun) -> tuple[Sequence[str], str]:
     """The project's checks, and the plan as it stands. A draft is a change to that very text."""
     current = read_text(_target(ctx))[0] if _writing(ctx).revises else ""
-    if ctx.run.writes_the_plan(task):
+    if kind_of(ctx.run).delivers_a_plan(task):
         write_atomically(_original(ctx), current.encode())
     return _project_checks(ctx), current
 
@@ -164,8 +165,9 @@ def _project_checks(ctx: EffectContext) -> Sequence[str]:
 
 
 def _writing(ctx: EffectContext) -> Writing:
-    assert ctx.run.origin.writing is not None
-    return ctx.run.origin.writing
+    writing = kind_of(ctx.run).writing
+    assert writing is not None
+    return writing
 
 
 def _target(ctx: EffectContext) -> Path:

@@ -8,9 +8,10 @@ from dataclasses import asdict, replace
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Finding, Report, SavedWork
 from planrun.engine.state.run import TaskRun
+from planrun.runtime.agents import turn
 from planrun.runtime.agents.selection import agent_for
 from planrun.runtime.effect_context import OUTPUT_SHOWN_BYTES, EffectContext
-from planrun.runtime.effects import agent_turn, work_prompt
+from planrun.runtime.effects import work_prompt
 from planrun.runtime.workdirs import choose
 from planrun.runtime.workdirs.base import AttemptStart, Workdir
 from planrun.runtime.workdirs.checkout import CheckoutWorkdir
@@ -73,18 +74,18 @@ def _with_mixed_files(
 
 def _run_worker(
     ctx: EffectContext, workdir: Workdir, task: TaskRun, process: Supervised | None
-) -> agent_turn.Ending:
+) -> turn.Ending:
     spec = task.spec
     if spec.shell is None:
         own, override = None if task.tests else spec, ctx.run.effects[ctx.effect_id].override
         agent = agent_for(ctx.settings, task.role, own, spec, override)
         prompt = "" if process else work_prompt.prompt_for(workdir, task)
-        return agent_turn.take(workdir, agent, prompt, _WORKER, process)
+        return turn.take(workdir, agent, prompt, _WORKER, process)
     ctx.say(spec.shell)
     process = process or ctx.launch(_WORKER, workdir.shell(spec.shell, ctx.timeout_s))
     ended = ctx.wait_for(process, freezable=True)
-    status: agent_turn.Status = "ended" if ended.ok else "failed"
-    return agent_turn.Ending(
+    status: turn.Status = "ended" if ended.ok else "failed"
+    return turn.Ending(
         "stopped" if ended.reason == "stopped" else status,
         reason=f"The command {ended}.",
         detail=process.tail("output.log", OUTPUT_SHOWN_BYTES),

@@ -30,8 +30,9 @@ from planrun.repo.checkout import Checkout
 from planrun.repo.git import Git
 from planrun.runtime import controller_process, stored_settings
 from planrun.runtime.agents.selection import require_agents
-from planrun.runtime.plan_file import watch, write_marks
+from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import read_text, require_no_errors, spec_folder, title_of
+from planrun.runtime.policy import policy_for
 from planrun.runtime.runs import in_place
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.runtime.runs.task_ids import picked_ids
@@ -157,7 +158,7 @@ def draft_run(
         goal=options.goal,
         writing=options.writing,
     )
-    policy = watch.policy_for(settings, plan)
+    policy = policy_for(settings, plan)
     started = ev.RunStarted(origin, policy, stored_settings.dump(settings), options.flags)
     change = Change(new_run(started, time.time()), time.time())
     revise(change, plan, title_of(plan, path), adopt=True)

@@ -16,8 +16,9 @@ from planrun.plan.markdown.lines import split_lines
 from planrun.plan.model import Diagnostic, Group, Plan, Span, Task
 from planrun.plan.parse import parse
 from planrun.runtime import stored_settings
-from planrun.runtime.plan_file import watch, write_marks
+from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import title_of
+from planrun.runtime.policy import policy_for
 from planrun.service.chat.checklist.runs import is_of_an_earlier_checklist, was_replaced
 from planrun.service.editor.buffer import Buffer
 from planrun.service.editor.plan_status import TaskOverlay
@@ -91,7 +92,7 @@ def plan_view(
         if write_marks.on_base_branch(run):
             made = (buffer.made if buffer else handle.repository.journal.mirrored)(handle.id)
             diagnostics = overlay.add_run(run, run_view, made, stale_ticks(handle, oldest))
-        recent = run.is_landed and run.changed_at > time.time() - RECENT_S
+        recent = run.finished and run.changed_at > time.time() - RECENT_S
         shown_run, shown = (run_view, handle) if active or recent else (None, None)
         actions = run_view.actions
         if active and _has_unadopted(plan, run, run_view):
@@ -177,7 +178,7 @@ def run_that_did(newest: RunHandle, plan: Plan, task_id: str) -> RunHandle:
 def work_of(newest: RunHandle, key: str) -> tuple[RunHandle, str]:
     """The run that did a task of the newest run, and the task's key in that run."""
     task = newest.state.tasks[key]
-    if task.attempts or task.entry.mends:
+    if task.attempts or task.is_fix_task:
         return newest, key
     plan = parse(newest.state.user_text)
     handle = run_that_did(newest, plan, task.spec.id)
@@ -202,5 +203,5 @@ def _has_unadopted(plan: Plan, run: Run, view: RunView) -> bool:
         settings = load_settings(Path(run.origin.home), plan.settings, run.flags)
     except SettingsError:
         return False
-    changed = watch.policy_for(settings, plan).checks != run.policy.checks
+    changed = policy_for(settings, plan).checks != run.policy.checks
     return changed or bool(view.unadopted) or stored_settings.were_edited(run.settings, settings)

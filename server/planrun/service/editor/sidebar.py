@@ -31,12 +31,12 @@ class PlanSummary:
     total: int
     activity: str
     finished: bool
-    landed_at: float = 0
+    finished_at: float = 0
 
     @property
     def urgency(self) -> tuple[int, bool, float]:
         """A sort key that puts plans that need a person first, and finished plans last."""
-        return _URGENCY.index(self.tone), self.finished, -self.landed_at
+        return _URGENCY.index(self.tone), self.finished, -self.finished_at
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +54,10 @@ def plan_summary(plan: Plan, view: PlanView) -> PlanSummary:
     if run := view.run:
         label = run.label
         if run.state == "running" and (count := len(run.prompts)):
-            label += f", {count} {'pending_decisions' if count == 1 else 'need'} you"
-        landed_at = run.changed_at if run.landed else 0
+            label += f", {count} {'needs' if count == 1 else 'need'} you"
+        finished_at = run.changed_at if run.finished else 0
         return PlanSummary(
-            run.tone, label, run.accepted, run.total, run.activity, run.landed, landed_at
+            run.tone, label, run.accepted, run.total, run.activity, run.finished, finished_at
         )
     counted = [
         shown for task, shown in view.tasks if not task.spec.optional or shown.state != "pending"

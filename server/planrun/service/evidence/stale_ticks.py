@@ -38,7 +38,7 @@ def stale_ticks(handle: RunHandle, oldest: str | None) -> Mapping[str, str]:
 
 def _find(handle: RunHandle, branch: BranchHistory) -> dict[str, str]:
     run = handle.state
-    tasks = [task for task in run.tasks.values() if not task.entry.mends]
+    tasks = [task for task in run.tasks.values() if not task.is_fix_task]
     histories = task_histories(branch, run.origin.plan, [task.spec for task in tasks])
     return {
         task.key: in_history(branch, histories.get(index, TaskHistory()), known).stale_because

@@ -55,14 +55,14 @@ def _reason_to_keep(run: Run, ended_at: float | None, is_newest: bool) -> str | 
         return "it has work that never landed"
     if ended_at > time.time() - KEPT_DAYS * 86400:
         return f"it ended less than {KEPT_DAYS} days ago"
-    if is_newest and run.is_landed and reviews.owed(run):
+    if is_newest and run.finished and reviews.owed(run):
         return "the plan's next run must review its work"
     return None
 
 
 def _did_a_task_without_a_box(run: Run) -> bool:
     return any(
-        task.landed and not task.spec.steps and not task.entry.mends for task in run.tasks.values()
+        task.landed and not task.spec.steps and not task.is_fix_task for task in run.tasks.values()
     )
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.requests import Pause
+from planrun.engine.rules import checkout
 from planrun.errors import PlanrunError
 from planrun.runtime.runs.recover import lanes_to_quarantine, move_to_clone
 from planrun.service.repository import RunHandle
@@ -55,7 +56,7 @@ def _outside_effects(handle: RunHandle) -> str | None:
     """The id of an unaccepted task that may have changed something outside its lane."""
     run = handle.state
     for task in run.tasks.values():
-        if task.settled or not (task.spec.kind == "shell" or run.in_checkout(task)):
+        if task.settled or not checkout.is_uncertain_if_lost(run, task):
             continue
         working = task.effect_id is not None and isinstance(
             run.effects[task.effect_id].effect, fx.Work

@@ -94,12 +94,12 @@ def _roll_back(handle: RunHandle, key: str) -> None:
         raise PlanrunError(f"An earlier run did that work. Finish or cancel {unfinished.id} first.")
     for number, (other, its_key) in enumerate(steps or [(handle, key)]):
         if number == 0 or other.state.tasks[its_key].landed:
-            was_landed = other.state.is_landed
+            was_finished = other.state.finished
             send.send(other, rq.Rollback(its_key))
             send.until_at_rest(other)
             if other.state.remark:
                 raise PlanrunError(other.state.remark)
-            if was_landed and not other.state.is_landed:
+            if was_finished and not other.state.finished:
                 raise PlanrunError("The revert is made, but has not landed. `status` says why.")
 
 

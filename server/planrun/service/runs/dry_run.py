@@ -9,8 +9,9 @@ from planrun.engine.commands import decide
 from planrun.engine.commands.plan_edits import keys_by_id
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.values import READ_ONLY_ROLES
-from planrun.engine.rules import gates
+from planrun.engine.rules import checkout, gates
 from planrun.engine.rules.verdicts import defers_checks, plan_checks
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import reviews
 from planrun.engine.state import graph
 from planrun.engine.state.apply import Change
@@ -37,7 +38,7 @@ def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
         return ["Nothing is left to run."]
     checks = plan_checks(run, detect_checks(Path(run.origin.checkout)))
     lines.append(f"The plan's checks: {', '.join(checks) or 'none were found'}")
-    if run.policy.parallel > 1 and not run.origin.in_place:
+    if run.policy.parallel > 1 and checkout.has_lanes(run):
         lines.append(f"Tasks that need nothing of each other run {run.policy.parallel} at a time.")
     lines = [_line(line) for line in lines]
     order = [task for task in _in_order(run) if run.wants(task) and not task.settled]
@@ -75,7 +76,9 @@ def _in_order(run: Run) -> list[TaskRun]:
     while sorter.is_active():
         for key in sorter.get_ready():
             takes_time = run.wants(run.tasks[key]) and not run.tasks[key].settled
-            heappush(ready, (takes_time, 0 if run.origin.in_place else -chains[key], position[key]))
+            heappush(
+                ready, (takes_time, -chains[key] if checkout.has_lanes(run) else 0, position[key])
+            )
         order.append(tasks[heappop(ready)[-1]])
         sorter.done(order[-1].key)
     return order
@@ -86,7 +89,7 @@ def _facts(run: Run, task: TaskRun, has_checks: bool) -> list[str]:
     facts = [f"gate before: {gate.reason}"] if gate else []
     if spec.shell:
         facts.append(f"shell: {spec.shell}")
-    elif run.needs_worker(task):
+    elif kind_of(run).needs_worker(task):
         agent = agent_for(stored_settings.load(run.settings), spec.role, spec)
         facts.append(f"agent: {agent.name}, as {spec.role}")
     facts += ["in your checkout"] if run.in_checkout(task) else []

@@ -11,6 +11,7 @@ from pathlib import Path
 from planrun.config.detect.checks import detect_checks
 from planrun.config.layers import load_settings
 from planrun.engine.messages.values import Writing
+from planrun.engine.run_kinds import kind_of
 from planrun.errors import PlanrunError
 from planrun.plan.markdown.inline import escape
 from planrun.runtime.runs.start import RunOptions, start_generated
@@ -71,7 +72,8 @@ def start_revision(plan: Path, text: str, options: RunOptions) -> RunHandle:
 def written_plan(handle: RunHandle) -> Path | None:
     """The plan that a team's run wrote, once it is on disk."""
     run = handle.state
-    return Path(run.origin.home, run.written_plan) if run.written_plan else None
+    written = kind_of(run).written_plan()
+    return Path(run.origin.home, written) if written else None
 
 
 def successor(handle: RunHandle) -> RunHandle | None:
@@ -106,7 +108,7 @@ def _unused(repository: Repository, folder: Path, text: str) -> Path:
     """A path, named after `text`, that no file has, no run has had, and no team will write."""
     root, words = repository.checkout.root, re.findall(r"[^\W_]+", text.lower())
     name = "-".join(words[:6])[:50].strip("-") or "plan"
-    writings = (handle.state.origin.writing for handle in repository.all_unfinished())
+    writings = (kind_of(handle.state).writing for handle in repository.all_unfinished())
     taken = {run.plan for run in repository.listed()} | {root / w.path for w in writings if w}
     paths = (folder / f"{name}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
     return next(path for path in paths if path not in taken and not path.exists())

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from planrun.engine.messages import events as ev
+from planrun.engine.rules import checkout
 from planrun.engine.state.run import Run
 from planrun.plan.model import Plan
 from planrun.repo.queries import patch_between
@@ -75,10 +76,11 @@ def commits_compared(run: Run, key: str | None) -> tuple[str, str] | None:
         return (run.base, run.head) if run.head else None
     task = run.tasks[key]
     newest = task.commit or (task.candidate.commit if task.candidate else None)
-    if task.entry.mends and task.candidate and not task.candidate.digest:
+    if task.is_fix_task and task.candidate and not task.candidate.digest:
         return None
     if newest:
-        return task.work.base if task.work and run.in_checkout(task) else f"{newest}^", newest
+        own_commits = checkout.has_own_commits(run, task)
+        return task.work.base if task.work and own_commits else f"{newest}^", newest
     return (task.work.base, task.work.commit) if task.work else None
 
 

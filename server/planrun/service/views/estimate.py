@@ -7,6 +7,7 @@ from graphlib import TopologicalSorter
 from statistics import fmean, quantiles
 
 from planrun.engine.messages.phases import Phase
+from planrun.engine.rules import checkout
 from planrun.engine.state.run import Run, TaskRun
 from planrun.service.repository import RunHandle
 
@@ -53,7 +54,7 @@ def estimate(run: Run) -> Estimate | None:
     slow = {key: usual[task.spec.kind][1] for key, task in left.items()}
     # A task that is under way may end at any moment, or may have only just begun.
     quick |= {key: 0 for key, task in left.items() if task.effect_id is not None}
-    lanes = 1 if run.origin.in_place else run.settings.get("parallel") or 1
+    lanes = run.policy.parallel if checkout.has_lanes(run) else 1
     # No schedule beats the longest chain or evenly filled lanes, and none that leaves no lane idle
     # while a task is ready exceeds the second sum.
     least_s = max(_longest_chain(left, quick), sum(quick.values()) / lanes)

@@ -6,6 +6,7 @@ from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.values import Candidate
 from planrun.engine.rules.evidence import Evidence, evidence_for
 from planrun.engine.rules.verdicts import describe_failure
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling.reviews import called
 from planrun.engine.state.run import Run
 from planrun.service.text import one_line
@@ -63,7 +64,7 @@ def _words(run: Run, event: ev.Event) -> str | None:
         case ev.AttemptFailed(reason=reason, final=final):
             return f"{'failed' if final else 'attempt failed'}: {reason}"
         case ev.TaskAccepted(commit=commit, verdict=verdict):
-            if run.is_turn(task := run.tasks[event.task]):
+            if kind_of(run).is_provisional(task := run.tasks[event.task]):
                 return f"committed as {commit[:7]}" if commit else "changed nothing"
             return _accepted(evidence_for(run, task, verdict, commit))
         case ev.GateOpened(gate=gate):
@@ -89,14 +90,14 @@ def _words(run: Run, event: ev.Event) -> str | None:
             return f"{called(name)} gives way to its fallback. {why}"
         case ev.ReviewWaived(name, reason, by):
             return f"The review `{name}` was waived by {by}: {reason}"
-        case ev.CandidateChecked(key, candidate) if run.is_goal(run.tasks[key]):
+        case ev.CandidateChecked(key, candidate) if kind_of(run).only_checks(run.tasks[key]):
             failed = [describe_failure(r) for r in candidate.results if r.status != "passed"]
             return failed[0] if failed else None
         case ev.PlanHandedOff(problem):
             return problem or "The plan's own run has started."
         case ev.RunHeld(hold) if hold:
             return hold.reason
-        case ev.RunLanded(commit) if not run.origin.writing and commit != run.base:
+        case ev.RunLanded(commit) if kind_of(run).commits and commit != run.base:
             return f"Landed {commit[:7]} on {run.origin.base_branch}."
         case ev.PlanArchived(to, problem):
             return f"The plan moved to {to}." if to else problem or None

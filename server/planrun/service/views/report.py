@@ -7,6 +7,7 @@ from pathlib import Path
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.values import MAIN_REVIEW
 from planrun.engine.rules.evidence import evidence_of
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import reviews
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.markdown.inline import escape
@@ -68,14 +69,14 @@ def _done(run: Run, view: TaskView) -> str:
     tries = f"{task.attempts} attempts" if task.attempts > 1 else ""
     facts = ", ".join(filter(None, (who, tries, spend(task.spent))))
     said = [report.account for report in (task.tester_report, task.report) if report]
-    said = [] if run.writes_the_plan(task) else said
+    said = [] if kind_of(run).delivers_a_plan(task) else said
     lines = [f"**{_name(task)}** ({facts})"]
     lines += [f"Ran {_code(spec.shell)}"] if spec.shell else []
     lines += [f"Its worker said: {_text(text, _ACCOUNT_LENGTH)}" for text in said if text]
     found = task.tester_report.findings if task.tester_report else ()
     lines += [f"The tester found: {_text(str(finding), 2000)}" for finding in found]
     commit = f"Commit {evidence.commit[:7]}" if evidence.commit else "No commit"
-    if run.is_turn(task):
+    if kind_of(run).is_provisional(task):
         lines.append(commit)
     elif view.verified:
         lines.append(f"{commit}, passed {_codes(evidence.checks)}" if evidence.checks else commit)
@@ -139,7 +140,7 @@ def _left(run: Run, view: RunView) -> Iterator[str]:
 
 def _name(task: TaskRun) -> str:
     title = _text(task.spec.title)
-    return title if task.entry.mends else f"Task {_text(task.spec.id)}, {title}"
+    return title if task.is_fix_task else f"Task {_text(task.spec.id)}, {title}"
 
 
 def _text(text: str, width: int = 160) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from planrun.engine.messages import effects as fx
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.state import graph
 from planrun.service.plans.lookup import short_path
 from planrun.service.repository import RunHandle
@@ -54,11 +55,11 @@ def view_of(handle: RunHandle) -> RunView:
         )
         for task in run.tasks.values()
     ]
-    tasks = tuple(view for view in views if not run.tasks[view.key or ""].entry.mends)
+    tasks = tuple(view for view in views if not run.tasks[view.key or ""].is_fix_task)
     counted = [view for view in tasks if view.wanted]
     prompts = () if run.cancelled else prompts_of(run, views, live)
     tone = _TONES.get(state, "attention")
-    unlanded = run.completed and not run.is_landed
+    unlanded = run.completed and not run.finished
     if unlanded or (prompts and tone == "working"):
         tone = "attention"
     set_aside = handle.repository.paths.set_aside(handle.id)
@@ -73,10 +74,11 @@ def view_of(handle: RunHandle) -> RunView:
         accepted=sum(view.is_accepted for view in counted),
         total=len(counted),
         branch=run.origin.branch,
+        finished=run.finished,
         landed=run.is_landed,
         controller_pid=handle.controller_pid,
         tasks=tasks,
-        fixes=tuple(view for view in views if run.tasks[view.key or ""].entry.mends),
+        fixes=tuple(view for view in views if run.tasks[view.key or ""].is_fix_task),
         actions=main_actions(run, state, views),
         prompts=prompts,
         questions=tuple(map(question_view, run.hold.questions if run.hold else ())),
@@ -89,7 +91,7 @@ def view_of(handle: RunHandle) -> RunView:
         spent=run.spent,
         findings=finding_views(run),
         base_branch=run.origin.base_branch,
-        writes_a_plan=run.origin.writing is not None,
+        writes_a_plan=not kind_of(run).commits,
         handed_off=run.hand_off_tried,
         unadopted=tuple(
             t.spec.id for t in run.tasks.values() if t.entry.proposed and not t.settled

@@ -1,6 +1,8 @@
 """What a person can do about a run, and what it asks of them."""
 
 from planrun.config.approval import APPROVAL_MODES
+from planrun.engine.rules import checkout
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import Run
 from planrun.service.text import plain
 from planrun.service.view_types import Action, Input, Prompt, RunState, TaskView
@@ -23,14 +25,14 @@ def main_actions(run: Run, state: RunState, views: list[TaskView]) -> tuple[Acti
     first: list[Action] = []
     if run.hold and run.hold.kind == "questions":
         first.append(Action("answer", "Answer its questions"))
-    elif run.completed or (run.hold and run.hold.kind == "landing"):
+    elif run.completed or run.held_for_landing:
         first += [_LAND, Action("diff", "Changes")]
     elif run.hold or state == "failed":
         first.append(Action("resume", "Retry"))
         first += waivers(run) if run.hold else ()
         first += [GO_ON_HERE] if run.hold and run.hold.kind == "branch" else []
     for view in views:
-        if view.key and run.tasks[view.key].entry.mends and view.state == "needs_approval":
+        if view.key and run.tasks[view.key].is_fix_task and view.state == "needs_approval":
             first += view.actions
     if not run.whole:
         first.append(Action("run", "Run plan"))
@@ -53,7 +55,9 @@ def _tunings(run: Run) -> tuple[Action, ...]:
     folder = Input("The full path of a new folder", required=True)
     recover = Action("recover", "Recover into a clone", input=folder)
     width = Input(f"How many tasks at once, from 1 to 8? Now: {run.policy.parallel}", True)
-    lanes = () if run.origin.in_place else (Action("parallel", "Set tasks at once", input=width),)
+    lanes = (
+        [Action("parallel", "Set tasks at once", input=width)] if checkout.has_lanes(run) else []
+    )
     return (say, *lanes, *modes, recover) if uses_agents else (*lanes, recover)
 
 
@@ -73,7 +77,7 @@ def prompts_of(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...
         offered = (action, *(waivers(run) if hold.kind in ("review", "trouble") else ()))
         if hold.wake_at is None:
             prompts.append(Prompt(stamp, None, plain(hold.reason), plain(hold.detail), offered))
-    elif run.completed and not run.is_landed:
+    elif run.completed and not run.finished:
         message = f"The run is complete, and waits on {run.origin.branch} for you to land it."
         prompts.append(Prompt(stamp, None, message, "", (_LAND,)))
     for view in views:
@@ -86,7 +90,7 @@ def prompts_of(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...
             moment = task.gate.subject if task.gate else task.effect_ids[-1:]
             key = f"{run.origin.id}:{task.key}:{view.state}:{moment}:{task.failures}"
             message = f"Task {view.id} ({view.title}): {view.detail}"
-            drafted = task.gate is not None and run.writes_the_plan(task)
+            drafted = task.gate is not None and kind_of(run).delivers_a_plan(task)
             prompts.append(
                 Prompt(key, view.id, message, view.output, view.actions, drafted, view.detail)
             )

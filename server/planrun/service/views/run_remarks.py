@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from planrun.engine.messages.phases import Phase, Stage
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import Run
 from planrun.service.text import one_line, plain
 from planrun.service.view_types import TaskView
@@ -13,7 +14,7 @@ from planrun.service.views.reviews import review_remarks
 def remarks_on(run: Run, views: list[TaskView], set_aside: Path, *, routine: bool) -> list[str]:
     """`routine` includes where the work of a task that is merely under way is saved."""
     remarks = [run.remark] if run.remark else []
-    if run.origin.in_place and set_aside.exists():
+    if set_aside.exists():
         remarks.append(f"Files that appeared in the checkout during a check are in {set_aside}")
     if run.dirty and run.stage is Stage.WORK:
         more = f" and {len(run.dirty) - 5} more" if len(run.dirty) > 5 else ""
@@ -22,7 +23,11 @@ def remarks_on(run: Run, views: list[TaskView], set_aside: Path, *, routine: boo
         )
     for view in views:
         task = run.tasks[view.key or ""]
-        if view.state in ("warning", "skipped") and view.wanted and not run.is_turn(task):
+        if (
+            view.state in ("warning", "skipped")
+            and view.wanted
+            and not kind_of(run).is_provisional(task)
+        ):
             remarks.append(f"Task {view.id}, {view.label}: {view.detail}")
         elif task.left_to_a_person and task.phase is Phase.PENDING:
             remarks.append(f"Task {view.id} is left to you: {view.title}")
@@ -38,8 +43,8 @@ def remarks_on(run: Run, views: list[TaskView], set_aside: Path, *, routine: boo
     ]
     remarks += [f"Instruction: {one_line(text, 400)}" for text in run.instructions]
     remarks += review_remarks(run)
-    if run.written_plan:
-        remarks.append(f"The plan is in {run.written_plan}.")
+    if written := kind_of(run).written_plan():
+        remarks.append(f"The plan is in {written}.")
     if run.archived_to:
         remarks.append(f"The plan is now {run.archived_to}.")
     return list(map(plain, remarks))

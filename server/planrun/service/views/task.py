@@ -6,6 +6,7 @@ from typing import NamedTuple
 from planrun.engine.messages.phases import UNDER_WAY, Phase
 from planrun.engine.rules.backoff import TRANSIENT_TRIES
 from planrun.engine.rules.evidence import Evidence, evidence_of
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling.fix_tasks import is_fixing
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.model import Task
@@ -128,8 +129,8 @@ def _status(run: Run, task: TaskRun, live: bool, waits_for: list[str], activity:
         return _Status(state, f"{state}{again}", activity)
     if task.left_to_a_person:
         return _Status("pending", _LEFT_TO_YOU)
-    if (run.is_goal(task) or task.role == "reviewer") and is_fixing(run):
-        detail = "for the worker to say done" if run.origin.goal else "for a fix"
+    if kind_of(run).waits_for_fixes(task) and is_fixing(run):
+        detail = f"for {kind_of(run).fix_awaited}"
         return _Status("waiting", "waiting", detail)
     if waits_for:
         return _Status("waiting", "waiting", f"for task {', '.join(waits_for[:5])}")
@@ -139,7 +140,7 @@ def _status(run: Run, task: TaskRun, live: bool, waits_for: list[str], activity:
 def _actions(run: Run, task: TaskRun) -> tuple[Action, ...]:
     name = task.spec.id
     retry, changes = Action("retry", "Retry", name), Action("diff", "Changes", name)
-    skip = () if task.entry.mends or run.is_goal(task) else (_skip(name),)
+    skip = () if kind_of(run).why_not_skip(task) else (_skip(name),)
     if task.phase is Phase.DONE:
         return (changes,)
     if task.phase in (Phase.TICKED, Phase.DISCARDED):

@@ -36,5 +36,5 @@ def is_of_an_earlier_checklist(run: Run, plan: Plan, path: Path) -> bool:
     """
     if not (run.ended and run.origin.plan.startswith(CHECKLISTS)):
         return False
-    then = {task.spec.title for task in run.tasks.values() if not task.entry.mends}
+    then = {task.spec.title for task in run.tasks.values() if not task.is_fix_task}
     return run.title != title_of(plan, path) or then != {task.spec.title for task in plan.tasks}

@@ -1,52 +1,25 @@
-"""Reads the user's plan and settings into a run, at its start and whenever they change."""
+"""Takes the user's edits of the plan and the settings into a run."""
 
 from dataclasses import replace
 from pathlib import Path
 
 from planrun.config.layers import load_settings
-from planrun.config.settings import Settings
 from planrun.engine.commands.decide import can_revise
-from planrun.engine.commands.plan_edits import revise, written_checks
+from planrun.engine.commands.plan_edits import revise
 from planrun.engine.messages import events as ev
 from planrun.engine.messages import requests as rq
 from planrun.engine.messages.phases import Phase, Stage
-from planrun.engine.messages.values import Policy, Reviewer, Spend
 from planrun.engine.state.apply import Change
 from planrun.engine.state.plan_marks import marked
 from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
-from planrun.plan.durations import parse_duration
-from planrun.plan.model import Plan
 from planrun.plan.parse import parse, parse_file
 from planrun.runtime import stored_settings
-from planrun.runtime.agents.selection import default_agent, require_agents
+from planrun.runtime.agents.selection import require_agents
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import plan_path, read_text, require_no_errors, title_of
+from planrun.runtime.policy import policy_for
 from planrun.store.journal import Journal
-
-
-def policy_for(settings: Settings, plan: Plan) -> Policy:
-    checks = (plan.checks or None) if settings.checks is None else tuple(settings.checks)
-    uses_agents = any(task.spec.kind == "agent" for task in plan.tasks)
-    agent, budget = default_agent(settings), settings.budget
-    return Policy(
-        checks=checks,
-        written_checks=written_checks(plan),
-        retries=settings.retries,
-        review=settings.review != "off",
-        review_tasks=settings.review == "task",
-        auto_land=settings.land == "auto",
-        archive=settings.archive,
-        has_developer=(uses_agents or settings.agent is not None) and agent is not None,
-        ask_approval_mode=settings.approval is None and bool(agent and agent.protocol == "acp"),
-        confirm_deviations=settings.deviations == "confirm",
-        budget=Spend(parse_duration(budget.time), budget.tokens, budget.usd),
-        parallel=settings.parallel,
-        reviewers=(
-            Reviewer(fallbacks=len(settings.roles.reviewer.fallbacks)),
-            *(Reviewer(n, r.required, len(r.fallbacks)) for n, r in settings.reviewers.items()),
-        ),
-    )
 
 
 class PlanWatch:
