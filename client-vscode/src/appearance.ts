@@ -1,7 +1,7 @@
 /** The codicon and colour of each state, and the few words that the sidebar and panel share. */
 
 import type { PlanTone, TaskStatus } from "./messages";
-import type { TaskProgress, TaskState } from "./protocol";
+import type { TaskProgress, PlanTask } from "./protocol";
 
 export const THEME_COLOURS = {
   grey: "descriptionForeground",
@@ -85,7 +85,7 @@ export function duration(seconds: number): string {
 }
 
 /** The task's owner, risk and dependencies. */
-export function factsOf({ owner, risk, dependsOn }: TaskState): string[] {
+export function factsOf({ owner, risk, dependsOn }: PlanTask): string[] {
   const more = dependsOn.length > 3 ? ` and ${dependsOn.length - 3} more` : "";
   const after = dependsOn.length > 0 && `after ${dependsOn.slice(0, 3).join(", ")}${more}`;
   return [owner, risk && `${risk} risk`, after].flatMap((fact) => (fact ? [fact] : []));

@@ -35,14 +35,14 @@ export interface PlanState {
   version: number | null;
   title: string;
   line: number;
-  run: RunState | null;
+  run: RunProgress | null;
   actions: PlanAction[];
-  tasks: TaskState[];
+  tasks: PlanTask[];
   fixes: TaskProgress[];
   groups: GroupState[];
   prompts: PromptState[];
 }
-export interface RunState {
+export interface RunProgress {
   id: string;
   state:
     | "running"
@@ -101,7 +101,7 @@ export interface PlanAction {
    * @maxItems 1
    */
   arguments: [PlanArgument];
-  input: Input | null;
+  input: TextPrompt | null;
   /**
    * A question to ask before the action is carried out.
    */
@@ -132,16 +132,16 @@ export interface PlanArgument {
   /**
    * What a rich client asks for, and sends as `text`.
    */
-  input?: Input | null;
+  input?: TextPrompt | null;
 }
 /**
  * Text to ask the user for.
  */
-export interface Input {
+export interface TextPrompt {
   prompt: string;
   required: boolean;
 }
-export interface TaskState {
+export interface PlanTask {
   id: string;
   title: string;
   kind: string;
@@ -351,7 +351,7 @@ export interface AskQuestion {
 export interface AskChoice {
   id: string;
   title: string;
-  input: Input | null;
+  input: TextPrompt | null;
 }
 export interface AskResult {
   /**
@@ -421,13 +421,13 @@ export interface ChangesResult {
 }
 export interface DiffFile {
   path: string;
-  before: DiffSide | null;
-  after: DiffSide | null;
+  before: FileVersion | null;
+  after: FileVersion | null;
 }
 /**
  * Either a blob to fetch with `planrun/blob`, or a text that git does not have.
  */
-export interface DiffSide {
+export interface FileVersion {
   blob: string | null;
   text: string | null;
 }
@@ -502,9 +502,9 @@ export interface CommandResult {
  * The `data` of a refusal that the user can mend.
  */
 export interface RefusalData {
-  remedy: Remedy;
+  remedy: RemedyButton;
 }
-export interface Remedy {
+export interface RemedyButton {
   kind: "open" | "init-repository" | "terminal" | "choose-agent";
   title: string;
   uri: string;

@@ -1,4 +1,4 @@
-import type { ListedNeed, ListedPlan, PlanAction, PlanState, TaskState } from "../src/protocol";
+import type { ListedNeed, ListedPlan, PlanAction, PlanState, PlanTask } from "../src/protocol";
 
 const uri = "file:///PLAN.md";
 
@@ -20,7 +20,7 @@ export function need(fields: Partial<ListedNeed> = {}): ListedNeed {
   return { ...identity, tone: "attention", ...words, actions: [], ...fields };
 }
 
-export function task(fields: Partial<TaskState> = {}): TaskState {
+export function task(fields: Partial<PlanTask> = {}): PlanTask {
   const identity = { id: "1", title: "Write it", line: 1, endLine: 1, kind: "shell" };
   const verdict = { state: "pending", verified: false, label: "", detail: "" } as const;
   const facts = { owner: "shell", dependsOn: [], risk: null, spentS: null, workingSince: null };

@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { isBusy, iconOf, nameOf, tagOf } from "../src/appearance";
-import type { TaskState } from "../src/protocol";
+import type { PlanTask } from "../src/protocol";
 import { layOut, neighbour, NODE_HEIGHT } from "./layout";
 import { Icon, type Selection } from "./parts";
 
@@ -8,8 +8,8 @@ const MOST_DRAWN = 300;
 const MOST_WITH_TITLES = 8;
 
 /** One stop for Tab. The arrow keys move within it, and Enter goes to the task's result. */
-export function Graph({ tasks, selected, onSelect }: { tasks: TaskState[] } & Selection) {
-  const textOf = (task: TaskState) =>
+export function Graph({ tasks, selected, onSelect }: { tasks: PlanTask[] } & Selection) {
+  const textOf = (task: PlanTask) =>
     (tasks.length > MOST_WITH_TITLES && tagOf(task)) || nameOf(task);
   const vertices = tasks.slice(0, MOST_DRAWN + 1).map((task) => ({
     id: task.id,

@@ -1,9 +1,9 @@
-import type { ListedNeed, ListedPlan, RunState } from "../src/protocol";
+import type { ListedNeed, ListedPlan, RunProgress } from "../src/protocol";
 import { duration, TONE_ICONS } from "../src/appearance";
 import { host } from "./host";
 import { Buttons, Icon } from "./parts";
 
-export function Header(props: { listed: ListedPlan; run: RunState | null; nowS: number }) {
+export function Header(props: { listed: ListedPlan; run: RunProgress | null; nowS: number }) {
   const { listed, run, nowS } = props;
   const icon = TONE_ICONS[listed.tone];
   const main = listed.actions.filter((action) => action.main);

@@ -1,7 +1,7 @@
 import { Fragment } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { factsOf, isBusy, iconOf, tagOf, timeOf } from "../src/appearance";
-import type { PlanState, TaskProgress, TaskState } from "../src/protocol";
+import type { PlanState, TaskProgress, PlanTask } from "../src/protocol";
 import { host } from "./host";
 import { Buttons, Icon, type Selection } from "./parts";
 
@@ -79,7 +79,7 @@ function outcomeOf({ label, detail, account, deferred }: TaskProgress): string {
   return [deferred ? "" : label, detail, account].filter(Boolean).join(" · ");
 }
 
-function Details({ task }: { task: TaskProgress | TaskState }) {
+function Details({ task }: { task: TaskProgress | PlanTask }) {
   return (
     <div class="details">
       {"line" in task && <p class="quiet">{factsOf(task).join(" · ")}</p>}

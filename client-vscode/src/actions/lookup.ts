@@ -1,7 +1,7 @@
 import type { Action, PlanCommand } from "../messages";
-import type { ListedNeed, PlanAction, PlanState, TaskState } from "../protocol";
+import type { ListedNeed, PlanAction, PlanState, PlanTask } from "../protocol";
 
-export function taskAt(plan: PlanState, line: number): TaskState | undefined {
+export function taskAt(plan: PlanState, line: number): PlanTask | undefined {
   // Of nested tasks, the innermost starts last.
   return plan.tasks.findLast((task) => task.line <= line && line <= task.endLine);
 }

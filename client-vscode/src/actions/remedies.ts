@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { ResponseError } from "vscode-languageclient/node";
 import { reveal } from "../plan/documents";
-import type { RefusalData, Remedy } from "../protocol";
+import type { RefusalData, RemedyButton } from "../protocol";
 import { RESTART, ServerDown } from "../server/failures";
 import type { Button } from "../view/notify";
 
@@ -11,7 +11,7 @@ export const TRUST: Button = {
 };
 
 /** The server names a kind of remedy, never a command, so it cannot make the editor run one. */
-const REMEDIES: Record<Remedy["kind"], (remedy: Remedy) => unknown> = {
+const REMEDIES: Record<RemedyButton["kind"], (remedy: RemedyButton) => unknown> = {
   open: ({ uri, line }) => reveal(uri, line),
   "choose-agent": ({ uri }) => vscode.commands.executeCommand("planrun.chooseAgent", uri),
   terminal: ({ uri }) => vscode.window.createTerminal({ cwd: vscode.Uri.parse(uri) }).show(),

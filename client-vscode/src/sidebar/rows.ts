@@ -9,7 +9,7 @@ import type {
   ListedPlan,
   PlanState,
   TaskProgress,
-  TaskState,
+  PlanTask,
 } from "../protocol";
 import {
   factsOf,
@@ -106,7 +106,7 @@ export function planRows(
 
 function rowsWithin(parent: string, plan: PlanState, nowS: number): Row[] {
   const groupOf = new Map(plan.groups.flatMap((group) => group.tasks.map((id) => [id, group])));
-  const members = new Map<GroupState | TaskState, TaskState[]>();
+  const members = new Map<GroupState | PlanTask, PlanTask[]>();
   for (const task of plan.tasks) {
     const head = groupOf.get(task.id) ?? task;
     if (!members.has(head)) members.set(head, []);
@@ -114,7 +114,7 @@ function rowsWithin(parent: string, plan: PlanState, nowS: number): Row[] {
   }
   const next = plan.tasks.find(({ state }) => state === "pending" || state === "waiting");
   const anyBusy = plan.tasks.some(isBusy);
-  const taskRowOf = (task: TaskProgress | TaskState) => taskRow(parent, plan.uri, task, nowS);
+  const taskRowOf = (task: TaskProgress | PlanTask) => taskRow(parent, plan.uri, task, nowS);
   const rows = [...members].map(([head, tasks]): Row => {
     if ("state" in head) return taskRowOf(head);
     const expanded = tasks.some(anyBusy ? isBusy : (task) => task === next);
@@ -132,7 +132,7 @@ function rowsWithin(parent: string, plan: PlanState, nowS: number): Row[] {
 }
 
 /** A real title fills the sidebar's width, so the facts are also rows below it, open while busy. */
-function taskRow(parent: string, uri: string, task: TaskProgress | TaskState, nowS: number): Row {
+function taskRow(parent: string, uri: string, task: TaskProgress | PlanTask, nowS: number): Row {
   const inPlan = "line" in task;
   const id = `${parent} ${inPlan ? "task" : "fix"} ${task.id} ${String(isBusy(task))}`;
   const facts = [task.label, timeOf(task, nowS), ...(inPlan ? factsOf(task) : [])];

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { THEME_COLOURS } from "../appearance";
-import type { TaskState } from "../protocol";
+import type { PlanTask } from "../protocol";
 import type { PlanStore } from "../store";
 import { escapeMarkdown, oneLine } from "../text";
 import { MARK_SHAPES, type Mark, markOf, svgOf } from "./marks";
@@ -72,7 +72,7 @@ function createType(mark: Mark): vscode.TextEditorDecorationType {
   });
 }
 
-function hoverOf({ title, label, detail }: TaskState): vscode.MarkdownString {
+function hoverOf({ title, label, detail }: PlanTask): vscode.MarkdownString {
   const heading = [title, label].filter(Boolean).join(" · ");
   return new vscode.MarkdownString(
     `${escapeMarkdown(oneLine(heading))}\n\n${escapeMarkdown(detail)}`,

@@ -1,11 +1,11 @@
 import { type Colour, isUnverified } from "../appearance";
 import type { TaskStatus } from "../messages";
-import type { BoxState, TaskState } from "../protocol";
+import type { BoxState, PlanTask } from "../protocol";
 
 /** A task's state, or one of two cases in which a box is drawn differently from its task. */
 export type Mark = TaskStatus | "unverified" | "left_open";
 
-export function markOf(task: TaskState, box: BoxState): Mark {
+export function markOf(task: PlanTask, box: BoxState): Mark {
   const finished = task.state === "done" || task.state === "warning";
   if (finished && !box.ticked && !box.owed) return "left_open";
   if (isUnverified(task)) return "unverified";

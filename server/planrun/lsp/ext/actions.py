@@ -47,8 +47,8 @@ class ActionConverter:
         )
 
 
-def input_of(wanted: Input | None) -> messages.Input | None:
-    return messages.Input(prompt=wanted.prompt, required=wanted.required) if wanted else None
+def input_of(wanted: Input | None) -> messages.TextPrompt | None:
+    return messages.TextPrompt(prompt=wanted.prompt, required=wanted.required) if wanted else None
 
 
 def _name(action: Action) -> messages.PlanCommand:

@@ -50,8 +50,8 @@ def register(_: LanguageServer, session: Session) -> None:
 
 
 def _changes(handle: RunHandle, key: str | None) -> messages.ChangesResult:
-    def side(found: diff.Side | None) -> messages.DiffSide | None:
-        return messages.DiffSide(blob=found.blob, text=found.text) if found else None
+    def side(found: diff.Side | None) -> messages.FileVersion | None:
+        return messages.FileVersion(blob=found.blob, text=found.text) if found else None
 
     changes = diff.changes_of(handle, key)
     files = [

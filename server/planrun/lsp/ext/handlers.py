@@ -59,7 +59,7 @@ def refusals() -> Iterator[None]:
 def refusal(error: Exception, remedy: Remedy | None = None) -> JsonRpcException:
     data = None
     if remedy:
-        button = messages.Remedy(
+        button = messages.RemedyButton(
             kind=remedy.kind, title=remedy.title, uri=remedy.path.as_uri(), line=remedy.line
         )
         data = to_json(messages.RefusalData(remedy=button))

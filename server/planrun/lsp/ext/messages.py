@@ -106,7 +106,7 @@ PlanCommand = Literal[
 BoardCommand = Literal["planrun.confirm"]
 
 
-class Input(Payload):
+class TextPrompt(Payload):
     """Text to ask the user for."""
 
     prompt: str
@@ -128,7 +128,7 @@ class PlanArgument(Payload):
     option: str | None = None
     check: str | None = None
     """The command that tells when a goal is met."""
-    input: Input | None = None
+    input: TextPrompt | None = None
     """What a rich client asks for, and sends as `text`."""
 
 
@@ -148,7 +148,7 @@ class PlanAction(Payload):
     title: str
     command: PlanCommand
     arguments: Annotated[list[PlanArgument], Field(min_length=1, max_length=1)]
-    input: Input | None
+    input: TextPrompt | None
     confirm: str | None
     """A question to ask before the action is carried out."""
     main: bool
@@ -161,7 +161,7 @@ class BoardAction(Payload):
     arguments: Annotated[list[BoardArgument], Field(min_length=1, max_length=1)]
 
 
-class Remedy(Payload):
+class RemedyButton(Payload):
     kind: Literal["open", "init-repository", "terminal", "choose-agent"]
     title: str
     uri: str
@@ -171,13 +171,13 @@ class Remedy(Payload):
 class RefusalData(Payload):
     """The `data` of a refusal that the user can mend."""
 
-    remedy: Remedy
+    remedy: RemedyButton
 
 
 # planrun/state
 
 
-class RunState(Payload):
+class RunProgress(Payload):
     id: str
     state: view_types.RunState
     label: str
@@ -227,7 +227,7 @@ class TaskProgress(Payload):
     """Whether one of its boxes is marked `[-]` while no run has the task."""
 
 
-class TaskState(TaskProgress):
+class PlanTask(TaskProgress):
     line: int
     end_line: int
     owner: str
@@ -264,9 +264,9 @@ class PlanState(Payload):
     """The document version that the lines refer to. Null when the plan is not open."""
     title: str
     line: int
-    run: RunState | None
+    run: RunProgress | None
     actions: list[PlanAction]
-    tasks: list[TaskState]
+    tasks: list[PlanTask]
     fixes: list[TaskProgress]
     groups: list[GroupState]
     prompts: list[PromptState]
@@ -282,7 +282,7 @@ class StateParams(Payload):
 class AskChoice(Payload):
     id: str
     title: str
-    input: Input | None
+    input: TextPrompt | None
 
 
 class AskQuestion(Payload):
@@ -393,7 +393,7 @@ class RunTarget(Payload):
     """The digest of the log that the client has."""
 
 
-class DiffSide(Payload):
+class FileVersion(Payload):
     """Either a blob to fetch with `planrun/blob`, or a text that git does not have."""
 
     blob: str | None
@@ -402,8 +402,8 @@ class DiffSide(Payload):
 
 class DiffFile(Payload):
     path: str
-    before: DiffSide | None
-    after: DiffSide | None
+    before: FileVersion | None
+    after: FileVersion | None
 
 
 class ChangesResult(Payload):

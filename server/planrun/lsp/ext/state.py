@@ -34,11 +34,11 @@ def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> 
             owed=(box.span.line, inside(box).column) in owed,
         )
 
-    def task_state(task: Task, shown: TaskView) -> messages.TaskState:
+    def task_state(task: Task, shown: TaskView) -> messages.PlanTask:
         progress = _task_progress(actions, view, shown)
         if task.id in in_progress and shown.key is None and shown.state == "pending":
             progress = replace(progress, label="in progress", in_progress=True)
-        return messages.TaskState(
+        return messages.PlanTask(
             **vars(progress),
             line=task.span.line + 1,
             end_line=task.end_line + 1,
@@ -91,12 +91,12 @@ def _task_progress(
     )
 
 
-def _run_state(view: PlanView) -> messages.RunState | None:
+def _run_state(view: PlanView) -> messages.RunProgress | None:
     if not (view.run and view.handle):
         return None
     shown, run = view.run, view.handle.state
     left = None if run.cancelled else estimate(run)
-    return messages.RunState(
+    return messages.RunProgress(
         id=shown.id,
         state=shown.state,
         label=shown.label,
