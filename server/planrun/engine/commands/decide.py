@@ -107,15 +107,14 @@ def _continue(change: Change, request: rq.Continue, by: str) -> None:
     if run.paused is not None:
         change.emit(ev.RunPaused(None))
     if run.stage is not Stage.WORK and not run.effects:
-        change.emit(
-            ev.StartChosen(
-                again=True,
-                interactive=request.interactive,
-                include_changes=request.include_changes or run.include_changes,
-                allow_failing=request.allow_failing,
-                dropped=request.drop_checks,
-            )
+        options = ev.StartChosen(
+            again=True,
+            interactive=request.interactive,
+            include_changes=request.include_changes or run.include_changes,
+            allow_failing=request.allow_failing,
+            dropped=request.drop_checks,
         )
+        change.emit(options)
     _release(change, by)
     chosen = graph.with_dependencies(run, request.picks) if request.picks else run.tasks
     for task in list(run.tasks.values()):
@@ -167,10 +166,8 @@ def _skip(change: Change, task: TaskRun, reason: str, by: str) -> None:
         raise Refusal(f"Task {task.spec.id} is already {task.phase}, so it cannot be skipped.")
     if reason_against := kind_of(change.run).why_not_skip(task):
         raise Refusal(reason_against)
-    change.emit(
-        ev.TaskMoved(task.key, Phase.SKIPPED, reason, by),
-        ev.Noted(f"Task {task.spec.id} skipped by {by}: {reason}"),
-    )
+    change.emit(ev.TaskMoved(task.key, Phase.SKIPPED, reason, by))
+    change.emit(ev.Noted(f"Task {task.spec.id} skipped by {by}: {reason}"))
 
 
 def _retry(change: Change, task: TaskRun, by: str) -> None:
@@ -205,11 +202,8 @@ def _roll_back(change: Change, task: TaskRun, by: str) -> None:
     if task.phase is not Phase.DONE and not task.work and task.effect_id is None:
         raise Refusal(f"This run has no work of task {task.spec.id} to roll back.")
     affected = kind_of(run).rolled_back_with(task)
-    keys = tuple(
-        key
-        for key, other in run.tasks.items()
-        if key in affected and (other.phase is Phase.DONE or not other.settled)
-    )
+    undoable = (t for t in run.tasks.values() if t.phase is Phase.DONE or not t.settled)
+    keys = tuple(other.key for other in undoable if other.key in affected)
     if run.finished:
         # Only the revert is wanted now. Running the tasks again is a later choice.
         kept = (key for key, other in run.tasks.items() if run.wants(other) and key not in keys)

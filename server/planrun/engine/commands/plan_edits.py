@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from planrun.engine.commands.decide import widen
 from planrun.engine.messages import events as ev
@@ -87,12 +88,8 @@ def _entry(known: TaskRun | None, edited: TaskEntry, agreed: bool) -> TaskEntry:
     if known.phase is Phase.DONE:
         # The verdict stays with what was done; only the names follow the file.
         return replace(edited, spec=replace(renamed, title=new.title))
-    same_step = (new.shell, new.kind, new.in_checkout) == (
-        known.spec.shell,
-        known.spec.kind,
-        known.spec.in_checkout,
-    )
-    if agreed and (known.effect_id is None or same_step):
+    step_of = attrgetter("shell", "kind", "in_checkout")
+    if agreed and (known.effect_id is None or step_of(new) == step_of(known.spec)):
         return edited
     never_adopted = known.entry.proposed == known.spec
     if never_adopted:
@@ -105,6 +102,7 @@ def _entry(known: TaskRun | None, edited: TaskEntry, agreed: bool) -> TaskEntry:
 def _restart_if_stale(change: Change, old: TaskRun, new: TaskSpec) -> None:
     if old.phase is Phase.DONE:
         return
+    adopted_anew = values_needing_adoption(old.spec) != values_needing_adoption(new)
     if (old.spec.shell, old.spec.kind) != (new.shell, new.kind) and old.attempts:
         if checkout.may_drop_work(change.run, old):
             change.emit(ev.WorkSaved(old.key, None))
@@ -112,9 +110,7 @@ def _restart_if_stale(change: Change, old: TaskRun, new: TaskSpec) -> None:
             change.emit(ev.WorkSaved(old.key, old.work))
         if old.phase in UNDER_WAY:
             change.emit(ev.TaskMoved(old.key, Phase.PENDING))
-    elif values_needing_adoption(old.spec) != values_needing_adoption(
-        new
-    ) and old.phase in UNDER_WAY - {Phase.WORK}:
+    elif adopted_anew and old.phase in UNDER_WAY - {Phase.WORK}:
         change.emit(ev.TaskMoved(old.key, Phase.VERIFY))
     elif old.phase is Phase.PENDING and old.gate and old.spec.fingerprint != new.fingerprint:
         change.emit(ev.TaskMoved(old.key, Phase.PENDING))

@@ -8,16 +8,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from planrun.engine.messages.tagged import Tagged
-from planrun.engine.messages.values import (
-    MAIN_REVIEW,
-    Block,
-    Candidate,
-    CheckResult,
-    Report,
-    SavedWork,
-    Verdict,
-)
+from planrun.engine.messages import values
+from planrun.engine.messages.values import MAIN_REVIEW, Tagged
 
 
 class Prepare(Tagged, frozen=True, tag="prepare"):
@@ -60,7 +52,7 @@ class Accept(Tagged, frozen=True, tag="accept"):
     task: str
     candidate: str
     onto: str
-    verdict: Verdict
+    verdict: values.Verdict
     text_version: int
 
 
@@ -119,49 +111,53 @@ def task_of(effect: Effect) -> str | None:
     return effect.task if isinstance(effect, Work | Verify | Review | Accept) else None
 
 
-class Prepared(Struct, frozen=True):
+class Outcome(Struct, frozen=True):
+    """What came of an effect. The journal stores only the events that follow from it."""
+
+
+class Prepared(Outcome, frozen=True):
     base: str
     head: str
     dirty: tuple[str, ...] = ()
     detected: tuple[str, ...] = ()
 
 
-class Checked(Struct, frozen=True):
-    results: tuple[CheckResult, ...]
+class Checked(Outcome, frozen=True):
+    results: tuple[values.CheckResult, ...]
 
 
-class Worked(Struct, frozen=True):
+class Worked(Outcome, frozen=True):
     status: Literal["ended", "failed", "stopped", "blocked"]
-    work: SavedWork
-    report: Report | None = None
+    work: values.SavedWork
+    report: values.Report | None = None
     reason: str = ""
     detail: str = ""
-    block: Block | None = None
+    block: values.Block | None = None
 
 
-class Verified(Struct, frozen=True):
-    candidate: Candidate
+class Verified(Outcome, frozen=True):
+    candidate: values.Candidate
 
 
-class Refused(Struct, frozen=True):
+class Refused(Outcome, frozen=True):
     """The work cannot become a candidate, or the branch cannot move as asked."""
 
     reason: str
     detail: str = ""
-    work: SavedWork | None = None
+    work: values.SavedWork | None = None
     """The work as it now stands, after a conflict."""
     drop_work: bool = False
     overtaken: bool = False
     """It conflicts with work that was accepted meanwhile, which is no fault of its own."""
 
 
-class Reviewed(Struct, frozen=True):
-    report: Report | None
+class Reviewed(Outcome, frozen=True):
+    report: values.Report | None
     problem: str = ""
     """Why there is no report that counts."""
 
 
-class HeadAt(Struct, frozen=True):
+class HeadAt(Outcome, frozen=True):
     """The effect succeeded, and the run's branch is now at `commit`."""
 
     commit: str
@@ -169,51 +165,34 @@ class HeadAt(Struct, frozen=True):
     """Old and new commit of each task that an undo had to replay."""
 
 
-class Landed(Struct, frozen=True):
+class Landed(Outcome, frozen=True):
     """`Land`, `Archive` or `HandOff` succeeded."""
 
     archived_to: str | None = None
 
 
-class BaseMoved(Struct, frozen=True):
+class BaseMoved(Outcome, frozen=True):
     """The user's branch has commits that the run's has not."""
 
 
-class Blocked(Struct, frozen=True):
+class Blocked(Outcome, frozen=True):
     """Something outside the work is in the way, so no retry is spent."""
 
-    block: Block
+    block: values.Block
 
 
-class Stopped(Struct, frozen=True):
+class Stopped(Outcome, frozen=True):
     """Ended on request, before it had a result."""
 
 
-class Suspended(Struct, frozen=True):
+class Suspended(Outcome, frozen=True):
     """A shell step is frozen by a pause. Ending it would leave its side effects half done."""
 
 
-class Lost(Struct, frozen=True):
+class Lost(Outcome, frozen=True):
     """A worker ran, but how it ended or what it made cannot be known."""
 
     reason: str
     where: str
     proven_gone: bool
     ref: str | None = None
-
-
-Outcome = (
-    Prepared
-    | Checked
-    | Worked
-    | Verified
-    | Refused
-    | Reviewed
-    | HeadAt
-    | Landed
-    | BaseMoved
-    | Blocked
-    | Stopped
-    | Suspended
-    | Lost
-)

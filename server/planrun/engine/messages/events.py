@@ -7,34 +7,18 @@ from typing import Any, Literal
 
 from msgspec import field
 
+from planrun.engine.messages import values
 from planrun.engine.messages.effects import Effect
 from planrun.engine.messages.phases import Phase, Rest
-from planrun.engine.messages.tagged import Tagged
-from planrun.engine.messages.values import (
-    MAIN_REVIEW,
-    AgentOverride,
-    Block,
-    Candidate,
-    Finding,
-    Gate,
-    Hold,
-    Origin,
-    Permission,
-    Policy,
-    Report,
-    SavedWork,
-    Spend,
-    TaskEntry,
-    Verdict,
-)
+from planrun.engine.messages.values import MAIN_REVIEW, Tagged
 
 Settings = dict[str, Any]
 """Kept for the runtime; the engine never looks inside."""
 
 
 class RunStarted(Tagged, frozen=True, tag="run-started"):
-    origin: Origin
-    policy: Policy
+    origin: values.Origin
+    policy: values.Policy
     settings: Settings = field(default_factory=dict)
     flags: Settings = field(default_factory=dict)
 
@@ -42,7 +26,7 @@ class RunStarted(Tagged, frozen=True, tag="run-started"):
 class SettingsAdopted(Tagged, frozen=True, tag="settings-adopted"):
     """A person had the run take up changed settings or flags."""
 
-    policy: Policy
+    policy: values.Policy
     settings: Settings
     flags: Settings
 
@@ -50,7 +34,7 @@ class SettingsAdopted(Tagged, frozen=True, tag="settings-adopted"):
 class PlanRead(Tagged, frozen=True, tag="plan-read"):
     title: str
     text: str
-    entries: tuple[TaskEntry, ...] = ()
+    entries: tuple[values.TaskEntry, ...] = ()
     """The tasks that are new or changed."""
     order: tuple[str, ...] = ()
     error: str = ""
@@ -61,7 +45,7 @@ class PlanRead(Tagged, frozen=True, tag="plan-read"):
 class TaskAdded(Tagged, frozen=True, tag="task-added"):
     """The run added a fix task."""
 
-    entry: TaskEntry
+    entry: values.TaskEntry
 
 
 class ScopeSet(Tagged, frozen=True, tag="scope-set"):
@@ -129,20 +113,20 @@ class WorkSaved(Tagged, frozen=True, tag="work-saved"):
     """What the task's attempts have made so far. With no `work`, that is dropped."""
 
     task: str
-    work: SavedWork | None
+    work: values.SavedWork | None
     finished: bool = False
     """Whether the worker ran to its end."""
-    report: Report | None = None
+    report: values.Report | None = None
 
 
 class CandidateChecked(Tagged, frozen=True, tag="candidate-checked"):
     task: str
-    candidate: Candidate
+    candidate: values.Candidate
 
 
 class TaskReviewed(Tagged, frozen=True, tag="task-reviewed"):
     task: str
-    findings: tuple[Finding, ...]
+    findings: tuple[values.Finding, ...]
 
 
 class TaskMoved(Tagged, frozen=True, tag="task-moved"):
@@ -165,7 +149,7 @@ class AttemptFailed(Tagged, frozen=True, tag="attempt-failed"):
 
 class GateOpened(Tagged, frozen=True, tag="gate-opened"):
     task: str
-    gate: Gate
+    gate: values.Gate
 
 
 class GateApproved(Tagged, frozen=True, tag="gate-approved"):
@@ -176,7 +160,7 @@ class GateApproved(Tagged, frozen=True, tag="gate-approved"):
 
 class TaskBlocked(Tagged, frozen=True, tag="task-blocked"):
     task: str
-    block: Block | None
+    block: values.Block | None
     """None when the block is lifted."""
 
 
@@ -184,7 +168,7 @@ class TaskAccepted(Tagged, frozen=True, tag="task-accepted"):
     task: str
     commit: str
     """Empty if there was nothing to commit, not even a tick."""
-    verdict: Verdict
+    verdict: values.Verdict
 
 
 class ChecksPassed(Tagged, frozen=True, tag="checks-passed"):
@@ -213,7 +197,7 @@ class ReviewRefused(Tagged, frozen=True, tag="review-refused"):
 
 class RunReviewed(Tagged, frozen=True, tag="run-reviewed"):
     commit: str
-    findings: tuple[Finding, ...]
+    findings: tuple[values.Finding, ...]
     reviewer: str = MAIN_REVIEW
     summary: str = ""
 
@@ -246,7 +230,7 @@ class PlanHandedOff(Tagged, frozen=True, tag="plan-handed-off"):
 
 
 class RunHeld(Tagged, frozen=True, tag="run-held"):
-    hold: Hold | None
+    hold: values.Hold | None
     """None when the hold is lifted."""
     by: str | None = None
 
@@ -301,7 +285,7 @@ class Deviated(Tagged, frozen=True, tag="deviated"):
 class PermissionAsked(Tagged, frozen=True, tag="permission-asked"):
     """Emitted again for the same id when it gains a suggestion or its deadline changes."""
 
-    permission: Permission
+    permission: values.Permission
 
 
 class PermissionDecided(Tagged, frozen=True, tag="permission-decided"):
@@ -317,13 +301,13 @@ class PermissionDecided(Tagged, frozen=True, tag="permission-decided"):
 
 class Spent(Tagged, frozen=True, tag="spent"):
     task: str | None
-    spend: Spend
+    spend: values.Spend
 
 
 class NextAgentChosen(Tagged, frozen=True, tag="next-attempt-recast"):
     """A person chose the agent or model for the next attempt or review only."""
 
-    override: AgentOverride = field(name="cast")
+    override: values.AgentOverride = field(name="cast")
 
 
 class BaseBranchChanged(Tagged, frozen=True, tag="base-branch-changed"):

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from msgspec import field
 
 from planrun.engine.messages.events import Settings
-from planrun.engine.messages.tagged import Tagged
-from planrun.engine.messages.values import AgentOverride
+from planrun.engine.messages.values import AgentOverride, Tagged
 from planrun.errors import PlanrunError
 
 

@@ -1,10 +1,10 @@
-"""The small values that events carry.
+"""The small values that events carry, and the base of every stored record.
 
 Journals store these, so a field is only ever added, and with a default.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from msgspec import Struct, field
@@ -15,10 +15,18 @@ READ_ONLY_ROLES = frozenset({"researcher", "reviewer", "pm", "techlead"})
 MAIN_REVIEW = "review"
 """The name of the review that every run with agent work has."""
 
-
 FixCause = Literal["review", "checks"]
 """What found the problem that a fix task is to solve."""
 ToolKind = Literal["command", "edit", "read", "web", "mcp", "other"]
+Prerequisite = Literal["credentials", "permission", "missing_executable", "runtime"]
+
+
+class Tagged(Struct, frozen=True, tag_field="type"):
+    """An event, effect or request. The tag that is stored with it tells its class."""
+
+    @property
+    def type(self) -> str:
+        return str(self.__struct_config__.tag)
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,9 +197,7 @@ class Report:
     commit: str | None = None
     deviation: str | None = None
     steps_left: tuple[int, ...] = ()
-    prerequisite: Literal["credentials", "permission", "missing_executable", "runtime"] | None = (
-        None
-    )
+    prerequisite: Prerequisite | None = None
     evidence: str | None = None
     findings: tuple[Finding, ...] = ()
     says_done: bool = False
@@ -202,11 +208,9 @@ class Report:
     @property
     def account(self) -> str:
         """The agent's answer, and its summary unless the answer contains that."""
-        return (
-            self.answer
-            if self.summary in self.answer
-            else f"{self.answer}\n\n{self.summary}".strip()
-        )
+        if self.summary in self.answer:
+            return self.answer
+        return f"{self.answer}\n\n{self.summary}".strip()
 
 
 def blocking(findings: Iterable[Finding]) -> str:
@@ -255,6 +259,11 @@ class Caveat:
     kind: Literal["no-check", "tolerated", "test-first", "deferred", "finding", "steps-left"]
     text: str
 
+    @property
+    def awaits_checks(self) -> bool:
+        """Whether it ends once the plan's checks pass on a later commit."""
+        return self.kind in ("deferred", "test-first")
+
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
@@ -266,6 +275,11 @@ class Verdict:
     """The checks that passed."""
     caveats: tuple[Caveat, ...] = ()
     approved_by: tuple[str, ...] = ()
+
+    def after_passing(self, checks: tuple[str, ...]) -> "Verdict":
+        """The verdict once the plan's checks have passed on a later commit."""
+        caveats = tuple(caveat for caveat in self.caveats if not caveat.awaits_checks)
+        return replace(self, checks=tuple(dict.fromkeys((*self.checks, *checks))), caveats=caveats)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from msgspec import structs
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
-from planrun.engine.messages.values import READ_ONLY_ROLES, Block, Candidate, blocking
+from planrun.engine.messages.values import Block, Candidate, blocking
 from planrun.engine.outcomes.findings import send_back
 from planrun.engine.rules import gates
 from planrun.engine.rules.backoff import with_wake_time
@@ -32,10 +32,9 @@ def settle(change: Change, task: TaskRun, effect: fx.Effect, outcome: fx.Outcome
         case _, fx.Stopped():
             pass
         case _, fx.Blocked(block):
-            if not (
-                isinstance(effect, fx.Review) and reviews.fall_back(change, effect, block.reason)
-            ):
-                _block(change, task, block)
+            if isinstance(effect, fx.Review) and reviews.fall_back(change, effect, block.reason):
+                return
+            _block(change, task, block)
         case _, fx.Refused():
             _on_refused(change, task, outcome)
         case fx.Verify(), fx.Verified(candidate):
@@ -46,12 +45,6 @@ def settle(change: Change, task: TaskRun, effect: fx.Effect, outcome: fx.Outcome
             _on_accepted(change, task, effect, commit)
         case _:
             raise ValueError(f"{outcome} cannot come of {effect}")
-
-
-def keep_superseded(change: Change, task: TaskRun, outcome: fx.Outcome) -> None:
-    """Notes where the work of an abandoned attempt is. Its result counts for nothing."""
-    if isinstance(outcome, fx.Worked):
-        change.emit(ev.WorkSaved(task.key, outcome.work))
 
 
 def deviate(change: Change, key: str, text: str) -> None:
@@ -71,11 +64,8 @@ def _adjusted_for_role(task: TaskRun, worked: fx.Worked) -> fx.Worked:
             reason = f"The review does not count. {problem}"
             return structs.replace(worked, status="failed", report=None, reason=reason)
     # Finding fault is these roles' work, and no failure of theirs.
-    if (
-        task.role in ("tester", "reviewer")
-        and report.status == "failed"
-        and blocking(report.findings)
-    ):
+    finds_fault = task.role in ("tester", "reviewer")
+    if finds_fault and report.status == "failed" and blocking(report.findings):
         return structs.replace(worked, report=replace(report, status="done"))
     return worked
 
@@ -106,18 +96,17 @@ def _on_worked(change: Change, task: TaskRun, worked: fx.Worked) -> None:
 
 
 def _on_refused(change: Change, task: TaskRun, refused: fx.Refused) -> None:
+    reason, detail = refused.reason, refused.detail
     if refused.drop_work:
         change.emit(ev.WorkSaved(task.key, None))
     elif refused.work:
         change.emit(ev.WorkSaved(task.key, refused.work, task.worker_finished, task.report))
     if refused.overtaken and task.spec.kind == "agent":
-        change.emit(
-            ev.AttemptFailed(task.key, refused.reason, refused.detail, False, spends_a_retry=False)
-        )
+        change.emit(ev.AttemptFailed(task.key, reason, detail, final=False, spends_a_retry=False))
     else:
         # A shell task that names its retries may be run again, and nothing else can mend this.
         again = refused.overtaken or not task.worker_finished
-        _fail(change, task, refused.reason, refused.detail, step_succeeded=not again)
+        _fail(change, task, reason, detail, step_succeeded=not again)
 
 
 def _on_verified(change: Change, task: TaskRun, candidate: Candidate) -> None:
@@ -136,13 +125,7 @@ def _on_verified(change: Change, task: TaskRun, candidate: Candidate) -> None:
 
 
 def _gets_own_review(run: Run, task: TaskRun) -> bool:
-    return (
-        run.policy.review_tasks
-        and task.worker_finished
-        and task.spec.kind == "agent"
-        and task.role not in READ_ONLY_ROLES
-        and not task.is_fix_task
-    )
+    return run.policy.review_tasks and task.has_agent_work and not task.is_fix_task
 
 
 def _on_judged(change: Change, task: TaskRun, effect: fx.Review, outcome: fx.Reviewed) -> None:
@@ -166,17 +149,15 @@ def _on_accepted(change: Change, task: TaskRun, effect: fx.Accept, commit: str) 
     assert task.candidate is not None
     results = task.candidate.results
     own = "" if commit == effect.onto else commit
-    change.emit(
-        ev.HeadMoved(commit, effect.text_version), ev.TaskAccepted(task.key, own, effect.verdict)
-    )
+    change.emit(ev.HeadMoved(commit, effect.text_version))
+    change.emit(ev.TaskAccepted(task.key, own, effect.verdict))
     if passed := tuple(r.command for r in results if r.source == "plan" and r.status == "passed"):
         change.emit(ev.ChecksPassed(commit, passed, final=False, all_passed=all_pass(results)))
 
 
 def _block(change: Change, task: TaskRun, block: Block) -> None:
-    change.emit(
-        ev.TaskBlocked(task.key, with_wake_time(block, task.blocks.count(block.kind), change.now))
-    )
+    timed = with_wake_time(block, task.blocks.count(block.kind), change.now)
+    change.emit(ev.TaskBlocked(task.key, timed))
 
 
 def _fail(

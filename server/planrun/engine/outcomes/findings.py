@@ -52,10 +52,8 @@ def _from_tester(change: Change, task: TaskRun, failed: list[CheckResult], found
     checks = [f"{describe_failure(result)}\n{result.output}" for result in failed]
     detail = "\n\n".join(filter(None, (found, *checks)))
     reason = "The tester found failures, which go to a developer."
-    change.emit(
-        ev.TestsHandedOver(task.key),
-        ev.AttemptFailed(task.key, reason, detail, final=False, spends_a_retry=False),
-    )
+    change.emit(ev.TestsHandedOver(task.key))
+    change.emit(ev.AttemptFailed(task.key, reason, detail, final=False, spends_a_retry=False))
     return True
 
 

@@ -28,7 +28,9 @@ def settle(change: Change, effect_id: int, outcome: fx.Outcome) -> None:
     if isinstance(outcome, fx.Lost):
         _lose(change, effect, outcome)
     if key and (run.cancelled or not current):
-        attempts.keep_superseded(change, run.tasks[key], outcome)
+        # The result of an abandoned attempt counts for nothing, but its work is kept.
+        if isinstance(outcome, fx.Worked):
+            change.emit(ev.WorkSaved(key, outcome.work))
     elif key:
         attempts.settle(change, run.tasks[key], effect, outcome)
     elif not run.cancelled:

@@ -6,8 +6,6 @@ from planrun.engine.messages.values import Caveat, Verdict
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.model import TaskSpec
 
-_UNTIL_CHECKS_PASS = ("deferred", "test-first")
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Evidence:
@@ -41,7 +39,7 @@ class Evidence:
     @property
     def awaits_checks(self) -> bool:
         """Whether a caveat will end once the plan's checks pass on a later commit."""
-        return any(caveat.kind in _UNTIL_CHECKS_PASS for caveat in self.caveats)
+        return any(caveat.awaits_checks for caveat in self.caveats)
 
     @property
     def plan_checks_passed(self) -> tuple[str, ...]:
@@ -54,8 +52,8 @@ class Evidence:
 
     def after_passing(self, checks: tuple[str, ...]) -> "Evidence":
         """The evidence once the plan's checks have passed on a later commit."""
-        caveats = tuple(each for each in self.caveats if each.kind not in _UNTIL_CHECKS_PASS)
-        return replace(self, checks=tuple(dict.fromkeys((*self.checks, *checks))), caveats=caveats)
+        verdict = Verdict(checks=self.checks, caveats=self.caveats).after_passing(checks)
+        return replace(self, checks=verdict.checks, caveats=verdict.caveats)
 
 
 def evidence_of(run: Run, task: TaskRun) -> Evidence | None:

@@ -17,9 +17,8 @@ def before_attempt(task: TaskRun) -> Gate | None:
     if spec.kind == "manual":
         return Gate("manual", subject, "This task is yours. Do it, then approve.")
     why = "It is high-risk" if spec.risk == "high" else "It asks for confirmation"
-    return Gate(
-        "before", subject, f"{why}, and will run: {spec.shell}" if spec.shell else f"{why}."
-    )
+    reason = f"{why}, and will run: {spec.shell}" if spec.shell else f"{why}."
+    return Gate("before", subject, reason)
 
 
 def before_accepting(run: Run, task: TaskRun) -> Gate | None:

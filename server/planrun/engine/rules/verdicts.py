@@ -96,11 +96,8 @@ def verdict_for(run: Run, task: TaskRun, results: Sequence[CheckResult]) -> Verd
     caveats += [Caveat("finding", str(finding)) for finding in findings]
 
     reported = {number - 1 for number in report.steps_left} if report else set()
-    left = [
-        index
-        for index, step in enumerate(spec.steps)
-        if spec.kind != "manual" and (step.manual or index in reported)
-    ]
+    listed = enumerate(() if spec.kind == "manual" else spec.steps)
+    left = [index for index, step in listed if step.manual or index in reported]
     if left:
         texts = "; ".join(spec.steps[index].text for index in left)
         caveats.append(Caveat("steps-left", f"left open: {texts}"))

@@ -106,19 +106,13 @@ def _begin_next(change: Change) -> None:
 
 
 def _all_halted(run: Run) -> bool:
-    return all(
-        begun.suspended and wish(run, number) == "halt" for number, begun in run.effects.items()
-    )
+    return all(begun.suspended and wish(run, n) == "halt" for n, begun in run.effects.items())
 
 
 def _rest(run: Run) -> Rest | None:
     """None while the run is going on, or will by itself."""
-    asking = {
-        permission.effect_id for permission in run.permissions.values() if not permission.decide_at
-    }
-    if run.effects and all(
-        effect_id in asking and wish(run, effect_id) == "go" for effect_id in run.effects
-    ):
+    asking = {asked.effect_id for asked in run.permissions.values() if not asked.decide_at}
+    if run.effects and all(each in asking and wish(run, each) == "go" for each in run.effects):
         return "waiting"
     if not _all_halted(run):
         return None

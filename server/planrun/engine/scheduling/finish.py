@@ -27,11 +27,8 @@ def completes_plan(run: Run) -> bool:
 def is_complete(run: Run) -> bool:
     """Whether the head has got through the final checks. It may still wait to land."""
     held = run.hold is not None and not run.held_for_landing
-    return (
-        run.checked == run.head
-        and is_due(run)
-        and not (held or run.plan_error or run.checks_edited)
-    )
+    in_doubt = held or run.plan_error or run.checks_edited
+    return run.checked == run.head and is_due(run) and not in_doubt
 
 
 def has_findings(run: Run) -> bool:

@@ -21,11 +21,8 @@ def answer(change: Change, request: Permit, by: str) -> None:
         raise Refusal("That request has already been answered or withdrawn.")
     for asked in waiting:
         always = asked.command if request.always and request.allowed else None
-        change.emit(
-            ev.PermissionDecided(
-                asked.id, asked.task, asked.what, request.allowed, by, request.instruction, always
-            )
-        )
+        decided = ev.PermissionDecided(asked.id, asked.task, asked.what, request.allowed, by)
+        change.emit(replace(decided, instruction=request.instruction, always=always))
 
 
 def suggest(change: Change, permission_id: str, allow: bool, reason: str) -> None:
@@ -38,7 +35,6 @@ def suggest(change: Change, permission_id: str, allow: bool, reason: str) -> Non
 def decide_overdue(change: Change) -> None:
     for asked in list(change.run.permissions.values()):
         if asked.decide_at and asked.decide_at <= change.now:
-            by = (
-                "the ai mode, with no suggestion" if asked.suggestion is None else "the ai's advice"
-            )
+            advised = asked.suggestion is not None
+            by = "the ai's advice" if advised else "the ai mode, with no suggestion"
             decide(change, asked, bool(asked.suggestion), by)

@@ -25,9 +25,8 @@ def owed(run: Run) -> list[Reviewer]:
             return False
         return review.saw != run.agent_work or bool(blocking(review.findings))
 
-    return list(
-        filter(is_owed, run.policy.reviewers if run.policy.review and run.agent_work else ())
-    )
+    reviewers = run.policy.reviewers if run.policy.review and run.agent_work else ()
+    return list(filter(is_owed, reviewers))
 
 
 def advance(change: Change) -> None:
@@ -91,17 +90,12 @@ def waive(change: Change, request: Waive, by: str) -> None:
         )
     if not request.reason.strip():
         raise Refusal(f"Say why the review `{name}` is waived, as with --reason.")
-    change.emit(
-        ev.ReviewWaived(name, request.reason, by),
-        ev.Noted(f"Review {name} waived by {by}: {request.reason}"),
-    )
+    change.emit(ev.ReviewWaived(name, request.reason, by))
+    change.emit(ev.Noted(f"Review {name} waived by {by}: {request.reason}"))
     if not any(blocking(run.review_by(reviewer.name).findings) for reviewer in owed(run)):
         for task in list(run.tasks.values()):
-            if (
-                task.entry.mends == "review"
-                and not task.settled
-                and checkout.may_drop_work(run, task)
-            ):
+            is_open_fix = task.entry.mends == "review" and not task.settled
+            if is_open_fix and checkout.may_drop_work(run, task):
                 change.emit(ev.TaskMoved(task.key, Phase.DISCARDED, "Its review was waived."))
     if run.hold and run.hold.kind in ("review", "trouble") and run.agent_work:
         change.emit(ev.RunHeld(None))

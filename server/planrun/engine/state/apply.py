@@ -7,17 +7,9 @@ from planrun.engine.messages import events as ev
 from planrun.engine.messages.effects import Effect, Review, Work, task_of
 from planrun.engine.messages.phases import Phase, Stage
 from planrun.engine.messages.values import MAIN_REVIEW, AgentOverride, Spend, blocking
-from planrun.engine.state.apply_task import (
-    accept,
-    move,
-    move_task,
-    roll_back,
-    start_attempt,
-    update,
-)
+from planrun.engine.state import apply_task
+from planrun.engine.state.apply_task import move, update
 from planrun.engine.state.run import BegunEffect, Reviewing, Run, TaskRun
-
-_ENDS_WHEN_CHECKS_PASS = ("test-first", "deferred")
 
 
 @dataclass(slots=True)
@@ -71,13 +63,11 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.EffectSuspended():
             _stop_clock(run, event.effect_id, at)
             run.effects[event.effect_id] = replace(run.effects[event.effect_id], suspended=True)
-        case ev.EffectEnded():
-            _stop_clock(run, event.effect_id, at)
-            run.permissions = {
-                k: p for k, p in run.permissions.items() if p.effect_id != event.effect_id
-            }
-            key = task_of(run.effects.pop(event.effect_id).effect)
-            if key and run.tasks[key].effect_id == event.effect_id:
+        case ev.EffectEnded(ended):
+            _stop_clock(run, ended, at)
+            run.permissions = {k: p for k, p in run.permissions.items() if p.effect_id != ended}
+            key = task_of(run.effects.pop(ended).effect)
+            if key and run.tasks[key].effect_id == ended:
                 update(run, key, effect_id=None)
         case ev.WorkerLost():
             if not event.proven_gone:
@@ -87,15 +77,19 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
                 uncertain = event.reason if event.uncertain else None
                 update(run, event.task, saved_ref=ref, uncertain=uncertain)
         case ev.AttemptStarted():
-            start_attempt(run, event)
-        case ev.WorkSaved():
-            _save_work(run, event)
+            apply_task.start_attempt(run, event)
+        case ev.WorkSaved(key, work):
+            update(run, key, work=work, report=event.report, worker_finished=event.finished)
+            if work:
+                update(run, key, saved_ref=work.ref)
+            else:
+                update(run, key, tests=None)
         case ev.CandidateChecked():
             update(run, event.task, candidate=event.candidate, review=None)
         case ev.TaskReviewed():
             update(run, event.task, review=event.findings)
         case ev.TaskMoved():
-            move_task(run, event)
+            apply_task.move_task(run, event)
         case ev.AttemptFailed():
             failures = run.tasks[event.task].failures + event.spends_a_retry
             to = Phase.FAILED if event.final else Phase.PENDING
@@ -110,7 +104,7 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             blocks = run.tasks[event.task].blocks + ((event.block.kind,) if event.block else ())
             update(run, event.task, block=event.block, blocks=blocks)
         case ev.TaskAccepted():
-            accept(run, event)
+            apply_task.accept(run, event)
         case ev.ChecksPassed():
             _pass_checks(run, event)
         case ev.HeadMoved():
@@ -141,7 +135,7 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.RollbackAsked():
             run.undoing, run.remark = event.tasks, ""
         case ev.RolledBack():
-            roll_back(run, event)
+            apply_task.roll_back(run, event)
         case ev.Noted():
             run.notes += (event.text,)
             run.text_version += 1
@@ -155,9 +149,8 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.PermissionDecided():
             run.allowed_commands += (event.always,) if event.always else ()
             asked = run.permissions.pop(event.id, None)
-            if asked and all(
-                other.effect_id != asked.effect_id for other in run.permissions.values()
-            ):
+            still_asking = {other.effect_id for other in run.permissions.values()}
+            if asked and asked.effect_id not in still_asking:
                 run.effects[asked.effect_id] = replace(run.effects[asked.effect_id], since=at)
         case ev.Spent():
             _charge(run, event.task, event.spend)
@@ -202,19 +195,6 @@ def _begin(run: Run, event: ev.EffectBegun, at: float) -> None:
         run.next_override = AgentOverride()
 
 
-def _save_work(run: Run, event: ev.WorkSaved) -> None:
-    task, work = run.tasks[event.task], event.work
-    update(
-        run,
-        task.key,
-        work=work,
-        saved_ref=work.ref if work else task.saved_ref,
-        tests=task.tests if work else None,
-        report=event.report,
-        worker_finished=event.finished,
-    )
-
-
 def _stop_clock(run: Run, number: int, at: float) -> None:
     begun = run.effects[number]
     if begun.since is not None:
@@ -257,17 +237,11 @@ def _pass_checks(run: Run, event: ev.ChecksPassed) -> None:
         run.checked_for_now = event.commit
     elif event.final:
         run.checked, run.final_checks = event.commit, event.commands
-    if not event.all_passed:
-        return
-    for task in list(run.tasks.values()):
-        if task.verdict and task.verdict.caveats:
-            standing = tuple(
-                c for c in task.verdict.caveats if c.kind not in _ENDS_WHEN_CHECKS_PASS
-            )
-            if standing != task.verdict.caveats:
-                checks = tuple(dict.fromkeys((*task.verdict.checks, *event.commands)))
-                verdict = replace(task.verdict, caveats=standing, checks=checks)
-                update(run, task.key, verdict=verdict)
+    if event.all_passed:
+        for task in list(run.tasks.values()):
+            verdict = task.verdict
+            if verdict and verdict.caveats and any(c.awaits_checks for c in verdict.caveats):
+                update(run, task.key, verdict=verdict.after_passing(event.commands))
 
 
 def _note_review(
@@ -280,15 +254,8 @@ def _note_review(
         case ev.ReviewRefused(_, problem):
             review = replace(review, tries=review.tries + 1, refused=(*review.refused, problem))
         case ev.RunReviewed(commit, findings, name, summary):
-            review = Reviewing(
-                review.tries + 1,
-                run.agent_work,
-                commit,
-                summary,
-                findings,
-                (),
-                review.fallback_index,
-            )
+            tries, fallback = review.tries + 1, review.fallback_index
+            review = Reviewing(tries, run.agent_work, commit, summary, findings, (), fallback)
             run.holds = 0
             if name == MAIN_REVIEW:
                 run.unreviewed = bool(blocking(findings))

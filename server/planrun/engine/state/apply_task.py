@@ -5,7 +5,6 @@ from typing import Any
 
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import MOVES, Phase
-from planrun.engine.messages.values import READ_ONLY_ROLES
 from planrun.engine.state.run import Run, TaskRun
 
 
@@ -57,7 +56,7 @@ def accept(run: Run, event: ev.TaskAccepted) -> None:
     move(run, task.key, Phase.DONE, failure="", failure_detail="", accepted_at=run.changed_at)
     update(run, task.key, commit=event.commit or None, verdict=event.verdict, undone=())
     reviewed_alone = run.policy.review_tasks and task.confirmed and not task.is_fix_task
-    if _is_agent_work(run.tasks[task.key]):
+    if task.has_agent_work:
         run.agent_work += 1
         run.unreviewed |= not reviewed_alone
     if candidate := task.candidate:
@@ -65,11 +64,6 @@ def accept(run: Run, event: ev.TaskAccepted) -> None:
         run.wants_archive |= candidate.wants_archive
         if candidate.plan_text is not None:
             run.plan_text = candidate.plan_text
-
-
-def _is_agent_work(task: TaskRun) -> bool:
-    by_agent = task.spec.kind == "agent" and task.worker_finished
-    return task.verdict is not None and by_agent and task.role not in READ_ONLY_ROLES
 
 
 def roll_back(run: Run, event: ev.RolledBack) -> None:
@@ -90,8 +84,8 @@ def roll_back(run: Run, event: ev.RolledBack) -> None:
             spent=task.spent,
             undone=task.verdict.steps if task.verdict else task.undone,
         )
-    remains = run.origin.review_from or any(map(_is_agent_work, run.tasks.values()))
-    if took_a_commit and remains:
+    remains = any(t.verdict and t.has_agent_work for t in run.tasks.values())
+    if took_a_commit and (remains or run.origin.review_from):
         # What is left is not what any review has passed.
         run.agent_work, run.unreviewed = run.agent_work + 1, True
     rewritten = dict(event.rewritten)

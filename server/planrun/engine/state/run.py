@@ -1,28 +1,13 @@
 """The state of a run, which is the sum of its events."""
 
-from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from planrun.engine.messages import values
 from planrun.engine.messages.effects import Effect
 from planrun.engine.messages.events import Settings
 from planrun.engine.messages.phases import SETTLED, Phase, Rest, Stage
-from planrun.engine.messages.values import (
-    AgentOverride,
-    Block,
-    Candidate,
-    Finding,
-    Gate,
-    Hold,
-    Origin,
-    Permission,
-    Policy,
-    Report,
-    SavedWork,
-    Spend,
-    TaskEntry,
-    Verdict,
-)
+from planrun.engine.messages.values import AgentOverride, Spend
 from planrun.plan.model import TaskSpec
 
 
@@ -30,7 +15,7 @@ from planrun.plan.model import TaskSpec
 class TaskRun:
     """Where one task stands in a run."""
 
-    entry: TaskEntry
+    entry: values.TaskEntry
     phase: Phase = Phase.PENDING
     effect_id: int | None = None
     """The one effect whose outcome counts for this task. Any other is from a superseded attempt."""
@@ -41,26 +26,26 @@ class TaskRun:
     """The kind of each block since its last real result. Each kind has a count of its own."""
     deviations: tuple[str, ...] = ()
     refused_reviews: tuple[str, ...] = ()
-    gate: Gate | None = None
+    gate: values.Gate | None = None
     approved: str | None = None
     """The subject of the gate that was last approved."""
     approved_by: tuple[str, ...] = ()
-    block: Block | None = None
+    block: values.Block | None = None
     uncertain: str | None = None
     """Why nobody knows what its last worker did."""
-    work: SavedWork | None = None
+    work: values.SavedWork | None = None
     worker_finished: bool = False
     saved_ref: str | None = None
-    report: Report | None = None
-    candidate: Candidate | None = None
-    review: tuple[Finding, ...] | None = None
+    report: values.Report | None = None
+    candidate: values.Candidate | None = None
+    review: tuple[values.Finding, ...] | None = None
     """What the reviewer found in the candidate. None: there was no review that counts."""
     reason: str = ""
     """Why it was skipped, or stands where it does."""
     failure: str = ""
     failure_detail: str = ""
     commit: str | None = None
-    verdict: Verdict | None = None
+    verdict: values.Verdict | None = None
     undone: tuple[int, ...] = ()
     """The boxes whose ticks a rollback took back."""
     skips: int = 0
@@ -69,9 +54,9 @@ class TaskRun:
     accepted_at: float | None = None
     landed: bool = False
     spent: Spend = Spend()
-    tests: SavedWork | None = None
+    tests: values.SavedWork | None = None
     """A tester's work, as it was when its failures went to a developer."""
-    tester_report: Report | None = None
+    tester_report: values.Report | None = None
 
     @property
     def role(self) -> str:
@@ -97,6 +82,12 @@ class TaskRun:
         return self.spec.kind == "manual" and self.spec.role != "human"
 
     @property
+    def has_agent_work(self) -> bool:
+        """Whether an agent that could change something has worked on it to the end."""
+        by_agent = self.spec.kind == "agent" and self.worker_finished
+        return by_agent and self.role not in values.READ_ONLY_ROLES
+
+    @property
     def confirmed(self) -> bool:
         """Whether the reviewer has passed its candidate."""
         return self.review is not None and not any(finding.blocks for finding in self.review)
@@ -116,7 +107,7 @@ class Reviewing:
     """`Run.agent_work` when it last gave a review that counts."""
     commit: str = ""
     summary: str = ""
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[values.Finding, ...] = ()
     refused: tuple[str, ...] = ()
     fallback_index: int = 0
     """Which fallback does it now, from 1."""
@@ -136,8 +127,8 @@ class BegunEffect:
 class Run:
     """Only `apply.apply` changes a run."""
 
-    origin: Origin
-    policy: Policy
+    origin: values.Origin
+    policy: values.Policy
     settings: Settings
     flags: Settings
     started_at: float
@@ -175,7 +166,7 @@ class Run:
     """The tasks that a rollback is about to take back."""
 
     # Agents.
-    permissions: dict[str, Permission] = field(default_factory=dict)
+    permissions: dict[str, values.Permission] = field(default_factory=dict)
     """The requests that wait for an answer, oldest first."""
     allowed_commands: tuple[str, ...] = ()
     next_override: AgentOverride = AgentOverride()
@@ -234,7 +225,7 @@ class Run:
     hand_off_tried: bool = False
 
     # Why the run stands still.
-    hold: Hold | None = None
+    hold: values.Hold | None = None
     holds: int = 0
     """How often it was held since a review or a person got it further. Each wait is longer."""
     paused: str | None = None
@@ -284,10 +275,8 @@ class Run:
 
     def wants(self, task: TaskRun) -> bool:
         """Whether the task is among those that this run is to do."""
-        entry = task.entry
-        return (
-            (self.whole and not entry.spec.optional) or task.is_fix_task or entry.key in self.picked
-        )
+        as_required = self.whole and not task.entry.spec.optional
+        return as_required or task.is_fix_task or task.entry.key in self.picked
 
     def in_checkout(self, task: TaskRun) -> bool:
         """Whether the task works in the user's checkout, and not in a lane."""
@@ -296,9 +285,5 @@ class Run:
 
     def frozen(self) -> "Run":
         """A copy that later events leave as it is."""
-        copied = copy(self)
-        copied.tasks = dict(self.tasks)
-        copied.effects = dict(self.effects)
-        copied.permissions = dict(self.permissions)
-        copied.reviews = dict(self.reviews)
-        return copied
+        changed_in_place = ("tasks", "effects", "permissions", "reviews")
+        return replace(self, **{name: getattr(self, name).copy() for name in changed_in_place})
