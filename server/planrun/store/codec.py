@@ -1,7 +1,7 @@
 """Events and requests as JSON."""
 
 import json
-from typing import Any, get_args
+from typing import cast, get_args
 
 import msgspec
 
@@ -25,16 +25,14 @@ def dump(record: Event | Request) -> str:
 
 
 def load_event(body: str) -> Event:
-    event: Event = _load(body, _EVENTS)
-    return event
+    return cast(Event, _load(body, _EVENTS))
 
 
 def load_request(body: str) -> Request:
-    request: Request = _load(body, _REQUESTS)
-    return request
+    return cast(Request, _load(body, _REQUESTS))
 
 
-def _load(body: str, kinds: dict[object, type]) -> Any:
+def _load(body: str, kinds: dict[object, type]) -> object:
     fields = json.loads(body)
     if fields.pop("v") > FORMAT or fields["type"] not in kinds:
         raise UnknownRecord(fields["type"])

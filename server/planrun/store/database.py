@@ -20,7 +20,6 @@ _SCHEMA = (
     " body TEXT NOT NULL, state TEXT NOT NULL DEFAULT 'new', refusal TEXT)",
     "CREATE INDEX inbox_by_run ON inbox (run, state)",
     "CREATE TABLE mirrored (run TEXT NOT NULL, mark TEXT NOT NULL, PRIMARY KEY (run, mark))",
-    f"PRAGMA user_version = {SCHEMA_VERSION}",
 )
 
 
@@ -42,6 +41,19 @@ def damaged(path: Path, why: object) -> JournalError:
     )
 
 
+def is_blank(connection: sqlite3.Connection, path: Path, version: int) -> bool:
+    """Whether the file has no tables yet. Refuses one whose schema is newer than `version`."""
+    found: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if found > version:
+        raise too_new(path)
+    return found == 0
+
+
+def create_tables(connection: sqlite3.Connection, schema: Sequence[str], version: int) -> None:
+    for statement in (*schema, f"PRAGMA user_version = {version}"):
+        connection.execute(statement)
+
+
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -50,17 +62,20 @@ class Database:
             self._connection = sqlite3.connect(
                 path, timeout=60, isolation_level=None, check_same_thread=False
             )
-        if self._version() > SCHEMA_VERSION:
-            self.close()
-            raise too_new(path)
-        # The rollback journal stays: WAL can corrupt with several writers before 3.51.3.
-        # Making and deleting its file for each commit would take longer than the commit.
-        self.query("PRAGMA journal_mode = PERSIST")
-        self.query("PRAGMA synchronous = EXTRA")
-        if self._version() == 0:
-            with self.transaction():
-                for statement in _SCHEMA if self._version() == 0 else ():
-                    self.query(statement)
+            try:
+                blank = is_blank(self._connection, path, SCHEMA_VERSION)
+            except JournalError:
+                self.close()
+                raise
+            # The rollback journal stays: WAL can corrupt with several writers before 3.51.3.
+            # Making and deleting its file for each commit would take longer than the commit.
+            self.query("PRAGMA journal_mode = PERSIST")
+            self.query("PRAGMA synchronous = EXTRA")
+            if blank:
+                with self.transaction():
+                    # Another process may have made the tables meanwhile.
+                    if is_blank(self._connection, path, SCHEMA_VERSION):
+                        create_tables(self._connection, _SCHEMA, SCHEMA_VERSION)
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         with self._explained():
@@ -72,18 +87,12 @@ class Database:
             yield
             return
         self.query("BEGIN IMMEDIATE")
-        try:
+        with self._connection:  # Rolls back after any exception.
             yield
             self.query("COMMIT")
-        except BaseException:
-            self._connection.rollback()
-            raise
 
     def close(self) -> None:
         self._connection.close()
-
-    def _version(self) -> int:
-        return int(self.query("PRAGMA user_version")[0][0])
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

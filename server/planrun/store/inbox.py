@@ -26,17 +26,12 @@ class Inbox:
 
     def post(self, run_id: str, item: InboxItem) -> None:
         """Adds a request. Posting the same key again changes nothing."""
-        with self._database.transaction():
-            self._database.query(
-                "INSERT OR IGNORE INTO inbox (key, run, sender, body) VALUES (?, ?, ?, ?)",
-                (item.key, run_id, item.sender, codec.dump(item.request)),
-            )
+        sql = "INSERT OR IGNORE INTO inbox (key, run, sender, body) VALUES (?, ?, ?, ?)"
+        self._database.query(sql, (item.key, run_id, item.sender, codec.dump(item.request)))
 
     def unheard(self, run_id: str) -> list[InboxItem]:
-        rows = self._database.query(
-            "SELECT key, sender, body FROM inbox WHERE run = ? AND state = 'new' ORDER BY rowid",
-            (run_id,),
-        )
+        sql = "SELECT key, sender, body FROM inbox WHERE run = ? AND state = 'new' ORDER BY rowid"
+        rows = self._database.query(sql, (run_id,))
         try:
             return [InboxItem(key, sender, codec.load_request(body)) for key, sender, body in rows]
         except codec.UnknownRecord:
@@ -47,14 +42,12 @@ class Inbox:
         return bool(self._database.query(sql, (run_id,)))
 
     def mark_heard(self, key: str, refusal: str | None) -> None:
-        self._database.query(
-            "UPDATE inbox SET state = 'heard', refusal = ? WHERE key = ?", (refusal, key)
-        )
+        sql = "UPDATE inbox SET state = 'heard', refusal = ? WHERE key = ?"
+        self._database.query(sql, (refusal, key))
 
     def mark_done(self, run_id: str) -> None:
-        self._database.query(
-            "UPDATE inbox SET state = 'done' WHERE run = ? AND state = 'heard'", (run_id,)
-        )
+        sql = "UPDATE inbox SET state = 'done' WHERE run = ? AND state = 'heard'"
+        self._database.query(sql, (run_id,))
 
     def reply(self, key: str) -> tuple[bool, str | None]:
         """Whether the run has acted on the request, and its refusal if it would not."""

@@ -9,7 +9,6 @@ from pathlib import Path
 from msgspec import structs
 
 from planrun.engine.messages.events import Event, RunStarted
-from planrun.engine.messages.values import Origin
 from planrun.engine.state.apply import Change, apply, new_run
 from planrun.engine.state.run import Run
 from planrun.store import codec
@@ -55,13 +54,12 @@ class Journal:
 
         `history` is what a run that comes from another journal has been through.
         """
-        origin = _relocated(started.origin, self._portable)
+        started = _relocated(started, self._portable)
+        origin = started.origin
         plan = json.dumps(str(Path(origin.home, origin.plan)))
         with self.database.transaction():
             self.database.query("INSERT INTO runs (id, plan) VALUES (?, ?)", (origin.id, plan))
-            self._insert(
-                origin.id, [structs.replace(started, origin=origin)], change.run.started_at
-            )
+            self._insert(origin.id, [started], change.run.started_at)
             for record in history:
                 self._insert(origin.id, [record.event], record.at)
             self.append(change)
@@ -69,13 +67,10 @@ class Journal:
     def append(self, change: Change) -> None:
         if not change.events:
             return
-        run = change.run
+        run_id, ended_at = change.run.origin.id, change.now if change.run.ended else None
         with self.database.transaction():
-            self._insert(run.origin.id, change.events, change.now)
-            self.database.query(
-                "UPDATE runs SET ended_at = ? WHERE id = ?",
-                (change.now if run.ended else None, run.origin.id),
-            )
+            self._insert(run_id, change.events, change.now)
+            self.database.query("UPDATE runs SET ended_at = ? WHERE id = ?", (ended_at, run_id))
 
     def runs(self, since: float = 0) -> list[ListedRun]:
         """The runs, newest first, without those that ended before `since`."""
@@ -90,10 +85,8 @@ class Journal:
         ]
 
     def records(self, run_id: str, after: int = 0) -> list[StoredEvent]:
-        rows = self.database.query(
-            "SELECT seq, at, body FROM events WHERE run = ? AND seq > ? ORDER BY seq",
-            (run_id, after),
-        )
+        sql = "SELECT seq, at, body FROM events WHERE run = ? AND seq > ? ORDER BY seq"
+        rows = self.database.query(sql, (run_id, after))
         try:
             return [StoredEvent(seq, at, codec.load_event(body)) for seq, at, body in rows]
         except codec.UnknownRecord:
@@ -108,8 +101,7 @@ class Journal:
                 first, records = records[0], records[1:]
                 if not isinstance(first.event, RunStarted):
                     raise ValueError("the first event is missing")
-                origin = _relocated(first.event.origin, self._absolute)
-                onto = new_run(structs.replace(first.event, origin=origin), first.at)
+                onto = new_run(_relocated(first.event, self._absolute), first.at)
             for record in records:
                 apply(onto, record.event, record.at)
         except (ValueError, LookupError) as error:
@@ -146,12 +138,11 @@ class Journal:
         return os.path.normpath(self._git_dir / path)
 
     def _insert(self, run_id: str, events: Sequence[Event], at: float) -> None:
+        sql = "INSERT INTO events (run, at, body) VALUES (?, ?, ?)"
         for event in events:
-            self.database.query(
-                "INSERT INTO events (run, at, body) VALUES (?, ?, ?)",
-                (run_id, at, codec.dump(event)),
-            )
+            self.database.query(sql, (run_id, at, codec.dump(event)))
 
 
-def _relocated(origin: Origin, move: Callable[[str], str]) -> Origin:
-    return replace(origin, home=move(origin.home), checkout=move(origin.checkout))
+def _relocated(started: RunStarted, move: Callable[[str], str]) -> RunStarted:
+    home, checkout = move(started.origin.home), move(started.origin.checkout)
+    return structs.replace(started, origin=replace(started.origin, home=home, checkout=checkout))

@@ -11,7 +11,7 @@ from typing import Literal
 
 from planrun.plan.model import Risk
 from planrun.store.chat.folders import located
-from planrun.store.chat.sqlite import SharedFile, Unreadable, read_record
+from planrun.store.chat.sqlite import Unreadable, open_shared, read_record
 
 SCHEMA_VERSION = 1
 _PLACE = ("board", "board.db")
@@ -93,9 +93,8 @@ class Board:
         body = {name: value for name, value in asdict(task).items() if name not in ("id", "agent")}
         was = asdict(before or BoardTask(task.id, task.agent, ""))
         if changes := {name: value for name, value in body.items() if value != was[name]}:
-            self._sql(
-                "REPLACE INTO tasks VALUES (?, ?, ?)", (task.id, task.agent, json.dumps(body))
-            )
+            row = (task.id, task.agent, json.dumps(body))
+            self._sql("REPLACE INTO tasks VALUES (?, ?, ?)", row)
             self._note(task.agent, task.id, action, changes)
 
     def post(self, sender: str, recipient: str, text: str) -> None:
@@ -115,8 +114,7 @@ def board_file(root: Path) -> Path:
 
 @contextmanager
 def open_board(root: Path, *, write: bool = False) -> Iterator[Board]:
-    file = SharedFile(located(root, *_PLACE), SCHEMA_VERSION, _SCHEMA)
-    with file.writing() if write else file.reading() as connection:
+    with open_shared(located(root, *_PLACE), _SCHEMA, SCHEMA_VERSION, write=write) as connection:
         yield Board(connection)
 
 

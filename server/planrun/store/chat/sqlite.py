@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,7 +10,7 @@ import msgspec
 
 from planrun.errors import PlanrunError
 from planrun.store.chat.folders import make_ignored
-from planrun.store.database import too_new
+from planrun.store.database import create_tables, is_blank
 
 Record = TypeVar("Record")
 
@@ -28,59 +27,43 @@ def read_record(text: str, kind: type[Record]) -> Record:
         raise Unreadable from error
 
 
-@dataclass(frozen=True, slots=True)
-class SharedFile:
-    path: Path
-    version: int
-    schema: tuple[str, ...]
+@contextmanager
+def open_shared(
+    path: Path, schema: tuple[str, ...], version: int, *, write: bool
+) -> Iterator[sqlite3.Connection]:
+    """One transaction. Writers take turns, and an exception undoes all that this one wrote.
 
-    @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """Writers take turns. An exception undoes all that this one wrote."""
-        make_ignored(self.path.parent)
-        with self._transaction(f"{self.path.as_uri()}?mode=rwc", "IMMEDIATE") as connection:
-            if self._is_blank(connection):
-                self._create_tables(connection)
-            yield connection
-
-    @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
-        """Creates nothing: a file that is not there reads as empty tables."""
-        if self.path.exists():
-            # Not read-only, which could not undo the half-made write of a killed process.
-            with self._transaction(f"{self.path.as_uri()}?mode=rw", "DEFERRED") as connection:
-                if not self._is_blank(connection):
-                    yield connection
-                    return
-        with self._transaction(":memory:", "DEFERRED") as connection:
-            self._create_tables(connection)
-            yield connection
-
-    @contextmanager
-    def _transaction(self, uri: str, kind: str) -> Iterator[sqlite3.Connection]:
-        try:
-            connection = sqlite3.connect(uri, uri=True, timeout=60, isolation_level=None)
-            with closing(connection):
-                connection.row_factory = sqlite3.Row
-                connection.execute("PRAGMA synchronous = EXTRA")
-                connection.execute(f"BEGIN {kind}")
+    A reader creates nothing: a file that is not there reads as empty tables.
+    """
+    if write:
+        make_ignored(path.parent)
+    if write or path.exists():
+        # Never read-only, which could not undo the half-made write of a killed process.
+        uri = f"{path.as_uri()}?mode={'rwc' if write else 'rw'}"
+        with _transaction(path, uri, write) as connection:
+            blank = is_blank(connection, path, version)
+            if write and blank:
+                create_tables(connection, schema, version)
+            if write or not blank:
                 yield connection
-                connection.execute("COMMIT")
-        except sqlite3.DatabaseError as error:
-            raise self._unusable(error) from error
+                return
+    with _transaction(path, ":memory:", write) as connection:
+        create_tables(connection, schema, version)
+        yield connection
 
-    def _unusable(self, why: object) -> PlanrunError:
-        return PlanrunError(
-            f"{self.path} cannot be used: {why}. If the disk is full or read-only, mend that. "
+
+@contextmanager
+def _transaction(path: Path, uri: str, write: bool) -> Iterator[sqlite3.Connection]:
+    try:
+        connection = sqlite3.connect(uri, uri=True, timeout=60, isolation_level=None)
+        with closing(connection):
+            connection.row_factory = sqlite3.Row
+            connection.execute("PRAGMA synchronous = EXTRA")
+            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield connection
+            connection.execute("COMMIT")
+    except sqlite3.DatabaseError as error:
+        raise PlanrunError(
+            f"{path} cannot be used: {error}. If the disk is full or read-only, mend that. "
             "If the file is damaged, restore it from a backup or move it aside."
-        )
-
-    def _is_blank(self, connection: sqlite3.Connection) -> bool:
-        found: int = connection.execute("PRAGMA user_version").fetchone()[0]
-        if found > self.version:
-            raise too_new(self.path)
-        return found == 0
-
-    def _create_tables(self, connection: sqlite3.Connection) -> None:
-        for statement in (*self.schema, f"PRAGMA user_version = {self.version}"):
-            connection.execute(statement)
+        ) from error

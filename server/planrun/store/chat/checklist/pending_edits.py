@@ -12,7 +12,7 @@ from pathlib import Path
 
 from planrun.store.chat.checklist.model import ChecklistChange, Move, Replace
 from planrun.store.chat.folders import located
-from planrun.store.chat.sqlite import SharedFile, read_record
+from planrun.store.chat.sqlite import open_shared, read_record
 
 SCHEMA_VERSION = 1
 _SCHEMA = (
@@ -56,8 +56,7 @@ def ledger_file(root: Path) -> Path:
 
 @contextmanager
 def open_ledger(root: Path, file: str, *, write: bool = False) -> Iterator[Ledger]:
-    shared = SharedFile(ledger_file(root), SCHEMA_VERSION, _SCHEMA)
-    with shared.writing() if write else shared.reading() as connection:
+    with open_shared(ledger_file(root), _SCHEMA, SCHEMA_VERSION, write=write) as connection:
         yield Ledger(connection, file)
 
 

@@ -10,11 +10,8 @@ from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from planrun.errors import PlanrunError
 
-_DRIVERS = {
-    "sqlite": "sqlite",
-    "postgres": "postgresql+psycopg",
-    "postgresql": "postgresql+psycopg",
-}
+_POSTGRES = "postgresql+psycopg"
+_DRIVERS = {"sqlite": "sqlite", "postgres": _POSTGRES, "postgresql": _POSTGRES}
 _FORMS = "Write `sqlite:///PATH` or `postgresql://USER:PASSWORD@HOST/NAME`."
 _MOVE_IT = "To use this one, move `planner.database` to your own settings, or give `--database`."
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
