@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from planrun.workers.acp.fields import at, list_at, number_at, one_line, text_at
-from planrun.workers.acp.tool_calls import ToolCall, ToolCalls, output_of, request_for
+from planrun.workers.acp.tool_calls import ToolCall, merge, output_of, request_for
 from planrun.workers.acp.transcript import Transcript, printable
 from planrun.workers.acp.types import DEVIATION_MARK, Host, Usage
 from planrun.workers.permissions import ToolRequest
@@ -22,7 +22,7 @@ class TurnProgress:
         self, host: Host, transcript: Transcript, lane: Path, announce: Callable[[str], None]
     ) -> None:
         self._host, self._transcript, self._lane, self._announce = host, transcript, lane, announce
-        self._calls = ToolCalls()
+        self._open_calls: dict[str, ToolCall] = {}
         self.moves = 0
         """Counts what it has said and begun, to tell whether it went on after a denial."""
         self._message = bytearray()
@@ -39,7 +39,7 @@ class TurnProgress:
 
     @property
     def uses_a_tool(self) -> bool:
-        return self._calls.any_open
+        return bool(self._open_calls)
 
     def take(self, update: Any) -> None:
         match at(update, "sessionUpdate"):
@@ -63,7 +63,7 @@ class TurnProgress:
 
     def asks(self, update: Any) -> ToolRequest:
         self.end_message()
-        call = self._calls.merge(update)
+        call = merge(self._open_calls, update)
         self._begun(call)
         return request_for(call)
 
@@ -74,13 +74,9 @@ class TurnProgress:
         read = sum(number_at(usage, key) or 0 for key in keys)
         written = number_at(usage, "outputTokens") or 0
         if read or written:
-            self._report(
-                Usage(
-                    (self._usage.input_tokens or 0) + int(read),
-                    (self._usage.output_tokens or 0) + int(written),
-                    self._usage.cost_usd,
-                )
-            )
+            input_tokens = (self._usage.input_tokens or 0) + int(read)
+            output_tokens = (self._usage.output_tokens or 0) + int(written)
+            self._report(Usage(input_tokens, output_tokens, self._usage.cost_usd))
 
     def end_message(self) -> None:
         self._message_over = True
@@ -118,7 +114,7 @@ class TurnProgress:
             self._announce(printable(text))
 
     def _tool(self, update: Any) -> None:
-        call = self._calls.merge(update)
+        call = merge(self._open_calls, update)
         status = text_at(update, "status")
         # A pending call that is still being streamed has a placeholder for a title.
         known = at(call, "rawInput", "command") or call.get("kind") != "execute"
@@ -140,12 +136,8 @@ class TurnProgress:
         marks = {"completed": "x", "in_progress": ">"}
         steps = [(marks.get(text_at(e, "status"), " "), text_at(e, "content")) for e in entries]
         self._transcript.entry("steps", "\n".join(f"({mark}) {text}" for mark, text in steps))
-        current = (
-            f"{number}/{len(steps)} {one_line(text, 40)}"
-            for number, (mark, text) in enumerate(steps, 1)
-            if mark == ">"
-        )
-        self._step = next(current, "")
+        now = next((index for index, (mark, _) in enumerate(steps) if mark == ">"), None)
+        self._step = "" if now is None else f"{now + 1}/{len(steps)} {one_line(steps[now][1], 40)}"
         self.show("")
 
     def _report(self, usage: Usage) -> None:

@@ -38,38 +38,29 @@ _PATH_KEYS = (
 _FOLDER_KEYS = ("cwd", "workdir", "directory", "dir_path")
 
 
-class ToolCalls:
-    """The turn's tool calls so far, by id.
+def merge(open_calls: dict[str, ToolCall], update: Any) -> ToolCall:
+    """Adds an update to its call, which stays in `open_calls`, by its id, until it is over.
 
     A permission request may give little but an id: Codex's diff came in an earlier update.
     """
-
-    def __init__(self) -> None:
-        self._open: dict[str, ToolCall] = {}
-
-    @property
-    def any_open(self) -> bool:
-        return bool(self._open)
-
-    def merge(self, update: Any) -> ToolCall:
-        key = text_at(update, "toolCallId")
-        call = self._open.pop(key, {})
-        if isinstance(update, dict):
-            known = {name: value for name, value in update.items() if value not in (None, [], {})}
-            # opencode asks about a path outside the lane as `other`, whatever the tool.
-            if known.get("kind") == "other" and "kind" in call:
-                del known["kind"]
-            for name in ("rawInput", "_meta"):
-                if isinstance(call.get(name), dict) and isinstance(known.get(name), dict):
-                    known[name] = call[name] | known[name]
-            call |= known
-        if more := text_at(update, "_meta", "terminal_output_delta", "data"):
-            call["rawOutput"] = (text_at(call, "rawOutput") + more)[-_LONGEST_OUTPUT:]
-        if key and call.get("status") not in ("completed", "failed"):
-            self._open[key] = call
-        if len(self._open) > _MOST_REMEMBERED:
-            del self._open[next(iter(self._open))]
-        return call
+    key = text_at(update, "toolCallId")
+    call = open_calls.pop(key, {})
+    if isinstance(update, dict):
+        known = {name: value for name, value in update.items() if value not in (None, [], {})}
+        # opencode asks about a path outside the lane as `other`, whatever the tool.
+        if known.get("kind") == "other" and "kind" in call:
+            del known["kind"]
+        for name in ("rawInput", "_meta"):
+            if isinstance(call.get(name), dict) and isinstance(known.get(name), dict):
+                known[name] = call[name] | known[name]
+        call |= known
+    if more := text_at(update, "_meta", "terminal_output_delta", "data"):
+        call["rawOutput"] = (text_at(call, "rawOutput") + more)[-_LONGEST_OUTPUT:]
+    if key and call.get("status") not in ("completed", "failed"):
+        open_calls[key] = call
+    if len(open_calls) > _MOST_REMEMBERED:
+        del open_calls[next(iter(open_calls))]
+    return call
 
 
 def request_for(call: ToolCall, *, with_diff: bool = True) -> ToolRequest:

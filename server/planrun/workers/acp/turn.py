@@ -4,19 +4,18 @@ import asyncio
 from contextlib import suppress
 from typing import Any
 
-from acp import RequestError
+from acp import PROTOCOL_VERSION, RequestError
 from acp.connection import Connection
 
 from planrun.workers.acp.approvals import CANCELLED, Approvals
-from planrun.workers.acp.fields import at, one_line, text_at
+from planrun.workers.acp.fields import at, list_at, one_line, text_at
 from planrun.workers.acp.progress import TurnProgress
 from planrun.workers.acp.provider_errors import Kind, Provider, ProviderError, provider_error_of
-from planrun.workers.acp.session import open_session
 from planrun.workers.acp.timeouts import Expiry, Timeouts
 from planrun.workers.acp.transcript import Transcript, printable
 from planrun.workers.acp.transport import PipeTransport
 from planrun.workers.acp.types import Host, Turn, TurnResult
-from planrun.workers.agents.profiles import Agent
+from planrun.workers.agents.profiles import Agent, session_for
 from planrun.workers.process.handle import Supervised
 
 MOST_FOLLOW_UPS = 8
@@ -50,6 +49,40 @@ def run_turn(process: Supervised, agent: Agent, turn: Turn, host: Host) -> TurnR
         while process.alive and process.pid is None:
             process.wait(_POLL_S)
         process.stop()
+
+
+async def _open_session(connection: Connection, agent: Agent, turn: Turn) -> str:
+    """Opens a session in the lane, set up as the agent's profile says, and gives its id."""
+    setup = session_for(agent, turn.read_only)
+    # With no `fs` or `terminal` on offer, it works in processes that the supervisor can end.
+    hello = {"protocolVersion": PROTOCOL_VERSION, "clientCapabilities": {}}
+    version = at(await connection.send_request("initialize", hello), "protocolVersion")
+    if version != PROTOCOL_VERSION:
+        raise RequestError(0, f"it speaks ACP version {version}, and planrun {PROTOCOL_VERSION}")
+    meta = {"_meta": setup.session} if setup.session else {}
+    params = {"cwd": str(turn.cwd), "mcpServers": [], **meta}
+    opened = await connection.send_request("session/new", params)
+    if not (session_id := text_at(opened, "sessionId")):
+        raise RequestError(0, "it opened no session")
+    session = {"sessionId": session_id}
+    if setup.mode:
+        await connection.send_request("session/set_mode", {**session, "modeId": setup.mode})
+    if agent.model and agent.profile is None:
+        await _choose_model(connection, session, opened, agent.model)
+    return session_id
+
+
+async def _choose_model(
+    connection: Connection, session: dict[str, str], opened: Any, model: str
+) -> None:
+    """Picks the model over the protocol. Other agents find it in `PLANRUN_MODEL`."""
+    for option in list_at(opened, "configOptions"):
+        if at(option, "category") == "model":
+            choice = {**session, "configId": at(option, "id"), "value": model}
+            await connection.send_request("session/set_config_option", choice)
+            return
+    if at(opened, "models"):
+        await connection.send_request("session/set_model", {**session, "modelId": model})
 
 
 class _Conversation:
@@ -113,13 +146,12 @@ class _Conversation:
 
     async def _talk(self, connection: Connection) -> TurnResult:
         try:
-            self._session_id = await open_session(connection, self._agent, self._turn)
+            self._session_id = await _open_session(connection, self._agent, self._turn)
             result = await self._work(connection)
         except RequestError as error:
             otherwise: Kind = "transient" if self._session_id else "trouble"
-            result = self._faulted(
-                provider_error_of(error.code, text_at(str(error)), error.data, otherwise)
-            )
+            fault = provider_error_of(error.code, text_at(str(error)), error.data, otherwise)
+            result = self._faulted(fault)
         except ConnectionError:
             return await self._lost()
         await self._approvals.deviations_settled()

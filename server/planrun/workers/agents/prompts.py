@@ -1,6 +1,6 @@
 """Builds what an agent is told, from templates that a project can replace."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -35,12 +35,10 @@ def task_prompt(run: Run, task: TaskRun, role_text: str | None, documents: Seque
         plan=run.origin.plan,
         id=spec.id,
         title=f"{spec.title} (part of: {spec.group})" if spec.group else spec.title,
-        documents=_section(
-            "Documents that go with the plan", "\n".join(f"- {d}" for d in documents)
-        ),
+        documents=_section("Documents that go with the plan", _bullets(documents)),
         task=spec.text.strip(),
         steps=_section("Its steps, by number", "\n".join(steps)),
-        checks=_section("Checks that must pass", "\n".join(f"- `{check}`" for check in checks)),
+        checks=_section("Checks that must pass", _bullets(checks, "`")),
         earlier=_section("Results of the tasks before it", _results(run, task)),
         failure=_failure(task),
     )
@@ -49,14 +47,14 @@ def task_prompt(run: Run, task: TaskRun, role_text: str | None, documents: Seque
 def turn_prompt(run: Run, turn: TaskRun, role_text: str | None) -> str:
     kind = GoalKind(run)
     earlier = [task for task in kind.turns if task.verdict]
-    lines = (f"- {task.spec.id}: {_account(task)}" for task in earlier[-_RESULTS_SHOWN:])
+    lines = (f"{task.spec.id}: {_account(task)}" for task in earlier[-_RESULTS_SHOWN:])
     return _fill(
         run,
         "goal",
         role=role_text or _template(run, "roles/developer"),
-        goal=_body(kind.goal),
-        checks="\n".join(f"- `{check}`" for check in run.checks),
-        earlier=_section("Your earlier turns", "\n".join(lines)),
+        goal=kind.goal.spec.text.strip().partition("\n")[2].strip(),
+        checks=_bullets(run.checks, "`"),
+        earlier=_section("Your earlier turns", _bullets(lines)),
         found=_section("What stands in the way", turn.spec.text),
         failure=_failure(turn),
     )
@@ -66,14 +64,13 @@ def planning_prompt(
     run: Run, task: TaskRun, role_text: str | None, checks: Sequence[str], current: str
 ) -> str:
     """`checks` are the project's own, and `current` is the plan that is being revised, if any."""
-    listed = "\n".join(f"- `{check}`" for check in checks)
     revising = f"{_template(run, 'revise')}\n\n{fenced(current, 'markdown')}"
     return _fill(
         run,
         f"plan-{task.role}",
         role=role_text or _template(run, f"roles/{task.role}"),
         current=_section("The plan to revise", revising if current else ""),
-        checks=listed or "It has none yet, so yours must prove the work.",
+        checks=_bullets(checks, "`") or "It has none yet, so yours must prove the work.",
         earlier=_section("From the product manager", _results(run, task)),
         failure=_failure(task),
     )
@@ -119,11 +116,10 @@ def advice_prompt(run: Run, task: TaskRun | None, request: str, diff: str) -> st
 
 
 def _fill(run: Run, name: str, **parts: str) -> str:
-    instructions = "\n".join(f"- {text}" for text in run.instructions)
     filled = Template(_template(run, name)).safe_substitute(
         parts,
         context=_section("From the plan", parse(run.plan_text).prose.strip()),
-        instructions=_section("Instructions from the user", instructions),
+        instructions=_section("Instructions from the user", _bullets(run.instructions)),
     )
     return filled + "\n"
 
@@ -139,8 +135,8 @@ def _section(heading: str, body: str) -> str:
     return f"## {heading}\n\n{body}\n\n" if body else ""
 
 
-def _body(task: TaskRun) -> str:
-    return task.spec.text.strip().partition("\n")[2].strip()
+def _bullets(items: Iterable[str], quote: str = "") -> str:
+    return "\n".join(f"- {quote}{item}{quote}" for item in items)
 
 
 def _failure(task: TaskRun) -> str:
@@ -154,14 +150,10 @@ def _results(run: Run, task: TaskRun) -> str:
     """What became of the tasks that this one depends on, a line for each."""
     earlier = graph.with_dependencies(run, task.entry.needs)
     told = [t for t in run.tasks.values() if t.key in earlier and t.phase is not Phase.DISCARDED]
-    always = {t.key for t in told if t.phase is Phase.SKIPPED or t.role in READ_ONLY_ROLES}
-    always |= set(task.entry.needs)
-    recent = {t.key for t in told[-_RESULTS_SHOWN:]}
-    return "\n".join(
-        f"- Task {t.spec.id}, {t.spec.title}. {_result(t)}"
-        for t in told
-        if t.key in always | recent
-    )
+    shown = {t.key for t in told if t.phase is Phase.SKIPPED or t.role in READ_ONLY_ROLES}
+    shown |= {*task.entry.needs, *(t.key for t in told[-_RESULTS_SHOWN:])}
+    lines = (f"Task {t.spec.id}, {t.spec.title}. {_result(t)}" for t in told if t.key in shown)
+    return _bullets(lines)
 
 
 def _result(task: TaskRun) -> str:
@@ -171,15 +163,14 @@ def _result(task: TaskRun) -> str:
         return "It was done before this run."
     if task.phase is Phase.PENDING:
         return "It has not been done."
-    caveats = "".join(
-        f" Warning: {c.text}." for c in (task.verdict.caveats if task.verdict else ())
-    )
+    caveats = task.verdict.caveats if task.verdict else ()
+    warnings = "".join(f" Warning: {caveat.text}." for caveat in caveats)
     strayed = ", ".join(task.candidate.strayed if task.candidate else ())
     outside = f" It also changed files that it does not own: {strayed}." if strayed else ""
     if found := blocking(task.tester_report.findings if task.tester_report else ()):
         outside += f" Its tester had found this, for a developer to mend: {found}"
     account = _account(task)
-    return (f"Its worker said: {account}" if account else "It was done.") + caveats + outside
+    return (f"Its worker said: {account}" if account else "It was done.") + warnings + outside
 
 
 def _account(task: TaskRun) -> str:

@@ -57,9 +57,8 @@ def _bounded(parts: Iterator[Words]) -> list[Words]:
 def _matches(part: Words, rule: Words) -> bool:
     """Options count in any order, and other words may come between: `git -C . push -f`."""
     program, wanted_program = os.path.basename(part[0]), os.path.basename(rule[0])
-    if not _fits(program, wanted_program) and not (
-        wanted_program == "sh" and _ANY_SH.fullmatch(program)
-    ):
+    any_shell = wanted_program == "sh" and _ANY_SH.fullmatch(program)
+    if not any_shell and not _fits(program, wanted_program):
         return False
     options = [word for word in part[1:] if word.startswith("-")]
     letters = {letter for word in options if _SHORT_OPTIONS.fullmatch(word) for letter in word}
@@ -115,9 +114,8 @@ def _is_wrapper(words: Words) -> bool:
     """Whether it runs its arguments as a command, as `env` and `uv run` do."""
     program = os.path.basename(words[0])
     verb = next((word for word in words[1:] if word == "-m" or not word.startswith("-")), "")
-    return bool(
-        _RUNS_ITS_ARGUMENTS.fullmatch(program) or _RUNS_AFTER.fullmatch(f"{program} {verb}")
-    )
+    runs_after_verb = _RUNS_AFTER.fullmatch(f"{program} {verb}")
+    return bool(runs_after_verb or _RUNS_ITS_ARGUMENTS.fullmatch(program))
 
 
 def _scripts_of(words: Words, nodes: list[Node]) -> Iterator[str]:
