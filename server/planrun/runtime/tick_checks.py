@@ -1,20 +1,33 @@
 """Runs the checks of a plan's ticked tasks again, outside any run, and keeps the results."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
 
+from planrun.config.detect.checks import detect_checks
 from planrun.config.layers import load_settings
+from planrun.engine.messages import effects as fx
 from planrun.engine.messages.events import RunStarted
+from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult, Origin
-from planrun.engine.state.apply import new_run
+from planrun.engine.rules.verdicts import describe_failure, plan_checks
+from planrun.engine.state.apply import Change, new_run
+from planrun.engine.state.run import Run
+from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
+from planrun.repo.lane_worktree import remove
 from planrun.runtime import stored_settings
-from planrun.runtime.effects.recheck import recheck
+from planrun.runtime.effect_context import EffectContext, ProcessLost
+from planrun.runtime.effects.check import run_check
+from planrun.runtime.lane_pool import LanePool
 from planrun.runtime.policy import policy_for
 from planrun.runtime.runs.repository import Repository
+from planrun.runtime.workdirs.lane import LaneWorkdir
 from planrun.store.atomic_write import write_atomically
+from planrun.store.locks import Lock
+from planrun.store.paths import Paths
+from planrun.workers.process.handle import processes_in
 
 
 def run_checks(
@@ -28,7 +41,7 @@ def run_checks(
     )
     started = RunStarted(origin, policy_for(settings, plan), stored_settings.dump(settings))
     own_checks = [command for task in plan.tasks if task.done for command in task.spec.checks]
-    return recheck(repository.paths, new_run(started, time.time()), commit, own_checks)
+    return _check_in_a_lane(repository.paths, new_run(started, time.time()), commit, own_checks)
 
 
 def keep_results(repository: Repository, path: Path, results: str) -> None:
@@ -38,3 +51,43 @@ def keep_results(repository: Repository, path: Path, results: str) -> None:
 def results_file(repository: Repository, path: Path) -> Path:
     name = sha256(bytes(path)).hexdigest()[:10]
     return repository.paths.run(f"verify-{name}") / "standings.json"
+
+
+def _check_in_a_lane(
+    paths: Paths, run: Run, commit: str, own_checks: Sequence[str]
+) -> Iterator[CheckResult]:
+    """Yields the result of each check of the plan, and of `own_checks`, on `commit`.
+
+    `run` exists in memory only, and gives the settings and the plan's checks. Its id is always the
+    same, so the next call takes over the lane of one that was killed.
+    """
+    run.stage = Stage.WORK
+    Change(run, run.started_at).begin(fx.CheckHead(commit))
+    with Lock.take(paths.run(run.origin.id) / "lock"), LanePool(paths, run) as lanes:
+        ctx = EffectContext(run, run.last_effect_id, paths, lanes, tell=lambda _: None)
+        try:
+            _stop_all(ctx)
+            for old in ctx.folder.iterdir():
+                remove(old)
+            lane = LaneWorkdir(ctx)
+            if failed := lane.prepare(commit, keep_outputs=False):
+                raise PlanrunError(f"{describe_failure(failed)}\n{failed.output}")
+            shared = plan_checks(run, detect_checks(lane.path))
+            for command in dict.fromkeys((*shared, *own_checks)):
+                yield run_check(lane, command, commit, "plan" if command in shared else "task")
+        except ProcessLost:
+            lanes.quarantine(ctx.effect_id)
+            raise PlanrunError("A check's supervisor was killed. Verify again.") from None
+        finally:
+            _stop_all(ctx)
+            run.effects.clear()
+            lanes.release_ended(run)
+
+
+def _stop_all(ctx: EffectContext) -> None:
+    for process in processes_in(ctx.folder):
+        try:
+            if not process.revoke_unless_begun():
+                ctx.wait_for(process, meanwhile=process.stop)
+        except ProcessLost:
+            ctx.lanes.quarantine(ctx.effect_id)

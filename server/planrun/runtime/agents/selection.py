@@ -1,7 +1,7 @@
 """Chooses the agent for a role from the settings, and from what is installed."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 
@@ -54,7 +54,7 @@ def agent_for(
         hint = f"Did you mean `{nearest[0]}`?" if nearest else f"Use one of: {', '.join(known)}."
         raise NoUsableAgent(f"There is no agent named `{name}`. {hint}")
     profile = PROFILES[name]
-    if not shutil.which(profile.command[0]):
+    if not is_installed(profile.command):
         raise NoUsableAgent(how_to_install(profile))
     return Agent(name, "acp", profile.command, model, profile)
 
@@ -119,7 +119,7 @@ def _only_choice(settings: Settings) -> str | None:
     """The one agent that the settings define, or else the first that is installed."""
     if len(settings.agents) == 1:
         return next(iter(settings.agents))
-    installed = (name for name, profile in PROFILES.items() if shutil.which(profile.command[0]))
+    installed = (name for name, profile in PROFILES.items() if is_installed(profile.command))
     return next(installed, None)
 
 
@@ -131,3 +131,7 @@ def _how_to_get_one() -> str:
         "`planrun doctor` says how to install one. For any other program, set `agent` in "
         'planrun.toml to a name, and give `[agents.NAME]` a `command = ["program", "--flag"]`.'
     )
+
+
+def is_installed(command: Sequence[str]) -> bool:
+    return shutil.which(command[0]) is not None

@@ -7,17 +7,21 @@ from dataclasses import asdict, replace
 
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Finding, Report, SavedWork
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import TaskRun
+from planrun.repo import history
 from planrun.runtime.agents import turn
 from planrun.runtime.agents.selection import agent_for
 from planrun.runtime.effect_context import OUTPUT_SHOWN_BYTES, EffectContext
-from planrun.runtime.effects import work_prompt
+from planrun.runtime.effects import team_plan
+from planrun.runtime.plan_file.read import spec_documents
 from planrun.runtime.workdirs import choose
 from planrun.runtime.workdirs.base import AttemptStart, Workdir
 from planrun.runtime.workdirs.checkout import CheckoutWorkdir
 from planrun.runtime.workdirs.files import digests
 from planrun.runtime.workdirs.lane import LaneWorkdir
 from planrun.store.atomic_write import write_atomically
+from planrun.workers.agents import prompts
 from planrun.workers.process.handle import Supervised, processes_in
 
 _WORKER = "worker"
@@ -79,7 +83,7 @@ def _run_worker(
     if spec.shell is None:
         own, override = None if task.tests else spec, ctx.run.effects[ctx.effect_id].override
         agent = agent_for(ctx.settings, task.role, own, spec, override)
-        prompt = "" if process else work_prompt.prompt_for(workdir, task)
+        prompt = "" if process else _prompt_for(workdir, task)
         return turn.take(workdir, agent, prompt, _WORKER, process)
     ctx.say(spec.shell)
     process = process or ctx.launch(_WORKER, workdir.shell(spec.shell, ctx.timeout_s))
@@ -134,3 +138,22 @@ def give_up(ctx: EffectContext, reason: str, *, proven_gone: bool) -> fx.Lost:
         ctx.lanes.quarantine(ctx.effect_id)
     fate = "" if proven_gone else f" What it started may still be running in {where}."
     return fx.Lost(f"{reason}{fate}", where, proven_gone, ref)
+
+
+def _prompt_for(workdir: Workdir, task: TaskRun) -> str:
+    """What the worker is told, by its role and the kind of run."""
+    ctx, run = workdir.ctx, workdir.ctx.run
+    role_text = ctx.settings.role(task.role).prompt
+    prompt_kind = kind_of(run).prompt_kind(task)
+    if prompt_kind == "turn":
+        return prompts.turn_prompt(run, task, role_text)
+    if prompt_kind == "planning":
+        facts = team_plan.take_stock(ctx, task)
+        return prompts.planning_prompt(run, task, role_text, *facts)
+    if task.role == "reviewer":
+        base, commit = run.origin.review_from or run.base, workdir.git("rev-parse", "HEAD")
+        diff = history.patch(ctx.git, base, commit, without=run.origin.plan)
+        return prompts.reviewing_task_prompt(
+            run, task, role_text, {"commit": commit, "base": base, "diff": diff}
+        )
+    return prompts.task_prompt(run, task, role_text, spec_documents(workdir.path, run.origin.plan))

@@ -10,7 +10,9 @@ from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
 from planrun.plan.edits.apply_marks import apply_marks
-from planrun.plan.edits.marks import Mark
+from planrun.plan.edits.marks import Mark, Skip
+from planrun.plan.encoding import Encoding
+from planrun.plan.model import Plan
 from planrun.repo.checkout import find_checkout
 from planrun.runtime.plan_file.read import plan_path, read_text
 from planrun.store.atomic_write import write_atomically
@@ -85,3 +87,13 @@ def replace_text(path: Path, old: bytes, new: bytes) -> bool:
     if not os.access(path, os.W_OK):
         return False
     return write_atomically(path, new, unless=lambda: path.read_bytes() != old)
+
+
+def write_skip(path: Path, plan: Plan, encoding: Encoding, skip: Skip) -> None:
+    """`plan` and `encoding` are the file's, as it was just read."""
+    skipped = apply_marks(plan.text, [skip], [task.spec for task in plan.tasks])
+    if (claim := Lock.try_take(claim_file(path))) is None:
+        raise PlanrunError(f"{path.name} is open in an editor, and may be unsaved. Skip it there.")
+    with claim:
+        if not replace_text(path, encoding.encode(plan.text), encoding.encode(skipped)):
+            raise PlanrunError(f"{path} is read-only, or has just changed. Try again.")

@@ -15,7 +15,7 @@ from planrun.engine.scheduling import advance
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
-from planrun.repo.clone import clone_at
+from planrun.repo.new_repository import clone_at
 from planrun.repo.readiness import user_name
 from planrun.runtime import controller_process, stored_settings
 from planrun.runtime.effect_context import EffectContext

@@ -142,9 +142,8 @@ class RunHandle:
 
     def activity(self, effect_id: int) -> str:
         """What the effect last said that it is doing."""
+        folder = self.repository.paths.effect_folder(self.id, effect_id)
         try:
-            return (
-                self.repository.paths.effect_folder(self.id, effect_id) / "activity"
-            ).read_text()
+            return (folder / "activity").read_text()
         except OSError:
             return ""

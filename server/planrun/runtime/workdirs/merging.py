@@ -33,15 +33,8 @@ def merged(lane: LaneFiles, ours: str, theirs: str) -> str:
     if history.is_ancestor(ctx.git, ours, theirs):
         return theirs
     lane.show(ours)
-    command = (
-        "merge",
-        "--no-ff",
-        "--no-commit",
-        "--no-autostash",
-        "--no-verify-signatures",
-        theirs,
-    )
-    conflicts = lane.tree.combine(*command, plan=plan)
+    options = ("--no-ff", "--no-commit", "--no-autostash", "--no-verify-signatures")
+    conflicts = lane.tree.combine("merge", *options, theirs, plan=plan)
     tree = None if conflicts else lane.git("write-tree")
     lane.show(ours)
     name = ctx.run.origin.base_branch

@@ -24,7 +24,7 @@ from planrun.runtime import controller_process, settings_files, stored_settings
 from planrun.runtime.agents.selection import require_agents
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import read_text, require_no_errors
-from planrun.runtime.plan_file.write_skip import write_skip
+from planrun.runtime.plan_file.write_marks import write_skip
 from planrun.runtime.runs.task_ids import NoSuchTask, find_task_id
 from planrun.service.plans.lint import read_plan
 from planrun.service.plans.lookup import unfinished_run

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from planrun.config.layers import PROJECT_FILE, load_settings, read_toml, user_file
 from planrun.errors import PlanrunError
-from planrun.runtime.agents.installed import is_installed
-from planrun.runtime.agents.selection import default_agent, how_to_install
+from planrun.runtime.agents.selection import default_agent, how_to_install, is_installed
 from planrun.runtime.settings_files import keep_agent
 from planrun.service.plans.lint import project_root
 from planrun.service.text import one_line

@@ -4,8 +4,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from planrun.errors import PlanrunError
+from planrun.repo.new_repository import create_repository
 from planrun.repo.queries import log_with_verdicts
-from planrun.repo.scratch import create_repository
 
 
 def create_demo(folder: Path | None) -> Path:

@@ -13,8 +13,7 @@ from planrun.config.settings import Settings
 from planrun.errors import PlanrunError
 from planrun.repo.queries import git_version
 from planrun.repo.readiness import require_ready
-from planrun.runtime.agents.installed import is_installed
-from planrun.runtime.agents.selection import agent_for, default_agent, how_to_install
+from planrun.runtime.agents.selection import agent_for, default_agent, how_to_install, is_installed
 from planrun.runtime.settings_files import create_project_file
 from planrun.service.plans.lint import project_root
 from planrun.service.repository import Repository
