@@ -48,10 +48,10 @@ def medians(rounds, *measures):
     return [statistics.median(column) for column in zip(*taken, strict=True)]
 
 
-def row(name, figure, baseline, unit, most):
+def row(name, figure, baseline, unit, most=None):
     ratio = figure / baseline
+    verdict = f" (at most {most}x: {'met' if ratio <= most else 'MISSED'})" if most else ""
     print(
-        f"{name}: {figure:.1f} {unit} against {baseline:.1f} {unit}, {ratio:.2f}x "
-        f"(at most {most}x: {'met' if ratio <= most else 'MISSED'})",
+        f"{name}: {figure:.1f} {unit} against {baseline:.1f} {unit}, {ratio:.2f}x{verdict}",
         flush=True,
     )

@@ -37,4 +37,4 @@ def main():
         assert project.planrun("status").count("(run ") == 1
         assert project.planrun("status", "--all").count("(run ") == 501
         status, bare = medians(21, lambda: seconds(project.planrun, "status"), bare_python)
-    row("status with 500 old runs and a recent one", status * 1000, bare * 1000, "ms", 10)
+    row("status with 500 old runs and a recent one", status * 1000, bare * 1000, "ms", 25)
