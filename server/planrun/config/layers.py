@@ -22,10 +22,7 @@ _STRING_OR_ODD_SPACE = re.compile(
     r"""(#[^\n]*|"{3}.*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*')|[\u00a0\u202f\u3000]""",
     re.DOTALL,
 )
-_LOOKALIKES = {
-    **dict.fromkeys("“”‘’", "a curly quote"),
-    "＝": "a full-width equals sign",
-}
+_LOOKALIKES = {**dict.fromkeys("“”‘’", "a curly quote"), "＝": "a full-width equals sign"}
 
 
 def user_file() -> Path:

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from planrun.errors import PlanrunError
 
@@ -41,21 +42,15 @@ class SettingsError(PlanrunError):
 
 
 def problems_in(model: type[BaseModel], values: Mapping[str, object], source: str) -> list[Problem]:
-    if not values:
-        return []
     try:
         model.model_validate(values)
     except ValidationError as invalid:
-        return [
-            _problem(model, source, error["loc"], error["type"], error["msg"])
-            for error in invalid.errors()
-        ]
+        return [_problem(model, source, error) for error in invalid.errors()]
     return []
 
 
-def _problem(
-    model: type[BaseModel], source: str, place: tuple[int | str, ...], kind: str, said: str
-) -> Problem:
+def _problem(model: type[BaseModel], source: str, error: ErrorDetails) -> Problem:
+    place, kind, said = error["loc"], error["type"], error["msg"]
     key = tuple(part for part in place if isinstance(part, str))
     name = f"`{'.'.join(key)}`"
     if kind == "invalid_key" or key[-1] == "[key]":

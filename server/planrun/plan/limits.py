@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from itertools import islice
-from typing import Protocol
 
 MAX_PLAN_BYTES = 5 * 1024 * 1024
 MAX_TASKS = 10_000
@@ -31,14 +30,9 @@ class PastLimit(Exception):
         self.line = line
 
 
-class _OnALine(Protocol):
-    @property
-    def line(self) -> int: ...
-
-
-def check_task_count(tasks: Sequence[_OnALine]) -> None:
-    if len(tasks) > MAX_TASKS:
-        raise PastLimit("too-many-tasks", _TOO_MANY, tasks[MAX_TASKS].line)
+def check_task_count(first_lines: Sequence[int]) -> None:
+    if len(first_lines) > MAX_TASKS:
+        raise PastLimit("too-many-tasks", _TOO_MANY, first_lines[MAX_TASKS])
 
 
 def check_size(text: str) -> None:

@@ -97,7 +97,9 @@ def _build_plan(skeleton: Skeleton, earlier: PreviousParse | None) -> Parsed:
     title = next((heading for heading in document.headings if heading.level == 1), None)
     if title and tasks and title.line > tasks[0].span.line and not tasks[0].slot.in_yaml:
         title = None
-    title_line = title.line if title else _first_content_line(document)
+    unseen = (LineKind.BLANK, LineKind.FRONT_MATTER)
+    first_line = next((at for at, kind in enumerate(document.kinds) if kind not in unseen), 0)
+    title_line = title.line if title else first_line
 
     others = other_boxes(whole, task_lines, work.groups)
     prose = _prose(document, task_lines | note_lines(notes))
@@ -113,10 +115,8 @@ def _build_plan(skeleton: Skeleton, earlier: PreviousParse | None) -> Parsed:
         diagnostics.append(Diagnostic(whole.span(title_line), "error", "no-tasks", _NO_TASKS))
     diagnostics.sort(key=lambda found: (found.span.line, found.span.column))
     # A README may quote a plan in a fence, but it does not open with one.
-    wrapped = any(
-        d.code == "plan-in-fence" and d.span.line == _first_content_line(document)
-        for d in diagnostics
-    )
+    wrapped = any(d.code == "plan-in-fence" and d.span.line == first_line for d in diagnostics)
+    has_attributes = any(draft.attributes.marks_a_plan for draft in work.drafts)
 
     plan = Plan(
         text=skeleton.text,
@@ -130,17 +130,12 @@ def _build_plan(skeleton: Skeleton, earlier: PreviousParse | None) -> Parsed:
         prose="\n\n".join(filter(None, [outline.context, prose])),
         settings=front_matter.settings,
         setting_spans=front_matter.spans,
-        recognisable=outline.recognisable or front_matter.ours or work.marks_a_plan or wrapped,
+        recognisable=outline.recognisable or front_matter.ours or has_attributes or wrapped,
         notes=notes[-1] if notes else None,
         closer=whole.closer,
         groups=work.groups,
     )
     return Parsed(plan, skeleton, work.drafts)
-
-
-def _first_content_line(document: Document) -> int:
-    unseen = (LineKind.BLANK, LineKind.FRONT_MATTER)
-    return next((line for line, kind in enumerate(document.kinds) if kind not in unseen), 0)
 
 
 def _prose(document: Document, left_out: Container[int]) -> str:

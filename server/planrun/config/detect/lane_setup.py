@@ -5,7 +5,6 @@ import shlex
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from planrun.config.detect.checks import uses_pytest
 from planrun.config.detect.manifests import node_package_manager, section, table_of, text_of
@@ -63,7 +62,8 @@ def _python(lane: Path, checkout: Path, search_path: str, checks: Sequence[str])
         return ["POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction"]
 
     wanted = [part for name in _REQUIREMENTS if (lane / name).is_file() for part in ("-r", name)]
-    wanted += _development_groups(pyproject)
+    groups = section(pyproject, "dependency-groups")
+    wanted += [entry for name in _DEVELOPMENT_EXTRAS for entry in _strings(groups.get(name))]
     packaged = "build-system" in pyproject or (lane / "setup.py").is_file()
     declared = bool(wanted) or packaged or "project" in pyproject
     lacks_pytest = "pytest" in " ".join(checks) and not shutil.which("pytest", path=search_path)
@@ -86,11 +86,6 @@ def _python(lane: Path, checkout: Path, search_path: str, checks: Sequence[str])
     else:
         commands.append(f"{install} {shlex.join(wanted)}")
     return commands
-
-
-def _development_groups(pyproject: dict[str, Any]) -> list[str]:
-    groups = section(pyproject, "dependency-groups")
-    return [entry for name in _DEVELOPMENT_EXTRAS for entry in _strings(groups.get(name))]
 
 
 def _strings(value: object) -> list[str]:

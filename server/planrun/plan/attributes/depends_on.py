@@ -35,11 +35,10 @@ def read_references(label: LabelledLine) -> References | None:
     if not bracketed and not loose and (not value or "[" in value or "]" in value):
         return None
     line, column = label.line, label.value_span.column
+    start, end = bracketed.span(1) if bracketed else (0, len(value))
     items = tuple(
         Reference(found[1], Span(line, column + found.start(1), line, column + found.end(1)))
-        for found in _REFERENCE.finditer(
-            value, *(bracketed.span(1) if bracketed else (0, len(value)))
-        )
+        for found in _REFERENCE.finditer(value, start, end)
         if found[1].lower() != "and"
     )
     return References(items, loose) if items or bracketed else None

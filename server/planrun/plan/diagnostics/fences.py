@@ -9,7 +9,7 @@ from planrun.plan.markdown.checkboxes import BOX_LINE
 from planrun.plan.markdown.document import Document, Fence, LineKind
 from planrun.plan.model import Diagnostic, Edit, Fix, Slot
 
-# Each may read to the end of the file, so their number is bounded to keep the parse linear.
+# Making a fix may read to the end of the file, so their number is bounded.
 _MAX_FIXES = 10
 
 

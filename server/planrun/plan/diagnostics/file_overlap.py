@@ -11,7 +11,7 @@ from planrun.plan.dialects.outline import TaskOutline
 from planrun.plan.markdown.document import Document
 from planrun.plan.model import Diagnostic, Edit, Fix, Task
 
-# Each is tried on every path. Past the bound, only the hint is lost: a run compares them all.
+# Each glob is tried on every path. Past this limit only the hint is lost: a run compares them all.
 _MAX_PATTERNS = 50
 
 

@@ -24,10 +24,9 @@ _FILE_NAME = re.compile(r"^\.|\*|/$|\.[A-Za-z]{2,4}$")
 
 def needs_checkout(script: str, depth: int = 0) -> str | None:
     """What the script does that belongs in the user's checkout, worded to follow "This task"."""
-    for words in _commands(script) if "git" in script else ():
-        start = next(
-            (at for at, word in enumerate(words) if not _BEFORE_PROGRAM.fullmatch(word)), 0
-        )
+    for words in _commands(script):
+        programs = (at for at, word in enumerate(words) if not _BEFORE_PROGRAM.fullmatch(word))
+        start = next(programs, 0)
         program, arguments = words[start].rpartition("/")[2], words[start + 1 :]
         effect = None
         if program == "git":

@@ -54,9 +54,8 @@ def _needs_checkout(document: Document, task: Task, effect: str) -> Diagnostic:
         f"This task {effect}, but it would run in a separate worktree, before the work has "
         "reached your branch. Add `where: checkout` to run it in your checkout."
     )
-    written = task.attribute_spans.get("where")
-    edit = (
-        Edit(written, "checkout") if written else insertion(document, task.slot, "where: checkout")
-    )
+    edit = insertion(document, task.slot, "where: checkout")
+    if written := task.attribute_spans.get("where"):
+        edit = Edit(written, "checkout")
     fixes = () if task.slot.in_yaml else (Fix("Add `where: checkout`", (edit,)),)
     return Diagnostic(task.attribute_spans["shell"], "error", "needs-checkout", message, fixes)

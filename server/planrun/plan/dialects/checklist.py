@@ -5,7 +5,6 @@ import re
 from planrun.plan.attributes.syntax import read_labelled
 from planrun.plan.dialects.common.headings import heading_groups, not_work_heading
 from planrun.plan.dialects.outline import Outline, TaskOutline, item_outline
-from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document, Item
 from planrun.plan.markdown.inline import without_bold
 
@@ -21,7 +20,6 @@ _COMMAND_KEYS = frozenset(["shell", "check", "dependson"])
 
 def recognise(document: Document) -> Outline:
     items = _task_items(document)
-    check_task_count(items)
     numbers = _numbers(items)
     tasks = [_outline(document, item, numbers.get(item.line)) for item in items]
     return Outline("checklist", tasks, groups=heading_groups(document, tasks))
@@ -82,15 +80,11 @@ def _numbers(items: list[Item]) -> dict[int, str]:
     return {}
 
 
-def _split_label(text: str) -> tuple[str | None, str]:
-    """An item's own label (`T014`, `2.5`, `Task 3:`), and its title."""
-    title = without_bold(text)
-    found = _LABEL.match(title)
-    return (found[1] or found[2] or found[3], title[found.end() :]) if found else (None, title)
-
-
 def _outline(document: Document, item: Item, number: str | None) -> TaskOutline:
-    label, title = _split_label(item.text)
+    """The item's own label (`T014`, `2.5`, `Task 3:`) comes before its list number as an id."""
+    label, title = None, without_bold(item.text)
+    if found := _LABEL.match(title):
+        label, title = found[1] or found[2] or found[3], title[found.end() :]
     task = item_outline(document, item, label, title)
     task.label = label or number
     return task

@@ -10,7 +10,6 @@ from planrun.plan.front_matter.model import FrontMatter
 from planrun.plan.front_matter.yaml_tree import YamlTree
 from planrun.plan.limits import check_dependency_count
 from planrun.plan.markdown.document import Document
-from planrun.plan.markdown.inline import as_code
 from planrun.plan.model import Box, Diagnostic, Edit, Slot, Span
 
 _DONE = ("completed", "complete", "done")
@@ -83,12 +82,10 @@ def _outline(document: Document, tree: YamlTree, node: yaml.Node) -> TaskOutline
         if name != "skip"
     )
     text = "\n".join([content or label, *settings])
-    entry = YamlTodo(
-        text, box, attributes, _slot(tree, node, last), tuple(unskip), "status" not in fields
-    )
     label_span = tree.span_of(fields["id"][1] if label else node)
     task = TaskOutline(" ".join(label.split()) or None, label_span, title, line, last, last)
-    task.entry = entry
+    slot = _slot(tree, node, last)
+    task.entry = YamlTodo(text, box, attributes, slot, tuple(unskip), "status" not in fields)
     task.in_turn = not any(key in fields for key in _DEPENDENCIES)
     task.waits_for = tuple(
         Reference(tree.text_of(need) or "?", tree.span_of(need))
@@ -131,7 +128,7 @@ def _attributes(tree: YamlTree, fields: _Fields) -> AttributeValues:
         elif (value := row.grammar.read(" ".join(texts))) is not None:
             found.values[name] = [value]
         else:
-            message = f"{as_code(name + ':')} takes {row.grammar.expected}."
+            message = f"`{name}:` takes {row.grammar.expected}."
             found.diagnostics.append(Diagnostic(span, "error", "bad-attribute", message))
     return found
 
@@ -144,11 +141,7 @@ def _slot(tree: YamlTree, node: yaml.Node, last: int) -> Slot:
 
 
 def _removal(
-    document: Document,
-    tree: YamlTree,
-    entry: yaml.Node,
-    key: yaml.Node,
-    value: yaml.Node,
+    document: Document, tree: YamlTree, entry: yaml.Node, key: yaml.Node, value: yaml.Node
 ) -> Edit:
     """Takes a key and its value out of an entry."""
     start = tree.span_of(key, with_quotes=True)

@@ -2,7 +2,7 @@
 
 import re
 
-from planrun.plan.dialects.outline import Outline, TaskOutline, item_outline
+from planrun.plan.dialects.outline import Outline, TaskOutline, count_boxes, item_outline
 from planrun.plan.markdown.document import Document
 from planrun.plan.markdown.inline import without_bold
 
@@ -25,10 +25,8 @@ def recognise(document: Document) -> Outline | None:
 def recognise_by_progress(document: Document) -> Outline | None:
     """An ExecPlan with only `## Progress`, provided that every box is under that heading."""
     tasks = _tasks(document)
-    held = sum(1 for task in tasks for _ in document.boxes_in(task.line, task.end_line))
-    if not tasks or held < sum(1 for item in document.items if item.box):
-        return None
-    return Outline("execplan", tasks)
+    holds_all = count_boxes(document, tasks) >= sum(1 for item in document.items if item.box)
+    return Outline("execplan", tasks) if tasks and holds_all else None
 
 
 def _tasks(document: Document) -> list[TaskOutline]:
@@ -39,8 +37,7 @@ def _tasks(document: Document) -> list[TaskOutline]:
         for item in document.items_in(heading.line, heading.section_end):
             if item.box and not item.quoted and not (tasks and item.line <= tasks[-1].end_line):
                 title = without_bold(item.text)
-                stamp = _STAMP.match(title)
-                tasks.append(
-                    item_outline(document, item, None, title[stamp.end() if stamp else 0 :])
-                )
+                if stamp := _STAMP.match(title):
+                    title = title[stamp.end() :]
+                tasks.append(item_outline(document, item, None, title))
     return tasks

@@ -4,15 +4,9 @@ import re
 from collections.abc import Hashable, Mapping
 
 from planrun.plan.attributes.depends_on import Reference
+from planrun.plan.dialects.common import labelled_boxes
 from planrun.plan.dialects.common.headings import group_heading
-from planrun.plan.dialects.common.labelled_boxes import (
-    BoxLabel,
-    TaskTree,
-    details,
-    may_be_work,
-    most_are_labelled,
-    read_tree,
-)
+from planrun.plan.dialects.common.labelled_boxes import BoxLabel, TaskTree
 from planrun.plan.dialects.common.prose_references import Mentions
 from planrun.plan.dialects.kiro_waves import follow_waves, waves_fence
 from planrun.plan.dialects.outline import Outline, TaskOutline
@@ -38,16 +32,12 @@ _ATTRIBUTE = re.compile(r"[\s*+-]*+(?:skip|check|dependsOn|confirm|timeout|retri
 
 
 def recognise(document: Document) -> Outline | None:
-    labels = {
-        item.line: label
-        for item in document.items
-        if (label := _label(item)) and may_be_work(document, item)
-    }
+    labels = labelled_boxes.find_labels(document, _label)
     dialect = _dialect(document, labels) if labels else None
     if dialect is None:
         return None
     # OpenSpec counts every box in the file, so there one with no number is work too.
-    tree = read_tree(document, labels, every_section=dialect == "openspec")
+    tree = labelled_boxes.read_tree(document, labels, every_section=dialect == "openspec")
     _set_stages(document, tree)
     _set_dependencies(document, tree)
     for task in tree.tasks:
@@ -68,12 +58,10 @@ def _label(item: Item) -> BoxLabel | None:
 
 def _dialect(document: Document, labels: Mapping[int, BoxLabel]) -> str | None:
     lines = zip(document.lines, document.kinds, strict=True)
-    signed = waves_fence(document) is not None or any(
-        kind is LineKind.TEXT and _KIROS_OWN.match(line) for line, kind in lines
-    )
-    if signed:
+    prose = (line for line, kind in lines if kind is LineKind.TEXT)
+    if waves_fence(document) or any(map(_KIROS_OWN.match, prose)):
         return "kiro"
-    if not most_are_labelled(document, labels):
+    if not labelled_boxes.most_are_labelled(document, labels):
         return None
     dotted = sum("." in label.id for label in labels.values())
     if dotted:
@@ -112,5 +100,6 @@ def _is_checkpoint(document: Document, task: TaskOutline) -> bool:
     found = _CHECKPOINT.match(task.title)
     if found is None:
         return False
-    asked = [line for line in details(document, task) if not _ATTRIBUTE.match(line)]
+    details = labelled_boxes.details(document, task)
+    asked = [line for line in details if not _ATTRIBUTE.match(line)]
     return all(_STOCK_WORDS.fullmatch(line) for line in asked or [task.title[found.end() :]])

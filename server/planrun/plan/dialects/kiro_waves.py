@@ -34,9 +34,8 @@ def follow_waves(document: Document, tree: TaskTree) -> list[Diagnostic]:
     unknown = [f"`{name[:20]}`" for name in wave_of if name not in known]
     if not unknown:
         return []
-    message = (
-        f"The graph names {', '.join(unknown[:8])}, but no task has that id. Remove or mend it."
-    )
+    names = ", ".join(unknown[:8])
+    message = f"The graph names {names}, but no task has that id. Remove or mend it."
     return [Diagnostic(span, "warning", "bad-waves", message)]
 
 

@@ -82,15 +82,21 @@ class Outline:
     """The front matter's overview of the whole plan."""
 
     def __post_init__(self) -> None:
-        check_task_count(self.tasks)
+        check_task_count([task.line for task in self.tasks])
+
+
+def label_span(document: Document, line: int, column: int, label: str) -> Span:
+    """Where a label was found. The whole line if it was not, and `column` is -1."""
+    return document.span(line, column, column + len(label)) if column >= 0 else document.span(line)
+
+
+def count_boxes(document: Document, tasks: list[TaskOutline]) -> int:
+    return sum(1 for task in tasks for _ in document.boxes_in(task.line, task.end_line))
 
 
 def item_outline(document: Document, item: Item, label: str | None, title: str) -> TaskOutline:
     column = document.lines[item.line].find(label, item.column) if label else -1
-    if label and column >= 0:
-        span = document.span(item.line, column, column + len(label))
-    else:
-        span = document.span(item.line)
+    span = label_span(document, item.line, column, label or "")
     last = document.last_filled(item.line, item.end_line)
     return TaskOutline(
         label, span, title, item.line, item.text_end, last, item, optional=item.starred

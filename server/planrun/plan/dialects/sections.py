@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from planrun.plan.attributes.syntax import has_attribute
 from planrun.plan.dialects.common.headings import heading_groups, not_work_heading
-from planrun.plan.dialects.outline import Outline, TaskOutline
+from planrun.plan.dialects.outline import Outline, TaskOutline, count_boxes, label_span
 from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document, Heading, LineKind
 from planrun.plan.markdown.inline import without_bold
@@ -40,13 +40,9 @@ def recognise_tasks_with_boxes(document: Document) -> Outline | None:
 
 def recognise_stages(document: Document) -> Outline | None:
     """`Step 2:`, `T001 -` or `Phase 2:` headings, whichever hold the most boxes."""
-
-    def boxes_held(tasks: list[TaskOutline]) -> int:
-        return sum(1 for task in tasks for _ in document.boxes_in(task.line, task.end_line))
-
     candidates = [tasks for form in _STAGE_HEADINGS if (tasks := _sections(document, form))]
-    tasks = max(candidates, key=boxes_held, default=[])
-    held = boxes_held(tasks)
+    tasks = max(candidates, key=lambda tasks: count_boxes(document, tasks), default=[])
+    held = count_boxes(document, tasks)
     if not tasks or (not held and any(item.box for item in document.items)):
         return None
     # One phase in a long list of things to do does not make the rest of the list context.
@@ -67,7 +63,7 @@ def _sections(document: Document, form: re.Pattern[str]) -> list[TaskOutline]:
         for heading in document.headings
         if heading.level > 1 and (match := form.match(without_bold(heading.text)))
     ]
-    check_task_count([heading for heading, _ in found])
+    check_task_count([heading.line for heading, _ in found])
     tasks = []
     for (heading, match), following in zip_longest(found, found[1:]):
         last = heading.section_end
@@ -94,8 +90,6 @@ def _outline(document: Document, heading: Heading, match: re.Match[str], last: i
     column = line.find(label, match.start(1))
     while column >= 0 and line[column + len(label) :][:1].islower():
         column = line.find(label, column + 1)
-    span = document.span(
-        heading.line, *((column, column + len(label)) if column >= 0 else (0, None))
-    )
+    span = label_span(document, heading.line, column, label)
     title = match.string[match.end() :]
     return TaskOutline(label, span, title, heading.line, heading.end_line, last)

@@ -2,13 +2,9 @@
 
 import re
 
+from planrun.plan.dialects.common import labelled_boxes
 from planrun.plan.dialects.common.headings import group_heading
-from planrun.plan.dialects.common.labelled_boxes import (
-    BoxLabel,
-    may_be_work,
-    most_are_labelled,
-    read_tree,
-)
+from planrun.plan.dialects.common.labelled_boxes import BoxLabel
 from planrun.plan.dialects.common.prose_references import Mentions, paths_named
 from planrun.plan.dialects.outline import Outline
 from planrun.plan.markdown.document import Document, Item
@@ -29,18 +25,14 @@ _ENOUGH = 3
 
 
 def recognise(document: Document) -> Outline | None:
-    labels = {
-        item.line: label
-        for item in document.items
-        if (label := _label(item)) and may_be_work(document, item)
-    }
+    labels = labelled_boxes.find_labels(document, _label)
     boxed = {line: label for line, label in labels.items() if document.item_at[line].box}
-    if not boxed or (len(boxed) < _ENOUGH and not most_are_labelled(document, boxed)):
+    if len(boxed) < _ENOUGH and not (boxed and labelled_boxes.most_are_labelled(document, boxed)):
         return None
-    # With no box and an id that another has, it is a remark about that task.
+    # An item with no box that repeats a task's id is a remark about that task.
     ids = {label.id for label in boxed.values()}
     labels = boxed | {line: label for line, label in labels.items() if label.id not in ids}
-    tree = read_tree(document, labels, every_section=False)
+    tree = labelled_boxes.read_tree(document, labels, every_section=False)
     for task in tree.tasks:
         phase = group_heading(document, task.line) or document.heading_above(task.line)
         task.stage = phase.line if phase else -1

@@ -40,9 +40,8 @@ def _in_front_matter(document: Document, plan: Plan, command: str) -> Iterator[E
             yield Edit(document.span(checks.line, start, start + 2), value)
     else:
         below = document.next_filled(ours.line, front_lines - 1) or ours.line
-        yield _above(
-            document, ours.line + 1, (indentation(document.lines[below]) or "  ") + setting
-        )
+        indent = indentation(document.lines[below]) or "  "
+        yield _above(document, ours.line + 1, indent + setting)
 
 
 def _above(document: Document, line: int, *added: str) -> Edit:

@@ -5,16 +5,15 @@ run quadratic in its length, so the last few results are cached with the place o
 """
 
 from collections import deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from planrun.plan.edits.marks import Mark, Tick
 from planrun.plan.edits.patch import Patch, apply_edits
 from planrun.plan.edits.ticks import boxes_by_step, edits_for, group_ticks, locate, tick_character
-from planrun.plan.model import Box, Plan, Task, TaskSpec
+from planrun.plan.markdown.checkboxes import inside
+from planrun.plan.model import Box, Edit, Plan, TaskSpec
 from planrun.plan.parse import parse
-
-_LONGEST_CACHED = 2_000_000
 
 
 class _TickableText:
@@ -24,82 +23,63 @@ class _TickableText:
         self.text, self.known = text, list(known)
         self._ticked: dict[Box, bool] = {}
 
+    @cached_property
+    def _parsed(self) -> tuple[Plan, dict[TaskSpec, int], str]:
+        """The plan before these ticks, each known task's index in it, and its tick character."""
+        plan = parse(self.text)
+        return plan, locate(plan, (), self.known), tick_character(plan, Patch(self.text))
+
     def tick(self, marks: Sequence[Mark]) -> bool:
         """Applies the marks if all are one-character ticks. Otherwise returns False."""
+        ticks = [mark for mark in marks if isinstance(mark, Tick)]
+        if len(ticks) < len(marks):
+            return False
+        plan, places, character = self._parsed
         boxes: list[Box] = []
-        for mark in marks:
-            if not isinstance(mark, Tick) or (task := self._tasks.get(id(mark.task))) is None:
+        for mark in ticks:
+            if mark.task not in places:
                 return False
-            steps = boxes_by_step(mark.task, task)
+            steps = boxes_by_step(mark.task, plan.tasks[places[mark.task]])
             boxes += [steps[step] for step in mark.steps if step in steps]
         fresh = {box: True for box in boxes if not box.ticked and box not in self._ticked}
         if not fresh:
             return True
-        groups = group_ticks(self._plan, self._ticked | fresh)
+        groups = group_ticks(plan, self._ticked | fresh)
         changes = [*fresh, *(box for box in groups if box not in self._ticked)]
         if any(box.is_status or box.span.end_column - box.span.column != 3 for box in changes):
             return False
-        lines = self._patch.lines
-        for box in changes:
-            line, at = lines[box.span.line], box.span.column + 1
-            lines[box.span.line] = f"{line[:at]}{self._tick}{line[at + 1 :]}"
-            self._ticked[box] = True
-        self.text = "".join(lines)
+        self._ticked |= dict.fromkeys(changes, True)
+        self.text = apply_edits(self.text, [Edit(inside(box), character) for box in changes])
         return True
 
-    @cached_property
-    def _plan(self) -> Plan:
-        return parse(self.text)
 
-    @cached_property
-    def _patch(self) -> Patch:
-        return Patch(self._plan.text)
-
-    @cached_property
-    def _tick(self) -> str:
-        return tick_character(self._plan, Patch(self._plan.text))
-
-    @cached_property
-    def _tasks(self) -> dict[int, Task]:
-        """The plan's tasks by the `id()` of their known spec, which is slow to hash."""
-        places = locate(self._plan, (), self.known)
-        return {id(spec): self._plan.tasks[places[spec]] for spec in self.known if spec in places}
-
-
-_CachedResult = tuple[str, dict[Hashable, Mark], _TickableText]
-"""A text, the marks that were applied to it, and the result."""
-_cache: deque[_CachedResult] = deque(maxlen=4)
+_cache: deque[tuple[str, set[Mark], _TickableText]] = deque(maxlen=4)
+"""For each recent call: its text, its marks and its result."""
 
 
 def apply_marks(text: str, marks: Sequence[Mark], known: Sequence[TaskSpec] = ()) -> str:
     """The text with the marks applied. Later marks win. `known` is as for `edits_for`."""
-    named: dict[Hashable, Mark] = {
-        (id(m.task), m.steps) if isinstance(m, Tick) else m: m for m in marks
-    }
-    tickable = _with_more_ticks(text, named, list(known))
+    wanted = set(marks)
+    tickable = _with_more_ticks(text, wanted, list(known))
     if tickable is None:
         tickable = _TickableText(apply_edits(text, edits_for(parse(text), marks, known)), known)
     result = tickable.text
-    if known and len(text) <= _LONGEST_CACHED:
-        _cache.append((text, named, tickable))
+    if known:
+        _cache.append((text, wanted, tickable))
     return result
 
 
-def _with_more_ticks(
-    text: str, marks: dict[Hashable, Mark], known: list[TaskSpec]
-) -> _TickableText | None:
+def _with_more_ticks(text: str, marks: set[Mark], known: list[TaskSpec]) -> _TickableText | None:
     """Extends a cached result, if one fits. Popping it keeps other threads from using it."""
     for _ in range(len(_cache)):
         try:
             original, made, tickable = cached = _cache.popleft()
         except IndexError:
             break
-        fresh = None
-        if text == original and made.keys() <= marks.keys():
-            fresh = [marks[name] for name in marks.keys() - made.keys()]
-        elif text == tickable.text:
-            fresh = list(marks.values())
-        if fresh is not None and tickable.known == known and tickable.tick(fresh):
+        same_start = text == original and made <= marks
+        more = list(marks - made if same_start else marks)
+        fits = (same_start or text == tickable.text) and tickable.known == known
+        if fits and (not more or tickable.tick(more)):
             return tickable
         _cache.append(cached)
     return None

@@ -61,11 +61,7 @@ class Patch:
             while last + 1 in self._deleted:
                 last += 1
             # A CR above and a bare LF below would fuse into one line end.
-            fuses = (
-                first > 0
-                and self.end_of(first - 1) == "\r"
-                and self.lines[last + 1 : last + 2] == ["\n"]
-            )
+            fuses = self.end_of(first - 1) == "\r" and self.lines[last + 1 : last + 2] == ["\n"]
             if first > 0 and (fuses or not self.end_of(last)):
                 yield Edit(Span(first - 1, self.length(first - 1), last, self.length(last)), "")
             else:

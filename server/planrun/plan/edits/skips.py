@@ -26,7 +26,7 @@ def set_skip(patch: Patch, task: Task, reason: str | None) -> None:
 
 
 def _set_yaml_skip(patch: Patch, task: Task, reason: str | None) -> None:
-    slot, quoted = task.slot, json.dumps(reason, ensure_ascii=False)
+    slot, entry = task.slot, f"skip: {json.dumps(reason, ensure_ascii=False)}"
     if reason is None:
         patch.add(task.unskip)
     elif task.skip == reason:
@@ -34,18 +34,13 @@ def _set_yaml_skip(patch: Patch, task: Task, reason: str | None) -> None:
     elif "skip" in task.attribute_spans and slot.column is None:
         # The last edit takes the old reason out, whatever its style and however many its lines.
         old = task.unskip[-1].span
-        end = patch.end_of(old.line)
         whole_lines = old.column == patch.length(old.line)
-        text = (
-            f"{end}{slot.prefix}skip: {quoted}"
-            if whole_lines
-            else f"skip: {quoted}{end}{slot.prefix}"
-        )
-        patch.add([Edit(old, text)])
+        line_break = patch.end_of(old.line) + slot.prefix
+        patch.add([Edit(old, line_break + entry if whole_lines else entry + line_break)])
     elif "skip" in task.attribute_spans:
-        patch.add([Edit(task.unskip[-1].span, f"skip: {quoted}, ")])
+        patch.add([Edit(task.unskip[-1].span, f"{entry}, ")])
     elif slot.column is None:
-        patch.insert_after(slot.after_line, [f"{slot.prefix}skip: {quoted}"])
+        patch.insert_after(slot.after_line, [slot.prefix + entry])
     else:
         at = Span(slot.after_line, slot.column, slot.after_line, slot.column)
-        patch.replace(at, f"skip: {quoted}, ")
+        patch.replace(at, f"{entry}, ")

@@ -39,9 +39,7 @@ def edits_for(plan: Plan, marks: Sequence[Mark], known: Sequence[TaskSpec] = ())
             skips[place] = None
         else:
             boxes = boxes_by_step(mark.task, plan.tasks[place])
-            ticks.update(
-                {boxes[step]: isinstance(mark, Tick) for step in mark.steps if step in boxes}
-            )
+            ticks |= {boxes[step]: isinstance(mark, Tick) for step in mark.steps if step in boxes}
 
     patch = Patch(plan.text)
     tick = tick_character(plan, patch)

@@ -7,13 +7,14 @@ import yaml
 from planrun.plan.front_matter.model import FrontMatter
 from planrun.plan.front_matter.yaml_tree import YamlTree
 from planrun.plan.markdown.document import Document
-from planrun.plan.model import Diagnostic
+from planrun.plan.model import Diagnostic, Severity
 
 _MAX_CHARACTERS = 100_000
 _MAX_VALUES = 10_000
 _MAX_DEPTH = 20
 _OUR_KEY = re.compile(r"""[ \t{]*+["']?planrun["']?[ \t]*+:""")
 _TODOS = re.compile(r"^todos:[ \t]*+\n\s*+-", re.MULTILINE)
+_NEEDS_QUOTES = "This is not valid YAML, so other tools may refuse it. Put the text in quotes."
 
 
 class FrontMatterReader:
@@ -40,23 +41,18 @@ class FrontMatterReader:
         if len(self.tree.source) > _MAX_CHARACTERS:
             raise ValueError(f"it is over the limit of {_MAX_CHARACTERS:,} characters")
         if forgiven := self.tree.compose():
-            message = (
-                "This is not valid YAML, so other tools may refuse it. Put the text in quotes."
-            )
-            span = self.document.span(self.tree.span(forgiven, forgiven).line)
-            self.found.diagnostics.append(Diagnostic(span, "warning", "bad-front-matter", message))
+            self._report(forgiven, "warning", _NEEDS_QUOTES)
         self.found.tree = self.tree
         root = self.tree.root
         pairs = root.value if isinstance(root, yaml.MappingNode) else []
         ours = [(key, value) for key, value in pairs if key.value == "planrun"]
+        self.found.ours = bool(ours)
         if not ours:
-            self.found.ours = False
             return
-        self.found.ours = True
         key, node = ours[-1]
         if len(ours) > 1:
             raise _problem("`planrun` is given twice", key)
-        self.found.spans[()] = self.tree.span(key.start_mark.index, key.end_mark.index)
+        self.found.spans[()] = self.tree.span_of(key, with_quotes=True)
         self._survey(node, (), 0)
         settings = yaml.SafeLoader("").construct_document(node)
         if settings is not None and not isinstance(settings, dict):
@@ -82,22 +78,22 @@ class FrontMatterReader:
                 seen.add(key.value)
                 if key.value != "<<":
                     key.tag = "tag:yaml.org,2002:str"
-                span = self.tree.span(key.start_mark.index, key.end_mark.index)
-                self.found.spans[(*path, key.value)] = span
+                self.found.spans[(*path, key.value)] = self.tree.span_of(key, with_quotes=True)
                 self._survey(child, (*path, key.value), depth + 1)
         elif path == ("review",) and node.value == "off":
             # YAML 1.1 reads this documented value as False.
             node.tag = "tag:yaml.org,2002:str"
 
     def _refuse(self, problem: str, offset: int) -> None:
-        span = self.document.span(self.tree.span(offset, offset).line)
         ours = self.found.ours
         lost = "settings" if ours else "todos" if _TODOS.search(self.tree.source) else None
         effect = f"Mend it, or its {lost} would be lost." if lost else "It is ignored until mended."
         message = f"The front matter cannot be read: {problem}. {effect}"
-        self.found.diagnostics.append(
-            Diagnostic(span, "error" if lost else "warning", "bad-front-matter", message)
-        )
+        self._report(offset, "error" if lost else "warning", message)
+
+    def _report(self, offset: int, severity: Severity, message: str) -> None:
+        span = self.document.span(self.tree.span(offset, offset).line)
+        self.found.diagnostics.append(Diagnostic(span, severity, "bad-front-matter", message))
 
 
 def _problem(text: str, node: yaml.Node) -> yaml.MarkedYAMLError:

@@ -67,9 +67,8 @@ class YamlTree:
             if isinstance(child, tuple):
                 key, value = child
                 # A value that is missing, or is an alias, does not stand after its key.
-                child = (
-                    value if value.value and value.start_mark.index > key.start_mark.index else key
-                )
+                follows = value.value and value.start_mark.index > key.start_mark.index
+                child = value if follows else key
             if child.start_mark.index <= node.start_mark.index:
                 break
             node = child

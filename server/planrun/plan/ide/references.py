@@ -36,27 +36,23 @@ def names_in(parsed: Parsed) -> list[Name]:
 
 
 def name_at(names: list[Name], line: int, column: int) -> Name | None:
-    here = [
-        name
-        for name in names
-        if name.span.line == line and name.span.column <= column <= name.span.end_column
-    ]
+    on_line = [name for name in names if name.span.line == line]
+    here = [name for name in on_line if name.span.column <= column <= name.span.end_column]
     return next((name for name in here if name.written), next(iter(here), None))
 
 
 def _definitions(parsed: Parsed) -> Iterator[Name]:
+    document = parsed.skeleton.document
     for task, outline in zip(parsed.plan.tasks, parsed.skeleton.outline.tasks, strict=True):
         written = _text_at(parsed, outline.label_span) == outline.label
         yield Name(task.id, outline.label_span if written else task.span, True, written)
     for group, outlined in zip(parsed.plan.groups, parsed.skeleton.outline.groups, strict=True):
         line, label = group.span.line, re.escape(outlined.label or "")
-        item = parsed.skeleton.document.item_at.get(line)
+        item = document.item_at.get(line)
         standing_alone = re.compile(rf"(?<![\w.]){label}(?![\w])")
-        found = standing_alone.search(
-            parsed.skeleton.document.lines[line], item.column if item else 0
-        )
+        found = standing_alone.search(document.lines[line], item.column if item else 0)
         if label and found:
-            yield Name(group.id, parsed.skeleton.document.span(line, *found.span()), True)
+            yield Name(group.id, document.span(line, *found.span()), True)
         else:
             yield Name(group.id, group.span, True, False)
 

@@ -23,7 +23,7 @@ _HTML_CLOSERS = {"!--": "-->", "?": "?>", "!": ">"}
 
 
 def read_blocks(document: Document) -> None:
-    """Fills in the headings, items, fences and line kinds. Front matter is already marked."""
+    """Fills in the headings, items, fences and line kinds. Front matter must be marked first."""
     _BlockReader(document).read()
     end_sections(document)
     for item in document.items:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from operator import attrgetter
 
+from msgspec import Struct
+
 from planrun.plan.markdown.lines import BOM, bare_lines, first_line_end
 from planrun.plan.model import Box, Span
 
@@ -22,8 +24,7 @@ class LineKind(Enum):
     FRONT_MATTER = auto()
 
 
-@dataclass(slots=True)
-class Heading:
+class Heading(Struct):
     line: int
     end_line: int
     """Differs from `line` when the heading is underlined."""
@@ -34,8 +35,7 @@ class Heading:
     parent: "Heading | None" = None
 
 
-@dataclass(slots=True)
-class Item:
+class Item(Struct):
     line: int
     end_line: int
     marker: str
@@ -64,8 +64,7 @@ class Item:
             item = item.parent
 
 
-@dataclass(slots=True)
-class Fence:
+class Fence(Struct):
     line: int
     end_line: int
     column: int
@@ -104,9 +103,8 @@ class Document:
     def span(self, line: int, start: int = 0, end: int | None = None) -> Span:
         """Part of a line, as columns of the original text, where a BOM counts."""
         shift = self.has_bom and line == 0
-        return Span(
-            line, start + shift, line, (len(self.lines[line]) if end is None else end) + shift
-        )
+        end = len(self.lines[line]) if end is None else end
+        return Span(line, start + shift, line, end + shift)
 
     def whole_line(self, line: int) -> Span:
         """The span to delete to remove a line: its text and one line end."""
@@ -145,7 +143,5 @@ class Document:
 
     def code(self, fence: Fence) -> str:
         """A fence's content, less the indentation that the fence itself has."""
-        lines = (self.lines[at] for at in fence.body)
-        return "\n".join(
-            line[: fence.column].lstrip(" \t") + line[fence.column :] for line in lines
-        )
+        lines, margin = (self.lines[at] for at in fence.body), fence.column
+        return "\n".join(line[:margin].lstrip(" \t") + line[margin:] for line in lines)

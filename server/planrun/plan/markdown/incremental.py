@@ -6,14 +6,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress, count
 from operator import attrgetter, ne
+from typing import TypeVar
+
+from msgspec.structs import replace
 
 from planrun.plan.limits import PastLimit
 from planrun.plan.markdown.blocks import end_sections, read_blocks
 from planrun.plan.markdown.document import Document, Fence, Heading, Item, LineKind
-from planrun.plan.model import Box
 
 _ATX = re.compile(r"#{1,6} ")
 _LINE = attrgetter("line")
+_Block = TypeVar("_Block", Heading, Fence, Item)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,9 +84,8 @@ def _starts_top_level_block(document: Document, line: int) -> bool:
 
 def _read_part(document: Document, start: int, stop: int) -> Document:
     has_bom = document.has_bom and start == 0
-    part = Document(
-        document.lines[start:stop], has_bom, document.line_end, document.kinds[start:stop]
-    )
+    lines, kinds = document.lines[start:stop], document.kinds[start:stop]
+    part = Document(lines, has_bom, document.line_end, kinds)
     read_blocks(part)
     return part
 
@@ -92,34 +94,24 @@ def _copy(source: Document, lines: range, target: Document, by: int) -> None:
     target.kinds[lines.start + by : lines.stop + by] = source.kinds[lines.start : lines.stop]
     first, stop = (bisect_left(source.headings, at, key=_LINE) for at in (lines.start, lines.stop))
     # Always copied: where a section ends depends on all that follows it.
-    target.headings += [
-        Heading(heading.line + by, heading.end_line + by, heading.level, heading.text, 0)
-        for heading in source.headings[first:stop]
-    ]
+    for heading in source.headings[first:stop]:
+        target.headings.append(_moved(heading, by))
+    for fence in source.fences.values():
+        if fence.line in lines:
+            target.fences[fence.line + by] = _moved(fence, by)
     items = source.items_in(lines.start, lines.stop - 1)
-    target.items += _moved(items, by) if by else items
-    for line, fence in source.fences.items():
-        if line in lines:
-            target.fences[line + by] = Fence(
-                line + by, fence.end_line + by, fence.column, fence.marker, fence.info, fence.closed
-            )
+    target.items += _moved_items(items, by) if by else items
 
 
-def _moved(items: list[Item], by: int) -> list[Item]:
+def _moved(block: _Block, by: int) -> _Block:
+    return replace(block, line=block.line + by, end_line=block.end_line + by)
+
+
+def _moved_items(items: list[Item], by: int) -> list[Item]:
     copies: dict[int, Item] = {}
     for item in items:
-        box = item.box
-        copies[id(item)] = Item(
-            item.line + by,
-            item.end_line + by,
-            item.marker,
-            item.column,
-            item.parent and copies[id(item.parent)],
-            item.quoted,
-            item.text,
-            item.text_end + by,
-            box and Box(box.span.moved(by), box.ticked, box.text),
-            item.mark,
-            item.starred,
-        )
+        copy = copies[id(item)] = _moved(item, by)
+        copy.text_end += by
+        copy.parent = item.parent and copies[id(item.parent)]
+        copy.box = item.box and replace(item.box, span=item.box.span.moved(by))
     return list(copies.values())

@@ -9,7 +9,7 @@ from planrun.plan.attributes.table import ATTRIBUTES
 from planrun.plan.diagnostics.attribute_position import find_slot, with_padding
 from planrun.plan.diagnostics.file_overlap import shared_files
 from planrun.plan.diagnostics.tasks import check_task
-from planrun.plan.dialects.outline import Outline, TaskOutline
+from planrun.plan.dialects.outline import GroupOutline, Outline, TaskOutline
 from planrun.plan.markdown.document import Document
 from planrun.plan.model import Box, Diagnostic, Group, Kind, Risk, Step, Task, TaskSpec
 from planrun.plan.tasks.dependencies import DependencyGraph
@@ -20,7 +20,7 @@ from planrun.plan.tasks.manual_steps import is_manual, is_manual_group
 from planrun.plan.tasks.read_attributes import read_attributes
 
 _HIGHEST_FIRST: tuple[Risk, ...] = ("high", "med", "low")
-# A journal holds it once for every task.
+# Bounded, since a journal stores the group's title once for every task.
 _MAX_GROUP_TITLE = 200
 
 
@@ -29,8 +29,6 @@ class BuiltTasks:
     tasks: tuple[Task, ...]
     groups: tuple[Group, ...]
     diagnostics: list[Diagnostic]
-    marks_a_plan: bool
-    """Whether the attributes show this to be a plan."""
     drafts: list[TaskDraft]
 
 
@@ -63,20 +61,14 @@ def build_tasks(
         diagnostics += draft.attributes.diagnostics
         diagnostics += check_task(document, draft.outline, read, draft.attributes.misplaced)
     diagnostics += shared_files(document, outline.tasks, tasks)
-    groups = tuple(
-        Group(
-            name,
-            group.title,
-            document.span(group.line),
-            group.end_line,
-            tuple(ids.tasks[group.members.start : group.members.stop]),
-            group.box,
-            group.word,
-        )
-        for name, group in zip(ids.groups, outline.groups, strict=True)
-    )
-    marks_a_plan = any(draft.attributes.marks_a_plan for draft in drafts)
-    return BuiltTasks(tasks, groups, diagnostics, marks_a_plan, drafts)
+    groups = tuple(_group(document, ids, index, each) for index, each in enumerate(outline.groups))
+    return BuiltTasks(tasks, groups, diagnostics, drafts)
+
+
+def _group(document: Document, ids: Ids, index: int, group: GroupOutline) -> Group:
+    name, span = ids.groups[index], document.span(group.line)
+    members = tuple(ids.tasks[at] for at in group.members)
+    return Group(name, group.title, span, group.end_line, members, group.box, group.word)
 
 
 def _end_stages(in_order: Sequence[TaskDraft]) -> None:
@@ -120,13 +112,12 @@ def _spec(
     checkpoint = outline.checkpoint and draft.kind == "agent" and not expect_fail
     # An optional task runs on its own, so nothing later would check it.
     stands_alone = outline.stage is None or outline.optional or draft.kind == "manual" or checkpoint
+    left_out = {*skip_lines, *attributes.lines.get("dependsOn", [])}
     return TaskSpec(
         id=draft.id,
         title=outline.title or f"Task {draft.id}",
         text=task_text(document, outline, set(skip_lines)),
-        fingerprint=fingerprint(
-            document, outline, {*skip_lines, *attributes.lines.get("dependsOn", [])}
-        ),
+        fingerprint=fingerprint(document, outline, left_out),
         steps=tuple(_step(box, draft) for box in boxes),
         kind=draft.kind,
         depends_on=draft.depends_on,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 from heapq import heappop, heappush
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from planrun.plan.attributes.depends_on import Reference, References
 from planrun.plan.dialects.outline import TaskOutline
@@ -32,8 +32,8 @@ class DependencyGraph:
         self._named = 0
         self._reported: set[Span] = set()
         self._edges = {index: self._dialect_edges(index) for index in range(len(tasks))}
-        self.order = running_order(tasks, list(self._edges.values()))
-        self._before = predecessors(tasks, self.order)
+        self.order = _running_order(tasks, list(self._edges.values()))
+        self._before = _predecessors(tasks, self.order)
 
     def resolve(self, index: int, written: Sequence[References]) -> tuple[str, ...]:
         task, edges = self._tasks[index], self._edges[index]
@@ -131,9 +131,7 @@ class DependencyGraph:
         self._suggestions_left -= 1
         near = []
         if self._suggestions_left >= 0 and not missing[0].isdigit():
-            # One of less than half the length is never close, and difflib is slow to say so.
-            shortest = len(missing[:60]) // 2
-            others = [name for name in ids if len(name) >= shortest and name != ids[index]]
+            others = [name for name in ids if name != ids[index]]
             near = get_close_matches(missing[:60], others, n=1, cutoff=0.7)
         known = ", ".join(ids[:8]) + (", ..." if len(ids) > 8 else "")
         advice = f"Did you mean `{near[0]}`?" if near else f"Use one of: {known}."
@@ -143,13 +141,13 @@ class DependencyGraph:
             fixes.append(Fix(title, (Edit(item.span, ids[index - 1]),)))
         message = f"No task has the id `{missing}`. {advice}"
         offered = () if item.through else tuple(fixes)
-        self.diagnostics.append(
-            Diagnostic(item.span, severity, "unknown-dependency", message, offered)
-        )
+        code = "unknown-dependency"
+        self.diagnostics.append(Diagnostic(item.span, severity, code, message, offered))
 
 
-def running_order(tasks: Sequence[TaskOutline], needs: Sequence[Collection[int]]) -> list[int]:
+def _running_order(tasks: Sequence[TaskOutline], needs: Sequence[Collection[int]]) -> list[int]:
     """Task indexes by rank and then by line, except that a task follows all that it needs."""
+    # By hand, as `graphlib` takes several times as long, and this runs on every keystroke.
     waiting = [len(needed) for needed in needs]
     dependants: list[list[int]] = [[] for _ in tasks]
     for index, needed in enumerate(needs):
@@ -168,25 +166,16 @@ def running_order(tasks: Sequence[TaskOutline], needs: Sequence[Collection[int]]
     return order + [index for index, count in enumerate(waiting) if count]
 
 
-def predecessors(tasks: Sequence[TaskOutline], order: Sequence[int]) -> dict[int, Sequence[int]]:
+def _predecessors(tasks: Sequence[TaskOutline], order: Sequence[int]) -> dict[int, Sequence[int]]:
     """For each task, the tasks that run just before it."""
     found: dict[int, Sequence[int]] = {}
     before: list[int] = []
-    for batch in _batches(tasks, order):
+    # A task with no batch gets a key that equals no other, so it runs alone.
+    for _, indexes in groupby(order, key=lambda index: tasks[index].batch or object()):
+        batch = list(indexes)
         if len(before) * len(batch) > _MAX_EDGES_PER_TASK * (len(before) + len(batch)):
             first = batch.pop(0)
             found[first], before = before, [first]
         found.update(dict.fromkeys(batch, before))
         before = batch
     return found
-
-
-def _batches(tasks: Sequence[TaskOutline], order: Sequence[int]) -> list[list[int]]:
-    batches: list[list[int]] = []
-    for index in order:
-        batch = tasks[index].batch
-        if batch is not None and batches and tasks[batches[-1][0]].batch == batch:
-            batches[-1].append(index)
-        else:
-            batches.append([index])
-    return batches

@@ -22,16 +22,15 @@ class Ids:
         self.tasks = [self._claim(name) for name in names]
         self.groups = [self._claim(group.label or slug(group.title)) for group in groups]
         self._task_at = {name.casefold(): index for index, name in enumerate(self.tasks)}
-        self._members = {
-            name.casefold(): group.members for name, group in zip(self.groups, groups, strict=True)
-        }
+        self._group_of = dict(zip(map(str.casefold, self.groups), groups, strict=True))
         self._outlines = tasks
 
     def task(self, name: str) -> int | None:
         return self._task_at.get(name.casefold())
 
     def members(self, name: str) -> range | None:
-        return self._members.get(name.casefold())
+        group = self._group_of.get(name.casefold())
+        return group.members if group else None
 
     def uses(self, name: str) -> int:
         """How many tasks were written with this id."""
@@ -39,14 +38,12 @@ class Ids:
 
     def duplicates(self) -> list[Diagnostic]:
         pairs = zip(self._outlines, self.tasks, strict=True)
-        repeats = [
-            (task, task.label, name) for task, name in pairs if task.label not in (None, name)
-        ]
+        repeats = [(task, name) for task, name in pairs if task.label not in (None, name)]
         highest: Counter[str] = Counter()
         for name in self._taken if repeats else ():
             if found := _NUMBERED.fullmatch(name):
                 highest[found[1]] = max(highest[found[1]], int(found[2]))
-        return [self._duplicate(task, label or "", name, highest) for task, label, name in repeats]
+        return [self._duplicate(task, name, highest) for task, name in repeats]
 
     def _claim(self, name: str) -> str:
         unique = name
@@ -56,9 +53,8 @@ class Ids:
         self._taken.add(unique.casefold())
         return unique
 
-    def _duplicate(
-        self, task: TaskOutline, label: str, unique: str, highest: Counter[str]
-    ) -> Diagnostic:
+    def _duplicate(self, task: TaskOutline, unique: str, highest: Counter[str]) -> Diagnostic:
+        label = task.label or ""
         first = self._outlines[self._task_at[label.casefold()]]
         message = (
             f"The task on line {first.line + 1} already has the id `{label}`, "

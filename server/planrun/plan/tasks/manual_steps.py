@@ -17,9 +17,6 @@ _WHOLE_TITLE = re.compile(rf"(?:(?:phase )?[\d.]++\W*+)?(?:{_WORDS})\W*+(?:\(.*)
 
 
 def is_manual(text: str) -> bool:
-    may_be = "manual" in text.lower() or "手動" in text
-    if not may_be:
-        return False
     text = CODE_SPAN.sub("", text)
     return "(manual)" in text.lower() or bool(_ANYWHERE.search(text) and not _MAKING.match(text))
 

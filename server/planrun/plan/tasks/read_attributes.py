@@ -15,9 +15,7 @@ from planrun.plan.model import Diagnostic, Edit, Fix, Severity, Span
 
 
 def read_attributes(document: Document, task: TaskOutline) -> AttributeValues:
-    reader = _AttributeReader(document, task)
-    reader.read()
-    return reader.found
+    return _AttributeReader(document, task).read()
 
 
 class _AttributeReader:
@@ -29,7 +27,7 @@ class _AttributeReader:
         self.line = task.title_end
         """The last line read; a value can take more than one."""
 
-    def read(self) -> None:
+    def read(self) -> AttributeValues:
         document = self.document
         in_opening_paragraph = self.task.item is not None
         while self.line < self.task.end_line:
@@ -46,13 +44,13 @@ class _AttributeReader:
                 self.found.marks_a_plan |= _marks_a_plan(label)
             elif not in_opening_paragraph:
                 self.at_head = False
+        return self.found
 
     def _take(self, label: LabelledLine) -> bool:
         """Whether the line was meant as an attribute, rightly written or not."""
         name = label.name
         if name is None:
-            diagnostic = check_unknown(label, self.at_head)
-            if diagnostic:
+            if diagnostic := check_unknown(label, self.at_head):
                 self.found.diagnostics.append(diagnostic)
             return diagnostic is not None
         if name == "files":
@@ -115,22 +113,20 @@ class _AttributeReader:
         message = f"`{name}:` takes {grammar.expected}."
         if not label.value and not self.at_head:
             return False
+        severity: Severity = "warning"
         if name == "confirm":
             self._keep(name, label, ["yes"])
             message += " As it stands, the run asks before this task."
-            self._report(span, "warning", "bad-attribute", message, _value_fixes(name, label))
         elif not label.is_sentence:
-            self._report(span, "error", "bad-attribute", message, _value_fixes(name, label))
+            severity = "error"
         elif self.at_head and (grammar.is_command or name == "risk"):
             message += " As it stands, the line is read as prose."
-            self._report(span, "warning", "bad-attribute", message, _value_fixes(name, label))
         else:
             return False
+        self._report(span, severity, "bad-attribute", message, *_value_fixes(name, label))
         return True
 
-    def _report(
-        self, span: Span, severity: Severity, code: str, message: str, fixes: tuple[Fix, ...] = ()
-    ) -> None:
+    def _report(self, span: Span, severity: Severity, code: str, message: str, *fixes: Fix) -> None:
         self.found.diagnostics.append(Diagnostic(span, severity, code, message, fixes))
 
 
@@ -151,7 +147,6 @@ def _value_fixes(name: str, label: LabelledLine) -> tuple[Fix, ...]:
     if grammar.is_command and label.value and "`" not in label.value:
         edit = Edit(label.value_span, as_code(label.value))
         return (Fix("Put the command in backticks", (edit,)),)
-    near = get_close_matches(
-        label.value[:20].lower(), grammar.samples if grammar.is_choice else (), n=1
-    )
+    choices = grammar.samples if grammar.is_choice else ()
+    near = get_close_matches(label.value[:20].lower(), choices, n=1)
     return tuple(Fix(f"Change to `{word}`", (Edit(label.value_span, word),)) for word in near)

@@ -43,17 +43,10 @@ def mark_test_first(document: Document, tasks: Sequence[TaskOutline]) -> None:
         if _heads_failing_tests(document, heading, must_fail_lines, starts)
     }
     for task in tasks:
+        # The nearest heading that speaks of failing tests, or of making them pass, decides.
         around = document.headings_around(task.line) if sections else ()
-        task.test_first = _in_section(list(around), sections) or _says_so(task, must_fail_lines)
-
-
-def _in_section(around: Sequence[Heading], sections: set[int]) -> bool:
-    for heading in around:
-        if heading.line in sections:
-            return True
-        if _makes_pass(heading):
-            return False
-    return False
+        nearest = next((h.line for h in around if h.line in sections or _makes_pass(h)), None)
+        task.test_first = nearest in sections or _says_so(task, must_fail_lines)
 
 
 def _makes_pass(heading: Heading) -> bool:

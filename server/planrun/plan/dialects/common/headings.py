@@ -73,7 +73,7 @@ def heading_groups(
     return groups
 
 
-# Both are asked of the same few headings for every box under them.
+# Cached, since every box under a heading asks about it again, on every keystroke.
 @lru_cache(maxsize=64)
 def _is_not_work(text: str) -> bool:
     return bool(_NOT_WORK.search(without_bold(text)))

@@ -1,7 +1,7 @@
 """Plans in which each labelled box is a task: which boxes count, and which belong to which."""
 
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -47,14 +47,17 @@ class TaskNode:
 class TaskTree:
     nodes: list[TaskNode]
     """The nodes that are tasks, without those that are groups."""
+    tasks: list[TaskOutline]
     groups: list[GroupOutline]
 
-    @property
-    def tasks(self) -> list[TaskOutline]:
-        return [node.task for node in self.nodes]
+
+def find_labels(document: Document, read: Callable[[Item], BoxLabel | None]) -> dict[int, BoxLabel]:
+    """The labels that a dialect reads, by line, on the items that can be tasks."""
+    labels = ((item, read(item)) for item in document.items)
+    return {item.line: label for item, label in labels if label and _may_be_work(document, item)}
 
 
-def may_be_work(document: Document, item: Item) -> bool:
+def _may_be_work(document: Document, item: Item) -> bool:
     """Whether a labelled item can be a task. In a phase it can, even under `Acceptance`."""
     if item.quoted:
         return False
@@ -86,14 +89,12 @@ def read_tree(document: Document, labels: Mapping[int, BoxLabel], every_section:
     for node in nodes:
         required = any(node.task.optional or not child.task.optional for child in node.children)
         node.is_group = required and node.item.box is not None and not details(document, node.task)
-    tree = TaskTree([node for node in nodes if not node.is_group], [])
-    tasks = tree.tasks
-    check_task_count(tasks)
-    tree.groups.extend(heading_groups(document, tasks, any_heading=True))
-    tree.groups.extend(_parent_groups(tree.nodes))
-    tree.groups.sort(key=lambda group: group.line)
+    nodes = [node for node in nodes if not node.is_group]
+    tasks = [node.task for node in nodes]
+    check_task_count([task.line for task in tasks])
+    groups = [*heading_groups(document, tasks, any_heading=True), *_parent_groups(nodes)]
     mark_test_first(document, tasks)
-    return tree
+    return TaskTree(nodes, tasks, sorted(groups, key=lambda group: group.line))
 
 
 def details(document: Document, task: TaskOutline) -> list[str]:
@@ -127,9 +128,9 @@ def _nodes(
             among_tasks = _section(document, item.line) in sections
             if not (every_section or among_tasks or group_heading(document, item.line)):
                 continue
-        # Groups are no tasks, but none is without one; this only ends a hopeless parse early.
+        # Stops early when far past the limit. The margin is for nodes that prove to be groups.
         if len(nodes) > 2 * MAX_TASKS:
-            check_task_count([node.task for node in nodes])
+            check_task_count([node.task.line for node in nodes])
         nodes.append(_node(document, item, label, nodes[-1] if nodes else None))
     return nodes
 
@@ -171,8 +172,7 @@ def _parent_groups(tasks: list[TaskNode]) -> Iterator[GroupOutline]:
         own, box = parent.task, parent.item.box
         if parent.is_group and box:
             indexes, end = range(first, last + 1), tasks[last].task.end_line
-            yield GroupOutline(
-                own.label, own.title, own.line, end, indexes, replace(box, why="group")
-            )
+            box = replace(box, why="group")
+            yield GroupOutline(own.label, own.title, own.line, end, indexes, box)
         else:
             own.subtasks = last + 1 - first

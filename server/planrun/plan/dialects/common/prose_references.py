@@ -54,14 +54,10 @@ def paths_named(sentence: str) -> tuple[str, ...]:
         if not rest or ("/" in first and "." not in first and " -" not in code):
             words.append((span.start(), code))
     prose = CODE_SPAN.sub(lambda span: " " * len(span[0]), sentence)
-    # A slash that runs on into another script stands between two words, and ends no folder.
-    words += [
-        (
-            word.start(),
-            word[0].rstrip("./" if prose[word.end() : word.end() + 1].isalpha() else "."),
-        )
-        for word in _WORD.finditer(prose)
-    ]
+    for word in _WORD.finditer(prose):
+        # A slash just before a letter of another script separates two words. It ends no folder.
+        runs_on = prose[word.end() : word.end() + 1].isalpha()
+        words.append((word.start(), word[0].rstrip("./" if runs_on else ".")))
     paths = (
         _as_path(word)
         for start, word in sorted(words)
