@@ -31,7 +31,7 @@ def steered(project):
     project.agent(f"{NOTE}; touch b")
     project.hook("pre-commit", "true")
     project.write({"spec/tasks.md": plan, "spec/spec.md": "spec\n"})
-    handle = settle(start.run_plan(project.root / "spec/tasks.md", start.Options()))
+    handle = settle(start.run_plan(project.root / "spec/tasks.md", start.RunOptions()))
     project.commit({"theirs": ""}, "Move the branch")
     for verb, task in (("rollback", "3"), ("skip", "3"), ("approve", "4"), ("resume", None)):
         actions.carry_out(handle, Action(verb, "", task))
@@ -45,13 +45,13 @@ def parallel(project):
     project.agent(work, f"{NOTE}; {FINDS_ONCE}", "[reviewers.second]")
     plan = tasks(f"shell: `OTHER=2; {meet}`", "dependsOn: []", settings={"checks": ["true"]})
     project.commit({"PLAN.md": plan})
-    settle(start.run_plan(project.root / "PLAN.md", start.Options()))
+    settle(start.run_plan(project.root / "PLAN.md", start.RunOptions()))
 
 
 def goal(project):
     """A turn that says done too early, and one that is right."""
     project.agent(f"""{NOTE}; echo x >> n; report '{{"status": "done"}}'""")
-    options = start.Options(flags={"checks": ["test $(wc -l < n) = 2"]})
+    options = start.RunOptions(flags={"checks": ["test $(wc -l < n) = 2"]})
     settle(goals_and_teams.start_goal(project.root, "Count", options))
 
 
@@ -60,7 +60,7 @@ def team(project):
     (project.out / "draft").write_text(plan)
     project.agent('cat "$OUT/draft"')
     planning = settle(
-        goals_and_teams.start_team(project.root, "Make it", start.Options(), then_run=True)
+        goals_and_teams.start_team(project.root, "Make it", start.RunOptions(), then_run=True)
     )
     settle(goals_and_teams.successor(planning))
 

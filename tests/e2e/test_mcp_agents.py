@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from planrun.service.chat.checklist.api import Planner
+from planrun.service.chat.checklist.api import ChatChecklist
 from tests.e2e.agents.launch import HERE, real_agent
 from tests.e2e.agents.model import PORT
 from tests.support.machine import ROOT, wait_for
@@ -58,7 +58,7 @@ def test_claude_keeps_a_plan_and_vs_code_shows_its_tick(project, launch, screens
     assert project.is_clean()
 
     monkeypatch.setenv("XDG_CONFIG_HOME", project.env["XDG_CONFIG_HOME"])
-    planner = Planner(project.root, "default")
+    planner = ChatChecklist(project.root, "default")
     code.click_line("Test it")
     code.press("ControlOrMeta+Home")
     code.press("End")

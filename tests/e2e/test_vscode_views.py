@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from planrun.service.chat.board import user
-from planrun.service.chat.board.agent import AgentBoard, Changes
+from planrun.service.chat.board.agent import AgentBoard, BoardTaskUpdate
 from tests.e2e.vscode_lag import Lag
 from tests.e2e.vscode_views import Sidebar, hover_over, run_panel
 from tests.support.machine import wait_for
@@ -191,7 +191,9 @@ def test_several_folders_share_the_views_and_hostile_text_stays_text(project, la
         }"""
     )
 
-    task = AgentBoard(project.root, "writer").create(Changes(title=HOSTILE, must_confirm=True))
+    task = AgentBoard(project.root, "writer").create(
+        BoardTaskUpdate(title=HOSTILE, must_confirm=True)
+    )
     sidebar.row("Agents' Tasks", "writer")
     assert_plain(sidebar.row("Agents' Tasks", "needs confirmation"))
     expect(sidebar.badge).to_have_text("2")
@@ -200,7 +202,7 @@ def test_several_folders_share_the_views_and_hostile_text_stays_text(project, la
     screenshot(code, "high-contrast")
     sidebar.click("Needs You", "needs confirmation", "Confirm")
     expect(sidebar.badge).to_have_text("1")
-    assert not user.overview(project.root).agents[0].tasks[task.id - 1].needs_confirmation
+    assert not user.board_view(project.root).agents[0].tasks[task.id - 1].needs_confirmation
 
     panel.get_by_role("button", name="Cancel").click()
     code.page.locator(".monaco-dialog-box").get_by_role("button", name="Yes").click()

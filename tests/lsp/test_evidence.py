@@ -3,7 +3,7 @@
 import pyromark
 import pytest
 
-from planrun.service.chat.checklist.api import Planner
+from planrun.service.chat.checklist.api import ChatChecklist
 from tests.lsp.editor import eventually
 from tests.support.project import tasks
 
@@ -125,7 +125,7 @@ async def test_a_step_that_comes_again_in_a_new_checklist_is_not_verified(
     project, start_editor, first_step
 ):
     project.agent('touch "$PLANRUN_TASK"', settings='review = "off"\nchecks = ["true"]')
-    planner, name = Planner(project.root, "chat"), ".planrun/plans/chat.md"
+    planner, name = ChatChecklist(project.root, "chat"), ".planrun/plans/chat.md"
     planner.update("Greet", ["Write it", "Test it"])
     project.planrun("run", name)
     plan = (await start_editor()).open(name)

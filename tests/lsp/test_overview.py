@@ -4,8 +4,8 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from planrun.service.chat.board.agent import AgentBoard, Changes
-from planrun.service.runs.diff import proposed
+from planrun.service.chat.board.agent import AgentBoard, BoardTaskUpdate
+from planrun.service.runs.diff import files_in_request
 from tests.lsp.editor import eventually
 from tests.support.project import held_until, tasks
 
@@ -64,7 +64,7 @@ async def test_plans_are_listed_by_urgency_and_followed_while_closed(project, st
 
 async def test_an_untrusted_workspace_lists_plans_and_nothing_else(project, start_editor):
     project.run(tasks("confirm: yes\nshell: `true`"), code=3)
-    AgentBoard(project.root, "writer").create(Changes(title="Write", must_confirm=True))
+    AgentBoard(project.root, "writer").create(BoardTaskUpdate(title="Write", must_confirm=True))
     editor = await start_editor(trusted=False)
 
     await Lister(editor).lists("PLAN.md: not started")
@@ -104,7 +104,7 @@ async def test_changes_show_every_kind_of_file_and_name_their_gate(project, open
 
 
 def test_an_edit_that_an_agent_asks_for_has_two_sides():
-    [file] = proposed("--- a.py\n+++ a.py\n@@ -1,2 +1,2 @@\n same\n--- old\n+-- new\n")
+    [file] = files_in_request("--- a.py\n+++ a.py\n@@ -1,2 +1,2 @@\n same\n--- old\n+-- new\n")
     assert (file.path, file.before.text, file.after.text) == (
         "a.py",
         "@@ -1,2 +1,2 @@\nsame\n-- old\n",

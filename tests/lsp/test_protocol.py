@@ -42,7 +42,7 @@ def test_the_docs_list_every_message_command_and_key():
 
 
 def test_every_verb_of_the_service_is_a_command():
-    verbs = (*actions.VERBS, *goal_team.VERBS, *maintenance.VERBS)
+    verbs = (*actions.RUN_VERBS, *goal_team.VERBS, *maintenance.VERBS)
     assert {f"planrun.{verb}" for verb in verbs} <= set(messages.COMMANDS)
 
 

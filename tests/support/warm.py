@@ -13,33 +13,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-_COMMANDS = (
-    "run_watch_resume",
-    "goal_team",
-    "steer",
-    "status_log_diff",
-    "show_lint",
-    "maintenance",
-    "servers",
-)
-_DIALECTS = ("checklist", "cursor", "execplan", "kiro_openspec", "speckit")
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(
-    [
-        "__main__",
-        "planrun.cli.app",
-        "planrun.lsp.server",
-        "planrun.mcp.server",
-        "planrun.runtime.controller.loop",
-        "planrun.workers.acp.turn",
-        "planrun.plan.front_matter.reader",
-        *(f"planrun.plan.dialects.{name}" for name in _DIALECTS),
-        "ftfy",
-        "git",
-        "typer._adapters",
-        *(f"planrun.cli.commands.{family}" for family in _COMMANDS),
-    ]
-)
+_CONTEXT.set_forkserver_preload(["__main__", "tests.support.preload"])
 _LEND_STREAMS = """
 import socket, sys
 with socket.socket(socket.AF_UNIX) as server:

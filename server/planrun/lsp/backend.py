@@ -4,14 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.document import PlanText
 from planrun.plan.model import Diagnostic, Edit
-from planrun.service.editor.buffer import Buffer
-from planrun.service.editor.plan_view import PlanView, analyse, ticks_missed
-from planrun.service.plans import lint
-from planrun.service.repository import Repository
-from planrun.service.runs import send
+from planrun.service import Buffer, PlanView, Repository, analyse, ticks_missed
 
 
 @dataclass
@@ -98,7 +95,7 @@ class Backend:
     def skip_in_editor(self, document: PlanText, task: str, reason: str) -> bool:
         """Skips a task of a plan with no run. False if the plan's edits go to the disk."""
         if buffer := self.buffers.get(document.uri):
-            buffer.add(send.skip_mark(document.plan, task, reason))
+            buffer.add(service.skip_mark(document.plan, task, reason))
         return buffer is not None
 
     def release(self, uri: str) -> None:
@@ -112,7 +109,7 @@ class Backend:
 
     def _is_plan(self, document: PlanText) -> bool:
         path = document.path
-        if lint.is_plan(document.plan, path, self._options.plan_globs):
+        if service.is_plan(document.plan, path, self._options.plan_globs):
             return True
         repository, has_run = self.repository(path), False
         with suppress(PlanrunError):

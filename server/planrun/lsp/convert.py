@@ -9,9 +9,7 @@ from planrun.lsp.document import FileText
 from planrun.lsp.session import Session
 from planrun.plan.markdown.lines import without_end
 from planrun.plan.model import Diagnostic, Edit, Span
-from planrun.service.evidence.output_links import places_in
-from planrun.service.repository import Repository
-from planrun.service.text import plain
+from planrun.service import Repository, links_in, plain
 
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
@@ -74,7 +72,7 @@ class Converter:
 def _links(found: Diagnostic, repository: Repository) -> list[types.DiagnosticRelatedInformation]:
     """The files and lines that a check's output names."""
     links = []
-    for place in places_in(found.message, repository):
+    for place in links_in(found.message, repository):
         at = types.Position(line=place.line - 1, character=place.column - 1)
         location = types.Location(uri=place.path.as_uri(), range=types.Range(start=at, end=at))
         links.append(types.DiagnosticRelatedInformation(location=location, message=place.said))

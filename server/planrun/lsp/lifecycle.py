@@ -10,13 +10,13 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.document import EditorText
 from planrun.lsp.ext import board
 from planrun.lsp.publisher import Publisher
 from planrun.lsp.session import OpenFile, Session, path_of
 from planrun.plan.markdown.lines import split_lines
-from planrun.service.runs import send
 
 
 def register(server: LanguageServer, session: Session) -> None:
@@ -88,7 +88,7 @@ async def _tell_run(noted: Awaitable[None], path: Path) -> None:
     """Tells a plan's run that the plan was saved."""
     with suppress(PlanrunError):
         await asyncio.shield(noted)
-        await asyncio.to_thread(send.plan_was_saved, path)
+        await asyncio.to_thread(service.plan_was_saved, path)
 
 
 def _patched(session: Session, text: str, change: types.TextDocumentContentChangePartial) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
+from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.document import PlanText
 from planrun.lsp.ext import messages
@@ -18,13 +19,7 @@ from planrun.lsp.features import diagnostics
 from planrun.lsp.features.apply_ticks import TickSender
 from planrun.lsp.features.progress import ProgressReporter
 from planrun.lsp.session import Session
-from planrun.service.evidence.branch import stamp_of_tip
-from planrun.service.file_stamps import stamp_of
-from planrun.service.plans import lint
-from planrun.service.repository import Repository
-from planrun.service.runs import send
-from planrun.service.runs.watch import Watcher
-from planrun.service.view_types import RunView
+from planrun.service import Repository, RunView, RunWatcher, stamp_of, stamp_of_tip
 
 _BUSY_POLL_S = 0.02
 _IDLE_POLL_S = 0.2
@@ -118,7 +113,7 @@ class _Reader:
     def __init__(self, session: Session, plan_list: PlanList) -> None:
         self._session, self._backend, self._plan_list = session, session.backend, plan_list
         self._closed: dict[Path, tuple[object, PlanText]] = {}
-        self._watchers: dict[Repository, Watcher] = {}
+        self._watchers: dict[Repository, RunWatcher] = {}
         self._tips: object = None
         self._looked_at_disk = 0.0
 
@@ -161,10 +156,10 @@ class _Reader:
         """Starts to watch a repository, and carries on its interrupted runs. False if not new."""
         if repository in self._watchers:
             return False
-        self._watchers[repository] = Watcher(repository)
+        self._watchers[repository] = RunWatcher(repository)
         with suppress(PlanrunError):
             for handle in repository.all_unfinished():
-                send.pick_up(handle)
+                service.pick_up(handle)
         return self._watchers[repository].changed()
 
     def _journals_changed(self) -> bool:
@@ -181,7 +176,7 @@ class _Reader:
         changed, self._tips = tips != self._tips, tips
         for buffer in self._backend.buffers.values():
             buffer.look_at_disk()
-            changed |= buffer.planner_wrote()
+            changed |= buffer.agent_wrote()
         return changed
 
     def _closed_plans(self, watched: set[Path], open_files: list[PlanText]) -> list[PlanText]:
@@ -196,6 +191,6 @@ class _Reader:
             with suppress(PlanrunError, OSError):
                 stamp = stamp_of(path)
                 if path not in known or known[path][0] != stamp:
-                    known[path] = stamp, PlanText.on_disk(path, lint.read_plan(path))
+                    known[path] = stamp, PlanText.on_disk(path, service.read_plan(path))
                 self._closed[path] = known[path]
         return [document for _, document in self._closed.values()]

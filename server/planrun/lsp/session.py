@@ -16,8 +16,7 @@ from pygls.uris import to_fs_path
 from planrun.errors import PlanrunError
 from planrun.lsp.backend import Analysis, Backend, ClientOptions
 from planrun.lsp.document import EditorText, PlanText
-from planrun.service.text import plain
-from planrun.service.view_types import Prompt, RunView
+from planrun.service import Prompt, RunView, plain
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")

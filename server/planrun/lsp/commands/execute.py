@@ -8,19 +8,14 @@ from typing import get_args
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.commands import goal_team, maintenance, start_questions
 from planrun.lsp.document import PlanText
 from planrun.lsp.ext.handlers import file_at, refusal, refusals
 from planrun.lsp.ext.messages import CommandResult, PlanArgument, PlanCommand, from_json, to_json
 from planrun.lsp.session import Session, path_of
-from planrun.service.editor import plan_view
-from planrun.service.editor.remedies import remedy_for
-from planrun.service.plans import lookup
-from planrun.service.repository import RunHandle
-from planrun.service.runs import actions, log, send, start
-from planrun.service.view_types import Action
-from planrun.service.views import report
+from planrun.service import Action, RunHandle, remedy_for
 
 
 def register(server: LanguageServer, session: Session) -> None:
@@ -81,42 +76,42 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
     if verb in maintenance.VERBS:
         maintenance.Maintenance(session).begin(verb, path, text)
         return None
-    if verb == "skip" and task and not await asyncio.to_thread(lookup.unfinished_run, path):
+    if verb == "skip" and task and not await asyncio.to_thread(service.unfinished_run, path):
         in_editor = False
         if document:
             in_editor = await session.in_worker(backend.skip_in_editor, document, task, text)
         if not in_editor:
-            await asyncio.to_thread(send.skip, path, task, text)
+            await asyncio.to_thread(service.skip_task, path, task, text)
         return None
-    handle = await asyncio.to_thread(lookup.find_run, argument.run or str(path), path.parent)
+    handle = await asyncio.to_thread(service.find_run, argument.run or str(path), path.parent)
     if verb == "answer":
         start_questions.ask_for(session, handle, afresh=True)
     elif verb in ("log", "diff"):
         if plan and task and not argument.run:
-            handle = await asyncio.to_thread(plan_view.run_that_did, handle, plan, task)
-        session.show(await asyncio.to_thread(log.as_file, handle, verb, task, plan))
+            handle = await asyncio.to_thread(service.run_that_did, handle, plan, task)
+        session.show(await asyncio.to_thread(service.log_or_diff_file, handle, verb, task, plan))
     elif verb == "report":
-        session.show(await asyncio.to_thread(report.as_file, handle))
+        session.show(await asyncio.to_thread(service.report_file, handle))
     elif verb == "resume":
-        options = start.Options(interactive=start_questions.can_ask(session))
-        await asyncio.to_thread(start.resume, handle, options, here=option == "here")
+        options = service.RunOptions(interactive=start_questions.can_ask(session))
+        await asyncio.to_thread(service.resume, handle, options, here=option == "here")
         start_questions.ask_for(session, handle)
     else:
         action = Action(verb, "", task, argument.subject, option=option)
-        await asyncio.to_thread(actions.carry_out, handle, action, text, plan)
+        await asyncio.to_thread(service.carry_out, handle, action, text, plan)
     return handle
 
 
 async def _run(
     session: Session, path: Path, task: str | None, option: str | None, text: str
 ) -> RunHandle | None:
-    options = start.Options(
+    options = service.RunOptions(
         task=task,
         interactive=start_questions.can_ask(session),
         in_place=option == "in-place",
         worktree=Path(text.strip()).expanduser() if option == "worktree" else None,
     )
-    if handle := await asyncio.to_thread(start.run_plan, path, options):
+    if handle := await asyncio.to_thread(service.run_plan, path, options):
         start_questions.ask_for(session, handle)
     else:
         session.tell(types.MessageType.Info, "Nothing is left to run.")

@@ -7,12 +7,10 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.session import Session
-from planrun.service.maintenance import cleanup, recover, verify_ticks
-from planrun.service.plans import lookup
-from planrun.service.repository import Repository
-from planrun.service.text import plain
+from planrun.service import Repository, plain
 
 VERBS = ("verify", "recover", "cleanup")
 
@@ -39,28 +37,28 @@ class Maintenance:
 
     async def _verify(self, path: Path) -> str:
         self._session.tell(types.MessageType.Info, "Checking the ticked tasks on HEAD.")
-        return verify_ticks.summary(await asyncio.to_thread(verify_ticks.verify, path))
+        return service.tick_check_summary(await asyncio.to_thread(service.check_ticks, path))
 
     async def _recover(self, path: Path, text: str) -> str | None:
         folder = Path(text.strip()).expanduser()
         if not folder.is_absolute():
             raise PlanrunError("Give the full path of a new folder to recover the run into.")
-        handle = await asyncio.to_thread(lookup.find_run, str(path), path.parent)
-        preview = await asyncio.to_thread(recover.preview, handle, folder)
+        handle = await asyncio.to_thread(service.find_run, str(path), path.parent)
+        preview = await asyncio.to_thread(service.preview_recovery, handle, folder)
         if not await self._confirms(" ".join(preview.lines()), "Recover"):
             return None
-        plan = await asyncio.to_thread(recover.apply, handle, folder)
+        plan = await asyncio.to_thread(service.recover_run, handle, folder)
         return f"The run is paused in the clone. Open {plan} and resume it."
 
     async def _cleanup(self, path: Path) -> str | None:
         repository = await asyncio.to_thread(Repository.at, path)
-        verdicts = await asyncio.to_thread(cleanup.preview, repository)
+        verdicts = await asyncio.to_thread(service.preview_cleanup, repository)
         old = [f"{v.run} ({v.plan.name})" for v in verdicts if v.kept_because is None]
         if not old:
             return "There is nothing to retire."
         if not await self._confirms(f"Retire {', '.join(old)}? Branches stay.", "Retire"):
             return None
-        await asyncio.to_thread(cleanup.apply, repository)
+        await asyncio.to_thread(service.clean_up, repository)
         return f"Retired {', '.join(old)}."
 
     async def _confirms(self, message: str, button: str) -> bool:

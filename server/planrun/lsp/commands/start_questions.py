@@ -6,16 +6,12 @@ from lsprotocol import types
 from pydantic import ValidationError
 from pygls.exceptions import JsonRpcException
 
-from planrun.engine.messages.requests import Reply
+from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.ext import messages
 from planrun.lsp.ext.actions import input_of
 from planrun.lsp.session import Session
-from planrun.service.repository import RunHandle
-from planrun.service.runs import send
-from planrun.service.text import last_lines
-from planrun.service.view_types import RunView
-from planrun.service.views.run import view_of
+from planrun.service import Reply, RunHandle, RunView, last_lines, view_of
 
 _POLL_S = 0.05
 
@@ -48,7 +44,7 @@ async def _ask_while_starting(session: Session, handle: RunHandle) -> None:
                 replies = await asyncio.shield(_ask(session, handle.plan.as_uri(), view))
                 if replies is None:
                     return
-                await asyncio.to_thread(send.answer, handle, replies)
+                await asyncio.to_thread(service.answer_questions, handle, replies)
                 if not replies:
                     return
             await asyncio.sleep(_POLL_S)

@@ -5,10 +5,10 @@ from typing import cast
 
 from lsprotocol import types
 
+from planrun import service
 from planrun.lsp.ext import messages
 from planrun.lsp.session import Session
-from planrun.service.editor import sidebar
-from planrun.service.view_types import Action, Input
+from planrun.service import Action, Input
 
 
 class ActionConverter:
@@ -30,7 +30,7 @@ class ActionConverter:
                 command=_name(action),
                 arguments=[self._argument(action)],
                 input=input_of(action.input),
-                confirm=sidebar.CONFIRMATIONS.get(action.verb),
+                confirm=service.CONFIRMATIONS.get(action.verb),
                 main=is_main,
             )
             for is_main, offered in ((True, main), (False, more))

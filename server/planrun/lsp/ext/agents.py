@@ -4,10 +4,10 @@ import asyncio
 
 from pygls.lsp.server import LanguageServer
 
+from planrun import service
 from planrun.lsp.ext import messages
 from planrun.lsp.ext.handlers import answer, file_at
 from planrun.lsp.session import Session
-from planrun.service.setup import agent_choice
 
 
 def register(_: LanguageServer, session: Session) -> None:
@@ -20,11 +20,11 @@ def register(_: LanguageServer, session: Session) -> None:
                 detail=offer.detail,
                 install=offer.install,
             )
-            for offer in await asyncio.to_thread(agent_choice.offers, file_at(params.uri))
+            for offer in await asyncio.to_thread(service.agent_offers, file_at(params.uri))
         ]
 
     async def choose_agent(params: messages.ChooseAgentParams) -> messages.ChooseAgentResult:
-        file = await asyncio.to_thread(agent_choice.choose, file_at(params.uri), params.name)
+        file = await asyncio.to_thread(service.choose_agent, file_at(params.uri), params.name)
         session.stale = True
         message = f"Agent tasks of new runs go to {params.name}. That is kept in {file}."
         return messages.ChooseAgentResult(message=message)

@@ -6,14 +6,12 @@ from pathlib import Path
 
 from pygls.lsp.server import LanguageServer
 
+from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.ext import messages
 from planrun.lsp.ext.handlers import file_at, refusals
 from planrun.lsp.session import Session
-from planrun.service.chat.board import user
-from planrun.service.chat.board.user import AgentView, BoardTaskView
-from planrun.service.editor import sidebar
-from planrun.service.text import one_line
+from planrun.service import AgentView, BoardTaskView, one_line
 
 _CONFIRM: messages.BoardCommand = "planrun.confirm"
 _POLL_S = 0.5
@@ -26,7 +24,9 @@ def register(server: LanguageServer, session: Session) -> None:
         with refusals():
             session.require_trust()
             wanted = _validated(arguments)
-            await asyncio.to_thread(user.confirm, file_at(wanted.uri), wanted.task, wanted.subject)
+            await asyncio.to_thread(
+                service.confirm_board_task, file_at(wanted.uri), wanted.task, wanted.subject
+            )
 
 
 def _validated(arguments: tuple[object, ...]) -> messages.BoardArgument:
@@ -38,7 +38,7 @@ def _validated(arguments: tuple[object, ...]) -> messages.BoardArgument:
 
 
 async def keep_publishing(session: Session) -> None:
-    watcher = user.BoardWatcher()
+    watcher = service.BoardWatcher()
     last: object = None
     while True:
         await asyncio.sleep(_POLL_S)
@@ -57,14 +57,14 @@ async def keep_publishing(session: Session) -> None:
 
 
 def _stamps(roots: set[Path]) -> dict[Path, object]:
-    return {root: user.stamp(root) for root in roots}
+    return {root: service.board_stamp(root) for root in roots}
 
 
 def _boards(roots: set[Path]) -> messages.BoardParams:
     boards, problems = [], []
     for root in sorted(roots):
         try:
-            boards.append(user.overview(root))
+            boards.append(service.board_view(root))
         except (PlanrunError, OSError) as error:
             problems.append(one_line(str(error), 600))
     boards = [view for view in boards if view.agents]
@@ -73,7 +73,7 @@ def _boards(roots: set[Path]) -> messages.BoardParams:
 
 
 def _agent(root: Path, agent: AgentView, name_the_project: bool) -> messages.ListedAgent:
-    summary = sidebar.agent_summary(agent)
+    summary = service.agent_summary(agent)
     return messages.ListedAgent(
         key=f"{root.as_uri()} {agent.name}",
         name=agent.name,
@@ -89,7 +89,7 @@ def _task(root: Path, task: BoardTaskView) -> messages.ListedBoardTask:
         id=task.id,
         title=task.title,
         state=task.state,
-        facts=sidebar.board_facts(task),
+        facts=service.board_facts(task),
         needs_you=task.needs_confirmation,
         plan=(root / task.plan).as_uri() if task.plan else None,
         actions=[confirm] if task.needs_confirmation else [],

@@ -7,16 +7,13 @@ from hashlib import sha256
 
 from pygls.lsp.server import LanguageServer
 
+from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.ext import messages
 from planrun.lsp.ext.handlers import answer, file_at
 from planrun.lsp.ext.messages import Result, RunTarget
 from planrun.lsp.session import Session
-from planrun.service.editor import plan_view
-from planrun.service.plans import lookup
-from planrun.service.repository import RunHandle
-from planrun.service.runs import diff, send
-from planrun.service.runs.log import log_text
+from planrun.service import RunHandle, log_text
 
 
 def register(_: LanguageServer, session: Session) -> None:
@@ -26,20 +23,20 @@ def register(_: LanguageServer, session: Session) -> None:
         document = session.text_at(path)
 
         def work() -> Result:
-            handle, key = lookup.find_run(target.run or str(path), path.parent), target.key
+            handle, key = service.find_run(target.run or str(path), path.parent), target.key
             with closing(handle.repository):
                 if target.task:
-                    plan = document.plan if document else plan_view.plan_on_disk(path)
-                    handle = plan_view.run_that_did(handle, plan, target.task) if plan else handle
-                    key = send.task_key(handle, target.task, plan, look_again=False)
-                if key is not None and key not in handle.state.tasks:
+                    plan = document.plan if document else service.plan_on_disk(path)
+                    handle = service.run_that_did(handle, plan, target.task) if plan else handle
+                    key = service.task_key(handle, target.task, plan, look_again=False)
+                if key is not None and not handle.has_task(key):
                     raise PlanrunError("The run no longer has that task. Open it from the plan.")
                 return read(handle, key)
 
         return await asyncio.to_thread(work)
 
     async def read_blob(params: messages.BlobParams) -> str:
-        return await asyncio.to_thread(diff.blob_text, file_at(params.uri), params.blob)
+        return await asyncio.to_thread(service.blob_text, file_at(params.uri), params.blob)
 
     async def read_log(target: RunTarget) -> messages.LogResult:
         return await about(target, lambda handle, key: _log(handle, key, target.seen))
@@ -50,10 +47,10 @@ def register(_: LanguageServer, session: Session) -> None:
 
 
 def _changes(handle: RunHandle, key: str | None) -> messages.ChangesResult:
-    def side(found: diff.Side | None) -> messages.FileVersion | None:
+    def side(found: service.DiffSide | None) -> messages.FileVersion | None:
         return messages.FileVersion(blob=found.blob, text=found.text) if found else None
 
-    changes = diff.changes_of(handle, key)
+    changes = service.changes_of(handle, key)
     files = [
         messages.DiffFile(path=file.path, before=side(file.before), after=side(file.after))
         for file in changes.files

@@ -14,8 +14,7 @@ from planrun.errors import PlanrunError
 from planrun.lsp.ext import messages
 from planrun.lsp.ext.messages import ClientRequest, Params, Result, from_json, to_json
 from planrun.lsp.session import Session, path_of
-from planrun.service.editor.remedies import Remedy
-from planrun.service.text import plain
+from planrun.service import Remedy, plain
 
 _log = logging.getLogger(__name__)
 

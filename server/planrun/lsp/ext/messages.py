@@ -12,7 +12,7 @@ from pydantic import ConfigDict, Field, TypeAdapter
 from pydantic.alias_generators import to_camel
 from pygls.lsp.server import LanguageServer
 
-from planrun.service import view_types
+from planrun import service
 
 T = TypeVar("T")
 Params = TypeVar("Params")
@@ -179,9 +179,9 @@ class RefusalData(Payload):
 
 class RunProgress(Payload):
     id: str
-    state: view_types.RunState
+    state: service.RunState
     label: str
-    tone: view_types.Tone
+    tone: service.Tone
     accepted: int
     total: int
     activity: str
@@ -211,7 +211,7 @@ class TaskProgress(Payload):
     id: str
     title: str
     kind: str
-    state: view_types.TaskState
+    state: service.TaskState
     verified: bool
     label: str
     detail: str
@@ -324,7 +324,7 @@ class ListedPlan(Payload):
     """The id of the run that is shown."""
     current: bool
     """Whether that run is unfinished, or finished while this editor was open."""
-    tone: view_types.Tone | Literal["idle"]
+    tone: service.Tone | Literal["idle"]
     label: str
     accepted: int
     total: int
@@ -341,7 +341,7 @@ class ListedNeed(Payload):
     file: str
     plan: str
     task: str | None
-    tone: view_types.Tone
+    tone: service.Tone
     headline: str
     reason: str
     detail: str

@@ -9,15 +9,13 @@ from typing import Any
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from planrun import service
 from planrun.lsp.backend import Analysis
 from planrun.lsp.document import PlanText
 from planrun.lsp.ext import messages
 from planrun.lsp.ext.actions import ActionConverter
 from planrun.lsp.session import Session, path_of
-from planrun.service.editor import sidebar
-from planrun.service.editor.catalogue import Catalogue, Found
-from planrun.service.editor.plan_view import PlanView
-from planrun.service.text import last_lines, one_line
+from planrun.service import Catalogue, FoundPlan, PlanView, last_lines, one_line
 
 _BETWEEN_SCANS_S = 1
 _log = logging.getLogger(__name__)
@@ -40,7 +38,7 @@ class PlanList:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._catalogue = Catalogue()
-        self._scanned: dict[Path, tuple[Found, sidebar.Glance]] | None = None
+        self._scanned: dict[Path, tuple[FoundPlan, service.PlanSummary]] | None = None
         """The plans on disk, without their runs. Only the worker uses it."""
 
     async def keep_scanning(self) -> None:
@@ -64,7 +62,7 @@ class PlanList:
                 _log.exception("could not list the workspace's plans")
             await asyncio.sleep(_BETWEEN_SCANS_S)
 
-    def _keep(self, found: dict[Path, Found]) -> None:
+    def _keep(self, found: dict[Path, FoundPlan]) -> None:
         known = self._scanned or {}
         for path in found.keys() - known.keys():
             # The plan may be in a repository below the folder, with a run of its own.
@@ -72,7 +70,7 @@ class PlanList:
         self._scanned = {
             path: known[path]
             if path in known and known[path][0] is each
-            else (each, sidebar.glance(each.plan, each.view))
+            else (each, service.plan_summary(each.plan, each.view))
             for path, each in found.items()
         }
 
@@ -89,7 +87,7 @@ class PlanList:
         for analysis in analyses:
             document, view = analysis.document, analysis.view
             if view.tasks or view.run:
-                plans[document.path] = document, view, sidebar.glance(document.plan, view)
+                plans[document.path] = document, view, service.plan_summary(document.plan, view)
         ordered = sorted(plans.values(), key=lambda plan: (plan[2].urgency, plan[0].path))
         return messages.Overview(
             complete=self._scanned is not None,
@@ -98,14 +96,14 @@ class PlanList:
         )
 
     def _listed(
-        self, document: PlanText, view: PlanView, glance: sidebar.Glance, watched: bool
+        self, document: PlanText, view: PlanView, glance: service.PlanSummary, watched: bool
     ) -> messages.ListedPlan:
         actions = ActionConverter(self._session, document.uri)
         return messages.ListedPlan(
             uri=document.uri,
             file=document.path.as_uri(),
             title=view.title,
-            place=sidebar.place_of(document.path, list(self._session.folders)),
+            place=service.workspace_path(document.path, list(self._session.folders)),
             run=view.run.id if view.run else None,
             current=watched and view.run is not None,
             tone=glance.tone,
@@ -114,7 +112,7 @@ class PlanList:
             total=glance.total,
             activity=glance.activity,
             finished=glance.finished,
-            actions=actions.listed(sidebar.plan_actions(view), view.more_actions),
+            actions=actions.listed(service.plan_actions(view), view.more_actions),
         )
 
     def _needs(self, document: PlanText, view: PlanView) -> list[messages.ListedNeed]:
@@ -131,5 +129,5 @@ class PlanList:
                 detail=last_lines(need.detail, 12),
                 actions=ActionConverter(self._session, document.uri).listed(need.actions),
             )
-            for need in (sidebar.needs(view.run) if view.run else ())
+            for need in (service.pending_decisions(view.run) if view.run else ())
         ]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from planrun import service
 from planrun.lsp.backend import Analysis
 from planrun.lsp.convert import Converter
 from planrun.lsp.ext import messages
@@ -9,12 +10,7 @@ from planrun.lsp.ext.actions import ActionConverter
 from planrun.lsp.session import Session
 from planrun.plan.markdown.checkboxes import inside
 from planrun.plan.model import Box, Edit, Task
-from planrun.service.editor import sidebar
-from planrun.service.editor.plan_view import PlanView
-from planrun.service.text import one_line, spend
-from planrun.service.view_types import TaskView
-from planrun.service.views.estimate import estimate
-from planrun.service.views.owners import Owners
+from planrun.service import Owners, PlanView, TaskView, one_line, spend, time_left
 
 
 def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> messages.PlanState:
@@ -22,7 +18,7 @@ def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> 
     convert, actions = Converter(session, document), ActionConverter(session, document.uri)
     owed = {(edit.span.line, edit.span.column) for edit in owed_edits}
     owners = Owners(document.plan, document.path, view.handle)
-    in_progress = sidebar.steps_in_progress(document.plan)
+    in_progress = service.steps_in_progress(document.plan)
 
     def box_state(box: Box) -> messages.BoxState:
         at = convert.range(box.span)
@@ -55,7 +51,7 @@ def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> 
         title=view.title,
         line=document.plan.title_line + 1,
         run=_run_state(view),
-        actions=actions.listed(sidebar.plan_actions(view), view.more_actions),
+        actions=actions.listed(service.plan_actions(view), view.more_actions),
         tasks=[task_state(task, shown) for task, shown in view.tasks],
         fixes=[_task_progress(actions, view, fix) for fix in (run.fixes if run else ())],
         groups=_groups(actions, analysis),
@@ -83,19 +79,18 @@ def _task_progress(
         verified=task.verified,
         label=task.label,
         detail=task.detail,
-        deferred=sidebar.is_deferred(task),
-        account=sidebar.account_of(task, view.handle),
+        deferred=service.is_deferred(task),
+        account=service.account_of(task, view.handle),
         spent_s=task.spent.seconds,
         working_since=task.working_since,
-        actions=actions.listed(sidebar.task_actions(task), task.more_actions),
+        actions=actions.listed(service.task_actions(task), task.more_actions),
     )
 
 
 def _run_state(view: PlanView) -> messages.RunProgress | None:
     if not (view.run and view.handle):
         return None
-    shown, run = view.run, view.handle.state
-    left = None if run.cancelled else estimate(run)
+    shown = view.run
     return messages.RunProgress(
         id=shown.id,
         state=shown.state,
@@ -105,11 +100,11 @@ def _run_state(view: PlanView) -> messages.RunProgress | None:
         total=shown.total,
         activity=shown.activity,
         landed=shown.landed,
-        remarks=sidebar.remarks_of(shown),
-        started_at=run.started_at,
-        ended_at=run.changed_at if run.completed or shown.state == "failed" else None,
-        estimate=str(left) if left else None,
-        spent=spend(run.spent),
+        remarks=service.remarks_of(shown),
+        started_at=shown.started_at,
+        ended_at=shown.ended_at,
+        estimate=time_left(view.handle),
+        spent=spend(shown.spent),
     )
 
 
@@ -125,5 +120,5 @@ def _groups(actions: ActionConverter, analysis: Analysis) -> list[messages.Group
             accepted=len(accepted.intersection(group.task_ids)),
             actions=actions.listed(runnable.get(group.id, ())),
         )
-        for group in sidebar.outermost_groups(analysis.document.plan)
+        for group in service.outermost_groups(analysis.document.plan)
     ]

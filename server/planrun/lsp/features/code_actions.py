@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from planrun import service
 from planrun.lsp.backend import Analysis
 from planrun.lsp.convert import Converter
 from planrun.lsp.ext.actions import ActionConverter
 from planrun.lsp.session import Session
 from planrun.plan.model import Diagnostic
-from planrun.service.editor import sidebar
-from planrun.service.view_types import Action
+from planrun.service import Action
 
 
 def register(server: LanguageServer, session: Session) -> None:
@@ -63,7 +63,7 @@ def _commands(session: Session, analysis: Analysis, lines: range) -> list[types.
     for task, shown in view.tasks:
         if _meets(lines, task.span.line, task.end_line):
             own = [found for found in here if task.span.line <= found.span.line <= task.end_line]
-            actions = (*shown.actions, *shown.more_actions, *sidebar.log_of(shown))
+            actions = (*shown.actions, *shown.more_actions, *service.log_of(shown))
             offers += [offer(action, own) for action in actions]
     offers += [
         offer(action)

@@ -5,9 +5,9 @@ import re
 
 from lsprotocol import types
 
+from planrun import service
 from planrun.lsp.document import EditorText
 from planrun.lsp.session import Session
-from planrun.service.plans import lint
 
 _ICON = re.compile(r"\$(?=\([\w~-]++\))")
 _JOURNAL_WAIT_S = 1
@@ -19,9 +19,9 @@ async def open_plan(session: Session, target: types.TextDocumentIdentifier) -> E
         return None
     document, path, globs = file.document, file.document.path, session.options.plan_globs
     # Most plans are known by their skeleton, which is all that the outline needs.
-    if lint.is_plan_file(path, globs, document.skeleton.outline.recognisable):
+    if service.is_plan_file(path, globs, document.skeleton.outline.recognisable):
         return document
-    if lint.is_plan(document.parsed.plan, path, globs):
+    if service.is_plan(document.parsed.plan, path, globs):
         return document
     # Only the journal can tell now. It may be locked, so this goes by the worker's last reading.
     await asyncio.wait([file.claimed], timeout=_JOURNAL_WAIT_S)

@@ -9,7 +9,7 @@ from planrun.lsp.convert import Converter
 from planrun.lsp.features.common import label, open_plan, text_can
 from planrun.lsp.session import Session
 from planrun.plan.ide.completion import expected_at, may_expect
-from planrun.service.plans.completion import Offer, offers
+from planrun.service import Offer, offers
 
 _KINDS = {
     "key": types.CompletionItemKind.Property,

@@ -9,7 +9,7 @@ from lsprotocol import types
 from planrun.lsp.backend import Analysis
 from planrun.lsp.convert import Converter
 from planrun.lsp.session import Session
-from planrun.service.view_types import FindingView
+from planrun.service import FindingView
 
 _LAST_LINE = 2**31 - 2
 _ByUri = Mapping[str, list[types.Diagnostic]]

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from planrun import service
 from planrun.lsp.backend import Analysis
 from planrun.lsp.convert import Converter
 from planrun.lsp.document import EditorText
@@ -15,10 +16,7 @@ from planrun.lsp.features.common import open_plan, text_can
 from planrun.lsp.session import Session
 from planrun.plan.ide.references import name_at, names_in
 from planrun.plan.model import Span
-from planrun.service.evidence import proof
-from planrun.service.evidence.hover_text import Paragraph, Styled, describe
-from planrun.service.evidence.output_links import Place, places_in
-from planrun.service.text import code_span
+from planrun.service import Paragraph, SourceLink, Styled, code_span, describe_task, links_in
 
 # Escapes no more than it must, since a terminal editor shows the backslashes.
 _MARKUP = re.compile(
@@ -71,22 +69,24 @@ def _read_journal(analysis: Analysis, task_id: str) -> Callable[[], list[Paragra
         return None
     task, view = found
     if repository is None:
-        return lambda: describe(task, view, proof.Evidence(), ())
-    checkout, links = repository.checkout, places_in(view.output, repository)
-    recorded = proof.from_journal(repository, path, view)
-    return lambda: describe(task, view, proof.weigh(checkout, path, plan, task, recorded), links)
+        return lambda: describe_task(task, view, service.TickRecord(), ())
+    checkout, links = repository.checkout, links_in(view.output, repository)
+    recorded = service.recorded_tick(repository, path, view)
+    return lambda: describe_task(
+        task, view, service.weigh_tick(checkout, path, plan, task, recorded), links
+    )
 
 
-def _plain(piece: str | Styled | Place) -> str:
+def _plain(piece: str | Styled | SourceLink) -> str:
     if isinstance(piece, str):
         return piece
-    return piece.name if isinstance(piece, Place) else piece.text
+    return piece.name if isinstance(piece, SourceLink) else piece.text
 
 
-def _markdown(piece: str | Styled | Place) -> str:
+def _markdown(piece: str | Styled | SourceLink) -> str:
     if isinstance(piece, str):
         return _escaped(piece)
-    if isinstance(piece, Place):
+    if isinstance(piece, SourceLink):
         return f"[{_escaped(piece.name)}]({piece.path.as_uri()}#L{piece.line})"
     if piece.style == "strong":
         return f"**{_escaped(piece.text)}**"

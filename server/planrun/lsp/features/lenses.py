@@ -8,8 +8,7 @@ from planrun.lsp.convert import Converter
 from planrun.lsp.ext.actions import ActionConverter
 from planrun.lsp.features import diagnostics
 from planrun.lsp.session import Session
-from planrun.service.text import one_line, spend
-from planrun.service.view_types import Action, TaskView
+from planrun.service import Action, TaskView, one_line, spend
 
 
 def register(server: LanguageServer, session: Session) -> None:

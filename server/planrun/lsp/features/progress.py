@@ -9,8 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from planrun.lsp.session import Session
-from planrun.service.text import one_line
-from planrun.service.view_types import RunView
+from planrun.service import RunView, one_line
 
 
 class ProgressReporter:

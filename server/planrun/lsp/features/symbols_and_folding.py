@@ -9,7 +9,7 @@ from pygls.lsp.server import LanguageServer
 from planrun.lsp.features.common import label, open_plan, text_can
 from planrun.lsp.session import Session
 from planrun.plan.structure import Skeleton
-from planrun.service.plans.completion import outline_name
+from planrun.service import outline_name
 
 _TASK, _GROUP = types.SymbolKind.Function, types.SymbolKind.Namespace
 

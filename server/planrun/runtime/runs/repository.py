@@ -121,6 +121,9 @@ class RunHandle:
         going = run.rest is None and self.controller_pid is not None
         return run.stage is not Stage.WORK and (asking or going)
 
+    def has_task(self, key: str) -> bool:
+        return key in self.state.tasks
+
     def refresh(self) -> list[StoredEvent]:
         """Catches up with the journal, and gives the new events."""
         # A controller may come or go between the two looks, so no single one says "interrupted".

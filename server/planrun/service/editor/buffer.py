@@ -92,8 +92,6 @@ class Buffer:
         """Whether a chat agent has changed this checklist since the last look."""
         return self._checklist is not None and self._checklist.look_at_disk()
 
-    planner_wrote = agent_wrote  # Former name.
-
     def look_at_disk(self) -> None:
         """Notices marks that reached the file without a save of this buffer."""
         if not self._unsaved:

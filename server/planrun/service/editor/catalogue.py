@@ -33,6 +33,3 @@ class Catalogue:
             read[path] = known
         self._read = read
         return {path: found for path, (_, found) in read.items() if found}
-
-
-Found = FoundPlan  # Former name.

@@ -169,9 +169,3 @@ def workspace_path(path: Path, folders: list[Path]) -> str:
         if path.is_relative_to(folder):
             return one_line(str(path.relative_to(folder.parent if len(folders) > 1 else folder)))
     return one_line(str(path))
-
-
-glance = plan_summary  # Former name.
-needs = pending_decisions  # Former name.
-place_of = workspace_path  # Former name.
-Glance = PlanSummary  # Former name.

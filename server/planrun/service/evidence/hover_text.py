@@ -100,6 +100,3 @@ def _commands(commands: Sequence[str]) -> list[Styled]:
 
 def _listed(pieces: Sequence[Styled | SourceLink]) -> Paragraph:
     return [each for piece in pieces for each in (", ", piece)][1:]
-
-
-describe = describe_task  # Former name.

@@ -50,7 +50,3 @@ def _in_checkout(written: str, repository: Repository) -> Path:
         # Below the pool come the lane's number and the project's name.
         path = Path(*path.relative_to(lanes).parts[2:])
     return Path(os.path.normpath(repository.checkout.root / path))
-
-
-Place = SourceLink  # Former name.
-places_in = links_in  # Former name.

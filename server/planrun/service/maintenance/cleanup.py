@@ -64,7 +64,3 @@ def _did_a_task_without_a_box(run: Run) -> bool:
     return any(
         task.landed and not task.spec.steps and not task.is_fix_task for task in run.tasks.values()
     )
-
-
-preview = preview_cleanup  # Former name.
-apply = clean_up  # Former name.

@@ -81,7 +81,3 @@ def recover_run(handle: RunHandle, folder: Path) -> Path:
         handle.refresh()
     move_to_clone(handle, planned.folder, planned.commit)
     return planned.folder / handle.state.origin.plan
-
-
-preview = preview_recovery  # Former name.
-apply = recover_run  # Former name.

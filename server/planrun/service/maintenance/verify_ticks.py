@@ -89,7 +89,3 @@ def _tick_check(task: Task, commit: str, results: list[CheckResult]) -> TickChec
     if own or shared:
         return TickCheck(*known, "holds")
     return TickCheck(*known, "unchecked", "It has no check.")
-
-
-verify = check_ticks  # Former name.
-summary = tick_check_summary  # Former name.

@@ -123,6 +123,3 @@ def _run_request(action: Action, text: str) -> rq.Request:
         case "say":
             raise PlanrunError("The instruction is empty. Say what later attempts should be told.")
     raise PlanrunError(f"`{action.verb}` is not something that a run can do.")
-
-
-VERBS = RUN_VERBS  # Former name.

@@ -96,7 +96,3 @@ def files_in_request(diff: str) -> list[ChangedFile]:
         for path, hunks in zip(parts[::2], parts[1::2], strict=True)
     ]
     return files or [ChangedFile("request.diff", None, DiffSide(text=diff))]
-
-
-proposed = files_in_request  # Former name.
-Side = DiffSide  # Former name.

@@ -90,6 +90,3 @@ def log_or_diff_file(handle: RunHandle, what: str, task: str | None, plan: Plan 
     text = log_text(handle, key) if what == "log" else diff_text(handle, key)
     name = "run" if task is None else "task-" + "".join(c if c.isalnum() else "-" for c in task)
     return handle.file_to_show(f"{name}.{what}", text or "Nothing has changed.\n")
-
-
-as_file = log_or_diff_file  # Former name.

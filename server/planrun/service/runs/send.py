@@ -195,7 +195,3 @@ def pick_up(handle: RunHandle) -> None:
     ours = run.origin.owner == owner_id() and run.origin.host == socket.gethostname()
     if stalled and ours and "PLANRUN_RUN" not in os.environ:
         controller_process.ensure_controller(repository.paths, handle.id)
-
-
-answer = answer_questions  # Former name.
-skip = skip_task  # Former name.

@@ -63,6 +63,3 @@ def resume(handle: RunHandle, options: RunOptions, *, here: bool = False) -> Non
                 f"Merge {run.origin.base_branch} into it, or switch back."
             )
     send.send(handle, structs.replace(options.request(()), whole=False, branch=branch))
-
-
-Options = RunOptions  # Former name.

@@ -78,6 +78,3 @@ class RunWatcher:
 def why_interrupted(handle: RunHandle) -> str:
     """The last line that the run's controller logged, if any."""
     return controller_process.last_words(handle.repository.paths, handle.id)
-
-
-Watcher = RunWatcher  # Former name.

@@ -57,7 +57,3 @@ def choose_agent(folder: Path, name: str) -> Path:
     file = project_file if "agent" in read_toml(project_file) else user_file()
     keep_agent(file, name)
     return file
-
-
-offers = agent_offers  # Former name.
-choose = choose_agent  # Former name.

@@ -154,6 +154,3 @@ def _code(text: str) -> str:
 
 def _codes(commands: tuple[str, ...]) -> str:
     return ", ".join(map(_code, commands))
-
-
-as_file = report_file  # Former name.

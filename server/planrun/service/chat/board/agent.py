@@ -177,6 +177,3 @@ def _agent_name(name: str) -> str:
             "single spaces and `._@:/-`, starting with a letter or digit."
         )
     return name
-
-
-Changes = BoardTaskUpdate  # Former name.

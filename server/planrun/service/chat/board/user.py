@@ -220,8 +220,3 @@ def _agents(board: Board, discarded: bool) -> tuple[AgentView, ...]:
 
 def _safe(text: str) -> str:
     return one_line(text, MAX_TEXT)
-
-
-overview = board_view  # Former name.
-confirm = confirm_board_task  # Former name.
-stamp = board_stamp  # Former name.

@@ -151,6 +151,3 @@ def _line(text: str, what: str) -> str:
     if not (line := one_line(text, MAX_TEXT)):
         raise PlanrunError(f"{what} is empty. Give it some text.")
     return line
-
-
-Planner = ChatChecklist  # Former name.
