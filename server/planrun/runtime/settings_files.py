@@ -1,37 +1,30 @@
 """Writes choices that last beyond a run into the settings files, keeping their comments."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from planrun.config.layers import toml_text, user_file
+from planrun.config.layers import read_toml, toml_text, user_file
 from planrun.store.atomic_write import private_folder, write_atomically
 from planrun.store.locks import Lock
 
-# tomlkit is slow to load and seldom needed, so it and `user_file` are imported late.
-
 
 def keep_approval_mode(root: Path, mode: str) -> None:
-    from planrun.config.user_file import with_approval
-
-    _rewrite(user_file(), lambda: with_approval(root, mode))
+    with _editing(user_file(), root) as settings:
+        settings["approval"] = mode
 
 
 def keep_allowed_command(root: Path, command: str) -> None:
-    from planrun.config.user_file import with_command_allowed
-
-    _rewrite(user_file(), lambda: with_command_allowed(root, command))
+    with _editing(user_file(), root) as settings:
+        if command not in settings.setdefault("allow_exact", []):
+            settings["allow_exact"].append(command)
 
 
 def keep_agent(file: Path, name: str) -> None:
-    import tomlkit
-
-    def with_agent() -> str:
-        document = tomlkit.parse(toml_text(file))
-        document["agent"] = name
-        return tomlkit.dumps(document)
-
-    _rewrite(file, with_agent)
+    with _editing(file) as settings:
+        settings["agent"] = name
 
 
 def create_project_file(path: Path, agent: str | None, checks: Sequence[str]) -> None:
@@ -43,7 +36,18 @@ def create_project_file(path: Path, agent: str | None, checks: Sequence[str]) ->
     )
 
 
-def _rewrite(file: Path, new_text: Callable[[], str]) -> None:
+@contextmanager
+def _editing(file: Path, repository: Path | None = None) -> Iterator[Any]:
+    """Gives the file's settings, or its table for one repository, and saves the changes."""
+    import tomlkit  # Slow to load, and seldom needed.
+
     with Lock.take(private_folder(user_file().parent) / ".lock"):
+        # Read strictly first, so that a broken file gets its usual error and is never overwritten.
+        read_toml(file)
+        settings: Any = (document := tomlkit.parse(toml_text(file)))
+        if repository:
+            tables = document.setdefault("repositories", tomlkit.table(is_super_table=True))
+            settings = tables.setdefault(str(repository), tomlkit.table())
+        yield settings
         # Resolved, since dotfiles are often links.
-        write_atomically(file.resolve(), new_text().encode(errors="replace"))
+        write_atomically(file.resolve(), tomlkit.dumps(document).encode(errors="replace"))

@@ -1,8 +1,7 @@
 import pytest
 
 from planrun.config.detect.checks import detect_checks, found_no_tests
-from planrun.config.detect.copied_files import files_to_copy
-from planrun.config.detect.lane_setup import detect_setup
+from planrun.config.detect.lane_setup import detect_setup, files_to_copy
 
 JEST = '{"scripts": {"test": "jest"}, "devDependencies": {"jest": "1"}}'
 

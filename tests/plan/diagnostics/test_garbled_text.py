@@ -52,7 +52,6 @@ def test_a_stray_byte_anywhere_stops_a_command_that_it_garbles(text, bom):
         *((b"a" + stray + b"b", "é") for stray in STRAYS),
         (b"caf\xc3\xa9\x92", ""),
         ("caf\ufffd".encode(), ""),
-        (b"a\x81b", ""),
     ],
 )
 def test_a_command_that_holds_the_damage_itself(text, word, elsewhere):
@@ -93,3 +92,10 @@ def test_a_command_is_stopped_even_where_its_garbling_looks_like_words(word):
 def test_real_windows_1252_is_not_taken_for_garbled(prose):
     text = TASK.format(f"check: `test -e café.txt`\nSay {prose}")
     assert reported(text.encode("cp1252")) == []
+
+
+@pytest.mark.parametrize("text", PLACES.values(), ids=PLACES)
+def test_a_byte_that_is_no_character_in_any_encoding_stops_the_plan(text):
+    """YAML refuses it before its value can be read."""
+    errors = parse_file(*decode(text.encode().replace(b"WORD", b"a\x81b"))).errors
+    assert errors[0].code == ("bad-front-matter" if text.startswith("---") else "garbled-command")

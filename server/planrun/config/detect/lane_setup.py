@@ -1,10 +1,10 @@
-"""Finds the commands that give a lane its own installed packages."""
+"""Works out how to set up a lane: the commands that install its packages, and files to copy."""
 
 import re
 import shlex
 import shutil
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path, PurePosixPath
 
 from planrun.config.detect.checks import uses_pytest
 from planrun.config.detect.manifests import node_package_manager, section, table_of, text_of
@@ -100,3 +100,16 @@ def _users_python(checkout: Path) -> str:
             if python.is_file() and not python.is_relative_to(checkout):
                 return str(python)
     return "python3"
+
+
+_STARS = re.compile(r"\*{2,}")
+
+
+def files_to_copy(checkout: Path, patterns: Iterable[str]) -> Iterator[Path]:
+    """The paths that match, but never `.git`, which would replace the lane's own."""
+    for pattern in patterns:
+        # Before Python 3.13, `glob` refuses a `**` that is only part of a name.
+        parts = [p if p == "**" else _STARS.sub("*", p) for p in PurePosixPath(pattern).parts]
+        for path in checkout.glob("/".join(parts) or "*"):
+            if path.relative_to(checkout).parts[:1] != (".git",):
+                yield path

@@ -26,14 +26,14 @@ from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse_file
 from planrun.repo import history, readiness
-from planrun.repo.checkout import Checkout
+from planrun.repo.checkout import Checkout, find_checkout
 from planrun.repo.git import Git
+from planrun.repo.snapshot import dirty_paths
 from planrun.runtime import controller_process, stored_settings
 from planrun.runtime.agents.selection import require_agents
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import read_text, require_no_errors, spec_folder, title_of
 from planrun.runtime.policy import policy_for
-from planrun.runtime.runs import in_place
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.runtime.runs.task_ids import picked_ids
 from planrun.store.chat.folders import make_ignored
@@ -130,7 +130,7 @@ def draft_run(
 ) -> tuple[ev.RunStarted, Change] | None:
     """The run as it would begin, in memory only. None when nothing is left to do."""
     checkout, (text, encoding) = repository.checkout, read_text(path)
-    target = in_place.worktree_at(repository, options.worktree) if options.worktree else checkout
+    target = _worktree_at(repository, options.worktree) if options.worktree else checkout
     base_branch = readiness.require_ready(target)
     if repository.has_journal:
         text = write_marks.as_it_will_be(repository.journal, path, text)
@@ -169,7 +169,7 @@ def draft_run(
     open_tasks = [task for task in run.tasks.values() if run.wants(task) and not task.settled]
     require_agents(settings, (task.spec for task in (plan.tasks if options.goal else open_tasks)))
     if origin.in_place and open_tasks:
-        in_place.require_sole_writer(repository, target, relative)
+        _require_sole_writer(repository, target, relative)
     review_owed = reviews.owed(run) and finish.completes_plan(run)
     return (started, change) if open_tasks or review_owed else None
 
@@ -194,3 +194,30 @@ def _carry_over(change: Change, plan: Plan, earlier: list[Run]) -> None:
     for task in plan.tasks:
         if task.spec.fingerprint in done and change.run.tasks[task.id].phase is Phase.PENDING:
             change.emit(ev.TaskMoved(task.id, Phase.TICKED))
+
+
+def _worktree_at(repository: Repository, folder: Path) -> Checkout:
+    found = find_checkout(folder.resolve())
+    if not found or found.root != folder.resolve() or found.git_dir != repository.checkout.git_dir:
+        raise PlanrunError(
+            f"{folder} is not a worktree of this repository. "
+            f"Make it one with `git worktree add -b BRANCH {folder}`."
+        )
+    return found
+
+
+def _require_sole_writer(repository: Repository, checkout: Checkout, plan: str) -> None:
+    for other in repository.all_unfinished():
+        origin = other.state.origin
+        if origin.in_place and origin.checkout == str(checkout.root):
+            raise PlanrunError(
+                f"Run {origin.id} of {origin.plan} is at work in {checkout.root}, which has room "
+                "for one writer. Finish or cancel that run first."
+            )
+    # The plan is set aside only where it is the user's own file, which landing never writes.
+    aside = plan if checkout.root == repository.checkout.root else None
+    if dirty := [path for path in dirty_paths(Git(checkout.root)) if path != aside]:
+        raise PlanrunError(
+            f"An in-place run needs a clean tree, and {checkout.root} has changes to "
+            f"{', '.join(dirty[:8])}. Commit them, or run without that flag."
+        )

@@ -4,8 +4,7 @@ import shutil
 from hashlib import sha256
 from pathlib import Path
 
-from planrun.config.detect.copied_files import files_to_copy
-from planrun.config.detect.lane_setup import LOCK_FILES, detect_setup
+from planrun.config.detect.lane_setup import LOCK_FILES, detect_setup, files_to_copy
 from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules.verdicts import own_checks, plan_checks
 from planrun.repo import history, snapshot
