@@ -5,7 +5,6 @@ Its `manifest.tsv` lists the lines of each file's boxes, as other Markdown parse
 
 import csv
 import os
-from pathlib import Path
 
 import pytest
 
@@ -13,11 +12,8 @@ from planrun.plan.edits.apply_marks import apply_marks
 from planrun.plan.edits.marks import Tick
 from planrun.plan.encoding import decode
 from planrun.plan.parse import parse
+from tests.support.corpus import CORPUS, needs_corpus
 
-CORPUS = Path(os.environ.get("PLANRUN_CORPUS", ""))
-needs_corpus = pytest.mark.skipif(
-    not os.environ.get("PLANRUN_CORPUS"), reason="PLANRUN_CORPUS names no folder of real plans"
-)
 pytestmark = needs_corpus
 
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from planrun.plan.parse import parse
-from tests.e2e.test_corpus import CORPUS, needs_corpus
+from tests.support.corpus import CORPUS, needs_corpus
 from tests.support.machine import ROOT
 
 pytestmark = needs_corpus

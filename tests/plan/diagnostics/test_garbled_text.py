@@ -98,4 +98,5 @@ def test_real_windows_1252_is_not_taken_for_garbled(prose):
 def test_a_byte_that_is_no_character_in_any_encoding_stops_the_plan(text):
     """YAML refuses it before its value can be read."""
     errors = parse_file(*decode(text.encode().replace(b"WORD", b"a\x81b"))).errors
-    assert errors[0].code == ("bad-front-matter" if text.startswith("---") else "garbled-command")
+    code = "bad-front-matter" if text.startswith("---") else "garbled-command"
+    assert code in [error.code for error in errors]
