@@ -34,7 +34,7 @@ def execute(root, url, *statements):
 def test_a_board_of_schema_1(tmp_path):
     restore("board-1.sql", tmp_path / ".planrun/board/board.db")
     builder, tester = user.board_view(tmp_path, discarded=True).agents
-    assert [user.task_line(task) for task in (*builder.tasks, *tester.tasks)] == [
+    assert [str(task) for task in (*builder.tasks, *tester.tasks)] == [
         "1  Migrate  [done; high risk; plan PLAN.md]",
         "2  Deploy  [blocked: No key]",
         "3  Measure  [discarded]",

@@ -6,28 +6,13 @@ import typer
 
 from planrun.cli.commands import (
     board,
-    demo,
-    goal_team,
     maintenance,
-    run_watch_resume,
+    runs,
     servers,
     show_lint,
     status_log_diff,
     steer,
 )
-
-_MODULES = (
-    run_watch_resume,
-    goal_team,
-    steer,
-    status_log_diff,
-    show_lint,
-    board,
-    maintenance,
-    demo,
-    servers,
-)
-"""In the order of `--help`."""
 
 
 def _show_version(wanted: bool) -> None:
@@ -38,12 +23,12 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-def _root(
-    _: Annotated[
-        bool,
-        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
-    ] = False,
-) -> None:
+_VERSION = typer.Option(
+    "--version", help="Show the version.", callback=_show_version, is_eager=True
+)
+
+
+def _root(_: Annotated[bool, _VERSION] = False) -> None:
     """Run Markdown plans. A ticked box means the work was done and checked."""
 
 
@@ -55,6 +40,7 @@ def create_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for module in _MODULES:
+    # In the order of `--help`.
+    for module in (runs, steer, status_log_diff, show_lint, board, maintenance, servers):
         app.add_typer(module.app)
     return app

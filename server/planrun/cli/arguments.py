@@ -14,28 +14,19 @@ from planrun.service import RunHandle
 Found = TypeVar("Found")
 
 PlanName = Annotated[
-    str | None,
-    typer.Argument(metavar="PLAN", help="A plan's path or a run's id.", show_default=False),
-]
-PlanAndTask = Annotated[
-    list[str],
-    typer.Argument(metavar="[PLAN] TASK", help="A task's id, or a unique prefix of it."),
-]
-TaskName = Annotated[
-    str | None, typer.Argument(metavar="TASK", help="A task's id.", show_default=False)
+    str | None, typer.Argument(metavar="PLAN", help="A plan's path or a run's id.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Agent = Annotated[str | None, typer.Option(help="The agent for agent tasks.")]
-Model = Annotated[str | None, typer.Option(help="The model that the agent uses.")]
-Parallel = Annotated[int | None, typer.Option(help="The most tasks at once, 1 to 8.")]
-Approval = Annotated[
-    str | None, typer.Option(metavar="MODE", help="ask, allowlist, ai, external or all.")
-]
-Detach = Annotated[bool, typer.Option("--detach", help="Return once it has started.")]
 
 
-def given(**flags: object) -> dict[str, Any]:
-    return {name: value for name, value in flags.items() if value not in (None, [])}
+def flag(name: str, help: str) -> Any:
+    """As a parameter's default: an option that is off unless it is given."""
+    return typer.Option(False, name, help=help)
+
+
+def option(metavar: str, help: str, default: str | None = None) -> Any:
+    """As a parameter's default: an option that takes a value."""
+    return typer.Option(default, metavar=metavar, help=help)
 
 
 def the_run(name: str | None) -> RunHandle:

@@ -1,18 +1,21 @@
 """The `planrun` program: picks a command, and turns errors into words and exit codes."""
 
+import gc
 import io
 import os
 import sys
 
 from planrun import service
-from planrun.cli.garbage_collection import collect_seldom
 from planrun.errors import PlanrunError
 
 BAD_INPUT = 2
 
 
 def main() -> None:
-    collect_seldom()
+    if sys.argv[1:2] not in (["lsp"], ["mcp"]):
+        # Imports make many lasting objects. A short command gains nothing by searching them for
+        # garbage, which would be a fifth of the time that `planrun status` takes.
+        gc.set_threshold(200_000)
     from planrun.cli.app import create_app
 
     for stream in (sys.stdout, sys.stderr):

@@ -6,15 +6,7 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from planrun.mcp.replies import KEEPS, LOOKS, Number, Server, reply
-from planrun.service import (
-    AgentBoard,
-    AgentView,
-    BoardTaskUpdate,
-    BoardTaskView,
-    OpenState,
-    Risk,
-    task_line,
-)
+from planrun.service import AgentBoard, AgentView, BoardTaskUpdate, BoardTaskView, OpenState, Risk
 
 TaskReply = Annotated[CallToolResult, BoardTaskView]
 TaskId = Annotated[Number, Field(description="As `task_create` or `task_list` gave it.")]
@@ -53,7 +45,7 @@ def register(server: Server, board: AgentBoard) -> None:
     ) -> TaskReply:
         """Add a task to your list on the board, which is apart from any plan's steps."""
         changes = BoardTaskUpdate(title, None, risk, depends_on, blocker, plan, must_confirm)
-        return _reply(board.create(changes))
+        return reply(board.create(changes))
 
     @server.tool(annotations=KEEPS)
     def task_update(
@@ -68,20 +60,20 @@ def register(server: Server, board: AgentBoard) -> None:
     ) -> TaskReply:
         """Change one of your tasks. What you leave out stays as it is."""
         changes = BoardTaskUpdate(title, state, risk, depends_on, blocker, plan, must_confirm)
-        return _reply(board.update(id, changes))
+        return reply(board.update(id, changes))
 
     @server.tool(annotations=LOOKS)
     def task_list(include_discarded: bool = False) -> Annotated[CallToolResult, AgentView]:
         """List your tasks, and the messages that other agents have left you."""
         view = board.view(discarded=include_discarded)
-        lines = [task_line(task) for task in view.tasks] or ["Your list has no task."]
+        lines = [str(task) for task in view.tasks] or ["Your list has no task."]
         lines += [f"Message from {message.sender}: {message.text}" for message in view.messages]
-        return reply("\n".join(lines), view)
+        return reply(view, "\n".join(lines))
 
     @server.tool(annotations=KEEPS)
     def task_discard(id: TaskId) -> TaskReply:
         """Put one of your tasks aside. Giving it a state with `task_update` brings it back."""
-        return _reply(board.discard(id))
+        return reply(board.discard(id))
 
     @server.tool(annotations=KEEPS)
     def task_message(
@@ -89,8 +81,4 @@ def register(server: Server, board: AgentBoard) -> None:
     ) -> CallToolResult:
         """Leave another agent a progress message. It finds it in its `task_list`."""
         board.tell(to, text)
-        return reply(f"The message is left for {to}.", {"left_for": to})
-
-
-def _reply(task: BoardTaskView) -> CallToolResult:
-    return reply(task_line(task), task)
+        return reply({"left_for": to}, f"The message is left for {to}.")

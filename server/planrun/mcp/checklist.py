@@ -7,7 +7,7 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from planrun.mcp.replies import KEEPS, LOOKS, REPLACES, Number, Server, reply
-from planrun.service import ChatChecklist, ChecklistView, checklist_text
+from planrun.service import ChatChecklist, ChecklistView
 
 ChecklistFor = Callable[[str | None], ChatChecklist]
 Reply = Annotated[CallToolResult, ChecklistView]
@@ -32,28 +32,24 @@ def register(server: Server, checklist: ChecklistFor) -> None:
         conversation: Conversation = None,
     ) -> Reply:
         """Write this conversation's plan. It replaces any earlier one and resets all progress."""
-        return _reply(checklist(conversation).update(title, steps))
+        return reply(checklist(conversation).update(title, steps))
 
     @server.tool(annotations=KEEPS)
     def start_step(step: Step, conversation: Conversation = None) -> Reply:
         """Mark a step as in progress. Any other that was goes back to pending."""
-        return _reply(checklist(conversation).start(step))
+        return reply(checklist(conversation).start(step))
 
     @server.tool(annotations=KEEPS)
     def complete_step(step: Step, conversation: Conversation = None) -> Reply:
         """Tick a step that you have finished."""
-        return _reply(checklist(conversation).complete(step))
+        return reply(checklist(conversation).complete(step))
 
     @server.tool(annotations=LOOKS)
     def get_plan_status(conversation: Conversation = None) -> Reply:
         """Read this conversation's plan, with the user's edits, and where you left off."""
-        return _reply(checklist(conversation).status())
+        return reply(checklist(conversation).status())
 
     @server.tool(annotations=REPLACES)
     def delete_plan(conversation: Conversation = None) -> Reply:
         """Remove this conversation's plan. A finished plan stays until this is called."""
-        return _reply(checklist(conversation).delete())
-
-
-def _reply(view: ChecklistView) -> CallToolResult:
-    return reply(checklist_text(view), view)
+        return reply(checklist(conversation).delete())

@@ -9,14 +9,7 @@ from pydantic import Field
 
 from planrun.mcp.checklist import ChecklistFor, Conversation
 from planrun.mcp.replies import LOOKS, RUNS, Server, reply
-from planrun.service import (
-    MAX_WORKERS,
-    Assignment,
-    Delegation,
-    RunControl,
-    RunOutcome,
-    outcome_text,
-)
+from planrun.service import MAX_WORKERS, Assignment, Delegation, RunControl, RunOutcome
 
 USUAL_WAIT_S = 40
 """Under the minute after which many clients give up on a call."""
@@ -38,11 +31,10 @@ def register(server: Server, runs: Delegation, checklist: ChecklistFor) -> None:
     async def outcome(run: str | None, wait_s: float, log_of: str | None = None) -> CallToolResult:
         given_up = Event()
         try:
-            found = await asyncio.to_thread(runs.wait, run, wait_s, given_up, log_of)
+            return reply(await asyncio.to_thread(runs.wait, run, wait_s, given_up, log_of))
         finally:
             # A cancelled call, or a client that has gone, must not leave a thread waiting.
             given_up.set()
-        return reply(outcome_text(found), found)
 
     @server.tool(annotations=RUNS)
     async def run_plan(

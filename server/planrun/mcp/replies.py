@@ -28,11 +28,10 @@ Number = Annotated[int, BeforeValidator(_no_boolean)]
 """Models often quote a number, which is fine. But `true` must not be taken for 1."""
 
 
-def reply(text: str, view: object) -> CallToolResult:
+def reply(view: object, text: str | None = None) -> CallToolResult:
     """A result as text and as data. A client may show only one, so each must be complete."""
-    return CallToolResult(
-        content=[TextContent(type="text", text=text)], structured_content=to_jsonable_python(view)
-    )
+    content = TextContent(type="text", text=text or str(view))
+    return CallToolResult(content=[content], structured_content=to_jsonable_python(view))
 
 
 class Server(MCPServer[None]):

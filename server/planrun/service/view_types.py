@@ -1,8 +1,8 @@
 """What front ends are given to draw. All its text is safe to show."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planrun.engine.messages.values import Spend
 from planrun.engine.rules.evidence import Evidence
@@ -36,8 +36,7 @@ HeldBy = Literal["permission", "edit", "retry"]
 Tone = Literal["working", "attention", "failed", "paused", "done"]
 
 
-@dataclass(frozen=True, slots=True)
-class Input:
+class Input(NamedTuple):
     prompt: str
     required: bool = False
 
@@ -54,23 +53,20 @@ class Action:
     """A variant of the verb, such as `force`."""
 
 
-@dataclass(frozen=True, slots=True)
-class Choice:
+class Choice(NamedTuple):
     id: str
     title: str
     input: Input | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class QuestionView:
+class QuestionView(NamedTuple):
     id: str
     message: str
     detail: str
     choices: tuple[Choice, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Prompt:
+class Prompt(NamedTuple):
     """Something that needs a person now."""
 
     key: str
@@ -108,18 +104,15 @@ class TaskView:
     saved_ref: str | None = None
     more_actions: tuple[Action, ...] = ()
     """Rarer actions, for a menu: they would crowd a lens."""
-    spent: Spend = field(default_factory=Spend)
+    spent: Spend = Spend()
     accepted_at: float | None = None
     working_since: float | None = None
     """When its current work began. The time since then is not in `spent` yet."""
 
     @property
     def verified(self) -> bool:
-        return (
-            self.state == "done"
-            and not self.stale
-            and bool(self.evidence and self.evidence.verified)
-        )
+        holds = self.state == "done" and not self.stale
+        return holds and bool(self.evidence and self.evidence.verified)
 
     @property
     def deferred(self) -> bool:
@@ -131,8 +124,7 @@ class TaskView:
         return self.state in ("done", "warning")
 
 
-@dataclass(frozen=True, slots=True)
-class FindingView:
+class FindingView(NamedTuple):
     message: str
     blocks: bool
     by_task: bool
@@ -142,8 +134,7 @@ class FindingView:
     """From 1, in the commit that was reviewed."""
 
 
-@dataclass(frozen=True, slots=True)
-class RunView:
+class RunView(NamedTuple):
     id: str
     plan: Path
     title: str
@@ -181,6 +172,10 @@ class RunView:
     """Whether it has tried to start the run of the plan that it wrote."""
     unadopted: tuple[str, ...]
     """The ids of the tasks whose edits wait to be adopted."""
+
+    @property
+    def all_tasks(self) -> tuple[TaskView, ...]:
+        return (*self.tasks, *self.fixes)
 
     @property
     def exit_code(self) -> int:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from planrun import service
-from planrun.cli.arguments import AsJson
+from planrun.cli.arguments import AsJson, flag
 
 app = typer.Typer()
 
@@ -17,13 +17,13 @@ app = typer.Typer()
 @app.command()
 def board(
     agent: Annotated[str | None, typer.Option(help="Only this agent's list.")] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Also discarded tasks.")] = False,
-    log: Annotated[bool, typer.Option("--log", help="Show the audit log instead.")] = False,
+    everything: bool = flag("--all", "Also discarded tasks."),
+    log: bool = flag("--log", "Show the audit log instead."),
     as_json: AsJson = False,
 ) -> None:
     """List chat agents' tasks and messages, by agent."""
     if log:
-        _print_log([c for c in service.audit_log(Path.cwd()) if agent in (None, c.agent)], as_json)
+        _print_log(agent, as_json)
         return
     view = service.board_view(Path.cwd(), discarded=everything)
     agents = [each for each in view.agents if agent in (None, each.name)]
@@ -35,7 +35,7 @@ def board(
     for each in agents:
         typer.echo(each.name)
         for task in each.tasks:
-            typer.echo(f"  {service.task_line(task)}")
+            typer.echo(f"  {task}")
             if task.needs_confirmation:
                 typer.echo(f"    Next: planrun confirm {task.id}")
         for message in each.messages:
@@ -51,9 +51,10 @@ def confirm(
     typer.echo(f"Confirmed task {confirmed.id}: {confirmed.title}")
 
 
-def _print_log(changes: "list[service.AuditEntryView]", as_json: bool) -> None:
+def _print_log(agent: str | None, as_json: bool) -> None:
+    changes = [each for each in service.audit_log(Path.cwd()) if agent in (None, each.agent)]
     if as_json:
-        typer.echo(json.dumps({"entries": [asdict(change) for change in changes]}, indent=2))
+        typer.echo(json.dumps({"entries": [change._asdict() for change in changes]}, indent=2))
         return
     if not changes:
         typer.echo("Nothing has happened yet.")

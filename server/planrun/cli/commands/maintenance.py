@@ -1,4 +1,4 @@
-"""The commands that look after ticks, runs and the set-up."""
+"""The commands that look after ticks and old runs, and those that set planrun up."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from planrun import service
-from planrun.cli.arguments import PlanName, split, the_plan, the_run
-from planrun.cli.ui.prompts import at_terminal, show_detail
+from planrun.cli.arguments import PlanName, flag, split, the_plan, the_run
+from planrun.cli.ui.follow import conclude, follow
+from planrun.cli.ui.prompts import at_terminal, show
 from planrun.errors import PlanrunError
 from planrun.service import one_line, plain
 
@@ -26,10 +27,8 @@ def verify(plan: PlanName = None) -> None:
     for check in checks:
         words = {"holds": "holds", "broken": "NO LONGER HOLDS", "unchecked": "cannot be verified"}
         line = f"Task {check.task} ({check.title}) {words[check.verdict]}. {check.reason}"
-        typer.echo(plain(line).strip())
-        if check.output not in outputs_shown:
-            outputs_shown.add(check.output)
-            show_detail(check.output)
+        show(plain(line).strip(), "" if check.output in outputs_shown else check.output)
+        outputs_shown.add(check.output)
     typer.echo(service.tick_check_summary(checks))
     raise typer.Exit(int(any(check.verdict == "broken" for check in checks)))
 
@@ -38,7 +37,7 @@ def verify(plan: PlanName = None) -> None:
 def recover(
     words: Annotated[list[str], typer.Argument(metavar="[PLAN] DIR", help="A new folder.")],
     apply: Apply = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask to confirm.")] = False,
+    yes: bool = flag("--yes", "Do not ask to confirm."),
 ) -> None:
     """Carry a run on in an independent clone, at its last accepted commit."""
     plan, folder = split(words, "DIR")
@@ -60,11 +59,10 @@ def cleanup(apply: Apply = False) -> None:
     repository = service.Repository.at(Path.cwd())
     retentions = (service.clean_up if apply else service.preview_cleanup)(repository)
     for retention in retentions:
-        fate = f"kept, as {retention.kept_because}" if retention.kept_because else None
-        fate = fate or ("retired" if apply else "would be retired")
-        typer.echo(
-            plain(f"{retention.run}  {service.short_path(retention.plan, Path.cwd())}: {fate}")
-        )
+        retired = "retired" if apply else "would be retired"
+        fate = f"kept, as {retention.kept_because}" if retention.kept_because else retired
+        plan = service.short_path(retention.plan, Path.cwd())
+        typer.echo(plain(f"{retention.run}  {plan}: {fate}"))
     if all(retention.kept_because for retention in retentions):
         typer.echo("There is nothing to retire.")
     elif not apply:
@@ -85,3 +83,28 @@ def doctor() -> None:
     for observation in observations:
         typer.echo(plain(f"{observation.level:8}{observation.text}"))
     raise typer.Exit(int(any(observation.level == "problem" for observation in observations)))
+
+
+@app.command()
+def demo(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="DIR", help="A new or empty folder.")
+    ] = None,
+    run: Annotated[bool, typer.Option(help="Run the plan, or only make the repository.")] = True,
+) -> None:
+    """Run an example plan in a scratch repository."""
+    plan = service.create_demo(folder)
+    typer.echo(f"The example plan is {plan}\n")
+    handle = service.run_plan(plan, service.RunOptions()) if run else None
+    if handle is None:
+        return
+    view = follow(handle, 0)
+    while not at_terminal() and view.prompts and view.prompts[0].actions[0].verb == "approve":
+        typer.echo("There is no terminal to ask at, so the demo approves this gate itself.")
+        seen = handle.seq
+        service.carry_out(handle, view.prompts[0].actions[0])
+        view = follow(handle, seen)
+    ending = conclude(handle, view)
+    if view.landed:
+        typer.echo(f"\nThe commits on main:\n{service.demo_commits(plan)}")
+    raise ending

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from planrun import service
-from planrun.cli.garbage_collection import collect_as_usual
+from planrun.cli.arguments import option
 
 app = typer.Typer()
 
@@ -20,31 +20,23 @@ def lsp(
     # Imported here: the protocol's types take longer to load than any other command takes to run.
     from planrun.lsp.server import serve
 
-    collect_as_usual()
     serve()
 
 
 def _switch(group: str, tools: str) -> Any:
-    return typer.Option(
-        f"--{group}/--no-{group}", help=f"Offer {tools}, or not, whatever the settings say."
-    )
+    help = f"Offer {tools}, or not, whatever the settings say."
+    return typer.Option(f"--{group}/--no-{group}", help=help)
 
 
 @app.command()
 def mcp(
-    conversation: Annotated[
-        str, typer.Option(metavar="ID", help="Whose checklist a call means when it names none.")
-    ] = "default",
-    agent: Annotated[
-        str, typer.Option(metavar="NAME", help="Whose list on the task board this is.")
-    ] = "default",
+    conversation: str = option("ID", "Whose checklist a call means when it names none.", "default"),
+    agent: str = option("NAME", "Whose list on the task board this is.", "default"),
     root: Annotated[
         Path,
         typer.Option(metavar="DIR", help="A folder of the project.", exists=True, file_okay=False),
     ] = Path(),
-    database: Annotated[
-        str | None, typer.Option(metavar="URL", help="Keep checklists in this database.")
-    ] = None,
+    database: str | None = option("URL", "Keep checklists in this database."),
     planner: Annotated[bool | None, _switch("planner", "the checklist")] = None,
     board: Annotated[bool | None, _switch("board", "the task board")] = None,
     delegation: Annotated[bool | None, _switch("delegation", "runs and teams")] = None,
@@ -53,5 +45,4 @@ def mcp(
     from planrun.mcp.server import serve
 
     switches = {"planner": planner, "board": board, "delegation": delegation}
-    collect_as_usual()
     serve(service.Chat.at(root, conversation, agent, database, switches))

@@ -32,9 +32,8 @@ def show(plan: PlanName = None, as_json: AsJson = False) -> None:
         for line in _facts(task):
             typer.echo(f"      {one_line(line, 400)}")
     for box in read.other_boxes:
-        typer.echo(
-            f"Line {box.span.line + 1} is no task ({one_line(box.why)}): {one_line(box.text)}"
-        )
+        why, text = one_line(box.why), one_line(box.text)
+        typer.echo(f"Line {box.span.line + 1} is no task ({why}): {text}")
     for found in service.diagnose(read, path):
         _print_diagnostic(path, found)
 
@@ -58,11 +57,7 @@ def _facts(task: service.Task) -> list[str]:
         spec.shell and f"shell: {spec.shell}",
         *(f"check: {command}" for command in spec.checks),
         spec.files and f"files: {', '.join(spec.files)}",
-        *(
-            f"left to you: {step.text}"
-            for step in spec.steps
-            if step.manual and spec.kind != "manual"
-        ),
+        *(f"left to you: {s.text}" for s in spec.steps if s.manual and spec.kind != "manual"),
         task.skip and f"skip: {task.skip}",
     ]
     return [", ".join(str(fact) for fact in summary if fact), *(str(d) for d in details if d)]

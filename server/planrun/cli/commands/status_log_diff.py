@@ -2,28 +2,55 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from planrun import service
-from planrun.cli.arguments import AsJson, PlanName, TaskName, the_run
-from planrun.cli.ui.status import list_runs
-from planrun.service import RunHandle, plain
+from planrun.cli.arguments import AsJson, PlanName, flag, the_run
+from planrun.service import RunHandle, RunView, one_line, plain, spend
 
 app = typer.Typer()
+
+TaskName = Annotated[str | None, typer.Argument(metavar="TASK", help="A task's id.")]
+_BY_NEED = ("attention", "failed", "paused", "working", "done")
 
 
 @app.command()
 def status(
     plan: PlanName = None,
-    everything: Annotated[
-        bool, typer.Option("--all", help="Also runs that ended over a day ago.")
-    ] = False,
+    everything: bool = flag("--all", "Also runs that ended over a day ago."),
     as_json: AsJson = False,
 ) -> None:
     """List runs, those that need you first, each with what to type next."""
-    list_runs(plan, everything=everything, as_json=as_json)
+    cwd = Path.cwd()
+    handles = service.recent_runs(plan, cwd, everything=everything)
+    views = [service.view_of(handle) for handle in handles]
+    if as_json:
+        runs = [service.run_json(view, handles[0].repository.root, cwd) for view in views]
+        lines = [json.dumps({"runs": runs}, indent=2)]
+    else:
+        views.sort(key=lambda view: (not view.actions, _BY_NEED.index(view.tone)))
+        lines = [line for view in views for line in _status(view, cwd, all_tasks=plan is not None)]
+    lines = lines or ["There is no recent run. Start one with `planrun run PLAN`."]
+    sys.stdout.writelines(f"{line}\n" for line in lines)
+
+
+def _status(view: RunView, cwd: Path, *, all_tasks: bool) -> Iterator[str]:
+    plan = plain(service.short_path(view.plan, cwd))
+    count = f"{view.accepted}/{view.total}"
+    yield f"{plan}  {view.label}  {count}  (run {view.id})  {spend(view.spent)}".rstrip()
+    for task in view.all_tasks:
+        if all_tasks or (view.actions and task.state in ("running", "verifying")):
+            detail = f": {one_line(task.detail)}" if task.detail else ""
+            yield f"  {one_line(task.id)}  {task.title}  [{task.label}{detail}]"
+    unexplained = [view.activity] if view.state in ("interrupted", "cancelling", "paused") else []
+    for line in (*unexplained, *(prompt.message for prompt in view.prompts), *view.remarks):
+        yield f"  {line}"
+    if view.actions:
+        yield f"  Next: {plain(service.next_command(view, cwd))}"
 
 
 @app.command()

@@ -6,24 +6,23 @@ from typing import Annotated
 import typer
 
 from planrun import service
-from planrun.cli.arguments import PlanAndTask, PlanName, split, the_plan, the_run
+from planrun.cli.arguments import PlanName, flag, split, the_plan, the_run
 from planrun.cli.ui.follow import conclude, follow
 from planrun.service import Action, RunHandle, plain
 
 app = typer.Typer()
 
+PlanAndTask = Annotated[
+    list[str], typer.Argument(metavar="[PLAN] TASK", help="A task's id, or a unique prefix of it.")
+]
 Reason = Annotated[str, typer.Option(help="Why. It is kept with the run.", show_default=False)]
 
 
 @app.command()
 def approve(
     words: Annotated[list[str] | None, typer.Argument(metavar="[PLAN] TASK")] = None,
-    always: Annotated[
-        bool, typer.Option("--always", help="Allow this exact command here from now on.")
-    ] = False,
-    everything: Annotated[
-        bool, typer.Option("--all", help="Allow every queued permission request. Takes no task.")
-    ] = False,
+    always: bool = flag("--always", "Allow this exact command here from now on."),
+    everything: bool = flag("--all", "Allow every queued permission request. Takes no task."),
 ) -> None:
     """Approve a task's gate, or its oldest permission request."""
     if everything:
@@ -84,9 +83,7 @@ def pause(plan: PlanName = None) -> None:
 @app.command()
 def cancel(
     plan: PlanName = None,
-    force: Annotated[
-        bool, typer.Option("--force", help="End the run though a worker may still be going.")
-    ] = False,
+    force: bool = flag("--force", "End the run though a worker may still be going."),
 ) -> None:
     """End a run for good. Its unlanded ticks are taken back; its branch stays."""
     _until_at_rest(plan, Action("cancel", "", option="force" if force else None))

@@ -35,18 +35,12 @@ def follow(handle: RunHandle, after: int | None = None) -> RunView:
     except (KeyboardInterrupt, typer.Abort):
         handle.refresh()
         view, cwd = service.view_of(handle), Path.cwd()
-        pause, watch = (
-            service.command_for(view, Action(verb, ""), cwd) for verb in ("pause", "watch")
-        )
+        pause = service.command_for(view, Action("pause", ""), cwd)
+        watch = service.command_for(view, Action("watch", ""), cwd)
         typer.echo(
             f"\nThe run goes on without you. Pause it with `{pause}`, or follow with `{watch}`."
         )
         raise typer.Exit(_LEFT_GOING) from None
-
-
-def say_started(handle: RunHandle) -> None:
-    next_step = service.next_command(service.view_of(handle), Path.cwd())
-    typer.echo(plain(f"Run {handle.id} is under way. Next: {next_step}"))
 
 
 def see_through(handle: RunHandle, after: int | None = None) -> typer.Exit:
@@ -61,7 +55,6 @@ def see_through(handle: RunHandle, after: int | None = None) -> typer.Exit:
 
 def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
     """Says how the run stands and what to type next."""
-    cwd = Path.cwd()
     where = f", landed on {view.base_branch}" if view.landed and not view.writes_a_plan else ""
     spent = f" ({spend(view.spent)})" if spend(view.spent) else ""
     typer.echo(f"{view.title}: {view.label}, {view.accepted}/{view.total} accepted{where}{spent}.")
@@ -73,11 +66,9 @@ def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
         typer.echo(plain(last_words))
     for prompt in view.prompts:
         _show_diff_first(handle, prompt)
-        typer.echo(prompt.message)
-        prompts.show_detail(prompt.detail)
+        prompts.show(prompt.message, prompt.detail)
     for question in view.questions:
-        typer.echo(question.message)
-        prompts.show_detail(question.detail)
+        prompts.show(question.message, question.detail)
     if view.questions:
         typer.echo(
             "Mend it and run again (with --include-changes if the fix is uncommitted), "
@@ -86,7 +77,7 @@ def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
     if view.state not in ("interrupted", "paused", "waiting") and not view.writes_a_plan:
         typer.echo(f"Report: planrun report {view.id}")
     if view.actions:
-        typer.echo(f"Next: {plain(service.next_command(view, cwd))}")
+        typer.echo(f"Next: {plain(service.next_command(view, Path.cwd()))}")
     return typer.Exit(view.exit_code)
 
 

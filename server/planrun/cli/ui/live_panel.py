@@ -33,13 +33,10 @@ _TONES = {
 
 
 def panel(view: RunView, height: int) -> RenderableType:
-    tasks = [task for task in (*view.tasks, *view.fixes) if task.wanted]
+    tasks = [task for task in view.all_tasks if task.wanted]
     room = max(height - 5, 3)
-    busy = (
-        index
-        for index, task in enumerate(tasks)
-        if task.state not in ("done", "warning", "skipped")
-    )
+    over = ("done", "warning", "skipped")
+    busy = (index for index, task in enumerate(tasks) if task.state not in over)
     first = max(min(next(busy, len(tasks)) - 2, len(tasks) - room), 0)
     rows = Table.grid(padding=(0, 1), expand=True)
     for ratio in (None, None, 2, None, None, 3):
@@ -55,12 +52,8 @@ def panel(view: RunView, height: int) -> RenderableType:
     progress.add_row(bar, Text(f"{view.accepted}/{view.total}"), Text(view.label, colour))
     hidden = len(tasks) - room
     footer = f"{hidden} more tasks not shown. {view.activity}" if hidden > 0 else view.activity
-    return Group(
-        Text(view.title, "bold"),
-        rows,
-        progress,
-        Text(footer, "dim", no_wrap=True, overflow="ellipsis"),
-    )
+    last_line = Text(footer, "dim", no_wrap=True, overflow="ellipsis")
+    return Group(Text(view.title, "bold"), rows, progress, last_line)
 
 
 def _cells(task: TaskView) -> list[Text]:

@@ -38,7 +38,8 @@ def text_for(wanted: Input | None) -> str:
     return str(typer.prompt(wanted.prompt, default=default, show_default=False))
 
 
-def show_detail(detail: str) -> None:
+def show(message: str, detail: str) -> None:
+    typer.echo(message)
     for line in last_lines(detail, 30).splitlines():
         typer.echo(f"    {line}")
 
@@ -46,8 +47,7 @@ def show_detail(detail: str) -> None:
 def ask_questions(questions: Sequence[QuestionView]) -> dict[str, service.Reply]:
     replies = {}
     for question in questions:
-        typer.echo(f"\n{question.message}")
-        show_detail(question.detail)
+        show(f"\n{question.message}", question.detail)
         choice = question.choices[choose("What now?", [c.title for c in question.choices])]
         replies[question.id] = service.Reply(choice.id, text_for(choice.input))
     return replies

@@ -13,10 +13,11 @@ from planrun.plan.model import Edit, Plan
 from planrun.plan.parse import parse
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import read_text
+from planrun.service.chat.checklist.api import was_replaced
 from planrun.service.chat.checklist.editor_buffer import ChecklistBuffer
-from planrun.service.chat.checklist.runs import was_replaced
-from planrun.service.plans.lint import read_plan
+from planrun.service.plans.lint import plan_on_disk
 from planrun.service.repository import Repository
+from planrun.store.journal import Journal
 from planrun.store.locks import Lock
 from planrun.store.paths import claim_file, unsaved_file
 
@@ -27,14 +28,12 @@ class Buffer:
     def __init__(self, path: Path, repository: Repository | None) -> None:
         self._path, self.repository = path, repository
         self._claim = None if sys.platform == "win32" else Lock.take(claim_file(path), shared=True)
-        self._made: dict[str, set[str]] = {}
+        self._made = {run.origin.id: self._journal.mirrored(run.origin.id) for run in self._runs()}
         """By run: the marks that have been in this buffer, or were on disk when it was opened."""
         self._unsaved: dict[str, dict[str, Mark]] = {}
         self._extra: list[Mark] = []
         self._typing: Lock | None = None
         self._checklist = ChecklistBuffer.of(path)
-        for run in self._runs():
-            self._made[run.origin.id] = self._mirrored(run.origin.id)
 
     def add(self, mark: Mark) -> None:
         """Queues a mark that belongs to no run, such as a skip."""
@@ -42,10 +41,8 @@ class Buffer:
 
     def made(self, run_id: str) -> Collection[str]:
         """The names of that run's marks that have been in this buffer."""
-        if run_id in self._made:
-            return self._made[run_id]
-        # It is too old to owe anything, or so new that nothing of it has been mirrored.
-        return self._mirrored(run_id)
+        # Any other run is too old to owe anything, or so new that nothing of it has been mirrored.
+        return self._made[run_id] if run_id in self._made else self._journal.mirrored(run_id)
 
     def require_saved(self, plan: Plan) -> None:
         """Refuses if the editor's tasks differ from the saved file's, which a run starts from."""
@@ -64,17 +61,17 @@ class Buffer:
         if self._checklist and (edits := self._checklist.next_edits(plan)):
             return edits
         for run in self._runs():
-            if pending := self._pending(run):
+            # Another editor's save does not bring a mark into this buffer, so the journal's list
+            # counts only as it stood when the buffer was opened.
+            if pending := write_marks.pending(run, self._made.setdefault(run.origin.id, set())):
                 if edits := edits_for(plan, list(pending.values()), known_specs(run)):
                     return edits
                 self._made[run.origin.id] |= pending.keys()
                 self._unsaved.setdefault(run.origin.id, {}).update(pending)
-        edits = (
-            edits_for(plan, self._extra, [task.spec for task in plan.tasks]) if self._extra else []
-        )
-        if not edits:
-            self._extra = []
-        return edits
+        if self._extra and (edits := edits_for(plan, self._extra, [t.spec for t in plan.tasks])):
+            return edits
+        self._extra = []
+        return []
 
     def note_text(self, text: str) -> None:
         """Lets others know whether writing the file would clash with the user's typing."""
@@ -94,22 +91,18 @@ class Buffer:
 
     def look_at_disk(self) -> None:
         """Notices marks that reached the file without a save of this buffer."""
-        if not self._unsaved:
-            return
-        try:
-            on_disk = read_plan(self._path)
-        except PlanrunError:
+        if not (self._unsaved and (on_disk := plan_on_disk(self._path))):
             return
         for run in self._runs():
             marks = list(self._unsaved.get(run.origin.id, {}).values())
             if marks and not edits_for(on_disk, marks, known_specs(run)):
-                self._note_saved(run.origin.id)
+                self._journal.note_mirrored(run.origin.id, self._unsaved.pop(run.origin.id))
 
     def saved(self) -> None:
         if self._checklist:
             self._checklist.look_at_disk()
         for run_id in list(self._unsaved):
-            self._note_saved(run_id)
+            self._journal.note_mirrored(run_id, self._unsaved.pop(run_id))
 
     def close(self) -> None:
         """Gives up the claim, and writes the marks that were never saved to the file."""
@@ -118,8 +111,7 @@ class Buffer:
         for lock in filter(None, (self._claim, self._typing)):
             lock.release()
         for run in self._runs():
-            assert self.repository is not None
-            write_marks.to_disk(self.repository.journal, run)
+            write_marks.to_disk(self._journal, run)
 
     def _runs(self) -> list[Run]:
         if self.repository is None:
@@ -132,18 +124,10 @@ class Buffer:
             return []
         return [run for run in runs if write_marks.on_base_branch(run)]
 
-    def _pending(self, run: Run) -> dict[str, Mark]:
-        # Another editor's save does not bring a mark into this buffer, so the journal's list
-        # counts only as it stood when the buffer was opened.
-        return write_marks.pending(run, self._made.setdefault(run.origin.id, set()))
-
-    def _mirrored(self, run_id: str) -> set[str]:
+    @property
+    def _journal(self) -> Journal:
         assert self.repository is not None
-        return self.repository.journal.mirrored(run_id)
-
-    def _note_saved(self, run_id: str) -> None:
-        assert self.repository is not None
-        self.repository.journal.note_mirrored(run_id, self._unsaved.pop(run_id))
+        return self.repository.journal
 
 
 def _work(plan: Plan) -> list[tuple[str, bool, bool]]:

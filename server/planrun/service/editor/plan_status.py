@@ -79,9 +79,8 @@ class TaskOverlay:
             found, view = broken.get(task.spec.fingerprint), self.views[task.id]
             if found and task.done and (view.accepted_at or 0) < found.at:
                 message = f"This tick does not hold on {found.commit[:7]}. {found.reason}"
-                self.views[task.id] = replace(
-                    view, label="no longer holds", stale=True, detail=message
-                )
+                view = replace(view, label="no longer holds", stale=True, detail=message)
+                self.views[task.id] = view
                 message = f"{message}\n{last_lines(found.output, 40)}".strip()
                 diagnostics.append(Diagnostic(task.span, "warning", "tick-does-not-hold", message))
         return diagnostics

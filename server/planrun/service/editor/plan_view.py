@@ -1,8 +1,8 @@
 """A plan as an editor shows it: its tasks, the run that matters now, and its actions."""
 
 import time
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from planrun.config.layers import load_settings
 from planrun.config.problems import SettingsError
@@ -13,18 +13,18 @@ from planrun.errors import PlanrunError
 from planrun.plan.edits.marks import Tick
 from planrun.plan.edits.ticks import edits_for
 from planrun.plan.markdown.lines import split_lines
-from planrun.plan.model import Diagnostic, Group, Plan, Span, Task
+from planrun.plan.model import Diagnostic, Group, Plan, Severity, Span, Task
 from planrun.plan.parse import parse
 from planrun.runtime import stored_settings
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import title_of
 from planrun.runtime.policy import policy_for
-from planrun.service.chat.checklist.runs import is_of_an_earlier_checklist, was_replaced
+from planrun.service.chat.checklist.api import is_of_an_earlier_checklist, was_replaced
 from planrun.service.editor.buffer import Buffer
 from planrun.service.editor.plan_status import TaskOverlay
-from planrun.service.evidence.stale_ticks import oldest_landed, stale_ticks
+from planrun.service.evidence.weigh import oldest_landed, stale_ticks
 from planrun.service.maintenance.verify_ticks import last_tick_checks
-from planrun.service.plans.lint import diagnose, read_plan
+from planrun.service.plans.lint import diagnose, plan_on_disk
 from planrun.service.plans.lookup import RECENT_S
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.text import last_lines, one_line
@@ -32,16 +32,12 @@ from planrun.service.view_types import Action, Input, RunView, TaskView
 from planrun.service.views.run import view_of
 
 _RUNS_WITH_EVIDENCE = 50
-_OTHER_PLACES = (
-    Action("run", "Run in place", option="in-place"),
-    Action(
-        "run", "Run in a worktree", input=Input("The worktree's full path", True), option="worktree"
-    ),
-)
+_IN_PLACE = Action("run", "Run in place", option="in-place")
+_WORKTREE = Input("The worktree's full path", required=True)
+_IN_A_WORKTREE = Action("run", "Run in a worktree", input=_WORKTREE, option="worktree")
 
 
-@dataclass(frozen=True, slots=True)
-class PlanView:
+class PlanView(NamedTuple):
     title: str
     run: RunView | None
     actions: tuple[Action, ...]
@@ -99,48 +95,33 @@ def plan_view(
             actions = (Action("amend", "Adopt edits"), *actions)
         if active and run.hold and run.hold.wake_at is None:
             diagnostics.append(_on_title(plan, run_view))
-    # A task's own findings are on its line already.
-    diagnostics += [
-        Diagnostic(
-            _title_span(plan), "error" if found.blocks else "warning", "finding", found.message
-        )
-        for found in (shown_run.findings if shown_run else ())
-        if not found.by_task
+    for found in shown_run.findings if shown_run else ():
+        # A task's own findings are on its line already.
+        if not found.by_task:
+            severity: Severity = "error" if found.blocks else "warning"
+            diagnostics.append(Diagnostic(_title_span(plan), severity, "finding", found.message))
+    runnable = [
+        task
+        for task in plan.tasks
+        if views[task.id].state == "pending"
+        if any(action.verb == "run" for action in views[task.id].actions)
     ]
-    pending = (view for view in views.values() if view.state == "pending")
-    still_open = any(action.verb == "run" for view in pending for action in view.actions)
     more = shown_run.more_actions if shown_run else ()
-    if not actions and still_open:
-        actions, more = (Action("run", "Run plan"),), _OTHER_PLACES
+    if not actions and runnable:
+        actions, more = (Action("run", "Run plan"),), (_IN_PLACE, _IN_A_WORKTREE)
     if repository and has_ticks:
         more += (Action("verify", "Verify the ticks"),)
         diagnostics += overlay.add_tick_checks(last_tick_checks(repository, path))
     more += (Action("cleanup", "Clean up old runs"),) if listed else ()
     tasks = tuple((task, views[task.id]) for task in plan.tasks)
-    title, groups = one_line(title_of(plan, path)), _runnable_groups(plan, views)
-    return PlanView(title, shown_run, actions, tasks, tuple(diagnostics), more, groups, shown)
-
-
-def _runnable_groups(plan: Plan, views: dict[str, TaskView]) -> tuple[tuple[Group, Action], ...]:
-    runnable = {
-        task.id
-        for task in (plan.tasks if plan.groups else ())
-        if not task.spec.optional and views[task.id].state == "pending"
-        if any(action.verb == "run" for action in views[task.id].actions)
-    }
-    return tuple(
+    required = {task.id for task in runnable if not task.spec.optional}
+    groups = tuple(
         (group, Action("run", f"Run {group.word}", group.id))
         for group in plan.groups
-        if not runnable.isdisjoint(group.task_ids)
+        if not required.isdisjoint(group.task_ids)
     )
-
-
-def plan_on_disk(path: Path) -> Plan | None:
-    """None once it has been archived or removed. Its runs still have their records."""
-    try:
-        return read_plan(path)
-    except PlanrunError:
-        return None
+    title = one_line(title_of(plan, path))
+    return PlanView(title, shown_run, actions, tasks, tuple(diagnostics), more, groups, shown)
 
 
 def ticks_missed(plan: Plan, path: Path, buffer: Buffer) -> list[Tick]:

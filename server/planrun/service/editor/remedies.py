@@ -1,8 +1,7 @@
 """What would mend a refusal, for front ends that can offer it as a button."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planrun.config.layers import FRONT_MATTER
 from planrun.config.problems import SettingsError
@@ -12,8 +11,7 @@ from planrun.runtime.plan_file.read import PlanHasErrors
 from planrun.service.repository import NotARepository
 
 
-@dataclass(frozen=True, slots=True)
-class Remedy:
+class Remedy(NamedTuple):
     kind: Literal["open", "init-repository", "terminal", "choose-agent"]
     title: str
     path: Path

@@ -1,13 +1,20 @@
-"""What a sidebar shows of a plan: its summary, its actions, and the decisions that it awaits."""
+"""What a sidebar shows: the workspace's plans, their summaries, actions and pending decisions."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from planrun.config.settings import Settings
+from planrun.errors import PlanrunError
 from planrun.plan.markdown.lines import split_lines
-from planrun.plan.model import Group, Plan
+from planrun.plan.model import Group, Plan, TaskSpec
+from planrun.runtime import stored_settings
+from planrun.runtime.agents.selection import agent_for
 from planrun.service.chat.board.user import AgentView, BoardTaskView
-from planrun.service.editor.plan_view import PlanView
+from planrun.service.editor.plan_view import PlanView, plan_view
+from planrun.service.file_stamps import stamp_of
+from planrun.service.plans import lint
+from planrun.service.plans.discovery import candidates_in, plan_at
 from planrun.service.repository import RunHandle
 from planrun.service.text import one_line
 from planrun.service.view_types import Action, RunView, TaskView, Tone
@@ -18,13 +25,12 @@ PlanTone = Tone | Literal["idle"]
 _URGENCY: tuple[PlanTone, ...] = ("failed", "attention", "working", "paused", "done", "idle")
 CONFIRMATIONS = {
     "cancel": "Cancel this run? The ticks of work that has not landed are taken back. "
-    "The work stays on the run's branch.",
+    "The work stays on the run's branch."
 }
 """By verb: what to ask first where a stray click is likely."""
 
 
-@dataclass(frozen=True, slots=True)
-class PlanSummary:
+class PlanSummary(NamedTuple):
     tone: PlanTone
     label: str
     accepted: int
@@ -39,8 +45,7 @@ class PlanSummary:
         return _URGENCY.index(self.tone), self.finished, -self.finished_at
 
 
-@dataclass(frozen=True, slots=True)
-class PendingDecision:
+class PendingDecision(NamedTuple):
     key: str
     task: str | None
     tone: Tone
@@ -59,9 +64,7 @@ def plan_summary(plan: Plan, view: PlanView) -> PlanSummary:
         return PlanSummary(
             run.tone, label, run.accepted, run.total, run.activity, run.finished, finished_at
         )
-    counted = [
-        shown for task, shown in view.tasks if not task.spec.optional or shown.state != "pending"
-    ]
+    counted = [shown for t, shown in view.tasks if not t.spec.optional or shown.state != "pending"]
     ticked = sum(shown.is_accepted for shown in counted)
     finished = all(shown.state != "pending" for shown in counted)
     step = next(iter(steps_in_progress(plan).values()), "")
@@ -96,7 +99,7 @@ def pending_decisions(run: RunView) -> list[PendingDecision]:
     if run.state == "interrupted":
         headline = "The run was interrupted"
         return [PendingDecision(run.id, None, "attention", headline, run.activity, "", run.actions)]
-    tasks, found = {task.id: task for task in (*run.tasks, *run.fixes)}, []
+    tasks, found = {task.id: task for task in run.all_tasks}, []
     for prompt in run.prompts:
         headline, failed = "The run waits", run.state == "failed"
         if task := tasks.get(prompt.task or ""):
@@ -169,3 +172,56 @@ def workspace_path(path: Path, folders: list[Path]) -> str:
         if path.is_relative_to(folder):
             return one_line(str(path.relative_to(folder.parent if len(folders) > 1 else folder)))
     return one_line(str(path))
+
+
+class Owners:
+    """Who would do each of a plan's tasks."""
+
+    def __init__(self, plan: Plan, path: Path, handle: RunHandle | None) -> None:
+        try:
+            stored = stored_settings.load(handle.state.settings) if handle else None
+            self._settings = stored or lint.settings_for(plan, path)
+        except PlanrunError:
+            self._settings = Settings()
+        # Finding an agent searches PATH, which is too slow to do for each task.
+        self._agents: dict[tuple[str, str | None], str] = {}
+
+    def of(self, spec: TaskSpec) -> str:
+        if spec.kind != "agent":
+            return "shell" if spec.kind == "shell" else "you"
+        if (spec.role, spec.agent) not in self._agents:
+            self._agents[spec.role, spec.agent] = self._agent(spec)
+        agent = self._agents[spec.role, spec.agent]
+        return agent if spec.role == "developer" else f"{agent} as {spec.role}"
+
+    def _agent(self, spec: TaskSpec) -> str:
+        try:
+            return one_line(agent_for(self._settings, spec.role, spec).name, 40)
+        except PlanrunError:
+            return "agent"
+
+
+class FoundPlan(NamedTuple):
+    plan: Plan
+    view: PlanView
+    """From the file alone, without its runs."""
+
+
+class Catalogue:
+    """The plans in a workspace's folders. A scan reads only the files that have changed."""
+
+    def __init__(self) -> None:
+        self._read: dict[Path, tuple[object, FoundPlan | None]] = {}
+
+    def scan(
+        self, folders: Sequence[Path], globs: Sequence[str], *, trusted: bool
+    ) -> dict[Path, FoundPlan]:
+        read = {}
+        for path in (path for folder in folders for path in candidates_in(folder, trusted=trusted)):
+            stamp, known = stamp_of(path), self._read.get(path)
+            if known is None or known[0] != stamp:
+                plan = plan_at(path, globs)
+                known = stamp, FoundPlan(plan, plan_view(plan, path, None, None)) if plan else None
+            read[path] = known
+        self._read = read
+        return {path: found for path, (_, found) in read.items() if found}

@@ -5,8 +5,9 @@ tasks are matched with today's by content.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
 from planrun.engine.rules.evidence import Evidence
 from planrun.plan.encoding import NotText, decode
@@ -14,22 +15,24 @@ from planrun.plan.model import TaskSpec
 from planrun.plan.parse import Parser
 from planrun.plan.tasks.matching import match_tasks
 from planrun.repo.branch_history import BranchHistory, Revision
-from planrun.repo.queries import blob_content
+from planrun.repo.checkout import Checkout
+from planrun.repo.queries import blob_content, commit_named
 from planrun.repo.trailers import read_evidence
+from planrun.service.file_stamps import stamp_of
 
 _Specs = tuple[TaskSpec, ...]
+_REF_TABLES = "reftable/tables.list"
+_history = lru_cache(maxsize=32)(BranchHistory)
 
 
-@dataclass(frozen=True, slots=True)
-class TaskHistory:
+class TaskHistory(NamedTuple):
     evidence: Evidence | None = None
     """From the newest commit that accepted the task."""
     reopened_by: str | None = None
     """A later commit that took its tick back."""
 
 
-@dataclass(frozen=True, slots=True)
-class _TickChange:
+class _TickChange(NamedTuple):
     """A commit that accepted a task, or that opened or removed tasks which had been ticked."""
 
     commit: str
@@ -93,9 +96,8 @@ def _tick_changes(branch: BranchHistory, relative: str) -> list[_TickChange]:
             indexes = frozenset(index for index, spec in enumerate(specs) if spec.id == name)
             if not indexes:
                 continue
-            evidence = read_evidence(
-                trailers, revision.body, specs[min(indexes)], commit, revision.at
-            )
+            spec = specs[min(indexes)]
+            evidence = read_evidence(trailers, revision.body, spec, commit, revision.at)
             if passed := evidence.plan_checks_passed:
                 passed_later[evidence.run] = passed
             elif evidence.awaits_checks and evidence.run in passed_later:
@@ -117,3 +119,25 @@ def _versions(revisions: Sequence[Revision], read: Callable[[Revision], _Specs])
         return [read(first)] * len(revisions)
     half = len(revisions) // 2
     return _versions(revisions[:half], read) + _versions(revisions[half:], read)
+
+
+def branch_named(
+    checkout: Checkout, name: str | None, oldest: str | None = None
+) -> BranchHistory | None:
+    """Cached until it moves. HEAD if the branch is gone; None if there is no commit."""
+    tip = _tip(checkout.root, name, stamp_of_tip(checkout, name))
+    return _history(checkout.root, tip, oldest) if tip else None
+
+
+def stamp_of_tip(checkout: Checkout, name: str | None) -> tuple[object, ...]:
+    """Changes when the branch or HEAD moves, however the refs are stored. It starts no git."""
+    if tables := stamp_of(checkout.git_dir / _REF_TABLES):
+        return tables, stamp_of(checkout.own_git_dir / _REF_TABLES)
+    loose = (f"refs/heads/{each}" for each in (name, checkout.branch()) if each)
+    shared = (checkout.git_dir / file for file in (*loose, "packed-refs"))
+    return tuple(map(stamp_of, (*shared, checkout.own_git_dir / "HEAD")))
+
+
+@lru_cache(maxsize=32)
+def _tip(root: Path, name: str | None, _stamp: object) -> str | None:
+    return (name and commit_named(root, f"refs/heads/{name}")) or commit_named(root, "HEAD")

@@ -2,11 +2,10 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planrun.engine.rules.evidence import Evidence
-from planrun.plan.model import Task, TaskSpec
+from planrun.plan.model import Task
 from planrun.service.evidence.output_links import SourceLink
 from planrun.service.evidence.weigh import TickRecord
 from planrun.service.text import last_lines, one_line, plain
@@ -21,8 +20,7 @@ _NOT_VERIFIED = "Ticked, not verified."
 _OUTPUT_LINES = 15
 
 
-@dataclass(frozen=True, slots=True)
-class Styled:
+class Styled(NamedTuple):
     style: Literal["strong", "code", "quote", "block"]
     """A quote or a block is a paragraph by itself."""
     text: str
@@ -35,10 +33,7 @@ def describe_task(
     task: Task, view: TaskView, record: TickRecord, links: Sequence[SourceLink]
 ) -> list[Paragraph]:
     spec, evidence = task.spec, record.evidence
-    paragraphs: list[Paragraph] = [
-        [Styled("strong", one_line(spec.title))],
-        [_KINDS[spec.kind]],
-    ]
+    paragraphs: list[Paragraph] = [[Styled("strong", one_line(spec.title))], [_KINDS[spec.kind]]]
     # A task that is done has a detail of its own only when its tick is stale or broken.
     stale = (view.state == "done" and not view.verified and view.detail) or record.stale_because
     if evidence and not stale:
@@ -57,7 +52,11 @@ def describe_task(
     paragraphs += _output(view.output)
     if links:
         paragraphs.append(["It names ", *_listed(links), "."])
-    return [*paragraphs, *_asked_for(spec)]
+    if spec.shell:
+        paragraphs += [["Its command:"], [Styled("block", plain(spec.shell))]]
+    if spec.checks:
+        paragraphs.append(["Its own checks: ", *_commands(spec.checks), "."])
+    return paragraphs
 
 
 def _accepted(evidence: Evidence, printed: str) -> Iterator[Paragraph]:
@@ -68,7 +67,7 @@ def _accepted(evidence: Evidence, printed: str) -> Iterator[Paragraph]:
     yield [Styled("strong", verdict), " at commit ", commit, f", on {when}.{unlanded}"]
     yield from ([f"Warning: {one_line(caveat.text, 600)}"] for caveat in evidence.caveats)
     if evidence.checks:
-        yield ["Checks that passed: ", *_listed(_commands(evidence.checks)), "."]
+        yield ["Checks that passed: ", *_commands(evidence.checks), "."]
     if evidence.approved_by:
         yield [f"Approved by {one_line(', '.join(evidence.approved_by))}."]
     if evidence.spec.shell:
@@ -83,19 +82,12 @@ def _accepted(evidence: Evidence, printed: str) -> Iterator[Paragraph]:
         yield ["This is read from the commit's message."]
 
 
-def _asked_for(spec: TaskSpec) -> Iterator[Paragraph]:
-    if spec.shell:
-        yield from (["Its command:"], [Styled("block", plain(spec.shell))])
-    if spec.checks:
-        yield ["Its own checks: ", *_listed(_commands(spec.checks)), "."]
-
-
 def _output(text: str) -> list[Paragraph]:
     return [[Styled("block", last_lines(text, _OUTPUT_LINES))]] if text.strip() else []
 
 
-def _commands(commands: Sequence[str]) -> list[Styled]:
-    return [Styled("code", one_line(command)) for command in commands]
+def _commands(commands: Sequence[str]) -> Paragraph:
+    return _listed([Styled("code", one_line(command)) for command in commands])
 
 
 def _listed(pieces: Sequence[Styled | SourceLink]) -> Paragraph:

@@ -2,8 +2,8 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from planrun.service.repository import Repository
 from planrun.service.text import one_line
@@ -16,8 +16,7 @@ _FORMS = re.compile(
 _MOST = 10
 
 
-@dataclass(frozen=True, slots=True)
-class SourceLink:
+class SourceLink(NamedTuple):
     path: Path
     name: str
     """As in `src/app.py:12`."""

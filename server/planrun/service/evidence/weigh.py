@@ -1,21 +1,23 @@
 """Whether a task's evidence still stands behind its tick, given the branch and the plan today."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
-from planrun.engine.rules.evidence import Evidence
+from planrun.engine.rules.evidence import Evidence, evidence_of
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan, Task, TaskSpec
 from planrun.plan.tasks.matching import match_steps
 from planrun.repo.branch_history import BranchHistory
 from planrun.repo.checkout import Checkout
-from planrun.service.evidence.branch import branch_named
-from planrun.service.evidence.history import TaskHistory, task_histories
-from planrun.service.repository import Repository
+from planrun.service.evidence.history import TaskHistory, branch_named, task_histories
+from planrun.service.repository import Repository, RunHandle
 from planrun.service.view_types import TaskView
 from planrun.workers.process.handle import processes_in
 
 _OUTPUT_BYTES = 4000
+_remembered: WeakKeyDictionary[RunHandle, tuple[object, dict[str, str]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +57,9 @@ def weigh_tick(
             return TickRecord()
         today = [each.spec for each in plan.tasks]
         histories = task_histories(branch, path.relative_to(checkout.root).as_posix(), today)
-        found = in_history(branch, histories.get(today.index(task.spec), TaskHistory()), known)
+        found = _in_history(branch, histories.get(today.index(task.spec), TaskHistory()), known)
     except PlanrunError as error:
-        return replace(recorded, stale_because=unreadable(error))
+        return replace(recorded, stale_because=_unreadable(error))
     evidence = found.evidence
     if evidence is None or found.stale_because:
         return found
@@ -67,7 +69,7 @@ def weigh_tick(
     return TickRecord(evidence, edited_since(evidence.spec, task.spec), output)
 
 
-def in_history(branch: BranchHistory, history: TaskHistory, known: Evidence | None) -> TickRecord:
+def _in_history(branch: BranchHistory, history: TaskHistory, known: Evidence | None) -> TickRecord:
     """Whether the branch still has a task's work. `known` is the journal's evidence."""
     evidence, reopened_by = history.evidence, history.reopened_by
     if known and evidence and evidence.run == known.run:
@@ -94,5 +96,41 @@ def edited_since(then: TaskSpec, now: TaskSpec) -> str:
     return "Its command, checks or steps have been edited since."
 
 
-def unreadable(error: PlanrunError) -> str:
+def _unreadable(error: PlanrunError) -> str:
     return f"Its history cannot be read: {error}"
+
+
+def oldest_landed(handles: Iterable[RunHandle]) -> str | None:
+    """The first commit that these runs landed, given oldest first. No earlier history is read."""
+    for handle in handles:
+        if landed := [task for task in handle.state.tasks.values() if task.landed and task.commit]:
+            return min(landed, key=lambda task: task.accepted_at or 0).commit
+    return None
+
+
+def stale_ticks(handle: RunHandle, oldest: str | None) -> Mapping[str, str]:
+    """By task key: why the branch no longer has a landed task's work.
+
+    An editor asks after every edit, so git is asked only if the run or the branch has moved.
+    """
+    run = handle.state
+    if not any(task.landed for task in run.tasks.values()):
+        return {}
+    try:
+        branch = branch_named(handle.repository.checkout, run.origin.base_branch, oldest)
+        if handle not in _remembered or _remembered[handle][0] != (branch, handle.seq):
+            _remembered[handle] = (branch, handle.seq), _stale_on(handle, branch) if branch else {}
+    except PlanrunError as error:
+        return {key: _unreadable(error) for key, task in run.tasks.items() if task.landed}
+    return _remembered[handle][1]
+
+
+def _stale_on(handle: RunHandle, branch: BranchHistory) -> dict[str, str]:
+    run = handle.state
+    tasks = [task for task in run.tasks.values() if not task.is_fix_task]
+    histories = task_histories(branch, run.origin.plan, [task.spec for task in tasks])
+    return {
+        task.key: _in_history(branch, histories.get(index, TaskHistory()), known).stale_because
+        for index, task in enumerate(tasks)
+        if task.landed and task.commit and (known := evidence_of(run, task))
+    }

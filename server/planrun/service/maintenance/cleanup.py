@@ -1,8 +1,8 @@
 """Retires the records of runs that finished long ago. Branches and unaccepted work stay."""
 
 import time
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from planrun.engine.messages.phases import Phase
 from planrun.engine.scheduling import reviews
@@ -14,8 +14,7 @@ from planrun.service.runs import send
 KEPT_DAYS = 7
 
 
-@dataclass(frozen=True, slots=True)
-class Retention:
+class Retention(NamedTuple):
     """Whether a run's records are kept."""
 
     run: str
@@ -29,7 +28,8 @@ def preview_cleanup(repository: Repository) -> list[Retention]:
         newest = newest_of_plan.setdefault(listed.plan, listed.id) == listed.id
         run = repository.run(listed.id).state
         reason = _reason_to_keep(run, listed.ended_at, newest and listed.plan.exists())
-        if reason is None and listed.plan.exists() and _did_a_task_without_a_box(run):
+        landed = (task for task in run.tasks.values() if task.landed and not task.is_fix_task)
+        if reason is None and listed.plan.exists() and any(not t.spec.steps for t in landed):
             reason = "the journal alone says that a task with no box is done"
         if reason is None and (aside := repository.paths.set_aside(listed.id)).exists():
             reason = f"{aside} holds files that were moved out of the checkout"
@@ -58,9 +58,3 @@ def _reason_to_keep(run: Run, ended_at: float | None, is_newest: bool) -> str | 
     if is_newest and run.finished and reviews.owed(run):
         return "the plan's next run must review its work"
     return None
-
-
-def _did_a_task_without_a_box(run: Run) -> bool:
-    return any(
-        task.landed and not task.spec.steps and not task.is_fix_task for task in run.tasks.values()
-    )

@@ -1,8 +1,8 @@
 """Carries a run on in an independent clone, for when its old workers cannot be proven gone."""
 
 import time
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.requests import Pause
@@ -14,8 +14,7 @@ from planrun.service.runs import send
 from planrun.workers.process.handle import processes_in
 
 
-@dataclass(frozen=True, slots=True)
-class RecoveryPreview:
+class RecoveryPreview(NamedTuple):
     commit: str
     folder: Path
     lanes: list[Path]
@@ -58,12 +57,11 @@ def _outside_effects(handle: RunHandle) -> str | None:
     for task in run.tasks.values():
         if task.settled or not checkout.is_uncertain_if_lost(run, task):
             continue
-        working = task.effect_id is not None and isinstance(
-            run.effects[task.effect_id].effect, fx.Work
-        )
-        started = working and processes_in(
-            handle.repository.paths.effect_folder(handle.id, task.effect_id or 0)
-        )
+        effect_id, started = task.effect_id, False
+        if effect_id is not None and isinstance(run.effects[effect_id].effect, fx.Work):
+            started = bool(
+                processes_in(handle.repository.paths.effect_folder(handle.id, effect_id))
+            )
         if task.uncertain or started or (task.worker_finished and task.spec.kind == "shell"):
             return task.spec.id
     return None

@@ -70,9 +70,8 @@ def tick_check_summary(checks: list[TickCheck]) -> str:
 
 def last_tick_checks(repository: Repository, path: Path) -> list[TickCheck]:
     try:
-        return [
-            TickCheck(**each) for each in json.loads(results_file(repository, path).read_text())
-        ]
+        kept = json.loads(results_file(repository, path).read_text())
+        return [TickCheck(**each) for each in kept]
     except (OSError, ValueError, TypeError):
         return []
 
@@ -83,9 +82,8 @@ def _tick_check(task: Task, commit: str, results: list[CheckResult]) -> TickChec
     shared = [result for result in results if result.source == "plan" and result.status != "empty"]
     for result in (*own, *shared):
         if result.status != "passed":
-            return TickCheck(
-                *known, "broken", plain(describe_failure(result)), plain(result.output)
-            )
+            reason = plain(describe_failure(result))
+            return TickCheck(*known, "broken", reason, plain(result.output))
     if own or shared:
         return TickCheck(*known, "holds")
     return TickCheck(*known, "unchecked", "It has no check.")

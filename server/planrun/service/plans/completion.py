@@ -1,7 +1,7 @@
 """Completion items for a plan, and the names in its outline."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from planrun.config.problems import SettingsError
 from planrun.plan.attributes.table import ATTRIBUTES, TODO_KEYS
@@ -15,8 +15,7 @@ from planrun.workers.agents.profiles import PROFILES
 _ROWS = {**ATTRIBUTES, **TODO_KEYS}
 
 
-@dataclass(frozen=True, slots=True)
-class Offer:
+class Offer(NamedTuple):
     label: str
     detail: str
     before_cursor: str

@@ -63,19 +63,13 @@ def _markdown_in(folder: Path, trusted: bool) -> Iterator[Path]:
         yield from sorted((here / CHECKLISTS).glob("*.md"))
         in_git = (here == folder and find_checkout(here)) or (here / ".git").exists()
         # A repository's config can make git run a program, so an untrusted one is only walked.
-        listed = _known_to_git(here) if trusted and in_git else None
-        if listed is None:
+        known = None
+        with suppress(PlanrunError):
+            known = markdown_files(here) if trusted and in_git else None
+        if known is None:
             yield from (here / file for file in sorted(files) if file.lower().endswith(".md"))
             subfolders[:] = sorted(set(subfolders) - _NEVER_ENTERED)
         else:
-            yield from listed
+            yield from (here / file for file in known if not file.startswith(".planrun/"))
             # Git does not look into other repositories, such as a folder of clones holds.
             subfolders[:] = sorted(sub for sub in subfolders if (here / sub / ".git").exists())
-
-
-def _known_to_git(folder: Path) -> list[Path] | None:
-    try:
-        names = markdown_files(folder)
-    except PlanrunError:
-        return None
-    return [folder / name for name in names if not name.startswith(".planrun/")]

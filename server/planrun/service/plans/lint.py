@@ -11,6 +11,7 @@ from planrun.config.layers import FRONT_MATTER, load_settings
 from planrun.config.problems import SettingsError
 from planrun.config.settings import Settings
 from planrun.engine.rules.file_ownership import owns
+from planrun.errors import PlanrunError
 from planrun.plan.edits.add_check import add_check_fix
 from planrun.plan.model import Box, Diagnostic, Plan, Span, Task
 from planrun.plan.parse import parse_file
@@ -20,6 +21,13 @@ from planrun.runtime.plan_file.read import read_text
 
 def read_plan(path: Path) -> Plan:
     return parse_file(*read_text(path))
+
+
+def plan_on_disk(path: Path) -> Plan | None:
+    """None once it has been archived or removed. Its runs still have their records."""
+    with suppress(PlanrunError):
+        return read_plan(path)
+    return None
 
 
 def project_root(path: Path) -> Path:
@@ -67,11 +75,8 @@ def diagnose(plan: Plan, path: Path) -> list[Diagnostic]:
 def _missing_check(plan: Plan, path: Path, settings: Settings) -> list[Diagnostic]:
     if plan.checks or settings.checks is not None:
         return []
-    unchecked = [
-        task
-        for task in plan.tasks
-        if task.spec.kind == "agent" and not (task.spec.checks or task.skip or task.done)
-    ]
+    to_do = (task for task in plan.tasks if not (task.skip or task.done))
+    unchecked = [task for task in to_do if task.spec.kind == "agent" and not task.spec.checks]
     if not unchecked or detect_checks(project_root(path)):
         return []
     message = (
@@ -92,48 +97,38 @@ def plan_json(plan: Plan, path: Path) -> dict[str, Any]:
     def boxes(found: Sequence[Box]) -> list[dict[str, Any]]:
         return [{"line": box.span.line + 1, "ticked": box.ticked} for box in found]
 
+    def task_json(task: Task) -> dict[str, Any]:
+        return {
+            "id": task.id,
+            "title": task.spec.title,
+            "line": task.span.line + 1,
+            "kind": task.spec.kind,
+            "done": task.done,
+            "optional": task.spec.optional,
+            "gate": gate_of(task),
+            "depends_on": list(task.spec.depends_on),
+            "boxes": boxes(task.boxes),
+            "shell": task.spec.shell,
+            "checks": list(task.spec.checks),
+            "files": list(task.spec.files),
+            "role": task.spec.role,
+            "skip": task.skip,
+            "expect_fail": task.spec.expect_fail,
+            "defer_checks": task.spec.defer_checks,
+            "checkpoint": task.spec.checkpoint,
+        }
+
     return {
         "dialect": plan.dialect,
         "title": plan.title,
-        "tasks": [
-            {
-                "id": task.id,
-                "title": task.spec.title,
-                "line": task.span.line + 1,
-                "kind": task.spec.kind,
-                "done": task.done,
-                "optional": task.spec.optional,
-                "gate": gate_of(task),
-                "depends_on": list(task.spec.depends_on),
-                "boxes": boxes(task.boxes),
-                "shell": task.spec.shell,
-                "checks": list(task.spec.checks),
-                "files": list(task.spec.files),
-                "role": task.spec.role,
-                "skip": task.skip,
-                "expect_fail": task.spec.expect_fail,
-                "defer_checks": task.spec.defer_checks,
-                "checkpoint": task.spec.checkpoint,
-            }
-            for task in plan.tasks
-        ],
+        "tasks": list(map(task_json, plan.tasks)),
         "groups": [
-            {
-                "id": group.id,
-                "title": group.title,
-                "line": group.span.line + 1,
-                "tasks": list(group.task_ids),
-            }
-            for group in plan.groups
+            {"id": g.id, "title": g.title, "line": g.span.line + 1, "tasks": list(g.task_ids)}
+            for g in plan.groups
         ],
         "other_boxes": boxes(plan.other_boxes),
         "diagnostics": [
-            {
-                "line": found.span.line + 1,
-                "severity": found.severity,
-                "code": found.code,
-                "message": found.message,
-            }
-            for found in diagnose(plan, path)
+            {"line": d.span.line + 1, "severity": d.severity, "code": d.code, "message": d.message}
+            for d in diagnose(plan, path)
         ],
     }

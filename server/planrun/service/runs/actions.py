@@ -14,7 +14,7 @@ from planrun.runtime import settings_files
 from planrun.service.repository import RunHandle
 from planrun.service.runs import send, start
 from planrun.service.view_types import Action
-from planrun.service.views.permissions import oldest_request
+from planrun.service.views.questions import oldest_request
 
 _ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback")
 _ON_THE_RUN = ("pause", "resume", "cancel", "land", "amend", "say", "approval", "parallel")

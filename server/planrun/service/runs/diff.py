@@ -1,8 +1,8 @@
 """A task's or a run's changes file by file, for an editor that compares two texts."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from planrun.errors import PlanrunError
 from planrun.repo import trees
@@ -10,30 +10,27 @@ from planrun.repo.queries import blob_content, blob_size, changes_between
 from planrun.service.repository import Repository, RunHandle
 from planrun.service.runs import log
 from planrun.service.text import one_line
-from planrun.service.views.permissions import oldest_request, request_diff
+from planrun.service.views.questions import oldest_request, request_diff
 
 _LARGEST_SHOWN_BYTES = 5_000_000
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _FILE_HEADER = re.compile(r"^--- (.*)\n\+\+\+ \1\n", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
-class DiffSide:
+class DiffSide(NamedTuple):
     """Either a blob, to be read when it is shown, or text that git does not have."""
 
     blob: str | None = None
     text: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class ChangedFile:
+class ChangedFile(NamedTuple):
     path: str
     before: DiffSide | None
     after: DiffSide | None
 
 
-@dataclass(frozen=True, slots=True)
-class RunDiff:
+class RunDiff(NamedTuple):
     title: str
     files: list[ChangedFile]
     subject: str | None

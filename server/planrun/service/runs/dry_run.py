@@ -76,9 +76,8 @@ def _in_order(run: Run) -> list[TaskRun]:
     while sorter.is_active():
         for key in sorter.get_ready():
             takes_time = run.wants(run.tasks[key]) and not run.tasks[key].settled
-            heappush(
-                ready, (takes_time, -chains[key] if checkout.has_lanes(run) else 0, position[key])
-            )
+            chain = chains[key] if checkout.has_lanes(run) else 0
+            heappush(ready, (takes_time, -chain, position[key]))
         order.append(tasks[heappop(ready)[-1]])
         sorter.done(order[-1].key)
     return order

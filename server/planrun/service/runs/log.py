@@ -1,6 +1,7 @@
 """What a run did: its log, its workers' transcripts, and its diffs."""
 
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Final
 
@@ -13,7 +14,7 @@ from planrun.service.repository import RunHandle
 from planrun.service.runs.send import task_key
 from planrun.service.text import plain
 from planrun.service.views.log_lines import narrate, task_named
-from planrun.service.views.permissions import oldest_request
+from planrun.service.views.questions import oldest_request
 from planrun.workers.process.handle import processes_in
 
 _TRANSCRIPT_BYTES = 20_000_000
@@ -43,21 +44,13 @@ def log_text(handle: RunHandle, key: str | None) -> str:
     return "".join(f"{line}\n" for line in lines) or "Nothing has happened yet.\n"
 
 
-def _outputs(handle: RunHandle, effect_id: int) -> list[dict[str, str]]:
-    found = []
+def _outputs(handle: RunHandle, effect_id: int) -> Iterator[dict[str, str]]:
     for process in processes_in(handle.repository.paths.effect_folder(handle.id, effect_id)):
-        if process.pid is None:
-            continue
-        ending = f" ({process.exit})" if process.exit else ""
-        found.append(
-            {
-                "type": "output",
-                "text": plain(f"{process.label}: {process.command}{ending}"),
-                "output": plain("".join(process.tail(name, _TRANSCRIPT_BYTES) for name in _LOGS)),
-                "path": str(process.folder),
-            }
-        )
-    return found
+        if process.pid is not None:
+            ending = f" ({process.exit})" if process.exit else ""
+            text = plain(f"{process.label}: {process.command}{ending}")
+            output = plain("".join(process.tail(name, _TRANSCRIPT_BYTES) for name in _LOGS))
+            yield {"type": "output", "text": text, "output": output, "path": str(process.folder)}
 
 
 def diff_text(handle: RunHandle, key: str | None) -> str:

@@ -12,7 +12,6 @@ from pathlib import Path
 from planrun.engine.commands.plan_edits import keys_by_id
 from planrun.engine.messages import requests as rq
 from planrun.engine.messages.phases import Stage
-from planrun.engine.messages.requests import Refusal, Reply
 from planrun.engine.state.plan_marks import marked
 from planrun.errors import PlanrunError
 from planrun.plan.attributes.table import NO_REASON
@@ -24,7 +23,6 @@ from planrun.runtime import controller_process, settings_files, stored_settings
 from planrun.runtime.agents.selection import require_agents
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import read_text, require_no_errors
-from planrun.runtime.plan_file.write_marks import write_skip
 from planrun.runtime.runs.task_ids import NoSuchTask, find_task_id
 from planrun.service.plans.lint import read_plan
 from planrun.service.plans.lookup import unfinished_run
@@ -76,7 +74,7 @@ def send(handle: RunHandle, request: rq.Request) -> None:
     handle.refresh()
     if reply[1] is not None:
         _require_agents(handle, request)
-        raise Refusal(reply[1])
+        raise rq.Refusal(reply[1])
 
 
 def _require_sound_plan(handle: RunHandle, request: rq.Request) -> None:
@@ -96,9 +94,8 @@ def _require_agents(handle: RunHandle, request: rq.Request) -> None:
     run = handle.state
     if isinstance(request, rq.Continue | rq.Tune) and request.flags and not run.ended:
         settings = stored_settings.load({**run.settings, **request.flags})
-        require_agents(
-            settings, (t.spec for t in run.tasks.values() if not t.settled and run.wants(t))
-        )
+        to_do = (task.spec for task in run.tasks.values() if not task.settled and run.wants(task))
+        require_agents(settings, to_do)
 
 
 def until_at_rest(handle: RunHandle) -> None:
@@ -111,12 +108,8 @@ def task_key(
     handle: RunHandle, name: str, plan: Plan | None = None, look_again: bool = True
 ) -> str:
     """The run's key for the task that `name` means in the plan now, even if it was renumbered."""
-    if (
-        (key := _known_key(handle, name, plan)) is None
-        and look_again
-        and handle.state.rest
-        and not handle.state.ended
-    ):
+    key = _known_key(handle, name, plan)
+    if key is None and look_again and handle.state.rest and not handle.state.ended:
         send(handle, rq.Look())
         key = _known_key(handle, name, plan)
     if key is None:
@@ -136,7 +129,7 @@ def _known_key(handle: RunHandle, name: str, plan: Plan | None = None) -> str | 
     return by_id[found] if found else None
 
 
-def answer_questions(handle: RunHandle, replies: Mapping[str, Reply]) -> None:
+def answer_questions(handle: RunHandle, replies: Mapping[str, rq.Reply]) -> None:
     """Answers the questions at a run's start. `replies` go by the question's id."""
     require_may_steer()
     if reply := replies.get("approval-mode"):
@@ -173,7 +166,7 @@ def skip_task(path: Path, name: str, reason: str) -> bool:
         return skip_in_run(handle, name, reason)
     text, encoding = read_text(path)
     plan = parse(text)
-    write_skip(path, plan, encoding, skip_mark(plan, name, reason))
+    write_marks.write_skip(path, plan, encoding, skip_mark(plan, name, reason))
     return False
 
 

@@ -20,7 +20,7 @@ def follow_run(handle: RunHandle, after: int) -> Iterator[list[str]]:
     records = [record for record in earlier if record.seq <= handle.seq]
     while True:
         records += handle.refresh()
-        stamp = (handle.seq, *liveness(handle))
+        stamp = (handle.seq, *_liveness(handle))
         if stamp != last:
             lines = [narrate(handle.state, record.event) for record in records]
             last, records = stamp, []
@@ -30,7 +30,7 @@ def follow_run(handle: RunHandle, after: int) -> Iterator[list[str]]:
         time.sleep(_POLL_S)
 
 
-def liveness(handle: RunHandle) -> tuple[object, ...]:
+def _liveness(handle: RunHandle) -> tuple[object, ...]:
     """All that can change in a run's view while its journal does not."""
     if not handle.needs_controller:
         return ()
@@ -44,7 +44,6 @@ class RunWatcher:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._version: object = self
-        self._trouble = ""
         self._handles: list[RunHandle] = []
         self._stamp: object = None
         self.plans: set[Path] = set()
@@ -57,12 +56,7 @@ class RunWatcher:
         return any(handle.working for handle in self._handles)
 
     def changed(self) -> bool:
-        self._read_journal()
-        stamp = self._trouble or (self._version, list(map(liveness, self._handles)))
-        changed, self._stamp = stamp != self._stamp, stamp
-        return changed
-
-    def _read_journal(self) -> None:
+        trouble = ""
         try:
             if (version := self._repository.version()) != self._version:
                 self._version = version
@@ -70,9 +64,11 @@ class RunWatcher:
                 self.plans |= {handle.plan for handle in self._handles}
                 since, runs = time.time() - RECENT_S, self._repository.listed()
                 self.recent_plans = {run.plan for run in runs if (run.ended_at or 0) > since}
-            self._trouble = ""
         except PlanrunError as error:
-            self._trouble = str(error)
+            trouble = str(error)
+        stamp = trouble or (self._version, list(map(_liveness, self._handles)))
+        changed, self._stamp = stamp != self._stamp, stamp
+        return changed
 
 
 def why_interrupted(handle: RunHandle) -> str:

@@ -2,52 +2,32 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from statistics import fmean, quantiles
 
 from planrun.engine.messages.phases import Phase
 from planrun.engine.rules import checkout
-from planrun.engine.state.run import Run, TaskRun
+from planrun.engine.state.run import TaskRun
 from planrun.service.repository import RunHandle
 
 _FEWEST_SAMPLES = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Estimate:
-    least_s: float
-    most_s: float
-    samples: int
-
-    def __str__(self) -> str:
-        least, most = max(1, math.floor(self.least_s / 60)), math.ceil(self.most_s / 60)
-        span = "under a minute" if most <= 1 else f"{_minutes(least)} to {_minutes(most)}"
-        return f"{span} of work left, going by {self.samples} finished tasks"
-
-
 def time_left(handle: RunHandle) -> str | None:
-    found = None if handle.state.cancelled else estimate(handle.state)
-    return str(found) if found else None
-
-
-def estimate(run: Run) -> Estimate | None:
-    """Waits for a person and the final review are not counted.
+    """A range of times, in words. Waits for a person and the final review are not counted.
 
     None until every kind of task that is left has been timed, since a shell step says nothing of
     how long an agent takes.
     """
+    run = handle.state
     work = [task for task in run.tasks.values() if run.wants(task) and task.spec.kind != "manual"]
     left = {task.key: task for task in work if not task.settled}
-    timed = {
-        kind: [
-            task.spent.seconds
-            for task in work
-            if task.spec.kind == kind and task.phase is Phase.DONE and task.spent.seconds
-        ]
-        for kind in {task.spec.kind for task in left.values()}
-    }
-    if not left or any(len(seconds) < _FEWEST_SAMPLES for seconds in timed.values()):
+    timed: dict[str, list[float]] = {task.spec.kind: [] for task in left.values()}
+    for task in work:
+        if task.spec.kind in timed and task.phase is Phase.DONE and task.spent.seconds:
+            timed[task.spec.kind].append(task.spent.seconds)
+    samples = [len(seconds) for seconds in timed.values()]
+    if run.cancelled or not left or min(samples) < _FEWEST_SAMPLES:
         return None
     usual = {kind: _usual_range(seconds) for kind, seconds in timed.items()}
     quick = {key: usual[task.spec.kind][0] for key, task in left.items()}
@@ -59,7 +39,9 @@ def estimate(run: Run) -> Estimate | None:
     # while a task is ready exceeds the second sum.
     least_s = max(_longest_chain(left, quick), sum(quick.values()) / lanes)
     most_s = sum(slow.values()) / lanes + (1 - 1 / lanes) * _longest_chain(left, slow)
-    return Estimate(least_s, most_s, sum(map(len, timed.values())))
+    least, most = max(1, math.floor(least_s / 60)), math.ceil(most_s / 60)
+    span = "under a minute" if most <= 1 else f"{_minutes(least)} to {_minutes(most)}"
+    return f"{span} of work left, going by {sum(samples)} finished tasks"
 
 
 def _usual_range(seconds: Sequence[float]) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling.reviews import called
 from planrun.engine.state.run import Run
 from planrun.service.text import one_line
-from planrun.service.views.permissions import request_wording
+from planrun.service.views.questions import request_wording
 
 
 def task_named(event: ev.Event) -> str | None:

@@ -24,9 +24,7 @@ _EMPHASIS = re.compile(r"(?<!^\\)[*_~]")
 
 def report_markdown(handle: RunHandle) -> str:
     run, view = handle.state, view_of(handle)
-    done = [
-        _done(run, task) for task in (*view.tasks, *view.fixes) if task.wanted and task.evidence
-    ]
+    done = [_done(run, task) for task in view.all_tasks if task.wanted and task.evidence]
     parts = [
         f"# {_text(view.title)}",
         _summary(run, view),
@@ -106,7 +104,7 @@ def _verified(run: Run) -> Iterator[str]:
 
 
 def _findings(run: Run) -> Iterator[str]:
-    for who, finding in standing_findings(run):
+    for who, finding, _ in standing_findings(run):
         yield f"{_text(who)}: {_text(str(finding), 2000)}"
     for task in run.tasks.values():
         name = f"Task {_text(task.spec.id)}"
@@ -125,7 +123,7 @@ def _skipped(run: Run) -> Iterator[str]:
 
 
 def _left(run: Run, view: RunView) -> Iterator[str]:
-    for shown in (*view.tasks, *view.fixes):
+    for shown in view.all_tasks:
         task = run.tasks[shown.key or ""]
         name = _name(task)
         if not task.settled or task.phase is Phase.PENDING:

@@ -6,7 +6,7 @@ from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import Run
 from planrun.service.text import plain
 from planrun.service.view_types import Action, Input, Prompt, RunState, TaskView
-from planrun.service.views.permissions import request_prompts
+from planrun.service.views.questions import request_prompts
 from planrun.service.views.reviews import waivers
 from planrun.service.views.task import GO_ON_HERE
 
@@ -41,24 +41,20 @@ def main_actions(run: Run, state: RunState, views: list[TaskView]) -> tuple[Acti
 
 def more_actions(run: Run) -> tuple[Action, ...]:
     """The run's rarer actions, for a menu."""
-    return (*(() if run.ended or run.cancelled else _tunings(run)), _REPORT)
-
-
-def _tunings(run: Run) -> tuple[Action, ...]:
+    if run.ended or run.cancelled:
+        return (_REPORT,)
     mode = run.settings.get("approval") or "allowlist"
-    say = Action(
-        "say", "Give an instruction", input=Input("Every later attempt is told this", True)
-    )
+    instruction = Input("Every later attempt is told this", required=True)
+    say = Action("say", "Give an instruction", input=instruction)
     others = (other for other in APPROVAL_MODES if other != mode)
     modes = (Action("approval", f"Set approval to: {other}", option=other) for other in others)
     uses_agents = any(task.spec.kind == "agent" for task in run.tasks.values())
     folder = Input("The full path of a new folder", required=True)
     recover = Action("recover", "Recover into a clone", input=folder)
     width = Input(f"How many tasks at once, from 1 to 8? Now: {run.policy.parallel}", True)
-    lanes = (
-        [Action("parallel", "Set tasks at once", input=width)] if checkout.has_lanes(run) else []
-    )
-    return (say, *lanes, *modes, recover) if uses_agents else (*lanes, recover)
+    parallel = Action("parallel", "Set tasks at once", input=width)
+    lanes = [parallel] if checkout.has_lanes(run) else []
+    return (say, *lanes, *modes, recover, _REPORT) if uses_agents else (*lanes, recover, _REPORT)
 
 
 def prompts_of(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...]:

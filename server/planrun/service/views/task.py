@@ -12,12 +12,7 @@ from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.model import Task
 from planrun.service.text import one_line, plain
 from planrun.service.view_types import Action, HeldBy, Input, TaskState, TaskView
-from planrun.service.views.permissions import (
-    oldest_request,
-    request_actions,
-    request_diff,
-    request_wording,
-)
+from planrun.service.views import questions
 
 _REASON_TO_SKIP = Input("Why skip this task?")
 _REASON_TO_REJECT = Input("What is wrong with the changes? A retry is told this.")
@@ -43,9 +38,8 @@ def of_file(task: Task) -> TaskView:
     if task.done:
         return replace(view, state="done", label=_NOT_VERIFIED)
     if task.skip:
-        return replace(
-            view, state="skipped", label="skipped", detail=one_line(task.skip), actions=(run,)
-        )
+        reason = one_line(task.skip)
+        return replace(view, state="skipped", label="skipped", detail=reason, actions=(run,))
     return replace(view, actions=(skip,) if left_to_you else (run, skip))
 
 
@@ -56,10 +50,14 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
     output = task.block.detail if task.block else task.failure_detail
     output = output if status.state in ("failed", "blocked") else ""
     actions = () if run.cancelled else _actions(run, task)
-    if live and (asked := oldest_request(run, task.key)):
-        status = _Status("needs_approval", "needs permission", request_wording(asked), "permission")
-        output, actions = request_diff(asked), request_actions(run, asked, task.spec.id)
+    if live and (asked := questions.oldest_request(run, task.key)):
+        wording, output = questions.request_wording(asked), questions.request_diff(asked)
+        status = _Status("needs_approval", "needs permission", wording, "permission")
+        actions = questions.request_actions(run, asked, task.spec.id)
     unaccepted = task.phase is not Phase.DONE and task.effect_id is None
+    begun = None if task.effect_id is None else run.effects.get(task.effect_id)
+    has_work = task.phase is Phase.DONE or (task.work is not None and not task.settled)
+    roll_back = Action("rollback", "Roll back", task.spec.id)
     return TaskView(
         id=task.spec.id,
         title=one_line(task.spec.title),
@@ -76,12 +74,10 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
         attempts=task.attempts,
         commit=task.commit,
         saved_ref=task.saved_ref if unaccepted else None,
-        more_actions=_more_actions(run, task),
+        more_actions=(roll_back,) if has_work and not run.cancelled else (),
         spent=task.spent,
         accepted_at=task.accepted_at,
-        working_since=run.effects[task.effect_id].since
-        if live and task.effect_id in run.effects
-        else None,
+        working_since=begun.since if live and begun else None,
     )
 
 
@@ -130,8 +126,7 @@ def _status(run: Run, task: TaskRun, live: bool, waits_for: list[str], activity:
     if task.left_to_a_person:
         return _Status("pending", _LEFT_TO_YOU)
     if kind_of(run).waits_for_fixes(task) and is_fixing(run):
-        detail = f"for {kind_of(run).fix_awaited}"
-        return _Status("waiting", "waiting", detail)
+        return _Status("waiting", "waiting", f"for {kind_of(run).fix_awaited}")
     if waits_for:
         return _Status("waiting", "waiting", f"for task {', '.join(waits_for[:5])}")
     return _Status("pending", "queued", task.reason)
@@ -164,13 +159,6 @@ def _actions(run: Run, task: TaskRun) -> tuple[Action, ...]:
     if not run.wants(task) and not task.left_to_a_person:
         return (Action("run", "Run", name), *skip)
     return skip
-
-
-def _more_actions(run: Run, task: TaskRun) -> tuple[Action, ...]:
-    has_work = task.phase is Phase.DONE or (task.work is not None and not task.settled)
-    return (
-        (Action("rollback", "Roll back", task.spec.id),) if has_work and not run.cancelled else ()
-    )
 
 
 def _skip(name: str) -> Action:

@@ -3,11 +3,11 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planrun.plan.model import Risk
 from planrun.store.chat.folders import located
@@ -42,8 +42,7 @@ class BoardTask:
     confirmed: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Message:
+class Message(NamedTuple):
     id: int
     at: float
     sender: str
@@ -51,15 +50,14 @@ class Message:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class AuditEntry:
-    seq: int
+class AuditEntry(NamedTuple):
     at: float
     agent: str
     """The agent whose list changed. It made the change itself, unless that was a confirmation."""
     task: int | None
     action: str
-    changes: Mapping[str, object]
+    changes: str
+    """The fields that changed, as JSON."""
 
 
 class Board:
@@ -76,12 +74,10 @@ class Board:
     def messages(self) -> list[Message]:
         return [Message(**row) for row in self._sql("SELECT * FROM messages ORDER BY id")]
 
-    def audit(self) -> list[AuditEntry]:
-        rows = self._sql("SELECT * FROM audit ORDER BY seq")
-        return [
-            AuditEntry(**{**row, "changes": read_record(row["changes"], dict[str, object])})
-            for row in rows
-        ]
+    def audit(self) -> Iterator[AuditEntry]:
+        for _, at, agent, task, action, stored in self._sql("SELECT * FROM audit ORDER BY seq"):
+            changes = json.dumps(read_record(stored, dict[str, object]), ensure_ascii=False)
+            yield AuditEntry(at, agent, task, action, changes)
 
     def last_change(self) -> tuple[object, ...]:
         return tuple(self._sql("SELECT max(seq), at FROM audit").fetchone())

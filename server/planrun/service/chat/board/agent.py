@@ -2,23 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planrun.errors import PlanrunError
 from planrun.plan.model import Risk
-from planrun.service.chat.board.user import (
-    MAX_TEXT,
-    AgentView,
-    BoardTaskView,
-    board_view,
-    inside_project,
-    project_of,
-    subject_of,
-    task_view,
-)
+from planrun.service.chat.board import user
+from planrun.service.chat.board.user import MAX_TEXT, AgentView, BoardTaskView, task_view
 from planrun.service.text import one_line
 from planrun.store.chat.board import BoardTask, open_board
 
@@ -27,8 +19,7 @@ _STARTED = ("in_progress", "done")
 _NAME = re.compile(r"\w[\w.@:/-]*(?: [\w.@:/-]+)*")
 
 
-@dataclass(frozen=True, slots=True)
-class BoardTaskUpdate:
+class BoardTaskUpdate(NamedTuple):
     """The fields to change in a task on the board. None leaves a field as it is."""
 
     title: str | None = None
@@ -42,13 +33,12 @@ class BoardTaskUpdate:
 
 class AgentBoard:
     def __init__(self, root: Path, agent: str) -> None:
-        self._root, self.agent = project_of(root), _agent_name(agent)
+        self._root, self.agent = user.project_of(root), _agent_name(agent)
 
     def view(self, *, discarded: bool = False) -> AgentView:
-        agents = board_view(self._root, discarded=discarded).agents
-        return next(
-            (own for own in agents if own.name == self.agent), AgentView(self.agent, (), ())
-        )
+        agents = user.board_view(self._root, discarded=discarded).agents
+        empty = AgentView(self.agent, (), ())
+        return next((own for own in agents if own.name == self.agent), empty)
 
     def create(self, changes: BoardTaskUpdate) -> BoardTaskView:
         with open_board(self._root, write=True) as board:
@@ -99,7 +89,7 @@ class AgentBoard:
             raise PlanrunError("The title is empty. Say in a line what is to be done.")
         # A confirmation is for one exact thing, and for one go at it.
         reopened = before.state == "done" and task.state != "done"
-        if reopened or subject_of(task) != subject_of(before):
+        if reopened or user.subject_of(task) != user.subject_of(before):
             task = replace(task, confirmed=False)
         _require_no_cycle({**own, task.id: task})
         if task.state in _STARTED:
@@ -109,7 +99,7 @@ class AgentBoard:
     def _link(self, plan: str) -> str:
         if not (name := _line(plan, "plan's path")):
             return ""
-        return inside_project(self._root, name).relative_to(self._root).as_posix()
+        return user.inside_project(self._root, name).relative_to(self._root).as_posix()
 
 
 def _moved(task: BoardTask, changes: BoardTaskUpdate) -> BoardTask:
@@ -117,11 +107,9 @@ def _moved(task: BoardTask, changes: BoardTaskUpdate) -> BoardTask:
     blocker = None if changes.blocker is None else _line(changes.blocker, "blocker")
     freed = blocker == "" and task.state == "blocked"
     state = changes.state or ("blocked" if blocker else "pending" if freed else task.state)
+    if blocker and state != "blocked":
+        raise PlanrunError(f"A task with a blocker cannot be {state}. Leave out one of the two.")
     if state != "blocked":
-        if blocker:
-            raise PlanrunError(
-                f"A task with a blocker cannot be {state}. Leave out one of the two."
-            )
         return replace(task, state=state, blocker="")
     if not (blocker := task.blocker if blocker is None else blocker):
         raise PlanrunError("A blocked task needs a `blocker`. Say what is in its way.")

@@ -7,13 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from planrun.errors import PlanrunError
 from planrun.plan.model import Risk
 from planrun.repo.checkout import find_checkout
 from planrun.service.file_stamps import FileWatcher
 from planrun.service.text import one_line
-from planrun.store.chat.board import Board, BoardTask, State, board_file, open_board
+from planrun.store.chat.board import AuditEntry, BoardTask, State, board_file, open_board
 
 MAX_TEXT = 2000
 
@@ -38,6 +39,14 @@ class BoardTaskView:
     subject: str
     """Names what a confirmation would be for."""
 
+    def __str__(self) -> str:
+        facts = (
+            f"{self.label}: {self.blocker}" if self.blocker else self.label,
+            self.risk != "low" and f"{self.risk} risk",
+            self.plan and f"plan {self.plan}",
+        )
+        return f"{self.id}  {self.title}  [{'; '.join(fact for fact in facts if fact)}]"
+
 
 @dataclass(frozen=True, slots=True)
 class MessageView:
@@ -55,19 +64,9 @@ class AgentView:
     """The messages that were left for this agent, oldest first."""
 
 
-@dataclass(frozen=True, slots=True)
-class BoardView:
+class BoardView(NamedTuple):
     root: Path
     agents: tuple[AgentView, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class AuditEntryView:
-    at: float
-    agent: str
-    task: int | None
-    action: str
-    changes: str
 
 
 def project_of(folder: Path) -> Path:
@@ -93,7 +92,15 @@ def board_view(root: Path, *, discarded: bool = False) -> BoardView:
     """Every agent's list. Raises `PlanrunError` if the board is damaged or too new."""
     root = project_of(root)
     with open_board(root) as board:
-        return BoardView(root, _agents(board, discarded))
+        tasks, messages = board.tasks(), board.messages()
+    shown = [task for task in tasks.values() if discarded or task.state != "discarded"]
+    agents = []
+    for name in sorted({task.agent for task in shown} | {each.recipient for each in messages}):
+        own = tuple(task_view(task, tasks) for task in shown if task.agent == name)
+        received = (message for message in messages if message.recipient == name)
+        inbox = tuple(MessageView(m.id, m.at, _safe(m.sender), _safe(m.text)) for m in received)
+        agents.append(AgentView(_safe(name), own, inbox))
+    return BoardView(root, tuple(agents))
 
 
 def board_stamp(root: Path) -> object:
@@ -110,14 +117,14 @@ class BoardWatcher:
 
     def __init__(self) -> None:
         self._folders: list[Path] | None = None
-        self._lookouts: list[FileWatcher] = []
+        self._watchers: list[FileWatcher] = []
         self.roots: set[Path] = set()
 
     def may_have_changed(self, folders: list[Path]) -> bool:
         if moved := folders != self._folders:
             self._folders, self.roots = folders, set(map(project_of, folders))
-            self._lookouts = [FileWatcher(board_file(root)) for root in self.roots]
-        answers = [lookout.may_have_changed() for lookout in self._lookouts]
+            self._watchers = [FileWatcher(board_file(root)) for root in self.roots]
+        answers = [watcher.may_have_changed() for watcher in self._watchers]
         return moved or any(answers)
 
 
@@ -147,20 +154,13 @@ def confirm_board_task(root: Path, task_id: int, subject: str | None = None) -> 
         return task_view(confirmed, tasks)
 
 
-def audit_log(root: Path) -> list[AuditEntryView]:
+def audit_log(root: Path) -> list[AuditEntry]:
     """Oldest first."""
     with open_board(project_of(root)) as board:
-        entries = board.audit()
-    return [
-        AuditEntryView(
-            entry.at,
-            _safe(entry.agent),
-            entry.task,
-            _safe(entry.action),
-            one_line(json.dumps(entry.changes, ensure_ascii=False), 4 * MAX_TEXT),
-        )
-        for entry in entries
-    ]
+        return [
+            AuditEntry(at, _safe(agent), task, _safe(action), one_line(changes, 4 * MAX_TEXT))
+            for at, agent, task, action, changes in board.audit()
+        ]
 
 
 def subject_of(task: BoardTask) -> str:
@@ -188,33 +188,6 @@ def task_view(task: BoardTask, tasks: Mapping[int, BoardTask]) -> BoardTaskView:
         must_confirm=task.must_confirm,
         needs_confirmation=unconfirmed,
         subject=subject_of(task),
-    )
-
-
-def task_line(task: BoardTaskView) -> str:
-    facts = (
-        f"{task.label}: {task.blocker}" if task.blocker else task.label,
-        task.risk != "low" and f"{task.risk} risk",
-        task.plan and f"plan {task.plan}",
-    )
-    return f"{task.id}  {task.title}  [{'; '.join(fact for fact in facts if fact)}]"
-
-
-def _agents(board: Board, discarded: bool) -> tuple[AgentView, ...]:
-    tasks, messages = board.tasks(), board.messages()
-    shown = [task for task in tasks.values() if discarded or task.state != "discarded"]
-    names = {task.agent for task in shown} | {message.recipient for message in messages}
-    return tuple(
-        AgentView(
-            _safe(name),
-            tuple(task_view(task, tasks) for task in shown if task.agent == name),
-            tuple(
-                MessageView(message.id, message.at, _safe(message.sender), _safe(message.text))
-                for message in messages
-                if message.recipient == name
-            ),
-        )
-        for name in sorted(names)
     )
 
 

@@ -7,14 +7,18 @@ from hashlib import sha256
 from pathlib import Path
 
 from planrun.config.layers import load_settings
+from planrun.engine.state.plan_marks import marks_of
+from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
+from planrun.plan.model import Plan
+from planrun.runtime.plan_file.read import title_of
 from planrun.service.chat.board.user import project_of
-from planrun.service.chat.checklist.runs import note_replaced
 from planrun.service.chat.checklist.views import MAX_TEXT, NO_PLAN, ChecklistView, checklist_view
-from planrun.service.repository import Repository
+from planrun.service.repository import Repository, RunHandle
 from planrun.service.text import one_line, plain
 from planrun.store.chat.checklist.file import ChecklistFile
 from planrun.store.chat.checklist.model import Checklist, ChecklistStore, Move, Replace, StepState
+from planrun.store.chat.folders import CHECKLISTS
 
 MAX_STEPS = 500
 _MAX_CONVERSATION = 200
@@ -25,6 +29,8 @@ _OPEN_IN_AN_EDITOR = (
     "The file is open in an editor. If the user has edited it, it is replaced once they have "
     "saved, and their version is kept under .planrun/planner/earlier/."
 )
+_REPLACED = "checklist-replaced"
+"""Kept among the names of the run's marks that have reached the file."""
 
 
 class ChatChecklist:
@@ -50,8 +56,7 @@ class ChatChecklist:
             raise PlanrunError(f"The plan is over the limit of {MAX_STEPS} steps. Merge some.")
         lines = tuple(_line(text, f"Step {number}") for number, text in enumerate(steps, 1))
         change = Replace(_line(title, "The title"), lines)
-        self._require_no_run()
-        self._note_replaced()
+        self._require_no_run(replacing=True)
         checklist = self._store.change(lambda _: change)
         if self.file and not self.file.is_saved():
             return self._view(checklist, _OPEN_IN_AN_EDITOR)
@@ -66,8 +71,7 @@ class ChatChecklist:
     def delete(self) -> ChecklistView:
         if self._store.read() is None:
             return self._view(None)
-        self._require_no_run()
-        self._note_replaced()
+        self._require_no_run(replacing=True)
         self._store.delete()
         return self._view(None, "The plan is deleted.")
 
@@ -91,7 +95,7 @@ class ChatChecklist:
         self._require_no_run()
         return self._view(self._store.change(decide))
 
-    def _require_no_run(self) -> None:
+    def _require_no_run(self, *, replacing: bool = False) -> None:
         """Refuses while a run has the plan: a tick would skip a task, and a rewrite amend it."""
         if self.file and (repository := Repository.find(self._root)):
             with closing(repository):
@@ -100,12 +104,9 @@ class ChatChecklist:
                         f"Run {handle.id} has this plan, and ticks it itself. Wait for it with "
                         "`run_status`, or cancel it with `run_control`."
                     )
-
-    def _note_replaced(self) -> None:
-        """Call before the change, so that a crash in between can only leave a tick unverified."""
-        if self.file and (repository := Repository.find(self._root)):
-            with closing(repository):
-                note_replaced(repository, self.file.path)
+                if replacing:
+                    # Before the change, so that a crash between can only leave a tick unverified.
+                    _note_replaced(repository, self.file.path)
 
     def _view(self, checklist: Checklist | None, *done: str) -> ChecklistView:
         remarks, file = [*done], self.file
@@ -134,8 +135,7 @@ def _file_name(conversation: str) -> str:
 
 def _row(url: str, root: Path, conversation: str, users_own: bool) -> ChecklistStore:
     try:
-        from planrun.store.chat.checklist.sql_connection import SqlDatabase
-        from planrun.store.chat.checklist.sql_table import ChecklistRow
+        from planrun.store.chat.checklist.sql_table import ChecklistRow, SqlDatabase
 
         return ChecklistRow(SqlDatabase(url, root, users_own=users_own), root, conversation)
     except ImportError as missing:
@@ -151,3 +151,29 @@ def _line(text: str, what: str) -> str:
     if not (line := one_line(text, MAX_TEXT)):
         raise PlanrunError(f"{what} is empty. Give it some text.")
     return line
+
+
+def _note_replaced(repository: Repository, path: Path) -> None:
+    """Records that the file's runs were of an earlier checklist, and drops their pending ticks."""
+    for listed in repository.listed(path):
+        if not repository.journal.mirrored(listed.id, among=[_REPLACED]):
+            marks = marks_of(repository.run(listed.id).state)
+            repository.journal.note_mirrored(listed.id, [*marks, _REPLACED])
+
+
+def was_replaced(handle: RunHandle) -> bool:
+    """Whether a chat has replaced the run's checklist, even with the very same text."""
+    run, journal = handle.state, handle.repository.journal
+    ended = run.ended and run.origin.plan.startswith(CHECKLISTS)
+    return ended and bool(journal.mirrored(handle.id, among=[_REPLACED]))
+
+
+def is_of_an_earlier_checklist(run: Run, plan: Plan, path: Path) -> bool:
+    """Whether the checklist was replaced by hand, which `_note_replaced` never hears of.
+
+    A step that comes again in a new checklist is new work, however it is worded.
+    """
+    if not (run.ended and run.origin.plan.startswith(CHECKLISTS)):
+        return False
+    then = {task.spec.title for task in run.tasks.values() if not task.is_fix_task}
+    return run.title != title_of(plan, path) or then != {task.spec.title for task in plan.tasks}

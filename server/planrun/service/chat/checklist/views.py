@@ -37,10 +37,16 @@ class ChecklistView:
     path: str | None
     note: str
 
+    def __str__(self) -> str:
+        if not self.exists:
+            return self.note
+        title = f"{self.title} ({self.path})" if self.path else self.title
+        steps = (f"{step.number}. {_BOXES[step.state]} {step.text}" for step in self.steps)
+        done = f"{self.completed} completed, {self.in_progress} in progress"
+        return "\n".join([title, *steps, f"{done}, {self.pending} pending.", self.note])
 
-def checklist_view(
-    checklist: Checklist | None, path: str | None, remarks: Sequence[str] = ()
-) -> ChecklistView:
+
+def checklist_view(checklist: Checklist | None, path: str | None, said: list[str]) -> ChecklistView:
     steps = tuple(
         StepView(number, one_line(text, MAX_TEXT), state)
         for number, (text, state) in enumerate(checklist.steps if checklist else (), 1)
@@ -55,20 +61,7 @@ def checklist_view(
         pending=states.count("pending"),
         skipped=states.count("skipped"),
         path=path if checklist else None,
-        note=" ".join([*remarks, _progress(steps) if checklist else NO_PLAN]),
-    )
-
-
-def checklist_text(view: ChecklistView) -> str:
-    if not view.exists:
-        return view.note
-    return "\n".join(
-        [
-            f"{view.title} ({view.path})" if view.path else view.title,
-            *(f"{step.number}. {_BOXES[step.state]} {step.text}" for step in view.steps),
-            f"{view.completed} completed, {view.in_progress} in progress, {view.pending} pending.",
-            view.note,
-        ]
+        note=" ".join([*said, _progress(steps) if checklist else NO_PLAN]),
     )
 
 

@@ -50,7 +50,11 @@ class Delegation:
             if path.parent == self._root / CHECKLISTS:
                 _until_saved(ChecklistFile(self._root, path.name))
             unfinished = repository.unfinished(path)
-            return _start(path, _going_on(unfinished) if unfinished else RunOptions())
+            handle = start.run_plan(path, _going_on(unfinished) if unfinished else RunOptions())
+        if handle is None:
+            raise PlanrunError(f"{path.name} has no open task, so there is nothing to run.")
+        handle.repository.close()
+        return handle.id
 
     def run_checklist(self, checklist: ChatChecklist) -> str:
         if (file := checklist.file) is None:
@@ -121,14 +125,6 @@ def _require_no_worker(repository: Repository) -> None:
                     f"You are a worker of run {run}, so you may not start or steer runs. "
                     "Do your own task, and report what else is needed."
                 )
-
-
-def _start(path: Path, options: RunOptions) -> str:
-    handle = start.run_plan(path, options)
-    if handle is None:
-        raise PlanrunError(f"{path.name} has no open task, so there is nothing to run.")
-    handle.repository.close()
-    return handle.id
 
 
 def _going_on(handle: RunHandle) -> RunOptions:

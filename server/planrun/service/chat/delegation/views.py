@@ -60,6 +60,18 @@ class RunOutcome:
     """In Markdown, once the run has ended or failed."""
     note: str
 
+    def __str__(self) -> str:
+        count = f"{self.accepted}/{self.total} accepted"
+        lines = [f"Run {self.run} of {self.plan}: {self.state.replace('_', ' ')}, {count}."]
+        for task in self.tasks:
+            lines.append(f"Task {task.id} ({task.title}): {task.state}. {task.detail}".rstrip())
+            changed = f"Changed: {', '.join(task.files)}" if task.files else ""
+            said = "\n".join(filter(None, [task.answer, *task.findings, changed, task.output]))
+            lines += [f"    {line}" for line in said.splitlines()]
+        lines += [f"Needs the user: {need}" for need in self.needs_user]
+        lines += [*self.decisions, *self.remarks, self.log, self.report, self.note]
+        return "\n".join(filter(None, lines))
+
 
 def is_going(view: RunView) -> bool:
     """Whether the run is at work, or will go on once the user has answered."""
@@ -68,12 +80,12 @@ def is_going(view: RunView) -> bool:
 
 def asks_of_the_user(view: RunView) -> list[Prompt]:
     """The prompts that only the user can answer. A failed task is not one: a chat can retry it."""
-    failed = {task.id for task in (*view.tasks, *view.fixes) if task.state == "failed"}
+    failed = {task.id for task in view.all_tasks if task.state == "failed"}
     return [prompt for prompt in view.prompts if prompt.task not in failed]
 
 
 def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> RunOutcome:
-    tasks = [task for task in (*view.tasks, *view.fixes) if task.wanted]
+    tasks = [task for task in view.all_tasks if task.wanted]
     remarks = list(view.remarks[:_MAX_LISTED])
     if len(tasks) > _MAX_LISTED:
         remarks.append(f"Only {_MAX_LISTED} of its {len(tasks)} tasks are listed, open ones first.")
@@ -87,10 +99,7 @@ def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> R
         else prompt.message
         for prompt in asks_of_the_user(view)
     ]
-    needs += [
-        f"{question.message} {last_lines(question.detail, _OUTPUT_LINES)}"
-        for question in view.questions
-    ]
+    needs += [f"{q.message} {last_lines(q.detail, _OUTPUT_LINES)}" for q in view.questions]
     return RunOutcome(
         run=view.id,
         plan=plain(short_path(view.plan, root)),
@@ -111,19 +120,6 @@ def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> R
         report=_report(handle, view),
         note=_note(view),
     )
-
-
-def outcome_text(outcome: RunOutcome) -> str:
-    count = f"{outcome.accepted}/{outcome.total} accepted"
-    lines = [f"Run {outcome.run} of {outcome.plan}: {outcome.state.replace('_', ' ')}, {count}."]
-    for task in outcome.tasks:
-        lines.append(f"Task {task.id} ({task.title}): {task.state}. {task.detail}".rstrip())
-        changed = f"Changed: {', '.join(task.files)}" if task.files else ""
-        said = "\n".join(filter(None, [task.answer, *task.findings, changed, task.output]))
-        lines += [f"    {line}" for line in said.splitlines()]
-    lines += [f"Needs the user: {need}" for need in outcome.needs_user]
-    lines += [*outcome.decisions, *outcome.remarks, outcome.log, outcome.report, outcome.note]
-    return "\n".join(filter(None, lines))
 
 
 def _reports(handle: RunHandle, task: TaskView) -> list[Report]:
@@ -183,22 +179,17 @@ def _worker(handle: RunHandle, task: TaskView, answer: str, changed: list[str]) 
 def _decisions(handle: RunHandle) -> tuple[str, ...]:
     records = handle.repository.journal.records(handle.id)
     events = (record.event for record in records if record.seq <= handle.seq)
-    decided = (
-        event for event in events if isinstance(event, ev.PermissionDecided | ev.GateApproved)
-    )
+    decided = (each for each in events if isinstance(each, ev.PermissionDecided | ev.GateApproved))
     return tuple(filter(None, (narrate(handle.state, event) for event in decided)))[-_MAX_LISTED:]
 
 
 def _note(view: RunView) -> str:
     steer = f"`run_control` on run {view.id} can resume or cancel it."
     if is_going(view):
-        tell = (
-            " Tell the user what it needs: no tool can give that." if asks_of_the_user(view) else ""
-        )
-        return (
-            f"Run {view.id} is still going.{tell} Wait again with `run_status`, or cancel it with "
-            "`run_control`."
-        )
+        asks = asks_of_the_user(view)
+        tell = " Tell the user what it needs: no tool can give that." if asks else ""
+        wait = "Wait again with `run_status`, or cancel it with `run_control`."
+        return f"Run {view.id} is still going.{tell} {wait}"
     if view.landed:
         return "It is finished, and its work is in the user's checkout."
     if view.state in ("paused", "interrupted"):

@@ -1,27 +1,26 @@
-"""`init` and `doctor`: what this machine and project have, and how to mend what they lack."""
+"""The agents and checks that are here, as `init`, `doctor` and an editor offer and save them."""
 
 import os
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planrun.config.detect.checks import detect_checks
-from planrun.config.layers import PROJECT_FILE, load_settings
+from planrun.config.layers import PROJECT_FILE, load_settings, read_toml, user_file
 from planrun.config.settings import Settings
 from planrun.errors import PlanrunError
 from planrun.repo.queries import git_version
 from planrun.repo.readiness import require_ready
 from planrun.runtime.agents.selection import agent_for, default_agent, how_to_install, is_installed
-from planrun.runtime.settings_files import create_project_file
+from planrun.runtime.settings_files import create_project_file, keep_agent
 from planrun.service.plans.lint import project_root
 from planrun.service.repository import Repository
+from planrun.service.text import one_line
 from planrun.workers.agents.profiles import PROFILES
 
 
-@dataclass(frozen=True, slots=True)
-class Observation:
+class Observation(NamedTuple):
     level: Literal["ok", "note", "problem"]
     text: str
 
@@ -70,18 +69,15 @@ def _agents(settings: Settings) -> Iterator[Observation]:
         elif signs := profile.signs_of_login(os.environ):
             yield Observation("ok", f"{name}: installed, and seems logged in ({signs}).")
         else:
-            yield Observation(
-                "note",
-                f"{name}: installed, with no sign of a login. If it needs one, {profile.login}.",
-            )
+            advice = f"If it needs one, {profile.login}."
+            yield Observation("note", f"{name}: installed, with no sign of a login. {advice}")
     for name, defined in settings.agents.items():
         program = defined.command[0]
         if is_installed(defined.command):
             yield Observation("ok", f"{name}: {defined.protocol} agent, `{program}` is there.")
         else:
-            yield Observation(
-                "problem", f"{name}: `{program}` is not on PATH. Install it, or mend its `command`."
-            )
+            advice = "Install it, or mend its `command`."
+            yield Observation("problem", f"{name}: `{program}` is not on PATH. {advice}")
     try:
         yield Observation("ok", f"Agent tasks go to {agent_for(settings, 'developer', None).name}.")
     except PlanrunError as error:
@@ -89,3 +85,48 @@ def _agents(settings: Settings) -> Iterator[Observation]:
             yield Observation("problem", str(error))
         else:
             yield Observation("note", "There is no agent yet, so only shell tasks can run.")
+
+
+class AgentOffer(NamedTuple):
+    name: str
+    title: str
+    standing: str
+    detail: str
+    install: str | None
+    """The command that installs it, if it is missing."""
+
+
+def agent_offers(folder: Path) -> list[AgentOffer]:
+    """Every agent that is defined or built in, the installed ones first."""
+    settings = load_settings(project_root(folder / PROJECT_FILE))
+    current = default_agent(settings)
+
+    def standing(name: str) -> str:
+        return "in use" if current and current.name == name else "ready"
+
+    found = [
+        AgentOffer(name, one_line(name), standing(name), one_line(" ".join(own.command)), None)
+        for name, own in settings.agents.items()
+    ]
+    for name, profile in PROFILES.items():
+        if name in settings.agents:
+            continue
+        if is_installed(profile.command):
+            signs = profile.signs_of_login(os.environ)
+            login = f"Seems logged in: {signs}" if signs else f"To log in, {profile.login}"
+            found.append(AgentOffer(name, profile.title, standing(name), login, None))
+        else:
+            advice = how_to_install(profile)
+            found.append(AgentOffer(name, profile.title, "not installed", advice, profile.install))
+    return sorted(found, key=lambda offer: offer.install is not None)
+
+
+def choose_agent(folder: Path, name: str) -> Path:
+    """Saves the choice in the user's settings, or the project's if those set it. Gives the file."""
+    names = [offer.name for offer in agent_offers(folder)]
+    if name not in names:
+        raise PlanrunError(f"There is no agent named `{name}`. Use one of: {', '.join(names)}.")
+    project_file = project_root(folder / PROJECT_FILE) / PROJECT_FILE
+    file = project_file if "agent" in read_toml(project_file) else user_file()
+    keep_agent(file, name)
+    return file

@@ -1,14 +1,43 @@
-"""How a worker's permission request is worded, and the answers that it can be given."""
+"""What a run asks of a person, and the answers: permission requests, and questions at the start."""
 
 import re
 from pathlib import Path
 
-from planrun.engine.messages.values import MAIN_REVIEW, Permission
+from planrun.engine.messages.values import MAIN_REVIEW, Permission, Question
 from planrun.engine.scheduling.permissions import PATIENCE_S
 from planrun.engine.state.run import Run
-from planrun.service.text import plain
-from planrun.service.view_types import Action, Input, Prompt
+from planrun.service.text import one_line, plain
+from planrun.service.view_types import Action, Choice, Input, Prompt, QuestionView
 from planrun.store.paths import Paths
+
+_WORDING = {
+    "dirty": (
+        "You have uncommitted changes, and a run starts from your last commit.",
+        (Choice("without", "Run without them"), Choice("include", "Commit and include them")),
+    ),
+    "failing-check": (
+        "The check `{about}` already fails.",
+        (
+            Choice("retry", "I have mended it: try again"),
+            Choice("drop", "Drop this check"),
+            Choice("allow", "Go on: it must pass by the finish"),
+        ),
+    ),
+    "no-check": (
+        "No check was found, so nothing would test the agent's work.",
+        (
+            Choice("give", "Give a check", Input("A command that must exit 0", required=True)),
+            Choice("unchecked", "Go on unchecked"),
+        ),
+    ),
+    "approval-mode": (
+        "This is the first agent run in this repository.",
+        (
+            Choice("ask", "Ask me about commands"),
+            Choice("unattended", "Run unattended: allow all but what `deny` lists"),
+        ),
+    ),
+}
 
 
 def oldest_request(run: Run, key: str | None) -> Permission | None:
@@ -67,3 +96,9 @@ def request_prompts(run: Run) -> list[Prompt]:
         reason = wording if asked.task else ""
         prompts.append(Prompt(key, name, f"{plain(who)}: {wording}", diff, actions, reason=reason))
     return prompts
+
+
+def question_view(question: Question) -> QuestionView:
+    message, choices = _WORDING[question.kind]
+    message = message.format(about=one_line(question.about))
+    return QuestionView(question.id, message, plain(question.detail), choices)
