@@ -6,7 +6,7 @@ import tomllib
 
 import typer.main
 
-from planrun.cli.app import create_app
+from planrun.cli.main import app
 from planrun.config.settings import UserSettings
 from planrun.engine.messages.phases import MOVES
 from tests.support.machine import ROOT
@@ -33,7 +33,7 @@ def assert_generated(page, text):
 
 
 def test_the_cli_reference_is_the_help():
-    root = typer.main.get_command(create_app())
+    root = typer.main.get_command(app)
     parent = root.make_context("planrun", [], resilient_parsing=True, terminal_width=96)
     sections = []
     for name, command in root.commands.items():

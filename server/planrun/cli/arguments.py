@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-import typer
+from typer import Argument, BadParameter, Option
 
 from planrun import service
 from planrun.cli.ui.prompts import at_terminal, choose
@@ -13,20 +13,18 @@ from planrun.service import RunHandle
 
 Found = TypeVar("Found")
 
-PlanName = Annotated[
-    str | None, typer.Argument(metavar="PLAN", help="A plan's path or a run's id.")
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+PlanName = Annotated[str | None, Argument(metavar="PLAN", help="A plan's path or a run's id.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 def flag(name: str, help: str) -> Any:
     """As a parameter's default: an option that is off unless it is given."""
-    return typer.Option(False, name, help=help)
+    return Option(False, name, help=help)
 
 
 def option(metavar: str, help: str, default: str | None = None) -> Any:
     """As a parameter's default: an option that takes a value."""
-    return typer.Option(default, metavar=metavar, help=help)
+    return Option(default, metavar=metavar, help=help)
 
 
 def the_run(name: str | None) -> RunHandle:
@@ -40,9 +38,9 @@ def the_plan(name: str | None) -> Path:
 def split(words: list[str], last: str = "TASK") -> tuple[str | None, str]:
     """The last word, and the plan before it if there is one."""
     if len(words) > 2:
-        raise typer.BadParameter("Too many arguments. Put text that has spaces in quotes.")
+        raise BadParameter("Too many arguments. Put text that has spaces in quotes.")
     if not words or (len(words) == 1 and os.path.isfile(words[0])):
-        raise typer.BadParameter(f"{last} is missing. It is the last argument.")
+        raise BadParameter(f"{last} is missing. It is the last argument.")
     return (words[0] if len(words) == 2 else None), words[-1]
 
 

@@ -1,31 +1,58 @@
-"""The `planrun` program: picks a command, and turns errors into words and exit codes."""
+"""The `planrun` program: gathers the commands, and turns errors into words and exit codes."""
 
 import gc
 import io
 import os
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
-from planrun import service
+import typer
+
+from planrun.cli.commands import board, inspect_runs, maintenance, runs, servers, show_lint, steer
 from planrun.errors import PlanrunError
+from planrun.service import plain
 
 BAD_INPUT = 2
 
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+# In the order of `--help`.
+for commands in (runs, steer, inspect_runs, show_lint, board, maintenance, servers):
+    app.add_typer(commands.app)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"planrun {version('planrun')}")
+        raise typer.Exit
+
+
+_VERSION = typer.Option(
+    "--version", help="Show the version.", callback=_show_version, is_eager=True
+)
+
+
+@app.callback()
+def _root(_: Annotated[bool, _VERSION] = False) -> None:
+    """Run Markdown plans. A ticked box means the work was done and checked."""
+    # What has been imported is never garbage, and searching it at exit slows every short command.
+    gc.freeze()
+
 
 def main() -> None:
-    if sys.argv[1:2] not in (["lsp"], ["mcp"]):
-        # Imports make many lasting objects. A short command gains nothing by searching them for
-        # garbage, which would be a fifth of the time that `planrun status` takes.
-        gc.set_threshold(200_000)
-    from planrun.cli.app import create_app
-
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        create_app()(prog_name="planrun")
+        app(prog_name="planrun")
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (PlanrunError, OSError) as error:
-        sys.stderr.write(f"planrun: {service.plain(str(error))}\n")
+        sys.stderr.write(f"planrun: {plain(str(error))}\n")
         sys.exit(BAD_INPUT)

@@ -10,22 +10,16 @@ from planrun.service import AgentBoard, AgentView, BoardTaskUpdate, BoardTaskVie
 
 TaskReply = Annotated[CallToolResult, BoardTaskView]
 TaskId = Annotated[Number, Field(description="As `task_create` or `task_list` gave it.")]
-DependsOn = Annotated[
-    list[Number] | None,
-    Field(description="Ids of your tasks that must be done before this starts."),
-]
-Blocker = Annotated[
-    str | None,
-    Field(description="What is in its way. Text blocks the task; an empty one frees it."),
-]
+_DEPENDS_ON = "Ids of your tasks that must be done before this starts."
+DependsOn = Annotated[list[Number] | None, Field(description=_DEPENDS_ON)]
+_BLOCKER = "What is in its way. Text blocks the task; an empty one frees it."
+Blocker = Annotated[str | None, Field(description=_BLOCKER)]
 PlanLink = Annotated[str | None, Field(description="The path of its plan, within the project.")]
-MustConfirm = Annotated[
-    bool | None,
-    Field(
-        description="It cannot start until the user confirms it, in the sidebar or with "
-        "`planrun confirm ID`. This cannot be taken back."
-    ),
-]
+_MUST_CONFIRM = (
+    "It cannot start until the user confirms it, in the sidebar or with `planrun confirm ID`. "
+    "This cannot be taken back."
+)
+MustConfirm = Annotated[bool | None, Field(description=_MUST_CONFIRM)]
 
 INSTRUCTIONS = (
     "The `task_` tools keep your own list of work that has dependencies or blockers, or needs the "

@@ -19,6 +19,15 @@ Wait = Annotated[
     float, Field(ge=0, le=600, description="Seconds to wait at most. The run goes on after that.")
 ]
 _RUN = "A run's id, or the path of its plan."
+Run = Annotated[str, Field(description=_RUN)]
+LastRun = Annotated[str | None, Field(description=f"{_RUN} Default: that of your last call.")]
+PlanPath = Annotated[
+    str | None, Field(description="A Markdown plan's path. Default: this chat's own plan.")
+]
+LogOf = Annotated[
+    str | None, Field(description="A task's id, to be given the end of its output too.")
+]
+Said = Annotated[str | None, Field(description="For `say`: what every later attempt is told.")]
 
 INSTRUCTIONS = (
     "`run_plan` and `team` hand work to other agents, each in a git worktree, and planrun checks "
@@ -38,11 +47,7 @@ def register(server: Server, runs: Delegation, checklist: ChecklistFor) -> None:
 
     @server.tool(annotations=RUNS)
     async def run_plan(
-        plan: Annotated[
-            str | None, Field(description="A Markdown plan's path. Default: this chat's own plan.")
-        ] = None,
-        wait_s: Wait = USUAL_WAIT_S,
-        conversation: Conversation = None,
+        plan: PlanPath = None, wait_s: Wait = USUAL_WAIT_S, conversation: Conversation = None
     ) -> Reply:
         """Start or continue a plan's run, from the last commit. Work that passes is merged."""
 
@@ -53,25 +58,13 @@ def register(server: Server, runs: Delegation, checklist: ChecklistFor) -> None:
 
     @server.tool(annotations=LOOKS)
     async def run_status(
-        run: Annotated[
-            str | None, Field(description=f"{_RUN} Default: that of your last call.")
-        ] = None,
-        wait_s: Wait = USUAL_WAIT_S,
-        log_of: Annotated[
-            str | None, Field(description="A task's id, to be given the end of its output too.")
-        ] = None,
+        run: LastRun = None, wait_s: Wait = USUAL_WAIT_S, log_of: LogOf = None
     ) -> Reply:
         """Wait until a run stops or newly needs the user, and say how each task stands."""
         return await outcome(run or None, wait_s, log_of or None)
 
     @server.tool(annotations=RUNS)
-    async def run_control(
-        run: Annotated[str, Field(description=_RUN)],
-        action: RunControl,
-        text: Annotated[
-            str | None, Field(description="For `say`: what every later attempt is told.")
-        ] = None,
-    ) -> Reply:
+    async def run_control(run: Run, action: RunControl, text: Said = None) -> Reply:
         """Pause, resume or cancel a run, or give it an instruction. Resuming retries failures."""
         run = await asyncio.to_thread(runs.control, run, action, text or "")
         # Its workers take a moment to stop.

@@ -1,4 +1,4 @@
-"""Builds the server from the groups of tools that are switched on."""
+"""Serves the groups of tools that are switched on."""
 
 from importlib.metadata import version
 
@@ -7,17 +7,11 @@ from planrun.mcp.replies import Server
 from planrun.service import Chat
 
 
-def create_server(chat: Chat) -> Server:
-    groups = (
-        (checklist, chat.offers_checklist),
-        (board, chat.board),
-        (delegation, chat.delegation),
-    )
+def serve(chat: Chat) -> None:
+    groups = {checklist: chat.offers_checklist, board: chat.board, delegation: chat.delegation}
+    instructions = "\n\n".join(group.INSTRUCTIONS for group, offered in groups.items() if offered)
     server = Server(
-        "planrun",
-        version=version("planrun"),
-        instructions="\n\n".join(group.INSTRUCTIONS for group, offered in groups if offered),
-        log_level="WARNING",
+        "planrun", version=version("planrun"), instructions=instructions, log_level="WARNING"
     )
     if chat.offers_checklist:
         checklist.register(server, chat.checklist)
@@ -25,8 +19,4 @@ def create_server(chat: Chat) -> Server:
         board.register(server, chat.board)
     if chat.delegation:
         delegation.register(server, chat.delegation, chat.checklist)
-    return server
-
-
-def serve(chat: Chat) -> None:
-    create_server(chat).run("stdio")
+    server.run("stdio")

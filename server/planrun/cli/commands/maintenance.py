@@ -10,7 +10,7 @@ from planrun.cli.arguments import PlanName, flag, split, the_plan, the_run
 from planrun.cli.ui.follow import conclude, follow
 from planrun.cli.ui.prompts import at_terminal, show
 from planrun.errors import PlanrunError
-from planrun.service import one_line, plain
+from planrun.service import plain
 
 app = typer.Typer()
 
@@ -20,9 +20,7 @@ Apply = Annotated[bool, typer.Option("--apply", help="Do it. Without this, only 
 @app.command()
 def verify(plan: PlanName = None) -> None:
     """Run the checks of ticked tasks again on HEAD, and exit 1 if a tick no longer holds."""
-    checks = service.check_ticks(
-        the_plan(plan), lambda result: typer.echo(f"{result.status}: {one_line(result.command)}")
-    )
+    checks = service.check_ticks(the_plan(plan), typer.echo)
     outputs_shown = set()
     for check in checks:
         words = {"holds": "holds", "broken": "NO LONGER HOLDS", "unchecked": "cannot be verified"}

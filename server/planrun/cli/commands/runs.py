@@ -23,22 +23,21 @@ Detach = Annotated[bool, typer.Option("--detach", help="Return once it has start
 Text = Annotated[str, typer.Argument(metavar="TEXT", help="What you want, in your own words.")]
 
 
+def _commands(help: str) -> Any:
+    return typer.Option(metavar="CMD", help=f"{help} May repeat.")
+
+
 @app.command()
 def run(
     plan: PlanName = None,
     task: str | None = option("ID", "Only this task or group, and what it needs."),
     agent: Agent = None,
     model: Model = None,
-    check: Annotated[
-        list[str] | None,
-        typer.Option(metavar="CMD", help="Replaces the plan's checks. May repeat."),
-    ] = None,
+    check: Annotated[list[str] | None, _commands("Replaces the plan's checks.")] = None,
     parallel: Parallel = None,
     approval: Approval = None,
     allow_failing: bool = flag("--allow-failing", "Go on though a check fails at the start."),
-    drop_check: Annotated[
-        list[str] | None, typer.Option(metavar="CMD", help="Leave this check out. May repeat.")
-    ] = None,
+    drop_check: Annotated[list[str] | None, _commands("Leave this check out.")] = None,
     include_changes: bool = flag("--include-changes", "Commit your uncommitted changes first."),
     in_place: bool = flag("--in-place", "Work in this checkout, not in a lane."),
     worktree: Annotated[
@@ -105,10 +104,7 @@ def resume(
 @app.command()
 def goal(
     text: Text,
-    check: Annotated[
-        list[str] | None,
-        typer.Option(metavar="CMD", help="Passes once the goal is reached. May repeat."),
-    ] = None,
+    check: Annotated[list[str] | None, _commands("Passes once the goal is reached.")] = None,
     agent: Agent = None,
     model: Model = None,
     approval: Approval = None,

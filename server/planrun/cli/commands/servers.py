@@ -45,4 +45,4 @@ def mcp(
     from planrun.mcp.server import serve
 
     switches = {"planner": planner, "board": board, "delegation": delegation}
-    serve(service.Chat.at(root, conversation, agent, database, switches))
+    serve(service.Chat(root, conversation, agent, database, **switches))

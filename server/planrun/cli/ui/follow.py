@@ -37,9 +37,8 @@ def follow(handle: RunHandle, after: int | None = None) -> RunView:
         view, cwd = service.view_of(handle), Path.cwd()
         pause = service.command_for(view, Action("pause", ""), cwd)
         watch = service.command_for(view, Action("watch", ""), cwd)
-        typer.echo(
-            f"\nThe run goes on without you. Pause it with `{pause}`, or follow with `{watch}`."
-        )
+        advice = f"Pause it with `{pause}`, or follow with `{watch}`."
+        typer.echo(f"\nThe run goes on without you. {advice}")
         raise typer.Exit(_LEFT_GOING) from None
 
 

@@ -46,9 +46,8 @@ def panel(view: RunView, height: int) -> RenderableType:
 
     colour = _TONES[view.tone]
     progress = Table.grid(padding=(0, 1))
-    bar = ProgressBar(
-        view.total or 1, view.accepted, 24, complete_style=colour, finished_style=colour
-    )
+    total = view.total or 1
+    bar = ProgressBar(total, view.accepted, 24, complete_style=colour, finished_style=colour)
     progress.add_row(bar, Text(f"{view.accepted}/{view.total}"), Text(view.label, colour))
     hidden = len(tasks) - room
     footer = f"{hidden} more tasks not shown. {view.activity}" if hidden > 0 else view.activity

@@ -1,9 +1,6 @@
 """What one chat agent is offered in one project."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 from planrun.config.layers import load_settings
 from planrun.service.chat.board.agent import AgentBoard
@@ -12,33 +9,19 @@ from planrun.service.chat.checklist.api import ChatChecklist, require_conversati
 from planrun.service.chat.delegation.runs import Delegation
 
 
-@dataclass(frozen=True, slots=True)
 class Chat:
-    root: Path
-    conversation: str
-    database: str | None
-    offers_checklist: bool
-    board: AgentBoard | None
-    delegation: Delegation | None
-
-    @classmethod
-    def at(
-        cls,
-        folder: Path,
-        conversation: str,
-        agent: str,
-        database: str | None,
-        switches: Mapping[str, bool | None],
-    ) -> Self:
-        """A switch that is None leaves its group of tools to the settings."""
+    def __init__(
+        self, folder: Path, conversation: str, agent: str, database: str | None, **on: bool | None
+    ) -> None:
+        """`on` switches groups of tools on or off. None leaves a group to the settings."""
         require_conversation(conversation)
-        root = project_of(folder)
-        flags = {"mcp": {group: on for group, on in switches.items() if on is not None}}
-        offers = load_settings(root, flags=flags).mcp
-        board = AgentBoard(root, agent) if offers.board else None
-        delegation = Delegation(root) if offers.delegation else None
-        return cls(root, conversation, database, offers.planner, board, delegation)
+        self._root, self._conversation, self._database = project_of(folder), conversation, database
+        flags = {"mcp": {group: wanted for group, wanted in on.items() if wanted is not None}}
+        offers = load_settings(self._root, flags=flags).mcp
+        self.offers_checklist = offers.planner
+        self.board = AgentBoard(self._root, agent) if offers.board else None
+        self.delegation = Delegation(self._root) if offers.delegation else None
 
     def checklist(self, conversation: str | None) -> ChatChecklist:
         """A conversation's checklist. Models often send an empty id when they mean the default."""
-        return ChatChecklist(self.root, conversation or self.conversation, self.database)
+        return ChatChecklist(self._root, conversation or self._conversation, self._database)

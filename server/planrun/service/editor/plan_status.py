@@ -60,9 +60,8 @@ class TaskOverlay:
             why = view.evidence and (stale.get(known.key) or edited_since(known.spec, task.spec))
             if why and not unticked:
                 label = of_file(task).label if task.done else "not verified"
-                views[task.id] = replace(
-                    views[task.id], state="done", label=label, stale=True, detail=why
-                )
+                shown = views[task.id]
+                views[task.id] = replace(shown, state="done", label=label, stale=True, detail=why)
             elif active and tick and unticked:
                 taken_out.append((task, tick))
             elif (severity := _SEVERITIES.get(view.state)) and not view.deferred:

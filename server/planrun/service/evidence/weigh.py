@@ -1,8 +1,9 @@
 """Whether a task's evidence still stands behind its tick, given the branch and the plan today."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from planrun.engine.rules.evidence import Evidence, evidence_of
@@ -20,8 +21,7 @@ _OUTPUT_BYTES = 4000
 _remembered: WeakKeyDictionary[RunHandle, tuple[object, dict[str, str]]] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True, slots=True)
-class TickRecord:
+class TickRecord(NamedTuple):
     """What is on record for a task's tick. With no evidence, no run is known to have made it."""
 
     evidence: Evidence | None = None
@@ -49,7 +49,7 @@ def weigh_tick(
     """Holds the journal's record against the branch's history. It runs git, but no SQLite."""
     known = recorded.evidence
     if known and known.landed_on is None:
-        return replace(recorded, stale_because=edited_since(known.spec, task.spec))
+        return recorded._replace(stale_because=edited_since(known.spec, task.spec))
     if not (known or any(box.ticked for box in task.boxes)):
         return TickRecord()
     try:
@@ -59,7 +59,7 @@ def weigh_tick(
         histories = task_histories(branch, path.relative_to(checkout.root).as_posix(), today)
         found = _in_history(branch, histories.get(today.index(task.spec), TaskHistory()), known)
     except PlanrunError as error:
-        return replace(recorded, stale_because=_unreadable(error))
+        return recorded._replace(stale_because=_unreadable(error))
     evidence = found.evidence
     if evidence is None or found.stale_because:
         return found

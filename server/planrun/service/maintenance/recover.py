@@ -59,9 +59,8 @@ def _outside_effects(handle: RunHandle) -> str | None:
             continue
         effect_id, started = task.effect_id, False
         if effect_id is not None and isinstance(run.effects[effect_id].effect, fx.Work):
-            started = bool(
-                processes_in(handle.repository.paths.effect_folder(handle.id, effect_id))
-            )
+            folder = handle.repository.paths.effect_folder(handle.id, effect_id)
+            started = bool(processes_in(folder))
         if task.uncertain or started or (task.worker_finished and task.spec.kind == "shell"):
             return task.spec.id
     return None

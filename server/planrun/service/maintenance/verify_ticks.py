@@ -4,9 +4,8 @@ import json
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules.verdicts import describe_failure
@@ -21,8 +20,7 @@ from planrun.service.runs import send
 from planrun.service.text import one_line, plain
 
 
-@dataclass(frozen=True, slots=True)
-class TickCheck:
+class TickCheck(NamedTuple):
     """Whether one task's tick still holds. It is stored as JSON, under these field names."""
 
     task: str
@@ -35,10 +33,8 @@ class TickCheck:
     output: str = ""
 
 
-def check_ticks(
-    path: Path, on_check: Callable[[CheckResult], None] = lambda _: None
-) -> list[TickCheck]:
-    """Changes no tick. The results are kept, for the editor to flag."""
+def check_ticks(path: Path, say: Callable[[str], None] = lambda _: None) -> list[TickCheck]:
+    """Says how each check ends, and changes no tick. The results are kept, for editors to flag."""
     send.require_may_steer()
     plan = read_plan(path)
     require_no_errors(plan, path)
@@ -51,10 +47,10 @@ def check_ticks(
         return []
     results = []
     for result in run_checks(repository, path, plan, commit):
-        on_check(result)
+        say(f"{result.status}: {one_line(result.command)}")
         results.append(result)
     checks = [_tick_check(task, commit, results) for task in ticked]
-    keep_results(repository, path, json.dumps(list(map(asdict, checks))))
+    keep_results(repository, path, json.dumps([check._asdict() for check in checks]))
     return checks
 
 

@@ -31,10 +31,8 @@ def offers(path: Path, expected: Expected) -> list[Offer]:
         titles |= {task.id: task.spec.title for task in plan.tasks}
         return [Offer(one_line(name), one_line(titles[name]), name) for name in expected.words]
     [key] = expected.words
-    return [
-        Offer(one_line(value), _ROWS[key].meanings.get(value, ""), value)
-        for value in _values(plan, path, key)
-    ]
+    meanings, values = _ROWS[key].meanings, _values(plan, path, key)
+    return [Offer(one_line(value), meanings.get(value, ""), value) for value in values]
 
 
 def _key(name: str, in_yaml: bool) -> Offer:

@@ -49,9 +49,8 @@ def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
         if why := _why_left_out(run, task):
             lines.append(_line(f"Left out: task {task.spec.id}, {task.spec.title} ({why})"))
     finishes = all(t.settled or t.spec.optional or run.wants(t) for t in run.tasks.values())
-    by_agent = reviews.owed(run) or any(
-        task.spec.kind == "agent" and task.role not in READ_ONLY_ROLES for task in order
-    )
+    roles = {task.role for task in order if task.spec.kind == "agent"}
+    by_agent = reviews.owed(run) or not roles.issubset(READ_ONLY_ROLES)
     ending = [
         "review" if finishes and by_agent and run.policy.review else "",
         "final checks" if checks else "",

@@ -46,17 +46,11 @@ def view_of(handle: RunHandle) -> RunView:
     state: RunState = "interrupted" if handle.interrupted else run.rest or "running"
     if run.cancelled and run.rest is None:
         state = "cancelling"
-    cleared = graph.cleared(run)
-    views = [
-        of_run(
-            run,
-            task,
-            live=live,
-            waits_for=[run.tasks[need].spec.id for need in task.entry.needs if need not in cleared],
-            activity=handle.activity(task.effect_id) if task.effect_id else "",
-        )
-        for task in run.tasks.values()
-    ]
+    cleared, views = graph.cleared(run), []
+    for task in run.tasks.values():
+        waits_for = [run.tasks[need].spec.id for need in task.entry.needs if need not in cleared]
+        activity = handle.activity(task.effect_id) if task.effect_id else ""
+        views.append(of_run(run, task, live=live, waits_for=waits_for, activity=activity))
     tasks = tuple(view for view in views if not run.tasks[view.key or ""].is_fix_task)
     counted = [view for view in tasks if view.wanted]
     prompts = () if run.cancelled else prompts_of(run, views, live)

@@ -87,7 +87,6 @@ def prompts_of(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...
             key = f"{run.origin.id}:{task.key}:{view.state}:{moment}:{task.failures}"
             message = f"Task {view.id} ({view.title}): {view.detail}"
             drafted = task.gate is not None and kind_of(run).delivers_a_plan(task)
-            prompts.append(
-                Prompt(key, view.id, message, view.output, view.actions, drafted, view.detail)
-            )
+            prompt = Prompt(key, view.id, message, view.output, view.actions, drafted, view.detail)
+            prompts.append(prompt)
     return tuple(prompts)
