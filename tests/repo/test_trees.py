@@ -80,3 +80,14 @@ def test_recent_subjects_leave_merges_out(git, project):
     project.git("merge", "--no-ff", "-m", "Merge", "side")
 
     assert sorted(history.recent_subjects(git, "HEAD")) == ["On the side", "Start"]
+
+
+def test_a_folder_has_no_content(git):
+    assert trees.read_blob(git, trees.blob_at(git, "HEAD", "a")) == b""
+
+
+def test_building_a_tree_leaves_no_half_of_a_split_index_behind(git, project):
+    project.git("config", "core.splitIndex", "true")
+    trees.tree_with(git, "HEAD", {"a.b": None})
+
+    assert not list(project.root.glob(".git/sharedindex.*"))

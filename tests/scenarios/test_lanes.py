@@ -200,3 +200,22 @@ def test_edits_are_committed_as_git_add_would_take_them(project, step):
     project.run(tasks(f"shell: `{step}`"))
 
     assert project.git("diff", "--name-only", expected, "HEAD") == "PLAN.md"
+
+
+def test_a_check_that_moves_head_does_not_change_what_the_next_one_sees(project):
+    checks = "check: `git reset -q --soft HEAD~`\ncheck: `git cat-file -e HEAD:a`"
+    project.run(tasks(f"shell: `touch a`\n{checks}"))
+
+    assert project.ticks() == "x"
+
+
+def test_a_partial_clone_downloads_nothing_that_it_has_left_out(project):
+    project.commit({"PLAN.md": tasks("shell: `touch a`"), "far/file": "left out"})
+    origin = project.root.rename(project.scratch / "origin")
+    project.sh("git", "config", "uploadpack.allowFilter", "true", cwd=origin)
+    clone = ("git", "clone", "-q", "--filter=blob:none", "--sparse", origin.as_uri(), project.root)
+    project.sh(*clone, cwd=origin)
+    shutil.rmtree(origin)
+    project.run()
+
+    assert project.git("ls-files").split() == ["PLAN.md", "README.md", "a", "far/file"]

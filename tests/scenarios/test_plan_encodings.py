@@ -71,3 +71,12 @@ def test_a_garbled_check_in_the_settings_does_not_run(project):
 
     assert "line 2 is garbled" in project.run(tasks("shell: `true`"), code=2)
     assert project.view() is None
+
+
+def test_a_plan_that_was_committed_with_crlf_needs_no_commit_to_save_it(project):
+    project.commit({"PLAN.md": tasks("shell: `true`").replace("\n", "\r\n")})
+    project.write({".git/info/attributes": "* text=auto\n"})
+    before = project.subjects()
+    project.run()
+
+    assert project.subjects() == [*before, "Part 1"]

@@ -44,6 +44,14 @@ class LaneTree:
         self.git("checkout", "--quiet", "--force", "--detach", commit)
         _update_submodules(self.path, self.checkout.root)
 
+    def stands_at(self, commit: str) -> bool:
+        """Whether HEAD is detached at `commit`, with no git command half done. False if in doubt."""
+        own = self.own_git_dir
+        if own is None or (self.path / ".gitmodules").exists():
+            return False
+        half_done = any((own / name).exists() for name in _LEFT_BY_GIT)
+        return not half_done and (own / "HEAD").read_bytes().strip() == commit.encode()
+
     def remove_if_clean(self, disposable: Collection[str]) -> bool:
         """Removes the worktree, unless it has changes other than to the `disposable` paths."""
         if self.own_git_dir is None:

@@ -10,8 +10,8 @@ from pathlib import Path
 from planrun.repo.git import Git, nul_separated
 from planrun.repo.history import literal
 
-SUBMODULE = "160000"
-"""The mode of a submodule's entry."""
+SUBMODULE, _FOLDER = "160000", "040000"
+"""The modes of a tree's entries that are not files."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +50,9 @@ def blob_at(git: Git, commit: str, path: str) -> Blob | None:
 
 
 def read_blob(git: Git, blob: Blob | None) -> bytes:
-    """Empty for a file that is not there, and for a submodule."""
-    return git.raw("cat-file", "blob", blob.id) if blob and blob.mode != SUBMODULE else b""
+    """Empty for a file that is not there, a folder, and a submodule."""
+    is_file = blob and blob.mode not in (SUBMODULE, _FOLDER)
+    return git.raw("cat-file", "blob", blob.id) if blob and is_file else b""
 
 
 def store_blob(git: Git, path: str, content: bytes) -> str:
@@ -70,7 +71,8 @@ def tree_with(git: Git, treeish: str, entries: Mapping[str, Blob | None]) -> str
     with scratch_index(git) as (scratch, _):
         scratch("read-tree", treeish)
         set_in_index(scratch, entries)
-        return scratch("write-tree")
+        # Or a partial clone would download every file that it has left out.
+        return scratch("write-tree", "--missing-ok")
 
 
 def code_digest(git: Git, commit: str, plan: str) -> str:
@@ -92,4 +94,5 @@ def scratch_index(git: Git) -> Iterator[tuple[Git, Path]]:
     """A git that uses a temporary index, and the path of that index, which does not exist yet."""
     with tempfile.TemporaryDirectory(prefix="planrun-") as folder:
         index = Path(folder, "index")
-        yield git.with_index(index), index
+        # A split index would leave its shared half in the user's git folder.
+        yield git.with_index(index).with_config("core.splitIndex=false"), index

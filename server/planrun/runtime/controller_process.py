@@ -68,6 +68,8 @@ def replace_if_outdated(paths: Paths, run_id: str) -> None:
 
     try:
         controller = psutil.Process(pid)
+        if not any(word.startswith("planrun.runtime.") for word in controller.cmdline()):
+            return  # A front end, which holds the lock for a moment.
         env = controller.environ()
         controller.kill()
     except psutil.Error:

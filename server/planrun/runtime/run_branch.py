@@ -33,6 +33,9 @@ def plan_entry(
     except PlanrunError:
         _, encoding = decode(trees.read_blob(ctx.git, old))
     content = encoding.encode(marked(ctx.run, ctx.run.plan_text if text is None else text, *more))
+    if old and b"\r" in content and trees.read_blob(ctx.git, old) == content:
+        # Storing it again might change its line ends, and nothing else.
+        return {origin.plan: old}
     stored = trees.store_blob(ctx.git, origin.plan, content)
     return {origin.plan: Blob(old.mode if old else "100644", stored)}
 

@@ -108,7 +108,7 @@ class LaneWorkdir(Workdir):
         changed: list[str] = []
         yield changed
         changed += snapshot.changed_tracked(self.git, commit)
-        if changed:
+        if changed or not self.files.tree.stands_at(commit):
             self.files.reset(commit)
         self.files.sweep()
 
