@@ -1,6 +1,6 @@
 import pytest
 
-from planrun.repo import refs
+from planrun.repo import history
 from planrun.repo.git import Git, GitError
 
 
@@ -16,7 +16,7 @@ def test_a_branch_moves_only_from_where_it_was_expected(project, stands_at, old,
     if stands_at:
         project.git("branch", "run", commits[stands_at])
 
-    assert refs.swap_branch(Git(project.root), "run", commits["b"], commits[old]) is moved
+    assert history.swap_branch(Git(project.root), "run", commits["b"], commits[old]) is moved
     assert project.git("rev-parse", "run") == commits["b" if moved else stands_at]
 
 
@@ -27,6 +27,6 @@ def test_a_ref_that_stays_locked_is_not_waited_for_without_end(project, monkeypa
     with monkeypatch.context() as impatient:
         impatient.setattr("planrun.repo.git.TIMEOUT_S", 0.5)
         with pytest.raises(GitError, match="no answer"):
-            refs.keep(git, "refs/held", head)
+            history.keep(git, "refs/held", head)
 
-    assert project.git("rev-parse", refs.keep(git, "refs/free", head)) == head
+    assert project.git("rev-parse", history.keep(git, "refs/free", head)) == head

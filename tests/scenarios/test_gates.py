@@ -1,3 +1,6 @@
+import json
+
+import psutil
 import pytest
 
 from planrun.engine.messages.requests import Refusal
@@ -24,6 +27,18 @@ def test_a_gate_holds_up_only_its_dependants(project):
     assert (project.ticks(), project.is_clean()) == ("xxx", True)
     assert "Task 1: approved by Tester" in project.read()
     assert "Planrun-Approved-By: Tester" in project.git("log", "-1", "HEAD^")
+
+
+def test_an_outdated_controller_at_a_gate_is_replaced_in_its_own_environment(project):
+    project.run(tasks('confirm: yes\nshell: `echo $MINE > "$OUT/seen"`'), code=3, env={"MINE": "a"})
+    [code] = project.scratch.rglob("controller-code.json")
+    old = psutil.Process(json.loads(code.with_name("controller.json").read_text())["pid"])
+    code.unlink()
+    project.planrun("approve", "1")
+    project.planrun("watch")
+
+    assert project.lines_in("seen") == ["a"]
+    assert code.exists() and (not old.is_running() or old.status() == psutil.STATUS_ZOMBIE)
 
 
 def test_an_approval_is_for_one_attempt(project):

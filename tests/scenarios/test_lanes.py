@@ -130,24 +130,6 @@ def test_a_check_sees_the_commit_as_a_checkout_gives_it(project):
     assert project.lines_in("head") == [project.git("rev-parse", "HEAD")]
 
 
-def test_a_git_that_holds_its_answers_back_is_not_waited_for(project):
-    """Before 2.34, `update-ref --stdin` printed its answers only as it exited."""
-    shim = project.scratch / "old" / "git"
-    shim.parent.mkdir()
-    shim.write_text(
-        f"""#!/bin/sh
-        case "$*" in
-        *" version") echo git version 2.30.2;;
-        *" update-ref "*) said=$({shutil.which("git")} "$@") && echo "$said";;
-        *) exec {shutil.which("git")} "$@";;
-        esac"""
-    )
-    shim.chmod(0o755)
-    project.run(tasks("shell: `touch a`"), env={"PATH": f"{shim.parent}:{project.env['PATH']}"})
-
-    assert project.ticks() == "x"
-
-
 @pytest.mark.parametrize(
     "body",
     [

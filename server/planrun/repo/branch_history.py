@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from planrun.repo import history
 from planrun.repo.git import Git
@@ -16,8 +16,7 @@ _FIELDS = ("%H", "%ct", "%b", "%(trailers:only,unfold)")
 _LOG = ("log", "--no-show-signature", "--no-color", "--no-notes", "--encoding=UTF-8")
 
 
-@dataclass(frozen=True, slots=True)
-class Revision:
+class Revision(NamedTuple):
     """A commit that changed a file, with the file's blob before and after."""
 
     commit: str

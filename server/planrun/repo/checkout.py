@@ -1,14 +1,21 @@
 """Finds a checkout by reading files alone, since running git is unsafe in an untrusted folder."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from planrun.repo.git import Git
 
+_SIGNS = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
 
-@dataclass(frozen=True, slots=True)
-class Checkout:
+
+class Checkout(NamedTuple):
     root: Path
     own_git_dir: Path
     """Holds this worktree's HEAD and index."""
@@ -19,16 +26,8 @@ class Checkout:
         return _branch_in(self.own_git_dir)
 
     def operation_under_way(self) -> str | None:
-        signs = {
-            "MERGE_HEAD": "merge",
-            "rebase-merge": "rebase",
-            "rebase-apply": "rebase",
-            "CHERRY_PICK_HEAD": "cherry-pick",
-            "REVERT_HEAD": "revert",
-        }
-        return next(
-            (name for sign, name in signs.items() if (self.own_git_dir / sign).exists()), None
-        )
+        under_way = (name for sign, name in _SIGNS.items() if (self.own_git_dir / sign).exists())
+        return next(under_way, None)
 
     def has_checked_out(self, branch: str) -> bool:
         """Whether any worktree of the repository is on `branch`."""

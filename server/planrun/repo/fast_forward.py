@@ -1,14 +1,14 @@
 """Fast-forwards the user's branch without disturbing anything of theirs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
-from planrun.repo import history, refs, trees
+from planrun.repo import history, trees
 from planrun.repo.checkout import Checkout
 from planrun.repo.git import Git, GitError
 from planrun.repo.snapshot import dirty_paths
-from planrun.repo.trees import Blob, FileChange
+from planrun.repo.trees import Blob
 
 
 class InTheWay(PlanrunError):
@@ -22,8 +22,7 @@ class OtherBranch(InTheWay):
 def require_branch(checkout: Checkout, branch: str) -> None:
     if operation := checkout.operation_under_way():
         raise InTheWay(f"A {operation} is under way in {checkout.root}. Finish or abort it.")
-    current = checkout.branch()
-    if current != branch:
+    if (current := checkout.branch()) != branch:
         where = f"branch {current}" if current else "a detached HEAD"
         raise OtherBranch(f"{checkout.root} is on {where}, not {branch}. Switch back to {branch}.")
 
@@ -52,7 +51,12 @@ def fast_forward(
     if blocking:
         shown = ", ".join(blocking[:8]) + (" and more" if len(blocking) > 8 else "")
         raise InTheWay(f"Your uncommitted changes to {shown} are in the way. Commit or move them.")
-    _merge(git, target, staged, incoming, under)
+    index = _index(git) if staged else {}
+    for path, wanted in staged.items():
+        if (blob := index.get(path)) and blob not in (wanted, incoming[path].before):
+            # The user staged a version that may exist nowhere else.
+            history.keep(git, f"{under}/staged/{blob.id}", blob.id)
+    _merge(git, target, staged, index)
 
 
 def catch_up(checkout: Checkout, plan: str, sources: Sequence[str]) -> None:
@@ -80,19 +84,7 @@ def _id(blob: Blob | None) -> str | None:
     return blob.id if blob else None
 
 
-def _merge(
-    git: Git,
-    target: str,
-    staged: Mapping[str, Blob | None],
-    incoming: Mapping[str, FileChange],
-    under: str,
-) -> None:
-    index = _index(git) if staged else {}
-    previous = {path: index.get(path) for path in staged}
-    for path, blob in previous.items():
-        if blob and blob not in (staged[path], incoming[path].before):
-            # The user staged a version that may exist nowhere else.
-            refs.keep(git, f"{under}/staged/{blob.id}", blob.id)
+def _merge(git: Git, target: str, staged: dict[str, Blob | None], index: dict[str, Blob]) -> None:
     try:
         trees.set_in_index(git, staged)
         fault_point("land:staged")
@@ -102,7 +94,7 @@ def _merge(
         if history.resolve(git, "HEAD") == target:
             return
         if _index(git) != index:
-            trees.set_in_index(git, previous)
+            trees.set_in_index(git, {path: index.get(path) for path in staged})
         raise InTheWay(f"Git would not fast-forward: {error.said}\nMove that aside.") from None
 
 

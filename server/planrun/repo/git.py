@@ -14,13 +14,7 @@ from planrun.errors import PlanrunError
 if TYPE_CHECKING:
     import git
 
-REPOSITORY_VARIABLES = (
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_PREFIX",
-)
+_REPO_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 """Set when planrun is started from a hook or alias. They would aim git at the wrong checkout."""
 
 TIMEOUT_S = 600
@@ -59,9 +53,6 @@ class Git:
 
     def with_config(self, *settings: str) -> "Git":
         return replace(self, config=(*self.config, *settings))
-
-    def with_index(self, index: Path) -> "Git":
-        return replace(self, env={**self.env, "GIT_INDEX_FILE": str(index)})
 
     def __call__(self, *arguments: str, stdin: bytes = b"") -> str:
         return os.fsdecode(self.raw(*arguments, stdin=stdin)).removesuffix("\n")
@@ -117,7 +108,7 @@ def nul_separated(paths: list[str]) -> bytes:
 @cache
 def _gitpython() -> "type[git.Git]":
     """GitPython is imported late: it is slow to load, and fails to load when there is no git."""
-    for name in REPOSITORY_VARIABLES:
+    for name in _REPO_VARIABLES:
         os.environ.pop(name, None)
     try:
         import git

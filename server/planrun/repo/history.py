@@ -1,11 +1,11 @@
-"""Questions about commits, and commits made without touching any working tree."""
+"""Questions about commits, and commits and refs made without touching any working tree."""
 
 import os
 
 from planrun.errors import PlanrunError
 from planrun.repo.git import Git, GitError
 
-_RECENT = 20
+_UPDATE_REF = ("update-ref", "-m", "planrun", "--no-deref")
 
 
 def resolve(git: Git, name: str) -> str | None:
@@ -39,17 +39,36 @@ def commit_tree(git: Git, tree: str, message: str, *parents: str, sign: bool = T
         ) from None
 
 
+def keep(git: Git, ref: str, target: str) -> str:
+    """Points `ref` at `target`, so that git never collects it. Gives `ref`."""
+    git(*_UPDATE_REF, ref, target)
+    return ref
+
+
+def swap_branch(git: Git, branch: str, new: str, old: str | None) -> bool:
+    """Moves `branch` to `new` only if it stands at `old`. Says whether it is at `new` now."""
+    ref = f"refs/heads/{branch}"
+    try:
+        git(*_UPDATE_REF, ref, new, old or "")
+    except GitError:
+        tip = resolve(git, ref)
+        if tip == old:
+            raise
+        return tip == new
+    return True
+
+
 def recent_subjects(git: Git, commit: str) -> list[str]:
-    """The subjects of the last commits that are not merges."""
-    options = (f"-{_RECENT}", "--no-merges", "--no-show-signature", "--format=%s")
+    """The subjects of the last twenty commits that are not merges."""
+    options = ("-20", "--no-merges", "--no-show-signature", "--format=%s")
     return git("log", *options, commit, "--").splitlines()
 
 
-def patch(git: Git, old: str, new: str, *options: str, without: str | None = None) -> str:
+def patch(git: Git, old: str, new: str, without: str | None = None) -> str:
     """A diff that no setting of the user's changes. `without` is a path to leave out."""
     pathspec = [f":(exclude,literal){without}"] if without else []
     flags = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
-    return git.raw("diff", *flags, *options, old, new, "--", *pathspec).decode(errors="replace")
+    return git.raw("diff", *flags, old, new, "--", *pathspec).decode(errors="replace")
 
 
 def literal(path: str) -> str:

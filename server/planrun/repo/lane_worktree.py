@@ -3,19 +3,18 @@
 import shutil
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from planrun.repo.checkout import Checkout, find_checkout
 from planrun.repo.git import Git, GitError
 from planrun.repo.history import literal
-from planrun.repo.snapshot import dirty_paths
+from planrun.repo.snapshot import dirty_paths, outside
 
 _LEFT_BY_GIT = ("index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer")
 
 
-@dataclass(frozen=True, slots=True)
-class LaneTree:
+class LaneTree(NamedTuple):
     path: Path
     checkout: Checkout
 
@@ -38,14 +37,16 @@ class LaneTree:
 
     def reset(self, commit: str) -> None:
         """A forced checkout: only for a lane whose work is saved and whose last writer is gone."""
-        own_git_dir = self._require_own_git_dir()
+        if (own_git_dir := self.own_git_dir) is None:
+            # Git would look further up, and might find a repository of the user's.
+            raise GitError(("checkout",), f"the lane {self.path} is no longer a worktree")
         for name in _LEFT_BY_GIT:
             remove(own_git_dir / name)
         self.git("checkout", "--quiet", "--force", "--detach", commit)
         _update_submodules(self.path, self.checkout.root)
 
     def stands_at(self, commit: str) -> bool:
-        """Whether HEAD is detached at `commit`, with no git command half done. False if in doubt."""
+        """Whether HEAD is detached at `commit`, and no git command half done. If in doubt, no."""
         own = self.own_git_dir
         if own is None or (self.path / ".gitmodules").exists():
             return False
@@ -54,21 +55,13 @@ class LaneTree:
 
     def remove_if_clean(self, disposable: Collection[str]) -> bool:
         """Removes the worktree, unless it has changes other than to the `disposable` paths."""
-        if self.own_git_dir is None:
+        if self.own_git_dir is None or outside(dirty_paths(self.git), disposable):
             return False
-        folders = tuple(path for path in disposable if path.endswith("/"))
-        changed = [
-            p for p in dirty_paths(self.git) if p not in disposable and not p.startswith(folders)
-        ]
         # A submodule's own commits and stashes live and die with the lane.
-        if changed or _submodules(self.path):
+        if _submodules(self.path):
             return False
         Git(self.checkout.root)("worktree", "remove", "--force", str(self.path))
         return True
-
-    def uncommit(self, parent: str) -> None:
-        """Leaves the files as they are, as changes on top of `parent`."""
-        self.git("reset", "--quiet", "--mixed", parent)
 
     def combine(self, *command: str, plan: str) -> list[str]:
         """Runs a merge, cherry-pick or revert, and gives the files in conflict.
@@ -97,12 +90,6 @@ class LaneTree:
                 shelved.append(path)
         return shelved
 
-    def _require_own_git_dir(self) -> Path:
-        if (own_git_dir := self.own_git_dir) is None:
-            # Git would look further up, and might find a repository of the user's.
-            raise GitError(("checkout",), f"the lane {self.path} is no longer a worktree")
-        return own_git_dir
-
 
 def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
@@ -120,16 +107,15 @@ def copy_newer(source: Path, target: Path) -> None:
                 target.mkdir(parents=True)
             for child in source.iterdir():
                 copy_newer(child, target / child.name)
-        elif (source.is_symlink() or source.is_file()) and _changed_at(source) > _changed_at(
-            target
-        ):
+        elif _is_newer_file(source, target):
             target.parent.mkdir(parents=True, exist_ok=True)
             remove(target)
             shutil.copy2(source, target, follow_symlinks=False)
 
 
-def _changed_at(path: Path) -> int:
-    return path.lstat().st_mtime_ns if path.is_symlink() or path.exists() else -1
+def _is_newer_file(source: Path, target: Path) -> bool:
+    old = target.lstat().st_mtime_ns if target.is_symlink() or target.exists() else -1
+    return (source.is_symlink() or source.is_file()) and source.lstat().st_mtime_ns > old
 
 
 def _submodules(folder: Path) -> dict[str, str]:

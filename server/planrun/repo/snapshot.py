@@ -3,9 +3,9 @@
 import re
 import shutil
 from collections.abc import Collection
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 from planrun.repo.git import Git, nul_separated, split_paths
 from planrun.repo.trees import scratch_index, set_in_index
@@ -23,8 +23,7 @@ CACHE_FOLDERS = (
 _UNTRACKED = ("ls-files", "-z", "--others", "--directory")
 
 
-@dataclass(frozen=True, slots=True)
-class Snapshot:
+class Snapshot(NamedTuple):
     """The files of a working tree, stored as a git tree."""
 
     tree: str
@@ -50,14 +49,15 @@ def addable(git: Git) -> list[str]:
     return git.paths("ls-files", "-z", "--others", "--exclude-standard", *excludes)
 
 
-def changed_tracked(git: Git, commit: str) -> list[str]:
-    """The tracked files whose content differs from `commit`'s."""
-    return git.paths("diff", "--name-only", "-z", "--no-renames", commit, "--")
-
-
 def untracked(git: Git) -> set[str]:
     """Ignored files too. A folder with nothing tracked in it is one entry, ending in a slash."""
     return set(git.paths(*_UNTRACKED))
+
+
+def outside(paths: Collection[str], entries: Collection[str]) -> list[str]:
+    """The paths that are not among `entries`, nor under an entry that ends in a slash."""
+    folders = tuple(entry for entry in entries if entry.endswith("/"))
+    return [path for path in paths if path not in entries and not path.startswith(folders)]
 
 
 def take(git: Git, own_git_dir: Path, base: str, leave: Collection[str] = ()) -> Snapshot:
@@ -65,20 +65,15 @@ def take(git: Git, own_git_dir: Path, base: str, leave: Collection[str] = ()) ->
 
     It goes by the files alone, so whatever a worker staged or committed makes no difference.
     """
-    folders = tuple(path for path in leave if path.endswith("/"))
-
-    def taken(paths: Collection[str]) -> list[str]:
-        return [path for path in paths if path not in leave and not path.startswith(folders)]
-
     with scratch_index(git) as (scratch, index):
         if (own_git_dir / "index").exists():
             # The real index's timestamps spare git from reading every file.
             shutil.copy2(own_git_dir / "index", index)
         scratch("read-tree", "--reset", base)
-        touched, gone = map(taken, _touched_and_gone(scratch))
+        touched, gone = (outside(paths, leave) for paths in _touched_and_gone(scratch))
         others, warnings = scratch.with_warnings(*_UNTRACKED)
         # A folder that took a tracked file's place is not among the untracked ones.
-        new = taken(addable(scratch)) if others or gone else []
+        new = outside(addable(scratch), leave) if others or gone else []
         set_in_index(scratch, dict.fromkeys(gone))
         if files := [*(path for path in new if not path.endswith("/")), *touched]:
             update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")

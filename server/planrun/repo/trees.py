@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -95,4 +95,5 @@ def scratch_index(git: Git) -> Iterator[tuple[Git, Path]]:
     with tempfile.TemporaryDirectory(prefix="planrun-") as folder:
         index = Path(folder, "index")
         # A split index would leave its shared half in the user's git folder.
-        yield git.with_index(index).with_config("core.splitIndex=false"), index
+        unsplit = git.with_config("core.splitIndex=false")
+        yield replace(unsplit, env={**git.env, "GIT_INDEX_FILE": str(index)}), index

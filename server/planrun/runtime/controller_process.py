@@ -20,8 +20,7 @@ _LOADED_CODE = {"file": __file__, "written_at": os.stat(__file__).st_mtime_ns}
 
 def try_control(paths: Paths, run_id: str) -> Lock | None:
     """Takes the run's lock, if it is free. Only its holder writes the run's events."""
-    lock = Lock.try_take(paths.run(run_id) / "controller.lock")
-    if lock:
+    if lock := Lock.try_take(paths.run(run_id) / "controller.lock"):
         announce(paths, run_id, os.getpid())
     return lock
 
@@ -50,8 +49,7 @@ def hand_over(paths: Paths, run_id: str, lock: Lock, env: Mapping[str, str] | No
 
 def ensure_controller(paths: Paths, run_id: str) -> bool:
     """Starts a controller unless the run has one. True if it did."""
-    lock = try_control(paths, run_id)
-    if lock:
+    if lock := try_control(paths, run_id):
         hand_over(paths, run_id, lock)
     return lock is not None
 

@@ -13,6 +13,7 @@ from planrun.engine.state.run import Run, TaskRun
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
 from planrun.plan.durations import parse_duration
+from planrun.repo import history
 from planrun.repo.checkout import Checkout, find_checkout
 from planrun.repo.git import Git
 from planrun.runtime import stored_settings
@@ -22,7 +23,6 @@ from planrun.store.atomic_write import private_folder
 from planrun.store.paths import Paths
 from planrun.workers.process.handle import Command, Exit, Supervised, processes_in
 
-OUTPUT_SHOWN_BYTES = 16_000
 _POLL_S = 0.05
 
 
@@ -52,13 +52,8 @@ class EffectContext:
         lanes: LanePool,
         tell: Callable[[Notice], None],
     ) -> None:
-        self.run, self.effect_id, self.paths, self.lanes, self.tell = (
-            run,
-            effect_id,
-            paths,
-            lanes,
-            tell,
-        )
+        self.run, self.effect_id = run, effect_id
+        self.paths, self.lanes, self.tell = paths, lanes, tell
         self.effect = run.effects[effect_id].effect
         self.wish: Wish = wish(run, effect_id)
         """Kept up to date by the controller's thread."""
@@ -103,19 +98,23 @@ class EffectContext:
         """The prefix of the refs under which this run keeps commits."""
         return f"refs/planrun/{self.run.origin.id}"
 
+    def keep(self, name: str, commit: str) -> str:
+        """Keeps a commit under one of this run's refs, and gives that ref."""
+        return history.keep(self.git, f"{self.refs}/{name}", commit)
+
     def say(self, activity: str) -> None:
         """Records what the effect is doing just now. It is for display, so it is not journalled."""
         with suppress(OSError):
             (self.folder / "activity.new").write_text(activity, errors="replace")
             (self.folder / "activity.new").replace(self.folder / "activity")
 
-    def execute(self, label: str, command: Command) -> tuple[Supervised, Exit]:
-        """Runs a command under a supervisor, to its end."""
+    def execute(self, label: str, command: Command) -> tuple[Exit, str]:
+        """Runs a command under a supervisor, to its end. Also gives the end of its output."""
         process = self.launch(label, command)
         ended = self.wait_for(process)
         if ended.reason == "stopped" and self.wish != "go":
             raise Interrupted
-        return process, ended
+        return ended, process.output
 
     def launch(self, label: str, command: Command) -> Supervised:
         """Starts a command under a supervisor. `label` says what it is for."""
@@ -169,8 +168,3 @@ class EffectContext:
             spared.stop()
             raise ProcessLost(proven_gone=spared.exit is not None)
         return spared
-
-    @staticmethod
-    def stop_processes(folder: Path) -> None:
-        for process in processes_in(folder):
-            process.stop()

@@ -6,7 +6,6 @@ import time
 from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from pathlib import Path
-from typing import Self
 
 from planrun.engine.messages.effects import task_of
 from planrun.engine.messages.phases import Phase
@@ -102,9 +101,8 @@ def retire_lanes(paths: Paths, checkout: Checkout, run_id: str) -> None:
         if lock := Lock.try_take(folder / "lock"):
             with lock:
                 lane = Lane(int(folder.name), folder, read_record(folder), lock)
-                if _is_free(lane.record) and lane.tree(checkout).remove_if_clean(
-                    lane.record.unignored
-                ):
+                tree, record = lane.tree(checkout), lane.record
+                if _is_free(record) and tree.remove_if_clean(record.unignored):
                     _write_record(folder, LaneRecord())
 
 
@@ -123,10 +121,7 @@ class LanePool:
                 self._try_to_hold(int(folder.name))
         self.release_ended(run)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         for lane in self._held:
             lane.lock.release()
 
@@ -135,9 +130,8 @@ class LanePool:
         return [lane for lane in self._held if lane.record.outputs]
 
     def leased_to(self, effect_id: int) -> Lane | None:
-        return next(
-            (lane for lane in self._held if lane.record.lease == self._lease(effect_id)), None
-        )
+        lease = self._lease(effect_id)
+        return next((lane for lane in self._held if lane.record.lease == lease), None)
 
     def lease(self, run: Run, effect_id: int) -> Lane:
         """Gives the effect the lane that it has already, or else the best free one."""

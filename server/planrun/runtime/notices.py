@@ -3,6 +3,7 @@
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 from uuid import uuid4
 
 from planrun.engine.messages.effects import Outcome
@@ -23,8 +24,7 @@ class PermissionRequest:
     wants_advice: Future[None] = field(default_factory=Future)
 
 
-@dataclass(frozen=True)
-class Advised:
+class Advised(NamedTuple):
     """The advisor's suggestion for the permission request with this id."""
 
     id: str
@@ -32,23 +32,19 @@ class Advised:
     reason: str
 
 
-@dataclass(frozen=True)
-class Deviation:
+class Deviation(NamedTuple):
     """An agent has said that it departs from the plan."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class Spending:
-    """What an agent's turn has cost."""
+class Spending(NamedTuple):
+    """What an agent's turn has cost since the last notice."""
 
     spend: Spend
-    """Since the last notice."""
 
 
-@dataclass(frozen=True)
-class Finished:
+class Finished(NamedTuple):
     """The effect has ended. This is its last notice."""
 
     outcome: Outcome

@@ -7,20 +7,19 @@ from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
 from planrun.plan.edits.marks import Mark
 from planrun.plan.encoding import decode
-from planrun.repo import history, refs, trees
-from planrun.repo.trees import Blob
+from planrun.repo import history, trees
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.plan_file.read import read_text
 from planrun.store.atomic_write import write_atomically
 
 
-def plan_blob(ctx: EffectContext, commit: str) -> Blob | None:
+def plan_blob(ctx: EffectContext, commit: str) -> trees.Blob | None:
     return trees.blob_at(ctx.git, commit, ctx.run.origin.plan)
 
 
 def plan_entry(
-    ctx: EffectContext, old: Blob | None, *more: Mark, text: str | None = None
-) -> dict[str, Blob | None]:
+    ctx: EffectContext, old: trees.Blob | None, *more: Mark, text: str | None = None
+) -> dict[str, trees.Blob | None]:
     """The plan with the run's marks and `more`, to replace `old` in a tree.
 
     Empty for a plan that git ignores.
@@ -37,7 +36,7 @@ def plan_entry(
         # Storing it again might change its line ends, and nothing else.
         return {origin.plan: old}
     stored = trees.store_blob(ctx.git, origin.plan, content)
-    return {origin.plan: Blob(old.mode if old else "100644", stored)}
+    return {origin.plan: trees.Blob(old.mode if old else "100644", stored)}
 
 
 def move(ctx: EffectContext, commit: str) -> str:
@@ -57,11 +56,10 @@ def move(ctx: EffectContext, commit: str) -> str:
             f"The run's branch {name} is checked out, and moving it would leave that checkout "
             "with changes that undo the work. Switch it to another branch, then retry."
         )
-    if not refs.swap_branch(git, name, commit, ctx.run.head or None):
+    if not history.swap_branch(git, name, commit, ctx.run.head or None):
         # Nothing has checked what somebody else put there, so it is kept, but not built on.
-        stray = history.resolve(git, f"refs/heads/{name}")
-        if stray:
-            refs.keep(git, f"{ctx.refs}/stray/{stray[:12]}", stray)
-        if not refs.swap_branch(git, name, commit, stray):
+        if stray := history.resolve(git, f"refs/heads/{name}"):
+            ctx.keep(f"stray/{stray[:12]}", stray)
+        if not history.swap_branch(git, name, commit, stray):
             raise PlanrunError(f"Something else keeps moving {name}. Stop it, then retry.")
     return commit

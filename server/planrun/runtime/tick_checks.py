@@ -1,7 +1,8 @@
 """Runs the checks of a plan's ticked tasks again, outside any run, and keeps the results."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
@@ -13,7 +14,6 @@ from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult, Origin
 from planrun.engine.rules.verdicts import describe_failure, plan_checks
 from planrun.engine.state.apply import Change, new_run
-from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
 from planrun.repo.lane_worktree import remove
@@ -26,44 +26,27 @@ from planrun.runtime.runs.repository import Repository
 from planrun.runtime.workdirs.lane import LaneWorkdir
 from planrun.store.atomic_write import write_atomically
 from planrun.store.locks import Lock
-from planrun.store.paths import Paths
 from planrun.workers.process.handle import processes_in
 
 
 def run_checks(
     repository: Repository, path: Path, plan: Plan, commit: str
 ) -> Iterator[CheckResult]:
-    """The plan's checks and its ticked tasks' own, on `commit`, in a lane."""
-    root, settings = str(repository.root), load_settings(repository.root, plan.settings)
-    relative = path.relative_to(root).as_posix()
-    origin = Origin(
-        results_file(repository, path).parent.name, root, root, relative, "", "", "", ""
-    )
+    """Runs the plan's checks and its ticked tasks' own, on `commit`, in a lane.
+
+    They belong to a run that exists in memory only. Its id is always the same, so the next call
+    takes over the lane of one that was killed.
+    """
+    paths, root = repository.paths, str(repository.root)
+    settings = load_settings(repository.root, plan.settings)
+    run_id = results_file(repository, path).parent.name
+    origin = Origin(run_id, root, root, path.relative_to(root).as_posix(), "", "", "", "")
     started = RunStarted(origin, policy_for(settings, plan), stored_settings.dump(settings))
     own_checks = [command for task in plan.tasks if task.done for command in task.spec.checks]
-    return _check_in_a_lane(repository.paths, new_run(started, time.time()), commit, own_checks)
-
-
-def keep_results(repository: Repository, path: Path, results: str) -> None:
-    write_atomically(results_file(repository, path), results.encode())
-
-
-def results_file(repository: Repository, path: Path) -> Path:
-    name = sha256(bytes(path)).hexdigest()[:10]
-    return repository.paths.run(f"verify-{name}") / "standings.json"
-
-
-def _check_in_a_lane(
-    paths: Paths, run: Run, commit: str, own_checks: Sequence[str]
-) -> Iterator[CheckResult]:
-    """Yields the result of each check of the plan, and of `own_checks`, on `commit`.
-
-    `run` exists in memory only, and gives the settings and the plan's checks. Its id is always the
-    same, so the next call takes over the lane of one that was killed.
-    """
+    run = new_run(started, time.time())
     run.stage = Stage.WORK
     Change(run, run.started_at).begin(fx.CheckHead(commit))
-    with Lock.take(paths.run(run.origin.id) / "lock"), LanePool(paths, run) as lanes:
+    with Lock.take(paths.run(run_id) / "lock"), closing(LanePool(paths, run)) as lanes:
         ctx = EffectContext(run, run.last_effect_id, paths, lanes, tell=lambda _: None)
         try:
             _stop_all(ctx)
@@ -82,6 +65,15 @@ def _check_in_a_lane(
             _stop_all(ctx)
             run.effects.clear()
             lanes.release_ended(run)
+
+
+def keep_results(repository: Repository, path: Path, results: str) -> None:
+    write_atomically(results_file(repository, path), results.encode())
+
+
+def results_file(repository: Repository, path: Path) -> Path:
+    name = sha256(bytes(path)).hexdigest()[:10]
+    return repository.paths.run(f"verify-{name}") / "standings.json"
 
 
 def _stop_all(ctx: EffectContext) -> None:

@@ -5,29 +5,14 @@ from collections.abc import Callable
 from concurrent import futures
 
 from planrun.engine.messages.values import Spend
-from planrun.runtime.effect_context import EffectContext, ProcessLost
+from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.notices import Deviation, PermissionRequest, Spending
-from planrun.workers.acp.types import Decision, Host, Turn, TurnResult, Usage
+from planrun.workers.acp.types import Decision, Turn, TurnResult, Usage
 from planrun.workers.agents.profiles import Agent
 from planrun.workers.permissions import ToolRequest
 from planrun.workers.process.handle import Supervised
 
 _POLL_S = 0.05
-
-
-def converse(process: Supervised, agent: Agent, turn: Turn, host: Host) -> TurnResult:
-    """Runs one ACP turn, and returns only once the agent's process has ended."""
-    # Imported here, since the protocol's types take longer to load than a shell task takes to run.
-    from planrun.workers.acp.turn import run_turn
-
-    try:
-        return run_turn(process, agent, turn, host)
-    finally:
-        while process.alive:
-            process.stop()
-            process.wait(_POLL_S)
-        if process.exit is None:
-            raise ProcessLost(proven_gone=process.abandon())
 
 
 class EffectHost:
@@ -39,6 +24,16 @@ class EffectHost:
         self._ctx, self._turn, self._advise = ctx, turn, advise
         self._told = Usage()
         self._advisors: list[threading.Thread] = []
+
+    def converse(self, process: Supervised, agent: Agent) -> TurnResult:
+        """Runs the turn, and returns only once the agent's process has ended."""
+        # Imported late: the protocol's types take longer to load than a shell task takes to run.
+        from planrun.workers.acp.turn import run_turn
+
+        try:
+            return run_turn(process, agent, self._turn, self)
+        finally:
+            self._ctx.wait_for(process, meanwhile=process.stop)
 
     def activity(self, text: str) -> None:
         self._ctx.say(text)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from planrun.engine.scheduling.permissions import PATIENCE_S
 from planrun.errors import PlanrunError
-from planrun.runtime.agents.acp_host import EffectHost, converse
+from planrun.runtime.agents.acp_host import EffectHost
 from planrun.runtime.agents.selection import agent_for
 from planrun.runtime.effect_context import EffectContext, Interrupted, ProcessLost
 from planrun.runtime.notices import Advised, PermissionRequest
@@ -62,7 +62,7 @@ def _ask(
     argv, env = launch_for(agent, env, read_only=True)
     if agent.protocol == "acp":
         process = ctx.launch("advisor", Command(argv, turn.cwd, env, relay=True))
-        result = converse(process, agent, turn, host)
+        result = host.converse(process, agent)
         return result.message if result.status == "ended" else ""
     process = ctx.launch("advisor", Command(argv, turn.cwd, env, turn.timeout_s, input=turn.prompt))
     ended = ctx.wait_for(process, meanwhile=lambda: process.stop() if host.stop_wanted() else None)

@@ -30,12 +30,8 @@ def agent_for(
     `fallback` is a task whose own agent will do when the settings name none.
     """
     role_settings = settings.role(role)
-    usual = (
-        (spec and spec.agent)
-        or role_settings.agent
-        or settings.agent
-        or (fallback and fallback.agent)
-    )
+    for_role = role_settings.agent or settings.agent
+    usual = (spec and spec.agent) or for_role or (fallback and fallback.agent)
     name = override.agent or usual or _only_choice(settings)
     model = (spec and spec.model) or role_settings.model or settings.model
     # One agent's model means nothing to another.

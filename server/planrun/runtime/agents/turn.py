@@ -1,14 +1,13 @@
 """Gives an agent a prompt and waits for its last word."""
 
-from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planrun.engine.messages.effects import Review
 from planrun.engine.messages.values import READ_ONLY_ROLES, Block, Report
-from planrun.runtime.agents.acp_host import EffectHost, converse
+from planrun.runtime.agents.acp_host import EffectHost
 from planrun.runtime.agents.permission_advisor import advise
-from planrun.runtime.effect_context import OUTPUT_SHOWN_BYTES, EffectContext
+from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.notices import Deviation
 from planrun.runtime.workdirs.base import Workdir
 from planrun.workers.acp.types import DEVIATION_MARK, Turn
@@ -20,8 +19,7 @@ from planrun.workers.process.supervisor import KEPT_MESSAGE_BYTES
 Status = Literal["ended", "failed", "stopped", "blocked"]
 
 
-@dataclass(frozen=True, slots=True)
-class Ending:
+class Ending(NamedTuple):
     """How a worker's or a reviewer's turn ended."""
 
     status: Status
@@ -63,7 +61,7 @@ def take(
     (process.folder / "input").write_text(prompt, errors="replace")
     host = EffectHost(ctx, turn, partial(advise, ctx, env))
     try:
-        result = converse(process, agent, turn, host)
+        result = host.converse(process, agent)
     finally:
         host.close()
     if result.status == "ended":
@@ -98,7 +96,7 @@ def _await_command(ctx: EffectContext, agent: Agent, process: Supervised) -> End
 
     ended = ctx.wait_for(process, meanwhile=listen)
     listen()
-    output = process.tail("output.log", OUTPUT_SHOWN_BYTES)
+    output = process.output
     if ended.reason == "stopped":
         return Ending("stopped")
     if ended.reason == "not-started":

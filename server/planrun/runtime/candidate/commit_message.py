@@ -53,9 +53,8 @@ def styled(ctx: EffectContext, parent: str, title: str, kind: str) -> str:
     subjects = recent_subjects(ctx.git, parent)
     conventional = sum(1 for subject in subjects if _CONVENTIONAL.match(subject))
     title = single_line(title).rstrip(". ")
-    if (conventional * 2 > len(subjects) or _has_commitlint(ctx)) and not _CONVENTIONAL.match(
-        title
-    ):
+    wants_a_kind = conventional * 2 > len(subjects) or _has_commitlint(ctx)
+    if wants_a_kind and not _CONVENTIONAL.match(title):
         first, space, rest = title.partition(" ")
         first = first.lower() if first.isupper() else first[:1].lower() + first[1:]
         title = f"{kind}: {first}{space}{rest}"

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from planrun.errors import PlanrunError
 from planrun.repo.git import Git
-from planrun.runtime.effect_context import OUTPUT_SHOWN_BYTES
 from planrun.runtime.workdirs.base import Workdir
 from planrun.workers.process.handle import Command
 
@@ -32,8 +31,6 @@ class Hooks:
         # By way of a shell, since git also runs a hook that has no `#!` line.
         argv = ("/bin/sh", "-c", '"$0" "$@"', str(self._folder / name), *map(str, arguments))
         env = {**workdir.environment(), **index.env, "GIT_EDITOR": ":"}
-        process, ended = ctx.execute(
-            "hook", Command(argv, workdir.path, env, ctx.settings.timeout_s)
-        )
-        output = process.tail("output.log", OUTPUT_SHOWN_BYTES).rstrip()
-        return None if ended.ok else f"{output}\nIt {ended}.".lstrip()
+        command = Command(argv, workdir.path, env, ctx.settings.timeout_s)
+        ended, output = ctx.execute("hook", command)
+        return None if ended.ok else f"{output.rstrip()}\nIt {ended}.".lstrip()

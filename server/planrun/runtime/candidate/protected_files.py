@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from planrun.config.layers import PROJECT_FILE
 from planrun.engine.messages.values import READ_ONLY_ROLES, SavedWork
@@ -24,11 +24,12 @@ from planrun.workers.agents.prompts import OVERRIDES
 _CONFLICT_MARKER = re.compile(rb"(?m)^(<{7}|>{7}) ")
 
 
-@dataclass(frozen=True, slots=True)
-class Screened:
+class Screened(NamedTuple):
     """A worker's tree without its changes to the protected files, and what they meant."""
 
     tree: str
+    changes: list[FileChange]
+    """From the parent to `tree`."""
     plan_text: str | None
     wants_archive: bool
 
@@ -39,7 +40,8 @@ def screen(ctx: EffectContext, task: TaskRun, parent: str, tree: str) -> Screene
     owned = {str(PurePosixPath(path)) for path in task.spec.files}
     restored: dict[str, Blob | None] = {}
     plan_text, wants_archive = None, False
-    for change in trees.changes(ctx.git, parent, tree):
+    changes = trees.changes(ctx.git, parent, tree)
+    for change in changes:
         path = PurePosixPath(change.path)
         archived = not change.before and path.name == plan.name and path.parent.name == "completed"
         governs = change.path == PROJECT_FILE or path.is_relative_to(OVERRIDES)
@@ -50,8 +52,10 @@ def screen(ctx: EffectContext, task: TaskRun, parent: str, tree: str) -> Screene
         if path == plan or archived or (governs and change.path not in owned):
             restored[change.path] = change.before
             wants_archive |= archived and path != plan
-    screened = trees.tree_with(ctx.git, tree, restored) if restored else tree
-    return Screened(screened, plan_text, wants_archive)
+    if restored:
+        tree = trees.tree_with(ctx.git, tree, restored)
+        changes = trees.changes(ctx.git, parent, tree)
+    return Screened(tree, changes, plan_text, wants_archive)
 
 
 def without_own_verdicts(edited: str, original: str) -> str:
@@ -74,17 +78,11 @@ def beyond_role(task: TaskRun, paths: Sequence[str]) -> str | None:
 
 def strayed(task: TaskRun, changes: Sequence[FileChange]) -> tuple[str, ...]:
     """The paths that the task changed outside its `files:`."""
-    files = task.spec.files
-    return tuple(
-        change.path
-        for change in changes
-        if files and not task.tests and not owns(files, change.path)
-    )[:50]
+    files = () if task.tests else task.spec.files
+    return tuple(change.path for change in changes if files and not owns(files, change.path))[:50]
 
 
 def unresolved(ctx: EffectContext, work: SavedWork) -> list[str]:
     """The files of the work that still hold conflict markers."""
     blobs = {path: trees.blob_at(ctx.git, work.commit, path) for path in work.conflicts}
-    return [
-        p for p, blob in blobs.items() if _CONFLICT_MARKER.search(trees.read_blob(ctx.git, blob))
-    ]
+    return [p for p in blobs if _CONFLICT_MARKER.search(trees.read_blob(ctx.git, blobs[p]))]

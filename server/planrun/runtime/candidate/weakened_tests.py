@@ -43,9 +43,7 @@ def suspicions(
     `checks` are those that existed before the changes were made.
     """
     found = []
-    added = {
-        change.after.id: change.path for change in changes if change.after and not change.before
-    }
+    added = {new.after.id: new.path for new in changes if new.after and not new.before}
     lost: Counter[str] = Counter()
     governing = governing_change(checks, read_before)
     for change in changes:

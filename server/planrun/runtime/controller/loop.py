@@ -4,6 +4,7 @@ import os
 import queue
 import threading
 import time
+from contextlib import closing
 from functools import partial
 
 from planrun.engine.commands import decide
@@ -16,25 +17,19 @@ from planrun.engine.scheduling import advance, permissions
 from planrun.engine.state.apply import Change
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
-from planrun.runtime import controller_process
+from planrun.runtime import controller_process, notices
 from planrun.runtime.controller.permission_queue import PermissionQueue
 from planrun.runtime.controller.plan_watch import PlanWatch
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects.perform import perform
 from planrun.runtime.lane_pool import LanePool
-from planrun.runtime.notices import (
-    Advised,
-    Deviation,
-    Finished,
-    Notice,
-    PermissionRequest,
-    Spending,
-)
+from planrun.runtime.notices import Notice
 from planrun.runtime.plan_file import write_marks
 from planrun.store.inbox import InboxItem
 from planrun.store.journal import Journal
 from planrun.store.locks import Lock
 from planrun.store.paths import Paths
+from planrun.workers.process.handle import stop_processes
 
 _POLL_S = 0.05
 
@@ -56,8 +51,7 @@ class Controller:
             # A front end may have posted just now, and found the lock still taken.
             if not may_return or not self._journal.inbox.has_open(self._id):
                 return
-            lock = controller_process.try_control(self._paths, self._id)
-            if lock is None:
+            if (lock := controller_process.try_control(self._paths, self._id)) is None:
                 return
             self._lock = lock
 
@@ -67,7 +61,7 @@ class Controller:
         self._run = self._journal.load(self._id)
         self._plan = PlanWatch(self._journal)
         self._made = self._journal.mirrored(self._id)
-        with LanePool(self._paths, self._run) as self._lanes:
+        with closing(LanePool(self._paths, self._run)) as self._lanes:
             notice, seen_version, wake_at = None, None, None
             while self._paths.journal.exists():
                 version = self._journal.version()
@@ -131,34 +125,29 @@ class Controller:
 
     def _take(self, change: Change, effect_id: int, notice: Notice) -> EffectContext | None:
         """Turns an effect's notice into events. Gives its context if the effect has ended."""
-        key = (
-            fx.task_of(self._run.effects[effect_id].effect)
-            if effect_id in self._run.effects
-            else None
-        )
+        begun = self._run.effects.get(effect_id)
+        key = fx.task_of(begun.effect) if begun else None
         match notice:
-            case Finished(outcome):
+            case notices.Finished(outcome):
                 run.settle(change, effect_id, outcome)
                 return self._contexts.pop(effect_id, None)
-            case PermissionRequest():
+            case notices.PermissionRequest():
                 self._permissions.take(effect_id, notice)
-            case Advised(name, allow, reason):
+            case notices.Advised(name, allow, reason):
                 permissions.suggest(change, name, allow, reason)
-            case Spending(spend) if effect_id in self._run.effects:
+            case notices.Spending(spend) if begun:
                 change.emit(Spent(key, spend))
-            case Deviation(text) if key and isinstance(
-                self._run.effects[effect_id].effect, fx.Work
-            ):
+            case notices.Deviation(text) if key and begun and isinstance(begun.effect, fx.Work):
                 attempts.deviate(change, key, text)
         return None
 
     def _hear(self, change: Change) -> list[tuple[str, str | None]]:
         """Decides on the requests in the inbox. Gives each one's key, and its refusal if any."""
-        replies = []
-        for item in self._journal.inbox.unheard(self._id):
-            if decide.can_hear(self._run, item.request):
-                replies.append((item.key, self._decide(change, item)))
-        return replies
+        return [
+            (item.key, self._decide(change, item))
+            for item in self._journal.inbox.unheard(self._id)
+            if decide.can_hear(self._run, item.request)
+        ]
 
     def _decide(self, change: Change, item: InboxItem) -> str | None:
         under_way = set(self._run.effects)
@@ -170,7 +159,7 @@ class Controller:
         for effect_id in under_way - set(self._run.effects):
             # A forced cancel: ask once, and wait for nothing.
             self._lanes.quarantine(effect_id)
-            EffectContext.stop_processes(self._paths.effect_folder(self._id, effect_id))
+            stop_processes(self._paths.effect_folder(self._id, effect_id))
             if ctx := self._contexts.pop(effect_id, None):
                 ctx.wish = "stop"
         return None
@@ -190,7 +179,7 @@ class Controller:
         fault_point(f"{ctx.effect.type}:begun")
         outcome = perform(ctx)
         fault_point(f"{ctx.effect.type}:acted")
-        ctx.tell(Finished(outcome))
+        ctx.tell(notices.Finished(outcome))
 
     def _tell(self, effect_id: int, notice: Notice) -> None:
         self._notices.put((effect_id, notice))

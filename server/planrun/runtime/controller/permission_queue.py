@@ -56,14 +56,9 @@ class PermissionQueue:
         ruling = judge(request, rules)
         queued = run.permissions.get(asking.id)
         command = request.command if request.kind == "command" else None
+        diff = request.diff[:_KEPT_DIFF]
         asked = queued or Permission(
-            asking.id,
-            effect_id,
-            key,
-            describe(request),
-            command,
-            request.diff[:_KEPT_DIFF],
-            kind=request.kind,
+            asking.id, effect_id, key, describe(request), command, diff, kind=request.kind
         )
         if ruling.action != "ask":
             permissions.decide(change, asked, ruling.action == "allow", f"rule: {ruling.why}")

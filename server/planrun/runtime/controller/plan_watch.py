@@ -64,16 +64,13 @@ class PlanWatch:
             return
         flags = request.flags if isinstance(request, rq.Continue | rq.Tune) else {}
         starting = run.stage is not Stage.WORK and not run.effects
-        if isinstance(request, rq.Amend) or (
-            starting and isinstance(request, rq.Continue | rq.Answer)
-        ):
+        if isinstance(request, (rq.Amend | rq.Continue | rq.Answer) if starting else rq.Amend):
             self._adopt_all(change, {**run.flags, **flags})
         elif flags:
             tuned = stored_settings.with_flags(run.settings, flags)
             settings = stored_settings.load(tuned)
-            require_agents(
-                settings, (t.spec for t in run.tasks.values() if not t.settled and run.wants(t))
-            )
+            to_do = (t.spec for t in run.tasks.values() if not t.settled and run.wants(t))
+            require_agents(settings, to_do)
             checks = tuple(flags["checks"]) if "checks" in flags else run.policy.checks
             policy = replace(run.policy, checks=checks, parallel=settings.parallel)
             change.emit(ev.SettingsAdopted(policy, tuned, {**run.flags, **flags}))

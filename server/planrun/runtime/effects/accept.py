@@ -45,9 +45,15 @@ def _needs_no_commit(run: Run, task: TaskRun) -> bool:
 
 def record(ctx: EffectContext) -> fx.HeadAt:
     """Commits the plan's skips, notes and edits, if the run's branch lacks them."""
-    git, head = ctx.git, ctx.run.head
-    tree = trees.tree_with(git, head, plan_entry(ctx, plan_blob(ctx, head)))
-    if tree != trees.tree_of(git, head):
-        message = commit_message.bookkeeping(ctx, head, f"Update the plan: {ctx.run.title}")
-        head = history.commit_tree(git, tree, message, head)
-    return fx.HeadAt(move(ctx, head))
+    return fx.HeadAt(commit_plan(ctx, ctx.run.head, "Update the plan", {}))
+
+
+def commit_plan(
+    ctx: EffectContext, head: str, what: str, files: dict[str, trees.Blob | None]
+) -> str:
+    """Moves the run's branch to `head`, plus a commit of the plan and `files` if they differ."""
+    tree = trees.tree_with(ctx.git, head, files | plan_entry(ctx, plan_blob(ctx, head)))
+    if tree != trees.tree_of(ctx.git, head):
+        message = commit_message.bookkeeping(ctx, head, f"{what}: {ctx.run.title}")
+        head = history.commit_tree(ctx.git, tree, message, head)
+    return move(ctx, head)

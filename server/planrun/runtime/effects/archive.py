@@ -1,6 +1,7 @@
 """Moves a finished plan into `completed/`, in a commit of its own on the user's branch."""
 
 import time
+from contextlib import closing
 from pathlib import Path, PurePosixPath
 
 from planrun.engine.messages import effects as fx
@@ -42,14 +43,11 @@ def archive(ctx: EffectContext) -> fx.Landed:
 
 def _await_ticks(ctx: EffectContext) -> None:
     """Waits for an editor to save its ticks, which the move would leave behind."""
-    journal = Journal(ctx.paths.journal)
     gives_up_at = time.monotonic() + _EDITOR_PATIENCE_S
-    try:
+    with closing(Journal(ctx.paths.journal)) as journal:
         while write_marks.pending(ctx.run, journal.mirrored(ctx.run.origin.id)):
             if time.monotonic() > gives_up_at:
                 raise PlanrunError(
                     "It has unsaved ticks in an editor. Save it and move it yourself."
                 )
             time.sleep(0.05)
-    finally:
-        journal.close()

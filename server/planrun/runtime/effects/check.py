@@ -8,7 +8,7 @@ from planrun.config.detect.checks import found_no_tests
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import CheckResult
 from planrun.repo import trees
-from planrun.runtime.effect_context import OUTPUT_SHOWN_BYTES, EffectContext
+from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.workdirs import choose
 from planrun.runtime.workdirs.base import Workdir
 from planrun.store.atomic_write import private_folder
@@ -45,8 +45,8 @@ def run_check(
     ctx = workdir.ctx
     ctx.say(f"checking: {command}")
     with workdir.kept_clean(commit) as changed:
-        process, ended = ctx.execute("check", workdir.shell(command, ctx.timeout_s))
-    output = process.tail("output.log", OUTPUT_SHOWN_BYTES).rstrip()
+        ended, output = ctx.execute("check", workdir.shell(command, ctx.timeout_s))
+    output = output.rstrip()
     if changed:
         why = f"A check may not change tracked files, and it changed {', '.join(changed[:8])}."
         return CheckResult(command, "failed", source, f"{output}\n{why}".lstrip())

@@ -29,10 +29,8 @@ def land(ctx: EffectContext, effect: fx.Land) -> fx.Outcome:
                 )
             if not history.is_ancestor(git, tip, effect.commit):
                 return fx.BaseMoved()
-            users_plan = origin.plan if origin.home == origin.checkout else None
-            fast_forward.fast_forward(
-                ctx.checkout, tip, effect.commit, users_plan, sources, ctx.refs
-            )
+            plan = origin.plan if origin.home == origin.checkout else None
+            fast_forward.fast_forward(ctx.checkout, tip, effect.commit, plan, sources, ctx.refs)
         except fast_forward.InTheWay as error:
             raise type(error)(f"The run has not landed. {error} Then land it.") from None
         fault_point("land:merged")
@@ -70,8 +68,7 @@ def _dropped_commits(ctx: EffectContext, tip: str) -> bool:
 
 def _users_tip(ctx: EffectContext) -> str:
     origin = ctx.run.origin
-    tip = history.resolve(ctx.git, f"refs/heads/{origin.base_branch}")
-    if tip is None:
+    if (tip := history.resolve(ctx.git, f"refs/heads/{origin.base_branch}")) is None:
         raise PlanrunError(
             f"The branch {origin.base_branch} is gone. Restore it and land the run, "
             f"or merge {origin.branch} where you want it and cancel the run."
@@ -97,4 +94,4 @@ def _catch_plan_up(ctx: EffectContext, old_tip: str) -> None:
             if run.plan_text != run.user_text and wanted == marked(run, run.user_text):
                 wanted = marked(run, run.plan_text)
             if wanted != text:
-                write_marks.replace_text(path, encoding.encode(text), encoding.encode(wanted))
+                write_marks.replace_text(path, encoding, text, wanted)

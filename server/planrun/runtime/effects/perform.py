@@ -9,18 +9,9 @@ from planrun.engine.run_kinds import kind_of
 from planrun.errors import PlanrunError
 from planrun.repo.fast_forward import OtherBranch
 from planrun.runtime.effect_context import EffectContext, Frozen, Interrupted, ProcessLost
-from planrun.runtime.effects import (
-    accept,
-    archive,
-    check,
-    land,
-    prepare,
-    review,
-    team_plan,
-    undo,
-    verify,
-    work,
-)
+from planrun.runtime.effects import check, land, prepare, review, team_plan, undo, verify, work
+from planrun.runtime.effects.accept import accept, record
+from planrun.runtime.effects.archive import archive
 
 
 def perform(ctx: EffectContext) -> fx.Outcome:
@@ -68,9 +59,9 @@ def _dispatch(ctx: EffectContext) -> fx.Outcome:
         case fx.HandOff():
             return team_plan.hand_off(ctx)
         case fx.Accept():
-            return accept.accept(ctx, effect)
+            return accept(ctx, effect)
         case fx.Record():
-            return accept.record(ctx)
+            return record(ctx)
         case fx.Merge():
             return land.merge(ctx)
         case fx.Undo():
@@ -78,6 +69,6 @@ def _dispatch(ctx: EffectContext) -> fx.Outcome:
         case fx.Land():
             return land.land(ctx, effect)
         case fx.Archive():
-            return archive.archive(ctx)
+            return archive(ctx)
         case _:
             assert_never(effect)

@@ -11,10 +11,9 @@ from planrun.engine.run_kinds import kind_of
 from planrun.errors import PlanrunError
 from planrun.repo import fast_forward, history, snapshot, trees
 from planrun.repo.git import Git, GitError, nul_separated
-from planrun.repo.trees import Blob
-from planrun.runtime import run_branch
 from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.effects.accept import commit_plan
 from planrun.runtime.plan_file.read import spec_folder
 from planrun.runtime.workdirs import choose
 from planrun.store.journal import Journal
@@ -35,31 +34,26 @@ def prepare(ctx: EffectContext, effect: fx.Prepare) -> fx.Prepared:
         _commit_users_changes(ctx, dirty)
         dirty = []
 
-    base = history.resolve(git, f"refs/heads/{origin.base_branch}")
-    if base is None:
+    if (base := history.resolve(git, f"refs/heads/{origin.base_branch}")) is None:
         raise PlanrunError(f"The branch {origin.base_branch} is gone. Restore it, or cancel.")
     entries = {path: _as_on_disk(home, path) for path in companions}
-    entries |= run_branch.plan_entry(ctx, run_branch.plan_blob(ctx, base))
-    tree = trees.tree_with(git, base, entries)
-    head = base
-    if tree != trees.tree_of(git, base):
-        message = commit_message.bookkeeping(ctx, base, f"Save the plan: {ctx.run.title}")
-        head = history.commit_tree(git, tree, message, base)
-    head = run_branch.move(ctx, head)
+    head = commit_plan(ctx, base, "Save the plan", entries)
 
     if ctx.run.policy.checks is not None:
         return fx.Prepared(base, head, tuple(dirty))
     return fx.Prepared(base, head, tuple(dirty), detect_checks(choose.folder_showing(ctx, head)))
 
 
-def _as_on_disk(git: Git, path: str) -> Blob | None:
+def _as_on_disk(git: Git, path: str) -> trees.Blob | None:
     file = git.folder / path
     if file.is_symlink():
-        return Blob("120000", git("hash-object", "-w", "--stdin", stdin=bytes(file.readlink())))
+        return trees.Blob(
+            "120000", git("hash-object", "-w", "--stdin", stdin=bytes(file.readlink()))
+        )
     if not file.is_file():
         return None
     mode = "100755" if file.stat().st_mode & 0o100 else "100644"
-    return Blob(mode, trees.store_blob(git, path, file.read_bytes()))
+    return trees.Blob(mode, trees.store_blob(git, path, file.read_bytes()))
 
 
 def _plans_being_run(ctx: EffectContext) -> list[str]:
@@ -77,14 +71,12 @@ def _commit_users_changes(ctx: EffectContext, paths: list[str]) -> None:
     """Commits the user's uncommitted changes, as they asked, with their hooks."""
     fast_forward.require_branch(ctx.checkout, ctx.run.origin.base_branch)
     listed = nul_separated([history.literal(path) for path in paths])
-    from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
+    named = ("--pathspec-from-file=-", "--pathspec-file-nul")
     message = commit_message.styled(ctx, "HEAD", "Save work in progress", "chore")
     present = [path for path in paths if not path.endswith("/")]
     try:
         ctx.git("update-index", "--add", "--remove", "-z", "--stdin", stdin=nul_separated(present))
-        ctx.git.with_hooks()(
-            "commit", "--quiet", "--only", "-m", message, *from_stdin, stdin=listed
-        )
+        ctx.git.with_hooks()("commit", "--quiet", "--only", "-m", message, *named, stdin=listed)
     except GitError as error:
         raise PlanrunError(
             f"Your changes could not be committed: {error.said}\nCommit them yourself, then resume."

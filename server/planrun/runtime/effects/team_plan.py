@@ -17,7 +17,7 @@ from planrun.fault_points import fault_point
 from planrun.plan.edits.ticks import restore_ticks
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse
-from planrun.repo import history, refs, trees
+from planrun.repo import history, trees
 from planrun.runtime import controller_process
 from planrun.runtime.agents.selection import agent_for, require_agents
 from planrun.runtime.candidate import protected_files
@@ -60,42 +60,36 @@ def verify(ctx: EffectContext, task: TaskRun, onto: str) -> fx.Verified:
     # A plan's commands run unasked, which must not give an agent what the approval mode denies it.
     asks = agent_for(ctx.settings, task.role, task.spec).protocol == "acp"
     unallowed = ", ".join(f"`{c}`" for c in sorted(rulings) if asks and rulings[c] == "ask")
-    guarded = (
-        (f"The plan has commands that you have not allowed: {unallowed}.",) if unallowed else ()
-    )
+    warning = f"The plan has commands that you have not allowed: {unallowed}."
     commit = _commit(ctx, _commit(ctx, onto, original), draft)
-    refs.keep(ctx.git, f"{ctx.refs}/candidates/{ctx.effect_id}", commit)
+    ctx.keep(f"candidates/{ctx.effect_id}", commit)
     digest = sha256(repr((original, draft)).encode()).hexdigest()
-    return fx.Verified(Candidate(commit, onto, digest, (result,), guarded))
+    return fx.Verified(Candidate(commit, onto, digest, (result,), (warning,) if unallowed else ()))
 
 
 def deliver(ctx: EffectContext, effect: fx.Accept) -> fx.Outcome:
     """Writes the accepted draft to the user's file, without committing it."""
-    path, writing = _target(ctx), _writing(ctx)
+    path, name, revises = _target(ctx), _writing(ctx).path, _writing(ctx).revises
     original, draft = (
-        trees.read_blob(ctx.git, trees.blob_at(ctx.git, commit, writing.path)).decode()
+        trees.read_blob(ctx.git, trees.blob_at(ctx.git, commit, name)).decode()
         for commit in (f"{effect.candidate}^", effect.candidate)
     )
-    if not writing.revises and not path.exists():
+    if not revises and not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, draft.encode(), unless=path.exists, mode=0o644)
     text, encoding = read_text(path)
     # Boxes may have been ticked meanwhile, and those ticks stay.
     if text != draft and restore_ticks(text, draft) != draft:
-        if not writing.revises:
-            raise PlanrunError(f"{writing.path} has appeared meanwhile. Move it away, then retry.")
+        if not revises:
+            raise PlanrunError(f"{name} has appeared meanwhile. Move it away, then retry.")
         if (unwatched := Lock.try_take(unsaved_file(path))) is None:
-            raise PlanrunError(
-                f"{writing.path} has unsaved changes in an editor. Save it, then retry."
-            )
+            raise PlanrunError(f"{name} has unsaved changes in an editor. Save it, then retry.")
         unwatched.release()
-        old, new = encoding.encode(text), encoding.encode(restore_ticks(draft, text))
-        if restore_ticks(text, original) != original or not write_marks.replace_text(
-            path, old, new
+        was_edited = restore_ticks(text, original) != original
+        if was_edited or not write_marks.replace_text(
+            path, encoding, text, restore_ticks(draft, text)
         ):
-            return fx.Refused(
-                f"{writing.path} changed while it was being revised, or is read-only."
-            )
+            return fx.Refused(f"{name} changed while it was being revised, or is read-only.")
     fault_point("draft:written")
     return fx.HeadAt(effect.onto)
 

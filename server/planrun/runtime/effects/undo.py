@@ -8,28 +8,24 @@ from planrun.errors import PlanrunError
 from planrun.plan.edits.apply_marks import apply_marks
 from planrun.plan.edits.marks import Untick
 from planrun.plan.encoding import decode
-from planrun.repo import history, refs, trees
-from planrun.repo.trees import Blob
+from planrun.repo import history, trees
 from planrun.runtime import run_branch
 from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.workdirs.lane_files import LaneFiles
+from planrun.runtime.workdirs.merging import try_out
 
 
 def undo(ctx: EffectContext, effect: fx.Undo) -> fx.HeadAt:
     run, git = ctx.run, ctx.git
     tasks = [run.tasks[key] for key in effect.tasks if run.tasks[key].commit]
     undone = {commit: task for task in tasks for commit in _commits_of(ctx, task)}
-    lineage = [
-        line.split()
-        for line in git(
-            "rev-list", "--parents", "--topo-order", "--reverse", f"{run.base}..{run.head}"
-        ).splitlines()
-    ]
+    log = git("rev-list", "--parents", "--topo-order", "--reverse", f"{run.base}..{run.head}")
+    lineage = [line.split() for line in log.splitlines()]
     first = next((index for index, (commit, *_) in enumerate(lineage) if commit in undone), None)
     if first is None:
         return fx.HeadAt(run.head)
-    refs.keep(git, f"{ctx.refs}/rolled-back/{ctx.effect_id}", run.head)
+    ctx.keep(f"rolled-back/{ctx.effect_id}", run.head)
     lane, since = LaneFiles(ctx), lineage[first:]
     on_users_branch = history.is_ancestor(git, since[0][0], f"refs/heads/{run.origin.base_branch}")
     if on_users_branch or any(len(parents) != 1 for _, *parents in since):
@@ -61,10 +57,8 @@ def _revert(lane: LaneFiles, tasks: list[TaskRun], commits: dict[str, TaskRun]) 
     for commit, task in commits.items():
         tree = _apply(lane, tasks, head, "revert", commit, plan_from=head)
         subject = commit_message.styled(ctx, head, f"Roll back: {task.spec.title}", "revert")
-        message = (
-            f"{subject}\n\nThis reverts commit {commit}.\n\nPlanrun-Run: {ctx.run.origin.id}\n"
-        )
-        head = history.commit_tree(ctx.git, tree, message, head)
+        body = f"This reverts commit {commit}.\n\nPlanrun-Run: {ctx.run.origin.id}\n"
+        head = history.commit_tree(ctx.git, tree, f"{subject}\n\n{body}", head)
     return head
 
 
@@ -73,26 +67,20 @@ def _apply(
 ) -> str:
     """The tree of `head` after a cherry-pick or revert of `commit`, with `tasks` unticked."""
     ctx, plan = lane.ctx, lane.ctx.run.origin.plan
-    lane.show(head)
-    conflicts = lane.tree.combine(how, "--no-commit", commit, plan=plan)
-    tree = None if conflicts else lane.git("write-tree")
-    lane.show(head)
-    if tree is None:
+    tree, conflicts = try_out(lane, head, how, "--no-commit", commit)
+    if conflicts:
         raise PlanrunError(
             f"Later work changed the same lines of {', '.join(conflicts[:8])}. "
             "Roll back the task that did that first."
         )
-    blob = trees.blob_at(ctx.git, plan_from, plan)
-    if blob is None:
+    if (blob := trees.blob_at(ctx.git, plan_from, plan)) is None:
         return tree
     text, encoding = decode(trees.read_blob(ctx.git, blob))
     unticks = [
-        Untick(
-            task.spec, tuple(step for step in task.verdict.steps if step not in task.entry.ticked)
-        )
+        Untick(task.spec, tuple(s for s in task.verdict.steps if s not in task.entry.ticked))
         for task in tasks
         if task.verdict and not task.is_fix_task
     ]
     content = encoding.encode(apply_marks(text, unticks, known_specs(ctx.run)))
     stored = ctx.git("hash-object", "-w", "--stdin", stdin=content)
-    return trees.tree_with(ctx.git, tree, {plan: Blob(blob.mode, stored)})
+    return trees.tree_with(ctx.git, tree, {plan: trees.Blob(blob.mode, stored)})

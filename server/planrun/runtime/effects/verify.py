@@ -9,7 +9,7 @@ from planrun.engine.rules.verdicts import counts_against, defers_checks, plan_ch
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import TaskRun
 from planrun.plan.edits.marks import Tick
-from planrun.repo import history, refs, trees
+from planrun.repo import history, trees
 from planrun.repo.trees import Blob, FileChange
 from planrun.runtime import run_branch
 from planrun.runtime.candidate import commit_message, protected_files, weakened_tests
@@ -18,8 +18,7 @@ from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects import team_plan
 from planrun.runtime.effects.check import plan_check, run_check
 from planrun.runtime.workdirs import choose
-from planrun.runtime.workdirs.base import Workdir
-from planrun.runtime.workdirs.saved_work import keep_tree
+from planrun.runtime.workdirs.base import Workdir, keep_tree
 
 _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
 
@@ -28,9 +27,9 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     run, git, task = ctx.run, ctx.git, ctx.run.tasks[effect.task]
     onto, disposable = effect.onto, checkout.may_drop_work(run, task)
     workdir = choose.for_checks(ctx, onto, task)
-    work = (
-        workdir.update_work(task, task.work, onto) if task.work else SavedWork(onto, onto, "", onto)
-    )
+    work = SavedWork(onto, onto, "", onto)
+    if task.work:
+        work = workdir.update_work(task, task.work, onto)
     # A conflict in a binary or deleted file leaves no markers, so a new one always goes back.
     fresh = work.conflicts[len(task.work.conflicts) :] if task.work else ()
     if conflicts := fresh or protected_files.unresolved(ctx, work):
@@ -41,22 +40,21 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
         detail = "Text files hold both sides, between conflict markers."
         return fx.Refused(reason, detail, work, overtaken=bool(fresh))
     screened = protected_files.screen(ctx, task, work.parent, work.commit)
-    changes = _changes(ctx, work, screened.tree)
+    changes = screened.changes if work.base == work.parent else _changes(ctx, work, screened.tree)
     paths = [change.path for change in changes]
     paths += [] if screened.plan_text is None else [run.origin.plan]
     if problem := protected_files.beyond_role(task, paths):
         return fx.Refused(problem, drop_work=disposable)
     if kind_of(run).delivers_a_plan(task):
-        return team_plan.verify(ctx, task, effect.onto)
+        return team_plan.verify(ctx, task, onto)
 
     # The plan is not among these changes, so no hook can reformat it.
     draft = work.commit
     if screened.tree != draft or task.work is None:
-        draft = history.commit_tree(
-            git, trees.tree_of(git, screened.tree), "Draft\n", work.parent, sign=False
-        )
+        tree = trees.tree_of(git, screened.tree)
+        draft = history.commit_tree(git, tree, "Draft\n", work.parent, sign=False)
     if failed := workdir.prepare(draft):
-        return fx.Verified(Candidate(draft, effect.onto, "", (failed,)))
+        return fx.Verified(Candidate(draft, onto, "", (failed,)))
     detected = workdir.detect_checks()
     commands = () if defers_checks(run, task) else plan_checks(run, detected)
     hoped_for = [CheckResult(command, "passed", "task") for command in task.spec.checks]
@@ -72,7 +70,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     old_plan = run_branch.plan_blob(ctx, work.parent)
     plan = run_branch.plan_entry(ctx, old_plan, *tick, text=screened.plan_text)
     commit = history.commit_tree(git, trees.tree_with(git, tree, plan), message, work.parent)
-    refs.keep(git, f"{ctx.refs}/candidates/{ctx.effect_id}", commit)
+    ctx.keep(f"candidates/{ctx.effect_id}", commit)
     is_looked_at = hoped_for or hooks.has(*_COMMIT_HOOKS, "post-commit")
     if is_looked_at and workdir.make_head(commit) and hooks.has("post-commit"):
         with workdir.kept_clean(commit):
@@ -83,10 +81,10 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     return fx.Verified(
         Candidate(
             commit,
-            effect.onto,
+            onto,
             diff_digest(changes, screened.plan_text),
             results,
-            _suspicions(ctx, task, work, changes, effect.onto),
+            _suspicions(ctx, task, work, changes, onto),
             detected,
             screened.plan_text,
             screened.wants_archive,
@@ -141,7 +139,8 @@ def _run_checks(
 ) -> tuple[CheckResult, ...]:
     """Runs the task's own checks, then `commands`, until one counts against the task."""
     ctx, results = workdir.ctx, list[CheckResult]()
-    own_workdir = choose.for_own_checks(workdir, task)
+    # What a task did in the checkout, such as a build or a push, can only be seen from there.
+    own_workdir = choose.for_task(ctx, task) if ctx.run.in_checkout(task) else workdir
     for command in task.spec.checks:
         results.append(run_check(own_workdir, command, commit, "task"))
         if counts_against(ctx.run, task, results[-1]):

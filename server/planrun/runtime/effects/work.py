@@ -12,17 +12,16 @@ from planrun.engine.state.run import TaskRun
 from planrun.repo import history
 from planrun.runtime.agents import turn
 from planrun.runtime.agents.selection import agent_for
-from planrun.runtime.effect_context import OUTPUT_SHOWN_BYTES, EffectContext
+from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects import team_plan
 from planrun.runtime.plan_file.read import spec_documents
 from planrun.runtime.workdirs import choose
-from planrun.runtime.workdirs.base import AttemptStart, Workdir
+from planrun.runtime.workdirs.base import AttemptStart, Workdir, digests
 from planrun.runtime.workdirs.checkout import CheckoutWorkdir
-from planrun.runtime.workdirs.files import digests
 from planrun.runtime.workdirs.lane import LaneWorkdir
 from planrun.store.atomic_write import write_atomically
 from planrun.workers.agents import prompts
-from planrun.workers.process.handle import Supervised, processes_in
+from planrun.workers.process.handle import Supervised, processes_in, stop_processes
 
 _WORKER = "worker"
 
@@ -50,15 +49,14 @@ def _attempt(
     if fresh := start.conflicts[len(task.work.conflicts) :] if task.work else ():
         told = f"{task.failure} Your changes now conflict with newer work in {', '.join(fresh)}."
         task = replace(task, failure=told.strip())
-    ending = _run_worker(ctx, workdir, task, process)
+    ending = _run_worker(workdir, task, process)
 
     saved, problem = _save(workdir, task, start)
     if problem and ending.status == "ended":
-        ending = replace(ending, status="failed", reason=problem)
+        ending = ending._replace(status="failed", reason=problem)
     if ending.status == "stopped" and task.spec.kind == "shell" and ctx.wish == "go":
-        return fx.Lost(
-            "Something other than planrun stopped it.", str(workdir.path), True, saved.ref
-        )
+        reason = "Something other than planrun stopped it."
+        return fx.Lost(reason, str(workdir.path), True, saved.ref)
     report = _with_mixed_files(ending.report, start.theirs, digests(workdir.path, start.theirs))
     return fx.Worked(ending.status, saved, report, ending.reason, ending.detail, ending.block)
 
@@ -67,19 +65,15 @@ def _with_mixed_files(
     report: Report | None, before: Mapping[str, str], after: Mapping[str, str]
 ) -> Report | None:
     """Adds a finding for each file that holds changes of both the user's and the worker's."""
-    problem = (
-        "it changed during the task, but had uncommitted changes of yours, so no commit has it"
-    )
-    mixed = [Finding("minor", problem, path) for path in before if before[path] != after[path]]
+    why = "it changed during the task, but had uncommitted changes of yours, so no commit has it"
+    mixed = [Finding("minor", why, path) for path in before if before[path] != after[path]]
     if not mixed:
         return report
     return replace(report or Report(), findings=(*(report.findings if report else ()), *mixed))
 
 
-def _run_worker(
-    ctx: EffectContext, workdir: Workdir, task: TaskRun, process: Supervised | None
-) -> turn.Ending:
-    spec = task.spec
+def _run_worker(workdir: Workdir, task: TaskRun, process: Supervised | None) -> turn.Ending:
+    ctx, spec = workdir.ctx, task.spec
     if spec.shell is None:
         own, override = None if task.tests else spec, ctx.run.effects[ctx.effect_id].override
         agent = agent_for(ctx.settings, task.role, own, spec, override)
@@ -89,11 +83,8 @@ def _run_worker(
     process = process or ctx.launch(_WORKER, workdir.shell(spec.shell, ctx.timeout_s))
     ended = ctx.wait_for(process, freezable=True)
     status: turn.Status = "ended" if ended.ok else "failed"
-    return turn.Ending(
-        "stopped" if ended.reason == "stopped" else status,
-        reason=f"The command {ended}.",
-        detail=process.tail("output.log", OUTPUT_SHOWN_BYTES),
-    )
+    status = "stopped" if ended.reason == "stopped" else status
+    return turn.Ending(status, reason=f"The command {ended}.", detail=process.output)
 
 
 def _save(workdir: Workdir, task: TaskRun, start: AttemptStart) -> tuple[SavedWork, str | None]:
@@ -129,7 +120,7 @@ def give_up(ctx: EffectContext, reason: str, *, proven_gone: bool) -> fx.Lost:
     lane, task, ref = ctx.lanes.leased_to(ctx.effect_id), ctx.task, None
     where = str(lane.folder) if lane else ctx.run.origin.checkout
     with suppress(Exception):
-        EffectContext.stop_processes(ctx.folder)
+        stop_processes(ctx.folder)
         if task and isinstance(ctx.effect, fx.Work) and may_have_run(ctx):
             workdir = LaneWorkdir(ctx) if lane else CheckoutWorkdir(ctx)
             base = ctx.effect.onto
@@ -148,12 +139,10 @@ def _prompt_for(workdir: Workdir, task: TaskRun) -> str:
     if prompt_kind == "turn":
         return prompts.turn_prompt(run, task, role_text)
     if prompt_kind == "planning":
-        facts = team_plan.take_stock(ctx, task)
-        return prompts.planning_prompt(run, task, role_text, *facts)
+        return prompts.planning_prompt(run, task, role_text, *team_plan.take_stock(ctx, task))
     if task.role == "reviewer":
         base, commit = run.origin.review_from or run.base, workdir.git("rev-parse", "HEAD")
         diff = history.patch(ctx.git, base, commit, without=run.origin.plan)
-        return prompts.reviewing_task_prompt(
-            run, task, role_text, {"commit": commit, "base": base, "diff": diff}
-        )
+        subject = {"commit": commit, "base": base, "diff": diff}
+        return prompts.reviewing_task_prompt(run, task, role_text, subject)
     return prompts.task_prompt(run, task, role_text, spec_documents(workdir.path, run.origin.plan))

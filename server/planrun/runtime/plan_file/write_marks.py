@@ -57,8 +57,7 @@ def to_disk(journal: Journal, run: Run, made: set[str] | None = None) -> tuple[s
     already. It is brought up to date.
     """
     path = plan_path(run)
-    claim = Lock.try_take(claim_file(path))
-    if claim is None:
+    if (claim := Lock.try_take(claim_file(path))) is None:
         return None
     with claim:
         made = set() if made is None else made
@@ -69,9 +68,7 @@ def to_disk(journal: Journal, run: Run, made: set[str] | None = None) -> tuple[s
         try:
             text, encoding = read_text(path)
             wanted = apply_marks(text, list(owed.values()), known_specs(run))
-            if wanted != text and not replace_text(
-                path, encoding.encode(text), encoding.encode(wanted)
-            ):
+            if wanted != text and not replace_text(path, encoding, text, wanted):
                 return None
         except (PlanrunError, OSError):
             # The run never waits for a tick. The marks stay owed, and are tried again.
@@ -82,11 +79,12 @@ def to_disk(journal: Journal, run: Run, made: set[str] | None = None) -> tuple[s
         return text, wanted
 
 
-def replace_text(path: Path, old: bytes, new: bytes) -> bool:
+def replace_text(path: Path, encoding: Encoding, old: str, new: str) -> bool:
     """Replaces the file, unless it is read-only or no longer holds `old`."""
     if not os.access(path, os.W_OK):
         return False
-    return write_atomically(path, new, unless=lambda: path.read_bytes() != old)
+    before = encoding.encode(old)
+    return write_atomically(path, encoding.encode(new), unless=lambda: path.read_bytes() != before)
 
 
 def write_skip(path: Path, plan: Plan, encoding: Encoding, skip: Skip) -> None:
@@ -95,5 +93,5 @@ def write_skip(path: Path, plan: Plan, encoding: Encoding, skip: Skip) -> None:
     if (claim := Lock.try_take(claim_file(path))) is None:
         raise PlanrunError(f"{path.name} is open in an editor, and may be unsaved. Skip it there.")
     with claim:
-        if not replace_text(path, encoding.encode(plan.text), encoding.encode(skipped)):
+        if not replace_text(path, encoding, plan.text, skipped):
             raise PlanrunError(f"{path} is read-only, or has just changed. Try again.")

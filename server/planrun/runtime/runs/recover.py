@@ -18,12 +18,12 @@ from planrun.errors import PlanrunError
 from planrun.repo.new_repository import clone_at
 from planrun.repo.readiness import user_name
 from planrun.runtime import controller_process, stored_settings
-from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.lane_pool import lanes_of, quarantine_folder
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.store.journal import StoredEvent
 from planrun.store.paths import owner_id
+from planrun.workers.process.handle import stop_processes
 
 _POLL_S = 0.02
 
@@ -71,7 +71,7 @@ def _copy_untracked(run: Run, folder: Path) -> None:
 def _end_old_run(handle: RunHandle, folder: Path) -> None:
     repository = handle.repository
     for effect_id in handle.state.effects:
-        EffectContext.stop_processes(repository.paths.effect_folder(handle.id, effect_id))
+        stop_processes(repository.paths.effect_folder(handle.id, effect_id))
     for lane in lanes_to_quarantine(handle):
         quarantine_folder(lane)
     change = Change(handle.state.frozen(), time.time())

@@ -129,8 +129,7 @@ class RunHandle:
         # A controller may come or go between the two looks, so no single one says "interrupted".
         self.controller_pid = controller_process.controller_pid(self.repository.paths, self.id)
         journal = self.repository.journal
-        records = journal.records(self.id, self.seq)
-        if records:
+        if records := journal.records(self.id, self.seq):
             journal.replay(records, self.state)
             self.seq = records[-1].seq
         if self.interrupted:

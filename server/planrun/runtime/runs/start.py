@@ -138,6 +138,7 @@ def draft_run(
     require_no_errors(plan, path)
     settings = load_settings(checkout.root, plan.settings, options.flags)
     earlier = _earlier_runs(repository, target, path)
+    unreviewed = earlier[0] if earlier and reviews.owed(earlier[0]) else None
 
     run_id, relative = secrets.token_hex(4), path.relative_to(checkout.root).as_posix()
     name = path.parent.name if spec_folder(checkout.root, relative) else path.stem
@@ -153,7 +154,7 @@ def draft_run(
         owner="",
         in_place=options.in_place or options.worktree is not None,
         plan_ignored=readiness.is_ignored(checkout, relative),
-        review_from=_unreviewed_since(earlier),
+        review_from=(unreviewed.origin.review_from or unreviewed.base) if unreviewed else None,
         red_at_start=options.goal or bool(earlier and red_on_purpose(earlier[0])),
         goal=options.goal,
         writing=options.writing,
@@ -179,12 +180,6 @@ def _earlier_runs(repository: Repository, target: Checkout, path: Path) -> list[
     git = Git(target.root)
     runs = (repository.run(listed.id).state for listed in repository.listed(path))
     return [run for run in runs if run.landed and history.is_ancestor(git, run.landed, "HEAD")]
-
-
-def _unreviewed_since(earlier: list[Run]) -> str | None:
-    if earlier and reviews.owed(earlier[0]):
-        return earlier[0].origin.review_from or earlier[0].base
-    return None
 
 
 def _carry_over(change: Change, plan: Plan, earlier: list[Run]) -> None:

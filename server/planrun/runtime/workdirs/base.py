@@ -1,10 +1,12 @@
-"""The interface of a working folder: a lane, or the user's checkout."""
+"""The interface of a working folder, and what lanes and the user's checkout share."""
 
+import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from pathlib import Path
 
 from planrun.config.detect.checks import detect_checks
@@ -12,10 +14,10 @@ from planrun.engine.messages import effects as fx
 from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult, SavedWork
 from planrun.engine.state.run import TaskRun
+from planrun.repo import history
 from planrun.repo.git import Git
 from planrun.repo.snapshot import Snapshot
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.workdirs.saved_work import keep_tree
 from planrun.workers.process.environment import with_own_packages
 from planrun.workers.process.handle import Command
 
@@ -131,3 +133,31 @@ class Workdir(ABC):
         """With `-e`, a block of several lines fails when any of them does."""
         shell = shutil.which("bash") or "/bin/sh"
         return Command((shell, "-ec", script), self.path, {**self.environment(), **env}, timeout_s)
+
+
+def keep_tree(ctx: EffectContext, task: TaskRun, tree: str, like: SavedWork) -> SavedWork:
+    """Commits `tree` on the parent of `like`, which also gives the other fields of the result."""
+    message = f"Work on task {task.spec.id}, attempt {task.attempts}\n"
+    commit = history.commit_tree(ctx.git, tree, message, like.parent, sign=False)
+    ref = ctx.keep(f"work/{attempt_name(task)}-{commit[:8]}", commit)
+    return replace(like, commit=commit, ref=ref)
+
+
+def attempt_name(task: TaskRun) -> str:
+    """The task's id and attempt, in a form that is valid in a ref."""
+    name = re.sub(r"[^A-Za-z0-9]+", "-", task.spec.id).strip("-")[:40]
+    return f"{name or 'task'}.{task.attempts}"
+
+
+def digests(root: Path, paths: Iterable[str]) -> dict[str, str]:
+    """A digest of each file's content. It is empty for what is not a file."""
+    files = {path: root / path for path in paths}
+    return {p: sha256(f.read_bytes()).hexdigest() if f.is_file() else "" for p, f in files.items()}
+
+
+def set_aside(root: Path, paths: Iterable[str], into: Path) -> None:
+    """Moves files out of `root`, to the same paths under `into`."""
+    for path in paths:
+        target = into / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(root / path, target)

@@ -16,8 +16,7 @@ from planrun.repo import fast_forward, history, snapshot, trees
 from planrun.repo.git import Git
 from planrun.repo.snapshot import Snapshot
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.workdirs.base import AttemptStart, Workdir
-from planrun.runtime.workdirs.files import digests, set_aside
+from planrun.runtime.workdirs.base import AttemptStart, Workdir, digests, set_aside
 from planrun.store.locks import Lock
 
 

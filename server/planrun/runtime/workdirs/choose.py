@@ -28,12 +28,6 @@ def for_checks(ctx: EffectContext, commit: str, task: TaskRun | None = None) -> 
     return LaneWorkdir(ctx)
 
 
-def for_own_checks(workdir: Workdir, task: TaskRun) -> Workdir:
-    """What a task did in the checkout, such as a build or a push, can only be seen from there."""
-    ctx = workdir.ctx
-    return CheckoutWorkdir(ctx) if ctx.run.in_checkout(task) else workdir
-
-
 def folder_showing(ctx: EffectContext, commit: str) -> Path:
     """A folder with the project's files, to look at. No setup is run there."""
     if ctx.run.origin.in_place:

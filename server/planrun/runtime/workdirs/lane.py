@@ -11,15 +11,13 @@ from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Block, CheckResult, SavedWork
 from planrun.engine.rules.verdicts import describe_failure
 from planrun.engine.state.run import TaskRun
-from planrun.repo import history, refs, snapshot
+from planrun.repo import history
 from planrun.repo.git import Git
 from planrun.repo.snapshot import Snapshot
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.workdirs import packages
-from planrun.runtime.workdirs.base import AttemptStart, Workdir
+from planrun.runtime.workdirs.base import AttemptStart, Workdir, attempt_name
 from planrun.runtime.workdirs.lane_files import LaneFiles
 from planrun.runtime.workdirs.merging import merged, rebase
-from planrun.runtime.workdirs.saved_work import attempt_name
 from planrun.runtime.workdirs.setup import set_up
 from planrun.workers.process.environment import lane_environment
 
@@ -51,16 +49,15 @@ class LaneWorkdir(Workdir):
         if (failed := set_up(self, self.files, commit)) and not earlier:
             return fx.Blocked(Block("trouble", describe_failure(failed), failed.output))
         if earlier:
-            self.files.tree.uncommit(onto)
-        installed = packages.fingerprint(self.git) if by_agent else None
+            self.git("reset", "--quiet", "--mixed", onto)
+        installed = self.files.fingerprint_packages() if by_agent else None
         return AttemptStart(onto, earlier.conflicts if earlier else (), packages=installed)
 
     def parent_for_work(self, task: TaskRun, base: str) -> str:
         """A worker's own commits are squashed into its work, and kept under a ref as well."""
         head = history.resolve(self.git, "HEAD")
         if head and head != base:
-            ref = f"{self.ctx.refs}/commits/{attempt_name(task)}-{head[:12]}"
-            refs.keep(self.ctx.git, ref, head)
+            self.ctx.keep(f"commits/{attempt_name(task)}-{head[:12]}", head)
         return base
 
     def end_attempt(
@@ -107,7 +104,7 @@ class LaneWorkdir(Workdir):
     def kept_clean(self, commit: str) -> Iterator[list[str]]:
         changed: list[str] = []
         yield changed
-        changed += snapshot.changed_tracked(self.git, commit)
+        changed += self.git.paths("diff", "--name-only", "-z", "--no-renames", commit, "--")
         if changed or not self.files.tree.stands_at(commit):
             self.files.reset(commit)
         self.files.sweep()

@@ -1,18 +1,22 @@
 """The files of a leased lane: the right commit, the lane's own packages, and nothing else."""
 
+import os
 from collections.abc import Collection
+from hashlib import sha256
 from pathlib import Path
 
 from planrun.engine.state import graph
 from planrun.engine.state.run import TaskRun
 from planrun.errors import PlanrunError
-from planrun.repo import history, refs, snapshot, trees
+from planrun.repo import history, snapshot, trees
 from planrun.repo.lane_worktree import copy_newer, remove
 from planrun.repo.snapshot import Snapshot
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.workdirs import packages
-from planrun.runtime.workdirs.files import digests, set_aside
+from planrun.runtime.workdirs.base import digests, set_aside
 from planrun.store.locks import Lock
+
+_PACKAGE_FOLDERS = ("node_modules", ".venv", "venv")
+_CACHES = {*snapshot.CACHE_FOLDERS, ".cache", ".vite", ".vite-temp", ".vitest", ".tmp"}
 
 
 class LaneFiles:
@@ -25,8 +29,7 @@ class LaneFiles:
 
     def snapshot(self, base: str, leave: Collection[str] = ()) -> Snapshot:
         """Stores the files here, without those that setup made and nobody has changed."""
-        own_git_dir = self.tree.own_git_dir
-        if own_git_dir is None:
+        if (own_git_dir := self.tree.own_git_dir) is None:
             raise PlanrunError(f"The lane {self.path} was deleted, or is no longer a worktree.")
         found = snapshot.take(self.git, own_git_dir, base, {*leave, *self._still_as_made()})
         if found.unreadable:
@@ -81,13 +84,24 @@ class LaneFiles:
             else:
                 remove(self.path / path)
 
+    def fingerprint_packages(self) -> str:
+        """A digest of the installed packages' file names, sizes and times."""
+        digest = sha256()
+        for top in self._package_folders():
+            for folder, inner, names in os.walk(top):
+                inner[:] = sorted(set(inner) - _CACHES)
+                for path in (f"{folder}/{name}" for name in sorted(names)):
+                    status = os.lstat(path)
+                    digest.update(os.fsencode(f"{path} {status.st_size} {status.st_mtime_ns}"))
+        return digest.hexdigest()
+
     def drop_packages_unless(self, fingerprint: str | None) -> None:
         """Removes the installed packages if they have changed, so that setup installs them anew.
 
         Code that needs a package which no manifest lists would work in this lane and nowhere else.
         """
-        if packages.fingerprint(self.git) != fingerprint:
-            for folder in packages.folders(self.git):
+        if self.fingerprint_packages() != fingerprint:
+            for folder in self._package_folders():
                 remove(folder)
             self.record.setup = None
             self.lane.save()
@@ -108,6 +122,10 @@ class LaneFiles:
     @property
     def _aside(self) -> Path:
         return self.lane.folder / "set-aside" / f"{self.ctx.run.origin.id}-{self.ctx.effect_id}"
+
+    def _package_folders(self) -> list[Path]:
+        untracked = (self.path / path for path in snapshot.untracked(self.git))
+        return sorted(path for path in untracked if path.name in _PACKAGE_FOLDERS)
 
     def _still_as_made(self) -> list[str]:
         now = digests(self.path, self.record.unignored)
@@ -130,12 +148,8 @@ class LaneFiles:
                 strangers.append(path)
         if mixed:
             # Git lists a folder with nothing tracked in it as one entry, whoever made its files.
-            own, swept = set(self.record.unignored), tuple(strangers)
-            strangers += [
-                path
-                for path in snapshot.addable(self.git)
-                if path not in own and not _within(path, swept)
-            ]
+            others = snapshot.outside(snapshot.addable(self.git), set(strangers))
+            strangers += [path for path in others if path not in self.record.unignored]
         return strangers
 
     def _save_what_was_found(self) -> None:
@@ -143,10 +157,4 @@ class LaneFiles:
         head = history.resolve(self.git, "HEAD")
         if head and (tree := self.snapshot(head).tree) != trees.tree_of(self.git, head):
             found = history.commit_tree(self.git, tree, "Found in a lane\n", head, sign=False)
-            refs.keep(self.git, f"{self.ctx.refs}/found/{found[:12]}", found)
-
-
-def _within(path: str, entries: Collection[str]) -> bool:
-    return any(
-        path == entry or (entry.endswith("/") and path.startswith(entry)) for entry in entries
-    )
+            self.ctx.keep(f"found/{found[:12]}", found)

@@ -9,8 +9,8 @@ from planrun.plan.encoding import decode
 from planrun.repo import history, trees
 from planrun.runtime import run_branch
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.workdirs.base import keep_tree
 from planrun.runtime.workdirs.lane_files import LaneFiles
-from planrun.runtime.workdirs.saved_work import keep_tree
 
 
 class Conflict(PlanrunError):
@@ -29,20 +29,25 @@ def rebase(lane: LaneFiles, task: TaskRun, work: SavedWork, onto: str) -> SavedW
 
 def merged(lane: LaneFiles, ours: str, theirs: str) -> str:
     """A merge commit of the two, or `theirs` if that has all of `ours`."""
-    ctx, plan = lane.ctx, lane.ctx.run.origin.plan
+    ctx, name = lane.ctx, lane.ctx.run.origin.base_branch
     if history.is_ancestor(ctx.git, ours, theirs):
         return theirs
-    lane.show(ours)
     options = ("--no-ff", "--no-commit", "--no-autostash", "--no-verify-signatures")
-    conflicts = lane.tree.combine("merge", *options, theirs, plan=plan)
-    tree = None if conflicts else lane.git("write-tree")
-    lane.show(ours)
-    name = ctx.run.origin.base_branch
-    if tree is None:
+    tree, conflicts = try_out(lane, ours, "merge", *options, theirs)
+    if conflicts:
         raise Conflict(f"It conflicts with newer commits on {name}, in {', '.join(conflicts[:8])}.")
     tree = trees.tree_with(ctx.git, tree, _merged_plan(ctx, ours, theirs))
     message = f"Merge branch '{name}' into {ctx.run.origin.branch}\n"
     return history.commit_tree(ctx.git, tree, message, ours, theirs)
+
+
+def try_out(lane: LaneFiles, head: str, *command: str) -> tuple[str, list[str]]:
+    """The tree that a merge, cherry-pick or revert makes of `head`, or the files in conflict."""
+    lane.show(head)
+    conflicts = lane.tree.combine(*command, plan=lane.ctx.run.origin.plan)
+    tree = "" if conflicts else lane.git("write-tree")
+    lane.show(head)
+    return tree, conflicts
 
 
 def _merged_plan(ctx: EffectContext, ours: str, theirs: str) -> dict[str, trees.Blob | None]:

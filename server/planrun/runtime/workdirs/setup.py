@@ -9,48 +9,41 @@ from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules.verdicts import own_checks, plan_checks
 from planrun.repo import history, snapshot
 from planrun.repo.lane_worktree import remove
-from planrun.runtime.effect_context import OUTPUT_SHOWN_BYTES
-from planrun.runtime.workdirs import packages
-from planrun.runtime.workdirs.base import Workdir
-from planrun.runtime.workdirs.files import digests
+from planrun.runtime.workdirs.base import Workdir, digests
 from planrun.runtime.workdirs.lane_files import LaneFiles
 
 
 def set_up(workdir: Workdir, files: LaneFiles, commit: str) -> CheckResult | None:
     """Runs the setup commands, unless the lane has had them. Gives the one that failed, if any."""
-    ctx = workdir.ctx
+    ctx, record = workdir.ctx, files.record
     _copy_files(files)
     commands = ctx.settings.setup
     if commands is None:
         search_path = workdir.base_environment["PATH"]
-        own = own_checks(ctx.run)
-        checks = (*plan_checks(ctx.run, workdir.detect_checks()), *own)
+        checks = (*plan_checks(ctx.run, workdir.detect_checks()), *own_checks(ctx.run))
         commands = detect_setup(files.path, Path(ctx.run.origin.home), search_path, checks)
     if not commands:
         return None
     locks = files.git("ls-files", "--stage", "--", *(f":(glob)**/{n}" for n in LOCK_FILES))
     stamp = sha256(repr((commands, locks)).encode()).hexdigest()
-    if files.record.setup == stamp and all(
-        (files.path / p).exists() for p in files.record.installed
-    ):
+    if record.setup == stamp and all((files.path / p).exists() for p in record.installed):
         return None
-    files.record.setup = None
+    record.setup = None
     files.lane.save()
     # husky and its kind run `git config`, which would change the user's repository.
     decoy = shutil.copy(ctx.checkout.git_dir / "config", files.lane.folder / "git-config")
     for command in commands:
         ctx.say(f"setting up the lane: {command}")
         script = workdir.shell(command, ctx.settings.timeout_s, GIT_CONFIG=str(decoy))
-        process, ended = ctx.execute("setup", script)
+        ended, output = ctx.execute("setup", script)
         if not ended.ok:
-            output = process.tail("output.log", OUTPUT_SHOWN_BYTES)
             files.reset(commit)
             return CheckResult(command, "failed", "setup", f"{output}\nIt {ended}.".lstrip())
     files.reset(commit)
-    made = snapshot.untracked(files.git) - set(files.record.outputs)
-    files.record.installed = sorted(p for p in made if not snapshot.is_cache_folder(p))
-    files.record.unignored = digests(files.path, snapshot.addable(files.git))
-    files.record.setup, files.record.packages = stamp, packages.fingerprint(files.git)
+    made = snapshot.untracked(files.git) - set(record.outputs)
+    record.installed = sorted(p for p in made if not snapshot.is_cache_folder(p))
+    record.unignored = digests(files.path, snapshot.addable(files.git))
+    record.setup, record.packages = stamp, files.fingerprint_packages()
     files.lane.save()
     return None
 

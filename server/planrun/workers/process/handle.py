@@ -9,9 +9,8 @@ import socket
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, NamedTuple
 
 from planrun.workers.process.identity import is_alive, predates_boot, send
 from planrun.workers.process.spawn import start_supervisor
@@ -19,10 +18,10 @@ from planrun.workers.process.supervisor import publish
 
 MARKER = "PLANRUN_PROCESS"
 """Inherited by all that a command starts, so that strays can be found if its supervisor dies."""
+_SHOWN_BYTES = 16_000
 
 
-@dataclass(frozen=True, slots=True)
-class Command:
+class Command(NamedTuple):
     argv: Sequence[str]
     cwd: Path
     env: Mapping[str, str]
@@ -33,8 +32,7 @@ class Command:
     """Its stdin and stdout are pipes to this process."""
 
 
-@dataclass(frozen=True, slots=True)
-class Exit:
+class Exit(NamedTuple):
     """How a command ended. As a string it completes the sentence "The command ..."."""
 
     reason: Literal["exited", "timeout", "idle", "stopped", "not-started"]
@@ -68,13 +66,8 @@ class Supervised:
 
     def start(self, command: Command) -> None:
         self.folder.mkdir(mode=0o700, parents=True)
-        spec = {
-            "argv": list(command.argv),
-            "cwd": str(command.cwd),
-            "timeout_s": command.timeout_s,
-            "idle_timeout_s": command.idle_timeout_s,
-            "relay": command.relay,
-        }
+        spec = {name: getattr(command, name) for name in ("timeout_s", "idle_timeout_s", "relay")}
+        spec |= {"argv": list(command.argv), "cwd": str(command.cwd)}
         (self.folder / "spec.json").write_text(json.dumps(spec))
         (self.folder / "input").write_bytes(command.input.encode(errors="replace"))
         with ExitStack() as theirs:
@@ -91,7 +84,7 @@ class Supervised:
     def revoke_unless_begun(self) -> bool:
         """Settles whether its command ever started, by making sure that it cannot start now."""
         publish(str(self.folder), "identity.json", {"revoked": True})
-        return "revoked" in (self._read("identity.json") or {})
+        return "revoked" in self._read("identity.json")
 
     @property
     def exit(self) -> Exit | None:
@@ -102,7 +95,7 @@ class Supervised:
     def alive(self) -> bool:
         if self._lifeline is not None:
             return not _has_ended(self._lifeline, 0)
-        return is_alive(self._read("identity.json") or {})
+        return is_alive(self._read("identity.json"))
 
     @property
     def frozen(self) -> bool:
@@ -110,7 +103,7 @@ class Supervised:
 
     @property
     def argv(self) -> list[str]:
-        return list((self._read("spec.json") or {}).get("argv", ()))
+        return list(self._read("spec.json").get("argv", ()))
 
     @property
     def label(self) -> str:
@@ -127,11 +120,11 @@ class Supervised:
 
     @property
     def is_relayed(self) -> bool:
-        return bool((self._read("spec.json") or {}).get("relay"))
+        return bool(self._read("spec.json").get("relay"))
 
     @property
     def pid(self) -> int | None:
-        return (self._read("identity.json") or {}).get("pid")
+        return self._read("identity.json").get("pid")
 
     def wait(self, timeout_s: float) -> None:
         """Returns as soon as a supervisor that this process started has ended."""
@@ -141,10 +134,10 @@ class Supervised:
             _has_ended(self._lifeline, timeout_s)
 
     def stop(self) -> None:
-        self._signal(signal.SIGTERM)
+        send(self._read("identity.json"), signal.SIGTERM)
 
     def freeze(self, frozen: bool) -> None:
-        self._signal(signal.SIGUSR1 if frozen else signal.SIGUSR2)
+        send(self._read("identity.json"), signal.SIGUSR1 if frozen else signal.SIGUSR2)
 
     def abandon(self) -> bool:
         """Ends what is left of a command whose supervisor died. True if it is proven gone.
@@ -154,7 +147,7 @@ class Supervised:
         import psutil
 
         identity = self._read("identity.json")
-        if identity is None or predates_boot(identity):
+        if not identity or predates_boot(identity):
             return True
         for process in psutil.process_iter():
             with suppress(psutil.Error, OSError):
@@ -173,6 +166,11 @@ class Supervised:
         self._read_to += len(whole + end)
         return whole.decode(errors="replace").splitlines()
 
+    @property
+    def output(self) -> str:
+        """The end of its output, as much as a person or an agent is shown."""
+        return self.tail("output.log", _SHOWN_BYTES)
+
     def tail(self, name: Literal["output.log", "message", "transcript.log"], limit: int) -> str:
         try:
             with (self.folder / name).open("rb") as file:
@@ -183,20 +181,22 @@ class Supervised:
             return ""
         return f"[...]{text}" if start else text
 
-    def _signal(self, number: int) -> None:
-        send(self._read("identity.json") or {}, number)
-
-    def _read(self, name: str) -> dict[str, Any] | None:
+    def _read(self, name: str) -> dict[str, Any]:
+        """Empty if the file has not been written."""
         try:
-            record: dict[str, Any] = json.loads((self.folder / name).read_text())
+            return dict(json.loads((self.folder / name).read_text()))
         except FileNotFoundError:
-            return None
-        return record
+            return {}
 
 
 def processes_in(folder: Path) -> list[Supervised]:
     """The processes of the effect that has this folder, oldest first."""
     return [Supervised(path) for path in sorted(folder.glob("[0-9]*-*"))]
+
+
+def stop_processes(folder: Path) -> None:
+    for process in processes_in(folder):
+        process.stop()
 
 
 def _has_ended(lifeline: socket.socket, timeout_s: float) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 
 Identity = dict[str, object]
 
@@ -25,10 +26,8 @@ def send(identity: Identity, signal: int) -> None:
     """Signals the process, unless it has ended and its pid may be another's."""
     pid = identity.get("pid")
     if isinstance(pid, int) and is_alive(identity):
-        try:  # noqa: SIM105 - contextlib would slow the start of every supervisor
+        with suppress(ProcessLookupError, PermissionError):
             os.kill(pid, signal)
-        except (ProcessLookupError, PermissionError):
-            pass
 
 
 def start_time(pid: int) -> str:

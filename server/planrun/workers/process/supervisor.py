@@ -18,6 +18,7 @@ import select
 import signal
 import sys
 import time
+from contextlib import suppress
 
 from planrun.workers.process.identity import descendants, identify, send
 
@@ -76,11 +77,8 @@ class Output:
         self._append("message", bytes(self._message))
 
     def _append(self, name: str, data: bytes) -> None:
-        try:
-            with open(os.path.join(self._folder, name), "ab") as file:
-                file.write(data)
-        except OSError:
-            pass
+        with suppress(OSError), open(os.path.join(self._folder, name), "ab") as file:
+            file.write(data)
 
 
 class Supervisor:
@@ -145,10 +143,10 @@ class Supervisor:
 
     def _watch(self) -> str:
         while self._code is None:
-            reason, deadline = self._next_deadline()
-            if deadline is not None and deadline <= time.monotonic():
+            deadline, reason = self._next_deadline()
+            if deadline <= time.monotonic():
                 return reason
-            received = self._wait(None if deadline is None else deadline - time.monotonic())
+            received = self._wait(deadline - time.monotonic())
             self._reap()
             for number in received if self._code is None else ():
                 if number in (signal.SIGTERM, signal.SIGHUP):
@@ -157,20 +155,17 @@ class Supervisor:
                     self._freeze(number == signal.SIGUSR1)
         return "exited"
 
-    def _next_deadline(self) -> tuple[str, float | None]:
+    def _next_deadline(self) -> tuple[float, str]:
         limits = (
             ("timeout", self._started_at, self._spec["timeout_s"]),
             ("idle", self._heard_at, self._spec["idle_timeout_s"]),
         )
         due = [(since + limit, reason) for reason, since, limit in limits if limit]
-        if not due or self._frozen_at is not None:
-            return "", None
-        deadline, reason = min(due)
-        return reason, deadline
+        return min(due) if due and self._frozen_at is None else (float("inf"), "")
 
-    def _wait(self, timeout_s: float | None) -> bytes:
+    def _wait(self, timeout_s: float) -> bytes:
         """Takes in any output, and gives the signals that came."""
-        timeout_s = timeout_s if timeout_s is None else min(max(timeout_s, 0), 3600)
+        timeout_s = min(max(timeout_s, 0), 3600)
         ready, _, _ = select.select([self._signals, *self._pipes], [], [], timeout_s)
         for descriptor in ready:
             if descriptor != self._signals:
@@ -199,7 +194,6 @@ class Supervisor:
     def _freeze(self, frozen: bool) -> None:
         if frozen == (self._frozen_at is not None):
             return
-        marker = os.path.join(self._folder, "frozen")
         if self._frozen_at is None:
             self._frozen_at = time.monotonic()
             # The second pass catches a child that was forked during the first.
@@ -210,7 +204,7 @@ class Supervisor:
             self._heard_at = time.monotonic()
             self._started_at += self._heard_at - self._frozen_at
             self._frozen_at = None
-            os.unlink(marker)
+            os.unlink(os.path.join(self._folder, "frozen"))
             self._signal_all(signal.SIGCONT)
 
     def _signal_all(self, *numbers: int) -> bool:
