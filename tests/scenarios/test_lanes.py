@@ -191,12 +191,14 @@ def test_a_check_that_moves_head_does_not_change_what_the_next_one_sees(project)
     assert project.ticks() == "x"
 
 
-def test_a_partial_clone_downloads_nothing_that_it_has_left_out(project):
+@pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
+def test_a_partial_clone_downloads_nothing_that_it_has_left_out(project, index):
     project.commit({"PLAN.md": tasks("shell: `touch a`"), "far/file": "left out"})
     origin = project.root.rename(project.scratch / "origin")
     project.sh("git", "config", "uploadpack.allowFilter", "true", cwd=origin)
     clone = ("git", "clone", "-q", "--filter=blob:none", "--sparse", origin.as_uri(), project.root)
     project.sh(*clone, cwd=origin)
+    project.git("sparse-checkout", "reapply", index)
     shutil.rmtree(origin)
     project.run()
 

@@ -68,10 +68,10 @@ def tree_with(git: Git, treeish: str, entries: Mapping[str, Blob | None]) -> str
     """A new tree, in which those files are replaced. None removes one."""
     if not entries:
         return tree_of(git, treeish)
-    with scratch_index(git) as (scratch, _):
+    # Without this setting and `--missing-ok`, a partial clone downloads all that it has left out.
+    with scratch_index(git.with_config("index.sparse=false")) as (scratch, _):
         scratch("read-tree", treeish)
         set_in_index(scratch, entries)
-        # Or a partial clone would download every file that it has left out.
         return scratch("write-tree", "--missing-ok")
 
 
