@@ -77,6 +77,12 @@ export interface PlanAction {
     | "planrun.log"
     | "planrun.diff"
     | "planrun.report"
+    | "planrun.verify"
+    | "planrun.recover"
+    | "planrun.cleanup"
+    | "planrun.team"
+    | "planrun.goal"
+    | "planrun.revise"
     | "planrun.approve"
     | "planrun.reject"
     | "planrun.skip"
@@ -89,19 +95,13 @@ export interface PlanAction {
     | "planrun.amend"
     | "planrun.say"
     | "planrun.approval"
-    | "planrun.parallel"
-    | "planrun.verify"
-    | "planrun.recover"
-    | "planrun.cleanup"
-    | "planrun.team"
-    | "planrun.goal"
-    | "planrun.revise";
+    | "planrun.parallel";
   /**
    * @minItems 1
    * @maxItems 1
    */
   arguments: [PlanArgument];
-  input: TextPrompt | null;
+  input: Input | null;
   /**
    * A question to ask before the action is carried out.
    */
@@ -132,12 +132,9 @@ export interface PlanArgument {
   /**
    * What a rich client asks for, and sends as `text`.
    */
-  input?: TextPrompt | null;
+  input?: Input | null;
 }
-/**
- * Text to ask the user for.
- */
-export interface TextPrompt {
+export interface Input {
   prompt: string;
   required: boolean;
 }
@@ -340,18 +337,18 @@ export interface ServerRequests {
 export interface AskParams {
   uri: string;
   title: string;
-  questions: AskQuestion[];
+  questions: QuestionView[];
 }
-export interface AskQuestion {
+export interface QuestionView {
   id: string;
   message: string;
   detail: string;
-  choices: AskChoice[];
+  choices: Choice[];
 }
-export interface AskChoice {
+export interface Choice {
   id: string;
   title: string;
-  input: TextPrompt | null;
+  input: Input | null;
 }
 export interface AskResult {
   /**
@@ -421,13 +418,13 @@ export interface ChangesResult {
 }
 export interface DiffFile {
   path: string;
-  before: FileVersion | null;
-  after: FileVersion | null;
+  /**
+   * `planrun/blob` gives the text of its blob.
+   */
+  before: DiffSide | null;
+  after: DiffSide | null;
 }
-/**
- * Either a blob to fetch with `planrun/blob`, or a text that git does not have.
- */
-export interface FileVersion {
+export interface DiffSide {
   blob: string | null;
   text: string | null;
 }
@@ -474,6 +471,12 @@ export interface CommandArguments {
   "planrun.log": PlanArgument;
   "planrun.diff": PlanArgument;
   "planrun.report": PlanArgument;
+  "planrun.verify": PlanArgument;
+  "planrun.recover": PlanArgument;
+  "planrun.cleanup": PlanArgument;
+  "planrun.team": PlanArgument;
+  "planrun.goal": PlanArgument;
+  "planrun.revise": PlanArgument;
   "planrun.approve": PlanArgument;
   "planrun.reject": PlanArgument;
   "planrun.skip": PlanArgument;
@@ -487,12 +490,6 @@ export interface CommandArguments {
   "planrun.say": PlanArgument;
   "planrun.approval": PlanArgument;
   "planrun.parallel": PlanArgument;
-  "planrun.verify": PlanArgument;
-  "planrun.recover": PlanArgument;
-  "planrun.cleanup": PlanArgument;
-  "planrun.team": PlanArgument;
-  "planrun.goal": PlanArgument;
-  "planrun.revise": PlanArgument;
   "planrun.confirm": BoardArgument;
 }
 export interface CommandResult {

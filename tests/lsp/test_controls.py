@@ -59,6 +59,19 @@ async def test_recover_asks_first(project, open_plan):
     assert (project.scratch / "clone" / "a").exists()
 
 
+async def test_only_the_button_that_was_offered_confirms(project, open_plan):
+    plan = await open_plan(tasks("shell: `touch a`", "confirm: yes\nshell: `true`"))
+    await plan.click("Run plan", "# Plan")
+    await plan.until_run("waiting")
+    for answer in ("Cancel", "Recover"):
+        plan.editor.answers.append(answer)
+        await plan.execute("recover", text=str(project.scratch / answer))
+        await eventually(lambda: not plan.editor.answers, "it asks")
+
+    await eventually(lambda: "paused in the clone" in "".join(plan.editor.messages), "it is done")
+    assert not (project.scratch / "Cancel").exists()
+
+
 async def test_a_phase_has_a_lens_and_a_box_that_is_no_task_says_why(project, open_plan):
     project.agent('touch "f$PLANRUN_TASK"')
     text = SPECKIT + "\n## Success Criteria\n\n- [ ] It is fast\n"

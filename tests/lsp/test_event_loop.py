@@ -83,6 +83,22 @@ async def test_a_tick_that_waited_for_the_journal_fits_what_was_typed_meanwhile(
     assert plan.text == typed.replace("[ ]", "[x]", 1)
 
 
+async def test_a_save_just_before_shutdown_still_reaches_the_run(project, start_editor):
+    project.run(GATED, code=3)
+    await eventually(lambda: not project.view().controller_pid, "no controller would see the edit")
+    editor = await start_editor()
+    with locked_journal(project):
+        plan = editor.open()
+        plan.replace("touch two", "touch three")
+        plan.save()
+        stopped = asyncio.ensure_future(editor.stop())
+        while await plan.ask("documentSymbol"):
+            pass  # The server forgets its files as the shutdown begins.
+
+    await stopped
+    await eventually(lambda: project.view().unadopted == ("2",), "the run has seen the edit")
+
+
 async def test_a_file_that_is_a_plan_only_for_its_run_has_an_outline(project, start_editor):
     project.commit({"README.md": GATED})
     project.planrun("run", "README.md", code=3)

@@ -34,7 +34,8 @@ class Analysis:
 class Backend:
     def __init__(self, options: ClientOptions) -> None:
         self._options = options
-        self._repositories: dict[Path, Repository] = {}
+        self.repositories: dict[Path, Repository] = {}
+        """By the root of its checkout: each repository that has been found."""
         self.buffers: dict[str, Buffer] = {}
         """By URI: the open plans whose ticks go to the editor, and not to the disk."""
         self.plans_by_run: frozenset[Path] = frozenset()
@@ -43,16 +44,10 @@ class Backend:
     def repository(self, path: Path) -> Repository | None:
         """Finds the repository of a path, and watches it from now on. None if untrusted."""
         found = Repository.find(path) if self._options.trusted else None
-        return found and self._repositories.setdefault(found.checkout.root, found)
-
-    def repositories(self) -> list[Repository]:
-        return list(self._repositories.values())
-
-    def checkouts(self) -> list[Path]:
-        return list(self._repositories)
+        return found and self.repositories.setdefault(found.checkout.root, found)
 
     def plan_of_run(self, run_id: str | None) -> Path:
-        for repository in self.repositories():
+        for repository in self.repositories.values():
             for listed in repository.listed():
                 if listed.id == run_id:
                     return listed.plan
@@ -92,11 +87,12 @@ class Backend:
         if buffer := self.buffers.get(document.uri):
             buffer.require_saved(document.plan)
 
-    def skip_in_editor(self, document: PlanText, task: str, reason: str) -> bool:
+    def skip_in_editor(self, document: PlanText | None, task: str, reason: str) -> bool:
         """Skips a task of a plan with no run. False if the plan's edits go to the disk."""
-        if buffer := self.buffers.get(document.uri):
+        if document and (buffer := self.buffers.get(document.uri)):
             buffer.add(service.skip_mark(document.plan, task, reason))
-        return buffer is not None
+            return True
+        return False
 
     def release(self, uri: str) -> None:
         """Gives up the claim on a plan. Marks that were never saved go to its file."""

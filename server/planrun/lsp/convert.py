@@ -29,19 +29,16 @@ class Converter:
     def column(self, position: types.Position) -> int:
         """The index in its line of a position that is in the editor's encoding."""
         line = without_end(self._document.line(position.line))
-        return bisect_left(
-            range(len(line)), position.character, key=lambda n: self._units(line[:n])
-        )
+        columns = range(len(line))
+        return bisect_left(columns, position.character, key=lambda n: self._units(line[:n]))
 
     def _units(self, text: str) -> int:
         codec = self._session.server.workspace.position_codec
         return len(text) if text.isascii() else codec.client_num_units(text)
 
     def range(self, span: Span) -> types.Range:
-        return types.Range(
-            start=self.position(span.line, span.column),
-            end=self.position(span.end_line, span.end_column),
-        )
+        start = self.position(span.line, span.column)
+        return types.Range(start=start, end=self.position(span.end_line, span.end_column))
 
     def diagnostic(self, found: Diagnostic, repository: Repository | None) -> types.Diagnostic:
         links = _links(found, repository) if repository and found.code in _WITH_OUTPUT else []
@@ -61,12 +58,8 @@ class Converter:
         can = self._session.workspace_can.workspace_edit
         if not (can and can.document_changes):
             return types.WorkspaceEdit(changes={document.uri: changes})
-        target = types.OptionalVersionedTextDocumentIdentifier(
-            uri=document.uri, version=document.version
-        )
-        return types.WorkspaceEdit(
-            document_changes=[types.TextDocumentEdit(text_document=target, edits=changes)]
-        )
+        target = types.OptionalVersionedTextDocumentIdentifier(document.uri, document.version)
+        return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(target, changes)])
 
 
 def _links(found: Diagnostic, repository: Repository) -> list[types.DiagnosticRelatedInformation]:

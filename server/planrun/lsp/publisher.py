@@ -36,7 +36,6 @@ class _Update:
     owed_edits: list[str]
     """The URIs of the open plans that have ticks to come."""
     diagnostics: list[types.PublishDiagnosticsParams]
-    findings: dict[str, list[types.Diagnostic]]
     state: messages.StateParams
     overview: messages.Overview | None
     lens_inputs: object
@@ -90,7 +89,6 @@ class Publisher:
         for uri in update.owed_edits:
             self.ticks.start(files[uri])
         diagnostics.publish_only(session, update.diagnostics)
-        diagnostics.publish_findings(session, update.findings, sent.findings if sent else {})
         if not sent or update.state != sent.state:
             messages.STATE.send(session.server, update.state)
         if update.overview and (not sent or update.overview != sent.overview):
@@ -119,7 +117,9 @@ class _Reader:
 
     def poll(self) -> tuple[bool, bool]:
         """Whether anything has changed since the last call, and whether a run is working."""
-        changed = self._journals_changed() | self._disk_changed()
+        repositories = self._backend.repositories.values()
+        journals = [self._watch(each) or self._watchers[each].changed() for each in repositories]
+        changed = self._disk_changed() or any(journals)
         return changed, any(watcher.working for watcher in self._watchers.values())
 
     def read(self, open_files: list[PlanText]) -> _Update:
@@ -131,20 +131,18 @@ class _Reader:
             if buffer := backend.buffers.get(document.uri):
                 buffer.note_text(document.text)
         # A repository that was only just found may have runs to show.
-        for repository in backend.repositories():
+        for repository in backend.repositories.values():
             self._watch(repository)
         owed = {document.uri: backend.next_edits(document) for document in open_files}
         watched = {path for watcher in self._watchers.values() for path in watcher.plans}
         documents = [*open_files, *self._closed_plans(watched, open_files)]
         analyses = [found for document in documents if (found := backend.analyse(document))]
         states = [plan_state(session, each, owed.get(each.document.uri, [])) for each in analyses]
+        problems = [diagnostics.of_plan(session, a) for a in analyses if a.document.uri in owed]
         views = [analysis.view for analysis in analyses]
         return _Update(
             owed_edits=[uri for uri, edits in owed.items() if edits],
-            diagnostics=[
-                diagnostics.of_plan(session, a) for a in analyses if a.document.uri in owed
-            ],
-            findings=diagnostics.of_findings(analyses),
+            diagnostics=problems + diagnostics.of_findings(analyses),
             state=messages.StateParams(plans=states),
             overview=self._plan_list.overview(analyses, watched),
             # Editors ask again by themselves after typing, so line numbers are left out.
@@ -161,11 +159,6 @@ class _Reader:
             for handle in repository.all_unfinished():
                 service.pick_up(handle)
         return self._watchers[repository].changed()
-
-    def _journals_changed(self) -> bool:
-        repositories = self._backend.repositories()
-        changes = [self._watch(each) or self._watchers[each].changed() for each in repositories]
-        return any(changes)
 
     def _disk_changed(self) -> bool:
         if time.monotonic() - self._looked_at_disk < _DISK_POLL_S:

@@ -1,46 +1,29 @@
 """Builds the server from its features."""
 
+import gc
 import logging
 import os
 import sys
 from importlib.metadata import version
+from typing import Any
 
 from lsprotocol import converters, types
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 
 from planrun.lsp import lifecycle
 from planrun.lsp.commands import execute
-from planrun.lsp.ext import agents, board, changes_and_log, overview
-from planrun.lsp.features import (
-    code_actions,
-    completion,
-    hover,
-    lenses,
-    navigation,
-    symbols_and_folding,
-)
-from planrun.lsp.pygls_workarounds import LeakFreeProtocol
+from planrun.lsp.ext import board, overview, requests
+from planrun.lsp.features import code_actions, completion, hover, lenses, navigation, outline
 from planrun.lsp.session import Session
 
 
-def create_server() -> tuple[LanguageServer, Session]:
-    # pygls applies partial changes by lines that it also splits at form feeds and U+2028, which
-    # corrupts its copy. Whole texts avoid that.
-    server = LanguageServer(
-        "planrun",
-        version("planrun"),
-        text_document_sync_kind=types.TextDocumentSyncKind.Full,
-        # pygls' own converter would turn the objects in `planrun/*` messages into named tuples.
-        converter_factory=converters.get_converter,
-        protocol_cls=LeakFreeProtocol,
-    )
-    session = Session(server)
-    running = (lifecycle, lenses, code_actions, execute)
-    writing = (hover, completion, navigation, symbols_and_folding)
-    extensions = (overview, board, agents, changes_and_log)
-    for feature in (*running, *writing, *extensions):
-        feature.register(server, session)
-    return server, session
+class _LeakFreeProtocol(LanguageServerProtocol):
+    def handle_message(self, message: Any) -> None:
+        super().handle_message(message)
+        # pygls keeps a future for every notification, and nothing else would ever free it.
+        for key in [key for key, future in self._request_futures.items() if future.done()]:
+            del self._request_futures[key]
 
 
 def serve() -> None:
@@ -51,7 +34,23 @@ def serve() -> None:
     logging.basicConfig(stream=sys.stderr, level=logging.WARNING)
     # pygls logs a traceback for every refusal, though the client is told and shows it.
     logging.getLogger("pygls.protocol.json_rpc").setLevel(logging.CRITICAL)
-    server, session = create_server()
+    # A parse or an outline makes many objects and few cycles. By default, every 700 start a search.
+    gc.set_threshold(20_000)
+    # pygls applies partial changes by lines that it also splits at form feeds and U+2028, which
+    # corrupts its copy. Whole texts avoid that.
+    server = LanguageServer(
+        "planrun",
+        version("planrun"),
+        text_document_sync_kind=types.TextDocumentSyncKind.Full,
+        # pygls' own converter would turn the objects in `planrun/*` messages into named tuples.
+        converter_factory=converters.get_converter,
+        protocol_cls=_LeakFreeProtocol,
+    )
+    session = Session(server)
+    running = (lifecycle, lenses, code_actions, execute, overview, board, requests)
+    writing = (hover, completion, navigation, outline)
+    for feature in (*running, *writing):
+        feature.register(session)
     try:
         server.start_io(reader, writer)
     finally:

@@ -1,9 +1,9 @@
 """The connection to one editor: its open files, what it can do, and the worker thread."""
 
 import asyncio
-import logging
+import re
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +13,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
+from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.backend import Analysis, Backend, ClientOptions
 from planrun.lsp.document import EditorText, PlanText
@@ -20,7 +21,8 @@ from planrun.service import Prompt, RunView, plain
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
-_log = logging.getLogger(__name__)
+_ICON = re.compile(r"\$(?=\([\w~-]++\))")
+_JOURNAL_WAIT_S = 1
 
 
 @dataclass(eq=False)
@@ -40,7 +42,7 @@ class Session:
         self.stale = True
         """Whether the editor has yet to be told of some change."""
         self.published: dict[str, types.PublishDiagnosticsParams] = {}
-        """By URI: the diagnostics that the editor has for each open plan."""
+        """By URI: the diagnostics that the editor has."""
         self.asking: dict[str, asyncio.Task[None]] = {}
         """By run: the task that asks the user its start questions."""
         self.followed: frozenset[Path] | None = None
@@ -59,24 +61,19 @@ class Session:
     def window_can(self) -> types.WindowClientCapabilities:
         return self.server.client_capabilities.window or types.WindowClientCapabilities()
 
+    @property
+    def text_can(self) -> types.TextDocumentClientCapabilities:
+        can = self.server.client_capabilities.text_document
+        return can or types.TextDocumentClientCapabilities()
+
     def in_worker(
         self, job: Callable[[*Arguments], T], *arguments: *Arguments
     ) -> asyncio.Future[T]:
-        """Queues a job at once, so the worker sees a file's versions in the editor's order."""
+        """Queues a job at once, so the worker sees a file's versions in the editor's order.
+
+        Nobody has to wait for the result: asyncio then logs a failure.
+        """
         return asyncio.wrap_future(self._worker.submit(job, *arguments))
-
-    def post(
-        self, job: Callable[[*Arguments], object], *arguments: *Arguments
-    ) -> asyncio.Future[None]:
-        """Like `in_worker`, for a job that nobody has to wait for. A failure is logged."""
-
-        def run() -> None:
-            try:
-                job(*arguments)
-            except Exception:
-                _log.exception("a background job failed")
-
-        return self.in_worker(run)
 
     async def from_analysis(self, uri: str, build: Callable[[Analysis], T]) -> T | None:
         """Builds an answer on the worker, for the text as it is now. None if that is no plan."""
@@ -87,6 +84,19 @@ class Session:
 
         file = self.files.get(uri)
         return await self.in_worker(job, file.document.snapshot) if file else None
+
+    async def open_plan(self, target: types.TextDocumentIdentifier) -> EditorText | None:
+        """The file's text. None if it is no plan, and so is left to the editor's other servers."""
+        if (file := self.files.get(target.uri)) is None:
+            return None
+        document, path, globs = file.document, file.document.path, self.options.plan_globs
+        # Most plans are known by their skeleton, which is all that the outline needs.
+        evident = service.is_plan_file(path, globs, document.skeleton.outline.recognisable)
+        if evident or service.is_plan(document.parsed.plan, path, globs):
+            return document
+        # Only the journal can tell now. It may be locked, so go by the worker's last reading.
+        await asyncio.wait([file.claimed], timeout=_JOURNAL_WAIT_S)
+        return document if path in self.backend.plans_by_run else None
 
     def begin(self, work: Coroutine[Any, Any, None]) -> None:
         """Starts a task that outlasts its request. asyncio itself keeps no reference to one."""
@@ -114,8 +124,19 @@ class Session:
         """A run's prompts, unless they only announce questions that are being asked already."""
         return () if run.questions and run.id in self.asking else run.prompts
 
-    def tell(self, kind: types.MessageType, message: str) -> None:
+    def label(self, text: str) -> str:
+        """VS Code's lists draw `$(name)` as an icon. A zero-width space stops that."""
+        return _ICON.sub("$\u200b", text) if self.options.rich_client else text
+
+    def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.server.window_show_message(types.ShowMessageParams(type=kind, message=plain(message)))
+
+    async def ask(self, message: str, buttons: Iterable[str]) -> str | None:
+        """Gives the button that was picked. LSP knows a button only by its title."""
+        actions = [types.MessageActionItem(title=title) for title in buttons]
+        params = types.ShowMessageRequestParams(types.MessageType.Warning, message, actions)
+        picked = await self.server.window_show_message_request_async(params)
+        return picked.title if picked and picked in actions else None
 
     def show(self, path: Path) -> None:
         can = self.window_can.show_document
@@ -123,18 +144,18 @@ class Session:
             params = types.ShowDocumentParams(uri=path.as_uri(), take_focus=True)
             self.server.window_show_document(params)
         else:
-            self.tell(types.MessageType.Info, f"Open {path}")
+            self.tell(f"Open {path}")
 
     def close_file(self, uri: str) -> None:
         if self.files.pop(uri, None):
-            self.post(self.backend.release, uri)
+            self.in_worker(self.backend.release, uri)
         self.stale = True
 
     async def shut_down(self) -> None:
         for task in self._tasks:
             task.cancel()
         self.files.clear()
-        await self.post(self.backend.release_all)
+        await self.in_worker(self.backend.release_all)
 
     def close(self) -> None:
         """Called once the loop has ended, which it may do without a `shutdown`."""

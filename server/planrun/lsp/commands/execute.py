@@ -3,27 +3,29 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import get_args
-
-from lsprotocol import types
-from pygls.lsp.server import LanguageServer
 
 from planrun import service
 from planrun.errors import PlanrunError
-from planrun.lsp.commands import goal_team, maintenance, start_questions
+from planrun.lsp.commands import maintenance, start_questions
 from planrun.lsp.document import PlanText
-from planrun.lsp.ext.handlers import file_at, refusal, refusals
-from planrun.lsp.ext.messages import CommandResult, PlanArgument, PlanCommand, from_json, to_json
+from planrun.lsp.ext import messages
+from planrun.lsp.ext.messages import PlanArgument
+from planrun.lsp.ext.refusals import file_at, only_argument, refusal, refusals
 from planrun.lsp.session import Session, path_of
 from planrun.service import Action, RunHandle, remedy_for
 
+_POLL_S = 0.2
+_USAGE = 'takes one object: {"uri": ..., "task"?: ..., "text"?: ...}.'
 
-def register(server: LanguageServer, session: Session) -> None:
+
+def register(session: Session) -> None:
     def executor(verb: str) -> Callable[..., Awaitable[object]]:
         # pygls would coerce an annotated argument, so they are taken as they come.
         async def execute(*arguments):  # type: ignore[no-untyped-def]
             with refusals():
-                argument = _validated(verb, arguments)
+                argument = only_argument(arguments, PlanArgument)
+                if not (argument and (argument.uri or argument.run)):
+                    raise PlanrunError(f"planrun.{verb} {_USAGE}")
                 session.require_trust()
                 try:
                     handle = await _execute(session, verb, argument)
@@ -33,25 +35,12 @@ def register(server: LanguageServer, session: Session) -> None:
                     raise refusal(error, remedy) from None
                 finally:
                     session.stale = True
-            return handle and to_json(CommandResult(run=handle.id))
+            return handle and messages.to_json(messages.CommandResult(run=handle.id))
 
         return execute
 
-    for command in get_args(PlanCommand):
-        server.command(command)(executor(command.removeprefix("planrun.")))
-
-
-def _validated(verb: str, arguments: tuple[object, ...]) -> PlanArgument:
-    try:
-        [only] = arguments
-        argument = from_json(only, PlanArgument)
-    except ValueError:
-        argument = PlanArgument()
-    if not (argument.uri or argument.run):
-        raise PlanrunError(
-            f'planrun.{verb} takes one object: {{"uri": ..., "task"?: ..., "text"?: ...}}.'
-        )
-    return argument
+    for command in messages.PLAN_COMMANDS:
+        session.server.command(command)(executor(command.removeprefix("planrun.")))
 
 
 async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHandle | None:
@@ -61,7 +50,7 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
         path = file_at(argument.uri)
     else:
         path = await session.in_worker(backend.plan_of_run, argument.run)
-    session.post(backend.repository, path)
+    session.in_worker(backend.repository, path)
     document = session.text_at(path)
     plan = document.plan if document else None
     task, text = argument.task or _task_at(document, argument.line), argument.text or ""
@@ -69,18 +58,13 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
         await session.in_worker(backend.require_saved, document)
     if verb == "run":
         return await _run(session, path, task, option, text)
-    if verb in goal_team.VERBS:
-        return await goal_team.start_from_sentence(
-            session, verb, path, text, argument.check, option
-        )
-    if verb in maintenance.VERBS:
-        maintenance.Maintenance(session).begin(verb, path, text)
+    if verb in messages.SENTENCE_VERBS:
+        return await _start_from_sentence(session, verb, path, argument)
+    if job := maintenance.JOBS.get(verb):
+        session.begin(maintenance.report(session, job(session, path, text)))
         return None
     if verb == "skip" and task and not await asyncio.to_thread(service.unfinished_run, path):
-        in_editor = False
-        if document:
-            in_editor = await session.in_worker(backend.skip_in_editor, document, task, text)
-        if not in_editor:
+        if not await session.in_worker(backend.skip_in_editor, document, task, text):
             await asyncio.to_thread(service.skip_task, path, task, text)
         return None
     handle = await asyncio.to_thread(service.find_run, argument.run or str(path), path.parent)
@@ -114,8 +98,37 @@ async def _run(
     if handle := await asyncio.to_thread(service.run_plan, path, options):
         start_questions.ask_for(session, handle)
     else:
-        session.tell(types.MessageType.Info, "Nothing is left to run.")
+        session.tell("Nothing is left to run.")
     return handle
+
+
+async def _start_from_sentence(
+    session: Session, verb: str, path: Path, argument: PlanArgument
+) -> RunHandle:
+    text, check = argument.text or "", argument.check
+    flags = {"checks": [check]} if check and verb == "goal" else {}
+    options = service.RunOptions(flags=flags, interactive=start_questions.can_ask(session))
+    if verb == "team":
+        runs = argument.option != "plan-only"
+        handle = await asyncio.to_thread(service.start_team, path, text, options, then_run=runs)
+        session.begin(_open_when_written(session, handle.id, handle.plan))
+    else:
+        start = service.start_goal if verb == "goal" else service.start_revision
+        handle = await asyncio.to_thread(start, path, text, options)
+    start_questions.ask_for(session, handle)
+    if verb != "revise":
+        session.show(handle.plan)
+    return handle
+
+
+async def _open_when_written(session: Session, run_id: str, plan: Path) -> None:
+    """Opens the plan that a team writes. The run's first handle is busy with its questions."""
+    handle = await asyncio.to_thread(service.find_run, run_id, plan.parent)
+    while (path := service.written_plan(handle)) is None and not handle.ended:
+        await asyncio.sleep(_POLL_S)
+        await asyncio.to_thread(handle.refresh)
+    if path:
+        session.show(path)
 
 
 def _task_at(document: PlanText | None, line: int | None) -> str | None:

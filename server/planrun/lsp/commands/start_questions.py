@@ -1,6 +1,8 @@
 """Asks the questions at the start of a run."""
 
 import asyncio
+from contextlib import suppress
+from dataclasses import replace
 
 from lsprotocol import types
 from pydantic import ValidationError
@@ -9,7 +11,6 @@ from pygls.exceptions import JsonRpcException
 from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.ext import messages
-from planrun.lsp.ext.actions import input_of
 from planrun.lsp.session import Session
 from planrun.service import Reply, RunHandle, RunView, last_lines, view_of
 
@@ -50,7 +51,7 @@ async def _ask_while_starting(session: Session, handle: RunHandle) -> None:
             await asyncio.sleep(_POLL_S)
             await asyncio.to_thread(handle.refresh)
     except (PlanrunError, JsonRpcException, ValidationError) as error:
-        session.tell(types.MessageType.Error, str(error))
+        session.tell(str(error), types.MessageType.Error)
 
 
 async def _ask(session: Session, uri: str, view: RunView) -> dict[str, Reply] | None:
@@ -58,37 +59,19 @@ async def _ask(session: Session, uri: str, view: RunView) -> dict[str, Reply] | 
     if session.options.rich_client:
         return await _ask_all_at_once(session, uri, view)
     replies = {}
-    for question in view.questions:
-        # LSP has no way to ask for text, and names the button that was picked by its title.
-        choices = {choice.title: choice.id for choice in question.choices if not choice.input}
-        params = types.ShowMessageRequestParams(
-            type=types.MessageType.Warning,
-            message=f"{question.message}\n{last_lines(question.detail, 10)}".strip(),
-            actions=[types.MessageActionItem(title=title) for title in choices],
-        )
-        try:
-            picked = await session.server.window_show_message_request_async(params)
-        except JsonRpcException:
-            break
-        if picked and picked.title in choices:
-            replies[question.id] = Reply(choices[picked.title])
+    with suppress(JsonRpcException):
+        for question in view.questions:
+            # LSP has no way to ask for text.
+            choices = {choice.title: choice.id for choice in question.choices if not choice.input}
+            message = f"{question.message}\n{last_lines(question.detail, 10)}".strip()
+            if picked := await session.ask(message, choices):
+                replies[question.id] = Reply(choices[picked])
     return replies
 
 
 async def _ask_all_at_once(session: Session, uri: str, view: RunView) -> dict[str, Reply] | None:
     questions = {f"q{index}": question for index, question in enumerate(view.questions)}
-    listed = [
-        messages.AskQuestion(
-            id=name,
-            message=question.message,
-            detail=question.detail,
-            choices=[
-                messages.AskChoice(id=choice.id, title=choice.title, input=input_of(choice.input))
-                for choice in question.choices
-            ],
-        )
-        for name, question in questions.items()
-    ]
+    listed = [replace(question, id=name) for name, question in questions.items()]
     params = messages.AskParams(uri=uri, title=view.title, questions=listed)
     if (result := await messages.ASK.send(session.server, params)) is None:
         return None

@@ -4,37 +4,27 @@ import asyncio
 import logging
 from pathlib import Path
 
-from pygls.lsp.server import LanguageServer
-
 from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.ext import messages
-from planrun.lsp.ext.handlers import file_at, refusals
+from planrun.lsp.ext.refusals import file_at, only_argument, refusals
 from planrun.lsp.session import Session
 from planrun.service import AgentView, BoardTaskView, one_line
 
-_CONFIRM: messages.BoardCommand = "planrun.confirm"
+_USAGE = f'{messages.CONFIRM} takes one object: {{"uri": ..., "task": 1}}.'
 _POLL_S = 0.5
 _log = logging.getLogger(__name__)
 
 
-def register(server: LanguageServer, session: Session) -> None:
-    @server.command(_CONFIRM)
+def register(session: Session) -> None:
+    @session.server.command(messages.CONFIRM)
     async def confirm(*arguments):  # type: ignore[no-untyped-def]
         with refusals():
             session.require_trust()
-            wanted = _validated(arguments)
-            await asyncio.to_thread(
-                service.confirm_board_task, file_at(wanted.uri), wanted.task, wanted.subject
-            )
-
-
-def _validated(arguments: tuple[object, ...]) -> messages.BoardArgument:
-    try:
-        [only] = arguments
-        return messages.from_json(only, messages.BoardArgument)
-    except ValueError:
-        raise PlanrunError(f'{_CONFIRM} takes one object: {{"uri": ..., "task": 1}}.') from None
+            if (wanted := only_argument(arguments, messages.BoardArgument)) is None:
+                raise PlanrunError(_USAGE)
+            root = file_at(wanted.uri)
+            await asyncio.to_thread(service.confirm_board_task, root, wanted.task, wanted.subject)
 
 
 async def keep_publishing(session: Session) -> None:
@@ -44,20 +34,17 @@ async def keep_publishing(session: Session) -> None:
         await asyncio.sleep(_POLL_S)
         if not session.options.trusted or session.followed is None:
             continue
-        checkouts = await session.in_worker(session.backend.checkouts)
+        checkouts = await session.in_worker(lambda: list(session.backend.repositories))
         try:
             if not watcher.may_have_changed([*session.folders, *checkouts]):
                 continue
             roots = watcher.roots
-            if (stamps := await asyncio.to_thread(_stamps, roots)) != last:
+            stamps = {root: await asyncio.to_thread(service.board_stamp, root) for root in roots}
+            if stamps != last:
                 last = stamps
                 messages.BOARD.send(session.server, await asyncio.to_thread(_boards, roots))
         except Exception:
             _log.exception("could not read the task board")
-
-
-def _stamps(roots: set[Path]) -> dict[Path, object]:
-    return {root: service.board_stamp(root) for root in roots}
 
 
 def _boards(roots: set[Path]) -> messages.BoardParams:
@@ -84,11 +71,9 @@ def _agent(root: Path, agent: AgentView, name_the_project: bool) -> messages.Lis
 
 def _task(root: Path, task: BoardTaskView) -> messages.ListedBoardTask:
     argument = messages.BoardArgument(uri=root.as_uri(), task=task.id, subject=task.subject)
-    confirm = messages.BoardAction(title="Confirm", command=_CONFIRM, arguments=[argument])
-    return messages.ListedBoardTask(
-        id=task.id,
-        title=task.title,
-        state=task.state,
+    confirm = messages.BoardAction(title="Confirm", command=messages.CONFIRM, arguments=[argument])
+    return messages.ListedBoardTask.of(
+        task,
         facts=service.board_facts(task),
         needs_you=task.needs_confirmation,
         plan=(root / task.plan).as_uri() if task.plan else None,

@@ -1,12 +1,13 @@
 """Every message and command argument that planrun adds to LSP.
 
 `client-vscode/src/protocol.ts` is generated from this, and `docs/editors.md` lists it. Keys are in
-camelCase, and a field that holds its default is left out. Lines count from 1.
+camelCase, and lines count from 1.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
-from typing import Annotated, Any, Generic, Literal, TypeVar, dataclass_transform, get_args
+from operator import not_
+from typing import Annotated, Any, Generic, Literal, Self, TypeVar, dataclass_transform, get_args
 
 from pydantic import ConfigDict, Field, TypeAdapter
 from pydantic.alias_generators import to_camel
@@ -17,6 +18,8 @@ from planrun import service
 T = TypeVar("T")
 Params = TypeVar("Params")
 Result = TypeVar("Result")
+Omittable = Annotated[T | None, Field(exclude_if=lambda value: value is None)]
+"""A key that is left out where it would be null."""
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
@@ -28,10 +31,16 @@ class Payload:
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, kw_only=True)(cls)
 
+    @classmethod
+    def of(cls, source: object, **rest: object) -> Self:
+        """Takes the fields that `rest` lacks from the attributes of `source` with their names."""
+        names = (field.name for field in fields(cls))  # type: ignore[arg-type]
+        return cls(**{n: getattr(source, n) for n in names if hasattr(source, n)} | rest)
+
 
 def to_json(value: object, kind: Any = None) -> Any:
     kind = kind or type(value)
-    return _adapter(kind).dump_python(value, by_alias=True, exclude_defaults=True)
+    return _adapter(kind).dump_python(value, by_alias=True)
 
 
 def from_json(value: object, kind: type[T]) -> T:
@@ -77,40 +86,11 @@ class ServerNotification(Method, Generic[Params]):
 
 # Commands
 
-PlanCommand = Literal[
-    "planrun.run",
-    "planrun.answer",
-    "planrun.log",
-    "planrun.diff",
-    "planrun.report",
-    "planrun.approve",
-    "planrun.reject",
-    "planrun.skip",
-    "planrun.retry",
-    "planrun.rollback",
-    "planrun.pause",
-    "planrun.resume",
-    "planrun.cancel",
-    "planrun.land",
-    "planrun.amend",
-    "planrun.say",
-    "planrun.approval",
-    "planrun.parallel",
-    "planrun.verify",
-    "planrun.recover",
-    "planrun.cleanup",
-    "planrun.team",
-    "planrun.goal",
-    "planrun.revise",
-]
-BoardCommand = Literal["planrun.confirm"]
-
-
-class TextPrompt(Payload):
-    """Text to ask the user for."""
-
-    prompt: str
-    required: bool
+_OWN_VERBS = ("run", "answer", "log", "diff", "report", "verify", "recover", "cleanup")
+SENTENCE_VERBS = ("team", "goal", "revise")
+"""The commands that start a run from a sentence."""
+PLAN_COMMANDS = [f"planrun.{verb}" for verb in (*_OWN_VERBS, *SENTENCE_VERBS, *service.RUN_VERBS)]
+CONFIRM = "planrun.confirm"
 
 
 class PlanArgument(Payload):
@@ -118,17 +98,17 @@ class PlanArgument(Payload):
 
     __pydantic_config__ = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
 
-    uri: str | None = None
-    run: str | None = None
-    task: str | None = None
-    line: int | None = None
+    uri: Omittable[str] = None
+    run: Omittable[str] = None
+    task: Omittable[str] = None
+    line: Omittable[int] = None
     """In place of `task`: any line of the task."""
-    text: str | None = None
-    subject: str | None = None
-    option: str | None = None
-    check: str | None = None
+    text: Omittable[str] = None
+    subject: Omittable[str] = None
+    option: Omittable[str] = None
+    check: Omittable[str] = None
     """The command that tells when a goal is met."""
-    input: TextPrompt | None = None
+    input: Omittable[service.Input] = None
     """What a rich client asks for, and sends as `text`."""
 
 
@@ -146,9 +126,9 @@ class CommandResult(Payload):
 
 class PlanAction(Payload):
     title: str
-    command: PlanCommand
+    command: Annotated[str, Field(json_schema_extra={"enum": [*PLAN_COMMANDS]})]
     arguments: Annotated[list[PlanArgument], Field(min_length=1, max_length=1)]
-    input: TextPrompt | None
+    input: service.Input | None
     confirm: str | None
     """A question to ask before the action is carried out."""
     main: bool
@@ -157,7 +137,7 @@ class PlanAction(Payload):
 
 class BoardAction(Payload):
     title: str
-    command: BoardCommand
+    command: Annotated[str, Field(json_schema_extra={"const": CONFIRM})]
     arguments: Annotated[list[BoardArgument], Field(min_length=1, max_length=1)]
 
 
@@ -223,7 +203,7 @@ class TaskProgress(Payload):
     working_since: float | None
     """The time since then is not in `spentS` yet."""
     actions: list[PlanAction]
-    in_progress: bool = False
+    in_progress: Annotated[bool, Field(exclude_if=not_)] = False
     """Whether one of its boxes is marked `[-]` while no run has the task."""
 
 
@@ -279,23 +259,10 @@ class StateParams(Payload):
 # planrun/ask
 
 
-class AskChoice(Payload):
-    id: str
-    title: str
-    input: TextPrompt | None
-
-
-class AskQuestion(Payload):
-    id: str
-    message: str
-    detail: str
-    choices: list[AskChoice]
-
-
 class AskParams(Payload):
     uri: str
     title: str
-    questions: list[AskQuestion]
+    questions: list[service.QuestionView]
 
 
 class AskAnswer(Payload):
@@ -393,17 +360,11 @@ class RunTarget(Payload):
     """The digest of the log that the client has."""
 
 
-class FileVersion(Payload):
-    """Either a blob to fetch with `planrun/blob`, or a text that git does not have."""
-
-    blob: str | None
-    text: str | None
-
-
 class DiffFile(Payload):
     path: str
-    before: FileVersion | None
-    after: FileVersion | None
+    before: service.DiffSide | None
+    """`planrun/blob` gives the text of its blob."""
+    after: service.DiffSide | None
 
 
 class ChangesResult(Payload):
@@ -460,8 +421,5 @@ LOG = ClientRequest[RunTarget, LogResult]("planrun/log")
 AGENTS = ClientRequest[AgentsParams, list[AgentOption]]("planrun/agents")
 CHOOSE_AGENT = ClientRequest[ChooseAgentParams, ChooseAgentResult]("planrun/chooseAgent")
 
-COMMANDS: dict[str, type[Payload]] = {
-    **dict.fromkeys(get_args(PlanCommand), PlanArgument),
-    **dict.fromkeys(get_args(BoardCommand), BoardArgument),
-}
+COMMANDS = {**dict.fromkeys(PLAN_COMMANDS, PlanArgument), CONFIRM: BoardArgument}
 """The type of each command's one argument. A command returns a `CommandResult`, or null."""

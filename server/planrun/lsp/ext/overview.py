@@ -3,11 +3,11 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
-from pygls.lsp.server import LanguageServer
 
 from planrun import service
 from planrun.lsp.backend import Analysis
@@ -21,15 +21,15 @@ _BETWEEN_SCANS_S = 1
 _log = logging.getLogger(__name__)
 
 
-def register(server: LanguageServer, session: Session) -> None:
-    @server.feature(messages.FOLLOW.name)
+def register(session: Session) -> None:
+    @session.server.feature(messages.FOLLOW.name)
     def follow(params: Any) -> None:
         uris = messages.from_json(params or {}, messages.FollowParams).uris
         session.followed = frozenset(filter(None, map(path_of, uris)))
         session.stale = True
         session.files_changed.set()
 
-    @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+    @session.server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def files_changed(_: types.DidChangeWatchedFilesParams) -> None:
         session.files_changed.set()
 
@@ -37,25 +37,20 @@ def register(server: LanguageServer, session: Session) -> None:
 class PlanList:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._catalogue = Catalogue()
-        self._scanned: dict[Path, tuple[FoundPlan, service.PlanSummary]] | None = None
+        self._scanned: dict[Path, FoundPlan] | None = None
         """The plans on disk, without their runs. Only the worker uses it."""
 
     async def keep_scanning(self) -> None:
         """Searches the folders for plans, once the client has sent `planrun/follow`."""
         session, options = self._session, self._session.options
+        scan = partial(Catalogue().scan, trusted=options.trusted)
         while True:
             await session.files_changed.wait()
             session.files_changed.clear()
             if session.followed is None:
                 continue
             try:
-                found = await asyncio.to_thread(
-                    self._catalogue.scan,
-                    session.folders,
-                    options.plan_globs,
-                    trusted=options.trusted,
-                )
+                found = await asyncio.to_thread(scan, session.folders, options.plan_globs)
                 await session.in_worker(self._keep, found)
                 session.stale = True
             except Exception:
@@ -63,16 +58,10 @@ class PlanList:
             await asyncio.sleep(_BETWEEN_SCANS_S)
 
     def _keep(self, found: dict[Path, FoundPlan]) -> None:
-        known = self._scanned or {}
-        for path in found.keys() - known.keys():
+        for path in found.keys() - (self._scanned or {}).keys():
             # The plan may be in a repository below the folder, with a run of its own.
             self._session.backend.repository(path)
-        self._scanned = {
-            path: known[path]
-            if path in known and known[path][0] is each
-            else (each, service.plan_summary(each.plan, each.view))
-            for path, each in found.items()
-        }
+        self._scanned = found
 
     def overview(
         self, analyses: Sequence[Analysis], watched: set[Path]
@@ -80,15 +69,15 @@ class PlanList:
         """`watched` has the plans whose run has been unfinished while this editor was open."""
         if self._session.followed is None:
             return None
-        plans = {
-            path: (PlanText.on_disk(path, found.plan), found.view, glance)
-            for path, (found, glance) in (self._scanned or {}).items()
+        scanned = (self._scanned or {}).items()
+        plans = {path: (PlanText.on_disk(path, found.plan), found.view) for path, found in scanned}
+        plans |= {
+            a.document.path: (a.document, a.view) for a in analyses if a.view.tasks or a.view.run
         }
-        for analysis in analyses:
-            document, view = analysis.document, analysis.view
-            if view.tasks or view.run:
-                plans[document.path] = document, view, service.plan_summary(document.plan, view)
-        ordered = sorted(plans.values(), key=lambda plan: (plan[2].urgency, plan[0].path))
+        ordered = [
+            (text, view, service.plan_summary(text.plan, view)) for text, view in plans.values()
+        ]
+        ordered.sort(key=lambda plan: (plan[2].urgency, plan[0].path))
         return messages.Overview(
             complete=self._scanned is not None,
             plans=[self._listed(*plan, plan[0].path in watched) for plan in ordered],
@@ -96,38 +85,30 @@ class PlanList:
         )
 
     def _listed(
-        self, document: PlanText, view: PlanView, glance: service.PlanSummary, watched: bool
+        self, document: PlanText, view: PlanView, summary: service.PlanSummary, watched: bool
     ) -> messages.ListedPlan:
-        actions = ActionConverter(self._session, document.uri)
-        return messages.ListedPlan(
+        convert = ActionConverter(self._session, document)
+        return messages.ListedPlan.of(
+            summary,
             uri=document.uri,
             file=document.path.as_uri(),
             title=view.title,
             place=service.workspace_path(document.path, list(self._session.folders)),
             run=view.run.id if view.run else None,
             current=watched and view.run is not None,
-            tone=glance.tone,
-            label=glance.label,
-            accepted=glance.accepted,
-            total=glance.total,
-            activity=glance.activity,
-            finished=glance.finished,
-            actions=actions.listed(service.plan_actions(view), view.more_actions),
+            actions=convert.actions(service.plan_actions(view), view.more_actions),
         )
 
     def _needs(self, document: PlanText, view: PlanView) -> list[messages.ListedNeed]:
         return [
-            messages.ListedNeed(
-                key=need.key,
+            messages.ListedNeed.of(
+                need,
                 uri=document.uri,
                 file=document.path.as_uri(),
                 plan=view.title,
-                task=need.task,
-                tone=need.tone,
-                headline=need.headline,
                 reason=one_line(need.reason, 600),
                 detail=last_lines(need.detail, 12),
-                actions=ActionConverter(self._session, document.uri).listed(need.actions),
+                actions=ActionConverter(self._session, document).actions(need.actions),
             )
             for need in (service.pending_decisions(view.run) if view.run else ())
         ]

@@ -1,10 +1,7 @@
 """Builds `planrun/state`, for clients that draw more than LSP can say."""
 
-from dataclasses import replace
-
 from planrun import service
 from planrun.lsp.backend import Analysis
-from planrun.lsp.convert import Converter
 from planrun.lsp.ext import messages
 from planrun.lsp.ext.actions import ActionConverter
 from planrun.lsp.session import Session
@@ -15,7 +12,7 @@ from planrun.service import Owners, PlanView, TaskView, one_line, spend, time_le
 
 def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> messages.PlanState:
     document, view, run = analysis.document, analysis.view, analysis.view.run
-    convert, actions = Converter(session, document), ActionConverter(session, document.uri)
+    convert = ActionConverter(session, document)
     owed = {(edit.span.line, edit.span.column) for edit in owed_edits}
     owners = Owners(document.plan, document.path, view.handle)
     in_progress = service.steps_in_progress(document.plan)
@@ -30,12 +27,21 @@ def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> 
             owed=(box.span.line, inside(box).column) in owed,
         )
 
+    def progress(task: TaskView) -> messages.TaskProgress:
+        return messages.TaskProgress.of(
+            task,
+            deferred=service.is_deferred(task),
+            account=service.account_of(task, view.handle),
+            spent_s=task.spent.seconds,
+            actions=convert.actions(service.task_actions(task), task.more_actions),
+        )
+
     def task_state(task: Task, shown: TaskView) -> messages.PlanTask:
-        progress = _task_progress(actions, view, shown)
-        if task.id in in_progress and shown.key is None and shown.state == "pending":
-            progress = replace(progress, label="in progress", in_progress=True)
-        return messages.PlanTask(
-            **vars(progress),
+        begun = task.id in in_progress and shown.key is None and shown.state == "pending"
+        return messages.PlanTask.of(
+            progress(shown),
+            label="in progress" if begun else shown.label,
+            in_progress=begun,
             line=task.span.line + 1,
             end_line=task.end_line + 1,
             owner=owners.of(task.spec),
@@ -51,64 +57,31 @@ def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> 
         title=view.title,
         line=document.plan.title_line + 1,
         run=_run_state(view),
-        actions=actions.listed(service.plan_actions(view), view.more_actions),
+        actions=convert.actions(service.plan_actions(view), view.more_actions),
         tasks=[task_state(task, shown) for task, shown in view.tasks],
-        fixes=[_task_progress(actions, view, fix) for fix in (run.fixes if run else ())],
-        groups=_groups(actions, analysis),
+        fixes=[progress(fix) for fix in (run.fixes if run else ())],
+        groups=_groups(convert, analysis),
         prompts=[
-            messages.PromptState(
-                key=prompt.key,
-                task=prompt.task,
+            messages.PromptState.of(
+                prompt,
                 message=one_line(prompt.message, 600),
-                diff_first=prompt.diff_first,
-                actions=actions.listed(prompt.actions),
+                actions=convert.actions(prompt.actions),
             )
             for prompt in (session.prompts_to_show(run) if run else ())
         ],
     )
 
 
-def _task_progress(
-    actions: ActionConverter, view: PlanView, task: TaskView
-) -> messages.TaskProgress:
-    return messages.TaskProgress(
-        id=task.id,
-        title=task.title,
-        kind=task.kind,
-        state=task.state,
-        verified=task.verified,
-        label=task.label,
-        detail=task.detail,
-        deferred=service.is_deferred(task),
-        account=service.account_of(task, view.handle),
-        spent_s=task.spent.seconds,
-        working_since=task.working_since,
-        actions=actions.listed(service.task_actions(task), task.more_actions),
-    )
-
-
 def _run_state(view: PlanView) -> messages.RunProgress | None:
     if not (view.run and view.handle):
         return None
-    shown = view.run
-    return messages.RunProgress(
-        id=shown.id,
-        state=shown.state,
-        label=shown.label,
-        tone=shown.tone,
-        accepted=shown.accepted,
-        total=shown.total,
-        activity=shown.activity,
-        landed=shown.landed,
-        remarks=service.remarks_of(shown),
-        started_at=shown.started_at,
-        ended_at=shown.ended_at,
-        estimate=time_left(view.handle),
-        spent=spend(shown.spent),
+    remarks, spent = service.remarks_of(view.run), spend(view.run.spent)
+    return messages.RunProgress.of(
+        view.run, remarks=remarks, estimate=time_left(view.handle), spent=spent
     )
 
 
-def _groups(actions: ActionConverter, analysis: Analysis) -> list[messages.GroupState]:
+def _groups(convert: ActionConverter, analysis: Analysis) -> list[messages.GroupState]:
     runnable = {group.id: (action,) for group, action in analysis.view.groups}
     accepted = {task.id for task, shown in analysis.view.tasks if shown.is_accepted}
     return [
@@ -118,7 +91,7 @@ def _groups(actions: ActionConverter, analysis: Analysis) -> list[messages.Group
             line=group.span.line + 1,
             tasks=list(group.task_ids),
             accepted=len(accepted.intersection(group.task_ids)),
-            actions=actions.listed(runnable.get(group.id, ())),
+            actions=convert.actions(runnable.get(group.id, ())),
         )
         for group in service.outermost_groups(analysis.document.plan)
     ]

@@ -39,7 +39,7 @@ class TickSender:
         A tick that the user takes out at once then still counts as made, and is not sent again.
         """
         if file.document.uri in self._sending:
-            self._session.post(self._session.backend.next_edits, file.document.snapshot)
+            self._session.in_worker(self._session.backend.next_edits, file.document.snapshot)
 
     async def _send(self, file: OpenFile) -> None:
         session, refusals = self._session, 0

@@ -3,24 +3,23 @@
 from collections.abc import Sequence
 
 from lsprotocol import types
-from pygls.lsp.server import LanguageServer
 
 from planrun import service
 from planrun.lsp.backend import Analysis
-from planrun.lsp.convert import Converter
 from planrun.lsp.ext.actions import ActionConverter
 from planrun.lsp.session import Session
 from planrun.plan.model import Diagnostic
 from planrun.service import Action
 
 
-def register(server: LanguageServer, session: Session) -> None:
-    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
+def register(session: Session) -> None:
+    @session.server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
     async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
         lines = range(params.range.start.line, params.range.end.line + 1)
 
         def build(analysis: Analysis) -> list[types.CodeAction]:
-            return _fixes(session, analysis, lines) + _commands(session, analysis, lines)
+            convert = ActionConverter(session, analysis.document)
+            return _fixes(convert, analysis, lines) + _commands(convert, analysis, lines)
 
         found = await session.from_analysis(params.text_document.uri, build) or []
         if params.context.only:
@@ -31,8 +30,7 @@ def register(server: LanguageServer, session: Session) -> None:
         return [action for action in found if action.kind or not only_fixes]
 
 
-def _fixes(session: Session, analysis: Analysis, lines: range) -> list[types.CodeAction]:
-    convert = Converter(session, analysis.document)
+def _fixes(convert: ActionConverter, analysis: Analysis, lines: range) -> list[types.CodeAction]:
     return [
         types.CodeAction(
             title=fix.title,
@@ -46,16 +44,15 @@ def _fixes(session: Session, analysis: Analysis, lines: range) -> list[types.Cod
     ]
 
 
-def _commands(session: Session, analysis: Analysis, lines: range) -> list[types.CodeAction]:
+def _commands(convert: ActionConverter, analysis: Analysis, lines: range) -> list[types.CodeAction]:
     """Where the run has a diagnostic on a task, the task's actions are its quick fixes."""
-    convert = Converter(session, analysis.document)
 
     def offer(action: Action, answers: Sequence[Diagnostic] = ()) -> types.CodeAction:
         return types.CodeAction(
             title=action.title,
             kind=types.CodeActionKind.QuickFix if answers else None,
             diagnostics=[convert.diagnostic(each, analysis.repository) for each in answers] or None,
-            command=ActionConverter(session, analysis.document.uri).command(action),
+            command=convert.command(action),
         )
 
     view, offers = analysis.view, []
@@ -65,11 +62,9 @@ def _commands(session: Session, analysis: Analysis, lines: range) -> list[types.
             own = [found for found in here if task.span.line <= found.span.line <= task.end_line]
             actions = (*shown.actions, *shown.more_actions, *service.log_of(shown))
             offers += [offer(action, own) for action in actions]
-    offers += [
-        offer(action)
-        for group, action in view.groups
-        if _meets(lines, group.span.line, group.end_line)
-    ]
+    for group, action in view.groups:
+        if _meets(lines, group.span.line, group.end_line):
+            offers.append(offer(action))
     log = [Action("log", "Log of the run")] if view.run else []
     return offers + [offer(action) for action in (*view.actions, *view.more_actions, *log)]
 

@@ -3,10 +3,8 @@
 import re
 
 from lsprotocol import types
-from pygls.lsp.server import LanguageServer
 
 from planrun.lsp.convert import Converter
-from planrun.lsp.features.common import label, open_plan, text_can
 from planrun.lsp.session import Session
 from planrun.plan.ide.completion import expected_at, may_expect
 from planrun.service import Offer, offers
@@ -19,15 +17,15 @@ _KINDS = {
 _OPTIONS = types.CompletionOptions(trigger_characters=[" ", "[", ","])
 
 
-def register(server: LanguageServer, session: Session) -> None:
-    @server.feature(types.TEXT_DOCUMENT_COMPLETION, _OPTIONS)
+def register(session: Session) -> None:
+    @session.server.feature(types.TEXT_DOCUMENT_COMPLETION, _OPTIONS)
     async def completion(params: types.CompletionParams) -> list[types.CompletionItem] | None:
         if (file := session.files.get(params.text_document.uri)) is None:
             return None
         document, convert = file.document, Converter(session, file.document)
         line, column = params.position.line, convert.column(params.position)
         before = document.line(line)[:column]
-        if not (may_expect(before) and await open_plan(session, params.text_document)):
+        if not (may_expect(before) and await session.open_plan(params.text_document)):
             return None
         expected = expected_at(document.parsed, line, column)
         # A space also follows every bullet, where a list of attributes would be in the way.
@@ -35,12 +33,13 @@ def register(server: LanguageServer, session: Session) -> None:
         if expected is None or (by_a_key and expected.what == "key"):
             return None
         space = " " if before[: expected.span.column].endswith((":", ",")) else ""
-        typed, snippets = convert.range(expected.span), _takes_snippets(session)
+        typed, can = convert.range(expected.span), session.text_can.completion
+        snippets = bool(can and can.completion_item and can.completion_item.snippet_support)
         return [
             types.CompletionItem(
-                label=label(session, offer.label),
+                label=session.label(offer.label),
                 kind=_KINDS[expected.what],
-                detail=label(session, offer.detail) or None,
+                detail=session.label(offer.detail) or None,
                 # In the plan's order, where the alphabet would put 10 before 2.
                 sort_text=f"{index:05}",
                 text_edit=types.TextEdit(range=typed, new_text=space + _text(offer, snippets)),
@@ -48,11 +47,6 @@ def register(server: LanguageServer, session: Session) -> None:
             )
             for index, offer in enumerate(offers(document.path, expected))
         ]
-
-
-def _takes_snippets(session: Session) -> bool:
-    can = text_can(session).completion
-    return bool(can and can.completion_item and can.completion_item.snippet_support)
 
 
 def _text(offer: Offer, as_snippet: bool) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from lsprotocol import types
 
@@ -12,15 +12,12 @@ from planrun.lsp.session import Session
 from planrun.service import FindingView
 
 _LAST_LINE = 2**31 - 2
-_ByUri = Mapping[str, list[types.Diagnostic]]
 
 
 def of_plan(session: Session, analysis: Analysis) -> types.PublishDiagnosticsParams:
     document, convert = analysis.document, Converter(session, analysis.document)
     found = [convert.diagnostic(each, analysis.repository) for each in analysis.diagnostics]
-    return types.PublishDiagnosticsParams(
-        uri=document.uri, version=document.version, diagnostics=found
-    )
+    return types.PublishDiagnosticsParams(document.uri, found, document.version)
 
 
 def publish(session: Session, params: types.PublishDiagnosticsParams) -> None:
@@ -29,39 +26,31 @@ def publish(session: Session, params: types.PublishDiagnosticsParams) -> None:
         session.server.text_document_publish_diagnostics(params)
 
 
-def publish_only(session: Session, plans: Sequence[types.PublishDiagnosticsParams]) -> None:
-    """Publishes these plans' diagnostics, and clears those of every other plan."""
-    for uri in session.published.keys() - {params.uri for params in plans}:
+def publish_only(session: Session, files: Sequence[types.PublishDiagnosticsParams]) -> None:
+    """Publishes these files' diagnostics, and clears those of every other file."""
+    for uri in session.published.keys() - {params.uri for params in files}:
         del session.published[uri]
         none = types.PublishDiagnosticsParams(uri=uri, diagnostics=[])
         session.server.text_document_publish_diagnostics(none)
-    for params in plans:
+    for params in files:
         publish(session, params)
 
 
-def of_findings(analyses: Sequence[Analysis]) -> dict[str, list[types.Diagnostic]]:
-    """By URI. It leaves out plans, which have their own, and files that have not landed."""
+def of_findings(analyses: Sequence[Analysis]) -> list[types.PublishDiagnosticsParams]:
+    """It leaves out plans, which have their own, and files that have not landed."""
     plans = {analysis.document.path for analysis in analyses}
     by_uri = defaultdict[str, list[types.Diagnostic]](list)
     for run in filter(None, (analysis.view.run for analysis in analyses)):
         for found in run.findings:
             if found.path and found.path not in plans and os.path.isfile(found.path):
                 by_uri[found.path.as_uri()].append(_of_finding(found))
-    return dict(by_uri)
-
-
-def publish_findings(session: Session, now: _ByUri, before: _ByUri) -> None:
-    for uri in {*now, *before}:
-        if now.get(uri) != before.get(uri):
-            params = types.PublishDiagnosticsParams(uri=uri, diagnostics=now.get(uri, []))
-            session.server.text_document_publish_diagnostics(params)
+    return [types.PublishDiagnosticsParams(uri, found) for uri, found in by_uri.items()]
 
 
 def _of_finding(found: FindingView) -> types.Diagnostic:
     line, kinds = min(found.line, _LAST_LINE), types.DiagnosticSeverity
-    start, end = (types.Position(line=at, character=0) for at in (line - 1, line))
     return types.Diagnostic(
-        range=types.Range(start=start, end=end),
+        range=types.Range(types.Position(line - 1, 0), types.Position(line, 0)),
         message=found.message,
         severity=kinds.Error if found.blocks else kinds.Warning,
         code="finding",

@@ -3,16 +3,15 @@
 import asyncio
 import re
 from collections.abc import Callable
+from functools import partial
 
 from lsprotocol import types
-from pygls.lsp.server import LanguageServer
 
 from planrun import service
 from planrun.lsp.backend import Analysis
 from planrun.lsp.convert import Converter
 from planrun.lsp.document import EditorText
-from planrun.lsp.ext.handlers import refusals
-from planrun.lsp.features.common import open_plan, text_can
+from planrun.lsp.ext.refusals import refusals
 from planrun.lsp.session import Session
 from planrun.plan.ide.references import name_at, names_in
 from planrun.plan.model import Span
@@ -24,27 +23,31 @@ _MARKUP = re.compile(
 )
 
 
-def register(server: LanguageServer, session: Session) -> None:
-    @server.feature(types.TEXT_DOCUMENT_HOVER)
+def register(session: Session) -> None:
+    @session.server.feature(types.TEXT_DOCUMENT_HOVER)
     async def hover(params: types.HoverParams) -> types.Hover | None:
-        if (document := await open_plan(session, params.text_document)) is None:
+        if (document := await session.open_plan(params.text_document)) is None:
             return None
         if (file := session.files.get(document.uri)) is None or file.document is not document:
             return None  # The text has changed since the request.
         convert = Converter(session, document)
         pointed = _pointed_at(document, params.position.line, convert.column(params.position))
-        with refusals():
-            paragraphs = pointed and await _paragraphs(session, document, pointed[0])
-        if not (pointed and paragraphs):
+        if pointed is None:
             return None
-        can = text_can(session).hover
+        task_id, span = pointed
+        with refusals():
+            # The journal is read on the worker. git may take long, so it gets a thread of its own.
+            finish = await session.from_analysis(document.uri, partial(_read_journal, task_id))
+            paragraphs = await asyncio.to_thread(finish) if finish else []
+        if not paragraphs:
+            return None
+        can = session.text_can.hover
         if can and types.MarkupKind.Markdown in (can.content_format or ()):
             kind, write = types.MarkupKind.Markdown, _markdown
         else:
             kind, write = types.MarkupKind.PlainText, _plain
         value = "\n\n".join("".join(map(write, paragraph)) for paragraph in paragraphs)
-        contents = types.MarkupContent(kind=kind, value=value)
-        return types.Hover(contents=contents, range=convert.range(pointed[1]))
+        return types.Hover(types.MarkupContent(kind, value), convert.range(span))
 
 
 def _pointed_at(document: EditorText, line: int, column: int) -> tuple[str, Span] | None:
@@ -54,18 +57,11 @@ def _pointed_at(document: EditorText, line: int, column: int) -> tuple[str, Span
     return next(((t.id, t.span) for t in document.parsed.plan.tasks if t.span.line == line), None)
 
 
-async def _paragraphs(session: Session, document: EditorText, task_id: str) -> list[Paragraph]:
-    """Reads the journal on the worker. git may take long, so it gets a thread of its own."""
-    finish = await session.from_analysis(document.uri, lambda found: _read_journal(found, task_id))
-    return await asyncio.to_thread(finish) if finish else []
-
-
-def _read_journal(analysis: Analysis, task_id: str) -> Callable[[], list[Paragraph]] | None:
+def _read_journal(task_id: str, analysis: Analysis) -> Callable[[], list[Paragraph]] | None:
     """Gives the rest of the work, which needs git and no journal."""
     repository, path, plan = analysis.repository, analysis.document.path, analysis.document.plan
-    if (
-        found := next((each for each in analysis.view.tasks if each[0].id == task_id), None)
-    ) is None:
+    found = next((each for each in analysis.view.tasks if each[0].id == task_id), None)
+    if found is None:
         return None
     task, view = found
     if repository is None:

@@ -1,7 +1,6 @@
 """Lenses, and inlay hints, which carry the states in editors that have no lenses."""
 
 from lsprotocol import types
-from pygls.lsp.server import LanguageServer
 
 from planrun.lsp.backend import Analysis
 from planrun.lsp.convert import Converter
@@ -11,8 +10,8 @@ from planrun.lsp.session import Session
 from planrun.service import Action, TaskView, one_line, spend
 
 
-def register(server: LanguageServer, session: Session) -> None:
-    @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
+def register(session: Session) -> None:
+    @session.server.feature(types.TEXT_DOCUMENT_CODE_LENS)
     async def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
         uri = params.text_document.uri
         file = session.files.get(uri)
@@ -27,7 +26,7 @@ def register(server: LanguageServer, session: Session) -> None:
             diagnostics.publish(session, problems)
         return lenses
 
-    @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
+    @session.server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
     async def inlay_hint(params: types.InlayHintParams) -> list[types.InlayHint]:
         uri = params.text_document.uri
         lines = range(params.range.start.line, params.range.end.line + 1)
@@ -36,12 +35,11 @@ def register(server: LanguageServer, session: Session) -> None:
 
 def _lenses(session: Session, analysis: Analysis) -> list[types.CodeLens]:
     view, run = analysis.view, analysis.view.run
-    command = ActionConverter(session, analysis.document.uri).command
+    command = ActionConverter(session, analysis.document).command
     lenses: list[types.CodeLens] = []
 
     def add(line: int, *commands: types.Command) -> None:
-        start = types.Position(line=line, character=0)
-        at = types.Range(start=start, end=start)
+        at = types.Range(types.Position(line, 0), types.Position(line, 0))
         lenses.extend(types.CodeLens(range=at, command=each) for each in commands)
 
     progress = [Action("log", f"{run.accepted}/{run.total} · {run.label}")] if run else []

@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 
 from lsprotocol import types
-from pygls.lsp.server import LanguageServer
 
 from planrun.lsp.convert import Converter
 from planrun.lsp.document import EditorText
-from planrun.lsp.ext.handlers import refusals
-from planrun.lsp.features.common import open_plan
+from planrun.lsp.ext.refusals import refusals
 from planrun.lsp.session import Session
 from planrun.plan.ide import rename as renaming
 from planrun.plan.ide.references import Name, name_at, names_in
@@ -29,29 +27,29 @@ class _IdAtCursor:
         ]
 
 
-def register(server: LanguageServer, session: Session) -> None:
+def register(session: Session) -> None:
     async def id_at(target: types.TextDocumentIdentifier, at: types.Position) -> _IdAtCursor | None:
-        if (document := await open_plan(session, target)) is None:
+        if (document := await session.open_plan(target)) is None:
             return None
         convert, names = Converter(session, document), names_in(document.parsed)
         name = name_at(names, at.line, convert.column(at))
         return _IdAtCursor(name, names, document, convert) if name else None
 
-    @server.feature(types.TEXT_DOCUMENT_DEFINITION)
+    @session.server.feature(types.TEXT_DOCUMENT_DEFINITION)
     async def definition(params: types.DefinitionParams) -> list[types.Location] | None:
         found = await id_at(params.text_document, params.position)
         # A title that stands for an id may hold links, which are another server's to follow.
-        return (
-            found.locations(definition=True, uses=False) if found and found.name.written else None
-        )
+        if found is None or not found.name.written:
+            return None
+        return found.locations(definition=True, uses=False)
 
-    @server.feature(types.TEXT_DOCUMENT_REFERENCES)
+    @session.server.feature(types.TEXT_DOCUMENT_REFERENCES)
     async def references(params: types.ReferenceParams) -> list[types.Location] | None:
         found = await id_at(params.text_document, params.position)
         with_definition = params.context.include_declaration
         return found.locations(definition=with_definition, uses=True) if found else None
 
-    @server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
+    @session.server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
     async def prepare_rename(params: types.PrepareRenameParams) -> types.Range | None:
         if (found := await id_at(params.text_document, params.position)) is None:
             return None
@@ -59,7 +57,7 @@ def register(server: LanguageServer, session: Session) -> None:
             renaming.require_renamable(found.document.parsed, found.all_names, found.name.id)
         return found.convert.range(found.name.span)
 
-    @server.feature(types.TEXT_DOCUMENT_RENAME)
+    @session.server.feature(types.TEXT_DOCUMENT_RENAME)
     async def rename(params: types.RenameParams) -> types.WorkspaceEdit | None:
         if (found := await id_at(params.text_document, params.position)) is None:
             return None

@@ -15,7 +15,7 @@ from planrun.service import RunView, one_line
 class ProgressReporter:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._tokens: dict[str, str] = {}
+        self._tokens: dict[str, types.ProgressToken] = {}
         self._reported: dict[str, str] = {}
         self._told: set[str] = set()
 
@@ -34,31 +34,26 @@ class ProgressReporter:
             if prompt.key not in self._told:
                 self._told.add(prompt.key)
                 message = f"{run.title}: {one_line(prompt.message, 600)}"
-                self._session.tell(types.MessageType.Warning, message)
+                self._session.tell(message, types.MessageType.Warning)
 
     async def _report(self, run: RunView) -> None:
         message = f"{run.accepted}/{run.total} {run.activity or run.label}"
-        percentage = 100 * run.accepted // max(run.total, 1)
+        percent = 100 * run.accepted // max(run.total, 1)
         if run.state != "running":
             if run.id in self._tokens:
                 # In Helix this replaces the message about a gate, so it names the gate too.
                 why = f": {run.activity}" if run.activity else ""
                 self._end(run.id, f"{run.accepted}/{run.total} {run.label}{why}")
         elif run.id not in self._tokens:
-            token = uuid.uuid4().hex
-            create = types.WorkDoneProgressCreateParams(token=token)
+            create = types.WorkDoneProgressCreateParams(token=uuid.uuid4().hex)
             with suppress(JsonRpcException, TimeoutError):
                 request = self._session.server.window_work_done_progress_create_async(create)
                 await asyncio.wait_for(asyncio.shield(request), 2)
-                self._tokens[run.id] = token
-                self._send(
-                    run.id,
-                    types.WorkDoneProgressBegin(
-                        title=run.title, message=message, percentage=percentage
-                    ),
-                )
+                self._tokens[run.id] = create.token
+                begin = types.WorkDoneProgressBegin(run.title, message=message, percentage=percent)
+                self._send(run.id, begin)
         elif self._reported.get(run.id) != message:
-            self._send(run.id, types.WorkDoneProgressReport(message=message, percentage=percentage))
+            self._send(run.id, types.WorkDoneProgressReport(message=message, percentage=percent))
         self._reported[run.id] = message
 
     def _end(self, run_id: str, message: str) -> None:

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 
 from lsprotocol import types
-from pygls.lsp.server import LanguageServer
 
-from planrun.lsp.features.common import label, open_plan, text_can
 from planrun.lsp.session import Session
 from planrun.plan.structure import Skeleton
 from planrun.service import outline_name
@@ -14,18 +12,18 @@ from planrun.service import outline_name
 _TASK, _GROUP = types.SymbolKind.Function, types.SymbolKind.Namespace
 
 
-def register(server: LanguageServer, session: Session) -> None:
-    @server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+def register(session: Session) -> None:
+    @session.server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
     async def document_symbol(params: types.DocumentSymbolParams) -> types.DocumentSymbolResult:
-        if (document := await open_plan(session, params.text_document)) is None:
+        if (document := await session.open_plan(params.text_document)) is None:
             return None
-        can, tree = text_can(session).document_symbol, _tree(session, document.skeleton)
+        can, tree = session.text_can.document_symbol, _tree(session, document.skeleton)
         nests = can and can.hierarchical_document_symbol_support
         return tree if nests else list(_flat(document.uri, tree))
 
-    @server.feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
+    @session.server.feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
     async def folding_range(params: types.FoldingRangeParams) -> list[types.FoldingRange] | None:
-        if (document := await open_plan(session, params.text_document)) is None:
+        if (document := await session.open_plan(params.text_document)) is None:
             return None
         skeleton = document.skeleton
         extents = [(first, last) for first, last, *_ in _entries(skeleton)]
@@ -33,11 +31,7 @@ def register(server: LanguageServer, session: Session) -> None:
             # The section begins with the blank line above its heading.
             heading = skeleton.whole.heading_above(notes.slot.after_line)
             extents.append((heading.line if heading else notes.line, notes.end_line))
-        return [
-            types.FoldingRange(start_line=first, end_line=last)
-            for first, last in extents
-            if last > first
-        ]
+        return [types.FoldingRange(first, last) for first, last in extents if last > first]
 
 
 def _entries(skeleton: Skeleton) -> list[tuple[int, int, types.SymbolKind, str, str]]:
@@ -63,7 +57,7 @@ def _tree(session: Session, skeleton: Skeleton) -> list[types.DocumentSymbol]:
         # Whole lines are the same in every encoding.
         start = types.Position(line=first, character=0)
         symbol = types.DocumentSymbol(
-            name=label(session, outline_name(name, title)),
+            name=session.label(outline_name(name, title)),
             kind=kind,
             range=types.Range(start=start, end=types.Position(line=last + 1, character=0)),
             selection_range=types.Range(start=start, end=start),

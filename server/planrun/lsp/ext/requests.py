@@ -1,0 +1,101 @@
+"""Answers the client's `planrun/*` requests: a run's changes and log, and the choice of agent."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import closing
+from dataclasses import fields
+from hashlib import sha256
+from typing import Any
+
+from pygls.exceptions import JsonRpcInvalidParams
+
+from planrun import service
+from planrun.errors import PlanrunError
+from planrun.lsp.ext import messages
+from planrun.lsp.ext.messages import Params, Result, RunTarget
+from planrun.lsp.ext.refusals import file_at, refusals
+from planrun.lsp.session import Session
+from planrun.service import RunHandle
+
+
+def register(session: Session) -> None:
+    _answer(session, messages.CHANGES, _changes)
+    _answer(session, messages.BLOB, _blob)
+    _answer(session, messages.LOG, _log)
+    _answer(session, messages.AGENTS, _agents)
+    _answer(session, messages.CHOOSE_AGENT, _choose_agent)
+
+
+def _answer(
+    session: Session,
+    request: messages.ClientRequest[Params, Result],
+    handler: Callable[[Session, Params], Awaitable[Result]],
+) -> None:
+    """Registers the handler of a request that only a trusted workspace may make."""
+    params_type, result_type = request.types
+
+    # Not `object`: pygls passes the server to any first parameter whose type could hold it.
+    @session.server.feature(request.name)
+    async def handle(params: Any) -> object:
+        try:
+            valid = messages.from_json(params, params_type)
+        except ValueError:
+            keys = ", ".join(field.name for field in fields(params_type))
+            raise JsonRpcInvalidParams(f"{request.name} takes an object with: {keys}.") from None
+        with refusals():
+            session.require_trust()
+            return messages.to_json(await handler(session, valid), result_type)
+
+
+async def _changes(session: Session, target: RunTarget) -> messages.ChangesResult:
+    changes = await _read_run(session, target, service.changes_of)
+    return messages.ChangesResult.of(changes, files=list(map(messages.DiffFile.of, changes.files)))
+
+
+async def _blob(_: Session, params: messages.BlobParams) -> str:
+    return await asyncio.to_thread(service.blob_text, file_at(params.uri), params.blob)
+
+
+async def _log(session: Session, target: RunTarget) -> messages.LogResult:
+    def read(run: RunHandle, key: str | None) -> messages.LogResult:
+        text = service.log_text(run, key)
+        digest = sha256(text.encode(errors="replace")).hexdigest()
+        unseen = None if digest == target.seen else text
+        return messages.LogResult(run=run.id, key=key, text=unseen, digest=digest, live=run.working)
+
+    return await _read_run(session, target, read)
+
+
+async def _read_run(
+    session: Session, target: RunTarget, read: Callable[[RunHandle, str | None], Result]
+) -> Result:
+    """Calls `read` on a thread, with the run and the task's key that `target` means."""
+    path = file_at(target.uri)
+    document = session.text_at(path)
+
+    def work() -> Result:
+        handle, key = service.find_run(target.run or str(path), path.parent), target.key
+        with closing(handle.repository):
+            if target.task:
+                plan = document.plan if document else service.plan_on_disk(path)
+                handle = service.run_that_did(handle, plan, target.task) if plan else handle
+                key = service.task_key(handle, target.task, plan, look_again=False)
+            if key is not None and not handle.has_task(key):
+                raise PlanrunError("The run no longer has that task. Open it from the plan.")
+            return read(handle, key)
+
+    return await asyncio.to_thread(work)
+
+
+async def _agents(_: Session, params: messages.AgentsParams) -> list[messages.AgentOption]:
+    offers = await asyncio.to_thread(service.agent_offers, file_at(params.uri))
+    return [messages.AgentOption.of(offer) for offer in offers]
+
+
+async def _choose_agent(
+    session: Session, params: messages.ChooseAgentParams
+) -> messages.ChooseAgentResult:
+    file = await asyncio.to_thread(service.choose_agent, file_at(params.uri), params.name)
+    session.stale = True
+    message = f"Agent tasks of new runs go to {params.name}. That is kept in {file}."
+    return messages.ChooseAgentResult(message=message)
