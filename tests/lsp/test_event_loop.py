@@ -84,7 +84,7 @@ async def test_a_tick_that_waited_for_the_journal_fits_what_was_typed_meanwhile(
 
 
 async def test_a_save_just_before_shutdown_still_reaches_the_run(project, start_editor):
-    project.run(GATED, code=3)
+    project.run(tasks("shell: `false`", "shell: `touch two`"), code=1)
     await eventually(lambda: not project.view().controller_pid, "no controller would see the edit")
     editor = await start_editor()
     with locked_journal(project):
