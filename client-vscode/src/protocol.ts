@@ -74,15 +74,12 @@ export interface PlanAction {
   command:
     | "planrun.run"
     | "planrun.answer"
-    | "planrun.log"
-    | "planrun.diff"
-    | "planrun.report"
-    | "planrun.verify"
-    | "planrun.recover"
-    | "planrun.cleanup"
     | "planrun.team"
     | "planrun.goal"
     | "planrun.revise"
+    | "planrun.log"
+    | "planrun.diff"
+    | "planrun.report"
     | "planrun.approve"
     | "planrun.reject"
     | "planrun.skip"
@@ -95,13 +92,16 @@ export interface PlanAction {
     | "planrun.amend"
     | "planrun.say"
     | "planrun.approval"
-    | "planrun.parallel";
+    | "planrun.parallel"
+    | "planrun.verify"
+    | "planrun.recover"
+    | "planrun.cleanup";
   /**
    * @minItems 1
    * @maxItems 1
    */
   arguments: [PlanArgument];
-  input: Input | null;
+  input: TextPrompt | null;
   /**
    * A question to ask before the action is carried out.
    */
@@ -132,9 +132,12 @@ export interface PlanArgument {
   /**
    * What a rich client asks for, and sends as `text`.
    */
-  input?: Input | null;
+  input?: TextPrompt | null;
 }
-export interface Input {
+/**
+ * Text to ask the user for.
+ */
+export interface TextPrompt {
   prompt: string;
   required: boolean;
 }
@@ -337,18 +340,18 @@ export interface ServerRequests {
 export interface AskParams {
   uri: string;
   title: string;
-  questions: QuestionView[];
+  questions: AskQuestion[];
 }
-export interface QuestionView {
+export interface AskQuestion {
   id: string;
   message: string;
   detail: string;
-  choices: Choice[];
+  choices: AskChoice[];
 }
-export interface Choice {
+export interface AskChoice {
   id: string;
   title: string;
-  input: Input | null;
+  input: TextPrompt | null;
 }
 export interface AskResult {
   /**
@@ -418,13 +421,13 @@ export interface ChangesResult {
 }
 export interface DiffFile {
   path: string;
-  /**
-   * `planrun/blob` gives the text of its blob.
-   */
-  before: DiffSide | null;
-  after: DiffSide | null;
+  before: FileVersion | null;
+  after: FileVersion | null;
 }
-export interface DiffSide {
+/**
+ * Either a blob to fetch with `planrun/blob`, or a text that git does not have.
+ */
+export interface FileVersion {
   blob: string | null;
   text: string | null;
 }
@@ -468,15 +471,12 @@ export interface ChooseAgentResult {
 export interface CommandArguments {
   "planrun.run": PlanArgument;
   "planrun.answer": PlanArgument;
-  "planrun.log": PlanArgument;
-  "planrun.diff": PlanArgument;
-  "planrun.report": PlanArgument;
-  "planrun.verify": PlanArgument;
-  "planrun.recover": PlanArgument;
-  "planrun.cleanup": PlanArgument;
   "planrun.team": PlanArgument;
   "planrun.goal": PlanArgument;
   "planrun.revise": PlanArgument;
+  "planrun.log": PlanArgument;
+  "planrun.diff": PlanArgument;
+  "planrun.report": PlanArgument;
   "planrun.approve": PlanArgument;
   "planrun.reject": PlanArgument;
   "planrun.skip": PlanArgument;
@@ -490,6 +490,9 @@ export interface CommandArguments {
   "planrun.say": PlanArgument;
   "planrun.approval": PlanArgument;
   "planrun.parallel": PlanArgument;
+  "planrun.verify": PlanArgument;
+  "planrun.recover": PlanArgument;
+  "planrun.cleanup": PlanArgument;
   "planrun.confirm": BoardArgument;
 }
 export interface CommandResult {

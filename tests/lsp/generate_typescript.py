@@ -15,18 +15,11 @@ METHODS = [each for each in vars(messages).values() if isinstance(each, messages
 _BANNER = f"// Generated from server/planrun/lsp/ext/messages.py by `{COMMAND}`. Do not edit."
 
 
-class _WireSchema(GenerateJsonSchema):
-    def field_title_should_be_set(self, schema):
-        """A title would give each field a named type of its own."""
-        return False
+class _NoFieldTitles(GenerateJsonSchema):
+    """A title would give each field a named type of its own."""
 
-    def dataclass_schema(self, schema):
-        """The service's own values are sent whole, whatever defaults they have."""
-        found = super().dataclass_schema(schema)
-        if not issubclass(schema["cls"], messages.Payload):
-            found["required"] = list(found["properties"])
-            found.pop("description", None)
-        return found
+    def field_title_should_be_set(self, schema):
+        return False
 
 
 def typescript():
@@ -45,7 +38,7 @@ def _schema():
     kinds = {kind for method in METHODS for kind in method.types}
     kinds |= {*messages.COMMANDS.values(), messages.CommandResult, messages.RefusalData}
     inputs = [(kind, "validation", TypeAdapter(kind)) for kind in sorted(kinds, key=str)]
-    found, definitions = TypeAdapter.json_schemas(inputs, schema_generator=_WireSchema)
+    found, definitions = TypeAdapter.json_schemas(inputs, schema_generator=_NoFieldTitles)
     of = {kind: schema for (kind, _), schema in found.items()}
 
     tables = {}

@@ -6,7 +6,7 @@ from dataclasses import fields
 import pytest
 from pygls.exceptions import JsonRpcException
 
-from planrun.lsp.commands import maintenance
+from planrun.lsp.commands import execute, maintenance
 from planrun.lsp.ext import messages
 from planrun.service.runs import actions
 from tests.lsp.editor import eventually
@@ -42,7 +42,7 @@ def test_the_docs_list_every_message_command_and_key():
 
 
 def test_every_verb_of_the_service_is_a_command():
-    verbs = (*actions.RUN_VERBS, *messages.SENTENCE_VERBS, *maintenance.JOBS)
+    verbs = (*actions.RUN_VERBS, *execute.SENTENCE_VERBS, *maintenance.JOBS)
     assert {f"planrun.{verb}" for verb in verbs} <= set(messages.COMMANDS)
 
 

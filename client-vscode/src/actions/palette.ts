@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { PlanCommand } from "../messages";
-import type { Input, PlanAction } from "../protocol";
+import type { TextPrompt, PlanAction } from "../protocol";
 import type { PlanStore } from "../store";
 import { notify } from "../view/notify";
 import { pickPlan } from "./pickers";
@@ -79,6 +79,6 @@ function markdownEditor(): vscode.TextEditor | undefined {
   return isMarkdown && editor.document.uri.scheme === "file" ? editor : undefined;
 }
 
-function inputOf(action: PlanAction | undefined): Input | null | undefined {
+function inputOf(action: PlanAction | undefined): TextPrompt | null | undefined {
   return action?.input ?? action?.arguments[0].input;
 }

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { actionFor } from "../actions/lookup";
 import type { ActionRunner } from "../actions/runner";
 import type { PlanCommand, SendRequest } from "../messages";
-import type { DiffSide, ListedNeed, PlanArgument } from "../protocol";
+import type { FileVersion, ListedNeed, PlanArgument } from "../protocol";
 import { onDidChangeActiveTab } from "../plan/documents";
 import type { PlanStore } from "../store";
 import { setContext } from "../view/contexts";
@@ -32,7 +32,7 @@ export function registerChanges(
   async function show(argument: PlanArgument): Promise<void> {
     const target = targetOf(argument, store);
     const { title, files, subject } = await request("planrun/changes", target);
-    const uriOf = (path: string, side: DiffSide | null) => {
+    const uriOf = (path: string, side: FileVersion | null) => {
       const address: SideAddress = { uri: target.uri, subject, blob: side?.blob };
       if (side?.text) {
         address.text = createHash("sha256").update(side.text).digest("hex");

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
-import type { Input } from "../protocol";
+import type { TextPrompt } from "../protocol";
 import { breakLinks, plainLabel } from "../text";
 
 /** Undefined if the user pressed Escape. */
 export async function askText(
-  input: Input,
+  input: TextPrompt,
   title?: string,
   token?: vscode.CancellationToken,
 ): Promise<string | undefined> {

@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
-import type { AskAnswer, Choice, AskParams, QuestionView, AskResult } from "../protocol";
+import type { AskAnswer, AskChoice, AskParams, AskQuestion, AskResult } from "../protocol";
 import { lastLines, oneLine, plainLabel } from "../text";
 import { askText } from "./input";
 
 const DETAIL_LINES = 6;
 
 interface Item extends vscode.QuickPickItem {
-  choice?: Choice;
+  choice?: AskChoice;
 }
 
 /** Asks the questions at the start of a run one after another. Null if the user puts them off. */
@@ -49,10 +49,10 @@ export async function askQuestions(
 
 async function choose(
   picker: vscode.QuickPick<Item>,
-  question: QuestionView,
+  question: AskQuestion,
   log: vscode.LogOutputChannel,
   token: vscode.CancellationToken,
-): Promise<Choice | "back" | undefined> {
+): Promise<AskChoice | "back" | undefined> {
   picker.placeholder = oneLine(question.message);
   picker.ignoreFocusOut = true;
   picker.items = itemsOf(question);
@@ -75,7 +75,7 @@ async function choose(
 }
 
 /** An item holds one line, so each line of the detail is an item. Choosing one shows it all. */
-function itemsOf({ choices, detail }: QuestionView): Item[] {
+function itemsOf({ choices, detail }: AskQuestion): Item[] {
   const items: Item[] = choices.map((choice) => ({ label: plainLabel(choice.title), choice }));
   const lines = lastLines(detail, DETAIL_LINES);
   if (lines.length === 0) return items;

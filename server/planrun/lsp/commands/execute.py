@@ -14,6 +14,7 @@ from planrun.lsp.ext.refusals import file_at, only_argument, refusal, refusals
 from planrun.lsp.session import Session, path_of
 from planrun.service import Action, RunHandle, remedy_for
 
+SENTENCE_VERBS = ("team", "goal", "revise")
 _POLL_S = 0.2
 _USAGE = 'takes one object: {"uri": ..., "task"?: ..., "text"?: ...}.'
 
@@ -58,7 +59,7 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
         await session.in_worker(backend.require_saved, document)
     if verb == "run":
         return await _run(session, path, task, option, text)
-    if verb in messages.SENTENCE_VERBS:
+    if verb in SENTENCE_VERBS:
         return await _start_from_sentence(session, verb, path, argument)
     if job := maintenance.JOBS.get(verb):
         session.begin(maintenance.report(session, job(session, path, text)))

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import replace
 
 from lsprotocol import types
 from pydantic import ValidationError
@@ -11,6 +10,7 @@ from pygls.exceptions import JsonRpcException
 from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.ext import messages
+from planrun.lsp.ext.messages import AskChoice, TextPrompt
 from planrun.lsp.session import Session
 from planrun.service import Reply, RunHandle, RunView, last_lines, view_of
 
@@ -71,7 +71,13 @@ async def _ask(session: Session, uri: str, view: RunView) -> dict[str, Reply] | 
 
 async def _ask_all_at_once(session: Session, uri: str, view: RunView) -> dict[str, Reply] | None:
     questions = {f"q{index}": question for index, question in enumerate(view.questions)}
-    listed = [replace(question, id=name) for name, question in questions.items()]
+    listed = []
+    for name, question in questions.items():
+        choices = [
+            AskChoice.of(choice, input=choice.input and TextPrompt.of(choice.input))
+            for choice in question.choices
+        ]
+        listed.append(messages.AskQuestion.of(question, id=name, choices=choices))
     params = messages.AskParams(uri=uri, title=view.title, questions=listed)
     if (result := await messages.ASK.send(session.server, params)) is None:
         return None

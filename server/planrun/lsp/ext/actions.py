@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from lsprotocol import types
 
 from planrun.lsp.convert import Converter
-from planrun.lsp.ext.messages import PlanAction, PlanArgument, to_json
+from planrun.lsp.ext.messages import PlanAction, PlanArgument, TextPrompt, to_json
 from planrun.service import CONFIRMATIONS, Action
 
 
@@ -24,7 +24,7 @@ class ActionConverter(Converter):
                 title=action.title,
                 command=f"planrun.{action.verb}",
                 arguments=[self._argument(action)],
-                input=action.input,
+                input=TextPrompt.of(action.input) if action.input else None,
                 confirm=CONFIRMATIONS.get(action.verb),
                 main=is_main,
             )
@@ -33,10 +33,11 @@ class ActionConverter(Converter):
         ]
 
     def _argument(self, action: Action) -> PlanArgument:
+        wanted = action.input if self._session.options.rich_client else None
         return PlanArgument(
             uri=self._document.uri,
             task=action.task or None,
             subject=action.subject or None,
             option=action.option or None,
-            input=action.input if self._session.options.rich_client else None,
+            input=TextPrompt.of(wanted) if wanted else None,
         )

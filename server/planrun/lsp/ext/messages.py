@@ -86,11 +86,20 @@ class ServerNotification(Method, Generic[Params]):
 
 # Commands
 
-_OWN_VERBS = ("run", "answer", "log", "diff", "report", "verify", "recover", "cleanup")
-SENTENCE_VERBS = ("team", "goal", "revise")
-"""The commands that start a run from a sentence."""
-PLAN_COMMANDS = [f"planrun.{verb}" for verb in (*_OWN_VERBS, *SENTENCE_VERBS, *service.RUN_VERBS)]
+_TO_START = ("run", "answer", "team", "goal", "revise")
+_TO_SHOW = ("log", "diff", "report")
+_ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback")
+_ON_A_RUN = ("pause", "resume", "cancel", "land", "amend", "say", "approval", "parallel")
+_VERBS = (*_TO_START, *_TO_SHOW, *_ON_A_TASK, *_ON_A_RUN, "verify", "recover", "cleanup")
+PLAN_COMMANDS = [f"planrun.{verb}" for verb in _VERBS]
 CONFIRM = "planrun.confirm"
+
+
+class TextPrompt(Payload):
+    """Text to ask the user for."""
+
+    prompt: str
+    required: bool
 
 
 class PlanArgument(Payload):
@@ -108,7 +117,7 @@ class PlanArgument(Payload):
     option: Omittable[str] = None
     check: Omittable[str] = None
     """The command that tells when a goal is met."""
-    input: Omittable[service.Input] = None
+    input: Omittable[TextPrompt] = None
     """What a rich client asks for, and sends as `text`."""
 
 
@@ -128,7 +137,7 @@ class PlanAction(Payload):
     title: str
     command: Annotated[str, Field(json_schema_extra={"enum": [*PLAN_COMMANDS]})]
     arguments: Annotated[list[PlanArgument], Field(min_length=1, max_length=1)]
-    input: service.Input | None
+    input: TextPrompt | None
     confirm: str | None
     """A question to ask before the action is carried out."""
     main: bool
@@ -259,10 +268,23 @@ class StateParams(Payload):
 # planrun/ask
 
 
+class AskChoice(Payload):
+    id: str
+    title: str
+    input: TextPrompt | None
+
+
+class AskQuestion(Payload):
+    id: str
+    message: str
+    detail: str
+    choices: list[AskChoice]
+
+
 class AskParams(Payload):
     uri: str
     title: str
-    questions: list[service.QuestionView]
+    questions: list[AskQuestion]
 
 
 class AskAnswer(Payload):
@@ -360,11 +382,17 @@ class RunTarget(Payload):
     """The digest of the log that the client has."""
 
 
+class FileVersion(Payload):
+    """Either a blob to fetch with `planrun/blob`, or a text that git does not have."""
+
+    blob: str | None
+    text: str | None
+
+
 class DiffFile(Payload):
     path: str
-    before: service.DiffSide | None
-    """`planrun/blob` gives the text of its blob."""
-    after: service.DiffSide | None
+    before: FileVersion | None
+    after: FileVersion | None
 
 
 class ChangesResult(Payload):

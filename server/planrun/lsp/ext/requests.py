@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.ext import messages
-from planrun.lsp.ext.messages import Params, Result, RunTarget
+from planrun.lsp.ext.messages import FileVersion, Params, Result, RunTarget
 from planrun.lsp.ext.refusals import file_at, refusals
 from planrun.lsp.session import Session
 from planrun.service import RunHandle
@@ -49,7 +49,11 @@ def _answer(
 
 async def _changes(session: Session, target: RunTarget) -> messages.ChangesResult:
     changes = await _read_run(session, target, service.changes_of)
-    return messages.ChangesResult.of(changes, files=list(map(messages.DiffFile.of, changes.files)))
+    files = []
+    for file in changes.files:
+        before, after = (side and FileVersion.of(side) for side in (file.before, file.after))
+        files.append(messages.DiffFile.of(file, before=before, after=after))
+    return messages.ChangesResult.of(changes, files=files)
 
 
 async def _blob(_: Session, params: messages.BlobParams) -> str:
