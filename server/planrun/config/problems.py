@@ -1,9 +1,8 @@
 """Turns pydantic's validation errors into messages for users."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any, get_args, get_origin
+from typing import Any, NamedTuple, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -25,8 +24,7 @@ _REMEDIES = {
 """Messages by pydantic's error type, for those whose own wording names Python types."""
 
 
-@dataclass(frozen=True, slots=True)
-class Problem:
+class Problem(NamedTuple):
     source: str
     key: tuple[str, ...]
     message: str

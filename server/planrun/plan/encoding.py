@@ -1,7 +1,7 @@
 """A file's bytes as text, and back to the very same bytes."""
 
 import codecs
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from planrun.plan.limits import MAX_PLAN_BYTES
 
@@ -19,8 +19,7 @@ class NotText(ValueError):
     """The bytes cannot be read. The message is the reason, worded to follow the file's name."""
 
 
-@dataclass(frozen=True, slots=True)
-class Encoding:
+class Encoding(NamedTuple):
     codec: str = "utf-8"
     bom: bytes = b""
 

@@ -5,7 +5,7 @@ Lines and columns count from 0. A column counts code points. Only CR, LF and CRL
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -27,20 +27,17 @@ class Span(Struct, frozen=True, gc=False):
         return Span(self.line + lines, self.column, self.end_line + lines, self.end_column)
 
 
-@dataclass(frozen=True, slots=True)
-class Edit:
+class Edit(NamedTuple):
     span: Span
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Fix:
+class Fix(NamedTuple):
     title: str
     edits: tuple[Edit, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Diagnostic:
+class Diagnostic(NamedTuple):
     span: Span
     severity: Severity
     code: str
@@ -153,8 +150,7 @@ class Task:
         return bool(work) and all(box.ticked for box in work)
 
 
-@dataclass(frozen=True, slots=True)
-class Group:
+class Group(NamedTuple):
     """A phase, or a parent item that only groups tasks."""
 
     id: str
@@ -171,8 +167,7 @@ class Group:
     """What its dialect calls it: `phase` or `group`."""
 
 
-@dataclass(frozen=True, slots=True)
-class Notes:
+class Notes(NamedTuple):
     """Where `## Execution Notes` stands."""
 
     line: int

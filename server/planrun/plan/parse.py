@@ -1,8 +1,9 @@
 """Text to `Plan`. What is wrong with the text is in the plan's diagnostics, never raised."""
 
 from collections.abc import Container
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import filterfalse
+from typing import NamedTuple
 
 from planrun.plan.diagnostics.checkboxes import missed_tasks, near_boxes, other_boxes
 from planrun.plan.diagnostics.fences import check_fences
@@ -26,8 +27,7 @@ _NO_TASKS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Parsed:
+class Parsed(NamedTuple):
     """A plan with the parser's intermediate results, which editor features need."""
 
     plan: Plan

@@ -1,6 +1,6 @@
 """The first half of a parse: where the tasks stand, but not yet what they ask for."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from planrun.plan.dialects import recognise
 from planrun.plan.dialects.outline import Outline
@@ -15,8 +15,7 @@ from planrun.plan.model import Notes
 from planrun.plan.tasks.ids import Ids
 
 
-@dataclass(frozen=True, slots=True)
-class Skeleton:
+class Skeleton(NamedTuple):
     """Enough of a parse for the editor's outline and folding."""
 
     text: str

@@ -4,15 +4,14 @@ A request is `new`, then `heard` in the same transaction as the events that it c
 once the run has acted on those.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from planrun.engine.messages.requests import Request
 from planrun.store import codec
 from planrun.store.database import Database, too_new
 
 
-@dataclass(frozen=True, slots=True)
-class InboxItem:
+class InboxItem(NamedTuple):
     """A request with its sender. `key` lets the sender find the reply."""
 
     key: str

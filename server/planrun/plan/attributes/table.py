@@ -7,7 +7,7 @@ row, its `TaskSpec` field, the code that uses the field, and its line in docs/pl
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from planrun.plan.durations import parse_duration
 from planrun.plan.markdown.inline import leading_code, unescape
@@ -21,8 +21,7 @@ _NAME = re.compile(r"\w[\w.:/@+\[\]-]*+")
 _IDS = re.compile(r"\[[^\]]*+\]|(?i:task )?T?\d[\w.]*+(?:, *+(?i:task )?T?\d[\w.]*+)*+")
 
 
-@dataclass(frozen=True, slots=True)
-class Grammar:
+class Grammar(NamedTuple):
     """The values that an attribute accepts."""
 
     read: Callable[[str], object | None]

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from planrun.plan.attributes.depends_on import Reference
 from planrun.plan.attributes.syntax import AttributeValues
@@ -10,8 +11,7 @@ from planrun.plan.markdown.document import Document, Item
 from planrun.plan.model import Box, Diagnostic, Edit, Slot, Span
 
 
-@dataclass(frozen=True, slots=True)
-class YamlTodo:
+class YamlTodo(NamedTuple):
     """The parts of a Cursor todo. A Markdown task has these read from its lines instead."""
 
     text: str
@@ -57,8 +57,7 @@ class TaskOutline:
     """The plan's checks run once for all the tasks with the same stage."""
 
 
-@dataclass(frozen=True, slots=True)
-class GroupOutline:
+class GroupOutline(NamedTuple):
     label: str | None
     title: str
     line: int

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planrun.plan.attributes.syntax import read_labelled
 from planrun.plan.attributes.table import ATTRIBUTES, TODO_KEYS, Attribute
@@ -25,8 +24,7 @@ _LISTS_IDS = re.compile(r"[ \t-]*+(?:dependencies|dependsOn):[ \t]*+")
 _LONGEST_LINE = 2000
 
 
-@dataclass(frozen=True, slots=True)
-class Expected:
+class Expected(NamedTuple):
     what: Literal["key", "value", "id"]
     span: Span
     """The part of the word that is already typed."""

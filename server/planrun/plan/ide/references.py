@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from planrun.plan.attributes.depends_on import Reference
 from planrun.plan.dialects.kiro_waves import waves_fence
@@ -14,8 +14,7 @@ _IN_WAVES = re.compile(r'("id"\s*+:\s*+)?"?(\w++(?:\.\w++)*+)"?')
 _IN_PROSE = re.compile(r"(?<![\w/.])T\d++(?:\.\d++)*+[a-z]?(?![\w/])")
 
 
-@dataclass(frozen=True, slots=True)
-class Name:
+class Name(NamedTuple):
     id: str
     span: Span
     """Where the id is written; the whole line for an id that is made from a title."""

@@ -3,10 +3,9 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import compress, count
 from operator import attrgetter, ne
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -19,8 +18,7 @@ _LINE = attrgetter("line")
 _Block = TypeVar("_Block", Heading, Fence, Item)
 
 
-@dataclass(frozen=True, slots=True)
-class UnchangedLines:
+class UnchangedLines(NamedTuple):
     """The lines that an edit did not affect: those above `before`, and from `after` down."""
 
     before: int

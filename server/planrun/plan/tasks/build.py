@@ -1,8 +1,7 @@
 """Builds each `Task` from its outline, attributes and dependencies."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from planrun.plan.attributes.syntax import AttributeValues
 from planrun.plan.attributes.table import ATTRIBUTES
@@ -24,8 +23,7 @@ _HIGHEST_FIRST: tuple[Risk, ...] = ("high", "med", "low")
 _MAX_GROUP_TITLE = 200
 
 
-@dataclass(frozen=True, slots=True)
-class BuiltTasks:
+class BuiltTasks(NamedTuple):
     tasks: tuple[Task, ...]
     groups: tuple[Group, ...]
     diagnostics: list[Diagnostic]

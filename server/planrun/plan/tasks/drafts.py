@@ -1,6 +1,7 @@
 """A partly built task, and the reuse of tasks from the previous parse."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from planrun.plan.attributes.depends_on import Reference, References
 from planrun.plan.attributes.syntax import AttributeValues
@@ -74,8 +75,7 @@ class ReusedTask:
         )
 
 
-@dataclass(frozen=True, slots=True)
-class PreviousParse:
+class PreviousParse(NamedTuple):
     """The tasks from before an edit, by their first line."""
 
     document: Document

@@ -1,7 +1,6 @@
 """Follows what the agent says and does, for the transcript and for those who watch."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +58,7 @@ class TurnProgress:
             case "plan":
                 self._planned(list_at(update, "entries"))
             case "usage_update" if at(update, "cost", "currency") == "USD":
-                self._report(replace(self._usage, cost_usd=number_at(update, "cost", "amount")))
+                self._report(self._usage._replace(cost_usd=number_at(update, "cost", "amount")))
 
     def asks(self, update: Any) -> ToolRequest:
         self.end_message()

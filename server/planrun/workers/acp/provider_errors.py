@@ -1,8 +1,7 @@
 """Tells an error of the model's provider, such as a rate limit, from the agent's own failure."""
 
 import re
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from planrun.engine.messages.values import Block
 from planrun.workers.acp.fields import at, number_at, one_line, text_at
@@ -44,8 +43,7 @@ _WORDED: tuple[tuple[str, Kind | None], ...] = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class ProviderError:
+class ProviderError(NamedTuple):
     kind: Kind | None
     said: str
     detail: str = ""
@@ -114,15 +112,15 @@ def provider_error_of(code: Any, message: str, data: Any, otherwise: Kind) -> Pr
     fault = _worded(": ".join(filter(None, (message, more))), otherwise)
     for key in ("errorKind", "codexErrorInfo", "errorName"):
         if (name := text_at(data, key)) in _NAMED:
-            return replace(fault, kind=_NAMED[name])
+            return fault._replace(kind=_NAMED[name])
     if _OVERFLOW.search(fault.said):
         return fault
     statuses = (number_at(data, key) for key in ("status", "statusCode", "httpStatus"))
     if kind := next(filter(None, map(_by_status, (number_at(code), *statuses))), None):
-        return replace(fault, kind=kind)
+        return fault._replace(kind=kind)
     if code == _INTERNAL_ERROR:
         return fault
-    return replace(fault, kind="login" if code == _AUTH_REQUIRED else "trouble")
+    return fault._replace(kind="login" if code == _AUTH_REQUIRED else "trouble")
 
 
 def _worded(error: str, otherwise: Kind) -> ProviderError:

@@ -1,8 +1,7 @@
 """What a turn is given, what it asks of the run, and what it gives back."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from planrun.engine.messages.values import Block
 from planrun.workers.permissions import ToolRequest
@@ -10,8 +9,7 @@ from planrun.workers.permissions import ToolRequest
 DEVIATION_MARK = "PLANRUN DEVIATION:"
 
 
-@dataclass(frozen=True, slots=True)
-class Turn:
+class Turn(NamedTuple):
     """One prompt for an agent, with where it works and for how long."""
 
     prompt: str
@@ -21,8 +19,7 @@ class Turn:
     idle_timeout_s: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Decision:
+class Decision(NamedTuple):
     """The answer to a permission request."""
 
     allowed: bool
@@ -30,8 +27,7 @@ class Decision:
     """With a denial, what to do instead. The agent is interrupted to be told."""
 
 
-@dataclass(frozen=True, slots=True)
-class Usage:
+class Usage(NamedTuple):
     """Totals so far for one turn. None where the agent does not say."""
 
     input_tokens: int | None = None
@@ -39,8 +35,7 @@ class Usage:
     cost_usd: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class TurnResult:
+class TurnResult(NamedTuple):
     status: Literal["ended", "failed", "stopped", "blocked"]
     message: str = ""
     reason: str = ""

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from planrun.errors import PlanrunError
 
@@ -184,8 +184,7 @@ PROFILES: Mapping[str, Profile] = {
 """In order of preference."""
 
 
-@dataclass(frozen=True, slots=True)
-class Agent:
+class Agent(NamedTuple):
     """The agent and model that are chosen for a piece of work."""
 
     name: str

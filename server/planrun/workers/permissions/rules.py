@@ -3,9 +3,8 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planrun.engine.messages.values import ToolKind
 from planrun.workers.permissions.allow_match import further_words, unwrapped
@@ -16,8 +15,7 @@ _TAKES_TARGETS = re.compile(r"(^|[\s/])(g?make|just|gradlew?|mvnw?|rake|task)(\s
 _RUNS_A_PROGRAM = re.compile(r"--?(\w*exec|eval|config|script-shell|node-options|require|import)\b")
 
 
-@dataclass(frozen=True, slots=True)
-class ToolRequest:
+class ToolRequest(NamedTuple):
     """What an agent asks permission to do."""
 
     kind: ToolKind
@@ -28,8 +26,7 @@ class ToolRequest:
     diff: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Rules:
+class Rules(NamedTuple):
     """The settings and facts that a request is judged by."""
 
     mode: Mode
@@ -41,8 +38,7 @@ class Rules:
     read_only: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Ruling:
+class Ruling(NamedTuple):
     action: Literal["allow", "deny", "ask"]
     why: str
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -19,8 +20,7 @@ _CROSS_REFERENCE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class BoxLabel:
+class BoxLabel(NamedTuple):
     id: str
     title: str
     parallel: bool = False
@@ -43,8 +43,7 @@ class TaskNode:
             node = node.parent
 
 
-@dataclass(frozen=True, slots=True)
-class TaskTree:
+class TaskTree(NamedTuple):
     nodes: list[TaskNode]
     """The nodes that are tasks, without those that are groups."""
     tasks: list[TaskOutline]
