@@ -8,7 +8,7 @@ from planrun import service
 from planrun.config.layers import FRONT_MATTER
 from planrun.config.problems import Problem, SettingsError
 from planrun.errors import PlanrunError
-from planrun.repo.readiness import CheckoutNotReady
+from planrun.repo.checkout import CheckoutNotReady
 from planrun.runtime.agents.selection import NoUsableAgent
 from planrun.service.repository import NotARepository
 from tests.support.project import tasks

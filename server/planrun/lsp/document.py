@@ -7,8 +7,7 @@ from typing import Self
 
 from planrun.plan.markdown.lines import split_lines
 from planrun.plan.model import Plan
-from planrun.plan.parse import Parsed, Parser
-from planrun.plan.structure import Skeleton
+from planrun.plan.parse import Parsed, Parser, Skeleton
 
 
 @dataclass(frozen=True)

@@ -8,23 +8,39 @@ from typing import NamedTuple
 from planrun.plan.diagnostics.checkboxes import missed_tasks, near_boxes, other_boxes
 from planrun.plan.diagnostics.fences import check_fences
 from planrun.plan.diagnostics.garbled_text import garbled_text
+from planrun.plan.dialects import recognise
+from planrun.plan.dialects.outline import Outline
 from planrun.plan.encoding import Encoding
-from planrun.plan.execution_notes import note_lines, work_in_notes
-from planrun.plan.front_matter import stray_settings
-from planrun.plan.limits import PastLimit
+from planrun.plan.execution_notes import find_notes, note_lines, without_notes, work_in_notes
+from planrun.plan.front_matter import read_front_matter, stray_settings
+from planrun.plan.front_matter.model import FrontMatter
+from planrun.plan.limits import PastLimit, check_size
+from planrun.plan.markdown.blocks import read_blocks
 from planrun.plan.markdown.checkboxes import unknown_marks
 from planrun.plan.markdown.document import Document, LineKind
-from planrun.plan.markdown.incremental import UnchangedLines
+from planrun.plan.markdown.incremental import UnchangedLines, read_changed_blocks
 from planrun.plan.markdown.inline import without_bold
-from planrun.plan.model import Diagnostic, Plan, Span
-from planrun.plan.structure import Skeleton, read_skeleton
-from planrun.plan.tasks.build import build_tasks
-from planrun.plan.tasks.drafts import PreviousParse, TaskDraft
+from planrun.plan.model import Diagnostic, Notes, Plan, Span
+from planrun.plan.tasks.build import PreviousParse, TaskDraft, build_tasks
+from planrun.plan.tasks.ids import Ids
 from planrun.plan.tasks.plan_checks import read_checks
 
 _NO_TASKS = (
     "No task found. Add a `### Task 1: Title` heading with `- [ ]` steps, or a list of boxes."
 )
+
+
+class Skeleton(NamedTuple):
+    """Enough of a parse for the editor's outline and folding."""
+
+    text: str
+    whole: Document
+    document: Document
+    """`whole` without the execution notes."""
+    front_matter: FrontMatter
+    notes: list[Notes]
+    outline: Outline
+    ids: Ids
 
 
 class Parsed(NamedTuple):
@@ -149,3 +165,21 @@ def _prose(document: Document, left_out: Container[int]) -> str:
         elif kept and kept[-1]:
             kept.append("")
     return "\n".join(kept).rstrip()
+
+
+def read_skeleton(
+    text: str, earlier: Skeleton | None = None
+) -> tuple[Skeleton, UnchangedLines | None]:
+    """The skeleton, and the lines that are unchanged since `earlier`. Raises `PastLimit`."""
+    check_size(text)
+    whole, kept = Document.of(text), None
+    front_matter = read_front_matter(whole)
+    if earlier:
+        kept = read_changed_blocks(whole, earlier.whole)
+    else:
+        read_blocks(whole)
+    notes = find_notes(whole)
+    document = without_notes(whole, notes)
+    outline = recognise(document, front_matter)
+    ids = Ids(outline.tasks, outline.groups)
+    return Skeleton(text, whole, document, front_matter, notes, outline, ids), kept

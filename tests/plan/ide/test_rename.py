@@ -4,8 +4,7 @@ import pytest
 
 from planrun.errors import PlanrunError
 from planrun.plan.edits.patch import apply_edits
-from planrun.plan.ide.references import names_in
-from planrun.plan.ide.rename import rename
+from planrun.plan.ide.references import names_in, rename
 from planrun.plan.parse import Parser, parse
 from planrun.plan.tasks.matching import match_tasks
 from tests.plan.helpers import covered

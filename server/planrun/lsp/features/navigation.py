@@ -8,7 +8,7 @@ from planrun.lsp.convert import Converter
 from planrun.lsp.document import EditorText
 from planrun.lsp.ext.refusals import refusals
 from planrun.lsp.session import Session
-from planrun.plan.ide import rename as renaming
+from planrun.plan.ide import references as ids
 from planrun.plan.ide.references import Name, name_at, names_in
 
 
@@ -54,7 +54,7 @@ def register(session: Session) -> None:
         if (found := await id_at(params.text_document, params.position)) is None:
             return None
         with refusals():
-            renaming.require_renamable(found.document.parsed, found.all_names, found.name.id)
+            ids.require_renamable(found.document.parsed, found.all_names, found.name.id)
         return found.convert.range(found.name.span)
 
     @session.server.feature(types.TEXT_DOCUMENT_RENAME)
@@ -62,5 +62,5 @@ def register(session: Session) -> None:
         if (found := await id_at(params.text_document, params.position)) is None:
             return None
         with refusals():
-            edits = renaming.rename(found.document.parsed, found.name.id, params.new_name)
+            edits = ids.rename(found.document.parsed, found.name.id, params.new_name)
         return found.convert.workspace_edit(edits)

@@ -6,7 +6,7 @@ from operator import itemgetter
 from lsprotocol import types
 
 from planrun.lsp.session import Session
-from planrun.plan.structure import Skeleton
+from planrun.plan.parse import Skeleton
 from planrun.service import outline_name
 
 _TASK, _GROUP = types.SymbolKind.Function, types.SymbolKind.Namespace

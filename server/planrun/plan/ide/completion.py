@@ -9,7 +9,7 @@ from planrun.plan.attributes.table import ATTRIBUTES, TODO_KEYS, Attribute
 from planrun.plan.markdown.document import LineKind
 from planrun.plan.model import Plan, Span
 from planrun.plan.parse import Parsed, Parser
-from planrun.plan.tasks.drafts import TaskDraft
+from planrun.plan.tasks.build import TaskDraft
 
 _OPENING = r"[ \t]*+(?:[-+*][ \t]++)?(?:\*\*|__)?"
 _KEY = re.compile(rf"{_OPENING}([A-Za-z]*+)")

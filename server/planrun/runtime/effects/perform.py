@@ -11,7 +11,7 @@ from planrun.repo.fast_forward import OtherBranch
 from planrun.runtime.effect_context import EffectContext, Frozen, Interrupted, ProcessLost
 from planrun.runtime.effects import check, land, prepare, review, team_plan, undo, verify, work
 from planrun.runtime.effects.accept import accept, record
-from planrun.runtime.effects.archive import archive
+from planrun.runtime.effects.land import archive
 
 
 def perform(ctx: EffectContext) -> fx.Outcome:

@@ -15,8 +15,8 @@ from planrun.engine.scheduling import advance
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
+from planrun.repo.checkout import user_name
 from planrun.repo.new_repository import clone_at
-from planrun.repo.readiness import user_name
 from planrun.runtime import controller_process, stored_settings
 from planrun.runtime.lane_pool import lanes_of, quarantine_folder
 from planrun.runtime.plan_file import write_marks

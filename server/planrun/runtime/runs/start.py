@@ -25,8 +25,8 @@ from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse_file
-from planrun.repo import history, readiness
-from planrun.repo.checkout import Checkout, find_checkout
+from planrun.repo import history
+from planrun.repo.checkout import Checkout, find_checkout, is_ignored, require_ready, user_name
 from planrun.repo.git import Git
 from planrun.repo.snapshot import dirty_paths
 from planrun.runtime import controller_process, stored_settings
@@ -131,7 +131,7 @@ def draft_run(
     """The run as it would begin, in memory only. None when nothing is left to do."""
     checkout, (text, encoding) = repository.checkout, read_text(path)
     target = _worktree_at(repository, options.worktree) if options.worktree else checkout
-    base_branch = readiness.require_ready(target)
+    base_branch = require_ready(target)
     if repository.has_journal:
         text = write_marks.as_it_will_be(repository.journal, path, text)
     plan = parse_file(text, encoding)
@@ -153,7 +153,7 @@ def draft_run(
         host=socket.gethostname(),
         owner="",
         in_place=options.in_place or options.worktree is not None,
-        plan_ignored=readiness.is_ignored(checkout, relative),
+        plan_ignored=is_ignored(checkout, relative),
         review_from=(unreviewed.origin.review_from or unreviewed.base) if unreviewed else None,
         red_at_start=options.goal or bool(earlier and red_on_purpose(earlier[0])),
         goal=options.goal,
@@ -164,7 +164,7 @@ def draft_run(
     change = Change(new_run(started, time.time()), time.time())
     revise(change, plan, title_of(plan, path), adopt=True)
     _carry_over(change, plan, earlier)
-    decide(change, options.request(picked_ids(plan, options.task)), readiness.user_name(checkout))
+    decide(change, options.request(picked_ids(plan, options.task)), user_name(checkout))
 
     run = change.run
     open_tasks = [task for task in run.tasks.values() if run.wants(task) and not task.settled]

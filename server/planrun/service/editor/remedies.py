@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from planrun.config.layers import FRONT_MATTER
 from planrun.config.problems import SettingsError
-from planrun.repo.readiness import CheckoutNotReady
+from planrun.repo.checkout import CheckoutNotReady
 from planrun.runtime.agents.selection import NoUsableAgent
 from planrun.runtime.plan_file.read import PlanHasErrors
 from planrun.service.repository import NotARepository

@@ -18,7 +18,7 @@ from planrun.plan.attributes.table import NO_REASON
 from planrun.plan.edits.marks import Skip
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse
-from planrun.repo.readiness import user_name
+from planrun.repo.checkout import user_name
 from planrun.runtime import controller_process, settings_files, stored_settings
 from planrun.runtime.agents.selection import require_agents
 from planrun.runtime.plan_file import write_marks

@@ -7,8 +7,8 @@ from msgspec import structs
 from planrun.config.layers import load_settings
 from planrun.engine.messages.values import AgentOverride
 from planrun.errors import PlanrunError
+from planrun.repo.checkout import require_ready
 from planrun.repo.queries import head_contains
-from planrun.repo.readiness import require_ready
 from planrun.runtime import stored_settings
 from planrun.runtime.agents.selection import agent_for
 from planrun.runtime.plan_file.read import require_no_errors

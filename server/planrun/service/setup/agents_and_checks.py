@@ -10,8 +10,8 @@ from planrun.config.detect.checks import detect_checks
 from planrun.config.layers import PROJECT_FILE, load_settings, read_toml, user_file
 from planrun.config.settings import Settings
 from planrun.errors import PlanrunError
+from planrun.repo.checkout import require_ready
 from planrun.repo.queries import git_version
-from planrun.repo.readiness import require_ready
 from planrun.runtime.agents.selection import agent_for, default_agent, how_to_install, is_installed
 from planrun.runtime.settings_files import create_project_file, keep_agent
 from planrun.service.plans.lint import project_root
