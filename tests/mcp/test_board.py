@@ -19,14 +19,14 @@ def builder(tmp_path):
 def test_reading_creates_nothing(tmp_path, builder):
     assert (user.board_view(tmp_path).agents, user.audit_log(tmp_path)) == ((), [])
     assert builder.view().tasks == ()
-    assert user.board_stamp(tmp_path) == user.board_stamp(tmp_path)
+    assert user.board_view(tmp_path) == user.board_view(tmp_path)
     with pytest.raises(PlanrunError, match="no task 1"):
         user.confirm_board_task(tmp_path, 1)
     assert list(tmp_path.iterdir()) == []
 
 
-def test_every_change_moves_the_stamp_and_is_in_the_log(tmp_path, builder):
-    stamps = [user.board_stamp(tmp_path)]
+def test_every_change_shows_on_the_board_and_is_in_the_log(tmp_path, builder):
+    views = [user.board_view(tmp_path)]
     for change in (
         lambda: builder.create(BoardTaskUpdate("Migrate", must_confirm=True)),
         lambda: user.confirm_board_task(tmp_path, 1),
@@ -35,8 +35,8 @@ def test_every_change_moves_the_stamp_and_is_in_the_log(tmp_path, builder):
         lambda: builder.discard(1),
     ):
         change()
-        stamps.append(user.board_stamp(tmp_path))
-    assert len(set(stamps)) == 6
+        views.append(user.board_view(tmp_path))
+    assert len(set(map(repr, views))) == 6
     assert [(each.action, json.loads(each.changes)) for each in user.audit_log(tmp_path)] == [
         ("created", {"title": "Migrate", "must_confirm": True}),
         ("confirmed by the user", {"confirmed": True}),
@@ -78,10 +78,10 @@ def test_a_task_cannot_start_before_its_dependencies_are_done(builder, state):
 def test_a_bad_change_is_refused_whole(tmp_path, builder, changes, said):
     builder.create(BoardTaskUpdate("First"))
     builder.create(BoardTaskUpdate("Second", depends_on=[1]))
-    before = user.board_view(tmp_path), user.board_stamp(tmp_path)
+    before = user.board_view(tmp_path), user.audit_log(tmp_path)
     with pytest.raises(PlanrunError, match=said):
         builder.update(1, changes)
-    assert (user.board_view(tmp_path), user.board_stamp(tmp_path)) == before
+    assert (user.board_view(tmp_path), user.audit_log(tmp_path)) == before
 
 
 def test_a_discarded_task_is_hidden_and_can_come_back(builder):
@@ -158,5 +158,6 @@ def test_a_newer_or_damaged_board_is_refused_untouched(tmp_path, builder, said):
     for use in (builder.view, lambda: builder.create(BoardTaskUpdate("Second"))):
         with pytest.raises(PlanrunError, match=said):
             use()
-    assert said in user.board_stamp(tmp_path)
+    with pytest.raises(PlanrunError, match=said):
+        user.board_view(tmp_path)
     assert path.read_bytes() == before

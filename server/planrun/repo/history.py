@@ -22,10 +22,7 @@ def message_of(git: Git, commit: str) -> str:
 
 
 def commit_tree(git: Git, tree: str, message: str, *parents: str, sign: bool = True) -> str:
-    """Makes a commit on no branch.
-
-    Signs when the user's commits are signed, which `commit-tree` would not do by itself.
-    """
+    """Makes a commit on no branch, and signs it if the user's commits are signed."""
     signed = sign and git.maybe("config", "--bool", "commit.gpgSign") == "true"
     lineage = [part for parent in parents for part in ("-p", parent)]
     text = message.encode(errors="replace")

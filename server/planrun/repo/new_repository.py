@@ -10,10 +10,7 @@ _CARRIED_SETTINGS = ("user.name", "user.email", "user.signingKey", "commit.gpgSi
 
 
 def clone_at(source: Path, target: Path, commit: str, branches: tuple[str, ...]) -> None:
-    """Makes a repository in `target` with `branches` at `commit`.
-
-    Checks out the first branch. Fetching copies the objects, and leaves no remote.
-    """
+    """Copies `commit` into a new repository with no remote. The first branch is checked out."""
     old, new = Git(source), Git(target)
     target.mkdir(parents=True, exist_ok=True)
     new("init", "--quiet", f"--object-format={old('rev-parse', '--show-object-format')}")

@@ -21,7 +21,7 @@ from planrun.runtime.lane_pool import LanePool
 from planrun.runtime.notices import Notice
 from planrun.store.atomic_write import private_folder
 from planrun.store.paths import Paths
-from planrun.workers.process.handle import Command, Exit, Supervised, processes_in
+from planrun.workers.process.handle import Command, Exit, Label, Supervised, processes_in
 
 _POLL_S = 0.05
 
@@ -108,7 +108,7 @@ class EffectContext:
             (self.folder / "activity.new").write_text(activity, errors="replace")
             (self.folder / "activity.new").replace(self.folder / "activity")
 
-    def execute(self, label: str, command: Command) -> tuple[Exit, str]:
+    def execute(self, label: Label, command: Command) -> tuple[Exit, str]:
         """Runs a command under a supervisor, to its end. Also gives the end of its output."""
         process = self.launch(label, command)
         ended = self.wait_for(process)
@@ -116,7 +116,7 @@ class EffectContext:
             raise Interrupted
         return ended, process.output
 
-    def launch(self, label: str, command: Command) -> Supervised:
+    def launch(self, label: Label, command: Command) -> Supervised:
         """Starts a command under a supervisor. `label` says what it is for."""
         if self.wish != "go":
             raise Interrupted
@@ -149,7 +149,7 @@ class EffectContext:
             raise ProcessLost(proven_gone=process.abandon())
         return process.exit
 
-    def take_over(self, label: str | None = None) -> Supervised | None:
+    def take_over(self, label: Label | None = None) -> Supervised | None:
         """Ends what an earlier controller left running for this effect.
 
         The one process with `label` is spared and returned, if it ever started.

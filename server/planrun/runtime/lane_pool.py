@@ -93,10 +93,7 @@ def quarantine_folder(folder: Path) -> None:
 
 
 def retire_lanes(paths: Paths, checkout: Checkout, run_id: str) -> None:
-    """Removes the worktrees of a finished run's lanes.
-
-    A lane stays if it is in use, is quarantined, or holds a change that no commit has.
-    """
+    """Removes a finished run's lanes, unless in use, quarantined or holding changes."""
     for folder in lanes_of(paths, run_id):
         if lock := Lock.try_take(folder / "lock"):
             with lock:

@@ -20,10 +20,7 @@ def plan_blob(ctx: EffectContext, commit: str) -> trees.Blob | None:
 def plan_entry(
     ctx: EffectContext, old: trees.Blob | None, *more: Mark, text: str | None = None
 ) -> dict[str, trees.Blob | None]:
-    """The plan with the run's marks and `more`, to replace `old` in a tree.
-
-    Empty for a plan that git ignores.
-    """
+    """The plan with the run's marks and `more`, to replace `old`. Empty if git ignores it."""
     origin = ctx.run.origin
     if origin.plan_ignored:
         return {}

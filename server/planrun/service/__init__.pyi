@@ -5,7 +5,6 @@ from .chat.board.user import AgentView as AgentView
 from .chat.board.user import BoardTaskView as BoardTaskView
 from .chat.board.user import BoardWatcher as BoardWatcher
 from .chat.board.user import audit_log as audit_log
-from .chat.board.user import board_stamp as board_stamp
 from .chat.board.user import board_view as board_view
 from .chat.board.user import confirm_board_task as confirm_board_task
 from .chat.checklist.api import ChatChecklist as ChatChecklist
@@ -38,7 +37,6 @@ from .editor.sidebar import outermost_groups as outermost_groups
 from .editor.sidebar import pending_decisions as pending_decisions
 from .editor.sidebar import plan_actions as plan_actions
 from .editor.sidebar import plan_summary as plan_summary
-from .editor.sidebar import remarks_of as remarks_of
 from .editor.sidebar import steps_in_progress as steps_in_progress
 from .editor.sidebar import task_actions as task_actions
 from .editor.sidebar import workspace_path as workspace_path

@@ -50,10 +50,7 @@ class Journal:
     def create(
         self, started: RunStarted, change: Change, history: Sequence[StoredEvent] = ()
     ) -> None:
-        """Stores a new run with its first events.
-
-        `history` is what a run that comes from another journal has been through.
-        """
+        """Stores a new run. `history` has the events of one that comes from another journal."""
         started = _relocated(started, self._portable)
         origin = started.origin
         plan = json.dumps(str(Path(origin.home, origin.plan)))

@@ -38,11 +38,9 @@ async def keep_publishing(session: Session) -> None:
         try:
             if not watcher.may_have_changed([*session.folders, *checkouts]):
                 continue
-            roots = watcher.roots
-            stamps = {root: await asyncio.to_thread(service.board_stamp, root) for root in roots}
-            if stamps != last:
-                last = stamps
-                messages.BOARD.send(session.server, await asyncio.to_thread(_boards, roots))
+            if (boards := await asyncio.to_thread(_boards, watcher.roots)) != last:
+                last = boards
+                messages.BOARD.send(session.server, boards)
         except Exception:
             _log.exception("could not read the task board")
 

@@ -75,7 +75,7 @@ def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> 
 def _run_state(view: PlanView) -> messages.RunProgress | None:
     if not (view.run and view.handle):
         return None
-    remarks, spent = service.remarks_of(view.run), spend(view.run.spent)
+    remarks, spent = list(view.run.notable_remarks), spend(view.run.spent)
     return messages.RunProgress.of(
         view.run, remarks=remarks, estimate=time_left(view.handle), spent=spent
     )

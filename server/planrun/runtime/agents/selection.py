@@ -25,10 +25,7 @@ def agent_for(
     fallback: TaskSpec | None = None,
     override: AgentOverride = _USUAL,
 ) -> Agent:
-    """The agent and model for a role or a task.
-
-    `fallback` is a task whose own agent will do when the settings name none.
-    """
+    """The agent for a role or task. If the settings name none, `fallback`'s own will do."""
     role_settings = settings.role(role)
     for_role = role_settings.agent or settings.agent
     usual = (spec and spec.agent) or for_role or (fallback and fallback.agent)
@@ -62,10 +59,7 @@ def reviewer_for(
     fallback: TaskSpec | None,
     override: AgentOverride = _USUAL,
 ) -> Agent:
-    """The agent for the reviewer `name`.
-
-    `place` is 0 for the reviewer itself, and counts its fallbacks from 1.
-    """
+    """The agent for the reviewer `name`: its own if `place` is 0, else that fallback."""
     own, further = settings.reviewer(name), settings.reviewers.get(name)
     if not override.agent:
         if 0 < place <= len(own.fallbacks):

@@ -13,7 +13,7 @@ from planrun.runtime.workdirs.base import Workdir
 from planrun.workers.acp.types import DEVIATION_MARK, Turn
 from planrun.workers.agents.profiles import Agent, launch_for
 from planrun.workers.agents.reports import BadReport, read_report
-from planrun.workers.process.handle import Command, Supervised
+from planrun.workers.process.handle import Command, Label, Supervised
 from planrun.workers.process.supervisor import KEPT_MESSAGE_BYTES
 
 Status = Literal["ended", "failed", "stopped", "blocked"]
@@ -30,12 +30,9 @@ class Ending(NamedTuple):
 
 
 def take(
-    workdir: Workdir, agent: Agent, prompt: str, label: str, running: Supervised | None
+    workdir: Workdir, agent: Agent, prompt: str, label: Label, running: Supervised | None
 ) -> Ending:
-    """Runs one turn of an agent in the working folder.
-
-    `running` is this turn's process, if an earlier controller started it.
-    """
+    """Runs one turn of an agent. `running` is its process, if an earlier controller began it."""
     ctx, env = workdir.ctx, workdir.environment()
     if isinstance(ctx.effect, Review):
         env["PLANRUN_COMMIT"] = ctx.effect.commit

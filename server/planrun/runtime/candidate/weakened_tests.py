@@ -38,10 +38,7 @@ def suspicions(
     read: Callable[[Blob | None], str],
     read_before: Callable[[str], str],
 ) -> list[str]:
-    """A sentence for each change that may weaken a test or a check.
-
-    `checks` are those that existed before the changes were made.
-    """
+    """A sentence for each change that may weaken a test, or one of the earlier `checks`."""
     found = []
     added = {new.after.id: new.path for new in changes if new.after and not new.before}
     lost: Counter[str] = Counter()

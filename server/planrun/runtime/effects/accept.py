@@ -13,10 +13,7 @@ from planrun.runtime.run_branch import move, plan_blob, plan_entry
 
 
 def accept(ctx: EffectContext, effect: fx.Accept) -> fx.HeadAt:
-    """Moves the run's branch to the task's candidate.
-
-    The accepted commit is the candidate, unless its verdict or the plan's notes have changed.
-    """
+    """Moves the run's branch to the candidate, remade if its verdict or the plan changed."""
     git, task, commit = ctx.git, ctx.run.tasks[effect.task], effect.candidate
     assert task.candidate is not None
     if _needs_no_commit(ctx.run, task):

@@ -57,10 +57,7 @@ def _as_on_disk(git: Git, path: str) -> trees.Blob | None:
 
 
 def _plans_being_run(ctx: EffectContext) -> list[str]:
-    """The plans that have an unfinished run.
-
-    Their ticks are for work that has not landed, and only their own runs may commit them.
-    """
+    """The plans with an unfinished run, whose ticks only that run may commit."""
     home = Path(ctx.run.origin.home)
     with closing(Journal(ctx.paths.journal)) as journal:
         plans = [listed.plan for listed in journal.runs(since=math.inf)]

@@ -8,12 +8,10 @@ from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.workdirs.lane import LaneWorkdir
 from planrun.workers.agents.prompts import review_prompt
 
-_REVIEWER = "reviewer"
-
 
 def review(ctx: EffectContext, effect: fx.Review) -> fx.Outcome:
     run, task, commit = ctx.run, ctx.task, effect.commit
-    running = ctx.take_over(_REVIEWER)
+    running = ctx.take_over("reviewer")
     lane = LaneWorkdir(ctx)
     if running is None and run.origin.in_place:
         lane.files.show(commit)
@@ -28,7 +26,7 @@ def review(ctx: EffectContext, effect: fx.Review) -> fx.Outcome:
     fallback = next((other.spec for other in run.tasks.values() if other.spec.agent), None)
     place, override = run.review_by(name).fallback_index, run.effects[ctx.effect_id].override
     agent = reviewer_for(ctx.settings, name, place, fallback, override)
-    ending = turn.take(lane, agent, prompt, _REVIEWER, running)
+    ending = turn.take(lane, agent, prompt, "reviewer", running)
 
     edits = trees.changes(ctx.git, commit, lane.snapshot(commit).tree)
     lane.files.show(commit)

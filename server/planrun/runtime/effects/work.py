@@ -23,12 +23,10 @@ from planrun.store.atomic_write import write_atomically
 from planrun.workers.agents import prompts
 from planrun.workers.process.handle import Supervised, processes_in, stop_processes
 
-_WORKER = "worker"
-
 
 def work(ctx: EffectContext, effect: fx.Work) -> fx.Outcome:
     task = ctx.run.tasks[effect.task]
-    process = ctx.take_over(_WORKER)
+    process = ctx.take_over("worker")
     if process is None and ctx.wish != "go":
         return fx.Stopped()
     workdir = choose.for_task(ctx, task)
@@ -78,9 +76,9 @@ def _run_worker(workdir: Workdir, task: TaskRun, process: Supervised | None) -> 
         own, override = None if task.tests else spec, ctx.run.effects[ctx.effect_id].override
         agent = agent_for(ctx.settings, task.role, own, spec, override)
         prompt = "" if process else _prompt_for(workdir, task)
-        return turn.take(workdir, agent, prompt, _WORKER, process)
+        return turn.take(workdir, agent, prompt, "worker", process)
     ctx.say(spec.shell)
-    process = process or ctx.launch(_WORKER, workdir.shell(spec.shell, ctx.timeout_s))
+    process = process or ctx.launch("worker", workdir.shell(spec.shell, ctx.timeout_s))
     ended = ctx.wait_for(process, freezable=True)
     status: turn.Status = "ended" if ended.ok else "failed"
     status = "stopped" if ended.reason == "stopped" else status
@@ -109,14 +107,11 @@ def has_exited(ctx: EffectContext) -> bool:
 
 def _workers(ctx: EffectContext) -> list[Supervised]:
     folder = ctx.paths.effect_folder(ctx.run.origin.id, ctx.effect_id)
-    return [process for process in processes_in(folder) if process.label == _WORKER]
+    return [process for process in processes_in(folder) if process.label == "worker"]
 
 
 def give_up(ctx: EffectContext, reason: str, *, proven_gone: bool) -> fx.Lost:
-    """Ends an effect whose worker was lost, and quarantines its lane.
-
-    Keeps what the lane holds, for the user to look at. None of it will be accepted.
-    """
+    """Saves what a lost worker left, never to be accepted, and quarantines its lane."""
     lane, task, ref = ctx.lanes.leased_to(ctx.effect_id), ctx.task, None
     where = str(lane.folder) if lane else ctx.run.origin.checkout
     with suppress(Exception):

@@ -31,10 +31,7 @@ def pending(run: Run, made: Collection[str]) -> dict[str, Mark]:
 
 
 def on_base_branch(run: Run) -> bool:
-    """Whether the plan's checkout is on the branch that the run began on.
-
-    On any other branch, the file at the plan's path is not this run's.
-    """
+    """Whether the checkout is on the run's base branch, and so has this run's plan."""
     home = find_checkout(Path(run.origin.home))
     elsewhere = run.origin.home != run.origin.checkout or run.origin.plan_ignored
     return home is not None and (elsewhere or home.branch() == run.origin.base_branch)

@@ -130,10 +130,6 @@ def task_actions(task: TaskView) -> tuple[Action, ...]:
     return (*task.actions, *log_of(task))
 
 
-def remarks_of(run: RunView) -> list[str]:
-    return list(run.notable_remarks)
-
-
 def is_deferred(task: TaskView) -> bool:
     return task.state == "warning" and task.deferred
 

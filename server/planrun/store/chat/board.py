@@ -79,9 +79,6 @@ class Board:
             changes = json.dumps(read_record(stored, dict[str, object]), ensure_ascii=False)
             yield AuditEntry(at, agent, task, action, changes)
 
-    def last_change(self) -> tuple[object, ...]:
-        return tuple(self._sql("SELECT max(seq), at FROM audit").fetchone())
-
     def next_id(self) -> int:
         return int(self._sql("SELECT ifnull(max(id), 0) + 1 FROM tasks").fetchone()[0])
 

@@ -10,11 +10,14 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import IO, Any, Literal, NamedTuple
+from typing import IO, Any, Literal, NamedTuple, cast
 
 from planrun.workers.process.identity import is_alive, predates_boot, send
 from planrun.workers.process.spawn import start_supervisor
 from planrun.workers.process.supervisor import publish
+
+Label = Literal["worker", "reviewer", "advisor", "check", "setup", "hook"]
+"""What a process is for. It is stored in the name of its folder."""
 
 MARKER = "PLANRUN_PROCESS"
 """Inherited by all that a command starts, so that strays can be found if its supervisor dies."""
@@ -106,9 +109,8 @@ class Supervised:
         return list(self._read("spec.json").get("argv", ()))
 
     @property
-    def label(self) -> str:
-        """What the process is for: `worker`, `reviewer`, `advisor`, `check`, `setup` or `hook`."""
-        return self.folder.name.partition("-")[2]
+    def label(self) -> Label:
+        return cast(Label, self.folder.name.partition("-")[2])
 
     @property
     def command(self) -> str:

@@ -48,10 +48,7 @@ def publish(folder: str, name: str, value: object) -> bool:
 
 
 class Output:
-    """Writes `output.log` and `message`.
-
-    A full disk loses output here, but never stops the supervision.
-    """
+    """Writes `output.log` and `message`. A full disk loses output, but stops nothing."""
 
     def __init__(self, folder: str) -> None:
         self._folder = folder

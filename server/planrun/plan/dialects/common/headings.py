@@ -31,7 +31,7 @@ def plain_title(text: str) -> str:
 def not_work_heading(document: Document, line: int) -> Heading | None:
     """The heading above a line, such as Success Criteria, that says its boxes are not work."""
     around = document.headings_around(line)
-    return next((heading for heading in around if _is_not_work(heading.text[:_MAX_TITLE])), None)
+    return next((h for h in around if _NOT_WORK.search(without_bold(h.text[:_MAX_TITLE]))), None)
 
 
 def group_heading(document: Document, line: int) -> Heading | None:
@@ -75,10 +75,6 @@ def heading_groups(
 
 # Cached, since every box under a heading asks about it again, on every keystroke.
 @lru_cache(maxsize=64)
-def _is_not_work(text: str) -> bool:
-    return bool(_NOT_WORK.search(without_bold(text)))
-
-
 @lru_cache(maxsize=64)
 def _group_form(text: str) -> tuple[str, str] | None:
     title = without_bold(text)

@@ -103,15 +103,6 @@ def board_view(root: Path, *, discarded: bool = False) -> BoardView:
     return BoardView(root, tuple(agents))
 
 
-def board_stamp(root: Path) -> object:
-    """Changes whenever the board does. It never raises, even for a damaged board."""
-    try:
-        with open_board(project_of(root)) as board:
-            return board.last_change()
-    except (PlanrunError, OSError) as error:
-        return str(error)
-
-
 class BoardWatcher:
     """Says, without opening a database, whether the boards of some folders may have changed."""
 
