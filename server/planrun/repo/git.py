@@ -77,7 +77,7 @@ class Git:
             raise GitError(arguments, f"the folder {self.folder} no longer exists")
         config = [part for setting in (*_ALWAYS, *self.config) for part in ("-c", setting)]
         gives_up_at = time.monotonic() + TIMEOUT_S
-        with tempfile.TemporaryFile() as given:
+        with tempfile.TemporaryFile() if stdin else open(os.devnull, "r+b") as given:
             given.write(stdin)
             given.seek(0)
             status, out, err = _gitpython()().execute(

@@ -55,7 +55,7 @@ class LaneWorkdir(Workdir):
 
     def parent_for_work(self, task: TaskRun, base: str) -> str:
         """A worker's own commits are squashed into its work, and kept under a ref as well."""
-        head = history.resolve(self.git, "HEAD")
+        head = base if self.files.tree.stands_at(base) else history.resolve(self.git, "HEAD")
         if head and head != base:
             self.ctx.keep(f"commits/{attempt_name(task)}-{head[:12]}", head)
         return base
