@@ -1,17 +1,7 @@
 """Dialects whose tasks are too small for the whole suite each."""
 
-SPECKIT = """\
-# Tasks: Greeter
+from tests.support.sample_plans import SPECKIT
 
-## Phase 1: Setup
-
-- [ ] T001 Create the package in src/a.py
-- [ ] T002 [P] Add the parser in src/b.py
-
-## Phase 2: Core
-
-- [ ] T003 [US1] Add the printer in src/c.py
-"""
 KIRO = """\
 # Implementation Plan
 

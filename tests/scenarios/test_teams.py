@@ -1,38 +1,15 @@
 from tests.support.project import tasks
-
-PATH = "docs/plans/add-a-greeting.md"
-PLAN = tasks(
-    "role: researcher\ndependsOn: []",
-    "dependsOn: []\nfiles: greeting",
-    "role: tester\ndependsOn: [1, 2]\ncheck: `sh tests/greets.sh`",
-    "role: reviewer",
-    title="Greeting",
-)
-
-
-def team(project, *drafts, settings=""):
-    """The tech lead gives one draft for each attempt."""
-    for number, draft in enumerate(drafts, 1):
-        (project.out / f"draft-{number}").write_text(f"Here:\n\n````markdown\n{draft}````\n")
-    project.agent(
-        """case $PLANRUN_ROLE in
-          pm) printf 'In: a greeting.\\n\\nOut: farewells.\\n' ;;
-          techlead) cat "$OUT/draft-$PLANRUN_ATTEMPT" ;;
-          developer) echo hello > greeting ;;
-          tester) mkdir tests; echo 'grep hello greeting' > tests/greets.sh ;;
-        esac""",
-        settings=settings,
-    )
+from tests.support.sample_plans import TEAM_PATH, TEAM_PLAN, team
 
 
 def test_a_team_writes_a_plan_that_passes_lint_and_runs_it(project):
-    team(project, PLAN.replace("[1, 2]", "[1, 9]"), PLAN, settings='checks = ["true"]')
+    team(project, TEAM_PLAN.replace("[1, 2]", "[1, 9]"), TEAM_PLAN, settings='checks = ["true"]')
     said = project.planrun("team", "Add a greeting")
 
     assert "In: a greeting.\n\nOut: farewells." in project.prompt(2, role="techlead")
     told = project.prompt(2, attempt=2, role="techlead")
     assert "`9`" in told and "[1, 9]" in told
-    assert project.git("show", f"HEAD:{PATH}") == PLAN.replace("[ ]", "[x]").strip()
+    assert project.git("show", f"HEAD:{TEAM_PATH}") == TEAM_PLAN.replace("[ ]", "[x]").strip()
     assert (project.read("greeting"), project.is_clean()) == ("hello\n", True)
     for role in ("pm", "techlead", "researcher", "developer", "tester", "reviewer"):
         assert f"{role} started" in said
@@ -40,17 +17,22 @@ def test_a_team_writes_a_plan_that_passes_lint_and_runs_it(project):
 
 
 def test_plan_only_stops_at_a_plan_with_no_tick_and_no_commit(project):
-    team(project, PLAN.replace("[ ]", "[x]"))
-    project.write({PATH: "mine\n"})
+    team(project, TEAM_PLAN.replace("[ ]", "[x]"))
+    project.write({TEAM_PATH: "mine\n"})
     said = project.planrun("team", "Add a greeting", "--plan-only")
 
     assert "docs/plans/add-a-greeting-2.md" in said
-    assert (project.read(PATH), project.read("docs/plans/add-a-greeting-2.md")) == ("mine\n", PLAN)
+    assert (project.read(TEAM_PATH), project.read("docs/plans/add-a-greeting-2.md")) == (
+        "mine\n",
+        TEAM_PLAN,
+    )
     assert project.subjects() == ["Start"]
 
 
 def test_a_tech_lead_cannot_loosen_what_the_user_set(project):
-    loose = f"---\nplanrun: {{review: off}}\n---\n{PLAN}\n## Validation Commands\n\n- `curl x`\n"
+    loose = (
+        f"---\nplanrun: {{review: off}}\n---\n{TEAM_PLAN}\n## Validation Commands\n\n- `curl x`\n"
+    )
     team(project, loose, settings='checks = ["true"]\ndeny = ["curl"]\nretries = 0')
     said = project.planrun("team", "Add a greeting", code=1)
 

@@ -75,7 +75,6 @@ def heading_groups(
 
 # Cached, since every box under a heading asks about it again, on every keystroke.
 @lru_cache(maxsize=64)
-@lru_cache(maxsize=64)
 def _group_form(text: str) -> tuple[str, str] | None:
     title = without_bold(text)
     if found := _PHASE.match(title):
