@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-from planrun.service.repository import Repository
+from planrun.runtime.runs.repository import Repository
 from tests.benchmarks.editing_client import Client
 from tests.benchmarks.editing_plans import edit, long_plan
 from tests.benchmarks.figures import bare_python, medians, row, scratch_project

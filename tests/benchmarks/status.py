@@ -6,7 +6,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from planrun.engine.state.apply import Change
-from planrun.service.repository import Repository
+from planrun.runtime.runs.repository import Repository
 from tests.benchmarks.figures import bare_python, medians, row, scratch_project, seconds
 from tests.support.project import tasks
 

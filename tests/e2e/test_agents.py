@@ -5,7 +5,7 @@ import json
 import psutil
 import pytest
 
-from planrun.service.repository import Repository
+from planrun.runtime.runs.repository import Repository
 from planrun.workers.agents.profiles import PROFILES
 from tests.e2e.agents.launch import AGENTS, real_agent
 from tests.support.machine import wait_for

@@ -2,9 +2,9 @@
 
 from contextlib import closing
 
+from planrun.runtime.runs.repository import Repository
 from planrun.service.chat.checklist.api import ChatChecklist
 from planrun.service.editor.buffer import Buffer
-from planrun.service.repository import Repository
 from tests.lsp.editor import Editor, eventually
 
 

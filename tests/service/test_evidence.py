@@ -120,4 +120,4 @@ def test_the_paths_of_several_commits(project):
     project.commit({"d/e": ""})
     third, second, first = project.git("rev-list", "-3", "HEAD").split()
     changed = {first: [" c\n", "a b"], second: [], third: ["d/e"]}
-    assert paths_changed_by(project.root, [first, second, third]) == changed
+    assert {commit: paths_changed_by(project.root, commit) for commit in changed} == changed

@@ -10,7 +10,7 @@ from planrun.config.problems import Problem, SettingsError
 from planrun.errors import PlanrunError
 from planrun.repo.checkout import CheckoutNotReady
 from planrun.runtime.agents.selection import NoUsableAgent
-from planrun.service.repository import NotARepository
+from planrun.runtime.runs.repository import NotARepository
 from tests.support.project import tasks
 
 PLAN = Path("/project/PLAN.md")

@@ -10,8 +10,8 @@ from unittest import mock
 
 import psutil
 
+from planrun.runtime.runs.repository import Repository
 from planrun.service.plans import lookup
-from planrun.service.repository import Repository
 from planrun.service.runs import actions
 from planrun.service.view_types import Action
 from planrun.service.views.run import view_of

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from planrun.workers.acp.transcript import KEPT_HEAD_BYTES, KEPT_TAIL_BYTES
+from planrun.workers.acp.transcript import KEPT_BYTES
 from planrun.workers.acp.transport import LONGEST_LINE_BYTES
 from planrun.workers.acp.turn import MOST_FOLLOW_UPS, run_turn
 from planrun.workers.acp.types import Decision, Turn, Usage
@@ -302,7 +302,7 @@ def test_malformed_and_huge_lines_are_passed_over(bench, caplog):
     assert result.message.endswith("The end.")
     assert "was dropped" in bench.transcript
     assert bench.transcript.endswith("The end.\n")
-    assert len(bench.transcript) < KEPT_HEAD_BYTES + KEPT_TAIL_BYTES + 100
+    assert len(bench.transcript) < 2 * KEPT_BYTES + 100
     assert not caplog.records
 
 

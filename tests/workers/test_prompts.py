@@ -1,6 +1,6 @@
 from contextlib import closing
 
-from planrun.service.repository import Repository
+from planrun.runtime.runs.repository import Repository
 from planrun.workers.agents.prompts import advice_prompt
 from tests.support.project import tasks
 

@@ -1,6 +1,5 @@
 """Read-only questions about the checkout at `root`, for callers that run no git themselves."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 from planrun.repo import history, trees
@@ -40,18 +39,8 @@ def changes_between(root: Path, old: str, new: str) -> list[trees.FileChange]:
     return trees.changes(Git(root), old, new)
 
 
-def paths_changed_by(root: Path, commits: Collection[str]) -> dict[str, list[str]]:
-    """The paths that each commit changed, from one call of git."""
-    changed: dict[str, list[str]] = {commit: [] for commit in commits}
-    if commits:
-        options = ("--no-walk", "--raw", "-z", "--no-renames", "--no-show-signature", "--format=%H")
-        fields = iter(Git(root).paths("log", *options, *changed, "--"))
-        for field in map(str.strip, fields):
-            if field in changed:
-                paths = changed[field]
-            else:
-                paths.append(next(fields))
-    return changed
+def paths_changed_by(root: Path, commit: str) -> list[str]:
+    return [change.path for change in changes_between(root, f"{commit}^", commit)]
 
 
 def log_with_verdicts(root: Path) -> str:

@@ -1,8 +1,14 @@
-"""Types of the layers below that are part of the service's API."""
+"""Names from the layers below that are part of the service's API."""
 
 from planrun.engine.messages.requests import Refusal, Reply
-from planrun.engine.messages.values import Spend
+from planrun.engine.messages.values import AgentOverride, Spend
 from planrun.plan.model import Diagnostic, Group, Risk, Task
 from planrun.runtime.plan_file.read import PlanHasErrors
+from planrun.runtime.runs.repository import Repository, RunHandle
+from planrun.runtime.runs.start import RunOptions
+from planrun.store.file_stamps import stamp_of
 
-__all__ = ["Diagnostic", "Group", "PlanHasErrors", "Refusal", "Reply", "Risk", "Spend", "Task"]
+__all__ = [
+    "AgentOverride", "Diagnostic", "Group", "PlanHasErrors", "Refusal", "Reply", "Repository",
+    "Risk", "RunHandle", "RunOptions", "Spend", "Task", "stamp_of",
+]  # fmt: skip

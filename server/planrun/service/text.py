@@ -3,7 +3,9 @@
 import re
 
 from planrun.engine.messages.values import Spend
+from planrun.errors import PlanrunError
 
+MAX_TEXT = 2000
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -18,14 +20,15 @@ def one_line(text: str, width: int = 160) -> str:
     return line if len(line) <= width else f"{line[: width - 1]}…"
 
 
+def given_line(text: str, what: str) -> str:
+    """An agent's text for its board or checklist. One that is too long is refused, not cut."""
+    if len(text) > MAX_TEXT:
+        raise PlanrunError(f"{what} is over the limit of {MAX_TEXT:,} characters. Shorten it.")
+    return one_line(text, MAX_TEXT)
+
+
 def last_lines(text: str, count: int) -> str:
     return "\n".join(plain(text).strip().splitlines()[-count:])
-
-
-def code_span(line: str) -> str:
-    """In Markdown, whatever backticks it holds itself."""
-    ticks = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
-    return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
 
 
 def spend(spent: Spend) -> str:

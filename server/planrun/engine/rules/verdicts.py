@@ -36,7 +36,7 @@ def defers_checks(run: Run, task: TaskRun) -> bool:
     for other in _in_groups(reversed(tasks[:at])):
         if not other.spec.defer_checks:
             break
-        if not other.settled and run.wants(other):
+        if run.has_to_do(other):
             return True
     for other in _in_groups(tasks[at + 1 :] if spec.defer_checks else ()):
         if not other.settled or not other.spec.defer_checks:
@@ -49,7 +49,7 @@ def _is_red_for_others(run: Run, task: TaskRun) -> bool:
     red = set(red_on_purpose(run))
     others = red and red - graph.with_dependencies(run, [task.key])
     waiting = (run.tasks[key] for key in (graph.with_dependants(run, others) if others else ()))
-    return any(run.wants(other) and not other.settled for other in waiting)
+    return any(map(run.has_to_do, waiting))
 
 
 def red_on_purpose(run: Run) -> list[str]:

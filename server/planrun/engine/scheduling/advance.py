@@ -124,7 +124,7 @@ def _rest(run: Run) -> Rest | None:
         return None
     if finish.is_complete(run):
         return "completed_with_findings" if finish.has_findings(run) else "completed"
-    open_tasks = [task for task in run.tasks.values() if run.wants(task) and not task.settled]
+    open_tasks = run.to_do
     if run.plan_error:
         return "waiting"
     if any(task.block and not task.block.needs_person for task in open_tasks):

@@ -15,8 +15,7 @@ from planrun.engine.state.run import Run
 
 def is_due(run: Run) -> bool:
     """Whether every task that the run wants is settled."""
-    open_tasks = (task for task in reversed(run.tasks.values()) if not task.settled)
-    return run.stage is Stage.WORK and not any(map(run.wants, open_tasks))
+    return run.stage is Stage.WORK and not any(map(run.has_to_do, reversed(run.tasks.values())))
 
 
 def completes_plan(run: Run) -> bool:

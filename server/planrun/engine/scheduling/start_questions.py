@@ -43,8 +43,7 @@ def on_baseline(change: Change, results: Sequence[CheckResult]) -> None:
 
 def _optional_questions(run: Run, results: Sequence[CheckResult]) -> list[Question]:
     """The questions that have a safe default, and so are asked only if a person is there."""
-    to_do = (task for task in run.tasks.values() if run.wants(task) and not task.settled)
-    agent_tasks = [task for task in to_do if task.spec.kind == "agent"]
+    agent_tasks = [task for task in run.to_do if task.spec.kind == "agent"]
     unchecked = all(result.status == "empty" for result in results) and any(
         not task.spec.checks and task.role not in READ_ONLY_ROLES for task in agent_tasks
     )

@@ -11,24 +11,9 @@ def cleared(run: Run) -> set[str]:
 
     Order carries through a task that is not run: if 2 is skipped, 3 still waits for 1.
     """
-    done = {key for key, task in run.tasks.items() if task.verdict}
-    missing: dict[str, int] = {}
-    waiting_on: dict[str, list[str]] = defaultdict(list)
-    for key, task in run.tasks.items():
-        if not task.verdict and (task.settled or not run.wants(task)):
-            needs = [need for need in task.entry.needs if need not in done]
-            missing[key] = len(needs)
-            for need in needs:
-                waiting_on[need].append(key)
-    queue = [key for key, count in missing.items() if count == 0]
-    while queue:
-        key = queue.pop()
-        done.add(key)
-        for dependant in waiting_on[key]:
-            missing[dependant] -= 1
-            if missing[dependant] == 0:
-                queue.append(dependant)
-    return done
+    to_do = {task.key for task in run.to_do}
+    not_run = _dependants(t for key, t in run.tasks.items() if key not in to_do and not t.verdict)
+    return run.tasks.keys() - to_do - _reach(to_do & not_run.keys(), not_run.__getitem__)
 
 
 def unhindered(run: Run) -> list[TaskRun]:
@@ -48,7 +33,7 @@ def chain_lengths(run: Run) -> dict[str, int]:
     queue = [key for key in run.tasks if key not in dependants]
     while queue:
         task = run.tasks[key := queue.pop()]
-        lengths[key] += run.wants(task) and not task.settled
+        lengths[key] += run.has_to_do(task)
         for need in task.entry.needs:
             lengths[need] = max(lengths[need], lengths[key])
             dependants[need] -= 1
@@ -62,11 +47,15 @@ def with_dependencies(run: Run, keys: Iterable[str]) -> set[str]:
 
 
 def with_dependants(run: Run, keys: Iterable[str]) -> set[str]:
-    dependants: dict[str, list[str]] = defaultdict(list)
-    for key, task in run.tasks.items():
+    return _reach(keys, _dependants(run.tasks.values()).__getitem__)
+
+
+def _dependants(tasks: Iterable[TaskRun]) -> dict[str, list[str]]:
+    dependants = defaultdict(list)
+    for task in tasks:
         for need in task.entry.needs:
-            dependants[need].append(key)
-    return _reach(keys, lambda key: dependants[key])
+            dependants[need].append(task.key)
+    return dependants
 
 
 def _reach(keys: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:

@@ -278,6 +278,13 @@ class Run:
         as_required = self.whole and not task.entry.spec.optional
         return as_required or task.is_fix_task or task.entry.key in self.picked
 
+    def has_to_do(self, task: TaskRun) -> bool:
+        return not task.settled and self.wants(task)
+
+    @property
+    def to_do(self) -> list[TaskRun]:
+        return [task for task in self.tasks.values() if self.has_to_do(task)]
+
     def in_checkout(self, task: TaskRun) -> bool:
         """Whether the task works in the user's checkout, and not in a lane."""
         spec = task.entry.spec

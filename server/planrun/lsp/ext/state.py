@@ -30,7 +30,7 @@ def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> 
     def progress(task: TaskView) -> messages.TaskProgress:
         return messages.TaskProgress.of(
             task,
-            deferred=service.is_deferred(task),
+            deferred=task.deferred,
             account=service.account_of(task, view.handle),
             spent_s=task.spent.seconds,
             actions=convert.actions(service.task_actions(task), task.more_actions),

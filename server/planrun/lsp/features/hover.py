@@ -14,8 +14,10 @@ from planrun.lsp.document import EditorText
 from planrun.lsp.ext.refusals import refusals
 from planrun.lsp.session import Session
 from planrun.plan.ide.references import name_at, names_in
+from planrun.plan.markdown.fences import fenced
+from planrun.plan.markdown.inline import as_code
 from planrun.plan.model import Span
-from planrun.service import Paragraph, SourceLink, Styled, code_span, describe_task, links_in
+from planrun.service import Paragraph, SourceLink, Styled, describe_task, links_in
 
 # Escapes no more than it must, since a terminal editor shows the backslashes.
 _MARKUP = re.compile(
@@ -88,10 +90,7 @@ def _markdown(piece: str | Styled | SourceLink) -> str:
         return f"**{_escaped(piece.text)}**"
     if piece.style == "quote":
         return f"> {_escaped(piece.text)}"
-    if piece.style == "code":
-        return code_span(piece.text)
-    fence = "`" * (3 + max(map(len, re.findall("`+", piece.text)), default=0))
-    return f"{fence}text\n{piece.text}\n{fence}"
+    return as_code(piece.text) if piece.style == "code" else fenced(piece.text)
 
 
 def _escaped(text: str) -> str:

@@ -29,7 +29,9 @@ def leading_code(text: str) -> tuple[list[str], str]:
 
 
 def as_code(text: str) -> str:
-    return f"`` {text} ``" if "`" in text else f"`{text}`"
+    """A code span, whatever backticks the text holds itself."""
+    ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
 
 
 def without_bold(text: str) -> str:

@@ -32,7 +32,7 @@ class DependencyGraph:
         self._named = 0
         self._reported: set[Span] = set()
         self._edges = {index: self._dialect_edges(index) for index in range(len(tasks))}
-        self.order = _running_order(tasks, list(self._edges.values()))
+        self.order = running_order([task.rank for task in tasks], list(self._edges.values()))
         self._before = _predecessors(tasks, self.order)
 
     def resolve(self, index: int, written: Sequence[References]) -> tuple[str, ...]:
@@ -145,15 +145,15 @@ class DependencyGraph:
         self.diagnostics.append(Diagnostic(item.span, severity, code, message, offered))
 
 
-def _running_order(tasks: Sequence[TaskOutline], needs: Sequence[Collection[int]]) -> list[int]:
+def running_order(ranks: Sequence[tuple[int, ...]], needs: Sequence[Collection[int]]) -> list[int]:
     """Task indexes by rank and then by line, except that a task follows all that it needs."""
     # By hand, as `graphlib` takes several times as long, and this runs on every keystroke.
     waiting = [len(needed) for needed in needs]
-    dependants: list[list[int]] = [[] for _ in tasks]
+    dependants: list[list[int]] = [[] for _ in needs]
     for index, needed in enumerate(needs):
         for need in needed:
             dependants[need].append(index)
-    ready = sorted((task.rank, index) for index, task in enumerate(tasks) if not waiting[index])
+    ready = sorted((rank, index) for index, rank in enumerate(ranks) if not waiting[index])
     order = []
     while ready:
         _, index = heappop(ready)
@@ -161,7 +161,7 @@ def _running_order(tasks: Sequence[TaskOutline], needs: Sequence[Collection[int]
         for dependant in dependants[index]:
             waiting[dependant] -= 1
             if not waiting[dependant]:
-                heappush(ready, (tasks[dependant].rank, dependant))
+                heappush(ready, (ranks[dependant], dependant))
     # What is left is on a cycle or behind one, which the graph reports.
     return order + [index for index, count in enumerate(waiting) if count]
 

@@ -19,6 +19,7 @@ from planrun.runtime.agents.selection import require_agents
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import plan_path, read_text, require_no_errors, title_of
 from planrun.runtime.policy import policy_for
+from planrun.store.file_stamps import stamp_of
 from planrun.store.journal import Journal
 
 
@@ -27,11 +28,11 @@ class PlanWatch:
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
-        self._stamp: object = None
+        self._stamp: object = ()
         self._text: str | None = None
 
     def changed(self, run: Run) -> bool:
-        return _stamp(plan_path(run)) != self._stamp and can_revise(run)
+        return stamp_of(plan_path(run)) != self._stamp and can_revise(run)
 
     def note_own_write(self, texts: tuple[str, str] | None) -> None:
         """Takes the text before and after the run's own write, which is no user's edit."""
@@ -43,7 +44,7 @@ class PlanWatch:
         run = change.run
         if not self.changed(run):
             return
-        self._stamp = _stamp(plan_path(run))
+        self._stamp = stamp_of(plan_path(run))
         try:
             text, encoding = read_text(plan_path(run))
         except PlanrunError:
@@ -69,8 +70,7 @@ class PlanWatch:
         elif flags:
             tuned = stored_settings.with_flags(run.settings, flags)
             settings = stored_settings.load(tuned)
-            to_do = (t.spec for t in run.tasks.values() if not t.settled and run.wants(t))
-            require_agents(settings, to_do)
+            require_agents(settings, (task.spec for task in run.to_do))
             checks = tuple(flags["checks"]) if "checks" in flags else run.policy.checks
             policy = replace(run.policy, checks=checks, parallel=settings.parallel)
             change.emit(ev.SettingsAdopted(policy, tuned, {**run.flags, **flags}))
@@ -95,11 +95,3 @@ class PlanWatch:
         stored = stored_settings.dump(settings)
         change.emit(ev.SettingsAdopted(policy_for(settings, plan), stored, flags))
         revise(change, plan, title_of(plan, path), adopt=True)
-
-
-def _stamp(path: Path) -> object:
-    try:
-        status = path.stat()
-    except OSError:
-        return ()
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

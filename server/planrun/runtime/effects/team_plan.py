@@ -15,6 +15,7 @@ from planrun.engine.state.run import TaskRun
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
 from planrun.plan.edits.ticks import restore_ticks
+from planrun.plan.markdown.fences import fenced, unfenced
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse
 from planrun.repo import history, trees
@@ -29,7 +30,6 @@ from planrun.runtime.runs.start import RunOptions, start_run
 from planrun.store.atomic_write import write_atomically
 from planrun.store.locks import Lock
 from planrun.store.paths import unsaved_file
-from planrun.workers.agents.fences import fenced, unfenced
 from planrun.workers.permissions import Rules, ToolRequest, judge
 
 LINT = "planrun lint"

@@ -167,7 +167,7 @@ def draft_run(
     decide(change, options.request(picked_ids(plan, options.task)), user_name(checkout))
 
     run = change.run
-    open_tasks = [task for task in run.tasks.values() if run.wants(task) and not task.settled]
+    open_tasks = run.to_do
     require_agents(settings, (task.spec for task in (plan.tasks if options.goal else open_tasks)))
     if origin.in_place and open_tasks:
         _require_sole_writer(repository, target, relative)

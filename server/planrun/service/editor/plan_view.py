@@ -19,6 +19,7 @@ from planrun.runtime import stored_settings
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import title_of
 from planrun.runtime.policy import policy_for
+from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.chat.checklist.api import is_of_an_earlier_checklist, was_replaced
 from planrun.service.editor.buffer import Buffer
 from planrun.service.editor.plan_status import TaskOverlay
@@ -26,7 +27,6 @@ from planrun.service.evidence.weigh import oldest_landed, stale_ticks
 from planrun.service.maintenance.verify_ticks import last_tick_checks
 from planrun.service.plans.lint import diagnose, plan_on_disk
 from planrun.service.plans.lookup import RECENT_S
-from planrun.service.repository import Repository, RunHandle
 from planrun.service.text import last_lines, one_line
 from planrun.service.view_types import Action, Input, RunView, TaskView
 from planrun.service.views.run import view_of

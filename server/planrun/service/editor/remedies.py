@@ -8,7 +8,7 @@ from planrun.config.problems import SettingsError
 from planrun.repo.checkout import CheckoutNotReady
 from planrun.runtime.agents.selection import NoUsableAgent
 from planrun.runtime.plan_file.read import PlanHasErrors
-from planrun.service.repository import NotARepository
+from planrun.runtime.runs.repository import NotARepository
 
 
 class Remedy(NamedTuple):

@@ -10,14 +10,14 @@ from planrun.plan.markdown.lines import split_lines
 from planrun.plan.model import Group, Plan, TaskSpec
 from planrun.runtime import stored_settings
 from planrun.runtime.agents.selection import agent_for
+from planrun.runtime.runs.repository import RunHandle
 from planrun.service.chat.board.user import AgentView, BoardTaskView
 from planrun.service.editor.plan_view import PlanView, plan_view
-from planrun.service.file_stamps import stamp_of
 from planrun.service.plans import lint
 from planrun.service.plans.discovery import candidates_in, plan_at
-from planrun.service.repository import RunHandle
 from planrun.service.text import one_line
 from planrun.service.view_types import Action, RunView, TaskView, Tone
+from planrun.store.file_stamps import stamp_of
 
 PlanTone = Tone | Literal["idle"]
 """`idle`: the plan has no run to show."""
@@ -128,10 +128,6 @@ def plan_actions(view: PlanView) -> tuple[Action, ...]:
 
 def task_actions(task: TaskView) -> tuple[Action, ...]:
     return (*task.actions, *log_of(task))
-
-
-def is_deferred(task: TaskView) -> bool:
-    return task.state == "warning" and task.deferred
 
 
 def account_of(task: TaskView, handle: RunHandle | None) -> str:

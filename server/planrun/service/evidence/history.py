@@ -18,7 +18,7 @@ from planrun.repo.branch_history import BranchHistory, Revision
 from planrun.repo.checkout import Checkout
 from planrun.repo.queries import blob_content, commit_named
 from planrun.repo.trailers import read_evidence
-from planrun.service.file_stamps import stamp_of
+from planrun.store.file_stamps import stamp_of
 
 _Specs = tuple[TaskSpec, ...]
 _REF_TABLES = "reftable/tables.list"

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from planrun.service.repository import Repository
+from planrun.runtime.runs.repository import Repository
 from planrun.service.text import one_line
 
 _PATH = r"(?<![\w./@+-])[\w./@+-]{1,400}+"

@@ -12,8 +12,8 @@ from planrun.plan.model import Plan, Task, TaskSpec
 from planrun.plan.tasks.matching import match_steps
 from planrun.repo.branch_history import BranchHistory
 from planrun.repo.checkout import Checkout
+from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.evidence.history import TaskHistory, branch_named, task_histories
-from planrun.service.repository import Repository, RunHandle
 from planrun.service.view_types import TaskView
 from planrun.workers.process.handle import processes_in
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from planrun.engine.messages.phases import Phase
 from planrun.engine.scheduling import reviews
 from planrun.engine.state.run import Run
+from planrun.runtime.runs.repository import Repository
 from planrun.runtime.runs.retire import retire_run
-from planrun.service.repository import Repository
 from planrun.service.runs import send
 
 KEPT_DAYS = 7

@@ -9,7 +9,7 @@ from planrun.engine.messages.requests import Pause
 from planrun.engine.rules import checkout
 from planrun.errors import PlanrunError
 from planrun.runtime.runs.recover import lanes_to_quarantine, move_to_clone
-from planrun.service.repository import RunHandle
+from planrun.runtime.runs.repository import RunHandle
 from planrun.service.runs import send
 from planrun.workers.process.handle import processes_in
 

@@ -13,9 +13,9 @@ from planrun.errors import PlanrunError
 from planrun.plan.model import Task
 from planrun.repo.queries import commit_named
 from planrun.runtime.plan_file.read import require_no_errors
+from planrun.runtime.runs.repository import Repository
 from planrun.runtime.tick_checks import keep_results, results_file, run_checks
 from planrun.service.plans.lint import read_plan
-from planrun.service.repository import Repository
 from planrun.service.runs import send
 from planrun.service.text import one_line, plain
 

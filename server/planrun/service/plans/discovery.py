@@ -10,9 +10,9 @@ from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
 from planrun.repo.checkout import find_checkout
 from planrun.repo.queries import markdown_files
+from planrun.runtime.runs.repository import Repository
 from planrun.service.plans.lint import is_plan, read_plan
 from planrun.service.plans.lookup import Ambiguous, plan_named, short_path
-from planrun.service.repository import Repository
 from planrun.store.chat.folders import CHECKLISTS
 
 _MOST_FILES = _MOST_FOLDERS = 5000

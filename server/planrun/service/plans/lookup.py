@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from planrun.errors import PlanrunError
-from planrun.service.repository import Repository, RunHandle
+from planrun.runtime.runs.repository import Repository, RunHandle
 
 RECENT_S = 24 * 3600
 """For how long a run that has ended is still shown."""

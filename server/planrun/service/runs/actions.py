@@ -11,7 +11,8 @@ from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
 from planrun.plan.tasks.matching import match_tasks
 from planrun.runtime import settings_files
-from planrun.service.repository import RunHandle
+from planrun.runtime.runs.repository import RunHandle
+from planrun.runtime.runs.start import RunOptions
 from planrun.service.runs import send, start
 from planrun.service.view_types import Action
 from planrun.service.views.questions import oldest_request
@@ -36,7 +37,7 @@ def carry_out(handle: RunHandle, action: Action, text: str = "", plan: Plan | No
             raise PlanrunError(f"Say which task to {action.verb}, or put the cursor on it.")
         _on_task(handle, action, send.task_key(handle, action.task, plan), text)
     elif action.verb == "resume":
-        start.resume(handle, start.RunOptions(), here=action.option == "here")
+        start.resume(handle, RunOptions(), here=action.option == "here")
     else:
         send.send(handle, _run_request(action, text))
 

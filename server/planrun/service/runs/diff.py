@@ -7,7 +7,7 @@ from typing import NamedTuple
 from planrun.errors import PlanrunError
 from planrun.repo import trees
 from planrun.repo.queries import blob_content, blob_size, changes_between
-from planrun.service.repository import Repository, RunHandle
+from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.runs import log
 from planrun.service.text import one_line
 from planrun.service.views.questions import oldest_request, request_diff

@@ -1,7 +1,5 @@
 """What a run would do, worked out without doing any of it."""
 
-from graphlib import TopologicalSorter
-from heapq import heappop, heappush
 from pathlib import Path
 
 from planrun.config.detect.checks import detect_checks
@@ -16,12 +14,13 @@ from planrun.engine.scheduling import reviews
 from planrun.engine.state import graph
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
+from planrun.plan.tasks.dependencies import running_order
 from planrun.runtime import stored_settings
 from planrun.runtime.agents.selection import agent_for
+from planrun.runtime.runs.repository import Repository
 from planrun.runtime.runs.start import RunOptions, draft_run
 from planrun.runtime.runs.task_ids import picked_ids
 from planrun.service.plans import lint
-from planrun.service.repository import Repository
 from planrun.service.text import one_line
 
 
@@ -41,7 +40,7 @@ def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
     if run.policy.parallel > 1 and checkout.has_lanes(run):
         lines.append(f"Tasks that need nothing of each other run {run.policy.parallel} at a time.")
     lines = [_line(line) for line in lines]
-    order = [task for task in _in_order(run) if run.wants(task) and not task.settled]
+    order = [task for task in _in_order(run) if run.has_to_do(task)]
     for number, task in enumerate(order, 1):
         lines.append(_line(f"{number}. Task {task.spec.id}: {task.spec.title}"))
         lines += [f"     {_line(fact)}" for fact in _facts(run, task, bool(checks))]
@@ -67,19 +66,10 @@ def _in_order(run: Run) -> list[TaskRun]:
     """The tasks in the scheduler's order: of those that are ready, the longest chain first."""
     tasks = list(run.tasks.values())
     position = {task.key: index for index, task in enumerate(tasks)}
-    sorter = TopologicalSorter({task.key: task.entry.needs for task in tasks})
-    sorter.prepare()
-    chains = graph.chain_lengths(run)
-    ready: list[tuple[bool, int, int]] = []
-    order = []
-    while sorter.is_active():
-        for key in sorter.get_ready():
-            takes_time = run.wants(run.tasks[key]) and not run.tasks[key].settled
-            chain = chains[key] if checkout.has_lanes(run) else 0
-            heappush(ready, (takes_time, -chain, position[key]))
-        order.append(tasks[heappop(ready)[-1]])
-        sorter.done(order[-1].key)
-    return order
+    chains = graph.chain_lengths(run) if checkout.has_lanes(run) else {}
+    ranks = [(run.has_to_do(task), -chains.get(task.key, 0)) for task in tasks]
+    needs = [[position[need] for need in task.entry.needs] for task in tasks]
+    return [tasks[index] for index in running_order(ranks, needs)]
 
 
 def _facts(run: Run, task: TaskRun, has_checks: bool) -> list[str]:

@@ -13,14 +13,14 @@ from planrun.config.layers import load_settings
 from planrun.engine.messages.values import Writing
 from planrun.engine.run_kinds import kind_of
 from planrun.errors import PlanrunError
+from planrun.plan.markdown.fences import fenced
 from planrun.plan.markdown.inline import escape
+from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.runtime.runs.start import RunOptions, start_generated
 from planrun.service.plans import lint
-from planrun.service.repository import Repository, RunHandle
 from planrun.service.runs import send
 from planrun.service.text import one_line, plain
 from planrun.store.chat.folders import located
-from planrun.workers.agents.fences import fenced
 
 PLANS = "docs/plans"
 _NOTHING_TO_CHECK = {"checks": [], "setup": [], "review": "off", "land": "auto", "archive": False}

@@ -10,7 +10,7 @@ from planrun.engine.rules import checkout
 from planrun.engine.state.run import Run
 from planrun.plan.model import Plan
 from planrun.repo.queries import patch_between
-from planrun.service.repository import RunHandle
+from planrun.runtime.runs.repository import RunHandle
 from planrun.service.runs.send import task_key
 from planrun.service.text import plain
 from planrun.service.views.log_lines import narrate, task_named

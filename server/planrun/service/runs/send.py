@@ -23,10 +23,10 @@ from planrun.runtime import controller_process, settings_files, stored_settings
 from planrun.runtime.agents.selection import require_agents
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import read_text, require_no_errors
+from planrun.runtime.runs.repository import RunHandle
 from planrun.runtime.runs.task_ids import NoSuchTask, find_task_id
 from planrun.service.plans.lint import read_plan
 from planrun.service.plans.lookup import unfinished_run
-from planrun.service.repository import RunHandle
 from planrun.store.inbox import InboxItem
 from planrun.store.paths import owner_id
 
@@ -94,8 +94,7 @@ def _require_agents(handle: RunHandle, request: rq.Request) -> None:
     run = handle.state
     if isinstance(request, rq.Continue | rq.Tune) and request.flags and not run.ended:
         settings = stored_settings.load({**run.settings, **request.flags})
-        to_do = (task.spec for task in run.tasks.values() if not task.settled and run.wants(task))
-        require_agents(settings, to_do)
+        require_agents(settings, (task.spec for task in run.to_do))
 
 
 def until_at_rest(handle: RunHandle) -> None:

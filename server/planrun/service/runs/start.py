@@ -5,20 +5,17 @@ from pathlib import Path
 from msgspec import structs
 
 from planrun.config.layers import load_settings
-from planrun.engine.messages.values import AgentOverride
 from planrun.errors import PlanrunError
 from planrun.repo.checkout import require_ready
 from planrun.repo.queries import head_contains
 from planrun.runtime import stored_settings
 from planrun.runtime.agents.selection import agent_for
 from planrun.runtime.plan_file.read import require_no_errors
+from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.runtime.runs.start import AlreadyRunning, RunOptions, start_run
 from planrun.runtime.runs.task_ids import picked_ids
 from planrun.service.plans.lint import read_plan
-from planrun.service.repository import Repository, RunHandle
 from planrun.service.runs import send
-
-__all__ = ["AgentOverride", "RunOptions", "resume", "run_plan"]
 
 
 def run_plan(path: Path, options: RunOptions) -> RunHandle | None:

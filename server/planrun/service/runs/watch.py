@@ -6,8 +6,8 @@ from pathlib import Path
 
 from planrun.errors import PlanrunError
 from planrun.runtime import controller_process
+from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.plans.lookup import RECENT_S
-from planrun.service.repository import Repository, RunHandle
 from planrun.service.views.log_lines import narrate
 
 _POLL_S = 0.05

@@ -13,9 +13,9 @@ from planrun.errors import PlanrunError
 from planrun.repo.checkout import require_ready
 from planrun.repo.queries import git_version
 from planrun.runtime.agents.selection import agent_for, default_agent, how_to_install, is_installed
+from planrun.runtime.runs.repository import Repository
 from planrun.runtime.settings_files import create_project_file, keep_agent
 from planrun.service.plans.lint import project_root
-from planrun.service.repository import Repository
 from planrun.service.text import one_line
 from planrun.workers.agents.profiles import PROFILES
 

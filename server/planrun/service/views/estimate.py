@@ -8,7 +8,7 @@ from statistics import fmean, quantiles
 from planrun.engine.messages.phases import Phase
 from planrun.engine.rules import checkout
 from planrun.engine.state.run import TaskRun
-from planrun.service.repository import RunHandle
+from planrun.runtime.runs.repository import RunHandle
 
 _FEWEST_SAMPLES = 3
 

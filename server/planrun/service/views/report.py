@@ -10,9 +10,9 @@ from planrun.engine.rules.evidence import evidence_of
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import reviews
 from planrun.engine.state.run import Run, TaskRun
-from planrun.plan.markdown.inline import escape
-from planrun.service.repository import RunHandle
-from planrun.service.text import code_span, duration, one_line, spend
+from planrun.plan.markdown.inline import as_code, escape
+from planrun.runtime.runs.repository import RunHandle
+from planrun.service.text import duration, one_line, spend
 from planrun.service.view_types import RunView, TaskView
 from planrun.service.views.log_lines import strayed
 from planrun.service.views.reviews import review_name, standing_findings
@@ -147,7 +147,7 @@ def _text(text: str, width: int = 160) -> str:
 
 
 def _code(text: str) -> str:
-    return code_span(one_line(text, 300))
+    return as_code(one_line(text, 300))
 
 
 def _codes(commands: tuple[str, ...]) -> str:

@@ -10,8 +10,8 @@ from planrun.engine.messages.phases import Phase, Stage
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state import graph
 from planrun.engine.state.run import Run
+from planrun.runtime.runs.repository import RunHandle
 from planrun.service.plans.lookup import short_path
-from planrun.service.repository import RunHandle
 from planrun.service.text import one_line, plain
 from planrun.service.view_types import Action, Prompt, RunState, RunView, TaskView, Tone
 from planrun.service.views.log_lines import strayed

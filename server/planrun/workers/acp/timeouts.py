@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-Expiry = Literal["timed out", "was silent for too long"]
+Expiry = Literal["timeout", "idle"]
 
 
 class Timeouts:
@@ -36,7 +36,7 @@ class Timeouts:
         if self._holds:
             return None
         if self._timeout_s and now - self._started_at > self._timeout_s:
-            return "timed out"
+            return "timeout"
         if self._idle_timeout_s and now - self._heard_at > self._idle_timeout_s:
-            return "was silent for too long"
+            return "idle"
         return None

@@ -1,11 +1,11 @@
 """A turn's readable record, written as it goes."""
 
-import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
-KEPT_HEAD_BYTES = KEPT_TAIL_BYTES = 1_000_000
+from planrun.workers.process.capped_log import CappedLog
+
+KEPT_BYTES = 1_000_000
 _LONGEST_ENTRY = 8000
 _UNPRINTABLE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -15,12 +15,8 @@ def printable(text: str) -> str:
 
 
 class Transcript:
-    """Past its limit the middle is left out. A full disk loses text, but never the turn."""
-
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self._seen = 0
-        self._tail = bytearray()
+        self._log = CappedLog(str(path), KEPT_BYTES)
         self._speaker: str | None = None
 
     def stream(self, speaker: str, text: str) -> None:
@@ -41,25 +37,11 @@ class Transcript:
         self.entry("planrun", text)
 
     def close(self) -> None:
-        cut = self._seen - KEPT_HEAD_BYTES - len(self._tail)
-        notice = f"\n[planrun left out {cut} bytes here]\n".encode() if cut > 0 else b""
-        self._append(notice + self._tail + self._gap().encode())
+        self._write(self._gap())
+        self._log.close()
 
     def _gap(self) -> str:
         return "\n" if self._speaker else ""
 
     def _write(self, text: str) -> None:
-        data = printable(text).encode(errors="replace")
-        room = max(KEPT_HEAD_BYTES - self._seen, 0)
-        self._seen += len(data)
-        if room:
-            self._append(data[:room])
-        self._tail += data[room:]
-        del self._tail[:-KEPT_TAIL_BYTES]
-
-    def _append(self, data: bytes) -> None:
-        def private(path: str, flags: int) -> int:
-            return os.open(path, flags, 0o600)
-
-        with suppress(OSError), open(self._path, "ab", opener=private) as file:
-            file.write(data)
+        self._log.write(printable(text).encode(errors="replace"))

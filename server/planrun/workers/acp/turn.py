@@ -16,7 +16,7 @@ from planrun.workers.acp.transcript import Transcript, printable
 from planrun.workers.acp.transport import PipeTransport
 from planrun.workers.acp.types import Host, Turn, TurnResult
 from planrun.workers.agents.profiles import Agent, session_for
-from planrun.workers.process.handle import Supervised
+from planrun.workers.process.handle import Exit, Supervised
 
 MOST_FOLLOW_UPS = 8
 _POLL_S = 0.05
@@ -129,10 +129,10 @@ class _Conversation:
     def _expired(self, expiry: Expiry) -> TurnResult:
         profile = self._agent.profile
         awaits_model = self._prompting and not self._progress.uses_a_tool
-        if expiry != "timed out" and awaits_model and profile and profile.retries_silently:
+        if expiry == "idle" and awaits_model and profile and profile.retries_silently:
             said = "it fell silent while waiting for its model, as it does under a rate limit"
             return self._faulted(ProviderError("transient", said))
-        return self._failed(f"The agent {expiry}.")
+        return self._failed(f"The agent {Exit(expiry, 0)}.")
 
     async def _wind_down(self, talking: asyncio.Task[TurnResult]) -> None:
         self._ending = True

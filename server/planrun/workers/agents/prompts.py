@@ -10,8 +10,8 @@ from planrun.engine.messages.values import READ_ONLY_ROLES, blocking
 from planrun.engine.run_kinds.goal import GoalKind
 from planrun.engine.state import graph
 from planrun.engine.state.run import Run, TaskRun
+from planrun.plan.markdown.fences import fenced
 from planrun.plan.parse import parse
-from planrun.workers.agents.fences import fenced
 
 OVERRIDES = ".planrun/prompts"
 _DIFF_LENGTH = 150_000

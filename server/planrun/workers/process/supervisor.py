@@ -18,11 +18,11 @@ import select
 import signal
 import sys
 import time
-from contextlib import suppress
 
+from planrun.workers.process.capped_log import CappedLog, append
 from planrun.workers.process.identity import descendants, identify, send
 
-KEPT_HEAD_BYTES = KEPT_TAIL_BYTES = 9_000_000
+KEPT_OUTPUT_BYTES = 9_000_000
 KEPT_MESSAGE_BYTES = 1_000_000
 _GRACE_S = 3.0
 _PR_SET_CHILD_SUBREAPER = 36
@@ -47,44 +47,15 @@ def publish(folder: str, name: str, value: object) -> bool:
     return True
 
 
-class Output:
-    """Writes `output.log` and `message`. A full disk loses output, but stops nothing."""
-
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-        self._seen = 0
-        self._tail = bytearray()
-        self._message = bytearray()
-
-    def add(self, data: bytes, *, is_stdout: bool) -> None:
-        room = max(KEPT_HEAD_BYTES - self._seen, 0)
-        self._seen += len(data)
-        if room:
-            self._append("output.log", data[:room])
-        self._tail += data[room:]
-        del self._tail[:-KEPT_TAIL_BYTES]
-        if is_stdout:
-            self._message += data
-            del self._message[:-KEPT_MESSAGE_BYTES]
-
-    def close(self) -> None:
-        cut = self._seen - KEPT_HEAD_BYTES - len(self._tail)
-        notice = f"\n[planrun left out {cut} bytes here]\n".encode() if cut > 0 else b""
-        self._append("output.log", notice + self._tail)
-        self._append("message", bytes(self._message))
-
-    def _append(self, name: str, data: bytes) -> None:
-        with suppress(OSError), open(os.path.join(self._folder, name), "ab") as file:
-            file.write(data)
-
-
 class Supervisor:
     def __init__(self, folder: str) -> None:
         self._folder = folder
         with open(os.path.join(folder, "spec.json")) as file:
             self._spec = json.load(file)
-        self._output = Output(folder)
+        self._output = CappedLog(os.path.join(folder, "output.log"), KEPT_OUTPUT_BYTES)
+        self._message = bytearray()
         self._pipes: dict[int, bool] = {}
+        """By descriptor: whether it is the command's stdout."""
         self._worker = 0
         self._code: int | None = None
         self._frozen_at: float | None = None
@@ -105,12 +76,13 @@ class Supervisor:
         try:
             self._spawn()
         except (OSError, ValueError) as error:
-            self._output.add(f"{error}\n".encode(errors="replace"), is_stdout=False)
+            self._output.write(f"{error}\n".encode(errors="replace"))
             reason, self._code = "not-started", 127
         else:
             reason = self._watch()
             self._end_descendants()
         self._output.close()
+        append(os.path.join(self._folder, "message"), bytes(self._message))
         publish(self._folder, "exit.json", {"reason": reason, "code": self._code})
 
     def _spawn(self) -> None:
@@ -172,7 +144,10 @@ class Supervisor:
     def _read(self, descriptor: int) -> None:
         if data := os.read(descriptor, 1 << 16):
             self._heard_at = time.monotonic()
-            self._output.add(data, is_stdout=self._pipes[descriptor])
+            self._output.write(data)
+            if self._pipes[descriptor]:
+                self._message += data
+                del self._message[:-KEPT_MESSAGE_BYTES]
         else:
             del self._pipes[descriptor]
 

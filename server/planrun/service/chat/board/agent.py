@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 from planrun.errors import PlanrunError
 from planrun.plan.model import Risk
 from planrun.service.chat.board import user
-from planrun.service.chat.board.user import MAX_TEXT, AgentView, BoardTaskView, task_view
-from planrun.service.text import one_line
+from planrun.service.chat.board.user import AgentView, BoardTaskView, task_view
+from planrun.service.text import given_line, one_line
 from planrun.store.chat.board import BoardTask, open_board
 
 OpenState = Literal["pending", "in_progress", "blocked", "done"]
@@ -65,7 +65,7 @@ class AgentBoard:
             return task_view(task, own)
 
     def tell(self, recipient: str, text: str) -> None:
-        recipient, text = _agent_name(recipient), _line(text, "message")
+        recipient, text = _agent_name(recipient), given_line(text, "The message")
         if not text:
             raise PlanrunError("The message is empty. Say how the work stands.")
         with open_board(self._root, write=True) as board:
@@ -79,7 +79,7 @@ class AgentBoard:
         needs = before.depends_on if changes.depends_on is None else changes.depends_on
         task = replace(
             _moved(before, changes),
-            title=before.title if changes.title is None else _line(changes.title, "title"),
+            title=before.title if changes.title is None else given_line(changes.title, "The title"),
             risk=changes.risk or before.risk,
             depends_on=tuple(sorted({_own(own, need).id for need in needs})),
             plan=before.plan if changes.plan is None else self._link(changes.plan),
@@ -97,14 +97,14 @@ class AgentBoard:
         return task
 
     def _link(self, plan: str) -> str:
-        if not (name := _line(plan, "plan's path")):
+        if not (name := given_line(plan, "The plan's path")):
             return ""
         return user.inside_project(self._root, name).relative_to(self._root).as_posix()
 
 
 def _moved(task: BoardTask, changes: BoardTaskUpdate) -> BoardTask:
     """The task with its new state and blocker. It has a blocker exactly while it is blocked."""
-    blocker = None if changes.blocker is None else _line(changes.blocker, "blocker")
+    blocker = None if changes.blocker is None else given_line(changes.blocker, "The blocker")
     freed = blocker == "" and task.state == "blocked"
     state = changes.state or ("blocked" if blocker else "pending" if freed else task.state)
     if blocker and state != "blocked":
@@ -150,12 +150,6 @@ def _own(own: Mapping[int, BoardTask], task_id: int) -> BoardTask:
 
 def _ask_user(task: BoardTask) -> str:
     return f"Ask the user to confirm it, in the sidebar or with `planrun confirm {task.id}`."
-
-
-def _line(text: str, what: str) -> str:
-    if len(text) > MAX_TEXT:
-        raise PlanrunError(f"The {what} is over the limit of {MAX_TEXT:,} characters. Shorten it.")
-    return one_line(text, MAX_TEXT)
 
 
 def _agent_name(name: str) -> str:

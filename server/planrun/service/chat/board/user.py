@@ -12,11 +12,9 @@ from typing import NamedTuple
 from planrun.errors import PlanrunError
 from planrun.plan.model import Risk
 from planrun.repo.checkout import find_checkout
-from planrun.service.file_stamps import FileWatcher
-from planrun.service.text import one_line
+from planrun.service.text import MAX_TEXT, one_line
 from planrun.store.chat.board import AuditEntry, BoardTask, State, board_file, open_board
-
-MAX_TEXT = 2000
+from planrun.store.file_stamps import FileWatcher
 
 
 @dataclass(frozen=True, slots=True)

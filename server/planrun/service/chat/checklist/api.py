@@ -12,10 +12,10 @@ from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
 from planrun.runtime.plan_file.read import title_of
+from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.chat.board.user import project_of
-from planrun.service.chat.checklist.views import MAX_TEXT, NO_PLAN, ChecklistView, checklist_view
-from planrun.service.repository import Repository, RunHandle
-from planrun.service.text import one_line, plain
+from planrun.service.chat.checklist.views import NO_PLAN, ChecklistView, checklist_view
+from planrun.service.text import given_line, plain
 from planrun.store.chat.checklist.file import ChecklistFile
 from planrun.store.chat.checklist.model import Checklist, ChecklistStore, Move, Replace, StepState
 from planrun.store.chat.folders import CHECKLISTS
@@ -146,9 +146,7 @@ def _row(url: str, root: Path, conversation: str, users_own: bool) -> ChecklistS
 
 
 def _line(text: str, what: str) -> str:
-    if len(text) > MAX_TEXT:
-        raise PlanrunError(f"{what} is over the limit of {MAX_TEXT:,} characters. Shorten it.")
-    if not (line := one_line(text, MAX_TEXT)):
+    if not (line := given_line(text, what)):
         raise PlanrunError(f"{what} is empty. Give it some text.")
     return line
 

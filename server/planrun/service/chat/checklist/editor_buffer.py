@@ -7,12 +7,12 @@ from typing import Self
 
 from planrun.errors import PlanrunError
 from planrun.plan.model import Edit, Plan
-from planrun.service.file_stamps import FileWatcher
 from planrun.store.chat.checklist.file import ChecklistFile
 from planrun.store.chat.checklist.markdown import applied, edits_to_make
 from planrun.store.chat.checklist.model import ChecklistChange, Replace
 from planrun.store.chat.checklist.pending_edits import ledger_file
 from planrun.store.chat.folders import make_ignored
+from planrun.store.file_stamps import FileWatcher
 from planrun.store.locks import Lock
 
 

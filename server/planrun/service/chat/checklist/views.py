@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from planrun.service.text import one_line
+from planrun.service.text import MAX_TEXT, one_line
 from planrun.store.chat.checklist.model import Checklist, StepState
 
-MAX_TEXT = 2000
 NO_PLAN = "This conversation has no plan. Write one with `update_plan`."
 _BOXES: dict[StepState, str] = {
     "pending": "[ ]",

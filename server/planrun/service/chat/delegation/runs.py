@@ -12,6 +12,7 @@ import psutil
 
 from planrun.engine.messages import events as ev
 from planrun.errors import PlanrunError
+from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.runtime.runs.start import RunOptions, start_generated
 from planrun.service.chat.board.user import inside_project, project_of
 from planrun.service.chat.checklist.api import ChatChecklist
@@ -19,7 +20,6 @@ from planrun.service.chat.checklist.views import NO_PLAN
 from planrun.service.chat.delegation.team_plan import Assignment, plan_text
 from planrun.service.chat.delegation.views import RunOutcome, asks_of_the_user, is_going, outcome_of
 from planrun.service.plans import lookup
-from planrun.service.repository import Repository, RunHandle
 from planrun.service.runs import actions, send, start
 from planrun.service.runs.log import log_text
 from planrun.service.view_types import Action

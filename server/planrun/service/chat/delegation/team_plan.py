@@ -7,9 +7,9 @@ from typing import Literal
 from pydantic import ConfigDict, with_config
 
 from planrun.errors import PlanrunError
+from planrun.plan.markdown.fences import fenced
 from planrun.service.text import one_line, plain
 from planrun.store.chat.checklist.markdown import as_markdown
-from planrun.workers.agents.fences import fenced
 
 MAX_WORKERS = 8
 _MAX_TASK = 50_000

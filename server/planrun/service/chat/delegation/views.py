@@ -7,8 +7,8 @@ from pathlib import Path
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.values import Report
 from planrun.repo.queries import paths_changed_by
+from planrun.runtime.runs.repository import RunHandle
 from planrun.service.plans.lookup import short_path
-from planrun.service.repository import RunHandle
 from planrun.service.text import last_lines, one_line, plain
 from planrun.service.view_types import Prompt, RunState, RunView, TaskState, TaskView
 from planrun.service.views.log_lines import narrate
@@ -92,7 +92,6 @@ def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> R
         tasks = sorted(tasks, key=lambda task: task.state in ("done", "skipped"))[:_MAX_LISTED]
     answers = [_answer(handle, task) for task in tasks]
     room = _room_for_each(answers)
-    changed = paths_changed_by(handle.repository.root, {t.commit for t in tasks if t.commit})
     needs = [
         f"{prompt.message} (in the editor, or `{command_for(view, prompt.actions[0], root)}`)"
         if prompt.actions
@@ -110,7 +109,7 @@ def outcome_of(handle: RunHandle, view: RunView, root: Path, log: str = "") -> R
         accepted=view.accepted,
         total=view.total,
         tasks=tuple(
-            _worker(handle, task, _fitted(handle, answer, room), changed.get(task.commit or "", []))
+            _worker(handle, task, _fitted(handle, answer, room))
             for task, answer in zip(tasks, answers, strict=True)
         ),
         needs_user=tuple(one_line(need, 2000) for need in needs[:_MAX_LISTED]),
@@ -159,8 +158,9 @@ def _report(handle: RunHandle, view: RunView) -> str:
     return f"{text[:_REPORT_LENGTH]}\n[Cut short. `planrun report {view.id}` prints all of it.]"
 
 
-def _worker(handle: RunHandle, task: TaskView, answer: str, changed: list[str]) -> WorkerView:
+def _worker(handle: RunHandle, task: TaskView, answer: str) -> WorkerView:
     findings = [finding for report in _reports(handle, task) for finding in report.findings]
+    changed = paths_changed_by(handle.repository.root, task.commit) if task.commit else []
     paths = [path for path in changed if path != handle.state.origin.plan]
     return WorkerView(
         id=one_line(task.id),

@@ -5,17 +5,16 @@ import os
 import time
 from pathlib import Path
 
-Stamp = tuple[int, int, int]
 _COARSEST_CLOCK_S = 2
 
 
-def stamp_of(path: Path) -> Stamp | None:
+def stamp_of(path: Path) -> tuple[int, ...] | None:
     """A value that changes when the file does. None if there is no such file."""
     try:
         status = os.stat(path)
     except OSError:
         return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
 class FileWatcher:
