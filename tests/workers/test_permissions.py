@@ -1,6 +1,6 @@
 import pytest
 
-from planrun.workers.permissions import Rules, ToolRequest, judge
+from planrun.workers.permissions.rules import Rules, ToolRequest, judge
 
 MODES = ("ask", "allowlist", "ai", "external", "all")
 

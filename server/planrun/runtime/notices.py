@@ -9,7 +9,7 @@ from uuid import uuid4
 from planrun.engine.messages.effects import Outcome
 from planrun.engine.messages.values import Spend
 from planrun.workers.acp.types import Decision
-from planrun.workers.permissions import ToolRequest
+from planrun.workers.permissions.rules import ToolRequest
 
 
 @dataclass(frozen=True)

@@ -29,15 +29,11 @@ from .editor.sidebar import FoundPlan as FoundPlan
 from .editor.sidebar import Owners as Owners
 from .editor.sidebar import PlanSummary as PlanSummary
 from .editor.sidebar import account_of as account_of
-from .editor.sidebar import agent_summary as agent_summary
-from .editor.sidebar import board_facts as board_facts
-from .editor.sidebar import log_of as log_of
 from .editor.sidebar import outermost_groups as outermost_groups
 from .editor.sidebar import pending_decisions as pending_decisions
 from .editor.sidebar import plan_actions as plan_actions
 from .editor.sidebar import plan_summary as plan_summary
 from .editor.sidebar import steps_in_progress as steps_in_progress
-from .editor.sidebar import task_actions as task_actions
 from .editor.sidebar import workspace_path as workspace_path
 from .evidence.history import stamp_of_tip as stamp_of_tip
 from .evidence.hover_text import Paragraph as Paragraph

@@ -7,8 +7,3 @@ from planrun.runtime.plan_file.read import PlanHasErrors
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.runtime.runs.start import RunOptions
 from planrun.store.file_stamps import stamp_of
-
-__all__ = [
-    "AgentOverride", "Diagnostic", "Group", "PlanHasErrors", "Refusal", "Reply", "Repository",
-    "Risk", "RunHandle", "RunOptions", "Spend", "Task", "stamp_of",
-]  # fmt: skip

@@ -123,6 +123,10 @@ class TaskView:
     def is_accepted(self) -> bool:
         return self.state in ("done", "warning")
 
+    @property
+    def log_actions(self) -> tuple[Action, ...]:
+        return (Action("log", "Log", self.id),) if self.attempts else ()
+
 
 class FindingView(NamedTuple):
     message: str

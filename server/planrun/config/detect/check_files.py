@@ -65,9 +65,8 @@ def governing_change(
         if path in scripts:
             # A script that the task itself creates was never anything else.
             return lambda before, after: bool(before) and before != after
-        if any(fnmatchcase(name, p) for program in programs for p in _CONFIGS.get(program, ())):
-            return lambda before, after: before != after
-        if path.endswith(".cargo/config.toml") and "cargo" in programs:
+        configures = any(fnmatchcase(name, p) for each in programs for p in _CONFIGS.get(each, ()))
+        if configures or (path.endswith(".cargo/config.toml") and "cargo" in programs):
             return lambda before, after: before != after
         part = _governing_part(name, programs, package_scripts)
         return (lambda before, after: part(before) != part(after)) if part else None

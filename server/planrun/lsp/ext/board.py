@@ -58,11 +58,10 @@ def _boards(roots: set[Path]) -> messages.BoardParams:
 
 
 def _agent(root: Path, agent: AgentView, name_the_project: bool) -> messages.ListedAgent:
-    summary = service.agent_summary(agent)
     return messages.ListedAgent(
         key=f"{root.as_uri()} {agent.name}",
         name=agent.name,
-        summary=f"{summary} · {one_line(root.name)}" if name_the_project else summary,
+        summary=f"{agent.summary} · {one_line(root.name)}" if name_the_project else agent.summary,
         tasks=[_task(root, task) for task in agent.tasks],
     )
 
@@ -72,7 +71,7 @@ def _task(root: Path, task: BoardTaskView) -> messages.ListedBoardTask:
     confirm = messages.BoardAction(title="Confirm", command=messages.CONFIRM, arguments=[argument])
     return messages.ListedBoardTask.of(
         task,
-        facts=service.board_facts(task),
+        facts=task.facts,
         needs_you=task.needs_confirmation,
         plan=(root / task.plan).as_uri() if task.plan else None,
         actions=[confirm] if task.needs_confirmation else [],

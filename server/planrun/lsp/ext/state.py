@@ -33,7 +33,7 @@ def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> 
             deferred=task.deferred,
             account=service.account_of(task, view.handle),
             spent_s=task.spent.seconds,
-            actions=convert.actions(service.task_actions(task), task.more_actions),
+            actions=convert.actions((*task.actions, *task.log_actions), task.more_actions),
         )
 
     def task_state(task: Task, shown: TaskView) -> messages.PlanTask:

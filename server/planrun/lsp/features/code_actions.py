@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from lsprotocol import types
 
-from planrun import service
 from planrun.lsp.backend import Analysis
 from planrun.lsp.ext.actions import ActionConverter
 from planrun.lsp.session import Session
@@ -60,7 +59,7 @@ def _commands(convert: ActionConverter, analysis: Analysis, lines: range) -> lis
     for task, shown in view.tasks:
         if _meets(lines, task.span.line, task.end_line):
             own = [found for found in here if task.span.line <= found.span.line <= task.end_line]
-            actions = (*shown.actions, *shown.more_actions, *service.log_of(shown))
+            actions = (*shown.actions, *shown.more_actions, *shown.log_actions)
             offers += [offer(action, own) for action in actions]
     for group, action in view.groups:
         if _meets(lines, group.span.line, group.end_line):

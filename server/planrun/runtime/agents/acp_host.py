@@ -9,7 +9,7 @@ from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.notices import Deviation, PermissionRequest, Spending
 from planrun.workers.acp.types import Decision, Turn, TurnResult, Usage
 from planrun.workers.agents.profiles import Agent
-from planrun.workers.permissions import ToolRequest
+from planrun.workers.permissions.rules import ToolRequest
 from planrun.workers.process.handle import Supervised
 
 _POLL_S = 0.05

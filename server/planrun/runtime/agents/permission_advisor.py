@@ -13,7 +13,7 @@ from planrun.store.atomic_write import private_folder
 from planrun.workers.acp.types import Decision, Turn
 from planrun.workers.agents.profiles import Agent, launch_for
 from planrun.workers.agents.prompts import advice_prompt
-from planrun.workers.permissions import ToolRequest, describe
+from planrun.workers.permissions.rules import ToolRequest, describe
 from planrun.workers.process.handle import Command
 
 _VERDICT = re.compile(r"(ALLOW|DENY)\b[:.]?\s*(.*)")

@@ -13,7 +13,7 @@ from planrun.engine.state.run import Run
 from planrun.runtime import stored_settings
 from planrun.runtime.notices import PermissionRequest
 from planrun.workers.acp.types import Decision
-from planrun.workers.permissions import Rules, describe, judge
+from planrun.workers.permissions.rules import Rules, describe, judge
 
 _KEPT_DIFF = 100_000
 

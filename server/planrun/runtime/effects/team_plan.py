@@ -30,7 +30,7 @@ from planrun.runtime.runs.start import RunOptions, start_run
 from planrun.store.atomic_write import write_atomically
 from planrun.store.locks import Lock
 from planrun.store.paths import unsaved_file
-from planrun.workers.permissions import Rules, ToolRequest, judge
+from planrun.workers.permissions.rules import Rules, ToolRequest, judge
 
 LINT = "planrun lint"
 

@@ -11,7 +11,6 @@ from planrun.plan.model import Group, Plan, TaskSpec
 from planrun.runtime import stored_settings
 from planrun.runtime.agents.selection import agent_for
 from planrun.runtime.runs.repository import RunHandle
-from planrun.service.chat.board.user import AgentView, BoardTaskView
 from planrun.service.editor.plan_view import PlanView, plan_view
 from planrun.service.plans import lint
 from planrun.service.plans.discovery import candidates_in, plan_at
@@ -106,7 +105,7 @@ def pending_decisions(run: RunView) -> list[PendingDecision]:
             headline, failed = f"Task {task.id} {task.label}", task.state == "failed"
         elif failed:
             headline = "The run failed"
-        actions = (*prompt.actions, *(log_of(task) if task else ()))
+        actions = (*prompt.actions, *(task.log_actions if task else ()))
         tone: Tone = "failed" if failed else "attention"
         reason = prompt.reason or prompt.message
         found.append(
@@ -126,36 +125,12 @@ def plan_actions(view: PlanView) -> tuple[Action, ...]:
     return tuple(actions)
 
 
-def task_actions(task: TaskView) -> tuple[Action, ...]:
-    return (*task.actions, *log_of(task))
-
-
 def account_of(task: TaskView, handle: RunHandle | None) -> str:
     """What the task's agent said that it did, if the run that is shown accepted the task."""
     known = handle.state.tasks.get(task.key or "") if handle and task.commit else None
     if known and known.commit == task.commit and known.report:
         return one_line(known.report.summary, 300)
     return ""
-
-
-def log_of(task: TaskView) -> tuple[Action, ...]:
-    return (Action("log", "Log", task.id),) if task.attempts else ()
-
-
-def agent_summary(agent: AgentView) -> str:
-    done = sum(task.state == "done" for task in agent.tasks)
-    count = len(agent.messages)
-    messages = f" · {count} {'message' if count == 1 else 'messages'}" if count else ""
-    return f"{done}/{len(agent.tasks)} done{messages}"
-
-
-def board_facts(task: BoardTaskView) -> list[str]:
-    facts = (
-        f"{task.label}: {task.blocker}" if task.blocker else task.label,
-        f"{task.risk} risk" if task.risk != "low" else "",
-        f"after {', '.join(map(str, task.depends_on))}" if task.depends_on else "",
-    )
-    return [fact for fact in facts if fact]
 
 
 def workspace_path(path: Path, folders: list[Path]) -> str:

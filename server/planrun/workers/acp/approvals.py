@@ -10,7 +10,7 @@ from planrun.workers.acp.fields import at, list_at, one_line
 from planrun.workers.acp.timeouts import Timeouts
 from planrun.workers.acp.transcript import Transcript
 from planrun.workers.acp.types import Decision, Host
-from planrun.workers.permissions import ToolRequest
+from planrun.workers.permissions.rules import ToolRequest
 
 T = TypeVar("T")
 

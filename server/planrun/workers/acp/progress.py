@@ -8,7 +8,7 @@ from planrun.workers.acp.fields import at, list_at, number_at, one_line, text_at
 from planrun.workers.acp.tool_calls import ToolCall, merge, output_of, request_for
 from planrun.workers.acp.transcript import Transcript, printable
 from planrun.workers.acp.types import DEVIATION_MARK, Host, Usage
-from planrun.workers.permissions import ToolRequest
+from planrun.workers.permissions.rules import ToolRequest
 from planrun.workers.process.supervisor import KEPT_MESSAGE_BYTES
 
 _LONGEST_ACTIVITY = 100

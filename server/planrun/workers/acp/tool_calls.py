@@ -7,8 +7,8 @@ from typing import Any
 
 from planrun.engine.messages.values import ToolKind
 from planrun.workers.acp.fields import at, list_at, one_line, text_at
-from planrun.workers.permissions import ToolRequest
 from planrun.workers.permissions.allow_match import unwrapped
+from planrun.workers.permissions.rules import ToolRequest
 
 ToolCall = dict[str, Any]
 

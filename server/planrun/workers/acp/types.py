@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
 from planrun.engine.messages.values import Block
-from planrun.workers.permissions import ToolRequest
+from planrun.workers.permissions.rules import ToolRequest
 
 DEVIATION_MARK = "PLANRUN DEVIATION:"
 

@@ -105,20 +105,16 @@ class Supervised:
         return (self.folder / "frozen").exists()
 
     @property
-    def argv(self) -> list[str]:
-        return list(self._read("spec.json").get("argv", ()))
-
-    @property
     def label(self) -> Label:
         return cast(Label, self.folder.name.partition("-")[2])
 
     @property
     def command(self) -> str:
         """What it runs, as a person would type it. Of a shell script, that is the script alone."""
-        match self.argv:
+        match argv := self._read("spec.json").get("argv", ()):
             case [_, "-ec", script]:
                 return str(script)
-        return shlex.join(self.argv)
+        return shlex.join(argv)
 
     @property
     def is_relayed(self) -> bool:

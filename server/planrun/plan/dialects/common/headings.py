@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import lru_cache
 
 from planrun.plan.dialects.outline import GroupOutline, TaskOutline
 from planrun.plan.markdown.document import Document, Heading
@@ -73,8 +72,6 @@ def heading_groups(
     return groups
 
 
-# Cached, since every box under a heading asks about it again, on every keystroke.
-@lru_cache(maxsize=64)
 def _group_form(text: str) -> tuple[str, str] | None:
     title = without_bold(text)
     if found := _PHASE.match(title):

@@ -37,13 +37,17 @@ class BoardTaskView:
     subject: str
     """Names what a confirmation would be for."""
 
+    @property
+    def facts(self) -> list[str]:
+        return self._facts(self.depends_on and f"after {', '.join(map(str, self.depends_on))}")
+
     def __str__(self) -> str:
-        facts = (
-            f"{self.label}: {self.blocker}" if self.blocker else self.label,
-            self.risk != "low" and f"{self.risk} risk",
-            self.plan and f"plan {self.plan}",
-        )
-        return f"{self.id}  {self.title}  [{'; '.join(fact for fact in facts if fact)}]"
+        facts = self._facts(self.plan and f"plan {self.plan}")
+        return f"{self.id}  {self.title}  [{'; '.join(facts)}]"
+
+    def _facts(self, last: object) -> list[str]:
+        state = f"{self.label}: {self.blocker}" if self.blocker else self.label
+        return [str(f) for f in (state, self.risk != "low" and f"{self.risk} risk", last) if f]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +64,12 @@ class AgentView:
     tasks: tuple[BoardTaskView, ...]
     messages: tuple[MessageView, ...]
     """The messages that were left for this agent, oldest first."""
+
+    @property
+    def summary(self) -> str:
+        done, count = sum(task.state == "done" for task in self.tasks), len(self.messages)
+        messages = f" · {count} {'message' if count == 1 else 'messages'}" if count else ""
+        return f"{done}/{len(self.tasks)} done{messages}"
 
 
 class BoardView(NamedTuple):
