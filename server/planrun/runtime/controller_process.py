@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping
-from pathlib import Path
 
 from planrun.errors import PlanrunError
 from planrun.store.atomic_write import private_folder, write_atomically
@@ -14,6 +13,7 @@ from planrun.store.locks import Lock
 from planrun.store.paths import Paths
 from planrun.workers.process import identity
 
+_PROCESS, _CODE, _LOG = "controller.json", "controller-code.json", "controller.log"
 _LOADED_CODE = {"file": __file__, "written_at": os.stat(__file__).st_mtime_ns}
 """Tells this installation from the one that an upgrade puts in its place."""
 
@@ -27,7 +27,7 @@ def try_control(paths: Paths, run_id: str) -> Lock | None:
 
 def hand_over(paths: Paths, run_id: str, lock: Lock, env: Mapping[str, str] | None = None) -> None:
     """Starts a controller that inherits `lock`, so that no second one can start in between."""
-    log = private_folder(paths.run(run_id)) / "controller.log"
+    log = private_folder(paths.run(run_id)) / _LOG
     arguments = [str(paths.git_dir), run_id, str(lock.descriptor)]
     with lock, log.open("ab") as errors:
         pid = subprocess.run(
@@ -66,7 +66,8 @@ def replace_if_outdated(paths: Paths, run_id: str) -> None:
 
     try:
         controller = psutil.Process(pid)
-        if not any(word.startswith("planrun.runtime.") for word in controller.cmdline()):
+        # Its command line would not tell: the first release forked it from a front end.
+        if not any(f.fd == 2 and f.path.endswith(_LOG) for f in controller.open_files()):
             return  # A front end, which holds the lock for a moment.
         env = controller.environ()
         controller.kill()
@@ -85,15 +86,15 @@ def announce(paths: Paths, run_id: str, pid: int | None) -> None:
     Readers go by this record, since probing the lock could keep a controller from taking it.
     """
     if pid is None:
-        _record(paths, run_id).unlink(missing_ok=True)
+        (paths.run(run_id) / _PROCESS).unlink(missing_ok=True)
     else:
-        write_atomically(_code_record(paths, run_id), json.dumps(_LOADED_CODE).encode())
-        write_atomically(_record(paths, run_id), json.dumps(identity.identify(pid)).encode())
+        write_atomically(paths.run(run_id) / _CODE, json.dumps(_LOADED_CODE).encode())
+        write_atomically(paths.run(run_id) / _PROCESS, json.dumps(identity.identify(pid)).encode())
 
 
 def controller_pid(paths: Paths, run_id: str) -> int | None:
     try:
-        record = json.loads(_record(paths, run_id).read_text())
+        record = json.loads((paths.run(run_id) / _PROCESS).read_text())
     except (OSError, ValueError):
         return None
     return int(record["pid"]) if identity.is_alive(record) else None
@@ -101,22 +102,14 @@ def controller_pid(paths: Paths, run_id: str) -> int | None:
 
 def last_words(paths: Paths, run_id: str) -> str:
     """The last line that a controller of the run logged, and the log's path."""
-    log = paths.run(run_id) / "controller.log"
+    log = paths.run(run_id) / _LOG
     lines = log.read_text(errors="replace").strip().splitlines() if log.exists() else []
     return f"{lines[-1]} (from {log})" if lines else ""
 
 
 def _has_current_code(paths: Paths, run_id: str) -> bool:
     try:
-        code = json.loads(_code_record(paths, run_id).read_text())
+        code = json.loads((paths.run(run_id) / _CODE).read_text())
         return bool(code["written_at"] == os.stat(code["file"]).st_mtime_ns)
     except OSError:
         return False
-
-
-def _record(paths: Paths, run_id: str) -> Path:
-    return paths.run(run_id) / "controller.json"
-
-
-def _code_record(paths: Paths, run_id: str) -> Path:
-    return paths.run(run_id) / "controller-code.json"
