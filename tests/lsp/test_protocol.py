@@ -8,7 +8,6 @@ from pygls.exceptions import JsonRpcException
 
 from planrun.lsp.commands import execute, maintenance
 from planrun.lsp.ext import messages
-from planrun.service.runs import actions
 from tests.lsp.editor import eventually
 from tests.lsp.generate_typescript import COMMAND, METHODS, TARGET, typescript
 from tests.support.machine import ROOT
@@ -42,7 +41,9 @@ def test_the_docs_list_every_message_command_and_key():
 
 
 def test_every_verb_of_the_service_is_a_command():
-    verbs = (*actions.RUN_VERBS, *execute.SENTENCE_VERBS, *maintenance.JOBS)
+    on_a_task = ("approve", "reject", "skip", "retry", "rollback")
+    on_the_run = ("pause", "resume", "cancel", "land", "amend", "say", "approval", "parallel")
+    verbs = (*on_a_task, *on_the_run, *execute.SENTENCE_VERBS, *maintenance.JOBS)
     assert {f"planrun.{verb}" for verb in verbs} <= set(messages.COMMANDS)
 
 

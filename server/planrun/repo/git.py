@@ -1,12 +1,11 @@
 """Runs git in one folder."""
 
 import os
-import tempfile
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from subprocess import PIPE, TimeoutExpired
 from typing import TYPE_CHECKING
 
 from planrun.errors import PlanrunError
@@ -76,25 +75,20 @@ class Git:
         if not self.folder.is_dir():
             raise GitError(arguments, f"the folder {self.folder} no longer exists")
         config = [part for setting in (*_ALWAYS, *self.config) for part in ("-c", setting)]
-        gives_up_at = time.monotonic() + TIMEOUT_S
-        with tempfile.TemporaryFile() if stdin else open(os.devnull, "r+b") as given:
-            given.write(stdin)
-            given.seek(0)
-            status, out, err = _gitpython()().execute(
-                ["git", "-C", os.path.abspath(self.folder), *config, *arguments],
-                istream=given,
-                env={"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", **self.env},
-                kill_after_timeout=TIMEOUT_S,
-                with_extended_output=True,
-                with_exceptions=False,
-                stdout_as_string=False,
-                strip_newline_in_stdout=False,
-            )
-        if status and time.monotonic() >= gives_up_at:
-            raise GitError(arguments, f"no answer in {TIMEOUT_S} seconds")
-        if status:
-            raise GitError(arguments, (os.fsencode(err) or out).decode(errors="replace").strip())
-        return out, err
+        process = _gitpython()().execute(
+            ["git", "-C", os.path.abspath(self.folder), *config, *arguments],
+            istream=PIPE,
+            env={"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", **self.env},
+            as_process=True,
+        )
+        try:
+            out, err = process.communicate(stdin, TIMEOUT_S)
+        except TimeoutExpired:
+            process.terminate()  # Unlike a kill, this lets git remove its lock files.
+            raise GitError(arguments, f"no answer in {TIMEOUT_S} seconds") from None
+        if process.returncode:
+            raise GitError(arguments, (err or out).decode(errors="replace").strip())
+        return out, os.fsdecode(err)
 
 
 def split_paths(output: bytes) -> list[str]:

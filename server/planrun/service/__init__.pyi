@@ -86,6 +86,7 @@ from .runs.send import skip_mark as skip_mark
 from .runs.send import skip_task as skip_task
 from .runs.send import task_key as task_key
 from .runs.send import until_at_rest as until_at_rest
+from .runs.start import RunOptions as RunOptions
 from .runs.start import resume as resume
 from .runs.start import run_plan as run_plan
 from .runs.watch import RunWatcher as RunWatcher
@@ -106,7 +107,6 @@ from .shared_types import Reply as Reply
 from .shared_types import Repository as Repository
 from .shared_types import Risk as Risk
 from .shared_types import RunHandle as RunHandle
-from .shared_types import RunOptions as RunOptions
 from .shared_types import Spend as Spend
 from .shared_types import Task as Task
 from .shared_types import stamp_of as stamp_of

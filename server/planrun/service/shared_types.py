@@ -5,5 +5,4 @@ from planrun.engine.messages.values import AgentOverride, Spend
 from planrun.plan.model import Diagnostic, Group, Risk, Task
 from planrun.runtime.plan_file.read import PlanHasErrors
 from planrun.runtime.runs.repository import Repository, RunHandle
-from planrun.runtime.runs.start import RunOptions
 from planrun.store.file_stamps import stamp_of

@@ -69,7 +69,7 @@ def _read_journal(task_id: str, analysis: Analysis) -> Callable[[], list[Paragra
     if repository is None:
         return lambda: describe_task(task, view, service.TickRecord(), ())
     checkout, links = repository.checkout, links_in(view.output, repository)
-    recorded = service.recorded_tick(repository, path, view)
+    recorded = service.recorded_tick(repository, view)
     return lambda: describe_task(
         task, view, service.weigh_tick(checkout, path, plan, task, recorded), links
     )

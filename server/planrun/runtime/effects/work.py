@@ -49,7 +49,12 @@ def _attempt(
         task = replace(task, failure=told.strip())
     ending = _run_worker(workdir, task, process)
 
-    saved, problem = _save(workdir, task, start)
+    base = start.base
+    like = SavedWork(base, base, "", base, tuple(start.conflicts), tuple(start.theirs))
+    saved, found = workdir.save_work(task, like)
+    problem = workdir.end_attempt(task, start, saved, found)
+    if found.repositories and not problem:
+        problem = f"It left a nested repository, which no commit can hold: {found.repositories[0]}"
     if problem and ending.status == "ended":
         ending = ending._replace(status="failed", reason=problem)
     if ending.status == "stopped" and task.spec.kind == "shell" and ctx.wish == "go":
@@ -83,17 +88,6 @@ def _run_worker(workdir: Workdir, task: TaskRun, process: Supervised | None) -> 
     status: turn.Status = "ended" if ended.ok else "failed"
     status = "stopped" if ended.reason == "stopped" else status
     return turn.Ending(status, reason=f"The command {ended}.", detail=process.output)
-
-
-def _save(workdir: Workdir, task: TaskRun, start: AttemptStart) -> tuple[SavedWork, str | None]:
-    """Gives the work, and the reason if what the worker left makes the attempt fail."""
-    base = start.base
-    like = SavedWork(base, base, "", base, tuple(start.conflicts), tuple(start.theirs))
-    saved, found = workdir.save_work(task, like)
-    problem = workdir.end_attempt(task, start, saved, found)
-    if found.repositories and not problem:
-        problem = f"It left a nested repository, which no commit can hold: {found.repositories[0]}"
-    return saved, problem
 
 
 def may_have_run(ctx: EffectContext) -> bool:

@@ -31,7 +31,9 @@ class LaneFiles:
         """Stores the files here, without those that setup made and nobody has changed."""
         if (own_git_dir := self.tree.own_git_dir) is None:
             raise PlanrunError(f"The lane {self.path} was deleted, or is no longer a worktree.")
-        found = snapshot.take(self.git, own_git_dir, base, {*leave, *self._still_as_made()})
+        made = self.record.unignored
+        as_made = (path for path, now in digests(self.path, made).items() if now == made[path])
+        found = snapshot.take(self.git, own_git_dir, base, {*leave, *as_made})
         if found.unreadable:
             raise PlanrunError(
                 f"The folder {self.path / found.unreadable[0]} cannot be read, so what it holds "
@@ -126,10 +128,6 @@ class LaneFiles:
     def _package_folders(self) -> list[Path]:
         untracked = (self.path / path for path in snapshot.untracked(self.git))
         return sorted(path for path in untracked if path.name in _PACKAGE_FOLDERS)
-
-    def _still_as_made(self) -> list[str]:
-        now = digests(self.path, self.record.unignored)
-        return [path for path, digest in self.record.unignored.items() if now[path] == digest]
 
     def _strangers(self, untracked: Collection[str]) -> list[str]:
         """The untracked paths that neither setup, `copy` nor a shell step of this run made."""

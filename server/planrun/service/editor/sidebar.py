@@ -1,6 +1,7 @@
 """What a sidebar shows: the workspace's plans, their summaries, actions and pending decisions."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -156,16 +157,11 @@ class Owners:
     def of(self, spec: TaskSpec) -> str:
         if spec.kind != "agent":
             return "shell" if spec.kind == "shell" else "you"
-        if (spec.role, spec.agent) not in self._agents:
-            self._agents[spec.role, spec.agent] = self._agent(spec)
-        agent = self._agents[spec.role, spec.agent]
-        return agent if spec.role == "developer" else f"{agent} as {spec.role}"
-
-    def _agent(self, spec: TaskSpec) -> str:
-        try:
-            return one_line(agent_for(self._settings, spec.role, spec).name, 40)
-        except PlanrunError:
-            return "agent"
+        if (key := (spec.role, spec.agent)) not in self._agents:
+            self._agents[key] = "agent"
+            with suppress(PlanrunError):
+                self._agents[key] = one_line(agent_for(self._settings, spec.role, spec).name, 40)
+        return self._agents[key] + ("" if spec.role == "developer" else f" as {spec.role}")
 
 
 class FoundPlan(NamedTuple):

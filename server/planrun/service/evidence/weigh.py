@@ -31,7 +31,7 @@ class TickRecord(NamedTuple):
     """The end of what a shell task printed."""
 
 
-def recorded_tick(repository: Repository, path: Path, view: TaskView) -> TickRecord:
+def recorded_tick(repository: Repository, view: TaskView) -> TickRecord:
     """What the journal alone says. `weigh_tick` takes it from there."""
     evidence = view.evidence
     if not (evidence and evidence.commit and view.key):

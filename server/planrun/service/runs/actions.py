@@ -12,14 +12,11 @@ from planrun.plan.model import Plan
 from planrun.plan.tasks.matching import match_tasks
 from planrun.runtime import settings_files
 from planrun.runtime.runs.repository import RunHandle
-from planrun.runtime.runs.start import RunOptions
 from planrun.service.runs import send, start
 from planrun.service.view_types import Action
 from planrun.service.views.questions import oldest_request
 
 _ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback")
-_ON_THE_RUN = ("pause", "resume", "cancel", "land", "amend", "say", "approval", "parallel")
-RUN_VERBS = (*_ON_A_TASK, *_ON_THE_RUN)
 
 
 def carry_out(handle: RunHandle, action: Action, text: str = "", plan: Plan | None = None) -> None:
@@ -37,7 +34,7 @@ def carry_out(handle: RunHandle, action: Action, text: str = "", plan: Plan | No
             raise PlanrunError(f"Say which task to {action.verb}, or put the cursor on it.")
         _on_task(handle, action, send.task_key(handle, action.task, plan), text)
     elif action.verb == "resume":
-        start.resume(handle, RunOptions(), here=action.option == "here")
+        start.resume(handle, start.RunOptions(), here=action.option == "here")
     else:
         send.send(handle, _run_request(action, text))
 

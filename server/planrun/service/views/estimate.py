@@ -9,6 +9,7 @@ from planrun.engine.messages.phases import Phase
 from planrun.engine.rules import checkout
 from planrun.engine.state.run import TaskRun
 from planrun.runtime.runs.repository import RunHandle
+from planrun.service.text import duration
 
 _FEWEST_SAMPLES = 3
 
@@ -40,7 +41,8 @@ def time_left(handle: RunHandle) -> str | None:
     least_s = max(_longest_chain(left, quick), sum(quick.values()) / lanes)
     most_s = sum(slow.values()) / lanes + (1 - 1 / lanes) * _longest_chain(left, slow)
     least, most = max(1, math.floor(least_s / 60)), math.ceil(most_s / 60)
-    span = "under a minute" if most <= 1 else f"{_minutes(least)} to {_minutes(most)}"
+    ends = (duration(minutes * 60).removesuffix(" 00s") for minutes in (least, most))
+    span = "under a minute" if most <= 1 else " to ".join(ends)
     return f"{span} of work left, going by {sum(samples)} finished tasks"
 
 
@@ -56,7 +58,3 @@ def _longest_chain(tasks: Mapping[str, TaskRun], seconds: Mapping[str, float]) -
     for key in TopologicalSorter(needs).static_order():
         ends[key] = seconds[key] + max((ends[need] for need in needs[key]), default=0)
     return max(ends.values())
-
-
-def _minutes(count: int) -> str:
-    return f"{count // 60}h {count % 60:02}m" if count >= 60 else f"{count}m"

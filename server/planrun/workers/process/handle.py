@@ -96,9 +96,7 @@ class Supervised:
 
     @property
     def alive(self) -> bool:
-        if self._lifeline is not None:
-            return not _has_ended(self._lifeline, 0)
-        return is_alive(self._read("identity.json"))
+        return not self.wait(0) if self._lifeline else is_alive(self._read("identity.json"))
 
     @property
     def frozen(self) -> bool:
@@ -124,12 +122,14 @@ class Supervised:
     def pid(self) -> int | None:
         return self._read("identity.json").get("pid")
 
-    def wait(self, timeout_s: float) -> None:
-        """Returns as soon as a supervisor that this process started has ended."""
+    def wait(self, timeout_s: float) -> bool:
+        """Returns True as soon as a supervisor that this process started has ended."""
         if self._lifeline is None:
             time.sleep(min(timeout_s, 0.02))
-        else:
-            _has_ended(self._lifeline, timeout_s)
+            return False
+        poller = select.poll()
+        poller.register(self._lifeline, select.POLLIN)
+        return bool(poller.poll(timeout_s * 1000))
 
     def stop(self) -> None:
         send(self._read("identity.json"), signal.SIGTERM)
@@ -195,9 +195,3 @@ def processes_in(folder: Path) -> list[Supervised]:
 def stop_processes(folder: Path) -> None:
     for process in processes_in(folder):
         process.stop()
-
-
-def _has_ended(lifeline: socket.socket, timeout_s: float) -> bool:
-    poller = select.poll()
-    poller.register(lifeline, select.POLLIN)
-    return bool(poller.poll(timeout_s * 1000))

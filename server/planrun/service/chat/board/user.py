@@ -39,15 +39,16 @@ class BoardTaskView:
 
     @property
     def facts(self) -> list[str]:
-        return self._facts(self.depends_on and f"after {', '.join(map(str, self.depends_on))}")
+        after = ", ".join(map(str, self.depends_on))
+        return self._facts(after and f"after {after}")
 
     def __str__(self) -> str:
         facts = self._facts(self.plan and f"plan {self.plan}")
         return f"{self.id}  {self.title}  [{'; '.join(facts)}]"
 
-    def _facts(self, last: object) -> list[str]:
+    def _facts(self, last: str) -> list[str]:
         state = f"{self.label}: {self.blocker}" if self.blocker else self.label
-        return [str(f) for f in (state, self.risk != "low" and f"{self.risk} risk", last) if f]
+        return list(filter(None, (state, "" if self.risk == "low" else f"{self.risk} risk", last)))
 
 
 @dataclass(frozen=True, slots=True)
