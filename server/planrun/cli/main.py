@@ -1,5 +1,6 @@
 """The `planrun` program: gathers the commands, and turns errors into words and exit codes."""
 
+import gc
 import io
 import os
 import sys
@@ -39,6 +40,8 @@ _VERSION = typer.Option(
 @app.callback()
 def _root(_: Annotated[bool, _VERSION] = False) -> None:
     """Run Markdown plans. A ticked box means the work was done and checked."""
+    # What has been imported is never garbage, and searching it at exit slows every short command.
+    gc.freeze()
 
 
 def main() -> None:
