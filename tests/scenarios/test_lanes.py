@@ -3,7 +3,15 @@ import shutil
 
 import pytest
 
-from tests.support.project import tasks
+from tests.support.project import PASSING_REVIEW, tasks
+
+_COMPARE = """
+fresh=$(mktemp -d "$OUT/fresh-XXXXXX")
+git clone -q --shared --no-checkout . "$fresh"
+git -C "$fresh" checkout -q --detach "$(git rev-parse HEAD)"
+look() { git ls-files --stage; git status --porcelain --ignored; ls -R; }
+if [ "$(look)" = "$(cd "$fresh"; look)" ]; then echo same; else echo differs; fi >> "$OUT/compared"
+"""
 
 
 def test_setup_runs_once_for_a_lane_and_again_when_a_lock_file_changes(project):
@@ -189,6 +197,36 @@ def test_a_check_that_moves_head_does_not_change_what_the_next_one_sees(project)
     project.run(tasks(f"shell: `touch a`\n{checks}"))
 
     assert project.ticks() == "x"
+
+
+MESSES = {
+    "nothing": "true",
+    "litter": "mkdir -p deep/er; touch deep/er/litter.log",
+    "staged only": "echo x >> README.md; git add README.md; git show HEAD:README.md > README.md",
+    "moved head": "git reset -q --soft HEAD~",
+}
+
+
+@pytest.mark.parametrize("mess", MESSES.values(), ids=MESSES)
+def test_a_lane_that_is_not_checked_out_again_equals_a_fresh_checkout(project, mess):
+    """Each step and check compares its lane with a clone, then leaves a mess for the next."""
+    project.commit({".gitignore": "*.log\n"})
+    project.write({"../out/compare": _COMPARE, "../out/mess": mess})
+    compare, check = 'sh -e "$OUT/compare"', 'sh -e "$OUT/compare"; sh "$OUT/mess"'
+    project.agent(f'{compare}; touch "made-$PLANRUN_TASK"; sh "$OUT/mess"')
+    bodies = (f"check: `{check}`", f"shell: `{compare}; touch b`", f"check: `{check}`")
+    project.run(tasks(*bodies, settings={"checks": [f"true; {check}"], "retries": 0}))
+
+    assert project.lines_in("compared") == ["same"] * 9
+
+
+def test_a_lane_is_checked_out_again_after_a_reviewer_changed_it(project):
+    project.write({"../out/compare": _COMPARE})
+    meddles = '[ "$PLANRUN_ATTEMPT" != 1 ] || echo x >> README.md'
+    project.agent("touch a", review=f'sh -e "$OUT/compare"; {meddles}; {PASSING_REVIEW}')
+    project.run(tasks("check: `true`"))
+
+    assert project.lines_in("compared") == ["same", "same"]
 
 
 @pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])

@@ -53,6 +53,10 @@ class LaneTree(NamedTuple):
         half_done = any((own / name).exists() for name in _LEFT_BY_GIT)
         return not half_done and (own / "HEAD").read_bytes().strip() == commit.encode()
 
+    def read_index(self) -> bytes:
+        own = self.own_git_dir
+        return (own / "index").read_bytes() if own and (own / "index").exists() else b""
+
     def remove_if_clean(self, disposable: Collection[str]) -> bool:
         """Removes the worktree, unless it has changes other than to the `disposable` paths."""
         if self.own_git_dir is None or outside(dirty_paths(self.git), disposable):

@@ -36,7 +36,4 @@ def _load(body: str, kinds: dict[object, type]) -> object:
     fields = json.loads(body)
     if fields.pop("v") > FORMAT or fields["type"] not in kinds:
         raise UnknownRecord(fields["type"])
-    try:
-        return msgspec.convert(fields, kinds[fields["type"]])
-    except msgspec.ValidationError as error:
-        raise ValueError(str(error)) from None
+    return msgspec.convert(fields, kinds[fields["type"]])

@@ -21,6 +21,8 @@ from planrun.store.journal import Journal
 from planrun.store.locks import Lock
 from planrun.store.paths import claim_file
 
+_EDITOR_PATIENCE_S = 3.0
+
 
 def land(ctx: EffectContext, effect: fx.Land) -> fx.Outcome:
     run, git, origin = ctx.run, ctx.git, ctx.run.origin
@@ -101,9 +103,6 @@ def _catch_plan_up(ctx: EffectContext, old_tip: str) -> None:
                 wanted = marked(run, run.plan_text)
             if wanted != text:
                 write_marks.replace_text(path, encoding, text, wanted)
-
-
-_EDITOR_PATIENCE_S = 3.0
 
 
 def archive(ctx: EffectContext) -> fx.Landed:
