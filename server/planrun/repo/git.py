@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -84,7 +85,7 @@ class Git:
         try:
             out, err = process.communicate(stdin, TIMEOUT_S)
         except TimeoutExpired:
-            process.terminate()  # Unlike a kill, this lets git remove its lock files.
+            _end_with_children(process.pid)
             raise GitError(arguments, f"no answer in {TIMEOUT_S} seconds") from None
         if process.returncode:
             raise GitError(arguments, (err or out).decode(errors="replace").strip())
@@ -97,6 +98,15 @@ def split_paths(output: bytes) -> list[str]:
 
 def nul_separated(paths: list[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+def _end_with_children(pid: int) -> None:
+    """Ends git and its hooks. Unlike a kill, this lets git remove its lock files."""
+    import psutil
+
+    for process in (git := psutil.Process(pid), *git.children(recursive=True)):
+        with suppress(psutil.Error):
+            process.terminate()
 
 
 @cache
