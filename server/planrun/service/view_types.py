@@ -117,7 +117,8 @@ class TaskView:
     @property
     def deferred(self) -> bool:
         """Its only warning is that its group's checks are to come, which asks nothing of anyone."""
-        return not self.stale and bool(self.evidence and self.evidence.deferred)
+        warns = self.state == "warning" and not self.stale
+        return warns and bool(self.evidence and self.evidence.deferred)
 
     @property
     def is_accepted(self) -> bool:
