@@ -208,7 +208,7 @@ MESSES = {
 
 
 @pytest.mark.parametrize("mess", MESSES.values(), ids=MESSES)
-def test_a_lane_that_is_not_checked_out_again_equals_a_fresh_checkout(project, mess):
+def test_each_step_and_check_finds_its_lane_like_a_fresh_checkout(project, mess):
     """Each step and check compares its lane with a clone, then leaves a mess for the next."""
     project.commit({".gitignore": "*.log\n"})
     project.write({"../out/compare": _COMPARE, "../out/mess": mess})
@@ -218,6 +218,31 @@ def test_a_lane_that_is_not_checked_out_again_equals_a_fresh_checkout(project, m
     project.run(tasks(*bodies, settings={"checks": [f"true; {check}"], "retries": 0}))
 
     assert project.lines_in("compared") == ["same"] * 9
+
+
+def test_a_change_by_a_check_that_git_would_normalise_does_not_reach_the_next_task(project):
+    project.commit({".gitattributes": "*.txt text\n", "a.txt": "a\n"})
+    rewrites = r"check: `printf 'a\r\n' > a.txt`"
+    project.run(tasks(f"shell: `touch b`\n{rewrites}", "shell: `cp a.txt copy.bin`"))
+
+    assert (project.root / "copy.bin").read_bytes() == b"a\n"
+
+
+def test_a_check_cannot_lean_on_a_file_that_an_uncommitted_gitignore_hid(project):
+    project.agent(r"touch a gen/helper; printf '.gitignore\nhelper\n' > .gitignore")
+    settings = {"setup": ["mkdir -p gen; touch gen/tool"], "retries": 0, "review": "off"}
+    project.run(tasks("check: `test -e gen/helper`", settings=settings), code=None)
+
+    assert (project.states(), project.ticks()) == (["failed"], " ")
+
+
+def test_litter_that_a_check_hid_behind_a_gitignore_is_not_committed(project):
+    litters = "check: `echo litter > gen/.gitignore; touch gen/litter`"
+    settings = {"setup": ["mkdir -p gen; touch gen/tool"]}
+    project.run(tasks(f"shell: `touch a`\n{litters}", "shell: `touch b`", settings=settings))
+
+    assert project.ticks() == "xx"
+    assert not project.git("ls-files", "gen")
 
 
 def test_a_lane_is_checked_out_again_after_a_reviewer_changed_it(project):

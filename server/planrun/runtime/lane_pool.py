@@ -58,8 +58,6 @@ class Lane:
     may_hold_work: bool = True
     """False while this controller knows that nothing in the lane needs saving."""
     idle_since: float = 0
-    left_at: str | None = None
-    """The commit that was checked out and swept here, if nothing has run in the lane since."""
 
     def tree(self, checkout: Checkout) -> LaneTree:
         # Some tools take a project's name from its folder.

@@ -70,7 +70,6 @@ class LaneWorkdir(Workdir):
         self.files.sweep(aside=True, builder=builder)
         if start.packages:
             self.files.drop_packages_unless(start.packages)
-        self.files.lane.left_at = saved.commit
         if not shelved:
             return None
         return (
@@ -103,14 +102,13 @@ class LaneWorkdir(Workdir):
 
     @contextmanager
     def kept_clean(self, commit: str) -> Iterator[list[str]]:
-        lane, tree = self.files.lane, self.files.tree
-        changed, index, lane.left_at = list[str](), tree.read_index(), None
+        tree = self.files.tree
+        changed, index = list[str](), tree.read_index()
         yield changed
         changed += self.git.paths("diff", "--name-only", "-z", "--no-renames", commit, "--")
         if changed or not tree.stands_at(commit) or tree.read_index() != index:
             self.files.reset(commit)
         self.files.sweep()
-        lane.left_at = commit
 
     @property
     def shows_only_the_commit(self) -> bool:

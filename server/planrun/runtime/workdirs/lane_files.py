@@ -48,9 +48,6 @@ class LaneFiles:
 
     def show(self, commit: str, *, keep_outputs: bool = True) -> None:
         """Leaves exactly `commit` here. Work that somebody left in the lane is saved first."""
-        left_at, self.lane.left_at = self.lane.left_at, None
-        if left_at == commit and keep_outputs and not self.lane.may_hold_work:
-            return
         if self.tree.own_git_dir is None:
             if self.path.exists():
                 set_aside(self.path, [""], self._aside / "broken")
