@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import psutil
 import pytest
 
@@ -15,4 +17,5 @@ def test_a_hook_does_not_outlive_a_git_that_timed_out(project, monkeypatch):
         git("commit", "--allow-empty", "--message", "Never made")
 
     hook = int(project.lines_in("hook")[0])
-    wait_for(lambda: not psutil.pid_exists(hook), "the hook has ended")
+    with suppress(psutil.NoSuchProcess):
+        wait_for(lambda: psutil.Process(hook).status() == psutil.STATUS_ZOMBIE, "the hook ends")

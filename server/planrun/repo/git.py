@@ -85,7 +85,11 @@ class Git:
         try:
             out, err = process.communicate(stdin, TIMEOUT_S)
         except TimeoutExpired:
-            _end_with_children(process.pid)
+            import psutil
+
+            for each in (parent := psutil.Process(process.pid), *parent.children(recursive=True)):
+                with suppress(psutil.Error):
+                    each.terminate()  # Unlike a kill, this lets git remove its lock files.
             raise GitError(arguments, f"no answer in {TIMEOUT_S} seconds") from None
         if process.returncode:
             raise GitError(arguments, (err or out).decode(errors="replace").strip())
@@ -98,15 +102,6 @@ def split_paths(output: bytes) -> list[str]:
 
 def nul_separated(paths: list[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
-
-
-def _end_with_children(pid: int) -> None:
-    """Ends git and its hooks. Unlike a kill, this lets git remove its lock files."""
-    import psutil
-
-    for process in (git := psutil.Process(pid), *git.children(recursive=True)):
-        with suppress(psutil.Error):
-            process.terminate()
 
 
 @cache
