@@ -228,6 +228,30 @@ def test_a_change_by_a_check_that_git_would_normalise_does_not_reach_the_next_ta
     assert (project.root / "copy.bin").read_bytes() == b"a\n"
 
 
+UNSEEN_BY_GIT = {
+    "line ends": (r"printf 'a\r\n' > a.txt", "test $(wc -c < a.txt) = 3"),
+    "a filter": ("echo longer > a.same", "grep -q longer a.same"),
+    "a gitignore": ("echo litter > gen/.gitignore; touch gen/litter", "test -e gen/litter"),
+    "two gitignores": (
+        "echo in > gen/.gitignore; mkdir gen/in; echo x > gen/in/.gitignore; touch gen/in/x",
+        "test -e gen/in/x",
+    ),
+}
+
+
+@pytest.mark.parametrize(("leaves", "leans"), UNSEEN_BY_GIT.values(), ids=UNSEEN_BY_GIT)
+def test_a_check_cannot_lean_on_what_the_one_before_hid_from_git(project, leaves, leans):
+    project.git("config", "filter.same.clean", "cat > /dev/null; echo a")
+    attributes = "*.txt text\n*.same filter=same\n"
+    project.commit({".gitattributes": attributes, "a.txt": "a\n", "a.same": "a\n"})
+    checks = f'check: `{leaves}`\ncheck: `echo ran >> "$OUT/second"; {leans}`'
+    settings = {"setup": ["mkdir -p gen; touch gen/tool"], "retries": 0}
+    project.run(tasks(f"shell: `touch b`\n{checks}", settings=settings), code=None)
+
+    assert project.lines_in("second") == ["ran"]
+    assert (project.states(), project.ticks()) == (["failed"], " ")
+
+
 def test_a_check_cannot_lean_on_a_file_that_an_uncommitted_gitignore_hid(project):
     project.agent(r"touch a gen/helper; printf '.gitignore\nhelper\n' > .gitignore")
     settings = {"setup": ["mkdir -p gen; touch gen/tool"], "retries": 0, "review": "off"}

@@ -103,10 +103,13 @@ class LaneWorkdir(Workdir):
     @contextmanager
     def kept_clean(self, commit: str) -> Iterator[list[str]]:
         tree = self.files.tree
-        changed, index = list[str](), tree.read_index()
+        index = tree.read_index()
+        changed: list[str] = []
         yield changed
-        changed += self.git.paths("diff", "--name-only", "-z", "--no-renames", commit, "--")
-        if changed or not tree.stands_at(commit) or tree.read_index() != index:
+        # Unlike `diff`, this also lists an edit that a filter or a line-end rule would undo.
+        touched = self.git("diff-index", "--name-only", commit, "--")
+        if touched or not tree.stands_at(commit) or tree.read_index() != index:
+            changed += self.git.paths("diff", "--name-only", "-z", "--no-renames", commit, "--")
             self.files.reset(commit)
         self.files.sweep()
 

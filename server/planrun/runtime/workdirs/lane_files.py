@@ -85,6 +85,9 @@ class LaneFiles:
                 set_aside(self.path, [path], self._aside)
             else:
                 remove(self.path / path)
+        if any(Path(path).name == ".gitignore" for path in strangers):
+            # What it hid can be seen now.
+            self.sweep(aside=aside, builder=builder)
 
     def fingerprint_packages(self) -> str:
         """A digest of the installed packages' file names, sizes and times."""
