@@ -18,8 +18,12 @@ def cleared(run: Run) -> set[str]:
 
 def unhindered(run: Run) -> list[TaskRun]:
     """The tasks that are still to do and that wait for no other, in the plan's order."""
-    done = cleared(run)
-    return [t for key, t in run.tasks.items() if key not in done and done.issuperset(t.entry.needs)]
+    clear = cleared(run)
+    return [
+        task
+        for key, task in run.tasks.items()
+        if key not in clear and clear.issuperset(task.entry.needs)
+    ]
 
 
 def chain_lengths(run: Run) -> dict[str, int]:

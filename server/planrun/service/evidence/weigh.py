@@ -18,7 +18,6 @@ from planrun.service.view_types import TaskView
 from planrun.workers.process.handle import processes_in
 
 _OUTPUT_BYTES = 4000
-_UNREADABLE = "Its history cannot be read: "
 _remembered: WeakKeyDictionary[RunHandle, tuple[object, dict[str, str]]] = WeakKeyDictionary()
 
 
@@ -60,7 +59,7 @@ def weigh_tick(
         histories = task_histories(branch, path.relative_to(checkout.root).as_posix(), today)
         found = _in_history(branch, histories.get(today.index(task.spec), TaskHistory()), known)
     except PlanrunError as error:
-        return recorded._replace(stale_because=f"{_UNREADABLE}{error}")
+        return recorded._replace(stale_because=_unreadable(error))
     evidence = found.evidence
     if evidence is None or found.stale_because:
         return found
@@ -97,6 +96,10 @@ def edited_since(then: TaskSpec, now: TaskSpec) -> str:
     return "Its command, checks or steps have been edited since."
 
 
+def _unreadable(error: PlanrunError) -> str:
+    return f"Its history cannot be read: {error}"
+
+
 def oldest_landed(handles: Iterable[RunHandle]) -> str | None:
     """The first commit that these runs landed, given oldest first. No earlier history is read."""
     for handle in handles:
@@ -118,7 +121,7 @@ def stale_ticks(handle: RunHandle, oldest: str | None) -> Mapping[str, str]:
         if handle not in _remembered or _remembered[handle][0] != (branch, handle.seq):
             _remembered[handle] = (branch, handle.seq), _stale_on(handle, branch) if branch else {}
     except PlanrunError as error:
-        return {key: f"{_UNREADABLE}{error}" for key, task in run.tasks.items() if task.landed}
+        return {key: _unreadable(error) for key, task in run.tasks.items() if task.landed}
     return _remembered[handle][1]
 
 
