@@ -7,11 +7,12 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
 from planrun.lsp.ext import messages
+from planrun.lsp.ext.json_rpc import Method, Payload
 from tests.support.machine import ROOT
 
 COMMAND = ".venv/bin/python -m tests.lsp.generate_typescript"
 TARGET = ROOT / "client-vscode" / "src" / "protocol.ts"
-METHODS = [each for each in vars(messages).values() if isinstance(each, messages.Method)]
+METHODS = [each for each in vars(messages).values() if isinstance(each, Method)]
 _BANNER = f"// Generated from server/planrun/lsp/ext/messages.py by `{COMMAND}`. Do not edit."
 
 
@@ -33,7 +34,7 @@ def typescript():
 def _schema():
     """A table for each kind of message, from the methods' names to their types."""
     # Reading the fields' docstrings takes a while, so the server itself does not.
-    for payload in messages.Payload.__subclasses__():
+    for payload in Payload.__subclasses__():
         payload.__pydantic_config__["use_attribute_docstrings"] = True
     kinds = {kind for method in METHODS for kind in method.types}
     kinds |= {*messages.COMMANDS.values(), messages.CommandResult, messages.RefusalData}

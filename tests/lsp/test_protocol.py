@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcException
 
 from planrun.lsp.commands import execute, maintenance
 from planrun.lsp.ext import messages
+from planrun.lsp.ext.json_rpc import ClientRequest
 from tests.lsp.editor import eventually
 from tests.lsp.generate_typescript import COMMAND, METHODS, TARGET, typescript
 from tests.support.machine import ROOT
@@ -51,7 +52,7 @@ async def test_the_server_handles_exactly_what_is_defined(start_editor):
     editor = await start_editor()
     assert set(editor.server_can.execute_command_provider.commands) == set(messages.COMMANDS)
     for method in METHODS:
-        if isinstance(method, messages.ClientRequest):
+        if isinstance(method, ClientRequest):
             with pytest.raises(JsonRpcException, match=f"{method.name} takes an object with: uri"):
                 await editor.client.protocol.send_request_async(method.name, {})
 

@@ -9,6 +9,7 @@ from planrun.errors import PlanrunError
 from planrun.lsp.commands import maintenance, start_questions
 from planrun.lsp.document import PlanText
 from planrun.lsp.ext import messages
+from planrun.lsp.ext.json_rpc import to_json
 from planrun.lsp.ext.messages import PlanArgument
 from planrun.lsp.ext.refusals import file_at, only_argument, refusal, refusals
 from planrun.lsp.session import Session, path_of
@@ -36,7 +37,7 @@ def register(session: Session) -> None:
                     raise refusal(error, remedy) from None
                 finally:
                     session.stale = True
-            return handle and messages.to_json(messages.CommandResult(run=handle.id))
+            return handle and to_json(messages.CommandResult(run=handle.id))
 
         return execute
 

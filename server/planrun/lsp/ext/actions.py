@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from lsprotocol import types
 
 from planrun.lsp.convert import Converter
-from planrun.lsp.ext.messages import PlanAction, PlanArgument, TextPrompt, to_json
+from planrun.lsp.ext.json_rpc import to_json
+from planrun.lsp.ext.messages import PlanAction, PlanArgument, TextPrompt
 from planrun.service import CONFIRMATIONS, Action
 
 

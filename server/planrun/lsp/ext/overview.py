@@ -14,6 +14,7 @@ from planrun.lsp.backend import Analysis
 from planrun.lsp.document import PlanText
 from planrun.lsp.ext import messages
 from planrun.lsp.ext.actions import ActionConverter
+from planrun.lsp.ext.json_rpc import from_json
 from planrun.lsp.session import Session, path_of
 from planrun.service import Catalogue, FoundPlan, PlanView, last_lines, one_line
 
@@ -24,7 +25,7 @@ _log = logging.getLogger(__name__)
 def register(session: Session) -> None:
     @session.server.feature(messages.FOLLOW.name)
     def follow(params: Any) -> None:
-        uris = messages.from_json(params or {}, messages.FollowParams).uris
+        uris = from_json(params or {}, messages.FollowParams).uris
         session.followed = frozenset(filter(None, map(path_of, uris)))
         session.stale = True
         session.files_changed.set()

@@ -9,7 +9,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from planrun.errors import PlanrunError
-from planrun.lsp.ext.messages import RefusalData, RemedyButton, T, from_json, to_json
+from planrun.lsp.ext.json_rpc import T, from_json, to_json
+from planrun.lsp.ext.messages import RefusalData, RemedyButton
 from planrun.lsp.session import path_of
 from planrun.service import Remedy, plain
 

@@ -12,7 +12,8 @@ from pygls.exceptions import JsonRpcInvalidParams
 from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.ext import messages
-from planrun.lsp.ext.messages import FileVersion, Params, Result, RunTarget
+from planrun.lsp.ext.json_rpc import ClientRequest, Params, Result, from_json, to_json
+from planrun.lsp.ext.messages import FileVersion, RunTarget
 from planrun.lsp.ext.refusals import file_at, refusals
 from planrun.lsp.session import Session
 from planrun.service import RunHandle
@@ -28,7 +29,7 @@ def register(session: Session) -> None:
 
 def _answer(
     session: Session,
-    request: messages.ClientRequest[Params, Result],
+    request: ClientRequest[Params, Result],
     handler: Callable[[Session, Params], Awaitable[Result]],
 ) -> None:
     """Registers the handler of a request that only a trusted workspace may make."""
@@ -38,13 +39,13 @@ def _answer(
     @session.server.feature(request.name)
     async def handle(params: Any) -> object:
         try:
-            valid = messages.from_json(params, params_type)
+            valid = from_json(params, params_type)
         except ValueError:
             keys = ", ".join(field.name for field in fields(params_type))
             raise JsonRpcInvalidParams(f"{request.name} takes an object with: {keys}.") from None
         with refusals():
             session.require_trust()
-            return messages.to_json(await handler(session, valid), result_type)
+            return to_json(await handler(session, valid), result_type)
 
 
 async def _changes(session: Session, target: RunTarget) -> messages.ChangesResult:
