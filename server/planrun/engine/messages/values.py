@@ -67,6 +67,8 @@ class Origin:
     goal: bool = False
     writing: Writing | None = None
     """This and `goal` choose the kind of run. Ask `run_kinds.kind_of` what follows from them."""
+    machine: str = ""
+    """The machine's id, which outlasts a change of `host`. Empty if it has none."""
 
 
 @dataclass(frozen=True, slots=True)

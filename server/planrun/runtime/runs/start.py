@@ -39,6 +39,7 @@ from planrun.runtime.runs.task_ids import picked_ids
 from planrun.store.chat.folders import make_ignored
 from planrun.store.locks import Lock
 from planrun.store.paths import owner_id
+from planrun.workers.process.machine import machine_id
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +116,8 @@ def start_generated(
 def _create(
     repository: Repository, path: Path, started: ev.RunStarted, change: Change
 ) -> RunHandle:
-    started = structs.replace(started, origin=replace(started.origin, owner=owner_id()))
+    origin = replace(started.origin, owner=owner_id(), machine=machine_id())
+    started = structs.replace(started, origin=origin)
     run_id = started.origin.id
     lock = controller_process.try_control(repository.paths, run_id)
     assert lock is not None

@@ -1,0 +1,1 @@
+"""Finds secrets in files and masks them in text."""
