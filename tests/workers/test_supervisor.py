@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -25,6 +26,39 @@ def start(tmp_path, bin_folder):
         return process
 
     return start
+
+
+@pytest.fixture
+def sleeper(tmp_path):
+    """Gives the process that `sleeps(name)` became, and ends it after the test."""
+    found = []
+
+    def sleeper(name):
+        file = tmp_path / name
+        found.append(
+            psutil.Process(int(wait_for(lambda: file.exists() and file.read_text(), name)))
+        )
+        wait_for(lambda: found[-1].name() == "sleep", f"{name} sleeps")
+        return found[-1]
+
+    yield sleeper
+    for process in found:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def sleeps(name):
+    return f"sh -c 'echo $$ > {name}; exec sleep 600'"
+
+
+def edit_record(process, name, **changes):
+    record = process.folder / name
+    record.write_text(json.dumps(json.loads(record.read_text()) | changes))
+
+
+def kill_supervisor(process):
+    psutil.Process(process.pid).kill()
+    until_ended(process)
 
 
 def test_children_that_hold_stdout_or_left_the_session_are_ended(start, tmp_path):
@@ -77,6 +111,39 @@ def test_a_reused_pid_is_neither_taken_for_the_supervisor_nor_signalled(start):
         assert not found.alive
         found.stop()
         assert bystander.communicate(b"still here")[0] == b"still here"
+
+
+def test_survivors_are_known_by_the_marker_or_the_session_and_left_alone(start, sleeper):
+    process = start(f"(setsid {sleeps('marked')} &); exec env -u PLANRUN_PROCESS {sleeps('bare')}")
+    marked, bare = sleeper("marked"), sleeper("bare")
+    kill_supervisor(process)
+
+    assert set(Supervised(process.folder).survivors()) == {marked.pid, bare.pid}
+    assert {marked.status(), bare.status()} <= {psutil.STATUS_SLEEPING, psutil.STATUS_RUNNING}
+    for each in (marked, bare):
+        each.kill()
+    wait_for(lambda: process.survivors() == [], "none is left")
+
+
+def test_a_session_is_not_the_commands_after_a_reboot_or_once_its_pid_is_reused(
+    start, sleeper, tmp_path
+):
+    process = start(f"exec env -u PLANRUN_PROCESS {sleeps('bare')}")
+    bare = sleeper("bare")
+    kill_supervisor(process)
+    assert process.survivors() == [bare.pid]
+    boot = json.loads((process.folder / "identity.json").read_text())["boot"]
+
+    edit_record(process, "identity.json", boot="an earlier one")
+    assert process.survivors() == []
+
+    script = f"{sleeps('member')} & exec {sleeps('leader')}"
+    with subprocess.Popen(["sh", "-c", script], cwd=tmp_path, start_new_session=True) as leader:
+        sleeper("member")
+        edit_record(process, "identity.json", boot=boot, pid=leader.pid, started="1")
+        found = process.survivors()
+        leader.kill()
+    assert found == []
 
 
 def test_a_frozen_command_can_still_be_stopped(start, tmp_path):

@@ -12,7 +12,14 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple, cast
 
-from planrun.workers.process.identity import is_alive, predates_boot, send
+from planrun.workers.process.identity import (
+    is_alive,
+    is_in_session,
+    predates_boot,
+    send,
+    session_of,
+    start_time,
+)
 from planrun.workers.process.spawn import start_supervisor
 from planrun.workers.process.supervisor import publish
 
@@ -155,6 +162,26 @@ class Supervised:
                 if process.environ().get(MARKER) == str(self.folder):
                     process.kill()
         return False
+
+    def survivors(self) -> list[int]:
+        """The pids of the living processes of a command whose supervisor died. It signals none.
+
+        They are known by the marker, or by being in the supervisor's session. So it misses a
+        process that shed both. It can also name a stranger, if the pid went to the leader of a new
+        session and that leader has ended too: wait for these processes, but never signal them.
+        """
+        import psutil
+
+        identity = self._read("identity.json")
+        if "pid" not in identity or self.exit:
+            return []
+        session, found = session_of(identity), []
+        for pid in psutil.pids():
+            with suppress(psutil.Error, OSError):
+                in_session = pid != session and is_in_session(pid, session)
+                if in_session or psutil.Process(pid).environ().get(MARKER) == str(self.folder):
+                    found.append(pid)
+        return [pid for pid in found if start_time(pid)]
 
     def new_lines(self) -> list[str]:
         """The whole lines of output that have come since the last call."""

@@ -22,6 +22,26 @@ def predates_boot(identity: Identity) -> bool:
     return identity["host"] == os.uname().nodename and identity["boot"] != boot_id()
 
 
+def session_of(leader: Identity) -> int | None:
+    """The id of the session that the process began, unless that id may now be another session's.
+
+    A pid is not given out again while a session has it as its id. So if another process has the
+    pid, the session has ended.
+    """
+    pid = leader.get("pid")
+    if not isinstance(pid, int) or leader["boot"] != boot_id():
+        return None
+    return pid if start_time(pid) in ("", leader["started"]) else None
+
+
+def is_in_session(pid: int, session: int | None) -> bool:
+    try:
+        # To getsid, 0 means the caller. On macOS it is also the kernel's pid.
+        return pid != 0 and os.getsid(pid) == session
+    except OSError:
+        return False
+
+
 def send(identity: Identity, signal: int) -> None:
     """Signals the process, unless it has ended and its pid may be another's."""
     pid = identity.get("pid")
