@@ -65,11 +65,12 @@ def test_a_snapshot_goes_by_the_files_and_leaves_the_index_alone(git, project):
     project.git("add", "a.b")
     project.write({"a.b": "on disk"})
     project.sh("sh", "-ec", "rm a/b; git init -q nested; touch nested/file")
-    found = snapshot.take(git, project.root / ".git", "HEAD", leave=["PLAN.md"])
+    with snapshot.compare(git, project.root / ".git", "HEAD") as found:
+        tree = found.store([*found.new.files, *found.touched], found.gone)
 
-    expected = {**FILES, "a.b": "on disk", "new": "7"}
+    expected = {**FILES, "a.b": "on disk", "new": "7", "PLAN.md": "left", "nested/file": ""}
     del expected["a/b"]
-    assert (read_all(git, found.tree), found.repositories) == (expected, ("nested/",))
+    assert (read_all(git, tree), found.new.repositories) == (expected, ["nested/.git"])
     assert project.git("show", ":a.b") == "staged"
 
 

@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 
 import planrun
+from planrun.secrets.scanner import Scanner
 
 LATE_LIBRARIES = ("ftfy", "git", "typer._adapters")
 OPTIONAL = ("planrun.store.chat.checklist.sql_", "planrun.__main__")
@@ -13,3 +14,4 @@ for module in pkgutil.walk_packages(planrun.__path__, "planrun."):
         importlib.import_module(module.name)
 for name in LATE_LIBRARIES:
     importlib.import_module(name)
+Scanner({}, []).mask("Its rules are compiled on first use.")

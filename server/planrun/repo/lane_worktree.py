@@ -1,71 +1,85 @@
-"""The git side of a lane: a detached worktree that planrun alone writes to."""
+"""The git side of a lane: a detached worktree with two git folders.
 
-import shutil
-from collections.abc import Collection
-from contextlib import suppress
+planrun uses the worktree's own, in the user's repository. The lane's `.git` names a private one.
+"""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-from planrun.repo.checkout import Checkout, find_checkout
+from planrun.repo.checkout import Checkout
+from planrun.repo.files import remove
 from planrun.repo.git import Git, GitError
 from planrun.repo.history import literal
-from planrun.repo.snapshot import dirty_paths, outside
+from planrun.repo.private_git import NO_PUSH, PrivateGit
 
 _LEFT_BY_GIT = ("index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer")
+# The index is copied to the private folder, so it has to be whole.
+_SETTINGS = ("core.splitIndex=false", "core.fsmonitor=false")
 
 
-class LaneTree(NamedTuple):
-    path: Path
-    checkout: Checkout
+class LaneTree:
+    def __init__(self, path: Path, checkout: Checkout) -> None:
+        self.path, self.checkout = path, checkout
+        self._own_git_dir: Path | None = None
+
+    @property
+    def exists(self) -> bool:
+        """Whether it is there, and the repository knows it as a worktree."""
+        if self._own_git_dir is None or not self._own_git_dir.is_dir():
+            links = (self.checkout.git_dir / "worktrees").glob("*/gitdir")
+            self._own_git_dir = next((link.parent for link in links if self._is_ours(link)), None)
+        return self._own_git_dir is not None and self.path.is_dir()
+
+    @property
+    def own_git_dir(self) -> Path:
+        if not self.exists or self._own_git_dir is None:
+            raise GitError(("worktree",), f"the lane {self.path} is no longer a worktree")
+        return self._own_git_dir
 
     @property
     def git(self) -> Git:
-        return Git(self.path)
+        """planrun's own git, which pays no heed to the lane's `.git`."""
+        place = {"GIT_DIR": str(self.own_git_dir), "GIT_WORK_TREE": str(self.path)}
+        return Git(self.path, place).with_config(*_SETTINGS)
 
-    @property
-    def own_git_dir(self) -> Path | None:
-        """The worktree's own git folder. None once it is no longer a worktree here."""
-        found = find_checkout(self.path)
-        if found and found.root == self.path and found.git_dir == self.checkout.git_dir:
-            return found.own_git_dir
-        return None
+    @cached_property
+    def private(self) -> PrivateGit:
+        folder = self.path.parent / ".private-git"
+        return PrivateGit(folder, self.git, self.own_git_dir, self.checkout.git_dir)
 
     def create(self, commit: str) -> None:
         # `--force` takes over the registration of a lane whose folder was deleted.
         add = ("worktree", "add", "--force", "--force", "--detach", "--no-checkout")
         Git(self.checkout.root)(*add, str(self.path), commit)
 
-    def reset(self, commit: str) -> None:
-        """A forced checkout: only for a lane whose work is saved and whose last writer is gone."""
-        if (own_git_dir := self.own_git_dir) is None:
-            # Git would look further up, and might find a repository of the user's.
-            raise GitError(("checkout",), f"the lane {self.path} is no longer a worktree")
-        for name in _LEFT_BY_GIT:
-            remove(own_git_dir / name)
+    def reset(self, commit: str, excluded: Iterable[str] = ()) -> None:
+        """A forced checkout: only for a lane whose work is saved and whose last writer is gone.
+
+        The private git ignores the paths in `excluded`.
+        """
+        # Before the lane had a private git, workers could set flags in this index.
+        stale = () if self.private.folder.exists() else ("index",)
+        for name in (*_LEFT_BY_GIT, *stale):
+            remove(self.own_git_dir / name)
         self.git("checkout", "--quiet", "--force", "--detach", commit)
-        _update_submodules(self.path, self.checkout.root)
+        _update_submodules(self.git, self.checkout.root)
+        self.private.rewrite(commit, excluded)
 
-    def stands_at(self, commit: str) -> bool:
-        """Whether HEAD is detached at `commit`, and no git command half done. If in doubt, no."""
-        own = self.own_git_dir
-        if own is None or (self.path / ".gitmodules").exists():
-            return False
-        half_done = any((own / name).exists() for name in _LEFT_BY_GIT)
-        return not half_done and (own / "HEAD").read_bytes().strip() == commit.encode()
-
-    def read_index(self) -> bytes:
-        own = self.own_git_dir
-        return (own / "index").read_bytes() if own and (own / "index").exists() else b""
-
-    def remove_if_clean(self, disposable: Collection[str]) -> bool:
-        """Removes the worktree, unless it has changes other than to the `disposable` paths."""
-        if self.own_git_dir is None or outside(dirty_paths(self.git), disposable):
-            return False
-        # A submodule's own commits and stashes live and die with the lane.
-        if _submodules(self.path):
-            return False
+    def delete(self) -> None:
+        # Git removes only a worktree whose `.git` leads back to the repository.
+        remove(self.path / ".git")
+        (self.path / ".git").write_bytes(os.fsencode(f"gitdir: {self.own_git_dir}\n"))
+        remove(self.private.folder)
         Git(self.checkout.root)("worktree", "remove", "--force", str(self.path))
-        return True
+
+    def _is_ours(self, link: Path) -> bool:
+        try:
+            target = os.fsdecode(link.read_bytes()).removesuffix("\n")
+        except FileNotFoundError:
+            return False
+        return Path(os.path.normpath(link.parent / target)).parent == self.path
 
     def combine(self, *command: str, plan: str) -> list[str]:
         """Runs a merge, cherry-pick or revert, and gives the files in conflict.
@@ -87,7 +101,7 @@ class LaneTree(NamedTuple):
     def shelve_submodule_changes(self) -> list[str]:
         """Stashes each submodule's changes, which no commit here can hold. Gives their paths."""
         shelved = []
-        for path in _submodules(self.path).values():
+        for path in submodules(self.path).values():
             inner = Git(self.path / path)
             if (inner.folder / ".git").exists() and inner("status", "--porcelain", "-uno"):
                 inner("stash", "push", "--include-untracked", "--message", "planrun")
@@ -95,50 +109,27 @@ class LaneTree(NamedTuple):
         return shelved
 
 
-def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
-
-
-def copy_newer(source: Path, target: Path) -> None:
-    """Copies what is newer in `source`. A worker may be deleting files there meanwhile."""
-    with suppress(FileNotFoundError):
-        if source.is_dir() and not source.is_symlink():
-            if target.is_symlink() or not target.is_dir():
-                remove(target)
-                target.mkdir(parents=True)
-            for child in source.iterdir():
-                copy_newer(child, target / child.name)
-        elif _is_newer_file(source, target):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            remove(target)
-            shutil.copy2(source, target, follow_symlinks=False)
-
-
-def _is_newer_file(source: Path, target: Path) -> bool:
-    old = target.lstat().st_mtime_ns if target.is_symlink() or target.exists() else -1
-    return (source.is_symlink() or source.is_file()) and source.lstat().st_mtime_ns > old
-
-
-def _submodules(folder: Path) -> dict[str, str]:
+def submodules(folder: Path) -> dict[str, str]:
     if not (folder / ".gitmodules").is_file():
         return {}
-    listing = Git(folder).maybe("config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$")
+    no_repository = Git(folder, {"GIT_DIR": os.devnull})
+    listing = no_repository.maybe("config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$")
     pairs = (entry.partition("\n") for entry in (listing or "").split("\0") if entry)
     return {key.removesuffix(".path"): path for key, _, path in pairs}
 
 
-def _update_submodules(lane: Path, source: Path) -> None:
+def _update_submodules(own: Git, source: Path) -> None:
     """Clones the submodules that the user has checked out, from the user's own copies.
 
     That needs no network, has their unpushed commits, and spares the shared config an `--init`.
     """
-    for section, path in _submodules(lane).items():
+    lane = own.folder
+    for section, path in submodules(lane).items():
         if not (source / path / ".git").exists() or not (lane / path).is_dir():
             continue
         local = (f"{section}.url={source / path}", f"{section}.active=true")
-        git = Git(lane).with_config(*local, "protocol.file.allow=always")
+        git = own.with_config(*local, "protocol.file.allow=always")
         git("submodule", "update", "--quiet", "--checkout", "--force", "--", path)
-        _update_submodules(lane / path, source / path)
+        inner = Git(lane / path)
+        inner("config", f"url.{NO_PUSH}.pushInsteadOf", "")
+        _update_submodules(inner, source / path)

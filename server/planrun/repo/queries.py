@@ -1,10 +1,12 @@
 """Read-only questions about the checkout at `root`, for callers that run no git themselves."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from planrun.plan.encoding import NotText, decode
 from planrun.repo import history, trees
-from planrun.repo.git import Git
+from planrun.repo.git import Git, GitError
 
 
 def git_version(root: Path) -> str:
@@ -25,6 +27,13 @@ def commit_that_added(root: Path, tip: str, path: str) -> str | None:
 
 def head_contains(root: Path, commit: str) -> bool:
     return history.is_ancestor(Git(root), commit, "HEAD")
+
+
+def text_on_branch(root: Path, branch: str, path: str) -> str:
+    """Empty if the file, the branch or the checkout is not there."""
+    with suppress(GitError, NotText):
+        return decode(Git(root).raw("cat-file", "blob", f"refs/heads/{branch}:{path}"))[0]
+    return ""
 
 
 def markdown_files(root: Path) -> list[str]:

@@ -1,88 +1,76 @@
-"""What lies in a working tree, be it a lane or the user's checkout."""
+"""Compares a working tree with a commit and stores it, be it a lane or the user's checkout."""
 
-import re
 import shutil
-from collections.abc import Collection
-from fnmatch import fnmatchcase
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from planrun.repo import generated, untracked
 from planrun.repo.git import Git, nul_separated, split_paths
 from planrun.repo.trees import scratch_index, set_in_index
 
-DEPENDENCY_FOLDERS = ("node_modules", ".venv", "venv", ".tox", ".nox", "*.egg-info", ".gradle")
-CACHE_FOLDERS = (
-    "__pycache__",
-    ".pytest_cache",
-    ".mypy_cache",
-    ".ruff_cache",
-    ".hypothesis",
-    ".turbo",
-    ".parcel-cache",
-)
-_UNTRACKED = ("ls-files", "-z", "--others", "--directory")
+
+class Comparison(NamedTuple):
+    """How a working tree differs from a commit."""
+
+    git: Git
+    """Its index is a scratch copy that holds that commit."""
+    touched: list[str]
+    """The tracked files that may have changed."""
+    gone: list[str]
+    new: untracked.Untracked
+
+    def store(self, written: list[str], deleted: list[str]) -> str:
+        """The commit's tree, with those files as they are on disk."""
+        set_in_index(self.git, dict.fromkeys(deleted))
+        if written:
+            update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+            self.git(*update, stdin=nul_separated(written))
+        return self.git("write-tree")
 
 
-class Snapshot(NamedTuple):
-    """The files of a working tree, stored as a git tree."""
+@contextmanager
+def compare(
+    git: Git, own_git_dir: Path, base: str, skip: Collection[str] = ()
+) -> Iterator[Comparison]:
+    """Goes by the files alone, so whatever was staged or committed makes no difference.
 
-    tree: str
-    repositories: tuple[str, ...]
-    """Nested repositories, which a commit cannot hold."""
-    unreadable: tuple[str, ...]
-    """Folders with tracked files, in which git could not look for new ones."""
-
-
-def dirty_paths(git: Git) -> list[str]:
-    """Staged, changed and untracked files, but no new dependency or cache folders."""
-    status = git.paths("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
-    return sorted({*(entry[3:] for entry in status), *addable(git)})
-
-
-def addable(git: Git) -> list[str]:
-    """The untracked files that a commit would take."""
-    patterns = [f"{name}/" for name in (*DEPENDENCY_FOLDERS, *CACHE_FOLDERS)]
-    patterns += ["node_modules", ".venv"]  # Also when they are links.
-    if (git.folder / "Cargo.toml").exists():
-        patterns.append("/target/")
-    excludes = [f"--exclude={pattern}" for pattern in patterns]
-    return git.paths("ls-files", "-z", "--others", "--exclude-standard", *excludes)
-
-
-def untracked(git: Git) -> set[str]:
-    """Ignored files too. A folder with nothing tracked in it is one entry, ending in a slash."""
-    return set(git.paths(*_UNTRACKED))
-
-
-def outside(paths: Collection[str], entries: Collection[str]) -> list[str]:
-    """The paths that are not among `entries`, nor under an entry that ends in a slash."""
-    folders = tuple(entry for entry in entries if entry.endswith("/"))
-    return [path for path in paths if path not in entries and not path.startswith(folders)]
-
-
-def take(git: Git, own_git_dir: Path, base: str, leave: Collection[str] = ()) -> Snapshot:
-    """Stores the working tree, with the paths in `leave` as the commit `base` has them.
-
-    It goes by the files alone, so whatever a worker staged or committed makes no difference.
+    New files and folders in `skip` are not looked at.
     """
     with scratch_index(git) as (scratch, index):
         if (own_git_dir / "index").exists():
             # The real index's timestamps spare git from reading every file.
             shutil.copy2(own_git_dir / "index", index)
         scratch("read-tree", "--reset", base)
-        touched, gone = (outside(paths, leave) for paths in _touched_and_gone(scratch))
-        others, warnings = scratch.with_warnings(*_UNTRACKED)
+        touched, gone = _touched_and_gone(scratch)
         # A folder that took a tracked file's place is not among the untracked ones.
-        new = outside(addable(scratch), leave) if others or gone else []
-        set_in_index(scratch, dict.fromkeys(gone))
-        if files := [*(path for path in new if not path.endswith("/")), *touched]:
-            update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-            scratch(*update, stdin=nul_separated(files))
-        return Snapshot(
-            scratch("write-tree"),
-            tuple(path for path in new if path.endswith("/")),
-            tuple(re.findall(r"could not open directory '(.*)': Permission denied", warnings)),
-        )
+        replaced = [f"{path}/" for path in gone if is_a_folder(git.folder / path)]
+        yield Comparison(scratch, touched, gone, untracked.survey(scratch, skip, replaced))
+
+
+def dirty_paths(git: Git) -> list[str]:
+    """Staged, changed and untracked files, but no new packages or caches."""
+    status = git.paths("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
+    is_generated = cache(partial(generated.kind_of, git.folder))
+    new = (
+        path
+        for path in git.paths("ls-files", "-z", "--others", "--exclude-standard")
+        if not any(map(is_generated, untracked.folders_above(path)))
+    )
+    return sorted({*(entry[3:] for entry in status), *new})
+
+
+def overlooked(git: Git) -> list[str]:
+    """The files on disk that git was told not to look at: `skip-worktree`, `assume-unchanged`."""
+    entries = git.paths("ls-files", "-z", "-v")
+    flagged = (entry[2:] for entry in entries if entry[0] == "S" or entry[0].islower())
+    return [path for path in flagged if (git.folder / path).exists()]
+
+
+def is_a_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
 
 
 def _touched_and_gone(git: Git) -> tuple[list[str], list[str]]:
@@ -96,14 +84,3 @@ def _touched_and_gone(git: Git) -> tuple[list[str], list[str]]:
         statuses = dict.fromkeys(git.paths("ls-files", "-z", "--modified"), "M") | statuses
     gone = [path for path, status in statuses.items() if status == "D"]
     return [path for path, status in statuses.items() if status != "D"], gone
-
-
-def is_dependency_folder(root: Path, path: str) -> bool:
-    place = root / path
-    if place.name == "target":
-        return (place.parent / "Cargo.toml").exists()
-    return any(fnmatchcase(place.name, pattern) for pattern in DEPENDENCY_FOLDERS)
-
-
-def is_cache_folder(path: str) -> bool:
-    return Path(path).name in CACHE_FOLDERS

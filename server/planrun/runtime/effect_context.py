@@ -1,13 +1,18 @@
 """What an effect is performed with: its copy of the run, its folder, and its processes."""
 
+import json
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+import msgspec
+
 from planrun.config.settings import Settings
 from planrun.engine.messages.effects import task_of
+from planrun.engine.messages.kept import Kept
 from planrun.engine.scheduling.advance import Wish, wish
 from planrun.engine.state.run import Run, TaskRun
 from planrun.errors import PlanrunError
@@ -16,10 +21,11 @@ from planrun.plan.durations import parse_duration
 from planrun.repo import history
 from planrun.repo.checkout import Checkout, find_checkout
 from planrun.repo.git import Git
-from planrun.runtime import stored_settings
+from planrun.runtime import masking, stored_settings
 from planrun.runtime.lane_pool import LanePool
 from planrun.runtime.notices import Notice
-from planrun.store.atomic_write import private_folder
+from planrun.secrets.scanner import Scanner
+from planrun.store.atomic_write import private_folder, write_atomically
 from planrun.store.paths import Paths
 from planrun.workers.process.handle import Command, Exit, Label, Supervised, processes_in
 
@@ -102,10 +108,35 @@ class EffectContext:
         """Keeps a commit under one of this run's refs, and gives that ref."""
         return history.keep(self.git, f"{self.refs}/{name}", commit)
 
+    @cached_property
+    def scanner(self) -> Scanner:
+        return masking.scanner_for(self.run, self.paths)
+
+    def mask(self, text: str) -> str:
+        """Masks the secrets in `text`, but not what the run commits in the plan in any case."""
+        return self.scanner.mask(text, public=masking.public_text(self.run))
+
+    @property
+    def kept(self) -> Path:
+        """The folder for the files that this effect takes out of a lane."""
+        return self.paths.kept(self.run.origin.id) / str(self.effect_id)
+
+    def name_kept(self, kept: Kept) -> None:
+        """Has the run tell the user of it when the effect ends, even after a crash."""
+        is_somebody_elses = kept.cause in ("found", "stray")
+        kept = replace(kept, task=None if is_somebody_elses else task_of(self.effect))
+        records = msgspec.to_builtins([*self.all_kept(), kept])
+        write_atomically(self.folder / "kept.json", json.dumps(records).encode())
+
+    def all_kept(self) -> tuple[Kept, ...]:
+        record = self.paths.effect_folder(self.run.origin.id, self.effect_id) / "kept.json"
+        stored = json.loads(record.read_text()) if record.exists() else []
+        return msgspec.convert(stored, tuple[Kept, ...])
+
     def say(self, activity: str) -> None:
         """Records what the effect is doing just now. It is for display, so it is not journalled."""
         with suppress(OSError):
-            (self.folder / "activity.new").write_text(activity, errors="replace")
+            (self.folder / "activity.new").write_text(self.mask(activity), errors="replace")
             (self.folder / "activity.new").replace(self.folder / "activity")
 
     def execute(self, label: Label, command: Command) -> tuple[Exit, str]:

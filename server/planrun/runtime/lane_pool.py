@@ -1,18 +1,18 @@
 """A repository's pool of lanes, and what each is known to hold."""
 
-import json
 import threading
 import time
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
 from planrun.engine.messages.effects import task_of
 from planrun.engine.messages.phases import Phase
 from planrun.engine.state.run import Run
+from planrun.repo import snapshot
 from planrun.repo.checkout import Checkout
-from planrun.repo.lane_worktree import LaneTree
-from planrun.store.atomic_write import write_atomically
+from planrun.repo.lane_worktree import LaneTree, submodules
+from planrun.runtime.lane_record import LaneRecord, read_record, write_record
 from planrun.store.locks import Lock
 from planrun.store.paths import Paths
 
@@ -20,31 +20,6 @@ _UNWATCHED_S = 1
 """A person may change a lane that stands idle for longer, or whose task waits for them."""
 _MOST_LANES = 16
 """Past this, a task that waits gives up its lane. Its work is under a ref in any case."""
-
-
-@dataclass
-class LaneRecord:
-    """What is known of a lane. It is stored beside the lane, as `lane.json`."""
-
-    lease: str | None = None
-    """The effect that may be writing there. It outlasts a crash, as a lock would not."""
-    quarantined: bool = False
-    setup: str | None = None
-    installed: list[str] = field(default_factory=list)
-    """Untracked paths that setup or `copy` made."""
-    unignored: dict[str, str] = field(default_factory=dict)
-    """The digest of each file among those that git would add. Unchanged, it is never committed."""
-    packages: str | None = None
-    """The fingerprint of its dependency folders after setup."""
-    outputs: list[str] = field(default_factory=list)
-    """Ignored paths that this run's shell steps made."""
-    builders: list[str] = field(default_factory=list)
-    """The tasks that ended here while it had outputs. Their dependants get them in any lane."""
-    run: str | None = None
-    task: str | None = None
-    """The last one that was here."""
-    inherited: bool = False
-    """From another run, whose shell steps may have installed things."""
 
 
 @dataclass
@@ -64,32 +39,23 @@ class Lane:
         return LaneTree(self.folder / (checkout.git_dir.parent.name or "lane"), checkout)
 
     def save(self) -> None:
-        _write_record(self.folder, self.record)
-
-
-def read_record(folder: Path) -> LaneRecord:
-    try:
-        return LaneRecord(**json.loads((folder / "lane.json").read_text()))
-    except FileNotFoundError:
-        return LaneRecord()
-    except (ValueError, TypeError):
-        return LaneRecord(quarantined=True)
-
-
-def _write_record(folder: Path, record: LaneRecord) -> None:
-    write_atomically(folder / "lane.json", json.dumps(asdict(record)).encode())
+        write_record(self.folder, self.record)
 
 
 def lanes_of(paths: Paths, run_id: str) -> list[Path]:
     """The folders of the lanes that this run was the last to use."""
-    return [f for f in sorted(paths.lanes.glob("[0-9]*")) if read_record(f).run == run_id]
+    return [folder for folder in _folders(paths) if read_record(folder).run == run_id]
+
+
+def _folders(paths: Paths) -> list[Path]:
+    return [folder for pool in paths.lane_pools for folder in sorted(pool.glob("[0-9]*"))]
 
 
 def quarantine_folder(folder: Path) -> None:
     """Quarantines a lane that no controller holds."""
     if lock := Lock.try_take(folder / "lock"):
         with lock:
-            _write_record(folder, replace(read_record(folder), quarantined=True, lease=None))
+            write_record(folder, replace(read_record(folder), quarantined=True, lease=None))
 
 
 def retire_lanes(paths: Paths, checkout: Checkout, run_id: str) -> None:
@@ -99,8 +65,20 @@ def retire_lanes(paths: Paths, checkout: Checkout, run_id: str) -> None:
             with lock:
                 lane = Lane(int(folder.name), folder, read_record(folder), lock)
                 tree, record = lane.tree(checkout), lane.record
-                if _is_free(record) and tree.remove_if_clean(record.unignored):
-                    _write_record(folder, LaneRecord())
+                if _is_free(record) and _is_clean(tree, record):
+                    tree.delete()
+                    write_record(folder, LaneRecord())
+
+
+def _is_clean(tree: LaneTree, record: LaneRecord) -> bool:
+    # A submodule's own commits and stashes live and die with the lane.
+    if not tree.exists or submodules(tree.path):
+        return False
+    git, head = tree.git, tree.git("rev-parse", "HEAD")
+    record.take_stock(git)
+    with snapshot.compare(git, tree.own_git_dir, head, record.unchanged(tree.path)) as found:
+        has_files = found.new.files or found.new.repositories or git("diff", "--name-only", head)
+    return not (has_files or tree.private.set_apart() or tree.private.head_besides(head))
 
 
 class LanePool:
@@ -110,12 +88,12 @@ class LanePool:
         self._root, self._run_id = paths.lanes, run.origin.id
         self._held: list[Lane] = []
         self._guard = threading.Lock()
-        for folder in self._root.glob("[0-9]*"):
+        for folder in _folders(paths):
             record = read_record(folder)
             if (record.lease or "").startswith(self._lease("")):
-                self._hold(int(folder.name), Lock.take(folder / "lock"))
+                self._hold(folder, Lock.take(folder / "lock"))
             elif record.run == self._run_id:
-                self._try_to_hold(int(folder.name))
+                self._try_to_hold(folder)
         self.release_ended(run)
 
     def close(self) -> None:
@@ -123,8 +101,8 @@ class LanePool:
             lane.lock.release()
 
     def with_outputs(self) -> list[Lane]:
-        """The lanes that hold ignored files which this run's shell steps built."""
-        return [lane for lane in self._held if lane.record.outputs]
+        """The lanes that hold files which this run's shell steps built."""
+        return [lane for lane in self._held if lane.record.built]
 
     def leased_to(self, effect_id: int) -> Lane | None:
         lease = self._lease(effect_id)
@@ -137,7 +115,7 @@ class LanePool:
             lane = self.leased_to(effect_id) or self._best_lane(run, key)
             if lane.record.run != self._run_id:
                 lane.record.run, lane.record.inherited = self._run_id, True
-                lane.record.outputs, lane.record.builders = [], []
+                lane.record.builders = []
             if lane.record.lease is None and time.monotonic() - lane.idle_since > _UNWATCHED_S:
                 lane.may_hold_work = True
             lane.record.task = key
@@ -183,19 +161,19 @@ class LanePool:
         usable = sum(not lane.record.quarantined for lane in self._held)
         if best and not (is_kept(best) and usable < _MOST_LANES):
             return best
-        return next(filter(None, map(self._try_to_hold, count(1))))
+        taken = {lane.number for lane in self._held}
+        folders = (self._root / str(number) for number in count(1) if number not in taken)
+        return next(filter(None, map(self._try_to_hold, folders)))
 
-    def _try_to_hold(self, number: int) -> Lane | None:
-        folder = self._root / str(number)
+    def _try_to_hold(self, folder: Path) -> Lane | None:
         if _is_free(read_record(folder)) and (lock := Lock.try_take(folder / "lock")):
             if _is_free(read_record(folder)):
-                return self._hold(number, lock)
+                return self._hold(folder, lock)
             lock.release()
         return None
 
-    def _hold(self, number: int, lock: Lock) -> Lane:
-        folder = self._root / str(number)
-        self._held.append(Lane(number, folder, read_record(folder), lock))
+    def _hold(self, folder: Path, lock: Lock) -> Lane:
+        self._held.append(Lane(int(folder.name), folder, read_record(folder), lock))
         return self._held[-1]
 
     def _lease(self, effect_id: int | str) -> str:

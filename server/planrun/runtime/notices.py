@@ -7,6 +7,7 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from planrun.engine.messages.effects import Outcome
+from planrun.engine.messages.kept import Kept
 from planrun.engine.messages.values import Spend
 from planrun.workers.acp.types import Decision
 from planrun.workers.permissions.rules import ToolRequest
@@ -48,6 +49,7 @@ class Finished(NamedTuple):
     """The effect has ended. This is its last notice."""
 
     outcome: Outcome
+    kept: tuple[Kept, ...] = ()
 
 
 Notice = PermissionRequest | Advised | Deviation | Spending | Finished

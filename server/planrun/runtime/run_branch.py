@@ -10,6 +10,7 @@ from planrun.plan.encoding import decode
 from planrun.repo import history, trees
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.plan_file.read import read_text
+from planrun.runtime.selection.keeping import name_files
 from planrun.store.atomic_write import write_atomically
 
 
@@ -56,7 +57,15 @@ def move(ctx: EffectContext, commit: str) -> str:
     if not history.swap_branch(git, name, commit, ctx.run.head or None):
         # Nothing has checked what somebody else put there, so it is kept, but not built on.
         if stray := history.resolve(git, f"refs/heads/{name}"):
-            ctx.keep(f"stray/{stray[:12]}", stray)
+            name_stray(ctx, stray, ctx.keep(f"stray/{stray[:12]}", stray))
         if not history.swap_branch(git, name, commit, stray):
             raise PlanrunError(f"Something else keeps moving {name}. Stop it, then retry.")
     return commit
+
+
+def name_stray(ctx: EffectContext, stray: str, where: str) -> None:
+    """Names what somebody else's commits on the run's branch have changed."""
+    fork = ctx.git.maybe("merge-base", stray, ctx.run.head or stray)
+    if fork != stray:
+        paths = [change.path for change in trees.changes(ctx.git, fork or stray, stray)]
+        name_files(ctx, "stray", dict.fromkeys(paths or [stray[:7]], ""), where)

@@ -16,7 +16,7 @@ from planrun.engine.rules.verdicts import describe_failure, plan_checks
 from planrun.engine.state.apply import Change, new_run
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
-from planrun.repo.lane_worktree import remove
+from planrun.repo.files import remove
 from planrun.runtime import stored_settings
 from planrun.runtime.checks.judge import run_check
 from planrun.runtime.effect_context import EffectContext, ProcessLost

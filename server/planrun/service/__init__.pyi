@@ -80,6 +80,8 @@ from .runs.log import diff_text as diff_text
 from .runs.log import log_json as log_json
 from .runs.log import log_or_diff_file as log_or_diff_file
 from .runs.log import log_text as log_text
+from .runs.rollback import preview_rollback as preview_rollback
+from .runs.rollback import roll_back as roll_back
 from .runs.send import answer_questions as answer_questions
 from .runs.send import pick_up as pick_up
 from .runs.send import plan_was_saved as plan_was_saved

@@ -35,13 +35,30 @@ class Paths:
 
     @property
     def lanes(self) -> Path:
+        """Where new lanes are made."""
+        return self.lane_pools[0]
+
+    @property
+    def lane_pools(self) -> list[Path]:
+        """Every folder that may hold lanes of this repository.
+
+        A space, as in macOS's `Application Support`, breaks Makefiles and node-gyp. The first
+        release made its lanes there all the same.
+        """
         name = "".join(c for c in self.git_dir.parent.name if c.isascii() and c.isalnum())[:20]
-        return _state() / "lanes" / f"{name}-{_digest(self.git_dir)[:10]}"
+        plain = (Path.home() / ".local" / "state" / "planrun").resolve()
+        roots = [plain, _state()] if " " in str(_state()) and " " not in str(plain) else [_state()]
+        return [root / "lanes" / f"{name}-{_digest(self.git_dir)[:10]}" for root in roots]
 
     def run(self, run_id: str) -> Path:
         return self.root / "runs" / run_id
 
+    def kept(self, run_id: str) -> Path:
+        """Has the files that were left out of the run's commits, until `cleanup`."""
+        return self.run(run_id) / "kept"
+
     def set_aside(self, run_id: str) -> Path:
+        """Has the files that were moved out of the checkout. They may be the user's own."""
         return self.run(run_id) / "set-aside"
 
     def checkout_lock(self, checkout: Path) -> Path:

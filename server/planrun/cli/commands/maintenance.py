@@ -58,6 +58,7 @@ def cleanup(apply: Apply = False) -> None:
     retentions = (service.clean_up if apply else service.preview_cleanup)(repository)
     for retention in retentions:
         retired = "retired" if apply else "would be retired"
+        retired += f", with the uncommitted files in {retention.files}" if retention.files else ""
         fate = f"kept, as {retention.kept_because}" if retention.kept_because else retired
         plan = service.short_path(retention.plan, Path.cwd())
         typer.echo(plain(f"{retention.run}  {plan}: {fate}"))

@@ -146,7 +146,10 @@ def team(
 def _go_on(handle: RunHandle, detach: bool, after: int = 0) -> None:
     if not detach:
         raise see_through(handle, after)
-    next_step = service.next_command(service.view_of(handle), Path.cwd())
+    view = service.view_of(handle)
+    next_step = service.next_command(view, Path.cwd())
+    for remark in view.notable_remarks:
+        typer.echo(remark)
     typer.echo(plain(f"Run {handle.id} is under way. Next: {next_step}"))
 
 

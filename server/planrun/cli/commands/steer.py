@@ -62,7 +62,12 @@ def retry(words: PlanAndTask) -> None:
 @app.command()
 def rollback(words: PlanAndTask) -> None:
     """Undo a task and its dependants, ticks too. Work that has landed is reverted."""
-    _on_task("rollback", words, "and its dependants are rolled back")
+    plan, task = split(words)
+    handle = the_run(plan)
+    typer.echo(service.preview_rollback(handle, task))
+    for line in service.roll_back(handle, task):
+        typer.echo(line)
+    _report(handle, f"Task {task} and its dependants are rolled back.")
 
 
 @app.command()
@@ -125,6 +130,8 @@ def _until_at_rest(plan: str | None, action: Action) -> None:
     service.until_at_rest(handle)
     view = service.view_of(handle)
     _report(handle, f"The run is {view.label}{': ' + view.activity if view.activity else '.'}")
+    for remark in view.notable_remarks if action.verb == "cancel" else ():
+        typer.echo(f"  {remark}")
 
 
 def _report(handle: RunHandle, message: str) -> None:

@@ -45,7 +45,7 @@ def decide(change: Change, request: rq.Request, by: str) -> None:
         case rq.Continue():
             _continue(change, request, by)
         case rq.Answer():
-            start_questions.on_answer(change, request)
+            start_questions.on_answer(change, request, by)
         case rq.Approve():
             _approve(change, run.tasks[request.task], request.subject, by)
         case rq.Reject():

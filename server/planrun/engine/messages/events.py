@@ -9,6 +9,7 @@ from msgspec import field
 
 from planrun.engine.messages import values
 from planrun.engine.messages.effects import Effect
+from planrun.engine.messages.kept import Kept
 from planrun.engine.messages.phases import Phase, Rest
 from planrun.engine.messages.values import MAIN_REVIEW, Tagged
 from planrun.engine.messages.verdict import Verdict
@@ -41,6 +42,10 @@ class PlanRead(Tagged, frozen=True, tag="plan-read"):
     error: str = ""
     """Why the plan cannot be understood. Whatever the user meant by it has not been taken up."""
     written_checks: str = ""
+
+
+class PlanPutBack(Tagged, frozen=True, tag="plan-put-back"):
+    """Git took the run's marks out of the user's file, as `git stash` does."""
 
 
 class TaskAdded(Tagged, frozen=True, tag="task-added"):
@@ -123,6 +128,12 @@ class WorkSaved(Tagged, frozen=True, tag="work-saved"):
     finished: bool = False
     """Whether the worker ran to its end."""
     report: values.Report | None = None
+
+
+class WorkKept(Tagged, frozen=True, tag="work-kept"):
+    """Something that no accepted commit holds was put where the user can find it."""
+
+    kept: Kept
 
 
 class CandidateChecked(Tagged, frozen=True, tag="candidate-checked"):
@@ -360,6 +371,7 @@ Event = (
     RunStarted
     | SettingsAdopted
     | PlanRead
+    | PlanPutBack
     | TaskAdded
     | ScopeSet
     | StartChosen
@@ -370,6 +382,7 @@ Event = (
     | WorkerLost
     | AttemptStarted
     | WorkSaved
+    | WorkKept
     | CandidateChecked
     | TaskReviewed
     | TaskMoved

@@ -67,6 +67,8 @@ class Origin:
     goal: bool = False
     writing: Writing | None = None
     """This and `goal` choose the kind of run. Ask `run_kinds.kind_of` what follows from them."""
+    repeats: tuple[str, ...] = ()
+    """The keys of the shell steps that already ran in a cancelled run, and never landed."""
     machine: str = ""
     """The machine's id, which outlasts a change of `host`. Empty if it has none."""
 
@@ -293,7 +295,7 @@ class Question:
     """One of the questions that a run asks before any work."""
 
     id: str
-    kind: Literal["dirty", "failing-check", "no-check", "approval-mode"]
+    kind: Literal["dirty", "failing-check", "no-check", "repeat", "approval-mode"]
     about: str = ""
     detail: str = ""
 

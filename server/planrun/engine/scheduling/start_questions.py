@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 
 from planrun.engine.messages import events as ev
+from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.requests import Answer, Refusal
 from planrun.engine.messages.values import READ_ONLY_ROLES, CheckResult, Hold, Question
 from planrun.engine.rules.verdicts import describe_failure
 from planrun.engine.state.apply import Change
-from planrun.engine.state.run import Run
+from planrun.engine.state.run import Run, TaskRun
 
 CHOICES = {
     "dirty": ("without", "include"),
     "failing-check": ("retry", "drop", "allow", "known"),
     "no-check": ("unchecked", "give"),
+    "repeat": ("again", "skip"),
     "approval-mode": ("ask", "unattended"),
 }
 """The first choice stands when nobody answers, except for a failing check, which waits."""
@@ -51,7 +53,9 @@ def _optional_questions(run: Run, results: Sequence[CheckResult]) -> list[Questi
     unchecked = all(result.status == "empty" for result in results) and any(
         not task.spec.checks and task.role not in READ_ONLY_ROLES for task in agent_tasks
     )
+    steps = "\n".join(f"Task {task.spec.id}: {task.spec.shell}" for task in repeated(run))
     applies = [
+        (steps, Question("repeat", "repeat", detail=steps)),
         (run.dirty, Question("dirty", "dirty", detail="\n".join(run.dirty))),
         (unchecked, Question("no-check", "no-check")),
         (agent_tasks and run.policy.ask_approval_mode, Question("approval-mode", "approval-mode")),
@@ -59,7 +63,13 @@ def _optional_questions(run: Run, results: Sequence[CheckResult]) -> list[Questi
     return [question for holds, question in applies if holds and question.id not in run.answered]
 
 
-def on_answer(change: Change, request: Answer) -> None:
+def repeated(run: Run) -> list[TaskRun]:
+    """The shell steps that ran in a cancelled run, and that this one runs too."""
+    tasks = (run.tasks[key] for key in run.origin.repeats)
+    return [task for task in tasks if task.attempts or run.has_to_do(task)]
+
+
+def on_answer(change: Change, request: Answer, by: str) -> None:
     run = change.run
     if run.hold is None or run.hold.kind != "questions":
         raise Refusal("The run has no open question.")
@@ -78,6 +88,9 @@ def on_answer(change: Change, request: Answer) -> None:
         chosen.setdefault(reply.choice, []).append(reply.text.strip() or question.about)
     if unanswered and not chosen:
         return
+    for task in repeated(run) if "skip" in chosen else ():
+        reason = "It ran in a cancelled run, whose changes to files did not land."
+        change.emit(ev.TaskMoved(task.key, Phase.SKIPPED, reason, by))
     # After a mend, the fix may be among the uncommitted changes, so that question comes again.
     asked = (q.id for q in run.hold.questions if q.kind != "dirty" or "retry" not in chosen)
     change.emit(

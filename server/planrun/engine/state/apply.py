@@ -1,5 +1,6 @@
 """Adds an event to a run. Nothing is decided here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import assert_never
 
@@ -19,9 +20,13 @@ class Change:
     run: Run
     now: float
     events: list[ev.Event] = field(default_factory=list)
+    mask: Callable[[str], str] = str
+    """Masks the secrets in a text. Notes go through it, since they are committed with the plan."""
 
     def emit(self, *events: ev.Event) -> None:
         for event in events:
+            if isinstance(event, ev.Noted):
+                event = ev.Noted(self.mask(event.text), event.instruction)
             apply(self.run, event, self.now)
             self.events.append(event)
 
@@ -47,6 +52,8 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             run.policy, run.settings, run.flags = event.policy, event.settings, event.flags
         case ev.PlanRead():
             _read_plan(run, event)
+        case ev.PlanPutBack():
+            run.plan_put_back = True
         case ev.TaskAdded():
             run.tasks[event.entry.key] = TaskRun(event.entry)
             run.fix_rounds += event.entry.mends != "turn"
@@ -85,6 +92,8 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
                 update(run, key, saved_ref=work.ref)
             else:
                 update(run, key, tests=None)
+        case ev.WorkKept():
+            run.kept += (event.kept,)
         case ev.CandidateChecked():
             update(run, event.task, candidate=event.candidate, review=None)
         case ev.TaskReviewed():
@@ -135,6 +144,7 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.RunLanded():
             run.landed = run.delivered = event.commit
             run.land_asked, run.landed_notes = False, len(run.notes)
+            run.catch_ups, run.plan_put_back = run.catch_ups + run.plan_put_back, False
             for task in list(run.tasks.values()):
                 if task.phase is Phase.DONE and not task.landed:
                     update(run, task.key, landed=True)

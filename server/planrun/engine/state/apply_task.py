@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from planrun.engine.messages import events as ev
-from planrun.engine.messages.phases import MOVES, Phase
+from planrun.engine.messages.phases import MOVES, Phase, Stage
 from planrun.engine.state.run import Run, TaskRun
 
 
@@ -26,6 +26,8 @@ def move_task(run: Run, event: ev.TaskMoved) -> None:
     if event.to is Phase.SKIPPED:
         skips = run.tasks[event.task].skips + 1
         update(run, event.task, skips=skips, skipped_by_hand=event.by is None)
+    if event.to is Phase.TICKED:
+        update(run, event.task, ticked_mid_run=run.stage is Stage.WORK)
     move(run, event.task, event.to, event.reason)
     if event.by:
         update(run, event.task, failures=0, blocks=(), approved=None, refused_reviews=())

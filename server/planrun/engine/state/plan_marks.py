@@ -28,7 +28,9 @@ def marks_of(run: Run) -> dict[str, Mark]:
             marks[f"unnote:{index}"] = Unnote(note)
         else:
             marks[f"note:{index}"] = Note(note)
-    return marks
+    # Not sooner than a landing, since a changed file would make `git stash pop` fail.
+    again = f"+{run.catch_ups}" if run.catch_ups else ""
+    return {f"{name}{again}": mark for name, mark in marks.items()} if again else marks
 
 
 def _untick(task: TaskRun) -> dict[str, Mark]:

@@ -6,6 +6,7 @@ from typing import Literal
 from planrun.engine.messages import values
 from planrun.engine.messages.effects import Effect
 from planrun.engine.messages.events import Settings
+from planrun.engine.messages.kept import Kept
 from planrun.engine.messages.phases import SETTLED, Phase, Rest, Stage
 from planrun.engine.messages.values import AgentOverride, Spend
 from planrun.engine.messages.verdict import Verdict
@@ -56,6 +57,7 @@ class TaskRun:
     skips: int = 0
     skipped_by_hand: bool = False
     """The user wrote the `skip:` line, so the run leaves its wording alone."""
+    ticked_mid_run: bool = False
     accepted_at: float | None = None
     landed: bool = False
     spent: Spend = Spend()
@@ -88,6 +90,11 @@ class TaskRun:
     def left_to_a_person(self) -> bool:
         """A manual task that nothing waits for."""
         return self.spec.kind == "manual" and self.spec.role != "human"
+
+    @property
+    def passed_over(self) -> bool:
+        """Whether somebody ticked it once the work had begun. That may have been an agent."""
+        return self.phase is Phase.TICKED and self.ticked_mid_run
 
     @property
     def has_agent_work(self) -> bool:
@@ -159,6 +166,10 @@ class Run:
     """The last `text_version` that is in a commit."""
     notes: tuple[str, ...] = ()
     landed_notes: int = 0
+    plan_put_back: bool = False
+    """Whether git has replaced the user's file with a version that lacks the run's marks."""
+    catch_ups: int = 0
+    """How often a landing has had all marks made again, because of that."""
     instructions: tuple[str, ...] = ()
     """What people have told every later attempt."""
 
@@ -172,6 +183,7 @@ class Run:
     last_effect_id: int = 0
     strays: tuple[str, ...] = ()
     """Where workers were lost that may still be running."""
+    kept: tuple[Kept, ...] = ()
     last_accepted: str = ""
     undoing: tuple[str, ...] = ()
     """The tasks that a rollback is about to take back."""

@@ -83,6 +83,10 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
         options = service.RunOptions(interactive=start_questions.can_ask(session))
         await asyncio.to_thread(service.resume, handle, options, here=option == "here")
         start_questions.ask_for(session, handle)
+    elif verb == "rollback" and task:
+        session.tell(await asyncio.to_thread(service.preview_rollback, handle, task, plan))
+        for line in await asyncio.to_thread(service.roll_back, handle, task, plan):
+            session.tell(line)
     else:
         action = Action(verb, "", task, argument.subject, option=option)
         await asyncio.to_thread(service.carry_out, handle, action, text, plan)

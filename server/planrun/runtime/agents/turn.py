@@ -33,7 +33,7 @@ def take(
     workdir: Workdir, agent: Agent, prompt: str, label: Label, running: Supervised | None
 ) -> Ending:
     """Runs one turn of an agent. `running` is its process, if an earlier controller began it."""
-    ctx, env = workdir.ctx, workdir.environment()
+    ctx, env = workdir.ctx, workdir.environment() | workdir.for_agents()
     if isinstance(ctx.effect, Review):
         env["PLANRUN_COMMIT"] = ctx.effect.commit
     elif env["PLANRUN_ROLE"] == "reviewer":

@@ -4,7 +4,7 @@ import re
 
 from planrun.config.detect.manifests import table_of
 from planrun.engine.messages.verdict import Verdict
-from planrun.engine.rules.evidence import evidence_for
+from planrun.engine.rules.evidence import Evidence, evidence_for
 from planrun.engine.state.run import Run, TaskRun
 from planrun.repo.history import recent_subjects
 from planrun.repo.trailers import (
@@ -15,8 +15,10 @@ from planrun.repo.trailers import (
     write_trailers,
 )
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.masking import masked
 
 _WIDTH = 72
+_WRITTEN = ("shell", "account", "checks", "proof", "known_failures", "text")
 _CONVENTIONAL = re.compile(
     r"(feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert)(\([^)]*\))?!?: "
 )
@@ -33,11 +35,12 @@ def for_task(ctx: EffectContext, task: TaskRun, parent: str, verdict: Verdict) -
     title = single_line(spec.title) or f"Do task {spec.id}"
     if template := ctx.settings.commit_message:
         subject = template.format(title=title, task=spec.id, plan=ctx.run.title, run=origin.id)
+        subject = ctx.mask(subject)
     else:
         guesses = (kind for kind, pattern in _KINDS if re.match(pattern, title, re.IGNORECASE))
         kind = next(guesses, "feat" if spec.kind == "agent" else "chore")
         subject = styled(ctx, parent, title, kind)
-    evidence = evidence_for(ctx.run, task, verdict)
+    evidence = _masked_evidence(ctx, task, verdict)
     # The body is only prose, so it gives way to commitlint's limit on a line's length.
     body = write_body(evidence, split_words=_has_commitlint(ctx))
     return f"{subject.strip()}\n\n{body}{write_trailers(evidence, origin.plan, task.attempts)}"
@@ -45,8 +48,13 @@ def for_task(ctx: EffectContext, task: TaskRun, parent: str, verdict: Verdict) -
 
 def with_verdict(ctx: EffectContext, task: TaskRun, message: str, verdict: Verdict) -> str:
     """`message` with the trailers of the final verdict."""
-    evidence = evidence_for(ctx.run, task, verdict)
+    evidence = _masked_evidence(ctx, task, verdict)
     return replace_trailers(message, write_trailers(evidence, ctx.run.origin.plan, task.attempts))
+
+
+def _masked_evidence(ctx: EffectContext, task: TaskRun, verdict: Verdict) -> Evidence:
+    """Masked before it is laid out, since a line break could split a secret."""
+    return masked(evidence_for(ctx.run, task, verdict), ctx.mask, _WRITTEN)
 
 
 def bookkeeping(ctx: EffectContext, parent: str, title: str) -> str:
@@ -69,7 +77,7 @@ def styled(ctx: EffectContext, parent: str, title: str, kind: str) -> str:
     """`title` as a subject line: a conventional commit of `kind`, if the project uses those."""
     subjects = recent_subjects(ctx.git, parent)
     conventional = sum(1 for subject in subjects if _CONVENTIONAL.match(subject))
-    title = single_line(title).rstrip(". ")
+    title = single_line(ctx.mask(title)).rstrip(". ")
     wants_a_kind = conventional * 2 > len(subjects) or _has_commitlint(ctx)
     if wants_a_kind and not _CONVENTIONAL.match(title):
         first, space, rest = title.partition(" ")

@@ -1,10 +1,10 @@
 """Runs the user's commit hooks one by one, so that each failure can mean something of its own."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from planrun.errors import PlanrunError
-from planrun.repo.git import Git
 from planrun.runtime.workdirs.base import Workdir
 from planrun.workers.process.handle import Command
 
@@ -22,7 +22,7 @@ class Hooks:
     def has(self, *names: str) -> bool:
         return any(os.access(self._folder / name, os.X_OK) for name in names)
 
-    def run(self, name: str, index: Git, *arguments: str | Path) -> str | None:
+    def run(self, name: str, env: Mapping[str, str], *arguments: str | Path) -> str | None:
         """Runs a hook if the repository has it. Gives its output if it failed."""
         if not self.has(name):
             return None
@@ -30,7 +30,7 @@ class Hooks:
         ctx.say(f"running the {name} hook")
         # By way of a shell, since git also runs a hook that has no `#!` line.
         argv = ("/bin/sh", "-c", '"$0" "$@"', str(self._folder / name), *map(str, arguments))
-        env = {**workdir.environment(), **index.env, "GIT_EDITOR": ":"}
+        env = {**workdir.environment(), **env, "GIT_EDITOR": ":"}
         command = Command(argv, workdir.path, env, ctx.settings.timeout_s)
         ended, output = ctx.execute("hook", command)
         return None if ended.ok else f"{output.rstrip()}\nIt {ended}.".lstrip()

@@ -32,6 +32,8 @@ class Screened(NamedTuple):
     """From the parent to `tree`."""
     plan_text: str | None
     wants_archive: bool
+    dropped: list[str]
+    """The files whose changes come to nothing. A worker's own ticks are not worth a mention."""
 
 
 def screen(ctx: EffectContext, task: TaskRun, parent: str, tree: str) -> Screened:
@@ -39,23 +41,28 @@ def screen(ctx: EffectContext, task: TaskRun, parent: str, tree: str) -> Screene
     plan = PurePosixPath(ctx.run.origin.plan)
     owned = {str(PurePosixPath(path)) for path in task.spec.files}
     restored: dict[str, Blob | None] = {}
-    plan_text, wants_archive = None, False
+    plan_text, wants_archive, dropped = None, False, []
     changes = trees.changes(ctx.git, parent, tree)
     for change in changes:
         path = PurePosixPath(change.path)
         archived = not change.before and path.name == plan.name and path.parent.name == "completed"
         governs = change.path == PROJECT_FILE or path.is_relative_to(OVERRIDES)
-        if path == plan and change.path in owned and change.after:
+        if path == plan and change.after:
             with suppress(NotText):
-                edited, _ = decode(trees.read_blob(ctx.git, change.after))
-                plan_text = without_own_verdicts(edited, ctx.run.plan_text)
+                blobs = (change.before, change.after)
+                old, edited = (decode(trees.read_blob(ctx.git, blob))[0] for blob in blobs)
+                if change.path in owned:
+                    plan_text = without_own_verdicts(edited, ctx.run.plan_text)
+                elif restore_ticks(edited, old) != old:
+                    dropped.append(change.path)
+        dropped += [change.path] if governs and change.path not in owned else []
         if path == plan or archived or (governs and change.path not in owned):
             restored[change.path] = change.before
             wants_archive |= archived and path != plan
     if restored:
         tree = trees.tree_with(ctx.git, tree, restored)
         changes = trees.changes(ctx.git, parent, tree)
-    return Screened(tree, changes, plan_text, wants_archive)
+    return Screened(tree, changes, plan_text, wants_archive, dropped)
 
 
 def without_own_verdicts(edited: str, original: str) -> str:

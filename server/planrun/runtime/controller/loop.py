@@ -9,7 +9,7 @@ from functools import partial
 
 from planrun.engine.commands import decide
 from planrun.engine.messages import effects as fx
-from planrun.engine.messages.events import Spent
+from planrun.engine.messages.events import Spent, WorkKept
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.requests import Continue, Retry
 from planrun.engine.outcomes import attempts, run
@@ -17,7 +17,7 @@ from planrun.engine.scheduling import advance, permissions
 from planrun.engine.state.apply import Change
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
-from planrun.runtime import controller_process, notices
+from planrun.runtime import controller_process, masking, notices
 from planrun.runtime.controller.permission_queue import PermissionQueue
 from planrun.runtime.controller.plan_watch import PlanWatch
 from planrun.runtime.effect_context import EffectContext
@@ -96,7 +96,7 @@ class Controller:
 
     def _step(self, notice: tuple[int, Notice] | None) -> None:
         """Turns a notice, requests and plan edits into events, then begins what can begin."""
-        change = Change(self._run, time.time())
+        change = Change(self._run, time.time(), mask=self._mask)
         ended = self._take(change, *notice) if notice else None
         self._permissions.withdraw_orphans(change)
         self._plan.take_edits(change)
@@ -112,7 +112,7 @@ class Controller:
             fault_point("journal:decided")
             self._permissions.deliver(change.events)
             self._plan.note_own_write(write_marks.to_disk(self._journal, self._run, self._made))
-            change = Change(self._run, time.time())
+            change = Change(self._run, time.time(), mask=self._mask)
         advance.advance(change)
         with self._journal.database.transaction():
             self._journal.append(change)
@@ -123,12 +123,17 @@ class Controller:
         self._lanes.release_ended(self._run)
         self._start_and_steer_effects()
 
+    def _mask(self, text: str) -> str:
+        scanner = masking.scanner_for(self._run, self._paths)
+        return scanner.mask(text, public=masking.public_text(self._run))
+
     def _take(self, change: Change, effect_id: int, notice: Notice) -> EffectContext | None:
         """Turns an effect's notice into events. Gives its context if the effect has ended."""
         begun = self._run.effects.get(effect_id)
         key = fx.task_of(begun.effect) if begun else None
         match notice:
-            case notices.Finished(outcome):
+            case notices.Finished(outcome, kept):
+                change.emit(*(WorkKept(each) for each in kept if each not in self._run.kept))
                 run.settle(change, effect_id, outcome)
                 return self._contexts.pop(effect_id, None)
             case notices.PermissionRequest():
@@ -138,7 +143,7 @@ class Controller:
             case notices.Spending(spend) if begun:
                 change.emit(Spent(key, spend))
             case notices.Deviation(text) if key and begun and isinstance(begun.effect, fx.Work):
-                attempts.deviate(change, key, text)
+                attempts.deviate(change, key, change.mask(text))
         return None
 
     def _hear(self, change: Change) -> list[tuple[str, str | None]]:
@@ -177,9 +182,9 @@ class Controller:
 
     def _perform(self, ctx: EffectContext) -> None:
         fault_point(f"{ctx.effect.type}:begun")
-        outcome = perform(ctx)
+        finished = perform(ctx)
         fault_point(f"{ctx.effect.type}:acted")
-        ctx.tell(notices.Finished(outcome))
+        ctx.tell(finished)
 
     def _tell(self, effect_id: int, notice: Notice) -> None:
         self._notices.put((effect_id, notice))

@@ -14,6 +14,8 @@ from planrun.engine.state.plan_marks import marked
 from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.plan.parse import parse, parse_file
+from planrun.repo import history
+from planrun.repo.git import Git
 from planrun.runtime import stored_settings
 from planrun.runtime.agents.selection import require_agents
 from planrun.runtime.plan_file import write_marks
@@ -54,6 +56,8 @@ class PlanWatch:
             return
         self._text = text
         text = write_marks.as_it_will_be(self._journal, plan_path(run), text, run)
+        if not run.plan_put_back and marked(run, text) != text and _written_by_git(run):
+            change.emit(ev.PlanPutBack())
         if marked(run, text) != marked(run, run.user_text):
             plan = parse_file(text, encoding)
             revise(change, plan, title_of(plan, plan_path(run)))
@@ -95,3 +99,10 @@ class PlanWatch:
         stored = stored_settings.dump(settings)
         change.emit(ev.SettingsAdopted(policy_for(settings, plan), stored, flags))
         revise(change, plan, title_of(plan, path), adopt=True)
+
+
+def _written_by_git(run: Run) -> bool:
+    """Unticking a box can give the same bytes as `git stash`, but not the index's timestamps."""
+    git, plan = Git(Path(run.origin.home)), history.literal(run.origin.plan)
+    is_tracked = git.maybe("ls-files", "--", plan)
+    return bool(is_tracked) and git.maybe("diff-files", "--name-only", "--", plan) == ""

@@ -12,9 +12,20 @@ from planrun.runtime.effect_context import EffectContext, Frozen, Interrupted, P
 from planrun.runtime.effects import check, land, prepare, review, team_plan, undo, verify, work
 from planrun.runtime.effects.accept import accept, record
 from planrun.runtime.effects.land import archive
+from planrun.runtime.masking import PROSE, masked, scanner_for
+from planrun.runtime.notices import Finished
 
 
-def perform(ctx: EffectContext) -> fx.Outcome:
+def perform(ctx: EffectContext) -> Finished:
+    outcome = _outcome_of(ctx)
+    # Made anew, since a worker may have written a file of secrets.
+    ctx.scanner = scanner_for(ctx.run, ctx.paths)
+    # A team's answer is a plan, whose commands a mask would break.
+    fields = PROSE | {"answer"} if kind_of(ctx.run).commits else PROSE
+    return Finished(masked(outcome, ctx.mask, fields), ctx.all_kept())
+
+
+def _outcome_of(ctx: EffectContext) -> fx.Outcome:
     try:
         return _dispatch(ctx)
     except Interrupted:

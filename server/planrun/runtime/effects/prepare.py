@@ -15,6 +15,9 @@ from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects.accept import commit_plan
 from planrun.runtime.plan_file.read import spec_folder
+from planrun.runtime.selection.ignored_at_start import ignored_at_start
+from planrun.runtime.selection.keeping import name_files
+from planrun.runtime.selection.rules import Rules
 from planrun.runtime.workdirs import choose
 from planrun.store.journal import Journal
 
@@ -27,12 +30,20 @@ def prepare(ctx: EffectContext, effect: fx.Prepare) -> fx.Prepared:
     if writing := kind_of(ctx.run).writing:
         plans.add(writing.path)
     changed = [path for path in snapshot.dirty_paths(home) if path not in plans]
+    ignored_at_start(ctx)
+    # Nobody would want these committed, though git does not ignore them.
+    tracked = set(home.paths("ls-files", "-z")) if changed else set()
+    new = [path for path in changed if path not in tracked and not path.endswith("/")]
+    unfit = Rules(ctx, home, "HEAD").reasons(new)
     companions = [path for path in changed if folder and path.startswith(f"{folder}/")]
+    companions = [path for path in companions if path not in unfit]
     left_out = () if checkout.lands_as_it_goes(ctx.run) else changed
     dirty = [path for path in left_out if path not in companions]
     if effect.include_changes and dirty:
-        _commit_users_changes(ctx, dirty)
-        dirty = []
+        if fit := [path for path in dirty if path not in unfit]:
+            _commit_users_changes(ctx, fit)
+        dirty = [path for path in dirty if path in unfit]
+        name_files(ctx, "left-out", {path: unfit[path] for path in dirty}, origin.home)
 
     if (base := history.resolve(git, f"refs/heads/{origin.base_branch}")) is None:
         raise PlanrunError(f"The branch {origin.base_branch} is gone. Restore it, or cancel.")

@@ -1,6 +1,7 @@
 """Takes tasks' commits back off the run's branch, and keeps the work that does not need them."""
 
 from planrun.engine.messages import effects as fx
+from planrun.engine.messages.kept import Kept, LeftOut
 from planrun.engine.rules import checkout
 from planrun.engine.state.plan_marks import known_specs
 from planrun.engine.state.run import TaskRun
@@ -25,21 +26,30 @@ def undo(ctx: EffectContext, effect: fx.Undo) -> fx.HeadAt:
     first = next((index for index, (commit, *_) in enumerate(lineage) if commit in undone), None)
     if first is None:
         return fx.HeadAt(run.head)
-    ctx.keep(f"rolled-back/{ctx.effect_id}", run.head)
+    ref = ctx.keep(f"rolled-back/{ctx.effect_id}", run.head)
     lane, since = LaneFiles(ctx), lineage[first:]
     on_users_branch = history.is_ancestor(git, since[0][0], f"refs/heads/{run.origin.base_branch}")
     if on_users_branch or any(len(parents) != 1 for _, *parents in since):
         commits = {commit: undone[commit] for commit, *_ in reversed(since) if commit in undone}
-        return fx.HeadAt(run_branch.move(ctx, _revert(lane, tasks, commits)))
+        return fx.HeadAt(_move_back(ctx, _revert(lane, tasks, commits), ref))
 
     head = since[0][1]
     replayed = [commit for commit, _ in since if commit not in undone]
     for commit in replayed:
         tree = _apply(lane, tasks, head, "cherry-pick", commit, plan_from=commit)
         head = history.commit_tree(git, tree, history.message_of(git, commit), head)
-    head = run_branch.move(ctx, head)
+    head = _move_back(ctx, head, ref)
     new_commits = git("rev-list", "--reverse", f"{since[0][1]}..{head}").split()
     return fx.HeadAt(head, tuple(zip(replayed, new_commits, strict=True)))
+
+
+def _move_back(ctx: EffectContext, commit: str, ref: str) -> str:
+    """Moves the run's branch, and names each file that it takes back. `ref` keeps those."""
+    head = run_branch.move(ctx, commit)
+    paths = (change.path for change in trees.changes(ctx.git, ctx.run.head, head))
+    if files := tuple(LeftOut(path) for path in paths if path != ctx.run.origin.plan):
+        ctx.name_kept(Kept("rolled-back", ref, files))
+    return head
 
 
 def _commits_of(ctx: EffectContext, task: TaskRun) -> list[str]:

@@ -24,10 +24,12 @@ from planrun.runtime.effects import team_plan
 from planrun.runtime.effects.check import plan_check
 from planrun.runtime.proof.examine import examine, group_base
 from planrun.runtime.proof.lost_tests import unless_lost
+from planrun.runtime.selection.keeping import name_files
 from planrun.runtime.workdirs import choose
 from planrun.runtime.workdirs.base import Workdir, keep_tree
 
 _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
+_GOVERNS = "it governs the run, and the task's `files:` does not name it"
 
 
 def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
@@ -47,6 +49,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
         detail = "Text files hold both sides, between conflict markers."
         return fx.Refused(reason, detail, work, overtaken=bool(fresh))
     screened = protected_files.screen(ctx, task, work.parent, work.commit)
+    name_files(ctx, "left-out", dict.fromkeys(screened.dropped, _GOVERNS), work.ref)
     changes = screened.changes if work.base == work.parent else _changes(ctx, work, screened.tree)
     paths = [change.path for change in changes]
     paths += [] if screened.plan_text is None else [run.origin.plan]
@@ -62,6 +65,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
         draft = history.commit_tree(git, tree, "Draft\n", work.parent, sign=False)
     if failed := workdir.prepare(draft):
         return fx.Verified(Candidate(draft, onto, "", (failed,)))
+    workdir.name_missing_packages(task)
     detected = workdir.detect_checks()
     commands = () if defers_checks(run, task) else plan_checks(run, detected)
     hoped_for = [CheckResult(command, "passed", "task") for command in task.spec.checks]
@@ -81,7 +85,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     is_looked_at = hoped_for or hooks.has(*_COMMIT_HOOKS, "post-commit")
     if is_looked_at and workdir.make_head(commit) and hooks.has("post-commit"):
         with workdir.kept_clean(commit):
-            hooks.run("post-commit", workdir.git)
+            hooks.run("post-commit", {})
     if tree != draft:
         changes = _changes(ctx, work, tree)
     records = _run_checks(workdir, task, work.base, commit, commands)
@@ -126,19 +130,25 @@ def _through_hooks(
         return draft, message
     file = ctx.folder / "COMMIT_EDITMSG"
     file.write_text(message, errors="replace")
-    with workdir.staged(draft, work.parent) as index:
-        if output := hooks.run("pre-commit", index):
+    with workdir.staged(draft, work.parent) as staged:
+        if output := hooks.run("pre-commit", staged.env):
             # Many hooks mend the files and then fail, expecting to be run again.
             mended = keep_tree(ctx, task, workdir.snapshot(draft, work.theirs).tree, work)
             return fx.Refused("The pre-commit hook failed.", output, mended)
-        output = hooks.run("prepare-commit-msg", index, file, "message")
-        if output := output or hooks.run("commit-msg", index, file):
+        output = hooks.run("prepare-commit-msg", staged.env, file, "message")
+        if output := output or hooks.run("commit-msg", staged.env, file):
             reason = (
                 f"A hook refused the commit message `{message.splitlines()[0]}`. "
                 "Set `commit_message` in planrun.toml, then amend the run."
             )
             return fx.Blocked(Block("trouble", reason, output))
-        tree = protected_files.screen(ctx, task, work.parent, index("write-tree")).tree
+        tree = draft
+        if restaged := set(staged.restaged()):
+            # A hook's `git add -A` must not bring in what no commit may hold.
+            allowed = trees.changes(ctx.git, draft, workdir.snapshot(draft, work.theirs).tree)
+            taken = {change.path: change.after for change in allowed if change.path in restaged}
+            tree = trees.tree_with(ctx.git, draft, taken)
+            tree = protected_files.screen(ctx, task, work.parent, tree).tree
     return tree, ctx.git("stripspace", stdin=file.read_bytes()) + "\n"
 
 

@@ -8,12 +8,14 @@ from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import SavedWork
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import TaskRun
-from planrun.repo import history
+from planrun.repo import history, trees
 from planrun.runtime.agents import turn
 from planrun.runtime.agents.selection import agent_for
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects import team_plan
 from planrun.runtime.plan_file.read import spec_documents
+from planrun.runtime.selection.keeping import name_files
+from planrun.runtime.selection.rules import Selection
 from planrun.runtime.workdirs import choose
 from planrun.runtime.workdirs.base import AttemptStart, Workdir, digests
 from planrun.runtime.workdirs.checkout import CheckoutWorkdir
@@ -21,6 +23,8 @@ from planrun.runtime.workdirs.lane import LaneWorkdir
 from planrun.store.atomic_write import write_atomically
 from planrun.workers.agents import prompts
 from planrun.workers.process.handle import Supervised, processes_in, stop_processes
+
+_START = "start.json"
 
 
 def work(ctx: EffectContext, effect: fx.Work) -> fx.Outcome:
@@ -36,13 +40,13 @@ def work(ctx: EffectContext, effect: fx.Work) -> fx.Outcome:
 def _attempt(
     workdir: Workdir, task: TaskRun, effect: fx.Work, process: Supervised | None
 ) -> fx.Outcome:
-    ctx, record = workdir.ctx, workdir.ctx.folder / "start.json"
+    ctx = workdir.ctx
     if process is None:
         entered = workdir.begin_attempt(task, effect.onto)
         if isinstance(entered, fx.Blocked):
             return entered
-        write_atomically(record, json.dumps(asdict(entered)).encode())
-    start = AttemptStart(**json.loads(record.read_text()))
+        write_atomically(ctx.folder / _START, json.dumps(asdict(entered)).encode())
+    start = _start_of(ctx)
     if fresh := start.conflicts[len(task.work.conflicts) :] if task.work else ():
         told = f"{task.failure} Your changes now conflict with newer work in {', '.join(fresh)}."
         task = replace(task, failure=told.strip())
@@ -51,9 +55,7 @@ def _attempt(
     base = start.base
     like = SavedWork(base, base, "", base, tuple(start.conflicts), tuple(start.theirs))
     saved, found = workdir.save_work(task, like)
-    problem = workdir.end_attempt(task, start, saved, found)
-    if found.repositories and not problem:
-        problem = f"It left a nested repository, which no commit can hold: {found.repositories[0]}"
+    problem = workdir.end_attempt(task, start, found, saved.commit) or _leak(found)
     if problem and ending.status == "ended":
         ending = ending._replace(status="failed", reason=problem)
     if ending.status == "stopped" and task.spec.kind == "shell" and ctx.wish == "go":
@@ -63,6 +65,21 @@ def _attempt(
     saved = replace(saved, mixed=tuple(path for path in now if now[path] != start.theirs[path]))
     return fx.Worked(
         ending.status, saved, ending.report, ending.reason, ending.detail, ending.block
+    )
+
+
+def _start_of(ctx: EffectContext) -> AttemptStart:
+    return AttemptStart(**json.loads((ctx.folder / _START).read_text()))
+
+
+def _leak(found: Selection) -> str:
+    """A new file can be left out. Without its changes to a tracked one, the work is not whole."""
+    if not found.leaks:
+        return ""
+    return (
+        f"Its changes to {found.leaks[0]} cannot be committed: {found.left_out[found.leaks[0]]}. "
+        "Keep the secret out of the file. If it is a made-up one, the task's `files:` must name "
+        "the file."
     )
 
 
@@ -103,8 +120,13 @@ def give_up(ctx: EffectContext, reason: str, *, proven_gone: bool) -> fx.Lost:
         stop_processes(ctx.folder)
         if task and isinstance(ctx.effect, fx.Work) and may_have_run(ctx):
             workdir = LaneWorkdir(ctx) if lane else CheckoutWorkdir(ctx)
-            base = ctx.effect.onto
-            ref = workdir.save_work(task, SavedWork(base, base, "", base))[0].ref
+            base, theirs = ctx.effect.onto, tuple(_start_of(ctx).theirs)
+            saved, found = workdir.save_work(task, SavedWork(base, base, "", base, theirs=theirs))
+            ref, left = saved.ref, trees.changes(ctx.git, saved.parent, saved.commit)
+            if lane:
+                name_files(ctx, "left-out", found.left_out, str(workdir.path))
+            elif left:
+                reason += f" It left changes to {', '.join(change.path for change in left[:20])}."
     with suppress(OSError):
         ctx.lanes.quarantine(ctx.effect_id)
     fate = "" if proven_gone else f" What it started may still be running in {where}."

@@ -1,7 +1,7 @@
 """Deletes a finished run's records, and the refs whose content has landed."""
 
+from planrun.repo.files import remove
 from planrun.repo.git import Git
-from planrun.repo.lane_worktree import remove
 from planrun.runtime import controller_process
 from planrun.runtime.lane_pool import retire_lanes
 from planrun.runtime.runs.repository import Repository

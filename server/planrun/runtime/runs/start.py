@@ -162,6 +162,7 @@ def draft_run(
         red_at_start=options.goal or bool(earlier and red_on_purpose(earlier[0])),
         goal=options.goal,
         writing=options.writing,
+        repeats=_ran_before(repository, path, plan),
     )
     policy = policy_for(settings, plan)
     started = ev.RunStarted(origin, policy, stored_settings.dump(settings), options.flags)
@@ -184,6 +185,16 @@ def _earlier_runs(repository: Repository, target: Checkout, path: Path) -> list[
     git = Git(target.root)
     runs = (repository.run(listed.id).state for listed in repository.listed(path))
     return [run for run in runs if run.landed and history.is_ancestor(git, run.landed, "HEAD")]
+
+
+def _ran_before(repository: Repository, path: Path, plan: Plan) -> tuple[str, ...]:
+    """The open shell steps whose last go was in a run that was cancelled before it landed."""
+    in_vain: dict[str, bool] = {}
+    for run in (repository.run(listed.id).state for listed in reversed(repository.listed(path))):
+        for task in run.tasks.values():
+            if task.spec.shell and task.effect_ids:
+                in_vain[task.spec.shell] = run.cancelled and not task.landed
+    return tuple(t.id for t in plan.tasks if not t.done and in_vain.get(t.spec.shell or ""))
 
 
 def _carry_over(change: Change, plan: Plan, earlier: list[Run]) -> None:

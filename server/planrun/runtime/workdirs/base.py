@@ -3,11 +3,12 @@
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from planrun.config.detect.checks import detect_checks
 from planrun.engine.messages import effects as fx
@@ -16,8 +17,8 @@ from planrun.engine.messages.values import CheckResult, SavedWork
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history
 from planrun.repo.git import Git
-from planrun.repo.snapshot import Snapshot
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.selection.rules import Selection
 from planrun.workers.process.environment import with_own_packages
 from planrun.workers.process.handle import Command
 from planrun.workers.process.strict_shell import strict
@@ -33,6 +34,16 @@ class AttemptStart:
     """The digest of each file that the user had changed in the checkout."""
     packages: str | None = None
     """The fingerprint of the lane's installed packages."""
+    untracked: Mapping[str, str] | None = None
+    """The stamp of each untracked file in the checkout."""
+
+
+class Staged(NamedTuple):
+    """A commit's changes, as a hook is shown them."""
+
+    env: Mapping[str, str]
+    restaged: Callable[[], list[str]]
+    """Gives the paths that hooks have staged anew."""
 
 
 class Workdir(ABC):
@@ -40,7 +51,11 @@ class Workdir(ABC):
 
     def __init__(self, ctx: EffectContext, path: Path, number: int) -> None:
         self.ctx, self.path, self.number = ctx, path, number
-        self.git = Git(path)
+
+    @property
+    @abstractmethod
+    def git(self) -> Git:
+        """planrun's own git here, whatever a worker has done to the one that it sees."""
 
     @property
     @abstractmethod
@@ -48,7 +63,7 @@ class Workdir(ABC):
         """The user's environment, as commands in this folder should see it."""
 
     @abstractmethod
-    def snapshot(self, base: str, leave: Collection[str] = ()) -> Snapshot:
+    def snapshot(self, base: str, leave: Collection[str] = ()) -> Selection:
         """Stores the files here, with the paths in `leave` as the commit `base` has them."""
 
     # A worker's attempt.
@@ -65,17 +80,19 @@ class Workdir(ABC):
     def parent_for_work(self, task: TaskRun, base: str) -> str:
         """The commit that the files here are saved on, for an attempt that began at `base`."""
 
-    def save_work(self, task: TaskRun, like: SavedWork) -> tuple[SavedWork, Snapshot]:
+    def save_work(self, task: TaskRun, like: SavedWork) -> tuple[SavedWork, Selection]:
         """Commits the files here under a ref. `like` gives the other fields of the result."""
         parent = self.parent_for_work(task, like.base)
         found = self.snapshot(parent, like.theirs)
         return keep_tree(self.ctx, task, found.tree, replace(like, parent=parent)), found
 
-    def end_attempt(
-        self, task: TaskRun, start: AttemptStart, saved: SavedWork, found: Snapshot
-    ) -> str | None:
-        """Tidies up once the work is saved. Gives the reason if the attempt must fail."""
-        return None
+    @abstractmethod
+    def end_attempt(self, task: TaskRun, start: AttemptStart, found: Selection, saved: str) -> str:
+        """Keeps what the commit `saved` lacks. Gives the reason if the attempt must fail."""
+
+    def for_agents(self) -> dict[str, str]:
+        """What to add to the environment of an agent that works here."""
+        return {}
 
     # A candidate's hooks and checks.
 
@@ -87,11 +104,14 @@ class Workdir(ABC):
     def prepare(self, commit: str, *, keep_outputs: bool = True) -> CheckResult | None:
         """Makes the folder ready to check `commit`. Gives the setup command that failed, if any.
 
-        `keep_outputs` keeps the ignored files that the run's shell steps have built.
+        `keep_outputs` keeps the uncommitted files that the run's shell steps have built.
         """
 
+    def name_missing_packages(self, task: TaskRun) -> None:  # noqa: B027
+        """In a prepared folder, names what the task's worker installed and setup does not."""
+
     @abstractmethod
-    def staged(self, commit: str, parent: str) -> AbstractContextManager[Git]:
+    def staged(self, commit: str, parent: str) -> AbstractContextManager[Staged]:
         """Shows `commit` to a hook as changes that are about to be committed on `parent`."""
 
     @abstractmethod
@@ -157,9 +177,12 @@ def digests(root: Path, paths: Iterable[str]) -> dict[str, str]:
     return {p: sha256(f.read_bytes()).hexdigest() if f.is_file() else "" for p, f in files.items()}
 
 
-def set_aside(root: Path, paths: Iterable[str], into: Path) -> None:
-    """Moves files out of `root`, to the same paths under `into`."""
-    for path in paths:
-        target = into / path
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(root / path, target)
+def hidden_change(paths: Sequence[str]) -> str:
+    """Why an attempt fails that changed these files, and told git to overlook them."""
+    if not paths:
+        return ""
+    return (
+        f"It changed {', '.join(paths[:8])}, and hid that from git with `skip-worktree` or "
+        "`assume-unchanged`. Checks may rely only on what is committed: undo the change, or "
+        "leave it for git to see."
+    )

@@ -12,11 +12,16 @@ from planrun.config.layers import PROJECT_FILE
 from planrun.engine.messages.values import SavedWork
 from planrun.engine.state.run import TaskRun
 from planrun.errors import PlanrunError
-from planrun.repo import fast_forward, history, snapshot, trees
+from planrun.repo import fast_forward, history, snapshot, trees, untracked
+from planrun.repo.files import move_out
 from planrun.repo.git import Git
-from planrun.repo.snapshot import Snapshot
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.workdirs.base import AttemptStart, Workdir, digests, set_aside
+from planrun.runtime.selection.ignored_at_start import ignored_at_start
+from planrun.runtime.selection.keeping import keep_files
+from planrun.runtime.selection.rules import Rules, Selection, select
+from planrun.runtime.workdirs import checkout_files
+from planrun.runtime.workdirs.abandoned_work import require_none_in_the_way
+from planrun.runtime.workdirs.base import AttemptStart, Staged, Workdir, digests, hidden_change
 from planrun.store.locks import Lock
 
 
@@ -27,16 +32,22 @@ class CheckoutWorkdir(Workdir):
         super().__init__(ctx, ctx.checkout.root, 0)
 
     @property
+    def git(self) -> Git:
+        return Git(self.path)
+
+    @property
     def base_environment(self) -> dict[str, str]:
         return dict(os.environ)
 
-    def snapshot(self, base: str, leave: Collection[str] = ()) -> Snapshot:
-        left = {*leave, *self._litter(), self.ctx.run.origin.plan}
-        return snapshot.take(self.git, self.ctx.checkout.own_git_dir, base, left)
+    def snapshot(self, base: str, leave: Collection[str] = ()) -> Selection:
+        ctx = self.ctx
+        left = {*leave, *self._recall("litter"), *ignored_at_start(ctx), ctx.run.origin.plan}
+        return select(ctx, self.git, ctx.checkout.own_git_dir, base, leave=left)
 
     def shows(self, commit: str) -> bool:
         """Whether the files here are exactly those of `commit`, the plan aside."""
-        return self.snapshot(commit).tree == trees.tree_of(self.git, commit)
+        found = self.snapshot(commit)
+        return not found.leaks and found.tree == trees.tree_of(self.git, commit)
 
     def sole_writer(self, *, resuming: bool) -> AbstractContextManager[object]:
         lock = Lock.try_take(self.ctx.paths.checkout_lock(self.path))
@@ -49,19 +60,39 @@ class CheckoutWorkdir(Workdir):
     def begin_attempt(self, task: TaskRun, onto: str) -> AttemptStart:
         origin = self.ctx.run.origin
         fast_forward.require_branch(self.ctx.checkout, origin.base_branch)
+        require_none_in_the_way(self.ctx)
+        there = checkout_files.untracked_stamps(self.ctx)
         if work := task.work:
-            return AttemptStart(work.base, work.conflicts, digests(self.path, work.theirs))
+            theirs_now = digests(self.path, work.theirs)
+            return AttemptStart(work.base, work.conflicts, theirs_now, untracked=there)
         theirs = [path for path in snapshot.dirty_paths(self.git) if path != origin.plan]
-        if origin.in_place and (unclean := [path for path in theirs if path != PROJECT_FILE]):
+        unfit = Rules(self.ctx, self.git, "HEAD").reasons([p for p in theirs if p in there])
+        users_own = ignored_at_start(self.ctx)
+        theirs = [p for p in theirs if not (p in unfit and untracked.is_under(p, users_own))]
+        if origin.in_place and (unclean := [p for p in theirs if p not in (PROJECT_FILE, *unfit)]):
             raise PlanrunError(
                 f"An in-place task needs a clean tree, and {origin.checkout} has changes to "
                 f"{', '.join(unclean[:8])}. Commit or remove them, then retry."
             )
-        return AttemptStart(self.git("rev-parse", "HEAD"), theirs=digests(self.path, theirs))
+        self._remember("overlooked", checkout_files.overlooked_versions(self.ctx))
+        head = self.git("rev-parse", "HEAD")
+        return AttemptStart(head, theirs=digests(self.path, theirs), untracked=there)
+
+    def for_agents(self) -> dict[str, str]:
+        return checkout_files.ignoring_the_users_files(self.ctx)
 
     def parent_for_work(self, task: TaskRun, base: str) -> str:
         """Commits that a worker made here are the user's history now, and are never rewritten."""
         return history.resolve(self.git, "HEAD") or base
+
+    def end_attempt(self, task: TaskRun, start: AttemptStart, found: Selection, saved: str) -> str:
+        ctx = self.ctx
+        if start.untracked is not None:
+            checkout_files.keep_left_out(ctx, task, start, found, saved)
+        hidden = checkout_files.hidden_changes(ctx, self._recall("overlooked"), saved)
+        return hidden_change(hidden) or checkout_files.leak_in_own_commits(
+            ctx, start.base, f"{saved}^"
+        )
 
     def update_work(self, task: TaskRun, work: SavedWork, onto: str) -> SavedWork:
         """The checks will see the checkout as it is now, so it is saved again."""
@@ -71,10 +102,11 @@ class CheckoutWorkdir(Workdir):
         """The files are there already, and the packages are the user's."""
 
     @contextmanager
-    def staged(self, commit: str, parent: str) -> Iterator[Git]:
+    def staged(self, commit: str, parent: str) -> Iterator[Staged]:
         with trees.scratch_index(self.git) as (scratch, _):
             scratch("read-tree", commit)
-            yield scratch
+            differing = ("diff-index", "--cached", "--name-only", "--no-renames", "-z", commit)
+            yield Staged(scratch.env, lambda: scratch.paths(*differing, "--"))
 
     def make_head(self, commit: str) -> bool:
         """Only a landing moves the user's HEAD."""
@@ -82,24 +114,32 @@ class CheckoutWorkdir(Workdir):
 
     @contextmanager
     def kept_clean(self, commit: str) -> Iterator[list[str]]:
-        before, changed = self.snapshot(commit).tree, list[str]()
+        before, changed = self.snapshot(commit), list[str]()
         yield changed
-        differences = trees.changes(self.git, before, self.snapshot(commit).tree)
+        after = self.snapshot(commit)
+        differences = trees.changes(self.git, before.tree, after.tree)
         changed += [change.path for change in differences if change.before]
-        new = [change.path for change in differences if not change.before]
-        origin = self.ctx.run.origin
+        new = dict.fromkeys((change.path for change in differences if not change.before), "")
+        ctx, origin = self.ctx, self.ctx.run.origin
         if origin.in_place:
             # The next task needs a clean tree. They may be the user's, so the run says where.
-            set_aside(self.path, new, self.ctx.paths.set_aside(origin.id) / uuid4().hex[:6])
+            fresh = [path for path in after.left_out if path not in before.left_out]
+            ignored = untracked.ignore_rules(self.git, fresh) if fresh else {}
+            new |= {path: "" for path in fresh if path not in ignored and path not in after.leaks}
+            aside = ctx.paths.set_aside(origin.id) / uuid4().hex[:6]
+            keep_files(ctx, "check", new, self.path, aside, move_out)
         elif new:
-            self._litter_list.write_text(json.dumps([*self._litter(), *new]))
+            self._remember("litter", self._recall("litter") | new)
 
-    @property
-    def _litter_list(self) -> Path:
+    def _remember(self, name: str, files: dict[str, str]) -> None:
+        """For all of this task's attempts. `litter` appeared in its checks, and is not its work."""
+        self._record(name).write_text(json.dumps(files))
+
+    def _recall(self, name: str) -> dict[str, str]:
+        stored = json.loads(self._record(name).read_text()) if self._record(name).exists() else {}
+        return stored if isinstance(stored, dict) else dict.fromkeys(stored, "")
+
+    def _record(self, name: str) -> Path:
         key = self.ctx.task.key if self.ctx.task else ""
-        name = sha256(key.encode(errors="replace")).hexdigest()[:12]
-        return self.ctx.paths.run(self.ctx.run.origin.id) / f"litter-{name}.json"
-
-    def _litter(self) -> list[str]:
-        """The files that appeared during this task's checks, which it must not commit."""
-        return list(json.loads(self._litter_list.read_text())) if self._litter_list.exists() else []
+        task = sha256(key.encode(errors="replace")).hexdigest()[:12]
+        return self.ctx.paths.run(self.ctx.run.origin.id) / f"{name}-{task}.json"

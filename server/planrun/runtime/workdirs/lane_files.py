@@ -1,22 +1,20 @@
 """The files of a leased lane: the right commit, the lane's own packages, and nothing else."""
 
-import os
-from collections.abc import Collection
-from hashlib import sha256
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from planrun.engine.messages.kept import KeptCause
 from planrun.engine.state import graph
 from planrun.engine.state.run import TaskRun
 from planrun.errors import PlanrunError
-from planrun.repo import history, snapshot, trees
-from planrun.repo.lane_worktree import copy_newer, remove
-from planrun.repo.snapshot import Snapshot
+from planrun.repo import history, trees, untracked
+from planrun.repo.files import copy_out, move_out, prune, remove
+from planrun.repo.git import Git
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.workdirs.base import digests, set_aside
+from planrun.runtime.selection.keeping import keep_files, name_files
+from planrun.runtime.selection.rules import NESTED_REPOSITORY, Selection, select
+from planrun.runtime.workdirs import lane_git, lane_packages
 from planrun.store.locks import Lock
-
-_PACKAGE_FOLDERS = ("node_modules", ".venv", "venv")
-_CACHES = {*snapshot.CACHE_FOLDERS, ".cache", ".vite", ".vite-temp", ".vitest", ".tmp"}
 
 
 class LaneFiles:
@@ -25,91 +23,102 @@ class LaneFiles:
     def __init__(self, ctx: EffectContext) -> None:
         self.ctx, self.lane = ctx, ctx.lanes.lease(ctx.run, ctx.effect_id)
         self.tree, self.record = self.lane.tree(ctx.checkout), self.lane.record
-        self.path, self.git = self.tree.path, self.tree.git
+        self.path = self.tree.path
 
-    def snapshot(self, base: str, leave: Collection[str] = ()) -> Snapshot:
-        """Stores the files here, without those that setup made and nobody has changed."""
-        if (own_git_dir := self.tree.own_git_dir) is None:
+    @property
+    def git(self) -> Git:
+        return self.tree.git
+
+    def snapshot(self, base: str, leave: Collection[str] = ()) -> Selection:
+        """Stores the files here, without those that were put here and nobody has changed."""
+        if not self.tree.exists:
             raise PlanrunError(f"The lane {self.path} was deleted, or is no longer a worktree.")
-        made = self.record.unignored
-        as_made = (path for path, now in digests(self.path, made).items() if now == made[path])
-        found = snapshot.take(self.git, own_git_dir, base, {*leave, *as_made})
-        if found.unreadable:
+        self.record.take_stock(self.git)
+        leave = {*leave, *self.record.unchanged(self.path)}
+        own = self.tree.own_git_dir
+        found = select(self.ctx, self.git, own, base, leave=leave, copied=self.record.copied)
+        if found.new.unreadable:
             raise PlanrunError(
-                f"The folder {self.path / found.unreadable[0]} cannot be read, so what it holds "
-                "cannot be saved. Make it readable."
+                f"The folder {self.path / found.new.unreadable[0]} cannot be read, so what it "
+                "holds cannot be saved. Make it readable."
             )
+        if (self.path / ".git").is_dir():
+            found.left_out[".git"] = NESTED_REPOSITORY
         return found
 
     def reset(self, commit: str) -> None:
         """Checks `commit` out by force. The caller has saved whatever work was here."""
         self.lane.may_hold_work = False
-        self.tree.reset(commit)
+        self.tree.reset(commit, self.record.copied)
 
     def show(self, commit: str, *, keep_outputs: bool = True) -> None:
         """Leaves exactly `commit` here. Work that somebody left in the lane is saved first."""
-        if self.tree.own_git_dir is None:
+        if not self.tree.exists:
             if self.path.exists():
-                set_aside(self.path, [""], self._aside / "broken")
-            self.record.setup, self.record.outputs, self.record.builders = None, [], []
-            self.record.installed, self.record.unignored = [], {}
+                broken = {self.path.name: "its folder was no longer a worktree"}
+                keep_files(self.ctx, "found", broken, self.path.parent, self.ctx.kept, move_out)
+            self.record.forget_files()
             self.lane.save()
             # Git trips over a worktree that another git is half-way through registering.
             with Lock.take(self.ctx.paths.worktrees_lock):
                 self.tree.create(commit)
-        elif self.lane.may_hold_work:
-            self._save_what_was_found()
+        elif self.lane.may_hold_work and (head := history.resolve(self.git, "HEAD")):
+            # A lane is left clean, so any change in it is somebody's work.
+            self.save_changes("found", head)
         self.reset(commit)
         if self.record.inherited:
-            self.record.inherited = False
-            self.drop_packages_unless(self.record.packages)
+            lane_packages.drop_unless(self.lane, self.git, self.record.packages)
+        if self.record.inherited or (self.record.built and not keep_outputs):
+            self.record.inherited, self.record.built, self.record.builders = False, {}, []
             self.lane.save()
-        if not keep_outputs:
-            self.record.outputs, self.record.builders = [], []
         self.sweep()
 
-    def sweep(self, *, aside: bool = False, builder: TaskRun | None = None) -> None:
-        """Deletes the untracked files that are not the lane's own, or with `aside` moves them out.
+    def save_changes(self, cause: KeptCause, head: str) -> None:
+        """Keeps and names all that differs from the commit `head`, before it is cleared away."""
+        found = self.snapshot(head)
+        if changes := trees.changes(self.git, head, found.tree):
+            commit = history.commit_tree(
+                self.git, found.tree, "Found in a lane\n", head, sign=False
+            )
+            ref = self.ctx.keep(f"found/{commit[:12]}", commit)
+            name_files(self.ctx, cause, {change.path: "" for change in changes}, ref)
+        lane_git.keep_history(self.ctx, self.tree, head, found, "found")
+        self.keep_left_out(found, cause)
 
-        `builder` is a shell step, whose ignored files stay for its check and its dependants.
+    def keep_left_out(
+        self, found: Selection, cause: KeptCause = "left-out", builder: TaskRun | None = None
+    ) -> None:
+        """Keeps the files that `found` lacks outside the lane.
+
+        `builder` is a shell step, whose files also stay here for its check and its dependants.
         """
-        untracked = snapshot.untracked(self.git)
-        strangers = self._strangers(untracked)
-        if builder and (strangers or self.record.outputs):
-            self.record.outputs += [p for p in strangers if not snapshot.is_cache_folder(p)]
-            self.record.builders += [builder.key] if self.record.outputs else []
+        record = self.record
+        own = {*found.leaks, *found.new.repositories, ".git", *record.copied}
+        staying = [p for p in found.left_out if p not in own and (builder or p in record.built)]
+        staying += [path for path in found.new.files if builder and path.endswith("/")]
+        leaving = set(found.left_out).difference(staying)
+
+        def transfer(root: Path, _: Iterable[str], into: Path) -> None:
+            copy_out(root, staying, into)
+            move_out(root, leaving, into)
+
+        keep_files(self.ctx, cause, found.left_out, self.path, self.ctx.kept, transfer)
+        if staying or (builder and record.built):
+            record.built |= untracked.stamps(self.path, staying)
+            record.builders += [builder.key] if builder else []
             self.lane.save()
-            strangers = self._strangers(untracked)
-        for path in strangers:
-            if aside and not snapshot.is_cache_folder(path):
-                set_aside(self.path, [path], self._aside)
-            else:
-                remove(self.path / path)
-        if any(Path(path).name == ".gitignore" for path in strangers):
-            # What it hid can be seen now.
-            self.sweep(aside=aside, builder=builder)
 
-    def fingerprint_packages(self) -> str:
-        """A digest of the installed packages' file names, sizes and times."""
-        digest = sha256()
-        for top in self._package_folders():
-            for folder, inner, names in os.walk(top):
-                inner[:] = sorted(set(inner) - _CACHES)
-                for path in (f"{folder}/{name}" for name in sorted(names)):
-                    status = os.lstat(path)
-                    digest.update(os.fsencode(f"{path} {status.st_size} {status.st_mtime_ns}"))
-        return digest.hexdigest()
+    def sweep(self) -> None:
+        """Deletes the caches and untracked files that setup, `copy` and shell steps did not make.
 
-    def drop_packages_unless(self, fingerprint: str | None) -> None:
-        """Removes the installed packages if they have changed, so that setup installs them anew.
-
-        Code that needs a package which no manifest lists would work in this lane and nowhere else.
+        The caller has kept whatever was somebody's work.
         """
-        if self.fingerprint_packages() != fingerprint:
-            for folder in self._package_folders():
-                remove(folder)
-            self.record.setup = None
-            self.lane.save()
+        found, placed = untracked.survey(self.git), self.record.placed
+        litter = [*found.files, *found.repositories, *found.folders_of("cache")]
+        litter = [path for path in litter if path not in placed]
+        for path in litter:
+            remove(self.path / path)
+        prune(self.path, litter, placed)
 
     def gather_outputs(self, task: TaskRun) -> None:
         """Brings in what the tasks that this one follows built in other lanes."""
@@ -118,44 +127,16 @@ class LaneFiles:
         for other in others:
             fresh = earlier.intersection(other.record.builders).difference(self.record.builders)
             if fresh:
-                for path in list(other.record.outputs):
-                    copy_newer(other.tree(self.ctx.checkout).path / path, self.path / path)
-                self.record.outputs = sorted({*self.record.outputs, *other.record.outputs})
+                source, built = other.tree(self.ctx.checkout).path, list(other.record.built)
+                newer = [p for p in built if _written_at(source / p) > _written_at(self.path / p)]
+                copy_out(source, newer, self.path)
+                self.record.built |= untracked.stamps(self.path, built)
                 self.record.builders += sorted(fresh)
                 self.lane.save()
 
-    @property
-    def _aside(self) -> Path:
-        return self.lane.folder / "set-aside" / f"{self.ctx.run.origin.id}-{self.ctx.effect_id}"
 
-    def _package_folders(self) -> list[Path]:
-        untracked = (self.path / path for path in snapshot.untracked(self.git))
-        return sorted(path for path in untracked if path.name in _PACKAGE_FOLDERS)
-
-    def _strangers(self, untracked: Collection[str]) -> list[str]:
-        """The untracked paths that neither setup, `copy` nor a shell step of this run made."""
-        known = {*self.record.installed, *self.record.outputs}
-        folders = tuple(path for path in known if path.endswith("/"))
-        strangers, mixed = [], False
-        for path in untracked:
-            is_folder = path.endswith("/")
-            # Never a link, which could lead to the user's own packages.
-            if is_folder and snapshot.is_dependency_folder(self.path, path):
-                continue
-            holds_known = is_folder and any(kept.startswith(path) for kept in known)
-            if path in known or holds_known or path.startswith(folders):
-                mixed |= path not in known or is_folder
-            else:
-                strangers.append(path)
-        if mixed:
-            # Git lists a folder with nothing tracked in it as one entry, whoever made its files.
-            others = snapshot.outside(snapshot.addable(self.git), set(strangers))
-            strangers += [path for path in others if path not in self.record.unignored]
-        return strangers
-
-    def _save_what_was_found(self) -> None:
-        """A lane is left clean, so any change in it is somebody's work."""
-        head = history.resolve(self.git, "HEAD")
-        if head and (tree := self.snapshot(head).tree) != trees.tree_of(self.git, head):
-            found = history.commit_tree(self.git, tree, "Found in a lane\n", head, sign=False)
-            self.ctx.keep(f"found/{found[:12]}", found)
+def _written_at(file: Path) -> int:
+    try:
+        return file.lstat().st_mtime_ns
+    except OSError:
+        return -1

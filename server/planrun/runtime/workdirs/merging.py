@@ -23,8 +23,9 @@ def rebase(lane: LaneFiles, task: TaskRun, work: SavedWork, onto: str) -> SavedW
     plan = lane.ctx.run.origin.plan
     conflicts = lane.tree.combine("cherry-pick", "--no-commit", work.commit, plan=plan)
     moved = replace(work, parent=onto, base=onto, conflicts=(*work.conflicts, *conflicts))
-    tree = lane.snapshot(onto).tree if conflicts else lane.git("write-tree")
-    return keep_tree(lane.ctx, task, tree, moved)
+    if conflicts:
+        lane.git("add", "--update")
+    return keep_tree(lane.ctx, task, lane.git("write-tree"), moved)
 
 
 def merged(lane: LaneFiles, ours: str, theirs: str) -> str:

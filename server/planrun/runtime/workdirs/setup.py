@@ -1,5 +1,6 @@
 """Gives a lane its own packages, and copies of the user's files that no commit holds."""
 
+import os
 import shutil
 from hashlib import sha256
 from pathlib import Path
@@ -7,16 +8,17 @@ from pathlib import Path
 from planrun.config.detect.lane_setup import LOCK_FILES, detect_setup, files_to_copy
 from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules.verdicts import own_checks, plan_checks
-from planrun.repo import history, snapshot
-from planrun.repo.lane_worktree import remove
-from planrun.runtime.workdirs.base import Workdir, digests
+from planrun.repo import history, untracked
+from planrun.repo.files import remove
+from planrun.runtime.workdirs import lane_packages
+from planrun.runtime.workdirs.base import Workdir
 from planrun.runtime.workdirs.lane_files import LaneFiles
 
 
 def set_up(workdir: Workdir, files: LaneFiles, commit: str) -> CheckResult | None:
     """Runs the setup commands, unless the lane has had them. Gives the one that failed, if any."""
     ctx, record = workdir.ctx, files.record
-    _copy_files(files)
+    _copy_files(files, commit)
     commands = ctx.settings.setup
     if commands is None:
         search_path = workdir.base_environment["PATH"]
@@ -26,30 +28,28 @@ def set_up(workdir: Workdir, files: LaneFiles, commit: str) -> CheckResult | Non
         return None
     locks = files.git("ls-files", "--stage", "--", *(f":(glob)**/{n}" for n in LOCK_FILES))
     stamp = sha256(repr((commands, locks)).encode()).hexdigest()
-    if record.setup == stamp and all((files.path / p).exists() for p in record.installed):
+    if record.setup == stamp and all(os.path.lexists(files.path / p) for p in record.made):
         return None
     record.setup = None
     files.lane.save()
-    # husky and its kind run `git config`, which would change the user's repository.
-    decoy = shutil.copy(ctx.checkout.git_dir / "config", files.lane.folder / "git-config")
     for command in commands:
         ctx.say(f"setting up the lane: {command}")
-        script = workdir.shell(command, ctx.settings.timeout_s, GIT_CONFIG=str(decoy))
-        ended, output = ctx.execute("setup", script)
+        ended, output = ctx.execute("setup", workdir.shell(command, ctx.settings.timeout_s))
         if not ended.ok:
-            files.reset(commit)
+            files.show(commit)
             return CheckResult(command, "failed", "setup", f"{output}\nIt {ended}.".lstrip())
     files.reset(commit)
-    made = snapshot.untracked(files.git) - set(record.outputs)
-    record.installed = sorted(p for p in made if not snapshot.is_cache_folder(p))
-    record.unignored = digests(files.path, snapshot.addable(files.git))
-    record.setup, record.packages = stamp, files.fingerprint_packages()
+    found = untracked.survey(files.git, skip={*record.built, *record.copied})
+    made = (*found.files, *found.repositories, *found.folders_of("packages"))
+    record.made = untracked.stamps(files.path, made)
+    record.restamp(files.path)
+    record.setup, record.packages = stamp, lane_packages.fingerprint(files.git)
     files.lane.save()
     return None
 
 
-def _copy_files(files: LaneFiles) -> None:
-    home = Path(files.ctx.run.origin.home)
+def _copy_files(files: LaneFiles, commit: str) -> None:
+    home, names = Path(files.ctx.run.origin.home), set[str]()
     for source in files_to_copy(home, files.ctx.settings.copy_files):
         relative = source.relative_to(home).as_posix()
         if files.git("ls-files", "--", history.literal(relative)):
@@ -58,8 +58,12 @@ def _copy_files(files: LaneFiles) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         remove(target)
         (shutil.copytree if source.is_dir() else shutil.copy2)(source, target)
-        name = f"{relative}/" if source.is_dir() else relative
-        if name not in files.record.installed:
-            files.record.installed.append(name)
-            files.record.unignored = digests(files.path, snapshot.addable(files.git))
+        names.add(f"{relative}/" if source.is_dir() else relative)
+    if names:
+        found = untracked.survey(files.git)
+        ours = (p for p in (*found.files, *found.repositories) if untracked.is_under(p, names))
+        copied = files.record.copied | untracked.stamps(files.path, ours)
+        if copied != files.record.copied:
+            files.record.copied = copied
             files.lane.save()
+            files.tree.private.rewrite(commit, copied)

@@ -44,8 +44,8 @@ def links_in(output: str, repository: Repository) -> list[SourceLink]:
 
 def _in_checkout(written: str, repository: Repository) -> Path:
     # Node writes `file:///...`, of which the pattern keeps the slashes.
-    path, lanes = Path(re.sub("^/+", "/", written)), repository.paths.lanes
-    if path.is_relative_to(lanes):
+    path = Path(re.sub("^/+", "/", written))
+    if lanes := next(filter(path.is_relative_to, repository.paths.lane_pools), None):
         # Below the pool come the lane's number and the project's name.
         path = Path(*path.relative_to(lanes).parts[2:])
     return Path(os.path.normpath(repository.checkout.root / path))

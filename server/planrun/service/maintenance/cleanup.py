@@ -20,6 +20,8 @@ class Retention(NamedTuple):
     run: str
     plan: Path
     kept_because: str | None
+    files: Path | None = None
+    """The folder of the files that its commits left out. It goes when the run is retired."""
 
 
 def preview_cleanup(repository: Repository) -> list[Retention]:
@@ -33,7 +35,10 @@ def preview_cleanup(repository: Repository) -> list[Retention]:
             reason = "the journal alone says that a task with no box is done"
         if reason is None and (aside := repository.paths.set_aside(listed.id)).exists():
             reason = f"{aside} holds files that were moved out of the checkout"
-        retentions.append(Retention(listed.id, listed.plan, reason))
+        files = repository.paths.kept(listed.id)
+        retentions.append(
+            Retention(listed.id, listed.plan, reason, files if files.exists() else None)
+        )
     return retentions
 
 

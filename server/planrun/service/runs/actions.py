@@ -6,13 +6,11 @@ from planrun.config.layers import load_settings
 from planrun.engine.messages import requests as rq
 from planrun.engine.messages.events import Settings
 from planrun.engine.messages.values import MAIN_REVIEW
-from planrun.engine.state import graph
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
-from planrun.plan.tasks.matching import match_tasks
 from planrun.runtime import settings_files
 from planrun.runtime.runs.repository import RunHandle
-from planrun.service.runs import send, start
+from planrun.service.runs import rollback, send, start
 from planrun.service.view_types import Action
 from planrun.service.views.questions import oldest_request
 
@@ -29,6 +27,8 @@ def carry_out(handle: RunHandle, action: Action, text: str = "", plan: Plan | No
         raise rq.Refusal("That request has already been answered or withdrawn.")
     elif action.verb == "skip" and action.task is not None:
         send.skip_in_run(handle, action.task, text, plan)
+    elif action.verb == "rollback" and action.task is not None:
+        rollback.roll_back(handle, action.task, plan)
     elif action.verb in _ON_A_TASK:
         if action.task is None:
             raise PlanrunError(f"Say which task to {action.verb}, or put the cursor on it.")
@@ -72,33 +72,8 @@ def _on_task(handle: RunHandle, action: Action, key: str, text: str) -> None:
             send.send(handle, rq.Approve(key, action.subject or (gate.subject if gate else "")))
         case "reject":
             send.send(handle, rq.Reject(key, text))
-        case "retry":
-            send.send(handle, rq.Retry(key))
         case _:
-            _roll_back(handle, key)
-
-
-def _roll_back(handle: RunHandle, key: str) -> None:
-    """Rolls a task and its dependants back in each run that did any of them, newest first."""
-    repository, run = handle.repository, handle.state
-    affected = [run.tasks[other].spec for other in graph.with_dependants(run, [key])]
-    steps = [(handle, key)] if run.tasks[key].attempts else []
-    for other in (repository.run(listed.id) for listed in repository.listed(handle.plan)):
-        tasks = list(other.state.tasks.values())
-        matched = match_tasks(affected, [task.spec for task in tasks]).values()
-        steps += [(other, tasks[index].key) for index in sorted(matched) if tasks[index].landed]
-    unfinished = repository.unfinished(handle.plan)
-    if unfinished and any(other.id != unfinished.id for other, _ in steps):
-        raise PlanrunError(f"An earlier run did that work. Finish or cancel {unfinished.id} first.")
-    for number, (other, its_key) in enumerate(steps or [(handle, key)]):
-        if number == 0 or other.state.tasks[its_key].landed:
-            was_finished = other.state.finished
-            send.send(other, rq.Rollback(its_key))
-            send.until_at_rest(other)
-            if other.state.remark:
-                raise PlanrunError(other.state.remark)
-            if was_finished and not other.state.finished:
-                raise PlanrunError("The revert is made, but has not landed. `status` says why.")
+            send.send(handle, rq.Retry(key))
 
 
 def _run_request(action: Action, text: str) -> rq.Request:

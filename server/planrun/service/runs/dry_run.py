@@ -22,6 +22,7 @@ from planrun.runtime.runs.start import RunOptions, draft_run
 from planrun.runtime.runs.task_ids import picked_ids
 from planrun.service.plans import lint
 from planrun.service.text import one_line
+from planrun.service.views.questions import repeated_steps
 
 
 def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
@@ -32,7 +33,8 @@ def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
         decide.widen(Change(run, 0), whole=options.task is None, picks=picks)
         lines = [f"It would continue run {handle.id}."]
     elif draft := draft_run(repository, path, options):
-        run, lines = draft[1].run, []
+        run = draft[1].run
+        lines = list(filter(None, [repeated_steps(run)]))
     else:
         return ["Nothing is left to run."]
     checks = plan_checks(run, detect_checks(Path(run.origin.checkout)))

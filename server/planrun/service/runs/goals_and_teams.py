@@ -3,6 +3,7 @@
 Each is an ordinary run of a small plan that is written here, in a folder that git ignores.
 """
 
+import os
 import re
 from dataclasses import replace
 from itertools import count
@@ -17,6 +18,7 @@ from planrun.plan.markdown.fences import fenced
 from planrun.plan.markdown.inline import escape
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.runtime.runs.start import RunOptions, start_generated
+from planrun.secrets.scanner import Scanner
 from planrun.service.plans import lint
 from planrun.service.runs import send
 from planrun.service.text import one_line, plain
@@ -106,7 +108,9 @@ def _start_writing(
 
 def _unused(repository: Repository, folder: Path, text: str) -> Path:
     """A path, named after `text`, that no file has, no run has had, and no team will write."""
-    root, words = repository.checkout.root, re.findall(r"[^\W_]+", text.lower())
+    # The name goes into the run's branch and its commits.
+    root, text = repository.checkout.root, Scanner(os.environ, []).mask(text)
+    words = re.findall(r"[^\W_]+", text.lower())
     name = "-".join(words[:6])[:50].strip("-") or "plan"
     writings = (kind_of(handle.state).writing for handle in repository.all_unfinished())
     taken = {run.plan for run in repository.listed()} | {root / w.path for w in writings if w}

@@ -4,7 +4,7 @@ from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.values import Candidate
-from planrun.engine.rules import test_names
+from planrun.engine.rules import kept, test_names
 from planrun.engine.rules.evidence import Evidence, evidence_for
 from planrun.engine.rules.verdicts import describe_failure
 from planrun.engine.run_kinds import kind_of
@@ -12,7 +12,9 @@ from planrun.engine.scheduling.reviews import called
 from planrun.engine.state.run import Run
 from planrun.service.evidence.wording import claim_of
 from planrun.service.text import one_line
-from planrun.service.views.questions import request_wording
+from planrun.service.views.questions import repeated_steps, request_wording
+
+FILES_NAMED = 200
 
 
 def task_named(event: ev.Event) -> str | None:
@@ -21,6 +23,8 @@ def task_named(event: ev.Event) -> str | None:
         return fx.task_of(event.effect)
     if isinstance(event, ev.PermissionAsked):
         return event.permission.task
+    if isinstance(event, ev.WorkKept):
+        return event.kept.task
     key = getattr(event, "task", None)
     return key if isinstance(key, str) else None
 
@@ -30,7 +34,8 @@ def narrate(run: Run, event: ev.Event) -> str | None:
     text, key = _words(run, event), task_named(event)
     if text is None:
         return None
-    return one_line(f"Task {run.tasks[key].spec.id}: {text}" if key else text, 600)
+    width = 20_000 if isinstance(event, ev.WorkKept) else 600
+    return one_line(f"Task {run.tasks[key].spec.id}: {text}" if key else text, width)
 
 
 def strayed(candidate: Candidate) -> str:
@@ -50,7 +55,8 @@ def _accepted(evidence: Evidence) -> str:
 def _words(run: Run, event: ev.Event) -> str | None:
     match event:
         case ev.RunStarted(origin):
-            return f"Run {origin.id} of {origin.plan} started on {origin.branch}."
+            started = f"Run {origin.id} of {origin.plan} started on {origin.branch}."
+            return " ".join(filter(None, (started, repeated_steps(run))))
         case ev.RunPrepared(dirty=dirty) if dirty:
             return f"Your uncommitted changes are not part of the run: {', '.join(dirty[:5])}"
         case ev.EffectBegun(effect=fx.CheckHead(commit)) if run.checks:
@@ -64,6 +70,10 @@ def _words(run: Run, event: ev.Event) -> str | None:
             return f"its worker ended{f': {report.summary}' if report and report.summary else '.'}"
         case ev.CandidateChecked(candidate=candidate) if candidate.strayed:
             return strayed(candidate)
+        case ev.WorkKept():
+            return kept.describe(event.kept, FILES_NAMED)
+        case ev.TaskMoved(key, Phase.TICKED) if run.tasks[key].passed_over:
+            return "ticked by hand, so the run passes it over"
         case ev.AttemptFailed(reason=reason, final=final):
             return f"{'failed' if final else 'attempt failed'}: {reason}"
         case ev.TaskAccepted(commit=commit, verdict=verdict):

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from planrun.engine.messages.values import MAIN_REVIEW, Permission, Question
+from planrun.engine.scheduling import start_questions
 from planrun.engine.scheduling.permissions import PATIENCE_S
 from planrun.engine.state.run import Run
 from planrun.service.text import one_line, plain
@@ -30,6 +31,10 @@ _WORDING = {
             Choice("give", "Give a check", Input("A command that must exit 0", required=True)),
             Choice("unchecked", "Go on unchecked"),
         ),
+    ),
+    "repeat": (
+        "These shell steps already ran in a run that was cancelled, and may have had effects.",
+        (Choice("again", "Run them again"), Choice("skip", "Skip them")),
     ),
     "approval-mode": (
         "This is the first agent run in this repository.",
@@ -65,7 +70,8 @@ def _without_lane(asked: Permission, text: str, before_a_path: str) -> str:
     if asked.kind != "edit":
         return text
     # Below the pools come the repository's, the lane's number and the project's name.
-    lane = re.escape(str(Paths(Path()).lanes.parent)) + r"/[^/\n]+/\d+/[^/\n]+/"
+    roots = "|".join(re.escape(str(pool.parent)) for pool in Paths(Path()).lane_pools)
+    lane = rf"(?:{roots})/[^/\n]+/\d+/[^/\n]+/"
     return re.sub(f"({before_a_path}){lane}", r"\1", text)
 
 
@@ -97,6 +103,16 @@ def request_prompts(run: Run) -> list[Prompt]:
         reason = wording if asked.task else ""
         prompts.append(Prompt(key, name, f"{plain(who)}: {wording}", diff, actions, reason=reason))
     return prompts
+
+
+def repeated_steps(run: Run) -> str:
+    """Empty unless the run repeats shell steps of one that was cancelled."""
+    if not (names := [task.spec.id for task in start_questions.repeated(run)]):
+        return ""
+    return (
+        f"The shell step of task {', '.join(names)} already ran in a run that was cancelled, "
+        "and this one runs it again."
+    )
 
 
 def question_view(question: Question) -> QuestionView:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from pathlib import Path
 
 from planrun.engine.messages.phases import Phase
@@ -11,10 +12,12 @@ from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import reviews
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.markdown.inline import as_code, escape
+from planrun.runtime import masking
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.text import duration, one_line, spend
 from planrun.service.view_types import RunView, TaskView
-from planrun.service.views.log_lines import strayed
+from planrun.service.views.log_lines import FILES_NAMED, strayed
+from planrun.service.views.remarks import kept_lines
 from planrun.service.views.reviews import review_name, standing_findings
 from planrun.service.views.run import view_of
 
@@ -23,7 +26,7 @@ _EMPHASIS = re.compile(r"(?<!^\\)[*_~]")
 
 
 def report_markdown(handle: RunHandle) -> str:
-    run, view = handle.state, view_of(handle)
+    run, view = _without_secrets(handle)
     done = [_done(run, task) for task in view.all_tasks if task.wanted and task.evidence]
     parts = [
         f"# {_text(view.title)}",
@@ -32,6 +35,7 @@ def report_markdown(handle: RunHandle) -> str:
         _section("What was verified", _verified(run), always=True),
         _section("Findings", _findings(run)),
         _section("Skipped", _skipped(run)),
+        _section("Not committed", (_text(line, 20_000) for line in kept_lines(run, FILES_NAMED))),
         _section("What is left", _left(run, view), always=True),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -40,6 +44,14 @@ def report_markdown(handle: RunHandle) -> str:
 def report_file(handle: RunHandle) -> Path:
     """The report as a file, for an editor to open."""
     return handle.file_to_show("report.md", report_markdown(handle))
+
+
+def _without_secrets(handle: RunHandle) -> tuple[Run, RunView]:
+    """Masked before it is laid out, since escaping or cutting a secret would hide it."""
+    run = handle.state
+    scanner = masking.scanner_for(run, handle.repository.paths)
+    mask = cache(partial(scanner.mask, public=masking.public_text(run)))
+    return masking.masked(run, mask, None), masking.masked(view_of(handle), mask, None)
 
 
 def _section(heading: str, items: Iterable[str], *, always: bool = False) -> str:
@@ -131,7 +143,8 @@ def _left(run: Run, view: RunView) -> Iterator[str]:
     for shown in view.all_tasks:
         task = run.tasks[shown.key or ""]
         name = _name(task)
-        if not task.settled or task.phase is Phase.PENDING:
+        passed_over = task.passed_over and not task.left_to_a_person
+        if not task.settled or task.phase is Phase.PENDING or passed_over:
             yield f"{name}: {_text(': '.join(filter(None, (shown.label, shown.detail))), 600)}"
         caveats = shown.evidence.caveats if shown.evidence else ()
         yield from (f"{name}: {_text(c.text, 2000)}" for c in caveats if c.kind == "steps-left")

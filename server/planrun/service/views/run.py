@@ -6,18 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from planrun.engine.messages import effects as fx
-from planrun.engine.messages.phases import Phase, Stage
-from planrun.engine.rules import test_names
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state import graph
-from planrun.engine.state.run import Run
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.plans.lookup import short_path
-from planrun.service.text import one_line, plain
+from planrun.service.text import one_line
 from planrun.service.view_types import Action, Prompt, RunState, RunView, TaskView, Tone
-from planrun.service.views.log_lines import strayed
 from planrun.service.views.questions import question_view
-from planrun.service.views.reviews import finding_views, review_remarks
+from planrun.service.views.remarks import remarks_on
+from planrun.service.views.reviews import finding_views
 from planrun.service.views.run_actions import main_actions, more_actions, prompts_of
 from planrun.service.views.task import of_run
 from planrun.workers.process.handle import processes_in
@@ -60,7 +57,7 @@ def view_of(handle: RunHandle) -> RunView:
     if unlanded or (prompts and tone == "working"):
         tone = "attention"
     edited = [task for task in run.tasks.values() if task.entry.proposed and not task.settled]
-    set_aside = handle.repository.paths.set_aside(handle.id)
+    remarks = remarks_on(handle, views)
     return RunView(
         id=handle.id,
         plan=handle.plan,
@@ -80,8 +77,8 @@ def view_of(handle: RunHandle) -> RunView:
         actions=main_actions(run, state, views),
         prompts=prompts,
         questions=tuple(map(question_view, run.hold.questions if run.hold else ())),
-        remarks=_remarks(run, views, set_aside, routine=True),
-        notable_remarks=_remarks(run, views, set_aside, routine=False),
+        remarks=remarks.every,
+        notable_remarks=remarks.notable,
         started_at=run.started_at,
         changed_at=run.changed_at,
         ended_at=run.changed_at if run.completed or state == "failed" else None,
@@ -173,40 +170,3 @@ def run_json(view: RunView, root: Path, cwd: Path) -> dict[str, Any]:
         "tasks": [task_json(task) for task in view.tasks],
         "fixes": [task_json(task) for task in view.fixes],
     }
-
-
-def _remarks(run: Run, views: list[TaskView], set_aside: Path, *, routine: bool) -> tuple[str, ...]:
-    """`routine` includes where the work of a task that is merely under way is saved."""
-    remarks = [run.remark] if run.remark else []
-    if set_aside.exists():
-        remarks.append(f"Files that appeared in the checkout during a check are in {set_aside}")
-    if run.dirty and run.stage is Stage.WORK:
-        more = f" and {len(run.dirty) - 5} more" if len(run.dirty) > 5 else ""
-        files = ", ".join(run.dirty[:5])
-        remarks.append(f"It ran without your uncommitted changes to {files}{more}.")
-    for view in views:
-        task = run.tasks[view.key or ""]
-        falls_short = view.state in ("warning", "skipped") and view.wanted
-        if falls_short and not kind_of(run).is_provisional(task):
-            remarks.append(f"Task {view.id}, {view.label}: {view.detail}")
-        elif task.left_to_a_person and task.phase is Phase.PENDING:
-            remarks.append(f"Task {view.id} is left to you: {view.title}")
-        if task.phase is Phase.DONE and task.candidate and task.candidate.strayed:
-            remarks.append(f"Task {view.id} {strayed(task.candidate)}")
-        under_way = view.state in ("running", "verifying", "waiting")
-        if view.saved_ref and view.state != "needs_approval" and (routine or not under_way):
-            remarks.append(f"Task {view.id} has unaccepted work under {view.saved_ref}")
-    remarks += [
-        f"Task {task.spec.id} departs from the plan: {one_line(text, 400)}"
-        for task in run.tasks.values()
-        for text in task.deviations
-    ]
-    remarks += [f"Instruction: {one_line(text, 400)}" for text in run.instructions]
-    remarks += review_remarks(run)
-    if run.flaky:
-        remarks.append(f"Flaky in this run: {test_names.listed(run.flaky, 10)}")
-    if written := kind_of(run).written_plan():
-        remarks.append(f"The plan is in {written}.")
-    if run.archived_to:
-        remarks.append(f"The plan is now {run.archived_to}.")
-    return tuple(map(plain, remarks))

@@ -90,6 +90,9 @@ def _accepted(evidence: Evidence) -> _Status:
 
 def _status(run: Run, task: TaskRun, live: bool, waits_for: list[str], activity: str) -> _Status:
     match task.phase:
+        case Phase.TICKED if task.passed_over and not task.left_to_a_person:
+            detail = "It was ticked by hand during the run, so nothing did it or checked it."
+            return _Status("skipped", "ticked by hand, passed over", detail)
         case Phase.TICKED:
             return _Status("done", _NOT_VERIFIED)
         case Phase.SKIPPED:

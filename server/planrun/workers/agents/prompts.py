@@ -7,7 +7,7 @@ from string import Template
 
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.values import READ_ONLY_ROLES, blocking
-from planrun.engine.rules import old_failures, test_names
+from planrun.engine.rules import kept, old_failures, test_names
 from planrun.engine.rules.verdicts import verdict_for
 from planrun.engine.run_kinds.goal import GoalKind
 from planrun.engine.state import graph
@@ -19,6 +19,7 @@ OVERRIDES = ".planrun/prompts"
 _DIFF_LENGTH = 150_000
 _ADVICE_DIFF_LENGTH = 20_000
 _RESULTS_SHOWN = 30
+_FILES_NAMED = 50
 
 
 def task_prompt(run: Run, task: TaskRun, role_text: str | None, documents: Sequence[str]) -> str:
@@ -43,7 +44,7 @@ def task_prompt(run: Run, task: TaskRun, role_text: str | None, documents: Seque
         checks=_section("Checks that must pass", _bullets(checks, "`"))
         + _section("What counts as proof", "" if spec.expect_fail else _about_proof(run, task)),
         earlier=_section("Results of the tasks before it", _results(run, task)),
-        failure=_failure(task),
+        failure=_failure(run, task),
     )
 
 
@@ -59,7 +60,7 @@ def turn_prompt(run: Run, turn: TaskRun, role_text: str | None) -> str:
         checks="\n\n".join(filter(None, (_bullets(run.checks, "`"), _about_proof(run, turn)))),
         earlier=_section("Your earlier turns", _bullets(lines)),
         found=_section("What stands in the way", turn.spec.text),
-        failure=_failure(turn),
+        failure=_failure(run, turn),
     )
 
 
@@ -75,7 +76,7 @@ def planning_prompt(
         current=_section("The plan to revise", revising if current else ""),
         checks=_bullets(checks, "`") or "It has none yet, so yours must prove the work.",
         earlier=_section("From the product manager", _results(run, task)),
-        failure=_failure(task),
+        failure=_failure(run, task),
     )
 
 
@@ -142,11 +143,15 @@ def _bullets(items: Iterable[str], quote: str = "") -> str:
     return "\n".join(f"- {quote}{item}{quote}" for item in items)
 
 
-def _failure(task: TaskRun) -> str:
+def _failure(run: Run, task: TaskRun) -> str:
     has_work = task.work and task.role not in READ_ONLY_ROLES
     carried = "Its changes are still in this folder: go on from them." if has_work else ""
     failure = "\n\n".join(filter(None, (task.failure, task.failure_detail, carried)))
-    return _section("What became of the last attempt", failure)
+    records = kept.newest(each for each in run.kept if each.task == task.key)
+    missing = _bullets(kept.describe(each, _FILES_NAMED) for each in records)
+    return _section("What became of the last attempt", failure) + _section(
+        "Not in this folder, and not seen by the checks", missing
+    )
 
 
 def _results(run: Run, task: TaskRun) -> str:

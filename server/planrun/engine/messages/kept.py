@@ -1,0 +1,38 @@
+"""The record of what no accepted commit holds: what it is, why, and where it is now.
+
+Journals store these, so a field is only ever added, and with a default.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+KeptCause = Literal[
+    "left-out", "in-lane-git", "packages", "found", "check", "stray", "staged", "rolled-back"
+]
+"""
+- `left-out`: a worker made or changed it, and the commit does not have that.
+- `in-lane-git`: a stash, tag or commit in a lane's private git.
+- `packages`: a worker installed it and setup does not. Packages are removed, not kept.
+- `found`: somebody changed an idle lane.
+- `check`: it appeared or changed during a check, and was cleared away.
+- `stray`: somebody committed on the run's branch.
+- `staged`: the user had staged it, and a landing replaced that.
+- `rolled-back`: a rollback took it back.
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    path: str
+    """A folder's ends in a slash, and stands for the files in it that share the reason."""
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Kept:
+    cause: KeptCause
+    where: str
+    """A folder, a ref or a branch. Empty for packages."""
+    files: tuple[LeftOut, ...]
+    task: str | None = None
+    """The key of the task whose worker or check was there."""

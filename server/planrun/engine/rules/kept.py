@@ -1,0 +1,41 @@
+"""Words for what a run has kept. The user and the next attempt are told the same."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from planrun.engine.messages.kept import Kept, KeptCause, LeftOut
+
+_WORDS: dict[KeptCause, str] = {
+    "left-out": "Not committed: {files}. Kept in {where}",
+    "in-lane-git": "Only in the lane's own git: {files}. That git folder is kept as {where}",
+    "packages": "Removed before the checks, since setup does not install it: {files}",
+    "found": "Somebody changed an idle lane, and the run does not use that: {files}. "
+    "Kept in {where}",
+    "check": "Files that appeared or changed during a check are in {where}: {files}",
+    "stray": "Somebody committed on the run's branch. Nothing checked that, so it does not land: "
+    "{files}. Kept in {where}",
+    "staged": "Landing replaced what you had staged of {files}. Kept in {where}",
+    "rolled-back": "The rollback took back the changes to {files}. They are kept in {where}",
+}
+
+
+def describe(kept: Kept, most: int | None = None) -> str:
+    """`most` limits how many files are named."""
+    by_reason: dict[str, list[str]] = {}
+    for file in kept.files[:most]:
+        by_reason.setdefault(file.reason, []).append(file.path)
+    parts = [", ".join(paths) + (f" ({why})" if why else "") for why, paths in by_reason.items()]
+    more = len(kept.files) - len(kept.files[:most])
+    files = "; ".join([*parts, f"and {more} more"] if more else parts)
+    return _WORDS[kept.cause].format(files=files, where=kept.where)
+
+
+def newest(records: Iterable[Kept]) -> list[Kept]:
+    """Without the files that a later attempt of the same task has left out again."""
+    seen: set[tuple[str | None, KeptCause, LeftOut]] = set()
+    found = []
+    for kept in reversed(list(records)):
+        files = tuple(f for f in kept.files if (kept.task, kept.cause, f) not in seen)
+        seen |= {(kept.task, kept.cause, file) for file in files if kept.task}
+        found += [replace(kept, files=files)] if files else []
+    return found[::-1]

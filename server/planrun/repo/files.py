@@ -1,0 +1,45 @@
+"""Removes, moves and copies the files of a working tree, whether they are folders or not."""
+
+import shutil
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from planrun.repo.untracked import folders_above
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def move_out(root: Path, paths: Iterable[str], into: Path) -> None:
+    """Moves files out of `root`, to the same paths under `into`."""
+    for path in paths:
+        shutil.move(root / path, _cleared(into / path))
+
+
+def copy_out(root: Path, paths: Iterable[str], into: Path) -> None:
+    """Copies files and empty folders. A worker may be deleting some of them meanwhile."""
+    for path in paths:
+        if path.endswith("/"):
+            (into / path).mkdir(parents=True, exist_ok=True)
+            continue
+        with suppress(FileNotFoundError):
+            shutil.copy2(root / path, _cleared(into / path), follow_symlinks=False)
+
+
+def prune(root: Path, paths: Iterable[str], spared: Collection[str] = ()) -> None:
+    """Removes the folders that are empty now that `paths` have gone."""
+    above = {folder for path in paths for folder in folders_above(path) if folder not in spared}
+    for folder in sorted(above, reverse=True):
+        with suppress(OSError):
+            (root / folder).rmdir()
+
+
+def _cleared(target: Path) -> Path:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    remove(target)
+    return target

@@ -1,0 +1,173 @@
+"""The git folder that a lane's commands see. It borrows the user's objects, and shares no more.
+
+planrun writes it afresh with each checkout, and takes nothing from it on trust.
+"""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from planrun.repo import snapshot
+from planrun.repo.files import remove
+from planrun.repo.git import Git, GitError
+
+NO_PUSH = "a-lane-cannot-push/"
+"""Put before an address, it makes a path that leads nowhere, and says why in git's error."""
+
+_COPIED_REFS = ("refs/heads", "refs/tags", "refs/remotes", "refs/replace")
+_COPIED_SCOPES = ("local", "worktree")
+_NEVER_COPIED = re.compile(
+    r"core\.(bare|worktree|repositoryformatversion|fsmonitor|splitindex|ignorestat)$"
+    r"|(include|includeif|gc|maintenance)\.|extensions\.(?!objectformat|partialclone)"
+    r"|.*\.push(url|insteadof)$"
+)
+_IDENTITY = re.compile(r"(user|author|committer|gpg)\.|commit\.gpgsign$|core\.sshcommand$")
+"""Copied from any scope, since an `includeIf` for the user's folder does not hold in a lane."""
+_OUTLIVE_A_CHECKOUT = ("modules", "lfs")
+"""Submodules that setup has cloned, and large files that it has fetched."""
+
+
+class PrivateGit:
+    def __init__(self, folder: Path, own: Git, own_git_dir: Path, shared_git_dir: Path) -> None:
+        """`own` is planrun's git for the lane. It uses `own_git_dir`, which no command sees."""
+        self.folder, self._own = folder, own
+        self._own_git_dir, self._shared = own_git_dir, shared_git_dir
+        self._given_refs = folder.with_name(f"{folder.name}-refs")
+
+    def rewrite(self, head: str, excluded: Iterable[str] = ()) -> None:
+        """Gives it `head` and planrun's own index. Whatever else it held is deleted."""
+        for entry in self.folder.glob("*"):
+            if entry.name not in _OUTLIVE_A_CHECKOUT:
+                remove(entry)
+        for name in ("objects/info", "objects/pack", "refs/heads", "refs/tags", "info", "hooks"):
+            (self.folder / name).mkdir(parents=True)
+        for source, name in (
+            (self._shared, "shallow"),
+            (self._shared, "info/attributes"),
+            (self._shared, "info/exclude"),
+            (self._own_git_dir, "info/sparse-checkout"),
+            (self._own_git_dir, "index"),
+        ):
+            with suppress(FileNotFoundError):
+                shutil.copy2(source / name, self.folder / name)
+        with (self.folder / "info/exclude").open("ab") as file:
+            file.write(b"\n" + ignore_file(excluded))
+        for path, text in (
+            (self.folder / "HEAD", f"{head}\n"),
+            (self.folder / "objects/info/alternates", f"{self._shared / 'objects'}\n"),
+            (self.folder / "config", self._config),
+            (self.folder / "packed-refs", self._refs),
+            (self._given_refs, self._refs),
+        ):
+            path.write_bytes(os.fsencode(text))
+        remove(self._own.folder / ".git")
+        (self._own.folder / ".git").write_bytes(os.fsencode(f"gitdir: {self.folder}\n"))
+
+    def head_besides(self, base: str) -> str | None:
+        """The commit at its HEAD, if a worker has moved that from `base`."""
+        if self._read("HEAD") == f"{base}\n".encode():
+            return None
+        head = self._git and self._git.maybe("rev-parse", "-q", "--verify", "HEAD^{commit}")
+        return head if head and head != base else None
+
+    def set_apart(self) -> list[str]:
+        """The stashes, new tags and branches of its own that hold something which HEAD lacks."""
+        given = self._given_refs.read_bytes() if self._given_refs.exists() else b""
+        loose = any(names for _, _, names in os.walk(self.folder / "refs"))
+        if not (loose or self._read("packed-refs") != given) or not (git := self._git):
+            return []
+        before = os.fsdecode(given).splitlines()
+        known = "".join(f"^{line.split()[0]}\n" for line in before).encode()
+        now = git("for-each-ref", "--format=%(objectname) %(refname)").splitlines()
+        found = []
+        for commit, _, ref in (line.partition(" ") for line in sorted(set(now) - set(before))):
+            if ref == "refs/stash":
+                found.append("a stash")
+            elif ref.startswith("refs/tags/"):
+                found.append(f"the tag {ref.removeprefix('refs/tags/')}")
+            elif ref.startswith("refs/heads/"):
+                beyond = ("rev-list", "-1", "--ignore-missing", "--stdin", commit, "^HEAD")
+                if git(*beyond, stdin=known):
+                    found.append(f"commits on {ref.removeprefix('refs/heads/')}")
+        return found
+
+    def log_since(self, base: str, head: str) -> tuple[list[str], str]:
+        """The paths that the commits up to `head` have touched, and their messages and diffs."""
+        assert self._git
+        log = ("log", "-m", "--no-renames", "--no-show-signature", f"{base}..{head}")
+        paths = self._git.paths(*log, "--format=", "--name-only", "-z")
+        return paths, self._git(*log, "--format=%B", "-U0", "--no-ext-diff", "--no-textconv")
+
+    def export(self, base: str, head: str) -> None:
+        """Copies the commits up to `head` into the user's repository."""
+        assert self._git
+        wanted = ("pack-objects", "--quiet", "--revs", "--local", "--stdout")
+        pack = self._git.raw(*wanted, stdin=f"{head}\n^{base}\n".encode())
+        self._own("unpack-objects", "-q", stdin=pack)
+
+    def overlooked(self) -> list[str]:
+        """The files that a worker has told its git not to look at."""
+        given = self._own_git_dir / "index"
+        if not (given.exists() and self._read("index") == given.read_bytes()) and self._git:
+            # An index that is damaged hides nothing.
+            with suppress(GitError):
+                return snapshot.overlooked(self._git)
+        return []
+
+    def staged_besides(self, commit: str) -> list[str]:
+        """The paths at which its index differs from `commit`."""
+        options = ("--cached", "--name-only", "--no-renames", "-z")
+        return self._git.paths("diff-index", *options, commit, "--") if self._git else []
+
+    @property
+    def _git(self) -> Git | None:
+        """Git in this folder, with none of the worker's settings. None if it is broken."""
+        if not all((self.folder / name).exists() for name in ("HEAD", "objects", "refs")):
+            return None
+        (self.folder / "config").write_bytes(os.fsencode(self._config))
+        return Git(self._own.folder, {**self._own.env, "GIT_DIR": str(self.folder)})
+
+    def _read(self, name: str) -> bytes:
+        try:
+            return (self.folder / name).read_bytes()
+        except OSError:
+            return b""
+
+    @cached_property
+    def _refs(self) -> str:
+        listing = self._own.raw("for-each-ref", "--format=%(objectname) %(refname)", *_COPIED_REFS)
+        return os.fsdecode(listing)
+
+    @cached_property
+    def _config(self) -> str:
+        fields = self._own.paths("config", "--list", "--show-scope", "-z")
+        settings = [("core.repositoryformatversion", "1")]
+        for scope, entry in zip(fields[::2], fields[1::2], strict=True):
+            key, has_value, value = entry.partition("\n")
+            if _IDENTITY.match(key) or (scope in _COPIED_SCOPES and not _NEVER_COPIED.match(key)):
+                settings.append((key, value if has_value else "true"))
+            if re.fullmatch(r"remote\..+\.url", key):
+                settings.append((f"{key.removesuffix('url')}pushurl", NO_PUSH))
+        settings += [("core.bare", "false"), ("gc.auto", "0"), ("maintenance.auto", "false")]
+        settings.append((f"url.{NO_PUSH}.pushInsteadOf", ""))
+        return "".join(_config_entry(key, value) for key, value in settings)
+
+
+def ignore_file(paths: Iterable[str]) -> bytes:
+    """Ignore rules that match these paths and no others."""
+    literal = (re.sub(r"[\\*?\[ ]", r"\\\g<0>", path) for path in paths if "\n" not in path)
+    return os.fsencode("".join(f"/{path}\n" for path in literal))
+
+
+def _config_entry(key: str, value: str) -> str:
+    def quoted(text: str) -> str:
+        return '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", text).replace("\n", r"\n"))
+
+    section, _, name = key.rpartition(".")
+    section, has_subsection, subsection = section.partition(".")
+    heading = f"{section} {quoted(subsection)}" if has_subsection else section
+    return f"[{heading}]\n\t{name} = {quoted(value)}\n"

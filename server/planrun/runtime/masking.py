@@ -1,0 +1,72 @@
+"""Keeps a run's secrets out of all that leaves its private transcripts."""
+
+import dataclasses
+import os
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from msgspec import Struct, structs
+
+from planrun.config.detect.lane_setup import files_to_copy
+from planrun.engine.state.run import Run
+from planrun.runtime import stored_settings
+from planrun.secrets.file_names import is_secret_by_name
+from planrun.secrets.scanner import Scanner
+from planrun.store.paths import Paths
+
+Value = TypeVar("Value")
+
+PROSE = frozenset(
+    {"summary", "deviation", "evidence", "problem", "fix", "reason", "detail", "output", "text"}
+)
+"""The fields of outcomes and notices that hold what an agent or a command said."""
+_MOST_FILES = 200
+
+
+def scanner_for(run: Run, paths: Paths) -> Scanner:
+    """Knows this process's variables, and the secret files that the run's workers can read."""
+    return Scanner(os.environ, islice(_secret_files(run, paths), _MOST_FILES))
+
+
+def public_text(run: Run) -> str:
+    """The plan, if the run commits it. What it holds would gain nothing from a mask."""
+    return "" if run.origin.plan_ignored else run.plan_text
+
+
+def _secret_files(run: Run, paths: Paths) -> Iterator[Path]:
+    home = Path(run.origin.home)
+    copied = list(files_to_copy(home, stored_settings.load(run.settings).copy_files))
+    yield from (path for path in copied if not path.is_dir())
+    folders = (path for path in copied if path.is_dir())
+    kept = (paths.kept(run.origin.id), paths.set_aside(run.origin.id))
+    with suppress(OSError):
+        nearby = [home.glob("*"), *(folder.glob("*") for folder in folders)]
+        nearby += [folder.glob(depth) for folder in kept for depth in ("*/*", "*/*/*")]
+        yield from (path for found in nearby for path in found if is_secret_by_name(path.name))
+
+
+def masked(value: Value, mask: Callable[[str], str], fields: Collection[str] | None) -> Value:
+    """A copy of `value` with `mask` applied to the texts in `fields`, or to all if that is None."""
+
+    def walk(part: Any, name: str) -> Any:
+        if type(part) is str:
+            return mask(part) if part and (fields is None or name in fields) else part
+        if isinstance(part, Struct):
+            inner = {each: walk(getattr(part, each), each) for each in part.__struct_fields__}
+            return structs.replace(part, **inner)
+        if dataclasses.is_dataclass(part) and not isinstance(part, type):
+            names = (field.name for field in dataclasses.fields(part) if field.init)
+            return dataclasses.replace(part, **{n: walk(getattr(part, n), n) for n in names})
+        if isinstance(part, tuple) and hasattr(part, "_fields"):
+            return type(part)(*map(walk, part, part._fields))
+        if isinstance(part, tuple):
+            return tuple(walk(each, name) for each in part)
+        if isinstance(part, dict):
+            return {key: walk(each, name) for key, each in part.items()}
+        return part
+
+    result: Value = walk(value, "")
+    return result

@@ -1,0 +1,1 @@
+"""Decides what goes into a commit, and accounts for all that does not."""

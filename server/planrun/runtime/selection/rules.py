@@ -1,0 +1,181 @@
+"""The one place that decides which of a working folder's files go into a commit."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from planrun.repo import generated, snapshot, trees, untracked
+from planrun.repo.git import Git, GitError
+from planrun.repo.lane_worktree import submodules
+from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.selection.ignored_at_start import ignored_at_start
+from planrun.secrets.file_names import is_an_example, is_secret_by_name
+
+LARGEST_BYTES = 10_000_000
+NESTED_REPOSITORY = "the history of a nested repository"
+_IGNORED_AT_START = "ignored in your checkout when the run began"
+_SECRET_BY_NAME = "a secret, by its name"
+
+_LOG = re.compile(r"(\.log(\.\d+)?|(^|/)nohup\.out)$")
+_TEST_DATA = re.compile(r"(^|/)(_*fixtures?_*|test[_-]?data|(tests?|spec)/[^/]+)/")
+_CACHE_FILE = re.compile(r"(\.py[co]|\.sw[op]|(^|/)\.(DS_Store|coverage(\.\w+\.\d.*)?))$")
+_PLACEHOLDER = re.compile(r"(?i)x{8}|0{8}|example|your")
+
+
+class Selection(NamedTuple):
+    tree: str
+    left_out: dict[str, str]
+    """The reason for each file that differs from `tree`. Packages and caches are not listed."""
+    leaks: list[str]
+    """Those of them that are tracked, and have gained a secret."""
+    new: untracked.Untracked
+
+
+def select(
+    ctx: EffectContext,
+    git: Git,
+    own_git_dir: Path,
+    base: str,
+    *,
+    leave: Collection[str] = (),
+    copied: Collection[str] = (),
+) -> Selection:
+    """Stores the working folder as a tree. The paths in `leave` stay as `base` has them."""
+    with snapshot.compare(git, own_git_dir, base, leave) as found:
+        touched, gone = ([p for p in paths if p not in leave] for paths in found[1:3])
+        rules, nested = Rules(ctx, found.git, base, copied, gone), found.new.repositories
+        declared = submodules(git.folder).values() if nested else ()
+        modules = {f"{path}/" for path in declared if f"{path}/.git" in nested}
+        new = [path for path in found.new.files if not untracked.is_under(path, modules)]
+        left_out = rules.reasons([path for path in new if not path.endswith("/")])
+        leaks = {path: reason for path in touched if (reason := rules.secret_in(path))}
+        written = [p for p in (*new, *touched) if not (p in left_out or p in leaks or p[-1] == "/")]
+        tree = found.store([*written, *(path.rstrip("/") for path in modules)], gone)
+        left_out |= {p: NESTED_REPOSITORY for p in nested if not untracked.is_under(p, modules)}
+        return Selection(tree, left_out | leaks, list(leaks), found.new)
+
+
+class Rules:
+    """`copied` are the user's own files that `copy` brought in. `gone` are deleted from `base`."""
+
+    def __init__(
+        self,
+        ctx: EffectContext,
+        git: Git,
+        base: str,
+        copied: Collection[str] = (),
+        gone: Collection[str] = (),
+    ) -> None:
+        self._ctx, self._git, self._base, self._copied, self._gone = ctx, git, base, copied, gone
+        self._named = {
+            str(PurePosixPath(path)) for path in (ctx.task.spec.files if ctx.task else ())
+        }
+
+    def reasons(self, new: list[str]) -> dict[str, str]:
+        """Why each of these new files stays out of a commit. Those that go in are not listed."""
+        if not new:
+            return {}
+        ignored, users_own = untracked.ignore_rules(self._git, new), ignored_at_start(self._ctx)
+        found = {}
+        for path in new:
+            rule = f"ignored by {ignored[path]}" if path in ignored else None
+            if path in self._copied:
+                found[path] = "a changed copy of your own file, from the setting `copy`"
+            elif untracked.is_under(path, users_own):
+                found[path] = rule or _IGNORED_AT_START
+            elif (reason := rule or self._by_its_nature(path)) and not self._was_moved(path):
+                found[path] = reason
+        return found
+
+    def leak_in(self, path: str, *, is_new: bool) -> str | None:
+        """Why a file that a worker has committed by itself should never have been."""
+        if is_new and untracked.is_under(path, ignored_at_start(self._ctx)):
+            return _IGNORED_AT_START
+        is_secret = is_new and is_secret_by_name(path) and path not in self._named
+        return _SECRET_BY_NAME if is_secret else self.secret_in(path)
+
+    def secret_in(self, path: str) -> str | None:
+        """Names the first secret in the file that the repository does not hold already."""
+        for secret in () if path in self._named else self._ctx.scanner.secrets_in(self._text(path)):
+            is_made_up = is_an_example(path) and _PLACEHOLDER.search(secret.value)
+            if not is_made_up and not self._is_committed(secret.value, path):
+                return f"it holds {secret.kind} on line {secret.line}"
+        return None
+
+    def _by_its_nature(self, path: str) -> str | None:
+        file = self._git.folder / path
+        if path in self._named:
+            return None
+        if file.is_symlink():
+            return "a link that works only on this machine" if self._leads_back(file) else None
+        if is_secret_by_name(path):
+            return _SECRET_BY_NAME
+        if _CACHE_FILE.search(path):
+            return "a cache file"
+        if _LOG.search(path) and not _TEST_DATA.search(path):
+            return "a log"
+        if _size(file) > LARGEST_BYTES and not self._goes_to_lfs(path):
+            return f"over {LARGEST_BYTES // 1_000_000} MB"
+        return self.secret_in(path)
+
+    def _leads_back(self, link: Path) -> bool:
+        """Whether it leads to installed packages, or names the user's checkout or this folder."""
+        origin, target = self._ctx.run.origin, Path(os.path.realpath(link))
+        ours = (origin.home, origin.checkout, str(self._git.folder))
+        is_ours = any(target.is_relative_to(folder) for folder in ours)
+        is_packages = generated.kind_of(target.parent, target.name) == "packages"
+        return is_packages or (is_ours and link.readlink().is_absolute())
+
+    def _goes_to_lfs(self, path: str) -> bool:
+        is_marked = self._git.paths("check-attr", "-z", "filter", "--", path)[2:] == ["lfs"]
+        return is_marked and self._git.maybe("config", "filter.lfs.clean") is not None
+
+    def _was_moved(self, path: str) -> bool:
+        """A tracked file that only has a new name is no new file."""
+        same_size = self._gone_by_size.get(_size(self._git.folder / path), ())
+        return bool(same_size) and self._git.maybe("hash-object", "--", path) in same_size
+
+    @cached_property
+    def _gone_by_size(self) -> dict[int, list[str]]:
+        found: dict[int, list[str]] = {}
+        for size, blob in self._blobs_of(set(self._gone)) if self._gone else ():
+            found.setdefault(size, []).append(blob)
+        return found
+
+    def _blobs_of(self, paths: Collection[str]) -> Iterator[tuple[int, str]]:
+        staged = (entry.partition("\t") for entry in self._git.paths("ls-files", "-z", "--stage"))
+        asked = "".join(f"{details.split()[1]}\n" for details, _, path in staged if path in paths)
+        for line in self._git("cat-file", "--batch-check", stdin=asked.encode()).splitlines():
+            match line.split():
+                case [blob, "blob", size] if size != "0":
+                    yield int(size), blob
+
+    def _is_committed(self, secret: str, path: str) -> bool:
+        part = max(secret.splitlines(), key=len) if "\n" in secret else secret
+        if part in trees.text_at(self._git, self._base, path):
+            return True
+        with suppress(GitError):
+            # By way of stdin, since other users can read a process's arguments.
+            self._git("grep", "-qF", "-f", "-", self._base, stdin=part.encode(errors="replace"))
+            return True
+        return False
+
+    def _text(self, path: str) -> str:
+        """Empty for what is no text file, or cannot be read."""
+        file = self._git.folder / path
+        with suppress(OSError):
+            if not file.is_symlink() and _size(file) <= LARGEST_BYTES:
+                content = file.read_bytes()
+                return "" if b"\0" in content[:8000] else content.decode(errors="replace")
+        return ""
+
+
+def _size(file: Path) -> int:
+    try:
+        return file.lstat().st_size
+    except FileNotFoundError:
+        return 0

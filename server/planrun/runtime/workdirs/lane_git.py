@@ -1,0 +1,35 @@
+"""Keeps what somebody put in a lane's private git, before that is written afresh."""
+
+from pathlib import Path
+
+from planrun.repo import trees
+from planrun.repo.files import move_out
+from planrun.repo.lane_worktree import LaneTree
+from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.selection.keeping import name_files
+from planrun.runtime.selection.rules import Selection
+from planrun.store.atomic_write import private_folder
+
+
+def keep_history(
+    ctx: EffectContext, tree: LaneTree, base: str, found: Selection, name: str
+) -> None:
+    """`found` is the lane's files against `base`. `name` is for the ref of the lane's commits.
+
+    Those commits go under a ref only if they hold nothing that `found` would keep out of one.
+    """
+    private = tree.private
+    apart = private.set_apart()
+    if head := private.head_besides(base):
+        paths, text = private.log_since(base, head)
+        selected = {change.path for change in trees.changes(tree.git, base, found.tree)}
+        if selected.issuperset(paths) and not any(ctx.scanner.secrets_in(text)):
+            private.export(base, head)
+            ctx.keep(f"commits/{name}-{head[:12]}", head)
+        else:
+            apart.append(f"the commits up to {head[:7]}")
+    if apart:
+        kept = private_folder(Path(f"{ctx.kept}-git"))
+        name_files(ctx, "in-lane-git", dict.fromkeys(apart, ""), str(kept))
+        parts = [part.name for part in private.folder.iterdir() if part.name != "modules"]
+        move_out(private.folder, parts, kept)

@@ -1,0 +1,63 @@
+"""Rolls a task and its dependants back, in each run that did any of them."""
+
+from planrun.engine.messages.requests import Rollback
+from planrun.engine.rules import kept
+from planrun.engine.run_kinds import kind_of
+from planrun.engine.state import graph
+from planrun.errors import PlanrunError
+from planrun.plan.model import Plan
+from planrun.plan.tasks.matching import match_tasks
+from planrun.repo.queries import changes_between
+from planrun.runtime.runs.repository import RunHandle
+from planrun.service.runs import send
+from planrun.service.runs.log import commits_compared
+from planrun.service.text import plain
+
+
+def preview_rollback(handle: RunHandle, name: str, plan: Plan | None = None) -> str:
+    """Names every file that it takes back. In place, that may include the user's own edits."""
+    paths: set[str] = set()
+    for other, key in _steps(handle, send.task_key(handle, name, plan)):
+        run = other.state
+        for affected in kind_of(run).rolled_back_with(run.tasks[key]):
+            if run.tasks[affected].commit and (commits := commits_compared(run, affected)):
+                paths |= {c.path for c in changes_between(other.repository.root, *commits)}
+    paths.discard(handle.state.origin.plan)
+    if not paths:
+        return "The rollback takes back no file."
+    return plain(
+        f"The rollback takes back the changes to {', '.join(sorted(paths))}. "
+        "They stay under a ref, in refs/planrun/."
+    )
+
+
+def roll_back(handle: RunHandle, name: str, plan: Plan | None = None) -> list[str]:
+    """Gives a line for each ref that keeps what was taken back."""
+    send.require_may_steer()
+    lines = []
+    for number, (other, key) in enumerate(_steps(handle, send.task_key(handle, name, plan))):
+        if number == 0 or other.state.tasks[key].landed:
+            was_finished, known = other.state.finished, len(other.state.kept)
+            send.send(other, Rollback(key))
+            send.until_at_rest(other)
+            if other.state.remark:
+                raise PlanrunError(other.state.remark)
+            if was_finished and not other.state.finished:
+                raise PlanrunError("The revert is made, but has not landed. `status` says why.")
+            lines += [plain(kept.describe(record)) for record in other.state.kept[known:]]
+    return lines
+
+
+def _steps(handle: RunHandle, key: str) -> list[tuple[RunHandle, str]]:
+    """Each run that has work to take back, newest first, with its key for the task."""
+    repository, run = handle.repository, handle.state
+    affected = [run.tasks[other].spec for other in graph.with_dependants(run, [key])]
+    steps = [(handle, key)] if run.tasks[key].attempts else []
+    for other in (repository.run(listed.id) for listed in repository.listed(handle.plan)):
+        tasks = list(other.state.tasks.values())
+        matched = match_tasks(affected, [task.spec for task in tasks]).values()
+        steps += [(other, tasks[index].key) for index in sorted(matched) if tasks[index].landed]
+    unfinished = repository.unfinished(handle.plan)
+    if unfinished and any(other.id != unfinished.id for other, _ in steps):
+        raise PlanrunError(f"An earlier run did that work. Finish or cancel {unfinished.id} first.")
+    return steps or [(handle, key)]

@@ -1,0 +1,99 @@
+"""All that keeps a run from being a plain success, a line for each."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from planrun.engine.messages.phases import Phase, Stage
+from planrun.engine.rules import kept, test_names
+from planrun.engine.run_kinds import kind_of
+from planrun.engine.state.plan_marks import known_specs, marks_of
+from planrun.engine.state.run import Run
+from planrun.plan.edits.apply_marks import apply_marks
+from planrun.plan.edits.marks import Untick
+from planrun.repo.queries import text_on_branch
+from planrun.runtime.runs.repository import RunHandle
+from planrun.service.text import one_line, plain
+from planrun.service.view_types import TaskView
+from planrun.service.views.log_lines import strayed
+from planrun.service.views.questions import repeated_steps
+from planrun.service.views.reviews import review_remarks
+
+_FILES_NAMED = 20
+
+
+class Remarks(NamedTuple):
+    every: tuple[str, ...]
+    notable: tuple[str, ...]
+    """Without where the work of a task that is merely under way is saved."""
+
+
+def remarks_on(handle: RunHandle, views: list[TaskView]) -> Remarks:
+    run = handle.state
+    first = [run.remark, *_kept(handle), *_committed_ticks(run), repeated_steps(run)]
+    if run.dirty and run.stage is Stage.WORK:
+        more = f" and {len(run.dirty) - 5} more" if len(run.dirty) > 5 else ""
+        files = ", ".join(run.dirty[:5])
+        first.append(f"It ran without your uncommitted changes to {files}{more}.")
+
+    def lines(*, routine: bool) -> tuple[str, ...]:
+        of_tasks = (line for view in views for line in _of_task(run, view, routine=routine))
+        return tuple(plain(line) for line in (*first, *of_tasks, *_last(run)) if line)
+
+    return Remarks(lines(routine=True), lines(routine=False))
+
+
+def kept_lines(run: Run, most: int | None) -> Iterator[str]:
+    for record in kept.newest(run.kept):
+        whose = f"Task {run.tasks[record.task].spec.id}: " if record.task else ""
+        yield whose + " ".join(kept.describe(record, most).split("\n"))
+
+
+def _kept(handle: RunHandle) -> Iterator[str]:
+    run, set_aside = handle.state, handle.repository.paths.set_aside(handle.id)
+    yield from kept_lines(run, _FILES_NAMED)
+    is_named = any(Path(record.where).is_relative_to(set_aside) for record in run.kept)
+    if set_aside.exists() and not is_named:
+        yield f"Files that were moved out of the checkout are in {set_aside}"
+
+
+def _committed_ticks(run: Run) -> Iterator[str]:
+    """The ticks that the user committed during a run which was then cancelled."""
+    origin, known = run.origin, known_specs(run)
+    unticks = [m for m in marks_of(run).values() if isinstance(m, Untick)] if run.cancelled else []
+    text = text_on_branch(Path(origin.checkout), origin.base_branch, origin.plan) if unticks else ""
+    if names := [mark.task.id for mark in unticks if apply_marks(text, [mark], known) != text]:
+        yield (
+            f"{origin.base_branch} has a commit that ticks task {', '.join(names)}, whose work "
+            f"did not land. The tick is taken back in {origin.plan}: commit that."
+        )
+
+
+def _of_task(run: Run, view: TaskView, *, routine: bool) -> Iterator[str]:
+    task = run.tasks[view.key or ""]
+    falls_short = view.state in ("warning", "skipped") and view.wanted
+    if falls_short and not kind_of(run).is_provisional(task):
+        yield f"Task {view.id}, {view.label}: {view.detail}"
+    elif task.left_to_a_person and task.phase is Phase.PENDING:
+        yield f"Task {view.id} is left to you: {view.title}"
+    elif task.phase is Phase.DISCARDED and run.wants(task) and not task.is_fix_task:
+        yield f"Task {view.id} was removed from the plan, and not done: {view.title}"
+    if task.phase is Phase.DONE and task.candidate and task.candidate.strayed:
+        yield f"Task {view.id} {strayed(task.candidate)}"
+    under_way = view.state in ("running", "verifying", "waiting")
+    if view.saved_ref and view.state != "needs_approval" and (routine or not under_way):
+        yield f"Task {view.id} has unaccepted work under {view.saved_ref}"
+
+
+def _last(run: Run) -> Iterator[str]:
+    for task in run.tasks.values():
+        for text in task.deviations:
+            yield f"Task {task.spec.id} departs from the plan: {one_line(text, 400)}"
+    yield from (f"Instruction: {one_line(text, 400)}" for text in run.instructions)
+    yield from review_remarks(run)
+    if run.flaky:
+        yield f"Flaky in this run: {test_names.listed(run.flaky, 10)}"
+    if written := kind_of(run).written_plan():
+        yield f"The plan is in {written}."
+    if run.archived_to:
+        yield f"The plan is now {run.archived_to}."
