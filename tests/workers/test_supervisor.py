@@ -4,11 +4,13 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 
 import psutil
 import pytest
 
 from planrun.workers.process.handle import Command, Supervised
+from planrun.workers.process.marker import environment_in
 from planrun.workers.process.spawn import start_supervisor
 from tests.support.machine import wait_for
 
@@ -164,19 +166,74 @@ def test_a_frozen_command_can_still_be_stopped(start, tmp_path):
     assert os.stat(process.folder).st_mode & 0o077 == 0
 
 
-def start_in_a_python_of_its_own(folder, env, stdin, stdout):
-    ours, theirs = socket.socketpair()
-    main = f"from planrun.workers.process.supervisor import main; main({theirs.fileno()})"
-    ours.sendall(json.dumps([str(folder), env]).encode())
-    ours.shutdown(socket.SHUT_WR)
-    with theirs:
-        subprocess.run(
-            [sys.executable, "-c", main], stdin=stdin, stdout=stdout, pass_fds=[theirs.fileno()]
-        )
-    return ours
+@pytest.fixture
+def own_python(monkeypatch):
+    """From its call on, each supervisor starts in a new Python, which runs `first` before it."""
+    started = []
+
+    def start_there(first, folder, env, stdin, stdout):
+        ours, theirs = socket.socketpair()
+        code = f"from planrun.workers.process import supervisor; {first}; "
+        command = [sys.executable, "-c", f"{code}supervisor.main({theirs.fileno()})"]
+        ours.sendall(json.dumps([str(folder), env]).encode())
+        ours.shutdown(socket.SHUT_WR)
+        with theirs:
+            started.append(
+                subprocess.Popen(command, stdin=stdin, stdout=stdout, pass_fds=[theirs.fileno()])
+            )
+        return ours
+
+    yield lambda first="pass": monkeypatch.setattr(
+        "planrun.workers.process.handle.start_supervisor", partial(start_there, first)
+    )
+    for process in started:
+        process.terminate()
+        process.wait()
 
 
-def test_a_forked_supervisor_equals_one_in_a_python_of_its_own(tmp_path, bin_folder, monkeypatch):
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_with_no_subreaper_detached_children_are_frozen_and_ended_and_no_others(
+    start, own_python, sleeper, tmp_path
+):
+    own_python("supervisor._PR_SET_CHILD_SUBREAPER = -1; supervisor._GRACE_S = 0.1")
+    unmarked = "env -u PLANRUN_PROCESS"
+    (tmp_path / "daemon").write_text(
+        f"(trap '' TERM; exec {unmarked} {sleeps('stubborn')}) & exec {sleeps('detached')}"
+    )
+    process = start(
+        f"(setsid sh daemon &); ({unmarked} {sleeps('orphan')} &); exec {sleeps('worker')}"
+    )
+    *strays, worker = map(sleeper, ("detached", "stubborn", "orphan", "worker"))
+    assert strays[0].ppid() != process.pid
+    marker = f"PLANRUN_PROCESS={process.folder}"
+    alike = {"PLANRUN_PROCESS": f"{process.folder}-2", "QUOTED": f" {marker}"}
+    with subprocess.Popen(
+        ["/bin/sh", "-c", "read line", marker], stdin=subprocess.PIPE, env=alike
+    ) as bystander:
+        process.freeze(True)
+        wait_for(lambda: all(s.status() == psutil.STATUS_STOPPED for s in strays), "they freeze")
+        process.freeze(False)
+        wait_for(lambda: all(s.status() != psutil.STATUS_STOPPED for s in strays), "they go on")
+
+        worker.kill()
+        until_ended(process)
+        assert [stray for stray in strays if not has_ended(stray)] == []
+        bystander.communicate(b"still here\n")
+    assert bystander.returncode == 0
+
+
+def test_on_macos_an_argument_is_not_taken_for_a_variable():
+    procargs = (3).to_bytes(4, sys.byteorder) + b"/bin/grep\0\0\0grep\0\0A=argument\0B=a b\0C="
+    assert environment_in(procargs) == [b"B=a b", b"C="]
+
+
+def test_a_forked_supervisor_equals_one_in_a_python_of_its_own(tmp_path, bin_folder, own_python):
     script = "env | grep -av _PROCESS; ls /proc/self/fd; grep ^Sig[BI] /proc/self/status; cat"
     env = {"PATH": str(bin_folder), "PYTHONHOME": "/nowhere", "ODD": "caf\xe9 \udc92\n"}
 
@@ -188,9 +245,7 @@ def test_a_forked_supervisor_equals_one_in_a_python_of_its_own(tmp_path, bin_fol
         return process.exit, (process.folder / "output.log").read_bytes(), files
 
     forked = [run("first"), run("second")]
-    monkeypatch.setattr(
-        "planrun.workers.process.handle.start_supervisor", start_in_a_python_of_its_own
-    )
+    own_python()
     ended, output, _ = plain = run("plain")
 
     assert forked == [plain, plain]

@@ -20,14 +20,13 @@ from planrun.workers.process.identity import (
     session_of,
     start_time,
 )
+from planrun.workers.process.marker import MARKER
 from planrun.workers.process.spawn import start_supervisor
 from planrun.workers.process.supervisor import publish
 
 Label = Literal["worker", "reviewer", "advisor", "check", "proof", "setup", "hook"]
 """What a process is for. It is stored in the name of its folder."""
 
-MARKER = "PLANRUN_PROCESS"
-"""Inherited by all that a command starts, so that strays can be found if its supervisor dies."""
 _SHOWN_BYTES = 16_000
 
 

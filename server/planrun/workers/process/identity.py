@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 Identity = dict[str, object]
@@ -66,14 +67,13 @@ def boot_id() -> str:
     return _ask("sysctl", "-n", "kern.bootsessionuuid")
 
 
-def descendants(root: int, group: int) -> list[Identity]:
-    """The living processes below `root`, and any others of the process group."""
+def descendants(root: int, is_stray: Callable[[int], bool] | None = None) -> list[Identity]:
+    """The living processes below `root`, and any strays with the processes below them."""
     children: dict[int, list[int]] = {}
     found: set[int] = set()
-    for pid, parent, its_group in _process_table():
+    for pid, parent in _process_table():
         children.setdefault(parent, []).append(pid)
-        # On Linux an orphan comes back to the supervisor, so the tree is complete.
-        if its_group == group and sys.platform != "linux":
+        if is_stray and pid != root and is_stray(pid):
             found.add(pid)
     queue = [root, *found]
     while queue:
@@ -83,12 +83,13 @@ def descendants(root: int, group: int) -> list[Identity]:
     return [identity for identity in map(identify, found) if identity["started"]]
 
 
-def _process_table() -> list[tuple[int, int, int]]:
+def _process_table() -> list[tuple[int, int]]:
+    """Each pid, with its parent's."""
     if sys.platform == "linux":
         stats = ((int(name), _stat(int(name))) for name in os.listdir("/proc") if name.isdigit())
-        return [(pid, int(fields[1]), int(fields[2])) for pid, fields in stats if fields]
-    rows = (line.split() for line in _ask("ps", "-axo", "pid=,ppid=,pgid=").splitlines())
-    return [(int(pid), int(parent), int(group)) for pid, parent, group in rows]
+        return [(pid, int(fields[1])) for pid, fields in stats if fields]
+    rows = (line.split() for line in _ask("ps", "-axo", "pid=,ppid=").splitlines())
+    return [(int(pid), int(parent)) for pid, parent in rows]
 
 
 def _stat(pid: int) -> list[str]:

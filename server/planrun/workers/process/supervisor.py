@@ -20,7 +20,15 @@ import sys
 import time
 
 from planrun.workers.process.capped_log import CappedLog, append
-from planrun.workers.process.identity import descendants, identify, send
+from planrun.workers.process.identity import (
+    Identity,
+    descendants,
+    identify,
+    is_alive,
+    is_in_session,
+    send,
+)
+from planrun.workers.process.marker import is_marked
 
 KEPT_OUTPUT_BYTES = 9_000_000
 KEPT_MESSAGE_BYTES = 1_000_000
@@ -48,8 +56,10 @@ def publish(folder: str, name: str, value: object) -> bool:
 
 
 class Supervisor:
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
+    def __init__(self, folder: str, is_subreaper: bool) -> None:
+        self._folder, self._is_subreaper = folder, is_subreaper
+        self._last_found: dict[object, Identity] = {}
+        """The command's processes by pid, as of the last look."""
         with open(os.path.join(folder, "spec.json")) as file:
             self._spec = json.load(file)
         self._output = CappedLog(os.path.join(folder, "output.log"), KEPT_OUTPUT_BYTES)
@@ -180,15 +190,27 @@ class Supervisor:
             self._signal_all(signal.SIGCONT)
 
     def _signal_all(self, *numbers: int) -> bool:
-        living = descendants(os.getpid(), self._worker)
+        living = descendants(os.getpid(), None if self._is_subreaper else self._is_stray)
+        self._last_found = {identity["pid"]: identity for identity in living}
         for identity in living:
             for number in numbers:
                 send(identity, number)
         return bool(living)
 
+    def _is_stray(self, pid: int) -> bool:
+        """Whether a process is the command's, even if it is an orphan that init has adopted."""
+        return (
+            is_in_session(pid, os.getpid())
+            or is_marked(pid, self._folder)
+            or is_alive(self._last_found.get(pid, {}))
+        )
+
     def _end_descendants(self) -> None:
         def any_left() -> bool:
-            return self._reap() or (sys.platform != "linux" and self._signal_all())
+            if self._is_subreaper:
+                return self._reap()
+            # The second look catches a child whose parent forked it and ended during the first.
+            return self._reap() or self._signal_all() or self._signal_all()
 
         if any_left():
             self._signal_all(signal.SIGTERM, signal.SIGCONT)
@@ -208,9 +230,13 @@ def main(orders: int) -> None:
     """
     os.set_inheritable(orders, False)
     os.setsid()
-    if sys.platform == "linux":
-        # Even a grandchild that called setsid then stays within reach.
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     with open(orders, closefd=False) as given:
         folder, env = json.load(given)
-    Supervisor(folder).run(env)
+    Supervisor(folder, _become_subreaper()).run(env)
+
+
+def _become_subreaper() -> bool:
+    """Has orphans come back to this process, even after setsid. False if the system cannot."""
+    if sys.platform != "linux":
+        return False
+    return bool(ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0)
