@@ -1,10 +1,14 @@
+import json
 import os
 import shutil
 import sqlite3
 from contextlib import closing
 
 import psutil
+import pytest
 
+from planrun.runtime.runs.repository import Repository
+from planrun.workers.process.machine import machine_id
 from tests.support.machine import wait_for
 from tests.support.project import held_until, tasks
 
@@ -20,6 +24,26 @@ def kill_controller_and_supervisor(project, worker):
 
 def journal(project):
     return closing(sqlite3.connect(project.root / ".git/planrun/journal.db", isolation_level=None))
+
+
+def rewrite_records(project, **changes):
+    """Changes where the run and its processes say that they began. None takes a field out."""
+
+    def changed(record):
+        both = record | {name: changes[name] for name in changes.keys() & record.keys()}
+        return {name: value for name, value in both.items() if changes.get(name, "") is not None}
+
+    for name in ("controller.json", "identity.json", "spec.json"):
+        for path in project.root.glob(f".git/planrun/runs/**/{name}"):
+            path.write_text(json.dumps(changed(json.loads(path.read_text()))))
+    with journal(project) as database:
+        [(body,)] = database.execute("SELECT body FROM events WHERE seq = 1")
+        started = json.loads(body)
+        started["origin"] = changed(started["origin"])
+        database.execute("UPDATE events SET body = ? WHERE seq = 1", [json.dumps(started)])
+
+
+needs_a_machine_id = pytest.mark.skipif(not machine_id(), reason="this machine has no id")
 
 
 def test_a_step_that_outlives_its_controller_is_reattached_and_runs_once(project):
@@ -132,13 +156,42 @@ def test_a_journal_that_is_newer_or_damaged_is_refused_untouched(project):
     assert path.read_bytes() == b"garbage" * 1000
 
 
+def test_a_run_with_no_machine_id_goes_on_under_a_new_host_name_in_the_same_boot(project):
+    project.run(tasks(STEP), "--detach")
+    project.begun("step")
+    rewrite_records(project, host="at-home", machine=None)
+    assert project.view().controller_pid is not None
+
+    project.kill_controller()
+    project.run(None, "--detach")
+    project.release("step")
+    project.planrun("watch")
+    assert (project.lines_in("ran"), project.ticks()) == (["x"], "x")
+
+
+@needs_a_machine_id
+def test_after_a_restart_the_machine_is_known_by_its_id_and_not_by_its_name(project):
+    project.run(tasks(STEP), "--detach")
+    worker = project.begun("step")
+    kill_controller_and_supervisor(project, worker)
+    psutil.Process(worker).kill()
+
+    rewrite_records(project, boot="earlier", machine="a namesake")
+    assert "planrun recover" in project.planrun("cancel", code=2)
+    rewrite_records(project, host="at-home", machine="")
+    assert "planrun recover" in project.planrun("cancel", code=2)
+
+    rewrite_records(project, machine=machine_id())
+    project.planrun("cancel")
+    assert project.view().state == "cancelled"
+
+
 def test_a_run_from_another_host_is_recovered_into_a_clone(project):
     project.agent(f'touch "f$PLANRUN_ATTEMPT"; {held_until("work")}')
     project.run(tasks('shell: `echo x >> "$OUT/ran"; touch a`', "check: `true`"), "--detach")
     project.begun("work")
     project.kill_controller()
-    with journal(project) as database:
-        database.execute('UPDATE events SET body = replace(body, \'"host":"\', \'"host":"far-\')')
+    rewrite_records(project, host="far", machine="far", boot="far")
     assert "planrun recover" in project.run(code=2)
 
     clone = project.scratch / "clone"
@@ -151,6 +204,8 @@ def test_a_run_from_another_host_is_recovered_into_a_clone(project):
     assert project.git("-C", clone, "remote") == ""
     assert all(path.stat().st_nlink == 1 for path in clone.glob(".git/objects/*/*"))
     assert "paused" in project.planrun("status", cwd=clone)
+    with closing(Repository.at(clone)) as repository:
+        assert repository.all_unfinished()[0].state.origin.machine == machine_id()
     project.release("work")
     project.planrun("resume", cwd=clone)
     assert project.git("-C", clone, "ls-files").split()[2:] == ["a", "f2"]

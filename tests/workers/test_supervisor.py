@@ -148,6 +148,22 @@ def test_a_session_is_not_the_commands_after_a_reboot_or_once_its_pid_is_reused(
     assert found == []
 
 
+def test_only_a_restart_of_this_very_machine_proves_a_command_gone(start, monkeypatch):
+    monkeypatch.setattr("planrun.workers.process.machine.machine_id", lambda: "this")
+    process = start("true")
+    until_ended(process)
+
+    def is_proven_gone(machine, host):
+        edit_record(process, "spec.json", machine=machine)
+        edit_record(process, "identity.json", host=host, boot="earlier")
+        return process.abandon()
+
+    assert is_proven_gone("this", "renamed") and is_proven_gone("", socket.gethostname())
+    assert not is_proven_gone("other", socket.gethostname()) and not is_proven_gone("", "renamed")
+    (process.folder / "spec.json").write_text("")
+    assert not process.abandon()
+
+
 def test_a_frozen_command_can_still_be_stopped(start, tmp_path):
     process = start("echo $$ > pid; exec sleep 600")
     worker = psutil.Process(

@@ -24,6 +24,7 @@ from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.store.journal import StoredEvent
 from planrun.store.paths import owner_id
 from planrun.workers.process.handle import stop_processes
+from planrun.workers.process.machine import machine_id
 
 _POLL_S = 0.02
 
@@ -86,8 +87,8 @@ def _create_in_clone(records: list[StoredEvent], folder: Path) -> None:
     journal = Repository.at(folder).journal
     started = records[0].event
     assert isinstance(started, ev.RunStarted)
-    where, host = str(folder), socket.gethostname()
-    origin = replace(started.origin, home=where, checkout=where, host=host, owner=owner_id())
+    origin = replace(started.origin, home=str(folder), checkout=str(folder), owner=owner_id())
+    origin = replace(origin, host=socket.gethostname(), machine=machine_id())
     started = structs.replace(started, origin=origin)
     run = journal.replay([replace(records[0], event=started), *records[1:]])
     change = Change(run, time.time())

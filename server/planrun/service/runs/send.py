@@ -1,7 +1,6 @@
 """Sends requests to a run, and waits until it has acted on them."""
 
 import os
-import socket
 import sys
 import time
 import uuid
@@ -29,6 +28,8 @@ from planrun.service.plans.lint import read_plan
 from planrun.service.plans.lookup import unfinished_run
 from planrun.store.inbox import InboxItem
 from planrun.store.paths import owner_id
+from planrun.workers.process.handle import newest_process
+from planrun.workers.process.machine import is_this_machine
 
 POLL_S = 0.02
 _CONTROLLER_STARTS = 3
@@ -50,7 +51,7 @@ def send(handle: RunHandle, request: rq.Request) -> None:
     require_may_steer()
     repository, origin = handle.repository, handle.state.origin
     forced = isinstance(request, rq.Cancel) and request.force
-    if handle.interrupted and origin.host != socket.gethostname() and not forced:
+    if handle.interrupted and not forced and not _ran_here(handle):
         raise PlanrunError(
             f"This run was at work on {origin.host}, and from here nothing can show that it has "
             "stopped. Continue it there, carry it on in a clone with `planrun recover PLAN DIR`, "
@@ -75,6 +76,19 @@ def send(handle: RunHandle, request: rq.Request) -> None:
     if reply[1] is not None:
         _require_agents(handle, request)
         raise rq.Refusal(reply[1])
+
+
+def _ran_here(handle: RunHandle) -> bool:
+    """Whether the run began on this machine, or its newest process did.
+
+    The second can be known without a machine id. The owner's id would not show it, since machines
+    can share a home folder.
+    """
+    origin = handle.state.origin
+    if is_this_machine(origin.machine, origin.host):
+        return True
+    process = newest_process(handle.repository.paths.run(handle.id))
+    return process is not None and process.began_in_this_boot
 
 
 def _require_sound_plan(handle: RunHandle, request: rq.Request) -> None:
@@ -184,6 +198,6 @@ def pick_up(handle: RunHandle) -> None:
     """Gives an interrupted run a controller again, if this user began it on this machine."""
     run, repository = handle.state, handle.repository
     stalled = handle.needs_controller or repository.journal.inbox.has_open(handle.id)
-    ours = run.origin.owner == owner_id() and run.origin.host == socket.gethostname()
-    if stalled and ours and "PLANRUN_RUN" not in os.environ:
+    ours = run.origin.owner == owner_id()
+    if stalled and ours and _ran_here(handle) and "PLANRUN_RUN" not in os.environ:
         controller_process.ensure_controller(repository.paths, handle.id)

@@ -15,11 +15,12 @@ from typing import IO, Any, Literal, NamedTuple, cast
 from planrun.workers.process.identity import (
     is_alive,
     is_in_session,
-    predates_boot,
+    is_of_this_boot,
     send,
     session_of,
     start_time,
 )
+from planrun.workers.process.machine import is_this_machine, machine_id
 from planrun.workers.process.marker import MARKER
 from planrun.workers.process.spawn import start_supervisor
 from planrun.workers.process.supervisor import publish
@@ -79,7 +80,7 @@ class Supervised:
         self.folder.mkdir(mode=0o700, parents=True)
         spec = {name: getattr(command, name) for name in ("timeout_s", "idle_timeout_s", "relay")}
         spec |= {"argv": list(command.argv), "cwd": str(command.cwd), "shown": command.shown}
-        (self.folder / "spec.json").write_text(json.dumps(spec))
+        (self.folder / "spec.json").write_text(json.dumps(spec | {"machine": machine_id()}))
         (self.folder / "input").write_bytes(command.input.encode(errors="replace"))
         with ExitStack() as theirs:
             if command.relay:
@@ -131,6 +132,10 @@ class Supervised:
     def pid(self) -> int | None:
         return self._read("identity.json").get("pid")
 
+    @property
+    def began_in_this_boot(self) -> bool:
+        return self.pid is not None and is_of_this_boot(self._read("identity.json"))
+
     def wait(self, timeout_s: float) -> bool:
         """Returns True as soon as a supervisor that this process started has ended."""
         if self._lifeline is None:
@@ -153,8 +158,7 @@ class Supervised:
         """
         import psutil
 
-        identity = self._read("identity.json")
-        if not identity or predates_boot(identity):
+        if not self._read("identity.json") or self._predates_boot():
             return True
         for process in psutil.process_iter():
             with suppress(psutil.Error, OSError):
@@ -208,17 +212,31 @@ class Supervised:
             return ""
         return f"[...]{text}" if start else text
 
+    def _predates_boot(self) -> bool:
+        """Whether this machine has restarted since the command began on it."""
+        identity, machine = self._read("identity.json"), self._read("spec.json").get("machine", "")
+        return not is_of_this_boot(identity) and is_this_machine(machine, identity["host"])
+
     def _read(self, name: str) -> dict[str, Any]:
-        """Empty if the file has not been written."""
+        """Empty if the file has not been written, or was not flushed before a power cut."""
         try:
             return dict(json.loads((self.folder / name).read_text()))
-        except FileNotFoundError:
+        except (FileNotFoundError, ValueError):
             return {}
 
 
 def processes_in(folder: Path) -> list[Supervised]:
     """The processes of the effect that has this folder, oldest first."""
     return [Supervised(path) for path in sorted(folder.glob("[0-9]*-*"))]
+
+
+def newest_process(run_folder: Path) -> Supervised | None:
+    """The last process that began, of all the effects of the run that has this folder."""
+    effects = (path for path in run_folder.glob("*") if path.name.isdigit())
+    for folder in sorted(effects, key=lambda path: int(path.name), reverse=True):
+        if begun := [process for process in processes_in(folder) if process.pid]:
+            return begun[-1]
+    return None
 
 
 def stop_processes(folder: Path) -> None:

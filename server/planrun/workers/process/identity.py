@@ -9,18 +9,21 @@ Identity = dict[str, object]
 
 
 def identify(pid: int) -> Identity:
+    # The first release compares whole records, so to it one with another field is a dead process.
     return {"pid": pid, "started": start_time(pid), "boot": boot_id(), "host": os.uname().nodename}
 
 
 def is_alive(identity: Identity) -> bool:
     """Whether that very process still runs, and not another that was given its pid."""
     pid = identity.get("pid")
-    return isinstance(pid, int) and bool(identity["started"]) and identify(pid) == identity
+    if not isinstance(pid, int) or not identity["started"]:
+        return False
+    return start_time(pid) == identity["started"] and is_of_this_boot(identity)
 
 
-def predates_boot(identity: Identity) -> bool:
-    """Whether this machine has restarted since the process began, so that it is gone."""
-    return identity["host"] == os.uname().nodename and identity["boot"] != boot_id()
+def is_of_this_boot(identity: Identity) -> bool:
+    """A boot's id is random, so this also proves the same machine, whatever its host name."""
+    return identity["boot"] == boot_id()
 
 
 def session_of(leader: Identity) -> int | None:
@@ -30,7 +33,7 @@ def session_of(leader: Identity) -> int | None:
     pid, the session has ended.
     """
     pid = leader.get("pid")
-    if not isinstance(pid, int) or leader["boot"] != boot_id():
+    if not isinstance(pid, int) or not is_of_this_boot(leader):
         return None
     return pid if start_time(pid) in ("", leader["started"]) else None
 
