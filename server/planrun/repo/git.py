@@ -25,6 +25,8 @@ _ALWAYS = (
     # Git does not flush loose objects by default, and the journal must never name a commit that a
     # power cut took back.
     "core.fsync=committed",
+    # On macOS the default method leaves the data in the drive's cache.
+    "core.fsyncMethod=fsync",
     # Either would have git overlook a file that a worker changed.
     "core.ignoreStat=false",
     "sparse.expectFilesOutsideOfPatterns=false",

@@ -1,8 +1,13 @@
 """Writes that a crash leaves either undone or whole."""
 
 import os
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+
+if sys.platform != "win32":
+    import fcntl
 
 
 def write_atomically(
@@ -18,7 +23,7 @@ def write_atomically(
         with os.fdopen(handle, "wb") as file:
             file.write(data)
             file.flush()
-            os.fsync(handle)
+            _flush(handle)
         os.chmod(scratch, path.stat().st_mode if path.exists() else mode)
         if unless and unless():
             return False
@@ -31,3 +36,12 @@ def write_atomically(
 def private_folder(path: Path) -> Path:
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     return path
+
+
+def _flush(descriptor: int) -> None:
+    """On macOS fsync leaves the data in the drive's cache, but some file systems offer no more."""
+    if sys.platform == "darwin":
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)

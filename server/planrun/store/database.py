@@ -10,6 +10,8 @@ from planrun.errors import PlanrunError
 from planrun.store.atomic_write import private_folder
 
 SCHEMA_VERSION = 1
+DURABLE = ("PRAGMA synchronous = EXTRA", "PRAGMA fullfsync = ON")
+"""For every connection. Without the second, macOS leaves a commit in the drive's cache."""
 
 _SCHEMA = (
     "CREATE TABLE runs (id TEXT PRIMARY KEY, plan TEXT NOT NULL, ended_at REAL)",
@@ -70,7 +72,8 @@ class Database:
             # The rollback journal stays: WAL can corrupt with several writers before 3.51.3.
             # Making and deleting its file for each commit would take longer than the commit.
             self.query("PRAGMA journal_mode = PERSIST")
-            self.query("PRAGMA synchronous = EXTRA")
+            for pragma in DURABLE:
+                self.query(pragma)
             if blank:
                 with self.transaction():
                     # Another process may have made the tables meanwhile.

@@ -10,7 +10,7 @@ import msgspec
 
 from planrun.errors import PlanrunError
 from planrun.store.chat.folders import make_ignored
-from planrun.store.database import create_tables, is_blank
+from planrun.store.database import DURABLE, create_tables, is_blank
 
 Record = TypeVar("Record")
 
@@ -58,7 +58,8 @@ def _transaction(path: Path, uri: str, write: bool) -> Iterator[sqlite3.Connecti
         connection = sqlite3.connect(uri, uri=True, timeout=60, isolation_level=None)
         with closing(connection):
             connection.row_factory = sqlite3.Row
-            connection.execute("PRAGMA synchronous = EXTRA")
+            for pragma in DURABLE:
+                connection.execute(pragma)
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield connection
             connection.execute("COMMIT")

@@ -18,6 +18,7 @@ import select
 import signal
 import sys
 import time
+from contextlib import suppress
 
 from planrun.workers.process.capped_log import CappedLog, append
 from planrun.workers.process.identity import (
@@ -42,7 +43,7 @@ def publish(folder: str, name: str, value: object) -> bool:
     with open(scratch, "w") as file:
         file.write(json.dumps(value))
         file.flush()
-        os.fsync(file.fileno())
+        _flush(file.fileno())
     try:
         os.link(scratch, os.path.join(folder, name))
     except FileExistsError:
@@ -50,9 +51,20 @@ def publish(folder: str, name: str, value: object) -> bool:
     finally:
         os.unlink(scratch)
     directory = os.open(folder, os.O_RDONLY)
-    os.fsync(directory)
+    _flush(directory)
     os.close(directory)
     return True
+
+
+def _flush(descriptor: int) -> None:
+    """On macOS fsync leaves the data in the drive's cache, but some file systems offer no more."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 class Supervisor:

@@ -12,6 +12,7 @@ from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from planrun.errors import PlanrunError
 from planrun.store.chat.checklist.model import Checklist, Decide, changed
+from planrun.store.database import DURABLE
 
 _POSTGRES = "postgresql+psycopg"
 _DRIVERS = {"sqlite": "sqlite", "postgres": _POSTGRES, "postgresql": _POSTGRES}
@@ -72,6 +73,8 @@ class SqlDatabase:
         """Writers take turns, which also covers making the tables and a plan's first row."""
         with self._explained(), self._engine.begin() as connection:
             if self._is_sqlite:
+                for pragma in DURABLE:
+                    connection.exec_driver_sql(pragma)
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
             elif write:
                 connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
