@@ -93,6 +93,6 @@ SCENARIOS = {
         r"proof:launched#[124]|verify:acted#2|(record|land):begun#1",
         ["in-doubt", "verified"],
     ),
-    team: (r"draft:.*|hand-off:acted#1", ["1"]),
+    team: (r"draft:.*|plan:staged#1|hand-off:acted#1", ["1"]),
 }
 """For each: the points to kill at, and the side effects that it must have, each once."""

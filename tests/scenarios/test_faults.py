@@ -111,6 +111,17 @@ def test_a_cancel_survives_a_crash(project):
     assert (project.view().state, psutil.pid_exists(worker)) == ("cancelled", False)
 
 
+def test_a_kill_while_a_tick_is_written_leaves_nothing_in_the_checkout(project):
+    fault = {"PLANRUN_FAULT": "plan:staged#1", "PLANRUN_FAULT_LOG": str(project.out / "points")}
+    project.run(tasks("shell: `touch a`"), env=fault, code=3)
+    assert "plan:staged#1" in project.lines_in("points")
+    assert (project.ticks(), project.is_clean()) == (" ", True)
+
+    project.write({".planrun-0123456789ab.tmp": "Left by the first release"})
+    project.run()
+    assert (project.ticks(), list(project.root.rglob(".planrun-*.tmp"))) == ("x", [])
+
+
 def test_a_lane_that_is_deleted_under_a_worker_is_replaced(project):
     project.agent('[ "$PLANRUN_ATTEMPT" = 2 ] && touch a || rm -rf "$PWD"')
     project.run(tasks("check: `true`\nretries: 0"))

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from planrun.config.layers import read_toml, toml_text, user_file
+from planrun.repo.checkout import find_checkout
 from planrun.store.atomic_write import private_folder, write_atomically
 from planrun.store.locks import Lock
+from planrun.store.paths import Paths
 
 
 def keep_approval_mode(root: Path, mode: str) -> None:
@@ -49,5 +51,10 @@ def _editing(file: Path, repository: Path | None = None) -> Iterator[Any]:
             tables = document.setdefault("repositories", tomlkit.table(is_super_table=True))
             settings = tables.setdefault(str(repository), tomlkit.table())
         yield settings
-        # Resolved, since dotfiles are often links.
-        write_atomically(file.resolve(), tomlkit.dumps(document).encode(errors="replace"))
+        # The user's own file may be in a repository of dotfiles, where planrun has no business.
+        checkout = None if file == user_file() else find_checkout(file.parent)
+        write_atomically(
+            file.resolve(),  # Dotfiles are often links.
+            tomlkit.dumps(document).encode(errors="replace"),
+            scratch_folder=Paths(checkout.git_dir).root if checkout else None,
+        )

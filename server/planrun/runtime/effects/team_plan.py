@@ -76,7 +76,7 @@ def deliver(ctx: EffectContext, effect: fx.Accept) -> fx.Outcome:
     )
     if not revises and not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, draft.encode(), unless=path.exists, mode=0o644)
+        write_marks.write_plan(path, draft.encode(), unless=path.exists)
     text, encoding = read_text(path)
     # Boxes may have been ticked meanwhile, and those ticks stay.
     if text != draft and restore_ticks(text, draft) != draft:

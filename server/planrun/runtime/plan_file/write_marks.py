@@ -1,7 +1,7 @@
 """Brings a run's marks to the user's file, unless an editor has claimed it."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import filterfalse
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from planrun.runtime.plan_file.read import plan_path, read_text
 from planrun.store.atomic_write import write_atomically
 from planrun.store.journal import Journal
 from planrun.store.locks import Lock
-from planrun.store.paths import claim_file
+from planrun.store.paths import Paths, claim_file
 
 RECENT_RUNS = 3
 """How many of a plan's runs may still owe it a mark."""
@@ -81,7 +81,19 @@ def replace_text(path: Path, encoding: Encoding, old: str, new: str) -> bool:
     if not os.access(path, os.W_OK):
         return False
     before = encoding.encode(old)
-    return write_atomically(path, encoding.encode(new), unless=lambda: path.read_bytes() != before)
+    return write_plan(path, encoding.encode(new), unless=lambda: path.read_bytes() != before)
+
+
+def write_plan(path: Path, data: bytes, unless: Callable[[], bool]) -> bool:
+    """As `write_atomically`, but a kill leaves nothing in the checkout."""
+
+    def at_the_last_moment() -> bool:
+        fault_point("plan:staged")
+        return unless()
+
+    checkout = find_checkout(path.parent)
+    scratch_folder = Paths(checkout.git_dir).root if checkout else None
+    return write_atomically(path, data, at_the_last_moment, 0o644, scratch_folder)
 
 
 def write_skip(path: Path, plan: Plan, encoding: Encoding, skip: Skip) -> None:
