@@ -56,7 +56,8 @@ def test_the_vsix_alone_installs_a_server_and_leads_to_a_first_run(project, laun
 
     listed = json.loads(project.sh(private_python, "-m", "pip", "list", "--format=json").stdout)
     installed = {normal(f"{each['name']}=={each['version']}") for each in listed}
-    unpinned = installed - set(normal((ROOT / "constraints.txt").read_text()).splitlines())
+    pins = normal((ROOT / "constraints.txt").read_text()).splitlines()
+    unpinned = installed - {pin.partition(";")[0].strip() for pin in pins}
     assert {pin.partition("==")[0] for pin in unpinned} - {"pip", "setuptools"} == {"planrun"}
 
     code.run_command("Notifications: Clear All Notifications")

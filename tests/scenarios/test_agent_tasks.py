@@ -88,7 +88,7 @@ def test_what_a_worker_does_to_the_plan_the_settings_or_git_is_dropped(project):
     assert project.git("diff", "--name-only", "main", branch).split() == ["PLAN.md", "real"]
     assert project.subjects(branch)[-2:] == ["Add the plan", "Part 1"]
     assert project.states() == ["done", "needs_approval"]
-    assert project.git("log", "-1", "--format=%s", "--glob=refs/planrun/*/stray/*") == "mine"
+    assert "planrun.toml (it governs the run" in project.planrun("status")
 
 
 def test_a_task_that_owns_the_plan_may_edit_it_but_tick_nothing(project):

@@ -9,17 +9,9 @@ import pytest
 
 from planrun.runtime.runs.repository import Repository
 from planrun.workers.process.machine import machine_id
-from tests.support.machine import wait_for
 from tests.support.project import held_until, tasks
 
 STEP = f'shell: `echo x >> "$OUT/ran"; touch half; {held_until("step")}; touch whole`'
-
-
-def kill_controller_and_supervisor(project, worker):
-    project.kill_controller()
-    supervisor = psutil.Process(worker).parent()
-    supervisor.kill()
-    wait_for(lambda: psutil.Process(worker).ppid() != supervisor.pid, "it dies")
 
 
 def journal(project):
@@ -61,7 +53,7 @@ def test_a_step_that_outlives_its_controller_is_reattached_and_runs_once(project
 
 def test_a_step_whose_outcome_is_unknown_becomes_a_gate(project):
     project.run(tasks(STEP), "--detach")
-    kill_controller_and_supervisor(project, project.begun("step"))
+    project.lose_worker("step")
     assert "is unknown" in project.planrun("status")
 
     assert "Its supervisor died" in project.run(code=3)
@@ -82,8 +74,7 @@ def test_nothing_of_a_worker_that_goes_on_writing_unsupervised_is_accepted(proje
         exec env -u PLANRUN_PROCESS sh -c 'echo $$ > "$OUT/work.begun"; {scribble}'; fi
     """)
     project.run(tasks("check: `true`\nretries: 0"), "--detach")
-    worker = project.begun("work")
-    kill_controller_and_supervisor(project, worker)
+    worker = project.lose_worker("work").pid
     project.run()
 
     assert psutil.pid_exists(worker)
@@ -92,7 +83,7 @@ def test_nothing_of_a_worker_that_goes_on_writing_unsupervised_is_accepted(proje
 
 def test_a_cancel_waits_for_proof_that_the_workers_are_gone(project):
     project.run(tasks(STEP), "--detach")
-    kill_controller_and_supervisor(project, project.begun("step"))
+    project.lose_worker("step")
 
     assert "may still be running" in project.planrun("cancel")
     assert project.status()["next"] == "planrun cancel PLAN.md --force"
@@ -183,9 +174,7 @@ def test_a_run_with_no_machine_id_goes_on_under_a_new_host_name_in_the_same_boot
 @needs_a_machine_id
 def test_after_a_restart_the_machine_is_known_by_its_id_and_not_by_its_name(project):
     project.run(tasks(STEP), "--detach")
-    worker = project.begun("step")
-    kill_controller_and_supervisor(project, worker)
-    psutil.Process(worker).kill()
+    project.lose_worker("step").kill()
 
     rewrite_records(project, boot="earlier", machine="a namesake")
     assert "planrun recover" in project.planrun("cancel", code=2)

@@ -165,8 +165,19 @@ class Project:
         path.write_text(path.read_text().replace(old, new))
 
     def kill_controller(self):
-        psutil.Process(self.view().controller_pid).kill()
+        pid = self.view().controller_pid
+        assert pid, "the run has no controller"
+        psutil.Process(pid).kill()
         wait_for(lambda: self.view().controller_pid is None, "the controller dies")
+
+    def lose_worker(self, name):
+        """Kills the controller, and the supervisor of `held_until(name)`. Gives that worker."""
+        worker = psutil.Process(self.begun(name))
+        self.kill_controller()
+        supervisor = worker.parent()
+        supervisor.kill()
+        wait_for(lambda: worker.ppid() != supervisor.pid, "it dies")
+        return worker
 
     def prompt(self, task, attempt=1, role="developer"):
         return (self.out / f"prompt-{role}-{task}-{attempt}").read_text()
@@ -214,6 +225,24 @@ class Project:
 
     def is_clean(self):
         return self.git("status", "--porcelain") == ""
+
+    def files(self, commit="HEAD"):
+        """Without those that every project has."""
+        listed = self.git("ls-tree", "-rz", "--name-only", commit).split("\0")
+        return sorted(set(listed) - {"", "PLAN.md", "README.md", ".gitignore"})
+
+    def kept(self):
+        """The content of each file that a run has kept outside its commits, by its old path."""
+        runs = self.root / ".git/planrun/runs"
+        folders = sorted([*runs.glob("*/kept/*[0-9]"), *runs.glob("*/set-aside/*")])
+        files = ((folder, path) for folder in folders for path in folder.rglob("*"))
+        return {str(p.relative_to(top)): p.read_bytes() for top, p in files if p.is_file()}
+
+    def every_object(self):
+        """The content of all that git holds, whether a ref leads to it or not."""
+        everything = ("git", "cat-file", "--batch-all-objects", "--batch")
+        done = subprocess.run(everything, cwd=self.root, env=self.env, capture_output=True)
+        return done.stdout.decode(errors="replace")
 
     def lanes(self):
         listing = self.git("worktree", "list", "--porcelain").splitlines()

@@ -94,6 +94,8 @@ class TaskView:
     """None unless a run accepted it."""
     stale: bool = False
     """Its work was reverted, the task was edited since, or its checks no longer pass."""
+    passed_over: bool = False
+    """Somebody ticked it during the run."""
     held_by: HeldBy | None = None
     actions: tuple[Action, ...] = ()
     key: str | None = None
@@ -137,7 +139,7 @@ class TaskView:
 
     @property
     def is_accepted(self) -> bool:
-        return self.state in ("done", "warning")
+        return self.state in ("done", "warning") and not self.passed_over
 
     @property
     def log_actions(self) -> tuple[Action, ...]:

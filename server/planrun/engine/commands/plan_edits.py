@@ -134,7 +134,7 @@ def _follow_file(change: Change, tasks: Sequence[Task], keys: dict[str, str]) ->
         untried = known.phase is Phase.PENDING and not known.attempts
         if task.done and (untried or known.phase is Phase.FAILED):
             change.emit(ev.TaskMoved(known.key, Phase.TICKED))
-            if run.tasks[known.key].passed_over and run.wants(known) and not known.left_to_a_person:
+            if run.tasks[known.key].passed_over and run.wants(known):
                 change.emit(ev.Noted(f"Task {known.spec.id} was ticked by hand, and not checked."))
         elif known.phase in (Phase.PENDING, Phase.FAILED) and task.skip:
             change.emit(ev.TaskMoved(known.key, Phase.SKIPPED, task.skip))

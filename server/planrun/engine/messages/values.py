@@ -67,6 +67,8 @@ class Origin:
     goal: bool = False
     writing: Writing | None = None
     """This and `goal` choose the kind of run. Ask `run_kinds.kind_of` what follows from them."""
+    plan_secret: str = ""
+    """The secret, in words, for which an untracked plan is treated as one that git ignores."""
     repeats: tuple[str, ...] = ()
     """The keys of the shell steps that already ran in a cancelled run, and never landed."""
     machine: str = ""

@@ -36,7 +36,7 @@ def has_findings(run: Run) -> bool:
     return (reviewed or bool(run.flaky)) or any(
         task.phase is Phase.SKIPPED
         or task.minor_findings
-        or (task.passed_over and not task.left_to_a_person)
+        or task.passed_over
         or (task.left_to_a_person and task.phase is Phase.PENDING)
         or (task.verdict is not None and bool(task.verdict.caveats))
         for task in run.tasks.values()

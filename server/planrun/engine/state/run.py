@@ -94,7 +94,7 @@ class TaskRun:
     @property
     def passed_over(self) -> bool:
         """Whether somebody ticked it once the work had begun. That may have been an agent."""
-        return self.phase is Phase.TICKED and self.ticked_mid_run
+        return self.phase is Phase.TICKED and self.ticked_mid_run and not self.left_to_a_person
 
     @property
     def has_agent_work(self) -> bool:

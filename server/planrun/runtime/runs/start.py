@@ -36,6 +36,7 @@ from planrun.runtime.plan_file.read import read_text, require_no_errors, spec_fo
 from planrun.runtime.policy import policy_for
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.runtime.runs.task_ids import picked_ids
+from planrun.secrets.scanner import Scanner
 from planrun.store.chat.folders import make_ignored
 from planrun.store.locks import Lock
 from planrun.store.paths import owner_id
@@ -147,6 +148,8 @@ def draft_run(
     run_id, relative = secrets.token_hex(4), path.relative_to(checkout.root).as_posix()
     name = path.parent.name if spec_folder(checkout.root, relative) else path.stem
     slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "plan"
+    ignored = is_ignored(checkout, relative)
+    secret = "" if ignored else _secret_in_a_new_plan(checkout, relative, text)
     origin = Origin(
         id=run_id,
         home=str(checkout.root),
@@ -157,7 +160,8 @@ def draft_run(
         host=socket.gethostname(),
         owner="",
         in_place=options.in_place or options.worktree is not None,
-        plan_ignored=is_ignored(checkout, relative),
+        plan_ignored=ignored or bool(secret),
+        plan_secret=secret,
         review_from=(unreviewed.origin.review_from or unreviewed.base) if unreviewed else None,
         red_at_start=options.goal or bool(earlier and red_on_purpose(earlier[0])),
         goal=options.goal,
@@ -185,6 +189,14 @@ def _earlier_runs(repository: Repository, target: Checkout, path: Path) -> list[
     git = Git(target.root)
     runs = (repository.run(listed.id).state for listed in repository.listed(path))
     return [run for run in runs if run.landed and history.is_ancestor(git, run.landed, "HEAD")]
+
+
+def _secret_in_a_new_plan(checkout: Checkout, path: str, text: str) -> str:
+    """It would be planrun that put the secret into the history, and not the user."""
+    if Git(checkout.root)("ls-files", "--", history.literal(path)):
+        return ""
+    found = next(Scanner(os.environ, []).secrets_in(text), None)
+    return f"{found.kind} on line {found.line}" if found else ""
 
 
 def _ran_before(repository: Repository, path: Path, plan: Plan) -> tuple[str, ...]:

@@ -27,7 +27,7 @@ def _about_its_writer(ctx: EffectContext, task: TaskRun, given_up: bool) -> str:
     for worker in _lost_workers(ctx, task):
         if pids := worker.survivors():
             listed = ", ".join(map(str, pids[:8]))
-            return f"Its worker was lost, and still runs: end process {listed}."
+            return f"Its worker was lost, and seems to run on as process {listed}: end that."
         # Finding nothing proves nothing, so it takes a person's word. An approval is that too.
         if given_up and not (asked := worker.folder / "asked").exists():
             asked.touch()

@@ -19,7 +19,7 @@ from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.ignored_at_start import ignored_at_start
 from planrun.runtime.selection.keeping import keep_files
 from planrun.runtime.selection.rules import Rules, Selection, select
-from planrun.runtime.workdirs import checkout_files
+from planrun.runtime.workdirs import checkout_leftovers
 from planrun.runtime.workdirs.abandoned_work import require_none_in_the_way
 from planrun.runtime.workdirs.base import AttemptStart, Staged, Workdir, digests, hidden_change
 from planrun.store.locks import Lock
@@ -61,7 +61,7 @@ class CheckoutWorkdir(Workdir):
         origin = self.ctx.run.origin
         fast_forward.require_branch(self.ctx.checkout, origin.base_branch)
         require_none_in_the_way(self.ctx)
-        there = checkout_files.untracked_stamps(self.ctx)
+        there = checkout_leftovers.untracked_stamps(self.ctx)
         if work := task.work:
             theirs_now = digests(self.path, work.theirs)
             return AttemptStart(work.base, work.conflicts, theirs_now, untracked=there)
@@ -74,12 +74,12 @@ class CheckoutWorkdir(Workdir):
                 f"An in-place task needs a clean tree, and {origin.checkout} has changes to "
                 f"{', '.join(unclean[:8])}. Commit or remove them, then retry."
             )
-        self._remember("overlooked", checkout_files.overlooked_versions(self.ctx))
+        self._remember("overlooked", checkout_leftovers.overlooked_versions(self.ctx))
         head = self.git("rev-parse", "HEAD")
         return AttemptStart(head, theirs=digests(self.path, theirs), untracked=there)
 
     def for_agents(self) -> dict[str, str]:
-        return checkout_files.ignoring_the_users_files(self.ctx)
+        return checkout_leftovers.ignoring_the_users_files(self.ctx)
 
     def parent_for_work(self, task: TaskRun, base: str) -> str:
         """Commits that a worker made here are the user's history now, and are never rewritten."""
@@ -88,9 +88,9 @@ class CheckoutWorkdir(Workdir):
     def end_attempt(self, task: TaskRun, start: AttemptStart, found: Selection, saved: str) -> str:
         ctx = self.ctx
         if start.untracked is not None:
-            checkout_files.keep_left_out(ctx, task, start, found, saved)
-        hidden = checkout_files.hidden_changes(ctx, self._recall("overlooked"), saved)
-        return hidden_change(hidden) or checkout_files.leak_in_own_commits(
+            checkout_leftovers.keep_left_out(ctx, task, start, found, saved)
+        hidden = checkout_leftovers.hidden_changes(ctx, self._recall("overlooked"), saved)
+        return hidden_change(hidden) or checkout_leftovers.leak_in_own_commits(
             ctx, start.base, f"{saved}^"
         )
 

@@ -31,6 +31,8 @@ class Remarks(NamedTuple):
 def remarks_on(handle: RunHandle, views: list[TaskView]) -> Remarks:
     run = handle.state
     first = [run.remark, *_kept(handle), *_committed_ticks(run), repeated_steps(run)]
+    if secret := run.origin.plan_secret:
+        first.append(f"{run.origin.plan} holds {secret}, so the run does not commit it.")
     if run.dirty and run.stage is Stage.WORK:
         more = f" and {len(run.dirty) - 5} more" if len(run.dirty) > 5 else ""
         files = ", ".join(run.dirty[:5])
@@ -71,7 +73,7 @@ def _committed_ticks(run: Run) -> Iterator[str]:
 
 def _of_task(run: Run, view: TaskView, *, routine: bool) -> Iterator[str]:
     task = run.tasks[view.key or ""]
-    falls_short = view.state in ("warning", "skipped") and view.wanted
+    falls_short = (view.state in ("warning", "skipped") or view.passed_over) and view.wanted
     if falls_short and not kind_of(run).is_provisional(task):
         yield f"Task {view.id}, {view.label}: {view.detail}"
     elif task.left_to_a_person and task.phase is Phase.PENDING:

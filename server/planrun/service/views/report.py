@@ -143,8 +143,7 @@ def _left(run: Run, view: RunView) -> Iterator[str]:
     for shown in view.all_tasks:
         task = run.tasks[shown.key or ""]
         name = _name(task)
-        passed_over = task.passed_over and not task.left_to_a_person
-        if not task.settled or task.phase is Phase.PENDING or passed_over:
+        if not task.settled or task.phase is Phase.PENDING or task.passed_over:
             yield f"{name}: {_text(': '.join(filter(None, (shown.label, shown.detail))), 600)}"
         caveats = shown.evidence.caveats if shown.evidence else ()
         yield from (f"{name}: {_text(c.text, 2000)}" for c in caveats if c.kind == "steps-left")

@@ -71,6 +71,7 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
         output=plain(output),
         evidence=evidence,
         held_by=status.held_by,
+        passed_over=task.passed_over,
         actions=actions,
         key=task.key,
         wanted=run.wants(task) and task.phase is not Phase.DISCARDED,
@@ -90,9 +91,10 @@ def _accepted(evidence: Evidence) -> _Status:
 
 def _status(run: Run, task: TaskRun, live: bool, waits_for: list[str], activity: str) -> _Status:
     match task.phase:
-        case Phase.TICKED if task.passed_over and not task.left_to_a_person:
-            detail = "It was ticked by hand during the run, so nothing did it or checked it."
-            return _Status("skipped", "ticked by hand, passed over", detail)
+        case Phase.TICKED if task.passed_over:
+            # Whoever ticks a task that has failed most likely did it. Any other was simply not run.
+            detail = "The run passed it over, and nothing has checked it."
+            return _Status("done" if task.attempts else "skipped", "ticked by hand", detail)
         case Phase.TICKED:
             return _Status("done", _NOT_VERIFIED)
         case Phase.SKIPPED:

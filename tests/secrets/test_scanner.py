@@ -1,0 +1,76 @@
+import pytest
+
+from planrun.secrets.file_names import is_secret_by_name
+from planrun.secrets.scanner import Scanner
+from tests.support import made_up
+
+PLAIN = Scanner({}, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        (f"Used {made_up.GITHUB_TOKEN}.", "Used [masked]."),
+        (f"{made_up.GITHUB_TOKEN}longer and", "[masked] and"),
+        (f"`{made_up.ANTHROPIC_KEY}`, {made_up.AWS_KEY}", "`[masked]`, [masked]"),
+        (f"a\n{made_up.PRIVATE_KEY}b", "a\n-----[masked]-----END RSA PRIVATE KEY-----\nb"),
+        ("psql postgres://me:hunter2@db/x", "psql postgres://me:[masked]@db/x"),
+        ("DEPLOY_TOKEN=a1b2c3d4e5 make", "DEPLOY_TOKEN=[masked] make"),
+        ('{"apiKey": "a1b2c3d4e5"}', '{"apiKey": "[masked]"}'),
+        ("deploy --api-key a1b2c3d4e5 now", "deploy --api-key [masked] now"),
+        ("curl -H 'Authorization: Bearer a1b2c3d4e5'", "curl -H 'Authorization: Bearer [masked]'"),
+        ("curl -u me:opensesame x", "curl -u me:[masked] x"),
+    ],
+)
+def test_a_secret_is_masked_whole_and_the_rest_stays(text, masked):
+    assert PLAIN.mask(text) == masked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Refresh the token when the password changes: see auth.py",
+        "TOKEN=$GITHUB_TOKEN ./deploy --token ${OTHER_1}",
+        "tests/test_auth.py::test_token_2fa[sha256] at 3f786850e387550fdab836ed7e6dc881de23001b",
+        "task-runner-configuration-v2 uses scikit-learn and risk-assessment-module-2024",
+        'if "-----BEGIN RSA PRIVATE KEY-----" in pem: parse(pem)',
+        "https://example.com:8080/a@b",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert (PLAIN.mask(text), list(PLAIN.secrets_in(text))) == (text, [])
+
+
+def test_the_values_of_variables_and_files_are_known_by_their_names(tmp_path):
+    (tmp_path / "a").write_text(
+        "export DB_PASS='from a file'\nURL=db://u:in-the-url@h\nNAME=shop\n"
+    )
+    (tmp_path / "b").write_text("9f8e7d6c5b4a39281706\n")
+    env = {"MY_TOKEN": made_up.PASSWORD, "GIT_AUTHOR_NAME": "Tester Name", "PGPASSWORD": "postgres"}
+    env |= {"SSH_AUTH_SOCK": "/tmp/agent.1", "STRIPE_PUBLISHABLE_KEY": "pk_for_everyone"}
+    scanner = Scanner(env, [tmp_path / "a", tmp_path / "b", tmp_path / "gone"])
+    secrets = [made_up.PASSWORD, "from a file", "in-the-url", "9f8e7d6c5b4a39281706"]
+    others = "shop, Tester Name, postgres, /tmp/agent.1, pk_for_everyone"
+
+    assert scanner.mask(", ".join([*secrets, others])) == "[masked], " * 4 + others
+    found = scanner.secrets_in("\n".join(reversed(secrets)))
+    assert [(each.kind, each.line) for each in found] == [("the value of MY_TOKEN", 4)]
+
+
+def test_only_an_unmistakable_secret_counts_against_a_file():
+    text = f"url = 'postgres://u:postgres@db'\npassword = 'test1234'\n'{made_up.GITHUB_TOKEN}'"
+
+    assert list(PLAIN.secrets_in(text)) == [("a GitHub token", made_up.GITHUB_TOKEN, 3)]
+
+
+def test_what_is_public_anyway_is_not_masked():
+    text = f"{made_up.AWS_KEY} {made_up.GITHUB_TOKEN}"
+
+    assert PLAIN.mask(text, public=f"use {made_up.AWS_KEY}") == f"{made_up.AWS_KEY} [masked]"
+
+
+def test_secrets_are_told_from_examples_and_code_by_name():
+    secret = [".env", "api/.env.local", "prod.env", "id_rsa", "tls/server.key", ".netrc"]
+    others = [".env.example", "example.env", ".env.d.ts", "id_rsa.pub", "env.py", "ca.pem", "key"]
+
+    assert [path for path in (*secret, *others) if is_secret_by_name(path)] == secret
