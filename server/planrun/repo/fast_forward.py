@@ -1,18 +1,23 @@
 """Fast-forwards the user's branch without disturbing anything of theirs."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
 from planrun.repo import history, trees
 from planrun.repo.checkout import Checkout
+from planrun.repo.checkout_files import check_out_whole, id_on_disk, index_of, stamp_of
+from planrun.repo.cut_off_landing import listed, take_back
+from planrun.repo.full_disk import full_disk
 from planrun.repo.git import Git, GitError
+from planrun.repo.landing_record import LandingRecord
 from planrun.repo.snapshot import dirty_paths
 from planrun.repo.trees import Blob
 
 
 class InTheWay(PlanrunError):
-    """Something of the user's keeps the work from landing. Nothing was changed."""
+    """Something keeps the work from landing. Nothing was changed."""
 
 
 class OtherBranch(InTheWay):
@@ -28,13 +33,21 @@ def require_branch(checkout: Checkout, branch: str) -> None:
 
 
 def fast_forward(
-    checkout: Checkout, tip: str, target: str, plan: str | None, sources: Sequence[str], under: str
+    checkout: Checkout,
+    tip: str,
+    target: str,
+    plan: str | None,
+    sources: Sequence[str],
+    *,
+    under: str,
+    folder: Path,
 ) -> None:
     """Moves the checked-out branch from `tip` to `target`.
 
     `plan` is never written on disk, since an editor may hold it. `sources` are commits that were
     made from the checkout's own uncommitted files. Git refuses to pass over such a file unless the
-    index has the target's version, so that is staged first.
+    index has the target's version, so that is staged first. The run keeps refs `under` a prefix,
+    and the record of the landing in its `folder`.
     """
     git = Git(checkout.root)
     incoming = {change.path: change for change in trees.changes(git, tip, target)}
@@ -44,19 +57,27 @@ def fast_forward(
     for path in sorted({*dirty_paths(git), plan or ""} & incoming.keys()):
         wanted, versions = incoming[path].after, saved.get(path, [])
         left_alone = path == plan or wanted in versions
-        if left_alone or _on_disk(git, path) in map(_id, (wanted, *versions)):
+        if left_alone or id_on_disk(git, path) in map(_id, (wanted, *versions)):
             staged[path] = wanted
         else:
             blocking.append(path)
     if blocking:
-        shown = ", ".join(blocking[:8]) + (" and more" if len(blocking) > 8 else "")
+        shown = listed(blocking)
         raise InTheWay(f"Your uncommitted changes to {shown} are in the way. Commit or move them.")
-    index = _index(git) if staged else {}
+    index = index_of(git) if staged else {}
     for path, wanted in staged.items():
         if (blob := index.get(path)) and blob not in (wanted, incoming[path].before):
             # The user staged a version that may exist nowhere else.
             history.keep(git, f"{under}/staged/{blob.id}", blob.id)
-    _merge(git, target, staged, index)
+    stamps = {}
+    for path, change in incoming.items():
+        stamp = stamp_of(checkout.root, path)
+        is_submodule = any(b and b.mode == trees.SUBMODULE for b in (change.before, change.after))
+        is_ignored_file = stamp and not change.before
+        if not (path in staged or is_submodule or is_ignored_file):
+            stamps[path] = stamp
+    record = LandingRecord(tip, target, stamps, {path: index.get(path) for path in staged})
+    _merge(checkout, record, staged, folder)
 
 
 def catch_up(checkout: Checkout, plan: str, sources: Sequence[str]) -> None:
@@ -64,9 +85,9 @@ def catch_up(checkout: Checkout, plan: str, sources: Sequence[str]) -> None:
     git = Git(checkout.root)
     for path, versions in _versions(git, sources).items():
         landed = trees.blob_at(git, "HEAD", path)
-        if path != plan and landed not in versions and _on_disk(git, path) in map(_id, versions):
+        if path != plan and landed not in versions and id_on_disk(git, path) in map(_id, versions):
             if landed:
-                git("checkout-index", "--force", "--", path)
+                check_out_whole(git, path)
             else:
                 (checkout.root / path).unlink()
 
@@ -84,30 +105,30 @@ def _id(blob: Blob | None) -> str | None:
     return blob.id if blob else None
 
 
-def _merge(git: Git, target: str, staged: dict[str, Blob | None], index: dict[str, Blob]) -> None:
+def _merge(
+    checkout: Checkout, record: LandingRecord, staged: dict[str, Blob | None], folder: Path
+) -> None:
+    git = Git(checkout.root)
     try:
+        record.save(folder)
         trees.set_in_index(git, staged)
         fault_point("land:staged")
         options = ("--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--quiet")
-        git.with_hooks()("merge", *options, target)
+        git.with_hooks()("merge", *options, record.target)
     except GitError as error:
-        if history.resolve(git, "HEAD") == target:
-            return
-        if _index(git) != index:
-            trees.set_in_index(git, {path: index.get(path) for path in staged})
-        raise InTheWay(f"Git would not fast-forward: {error.said}\nMove that aside.") from None
+        if history.resolve(git, "HEAD") != record.target:
+            # Taking the files back frees space, so the cause is looked for first.
+            cause = full_disk(checkout.root, checkout.git_dir) or _cause_of(error)
+            take_back(checkout, folder, cause)
+            raise InTheWay(cause) from None
+    record.file_in(folder).unlink()
 
 
-def _index(git: Git) -> dict[str, Blob]:
-    entries = (entry.partition("\t") for entry in git.paths("ls-files", "-z", "--stage"))
-    return {path: Blob(*details.split()[:2]) for details, _, path in entries}
+def _cause_of(error: GitError) -> str:
+    import resource
 
-
-def _on_disk(git: Git, path: str) -> str | None:
-    """The id that git would give the file as it is now. None if it is not there."""
-    file = git.folder / path
-    if file.is_symlink():
-        return git("hash-object", "--stdin", stdin=bytes(file.readlink()))
-    if file.is_dir():
-        return history.resolve(Git(file), "HEAD")
-    return git("hash-object", "--", path) if file.exists() else None
+    if error.said:
+        return f"Git could not fast-forward: {error.said}\nMend that."
+    if (limit := resource.getrlimit(resource.RLIMIT_FSIZE)[0]) != resource.RLIM_INFINITY:
+        return f"Git was killed, and files are limited to {limit} bytes. Raise `ulimit -f`."
+    return "Git was killed before it had finished."

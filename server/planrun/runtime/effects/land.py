@@ -10,6 +10,7 @@ from planrun.engine.state.plan_marks import marked
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
 from planrun.repo import fast_forward, history, trees
+from planrun.repo.cut_off_landing import CutOff, take_back
 from planrun.runtime import run_branch
 from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
@@ -26,9 +27,11 @@ _EDITOR_PATIENCE_S = 3.0
 
 def land(ctx: EffectContext, effect: fx.Land) -> fx.Outcome:
     run, git, origin = ctx.run, ctx.git, ctx.run.origin
-    tip, sources = _users_tip(ctx), _taken_from_checkout(ctx)
-    if not history.is_ancestor(git, effect.commit, tip):
-        try:
+    sources = _taken_from_checkout(ctx)
+    try:
+        take_back(ctx.checkout, ctx.paths.run(origin.id))
+        tip = _users_tip(ctx)
+        if not history.is_ancestor(git, effect.commit, tip):
             fast_forward.require_branch(ctx.checkout, origin.base_branch)
             if _dropped_commits(ctx, tip):
                 raise fast_forward.InTheWay(
@@ -38,14 +41,21 @@ def land(ctx: EffectContext, effect: fx.Land) -> fx.Outcome:
             if not history.is_ancestor(git, tip, effect.commit):
                 return fx.BaseMoved()
             plan = origin.plan if origin.home == origin.checkout else None
-            fast_forward.fast_forward(ctx.checkout, tip, effect.commit, plan, sources, ctx.refs)
-        except fast_forward.InTheWay as error:
-            raise type(error)(f"The run has not landed. {error} Then land it.") from None
-        fault_point("land:merged")
+            _fast_forward(ctx, tip, effect.commit, plan, sources)
+            fault_point("land:merged")
+    except (fast_forward.InTheWay, CutOff) as error:
+        raise type(error)(f"The run has not landed. {error} Then land it.") from None
     if ctx.checkout.branch() == origin.base_branch:
         fast_forward.catch_up(ctx.checkout, origin.plan, sources)
         _catch_plan_up(ctx, tip if tip != effect.commit else run.landed or run.base)
     return fx.Landed()
+
+
+def _fast_forward(
+    ctx: EffectContext, tip: str, target: str, plan: str | None, sources: list[str]
+) -> None:
+    own = ctx.paths.run(ctx.run.origin.id)
+    fast_forward.fast_forward(ctx.checkout, tip, target, plan, sources, under=ctx.refs, folder=own)
 
 
 def _taken_from_checkout(ctx: EffectContext) -> list[str]:
@@ -113,6 +123,7 @@ def archive(ctx: EffectContext) -> fx.Landed:
     source, target = plan_path(ctx.run), Path(origin.home, new)
     if old.parent.name == "completed":
         return fx.Landed()
+    take_back(ctx.checkout, ctx.paths.run(origin.id))
     fast_forward.require_branch(ctx.checkout, origin.base_branch)
     if source.exists():
         if target.exists():
@@ -127,7 +138,7 @@ def archive(ctx: EffectContext) -> fx.Landed:
         message = commit_message.bookkeeping(ctx, tip, f"Archive the plan: {ctx.run.title}")
         commit = history.commit_tree(git, trees.tree_with(git, tip, moved), message, tip)
         sources = [commit] if origin.home == origin.checkout else []
-        fast_forward.fast_forward(ctx.checkout, tip, commit, None, sources, ctx.refs)
+        _fast_forward(ctx, tip, commit, None, sources)
     return fx.Landed(new)
 
 
