@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+from planrun.flush import flush
+
 if sys.platform != "win32":
     import fcntl
 
@@ -32,7 +34,7 @@ def write_atomically(
         with _scratch_file(folder) as (scratch, file):
             file.write(data)
             file.flush()
-            _flush(file.fileno())
+            flush(file.fileno())
             if sys.platform == "win32":
                 file.close()  # There an open file cannot be renamed.
             os.chmod(scratch, path.stat().st_mode if path.exists() else mode)
@@ -86,12 +88,3 @@ def _remove_dead_scratch_files(folder: Path) -> None:
                     scratch.unlink()
                 finally:
                     os.close(descriptor)
-
-
-def _flush(descriptor: int) -> None:
-    """On macOS fsync leaves the data in the drive's cache, but some file systems offer no more."""
-    if sys.platform == "darwin":
-        with suppress(OSError):
-            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-            return
-    os.fsync(descriptor)

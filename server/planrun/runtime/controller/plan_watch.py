@@ -1,5 +1,6 @@
 """Takes the user's edits of the plan and the settings into a run."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -56,8 +57,7 @@ class PlanWatch:
             return
         self._text = text
         text = write_marks.as_it_will_be(self._journal, plan_path(run), text, run)
-        if not run.plan_put_back and marked(run, text) != text and _written_by_git(run):
-            change.emit(ev.PlanPutBack())
+        _notice_lost_marks(change, text)
         if marked(run, text) != marked(run, run.user_text):
             plan = parse_file(text, encoding)
             revise(change, plan, title_of(plan, plan_path(run)))
@@ -67,6 +67,12 @@ class PlanWatch:
         run = change.run
         if run.cancelled or run.finished:
             return
+        if isinstance(request, rq.LandRun) and write_marks.on_base_branch(run):
+            # A complete run takes up no edits, so it has not been watching the file.
+            with suppress(PlanrunError):
+                path = plan_path(run)
+                text = write_marks.as_it_will_be(self._journal, path, read_text(path)[0], run)
+                _notice_lost_marks(change, text)
         flags = request.flags if isinstance(request, rq.Continue | rq.Tune) else {}
         starting = run.stage is not Stage.WORK and not run.effects
         if isinstance(request, (rq.Amend | rq.Continue | rq.Answer) if starting else rq.Amend):
@@ -99,6 +105,12 @@ class PlanWatch:
         stored = stored_settings.dump(settings)
         change.emit(ev.SettingsAdopted(policy_for(settings, plan), stored, flags))
         revise(change, plan, title_of(plan, path), adopt=True)
+
+
+def _notice_lost_marks(change: Change, text: str) -> None:
+    run = change.run
+    if not run.plan_put_back and marked(run, text) != text and _written_by_git(run):
+        change.emit(ev.PlanPutBack())
 
 
 def _written_by_git(run: Run) -> bool:

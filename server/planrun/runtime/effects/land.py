@@ -9,13 +9,15 @@ from planrun.engine.rules import checkout
 from planrun.engine.state.plan_marks import marked
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
-from planrun.repo import fast_forward, history, trees
-from planrun.repo.cut_off_landing import CutOff, take_back
+from planrun.repo import history, trees
+from planrun.repo.landing import fast_forward
+from planrun.repo.landing.cut_off import CutOff, take_back
 from planrun.runtime import run_branch
 from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import plan_path, read_text
+from planrun.runtime.selection.keeping import name_files
 from planrun.runtime.workdirs.lane_files import LaneFiles
 from planrun.runtime.workdirs.merging import Conflict, merged
 from planrun.store.journal import Journal
@@ -45,6 +47,9 @@ def land(ctx: EffectContext, effect: fx.Land) -> fx.Outcome:
             fault_point("land:merged")
     except (fast_forward.InTheWay, CutOff) as error:
         raise type(error)(f"The run has not landed. {error} Then land it.") from None
+    stray = history.resolve(git, f"refs/heads/{origin.branch}")
+    if stray and stray != run.head and not history.is_ancestor(git, stray, _users_tip(ctx)):
+        run_branch.name_stray(ctx, stray, origin.branch)
     if ctx.checkout.branch() == origin.base_branch:
         fast_forward.catch_up(ctx.checkout, origin.plan, sources)
         _catch_plan_up(ctx, tip if tip != effect.commit else run.landed or run.base)
@@ -54,8 +59,15 @@ def land(ctx: EffectContext, effect: fx.Land) -> fx.Outcome:
 def _fast_forward(
     ctx: EffectContext, tip: str, target: str, plan: str | None, sources: list[str]
 ) -> None:
+    def keep(path: str, blob: trees.Blob) -> None:
+        ref = ctx.keep(f"staged/{blob.id}", blob.id)
+        if path != plan:
+            name_files(ctx, "staged", {path: ""}, ref)
+
     own = ctx.paths.run(ctx.run.origin.id)
-    fast_forward.fast_forward(ctx.checkout, tip, target, plan, sources, under=ctx.refs, folder=own)
+    fast_forward.fast_forward(
+        ctx.checkout, tip, target, plan, sources, keep_staged=keep, folder=own
+    )
 
 
 def _taken_from_checkout(ctx: EffectContext) -> list[str]:

@@ -7,7 +7,7 @@ from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Block
 from planrun.engine.run_kinds import kind_of
 from planrun.errors import PlanrunError
-from planrun.repo.fast_forward import OtherBranch
+from planrun.repo.landing.fast_forward import OtherBranch
 from planrun.runtime.effect_context import EffectContext, Frozen, Interrupted, ProcessLost
 from planrun.runtime.effects import check, land, prepare, review, team_plan, undo, verify, work
 from planrun.runtime.effects.accept import accept, record

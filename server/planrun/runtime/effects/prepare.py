@@ -9,8 +9,9 @@ from planrun.engine.messages import effects as fx
 from planrun.engine.rules import checkout
 from planrun.engine.run_kinds import kind_of
 from planrun.errors import PlanrunError
-from planrun.repo import fast_forward, history, snapshot, trees
+from planrun.repo import history, snapshot, trees
 from planrun.repo.git import Git, GitError, nul_separated
+from planrun.repo.landing import fast_forward
 from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects.accept import commit_plan

@@ -48,10 +48,13 @@ def verify(ctx: EffectContext, task: TaskRun, onto: str) -> fx.Verified:
     original = _original(ctx).read_bytes().decode()
     draft = unfenced(task.report.answer if task.report else "")
     draft = protected_files.without_own_verdicts(draft, original)
+    secrets = [each for each in ctx.scanner.secrets_in(draft) if each.value not in original]
+    draft = ctx.scanner.mask(draft, public=original, only_unmistakable=True)
     draft = draft.replace("\n", "\r\n") if "\r\n" in original else draft
     plan, before = parse(draft), parse(original)
     rulings = {command: _ruling(ctx, command) for command in _commands(plan) - _commands(before)}
     problems = list(_problems(ctx, plan, before))
+    problems += [f"Line {each.line} holds {each.kind}. Name a variable." for each in secrets]
     problems += [f"The user's `deny` rules forbid `{c}`." for c in rulings if rulings[c] == "deny"]
     result = CheckResult(LINT, "passed", "task")
     if problems:

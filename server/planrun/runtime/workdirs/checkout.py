@@ -12,9 +12,10 @@ from planrun.config.layers import PROJECT_FILE
 from planrun.engine.messages.values import SavedWork
 from planrun.engine.state.run import TaskRun
 from planrun.errors import PlanrunError
-from planrun.repo import fast_forward, history, snapshot, trees, untracked
+from planrun.repo import history, snapshot, trees, untracked
 from planrun.repo.files import move_out
 from planrun.repo.git import Git
+from planrun.repo.landing import fast_forward
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.ignored_at_start import ignored_at_start
 from planrun.runtime.selection.keeping import keep_files

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from planrun.engine.state.run import TaskRun
-from planrun.repo.fast_forward import require_branch
+from planrun.repo.landing.fast_forward import require_branch
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.workdirs.base import Workdir
 from planrun.runtime.workdirs.checkout import CheckoutWorkdir

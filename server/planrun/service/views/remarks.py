@@ -11,6 +11,8 @@ from planrun.engine.state.plan_marks import known_specs, marks_of
 from planrun.engine.state.run import Run
 from planrun.plan.edits.apply_marks import apply_marks
 from planrun.plan.edits.marks import Untick
+from planrun.repo.full_disk import full_disk
+from planrun.repo.landing.record import left_missing
 from planrun.repo.queries import text_on_branch
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.text import one_line, plain
@@ -31,6 +33,12 @@ class Remarks(NamedTuple):
 def remarks_on(handle: RunHandle, views: list[TaskView]) -> Remarks:
     run = handle.state
     first = [run.remark, *_kept(handle), *_committed_ticks(run), repeated_steps(run)]
+    checkout, paths = Path(run.origin.checkout), handle.repository.paths
+    if handle.interrupted:
+        # A controller that it stopped had no room to say so.
+        first.insert(0, full_disk(paths.git_dir, checkout))
+    if run.cancelled:
+        first += left_missing(checkout, paths.run(handle.id))
     if secret := run.origin.plan_secret:
         first.append(f"{run.origin.plan} holds {secret}, so the run does not commit it.")
     if run.dirty and run.stage is Stage.WORK:

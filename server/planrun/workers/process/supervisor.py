@@ -18,8 +18,8 @@ import select
 import signal
 import sys
 import time
-from contextlib import suppress
 
+from planrun.flush import flush, flush_path
 from planrun.workers.process.capped_log import CappedLog, append
 from planrun.workers.process.identity import (
     Identity,
@@ -43,28 +43,15 @@ def publish(folder: str, name: str, value: object) -> bool:
     with open(scratch, "w") as file:
         file.write(json.dumps(value))
         file.flush()
-        _flush(file.fileno())
+        flush(file.fileno())
     try:
         os.link(scratch, os.path.join(folder, name))
     except FileExistsError:
         return False
     finally:
         os.unlink(scratch)
-    directory = os.open(folder, os.O_RDONLY)
-    _flush(directory)
-    os.close(directory)
+    flush_path(folder)
     return True
-
-
-def _flush(descriptor: int) -> None:
-    """On macOS fsync leaves the data in the drive's cache, but some file systems offer no more."""
-    if sys.platform == "darwin":
-        import fcntl
-
-        with suppress(OSError):
-            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-            return
-    os.fsync(descriptor)
 
 
 class Supervisor:

@@ -1,13 +1,13 @@
 """What the checkout held before git began to write a landing into it."""
 
 import json
-import os
 import shlex
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
-from planrun.repo.checkout_files import stamp_of
+from planrun.flush import flush_path
+from planrun.repo.landing.checkout_files import stamp_of
 from planrun.repo.trees import Blob
 
 
@@ -39,17 +39,9 @@ class LandingRecord:
         """Returns once a power cut can no longer take it back."""
         scratch = self.file_in(folder).with_suffix(".new")
         scratch.write_text(json.dumps(asdict(self)))
-        _flush(scratch)
+        flush_path(scratch)
         scratch.replace(self.file_in(folder))
-        _flush(folder)
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+        flush_path(folder)
 
 
 def left_missing(root: Path, folder: Path) -> list[str]:

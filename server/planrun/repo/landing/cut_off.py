@@ -14,16 +14,16 @@ from pathlib import Path
 from planrun.errors import PlanrunError
 from planrun.repo import trees
 from planrun.repo.checkout import Checkout
-from planrun.repo.checkout_files import (
+from planrun.repo.full_disk import full_disk
+from planrun.repo.git import TIMEOUT_S, Git, GitError
+from planrun.repo.landing.checkout_files import (
     check_out_whole,
     id_on_disk,
     index_of,
     is_beyond_a_link,
     stamp_of,
 )
-from planrun.repo.full_disk import full_disk
-from planrun.repo.git import TIMEOUT_S, Git, GitError
-from planrun.repo.landing_record import LandingRecord
+from planrun.repo.landing.record import LandingRecord
 from planrun.repo.trees import Blob, FileChange
 
 _SECTOR = 512

@@ -1,17 +1,17 @@
 """Fast-forwards the user's branch without disturbing anything of theirs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
 from planrun.repo import history, trees
 from planrun.repo.checkout import Checkout
-from planrun.repo.checkout_files import check_out_whole, id_on_disk, index_of, stamp_of
-from planrun.repo.cut_off_landing import listed, take_back
 from planrun.repo.full_disk import full_disk
 from planrun.repo.git import Git, GitError
-from planrun.repo.landing_record import LandingRecord
+from planrun.repo.landing.checkout_files import check_out_whole, id_on_disk, index_of, stamp_of
+from planrun.repo.landing.cut_off import listed, take_back
+from planrun.repo.landing.record import LandingRecord
 from planrun.repo.snapshot import dirty_paths
 from planrun.repo.trees import Blob
 
@@ -39,15 +39,15 @@ def fast_forward(
     plan: str | None,
     sources: Sequence[str],
     *,
-    under: str,
+    keep_staged: Callable[[str, Blob], None],
     folder: Path,
 ) -> None:
     """Moves the checked-out branch from `tip` to `target`.
 
     `plan` is never written on disk, since an editor may hold it. `sources` are commits that were
     made from the checkout's own uncommitted files. Git refuses to pass over such a file unless the
-    index has the target's version, so that is staged first. The run keeps refs `under` a prefix,
-    and the record of the landing in its `folder`.
+    index has the target's version, so that is staged first. `keep_staged` is given each version
+    in the index that this replaces. The record of the landing goes in `folder`.
     """
     git = Git(checkout.root)
     incoming = {change.path: change for change in trees.changes(git, tip, target)}
@@ -68,7 +68,7 @@ def fast_forward(
     for path, wanted in staged.items():
         if (blob := index.get(path)) and blob not in (wanted, incoming[path].before):
             # The user staged a version that may exist nowhere else.
-            history.keep(git, f"{under}/staged/{blob.id}", blob.id)
+            keep_staged(path, blob)
     stamps = {}
     for path, change in incoming.items():
         stamp = stamp_of(checkout.root, path)

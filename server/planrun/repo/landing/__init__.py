@@ -1,0 +1,1 @@
+"""Brings a run's commits into the user's checkout."""
