@@ -41,7 +41,7 @@ def governing_change(
 
     def test_for(path: str) -> ChangeTest | None:
         name = posixpath.basename(path)
-        configures = any(fnmatchcase(name, p) for each in programs for p in _CONFIGS.get(each, ()))
+        configures = any(fnmatchcase(name, p) for p in config_patterns(programs))
         if configures or (path.endswith(".cargo/config.toml") and "cargo" in programs):
             return lambda before, after: before != after
         if path in reach.scripts:
@@ -51,6 +51,11 @@ def governing_change(
         return (lambda before, after: part(before) != part(after)) if part else None
 
     return test_for
+
+
+def config_patterns(programs: Iterable[str]) -> list[str]:
+    """The names of the files that these programs read their settings from."""
+    return [pattern for each in programs for pattern in _CONFIGS.get(each, ())]
 
 
 def _governing_part(

@@ -39,7 +39,7 @@ def recipes_for(
 
 
 def _expanded(text: str) -> str:
-    values = {"MAKE": "make", "CURDIR": ".", **dict(_ASSIGNMENT.findall(text))}
+    values = {"MAKE": "make", "CURDIR": ".", "HOME": "$HOME", **dict(_ASSIGNMENT.findall(text))}
     for _ in range(_DEEPEST_VARIABLE):
         text = _REFERENCE.sub(lambda found: values.get(found[1], "")[:200], text)
     return text
