@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import shutil
 import sys
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -12,9 +11,9 @@ from pathlib import Path
 from planrun.runners import junit_xml
 from planrun.runners.hooks.recorder import VARIABLE
 from planrun.runners.results import Results, Status, worst_of
+from planrun.runners.wrappers import STARTS_PYTHON, wrap
 
 _HOOKS = Path(__file__).parent / "hooks"
-_STARTS_PYTHON = ("python", "python3", "pytest", "coverage", "uv", "poetry")
 _HAS_A_TEST_COMMAND = ("go", "cargo")
 _SITECUSTOMIZE = """\
 import sys
@@ -26,14 +25,6 @@ _RUN_HOOK = (
     "import sys; sys.path.append(sys.argv[1]); "
     "from planrun_hooks.{} import main; sys.exit(main(sys.argv[2:]))"
 )
-# It leaves PATH first, since a version manager's shim would otherwise find it again.
-_WRAPPER = """\
-#!/bin/sh
-here={folder}
-case $PATH in *"$here/bin:"*) PATH=${{PATH%%"$here/bin:"*}}${{PATH#*"$here/bin:"}} ;; esac
-{before}
-exec {name} "$@"
-"""
 _KEEP_PYTHONPATH = """\
 case :$PYTHONPATH: in
   *:"$here":*) ;;
@@ -75,12 +66,12 @@ class Probe:
     def environment(self, env: Mapping[str, str]) -> dict[str, str]:
         """What to add to `env`. Each hook takes it out again before any test runs."""
         folder = self._folder
-        for name in _STARTS_PYTHON:
+        for name in STARTS_PYTHON:
             # `PYTHONPATH=src pytest` would lose the hooks.
-            self._wrap(name, env, _KEEP_PYTHONPATH)
+            wrap(folder, name, env, _KEEP_PYTHONPATH)
         for name in _HAS_A_TEST_COMMAND:
             hook = shlex.join([sys.executable, "-ISu", "-Xutf8", "-c", _RUN_HOOK.format(name)])
-            self._wrap(name, env, f'[ "$1" != test ] || {{ shift; exec {hook} "$here" "$@"; }}')
+            wrap(folder, name, env, f'[ "$1" != test ] || {{ shift; exec {hook} "$here" "$@"; }}')
         preload = f"--require={json.dumps(f'{folder}/planrun_hooks/node/startup.cjs')}"
         return {
             VARIABLE: str(folder),
@@ -99,12 +90,6 @@ class Probe:
             any(session.cut_short for session in sessions),
             any(not session.tests for session in sessions),
         )
-
-    def _wrap(self, name: str, env: Mapping[str, str], before: str) -> None:
-        if shutil.which(name, path=env["PATH"]):
-            script, folder = self._folder / "bin" / name, shlex.quote(str(self._folder))
-            script.write_text(_WRAPPER.format(folder=folder, before=before, name=name))
-            script.chmod(0o700)
 
 
 def _read(path: Path) -> Results:
