@@ -216,7 +216,9 @@ def test_the_tests_see_nothing_of_the_hooks_and_their_own_runners_are_not_counte
         "import os, pathlib, subprocess\n"
         "def test_nested():\n"
         "    out = pathlib.Path(os.environ['OUT'])\n"
-        "    assert not {'PYTHONPATH', 'NODE_OPTIONS', 'PYTEST_PLUGINS'} & set(os.environ)\n"
+        "    assert not {'NODE_OPTIONS', 'PYTEST_PLUGINS'} & set(os.environ)\n"
+        "    [for_editable_installs] = set(os.environ['PYTHONPATH'].split(':'))\n"
+        "    assert 'planrun_hooks' not in os.listdir(for_editable_installs)\n"
         "    (out / 'test_red.py').write_text('def test_red(): assert 0')\n"
         "    assert subprocess.call(['pytest', 'test_red.py'], cwd=out) == 1\n"
     )
@@ -226,7 +228,7 @@ def test_the_tests_see_nothing_of_the_hooks_and_their_own_runners_are_not_counte
 
 
 def test_a_check_that_the_hooks_would_break_runs_plainly(project):
-    fussy = UNITTEST._replace(check=f'{UNITTEST.check} && test -z "$PYTHONPATH"')
+    fussy = UNITTEST._replace(check=f'{UNITTEST.check} && test -z "$NODE_OPTIONS"')
 
     assert run_with(project, fussy, fussy.honest)["proof"] == [fussy.check]
 

@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 
 from planrun.runners.probe import Orders, Probe
 from planrun.runners.results import Results
+from planrun.runtime.checks.lane_only import Refused, lane_only
 from planrun.runtime.workdirs.base import Workdir
-from planrun.workers.process.handle import Exit
+from planrun.workers.process.handle import Command, Exit
 
 
 class CheckRun(NamedTuple):
@@ -47,8 +48,21 @@ def run_once(
     limit_s: float | None = None,
 ) -> CheckRun:
     """With no `orders` it runs plainly. `limit_s` can only shorten the usual timeout."""
-    ctx = workdir.ctx
-    script = workdir.shell(command, min(filter(None, (ctx.timeout_s, limit_s)), default=None))
+    timeout_s = min(filter(None, (workdir.ctx.timeout_s, limit_s)), default=None)
+    try:
+        with lane_only(workdir, command, timeout_s) as script:
+            return _run(workdir, script, commit, orders, label)
+    except Refused as refusal:
+        return CheckRun(Exit("not-started", 1), str(refusal), Results(), [], 0)
+
+
+def _run(
+    workdir: Workdir,
+    script: Command,
+    commit: str,
+    orders: Orders | None,
+    label: Literal["check", "proof"],
+) -> CheckRun:
     # After a run for a proof, the next commit is checked out in any case.
     tidying = workdir.kept_clean(commit) if label == "check" else nullcontext(list[str]())
     with tidying as changed, TemporaryDirectory(prefix="planrun-") as folder:
@@ -56,6 +70,6 @@ def run_once(
         if probe:
             script = script._replace(env={**script.env, **probe.environment(script.env)})
         began = time.monotonic()
-        ended, output = ctx.execute(label, script)
+        ended, output = workdir.ctx.execute(label, script)
         seconds, results = time.monotonic() - began, probe.results() if probe else Results()
     return CheckRun(ended, output.rstrip(), results, changed, seconds)

@@ -1,0 +1,64 @@
+"""Keeps a check in a lane from testing the user's checkout instead."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from planrun.engine.messages.values import Origin
+from planrun.runners import lane_imports
+from planrun.runtime.checkout_paths import checkouts, point_at_lane
+from planrun.runtime.checks.checkout_in_scripts import script_naming_checkout
+from planrun.runtime.checks.checkout_links import package_linked_to_checkout, shadow_links
+from planrun.runtime.workdirs.base import Workdir
+from planrun.workers.process.handle import Command
+from planrun.workers.process.shell_syntax import is_assignment
+
+_SETS_PYTHONPATH = re.compile(r"\bPYTHONPATH=(?=([^\s;&|)])?)")
+# The shell sets `_` anew, and a repository may be the home folder itself.
+_LEFT_ALONE = ("_", "HOME")
+
+
+class Refused(Exception):
+    """The check cannot be pointed at the lane. The message gives the cause and the next step."""
+
+
+@contextmanager
+def lane_only(workdir: Workdir, check: str, timeout_s: float | None) -> Iterator[Command]:
+    """The command that runs `check` on the files of `workdir`. It is shown as it was written."""
+    if workdir.number == 0:
+        yield workdir.shell(check, timeout_s)
+        return
+    origin, lane = workdir.ctx.run.origin, workdir.path
+    script = point_at_lane(check, origin, lane)
+    env = _pointed_at_lane(workdir.environment(), origin, lane)
+    cause = script_naming_checkout(script, origin, lane, env)
+    if cause := cause or package_linked_to_checkout(origin, lane):
+        raise Refused(cause)
+    with TemporaryDirectory(prefix="planrun-") as name:
+        folder = Path(name)
+        env |= shadow_links(folder, origin, lane, env)
+        env |= lane_imports.environment(folder, checkouts(origin), lane, env)
+        command = workdir.shell(_keeping_on_pythonpath(script, name), timeout_s)
+        yield command._replace(env={**command.env, **env}, shown=check)
+
+
+def _pointed_at_lane(env: Mapping[str, str], origin: Origin, lane: Path) -> dict[str, str]:
+    return {
+        name: value if name in _LEFT_ALONE else point_at_lane(value, origin, lane, shell=False)
+        for name, value in env.items()
+    }
+
+
+def _keeping_on_pythonpath(script: str, folder: str) -> str:
+    """For `PYTHONPATH=src /some/venv/bin/pytest`, which no wrapper on PATH can catch."""
+
+    def with_folder(found: re.Match[str]) -> str:
+        if not is_assignment(script, found.start()):
+            return found[0]
+        return f"{found[0]}{shlex.quote(folder)}{os.pathsep if found[1] else ''}"
+
+    return _SETS_PYTHONPATH.sub(with_folder, script)
