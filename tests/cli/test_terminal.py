@@ -71,3 +71,14 @@ def test_ctrl_c_leaves_the_run_going(project, terminal):
     assert exit_code(screen) == 3
     project.release("step")
     assert project.until("completed").landed
+
+
+def test_it_asks_before_it_repeats_a_step_of_a_cancelled_run(project, terminal):
+    project.run(tasks('shell: `echo x >> "$OUT/ran"`', "shell: `test -e $OUT/go`"), code=1)
+    project.planrun("cancel")
+    project.release("go")
+    screen = terminal("run", "PLAN.md", "--task", "1")
+
+    choose(screen, "already ran in a run that was cancelled", "skip")
+    assert (exit_code(screen), project.lines_in("ran")) == (0, ["x"])
+    assert project.states()[0] == "skipped"

@@ -127,3 +127,21 @@ async def test_a_status_that_is_on_its_way_is_shown_as_owed(project, open_plan):
 
     await plan.until_run("completed")
     assert plan.state.tasks[0].boxes[0].owed
+
+
+@pytest.mark.parametrize("land", ["auto", "ask"])
+async def test_ticks_that_a_stash_took_out_of_an_open_plan_are_back_on_landing(
+    project, open_plan, land
+):
+    steps = ("shell: `touch one`", "confirm: yes\nshell: `touch two`")
+    text = tasks(*steps[: 2 if land == "auto" else 1], settings={"land": land})
+    plan = await open_plan(text)
+    await plan.click("Run plan", "# Plan")
+    await plan.until_run("waiting" if land == "auto" else "completed")
+    await plan.until_ticks("x " if land == "auto" else "x")
+    plan.save()
+    project.git("stash")
+    plan.replace("[x]", "[ ]")
+    await plan.click(*(("Approve", "Task 2") if land == "auto" else ("Land", "# Plan")))
+
+    await plan.until_ticks("xx" if land == "auto" else "x")

@@ -212,3 +212,20 @@ def test_a_link_to_the_checkout_among_the_lanes_packages_is_refused(project):
     said = project.run(tasks("shell: `echo broken > api/value`", settings=settings), code=3)
 
     assert "node_modules/api is a link to your checkout" in said
+
+
+def test_setup_and_an_agents_prompt_are_pointed_at_the_lane(project):
+    project.agent("touch a", settings='review = "off"')
+    settings = {"setup": [f"touch {project.root}/by-setup"]}
+    project.run(tasks(f"check: `test -e by-setup`\n\nMake {project.root}/a.", settings=settings))
+
+    assert f"Make {project.lanes()[0]}/a." in project.prompt(1)
+    assert not (project.root / "by-setup").exists()
+
+
+def test_a_changed_script_is_a_gate_though_the_check_names_it_by_way_of_the_checkout(project):
+    project.commit({"test.sh": "test -e a\n"})
+    project.agent("echo true > test.sh", settings='review = "off"')
+    project.run(tasks(f"check: `cd {project.root} && sh test.sh`"), code=3)
+
+    assert "test.sh" in project.view().tasks[0].detail

@@ -1,3 +1,4 @@
+from tests.support.made_up import GITHUB_TOKEN
 from tests.support.project import tasks
 from tests.support.sample_plans import TEAM_PATH, TEAM_PLAN, team
 
@@ -87,3 +88,11 @@ def test_rewriting_your_branch_while_the_team_plans_strands_nothing(project):
     project.planrun("watch")
 
     assert project.ticks() == "  "
+
+
+def test_a_plan_that_holds_a_secret_goes_back_to_the_tech_lead(project):
+    team(project, f"{TEAM_PLAN}\nUse {GITHUB_TOKEN}.\n", TEAM_PLAN)
+    project.planrun("team", "Add a greeting", "--plan-only")
+
+    assert "holds a GitHub token" in project.prompt(2, attempt=2, role="techlead")
+    assert (project.read(TEAM_PATH), GITHUB_TOKEN in project.every_object()) == (TEAM_PLAN, False)

@@ -11,12 +11,17 @@ from tests.support.project import held_until, tasks
 RELEASES = ["d7d10fb"]
 
 
-@pytest.mark.parametrize("controller", ["still waiting", "gone"])
-@pytest.mark.parametrize("release", RELEASES)
-def test_a_run_left_at_a_gate_on_its_diff_is_approved_and_lands(project, release, controller):
+def install(project, release):
     installed = project.scratch / "installed"
     project.sh("git", "archive", "-o", project.scratch / "old.zip", f"{release}:server", cwd=ROOT)
     shutil.unpack_archive(project.scratch / "old.zip", installed)
+    return installed
+
+
+@pytest.mark.parametrize("controller", ["still waiting", "gone"])
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_run_left_at_a_gate_on_its_diff_is_approved_and_lands(project, release, controller):
+    installed = install(project, release)
     project.commit({"gone": "", "tool": "", "a.b": "", "a/b": ""})
     project.agent('echo "$PLANRUN_TASK $GIVEN_AT_THE_START" >> "$OUT/agents"; touch by-agent')
     step = 'echo 1 >> "$OUT/steps"; rm gone; chmod +x tool; echo new | tee a.b a/b café'
@@ -44,3 +49,37 @@ def test_a_run_left_at_a_gate_on_its_diff_is_approved_and_lands(project, release
     assert project.lines_in("steps") == ["1"]
     assert project.lines_in("agents") == (["3"] if controller == "gone" else ["3", "kept"])
     assert "Planrun-Approved-By: Tester" in project.git("log", "--format=%B")
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_step_at_work_goes_on_in_its_lane_which_then_gets_a_private_git(project, release):
+    """The lane lies where that release made it on a Mac, and has all kinds of untracked files."""
+    project.env["XDG_STATE_HOME"] = str(project.scratch / "home" / "Application Support")
+    project.commit({".gitignore": ".env\ndist/\n"})
+    project.write({".env": "A=1\n"})
+    project.agent(
+        'git config user.name Agent; git stash pop; cat .env dist/built > c; pwd > "$OUT/lane"'
+    )
+    settings = {"copy": [".env"], "setup": ['echo x >> "$OUT/setup"; mkdir -p gen; touch gen/tool']}
+    plan = tasks(
+        "shell: `mkdir dist; echo built > dist/built`",
+        f'shell: `echo x >> "$OUT/steps"; touch gen/b; {held_until("step")}; touch b.log`',
+        "check: `test -e gen/tool`",
+        settings=settings,
+    )
+    project.commit({"PLAN.md": plan})
+    project.write({"README.md": "half done\n"})
+    project.git("stash")
+    env = {"PYTHONPATH": str(install(project, release))}
+    project.sh(sys.executable, "-m", "planrun", "run", "PLAN.md", "--detach", env=env)
+    project.begun("step")
+    project.kill_controller()
+    project.release("step")
+    said = project.run()
+
+    assert (project.files(), project.read("c")) == (["c", "gen/b"], "A=1\nbuilt\n")
+    assert (project.lines_in("steps"), project.lines_in("setup")) == (["x"], ["x"])
+    assert (list(project.kept()), "b.log (a log)" in said) == (["b.log"], True)
+    assert "Application Support" in (project.out / "lane").read_text()
+    assert "Agent" not in project.read(".git/config")
+    assert project.git("show", "stash:README.md") == "half done"

@@ -30,13 +30,14 @@ _CONFIGS = {
 
 
 def governing_change(
-    checks: Sequence[str], read: Callable[[str], str], runners: Iterable[str] = ()
+    checks: Sequence[str], read: Callable[[str], str], runners: Iterable[str] = (), root: str = ""
 ) -> Callable[[str], ChangeTest | None]:
     """Returns a function that gives a path's `ChangeTest`.
 
     `read` gives a file's old text. `runners` are those that the checks were seen to start.
+    `root` is the absolute path by which the checks may name the repository.
     """
-    reach = reach_of(checks, read)
+    reach = reach_of(checks, read, root)
     programs = {*reach.programs, *runners}
 
     def test_for(path: str) -> ChangeTest | None:

@@ -1,14 +1,16 @@
 """Why a person should see a candidate's diff before it is accepted."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
+from pathlib import Path
 
-from planrun.config.detect.check_files import governing_change
+from planrun.config.detect.check_files import ChangeTest, governing_change
 from planrun.engine.messages.values import SavedWork
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history, trees
 from planrun.repo.trees import FileChange
 from planrun.runtime.candidate import weakened_tests
+from planrun.runtime.checkout_paths import point_at_lane
 from planrun.runtime.checks.records import Record
 from planrun.runtime.effect_context import EffectContext
 
@@ -24,8 +26,7 @@ def suspicions(
     """A check that the work itself has brought about is not guarded: it weakens nothing."""
     checks = (*task.spec.checks, *ctx.run.checks)
     runners = (name for r in records if r.result.command in checks for name in r.results.runners)
-    read_before = cache(partial(trees.text_at, ctx.git, work.base))
-    governing = governing_change(checks, read_before, runners)
+    governing = _governing(ctx, checks, work.base, runners)
     found = weakened_tests.suspicions(
         changes, task.spec.files, governing, partial(trees.text_of, ctx.git)
     )
@@ -45,9 +46,18 @@ def suspicions(
 
 def changes_a_check(ctx: EffectContext, command: str, since: str, commit: str) -> bool:
     """Whether a script or configuration that decides what the check does has changed."""
-    governing = governing_change([command], cache(partial(trees.text_at, ctx.git, since)))
+    governing = _governing(ctx, [command], since)
     return any(
         judge(trees.text_of(ctx.git, change.before), trees.text_of(ctx.git, change.after))
         for change in trees.changes(ctx.git, since, commit)
         if (judge := governing(change.path))
     )
+
+
+def _governing(
+    ctx: EffectContext, checks: Iterable[str], commit: str, runners: Iterable[str] = ()
+) -> Callable[[str], ChangeTest | None]:
+    """Also follows a check that names the checkout, in whatever spelling."""
+    origin, read = ctx.run.origin, cache(partial(trees.text_at, ctx.git, commit))
+    respelled = [point_at_lane(check, origin, Path(origin.checkout)) for check in checks]
+    return governing_change(respelled, read, runners, origin.checkout)

@@ -11,6 +11,7 @@ from planrun.engine.state.run import TaskRun
 from planrun.repo import history, trees
 from planrun.runtime.agents import turn
 from planrun.runtime.agents.selection import agent_for
+from planrun.runtime.checkout_paths import point_at_lane
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects import team_plan
 from planrun.runtime.plan_file.read import spec_documents
@@ -89,6 +90,9 @@ def _run_worker(workdir: Workdir, task: TaskRun, process: Supervised | None) -> 
         own, override = None if task.tests else spec, ctx.run.effects[ctx.effect_id].override
         agent = agent_for(ctx.settings, task.role, own, spec, override)
         prompt = "" if process else _prompt_for(workdir, task)
+        if not ctx.run.in_checkout(task):
+            # Plans name files by their absolute paths, and an agent would write there.
+            prompt = point_at_lane(prompt, ctx.run.origin, workdir.path, shell=False)
         return turn.take(workdir, agent, prompt, "worker", process)
     ctx.say(spec.shell)
     process = process or ctx.launch("worker", workdir.shell(spec.shell, ctx.timeout_s))

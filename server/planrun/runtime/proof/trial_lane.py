@@ -95,7 +95,8 @@ class Trial:
 
     @cached_property
     def reach(self) -> Reach:
-        return reach_of([self.command], partial(trees.text_at, self.ctx.git, self._lane.commit))
+        read = partial(trees.text_at, self.ctx.git, self._lane.commit)
+        return reach_of([self.command], read, self.ctx.run.origin.checkout)
 
     def orders_for(self, files: tuple[str, ...] | None) -> Orders:
         """To learn how the tests of these files do, or with None all that the check runs."""
@@ -114,4 +115,6 @@ class Trial:
             return None
         limit_s = limit and limit[0] + limit[1] * self._seconds
         asked = None if self._records.runs_plainly else orders
-        return run_once(self._lane.workdir, self.command, commit, asked, "proof", limit_s)
+        ran = run_once(self._lane.workdir, self.command, commit, asked, "proof", limit_s)
+        # A check that was refused has shown nothing of the code.
+        return None if ran.ended.reason == "not-started" else ran

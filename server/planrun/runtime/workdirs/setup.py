@@ -10,6 +10,7 @@ from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules.verdicts import own_checks, plan_checks
 from planrun.repo import history, untracked
 from planrun.repo.files import remove
+from planrun.runtime.checkout_paths import point_at_lane
 from planrun.runtime.workdirs import lane_packages
 from planrun.runtime.workdirs.base import Workdir
 from planrun.runtime.workdirs.lane_files import LaneFiles
@@ -30,11 +31,12 @@ def set_up(workdir: Workdir, files: LaneFiles, commit: str) -> CheckResult | Non
     stamp = sha256(repr((commands, locks)).encode()).hexdigest()
     if record.setup == stamp and all(os.path.lexists(files.path / p) for p in record.made):
         return None
-    record.setup = None
+    record.setup, timeout_s = None, ctx.settings.timeout_s
     files.lane.save()
     for command in commands:
         ctx.say(f"setting up the lane: {command}")
-        ended, output = ctx.execute("setup", workdir.shell(command, ctx.settings.timeout_s))
+        script = workdir.shell(point_at_lane(command, ctx.run.origin, files.path), timeout_s)
+        ended, output = ctx.execute("setup", script._replace(shown=command))
         if not ended.ok:
             files.show(commit)
             return CheckResult(command, "failed", "setup", f"{output}\nIt {ended}.".lstrip())
