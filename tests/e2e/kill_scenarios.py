@@ -22,14 +22,14 @@ def settle(handle):
 def steered(project):
     """A gate, a rollback, a skip, a review, a merge and an archive."""
     plan = tasks(
-        f"shell: `{NOTE}; echo 1 > a; echo more >> spec/spec.md`",
+        f"shell: `{NOTE}; echo 1 | tee a > a.log; echo more >> spec/spec.md`",
         "check: `test -e b`",
         f"shell: `{NOTE}; touch undone`",
         f"dependsOn: [2]\nconfirm: yes\nshell: `{NOTE}; touch d`",
         "skip: not today",
         settings={"checks": ["test ! -e broken"], "setup": ["touch tool"], "archive": True},
     )
-    project.agent(f"{NOTE}; touch b")
+    project.agent(f"{NOTE}; touch b debug.log; git tag mine")
     project.hook("pre-commit", "true")
     project.write({"spec/tasks.md": plan, "spec/spec.md": "spec\n"})
     handle = settle(start.run_plan(project.root / "spec/tasks.md", start.RunOptions()))
@@ -80,7 +80,7 @@ def proven(project):
 
 
 SCENARIOS = {
-    steered: (r"(?!.*:(settled|begun)).*#1|work(er)?:\w+#2", ["1", "2", "3", "4"]),
+    steered: (r"(?!.*:(settled|begun)).*#1|(work|worker|left-out):\w+#2", ["1", "2", "3", "4"]),
     parallel: (
         r"(work|worker|review|reviewer):(launched|acted)#2|(work|review|verify|accept):acted#1",
         ["1", "2", "fix-1", "review", "review", "second", "second"],

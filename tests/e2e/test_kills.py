@@ -31,6 +31,8 @@ def play(scenario, folder, bin_folder, fault):
         "tree": project.git("rev-parse", "HEAD^{tree}"),
         "subjects": sorted(subject.partition(" into ")[0] for subject in project.subjects()),
         "status": project.git("status", "--porcelain"),
+        "kept": project.kept(),
+        "named": [re.sub(r"\S*/\S*", "", remark) for remark in project.view().remarks],
         "effects": sorted(project.lines_in("effects")),
     }
     return result, project.lines_in("points")

@@ -1,8 +1,11 @@
 """How a run's marks reach an open buffer, and the disk."""
 
+from contextlib import closing
+
 import pytest
 from lsprotocol import types
 
+from planrun.store.journal import Journal
 from tests.lsp.editor import Buffer, eventually
 from tests.support.project import tasks
 
@@ -140,6 +143,8 @@ async def test_ticks_that_a_stash_took_out_of_an_open_plan_are_back_on_landing(
     await plan.until_run("waiting" if land == "auto" else "completed")
     await plan.until_ticks("x " if land == "auto" else "x")
     plan.save()
+    with closing(Journal(project.root / ".git/planrun/journal.db")) as journal:
+        await eventually(lambda: journal.mirrored(project.view().id), "the save is noticed")
     project.git("stash")
     plan.replace("[x]", "[ ]")
     await plan.click(*(("Approve", "Task 2") if land == "auto" else ("Land", "# Plan")))

@@ -205,8 +205,8 @@ def test_a_program_and_a_package_that_npm_linked_are_the_lanes(project):
 
 def test_a_link_to_the_checkout_among_the_lanes_packages_is_refused(project):
     project.commit({".gitignore": "node_modules\n", "api/value": "old\n"})
-    (project.out / "global").symlink_to(project.root / "api")
-    link = 'mkdir -p node_modules; ln -sfn "$OUT/global" node_modules/api'
+    (project.out / "linked").write_text(f"{project.root}/api")
+    link = 'mkdir -p node_modules; ln -sfn "$(cat $OUT/linked)" node_modules/api'
     settings = {"setup": [link], "checks": ["grep old node_modules/api/value"]}
 
     said = project.run(tasks("shell: `echo broken > api/value`", settings=settings), code=3)

@@ -9,6 +9,8 @@ from planrun.errors import PlanrunError
 from planrun.repo.git import Git, GitError
 from planrun.repo.history import resolve
 
+STANDS_FOR = "planrun-worktree"
+"""A file in a lane's private git folder that names its real one, so that planrun works there."""
 _SIGNS = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -44,6 +46,8 @@ def find_checkout(start: Path) -> Checkout | None:
         own = folder / ".git"
         if os.path.isfile(own):
             own = (folder / _first_line(own).removeprefix("gitdir:").strip()).resolve()
+        if os.path.isfile(own / STANDS_FOR):
+            own = Path(_first_line(own / STANDS_FOR))
         if os.path.isfile(own / "HEAD"):
             return Checkout(folder, own, (own / _first_line(own / "commondir")).resolve())
     return None

@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from planrun.repo import snapshot
+from planrun.repo.checkout import STANDS_FOR
 from planrun.repo.files import remove
 from planrun.repo.git import Git, GitError
 
@@ -60,6 +61,7 @@ class PrivateGit:
             (self.folder / "HEAD", f"{head}\n"),
             (self.folder / "objects/info/alternates", f"{self._shared / 'objects'}\n"),
             (self.folder / "config", self._config),
+            (self.folder / STANDS_FOR, f"{self._own_git_dir}\n"),
             (self.folder / "packed-refs", self._refs),
             (self._given_refs, self._refs),
         ):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from planrun.engine.messages.kept import Kept, KeptCause, LeftOut
+from planrun.fault_points import fault_point
 from planrun.repo import untracked
 from planrun.runtime.effect_context import EffectContext
 from planrun.store.atomic_write import private_folder
@@ -24,6 +25,7 @@ def keep_files(
     if reasons:
         name_files(ctx, cause, reasons, str(into))
         transfer(root, reasons, private_folder(into))
+        fault_point("left-out:moved")
 
 
 def name_files(
