@@ -53,11 +53,13 @@ class PlanWatch:
         except PlanrunError:
             return
         # An empty file is an editor half-way through a save.
-        if text == self._text or not text.strip() or not write_marks.on_base_branch(run):
+        if not text.strip() or not write_marks.on_base_branch(run):
+            return
+        self._notice_lost_marks(change, text)
+        if text == self._text:
             return
         self._text = text
         text = write_marks.as_it_will_be(self._journal, plan_path(run), text, run)
-        _notice_lost_marks(change, text)
         if marked(run, text) != marked(run, run.user_text):
             plan = parse_file(text, encoding)
             revise(change, plan, title_of(plan, plan_path(run)))
@@ -70,9 +72,7 @@ class PlanWatch:
         if isinstance(request, rq.LandRun) and write_marks.on_base_branch(run):
             # A complete run takes up no edits, so it has not been watching the file.
             with suppress(PlanrunError):
-                path = plan_path(run)
-                text = write_marks.as_it_will_be(self._journal, path, read_text(path)[0], run)
-                _notice_lost_marks(change, text)
+                self._notice_lost_marks(change, read_text(plan_path(run))[0])
         flags = request.flags if isinstance(request, rq.Continue | rq.Tune) else {}
         starting = run.stage is not Stage.WORK and not run.effects
         if isinstance(request, (rq.Amend | rq.Continue | rq.Answer) if starting else rq.Amend):
@@ -94,6 +94,14 @@ class PlanWatch:
         if mended and not run.plan_error:
             revise(change, parse(run.user_text), run.title, adopt=mended)
 
+    def _notice_lost_marks(self, change: Change, text: str) -> None:
+        run = change.run
+        if run.plan_put_back or marked(run, text) == text:
+            return
+        text = write_marks.as_it_will_be(self._journal, plan_path(run), text, run)
+        if marked(run, text) != text and _written_by_git(run):
+            change.emit(ev.PlanPutBack())
+
     def _adopt_all(self, change: Change, flags: ev.Settings) -> None:
         run, path = change.run, plan_path(change.run)
         if not write_marks.on_base_branch(run):
@@ -105,12 +113,6 @@ class PlanWatch:
         stored = stored_settings.dump(settings)
         change.emit(ev.SettingsAdopted(policy_for(settings, plan), stored, flags))
         revise(change, plan, title_of(plan, path), adopt=True)
-
-
-def _notice_lost_marks(change: Change, text: str) -> None:
-    run = change.run
-    if not run.plan_put_back and marked(run, text) != text and _written_by_git(run):
-        change.emit(ev.PlanPutBack())
 
 
 def _written_by_git(run: Run) -> bool:
