@@ -82,3 +82,18 @@ async def test_a_phase_has_a_lens_and_a_box_that_is_no_task_says_why(project, op
     project.user_settings_edit('agent = "scripted"', 'checks = ["true"]')
     await plan.click("Run phase", "Phase 1")
     await plan.until_ticks("xx  ")
+
+
+async def test_what_a_run_leaves_out_and_a_rollback_takes_back_is_told(project, open_plan):
+    plan = await open_plan(tasks("shell: `touch a debug.log`"))
+    await plan.click("Run plan", "# Plan")
+    await plan.until_run("completed")
+
+    told = "Task 1: Not committed: debug.log (a log). Kept in"
+    await eventually(lambda: told in "".join(plan.editor.messages), "it is told")
+    await plan.until_ticks("x")
+    assert "debug.log" in (await plan.hover("Part 1")).rpartition("Not committed")[2]
+    await plan.execute("rollback", task="1")
+    await eventually(lambda: len(plan.editor.messages) == 3, "the rollback is told")
+    assert "takes back the changes to a." in plan.editor.messages[1]
+    assert "/rolled-back/" in plan.editor.messages[2]

@@ -18,6 +18,7 @@ from planrun.lsp.ext.state import plan_state
 from planrun.lsp.features import diagnostics
 from planrun.lsp.features.apply_ticks import TickSender
 from planrun.lsp.features.progress import ProgressReporter
+from planrun.lsp.features.shortfalls import ShortfallReporter
 from planrun.lsp.session import Session
 from planrun.service import Repository, RunView, RunWatcher, stamp_of, stamp_of_tip
 
@@ -51,6 +52,7 @@ class Publisher:
         self.plan_list = PlanList(session)
         self._reader = _Reader(session, self.plan_list)
         self._progress = ProgressReporter(session)
+        self._shortfalls = ShortfallReporter(session)
         self._sent: _Update | None = None
         self._published_at = 0.0
 
@@ -95,6 +97,7 @@ class Publisher:
             messages.OVERVIEW.send(session.server, update.overview)
         if not sent or update.lens_inputs != sent.lens_inputs:
             self._ask_to_redraw()
+        self._shortfalls.show(update.runs)
         await self._progress.show(update.runs)
 
     def _ask_to_redraw(self) -> None:

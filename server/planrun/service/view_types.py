@@ -94,6 +94,8 @@ class TaskView:
     """None unless a run accepted it."""
     stale: bool = False
     """Its work was reverted, the task was edited since, or its checks no longer pass."""
+    kept: tuple[str, ...] = ()
+    """What its work left that no commit holds, and where that is."""
     passed_over: bool = False
     """Somebody ticked it during the run."""
     held_by: HeldBy | None = None
@@ -180,6 +182,8 @@ class RunView(NamedTuple):
     """Findings, warnings, skips and open steps: all that keeps it from a plain success."""
     notable_remarks: tuple[str, ...]
     """`remarks` without where the work of a task that is merely under way is saved."""
+    shortfalls: tuple[str, ...]
+    """Those that nobody would look for: work that is in no commit, and ticks without work."""
     started_at: float
     changed_at: float
     ended_at: float | None

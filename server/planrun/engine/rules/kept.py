@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from planrun.engine.messages.kept import Kept, KeptCause, LeftOut
+from planrun.engine.state.run import Run, TaskRun
 
 _WORDS: dict[KeptCause, str] = {
     "left-out": "Not committed: {files}. Kept in {where}",
@@ -28,6 +29,10 @@ def describe(kept: Kept, most: int | None = None) -> str:
     more = len(kept.files) - len(kept.files[:most])
     files = "; ".join([*parts, f"and {more} more"] if more else parts)
     return _WORDS[kept.cause].format(files=files, where=kept.where)
+
+
+def of_task(run: Run, task: TaskRun) -> list[Kept]:
+    return newest(each for each in run.kept if each.task == task.key)
 
 
 def newest(records: Iterable[Kept]) -> list[Kept]:

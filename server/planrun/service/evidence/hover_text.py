@@ -36,8 +36,9 @@ def describe_task(
     spec, evidence = task.spec, record.evidence
     paragraphs: list[Paragraph] = [[Styled("strong", one_line(spec.title))], [_KINDS[spec.kind]]]
     stale = (view.stale and view.detail) or record.stale_because
+    kept: list[Paragraph] = [[one_line(line, 2000)] for line in view.kept]
     if evidence and not stale:
-        return [*paragraphs, *_accepted(evidence, record.output)]
+        return [*paragraphs, *_accepted(evidence, record.output), *kept]
     unverified = Styled("strong", _NOT_VERIFIED if task.done else "Not verified.")
     if evidence:
         commit = Styled("code", evidence.commit[:7])
@@ -49,7 +50,7 @@ def describe_task(
     else:
         state = Styled("strong", f"{view.label.capitalize()}{':' if view.detail else '.'}")
         paragraphs.append([state, f" {one_line(view.detail, 600)}".rstrip()])
-    paragraphs += _output(view.output)
+    paragraphs += [*kept, *_output(view.output)]
     if links:
         paragraphs.append(["It names ", *_listed(links), "."])
     if spec.shell:

@@ -14,7 +14,7 @@ from planrun.service.evidence.wording import claim_of
 from planrun.service.text import one_line
 from planrun.service.views.questions import repeated_steps, request_wording
 
-FILES_NAMED = 200
+FILES_LISTED = 200
 
 
 def task_named(event: ev.Event) -> str | None:
@@ -71,7 +71,7 @@ def _words(run: Run, event: ev.Event) -> str | None:
         case ev.CandidateChecked(candidate=candidate) if candidate.strayed:
             return strayed(candidate)
         case ev.WorkKept():
-            return kept.describe(event.kept, FILES_NAMED)
+            return kept.describe(event.kept, FILES_LISTED)
         case ev.TaskMoved(key, Phase.TICKED) if run.tasks[key].passed_over:
             return "ticked by hand, so the run passes it over"
         case ev.AttemptFailed(reason=reason, final=final):

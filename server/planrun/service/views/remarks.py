@@ -1,9 +1,10 @@
 """All that keeps a run from being a plain success, a line for each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from planrun.engine.messages.kept import Kept
 from planrun.engine.messages.phases import Phase, Stage
 from planrun.engine.rules import kept, test_names
 from planrun.engine.run_kinds import kind_of
@@ -20,27 +21,21 @@ from planrun.service.view_types import TaskView
 from planrun.service.views.log_lines import strayed
 from planrun.service.views.questions import repeated_steps
 from planrun.service.views.reviews import review_remarks
-
-_FILES_NAMED = 20
+from planrun.service.views.task import FILES_NAMED
 
 
 class Remarks(NamedTuple):
     every: tuple[str, ...]
     notable: tuple[str, ...]
     """Without where the work of a task that is merely under way is saved."""
+    shortfalls: tuple[str, ...]
 
 
 def remarks_on(handle: RunHandle, views: list[TaskView]) -> Remarks:
     run = handle.state
-    first = [run.remark, *_kept(handle), *_committed_ticks(run), repeated_steps(run)]
-    checkout, paths = Path(run.origin.checkout), handle.repository.paths
-    if handle.interrupted:
-        # A controller that it stopped had no room to say so.
-        first.insert(0, full_disk(paths.git_dir, checkout))
-    if run.cancelled:
-        first += left_missing(checkout, paths.run(handle.id))
-    if secret := run.origin.plan_secret:
-        first.append(f"{run.origin.plan} holds {secret}, so the run does not commit it.")
+    shortfalls = [*_shortfalls(handle)]
+    rolled_back = kept_lines(run, FILES_NAMED, lambda record: record.cause == "rolled-back")
+    first = [_full_disk(handle), run.remark, *shortfalls, *rolled_back, repeated_steps(run)]
     if run.dirty and run.stage is Stage.WORK:
         more = f" and {len(run.dirty) - 5} more" if len(run.dirty) > 5 else ""
         files = ", ".join(run.dirty[:5])
@@ -50,27 +45,41 @@ def remarks_on(handle: RunHandle, views: list[TaskView]) -> Remarks:
         of_tasks = (line for view in views for line in _of_task(run, view, routine=routine))
         return tuple(plain(line) for line in (*first, *of_tasks, *_last(run)) if line)
 
-    return Remarks(lines(routine=True), lines(routine=False))
+    if unrun := [view.id for view in views if view.passed_over and view.state == "skipped"]:
+        shortfalls.append(f"Task {', '.join(unrun)} was ticked by hand, so the run passed it over.")
+    return Remarks(lines(routine=True), lines(routine=False), tuple(map(plain, shortfalls)))
 
 
-def kept_lines(run: Run, most: int | None) -> Iterator[str]:
-    for record in kept.newest(run.kept):
+def kept_lines(run: Run, most: int, wanted: Callable[[Kept], bool] = bool) -> Iterator[str]:
+    for record in kept.newest(filter(wanted, run.kept)):
         whose = f"Task {run.tasks[record.task].spec.id}: " if record.task else ""
         yield whose + " ".join(kept.describe(record, most).split("\n"))
 
 
-def _kept(handle: RunHandle) -> Iterator[str]:
-    run, set_aside = handle.state, handle.repository.paths.set_aside(handle.id)
-    yield from kept_lines(run, _FILES_NAMED)
+def _full_disk(handle: RunHandle) -> str:
+    """A controller that it stopped had no room to say so."""
+    folders = (handle.repository.paths.git_dir, Path(handle.state.origin.checkout))
+    return full_disk(*folders) if handle.interrupted else ""
+
+
+def _shortfalls(handle: RunHandle) -> Iterator[str]:
+    run, paths = handle.state, handle.repository.paths
+    if run.cancelled:
+        yield from left_missing(Path(run.origin.checkout), paths.run(handle.id))
+        yield from _committed_ticks(run)
+    yield from kept_lines(run, FILES_NAMED, lambda record: record.cause != "rolled-back")
+    set_aside = paths.set_aside(handle.id)
     is_named = any(Path(record.where).is_relative_to(set_aside) for record in run.kept)
-    if set_aside.exists() and not is_named:
+    if run.rest and set_aside.exists() and not is_named:
         yield f"Files that were moved out of the checkout are in {set_aside}"
+    if secret := run.origin.plan_secret:
+        yield f"{run.origin.plan} holds {secret}, so the run does not commit it."
 
 
 def _committed_ticks(run: Run) -> Iterator[str]:
     """The ticks that the user committed during a run which was then cancelled."""
     origin, known = run.origin, known_specs(run)
-    unticks = [m for m in marks_of(run).values() if isinstance(m, Untick)] if run.cancelled else []
+    unticks = [mark for mark in marks_of(run).values() if isinstance(mark, Untick)]
     text = text_on_branch(Path(origin.checkout), origin.base_branch, origin.plan) if unticks else ""
     if names := [mark.task.id for mark in unticks if apply_marks(text, [mark], known) != text]:
         yield (

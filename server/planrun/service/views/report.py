@@ -16,7 +16,7 @@ from planrun.runtime import masking
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.text import duration, one_line, spend
 from planrun.service.view_types import RunView, TaskView
-from planrun.service.views.log_lines import FILES_NAMED, strayed
+from planrun.service.views.log_lines import FILES_LISTED, strayed
 from planrun.service.views.remarks import kept_lines
 from planrun.service.views.reviews import review_name, standing_findings
 from planrun.service.views.run import view_of
@@ -35,7 +35,7 @@ def report_markdown(handle: RunHandle) -> str:
         _section("What was verified", _verified(run), always=True),
         _section("Findings", _findings(run)),
         _section("Skipped", _skipped(run)),
-        _section("Not committed", (_text(line, 20_000) for line in kept_lines(run, FILES_NAMED))),
+        _section("Not committed", (_text(line, 20_000) for line in kept_lines(run, FILES_LISTED))),
         _section("What is left", _left(run, view), always=True),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -79,6 +79,7 @@ def view_of(handle: RunHandle) -> RunView:
         questions=tuple(map(question_view, run.hold.questions if run.hold else ())),
         remarks=remarks.every,
         notable_remarks=remarks.notable,
+        shortfalls=remarks.shortfalls,
         started_at=run.started_at,
         changed_at=run.changed_at,
         ended_at=run.changed_at if run.completed or state == "failed" else None,

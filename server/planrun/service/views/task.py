@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from planrun.engine.messages.phases import UNDER_WAY, Phase
-from planrun.engine.rules import doubts
+from planrun.engine.rules import doubts, kept
 from planrun.engine.rules.backoff import TRANSIENT_TRIES
 from planrun.engine.rules.evidence import Evidence, evidence_of
 from planrun.engine.run_kinds import kind_of
@@ -20,6 +20,7 @@ from planrun.service.views.doubts import SHOW_DOUBTS
 _REASON_TO_SKIP = Input("Why skip this task?")
 _REASON_TO_REJECT = Input("What is wrong with the changes? A retry is told this.")
 GO_ON_HERE = Action("resume", "Go on on this branch", option="here")
+FILES_NAMED = 20
 _NOT_VERIFIED = "ticked, not verified"
 _LEFT_TO_YOU = "left to you"
 
@@ -71,6 +72,7 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
         output=plain(output),
         evidence=evidence,
         held_by=status.held_by,
+        kept=tuple(plain(kept.describe(each, FILES_NAMED)) for each in kept.of_task(run, task)),
         passed_over=task.passed_over,
         actions=actions,
         key=task.key,

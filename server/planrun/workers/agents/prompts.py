@@ -147,8 +147,7 @@ def _failure(run: Run, task: TaskRun) -> str:
     has_work = task.work and task.role not in READ_ONLY_ROLES
     carried = "Its changes are still in this folder: go on from them." if has_work else ""
     failure = "\n\n".join(filter(None, (task.failure, task.failure_detail, carried)))
-    records = kept.newest(each for each in run.kept if each.task == task.key)
-    missing = _bullets(kept.describe(each, _FILES_NAMED) for each in records)
+    missing = _bullets(kept.describe(each, _FILES_NAMED) for each in kept.of_task(run, task))
     return _section("What became of the last attempt", failure) + _section(
         "Not in this folder, and not seen by the checks", missing
     )
