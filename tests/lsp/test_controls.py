@@ -97,3 +97,15 @@ async def test_what_a_run_leaves_out_and_a_rollback_takes_back_is_told(project, 
     await eventually(lambda: len(plan.editor.messages) == 3, "the rollback is told")
     assert "takes back the changes to a." in plan.editor.messages[1]
     assert "/rolled-back/" in plan.editor.messages[2]
+
+
+async def test_a_cancel_names_a_tick_that_the_user_has_committed(project, open_plan):
+    plan = await open_plan(tasks("shell: `touch a`", "confirm: yes\nshell: `true`"))
+    await plan.click("Run plan", "# Plan")
+    await plan.until_ticks("x ")
+    plan.save()
+    project.git("commit", "-qam", "Work in progress")
+    await plan.execute("cancel")
+
+    await eventually(lambda: "ticks task 1" in "".join(plan.editor.messages), "it is told")
+    await plan.until_ticks("  ")

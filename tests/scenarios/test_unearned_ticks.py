@@ -61,6 +61,8 @@ def test_a_cancel_takes_back_a_tick_that_the_user_committed_and_says_so(project)
     assert (project.ticks(), told in project.planrun("status")) == ("  ", True)
     project.git("commit", "-qam", "Take the tick back")
     assert told not in project.planrun("status")
+    project.run(None, "--task", "1")
+    assert told not in project.planrun("status")
 
 
 def test_a_step_of_a_cancelled_run_is_announced_before_it_runs_again(project):

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from lsprotocol import types
+
 from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.commands import maintenance, start_questions
@@ -87,6 +89,13 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
         session.tell(await asyncio.to_thread(service.preview_rollback, handle, task, plan))
         for line in await asyncio.to_thread(service.roll_back, handle, task, plan):
             session.tell(line)
+    elif verb == "cancel":
+        known = (await asyncio.to_thread(service.view_of, handle)).shortfalls
+        await asyncio.to_thread(service.carry_out, handle, Action(verb, "", option=option))
+        # The editor shows no cancelled run, so this is the last chance.
+        for line in (await asyncio.to_thread(service.view_of, handle)).shortfalls:
+            if line not in known:
+                session.tell(line, types.MessageType.Warning)
     else:
         action = Action(verb, "", task, argument.subject, option=option)
         await asyncio.to_thread(service.carry_out, handle, action, text, plan)

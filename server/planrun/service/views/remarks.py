@@ -66,7 +66,9 @@ def _shortfalls(handle: RunHandle) -> Iterator[str]:
     run, paths = handle.state, handle.repository.paths
     if run.cancelled:
         yield from left_missing(Path(run.origin.checkout), paths.run(handle.id))
-        yield from _committed_ticks(run)
+        # A later run may have earned those ticks.
+        if handle.repository.listed(handle.plan)[0].id == handle.id:
+            yield from _committed_ticks(run)
     yield from kept_lines(run, FILES_NAMED, lambda record: record.cause != "rolled-back")
     set_aside = paths.set_aside(handle.id)
     is_named = any(Path(record.where).is_relative_to(set_aside) for record in run.kept)
