@@ -9,7 +9,7 @@ import statistics
 from collections import Counter
 from pathlib import Path
 
-from planrun.runtime.candidate.test_files import is_source, is_test_file
+from planrun.runtime.test_files import is_source, is_test_file
 from planrun.runtime.runs.repository import Repository
 from planrun.workers.process.handle import processes_in
 from tests.benchmarks.figures import row, scratch_project

@@ -1,6 +1,6 @@
 import pytest
 
-from planrun.runtime.candidate.test_files import is_test_file
+from planrun.runtime.test_files import is_test_file
 from planrun.runtime.proof import edited_tests, rust_modules
 
 TESTS = "import calc\n\n\nclass TestA:\n    def test_a(self):\n        assert calc.a\n"

@@ -9,9 +9,9 @@ from tests.support.made_up import GITHUB_TOKEN
 from tests.support.project import tasks
 
 FOLDERS = ["src", "lib", "venv", "build", "a b", "é", "-x", ":y", "[z]*", "gen", "copied", "web"]
-NAMES = ["a.py", ".env", ".env.example", "x.log", "x.pyc", "x.tmp", "id_rsa", "new\nline", "f"]
+NAMES = ["a.py", ".env", ".env.example", "x.log", "x.pyc", "x.tmp", "id_rsa", "new\nline", "git~1"]
 DISPOSABLE = ["env/pyvenv.cfg", "env/lib/x.py", "__pycache__/x.pyc", "c/CACHEDIR.TAG", "c/d/x"]
-RULES = ["lib/", "*.tmp", "build", "!x.log", "/f", "*", "!*.py", "gen/", ".gitignore"]
+RULES = ["lib/", "*.tmp", "build", "!x.log", "/a.py", "*", "!*.py", "gen/", ".gitignore"]
 _DELIVER = """
 cp -R "$OUT/$PLANRUN_TASK/." .
 find . -name nested -prune | while read -r mark; do git init -q "$(dirname "$mark")"; done

@@ -15,9 +15,12 @@ WHERE = pytest.mark.parametrize("flags", [[], ["--in-place"]], ids=["in a lane",
 @WHERE
 def test_packages_are_known_by_what_they_are_and_not_by_their_name(project, flags):
     source = ["src/target/a.rs", "test/data/node_modules/a.js", "tools/venv/create.py"]
+    source = sorted(
+        [*source, "test/data/package.json", "Cargo.toml", "target/a.rs", "c/CMakeCache.txt"]
+    )
     made = [*source, "env/pyvenv.cfg", "env/lib/a.py", "web/node_modules/.package-lock.json"]
     project.agent(f"for f in {' '.join(made)}; do mkdir -p $(dirname $f); touch $f; done")
-    project.run(tasks("check: `test -e tools/venv/create.py`"), *flags)
+    project.run(tasks("check: `test -e tools/venv/create.py`", settings={"checks": []}), *flags)
 
     assert (project.files(), project.kept()) == (source, {})
 
@@ -137,14 +140,15 @@ def test_a_commit_on_the_branch_of_a_run_that_only_has_to_land_is_named(project)
     assert (project.files(), project.files(branch)) == (["a"], ["a", "fix"])
 
 
-def test_an_edit_of_a_lane_during_a_check_is_kept(project):
+@pytest.mark.parametrize("name", ["a", "new.py"])
+def test_an_edit_of_a_lane_during_a_check_is_kept(project, name):
     project.run(tasks(f"shell: `touch a`\ncheck: `{held_until('check')}`"), "--detach")
     project.begun("check")
-    (project.lanes()[0] / "a").write_text("by hand")
+    (project.lanes()[0] / name).write_text("by hand")
     project.release("check")
 
-    ref = re.search(r"during a check are in (\S+): a", project.planrun("watch", code=1))[1]
-    assert project.git("show", f"{ref}:a") == "by hand"
+    ref = re.search(r"during a check are in (\S+): ", project.planrun("watch", code=None))[1]
+    assert project.git("show", f"{ref}:{name}") == "by hand"
 
 
 def test_a_rollback_names_every_file_first_and_says_where_it_is_kept(project):
@@ -190,3 +194,56 @@ def test_no_task_starts_on_what_a_failed_and_skipped_step_left_in_the_checkout(p
     project.planrun("skip", "1")
 
     assert "It left unfinished changes to half" in project.planrun("watch", code=3)
+
+
+def test_a_persons_version_of_a_file_and_a_workers_are_both_kept(project):
+    project.commit({".gitignore": "notes\n"})
+    project.run(tasks("shell: `true`", "confirm: yes\nshell: `echo worker > notes`"), code=3)
+    (project.lanes()[0] / "notes").write_text("person\n")
+    project.planrun("approve", "2")
+    folders = re.findall(r"(?m)^  .*Kept in (\S+)", project.planrun("watch"))
+
+    assert [Path(folder, "notes").read_text() for folder in folders] == ["person\n", "worker\n"]
+
+
+def test_a_package_that_a_person_installs_in_a_lane_is_gone_before_the_next_check(project):
+    second = "confirm: yes\nshell: `true`\ncheck: `test -e node_modules/mine`"
+    project.run(tasks("shell: `true`", second, settings={"setup": ["mkdir node_modules"]}), code=3)
+    (project.lanes()[0] / "node_modules/mine").touch()
+    project.planrun("approve", "2")
+    project.planrun("watch", code=1)
+
+    assert project.states() == ["done", "failed"]
+
+
+def test_files_can_name_what_setup_made_or_what_looks_like_a_package(project):
+    step = "shell: `mkdir -p c; touch c/CACHEDIR.TAG c/data`"
+    project.run(tasks(f"files: uv.lock, c/data\n{step}", settings={"setup": ["touch uv.lock"]}))
+
+    assert project.files() == ["c/CACHEDIR.TAG", "c/data", "uv.lock"]
+
+
+def test_what_a_step_adds_to_a_copied_folder_stays_for_its_check(project):
+    project.commit({".gitignore": "data/\n"})
+    project.write({"data/mine": ""})
+    body = "shell: `touch data/made`\ncheck: `test -e data/made -a -e data/mine`"
+    project.run(tasks(body, settings={"copy": ["data"]}))
+
+    assert list(project.kept()) == ["data/made"]
+
+
+def test_in_place_the_files_of_the_users_own_programs_are_named_and_not_moved(project):
+    project.commit({".gitignore": "data/\n*-wal\n.gen/\n"})
+    project.write({"data/db": ""})
+    project.agent(f"mkdir .gen; touch a .gen/api.js; {held_until('work')}", settings=NO_REVIEW)
+    project.run(tasks("check: `true`"), "--in-place", "--detach")
+    project.begun("work")
+    project.write({"data/page-2": ""})
+    with (project.root / "dev-wal").open("w"):
+        project.release("work")
+        said = project.planrun("watch")
+
+    assert list(project.kept()) == [".gen/api.js"]
+    assert all(
+        name in said and (project.root / name).exists() for name in ("data/page-2", "dev-wal")
+    )

@@ -1,8 +1,8 @@
-import os
 import shutil
 
 import pytest
 
+from tests.support.machine import AS_A_USER
 from tests.support.project import PASSING_REVIEW, tasks
 
 _COMPARE = """
@@ -66,7 +66,8 @@ def test_a_worker_gets_the_users_environment_but_not_their_virtualenv(project):
     assert ours == [project.view().id, "1", "developer", "1", "1"]
 
 
-def test_a_lane_has_the_submodules_and_their_edits_are_never_accepted(project):
+@pytest.mark.parametrize("file", ["README.md", "new"])
+def test_a_lane_has_the_submodules_and_their_edits_are_never_accepted(project, file):
     library = project.scratch / "library"
     project.git("clone", "-q", project.root, library)
     project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library, "lib")
@@ -75,7 +76,7 @@ def test_a_lane_has_the_submodules_and_their_edits_are_never_accepted(project):
     config = project.read(".git/config")
 
     said = project.run(
-        tasks("shell: `cp lib/README.md a`", "shell: `echo x >> lib/README.md`"), code=1
+        tasks("shell: `cp lib/README.md a`", f"shell: `echo x >> lib/{file}`"), code=1
     )
 
     assert project.states() == ["done", "failed"]
@@ -148,9 +149,7 @@ def test_a_check_sees_the_commit_as_a_checkout_gives_it(project):
 )
 def test_a_change_in_a_folder_that_git_cannot_read_is_never_passed_over(project, body):
     project.commit({"src/a": "old\n", "PLAN.md": tasks(body)})
-    # Root reads everything, unless it gives that up.
-    as_user = [shutil.which("setpriv"), "--bounding-set=-dac_override,-dac_read_search"]
-    done = project.sh(*(as_user if os.geteuid() == 0 else ()), "planrun", "run", check=False)
+    done = project.sh(*AS_A_USER, "planrun", "run", check=False)
 
     assert (done.returncode, project.ticks()) == (3, " ")
     assert "src" in done.stdout

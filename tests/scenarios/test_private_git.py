@@ -146,3 +146,19 @@ def test_lanes_avoid_a_state_folder_with_a_space(project):
     project.run(tasks("shell: `touch a`\ncheck: `make test`", settings={"checks": []}))
 
     assert project.lanes()[0].is_relative_to(project.scratch / "home/.local/state/planrun")
+
+
+@pytest.mark.parametrize("move", ["switch -q main", "reset -q --hard main", "reset -q --soft main"])
+def test_a_worker_that_goes_back_to_main_undoes_no_earlier_task(project, move):
+    project.agent(f"git {move}; touch b", settings=NO_REVIEW)
+    project.run(tasks("shell: `touch a`", "check: `test -e a -a -e b`\nretries: 0"))
+
+    assert (project.files(), project.ticks()) == (["a", "b"], "xx")
+
+
+def test_commits_that_a_worker_leaves_behind_by_switching_branch_are_kept(project):
+    project.agent("touch a; git add a; git commit -qm Mine; git switch -q main; touch b")
+    said = project.run(tasks("check: `true`"))
+
+    commit = re.search(r"the commits up to (\w+)", said)[1]
+    assert project.git("--git-dir", kept_git(said), "log", "-1", "--format=%s", commit) == "Mine"

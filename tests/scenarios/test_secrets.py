@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.support.machine import AS_A_USER
 from tests.support.made_up import GITHUB_TOKEN, KEY_BODY, PASSWORD, PRIVATE_KEY
 from tests.support.project import tasks
 
@@ -29,10 +30,10 @@ def test_the_users_ignored_files_stay_out_whatever_becomes_of_gitignore(project,
 def test_an_agent_that_forces_a_secret_onto_the_users_branch_fails(project):
     project.commit({".gitignore": ".env\n"})
     project.write({".env": "A=mine"})
-    project.agent("git add -f .env; git commit -qm mine")
+    project.agent("git add -f .env; git commit -qm a; git rm -q --cached .env; git commit -qm b")
     said = project.run(tasks("check: `true`\nretries: 0"), "--in-place", code=1)
 
-    assert "It committed .env on your branch" in said
+    assert "It committed .env (git ignored it in your checkout) on your branch" in said
 
 
 @pytest.mark.parametrize("flags", [[], ["--in-place"]], ids=["in a lane", "in place"])
@@ -135,7 +136,10 @@ def test_the_commands_of_an_ignored_plan_are_masked_and_still_run_as_written(pro
         assert "PGPASSWORD=[masked] true" in text
 
 
-def test_an_untracked_plan_that_holds_a_secret_is_ticked_and_never_committed(project):
+@pytest.mark.parametrize("tracked", [True, False])
+def test_a_plan_with_an_uncommitted_secret_is_ticked_and_never_committed(project, tracked):
+    if tracked:
+        project.commit({"PLAN.md": "# An older plan\n"})
     project.write({"PLAN.md": tasks(f"shell: `echo {GITHUB_TOKEN} > /dev/null; touch a`")})
 
     assert "holds a GitHub token" in project.run()
@@ -151,3 +155,63 @@ def test_the_users_own_secrets_are_not_committed_along_with_their_changes(projec
 
     assert project.files() == ["mine.py", "specs/x/spec.md", "specs/x/tasks.md"]
     assert "id_rsa, specs/x/.env (a secret, by its name)" in said
+
+
+def test_a_secret_that_is_typed_into_the_plan_mid_run_holds_the_run(project):
+    project.run(tasks("confirm: yes\nshell: `touch a`"), code=3)
+    project.edit("# Plan\n", f"# Plan\n\nUse {GITHUB_TOKEN}.\n")
+    project.planrun("approve", "1")
+
+    assert "PLAN.md now holds a GitHub token on line 3" in project.planrun("watch", code=3)
+    project.edit(GITHUB_TOKEN, "the token")
+    project.run()
+    assert GITHUB_TOKEN not in project.every_object()
+
+
+def test_a_new_key_is_not_excused_by_a_line_that_it_shares_with_a_committed_one(project):
+    project.sh("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "host")
+    project.commit({"host": project.read("host"), "host.pub": ""})
+    project.run(tasks("shell: `ssh-keygen -q -t ed25519 -N '' -f deploy`"))
+
+    assert project.files() == ["deploy.pub", "host", "host.pub"]
+
+
+def test_a_value_from_a_secret_file_is_known_in_the_files_beside_it(project):
+    project.commit({".gitignore": "api/.env\n"})
+    project.write({"api/.env": f"DB_PASSWORD={PASSWORD}\n"})
+    step = (
+        "cp api/.env api/env.bak; echo API_KEY=a1b2c3d4e5f6a7b8c9 > .env; "
+        "cp .env conf.py; echo SECRET_KEY=dev-secret-key | tee -a .env > .env.example"
+    )
+    (project.out / "step").write_text(step)
+    project.run(tasks('shell: `sh "$OUT/step"`'), "--in-place")
+
+    assert project.files() == [".env.example"]
+
+
+def test_a_file_that_became_ignored_content_during_a_run_in_place_stays_out(project):
+    project.commit({".gitignore": "backups/\n"})
+    steps = ("shell: `mkdir backups; touch backups/db.sql`", "shell: `echo dist > .gitignore`")
+    project.run(tasks(*steps), "--in-place")
+
+    assert project.files() == []
+
+
+def test_a_crash_does_not_turn_a_refused_attempt_into_a_tick(project):
+    fault = {"PLANRUN_FAULT": "work:acted#1", "PLANRUN_FAULT_LOG": str(project.out / "points")}
+    project.commit({"conf.py": ""})
+    project.agent(f"touch a; echo {GITHUB_TOKEN} > conf.py")
+    project.run(tasks("check: `true`\nretries: 0"), env=fault, code=3)
+
+    assert "conf.py cannot be committed" in project.run(code=1)
+
+
+def test_files_and_folders_that_cannot_be_read_or_written_hold_nothing_up(project):
+    project.commit({".gitignore": "server.key\n"})
+    project.commit({"PLAN.md": tasks("check: `true`")})
+    project.write({"server.key": PRIVATE_KEY})
+    (project.root / "server.key").chmod(0)
+    project.agent("mkdir fixed; touch a fixed/x.log; chmod 555 fixed", settings=NO_REVIEW)
+    project.sh(*AS_A_USER, "planrun", "run")
+
+    assert (project.files(), list(project.kept())) == (["a"], ["fixed/x.log"])

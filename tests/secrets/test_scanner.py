@@ -35,6 +35,7 @@ def test_a_secret_is_masked_whole_and_the_rest_stays(text, masked):
         "task-runner-configuration-v2 uses scikit-learn and risk-assessment-module-2024",
         'if "-----BEGIN RSA PRIVATE KEY-----" in pem: parse(pem)',
         "https://example.com:8080/a@b",
+        ".task-admin-dashboard-overview-panel { top: 0 } GGACCATTGACCATTGACCATTGA",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
@@ -47,10 +48,11 @@ def test_the_values_of_variables_and_files_are_known_by_their_names(tmp_path):
     )
     (tmp_path / "b").write_text("9f8e7d6c5b4a39281706\n")
     env = {"MY_TOKEN": made_up.PASSWORD, "GIT_AUTHOR_NAME": "Tester Name", "PGPASSWORD": "postgres"}
+    env |= {"AUTH_PROVIDER": "google-oauth2"}
     env |= {"SSH_AUTH_SOCK": "/tmp/agent.1", "STRIPE_PUBLISHABLE_KEY": "pk_for_everyone"}
     scanner = Scanner(env, [tmp_path / "a", tmp_path / "b", tmp_path / "gone"])
     secrets = [made_up.PASSWORD, "from a file", "in-the-url", "9f8e7d6c5b4a39281706"]
-    others = "shop, Tester Name, postgres, /tmp/agent.1, pk_for_everyone"
+    others = "shop, Tester Name, postgres, google-oauth2, /tmp/agent.1, pk_for_everyone"
 
     assert scanner.mask(", ".join([*secrets, others])) == "[masked], " * 4 + others
     found = scanner.secrets_in("\n".join(reversed(secrets)))
@@ -59,6 +61,8 @@ def test_the_values_of_variables_and_files_are_known_by_their_names(tmp_path):
 
 def test_only_an_unmistakable_secret_counts_against_a_file():
     text = f"url = 'postgres://u:postgres@db'\npassword = 'test1234'\n'{made_up.GITHUB_TOKEN}'"
+
+    text += f"\nsk-ant-your-api-key-goes-here, {made_up.AWS_KEY[:13]}EXAMPLE, ACCA{'TG' * 8}"
 
     assert list(PLAIN.secrets_in(text)) == [("a GitHub token", made_up.GITHUB_TOKEN, 3)]
 

@@ -79,7 +79,7 @@ def test_a_step_at_work_goes_on_in_its_lane_which_then_gets_a_private_git(projec
 
     assert (project.files(), project.read("c")) == (["c", "gen/b"], "A=1\nbuilt\n")
     assert (project.lines_in("steps"), project.lines_in("setup")) == (["x"], ["x"])
-    assert (list(project.kept()), "b.log (a log)" in said) == (["b.log"], True)
+    assert (sorted(project.kept()), "b.log (a log)" in said) == (["b.log", "dist/built"], True)
     assert "Application Support" in (project.out / "lane").read_text()
     assert "Agent" not in project.read(".git/config")
     assert project.git("show", "stash:README.md") == "half done"

@@ -8,6 +8,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 PLANRUN = Path(sys.executable).parent / "planrun"
+_GIVE_UP_OVERRIDES = [shutil.which("setpriv"), "--bounding-set=-dac_override,-dac_read_search"]
+AS_A_USER = _GIVE_UP_OVERRIDES if os.geteuid() == 0 else []
+"""Before a command. Root reads and writes everything, unless it gives that up."""
 
 _TOOLS = """
     bash basename cat chmod cp cut date dd diff dirname env false find git grep head ln ls make

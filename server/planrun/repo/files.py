@@ -1,6 +1,8 @@
 """Removes, moves and copies the files of a working tree, whether they are folders or not."""
 
+import os
 import shutil
+import stat
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -8,8 +10,13 @@ from pathlib import Path
 from planrun.repo.untracked import folders_above
 
 
+def is_a_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
+
+
 def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
+    _allow_changes_in(path.parent)
+    if is_a_folder(path):
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
@@ -18,6 +25,7 @@ def remove(path: Path) -> None:
 def move_out(root: Path, paths: Iterable[str], into: Path) -> None:
     """Moves files out of `root`, to the same paths under `into`."""
     for path in paths:
+        _allow_changes_in((root / path).parent)
         shutil.move(root / path, _cleared(into / path))
 
 
@@ -37,6 +45,13 @@ def prune(root: Path, paths: Iterable[str], spared: Collection[str] = ()) -> Non
     for folder in sorted(above, reverse=True):
         with suppress(OSError):
             (root / folder).rmdir()
+
+
+def _allow_changes_in(folder: Path) -> None:
+    """Go's module cache, for one, is made of read-only folders."""
+    if folder.is_dir() and not os.access(folder, os.W_OK):
+        with suppress(PermissionError):
+            folder.chmod(folder.stat().st_mode | stat.S_IWUSR)
 
 
 def _cleared(target: Path) -> Path:

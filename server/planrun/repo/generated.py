@@ -1,6 +1,7 @@
 """Tells installed packages, build folders and caches from work, by what they hold."""
 
 import os
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -10,26 +11,27 @@ Kind = Literal["packages", "build", "cache"]
 _MARKS: dict[str, Kind] = {
     "conda-meta/history": "packages",
     "composer/installed.json": "packages",
-    "Manifest.lock": "packages",
     ".rustc_info.json": "build",
     "CACHEDIR.TAG": "cache",
 }
 """The file that a tool leaves in a folder of its own. The first that is found counts."""
 _BESIDE: dict[str, tuple[str, Kind]] = {
     "node_modules": ("package.json", "packages"),
+    "Pods": ("Podfile", "packages"),
     "site-packages": ("../../pyvenv.cfg", "packages"),
     "bundle": ("../Gemfile", "packages"),
     "deps": ("mix.exs", "packages"),
     "_build": ("mix.exs", "build"),
-    "target": ("Cargo.toml", "build"),
+    "target": ("target/CACHEDIR.TAG", "build"),
 }
-"""Names that are a tool's only beside its manifest."""
+"""Names that are a tool's only beside its manifest or with its tag, and not among test data."""
 _RESERVED: dict[str, Kind] = {
     **dict.fromkeys((".tox", ".nox", ".gradle", ".dart_tool", ".terraform"), "build"),
     **dict.fromkeys((".hypothesis", ".turbo", ".parcel-cache"), "cache"),
     **dict.fromkeys((".pytest_cache", ".mypy_cache", ".ruff_cache"), "cache"),
     ".venv": "packages",
 }
+_TEST_DATA = re.compile(r"(^|/)_*(tests?|spec|fixtures?|test[_-]?data)_*/")
 _NODE_MARKS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml", ".bin")
 _OF_A_VIRTUALENV = frozenset(
     ("pyvenv.cfg", "CACHEDIR.TAG", "bin", "lib", "lib64", "include", "share", "etc", "man", "doc")
@@ -48,14 +50,12 @@ def kind_of(root: Path, folder: str) -> Kind | None:
 
     manifest, kind = _BESIDE.get(place.name, ("", None))
     is_bundler_s = place.name != "bundle" or place.parent.name == "vendor"
-    if kind and is_bundler_s and has(f"../{manifest}"):
+    if kind and is_bundler_s and not _TEST_DATA.search(folder) and has(f"../{manifest}"):
         return kind
     if place.name == "node_modules" and (place.parent == root or any(map(has, _NODE_MARKS))):
         return "packages"
-    # Either can be made in the midst of a project's source.
+    # One can be made in the midst of a project's source.
     if has("pyvenv.cfg") and _OF_A_VIRTUALENV.issuperset(e.name for e in place.glob("[!.]*")):
-        return "packages"
-    if has("CMakeCache.txt") and not has("CMakeLists.txt"):
         return "packages"
     if place.suffix == ".egg-info" and has("PKG-INFO"):
         return "build"

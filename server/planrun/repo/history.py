@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from planrun.errors import PlanrunError
 from planrun.repo.git import Git, GitError
@@ -69,6 +70,22 @@ def patch(
     pathspec = [*map(literal, only), *(f":(exclude,literal){path}" for path in without)]
     flags = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
     return git.raw("diff", *flags, old, new, "--", *pathspec).decode(errors="replace")
+
+
+class Written(NamedTuple):
+    """What some commits wrote, though a later one of them may have taken it back."""
+
+    paths: list[str]
+    text: str
+    """Their messages, and the lines that they added."""
+
+
+def written_between(git: Git, base: str, head: str) -> Written:
+    log = ("log", "-m", "--no-renames", "--no-show-signature", "--no-color", f"{base}..{head}")
+    paths = git.paths(*log, "--format=", "--name-only", "--diff-filter=d", "-z")
+    diffs = git(*log, "--format=", "-U0", "--no-ext-diff", "--no-textconv").split("\n")
+    added = (line[1:] for line in diffs if line.startswith("+"))
+    return Written(list(dict.fromkeys(paths)), "\n".join([git(*log, "--format=%B", "-s"), *added]))
 
 
 def literal(path: str) -> str:

@@ -13,6 +13,7 @@ from planrun.repo.files import remove
 from planrun.repo.git import Git, GitError
 from planrun.repo.history import literal
 from planrun.repo.private_git import NO_PUSH, PrivateGit
+from planrun.repo.snapshot import dirty_paths
 
 _LEFT_BY_GIT = ("index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer")
 # The index is copied to the private folder, so it has to be whole.
@@ -98,15 +99,13 @@ class LaneTree:
             git("reset", "--quiet", "HEAD", "--", literal(plan))
         return [path for path in unmerged if path != plan]
 
-    def shelve_submodule_changes(self) -> list[str]:
-        """Stashes each submodule's changes, which no commit here can hold. Gives their paths."""
-        shelved = []
-        for path in submodules(self.path).values():
-            inner = Git(self.path / path)
-            if (inner.folder / ".git").exists() and inner("status", "--porcelain", "-uno"):
-                inner("stash", "push", "--include-untracked", "--message", "planrun")
-                shelved.append(path)
-        return shelved
+    def submodule_changes(self) -> dict[str, str]:
+        """The path of each changed or new file in a submodule, with that submodule's."""
+        present = (p for p in submodules(self.path).values() if (self.path / p / ".git").exists())
+        return {f"{p}/{file}": p for p in present for file in dirty_paths(Git(self.path / p))}
+
+    def stash_in(self, submodule: str) -> None:
+        Git(self.path / submodule)("stash", "push", "--include-untracked", "--message", "planrun")
 
 
 def submodules(folder: Path) -> dict[str, str]:

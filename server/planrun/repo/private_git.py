@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from planrun.repo import snapshot
+from planrun.repo import history, snapshot
 from planrun.repo.checkout import STANDS_FOR
 from planrun.repo.files import remove
 from planrun.repo.git import Git, GitError
@@ -80,29 +80,32 @@ class PrivateGit:
         """The stashes, new tags and branches of its own that hold something which HEAD lacks."""
         given = self._given_refs.read_bytes() if self._given_refs.exists() else b""
         loose = any(names for _, _, names in os.walk(self.folder / "refs"))
-        if not (loose or self._read("packed-refs") != given) or not (git := self._git):
+        left = re.findall(r"(?m)^(\w+) .*\tcheckout: ", os.fsdecode(self._read("logs/HEAD")))
+        if not (loose or left or self._read("packed-refs") != given) or not (git := self._git):
             return []
         before = os.fsdecode(given).splitlines()
         known = "".join(f"^{line.split()[0]}\n" for line in before).encode()
         now = git("for-each-ref", "--format=%(objectname) %(refname)").splitlines()
-        found = []
+        found, beyond = [], ("rev-list", "-1", "--ignore-missing", "--stdin")
         for commit, _, ref in (line.partition(" ") for line in sorted(set(now) - set(before))):
             if ref == "refs/stash":
                 found.append("a stash")
             elif ref.startswith("refs/tags/"):
                 found.append(f"the tag {ref.removeprefix('refs/tags/')}")
             elif ref.startswith("refs/heads/"):
-                beyond = ("rev-list", "-1", "--ignore-missing", "--stdin", commit, "^HEAD")
-                if git(*beyond, stdin=known):
-                    found.append(f"commits on {ref.removeprefix('refs/heads/')}")
+                name = f"commits on {ref.removeprefix('refs/heads/')}"
+                found += [name] if git(*beyond, commit, "^HEAD", stdin=known) else []
+        # A lane's HEAD is detached, so switching to a branch leaves its commits behind.
+        if left and (commit := git(*beyond, *left, "--not", "HEAD", "--branches", stdin=known)):
+            found.append(f"the commits up to {commit[:7]}")
         return found
 
-    def log_since(self, base: str, head: str) -> tuple[list[str], str]:
-        """The paths that the commits up to `head` have touched, and their messages and diffs."""
+    def fork_point(self, base: str, head: str) -> str | None:
+        return self._git and self._git.maybe("merge-base", base, head)
+
+    def written_since(self, base: str, head: str) -> history.Written:
         assert self._git
-        log = ("log", "-m", "--no-renames", "--no-show-signature", f"{base}..{head}")
-        paths = self._git.paths(*log, "--format=", "--name-only", "-z")
-        return paths, self._git(*log, "--format=%B", "-U0", "--no-ext-diff", "--no-textconv")
+        return history.written_between(self._git, base, head)
 
     def export(self, base: str, head: str) -> None:
         """Copies the commits up to `head` into the user's repository."""
@@ -155,6 +158,7 @@ class PrivateGit:
             if re.fullmatch(r"remote\..+\.url", key):
                 settings.append((f"{key.removesuffix('url')}pushurl", NO_PUSH))
         settings += [("core.bare", "false"), ("gc.auto", "0"), ("maintenance.auto", "false")]
+        settings.append(("core.logAllRefUpdates", "true"))
         settings.append((f"url.{NO_PUSH}.pushInsteadOf", ""))
         return "".join(_config_entry(key, value) for key, value in settings)
 

@@ -29,10 +29,10 @@ def head_contains(root: Path, commit: str) -> bool:
     return history.is_ancestor(Git(root), commit, "HEAD")
 
 
-def text_on_branch(root: Path, branch: str, path: str) -> str:
-    """Empty if the file, the branch or the checkout is not there."""
+def committed_text(root: Path, commit: str, path: str) -> str:
+    """Empty if the file, the commit or the checkout is not there."""
     with suppress(GitError, NotText):
-        return decode(Git(root).raw("cat-file", "blob", f"refs/heads/{branch}:{path}"))[0]
+        return decode(Git(root).raw("cat-file", "blob", f"{commit}:{path}"))[0]
     return ""
 
 

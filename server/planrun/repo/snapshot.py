@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from planrun.repo import generated, untracked
+from planrun.repo.files import is_a_folder
 from planrun.repo.git import Git, nul_separated, split_paths
 from planrun.repo.trees import scratch_index, set_in_index
 
@@ -33,11 +34,11 @@ class Comparison(NamedTuple):
 
 @contextmanager
 def compare(
-    git: Git, own_git_dir: Path, base: str, skip: Collection[str] = ()
+    git: Git, own_git_dir: Path, base: str, skip: Collection[str] = (), wanted: Collection[str] = ()
 ) -> Iterator[Comparison]:
     """Goes by the files alone, so whatever was staged or committed makes no difference.
 
-    New files and folders in `skip` are not looked at.
+    `skip` and `wanted` are as for `untracked.survey`.
     """
     with scratch_index(git) as (scratch, index):
         if (own_git_dir / "index").exists():
@@ -47,7 +48,7 @@ def compare(
         touched, gone = _touched_and_gone(scratch)
         # A folder that took a tracked file's place is not among the untracked ones.
         replaced = [f"{path}/" for path in gone if is_a_folder(git.folder / path)]
-        yield Comparison(scratch, touched, gone, untracked.survey(scratch, skip, replaced))
+        yield Comparison(scratch, touched, gone, untracked.survey(scratch, skip, replaced, wanted))
 
 
 def dirty_paths(git: Git) -> list[str]:
@@ -67,10 +68,6 @@ def overlooked(git: Git) -> list[str]:
     entries = git.paths("ls-files", "-z", "-v")
     flagged = (entry[2:] for entry in entries if entry[0] == "S" or entry[0].islower())
     return [path for path in flagged if (git.folder / path).exists()]
-
-
-def is_a_folder(path: Path) -> bool:
-    return path.is_dir() and not path.is_symlink()
 
 
 def _touched_and_gone(git: Git) -> tuple[list[str], list[str]]:

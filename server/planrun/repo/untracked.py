@@ -25,8 +25,14 @@ class Untracked:
         return sorted(path for path, its_kind in self.generated.items() if its_kind == kind)
 
 
-def survey(git: Git, skip: Collection[str] = (), also: Iterable[str] = ()) -> Untracked:
-    """It does not look at `skip`. `also` are folders that git would not list."""
+def survey(
+    git: Git, skip: Collection[str] = (), also: Iterable[str] = (), wanted: Iterable[str] = ()
+) -> Untracked:
+    """It does not look at `skip`. `also` are folders that git would not list.
+
+    The folders of the files in `wanted` are never taken for generated ones.
+    """
+    of_work = {folder for path in wanted for folder in folders_above(path)}
     listing, warnings = git.with_warnings("ls-files", "-z", "--others", "--directory")
     found = Untracked()
     found.unreadable += re.findall(r"could not open directory '(.*)': Permission denied", warnings)
@@ -37,7 +43,7 @@ def survey(git: Git, skip: Collection[str] = (), also: Iterable[str] = ()) -> Un
             continue
         if not path.endswith("/"):
             found.files.append(path)
-        elif kind := kind_of(git.folder, path):
+        elif path not in of_work and (kind := kind_of(git.folder, path)):
             found.generated[path] = kind
         else:
             queue += _entries(git.folder, path, found)

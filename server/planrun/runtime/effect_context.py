@@ -118,8 +118,7 @@ class EffectContext:
 
     @property
     def kept(self) -> Path:
-        """The folder for the files that this effect takes out of a lane."""
-        return self.paths.kept(self.run.origin.id) / str(self.effect_id)
+        return self.paths.kept(self.run.origin.id)
 
     def name_kept(self, kept: Kept) -> None:
         """Has the run tell the user of it when the effect ends, even after a crash."""

@@ -75,7 +75,8 @@ def _is_clean(tree: LaneTree, record: LaneRecord) -> bool:
     if not tree.exists or submodules(tree.path):
         return False
     git, head = tree.git, tree.git("rev-parse", "HEAD")
-    record.take_stock(git)
+    if record.take_stock(git):
+        return False
     with snapshot.compare(git, tree.own_git_dir, head, record.unchanged(tree.path)) as found:
         has_files = found.new.files or found.new.repositories or git("diff", "--name-only", head)
     return not (has_files or tree.private.set_apart() or tree.private.head_besides(head))

@@ -59,10 +59,13 @@ class LaneRecord:
         self.setup, self.copied, self.made, self.built, self.builders = None, {}, {}, {}, []
         self.installed, self.outputs, self.unignored = [], [], {}
 
-    def take_stock(self, git: Git) -> None:
-        """Stamps the files under the paths that an earlier release recorded."""
+    def take_stock(self, git: Git) -> list[str]:
+        """Stamps the files under the paths that an earlier release recorded.
+
+        Gives those that shell steps built, of which that release kept no copy.
+        """
         if not (self.installed or self.outputs):
-            return
+            return []
         found = untracked.survey(git)
         ignored = untracked.ignore_rules(git, found.files)
         for path in (*found.files, *found.repositories):
@@ -73,6 +76,7 @@ class LaneRecord:
                     if untracked.is_under(path, paths):
                         stamps |= untracked.stamps(git.folder, [path])
         self.installed, self.outputs, self.unignored = [], [], {}
+        return [path for path in self.built if path in found.files and not path.endswith("/")]
 
 
 def read_record(folder: Path) -> LaneRecord:

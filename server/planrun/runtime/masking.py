@@ -1,6 +1,7 @@
 """Keeps a run's secrets out of all that leaves its private transcripts."""
 
 import dataclasses
+import json
 import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -37,15 +38,16 @@ def public_text(run: Run) -> str:
 
 
 def _secret_files(run: Run, paths: Paths) -> Iterator[Path]:
-    home = Path(run.origin.home)
-    copied = list(files_to_copy(home, stored_settings.load(run.settings).copy_files))
-    yield from (path for path in copied if not path.is_dir())
-    folders = (path for path in copied if path.is_dir())
-    kept = (paths.kept(run.origin.id), paths.set_aside(run.origin.id))
+    home, name = Path(run.origin.home), run.origin.id
     with suppress(OSError):
-        nearby = [home.glob("*"), *(folder.glob("*") for folder in folders)]
-        nearby += [folder.glob(depth) for folder in kept for depth in ("*/*", "*/*/*")]
-        yield from (path for found in nearby for path in found if is_secret_by_name(path.name))
+        copied = list(files_to_copy(home, stored_settings.load(run.settings).copy_files))
+        yield from (path for path in copied if not path.is_dir())
+        nearby = [path for folder in (home, *copied) for path in folder.glob("*")]
+        if paths.ignored_list(name).exists():
+            nearby += (home / path for path in json.loads(paths.ignored_list(name).read_text()))
+        for folder in (paths.kept(name), paths.set_aside(name)):
+            nearby += (*folder.glob("*/*"), *folder.glob("*/*/*"))
+        yield from (path for path in dict.fromkeys(nearby) if is_secret_by_name(path.name))
 
 
 def masked(value: Value, mask: Callable[[str], str], fields: Collection[str] | None) -> Value:

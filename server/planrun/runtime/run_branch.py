@@ -8,6 +8,7 @@ from planrun.fault_points import fault_point
 from planrun.plan.edits.marks import Mark
 from planrun.plan.encoding import decode
 from planrun.repo import history, trees
+from planrun.repo.queries import committed_text
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.plan_file.read import read_text
 from planrun.runtime.selection.keeping import name_files
@@ -29,12 +30,25 @@ def plan_entry(
         _, encoding = read_text(Path(origin.home, origin.plan))
     except PlanrunError:
         _, encoding = decode(trees.read_blob(ctx.git, old))
+    if text is not None or ctx.run.text_version != ctx.run.recorded_version:
+        _require_no_new_secret(ctx, old, text or ctx.run.plan_text)
     content = encoding.encode(marked(ctx.run, ctx.run.plan_text if text is None else text, *more))
     if old and b"\r" in content and trees.read_blob(ctx.git, old) == content:
         # Storing it again might change its line ends, and nothing else.
         return {origin.plan: old}
     stored = trees.store_blob(ctx.git, origin.plan, content)
     return {origin.plan: trees.Blob(old.mode if old else "100644", stored)}
+
+
+def _require_no_new_secret(ctx: EffectContext, old: trees.Blob | None, text: str) -> None:
+    origin = ctx.run.origin
+    for secret in ctx.scanner.secrets_in(text):
+        theirs = committed_text(ctx.git.folder, f"refs/heads/{origin.base_branch}", origin.plan)
+        if secret.value not in theirs + decode(trees.read_blob(ctx.git, old))[0]:
+            raise PlanrunError(
+                f"{origin.plan} now holds {secret.kind} on line {secret.line}, and the run would "
+                "commit that. Take it out, or commit the plan yourself, then retry."
+            )
 
 
 def move(ctx: EffectContext, commit: str) -> str:

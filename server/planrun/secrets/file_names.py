@@ -12,9 +12,4 @@ _CODE = (".js", ".ts", ".py", ".sh", ".md")
 
 
 def is_secret_by_name(path: str) -> bool:
-    return bool(_SECRET.search(path)) and not is_an_example(path) and not path.endswith(_CODE)
-
-
-def is_an_example(path: str) -> bool:
-    """Such as `.env.example`, which is there to be committed."""
-    return bool(_EXAMPLE.search(path))
+    return bool(_SECRET.search(path)) and not _EXAMPLE.search(path) and not path.endswith(_CODE)

@@ -1,4 +1,4 @@
-"""What a secret looks like, by detect-secrets' rules and a few formats that are newer than those.
+"""What a secret looks like, by detect-secrets' rules and a few of our own.
 
 Only its patterns are used. Its checks of a token against the provider would send that token out.
 """
@@ -20,8 +20,6 @@ _UNMISTAKABLE = {
     "GitHubTokenDetector": "a GitHub token",
     "GitLabTokenDetector": "a GitLab token",
     "MailchimpDetector": "a Mailchimp key",
-    "NpmDetector": "an npm token",
-    "OpenAIDetector": "an OpenAI key",
     "PypiTokenDetector": "a PyPI token",
     "SendGridDetector": "a SendGrid key",
     "SlackDetector": "a Slack token",
@@ -36,22 +34,23 @@ _LIKELY = (
     "TwilioKeyDetector",
 )
 """These also match hashes, and the made-up values of honest tests and compose files."""
-_NEWER = {
+_OWN = {
     "an Anthropic key": r"sk-ant-[\w-]{20,}",
-    "an OpenAI key": r"sk-(?:proj|svcacct|admin)-[\w-]{20,}",
+    "an OpenAI key": r"sk-(?:(?:proj|svcacct|admin)-[\w-]{20,}|\w{20}T3BlbkFJ\w{20})",
     "a GitHub token": r"github_pat_\w{22,}",
     "a Google key": r"AIza[\w-]{35}",
     "a Hugging Face token": r"hf_[A-Za-z0-9]{34}",
-    "an npm token": r"npm_[A-Za-z0-9]{36}",
+    "an npm token": r"npm_[A-Za-z0-9]{36}|_authToken=[0-9a-f-]{36}",
 }
+"""Newer formats, and two whose patterns there take minutes on a minified file."""
 # Code that parses keys has the header too, but not on a line of its own or with a key after it.
 _KEY_BODY = r"(?:-*[ \t\r]*(?:\n|\Z)|-*(?:\\[rn]|\s)*(?=[\w+/]{20}))(?:[\w\s+/=:,\\]|-(?!-))*"
-_LITERAL = r"""["']?((?=[^\s"']*\d)(?=[^\s"']*[a-z])\w[\w+/=.~!@#%^*-]{6,}[\w=])"""
+_LITERAL = r"""["']?((?=[^\s"']{0,64}\d)(?=[^\s"']{0,64}[a-z])\w[\w+/=.~!@#%^*-]{6,}[\w=])"""
 _NAMED_VALUES = (
     rf"""{SECRET_WORD}["']?(?:[ \t]*[=:][ \t]*| is ){_LITERAL}""",
     rf"(?:--[\w-]{{0,20}}{SECRET_WORD}|bearer|authorization: \w+) {_LITERAL}",
     r"""(?:-u|--user) ["']?[\w.@-]+:([^\s"'$]{6,})""",
-    r"(?<![\w-])(?:sk|rk)[-_](?=[\w-]*\d)[\w-]{20,}",
+    r"(?<![\w-])(?:sk|rk)[-_](?=[\w-]{0,64}\d)[\w-]{20,}",
     r"(?<![a-z])(?:gh[pousr]_|glpat-|xox[abposr]-)[\w-]{10,}",
 )
 _REST_OF_A_TOKEN = re.compile(r"[\w-]*")
@@ -72,11 +71,19 @@ class Match(NamedTuple):
 def matches(text: str, *, only_unmistakable: bool) -> Iterator[Match]:
     for kind, pattern in _rules():
         for found in pattern.finditer(text) if kind or not only_unmistakable else ():
+            if kind and _is_part_of_a_word(text, found):
+                continue
             is_a_value = not kind and pattern.groups == 1
             start, end = found.span(is_a_value)
             # Providers lengthen their tokens, and a pattern may stop short of the end.
             rest = None if is_a_value else _REST_OF_A_TOKEN.match(text, end)
             yield Match(kind, start, rest.end() if rest and "KEY" not in found[0] else end)
+
+
+def _is_part_of_a_word(text: str, found: re.Match[str]) -> bool:
+    """As the `sk-` of `task-admin-panel` is. A written-out line break, `\\n`, ends a word."""
+    before = text[max(found.start() - 2, 0) : found.start()]
+    return found[0][0].isalnum() and before[-1:].isalnum() and before[:-1] != "\\"
 
 
 @cache
@@ -95,7 +102,7 @@ def _rules() -> list[Rule]:
     return [
         Rule("a private key", re.compile(f"(?:{headers}|BEGIN ENCRYPTED PRIVATE KEY){_KEY_BODY}")),
         *(Rule(kind, each) for name, kind in _UNMISTAKABLE.items() for each in theirs[name]),
-        *(Rule(kind, re.compile(pattern)) for kind, pattern in _NEWER.items()),
+        *(Rule(kind, re.compile(pattern)) for kind, pattern in _OWN.items()),
         *(Rule(None, each) for name in _LIKELY for each in theirs[name]),
         *(Rule(None, re.compile(pattern, re.IGNORECASE)) for pattern in _NAMED_VALUES),
     ]

@@ -53,6 +53,9 @@ class Paths:
     def run(self, run_id: str) -> Path:
         return self.root / "runs" / run_id
 
+    def ignored_list(self, run_id: str) -> Path:
+        return self.run(run_id) / "ignored.json"
+
     def kept(self, run_id: str) -> Path:
         """Has the files that were left out of the run's commits, until `cleanup`."""
         return self.run(run_id) / "kept"

@@ -68,7 +68,7 @@ class Origin:
     writing: Writing | None = None
     """This and `goal` choose the kind of run. Ask `run_kinds.kind_of` what follows from them."""
     plan_secret: str = ""
-    """The secret, in words, for which an untracked plan is treated as one that git ignores."""
+    """The secret, in words, for which a plan is treated as one that git ignores."""
     repeats: tuple[str, ...] = ()
     """The keys of the shell steps that already ran in a cancelled run, and never landed."""
     machine: str = ""

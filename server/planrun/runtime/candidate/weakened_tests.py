@@ -7,7 +7,7 @@ from planrun.config.detect.check_files import ChangeTest
 from planrun.engine.rules.file_ownership import owns
 from planrun.repo.trees import SUBMODULE, Blob, FileChange
 from planrun.runtime.candidate.skip_markers import skips_an_old_test
-from planrun.runtime.candidate.test_files import count_tests, is_source, is_test_file
+from planrun.runtime.test_files import count_tests, is_source, is_test_file
 
 
 def suspicions(

@@ -167,6 +167,7 @@ class Controller:
             stop_processes(self._paths.effect_folder(self._id, effect_id))
             if ctx := self._contexts.pop(effect_id, None):
                 ctx.wish = "stop"
+                change.emit(*map(WorkKept, ctx.all_kept()))
         return None
 
     def _start_and_steer_effects(self) -> None:

@@ -18,6 +18,13 @@ from planrun.runtime.notices import Finished
 
 def perform(ctx: EffectContext) -> Finished:
     outcome = _outcome_of(ctx)
+    try:
+        return _without_secrets(ctx, outcome)
+    except Exception as error:
+        return Finished(_after(ctx, error))
+
+
+def _without_secrets(ctx: EffectContext, outcome: fx.Outcome) -> Finished:
     # Made anew, since a worker may have written a file of secrets.
     ctx.scanner = scanner_for(ctx.run, ctx.paths)
     # A team's answer is a plan, whose commands a mask would break.
@@ -35,10 +42,14 @@ def _outcome_of(ctx: EffectContext) -> fx.Outcome:
     except ProcessLost as lost:
         return work.give_up(ctx, "Its supervisor died.", proven_gone=lost.proven_gone)
     except Exception as error:
-        reason = _explain(ctx, error)
-        if isinstance(ctx.effect, fx.Work) and work.may_have_run(ctx):
-            return work.give_up(ctx, reason, proven_gone=work.has_exited(ctx))
-        return fx.Blocked(Block("branch" if isinstance(error, OtherBranch) else "trouble", reason))
+        return _after(ctx, error)
+
+
+def _after(ctx: EffectContext, error: Exception) -> fx.Outcome:
+    reason = _explain(ctx, error)
+    if isinstance(ctx.effect, fx.Work) and work.may_have_run(ctx):
+        return work.give_up(ctx, reason, proven_gone=work.has_exited(ctx))
+    return fx.Blocked(Block("branch" if isinstance(error, OtherBranch) else "trouble", reason))
 
 
 def _explain(ctx: EffectContext, error: Exception) -> str:

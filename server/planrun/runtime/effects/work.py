@@ -4,6 +4,8 @@ import json
 from contextlib import suppress
 from dataclasses import asdict, replace
 
+import msgspec
+
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import SavedWork
 from planrun.engine.run_kinds import kind_of
@@ -56,7 +58,12 @@ def _attempt(
     base = start.base
     like = SavedWork(base, base, "", base, tuple(start.conflicts), tuple(start.theirs))
     saved, found = workdir.save_work(task, like)
-    problem = workdir.end_attempt(task, start, found, saved.commit) or _leak(found)
+    # Tidying up takes the evidence away, so after a crash the first look is the one that counts.
+    if not (first_look := ctx.folder / "end.json").exists():
+        seen = (saved, workdir.objection(start, saved) or _leak(found))
+        write_atomically(first_look, json.dumps(msgspec.to_builtins(seen)).encode())
+    saved, problem = msgspec.convert(json.loads(first_look.read_text()), tuple[SavedWork, str])
+    workdir.end_attempt(task, start, found, saved.commit)
     if problem and ending.status == "ended":
         ending = ending._replace(status="failed", reason=problem)
     if ending.status == "stopped" and task.spec.kind == "shell" and ctx.wish == "go":

@@ -28,6 +28,7 @@ from planrun.plan.parse import parse_file
 from planrun.repo import history
 from planrun.repo.checkout import Checkout, find_checkout, is_ignored, require_ready, user_name
 from planrun.repo.git import Git
+from planrun.repo.queries import committed_text
 from planrun.repo.snapshot import dirty_paths
 from planrun.runtime import controller_process, stored_settings
 from planrun.runtime.agents.selection import require_agents
@@ -149,7 +150,7 @@ def draft_run(
     name = path.parent.name if spec_folder(checkout.root, relative) else path.stem
     slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "plan"
     ignored = is_ignored(checkout, relative)
-    secret = "" if ignored else _secret_in_a_new_plan(checkout, relative, text)
+    secret = "" if ignored else _uncommitted_secret(checkout, relative, text)
     origin = Origin(
         id=run_id,
         home=str(checkout.root),
@@ -191,12 +192,12 @@ def _earlier_runs(repository: Repository, target: Checkout, path: Path) -> list[
     return [run for run in runs if run.landed and history.is_ancestor(git, run.landed, "HEAD")]
 
 
-def _secret_in_a_new_plan(checkout: Checkout, path: str, text: str) -> str:
+def _uncommitted_secret(checkout: Checkout, path: str, text: str) -> str:
     """It would be planrun that put the secret into the history, and not the user."""
-    if Git(checkout.root)("ls-files", "--", history.literal(path)):
+    if (committed := committed_text(checkout.root, "HEAD", path)) == text:
         return ""
-    found = next(Scanner(os.environ, []).secrets_in(text), None)
-    return f"{found.kind} on line {found.line}" if found else ""
+    found = (s for s in Scanner(os.environ, []).secrets_in(text) if s.value not in committed)
+    return next((f"{secret.kind} on line {secret.line}" for secret in found), "")
 
 
 def _ran_before(repository: Repository, path: Path, plan: Plan) -> tuple[str, ...]:

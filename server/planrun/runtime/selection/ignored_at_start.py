@@ -11,10 +11,19 @@ from planrun.store.atomic_write import private_folder, write_atomically
 
 def ignored_at_start(ctx: EffectContext) -> set[str]:
     """The first call of a run takes the list, and so must come before any worker."""
+    record = ctx.paths.ignored_list(ctx.run.origin.id)
+    return set(json.loads(record.read_text())) if record.exists() else _record(ctx, set())
+
+
+def add_ignored_since(ctx: EffectContext) -> set[str]:
+    """For a task that starts in the checkout, where it could un-ignore those as well."""
+    return _record(ctx, ignored_at_start(ctx))
+
+
+def _record(ctx: EffectContext, known: set[str]) -> set[str]:
     origin = ctx.run.origin
-    record = private_folder(ctx.paths.run(origin.id)) / "ignored.json"
-    if not record.exists():
-        checkouts = (Git(Path(folder)) for folder in {origin.home, origin.checkout})
-        found = {path for git in checkouts for path in untracked.ignored(git)}
-        write_atomically(record, json.dumps(sorted(found)).encode())
-    return set(json.loads(record.read_text()))
+    checkouts = (Git(Path(folder)) for folder in {origin.home, origin.checkout})
+    found = known.union(*map(untracked.ignored, checkouts))
+    private_folder(ctx.paths.run(origin.id))
+    write_atomically(ctx.paths.ignored_list(origin.id), json.dumps(sorted(found)).encode())
+    return found

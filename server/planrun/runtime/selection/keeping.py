@@ -1,6 +1,7 @@
 """Keeps the files that no commit holds, and has the run name them."""
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import chain, count
 from pathlib import Path
 
 from planrun.engine.messages.kept import Kept, KeptCause, LeftOut
@@ -18,14 +19,21 @@ def keep_files(
     cause: KeptCause,
     reasons: Mapping[str, str],
     root: Path,
-    into: Path,
+    under: Path,
     transfer: Callable[[Path, Iterable[str], Path], None],
 ) -> None:
-    """Moves or copies files from `root` to `into`. They are named first, in case of a crash."""
+    """Moves or copies files from `root` to a new folder. They are named first, in case of a crash."""
     if reasons:
+        into = new_folder(under, str(ctx.effect_id))
         name_files(ctx, cause, reasons, str(into))
-        transfer(root, reasons, private_folder(into))
+        transfer(root, reasons, into)
         fault_point("left-out:moved")
+
+
+def new_folder(under: Path, name: str) -> Path:
+    """Never one that is in use, so that nothing which is kept replaces anything else."""
+    names = chain([name], (f"{name}-{number}" for number in count(2)))
+    return private_folder(next(under / each for each in names if not (under / each).exists()))
 
 
 def name_files(

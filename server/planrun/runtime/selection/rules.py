@@ -2,28 +2,30 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from planrun.repo import generated, snapshot, trees, untracked
+from planrun.repo import generated, history, snapshot, trees, untracked
 from planrun.repo.git import Git, GitError
 from planrun.repo.lane_worktree import submodules
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.ignored_at_start import ignored_at_start
-from planrun.secrets.file_names import is_an_example, is_secret_by_name
+from planrun.secrets.file_names import is_secret_by_name
+from planrun.secrets.scanner import Scanner, Secret, looks_random
 
 LARGEST_BYTES = 10_000_000
 NESTED_REPOSITORY = "the history of a nested repository"
-_IGNORED_AT_START = "ignored in your checkout when the run began"
+_IGNORED_AT_START = "git ignored it in your checkout"
 _SECRET_BY_NAME = "a secret, by its name"
 
 _LOG = re.compile(r"(\.log(\.\d+)?|(^|/)nohup\.out)$")
 _TEST_DATA = re.compile(r"(^|/)(_*fixtures?_*|test[_-]?data|(tests?|spec)/[^/]+)/")
 _CACHE_FILE = re.compile(r"(\.py[co]|\.sw[op]|(^|/)\.(DS_Store|coverage(\.\w+\.\d.*)?))$")
-_PLACEHOLDER = re.compile(r"(?i)x{8}|0{8}|example|your")
+_REFUSED_BY_GIT = re.compile(r"(?i)(^|/)(\.git|git~1)[. ]*(/|$)")
 
 
 class Selection(NamedTuple):
@@ -45,7 +47,7 @@ def select(
     copied: Collection[str] = (),
 ) -> Selection:
     """Stores the working folder as a tree. The paths in `leave` stay as `base` has them."""
-    with snapshot.compare(git, own_git_dir, base, leave) as found:
+    with snapshot.compare(git, own_git_dir, base, leave, named_files(ctx)) as found:
         touched, gone = ([p for p in paths if p not in leave] for paths in found[1:3])
         rules, nested = Rules(ctx, found.git, base, copied, gone), found.new.repositories
         declared = submodules(git.folder).values() if nested else ()
@@ -57,6 +59,11 @@ def select(
         tree = found.store([*written, *(path.rstrip("/") for path in modules)], gone)
         left_out |= {p: NESTED_REPOSITORY for p in nested if not untracked.is_under(p, modules)}
         return Selection(tree, left_out | leaks, list(leaks), found.new)
+
+
+def named_files(ctx: EffectContext) -> set[str]:
+    """What the task's `files:` name. A pattern among them equals no path, and so lets none in."""
+    return {str(PurePosixPath(path)) for path in (ctx.task.spec.files if ctx.task else ())}
 
 
 class Rules:
@@ -71,39 +78,53 @@ class Rules:
         gone: Collection[str] = (),
     ) -> None:
         self._ctx, self._git, self._base, self._copied, self._gone = ctx, git, base, copied, gone
-        self._named = {
-            str(PurePosixPath(path)) for path in (ctx.task.spec.files if ctx.task else ())
-        }
+        self._named, self._of_new_files = named_files(ctx), Scanner({}, [])
 
     def reasons(self, new: list[str]) -> dict[str, str]:
         """Why each of these new files stays out of a commit. Those that go in are not listed."""
         if not new:
             return {}
         ignored, users_own = untracked.ignore_rules(self._git, new), ignored_at_start(self._ctx)
-        found = {}
+        secret_files = (self._git.folder / path for path in new if is_secret_by_name(path))
+        self._of_new_files, found = Scanner({}, secret_files), {}
         for path in new:
             rule = f"ignored by {ignored[path]}" if path in ignored else None
             if path in self._copied:
                 found[path] = "a changed copy of your own file, from the setting `copy`"
+            elif _REFUSED_BY_GIT.search(path):
+                found[path] = "git refuses this name"
             elif untracked.is_under(path, users_own):
                 found[path] = rule or _IGNORED_AT_START
             elif (reason := rule or self._by_its_nature(path)) and not self._was_moved(path):
                 found[path] = reason
         return found
 
-    def leak_in(self, path: str, *, is_new: bool) -> str | None:
-        """Why a file that a worker has committed by itself should never have been."""
-        if is_new and untracked.is_under(path, ignored_at_start(self._ctx)):
-            return _IGNORED_AT_START
-        is_secret = is_new and is_secret_by_name(path) and path not in self._named
-        return _SECRET_BY_NAME if is_secret else self.secret_in(path)
+    def leak_in(self, written: history.Written) -> str | None:
+        """Names what a worker's own commits hold that never should have been committed."""
+        users_own = ignored_at_start(self._ctx)
+        for path in (path for path in written.paths if path not in self._named):
+            is_theirs = untracked.is_under(path, users_own)
+            is_unfit = is_theirs or is_secret_by_name(path)
+            if is_unfit and trees.blob_at(self._git, self._base, path) is None:
+                return f"{path} ({_IGNORED_AT_START if is_theirs else _SECRET_BY_NAME})"
+        allowed = "".join(map(self._text, self._named.intersection(written.paths)))
+        secret = self._new_secret(written.text, lambda: allowed)
+        return secret and secret.kind
 
     def secret_in(self, path: str) -> str | None:
-        """Names the first secret in the file that the repository does not hold already."""
-        for secret in () if path in self._named else self._ctx.scanner.secrets_in(self._text(path)):
-            is_made_up = is_an_example(path) and _PLACEHOLDER.search(secret.value)
-            if not is_made_up and not self._is_committed(secret.value, path):
-                return f"it holds {secret.kind} on line {secret.line}"
+        before = cache(partial(trees.text_at, self._git, self._base, path))
+        secret = None if path in self._named else self._new_secret(self._text(path), before)
+        return secret and f"it holds {secret.kind} on line {secret.line}"
+
+    def _new_secret(self, text: str, allowed: Callable[[], str]) -> Secret | None:
+        """The first secret in `text` that is neither in `allowed` nor in the repository."""
+        # An agent makes up values such as `dev-secret-key`, for its `.env` and its example alike.
+        of_new_files = (s for s in self._of_new_files.values_in(text) if looks_random(s.value))
+        for secret in chain(self._ctx.scanner.secrets_in(text), of_new_files):
+            # Different keys can have whole lines in common.
+            lines = (line.strip() for line in secret.value.splitlines())
+            if not all(line in allowed() or self._is_committed(line) for line in lines):
+                return secret
         return None
 
     def _by_its_nature(self, path: str) -> str | None:
@@ -154,10 +175,7 @@ class Rules:
                 case [blob, "blob", size] if size != "0":
                     yield int(size), blob
 
-    def _is_committed(self, secret: str, path: str) -> bool:
-        part = max(secret.splitlines(), key=len) if "\n" in secret else secret
-        if part in trees.text_at(self._git, self._base, path):
-            return True
+    def _is_committed(self, part: str) -> bool:
         with suppress(GitError):
             # By way of stdin, since other users can read a process's arguments.
             self._git("grep", "-qF", "-f", "-", self._base, stdin=part.encode(errors="replace"))

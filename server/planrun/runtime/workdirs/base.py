@@ -35,7 +35,7 @@ class AttemptStart:
     packages: str | None = None
     """The fingerprint of the lane's installed packages."""
     untracked: Mapping[str, str] | None = None
-    """The stamp of each untracked file in the checkout."""
+    """The untracked files in the checkout with their stamps, or those in a lane's submodules."""
 
 
 class Staged(NamedTuple):
@@ -77,18 +77,16 @@ class Workdir(ABC):
         """Makes the folder ready for the task's worker, on top of the commit `onto`."""
 
     @abstractmethod
-    def parent_for_work(self, task: TaskRun, base: str) -> str:
-        """The commit that the files here are saved on, for an attempt that began at `base`."""
-
     def save_work(self, task: TaskRun, like: SavedWork) -> tuple[SavedWork, Selection]:
         """Commits the files here under a ref. `like` gives the other fields of the result."""
-        parent = self.parent_for_work(task, like.base)
-        found = self.snapshot(parent, like.theirs)
-        return keep_tree(self.ctx, task, found.tree, replace(like, parent=parent)), found
 
     @abstractmethod
-    def end_attempt(self, task: TaskRun, start: AttemptStart, found: Selection, saved: str) -> str:
-        """Keeps what the commit `saved` lacks. Gives the reason if the attempt must fail."""
+    def objection(self, start: AttemptStart, saved: SavedWork) -> str:
+        """Why the attempt must fail whatever its checks would say. Empty if nothing is wrong."""
+
+    @abstractmethod
+    def end_attempt(self, task: TaskRun, start: AttemptStart, found: Selection, saved: str) -> None:
+        """Keeps what the commit `saved` lacks, and tidies up."""
 
     def for_agents(self) -> dict[str, str]:
         """What to add to the environment of an agent that works here."""

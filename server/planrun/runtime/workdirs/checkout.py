@@ -4,9 +4,9 @@ import json
 import os
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
-from uuid import uuid4
 
 from planrun.config.layers import PROJECT_FILE
 from planrun.engine.messages.values import SavedWork
@@ -17,12 +17,20 @@ from planrun.repo.files import move_out
 from planrun.repo.git import Git
 from planrun.repo.landing import fast_forward
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.selection.ignored_at_start import ignored_at_start
+from planrun.runtime.selection.ignored_at_start import add_ignored_since, ignored_at_start
 from planrun.runtime.selection.keeping import keep_files
 from planrun.runtime.selection.rules import Rules, Selection, select
 from planrun.runtime.workdirs import checkout_leftovers
 from planrun.runtime.workdirs.abandoned_work import require_none_in_the_way
-from planrun.runtime.workdirs.base import AttemptStart, Staged, Workdir, digests, hidden_change
+from planrun.runtime.workdirs.base import (
+    AttemptStart,
+    Staged,
+    Workdir,
+    digests,
+    hidden_change,
+    keep_tree,
+)
+from planrun.store.atomic_write import write_atomically
 from planrun.store.locks import Lock
 
 
@@ -68,7 +76,7 @@ class CheckoutWorkdir(Workdir):
             return AttemptStart(work.base, work.conflicts, theirs_now, untracked=there)
         theirs = [path for path in snapshot.dirty_paths(self.git) if path != origin.plan]
         unfit = Rules(self.ctx, self.git, "HEAD").reasons([p for p in theirs if p in there])
-        users_own = ignored_at_start(self.ctx)
+        users_own = add_ignored_since(self.ctx)
         theirs = [p for p in theirs if not (p in unfit and untracked.is_under(p, users_own))]
         if origin.in_place and (unclean := [p for p in theirs if p not in (PROJECT_FILE, *unfit)]):
             raise PlanrunError(
@@ -82,18 +90,22 @@ class CheckoutWorkdir(Workdir):
     def for_agents(self) -> dict[str, str]:
         return checkout_leftovers.ignoring_the_users_files(self.ctx)
 
-    def parent_for_work(self, task: TaskRun, base: str) -> str:
+    def save_work(self, task: TaskRun, like: SavedWork) -> tuple[SavedWork, Selection]:
         """Commits that a worker made here are the user's history now, and are never rewritten."""
-        return history.resolve(self.git, "HEAD") or base
+        parent = history.resolve(self.git, "HEAD") or like.base
+        found = self.snapshot(parent, like.theirs)
+        return keep_tree(self.ctx, task, found.tree, replace(like, parent=parent)), found
 
-    def end_attempt(self, task: TaskRun, start: AttemptStart, found: Selection, saved: str) -> str:
-        ctx = self.ctx
+    def objection(self, start: AttemptStart, saved: SavedWork) -> str:
+        # With no record, an earlier release began the task, and the flags may be the user's.
+        is_known, theirs = self._record("overlooked").exists(), self._recall("overlooked")
+        hidden = checkout_leftovers.hidden_changes(self.ctx, theirs, saved.commit)
+        leak = checkout_leftovers.leak_in_own_commits(self.ctx, start.base, saved.parent)
+        return leak or hidden_change(hidden if is_known else [])
+
+    def end_attempt(self, task: TaskRun, start: AttemptStart, found: Selection, saved: str) -> None:
         if start.untracked is not None:
-            checkout_leftovers.keep_left_out(ctx, task, start, found, saved)
-        hidden = checkout_leftovers.hidden_changes(ctx, self._recall("overlooked"), saved)
-        return hidden_change(hidden) or checkout_leftovers.leak_in_own_commits(
-            ctx, start.base, f"{saved}^"
-        )
+            checkout_leftovers.keep_left_out(self.ctx, task, start, found, saved)
 
     def update_work(self, task: TaskRun, work: SavedWork, onto: str) -> SavedWork:
         """The checks will see the checkout as it is now, so it is saved again."""
@@ -127,14 +139,13 @@ class CheckoutWorkdir(Workdir):
             fresh = [path for path in after.left_out if path not in before.left_out]
             ignored = untracked.ignore_rules(self.git, fresh) if fresh else {}
             new |= {path: "" for path in fresh if path not in ignored and path not in after.leaks}
-            aside = ctx.paths.set_aside(origin.id) / uuid4().hex[:6]
-            keep_files(ctx, "check", new, self.path, aside, move_out)
+            keep_files(ctx, "check", new, self.path, ctx.paths.set_aside(origin.id), move_out)
         elif new:
             self._remember("litter", self._recall("litter") | new)
 
     def _remember(self, name: str, files: dict[str, str]) -> None:
         """For all of this task's attempts. `litter` appeared in its checks, and is not its work."""
-        self._record(name).write_text(json.dumps(files))
+        write_atomically(self._record(name), json.dumps(files).encode())
 
     def _recall(self, name: str) -> dict[str, str]:
         stored = json.loads(self._record(name).read_text()) if self._record(name).exists() else {}

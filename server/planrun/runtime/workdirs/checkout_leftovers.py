@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from planrun.engine.state.run import TaskRun
-from planrun.repo import snapshot, trees, untracked
+from planrun.repo import history, snapshot, untracked
 from planrun.repo.files import move_out, prune
 from planrun.repo.private_git import ignore_file
+from planrun.runtime.test_files import is_source
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.ignored_at_start import ignored_at_start
 from planrun.runtime.selection.keeping import keep_files, name_files
@@ -15,12 +16,17 @@ from planrun.runtime.selection.rules import Rules, Selection
 from planrun.runtime.workdirs.base import AttemptStart
 
 
-def untracked_stamps(ctx: EffectContext) -> dict[str, str]:
-    """Without the ignored folders such as `.idea`, to which the user's tools write all the time."""
+def untracked_stamps(ctx: EffectContext, before: Mapping[str, str] | None = None) -> dict[str, str]:
+    """It does not look into ignored folders such as `.idea`, where the user's tools write.
+
+    With `before`, an earlier result, only into those that are new since then.
+    """
     folders = (path for path in untracked.ignored(ctx.git) if path.endswith("/"))
-    hidden = {".planrun/", *(path for path in folders if Path(path).name.startswith("."))}
+    hidden = {path for path in folders if Path(path).name.startswith(".")}
+    hidden = {".planrun/", *(path for path in hidden if before is None or path in before)}
     found = untracked.survey(ctx.git, skip=hidden)
-    return untracked.stamps(ctx.git.folder, found.files) | dict.fromkeys(found.repositories, "")
+    stamps = untracked.stamps(ctx.git.folder, found.files)
+    return stamps | dict.fromkeys((*found.repositories, *hidden), "")
 
 
 def keep_left_out(
@@ -28,18 +34,30 @@ def keep_left_out(
 ) -> None:
     """An agent's new files leave a run in place, whose checks would see them. The rest stay."""
     root, before = ctx.git.folder, start.untracked or {}
-    fresh = {path for path, stamp in untracked_stamps(ctx).items() if before.get(path) != stamp}
+    now = untracked_stamps(ctx, before)
+    fresh = {path for path in now if before.get(path) != now[path]}
     fresh -= {*start.theirs, ctx.run.origin.plan}
     fresh -= set(ctx.git.paths("ls-tree", "-rz", "--name-only", saved)) if fresh else set()
     not_looked_at = [path for path in fresh if path not in found.left_out and path[-1] != "/"]
     reasons = {p: why for p, why in found.left_out.items() if p in fresh or p in found.leaks}
     reasons |= Rules(ctx, ctx.git, saved).reasons(not_looked_at)
     moves = task.spec.kind == "agent" and ctx.run.origin.in_place
-    new = {p: why for p, why in reasons.items() if moves and p in fresh and p not in before}
+    added = [path for path in reasons if moves and path in fresh and path not in before]
+    new = {path: reasons[path] for path in _not_the_users(ctx, added)}
     name_files(ctx, "left-out", {p: why for p, why in reasons.items() if p not in new}, str(root))
-    aside = ctx.paths.set_aside(ctx.run.origin.id) / str(ctx.effect_id)
-    keep_files(ctx, "left-out", new, root, aside, move_out)
+    keep_files(ctx, "left-out", new, root, ctx.paths.set_aside(ctx.run.origin.id), move_out)
     prune(root, new, before)
+
+
+def _not_the_users(ctx: EffectContext, paths: list[str]) -> list[str]:
+    """Without those that a program of the user's may have made, such as a database's journal."""
+    import psutil
+
+    users_own = ignored_at_start(ctx)
+    paths = [path for path in paths if is_source(path) or not untracked.is_under(path, users_own)]
+    running = psutil.process_iter(["open_files"]) if paths else ()
+    in_use = {file.path for process in running for file in process.info["open_files"] or ()}
+    return [path for path in paths if str(ctx.git.folder / path) not in in_use]
 
 
 def overlooked_versions(ctx: EffectContext) -> dict[str, str]:
@@ -59,14 +77,13 @@ def hidden_changes(ctx: EffectContext, theirs: Mapping[str, str], saved: str) ->
 
 def leak_in_own_commits(ctx: EffectContext, base: str, head: str) -> str:
     """Why the attempt fails, if the worker has itself committed a secret or an ignored file."""
-    rules = Rules(ctx, ctx.git, base)
-    for change in trees.changes(ctx.git, base, head):
-        if change.after and (why := rules.leak_in(change.path, is_new=not change.before)):
-            return (
-                f"It committed {change.path} on your branch: {why}. "
-                "Take that commit back before anything is pushed."
-            )
-    return ""
+    written = None if base == head else history.written_between(ctx.git, base, head)
+    if not (leak := written and Rules(ctx, ctx.git, base).leak_in(written)):
+        return ""
+    return (
+        f"It committed {leak} on your branch. A later commit cannot take that out of the history: "
+        f"undo its commits with `git reset {base[:12]}` before anything is pushed."
+    )
 
 
 def ignoring_the_users_files(ctx: EffectContext) -> dict[str, str]:

@@ -13,11 +13,19 @@ from planrun.engine.rules.verdicts import describe_failure
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history, trees, untracked
 from planrun.repo.git import Git
+from planrun.runtime.test_files import is_source
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.keeping import name_files
 from planrun.runtime.selection.rules import Selection
 from planrun.runtime.workdirs import lane_git, lane_packages
-from planrun.runtime.workdirs.base import AttemptStart, Staged, Workdir, attempt_name, hidden_change
+from planrun.runtime.workdirs.base import (
+    AttemptStart,
+    Staged,
+    Workdir,
+    attempt_name,
+    hidden_change,
+    keep_tree,
+)
 from planrun.runtime.workdirs.lane_files import LaneFiles
 from planrun.runtime.workdirs.merging import merged, rebase
 from planrun.runtime.workdirs.setup import set_up
@@ -58,23 +66,37 @@ class LaneWorkdir(Workdir):
         if earlier:
             self.git("reset", "--quiet", "--mixed", onto)
             self.files.tree.private.rewrite(onto, self.files.record.copied)
-        installed = lane_packages.fingerprint(self.git)
-        return AttemptStart(onto, earlier.conflicts if earlier else (), packages=installed)
+        return AttemptStart(
+            onto,
+            earlier.conflicts if earlier else (),
+            packages=lane_packages.fingerprint(self.git),
+            untracked=self.files.tree.submodule_changes(),
+        )
 
-    def parent_for_work(self, task: TaskRun, base: str) -> str:
+    def save_work(self, task: TaskRun, like: SavedWork) -> tuple[SavedWork, Selection]:
         """A worker's own commits are squashed into its work."""
-        return base
+        found = self.snapshot(like.base)
+        parent = lane_git.starting_point(self.files.tree, like.base, found.tree)
+        return keep_tree(self.ctx, task, found.tree, replace(like, parent=parent)), found
 
-    def end_attempt(self, task: TaskRun, start: AttemptStart, found: Selection, saved: str) -> str:
-        files, problem = self.files, ""
-        if flagged := files.tree.private.overlooked():
-            changed = (change.path for change in trees.changes(self.git, start.base, found.tree))
-            problem = hidden_change([path for path in changed if path in flagged])
-        if shelved := files.tree.shelve_submodule_changes():
-            problem = (
-                f"It changed the submodule {shelved[0]}, which no commit here can hold. "
+    def objection(self, start: AttemptStart, saved: SavedWork) -> str:
+        if submodules := self._changed_submodules(start):
+            return (
+                f"It changed the submodule {submodules[0]}, which no commit here can hold. "
                 f"The changes are in that submodule's stash, in {self.path}."
             )
+        flagged = self.files.tree.private.overlooked()
+        changes = trees.changes(self.git, saved.parent, saved.commit) if flagged else []
+        return hidden_change([change.path for change in changes if change.path in flagged])
+
+    def _changed_submodules(self, start: AttemptStart) -> list[str]:
+        changes = self.files.tree.submodule_changes()
+        return sorted({changes[path] for path in changes if path not in (start.untracked or ())})
+
+    def end_attempt(self, task: TaskRun, start: AttemptStart, found: Selection, saved: str) -> None:
+        files = self.files
+        for submodule in self._changed_submodules(start):
+            files.tree.stash_in(submodule)
         lane_git.keep_history(self.ctx, files.tree, start.base, found, attempt_name(task))
         files.keep_left_out(found, builder=task if task.spec.shell else None)
         files.reset(saved)
@@ -83,7 +105,6 @@ class LaneWorkdir(Workdir):
             removed := lane_packages.drop_unless(files.lane, self.git, start.packages)
         ):
             (self.ctx.folder / "packages").write_bytes(os.fsencode("\0".join(removed)))
-        return problem
 
     def update_work(self, task: TaskRun, work: SavedWork, onto: str) -> SavedWork:
         if not self.ctx.run.in_checkout(task):
@@ -113,7 +134,7 @@ class LaneWorkdir(Workdir):
         private.rewrite(parent, self.files.record.copied)
         yield Staged({}, partial(private.staged_besides, commit))
         self.files.reset(commit)
-        self._clear_up()
+        self._clear_up(untracked.survey(self.git))
 
     def make_head(self, commit: str) -> bool:
         self.files.reset(commit)
@@ -123,21 +144,27 @@ class LaneWorkdir(Workdir):
     def kept_clean(self, commit: str) -> Iterator[list[str]]:
         changed: list[str] = []
         yield changed
+        files, found = self.files, untracked.survey(self.git)
         # Unlike `diff`, this also lists an edit that a filter or a line-end rule would undo.
-        if self.git("diff-index", "--name-only", commit, "--"):
+        if touched := self.git("diff-index", "--name-only", commit, "--"):
             changed += self.git.paths("diff", "--name-only", "-z", "--no-renames", commit, "--")
-            if changed:
-                # It may have been a person, and not the check.
-                self.files.save_changes("check", commit)
-            self.files.reset(commit)
+        written = [path for path in found.files if path not in files.record.placed]
+        written = [path for path in written if is_source(path) or path.endswith(".md")]
+        if changed or (written and len(untracked.ignore_rules(self.git, written)) < len(written)):
+            # It may have been a person, and not the check.
+            files.save_changes("check", commit)
+        if touched:
+            files.reset(commit)
         else:
-            self.files.tree.private.rewrite(commit, self.files.record.copied)
-        self._clear_up()
+            files.tree.private.rewrite(commit, files.record.copied)
+        self._clear_up(found)
 
-    def _clear_up(self) -> None:
-        """After a check or a hook, which may well bring a file of setup's up to date."""
-        self.files.sweep()
-        if self.files.record.restamp(self.path):
+    def _clear_up(self, found: untracked.Untracked) -> None:
+        """After a check or a hook, which may well bring what setup made up to date."""
+        record, packages = self.files.record, lane_packages.fingerprint(self.git, found)
+        self.files.sweep(found)
+        if record.restamp(self.path) or record.packages != packages:
+            record.packages = packages
             self.files.lane.save()
 
     @property

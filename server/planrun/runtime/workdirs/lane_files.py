@@ -12,7 +12,7 @@ from planrun.repo.files import copy_out, move_out, prune, remove
 from planrun.repo.git import Git
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.keeping import keep_files, name_files
-from planrun.runtime.selection.rules import NESTED_REPOSITORY, Selection, select
+from planrun.runtime.selection.rules import NESTED_REPOSITORY, Selection, named_files, select
 from planrun.runtime.workdirs import lane_git, lane_packages
 from planrun.store.locks import Lock
 
@@ -33,10 +33,14 @@ class LaneFiles:
         """Stores the files here, without those that were put here and nobody has changed."""
         if not self.tree.exists:
             raise PlanrunError(f"The lane {self.path} was deleted, or is no longer a worktree.")
-        self.record.take_stock(self.git)
-        leave = {*leave, *self.record.unchanged(self.path)}
+        ctx, record = self.ctx, self.record
+        built = dict.fromkeys(record.take_stock(self.git), "an earlier shell step made it")
+        keep_files(ctx, "left-out", built, self.path, ctx.kept, copy_out)
+        # A task may commit what setup or a step has made, such as a lock file.
+        placed = record.unchanged(self.path) - named_files(ctx).difference(record.copied)
+        leave = {*leave, *placed}
         own = self.tree.own_git_dir
-        found = select(self.ctx, self.git, own, base, leave=leave, copied=self.record.copied)
+        found = select(ctx, self.git, own, base, leave=leave, copied=record.copied)
         if found.new.unreadable:
             raise PlanrunError(
                 f"The folder {self.path / found.new.unreadable[0]} cannot be read, so what it "
@@ -65,8 +69,9 @@ class LaneFiles:
         elif self.lane.may_hold_work and (head := history.resolve(self.git, "HEAD")):
             # A lane is left clean, so any change in it is somebody's work.
             self.save_changes("found", head)
+        was_unwatched = self.lane.may_hold_work or self.record.inherited
         self.reset(commit)
-        if self.record.inherited:
+        if was_unwatched:
             lane_packages.drop_unless(self.lane, self.git, self.record.packages)
         if self.record.inherited or (self.record.built and not keep_outputs):
             self.record.inherited, self.record.built, self.record.builders = False, {}, []
@@ -108,12 +113,12 @@ class LaneFiles:
             record.builders += [builder.key] if builder else []
             self.lane.save()
 
-    def sweep(self) -> None:
+    def sweep(self, found: untracked.Untracked | None = None) -> None:
         """Deletes the caches and untracked files that setup, `copy` and shell steps did not make.
 
         The caller has kept whatever was somebody's work.
         """
-        found, placed = untracked.survey(self.git), self.record.placed
+        found, placed = found or untracked.survey(self.git), self.record.placed
         litter = [*found.files, *found.repositories, *found.folders_of("cache")]
         litter = [path for path in litter if path not in placed]
         for path in litter:

@@ -1,14 +1,11 @@
-"""Keeps what somebody put in a lane's private git, before that is written afresh."""
-
-from pathlib import Path
+"""Takes account of what was done in a lane's private git, before that is written afresh."""
 
 from planrun.repo import trees
 from planrun.repo.files import move_out
 from planrun.repo.lane_worktree import LaneTree
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.selection.keeping import name_files
+from planrun.runtime.selection.keeping import name_files, new_folder
 from planrun.runtime.selection.rules import Selection
-from planrun.store.atomic_write import private_folder
 
 
 def keep_history(
@@ -21,7 +18,7 @@ def keep_history(
     private = tree.private
     apart = private.set_apart()
     if head := private.head_besides(base):
-        paths, text = private.log_since(base, head)
+        paths, text = private.written_since(base, head)
         selected = {change.path for change in trees.changes(tree.git, base, found.tree)}
         if selected.issuperset(paths) and not any(ctx.scanner.secrets_in(text)):
             private.export(base, head)
@@ -29,7 +26,22 @@ def keep_history(
         else:
             apart.append(f"the commits up to {head[:7]}")
     if apart:
-        kept = private_folder(Path(f"{ctx.kept}-git"))
+        kept = new_folder(ctx.kept, f"{ctx.effect_id}-git")
         name_files(ctx, "in-lane-git", dict.fromkeys(apart, ""), str(kept))
         parts = [part.name for part in private.folder.iterdir() if part.name != "modules"]
         move_out(private.folder, parts, kept)
+
+
+def starting_point(tree: LaneTree, base: str, files: str) -> str:
+    """The commit on which the tree `files` was made, by a worker that was given `base`.
+
+    After `git switch main` or `git reset --hard`, the files lack the run's earlier work. On top of
+    `base` they would undo it.
+    """
+    head = tree.private.head_besides(base)
+    fork = head and tree.private.fork_point(base, head)
+    if not fork or fork == base:
+        return base
+    changed = {change.path for change in trees.changes(tree.git, fork, files)}
+    is_undone = any(change.path not in changed for change in trees.changes(tree.git, fork, base))
+    return fork if is_undone else base

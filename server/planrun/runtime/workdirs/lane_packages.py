@@ -13,9 +13,9 @@ from planrun.repo.git import Git
 from planrun.runtime.lane_pool import Lane
 
 
-def fingerprint(git: Git) -> str:
+def fingerprint(git: Git, found: untracked.Untracked | None = None) -> str:
     """A digest of the installed packages' file names, sizes and times."""
-    return _fingerprint(_folders(git))
+    return _fingerprint(_folders(git, found))
 
 
 def drop_unless(lane: Lane, git: Git, wanted: str | None) -> list[str]:
@@ -34,8 +34,8 @@ def drop_unless(lane: Lane, git: Git, wanted: str | None) -> list[str]:
     return [path.relative_to(git.folder).as_posix() for path in removed]
 
 
-def _folders(git: Git) -> list[Path]:
-    return [git.folder / path for path in untracked.survey(git).folders_of("packages")]
+def _folders(git: Git, found: untracked.Untracked | None = None) -> list[Path]:
+    return [git.folder / path for path in (found or untracked.survey(git)).folders_of("packages")]
 
 
 def _fingerprint(folders: list[Path]) -> str:

@@ -51,21 +51,29 @@ def set_up(workdir: Workdir, files: LaneFiles, commit: str) -> CheckResult | Non
 
 
 def _copy_files(files: LaneFiles, commit: str) -> None:
-    home, names = Path(files.ctx.run.origin.home), set[str]()
+    home, record, names = Path(files.ctx.run.origin.home), files.record, set[str]()
     for source in files_to_copy(home, files.ctx.settings.copy_files):
         relative = source.relative_to(home).as_posix()
         if files.git("ls-files", "--", history.literal(relative)):
             continue
         target = files.path / relative
         target.parent.mkdir(parents=True, exist_ok=True)
-        remove(target)
-        (shutil.copytree if source.is_dir() else shutil.copy2)(source, target)
+        if source.is_dir():
+            # What a shell step has added to the folder stays.
+            shutil.copytree(source, target, copy_function=_replace, dirs_exist_ok=True)
+        else:
+            _replace(str(source), str(target))
         names.add(f"{relative}/" if source.is_dir() else relative)
-    if names:
-        found = untracked.survey(files.git)
-        ours = (p for p in (*found.files, *found.repositories) if untracked.is_under(p, names))
-        copied = files.record.copied | untracked.stamps(files.path, ours)
-        if copied != files.record.copied:
-            files.record.copied = copied
-            files.lane.save()
-            files.tree.private.rewrite(commit, copied)
+    found = untracked.survey(files.git) if names else untracked.Untracked()
+    ours = (path for path in (*found.files, *found.repositories) if untracked.is_under(path, names))
+    copied = untracked.stamps(files.path, (path for path in ours if (home / path).exists()))
+    if copied != record.copied:
+        record.copied = copied
+        files.lane.save()
+        files.tree.private.rewrite(commit, copied)
+        files.sweep()
+
+
+def _replace(source: str, target: str) -> None:
+    remove(Path(target))
+    shutil.copy2(source, target)

@@ -14,7 +14,7 @@ from planrun.plan.edits.apply_marks import apply_marks
 from planrun.plan.edits.marks import Untick
 from planrun.repo.full_disk import full_disk
 from planrun.repo.landing.record import left_missing
-from planrun.repo.queries import text_on_branch
+from planrun.repo.queries import committed_text
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.text import one_line, plain
 from planrun.service.view_types import TaskView
@@ -82,7 +82,8 @@ def _committed_ticks(run: Run) -> Iterator[str]:
     """The ticks that the user committed during a run which was then cancelled."""
     origin, known = run.origin, known_specs(run)
     unticks = [mark for mark in marks_of(run).values() if isinstance(mark, Untick)]
-    text = text_on_branch(Path(origin.checkout), origin.base_branch, origin.plan) if unticks else ""
+    branch = f"refs/heads/{origin.base_branch}"
+    text = committed_text(Path(origin.checkout), branch, origin.plan) if unticks else ""
     if names := [mark.task.id for mark in unticks if apply_marks(text, [mark], known) != text]:
         yield (
             f"{origin.base_branch} has a commit that ticks task {', '.join(names)}, whose work "
