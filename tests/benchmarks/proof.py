@@ -9,8 +9,8 @@ import statistics
 from collections import Counter
 from pathlib import Path
 
-from planrun.runtime.test_files import is_source, is_test_file
 from planrun.runtime.runs.repository import Repository
+from planrun.runtime.test_files import is_source, is_test_file
 from planrun.workers.process.handle import processes_in
 from tests.benchmarks.figures import row, scratch_project
 from tests.support.project import tasks

@@ -1,7 +1,7 @@
 import pytest
 
-from planrun.runtime.test_files import is_test_file
 from planrun.runtime.proof import edited_tests, rust_modules
+from planrun.runtime.test_files import is_test_file
 
 TESTS = "import calc\n\n\nclass TestA:\n    def test_a(self):\n        assert calc.a\n"
 

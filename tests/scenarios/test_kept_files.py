@@ -97,7 +97,7 @@ def test_no_check_passes_on_a_package_that_a_shell_step_installed(project):
     said = project.run(tasks(install, needs_it, settings=settings), code=1)
 
     assert project.states() == ["done", "failed"]
-    assert "since setup does not install it: node_modules/leftpad\n" in said
+    assert "so removed before the checks: node_modules/leftpad\n" in said
 
 
 def test_files_are_named_though_the_controller_dies_just_after_moving_them(project):
@@ -247,3 +247,41 @@ def test_in_place_the_files_of_the_users_own_programs_are_named_and_not_moved(pr
     assert all(
         name in said and (project.root / name).exists() for name in ("data/page-2", "dev-wal")
     )
+
+
+def test_ignored_files_that_an_agent_overwrites_or_cleans_away_in_place_are_kept(project):
+    project.commit({".gitignore": ".env\nbackups/\n"})
+    project.write({".env": "A=mine", "backups/old.sql": "data", "backups/huge": bytes(11_000_000)})
+    project.agent("git clean -fdxq; echo A=new > .env; touch a", settings=NO_REVIEW)
+    said = project.run(tasks("check: `true`"), "--in-place")
+
+    assert project.kept() == {".env": b"A=mine", "backups/old.sql": b"data"}
+    assert ".env (changed); backups/old.sql (deleted). The earlier versions are in" in said
+    assert "planrun has no copy: backups/huge" in said
+
+
+def test_a_stash_that_an_agent_pops_in_place_fails_the_attempt_and_can_be_had_back(project):
+    project.commit({"PLAN.md": tasks("check: `true`\nretries: 0")})
+    project.write({"README.md": "half done\n"})
+    project.git("stash")
+    project.agent("git stash; git stash pop; touch a")
+    said = project.run(None, "--in-place", code=1)
+    project.sh(*re.search("Get it back with: (.*)", said)[1].split())
+
+    assert project.git("show", "stash:README.md") == "half done"
+    assert project.git("show", "HEAD:README.md") == "# Project"
+
+
+def test_an_agent_in_the_checkout_keeps_what_it_builds_but_no_ignored_source(project):
+    project.commit({".gitignore": "lib/\ndist/\n"})
+    project.agent("mkdir lib dist; touch a lib/api.js dist/app.js")
+    project.run(tasks("where: checkout\ncheck: `test -e lib/api.js`\nretries: 0"), code=1)
+
+    assert (list(project.kept()), (project.root / "dist/app.js").exists()) == (["lib/api.js"], True)
+
+
+def test_a_tracked_file_that_is_moved_under_an_ignored_folder_and_edited_stays_in(project):
+    project.commit({".gitignore": "build/\n", "docs/a.md": "a\n"})
+    project.run(tasks("shell: `mkdir tools; git mv docs tools/build; echo b >> tools/build/a.md`"))
+
+    assert project.read("tools/build/a.md") == "a\nb\n"

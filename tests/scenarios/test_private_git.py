@@ -10,7 +10,7 @@ NO_REVIEW = 'review = "off"'
 
 
 def kept_git(said):
-    return re.search(r"That git folder is kept as (\S+)", said)[1]
+    return re.search(r"git --git-dir=(\S+)", said)[1]
 
 
 def test_the_users_stash_is_out_of_reach(project):
@@ -162,3 +162,12 @@ def test_commits_that_a_worker_leaves_behind_by_switching_branch_are_kept(projec
 
     commit = re.search(r"the commits up to (\w+)", said)[1]
     assert project.git("--git-dir", kept_git(said), "log", "-1", "--format=%s", commit) == "Mine"
+
+
+def test_a_workers_own_worktrees_are_named_and_never_committed(project):
+    project.agent("touch a; git worktree add -q .worktrees/x; git worktree add -q ../side")
+    said = project.run(tasks("check: `true`"))
+
+    assert project.files() == ["a"]
+    assert f"the worktree {project.lanes()[0].parent / 'side'}" in said
+    assert ".worktrees/x/README.md" in project.kept()

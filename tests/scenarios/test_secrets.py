@@ -68,7 +68,7 @@ def test_a_workers_own_commit_of_a_secret_never_reaches_the_repository(project):
 
     assert project.files() == ["a"]
     assert GITHUB_TOKEN not in project.every_object()
-    assert "Only in the lane's own git: the commits up to" in said
+    assert "not in your repository: the commits up to" in said
 
 
 def test_files_lets_in_what_it_names_but_a_pattern_does_not(project):
@@ -215,3 +215,32 @@ def test_files_and_folders_that_cannot_be_read_or_written_hold_nothing_up(projec
     project.sh(*AS_A_USER, "planrun", "run")
 
     assert (project.files(), list(project.kept())) == (["a"], ["fixed/x.log"])
+
+
+@pytest.mark.parametrize("flags", [[], ["--in-place"]], ids=["copied to a lane", "in place"])
+def test_the_users_ignored_files_stay_out_under_another_name(project, flags):
+    project.commit({".gitignore": "config/prod.yml\n", "config/base.yml": ""})
+    project.write({"config/prod.yml": "host: mine"})
+    project.agent("mv config settings" + ("" if flags else "; cp settings/prod.yml spare"))
+    said = project.run(tasks("check: `true`", settings={"copy": ["config/prod.yml"]}), *flags)
+
+    assert project.files() == ["settings/base.yml"]
+    assert "(it is your own config/prod.yml, which git ignores)" in said
+    assert project.read("settings/prod.yml" if flags else "config/prod.yml") == "host: mine"
+
+
+def test_a_random_value_that_is_given_as_a_token_keeps_out_any_file_but_a_test(project):
+    value = "q7W3e9R5t1Y8u2I6o0P4a8S2"
+    files = {
+        "terraform.tfvars": f'api_token = "{value}"',
+        ".npmrc": f"//registry/:_authToken={value}",
+        "db.py": f"URL = 'postgres://admin:{value}@prod/db'",
+        "dev.sqlite3": f"SQLite\0\0{GITHUB_TOKEN}\0",
+        "auth.py": "token = create_token_for_user_with_oauth2(user)",
+        "tests/test_auth.py": f"TOKEN = '{value[::-1]}'",
+        "tests/fixtures/basic.env": "A=b",
+    }
+    project.write({f"../out/files/{path}": text for path, text in files.items()})
+    project.run(tasks('shell: `cp -R "$OUT/files/." .`', settings={"checks": []}))
+
+    assert project.files() == ["auth.py", "tests/fixtures/basic.env", "tests/test_auth.py"]

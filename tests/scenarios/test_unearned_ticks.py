@@ -68,7 +68,7 @@ def test_a_cancel_takes_back_a_tick_that_the_user_committed_and_says_so(project)
 def test_a_step_of_a_cancelled_run_is_announced_before_it_runs_again(project):
     project.run(GATED, code=3)
     project.planrun("cancel")
-    told = "The shell step of task 1 already ran in a run that was cancelled"
+    told = "This run repeats shell steps that already ran in a cancelled one: task 1."
 
     assert told in project.run(None, "--dry-run")
     assert told in project.run(code=3).splitlines()[0]

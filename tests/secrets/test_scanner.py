@@ -19,6 +19,10 @@ PLAIN = Scanner({}, [])
         ('{"apiKey": "a1b2c3d4e5"}', '{"apiKey": "[masked]"}'),
         ("deploy --api-key a1b2c3d4e5 now", "deploy --api-key [masked] now"),
         ("curl -H 'Authorization: Bearer a1b2c3d4e5'", "curl -H 'Authorization: Bearer [masked]'"),
+        (
+            "mysql -uroot -pS3same db; redis://:pw1@h",
+            "mysql -uroot -p[masked] db; redis://:[masked]@h",
+        ),
         ("curl -u me:opensesame x", "curl -u me:[masked] x"),
     ],
 )
@@ -35,6 +39,7 @@ def test_a_secret_is_masked_whole_and_the_rest_stays(text, masked):
         "task-runner-configuration-v2 uses scikit-learn and risk-assessment-module-2024",
         'if "-----BEGIN RSA PRIVATE KEY-----" in pem: parse(pem)',
         "https://example.com:8080/a@b",
+        "The password is argon2id hashed; auth: oauth2-proxy; key=utf8mb4_bin; run -u 1000:100000",
         ".task-admin-dashboard-overview-panel { top: 0 } GGACCATTGACCATTGACCATTGA",
     ],
 )

@@ -76,17 +76,24 @@ class PrivateGit:
         head = self._git and self._git.maybe("rev-parse", "-q", "--verify", "HEAD^{commit}")
         return head if head and head != base else None
 
+    def switched_from(self) -> list[str]:
+        """The commits that HEAD stood at each time that a worker switched branch."""
+        return re.findall(r"(?m)^(\w+) .*\tcheckout: ", os.fsdecode(self._read("logs/HEAD")))
+
     def set_apart(self) -> list[str]:
-        """The stashes, new tags and branches of its own that hold something which HEAD lacks."""
+        """In words: its stashes, new tags, worktrees, and commits that HEAD lacks."""
         given = self._given_refs.read_bytes() if self._given_refs.exists() else b""
         loose = any(names for _, _, names in os.walk(self.folder / "refs"))
-        left = re.findall(r"(?m)^(\w+) .*\tcheckout: ", os.fsdecode(self._read("logs/HEAD")))
-        if not (loose or left or self._read("packed-refs") != given) or not (git := self._git):
+        left, links = self.switched_from(), list(self.folder.glob("worktrees/*/gitdir"))
+        if not (loose or left or links or self._read("packed-refs") != given) or not (
+            git := self._git
+        ):
             return []
         before = os.fsdecode(given).splitlines()
         known = "".join(f"^{line.split()[0]}\n" for line in before).encode()
         now = git("for-each-ref", "--format=%(objectname) %(refname)").splitlines()
-        found, beyond = [], ("rev-list", "-1", "--ignore-missing", "--stdin")
+        beyond = ("rev-list", "-1", "--ignore-missing", "--stdin")
+        found = [f"the worktree {Path(os.fsdecode(link.read_bytes())).parent}" for link in links]
         for commit, _, ref in (line.partition(" ") for line in sorted(set(now) - set(before))):
             if ref == "refs/stash":
                 found.append("a stash")
@@ -101,7 +108,7 @@ class PrivateGit:
         return found
 
     def fork_point(self, base: str, head: str) -> str | None:
-        return self._git and self._git.maybe("merge-base", base, head)
+        return self._git.maybe("merge-base", base, head) if self._git else None
 
     def written_since(self, base: str, head: str) -> history.Written:
         assert self._git

@@ -105,6 +105,10 @@ def folders_above(path: str) -> list[str]:
     return [path[: slash.end()] for slash in re.finditer("/(?=.)", path, re.DOTALL)]
 
 
+def size_in(stamp: str) -> int:
+    return int(stamp.partition(" ")[0])
+
+
 def stamps(root: Path, paths: Iterable[str]) -> dict[str, str]:
     """What tells each file from a later version of it. Files that are gone are left out."""
     found = {}

@@ -18,7 +18,7 @@ _START = re.compile(
 _PIECE = re.compile(r"""\$(\w+)|\$[{(](\w+)[})]|(\\?["'])|\\?(.)""")
 _NAME_GOES_ON = re.compile(r"""["']*(?:[\w+@~%-]|\.+[\w-]|\\ )""")
 _LONGEST_PATH = 1024
-_BUILT = {"build", "dist", "out", "target"}
+BUILT = {"build", "dist", "out", "target"}
 _INSTALLED = {"node_modules", "site-packages"}
 
 
@@ -40,7 +40,7 @@ class Mention(NamedTuple):
         What was built in the checkout is ignored too, but it is the checkout's code.
         """
         parts = self.relative.parts
-        if not parts or (_BUILT.intersection(parts) and _INSTALLED.isdisjoint(parts)):
+        if not parts or (BUILT.intersection(parts) and _INSTALLED.isdisjoint(parts)):
             return False
         if parts[0] == ".git":
             return True

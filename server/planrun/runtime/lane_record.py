@@ -43,6 +43,11 @@ class LaneRecord:
     def placed(self) -> Stamps:
         return self.made | self.built | self.copied
 
+    @property
+    def not_to_add(self) -> list[str]:
+        """What a worker's `git add` should pass over: copied files, and setup's folders."""
+        return [*self.copied, *(path for path in self.made if path.endswith("/"))]
+
     def unchanged(self, root: Path) -> set[str]:
         """The placed files that are as they were put there."""
         placed = self.placed

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-SECRET_WORD = (
-    r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?<![a-z])(?:pass|pwd|pat|auth)"
-    r"|(?:(?<![a-z])|api|access|private|secret)key)(?![a-z])"
+STRONG_WORD = (
+    r"(?:token|secret|passw(?:or)?d|passphrase|(?:api|access|private|secret)[_-]?key)(?![a-z])"
 )
-"""Ends or divides the name of a variable, option or field that holds a secret."""
+"""Ends the name of a variable, option or field that holds a secret."""
+SECRET_WORD = rf"(?:{STRONG_WORD}|(?<![a-z])(?:credentials?|pass|pwd|pat|auth|key)(?![a-z]))"
+"""Also the words that have other meanings."""
 
 _UNMISTAKABLE = {
     "AWSKeyDetector": "an AWS key",
@@ -39,17 +40,26 @@ _OWN = {
     "an OpenAI key": r"sk-(?:(?:proj|svcacct|admin)-[\w-]{20,}|\w{20}T3BlbkFJ\w{20})",
     "a GitHub token": r"github_pat_\w{22,}",
     "a Google key": r"AIza[\w-]{35}",
+    "a Google secret": r"GOCSPX-[\w-]{28}",
+    "a Stripe secret": r"whsec_[A-Za-z0-9]{24,}",
+    "a private key": r"LS0tLS1CRUdJTi[\w+/]{0,16}(?:UFJJVkFUR|BSSVZBVEU|QUklWQVRF)[\w+/]{40,}",
     "a Hugging Face token": r"hf_[A-Za-z0-9]{34}",
     "an npm token": r"npm_[A-Za-z0-9]{36}|_authToken=[0-9a-f-]{36}",
 }
-"""Newer formats, and two whose patterns there take minutes on a minified file."""
+"""Newer formats, and two whose patterns there take minutes on a minified file.
+
+The private key is one in base64, as kubeconfigs have it.
+"""
 # Code that parses keys has the header too, but not on a line of its own or with a key after it.
 _KEY_BODY = r"(?:-*[ \t\r]*(?:\n|\Z)|-*(?:\\[rn]|\s)*(?=[\w+/]{20}))(?:[\w\s+/=:,\\]|-(?!-))*"
 _LITERAL = r"""["']?((?=[^\s"']{0,64}\d)(?=[^\s"']{0,64}[a-z])\w[\w+/=.~!@#%^*-]{6,}[\w=])"""
 _NAMED_VALUES = (
-    rf"""{SECRET_WORD}["']?(?:[ \t]*[=:][ \t]*| is ){_LITERAL}""",
+    rf"""{STRONG_WORD}["']?[ \t]*[=:][ \t]*{_LITERAL}""",
+    rf"""{SECRET_WORD}["']?(?:[ \t]*[=:][ \t]*| is )(?=(?:[^\s\d]{{0,32}}\d){{3}}){_LITERAL}""",
     rf"(?:--[\w-]{{0,20}}{SECRET_WORD}|bearer|authorization: \w+) {_LITERAL}",
-    r"""(?:-u|--user) ["']?[\w.@-]+:([^\s"'$]{6,})""",
+    r"""(?:-u|--user) ["']?[a-z][\w.@-]*:([^\s"'$]{6,})""",
+    r"""(?:sshpass -p ?|mysql\w* [^\n]{0,200}?(?-i: -p))["']?([^\s"'$]{4,})""",
+    r"://:([^\s@/$]+)@",
     r"(?<![\w-])(?:sk|rk)[-_](?=[\w-]{0,64}\d)[\w-]{20,}",
     r"(?<![a-z])(?:gh[pousr]_|glpat-|xox[abposr]-)[\w-]{10,}",
 )

@@ -7,23 +7,30 @@ from pathlib import Path
 from typing import NamedTuple
 
 from planrun.secrets import patterns
+from planrun.secrets.randomness import looks_random, random_words
 
 MASK = "[masked]"
 
-_SECRET_NAME = re.compile(rf"^(?!.*publi(c|shable)).*{patterns.SECRET_WORD}", re.IGNORECASE)
+_SECRET_NAME = re.compile(patterns.SECRET_WORD, re.IGNORECASE)
 _ENDS_SECRETLY = re.compile(rf"{patterns.SECRET_WORD}[\d_]*$", re.IGNORECASE)
-_PLACEHOLDER = re.compile(
-    r"(?i)x{8}|0{8}|example|your[-_ ]|change.?(me|this|in)|placeholder|^[ACGTN]+$"
-)
-"""Also a stretch of DNA, which can start like an AWS key."""
+_PUBLIC_NAME = re.compile(r"publi(c|shable)|(id|sha|hash|commit)$", re.IGNORECASE)
 _SETTING = re.compile(r"""([\w.-]{1,80})["']?[ \t]*[=:][ \t]*(?:"(.*?)"|'(.*?)'|(\S+))""")
-_URL_PASSWORD = re.compile(r"://[^:/\s]*:([^@/\s]+)@")
-_RANDOM_WORD = re.compile(r"(?<![\w+-])(?=[\w+-]*\d)(?=[\w+-]*[A-Za-z])[\w+-]{16,}")
+_URL_PASSWORD = re.compile(r"://[^:/\s]{0,100}:([^@/\s]{1,200})@")
+_ASSIGNED = re.compile(
+    rf"""(?:{patterns.STRONG_WORD}|(?<=")auth(?="))["']?[ \t]*[=:][ \t]*["']?"""
+    r"([\w+/=-]{20,200})(?![\w.(\[])",
+    re.IGNORECASE,
+)
 _ORDINARY = re.compile(
     r"(?i)[\d.]+|[~.]?/.*|\$.*|[a-z]{,7}|password|postgres(ql)?|changeme|(dis|en)abled|required"
 )
 """Masking these would garble ordinary words, and hide nothing."""
-_SHORTEST_MASKED, _SHORTEST_UNMISTAKABLE = 6, 12
+_UNMISTAKABLE = re.compile(r"(?s)(?=.*\d)(?=.*[A-Za-z]).{8,}|.{16,}")
+_PLACEHOLDER = re.compile(
+    r"(?i)x{8}|0{8}|example|your[-_ ]|change.?(me|this|in)|placeholder|^[ACGTN]+$"
+)
+"""Also a stretch of DNA, which can start like an AWS key."""
+_SHORTEST_MASKED = 6
 _LARGEST_SOURCE_BYTES = 100_000
 
 
@@ -36,17 +43,20 @@ class Secret(NamedTuple):
 
 class Scanner:
     def __init__(self, environment: Mapping[str, str], files: Iterable[Path]) -> None:
-        """Learns the secret-looking values of the variables, and of settings in `files`."""
+        """Learns the secret-looking values of the variables, and of the settings in `files`."""
         texts = [_text_of(file) for file in files]
-        in_files = (each for text in texts for each in _SETTING.findall(text))
-        settings = [*environment.items(), *((name, "".join(forms)) for name, *forms in in_files)]
-        self._names = {
-            secret: name
-            for name, value in settings
-            for secret in _secrets_of(name, value.strip())
-            if len(secret) >= _SHORTEST_MASKED and not _ORDINARY.fullmatch(secret)
-        }
-        self._values = {*self._names, *(w for text in texts for w in _RANDOM_WORD.findall(text))}
+        found = (each for text in texts for each in _SETTING.findall(text))
+        in_files = [(name, "".join(forms)) for name, *forms in found]
+        # In a file of secrets, what is random is one, whatever its name.
+        named = [(name, word) for name, value in in_files for word in random_words(value)]
+        for name, value in (*environment.items(), *in_files):
+            named += ((name, secret) for secret in _secrets_of(name, value.strip()))
+        self._kinds: dict[str, str | None] = {w: None for t in texts for w in random_words(t)}
+        for name, value in named:
+            is_worth_it = len(value) >= _SHORTEST_MASKED and not _ORDINARY.fullmatch(value)
+            if is_worth_it and not _PUBLIC_NAME.search(name):
+                is_sure = _UNMISTAKABLE.fullmatch(value)
+                self._kinds[value] = f"the value of {name}" if is_sure else None
 
     def secrets_in(self, text: str) -> Iterator[Secret]:
         """Only those that leave little doubt, since finding one keeps a file out of a commit."""
@@ -70,12 +80,17 @@ class Scanner:
         yield from self._places_of_values(text, only_unmistakable)
 
     def _places_of_values(self, text: str, only_unmistakable: bool) -> Iterator[patterns.Match]:
-        for value in (value for value in self._values if value in text):
-            is_sure = value in self._names and len(value) >= _SHORTEST_UNMISTAKABLE
-            kind = f"the value of {self._names[value]}" if is_sure else None
-            if kind or not only_unmistakable:
+        for value, kind in self._kinds.items():
+            if (kind or not only_unmistakable) and value in text:
                 places = re.finditer(re.escape(value), text)
                 yield from (patterns.Match(kind, *place.span()) for place in places)
+
+
+def assigned_secrets(text: str) -> Iterator[Secret]:
+    """Random values that are given as a token or a password. Tests are full of made-up ones."""
+    found = (each for pattern in (_ASSIGNED, _URL_PASSWORD) for each in pattern.finditer(text))
+    spans = (each.span(1) for each in found if looks_random(each[1]))
+    return _as_secrets(text, (patterns.Match("a token or password", *span) for span in spans))
 
 
 def _as_secrets(text: str, matches: Iterable[patterns.Match]) -> Iterator[Secret]:
@@ -87,12 +102,8 @@ def _as_secrets(text: str, matches: Iterable[patterns.Match]) -> Iterator[Secret
 def _secrets_of(name: str, value: str) -> list[str]:
     in_a_url: list[str] = _URL_PASSWORD.findall(value)
     # `AUTH_PROVIDER` holds no secret, and `SECRET_KEY_BASE` does.
-    fits = _SECRET_NAME.match(name) and (_ENDS_SECRETLY.search(name) or looks_random(value))
+    fits = _SECRET_NAME.search(name) and (_ENDS_SECRETLY.search(name) or looks_random(value))
     return [value] if fits and "://" not in value else in_a_url
-
-
-def looks_random(value: str) -> bool:
-    return any(len(re.findall(r"\d", word)) > 2 for word in _RANDOM_WORD.findall(value))
 
 
 def _text_of(file: Path) -> str:

@@ -7,10 +7,25 @@ from dataclasses import dataclass
 from typing import Literal
 
 KeptCause = Literal[
-    "left-out", "in-lane-git", "packages", "found", "check", "stray", "staged", "rolled-back"
+    "left-out",
+    "in-checkout",
+    "replaced",
+    "deleted",
+    "stash",
+    "in-lane-git",
+    "packages",
+    "found",
+    "check",
+    "stray",
+    "staged",
+    "rolled-back",
 ]
 """
 - `left-out`: a worker made or changed it, and the commit does not have that.
+- `in-checkout`: the same, but it stays where it is.
+- `replaced`: the earlier version of an ignored file of the user's.
+- `deleted`: an ignored file of the user's that is gone, and was too large to copy.
+- `stash`: an entry that has gone from the user's stash.
 - `in-lane-git`: a stash, tag or commit in a lane's private git.
 - `packages`: a worker installed it and setup does not. Packages are removed, not kept.
 - `found`: somebody changed an idle lane.
@@ -32,7 +47,7 @@ class LeftOut:
 class Kept:
     cause: KeptCause
     where: str
-    """A folder, a ref or a branch. Empty for packages."""
+    """A folder, a ref or a branch. Empty if nothing could be kept."""
     files: tuple[LeftOut, ...]
     task: str | None = None
     """The key of the task whose worker or check was there."""

@@ -6,17 +6,26 @@ from dataclasses import replace
 from planrun.engine.messages.kept import Kept, KeptCause, LeftOut
 from planrun.engine.state.run import Run, TaskRun
 
+FILES_NAMED = 20
+"""How many a line names. The log and the report have room for more."""
 _WORDS: dict[KeptCause, str] = {
     "left-out": "Not committed: {files}. Kept in {where}",
-    "in-lane-git": "Only in the lane's own git: {files}. That git folder is kept as {where}",
-    "packages": "Removed before the checks, since setup does not install it: {files}",
+    "in-checkout": "Not committed, and left as it is in {where}: {files}",
+    "replaced": "Ignored files of yours did not stay as they were: {files}. "
+    "The earlier versions are in {where}",
+    "deleted": "Ignored files of yours were deleted, and planrun has no copy: {files}",
+    "stash": "Your stash of changes to {files} was popped or dropped. "
+    "Get it back with: git stash store {where}",
+    "in-lane-git": "Only in the lane's own git, and not in your repository: {files}. "
+    "To see it: git --git-dir={where} log --all --reflog",
+    "packages": "Installed by the task and not by `setup`, so removed before the checks: {files}",
     "found": "Somebody changed an idle lane, and the run does not use that: {files}. "
     "Kept in {where}",
     "check": "Files that appeared or changed during a check are in {where}: {files}",
     "stray": "Somebody committed on the run's branch. Nothing checked that, so it does not land: "
     "{files}. Kept in {where}",
     "staged": "Landing replaced what you had staged of {files}. Kept in {where}",
-    "rolled-back": "The rollback took back the changes to {files}. They are kept in {where}",
+    "rolled-back": "Rolled back: {files}. Kept in {where}",
 }
 
 

@@ -17,8 +17,8 @@ from planrun.plan.encoding import NotText, decode
 from planrun.plan.parse import parse
 from planrun.repo import trees
 from planrun.repo.trees import Blob, FileChange
-from planrun.runtime.test_files import is_test_file
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.test_files import is_test_file
 from planrun.workers.agents.prompts import OVERRIDES
 
 _CONFLICT_MARKER = re.compile(rb"(?m)^(<{7}|>{7}) ")

@@ -44,7 +44,7 @@ def prepare(ctx: EffectContext, effect: fx.Prepare) -> fx.Prepared:
         if fit := [path for path in dirty if path not in unfit]:
             _commit_users_changes(ctx, fit)
         dirty = [path for path in dirty if path in unfit]
-        name_files(ctx, "left-out", {path: unfit[path] for path in dirty}, origin.home)
+        name_files(ctx, "in-checkout", {path: unfit[path] for path in dirty}, origin.home)
 
     if (base := history.resolve(git, f"refs/heads/{origin.base_branch}")) is None:
         raise PlanrunError(f"The branch {origin.base_branch} is gone. Restore it, or cancel.")

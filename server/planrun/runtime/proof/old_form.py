@@ -6,12 +6,12 @@ from planrun.engine.messages.verdict import Caveat, Doubt
 from planrun.engine.rules import test_names
 from planrun.engine.rules.file_ownership import owns
 from planrun.runners.results import file_of
-from planrun.runtime.test_files import count_tests, is_source
 from planrun.runtime.checks.one_run import CheckRun
 from planrun.runtime.checks.records import Record
 from planrun.runtime.proof import compare
 from planrun.runtime.proof.overlays import Overlays
 from planrun.runtime.proof.trial_lane import LONG_LIMIT, Trial
+from planrun.runtime.test_files import count_tests, is_source
 
 _OUTPUT_LENGTH = 4000
 

@@ -10,9 +10,9 @@ from planrun.config.detect.lane_setup import LOCK_FILES
 from planrun.repo import history, trees
 from planrun.repo.trees import SUBMODULE, Blob, FileChange
 from planrun.runners.results import Results
-from planrun.runtime.test_files import is_test_file
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.proof import edited_tests, rust_modules
+from planrun.runtime.test_files import is_test_file
 
 _MANIFESTS = (*LOCK_FILES, "Cargo.toml", "go.mod")
 _TOOL_CONFIGS = ("*[Mm]akefile", "*pytest.*", "tsconfig*.json", "*.config.*", ".mocharc*")

@@ -22,7 +22,7 @@ def keep_files(
     under: Path,
     transfer: Callable[[Path, Iterable[str], Path], None],
 ) -> None:
-    """Moves or copies files from `root` to a new folder. They are named first, in case of a crash."""
+    """Moves or copies files from `root` to a new folder. It names them first, for a crash."""
     if reasons:
         into = new_folder(under, str(ctx.effect_id))
         name_files(ctx, cause, reasons, str(into))

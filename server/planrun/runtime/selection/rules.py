@@ -1,5 +1,6 @@
 """The one place that decides which of a working folder's files go into a commit."""
 
+import filecmp
 import os
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -10,12 +11,15 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from planrun.repo import generated, history, snapshot, trees, untracked
+from planrun.repo.checkout import find_checkout
 from planrun.repo.git import Git, GitError
 from planrun.repo.lane_worktree import submodules
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.selection.ignored_at_start import ignored_at_start
+from planrun.runtime.selection.ignored_at_start import ignored_at_start, ignored_by_stamp
+from planrun.runtime.test_files import is_test_file
 from planrun.secrets.file_names import is_secret_by_name
-from planrun.secrets.scanner import Scanner, Secret, looks_random
+from planrun.secrets.randomness import looks_random
+from planrun.secrets.scanner import Scanner, Secret, assigned_secrets
 
 LARGEST_BYTES = 10_000_000
 NESTED_REPOSITORY = "the history of a nested repository"
@@ -24,7 +28,10 @@ _SECRET_BY_NAME = "a secret, by its name"
 
 _LOG = re.compile(r"(\.log(\.\d+)?|(^|/)nohup\.out)$")
 _TEST_DATA = re.compile(r"(^|/)(_*fixtures?_*|test[_-]?data|(tests?|spec)/[^/]+)/")
-_CACHE_FILE = re.compile(r"(\.py[co]|\.sw[op]|(^|/)\.(DS_Store|coverage(\.\w+\.\d.*)?))$")
+_CACHE_FILE = re.compile(
+    r"(\.(py[co]|sw[op]|orig|rej|bak|pid|tsbuildinfo)|~"
+    r"|(^|/)(\.(DS_Store|eslintcache|coverage(\..+)?)|(coverage|junit)\.xml))$"
+)
 _REFUSED_BY_GIT = re.compile(r"(?i)(^|/)(\.git|git~1)[. ]*(/|$)")
 
 
@@ -54,11 +61,24 @@ def select(
         modules = {f"{path}/" for path in declared if f"{path}/.git" in nested}
         new = [path for path in found.new.files if not untracked.is_under(path, modules)]
         left_out = rules.reasons([path for path in new if not path.endswith("/")])
+        worktrees = {path.removesuffix(".git") for path in nested if _is_a_worktree(git, path)}
+        left_out |= {
+            path: "a second worktree" for path in new if untracked.is_under(path, worktrees)
+        }
         leaks = {path: reason for path in touched if (reason := rules.secret_in(path))}
         written = [p for p in (*new, *touched) if not (p in left_out or p in leaks or p[-1] == "/")]
         tree = found.store([*written, *(path.rstrip("/") for path in modules)], gone)
         left_out |= {p: NESTED_REPOSITORY for p in nested if not untracked.is_under(p, modules)}
         return Selection(tree, left_out | leaks, list(leaks), found.new)
+
+
+def _is_a_worktree(git: Git, link: str) -> bool:
+    found = find_checkout((git.folder / link).parent)
+    return found is not None and found.own_git_dir != found.git_dir and found.root != git.folder
+
+
+def is_litter(path: str) -> bool:
+    return bool(_LOG.search(path) or _CACHE_FILE.search(path)) and not _TEST_DATA.search(path)
 
 
 def named_files(ctx: EffectContext) -> set[str]:
@@ -87,6 +107,7 @@ class Rules:
         ignored, users_own = untracked.ignore_rules(self._git, new), ignored_at_start(self._ctx)
         secret_files = (self._git.folder / path for path in new if is_secret_by_name(path))
         self._of_new_files, found = Scanner({}, secret_files), {}
+        moved_names = {PurePosixPath(path).name for path in self._gone}
         for path in new:
             rule = f"ignored by {ignored[path]}" if path in ignored else None
             if path in self._copied:
@@ -95,6 +116,11 @@ class Rules:
                 found[path] = "git refuses this name"
             elif untracked.is_under(path, users_own):
                 found[path] = rule or _IGNORED_AT_START
+            elif original := self._users_original(path):
+                found[path] = f"it is your own {original}, which git ignores"
+            elif rule and PurePosixPath(path).name in moved_names:
+                # Moved and edited, it may still have gained a secret.
+                found |= {path: secret} if (secret := self.secret_in(path)) else {}
             elif (reason := rule or self._by_its_nature(path)) and not self._was_moved(path):
                 found[path] = reason
         return found
@@ -113,14 +139,15 @@ class Rules:
 
     def secret_in(self, path: str) -> str | None:
         before = cache(partial(trees.text_at, self._git, self._base, path))
-        secret = None if path in self._named else self._new_secret(self._text(path), before)
+        secret = None if path in self._named else self._new_secret(self._text(path), before, path)
         return secret and f"it holds {secret.kind} on line {secret.line}"
 
-    def _new_secret(self, text: str, allowed: Callable[[], str]) -> Secret | None:
+    def _new_secret(self, text: str, allowed: Callable[[], str], path: str = "") -> Secret | None:
         """The first secret in `text` that is neither in `allowed` nor in the repository."""
         # An agent makes up values such as `dev-secret-key`, for its `.env` and its example alike.
         of_new_files = (s for s in self._of_new_files.values_in(text) if looks_random(s.value))
-        for secret in chain(self._ctx.scanner.secrets_in(text), of_new_files):
+        assigned = assigned_secrets(text) if path and not is_test_file(path) else ()
+        for secret in chain(self._ctx.scanner.secrets_in(text), of_new_files, assigned):
             # Different keys can have whole lines in common.
             lines = (line.strip() for line in secret.value.splitlines())
             if not all(line in allowed() or self._is_committed(line) for line in lines):
@@ -133,15 +160,36 @@ class Rules:
             return None
         if file.is_symlink():
             return "a link that works only on this machine" if self._leads_back(file) else None
-        if is_secret_by_name(path):
+        if is_secret_by_name(path) and not _TEST_DATA.search(path):
             return _SECRET_BY_NAME
-        if _CACHE_FILE.search(path):
-            return "a cache file"
-        if _LOG.search(path) and not _TEST_DATA.search(path):
-            return "a log"
+        if is_litter(path):
+            return "a log" if _LOG.search(path) else "a cache, a backup or a tool's report"
         if _size(file) > LARGEST_BYTES and not self._goes_to_lfs(path):
             return f"over {LARGEST_BYTES // 1_000_000} MB"
         return self.secret_in(path)
+
+    def _users_original(self, path: str) -> str | None:
+        """The user's file that this one is, under another name or as a copy of a copied one."""
+        file, home = self._git.folder / path, Path(self._ctx.run.origin.home)
+        if path in self._named or not _size(file):
+            return None
+        stamp = untracked.stamps(self._git.folder, [path]).get(path, "")
+        alike = self._copied_by_size.get(_size(file), ())
+        with suppress(OSError):
+            same = (each for each in alike if filecmp.cmp(home / each, file, shallow=False))
+            return self._ignored_by_stamp.get(stamp) or next(same, None)
+        return None
+
+    @cached_property
+    def _copied_by_size(self) -> dict[int, list[str]]:
+        found: dict[int, list[str]] = {}
+        for path in self._copied:
+            found.setdefault(_size(Path(self._ctx.run.origin.home, path)), []).append(path)
+        return found
+
+    @cached_property
+    def _ignored_by_stamp(self) -> dict[str, str]:
+        return ignored_by_stamp(self._ctx)
 
     def _leads_back(self, link: Path) -> bool:
         """Whether it leads to installed packages, or names the user's checkout or this folder."""
@@ -183,17 +231,16 @@ class Rules:
         return False
 
     def _text(self, path: str) -> str:
-        """Empty for what is no text file, or cannot be read."""
+        """Empty for a file that is large or cannot be read. A database, too, holds its text as is."""
         file = self._git.folder / path
         with suppress(OSError):
             if not file.is_symlink() and _size(file) <= LARGEST_BYTES:
-                content = file.read_bytes()
-                return "" if b"\0" in content[:8000] else content.decode(errors="replace")
+                return file.read_bytes().decode(errors="replace")
         return ""
 
 
 def _size(file: Path) -> int:
     try:
         return file.lstat().st_size
-    except FileNotFoundError:
+    except OSError:
         return 0

@@ -20,7 +20,7 @@ from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.ignored_at_start import add_ignored_since, ignored_at_start
 from planrun.runtime.selection.keeping import keep_files
 from planrun.runtime.selection.rules import Rules, Selection, select
-from planrun.runtime.workdirs import checkout_leftovers
+from planrun.runtime.workdirs import checkout_leftovers, users_files
 from planrun.runtime.workdirs.abandoned_work import require_none_in_the_way
 from planrun.runtime.workdirs.base import (
     AttemptStart,
@@ -71,12 +71,14 @@ class CheckoutWorkdir(Workdir):
         fast_forward.require_branch(self.ctx.checkout, origin.base_branch)
         require_none_in_the_way(self.ctx)
         there = checkout_leftovers.untracked_stamps(self.ctx)
+        users_own = add_ignored_since(self.ctx, there) if task.work is None else set()
+        if task.spec.kind == "agent":
+            users_files.back_up(self.ctx, there)
         if work := task.work:
             theirs_now = digests(self.path, work.theirs)
             return AttemptStart(work.base, work.conflicts, theirs_now, untracked=there)
         theirs = [path for path in snapshot.dirty_paths(self.git) if path != origin.plan]
         unfit = Rules(self.ctx, self.git, "HEAD").reasons([p for p in theirs if p in there])
-        users_own = add_ignored_since(self.ctx)
         theirs = [p for p in theirs if not (p in unfit and untracked.is_under(p, users_own))]
         if origin.in_place and (unclean := [p for p in theirs if p not in (PROJECT_FILE, *unfit)]):
             raise PlanrunError(
@@ -101,7 +103,8 @@ class CheckoutWorkdir(Workdir):
         is_known, theirs = self._record("overlooked").exists(), self._recall("overlooked")
         hidden = checkout_leftovers.hidden_changes(self.ctx, theirs, saved.commit)
         leak = checkout_leftovers.leak_in_own_commits(self.ctx, start.base, saved.parent)
-        return leak or hidden_change(hidden if is_known else [])
+        stash = users_files.keep_dropped_stashes(self.ctx)
+        return leak or stash or hidden_change(hidden if is_known else [])
 
     def end_attempt(self, task: TaskRun, start: AttemptStart, found: Selection, saved: str) -> None:
         if start.untracked is not None:

@@ -8,11 +8,13 @@ from planrun.engine.state.run import TaskRun
 from planrun.repo import history, snapshot, untracked
 from planrun.repo.files import move_out, prune
 from planrun.repo.private_git import ignore_file
-from planrun.runtime.test_files import is_source
+from planrun.runtime.checkout_paths import BUILT
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.ignored_at_start import ignored_at_start
 from planrun.runtime.selection.keeping import keep_files, name_files
 from planrun.runtime.selection.rules import Rules, Selection
+from planrun.runtime.test_files import is_source
+from planrun.runtime.workdirs import users_files
 from planrun.runtime.workdirs.base import AttemptStart
 
 
@@ -32,7 +34,7 @@ def untracked_stamps(ctx: EffectContext, before: Mapping[str, str] | None = None
 def keep_left_out(
     ctx: EffectContext, task: TaskRun, start: AttemptStart, found: Selection, saved: str
 ) -> None:
-    """An agent's new files leave a run in place, whose checks would see them. The rest stay."""
+    """An agent's new files are moved out, since the checks would see them. The rest stay."""
     root, before = ctx.git.folder, start.untracked or {}
     now = untracked_stamps(ctx, before)
     fresh = {path for path in now if before.get(path) != now[path]}
@@ -41,20 +43,28 @@ def keep_left_out(
     not_looked_at = [path for path in fresh if path not in found.left_out and path[-1] != "/"]
     reasons = {p: why for p, why in found.left_out.items() if p in fresh or p in found.leaks}
     reasons |= Rules(ctx, ctx.git, saved).reasons(not_looked_at)
-    moves = task.spec.kind == "agent" and ctx.run.origin.in_place
-    added = [path for path in reasons if moves and path in fresh and path not in before]
-    new = {path: reasons[path] for path in _not_the_users(ctx, added)}
-    name_files(ctx, "left-out", {p: why for p, why in reasons.items() if p not in new}, str(root))
+    added = [path for path in reasons if path in fresh and path not in before]
+    if task.spec.kind == "agent":
+        users_files.keep_what_was_replaced(ctx, before, now)
+        was_there = set(before.values()) - {""}
+        added = _to_move(ctx, [path for path in added if now[path] not in was_there])
+    new = {path: reasons[path] for path in added if task.spec.kind == "agent"}
+    name_files(
+        ctx, "in-checkout", {p: why for p, why in reasons.items() if p not in new}, str(root)
+    )
     keep_files(ctx, "left-out", new, root, ctx.paths.set_aside(ctx.run.origin.id), move_out)
     prune(root, new, before)
 
 
-def _not_the_users(ctx: EffectContext, paths: list[str]) -> list[str]:
+def _to_move(ctx: EffectContext, paths: list[str]) -> list[str]:
     """Without those that a program of the user's may have made, such as a database's journal."""
     import psutil
 
     users_own = ignored_at_start(ctx)
     paths = [path for path in paths if is_source(path) or not untracked.is_under(path, users_own)]
+    if not ctx.run.origin.in_place:
+        # Such a task is in the checkout for the sake of what it builds or sets up there.
+        paths = [path for path in paths if is_source(path) and BUILT.isdisjoint(path.split("/"))]
     running = psutil.process_iter(["open_files"]) if paths else ()
     in_use = {file.path for process in running for file in process.info["open_files"] or ()}
     return [path for path in paths if str(ctx.git.folder / path) not in in_use]

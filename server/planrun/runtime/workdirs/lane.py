@@ -13,10 +13,10 @@ from planrun.engine.rules.verdicts import describe_failure
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history, trees, untracked
 from planrun.repo.git import Git
-from planrun.runtime.test_files import is_source
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.keeping import name_files
 from planrun.runtime.selection.rules import Selection
+from planrun.runtime.test_files import is_source
 from planrun.runtime.workdirs import lane_git, lane_packages
 from planrun.runtime.workdirs.base import (
     AttemptStart,
@@ -65,7 +65,7 @@ class LaneWorkdir(Workdir):
             return fx.Blocked(Block("trouble", describe_failure(failed), failed.output))
         if earlier:
             self.git("reset", "--quiet", "--mixed", onto)
-            self.files.tree.private.rewrite(onto, self.files.record.copied)
+            self.files.tree.private.rewrite(onto, self.files.record.not_to_add)
         return AttemptStart(
             onto,
             earlier.conflicts if earlier else (),
@@ -131,7 +131,7 @@ class LaneWorkdir(Workdir):
     @contextmanager
     def staged(self, commit: str, parent: str) -> Iterator[Staged]:
         private = self.files.tree.private
-        private.rewrite(parent, self.files.record.copied)
+        private.rewrite(parent, self.files.record.not_to_add)
         yield Staged({}, partial(private.staged_besides, commit))
         self.files.reset(commit)
         self._clear_up(untracked.survey(self.git))
@@ -156,7 +156,7 @@ class LaneWorkdir(Workdir):
         if touched:
             files.reset(commit)
         else:
-            files.tree.private.rewrite(commit, files.record.copied)
+            files.tree.private.rewrite(commit, files.record.not_to_add)
         self._clear_up(found)
 
     def _clear_up(self, found: untracked.Untracked) -> None:

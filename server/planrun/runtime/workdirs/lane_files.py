@@ -53,7 +53,7 @@ class LaneFiles:
     def reset(self, commit: str) -> None:
         """Checks `commit` out by force. The caller has saved whatever work was here."""
         self.lane.may_hold_work = False
-        self.tree.reset(commit, self.record.copied)
+        self.tree.reset(commit, self.record.not_to_add)
 
     def show(self, commit: str, *, keep_outputs: bool = True) -> None:
         """Leaves exactly `commit` here. Work that somebody left in the lane is saved first."""

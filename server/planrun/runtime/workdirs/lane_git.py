@@ -24,7 +24,7 @@ def keep_history(
             private.export(base, head)
             ctx.keep(f"commits/{name}-{head[:12]}", head)
         else:
-            apart.append(f"the commits up to {head[:7]}")
+            apart.append(f"the commits up to {head[:7]}, which hold more than its work does")
     if apart:
         kept = new_folder(ctx.kept, f"{ctx.effect_id}-git")
         name_files(ctx, "in-lane-git", dict.fromkeys(apart, ""), str(kept))
@@ -42,6 +42,9 @@ def starting_point(tree: LaneTree, base: str, files: str) -> str:
     fork = head and tree.private.fork_point(base, head)
     if not fork or fork == base:
         return base
-    changed = {change.path for change in trees.changes(tree.git, fork, files)}
-    is_undone = any(change.path not in changed for change in trees.changes(tree.git, fork, base))
-    return fork if is_undone else base
+    earlier = {change.path for change in trees.changes(tree.git, fork, base)}
+    # After `commit --amend` or `reset --soft`, the files still have that work.
+    for seen in (files, *([head] if head and tree.private.switched_from() else [])):
+        if earlier.difference(change.path for change in trees.changes(tree.git, fork, seen)):
+            return fork
+    return base

@@ -25,10 +25,7 @@ def preview_rollback(handle: RunHandle, name: str, plan: Plan | None = None) -> 
     paths.discard(handle.state.origin.plan)
     if not paths:
         return "The rollback takes back no file."
-    return plain(
-        f"The rollback takes back the changes to {', '.join(sorted(paths))}. "
-        "They stay under a ref, in refs/planrun/."
-    )
+    return plain(f"The rollback takes back the changes to {', '.join(sorted(paths))}.")
 
 
 def roll_back(handle: RunHandle, name: str, plan: Plan | None = None) -> list[str]:

@@ -109,10 +109,8 @@ def repeated_steps(run: Run) -> str:
     """Empty unless the run repeats shell steps of one that was cancelled."""
     if not (names := [task.spec.id for task in start_questions.repeated(run)]):
         return ""
-    return (
-        f"The shell step of task {', '.join(names)} already ran in a run that was cancelled, "
-        "and this one runs it again."
-    )
+    tasks = ", ".join(f"task {name}" for name in names)
+    return f"This run repeats shell steps that already ran in a cancelled one: {tasks}."
 
 
 def question_view(question: Question) -> QuestionView:

@@ -21,7 +21,6 @@ from planrun.service.view_types import TaskView
 from planrun.service.views.log_lines import strayed
 from planrun.service.views.questions import repeated_steps
 from planrun.service.views.reviews import review_remarks
-from planrun.service.views.task import FILES_NAMED
 
 
 class Remarks(NamedTuple):
@@ -34,7 +33,7 @@ class Remarks(NamedTuple):
 def remarks_on(handle: RunHandle, views: list[TaskView]) -> Remarks:
     run = handle.state
     shortfalls = [*_shortfalls(handle)]
-    rolled_back = kept_lines(run, FILES_NAMED, lambda record: record.cause == "rolled-back")
+    rolled_back = kept_lines(run, kept.FILES_NAMED, lambda record: record.cause == "rolled-back")
     first = [_full_disk(handle), run.remark, *shortfalls, *rolled_back, repeated_steps(run)]
     if run.dirty and run.stage is Stage.WORK:
         more = f" and {len(run.dirty) - 5} more" if len(run.dirty) > 5 else ""
@@ -69,7 +68,7 @@ def _shortfalls(handle: RunHandle) -> Iterator[str]:
         # A later run may have earned those ticks.
         if handle.repository.listed(handle.plan)[0].id == handle.id:
             yield from _committed_ticks(run)
-    yield from kept_lines(run, FILES_NAMED, lambda record: record.cause != "rolled-back")
+    yield from kept_lines(run, kept.FILES_NAMED, lambda record: record.cause != "rolled-back")
     set_aside = paths.set_aside(handle.id)
     is_named = any(Path(record.where).is_relative_to(set_aside) for record in run.kept)
     if run.rest and set_aside.exists() and not is_named:

@@ -35,7 +35,9 @@ def report_markdown(handle: RunHandle) -> str:
         _section("What was verified", _verified(run), always=True),
         _section("Findings", _findings(run)),
         _section("Skipped", _skipped(run)),
-        _section("Not committed", (_text(line, 20_000) for line in kept_lines(run, FILES_LISTED))),
+        _section(
+            "Outside the commits", (_text(line, 20_000) for line in kept_lines(run, FILES_LISTED))
+        ),
         _section("What is left", _left(run, view), always=True),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -20,7 +20,6 @@ from planrun.service.views.doubts import SHOW_DOUBTS
 _REASON_TO_SKIP = Input("Why skip this task?")
 _REASON_TO_REJECT = Input("What is wrong with the changes? A retry is told this.")
 GO_ON_HERE = Action("resume", "Go on on this branch", option="here")
-FILES_NAMED = 20
 _NOT_VERIFIED = "ticked, not verified"
 _LEFT_TO_YOU = "left to you"
 
@@ -72,7 +71,9 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
         output=plain(output),
         evidence=evidence,
         held_by=status.held_by,
-        kept=tuple(plain(kept.describe(each, FILES_NAMED)) for each in kept.of_task(run, task)),
+        kept=tuple(
+            plain(kept.describe(each, kept.FILES_NAMED)) for each in kept.of_task(run, task)
+        ),
         passed_over=task.passed_over,
         actions=actions,
         key=task.key,

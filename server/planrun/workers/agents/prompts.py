@@ -19,7 +19,6 @@ OVERRIDES = ".planrun/prompts"
 _DIFF_LENGTH = 150_000
 _ADVICE_DIFF_LENGTH = 20_000
 _RESULTS_SHOWN = 30
-_FILES_NAMED = 50
 
 
 def task_prompt(run: Run, task: TaskRun, role_text: str | None, documents: Sequence[str]) -> str:
@@ -147,9 +146,10 @@ def _failure(run: Run, task: TaskRun) -> str:
     has_work = task.work and task.role not in READ_ONLY_ROLES
     carried = "Its changes are still in this folder: go on from them." if has_work else ""
     failure = "\n\n".join(filter(None, (task.failure, task.failure_detail, carried)))
-    missing = _bullets(kept.describe(each, _FILES_NAMED) for each in kept.of_task(run, task))
+    missing = _bullets(kept.describe(each, kept.FILES_NAMED) for each in kept.of_task(run, task))
+    missing = missing and f"{missing}\n\n{_template(run, 'left-out')}"
     return _section("What became of the last attempt", failure) + _section(
-        "Not in this folder, and not seen by the checks", missing
+        "What no commit holds of the earlier attempts", missing
     )
 
 
