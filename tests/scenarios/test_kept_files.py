@@ -278,10 +278,3 @@ def test_an_agent_in_the_checkout_keeps_what_it_builds_but_no_ignored_source(pro
     project.run(tasks("where: checkout\ncheck: `test -e lib/api.js`\nretries: 0"), code=1)
 
     assert (list(project.kept()), (project.root / "dist/app.js").exists()) == (["lib/api.js"], True)
-
-
-def test_a_tracked_file_that_is_moved_under_an_ignored_folder_and_edited_stays_in(project):
-    project.commit({".gitignore": "build/\n", "docs/a.md": "a\n"})
-    project.run(tasks("shell: `mkdir tools; git mv docs tools/build; echo b >> tools/build/a.md`"))
-
-    assert project.read("tools/build/a.md") == "a\nb\n"

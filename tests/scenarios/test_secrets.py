@@ -239,6 +239,7 @@ def test_a_random_value_that_is_given_as_a_token_keeps_out_any_file_but_a_test(p
         "auth.py": "token = create_token_for_user_with_oauth2(user)",
         "tests/test_auth.py": f"TOKEN = '{value[::-1]}'",
         "tests/fixtures/basic.env": "A=b",
+        "tests/e2e/.env": "A=b",
     }
     project.write({f"../out/files/{path}": text for path, text in files.items()})
     project.run(tasks('shell: `cp -R "$OUT/files/." .`', settings={"checks": []}))

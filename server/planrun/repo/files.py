@@ -14,6 +14,14 @@ def is_a_folder(path: Path) -> bool:
     return path.is_dir() and not path.is_symlink()
 
 
+def size_of(file: Path) -> int:
+    """0 if it is not there."""
+    try:
+        return file.lstat().st_size
+    except OSError:
+        return 0
+
+
 def remove(path: Path) -> None:
     _allow_changes_in(path.parent)
     if is_a_folder(path):

@@ -35,7 +35,7 @@ def prepare(ctx: EffectContext, effect: fx.Prepare) -> fx.Prepared:
     # Nobody would want these committed, though git does not ignore them.
     tracked = set(home.paths("ls-files", "-z")) if changed else set()
     new = [path for path in changed if path not in tracked and not path.endswith("/")]
-    unfit = Rules(ctx, home, "HEAD").reasons(new)
+    unfit = Rules(ctx, home, "HEAD", new).reasons()
     companions = [path for path in changed if folder and path.startswith(f"{folder}/")]
     companions = [path for path in companions if path not in unfit]
     left_out = () if checkout.lands_as_it_goes(ctx.run) else changed

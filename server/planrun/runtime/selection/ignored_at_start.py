@@ -9,6 +9,8 @@ from planrun.repo.git import Git
 from planrun.runtime.effect_context import EffectContext
 from planrun.store.atomic_write import private_folder, write_atomically
 
+WAS_IGNORED = "git ignored it in your checkout"
+
 
 def ignored_at_start(ctx: EffectContext) -> set[str]:
     """The first call of a run takes the list, and so must come before any worker."""

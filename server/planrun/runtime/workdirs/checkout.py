@@ -78,7 +78,7 @@ class CheckoutWorkdir(Workdir):
             theirs_now = digests(self.path, work.theirs)
             return AttemptStart(work.base, work.conflicts, theirs_now, untracked=there)
         theirs = [path for path in snapshot.dirty_paths(self.git) if path != origin.plan]
-        unfit = Rules(self.ctx, self.git, "HEAD").reasons([p for p in theirs if p in there])
+        unfit = Rules(self.ctx, self.git, "HEAD", [p for p in theirs if p in there]).reasons()
         theirs = [p for p in theirs if not (p in unfit and untracked.is_under(p, users_own))]
         if origin.in_place and (unclean := [p for p in theirs if p not in (PROJECT_FILE, *unfit)]):
             raise PlanrunError(

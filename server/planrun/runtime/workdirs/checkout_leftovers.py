@@ -12,6 +12,7 @@ from planrun.runtime.checkout_paths import BUILT
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.ignored_at_start import ignored_at_start
 from planrun.runtime.selection.keeping import keep_files, name_files
+from planrun.runtime.selection.leaks import Leaks
 from planrun.runtime.selection.rules import Rules, Selection
 from planrun.runtime.test_files import is_source
 from planrun.runtime.workdirs import users_files
@@ -42,7 +43,7 @@ def keep_left_out(
     fresh -= set(ctx.git.paths("ls-tree", "-rz", "--name-only", saved)) if fresh else set()
     not_looked_at = [path for path in fresh if path not in found.left_out and path[-1] != "/"]
     reasons = {p: why for p, why in found.left_out.items() if p in fresh or p in found.leaks}
-    reasons |= Rules(ctx, ctx.git, saved).reasons(not_looked_at)
+    reasons |= Rules(ctx, ctx.git, saved, not_looked_at).reasons()
     added = [path for path in reasons if path in fresh and path not in before]
     if task.spec.kind == "agent":
         users_files.keep_what_was_replaced(ctx, before, now)
@@ -88,7 +89,7 @@ def hidden_changes(ctx: EffectContext, theirs: Mapping[str, str], saved: str) ->
 def leak_in_own_commits(ctx: EffectContext, base: str, head: str) -> str:
     """Why the attempt fails, if the worker has itself committed a secret or an ignored file."""
     written = None if base == head else history.written_between(ctx.git, base, head)
-    if not (leak := written and Rules(ctx, ctx.git, base).leak_in(written)):
+    if not (leak := written and Leaks(ctx, ctx.git, base).in_commits(written)):
         return ""
     return (
         f"It committed {leak} on your branch. A later commit cannot take that out of the history: "

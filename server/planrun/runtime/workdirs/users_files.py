@@ -6,9 +6,9 @@ from contextlib import suppress
 from planrun.repo import untracked
 from planrun.repo.files import copy_out, move_out, remove
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.selection.by_name import as_litter
 from planrun.runtime.selection.ignored_at_start import ignored_at_start
 from planrun.runtime.selection.keeping import keep_files, name_files
-from planrun.runtime.selection.rules import is_litter
 
 _LARGEST_BYTES, _MOST_BYTES, _MOST_FILES = 10_000_000, 100_000_000, 1000
 
@@ -67,7 +67,7 @@ def keep_dropped_stashes(ctx: EffectContext) -> str:
 
 def _ignored(ctx: EffectContext, stamps: Mapping[str, str]) -> list[str]:
     users_own = ignored_at_start(ctx)
-    files = (path for path, stamp in stamps.items() if stamp and not is_litter(path))
+    files = (path for path, stamp in stamps.items() if stamp and not as_litter(path))
     return [path for path in files if untracked.is_under(path, users_own)]
 
 
