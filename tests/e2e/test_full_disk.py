@@ -68,5 +68,5 @@ def test_status_names_the_full_disk_that_the_controller_died_of(project, sh):
     sh("planrun watch")
 
     said = sh("planrun status")
-    assert "Its controller is gone. The disk that holds" in said and "planrun resume" in said
+    assert all(part in said for part in ("controller is gone", ".git is full", "planrun resume"))
     assert "is full" not in sh("rm .git/ballast; planrun status")

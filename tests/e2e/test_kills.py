@@ -22,6 +22,8 @@ def play(scenario, folder, bin_folder, fault):
     project = Project(folder, make_environment(folder / "home", bin_folder))
     env = {**project.env, "PLANRUN_FAULT": fault, "PLANRUN_FAULT_LOG": str(project.out / "points")}
     call_warm(scenario, project, env)
+    # After a kill, what setup had made so far cannot be told from a person's files.
+    remarks = [remark for remark in project.view().remarks if "by the run: tool." not in remark]
     result = {
         "state": (
             project.view().state,
@@ -32,7 +34,7 @@ def play(scenario, folder, bin_folder, fault):
         "subjects": sorted(subject.partition(" into ")[0] for subject in project.subjects()),
         "status": project.git("status", "--porcelain"),
         "kept": project.kept(),
-        "named": [re.sub(r"\S*/\S*", "", remark) for remark in project.view().remarks],
+        "named": [re.sub(r"\S*/\S*", "", remark) for remark in remarks],
         "effects": sorted(project.lines_in("effects")),
     }
     return result, project.lines_in("points")

@@ -120,7 +120,7 @@ def test_a_persons_changes_to_a_lane_and_to_the_runs_branch_are_named(project):
     project.planrun("approve", "2")
     said = project.planrun("watch")
 
-    edit = re.search(r"changed an idle lane, and the run does not use that: a. Kept in (\S+)", said)
+    edit = re.search(r"changed in a lane, and not used by the run: a. Kept in (\S+)", said)
     commit = re.search(r"committed on the run's branch.*: fix. Kept in (\S+)", said)
     assert project.git("show", f"{edit[1]}:a") == "by hand"
     assert project.git("log", "-1", "--format=%s", commit[1]) == "Fix"
@@ -278,3 +278,14 @@ def test_an_agent_in_the_checkout_keeps_what_it_builds_but_no_ignored_source(pro
     project.run(tasks("where: checkout\ncheck: `test -e lib/api.js`\nretries: 0"), code=1)
 
     assert (list(project.kept()), (project.root / "dist/app.js").exists()) == (["lib/api.js"], True)
+
+
+def test_what_a_paused_check_had_written_is_not_taken_for_a_persons_work(project):
+    check = f"check: `touch report.txt; {held_until('check')}`"
+    project.run(tasks(f"shell: `touch a`\n{check}"), "--detach")
+    project.begun("check")
+    project.planrun("pause")
+    project.release("check")
+    project.planrun("resume")
+
+    assert (project.view().remarks, project.files()) == ((), ["a"])

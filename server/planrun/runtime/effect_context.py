@@ -124,7 +124,7 @@ class EffectContext:
         """Has the run tell the user of it when the effect ends, even after a crash."""
         is_somebody_elses = kept.cause in ("found", "stray")
         kept = replace(kept, task=None if is_somebody_elses else task_of(self.effect))
-        records = msgspec.to_builtins([*self.all_kept(), kept])
+        records = msgspec.to_builtins(list(dict.fromkeys((*self.all_kept(), kept))))
         write_atomically(self.folder / "kept.json", json.dumps(records).encode())
 
     def all_kept(self) -> tuple[Kept, ...]:

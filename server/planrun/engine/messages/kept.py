@@ -28,7 +28,7 @@ KeptCause = Literal[
 - `stash`: an entry that has gone from the user's stash.
 - `in-lane-git`: a stash, tag or commit in a lane's private git.
 - `packages`: a worker installed it and setup does not. Packages are removed, not kept.
-- `found`: somebody changed an idle lane.
+- `found`: a person changed an idle lane, or a crash left it so.
 - `check`: it appeared or changed during a check, and was cleared away.
 - `stray`: somebody committed on the run's branch.
 - `staged`: the user had staged it, and a landing replaced that.

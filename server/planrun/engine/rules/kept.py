@@ -19,8 +19,7 @@ _WORDS: dict[KeptCause, str] = {
     "in-lane-git": "Only in the lane's own git, and not in your repository: {files}. "
     "To see it: git --git-dir={where} log --all --reflog",
     "packages": "Installed by the task and not by `setup`, so removed before the checks: {files}",
-    "found": "Somebody changed an idle lane, and the run does not use that: {files}. "
-    "Kept in {where}",
+    "found": "Found changed in a lane, and not used by the run: {files}. Kept in {where}",
     "check": "Files that appeared or changed during a check are in {where}: {files}",
     "stray": "Somebody committed on the run's branch. Nothing checked that, so it does not land: "
     "{files}. Kept in {where}",

@@ -1,6 +1,7 @@
 """Performs an effect. Whatever goes wrong, the engine gets an outcome."""
 
 import traceback
+from contextlib import suppress
 from typing import assert_never
 
 from planrun.engine.messages import effects as fx
@@ -14,6 +15,7 @@ from planrun.runtime.effects.accept import accept, record
 from planrun.runtime.effects.land import archive
 from planrun.runtime.masking import PROSE, masked, scanner_for
 from planrun.runtime.notices import Finished
+from planrun.runtime.workdirs.lane_files import LaneFiles
 
 
 def perform(ctx: EffectContext) -> Finished:
@@ -36,6 +38,8 @@ def _outcome_of(ctx: EffectContext) -> fx.Outcome:
     try:
         return _dispatch(ctx)
     except Interrupted:
+        with suppress(PlanrunError, OSError):
+            _clear_litter(ctx)
         return fx.Stopped()
     except Frozen:
         return fx.Suspended()
@@ -43,6 +47,16 @@ def _outcome_of(ctx: EffectContext) -> fx.Outcome:
         return work.give_up(ctx, "Its supervisor died.", proven_gone=lost.proven_gone)
     except Exception as error:
         return _after(ctx, error)
+
+
+def _clear_litter(ctx: EffectContext) -> None:
+    """What a stopped check or setup leaves would later be taken for a person's work."""
+    lane = ctx.lanes.leased_to(ctx.effect_id)
+    has_worker = isinstance(ctx.effect, fx.Work) and work.may_have_run(ctx)
+    if lane and not lane.may_hold_work and not has_worker:
+        files = LaneFiles(ctx)
+        if not files.git("status", "--porcelain", "--untracked-files=no"):
+            files.sweep()
 
 
 def _after(ctx: EffectContext, error: Exception) -> fx.Outcome:
