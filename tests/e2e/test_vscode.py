@@ -137,6 +137,8 @@ def test_trust_questions_a_failure_and_the_palette(project, launch, screenshot):
     code = launch(trusted=False)
     code.open(project.root, "PLAN.md")
     code.wait_for_squiggle("error")
+    # VS Code drops its pending request for lenses when the editor loses the focus.
+    code.wait_for_lens("Run plan")
     sidebar = Sidebar(code)
     sidebar.show()
     expect(sidebar.pane("Needs You")).to_contain_text("until you trust this workspace")
