@@ -33,12 +33,15 @@ class PlanWatch:
         self._journal = journal
         self._stamp: object = ()
         self._text: str | None = None
+        self._written: str | None = None
 
     def changed(self, run: Run) -> bool:
         return stamp_of(plan_path(run)) != self._stamp and can_revise(run)
 
     def note_own_write(self, texts: tuple[str, str] | None) -> None:
         """Takes the text before and after the run's own write, which is no user's edit."""
+        if texts:
+            self._written = texts[1]
         if texts and texts[0] == self._text:
             self._text = texts[1]
 
@@ -96,7 +99,7 @@ class PlanWatch:
 
     def _notice_lost_marks(self, change: Change, text: str) -> None:
         run = change.run
-        if run.plan_put_back or marked(run, text) == text:
+        if run.plan_put_back or text == self._written:
             return
         text = write_marks.as_it_will_be(self._journal, plan_path(run), text, run)
         if marked(run, text) != text and _written_by_git(run):
