@@ -131,9 +131,7 @@ class PrivateGit:
         return []
 
     def staged_besides(self, commit: str) -> list[str]:
-        """The paths at which its index differs from `commit`."""
-        options = ("--cached", "--name-only", "--no-renames", "-z")
-        return self._git.paths("diff-index", *options, commit, "--") if self._git else []
+        return snapshot.staged_besides(git, commit) if (git := self._git) else []
 
     @property
     def _git(self) -> Git | None:

@@ -63,6 +63,11 @@ def dirty_paths(git: Git) -> list[str]:
     return sorted({*(entry[3:] for entry in status), *new})
 
 
+def staged_besides(git: Git, commit: str) -> list[str]:
+    """The paths at which the index differs from `commit`."""
+    return git.paths("diff-index", "--cached", "--name-only", "--no-renames", "-z", commit, "--")
+
+
 def overlooked(git: Git) -> list[str]:
     """The files on disk that git was told not to look at: `skip-worktree`, `assume-unchanged`."""
     entries = git.paths("ls-files", "-z", "-v")

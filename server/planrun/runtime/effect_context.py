@@ -113,8 +113,7 @@ class EffectContext:
         return masking.scanner_for(self.run, self.paths)
 
     def mask(self, text: str) -> str:
-        """Masks the secrets in `text`, but not what the run commits in the plan in any case."""
-        return self.scanner.mask(text, public=masking.public_text(self.run))
+        return masking.mask(self.run, self.scanner, text)
 
     @property
     def kept(self) -> Path:

@@ -32,9 +32,9 @@ def scanner_for(run: Run, paths: Paths) -> Scanner:
     return Scanner(os.environ, islice(_secret_files(run, paths), _MOST_FILES))
 
 
-def public_text(run: Run) -> str:
-    """The plan, if the run commits it. What it holds would gain nothing from a mask."""
-    return "" if run.origin.plan_ignored else run.plan_text
+def mask(run: Run, scanner: Scanner, text: str) -> str:
+    """Masks the secrets in `text`, but not what the run commits in the plan in any case."""
+    return scanner.mask(text, public="" if run.origin.plan_ignored else run.plan_text)
 
 
 def _secret_files(run: Run, paths: Paths) -> Iterator[Path]:
@@ -50,12 +50,12 @@ def _secret_files(run: Run, paths: Paths) -> Iterator[Path]:
         yield from (path for path in dict.fromkeys(nearby) if is_secret_by_name(path.name))
 
 
-def masked(value: Value, mask: Callable[[str], str], fields: Collection[str] | None) -> Value:
-    """A copy of `value` with `mask` applied to the texts in `fields`, or to all if that is None."""
+def masked(value: Value, masker: Callable[[str], str], fields: Collection[str] | None) -> Value:
+    """A copy of `value` with `masker` applied to the texts in `fields`. None stands for all."""
 
     def walk(part: Any, name: str) -> Any:
         if type(part) is str:
-            return mask(part) if part and (fields is None or name in fields) else part
+            return masker(part) if part and (fields is None or name in fields) else part
         if isinstance(part, Struct):
             inner = {each: walk(getattr(part, each), each) for each in part.__struct_fields__}
             return structs.replace(part, **inner)

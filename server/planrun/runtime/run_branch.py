@@ -41,10 +41,13 @@ def plan_entry(
 
 
 def _require_no_new_secret(ctx: EffectContext, old: trees.Blob | None, text: str) -> None:
+    if not (secrets := list(ctx.scanner.secrets_in(text))):
+        return
     origin = ctx.run.origin
-    for secret in ctx.scanner.secrets_in(text):
-        theirs = committed_text(ctx.git.folder, f"refs/heads/{origin.base_branch}", origin.plan)
-        if secret.value not in theirs + decode(trees.read_blob(ctx.git, old))[0]:
+    committed = committed_text(ctx.git.folder, f"refs/heads/{origin.base_branch}", origin.plan)
+    committed += decode(trees.read_blob(ctx.git, old))[0]
+    for secret in secrets:
+        if secret.value not in committed:
             raise PlanrunError(
                 f"{origin.plan} now holds {secret.kind} on line {secret.line}, and the run would "
                 "commit that. Take it out, or commit the plan yourself, then retry."

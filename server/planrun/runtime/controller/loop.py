@@ -124,8 +124,7 @@ class Controller:
         self._start_and_steer_effects()
 
     def _mask(self, text: str) -> str:
-        scanner = masking.scanner_for(self._run, self._paths)
-        return scanner.mask(text, public=masking.public_text(self._run))
+        return masking.mask(self._run, masking.scanner_for(self._run, self._paths), text)
 
     def _take(self, change: Change, effect_id: int, notice: Notice) -> EffectContext | None:
         """Turns an effect's notice into events. Gives its context if the effect has ended."""

@@ -121,8 +121,7 @@ class CheckoutWorkdir(Workdir):
     def staged(self, commit: str, parent: str) -> Iterator[Staged]:
         with trees.scratch_index(self.git) as (scratch, _):
             scratch("read-tree", commit)
-            differing = ("diff-index", "--cached", "--name-only", "--no-renames", "-z", commit)
-            yield Staged(scratch.env, lambda: scratch.paths(*differing, "--"))
+            yield Staged(scratch.env, lambda: snapshot.staged_besides(scratch, commit))
 
     def make_head(self, commit: str) -> bool:
         """Only a landing moves the user's HEAD."""

@@ -65,7 +65,7 @@ class LaneWorkdir(Workdir):
             return fx.Blocked(Block("trouble", describe_failure(failed), failed.output))
         if earlier:
             self.git("reset", "--quiet", "--mixed", onto)
-            self.files.tree.private.rewrite(onto, self.files.record.not_to_add)
+            self.files.renew_private_git(onto)
         return AttemptStart(
             onto,
             earlier.conflicts if earlier else (),
@@ -130,9 +130,8 @@ class LaneWorkdir(Workdir):
 
     @contextmanager
     def staged(self, commit: str, parent: str) -> Iterator[Staged]:
-        private = self.files.tree.private
-        private.rewrite(parent, self.files.record.not_to_add)
-        yield Staged({}, partial(private.staged_besides, commit))
+        self.files.renew_private_git(parent)
+        yield Staged({}, partial(self.files.tree.private.staged_besides, commit))
         self.files.reset(commit)
         self._clear_up(untracked.survey(self.git))
 
@@ -156,7 +155,7 @@ class LaneWorkdir(Workdir):
         if touched:
             files.reset(commit)
         else:
-            files.tree.private.rewrite(commit, files.record.not_to_add)
+            files.renew_private_git(commit)
         self._clear_up(found)
 
     def _clear_up(self, found: untracked.Untracked) -> None:

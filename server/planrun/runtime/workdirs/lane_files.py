@@ -56,6 +56,10 @@ class LaneFiles:
         self.lane.may_hold_work = False
         self.tree.reset(commit, self.record.not_to_add)
 
+    def renew_private_git(self, head: str) -> None:
+        """Writes the git that commands see afresh, at `head`, and touches no file of the lane."""
+        self.tree.private.rewrite(head, self.record.not_to_add)
+
     def show(self, commit: str, *, keep_outputs: bool = True) -> None:
         """Leaves exactly `commit` here. Work that somebody left in the lane is saved first."""
         if not self.tree.exists:

@@ -47,7 +47,7 @@ def set_up(workdir: Workdir, files: LaneFiles, commit: str) -> CheckResult | Non
     record.restamp(files.path)
     record.setup, record.packages = stamp, lane_packages.fingerprint(files.git)
     files.lane.save()
-    files.tree.private.rewrite(commit, record.not_to_add)
+    files.renew_private_git(commit)
     return None
 
 
@@ -71,7 +71,7 @@ def _copy_files(files: LaneFiles, commit: str) -> None:
     if copied != record.copied:
         record.copied = copied
         files.lane.save()
-        files.tree.private.rewrite(commit, record.not_to_add)
+        files.renew_private_git(commit)
         files.sweep()
 
 

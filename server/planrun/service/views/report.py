@@ -52,7 +52,7 @@ def _without_secrets(handle: RunHandle) -> tuple[Run, RunView]:
     """Masked before it is laid out, since escaping or cutting a secret would hide it."""
     run = handle.state
     scanner = masking.scanner_for(run, handle.repository.paths)
-    mask = cache(partial(scanner.mask, public=masking.public_text(run)))
+    mask = cache(partial(masking.mask, run, scanner))
     return masking.masked(run, mask, None), masking.masked(view_of(handle), mask, None)
 
 
