@@ -251,6 +251,10 @@ export interface PromptState {
    * Whether to open the task's diff unasked, since the answer depends on it.
    */
   diffFirst: boolean;
+  /**
+   * Whether an edit to the plan raised it, which is no news to whoever is typing there.
+   */
+  fromEdit: boolean;
   actions: PlanAction[];
 }
 export interface Overview {

@@ -38,7 +38,6 @@ SETTINGS: dict[str, object] = {
     "editor.autoClosingBrackets": "never",
     "editor.autoClosingQuotes": "never",
     # The rest only spares the processor, which also has to draw the window.
-    "git.enabled": False,
     "breadcrumbs.enabled": False,
     "editor.cursorBlinking": "solid",
     "editor.folding": False,
@@ -48,8 +47,11 @@ SETTINGS: dict[str, object] = {
     "editor.stickyScroll.enabled": False,
 }
 
-# Of the ninety that VS Code brings, those that touch a plan, a log or the colours.
-_BUILT_IN = ("markdown-basics", "markdown-language-features", "log", "theme-defaults", "theme-seti")
+# Of the ninety that VS Code brings, those that touch a plan, a log, a diff or the colours.
+_BUILT_IN = (
+    *("markdown-basics", "markdown-language-features", "git", "git-base"),
+    *("log", "diff", "theme-defaults", "theme-seti"),
+)
 
 
 class CodeServer:

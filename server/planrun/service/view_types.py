@@ -78,6 +78,8 @@ class Prompt(NamedTuple):
     """It cannot be answered without the task's diff, so that is shown unasked."""
     reason: str = ""
     """`message` without the task's name, if it begins with that."""
+    from_edit: bool = False
+    """An edit to the plan raised it, so it is no news to whoever is still typing there."""
 
 
 @dataclass(frozen=True, slots=True)

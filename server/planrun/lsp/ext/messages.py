@@ -180,6 +180,8 @@ class PromptState(Payload):
     message: str
     diff_first: bool
     """Whether to open the task's diff unasked, since the answer depends on it."""
+    from_edit: bool
+    """Whether an edit to the plan raised it, which is no news to whoever is typing there."""
     actions: list[PlanAction]
 
 

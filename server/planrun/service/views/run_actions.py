@@ -72,11 +72,12 @@ def prompts_of(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...
     stamp = f"{run.origin.id}:{run.last_effect_id}"
     if run.plan_error:
         message = f"The plan has an error, and the run waits for you to mend it. {run.plan_error}"
-        prompts.append(Prompt(f"{stamp}:error", None, plain(message), "", (_RESUME,)))
+        key = f"{stamp}:error"
+        prompts.append(Prompt(key, None, plain(message), "", (_RESUME,), from_edit=True))
     elif run.checks_edited:
         message = "The plan's checks were edited. The run cannot finish until you adopt that."
         key, adopt = f"{run.origin.id}:{run.written_checks}", Action("amend", "Adopt edits")
-        prompts.append(Prompt(key, None, message, "", (adopt,)))
+        prompts.append(Prompt(key, None, message, "", (adopt,), from_edit=True))
     if in_doubt := doubts_prompt(run):
         prompts.append(in_doubt)
     elif hold := run.hold:
@@ -100,5 +101,5 @@ def prompts_of(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...
             message = f"Task {view.id} ({view.title}): {view.detail}"
             drafted = task.gate is not None and kind_of(run).delivers_a_plan(task)
             prompt = Prompt(key, view.id, message, view.output, view.actions, drafted, view.detail)
-            prompts.append(prompt)
+            prompts.append(prompt._replace(from_edit=view.held_by == "edit"))
     return tuple(prompts)
