@@ -4,6 +4,7 @@ import { ActionRunner } from "./actions/runner";
 import { registerGoalsAndTeams } from "./actions/goalsAndTeams";
 import { PlanSubscriptions } from "./subscriptions";
 import { registerPanels } from "./panel/panels";
+import { watchPositions } from "./plan/positions";
 import { PlanWriter } from "./plan/writer";
 import { registerChanges } from "./records/changes";
 import { registerLogs } from "./records/logs";
@@ -18,9 +19,12 @@ import { registerNewPlan } from "./start/newPlan";
 import { PlanStore } from "./store";
 import { registerActionMenu } from "./view/actionMenu";
 import { VisibleNeeds } from "./view/visibleNeeds";
+import { Clicks } from "./view/clicks";
 import { keepContexts } from "./view/contexts";
 import { decorateBoxes } from "./view/decorations";
 import { HiddenRuns } from "./view/hidden";
+import { Lenses } from "./view/lenses";
+import { registerNotices } from "./view/notice";
 import { announcePrompts } from "./view/prompts";
 import { askQuestions } from "./view/questions";
 import { showStatus } from "./view/statusBar";
@@ -30,17 +34,22 @@ let running: Connection | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("planrun", { log: true });
   const store = new PlanStore();
-  const writer = new PlanWriter();
+  const clicks = new Clicks();
+  const writer = new PlanWriter((document, before) => {
+    const uri = store.planOf(document)?.uri ?? document.uri.toString();
+    connection.sendNotification("planrun/undone", { uri, before });
+  });
   const visibleNeeds = new VisibleNeeds();
   const hidden = new HiddenRuns(context.workspaceState);
   const subscriptions = new PlanSubscriptions(() => connection.sendSubscriptions());
   const runner = new ActionRunner(writer, log, (command, argument) =>
     connection.executeCommand(command, argument),
   );
+  const lenses = new Lenses(store, runner, clicks);
   const connection: Connection = new Connection({
     log,
     neutralFolder: context.extensionPath,
-    middleware: createMiddleware(runner, writer),
+    middleware: createMiddleware(runner, writer, lenses),
     locate: (trustedFolder) => locateServer(context, trustedFolder, log),
     subscriptions: () => subscriptions.files,
     onUpdate: (update) => store.update(update),
@@ -53,14 +62,19 @@ export function activate(context: vscode.ExtensionContext): void {
     store,
     hidden,
     connection,
+    clicks,
+    writer,
+    lenses,
+    watchPositions(),
     keepContexts(store),
     showStatus(store, hidden),
     decorateBoxes(store),
+    registerNotices(),
     announcePrompts(store, runner, visibleNeeds),
     registerPalette(store, runner),
     registerGoalsAndTeams(store, runner),
     registerActionMenu(store, runner, hidden),
-    registerSidebar(store, runner, subscriptions, visibleNeeds),
+    registerSidebar(store, runner, subscriptions, visibleNeeds, clicks),
     registerPanels(context.extensionUri, store, runner, subscriptions, visibleNeeds),
     registerChanges(store, runner, connection.request),
     registerLogs(store, runner, connection.request),

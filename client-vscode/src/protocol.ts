@@ -41,6 +41,10 @@ export interface PlanState {
   fixes: TaskProgress[];
   groups: GroupState[];
   prompts: PromptState[];
+  /**
+   * In the order to show them. Empty when the plan is not open.
+   */
+  lenses: Lens[];
 }
 export interface RunProgress {
   id: string;
@@ -257,6 +261,11 @@ export interface PromptState {
   fromEdit: boolean;
   actions: PlanAction[];
 }
+export interface Lens {
+  line: number;
+  title: string;
+  action: PlanAction | null;
+}
 export interface Overview {
   /**
    * False until the folders have been searched.
@@ -378,9 +387,22 @@ export interface ClientNotifications {
   "planrun/follow": {
     params: FollowParams;
   };
+  "planrun/undone": {
+    params: UndoneParams;
+  };
 }
 export interface FollowParams {
   uris?: string[];
+}
+/**
+ * An Undo or Redo has changed an open plan.
+ */
+export interface UndoneParams {
+  uri: string;
+  /**
+   * The text that it had.
+   */
+  before: string;
 }
 export interface ClientRequests {
   "planrun/changes": {

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { BoardParams, ListedPlan, Overview, PlanState } from "./protocol";
+import { paced, windowCaughtUp } from "./pace";
 import { documentAt } from "./plan/documents";
 
 export type ServerStatus = "starting" | "up" | "down";
@@ -22,6 +23,10 @@ export class PlanStore implements vscode.Disposable {
   private current = emptyState("starting");
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
+  private readonly announce = paced(() => {
+    this.changed.fire();
+    return windowCaughtUp();
+  });
 
   get state(): Readonly<ServerState> {
     return this.current;
@@ -33,7 +38,7 @@ export class PlanStore implements vscode.Disposable {
 
   update(update: Partial<ServerState>): void {
     this.current = { ...this.current, ...update };
-    this.changed.fire();
+    this.announce();
   }
 
   planOf(document: vscode.TextDocument | undefined): PlanState | undefined {

@@ -18,6 +18,21 @@ export function breakLinks(text: string): string {
   return text.replaceAll("](", "]\u200b(");
 }
 
+const LONGEST_NOTICE = 900;
+
+/** The message of a progress, followed by links. VS Code drops its icons and cuts it at 1,000. */
+export function noticeText(message: string, links: { title: string; command: string }[]): string {
+  const linked = links.map(({ title, command }) => {
+    const label = title.replace(/[[\]$]/g, "").replaceAll(" ", "\u00a0");
+    return `[${label}](command:${command})`;
+  });
+  const actions = ` ${linked.join(" · ")}`;
+  const safe = breakLinks(message).replaceAll("$(", "$\u200b(");
+  const text = oneLine(safe, LONGEST_NOTICE - actions.length);
+  // A bracket that is left open would begin the first link.
+  return text.replace(/\[(?![^\]]*\])/g, "\uff3b") + actions;
+}
+
 /** For hovers. Line breaks and indentation are kept, as the text may be a check's output. */
 export function escapeMarkdown(text: string): string {
   return text

@@ -313,7 +313,9 @@ class VSCode:
 
     def click_notification(self, button: str, *, message: Text = "") -> None:
         items = self.page.locator(".notification-list-item", has_text=message)
-        items.get_by_role("button", name=button, exact=True).first.click()
+        # The actions of one that can be withdrawn are links.
+        pattern = re.compile("^" + r"\s".join(map(re.escape, button.split())) + "$")
+        items.locator("a", has_text=pattern).first.click()
 
     # The palette, quick picks and input boxes
 

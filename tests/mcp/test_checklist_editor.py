@@ -37,9 +37,9 @@ def test_ticks_that_a_run_still_owes_do_not_fall_on_the_next_checklist(project):
     planner = ChatChecklist(project.root, "default")
     name = planner.update("Greet", ["Write"]).path
     with closing(Repository.at(project.root)) as repository:
-        unsaved = Buffer(project.root / name, repository)
+        unsaved = Buffer(project.root / name, repository, restores=False)
         project.planrun("run", name)
         assert project.ticks(name) == " "
         planner.update("Greet", ["Write"])
-        unsaved.close()
+        unsaved.close(text_is_gone=True)
     assert project.ticks(name) == " "

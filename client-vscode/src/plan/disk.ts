@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { editorOf } from "./documents";
 
 const RELOAD_TIMEOUT_MS = 3000;
 
@@ -11,19 +12,40 @@ export async function rewriteOnDisk(document: vscode.TextDocument, text: string)
   const version = document.version;
   const stored = await storedText(document);
   const bom = stored?.startsWith("\ufeff") ? "\ufeff" : "";
-  if (document.isDirty || document.version !== version) return false;
+  if (isDirty(document) || document.version !== version) return false;
   if (stored !== bom + document.getText()) return false;
 
   // An edit that came before the reload would end in a save conflict.
   const reloaded = nextChange(document);
   await vscode.workspace.fs.writeFile(document.uri, Buffer.from(bom + text));
-  await reloaded;
-  return true;
+  const selections = await reloaded;
+  const editor = editorOf(document);
+  if (document.getText() === text) {
+    // A reload replaces whole lines, and pushes the cursor out of them.
+    const wasMoved = selections?.some((each, at) => !editor?.selections[at]?.isEqual(each));
+    if (editor && selections && wasMoved && text.length + bom.length === stored.length) {
+      editor.selections = selections;
+    }
+    return true;
+  }
+  // Typing came first, and stops the reload. Saving it needs the file as the editor knows it.
+  if ((await storedText(document)) === bom + text) {
+    await vscode.workspace.fs.writeFile(document.uri, Buffer.from(stored));
+  }
+  return false;
+}
+
+/** After any save `isDirty` is false, even if the user typed while it was made. The tab knows. */
+export function isDirty(document: vscode.TextDocument): boolean {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  const isIts = ({ input }: vscode.Tab) =>
+    input instanceof vscode.TabInputText && input.uri.toString() === document.uri.toString();
+  return document.isDirty || tabs.some((tab) => tab.isDirty && isIts(tab));
 }
 
 /** A document stays dirty for a moment after a save has written its file. */
 export async function hasUnsavedText(document: vscode.TextDocument): Promise<boolean> {
-  if (!document.isDirty) return false;
+  if (!isDirty(document)) return false;
   return (await storedText(document))?.replace(/^\ufeff/, "") !== document.getText();
 }
 
@@ -34,12 +56,13 @@ async function storedText(document: vscode.TextDocument): Promise<string | undef
   );
 }
 
-function nextChange(document: vscode.TextDocument): Promise<void> {
+/** Gives the selections as they were just before it. */
+function nextChange(document: vscode.TextDocument): Promise<readonly vscode.Selection[] | undefined> {
   return new Promise((resolve) => {
     const finish = () => {
       clearTimeout(timer);
       listener.dispose();
-      resolve();
+      resolve(editorOf(document)?.selections);
     };
     const timer = setTimeout(finish, RELOAD_TIMEOUT_MS);
     const listener = vscode.workspace.onDidChangeTextDocument((event) => {

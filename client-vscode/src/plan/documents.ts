@@ -6,16 +6,15 @@ export function documentAt(uri: string): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find((document) => document.uri.toString() === wanted);
 }
 
-/** Asks the tabs, as `activeTextEditor` also names output panels and the sides of a diff. */
-export function isActiveTab(document: vscode.TextDocument): boolean {
-  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
-  return input instanceof vscode.TabInputText && input.uri.toString() === document.uri.toString();
+/** An editor on screen that shows the document: the active one, if that does. */
+export function editorOf(document: vscode.TextDocument | undefined): vscode.TextEditor | undefined {
+  const { activeTextEditor, visibleTextEditors } = vscode.window;
+  return [activeTextEditor, ...visibleTextEditors].find((each) => document && each?.document === document);
 }
 
 /** Shows a file with the cursor on a line, in the tab that it already has if there is one. */
 export function reveal(uri: string, line?: number): Thenable<unknown> {
-  const document = documentAt(uri);
-  const editor = vscode.window.visibleTextEditors.find((each) => each.document === document);
+  const editor = editorOf(documentAt(uri));
   const at = line === undefined ? undefined : new vscode.Position(line - 1, 0);
   return vscode.window.showTextDocument(vscode.Uri.parse(uri), {
     viewColumn: editor?.viewColumn ?? vscode.ViewColumn.One,

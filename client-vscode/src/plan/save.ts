@@ -1,47 +1,54 @@
+/**
+ * VS Code can leave out the user's save actions only by a command that saves whichever editor is
+ * active when it arrives. So a plan gets a plain save, and the actions are avoided or taken back.
+ */
+
 import * as vscode from "vscode";
-import { rewriteOnDisk } from "./disk";
-import { isActiveTab } from "./documents";
+import { isDirty, rewriteOnDisk } from "./disk";
 
-const SAVE_ACTIONS = [
-  "editor.formatOnSave",
-  "files.trimTrailingWhitespace",
-  "files.trimFinalNewlines",
-  "files.insertFinalNewline",
-];
+const SAVE_ACTIONS = {
+  "files.trimTrailingWhitespace": /[ \t]$/m,
+  "files.trimFinalNewlines": /\n\r?\n$/,
+  "files.insertFinalNewline": /[^\n]$/,
+};
 
-/** VS Code can leave out the save actions only when it saves the active tab. */
-export function saveWouldReformat(document: vscode.TextDocument): boolean {
-  if (isActiveTab(document)) return false;
-  const settings = vscode.workspace.getConfiguration(undefined, document);
+export async function saveWouldReformat(document: vscode.TextDocument): Promise<boolean> {
+  const [settings, text] = [vscode.workspace.getConfiguration(undefined, document), document.getText()];
   const codeActions = settings.get<object | null>("editor.codeActionsOnSave") ?? {};
-  return SAVE_ACTIONS.some((key) => settings.get(key)) || Object.keys(codeActions).length > 0;
-}
-
-/** Saves a document as it is, whatever the user's save actions would make of it. */
-export async function saveVerbatim(document: vscode.TextDocument): Promise<boolean> {
-  if (isActiveTab(document)) {
-    const version = document.version;
-    await vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
-    // A newer version is typing that came after the save. Otherwise a dirty document means that
-    // the focus had moved, and the command missed it.
-    if (!document.isDirty || document.version !== version) return true;
+  if (Object.keys(codeActions).length > 0) return true;
+  if (Object.entries(SAVE_ACTIONS).some(([key, untidy]) => settings.get(key) && untidy.test(text))) {
+    return true;
   }
-  return saveInBackground(document);
+  if (!settings.get("editor.formatOnSave")) return false;
+  return vscode.commands
+    .executeCommand<unknown[] | undefined>("vscode.executeFormatDocumentProvider", document.uri)
+    .then(
+      (edits) => Boolean(edits?.length),
+      () => true,
+    );
 }
 
-/** A plain save, after which whatever the save actions did is taken back. */
-async function saveInBackground(document: vscode.TextDocument): Promise<boolean> {
+/** Saves a document if it is dirty, and takes back whatever the save actions made of it. */
+export async function saveVerbatim(document: vscode.TextDocument, reformats = false): Promise<boolean> {
   const text = document.getText();
-  // Once the user has been in the editor a change may be their typing, which must stay.
-  let visited = vscode.window.activeTextEditor?.document === document;
-  const listener = vscode.window.onDidChangeActiveTextEditor((editor) => {
-    visited ||= editor?.document === document;
-  });
+  // A change may be the user's typing, which must stay. Where the user is, only one that was
+  // foreseen is put down to the save, and only if the cursor was left alone.
+  const isActive = vscode.window.activeTextEditor?.document === document;
+  const user = { mayHaveTyped: isActive && !reformats };
+  const listeners = vscode.Disposable.from(
+    vscode.window.onDidChangeActiveTextEditor((editor) => {
+      user.mayHaveTyped ||= editor?.document === document;
+    }),
+    vscode.window.onDidChangeTextEditorSelection(({ textEditor, kind }) => {
+      user.mayHaveTyped ||= textEditor.document === document && kind !== undefined;
+    }),
+  );
   try {
-    if (!(await document.save())) return !document.isDirty;
-    if (!visited && document.getText() !== text) await rewriteOnDisk(document, text);
+    // Asked even of a document that seems clean: only the window knows.
+    if (!(await document.save())) return !isDirty(document);
+    if (!user.mayHaveTyped && document.getText() !== text) await rewriteOnDisk(document, text);
     return true;
   } finally {
-    listener.dispose();
+    listeners.dispose();
   }
 }

@@ -1,13 +1,21 @@
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import type { SendCommand, SendRequest } from "../messages";
+import { isDirty } from "../plan/disk";
 import type { ClientNotifications, ServerNotifications, ServerRequests } from "../protocol";
 import { Queue } from "../queue";
 import { type ServerState, emptyState } from "../store";
 import { messageOf } from "../text";
 import { notify } from "../view/notify";
 import { ServerProcess } from "./process";
-import { OPEN_SETTING, restartAfterCrashes, ServerDown, SHOW_OUTPUT } from "./failures";
+import {
+  OPEN_SETTING,
+  reportNoServer,
+  restartAfterCrashes,
+  ServerDown,
+  SHOW_OUTPUT,
+  withdrawNoServer,
+} from "./failures";
 
 type RequestHandler<Method extends keyof ServerRequests> = (
   params: ServerRequests[Method]["params"],
@@ -26,6 +34,19 @@ export interface ConnectionOptions {
   onAsk: RequestHandler<"planrun/ask">;
 }
 
+/**
+ * Lenses come from `planrun/state`. There are no inlay hints: one that makes its line wrap, as
+ * Markdown does by default, has the lenses below it drawn over the text.
+ */
+const UNUSED_FEATURES: string[] = [lsp.CodeLensRequest.method, lsp.InlayHintRequest.method];
+
+class Client extends lsp.LanguageClient {
+  override registerFeature(feature: lsp.StaticFeature | lsp.DynamicFeature<unknown>): void {
+    const isUnused = "registrationType" in feature && UNUSED_FEATURES.includes(feature.registrationType.method);
+    if (!isUnused) super.registerFeature(feature);
+  }
+}
+
 /** Starts and stops the server, one at a time. Every message passes through here, with its type. */
 export class Connection implements vscode.Disposable {
   private session: { client: lsp.LanguageClient; server: ServerProcess } | undefined;
@@ -39,6 +60,7 @@ export class Connection implements vscode.Disposable {
 
   restart(): Promise<void> {
     return this.transitions.add(async () => {
+      withdrawNoServer();
       await this.close();
       this.options.onUpdate(emptyState("starting"));
       if (!(await this.open())) this.options.onUpdate(emptyState("down"));
@@ -77,7 +99,7 @@ export class Connection implements vscode.Disposable {
     return client.sendRequest<Result>(method, params);
   }
 
-  private sendNotification<Method extends keyof ClientNotifications>(
+  sendNotification<Method extends keyof ClientNotifications>(
     method: Method,
     params: ClientNotifications[Method]["params"],
   ): void {
@@ -103,8 +125,7 @@ export class Connection implements vscode.Disposable {
       await client.start();
       return true;
     } catch (error) {
-      notify(
-        "error",
+      reportNoServer(
         `"${command} lsp" did not start (${messageOf(error)}). ` +
           "Its output may say why; planrun.path chooses another executable.",
         [SHOW_OUTPUT, OPEN_SETTING],
@@ -116,7 +137,7 @@ export class Connection implements vscode.Disposable {
   private createClient(server: ServerProcess): lsp.LanguageClient {
     const { log, middleware, onUpdate, onAsk } = this.options;
     const plans = vscode.workspace.getConfiguration("planrun").get<string[]>("plans", []);
-    const client = new lsp.LanguageClient("planrun", "planrun", () => server.start(), {
+    const client = new Client("planrun", "planrun", () => server.start(), {
       documentSelector: [{ scheme: "file", language: "markdown" }],
       initializationOptions: { trusted: vscode.workspace.isTrusted, plans, richClient: true },
       synchronize: { fileEvents: this.markdownFiles },
@@ -152,11 +173,22 @@ export class Connection implements vscode.Disposable {
     const { client, server } = this.session;
     this.session = undefined;
     try {
+      await closeSavedFiles(client);
       await client.dispose();
     } catch (error) {
       this.options.log.warn(`The server did not shut down in order: ${messageOf(error)}`);
     }
     await server.end();
+  }
+}
+
+/** The server keeps a plan's size as it is for a window that leaves it unsaved. These were not. */
+async function closeSavedFiles(client: lsp.LanguageClient): Promise<void> {
+  if (!client.isRunning()) return;
+  for (const document of vscode.workspace.textDocuments) {
+    if (document.languageId !== "markdown" || isDirty(document)) continue;
+    const params = client.code2ProtocolConverter.asCloseTextDocumentParams(document);
+    await client.sendNotification(lsp.DidCloseTextDocumentNotification.type, params);
   }
 }
 

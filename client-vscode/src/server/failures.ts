@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
-import { type Button, notify } from "../view/notify";
+import { showNotice } from "../view/notice";
+import type { Button } from "../view/notify";
 
 const MOST_CRASHES = 5;
 const CRASH_WINDOW_MS = 3 * 60_000;
@@ -27,6 +28,18 @@ export const OPEN_SETTING: Button = {
     ),
 };
 
+let noServer: vscode.Disposable | undefined;
+
+/** Says why there is no server, until the next try to start one. */
+export function reportNoServer(message: string, buttons: Button[]): void {
+  withdrawNoServer();
+  noServer = showNotice(message, buttons);
+}
+
+export function withdrawNoServer(): void {
+  noServer?.dispose();
+}
+
 export class ServerDown extends Error {
   constructor() {
     super("The planrun server is not running. Restart it, then try again.");
@@ -41,7 +54,7 @@ export function restartAfterCrashes(): lsp.ErrorHandler {
     closed() {
       crashes = [...crashes.filter((at) => at > Date.now() - CRASH_WINDOW_MS), Date.now()];
       if (crashes.length < MOST_CRASHES) return { action: lsp.CloseAction.Restart, handled: true };
-      notify("error", "The planrun server keeps stopping. Runs go on without it.", [
+      reportNoServer("The planrun server keeps stopping. Runs go on without it.", [
         RESTART,
         SHOW_OUTPUT,
       ]);

@@ -2,11 +2,10 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { messageOf } from "../text";
-import { notify } from "../view/notify";
 import { findServer } from "./discovery";
 import { installServer } from "./install";
 import { installedServer, removeUnused, type EnvironmentStore, versionKey } from "./installations";
-import { OPEN_SETTING, RESTART, SHOW_OUTPUT } from "./failures";
+import { OPEN_SETTING, reportNoServer, RESTART, SHOW_OUTPUT } from "./failures";
 
 /** The setting's server, else PATH's, else the one that the extension carries. */
 export async function locateServer(
@@ -19,7 +18,7 @@ export async function locateServer(
   const found = findServer({ setting, searchPath, home: homedir(), trustedFolder });
   if (found && "problem" in found) {
     log.error(found.problem);
-    notify("error", found.problem, [OPEN_SETTING]);
+    reportNoServer(found.problem, [OPEN_SETTING]);
     return undefined;
   }
   if (found) {
@@ -36,7 +35,7 @@ export async function locateServer(
     return command;
   } catch (error) {
     log.error(messageOf(error));
-    notify("error", `planrun's server was not installed. ${messageOf(error)}`, [
+    reportNoServer(`planrun's server was not installed. ${messageOf(error)}`, [
       { ...RESTART, title: "Try Again" },
       SHOW_OUTPUT,
       OPEN_SETTING,

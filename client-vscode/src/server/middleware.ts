@@ -4,21 +4,17 @@ import type { ActionRunner } from "../actions/runner";
 import type { PlanWriter } from "../plan/writer";
 import type { PlanCommand } from "../messages";
 import type { PlanArgument } from "../protocol";
-import { escapeIcons } from "../text";
+import type { Lenses } from "../view/lenses";
 
-export function createMiddleware(runner: ActionRunner, writer: PlanWriter): lsp.Middleware {
+export function createMiddleware(
+  runner: ActionRunner,
+  writer: PlanWriter,
+  lenses: Lenses,
+): lsp.Middleware {
   return {
     // `next` is passed over because it reports a refusal as a failed request, and then rethrows it.
     executeCommand: (command, [argument]) =>
       runner.execute(command as PlanCommand, (argument ?? {}) as PlanArgument),
-
-    async provideCodeLenses(document, token, next) {
-      const lenses = await next(document, token);
-      for (const { command } of lenses ?? []) {
-        if (command) command.title = escapeIcons(command.title);
-      }
-      return lenses;
-    },
 
     workspace: {
       async handleApplyEdit(params, next) {
@@ -26,7 +22,11 @@ export function createMiddleware(runner: ActionRunner, writer: PlanWriter): lsp.
         if (lsp.TextDocumentEdit.is(change) && others.length === 0) {
           const { uri, version } = change.textDocument;
           if (version !== null && change.edits.every((edit) => "newText" in edit)) {
-            return { applied: await writer.apply(uri, version, change.edits.map(toTextEdit)) };
+            const drawn = lenses.drawnAfterEdit(uri);
+            const applied = await writer.apply(uri, version, change.edits.map(toTextEdit));
+            // The server sends its next ticks on this answer, and they would put the lenses off.
+            if (applied) await drawn;
+            return { applied };
           }
         }
         const result = await next(params, lsp.CancellationToken.None);

@@ -88,7 +88,8 @@ export function planRows(
 ): Row[] {
   return listed.map((plan) => {
     const state = plans.find(({ file }) => file === plan.file);
-    const id = `${plan.file} ${plan.run ?? ""}`;
+    const expanded = (plan.current && !plan.finished) || listed.length === 1;
+    const id = `${plan.file} ${plan.run ?? ""} ${String(expanded)}`;
     return {
       id,
       label: `${plan.accepted}/${plan.total} ${oneLine(plan.title, TITLE_LENGTH)}`,
@@ -99,7 +100,7 @@ export function planRows(
       file: plan.file,
       opens: { uri: plan.uri },
       children: state ? rowsWithin(id, state, nowS) : [],
-      expanded: plan.current || listed.length === 1,
+      expanded,
     };
   });
 }

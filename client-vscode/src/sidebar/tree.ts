@@ -1,50 +1,49 @@
 import * as vscode from "vscode";
 import { verbOf } from "../actions/lookup";
 import { THEME_COLOURS } from "../appearance";
+import { paced, windowCaughtUp, windowWaited } from "../pace";
+import { reveal } from "../plan/documents";
 import { escapeMarkdown } from "../text";
+import type { Clicks } from "../view/clicks";
 import type { Row } from "./rows";
 
-export const OPEN_ROW = "planrun.row.open";
 const MOST_BUTTONS = 3;
-const QUIET_MS = 1000;
+/** VS Code puts a redraw off for as long as changes keep coming within 200 ms of each other. */
+const BETWEEN_DRAWS_MS = 220;
 
 export const BUTTON_VERBS = [
   ...["approve", "confirm", "reject", "answer", "amend", "retry", "run"],
   ...["resume", "pause", "land", "report", "diff", "log"],
 ];
 
-/** Redraws only the rows that changed, so that a busy run does not take a hover or a click away. */
+/** Redraws only the rows that changed, so that a busy run does not take a hover away. */
 export class RowTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   private roots: Row[] = [];
-  private askedAt = -Infinity;
+  /** The rows of the last drawing, while the window may still show them. */
+  private outgoing: Row[] = [];
+  private requests = 0;
   private readonly changed = new vscode.EventEmitter<Row[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
+  readonly redraw = paced(() => this.draw());
 
-  constructor(private readonly onOpened?: (row: Row) => void) {}
+  constructor(
+    private readonly rowsNow: () => Row[],
+    private readonly clicks: Clicks,
+    private readonly onOpened?: (row: Row) => void,
+  ) {}
 
-  /** VS Code fetches a redraw level by level, and a change that comes meanwhile starts it over. */
-  get isBeingFetched(): boolean {
-    return performance.now() - this.askedAt < QUIET_MS;
-  }
-
-  show(rows: Row[]): void {
-    if (!sameIds(this.roots, rows)) {
-      this.roots = rows;
-      this.changed.fire(undefined);
-      return;
-    }
-    const changed = updateInPlace(this.roots, rows);
-    if (changed.length > 0) this.changed.fire(changed);
+  /** The rows that a click may have been meant for, if it came while they were being drawn. */
+  get inFlux(): Row[] {
+    return this.outgoing;
   }
 
   getChildren(row?: Row): Row[] {
-    this.askedAt = performance.now();
+    this.requests++;
     if (row) this.onOpened?.(row);
     return row ? (row.children ?? []) : this.roots;
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    this.askedAt = performance.now();
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     const item = new vscode.TreeItem(row.label, row.expanded ? Expanded : Collapsed);
     if (!row.children) item.collapsibleState = None;
@@ -58,22 +57,50 @@ export class RowTree implements vscode.TreeDataProvider<Row>, vscode.Disposable 
       row.icon &&
       new vscode.ThemeIcon(row.icon.codicon, new vscode.ThemeColor(THEME_COLOURS[row.icon.colour]));
     item.contextValue = buttonsOf(row).join(" ");
-    item.command = row.opens && { title: "Open", command: OPEN_ROW, arguments: [row.opens] };
+    item.command = row.opens && {
+      title: "Open",
+      command: this.clicks.commandFor("open", row.opens, ({ uri, line }) => reveal(uri, line)),
+    };
     return item;
   }
 
   dispose(): void {
     this.changed.dispose();
   }
+
+  private async draw(): Promise<void> {
+    const [before, rows] = [flattened(this.roots), this.rowsNow()];
+    const changed = sameIds(this.roots, rows) ? updateInPlace(this.roots, rows) : undefined;
+    if (changed?.length === 0) return;
+    if (!changed) this.roots = rows;
+    this.outgoing = before;
+    this.changed.fire(changed);
+    await Promise.all([windowWaited(BETWEEN_DRAWS_MS), this.fetched()]);
+    this.outgoing = [];
+  }
+
+  /** VS Code fetches a redraw level by level, and a change that comes meanwhile starts it over. */
+  private async fetched(): Promise<void> {
+    for (let seen = -1; seen !== this.requests; ) {
+      seen = this.requests;
+      await windowWaited(0);
+      await windowCaughtUp();
+    }
+  }
 }
 
 /** package.json has a button for each of these words. Any other action is under `more`. */
-function buttonsOf({ actions, file }: Row): string[] {
+export function buttonsOf({ actions, file }: Row): string[] {
   const verbs = new Set(actions.filter((each) => !("main" in each) || each.main).map(verbOf));
   const own = file ? ["panel"] : [];
   const buttons = [...verbs].filter((verb) => BUTTON_VERBS.includes(verb));
   const shown = buttons.slice(0, file ? 1 : MOST_BUTTONS);
   return [...shown, ...own, ...(file || actions.length > shown.length ? ["more"] : [])];
+}
+
+/** Copies, since the rows themselves are updated in place. */
+function flattened(rows: Row[] = []): Row[] {
+  return rows.flatMap((row) => [{ ...row }, ...flattened(row.children)]);
 }
 
 function sameIds(old: Row[] = [], fresh: Row[] = []): boolean {

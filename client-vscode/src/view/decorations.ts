@@ -1,8 +1,7 @@
 import * as vscode from "vscode";
 import { THEME_COLOURS } from "../appearance";
-import type { PlanTask } from "../protocol";
+import { lastMove, positionsHold } from "../plan/positions";
 import type { PlanStore } from "../store";
-import { escapeMarkdown, oneLine } from "../text";
 import { MARK_SHAPES, type Mark, markOf, svgOf } from "./marks";
 
 const TYPING_PAUSE_MS = 250;
@@ -12,45 +11,43 @@ export function decorateBoxes(store: PlanStore): vscode.Disposable {
   const types = new Map(
     (Object.keys(MARK_SHAPES) as Mark[]).map((mark) => [mark, createType(mark)]),
   );
+  /** What each editor was last sent for each mark. Most are the same from one state to the next. */
+  const sent = new WeakMap<vscode.TextEditor, Map<Mark, string>>();
+  let later: NodeJS.Timeout | undefined;
 
   function draw(editor: vscode.TextEditor): void {
-    const plan = store.planOf(editor.document);
+    const [plan, move] = [store.planOf(editor.document), lastMove(editor.document)];
     // VS Code moves the old decorations with the text, which is better than lines that are stale.
-    if (plan && plan.version !== editor.document.version) return;
-    const boxes = (plan?.tasks ?? []).flatMap((task) => {
-      const hoverMessage = hoverOf(task);
-      return task.boxes.map((box) => ({
+    if (plan ? !positionsHold(plan, editor.document) : !sent.has(editor)) return;
+    // Decorations carry no version: those set during typing would land on text that has moved.
+    if (performance.now() - move.atMs < TYPING_PAUSE_MS) {
+      clearTimeout(later);
+      later = setTimeout(drawAll, TYPING_PAUSE_MS);
+      return;
+    }
+    const boxes = (plan?.tasks ?? []).flatMap((task) =>
+      task.boxes.map((box) => ({
         mark: markOf(task, box),
         range: new vscode.Range(box.line - 1, box.start, box.line - 1, box.end),
-        // A task's first line has the server's own hover.
-        hoverMessage: box.line === task.line ? undefined : hoverMessage,
-      }));
-    });
+      })),
+    );
+    const known = sent.get(editor) ?? new Map<Mark, string>();
+    sent.set(editor, known);
     for (const [mark, type] of types) {
-      const marked = boxes.filter((box) => box.mark === mark);
-      editor.setDecorations(type, marked);
+      const ranges = boxes.filter((box) => box.mark === mark).map(({ range }) => range);
+      const picture = JSON.stringify([move.version, ranges]);
+      if (known.get(mark) !== picture) editor.setDecorations(type, ranges);
+      known.set(mark, picture);
     }
   }
 
-  // Decorations carry no version: those set during typing would land on text that has since moved.
-  let typing: NodeJS.Timeout | undefined;
-  function onEdit({ document }: vscode.TextDocumentChangeEvent): void {
-    if (!store.planOf(document)) return;
-    clearTimeout(typing);
-    typing = setTimeout(() => {
-      typing = undefined;
-      drawAll();
-    }, TYPING_PAUSE_MS);
-  }
-
   function drawAll(): void {
-    if (!typing) vscode.window.visibleTextEditors.forEach(draw);
+    vscode.window.visibleTextEditors.forEach(draw);
   }
 
   return vscode.Disposable.from(
     ...types.values(),
-    { dispose: () => clearTimeout(typing) },
-    vscode.workspace.onDidChangeTextDocument(onEdit),
+    { dispose: () => clearTimeout(later) },
     store.onDidChange(drawAll),
     vscode.window.onDidChangeVisibleTextEditors(drawAll),
   );
@@ -70,11 +67,4 @@ function createType(mark: Mark): vscode.TextEditorDecorationType {
     fontWeight: colour === "grey" ? undefined : "bold",
     rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
   });
-}
-
-function hoverOf({ title, label, detail }: PlanTask): vscode.MarkdownString {
-  const heading = [title, label].filter(Boolean).join(" · ");
-  return new vscode.MarkdownString(
-    `${escapeMarkdown(oneLine(heading))}\n\n${escapeMarkdown(detail)}`,
-  );
 }

@@ -1,48 +1,63 @@
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import { actionFor } from "../actions/lookup";
 import type { ActionRunner } from "../actions/runner";
+import { documentAt, onDidChangeActiveTab } from "../plan/documents";
+import { lastMove } from "../plan/positions";
 import type { PlanState, PromptState } from "../protocol";
 import type { PlanStore } from "../store";
+import { showNotice } from "./notice";
 import type { VisibleNeeds } from "./visibleNeeds";
-import { notify } from "./notify";
 
-/** Shows each prompt once. One that was dismissed stays within reach through the status bar. */
+/** Longer than autosave takes to hand a half-typed line to the run. */
+const TYPING_PAUSE_MS = 3000;
+
+/**
+ * Shows each prompt once, for as long as it holds. One that was dismissed stays within reach
+ * through the status bar.
+ */
 export function announcePrompts(
   store: PlanStore,
   runner: ActionRunner,
   visibleNeeds: VisibleNeeds,
 ): vscode.Disposable {
   const announced = new Set<string>();
+  const notices = new Map<string, vscode.Disposable>();
+  let later: NodeJS.Timeout | undefined;
 
-  function announce(plan: PlanState, prompt: PromptState): void {
-    const isOpen = () =>
-      store.plans.some(
-        ({ uri, prompts }) => uri === plan.uri && prompts.some(({ key }) => key === prompt.key),
-      );
-    const buttons = prompt.actions.map((action) => ({
-      title: action.title,
-      // A notification cannot be withdrawn, and an old Approve must not answer a newer gate.
-      run: async () => {
-        if (isOpen()) await runner.run(action);
-        else notify("info", "That no longer waits for you. The status bar shows the run as it is.");
-      },
-    }));
-    // For the same reason there is none where a view that keeps up to date says it already.
-    if (!visibleNeeds.areShownFor(plan.file)) {
-      notify(plan.run?.tone === "failed" ? "error" : "warning", prompt.message, buttons);
-    }
+  function announce(id: string, plan: PlanState, prompt: PromptState): void {
+    announced.add(id);
+    const links = prompt.actions.map((each) => ({ title: each.title, run: () => runner.run(each) }));
+    // There is none where a view says it already.
+    if (!visibleNeeds.areShownFor(plan.file)) notices.set(id, showNotice(prompt.message, links));
     const changes = prompt.diffFirst && actionFor(prompt, "planrun.diff");
     if (changes) void runner.run(changes);
   }
 
-  return store.onDidChange(() => {
+  function update(): void {
+    const open = new Set<string>();
     for (const plan of store.plans) {
+      const document = documentAt(plan.uri);
+      const isTyping = document && performance.now() - lastMove(document).atMs < TYPING_PAUSE_MS;
       for (const prompt of plan.prompts) {
-        const id = JSON.stringify([plan.uri, prompt.key]);
-        if (announced.has(id)) continue;
-        announced.add(id);
-        announce(plan, prompt);
+        const id = JSON.stringify([plan.file, prompt.key]);
+        open.add(id);
+        // The plan itself shows what an edit has raised. It is news only to one who leaves it so.
+        if (announced.has(id) || (prompt.fromEdit && store.activePlan === plan)) continue;
+        if (!isTyping) announce(id, plan, prompt);
+        else if (later) later.refresh();
+        else later = setTimeout(update, TYPING_PAUSE_MS / 3);
       }
     }
+    for (const [id, notice] of notices) {
+      if (open.has(id)) continue;
+      notice.dispose();
+      notices.delete(id);
+      // It may be back, as when the server restarts.
+      announced.delete(id);
+    }
+  }
+
+  return vscode.Disposable.from(store.onDidChange(update), onDidChangeActiveTab(update), {
+    dispose: () => clearTimeout(later),
   });
 }

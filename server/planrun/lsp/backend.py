@@ -1,13 +1,15 @@
 """The service's objects for one editor. They are not thread-safe: use `Session.in_worker`."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from planrun import service
 from planrun.errors import PlanrunError
-from planrun.lsp.document import PlanText
+from planrun.lsp.document import FileText, PlanText
 from planrun.plan.model import Diagnostic, Edit
+from planrun.plan.parse import parse
 from planrun.service import Buffer, PlanView, Repository, analyse, ticks_missed
 
 
@@ -68,7 +70,8 @@ class Backend:
             # The plan may have been opened before `git init`.
             buffer.repository = buffer.repository or self.repository(path)
         elif self._is_plan(document) and options.trusted and options.takes_edits:
-            buffer = self.buffers[document.uri] = Buffer(path, self.repository(path))
+            buffer = Buffer(path, self.repository(path), restores=options.rich_client)
+            self.buffers[document.uri] = buffer
             with suppress(PlanrunError):
                 for tick in ticks_missed(document.plan, path, buffer):
                     buffer.add(tick)
@@ -81,7 +84,11 @@ class Backend:
     def saved(self, document: PlanText) -> None:
         if buffer := self.buffers.get(document.uri):
             buffer.next_edits(document.plan)
-            buffer.saved()
+            buffer.saved(document.plan)
+
+    def undone(self, document: PlanText, before: str) -> None:
+        if buffer := self.buffers.get(document.uri):
+            buffer.undone(parse(before), document.plan)
 
     def require_saved(self, document: PlanText) -> None:
         if buffer := self.buffers.get(document.uri):
@@ -94,14 +101,18 @@ class Backend:
             return True
         return False
 
-    def release(self, uri: str) -> None:
+    def release(self, uri: str, text_is_gone: bool = True) -> None:
         """Gives up the claim on a plan. Marks that were never saved go to its file."""
         if buffer := self.buffers.pop(uri, None):
-            buffer.close()
+            buffer.close(text_is_gone=text_is_gone)
 
-    def release_all(self) -> None:
+    def release_all(self, open_files: Iterable[FileText]) -> None:
+        """For the end of the session. The editor may keep what is unsaved of `open_files`."""
+        for document in open_files:
+            if buffer := self.buffers.get(document.uri):
+                buffer.note_text(document.text)
         for uri in list(self.buffers):
-            self.release(uri)
+            self.release(uri, text_is_gone=False)
 
     def _is_plan(self, document: PlanText) -> bool:
         path = document.path

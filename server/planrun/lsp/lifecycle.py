@@ -4,13 +4,15 @@ import asyncio
 import time
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from lsprotocol import types
 
 from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.document import EditorText
-from planrun.lsp.ext import board
+from planrun.lsp.ext import board, messages
+from planrun.lsp.ext.json_rpc import from_json
 from planrun.lsp.publisher import Publisher
 from planrun.lsp.session import OpenFile, Session, path_of
 from planrun.plan.markdown.lines import split_lines
@@ -66,6 +68,13 @@ def register(session: Session) -> None:
         file.document = replace(file.document, text=text, version=params.text_document.version)
         file.changed_at = time.monotonic()
         publisher.ticks.text_changed(file)
+
+    @session.server.feature(messages.UNDONE.name)
+    def undone(params: Any) -> None:
+        undo = from_json(params, messages.UndoneParams)
+        if file := session.files.get(undo.uri):
+            session.in_worker(session.backend.undone, file.document.snapshot, undo.before)
+            session.stale = True
 
     @session.server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     async def did_save(params: types.DidSaveTextDocumentParams) -> None:

@@ -154,13 +154,14 @@ class Session:
     async def shut_down(self) -> None:
         for task in self._tasks:
             task.cancel()
+        documents = [file.document for file in self.files.values()]
         self.files.clear()
-        await self.in_worker(self.backend.release_all)
+        await self.in_worker(self.backend.release_all, documents)
 
     def close(self) -> None:
         """Called once the loop has ended, which it may do without a `shutdown`."""
         self._worker.shutdown()
-        self.backend.release_all()
+        self.backend.release_all(file.document for file in self.files.values())
 
 
 def path_of(uri: str) -> Path | None:

@@ -16,6 +16,7 @@ from .chat.delegation.team_plan import Assignment as Assignment
 from .chat.delegation.views import RunOutcome as RunOutcome
 from .chat.session import Chat as Chat
 from .editor.buffer import Buffer as Buffer
+from .editor.lenses import lens_rows as lens_rows
 from .editor.plan_view import PlanView as PlanView
 from .editor.plan_view import analyse as analyse
 from .editor.plan_view import claims_for as claims_for

@@ -121,6 +121,11 @@ class Journal:
             for mark in marks:
                 self.database.query("INSERT OR IGNORE INTO mirrored VALUES (?, ?)", (run_id, mark))
 
+    def forget_mirrored(self, run_id: str, marks: Iterable[str]) -> None:
+        sql = "DELETE FROM mirrored WHERE run = ? AND mark IN (SELECT value FROM json_each(?))"
+        with self.database.transaction():
+            self.database.query(sql, (run_id, json.dumps(list(marks))))
+
     def forget(self, run_id: str) -> None:
         with self.database.transaction():
             for table in ("events", "inbox", "mirrored"):

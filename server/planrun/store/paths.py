@@ -81,6 +81,11 @@ def unsaved_file(plan: Path) -> Path:
     return claim_file(plan).with_suffix(".unsaved")
 
 
+def left_unsaved_file(plan: Path) -> Path:
+    """Exists while an editor has unsaved text that it would bring back after a restart."""
+    return claim_file(plan).with_suffix(".left")
+
+
 def owner_id() -> str:
     """A random name for this user on this machine."""
     path = private_folder(_state()) / "owner"

@@ -1,6 +1,6 @@
 """The base types of `messages.py`: how a typed message becomes JSON-RPC, and is read back."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Generic, Self, TypeVar, dataclass_transform, get_args
 
@@ -27,7 +27,7 @@ class Payload:
     @classmethod
     def of(cls, source: object, **rest: object) -> Self:
         """Takes the fields that `rest` lacks from the attributes of `source` with their names."""
-        names = (field.name for field in fields(cls))  # type: ignore[arg-type]
+        names = cls.__dataclass_fields__  # type: ignore[attr-defined]
         return cls(**{n: getattr(source, n) for n in names if hasattr(source, n)} | rest)
 
 

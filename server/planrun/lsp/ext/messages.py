@@ -172,6 +172,12 @@ class GroupState(Payload):
     actions: list[PlanAction]
 
 
+class Lens(Payload):
+    line: int
+    title: str
+    action: PlanAction | None
+
+
 class PromptState(Payload):
     """Something that needs the user now. Show each key once."""
 
@@ -199,10 +205,20 @@ class PlanState(Payload):
     fixes: list[TaskProgress]
     groups: list[GroupState]
     prompts: list[PromptState]
+    lenses: list[Lens]
+    """In the order to show them. Empty when the plan is not open."""
 
 
 class StateParams(Payload):
     plans: list[PlanState]
+
+
+class UndoneParams(Payload):
+    """An Undo or Redo has changed an open plan."""
+
+    uri: str
+    before: str
+    """The text that it had."""
 
 
 # planrun/ask
@@ -383,6 +399,7 @@ OVERVIEW = ServerNotification[Overview]("planrun/overview")
 BOARD = ServerNotification[BoardParams]("planrun/board")
 ASK = ServerRequest[AskParams, AskResult | None]("planrun/ask")
 FOLLOW = ClientNotification[FollowParams]("planrun/follow")
+UNDONE = ClientNotification[UndoneParams]("planrun/undone")
 CHANGES = ClientRequest[RunTarget, ChangesResult]("planrun/changes")
 BLOB = ClientRequest[BlobParams, str]("planrun/blob")
 LOG = ClientRequest[RunTarget, LogResult]("planrun/log")

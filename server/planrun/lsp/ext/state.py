@@ -1,5 +1,7 @@
 """Builds `planrun/state`, for clients that draw more than LSP can say."""
 
+from collections.abc import Iterator
+
 from planrun import service
 from planrun.lsp.backend import Analysis
 from planrun.lsp.ext import messages
@@ -69,7 +71,18 @@ def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> 
             )
             for prompt in (session.prompts_to_show(run) if run else ())
         ],
+        lenses=[] if document.version is None else list(_lenses(convert, analysis)),
     )
+
+
+def _lenses(convert: ActionConverter, analysis: Analysis) -> Iterator[messages.Lens]:
+    for row in service.lens_rows(analysis.document.plan, analysis.view):
+        for item in filter(None, (*row.items, row.detail)):
+            if isinstance(item, str):
+                yield messages.Lens(line=row.line + 1, title=item, action=None)
+            else:
+                [action] = convert.actions([item])
+                yield messages.Lens(line=row.line + 1, title=item.title, action=action)
 
 
 def _run_state(view: PlanView) -> messages.RunProgress | None:

@@ -7,7 +7,7 @@ from planrun.lsp.convert import Converter
 from planrun.lsp.ext.actions import ActionConverter
 from planrun.lsp.features import diagnostics
 from planrun.lsp.session import Session
-from planrun.service import Action, TaskView, one_line, spend
+from planrun.service import TaskView, lens_rows, one_line, spend
 
 
 def register(session: Session) -> None:
@@ -28,29 +28,24 @@ def register(session: Session) -> None:
 
     @session.server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
     async def inlay_hint(params: types.InlayHintParams) -> list[types.InlayHint]:
+        if session.options.rich_client:
+            # `planrun/state` has the same, in a form that makes no line wrap.
+            return []
         uri = params.text_document.uri
         lines = range(params.range.start.line, params.range.end.line + 1)
         return await session.from_analysis(uri, lambda found: _hints(session, found, lines)) or []
 
 
 def _lenses(session: Session, analysis: Analysis) -> list[types.CodeLens]:
-    view, run = analysis.view, analysis.view.run
     command = ActionConverter(session, analysis.document).command
-    lenses: list[types.CodeLens] = []
-
-    def add(line: int, *commands: types.Command) -> None:
-        at = types.Range(types.Position(line, 0), types.Position(line, 0))
-        lenses.extend(types.CodeLens(range=at, command=each) for each in commands)
-
-    progress = [Action("log", f"{run.accepted}/{run.total} · {run.label}")] if run else []
-    add(analysis.document.plan.title_line, *map(command, (*progress, *view.actions)))
-    for group, action in view.groups:
-        add(group.span.line, command(action))
-    for task, shown in view.tasks:
-        log = Action("log", f"{shown.kind} · {one_line(shown.claim, 90)}", shown.id)
-        state = command(log) if shown.attempts else types.Command(title=log.title, command="")
-        add(task.span.line, state, *map(command, shown.actions))
-    return lenses
+    return [
+        types.CodeLens(
+            range=types.Range(types.Position(row.line, 0), types.Position(row.line, 0)),
+            command=types.Command(item, "") if isinstance(item, str) else command(item),
+        )
+        for row in lens_rows(analysis.document.plan, analysis.view)
+        for item in row.items
+    ]
 
 
 def _hints(session: Session, analysis: Analysis, lines: range) -> list[types.InlayHint]:
@@ -69,27 +64,22 @@ def _hints(session: Session, analysis: Analysis, lines: range) -> list[types.Inl
     return not_tasks + [
         types.InlayHint(
             position=convert.range(task.span).end,
-            label=label,
+            label=word(view),
             padding_left=True,
             tooltip=f"{view.detail}\n{spend(view.spent)}".strip() or None,
         )
         for task, view in analysis.view.tasks
         if task.span.line in lines
-        if (label := word(view, session.options.rich_client))
     ]
 
 
-def _hint(view: TaskView, has_lenses: bool) -> str:
-    """Where a lens shows the state, the hint adds only the detail."""
-    if has_lenses:
-        adds = view.state != "waiting" and view.claim == view.label
-        return one_line(view.detail, 70) if adds else ""
+def _hint(view: TaskView) -> str:
     return one_line(f"{view.label}: {view.detail}" if view.detail else view.label, 90)
 
 
-def _lasting_hint(view: TaskView, has_lenses: bool) -> str:
+def _lasting_hint(view: TaskView) -> str:
     """For an editor that asks again only after an edit, as Helix does: "running" would linger.
 
     The states shown here come with an edit. Progress and diagnostics tell of the others.
     """
-    return _hint(view, has_lenses) if view.state in ("done", "warning", "skipped") else view.kind
+    return _hint(view) if view.state in ("done", "warning", "skipped") else view.kind

@@ -1,6 +1,7 @@
 """Brings a run's marks to the user's file, unless an editor has claimed it."""
 
 import os
+import time
 from collections.abc import Callable, Collection
 from itertools import filterfalse
 from pathlib import Path
@@ -10,7 +11,7 @@ from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
 from planrun.plan.edits.apply_marks import apply_marks
-from planrun.plan.edits.marks import Mark, Skip
+from planrun.plan.edits.marks import Mark, Skip, Tick, Untick
 from planrun.plan.encoding import Encoding
 from planrun.plan.model import Plan
 from planrun.repo.checkout import find_checkout
@@ -18,10 +19,11 @@ from planrun.runtime.plan_file.read import plan_path, read_text
 from planrun.store.atomic_write import write_atomically
 from planrun.store.journal import Journal
 from planrun.store.locks import Lock
-from planrun.store.paths import Paths, claim_file
+from planrun.store.paths import Paths, claim_file, left_unsaved_file
 
 RECENT_RUNS = 3
 """How many of a plan's runs may still owe it a mark."""
+_LEFT_UNSAVED_S = 3 * 24 * 3600
 
 
 def pending(run: Run, made: Collection[str]) -> dict[str, Mark]:
@@ -62,18 +64,35 @@ def to_disk(journal: Journal, run: Run, made: set[str] | None = None) -> tuple[s
         owed = pending(run, made)
         if not owed or not on_base_branch(run):
             return None
+        awaited = is_left_unsaved(path)
+        marks = [mark for mark in owed.values() if not awaited or isinstance(mark, Tick | Untick)]
         try:
             text, encoding = read_text(path)
-            wanted = apply_marks(text, list(owed.values()), known_specs(run))
+            wanted = apply_marks(text, marks, known_specs(run))
+            if awaited and len(wanted) != len(text):
+                return None
             if wanted != text and not replace_text(path, encoding, text, wanted):
                 return None
         except (PlanrunError, OSError):
             # The run never waits for a tick. The marks stay owed, and are tried again.
             return None
         fault_point("mirror:written")
-        journal.note_mirrored(run.origin.id, owed)
-        made.update(owed)
+        if not awaited:
+            journal.note_mirrored(run.origin.id, owed)
+            made.update(owed)
         return text, wanted
+
+
+def is_left_unsaved(path: Path) -> bool:
+    """Whether a window that has closed, or is reloading, will be back with unsaved text.
+
+    VS Code then refuses to save over a file whose size has changed, and overwrites any other. So
+    only ticks are written, and every mark stays owed to that text.
+    """
+    try:
+        return time.time() - left_unsaved_file(path).stat().st_mtime < _LEFT_UNSAVED_S
+    except OSError:
+        return False
 
 
 def replace_text(path: Path, encoding: Encoding, old: str, new: str) -> bool:

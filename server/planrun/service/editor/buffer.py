@@ -4,12 +4,12 @@ import sys
 from collections.abc import Collection
 from pathlib import Path
 
-from planrun.engine.state.plan_marks import known_specs
+from planrun.engine.state.plan_marks import known_specs, marked, marks_of
 from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.plan.edits.marks import Mark
 from planrun.plan.edits.ticks import edits_for
-from planrun.plan.model import Edit, Plan
+from planrun.plan.model import Edit, Plan, TaskSpec
 from planrun.plan.parse import parse
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import read_text
@@ -19,20 +19,22 @@ from planrun.service.chat.checklist.editor_buffer import ChecklistBuffer
 from planrun.service.plans.lint import plan_on_disk
 from planrun.store.journal import Journal
 from planrun.store.locks import Lock
-from planrun.store.paths import claim_file, unsaved_file
+from planrun.store.paths import claim_file, left_unsaved_file, unsaved_file
 
 
 class Buffer:
     """An editor's claim on a plan. While it lasts, marks go to the editor and not to the file."""
 
-    def __init__(self, path: Path, repository: Repository | None) -> None:
-        self._path, self.repository = path, repository
+    def __init__(self, path: Path, repository: Repository | None, *, restores: bool) -> None:
+        """`restores` says that the editor brings unsaved text back after a restart."""
+        self._path, self.repository, self._restores = path, repository, restores
         self._claim = None if sys.platform == "win32" else Lock.take(claim_file(path), shared=True)
         self._made = {run.origin.id: self._journal.mirrored(run.origin.id) for run in self._runs()}
         """By run: the marks that have been in this buffer, or were on disk when it was opened."""
         self._unsaved: dict[str, dict[str, Mark]] = {}
         self._extra: list[Mark] = []
         self._typing: Lock | None = None
+        self._text = ""
         self._checklist = ChecklistBuffer.of(path)
 
     def add(self, mark: Mark) -> None:
@@ -75,15 +77,31 @@ class Buffer:
 
     def note_text(self, text: str) -> None:
         """Lets others know whether writing the file would clash with the user's typing."""
-        try:
-            unsaved = self._claim is not None and text != read_text(self._path)[0]
-        except PlanrunError:
-            unsaved = False
+        unsaved = self._claim is not None and _text_on_disk(self._path) not in (text, None)
+        before, self._text = self._text, text
+        if self._typing and not unsaved and before != text:
+            self._notice_revert(before, text)
         if unsaved and self._typing is None:
             self._typing = Lock.take(unsaved_file(self._path), shared=True)
         elif not unsaved and self._typing:
             self._typing.release()
             self._typing = None
+        self._note_left_unsaved(unsaved)
+
+    def undone(self, before: Plan, after: Plan) -> None:
+        """Owes the marks again that an Undo or Redo took out. Nobody meant to untick them."""
+        if _marks_in(before) == _marks_in(after):
+            return
+        for run in self._runs():
+            name, known = run.origin.id, known_specs(run)
+            made = self._made.get(name, set())
+            shown = _shown(before, {n: m for n, m in marks_of(run).items() if n in made}, known)
+            if edits_for(after, list(shown.values()), known):
+                made -= shown.keys()
+                self._unsaved[name] = {
+                    n: m for n, m in self._unsaved.get(name, {}).items() if n in made
+                }
+                self._journal.forget_mirrored(name, shown)
 
     def agent_wrote(self) -> bool:
         """Whether a chat agent has changed this checklist since the last look."""
@@ -98,20 +116,43 @@ class Buffer:
             if marks and not edits_for(on_disk, marks, known_specs(run)):
                 self._journal.note_mirrored(run.origin.id, self._unsaved.pop(run.origin.id))
 
-    def saved(self) -> None:
+    def saved(self, plan: Plan) -> None:
+        """`plan` is the editor's text now, which may have marks that came after the save."""
         if self._checklist:
             self._checklist.look_at_disk()
-        for run_id in list(self._unsaved):
-            self._journal.note_mirrored(run_id, self._unsaved.pop(run_id))
+        for run in self._runs():
+            if not (marks := self._unsaved.pop(run.origin.id, None)):
+                continue
+            if _text_on_disk(self._path) != plan.text and (on_disk := plan_on_disk(self._path)):
+                shown, written = (_shown(each, marks, known_specs(run)) for each in (plan, on_disk))
+                later = {name: shown[name] for name in shown if name not in written}
+                self._unsaved[run.origin.id] = later
+            self._journal.note_mirrored(
+                run.origin.id, marks.keys() - self._unsaved.get(run.origin.id, {}).keys()
+            )
 
-    def close(self) -> None:
+    def close(self, *, text_is_gone: bool) -> None:
         """Gives up the claim, and writes the marks that were never saved to the file."""
+        self._note_left_unsaved(self._typing is not None and not text_is_gone)
         if self._checklist:
             self._checklist.close()
         for lock in filter(None, (self._claim, self._typing)):
             lock.release()
         for run in self._runs():
             write_marks.to_disk(self._journal, run)
+
+    def _notice_revert(self, before: str, on_disk: str) -> None:
+        """Going back to the saved text discards the user's typing, but not the marks among it."""
+        runs = [run for run in self._runs() if self._unsaved.get(run.origin.id)]
+        if any(marked(run, before) != marked(run, on_disk) for run in runs):
+            self.undone(parse(before), parse(on_disk))
+
+    def _note_left_unsaved(self, unsaved: bool) -> None:
+        """Kept up to date all along, since a server may be killed."""
+        if unsaved and self._restores:
+            left_unsaved_file(self._path).touch(0o600)
+        else:
+            left_unsaved_file(self._path).unlink(missing_ok=True)
 
     def _runs(self) -> list[Run]:
         if self.repository is None:
@@ -128,6 +169,27 @@ class Buffer:
     def _journal(self) -> Journal:
         assert self.repository is not None
         return self.repository.journal
+
+
+def _text_on_disk(path: Path) -> str | None:
+    try:
+        return read_text(path)[0]
+    except PlanrunError:
+        return None
+
+
+def _marks_in(plan: Plan) -> object:
+    notes = [text for _, text in plan.notes.entries] if plan.notes else []
+    return [([box.ticked for box in task.boxes], task.skip) for task in plan.tasks], notes
+
+
+def _shown(plan: Plan, marks: dict[str, Mark], known: list[TaskSpec]) -> dict[str, Mark]:
+    """The marks that the text shows. It seldom lacks any, so this bisects."""
+    if not edits_for(plan, list(marks.values()), known):
+        return marks
+    items, half = list(marks.items()), len(marks) // 2
+    parts = (items[:half], items[half:]) if half else ()
+    return {n: mark for part in parts for n, mark in _shown(plan, dict(part), known).items()}
 
 
 def _work(plan: Plan) -> list[tuple[str, bool, bool]]:

@@ -1,0 +1,30 @@
+"""What stands above a plan's title, its groups and its tasks."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from planrun.plan.model import Plan
+from planrun.service.editor.plan_view import PlanView
+from planrun.service.text import one_line
+from planrun.service.view_types import Action
+
+
+class LensRow(NamedTuple):
+    line: int
+    items: tuple[Action | str, ...]
+    detail: str = ""
+    """For a client that shows no inlay hints. It changes often, so it comes after the buttons."""
+
+
+def lens_rows(plan: Plan, view: PlanView) -> Iterator[LensRow]:
+    run = view.run
+    progress = [Action("log", f"{run.accepted}/{run.total} · {run.label}")] if run else []
+    yield LensRow(plan.title_line, (*progress, *view.actions))
+    for group, action in view.groups:
+        yield LensRow(group.span.line, (action,))
+    for task, shown in view.tasks:
+        words = f"{shown.kind} · {one_line(shown.claim, 90)}"
+        state = Action("log", words, shown.id) if shown.attempts else words
+        adds = shown.state != "waiting" and shown.claim == shown.label
+        detail = one_line(shown.detail, 70) if adds else ""
+        yield LensRow(task.span.line, (state, *shown.actions), detail)

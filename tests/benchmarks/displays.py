@@ -1,0 +1,111 @@
+"""How far each display in real VS Code falls behind the journal, in a busy run."""
+
+import statistics
+from contextlib import closing
+
+from planrun.engine.messages import events as ev
+from planrun.store.journal import Journal
+from tests.benchmarks.figures import scratch_project
+from tests.e2e.vscode import VSCode
+from tests.e2e.vscode_views import Sidebar, run_panel
+from tests.support.machine import ROOT
+
+TASKS, LANES, IN_VIEW, GATES = 300, 8, 10, 3
+BUDGET_MS = 1000
+
+# Each reading is a number that only rises. For each, the page notes when it first showed what.
+_WATCH_JS = """readings => {
+    const read = new Function(`return (${readings})()`);
+    self.seen = {};
+    setInterval(() => {
+        for (const [name, value] of Object.entries(read())) {
+            const shown = (self.seen[name] ??= []);
+            if (value > (shown.at(-1)?.[0] ?? 0)) shown.push([value, Date.now() / 1000]);
+        }
+    }, 40);
+}"""
+_WINDOW_JS = r"""() => {
+    const all = selector => [...document.querySelectorAll(selector)];
+    const texts = selector => all(selector).map(node => node.textContent.replaceAll('\u00a0', ' '));
+    const count = selector =>
+        Math.max(0, ...texts(selector).map(t => +/(\d+)\/\d/.exec(t)?.[1] || 0));
+    const having = (selector, pattern) => texts(selector).filter(text => pattern.test(text)).length;
+    const marks = all('.glyph-margin-widgets .cgmr').map(
+        glyph => /base64,([^"]+)/.exec(getComputedStyle(glyph).backgroundImage)?.[1] ?? '');
+    return {
+        'Status bar': count('.statusbar-item[id="planrun.planrun.status"]'),
+        'Title lens': count('.codelens-decoration'),
+        'Plans': count('.sidebar .monaco-list-row[aria-level="1"]'),
+        'Needs You': having('.sidebar .monaco-list-row[aria-level="1"]', /needs approval/),
+        "Tasks' lenses": having('.codelens-decoration', /verified/),
+        'Marks': marks.filter(svg => atob(decodeURIComponent(svg)).includes('planrun-done')).length,
+        'Boxes': having('.view-line', /\[x\]/),
+    };
+}"""
+_PANEL_JS = r"""() => ({
+    'Run panel': +/(\d+) of \d/.exec(document.querySelector('header')?.textContent)?.[1] || 0,
+})"""
+
+
+def plan():
+    """The tasks in view, and the gates, wait for others, so that they come all through the run."""
+    lines = [f"---\nplanrun: {{parallel: {LANES}}}\n---\n# Busy\n"]
+    watched = IN_VIEW + GATES
+    for number in range(1, TASKS + 1):
+        if number <= IN_VIEW:
+            after = [watched + number * (TASKS - watched) // (IN_VIEW + 1)]
+        else:
+            after = [(number - IN_VIEW) * TASKS // (GATES + 1)] if number <= watched else []
+        gate = "confirm: yes\n" if IN_VIEW < number <= watched else ""
+        lines.append(
+            f"### Task {number}: Part {number}\n{gate}dependsOn: {after}\n"
+            f"shell: `sleep 1; touch part-{number}`\n- [ ] Do it\n"
+        )
+    return "".join(lines)
+
+
+def watch(project):
+    """By display: each value that it showed, and when."""
+    vsix, settings = ROOT / "dist" / "planrun.vsix", {"editor.lineHeight": 14}
+    with VSCode(project.scratch / "vscode", vsix=vsix, env=project.env, settings=settings) as code:
+        code.open(project.root, "PLAN.md")
+        code.wait_for_lens("Run plan")
+        Sidebar(code).show()
+        code.run_command("planrun: Show Run Panel")
+        panel = run_panel(code).locator("body")
+        code.click_line("# Busy")
+        code.page.evaluate(_WATCH_JS, _WINDOW_JS)
+        panel.evaluate(f"(_, readings) => ({_WATCH_JS})(readings)", _PANEL_JS)
+        project.planrun("run", "PLAN.md", "--detach")
+        # Playwright's own waits poll the page, which would add to its load.
+        project.planrun("watch", "PLAN.md", code=3)
+        code.wait_for_lens(f"{TASKS - GATES}/{TASKS} · waiting")
+        code.page.wait_for_timeout(3000)
+        return code.page.evaluate("self.seen") | panel.evaluate("() => self.seen")
+
+
+def main():
+    with scratch_project() as project:
+        project.commit({"PLAN.md": plan()})
+        seen = watch(project)
+        with closing(Journal(project.root / ".git/planrun/journal.db")) as journal:
+            records = journal.records(project.view().id)
+    accepted = [record for record in records if isinstance(record.event, ev.TaskAccepted)]
+    gates = [record for record in records if isinstance(record.event, ev.GateOpened)]
+    pace = len(accepted) / (accepted[-1].at - accepted[0].at)
+    print(f"{TASKS} tasks in {LANES} lanes, {pace:.1f} accepted a second")
+    for name, shown in seen.items():
+        events = gates if name == "Needs You" else accepted
+        if name in ("Tasks' lenses", "Marks", "Boxes"):
+            events = [each for each in accepted if int(each.event.task) <= shown[-1][0]]
+        lags_ms = [
+            1000 * (next(at for value, at in shown if value >= number) - record.at)
+            for number, record in enumerate(events, 1)
+        ]
+        verdict = "met" if max(lags_ms) <= BUDGET_MS else "MISSED"
+        late = sum(lag > BUDGET_MS for lag in lags_ms)
+        print(
+            f"{name}: median {statistics.median(lags_ms):.0f} ms, worst {max(lags_ms):.0f} ms, "
+            f"{late} of {len(lags_ms)} late (at most {BUDGET_MS} ms: {verdict})",
+            flush=True,
+        )
