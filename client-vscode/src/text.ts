@@ -26,7 +26,7 @@ export function noticeText(message: string, links: { title: string; command: str
     const label = title.replace(/[[\]$]/g, "").replaceAll(" ", "\u00a0");
     return `[${label}](command:${command})`;
   });
-  const actions = ` ${linked.join(" · ")}`;
+  const actions = ` — ${linked.join(" · ")}`;
   const safe = breakLinks(message).replaceAll("$(", "$\u200b(");
   const text = oneLine(safe, LONGEST_NOTICE - actions.length);
   // A bracket that is left open would begin the first link.

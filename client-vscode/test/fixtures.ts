@@ -4,7 +4,7 @@ const uri = "file:///PLAN.md";
 
 export function plan(fields: Partial<PlanState> = {}): PlanState {
   const identity = { uri, file: uri, version: 1, title: "Greet", line: 1 };
-  const parts = { actions: [], tasks: [], fixes: [], groups: [], prompts: [] };
+  const parts = { actions: [], tasks: [], fixes: [], groups: [], prompts: [], lenses: [] };
   return { ...identity, run: null, ...parts, ...fields };
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { breakLinks, escapeIcons, escapeMarkdown, lastLines, oneLine } from "../src/text";
+import { breakLinks, escapeIcons, escapeMarkdown, lastLines, noticeText, oneLine } from "../src/text";
 
 test("icons are escaped, also behind a backslash of the text's own", () => {
   assert.equal(escapeIcons("$(bug) $(sync~spin)"), "\\$(bug) \\$(sync~spin)");
@@ -29,4 +29,13 @@ test("a long line is cut between characters", () => {
 
 test("the last lines leave out blank ones", () => {
   assert.deepEqual(lastLines("a\nb\r\n \nc\n", 2), ["b", "c"]);
+});
+
+test("no text becomes a notice's link, and a long one leaves room for the links", () => {
+  const links = [{ title: "Approve", command: "a" }];
+  const found = (message: string) => noticeText(message, links).match(/\[[^\]]+\]\(command:.*?\)/g);
+  for (const message of ["test [ -e x", "[go](command:b)", "$(x) ".repeat(400)]) {
+    assert.deepEqual(found(message), ["[Approve](command:a)"]);
+    assert.ok(noticeText(message, links).length < 1000);
+  }
 });

@@ -58,7 +58,7 @@ def test_undo_and_redo_reach_the_typing_at_any_moment_of_a_run(project, launch, 
     # First the plainest case, each step on its own.
     type_word("typo")
     if autosave != "off":
-        code.wait_until_saved()
+        wait_for(lambda: "typo" in project.read(), "it is saved")
     project.release("go0")
     shows(code, "\ntypo", 1)
     code.press("ControlOrMeta+Z")
@@ -86,7 +86,7 @@ def test_undo_and_redo_reach_the_typing_at_any_moment_of_a_run(project, launch, 
         elif move == "undo" and past:
             future.append(now)
             code.press("ControlOrMeta+Z")
-            wait_for(lambda: notes(code) != future[-1], f"move {number} undoes something")
+            wait_for(lambda old=now: notes(code) != old, f"move {number} undoes something")
             now = notes(code)
             del past[past.index(now) :]
         elif move == "redo" and future:
@@ -112,7 +112,8 @@ def test_undo_and_redo_reach_the_typing_at_any_moment_of_a_run(project, launch, 
     code.wait_for_status(f"completed · {count}/{count}")
     shows(code, now, count)
     code.save()
-    assert project.read() == plan.replace("Notes:", f"Notes:{now}").replace("[ ]", "[x]")
+    whole = plan.replace("Notes:", f"Notes:{now}").replace("[ ]", "[x]")
+    wait_for(lambda: project.read() == whole, "every character and every tick is saved")
     assert (code.notifications(), project.read("other.txt")) == ([], "other\n")
     assert project.git("show", "main:PLAN.md").count("[x]") == count
 
@@ -185,14 +186,13 @@ def test_a_plan_is_not_reformatted_and_half_a_line_raises_nothing(project, launc
     code.type("\nrisk: hi")
     code.wait_for_status("needs you")
     project.release("go1")
-    code.wait_for_lens("2/3 · waiting")
+    code.wait_for_lens("1/3 · waiting")
     code.show_notifications()
     assert code.notifications() == []
     code.press("Escape")
 
     code.click_line("risk: hi")
     code.type("gh")
-    code.click_lens("Adopt the edit")
     gate = code.notification("It is high-risk")
     project.act("approve", "3")
     expect(gate).to_have_count(0)

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import quote, urlencode, urlsplit
 
-from playwright.sync_api import ElementHandle, Locator, Page, expect, sync_playwright
+from playwright.sync_api import Dialog, ElementHandle, Locator, Page, expect, sync_playwright
 from playwright.sync_api import Error as PlaywrightError
 
 from tests.e2e.code_server import TIMEOUT_S, CodeServer, require
@@ -148,9 +148,31 @@ class VSCode:
         # Without the payload, which would bring its file to the front.
         address = re.sub(r"&payload=[^&]*", "", self.page.url)
         self.page.evaluate("address => history.replaceState(null, '', address)", address)
-        with self.page.expect_navigation():
+        # The browser asks first while unsaved text has no backup yet. The answer is to stay.
+        ends: list[str] = []
+
+        def stay(dialog: Dialog) -> None:
+            dialog.dismiss()
+            ends.append("refused")
+
+        def arrive(_: Page) -> None:
+            ends.append("loaded")
+
+        self.page.on("dialog", stay)
+        self.page.on("domcontentloaded", arrive)
+        while "loaded" not in ends:
+            ends.clear()
             self.run_command("Developer: Reload Window")
+            while not ends:
+                self.page.wait_for_timeout(50)
+        self.page.remove_listener("dialog", stay)
+        self.page.remove_listener("domcontentloaded", arrive)
         self._wait_for_workbench()
+
+    def click_tab(self, name: str) -> None:
+        self.page.locator(".tab", has_text=name).click()
+        self.page.mouse.move(0, 0)
+        self._wait_for_tab(name)
 
     def _wait_for_workbench(self) -> None:
         self.page.locator(".monaco-workbench .statusbar-item").first.wait_for()
@@ -160,7 +182,7 @@ class VSCode:
 
     def _wait_for_tab(self, file: str) -> None:
         name = quote(Path(file).name)
-        self.page.locator(f'{_EDITOR}[data-uri$="/{name}"] .view-line').first.wait_for()
+        self.page.locator(f'{_EDITOR}[data-uri*="/{name}"] .view-line').first.wait_for()
 
     def trust_workspace(self) -> None:
         self.page.locator(".statusbar-item", has_text="Restricted Mode").click()

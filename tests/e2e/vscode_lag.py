@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from tests.e2e.vscode import VSCode
@@ -21,10 +21,11 @@ _INTERCEPT_JS = """self.WebSocket = class extends WebSocket {
 
 _IS_HELD_JS = "async text => (await new Blob(self.held.map(m => m.data)).text()).includes(text)"
 
-_DELIVER_JS = """() => {
+_DELIVER_JS = """holdsOn => {
     const held = self.held;
     self.held = undefined;
     for (const {socket, data} of held) socket.dispatchEvent(new MessageEvent('message', {data}));
+    if (holdsOn) self.held = [];
 }"""
 
 
@@ -42,5 +43,12 @@ class Lag:
         yield
         self._page.evaluate(_DELIVER_JS)
 
+    def deliver_until(self, condition: Callable[[], bool]) -> None:
+        """Lets one round of messages through at a time. The answers to the last stay held."""
+        wait_for(lambda: condition() or self._page.evaluate(_DELIVER_JS, True), "it is delivered")
+
     def wait_until_held(self, text: str) -> None:
-        wait_for(lambda: self._page.evaluate(_IS_HELD_JS, text), f"the window is sent {text!r}")
+        wait_for(lambda: self.is_held(text), f"the window is sent {text!r}")
+
+    def is_held(self, text: str) -> bool:
+        return bool(self._page.evaluate(_IS_HELD_JS, text))

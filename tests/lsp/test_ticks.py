@@ -150,3 +150,44 @@ async def test_ticks_that_a_stash_took_out_of_an_open_plan_are_back_on_landing(
     await plan.click(*(("Approve", "Task 2") if land == "auto" else ("Land", "# Plan")))
 
     await plan.until_ticks("xx" if land == "auto" else "x")
+
+
+@pytest.mark.parametrize("how", ["undo", "revert"])
+async def test_a_tick_that_went_with_the_typing_comes_back(project, open_plan, how):
+    plan = await open_plan(tasks("shell: `true`", "shell: `true`", "confirm: yes\nshell: `true`"))
+    await plan.click("Run plan", "# Plan")
+    plan.replace("# Plan\n", "# Plan\ntypo\n")
+    await plan.until_ticks("xx ")
+    await eventually(lambda: plan.state.version == plan.version, "the server has seen them")
+    if how == "undo":
+        # The first box is cleared on purpose.
+        plan.replace("[x]", "[ ]")
+        plan.save()
+        await plan.diagnostic("unticked")
+    before = plan.text
+    plan.set_text(before.replace("typo\n", "").replace("[x]", "[ ]"))
+    if how == "undo":
+        plan.client.protocol.notify("planrun/undone", {"uri": plan.uri, "before": before})
+    await plan.until_ticks(" x " if how == "undo" else "xx ")
+
+
+async def test_a_plan_that_was_left_unsaved_keeps_its_size_and_is_owed_every_mark(
+    project, open_plan, start_editor
+):
+    text = tasks(*["confirm: yes\nshell: `true`"] * 2)
+    plan = await open_plan(text)
+    await plan.click("Run plan", "# Plan")
+    await plan.until_run("waiting")
+    plan.replace("# Plan\n", "# Plan\nunsaved\n")
+    await plan.editor.stop()
+    project.planrun("skip", "PLAN.md", "1", "--reason", "not now", code=None)
+    project.until("waiting")
+    project.planrun("approve", "PLAN.md", "2", code=None)
+    await eventually(lambda: project.view().finished, "the run lands")
+    assert (len(project.read()), project.ticks()) == (len(text), " x")
+
+    # The window is back, and saves before its server is up.
+    plan.path.write_text(plan.text)
+    plan = (await start_editor()).open()
+    await plan.until_ticks(" x")
+    assert "unsaved" in plan.text and "skip: not now" in plan.text

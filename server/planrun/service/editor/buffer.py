@@ -97,10 +97,9 @@ class Buffer:
             made = self._made.get(name, set())
             shown = _shown(before, {n: m for n, m in marks_of(run).items() if n in made}, known)
             if edits_for(after, list(shown.values()), known):
-                made -= shown.keys()
-                self._unsaved[name] = {
-                    n: m for n, m in self._unsaved.get(name, {}).items() if n in made
-                }
+                made.difference_update(shown)
+                for each in shown:
+                    self._unsaved.get(name, {}).pop(each, None)
                 self._journal.forget_mirrored(name, shown)
 
     def agent_wrote(self) -> bool:
@@ -125,11 +124,9 @@ class Buffer:
                 continue
             if _text_on_disk(self._path) != plan.text and (on_disk := plan_on_disk(self._path)):
                 shown, written = (_shown(each, marks, known_specs(run)) for each in (plan, on_disk))
-                later = {name: shown[name] for name in shown if name not in written}
-                self._unsaved[run.origin.id] = later
-            self._journal.note_mirrored(
-                run.origin.id, marks.keys() - self._unsaved.get(run.origin.id, {}).keys()
-            )
+                later = shown.keys() - written.keys()
+                self._unsaved[run.origin.id] = {name: marks.pop(name) for name in later}
+            self._journal.note_mirrored(run.origin.id, marks)
 
     def close(self, *, text_is_gone: bool) -> None:
         """Gives up the claim, and writes the marks that were never saved to the file."""
