@@ -47,7 +47,8 @@ def advise(ctx: EffectContext, env: dict[str, str], asking: PermissionRequest) -
         agent = agent_for(ctx.settings, "reviewer", None, task.spec if task else None)
         # An empty folder, since the lane has a writer already.
         folder = private_folder(ctx.folder / f"advice.{asking.id}")
-        prompt = advice_prompt(ctx.run, task, describe(asking.request), asking.request.diff)
+        what = describe(asking.request, asking.folder)
+        prompt = advice_prompt(ctx.run, task, what, asking.request.diff)
         turn = Turn(prompt, folder, read_only=True, timeout_s=PATIENCE_S)
         host = _AdvisorHost(ctx, turn, lambda _: None)
         host.asking = asking

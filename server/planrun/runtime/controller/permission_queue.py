@@ -15,8 +15,6 @@ from planrun.runtime.notices import PermissionRequest
 from planrun.workers.acp.types import Decision
 from planrun.workers.permissions.rules import Rules, describe, judge
 
-_KEPT_DIFF = 100_000
-
 
 class PermissionQueue:
     def __init__(self) -> None:
@@ -56,9 +54,9 @@ class PermissionQueue:
         ruling = judge(request, rules)
         queued = run.permissions.get(asking.id)
         command = request.command if request.kind == "command" else None
-        diff = request.diff[:_KEPT_DIFF]
+        what = describe(request, asking.folder)
         asked = queued or Permission(
-            asking.id, effect_id, key, describe(request), command, diff, kind=request.kind
+            asking.id, effect_id, key, what, command, request.diff, kind=request.kind
         )
         if ruling.action != "ask":
             permissions.decide(change, asked, ruling.action == "allow", f"rule: {ruling.why}")

@@ -1,6 +1,7 @@
 """Turns each agent's way of describing a tool call into one `ToolRequest`."""
 
 import json
+import re
 import shlex
 from difflib import unified_diff
 from typing import Any
@@ -13,7 +14,6 @@ from planrun.workers.permissions.rules import ToolRequest
 ToolCall = dict[str, Any]
 
 _MOST_REMEMBERED = 64
-_LONGEST_DIFF = 60_000
 _LONGEST_OUTPUT = 8000
 _MOST_LINES_COMPARED = 20_000
 _KINDS: dict[str, ToolKind] = {
@@ -68,7 +68,9 @@ def request_for(call: ToolCall, *, with_diff: bool = True) -> ToolRequest:
     given = call.get("rawInput")
     if kind == "command":
         folders = tuple(filter(None, (text_at(given, key) for key in _FOLDER_KEYS)))
-        return ToolRequest(kind, title, _command(call), folders)
+        command = _command(call)
+        instead = json.dumps(given, indent=2) if given and with_diff and not command else ""
+        return ToolRequest(kind, title, command, folders, instead)
     changes = [item for item in list_at(call, "content") if at(item, "type") == "diff"]
     places = (*changes, *list_at(call, "locations"), given, *list_at(given, "files"))
     paths = dict.fromkeys(text_at(place, key) for place in places for key in _PATH_KEYS)
@@ -77,8 +79,6 @@ def request_for(call: ToolCall, *, with_diff: bool = True) -> ToolRequest:
         diff = "".join(map(_diff, changes)) or text_at(given, "diff")
         if not diff and given and kind != "read":
             diff = json.dumps(given, indent=2)
-    if len(diff) > _LONGEST_DIFF:
-        diff = f"{diff[:_LONGEST_DIFF]}\n[{len(diff) - _LONGEST_DIFF} more characters]\n"
     command = text_at(given, "command") if kind == "web" else ""
     return ToolRequest(kind, title, command or None, tuple(filter(None, paths)), diff)
 
@@ -110,8 +110,24 @@ def _command(call: ToolCall) -> str | None:
 
 
 def _diff(change: Any) -> str:
+    """The whole of a change, however long: a person may have to approve it."""
     path = text_at(change, "path")
-    old, new = (text_at(change, key).splitlines() for key in ("oldText", "newText"))
+    old, new = (_lines(text_at(change, key)) for key in ("oldText", "newText"))
+    header = f"--- {path}\n+++ {path}\n"
+    if old == new:
+        return f"{header}@@ {'no line changes' if old else 'an empty file'} @@\n"
+    if not any(side[-1].endswith("\n") for side in (old, new) if side):
+        # Some agents give a piece of the file, which may well end within a line.
+        old, new = ([*side[:-1], f"{side[-1]}\n"] if side else [] for side in (old, new))
     if len(old) + len(new) > _MOST_LINES_COMPARED:
-        return f"--- {path}\n+++ {path}\n[{len(old)} lines become {len(new)}: too many to show]\n"
-    return "".join(f"{line}\n" for line in unified_diff(old, new, path, path, lineterm=""))
+        lines = [f"@@ -1,{len(old)} +1,{len(new)} @@\n"]
+        lines += [*(f"-{line}" for line in old), *(f"+{line}" for line in new)]
+    else:
+        lines = list(unified_diff(old, new))[2:]
+    unended = "\n\\ No newline at end of file\n"
+    return header + "".join(line if line.endswith("\n") else line + unended for line in lines)
+
+
+def _lines(text: str) -> list[str]:
+    """With their ends. `splitlines` would also split at a form feed, and at U+2028."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)

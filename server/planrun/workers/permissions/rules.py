@@ -121,10 +121,13 @@ def _in_lane(path: str, lane: Path) -> bool:
     return not any(part.lower() == ".git" for found in inside for part in found.parts)
 
 
-def describe(request: ToolRequest) -> str:
-    """The request in one line, for a person."""
+def describe(request: ToolRequest, lane: Path) -> str:
+    """The request in words, for a person. A command's folder is named unless it is the lane."""
     if request.kind == "command" and request.command:
-        return f"run: {request.command}"
+        names = (os.path.normpath(lane), os.path.realpath(lane))
+        others = [path for path in request.paths if os.path.normpath(lane / path) not in names]
+        where = f" in {', '.join(others)}" if others else ""
+        return f"run{where}: {request.command}"
     if request.kind in ("edit", "read") and request.paths:
         return f"{request.kind}: {', '.join(request.paths)}"
     return f"use: {request.title}"
