@@ -107,7 +107,7 @@ export interface PlanAction {
   arguments: [PlanArgument];
   input: TextPrompt | null;
   /**
-   * A question to ask before the action is carried out.
+   * A question to ask before the action is carried out. `planrun/confirmation` says more.
    */
   confirm: string | null;
   /**
@@ -137,6 +137,10 @@ export interface PlanArgument {
    * What a rich client asks for, and sends as `text`.
    */
   input?: TextPrompt | null;
+  /**
+   * Has the server ask the user first, where the command calls for that.
+   */
+  confirm?: boolean | null;
 }
 /**
  * Text to ask the user for.
@@ -308,6 +312,10 @@ export interface ListedNeed {
   headline: string;
   reason: string;
   detail: string;
+  /**
+   * What Approve would run. A short one takes one click, so a view must have room for it.
+   */
+  command?: string | null;
   actions: PlanAction[];
 }
 export interface BoardParams {
@@ -405,6 +413,10 @@ export interface UndoneParams {
   before: string;
 }
 export interface ClientRequests {
+  "planrun/confirmation": {
+    params: ConfirmationParams;
+    result: Confirmation | null;
+  };
   "planrun/changes": {
     params: RunTarget;
     result: ChangesResult;
@@ -427,6 +439,61 @@ export interface ClientRequests {
   };
 }
 /**
+ * A command that is about to be sent, with the keys of its argument.
+ */
+export interface ConfirmationParams {
+  uri?: string | null;
+  run?: string | null;
+  task?: string | null;
+  line?: number | null;
+  text?: string | null;
+  subject?: string | null;
+  option?: string | null;
+  check?: string | null;
+  input?: TextPrompt | null;
+  confirm?: boolean | null;
+  command:
+    | "planrun.run"
+    | "planrun.answer"
+    | "planrun.team"
+    | "planrun.goal"
+    | "planrun.revise"
+    | "planrun.log"
+    | "planrun.diff"
+    | "planrun.report"
+    | "planrun.approve"
+    | "planrun.reject"
+    | "planrun.skip"
+    | "planrun.retry"
+    | "planrun.rollback"
+    | "planrun.pause"
+    | "planrun.resume"
+    | "planrun.cancel"
+    | "planrun.land"
+    | "planrun.amend"
+    | "planrun.say"
+    | "planrun.approval"
+    | "planrun.parallel"
+    | "planrun.verify"
+    | "planrun.recover"
+    | "planrun.cleanup";
+}
+/**
+ * What the user must see, and agree to, before a command is sent.
+ *
+ * Then send `argument` in place of the first. It holds only for what was shown.
+ */
+export interface Confirmation {
+  kind: "undo" | "text" | "changes";
+  question: string;
+  /**
+   * Whole, with its line breaks. For `changes`, `planrun/changes` has the files.
+   */
+  detail: string;
+  button: string;
+  argument: PlanArgument;
+}
+/**
  * A plan's run, or one task of it.
  */
 export interface RunTarget {
@@ -441,6 +508,10 @@ export interface RunTarget {
    * The digest of the log that the client has.
    */
   seen?: string | null;
+  /**
+   * For changes: the permission request or the gate whose changes are meant.
+   */
+  subject?: string | null;
 }
 export interface ChangesResult {
   title: string;

@@ -60,6 +60,22 @@ def test_the_questions_at_the_start_and_a_gate_are_asked(project, terminal):
     assert (project.states(), project.is_clean()) == (["done"], True)
 
 
+def test_a_request_is_shown_whole_before_it_is_approved(project, terminal):
+    edit = {"edit": "b", "text": "first\n" + "more\n" * 40}
+    project.acp_agent([{"run": "# list files\ntouch x\x1b[2K"}, edit], 'approval = "ask"')
+    project.run(tasks("check: `true`"), code=3)
+    for answer, code in (("n", 1), ("y", 0)):
+        assert project.decisions() == []
+        screen = terminal("approve", "1")
+        screen.expect_exact("# list files\r\n    touch x<U+001B>[2K\r\nGo ahead?")
+        screen.sendline(answer)
+        assert exit_code(screen) == code
+
+    screen = terminal("watch")
+    choose(screen, "+first", "approve")
+    assert exit_code(screen) == 0
+
+
 def test_ctrl_c_leaves_the_run_going(project, terminal):
     project.commit({"PLAN.md": tasks(f"shell: `{held_until('step')}`")})
     screen = terminal("run", "PLAN.md")

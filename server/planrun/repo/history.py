@@ -69,7 +69,8 @@ def patch(
     """A diff that no setting of the user's changes. `without` and `only` are paths."""
     pathspec = [*map(literal, only), *(f":(exclude,literal){path}" for path in without)]
     flags = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
-    return git.raw("diff", *flags, old, new, "--", *pathspec).decode(errors="replace")
+    submodules = ("--submodule=short", "--ignore-submodules=none")
+    return git.raw("diff", *flags, *submodules, old, new, "--", *pathspec).decode(errors="replace")
 
 
 class Written(NamedTuple):

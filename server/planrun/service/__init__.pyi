@@ -69,8 +69,17 @@ from .plans.lookup import recent_runs as recent_runs
 from .plans.lookup import short_path as short_path
 from .plans.lookup import unfinished_run as unfinished_run
 from .runs.actions import carry_out as carry_out
+from .runs.confirmations import Confirmation as Confirmation
+from .runs.confirmations import ConfirmationKind as ConfirmationKind
+from .runs.confirmations import command_to_approve as command_to_approve
+from .runs.confirmations import confirmation_before as confirmation_before
+from .runs.confirmations import confirmation_file as confirmation_file
+from .runs.confirmations import confirmation_for as confirmation_for
+from .runs.diff import RunDiff as RunDiff
 from .runs.diff import blob_text as blob_text
 from .runs.diff import changes_of as changes_of
+from .runs.diff import changes_to_approve as changes_to_approve
+from .runs.diff import request_file as request_file
 from .runs.dry_run import dry_run_lines as dry_run_lines
 from .runs.goals_and_teams import start_goal as start_goal
 from .runs.goals_and_teams import start_revision as start_revision
@@ -86,6 +95,7 @@ from .runs.rollback import roll_back as roll_back
 from .runs.send import answer_questions as answer_questions
 from .runs.send import pick_up as pick_up
 from .runs.send import plan_was_saved as plan_was_saved
+from .runs.send import require_may_steer as require_may_steer
 from .runs.send import skip_mark as skip_mark
 from .runs.send import skip_task as skip_task
 from .runs.send import task_key as task_key
@@ -118,6 +128,7 @@ from .text import last_lines as last_lines
 from .text import one_line as one_line
 from .text import plain as plain
 from .text import spend as spend
+from .text import visible as visible
 from .view_types import Action as Action
 from .view_types import FindingView as FindingView
 from .view_types import Input as Input

@@ -10,7 +10,7 @@ import typer
 
 from planrun import service
 from planrun.cli.arguments import AsJson, PlanName, flag, the_run
-from planrun.service import RunHandle, RunView, one_line, plain, spend
+from planrun.service import RunHandle, RunView, one_line, plain, spend, visible
 
 app = typer.Typer()
 
@@ -48,7 +48,7 @@ def _status(view: RunView, cwd: Path, *, all_tasks: bool) -> Iterator[str]:
             yield f"  {one_line(task.id)}  {task.title}  [{task.label}{detail}]"
     unexplained = [view.activity] if view.state in ("interrupted", "cancelling", "paused") else []
     for line in (*unexplained, *(prompt.message for prompt in view.prompts), *view.remarks):
-        yield f"  {line}"
+        yield f"  {line}".replace("\n", "\n    ")
     for action in (each for each in view.actions if each.option == "doubts"):
         yield f"  {action.title}: {plain(service.command_for(view, action, cwd))}"
     if view.actions:
@@ -69,7 +69,7 @@ def log(plan: PlanName = None, task: TaskName = None, as_json: AsJson = False) -
 def diff(plan: PlanName = None, task: TaskName = None) -> None:
     """Show a run's accepted changes, or one task's, accepted or not."""
     text = service.diff_text(*_asked_for(plan, task))
-    typer.echo(plain(text) if sys.stdout.isatty() else text, nl=False, color=True)
+    typer.echo(visible(text) if sys.stdout.isatty() else text, nl=False, color=True)
 
 
 @app.command()

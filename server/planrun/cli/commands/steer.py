@@ -7,6 +7,7 @@ import typer
 
 from planrun import service
 from planrun.cli.arguments import PlanName, flag, split, the_plan, the_run
+from planrun.cli.ui import prompts
 from planrun.cli.ui.follow import conclude, follow
 from planrun.service import Action, RunHandle, plain
 
@@ -23,14 +24,27 @@ def approve(
     words: Annotated[list[str] | None, typer.Argument(metavar="[PLAN] TASK")] = None,
     always: bool = flag("--always", "Allow this exact command here from now on."),
     everything: bool = flag("--all", "Allow every queued permission request. Takes no task."),
+    yes: bool = flag("--yes", "Do not ask first."),
 ) -> None:
-    """Approve a task's gate, or its oldest permission request."""
-    if everything:
-        handle = the_run(words[0] if words else None)
-        service.carry_out(handle, Action("approve", "", option="all"))
-        _report(handle, "All that was queued is allowed.")
-    else:
-        _on_task("approve", words or [], "is approved", option="always" if always else None)
+    """Approve a task's gate, or its oldest permission request.
+
+    At a terminal, it shows an agent's request or a long command in full, and asks first.
+    """
+    plan, task = (words[0] if words else None, None) if everything else split(words or [])
+    handle = the_run(plan)
+    option = "all" if everything else "always" if always else None
+    action = Action("approve", "", task, option=option)
+    service.require_may_steer()
+    if found := service.confirmation_for(handle, action):
+        action = found.action
+        if yes or not prompts.at_terminal() or (found.evident and not found.from_agent):
+            typer.echo(found.detail)
+        elif not prompts.agrees_to(found):
+            raise typer.Abort
+    service.carry_out(handle, action)
+    _report(
+        handle, "All that was queued is allowed." if everything else f"Task {task} is approved."
+    )
 
 
 @app.command()
@@ -115,12 +129,10 @@ def amend(plan: PlanName = None) -> None:
     _report(handle, f"The run has adopted the plan and the settings{but}.")
 
 
-def _on_task(
-    verb: str, words: list[str], outcome: str, text: str = "", option: str | None = None
-) -> None:
+def _on_task(verb: str, words: list[str], outcome: str, text: str = "") -> None:
     plan, task = split(words)
     handle = the_run(plan)
-    service.carry_out(handle, Action(verb, "", task, option=option), text)
+    service.carry_out(handle, Action(verb, "", task), text)
     _report(handle, f"Task {task} {outcome}.")
 
 

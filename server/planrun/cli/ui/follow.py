@@ -9,7 +9,7 @@ import typer
 from planrun import service
 from planrun.cli.ui import prompts
 from planrun.cli.ui.prompts import at_terminal
-from planrun.service import Action, Prompt, RunHandle, RunView, plain, spend
+from planrun.service import Action, Prompt, RunHandle, RunView, plain, spend, visible
 
 _LEFT_GOING = 3
 
@@ -67,7 +67,7 @@ def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
         typer.echo(plain(last_words))
     for prompt in view.prompts:
         _show_diff_first(handle, prompt)
-        prompts.show(prompt.message, prompt.detail)
+        prompts.show_prompt(prompt)
     for question in view.questions:
         prompts.show(question.message, question.detail)
     if view.questions:
@@ -84,7 +84,7 @@ def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
 
 def _show_diff_first(handle: RunHandle, prompt: Prompt) -> None:
     if prompt.diff_first and prompt.task:
-        typer.echo(plain(service.diff_text(handle, service.task_key(handle, prompt.task))))
+        typer.echo(visible(service.diff_text(handle, service.task_key(handle, prompt.task))))
 
 
 def _show_lines(handle: RunHandle, after: int, _: object) -> RunView:
@@ -118,18 +118,27 @@ def _ask(handle: RunHandle, view: RunView, prompt: Prompt) -> bool:
         _show_diff_first(handle, prompt)
         while True:
             titles = [*(action.title for action in prompt.actions), "Later"]
-            chosen = prompts.choose(f"\n{prompt.message}", titles)
+            typer.echo()
+            prompts.show_prompt(prompt)
+            chosen = prompts.choose("What now?", titles)
             if chosen == len(prompt.actions):
                 return False
             action = prompt.actions[chosen]
             if action.option == "doubts":
                 typer.echo(service.doubts_text(handle))
                 continue
+            if action.option == "all":
+                # The other requests have not been shown yet.
+                found = service.confirmation_for(handle, action)
+                if found and not prompts.agrees_to(found):
+                    continue
             if action.verb != "diff":
                 service.carry_out(handle, action, prompts.text_for(action.input))
                 return True
-            key = service.task_key(handle, action.task or "")
-            typer.echo(prompt.detail or plain(service.diff_text(handle, key)) or "Nothing changed.")
+            # A request's diff is a part of its prompt, which is shown again.
+            if not prompt.detail:
+                key = service.task_key(handle, action.task or "")
+                typer.echo(visible(service.diff_text(handle, key)) or "Nothing changed.")
     except (service.Refusal, service.PlanHasErrors) as refusal:
         typer.echo(plain(str(refusal)))
         return False

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import typer
 
 from planrun import service
-from planrun.service import Input, QuestionView, last_lines, plain
+from planrun.service import Input, Prompt, QuestionView, last_lines, plain
 
 
 def at_terminal() -> bool:
@@ -38,10 +38,21 @@ def text_for(wanted: Input | None) -> str:
     return str(typer.prompt(wanted.prompt, default=default, show_default=False))
 
 
-def show(message: str, detail: str) -> None:
-    typer.echo(message)
-    for line in last_lines(detail, 30).splitlines():
+def show(message: str, detail: str, *, whole: bool = False) -> None:
+    """A command's further lines are indented, so that none can pass for planrun's own words."""
+    typer.echo(message.replace("⏎\n", "⏎\n    "))
+    for line in (detail if whole else last_lines(detail, 30)).splitlines():
         typer.echo(f"    {line}")
+
+
+def show_prompt(prompt: Prompt) -> None:
+    to_approve = any(action.verb == "approve" for action in prompt.actions)
+    show(prompt.message, prompt.detail, whole=to_approve)
+
+
+def agrees_to(confirmation: "service.Confirmation") -> bool:
+    show(confirmation.question, confirmation.detail, whole=True)
+    return typer.confirm("Go ahead?")
 
 
 def ask_questions(questions: Sequence[QuestionView]) -> dict[str, service.Reply]:

@@ -2,18 +2,20 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 
 from lsprotocol import types
 
 from planrun import service
 from planrun.errors import PlanrunError
-from planrun.lsp.commands import maintenance, start_questions
-from planrun.lsp.document import PlanText
-from planrun.lsp.ext import messages
+from planrun.lsp.commands import confirmations, maintenance, start_questions
+from planrun.lsp.commands.repeats import Repeats
+from planrun.lsp.commands.target import target_of
+from planrun.lsp.ext import messages, requests
 from planrun.lsp.ext.json_rpc import to_json
 from planrun.lsp.ext.messages import PlanArgument
-from planrun.lsp.ext.refusals import file_at, only_argument, refusal, refusals
+from planrun.lsp.ext.refusals import only_argument, refusal, refusals
 from planrun.lsp.session import Session, path_of
 from planrun.service import Action, RunHandle, remedy_for
 
@@ -23,6 +25,14 @@ _USAGE = 'takes one object: {"uri": ..., "task"?: ..., "text"?: ...}.'
 
 
 def register(session: Session) -> None:
+    repeats, confirmer = Repeats(), confirmations.Confirmer(session)
+    requests.answer(session, messages.CONFIRMATION, confirmations.confirmation)
+
+    async def once_agreed(verb: str, argument: PlanArgument) -> RunHandle | None:
+        asks = argument.confirm and verb in messages.VERBS_TO_CONFIRM
+        agreed = await confirmer.agreed(verb, argument) if asks else argument
+        return await _execute(session, verb, agreed) if agreed else None
+
     def executor(verb: str) -> Callable[..., Awaitable[object]]:
         # pygls would coerce an annotated argument, so they are taken as they come.
         async def execute(*arguments):  # type: ignore[no-untyped-def]
@@ -32,7 +42,9 @@ def register(session: Session) -> None:
                     raise PlanrunError(f"planrun.{verb} {_USAGE}")
                 session.require_trust()
                 try:
-                    handle = await _execute(session, verb, argument)
+                    handle = await repeats.once(
+                        verb, argument, partial(once_agreed, verb, argument)
+                    )
                 except (PlanrunError, OSError) as error:
                     path = path_of(argument.uri or "")
                     remedy = await asyncio.to_thread(remedy_for, error, path) if path else None
@@ -49,15 +61,9 @@ def register(session: Session) -> None:
 
 async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHandle | None:
     """Gives the run that the command acted on, if any."""
-    backend, option = session.backend, argument.option
-    if argument.uri:
-        path = file_at(argument.uri)
-    else:
-        path = await session.in_worker(backend.plan_of_run, argument.run)
-    session.in_worker(backend.repository, path)
-    document = session.text_at(path)
-    plan = document.plan if document else None
-    task, text = argument.task or _task_at(document, argument.line), argument.text or ""
+    backend, option, text = session.backend, argument.option, argument.text or ""
+    target = await target_of(session, argument)
+    path, document, task, plan = target.path, target.document, target.task, target.plan
     if document and verb in ("run", "revise"):
         await session.in_worker(backend.require_saved, document)
     if verb == "run":
@@ -71,9 +77,11 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
         if not await session.in_worker(backend.skip_in_editor, document, task, text):
             await asyncio.to_thread(service.skip_task, path, task, text)
         return None
-    handle = await asyncio.to_thread(service.find_run, argument.run or str(path), path.parent)
+    handle = await target.run()
     if verb == "answer":
         start_questions.ask_for(session, handle, afresh=True)
+    elif verb == "diff" and argument.subject:
+        session.show(await asyncio.to_thread(service.request_file, handle, argument.subject))
     elif verb in ("log", "diff"):
         if plan and task and not argument.run:
             handle = await asyncio.to_thread(service.run_that_did, handle, plan, task)
@@ -86,8 +94,11 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
         await asyncio.to_thread(service.resume, handle, options, here=option == "here")
         start_questions.ask_for(session, handle)
     elif verb == "rollback" and task:
-        session.tell(await asyncio.to_thread(service.preview_rollback, handle, task, plan))
-        for line in await asyncio.to_thread(service.roll_back, handle, task, plan):
+        if not argument.subject:
+            session.tell(await asyncio.to_thread(service.preview_rollback, handle, task, plan))
+        for line in await asyncio.to_thread(
+            service.roll_back, handle, task, plan, argument.subject
+        ):
             session.tell(line)
     elif verb == "cancel":
         known = (await asyncio.to_thread(service.view_of, handle)).shortfalls
@@ -145,13 +156,3 @@ async def _open_when_written(session: Session, run_id: str, plan: Path) -> None:
         await asyncio.to_thread(handle.refresh)
     if path:
         session.show(path)
-
-
-def _task_at(document: PlanText | None, line: int | None) -> str | None:
-    if line is None:
-        return None
-    # Of nested tasks, the innermost starts last.
-    for task in reversed(document.plan.tasks if document else ()):
-        if task.span.line <= line - 1 <= task.end_line:
-            return task.id
-    raise PlanrunError("The cursor is not on a task. Move it to one.")

@@ -6,7 +6,7 @@ from lsprotocol import types
 
 from planrun.lsp.convert import Converter
 from planrun.lsp.ext.json_rpc import to_json
-from planrun.lsp.ext.messages import PlanAction, PlanArgument, TextPrompt
+from planrun.lsp.ext.messages import VERBS_TO_CONFIRM, PlanAction, PlanArgument, TextPrompt
 from planrun.service import CONFIRMATIONS, Action
 
 
@@ -34,11 +34,13 @@ class ActionConverter(Converter):
         ]
 
     def _argument(self, action: Action) -> PlanArgument:
-        wanted = action.input if self._session.options.rich_client else None
+        asks_itself = self._session.options.rich_client
+        wanted = action.input if asks_itself else None
         return PlanArgument(
             uri=self._document.uri,
             task=action.task or None,
             subject=action.subject or None,
             option=action.option or None,
             input=TextPrompt.of(wanted) if wanted else None,
+            confirm=(action.verb in VERBS_TO_CONFIRM and not asks_itself) or None,
         )

@@ -27,6 +27,7 @@ _TO_SHOW = ("log", "diff", "report")
 _ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback")
 _ON_A_RUN = ("pause", "resume", "cancel", "land", "amend", "say", "approval", "parallel")
 _VERBS = (*_TO_START, *_TO_SHOW, *_ON_A_TASK, *_ON_A_RUN, "verify", "recover", "cleanup")
+VERBS_TO_CONFIRM = ("approve", "cancel", "rollback")
 PLAN_COMMANDS = [f"planrun.{verb}" for verb in _VERBS]
 CONFIRM = "planrun.confirm"
 
@@ -55,6 +56,8 @@ class PlanArgument(Payload):
     """The command that tells when a goal is met."""
     input: Omittable[TextPrompt] = None
     """What a rich client asks for, and sends as `text`."""
+    confirm: Omittable[bool] = None
+    """Has the server ask the user first, where the command calls for that."""
 
 
 class BoardArgument(Payload):
@@ -75,7 +78,7 @@ class PlanAction(Payload):
     arguments: Annotated[list[PlanArgument], Field(min_length=1, max_length=1)]
     input: TextPrompt | None
     confirm: str | None
-    """A question to ask before the action is carried out."""
+    """A question to ask before the action is carried out. `planrun/confirmation` says more."""
     main: bool
     """False for a rarer action, which belongs in a menu."""
 
@@ -84,6 +87,26 @@ class BoardAction(Payload):
     title: str
     command: Annotated[str, Field(json_schema_extra={"const": CONFIRM})]
     arguments: Annotated[list[BoardArgument], Field(min_length=1, max_length=1)]
+
+
+class ConfirmationParams(PlanArgument):
+    """A command that is about to be sent, with the keys of its argument."""
+
+    command: Annotated[str, Field(json_schema_extra={"enum": [*PLAN_COMMANDS]})]
+
+
+class Confirmation(Payload):
+    """What the user must see, and agree to, before a command is sent.
+
+    Then send `argument` in place of the first. It holds only for what was shown.
+    """
+
+    kind: service.ConfirmationKind
+    question: str
+    detail: str
+    """Whole, with its line breaks. For `changes`, `planrun/changes` has the files."""
+    button: str
+    argument: PlanArgument
 
 
 class RemedyButton(Payload):
@@ -290,6 +313,8 @@ class ListedNeed(Payload):
     headline: str
     reason: str
     detail: str
+    command: Omittable[str] = None
+    """What Approve would run. A short one takes one click, so a view must have room for it."""
     actions: list[PlanAction]
 
 
@@ -336,6 +361,8 @@ class RunTarget(Payload):
     """With `run`, from an earlier answer. Both keep their meaning when the plan changes."""
     seen: str | None = None
     """The digest of the log that the client has."""
+    subject: str | None = None
+    """For changes: the permission request or the gate whose changes are meant."""
 
 
 class FileVersion(Payload):
@@ -400,6 +427,7 @@ BOARD = ServerNotification[BoardParams]("planrun/board")
 ASK = ServerRequest[AskParams, AskResult | None]("planrun/ask")
 FOLLOW = ClientNotification[FollowParams]("planrun/follow")
 UNDONE = ClientNotification[UndoneParams]("planrun/undone")
+CONFIRMATION = ClientRequest[ConfirmationParams, Confirmation | None]("planrun/confirmation")
 CHANGES = ClientRequest[RunTarget, ChangesResult]("planrun/changes")
 BLOB = ClientRequest[BlobParams, str]("planrun/blob")
 LOG = ClientRequest[RunTarget, LogResult]("planrun/log")

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from planrun.lsp.session import Session, path_of
 from planrun.service import Catalogue, FoundPlan, PlanView, last_lines, one_line
 
 _BETWEEN_SCANS_S = 1
+_MOST_PREVIEWED = 20_000
 _log = logging.getLogger(__name__)
 
 
@@ -100,16 +101,31 @@ class PlanList:
             actions=convert.actions(service.plan_actions(view), view.more_actions),
         )
 
-    def _needs(self, document: PlanText, view: PlanView) -> list[messages.ListedNeed]:
-        return [
-            messages.ListedNeed.of(
+    def _needs(self, document: PlanText, view: PlanView) -> Iterator[messages.ListedNeed]:
+        if not (view.run and view.handle):
+            return
+        for need in service.pending_decisions(view.run):
+            reason = one_line(need.reason, 600)
+            command = service.command_to_approve(view.handle, need.actions)
+            if any(action.verb == "approve" for action in need.actions):
+                # What is to be approved is read from its start, and a failure from its end.
+                whole_reason = need.reason if need.reason != reason else ""
+                detail = _start_of(command or need.detail or whole_reason)
+            else:
+                detail = last_lines(need.detail, 12)
+            yield messages.ListedNeed.of(
                 need,
                 uri=document.uri,
                 file=document.path.as_uri(),
                 plan=view.title,
-                reason=one_line(need.reason, 600),
-                detail=last_lines(need.detail, 12),
+                reason=reason,
+                detail=detail,
+                command=command and _start_of(command),
                 actions=ActionConverter(self._session, document).actions(need.actions),
             )
-            for need in (service.pending_decisions(view.run) if view.run else ())
-        ]
+
+
+def _start_of(text: str) -> str:
+    if (rest := len(text) - _MOST_PREVIEWED) <= 0:
+        return text
+    return f"{text[:_MOST_PREVIEWED]}\n[{rest:,} more characters. Approve shows it all first.]"

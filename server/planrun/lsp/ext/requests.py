@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import closing
-from dataclasses import fields
+from dataclasses import fields, replace
 from hashlib import sha256
 from typing import Any
 
@@ -20,14 +20,14 @@ from planrun.service import RunHandle
 
 
 def register(session: Session) -> None:
-    _answer(session, messages.CHANGES, _changes)
-    _answer(session, messages.BLOB, _blob)
-    _answer(session, messages.LOG, _log)
-    _answer(session, messages.AGENTS, _agents)
-    _answer(session, messages.CHOOSE_AGENT, _choose_agent)
+    answer(session, messages.CHANGES, _changes)
+    answer(session, messages.BLOB, _blob)
+    answer(session, messages.LOG, _log)
+    answer(session, messages.AGENTS, _agents)
+    answer(session, messages.CHOOSE_AGENT, _choose_agent)
 
 
-def _answer(
+def answer(
     session: Session,
     request: ClientRequest[Params, Result],
     handler: Callable[[Session, Params], Awaitable[Result]],
@@ -49,7 +49,14 @@ def _answer(
 
 
 async def _changes(session: Session, target: RunTarget) -> messages.ChangesResult:
-    changes = await _read_run(session, target, service.changes_of)
+    def read(run: RunHandle, key: str | None) -> service.RunDiff:
+        subject = target.subject
+        return service.changes_to_approve(run, subject) if subject else service.changes_of(run, key)
+
+    # The subject says it all, and the reviewer's request has no task.
+    changes = await _read_run(
+        session, replace(target, task=None) if target.subject else target, read
+    )
     files = []
     for file in changes.files:
         before, after = (side and FileVersion.of(side) for side in (file.before, file.after))

@@ -12,7 +12,7 @@ from planrun.runtime import settings_files
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.runs import rollback, send, start
 from planrun.service.view_types import Action
-from planrun.service.views.questions import oldest_request
+from planrun.service.views.questions import RequestGone, oldest_request
 
 _ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback")
 
@@ -20,15 +20,14 @@ _ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback")
 def carry_out(handle: RunHandle, action: Action, text: str = "", plan: Plan | None = None) -> None:
     """Returns once the run has acted. `plan` is the text that the action's task id refers to."""
     send.require_may_steer()
-    if action.verb in ("approve", "reject") and (ids := _requests_meant(handle, action, plan)):
+    if action.verb in ("approve", "reject") and (ids := requests_meant(handle, action, plan)):
         _permit(handle, action, ids, text)
-    elif action.verb == "reject" and action.subject:
-        # Only a permission request's Reject has one. It must not fall on a gate that came since.
-        raise rq.Refusal("That request has already been answered or withdrawn.")
+    elif action.verb in ("approve", "reject") and _is_late(handle, action):
+        raise RequestGone
     elif action.verb == "skip" and action.task is not None:
         send.skip_in_run(handle, action.task, text, plan)
     elif action.verb == "rollback" and action.task is not None:
-        rollback.roll_back(handle, action.task, plan)
+        rollback.roll_back(handle, action.task, plan, action.subject)
     elif action.verb in _ON_A_TASK:
         if action.task is None:
             raise PlanrunError(f"Say which task to {action.verb}, or put the cursor on it.")
@@ -39,7 +38,7 @@ def carry_out(handle: RunHandle, action: Action, text: str = "", plan: Plan | No
         send.send(handle, _run_request(action, text))
 
 
-def _requests_meant(handle: RunHandle, action: Action, plan: Plan | None) -> tuple[str, ...]:
+def requests_meant(handle: RunHandle, action: Action, plan: Plan | None) -> tuple[str, ...]:
     """The permission requests that an action answers: never one that came after it was shown."""
     run = handle.state
     if action.option == "all":
@@ -52,6 +51,15 @@ def _requests_meant(handle: RunHandle, action: Action, plan: Plan | None) -> tup
         return (asked.id,)
     asked = oldest_request(run, send.task_key(handle, action.task, plan))
     return (asked.id,) if asked else ()
+
+
+def _is_late(handle: RunHandle, action: Action) -> bool:
+    """Whether an answer is to something that waits no longer. It must not fall on a newer gate."""
+    gates = (task.gate.subject for task in handle.state.tasks.values() if task.gate)
+    if not action.subject or action.subject in gates:
+        return False
+    # The engine checks an approval of a task itself, and can say more about why it is late.
+    return action.verb == "reject" or action.task == MAIN_REVIEW
 
 
 def _permit(handle: RunHandle, action: Action, ids: tuple[str, ...], text: str) -> None:

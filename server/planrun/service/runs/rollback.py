@@ -1,9 +1,13 @@
 """Rolls a task and its dependants back, in each run that did any of them."""
 
-from planrun.engine.messages.requests import Rollback
+from hashlib import sha256
+from typing import NamedTuple
+
+from planrun.engine.messages.requests import Refusal, Rollback
 from planrun.engine.rules import kept
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state import graph
+from planrun.engine.state.run import TaskRun
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
 from planrun.plan.tasks.matching import match_tasks
@@ -14,23 +18,53 @@ from planrun.service.runs.log import commits_compared
 from planrun.service.text import plain
 
 
-def preview_rollback(handle: RunHandle, name: str, plan: Plan | None = None) -> str:
-    """Names every file that it takes back. In place, that may include the user's own edits."""
-    paths: set[str] = set()
+class Undoing(NamedTuple):
+    """What a rollback would take back."""
+
+    tasks: list[TaskRun]
+    paths: list[str]
+    """In place, these may include the user's own edits."""
+    branches: dict[str, bool]
+    """Each branch that it changes, and whether that is by a revert of landed work."""
+
+    @property
+    def subject(self) -> str:
+        """Differs once the rollback would take back anything else."""
+        keys = [task.key for task in self.tasks]
+        return sha256(repr((keys, self.paths, self.branches)).encode()).hexdigest()[:16]
+
+
+def undoing_of(handle: RunHandle, name: str, plan: Plan | None = None) -> Undoing:
+    tasks: dict[tuple[str, str], TaskRun] = {}
+    paths, branches = set[str](), {}
     for other, key in _steps(handle, send.task_key(handle, name, plan)):
         run = other.state
-        for affected in kind_of(run).rolled_back_with(run.tasks[key]):
-            if run.tasks[affected].commit and (commits := commits_compared(run, affected)):
-                paths |= {c.path for c in changes_between(other.repository.root, *commits)}
+        affected = kind_of(run).rolled_back_with(run.tasks[key])
+        for task in run.tasks.values():
+            has_work = task.verdict or (not task.settled and (task.work or task.effect_id))
+            if task.key in affected and has_work:
+                tasks[other.id, task.key] = task
+                branches[run.origin.base_branch if task.landed else run.origin.branch] = task.landed
+                if task.commit and (commits := commits_compared(run, task.key)):
+                    paths |= {c.path for c in changes_between(other.repository.root, *commits)}
     paths.discard(handle.state.origin.plan)
-    if not paths:
+    return Undoing(list(tasks.values()), sorted(paths), branches)
+
+
+def preview_rollback(handle: RunHandle, name: str, plan: Plan | None = None) -> str:
+    """Names every file that it takes back."""
+    if not (paths := undoing_of(handle, name, plan).paths):
         return "The rollback takes back no file."
-    return plain(f"The rollback takes back the changes to {', '.join(sorted(paths))}.")
+    return plain(f"The rollback takes back the changes to {', '.join(paths)}.")
 
 
-def roll_back(handle: RunHandle, name: str, plan: Plan | None = None) -> list[str]:
-    """Gives a line for each ref that keeps what was taken back."""
+def roll_back(
+    handle: RunHandle, name: str, plan: Plan | None = None, subject: str | None = None
+) -> list[str]:
+    """Gives a line for each ref that keeps what was taken back. `subject` is what was agreed to."""
     send.require_may_steer()
+    if subject and subject != undoing_of(handle, name, plan).subject:
+        raise Refusal("The run has moved on since you were asked. Roll back again to see how.")
     lines = []
     for number, (other, key) in enumerate(_steps(handle, send.task_key(handle, name, plan))):
         if number == 0 or other.state.tasks[key].landed:

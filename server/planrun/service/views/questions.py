@@ -3,11 +3,12 @@
 import re
 from pathlib import Path
 
+from planrun.engine.messages.requests import Refusal
 from planrun.engine.messages.values import MAIN_REVIEW, Permission, Question
 from planrun.engine.scheduling import start_questions
 from planrun.engine.scheduling.permissions import PATIENCE_S
-from planrun.engine.state.run import Run
-from planrun.service.text import one_line, plain
+from planrun.engine.state.run import Run, TaskRun
+from planrun.service.text import one_line, plain, visible, with_breaks_marked
 from planrun.service.view_types import Action, Choice, Input, Prompt, QuestionView
 from planrun.store.paths import Paths
 
@@ -46,20 +47,47 @@ _WORDING = {
 }
 
 
+class RequestGone(Refusal):
+    def __init__(self) -> None:
+        super().__init__("That request has already been answered or withdrawn.")
+
+
+def gate_command(task: TaskRun) -> str:
+    """The command that an approval of the task's gate would run. Empty if there is none."""
+    runs_it = task.gate is not None and task.gate.kind in ("before", "unknown-outcome")
+    return (task.spec.shell or "") if runs_it else ""
+
+
+def gate_wording(task: TaskRun) -> str:
+    assert task.gate is not None
+    reason = with_breaks_marked(task.gate.reason) if gate_command(task) else task.gate.reason
+    return f"{reason} {task.reason}".strip()
+
+
 def oldest_request(run: Run, key: str | None) -> Permission | None:
     return next((asked for asked in run.permissions.values() if asked.task == key), None)
 
 
 def request_wording(asked: Permission) -> str:
-    wording = "It asks to " + _without_lane(asked, asked.what, " ")
+    wording = f"It asks to {with_breaks_marked(request_summary(asked))}"
     if asked.suggestion is not None:
         verdict = "allowed" if asked.suggestion else "denied"
         return f"{wording} (to be {verdict} in {PATIENCE_S} s: {asked.suggestion_reason})"
     return wording
 
 
+def request_summary(asked: Permission) -> str:
+    return _without_lane(asked, asked.what, " ")
+
+
 def request_diff(asked: Permission) -> str:
-    return _without_lane(asked, asked.diff, r"(?m:^--- |^\+\+\+ )")
+    return visible(_without_lane(asked, asked.diff, r"(?m:^--- |^\+\+\+ )"))
+
+
+def request_text(asked: Permission) -> str:
+    """All that an approval of the request allows."""
+    verb, _, rest = visible(request_summary(asked)).partition(": ")
+    return f"It asks to {verb}:\n{rest}\n\n{request_diff(asked)}".rstrip("\n")
 
 
 def _without_lane(asked: Permission, text: str, before_a_path: str) -> str:
@@ -84,8 +112,8 @@ def request_actions(run: Run, asked: Permission, name: str) -> tuple[Action, ...
         Action("reject", "Reject", name, asked.id),
         Action("reject", "Reject with an instruction", name, asked.id, instead),
     ]
-    if asked.diff and asked.task:
-        actions.append(Action("diff", "Changes", name))
+    if asked.diff:
+        actions.append(Action("diff", "Changes", name, asked.id))
     if len(run.permissions) > 1:
         everything = ",".join(run.permissions)
         title = f"Allow all {len(run.permissions)} requests"
@@ -93,15 +121,22 @@ def request_actions(run: Run, asked: Permission, name: str) -> tuple[Action, ...
     return tuple(actions)
 
 
+def asker_of(run: Run, asked: Permission) -> tuple[str, str]:
+    """The name by which commands know who asks, and that in words."""
+    if asked.task is None:
+        return MAIN_REVIEW, "The reviewer"
+    spec = run.tasks[asked.task].spec
+    return spec.id, plain(f"Task {spec.id} ({spec.title})")
+
+
 def request_prompts(run: Run) -> list[Prompt]:
     prompts = []
     for asked in run.permissions.values():
-        name = run.tasks[asked.task].spec.id if asked.task else MAIN_REVIEW
-        who = f"Task {name} ({run.tasks[asked.task].spec.title})" if asked.task else "The reviewer"
+        name, who = asker_of(run, asked)
         key, wording = f"{asked.id}:{asked.suggestion}", plain(request_wording(asked))
-        diff, actions = plain(request_diff(asked)), request_actions(run, asked, name)
+        diff, actions = request_diff(asked), request_actions(run, asked, name)
         reason = wording if asked.task else ""
-        prompts.append(Prompt(key, name, f"{plain(who)}: {wording}", diff, actions, reason=reason))
+        prompts.append(Prompt(key, name, f"{who}: {wording}", diff, actions, reason=reason))
     return prompts
 
 
