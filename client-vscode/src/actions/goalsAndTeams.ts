@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import type { PlanCommand } from "../messages";
 import type { PlanStore } from "../store";
-import { askText } from "../view/input";
 import { chooseFolder, choosePlan } from "./pickers";
 import type { ActionRunner } from "./runner";
 
@@ -21,10 +20,7 @@ export function registerGoalsAndTeams(store: PlanStore, runner: ActionRunner): v
 
   async function goal(): Promise<void> {
     const uri = (await chooseFolder())?.toString();
-    const text = uri && (await askText(GOAL));
-    const check = text ? await askText(CHECK) : undefined;
-    if (check === undefined) return;
-    await runner.execute("planrun.goal", { uri, text, ...(check ? { check } : {}) });
+    if (uri) await runner.execute("planrun.goal", { uri }, { text: GOAL, check: CHECK });
   }
 
   async function onPlan(command: PlanCommand, input?: typeof REVISION): Promise<void> {

@@ -53,8 +53,16 @@ async function onTask(command: PlanCommand, store: PlanStore, runner: ActionRunn
   }
   const line = editor.selection.active.line + 1;
   const plan = store.planOf(editor.document);
-  const input = inputOf(actionFor(plan && taskAt(plan, line), command));
-  await runner.execute(command, { uri: editor.document.uri.toString(), line, input });
+  const task = plan && taskAt(plan, line);
+  const action = actionFor(task, command);
+  // With no subject an approval is shown first, as it must be while its lens is out of sight.
+  const inSight = editor.visibleRanges.some(
+    ({ start, end }) => task && start.line < task.line && task.line <= end.line + 1,
+  );
+  const isUnseen = command === "planrun.approve" && !inSight;
+  const subject = isUnseen ? undefined : action?.arguments[0].subject;
+  const uri = editor.document.uri.toString();
+  await runner.execute(command, { uri, line, subject, input: inputOf(action) });
 }
 
 /** Acts on the plan in the editor; from any other file, on a plan that offers the command. */

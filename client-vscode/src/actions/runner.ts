@@ -1,10 +1,12 @@
 import * as vscode from "vscode";
 import type { PlanWriter } from "../plan/writer";
-import type { Action, PlanCommand, SendCommand } from "../messages";
-import type { PlanArgument } from "../protocol";
+import type { Action, PlanCommand, SendCommand, SendRequest } from "../messages";
+import type { PlanArgument, TextPrompt } from "../protocol";
 import { messageOf } from "../text";
 import { askText } from "../view/input";
-import { notify } from "../view/notify";
+import { type Button, notify } from "../view/notify";
+import { Clicks } from "./clicks";
+import { Confirmations } from "./confirmations";
 import { remediesFor, TRUST } from "./remedies";
 
 /** The commands that make the server read the plan from disk. */
@@ -20,67 +22,97 @@ const SAVE_FIRST = new Set<PlanCommand>([
 
 type Handler = (argument: PlanArgument) => Promise<unknown>;
 
-/** Yes or No: the dialog's own "Cancel" would be taken for cancelling the run. */
-async function confirms(question: string): Promise<boolean> {
-  const yes: vscode.MessageItem = { title: "Yes" };
-  const no: vscode.MessageItem = { title: "No", isCloseAffordance: true };
-  return (await vscode.window.showWarningMessage(question, { modal: true }, yes, no)) === yes;
-}
+/** The texts to ask the user for, in order, by the key of the argument that each goes in. */
+type Inputs = Partial<Record<"text" | "check", TextPrompt>>;
+type Texts = Partial<Record<keyof Inputs, string>>;
 
 /** The one way to the server's commands, for lenses, code actions, buttons and the palette. */
 export class ActionRunner {
+  readonly confirmations: Confirmations;
   private readonly overrides = new Map<PlanCommand, Handler>();
+  private readonly clicks = new Clicks();
+  /** What was typed for an action that has not been carried out. */
+  private readonly drafts = new Map<string, Texts>();
 
   constructor(
     private readonly writer: PlanWriter,
     private readonly log: vscode.LogOutputChannel,
     private readonly send: SendCommand,
-  ) {}
+    request: SendRequest,
+  ) {
+    this.confirmations = new Confirmations(request);
+  }
 
   /** For a command that would open a file, where VS Code has a better way to show the same. */
   override(command: PlanCommand, handler: Handler): void {
     this.overrides.set(command, handler);
   }
 
-  async run(action: Action): Promise<boolean> {
+  run(action: Action): Promise<boolean> {
     if (action.command === "planrun.confirm") {
-      return this.attempt(action.command, async () => {
-        await this.send(action.command, action.arguments[0]);
-        return true;
-      });
+      const click = { command: action.command, argument: action.arguments[0] };
+      return this.clicks.once(click, () =>
+        this.attempt(click.command, async () => {
+          await this.send(click.command, click.argument);
+          return true;
+        }),
+      );
     }
-    const { command, input, confirm } = action;
     const [argument] = action.arguments;
-    if (confirm && !(await confirms(confirm))) return false;
-    return this.execute(command, { ...argument, input: input ?? argument.input });
+    return this.execute(action.command, { ...argument, input: action.input ?? argument.input });
   }
 
   /** Resolves to whether the command was carried out. */
-  execute(command: PlanCommand, { input, ...argument }: PlanArgument): Promise<boolean> {
-    return this.attempt(command, async () => {
-      if (input) {
-        const text = await askText(input);
-        if (text === undefined) return false;
-        argument.text = text;
-      }
-      if (SAVE_FIRST.has(command) && argument.uri && !(await this.writer.save(argument.uri))) {
-        throw new Error("The plan could not be saved. Save it, then try again.");
-      }
-      const handler = this.overrides.get(command);
-      if (handler) await handler(argument);
-      else await this.send(command, argument);
+  execute(
+    command: PlanCommand,
+    { input, ...argument }: PlanArgument,
+    inputs: Inputs = input ? { text: input } : {},
+  ): Promise<boolean> {
+    const { uri, task, line, option } = argument;
+    const draftKey = JSON.stringify([command, uri, task ?? line, option]);
+    const run = () => this.execute(command, argument, inputs);
+    const work = async () => {
+      const texts = await this.askFor(inputs, draftKey);
+      const agreed = texts && (await this.confirmations.agreed(command, { ...argument, ...texts }));
+      if (!agreed) return false;
+      await this.carryOut(command, agreed);
+      this.drafts.delete(draftKey);
       return true;
-    });
+    };
+    return this.clicks.once({ command, argument }, () =>
+      this.attempt(command, work, inputs.text ? [{ title: "Edit and Try Again", run }] : []),
+    );
+  }
+
+  /** Undefined if the user pressed Escape. */
+  private async askFor(inputs: Inputs, draftKey: string): Promise<Texts | undefined> {
+    const texts: Texts = {};
+    for (const [key, prompt] of Object.entries(inputs) as [keyof Inputs, TextPrompt][]) {
+      const draft = this.drafts.get(draftKey);
+      texts[key] = await askText({ ...prompt, draft: draft?.[key] });
+      if (texts[key] === undefined) return undefined;
+      this.drafts.set(draftKey, { ...draft, ...texts });
+    }
+    return texts;
+  }
+
+  private async carryOut(command: PlanCommand, argument: PlanArgument): Promise<void> {
+    if (SAVE_FIRST.has(command) && argument.uri && !(await this.writer.save(argument.uri))) {
+      throw new Error("The plan could not be saved. Save it, then try again.");
+    }
+    const handler = this.overrides.get(command);
+    if (handler) await handler(argument);
+    else await this.send(command, argument);
   }
 
   /** Shows a failure with its remedies. Never rejects, or VS Code would show the error again. */
-  async attempt(name: string, work: () => Promise<boolean>): Promise<boolean> {
+  async attempt(name: string, work: () => Promise<boolean>, more: Button[] = []): Promise<boolean> {
     if (!this.mayRun()) return false;
     try {
       return await work();
     } catch (error) {
       this.log.warn(`${name}: ${messageOf(error)}`);
-      notify("error", messageOf(error), remediesFor(error));
+      notify("error", messageOf(error), [...remediesFor(error), ...more]);
       return false;
     }
   }

@@ -11,6 +11,7 @@ import { notify } from "../view/notify";
 import { targetOf } from "./target";
 
 const SCHEME = "planrun-change";
+const JUST_ANSWERED_MS = 1000;
 
 /** A side's address names what it was opened for, so an old tab cannot approve a newer diff. */
 interface SideAddress {
@@ -28,6 +29,7 @@ export function registerChanges(
   request: SendRequest,
 ): vscode.Disposable {
   const texts = new Map<string, string>();
+  let answeredAt = -Infinity;
 
   async function show(argument: PlanArgument): Promise<void> {
     const target = targetOf(argument, store);
@@ -59,6 +61,7 @@ export function registerChanges(
       ]);
       await vscode.commands.executeCommand("vscode.changes", title, rows);
     }
+    if (subject) runner.confirmations.noteOpened(subject);
   }
 
   function provideTextDocumentContent(side: vscode.Uri): Promise<string> | string {
@@ -85,12 +88,17 @@ export function registerChanges(
   async function answer(command: PlanCommand): Promise<void> {
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
     const action = actionFor(needInFront(), command);
-    if (!action) notify("info", "These changes no longer wait for you.");
-    else if ((await runner.run(action)) && tab) await vscode.window.tabGroups.close(tab);
+    if (action && (await runner.run(action))) {
+      answeredAt = performance.now();
+      if (tab) await vscode.window.tabGroups.close(tab);
+    } else if (!action && performance.now() - answeredAt > JUST_ANSWERED_MS) {
+      notify("info", "These changes no longer wait for you.");
+    }
   }
 
   const offerButtons = () => setContext("changesAwaitApproval", needInFront() !== undefined);
   runner.override("planrun.diff", show);
+  runner.confirmations.showWith("changes", ({ argument }) => show(argument));
   return vscode.Disposable.from(
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, { provideTextDocumentContent }),
     vscode.commands.registerCommand("planrun.changes.approve", () => answer("planrun.approve")),

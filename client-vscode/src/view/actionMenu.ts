@@ -25,7 +25,9 @@ export function registerActionMenu(
     const command = (id: string) => () => vscode.commands.executeCommand(id, plan.file);
     const offers = offersOf(plan.actions, needs).map(({ action, reason }) => ({
       label: plainLabel(action.title),
-      description: reason && plainLabel(reason),
+      // On a line of its own there is room for all of a command that is approved with one click.
+      [action.command === "planrun.approve" ? "detail" : "description"]:
+        reason && plainLabel(reason),
       run: () => runner.run(action),
     }));
     return [
