@@ -112,8 +112,7 @@ def _status(run: Run, task: TaskRun, live: bool, waits_for: list[str], activity:
         detail = "An edit to its command, checks or gate waits to be adopted."
         return _Status("waiting", "edited", detail, "edit")
     if task.gate:
-        detail = f"{task.gate.reason} {task.reason}".strip()
-        return _Status("needs_approval", "needs approval", detail)
+        return _Status("needs_approval", "needs approval", questions.gate_wording(task))
     if block := task.block:
         if block.kind == "transient" and block.wake_at:
             label = f"retrying {task.blocks.count(block.kind)}/{TRANSIENT_TRIES}"
@@ -156,7 +155,8 @@ def _actions(run: Run, task: TaskRun) -> tuple[Action, ...]:
     if task.gate:
         on_diff = task.gate.kind == "after"
         approve = Action("approve", "Approve", name, task.gate.subject)
-        reject = Action("reject", "Reject", name, input=_REASON_TO_REJECT if on_diff else None)
+        why = _REASON_TO_REJECT if on_diff else None
+        reject = Action("reject", "Reject", name, task.gate.subject, why)
         in_doubt = on_diff and any(other is task for other, _ in doubts.at_gates(run))
         return (approve, reject, *[changes] * on_diff, *[SHOW_DOUBTS] * in_doubt, *skip)
     if task.block:
