@@ -6,6 +6,7 @@ import { PlanSubscriptions } from "./subscriptions";
 import { registerPanels } from "./panel/panels";
 import { watchPositions } from "./plan/positions";
 import { PlanWriter } from "./plan/writer";
+import { registerApprovalText } from "./records/approvalText";
 import { registerChanges } from "./records/changes";
 import { registerLogs } from "./records/logs";
 import { offerChatTools } from "./server/chatTools";
@@ -42,8 +43,11 @@ export function activate(context: vscode.ExtensionContext): void {
   const visibleNeeds = new VisibleNeeds();
   const hidden = new HiddenRuns(context.workspaceState);
   const subscriptions = new PlanSubscriptions(() => connection.sendSubscriptions());
-  const runner = new ActionRunner(writer, log, (command, argument) =>
-    connection.executeCommand(command, argument),
+  const runner = new ActionRunner(
+    writer,
+    log,
+    (command, argument) => connection.executeCommand(command, argument),
+    (method, params) => connection.request(method, params),
   );
   const lenses = new Lenses(store, runner, clicks);
   const connection: Connection = new Connection({
@@ -76,6 +80,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerActionMenu(store, runner, hidden),
     registerSidebar(store, runner, subscriptions, visibleNeeds, clicks),
     registerPanels(context.extensionUri, store, runner, subscriptions, visibleNeeds),
+    registerApprovalText(store, runner),
     registerChanges(store, runner, connection.request),
     registerLogs(store, runner, connection.request),
     registerAgentPicker(runner, connection.request),

@@ -63,7 +63,9 @@ export function needRows(
       actions: need.actions,
       opens,
       // What is being asked gets a line of its own, since the buttons cover the end of this one.
-      children: [{ id: `${id} why`, label: need.reason, tooltip, actions: [], opens }],
+      children: [need.reason, need.command].flatMap((text, index) =>
+        text ? [{ id: `${id} ${index}`, label: oneLine(text), tooltip, actions: [], opens }] : [],
+      ),
       expanded: true,
     };
   });
