@@ -42,7 +42,7 @@ def test_requests_are_shown_first_and_each_is_answered_once(project, launch, scr
     sidebar.show()
 
     sidebar.row("Needs You", "touch a")
-    code.wait_for_lens("Approve", above="Task 1").dblclick(delay=80)
+    code.page.locator(".codelens-decoration a", has_text="Approve").dblclick(delay=80)
     sidebar.row("Needs You", "touch b")
     outlast_a_double_click(code)
     assert len(project.decisions()) == 1
