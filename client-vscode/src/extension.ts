@@ -20,7 +20,7 @@ import { registerNewPlan } from "./start/newPlan";
 import { PlanStore } from "./store";
 import { registerActionMenu } from "./view/actionMenu";
 import { VisibleNeeds } from "./view/visibleNeeds";
-import { Clicks } from "./view/clicks";
+import { StableCommands } from "./view/stableCommands";
 import { keepContexts } from "./view/contexts";
 import { decorateBoxes } from "./view/decorations";
 import { HiddenRuns } from "./view/hidden";
@@ -35,7 +35,7 @@ let running: Connection | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("planrun", { log: true });
   const store = new PlanStore();
-  const clicks = new Clicks();
+  const stable = new StableCommands();
   const writer = new PlanWriter((document, before) => {
     const uri = store.planOf(document)?.uri ?? document.uri.toString();
     connection.sendNotification("planrun/undone", { uri, before });
@@ -49,7 +49,7 @@ export function activate(context: vscode.ExtensionContext): void {
     (command, argument) => connection.executeCommand(command, argument),
     (method, params) => connection.request(method, params),
   );
-  const lenses = new Lenses(store, runner, clicks);
+  const lenses = new Lenses(store, runner, stable);
   const connection: Connection = new Connection({
     log,
     neutralFolder: context.extensionPath,
@@ -66,7 +66,7 @@ export function activate(context: vscode.ExtensionContext): void {
     store,
     hidden,
     connection,
-    clicks,
+    stable,
     writer,
     lenses,
     watchPositions(),
@@ -78,7 +78,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerPalette(store, runner),
     registerGoalsAndTeams(store, runner),
     registerActionMenu(store, runner, hidden),
-    registerSidebar(store, runner, subscriptions, visibleNeeds, clicks),
+    registerSidebar(store, runner, subscriptions, visibleNeeds, stable),
     registerPanels(context.extensionUri, store, runner, subscriptions, visibleNeeds),
     registerApprovalText(store, runner),
     registerChanges(store, runner, connection.request),

@@ -5,7 +5,7 @@ import type { PlanArgument, TextPrompt } from "../protocol";
 import { messageOf } from "../text";
 import { askText } from "../view/input";
 import { type Button, notify } from "../view/notify";
-import { Clicks } from "./clicks";
+import { DoubleClicks } from "./doubleClicks";
 import { Confirmations } from "./confirmations";
 import { remediesFor, TRUST } from "./remedies";
 
@@ -30,7 +30,7 @@ type Texts = Partial<Record<keyof Inputs, string>>;
 export class ActionRunner {
   readonly confirmations: Confirmations;
   private readonly overrides = new Map<PlanCommand, Handler>();
-  private readonly clicks = new Clicks();
+  private readonly clicks = new DoubleClicks();
   /** What was typed for an action that has not been carried out. */
   private readonly drafts = new Map<string, Texts>();
 
@@ -48,7 +48,7 @@ export class ActionRunner {
     this.overrides.set(command, handler);
   }
 
-  run(action: Action): Promise<boolean> {
+  run(action: Action, onLens = false): Promise<boolean> {
     if (action.command === "planrun.confirm") {
       const click = { command: action.command, argument: action.arguments[0] };
       return this.clicks.once(click, () =>
@@ -59,7 +59,8 @@ export class ActionRunner {
       );
     }
     const [argument] = action.arguments;
-    return this.execute(action.command, { ...argument, input: action.input ?? argument.input });
+    const input = action.input ?? argument.input;
+    return this.execute(action.command, { ...argument, input }, undefined, onLens);
   }
 
   /** Resolves to whether the command was carried out. */
@@ -67,6 +68,7 @@ export class ActionRunner {
     command: PlanCommand,
     { input, ...argument }: PlanArgument,
     inputs: Inputs = input ? { text: input } : {},
+    onLens = false,
   ): Promise<boolean> {
     const { uri, task, line, option } = argument;
     const draftKey = JSON.stringify([command, uri, task ?? line, option]);
@@ -79,7 +81,7 @@ export class ActionRunner {
       this.drafts.delete(draftKey);
       return true;
     };
-    return this.clicks.once({ command, argument }, () =>
+    return this.clicks.once({ command, argument, onLens }, () =>
       this.attempt(command, work, inputs.text ? [{ title: "Edit and Try Again", run }] : []),
     );
   }

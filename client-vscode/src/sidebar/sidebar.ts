@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { ActionRunner } from "../actions/runner";
 import type { PlanSubscriptions } from "../subscriptions";
 import type { PlanStore } from "../store";
-import type { Clicks } from "../view/clicks";
+import type { StableCommands } from "../view/stableCommands";
 import type { VisibleNeeds } from "../view/visibleNeeds";
 import { registerButtons } from "./buttons";
 import { boardRows, needRows, planRows, type Row } from "./rows";
@@ -16,24 +16,21 @@ export function registerSidebar(
   runner: ActionRunner,
   subscriptions: PlanSubscriptions,
   visibleNeeds: VisibleNeeds,
-  clicks: Clicks,
+  stable: StableCommands,
 ): vscode.Disposable {
   const follow = ({ file }: Row) => file && subscriptions.add(file, "sidebar");
   const waiting = () => needRows(store.state.overview.needs, store.plans, store.state.board);
   const listed = () => planRows(store.state.overview.plans, store.plans, Date.now() / 1000);
-  const needs = new RowTree(waiting, clicks);
-  const plans = new RowTree(listed, clicks, follow);
-  const board = new RowTree(() => boardRows(store.state.board), clicks);
-  const needsView = vscode.window.createTreeView("planrun.needs", { treeDataProvider: needs });
-  const plansView = vscode.window.createTreeView("planrun.plans", { treeDataProvider: plans });
+  const needs = new RowTree("planrun.needs", waiting, stable);
+  const plans = new RowTree("planrun.plans", listed, stable, follow);
+  const board = new RowTree("planrun.board", () => boardRows(store.state.board), stable);
+  const [needsView, plansView] = [needs.view, plans.view];
   visibleNeeds.add(() => needsView.visible);
 
   function draw(): void {
     const count = waiting().length;
     needsView.badge = { value: count, tooltip: `${count} waiting for you` };
-    needs.redraw();
-    board.redraw();
-    if (plansView.visible) plans.redraw();
+    for (const tree of [needs, plans, board]) if (tree.view.visible) tree.redraw();
   }
 
   const clock = setInterval(() => {
@@ -42,11 +39,9 @@ export function registerSidebar(
   }, CLOCK_MS);
 
   return vscode.Disposable.from(
-    ...[needs, plans, board, needsView, plansView],
-    vscode.window.registerTreeDataProvider("planrun.board", board),
+    ...[needs, plans, board],
     { dispose: () => clearInterval(clock) },
     store.onDidChange(draw),
-    plansView.onDidChangeVisibility(draw),
     plansView.onDidExpandElement(({ element }) => follow(element)),
     plansView.onDidCollapseElement(({ element: { file } }) => {
       if (file) subscriptions.remove(file, "sidebar");

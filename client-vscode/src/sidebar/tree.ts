@@ -4,7 +4,7 @@ import { THEME_COLOURS } from "../appearance";
 import { paced, windowCaughtUp, windowWaited } from "../pace";
 import { reveal } from "../plan/documents";
 import { escapeMarkdown } from "../text";
-import type { Clicks } from "../view/clicks";
+import type { StableCommands } from "../view/stableCommands";
 import type { Row } from "./rows";
 
 const MOST_BUTTONS = 3;
@@ -22,15 +22,23 @@ export class RowTree implements vscode.TreeDataProvider<Row>, vscode.Disposable 
   /** The rows of the last drawing, while the window may still show them. */
   private outgoing: Row[] = [];
   private requests = 0;
+  private requestsSettled = 0;
+  /** Whether VS Code has yet to fetch the list anew. It can miss a change that comes as it starts. */
+  private rootsOwed = false;
   private readonly changed = new vscode.EventEmitter<Row[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   readonly redraw = paced(() => this.draw());
+  readonly view: vscode.TreeView<Row>;
 
   constructor(
+    id: string,
     private readonly rowsNow: () => Row[],
-    private readonly clicks: Clicks,
+    private readonly stable: StableCommands,
     private readonly onOpened?: (row: Row) => void,
-  ) {}
+  ) {
+    this.view = vscode.window.createTreeView(id, { treeDataProvider: this });
+    this.view.onDidChangeVisibility(this.redraw);
+  }
 
   /** The rows that a click may have been meant for, if it came while they were being drawn. */
   get inFlux(): Row[] {
@@ -39,7 +47,8 @@ export class RowTree implements vscode.TreeDataProvider<Row>, vscode.Disposable 
 
   getChildren(row?: Row): Row[] {
     this.requests++;
-    if (row) this.onOpened?.(row);
+    if (!row) [this.roots, this.rootsOwed] = [this.rowsNow(), false];
+    else this.onOpened?.(row);
     return row ? (row.children ?? []) : this.roots;
   }
 
@@ -59,30 +68,34 @@ export class RowTree implements vscode.TreeDataProvider<Row>, vscode.Disposable 
     item.contextValue = buttonsOf(row).join(" ");
     item.command = row.opens && {
       title: "Open",
-      command: this.clicks.commandFor("open", row.opens, ({ uri, line }) => reveal(uri, line)),
+      command: this.stable.commandFor("open", row.opens, ({ uri, line }) => reveal(uri, line)),
     };
     return item;
   }
 
   dispose(): void {
+    this.view.dispose();
     this.changed.dispose();
   }
 
   private async draw(): Promise<void> {
+    await this.fetched();
     const [before, rows] = [flattened(this.roots), this.rowsNow()];
-    const changed = sameIds(this.roots, rows) ? updateInPlace(this.roots, rows) : undefined;
+    const isSameList = !this.rootsOwed && sameIds(this.roots, rows);
+    const changed = isSameList ? updateInPlace(this.roots, rows) : undefined;
     if (changed?.length === 0) return;
-    if (!changed) this.roots = rows;
-    this.outgoing = before;
+    [this.outgoing, this.rootsOwed] = [before, !changed];
     this.changed.fire(changed);
-    await Promise.all([windowWaited(BETWEEN_DRAWS_MS), this.fetched()]);
+    await windowWaited(BETWEEN_DRAWS_MS);
+    await this.fetched();
     this.outgoing = [];
+    if (this.rootsOwed && this.view.visible) this.redraw();
   }
 
   /** VS Code fetches a redraw level by level, and a change that comes meanwhile starts it over. */
   private async fetched(): Promise<void> {
-    for (let seen = -1; seen !== this.requests; ) {
-      seen = this.requests;
+    while (this.requestsSettled !== this.requests) {
+      this.requestsSettled = this.requests;
       await windowWaited(0);
       await windowCaughtUp();
     }

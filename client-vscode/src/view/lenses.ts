@@ -11,10 +11,10 @@ import type { ActionRunner } from "../actions/runner";
 import { paced, windowCaughtUp, windowWaited } from "../pace";
 import { documentAt, editorOf } from "../plan/documents";
 import { positionsHold } from "../plan/positions";
-import type { Lens } from "../protocol";
+import type { Lens, PlanAction } from "../protocol";
 import type { PlanStore } from "../store";
 import { escapeIcons } from "../text";
-import type { Clicks } from "./clicks";
+import type { StableCommands } from "./stableCommands";
 
 /** A little over the longest that VS Code waits. */
 const MOMENT_MS = 600;
@@ -40,7 +40,7 @@ export class Lenses implements vscode.CodeLensProvider<PlanLens>, vscode.Disposa
   constructor(
     private readonly store: PlanStore,
     private readonly runner: ActionRunner,
-    private readonly clicks: Clicks,
+    private readonly stable: StableCommands,
   ) {
     const refresh = paced(async () => {
       // VS Code drops a refresh if the editor loses the focus meanwhile.
@@ -82,7 +82,8 @@ export class Lenses implements vscode.CodeLensProvider<PlanLens>, vscode.Disposa
     const { document, row, lens } = shown;
     const fresh = this.lensesOf(document)?.filter(({ line }) => line === lens.line);
     const { title, action } = (fresh?.length === row.length && fresh[row.indexOf(lens)]) || lens;
-    const command = action && this.clicks.commandFor("run", action, (each) => this.runner.run(each));
+    const run = (each: PlanAction) => this.runner.run(each, true);
+    const command = action && this.stable.commandFor("run", action, run);
     shown.command = { title: escapeIcons(title), command: command ?? "" };
     this.asked.emit("resolve");
     return shown;

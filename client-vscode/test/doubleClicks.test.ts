@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { type Click, Clicks } from "../src/actions/clicks";
+import { type Click, DoubleClicks } from "../src/actions/doubleClicks";
 
 const on = (command: Click["command"], task: string): Click => ({
   command,
@@ -11,7 +11,7 @@ const done = () => Promise.resolve(true);
 test("a click is dropped for as long as the same action is under way", async () => {
   let now = 0;
   let finish = (): void => undefined;
-  const clicks = new Clicks(() => now);
+  const clicks = new DoubleClicks(() => now);
   const slow = new Promise<boolean>((resolve) => (finish = () => resolve(true)));
   const first = clicks.once(on("planrun.retry", "1"), () => slow);
   now = 5000;
@@ -23,7 +23,7 @@ test("a click is dropped for as long as the same action is under way", async () 
 
 test("a double click never reaches the button that took the first one's place", async () => {
   let now = 0;
-  const clicks = new Clicks(() => now);
+  const clicks = new DoubleClicks(() => now);
   await clicks.once(on("planrun.approve", "1"), done);
   now = 300;
   assert.equal(await clicks.once(on("planrun.skip", "1"), done), false);

@@ -6,7 +6,7 @@ const MOST_KEPT = 5000;
  * Commands that take no argument. VS Code forgets an argument as soon as its lens or row is drawn
  * again, so a click that was on its way would fail.
  */
-export class Clicks implements vscode.Disposable {
+export class StableCommands implements vscode.Disposable {
   /** By key, the one that was asked for last at the end. */
   private readonly commands = new Map<string, { id: string; registration: vscode.Disposable }>();
   private count = 0;

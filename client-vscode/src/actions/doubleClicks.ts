@@ -11,13 +11,15 @@ const ANSWERS = new Set<Command>(["planrun.approve", "planrun.reject", "planrun.
 export interface Click {
   command: Command;
   argument: { uri?: string | null; task?: string | number | null };
+  /** A lens stays above its task, so no other task's can have slid under the pointer. */
+  onLens?: boolean;
 }
 
 /**
  * Drops the second click of a double click. The first may have redrawn the view by then, so that
  * the second lands on the task's next button, or on the answer to the next thing that waits.
  */
-export class Clicks {
+export class DoubleClicks {
   private readonly underWay = new Set<string>();
   private last: (Click & { at: number }) | undefined;
 
@@ -39,10 +41,10 @@ export class Clicks {
     }
   }
 
-  private followsAtOnce({ command, argument: { uri, task } }: Click): boolean {
+  private followsAtOnce({ command, argument: { uri, task }, onLens }: Click): boolean {
     const { last } = this;
     if (!last || this.now() - last.at > DOUBLE_CLICK_MS) return false;
     const sameTarget = last.argument.uri === uri && last.argument.task === task;
-    return sameTarget || (ANSWERS.has(last.command) && ANSWERS.has(command));
+    return sameTarget || (!onLens && ANSWERS.has(last.command) && ANSWERS.has(command));
   }
 }
