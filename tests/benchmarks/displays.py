@@ -73,7 +73,7 @@ def watch(project):
         Sidebar(code).show()
         code.run_command("planrun: Show Run Panel")
         panel = run_panel(code).locator("body")
-        code.click_line("# Busy")
+        code.click_tab("PLAN.md")
         code.page.evaluate(_WATCH_JS, _WINDOW_JS)
         panel.evaluate(f"(_, readings) => ({_WATCH_JS})(readings)", _PANEL_JS)
         project.planrun("run", "PLAN.md", "--detach")

@@ -137,7 +137,9 @@ function rowsWithin(parent: string, plan: PlanState, nowS: number): Row[] {
 /** A real title fills the sidebar's width, so the facts are also rows below it, open while busy. */
 function taskRow(parent: string, uri: string, task: TaskProgress | PlanTask, nowS: number): Row {
   const inPlan = "line" in task;
-  const id = `${parent} ${inPlan ? "task" : "fix"} ${task.id} ${String(isBusy(task))}`;
+  // A click names its row by this, and must not answer a request that has come since.
+  const subject = task.actions[0]?.arguments[0].subject ?? "";
+  const id = `${parent} ${inPlan ? "task" : "fix"} ${task.id} ${String(isBusy(task))} ${subject}`;
   const facts = [task.label, timeOf(task, nowS), ...(inPlan ? factsOf(task) : [])];
   const summary = facts.filter(Boolean).join(" · ");
   const lines = [summary, task.detail, task.account];
