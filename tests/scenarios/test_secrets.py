@@ -118,7 +118,7 @@ def test_secrets_are_masked_in_commits_the_plan_the_report_and_the_status(projec
     shown += project.planrun("watch").partition("Instruction")[0]
 
     assert GITHUB_TOKEN in project.prompt(1)
-    for text in (project.git("log", "-1"), project.read(), project.planrun("report"), shown):
+    for text in (project.git("log"), project.read(), project.planrun("report"), shown):
         assert "masked" in text
         assert not [secret for secret in secrets if secret in text]
     assert not [secret for secret in secrets if secret in project.every_object()]

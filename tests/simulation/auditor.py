@@ -37,6 +37,8 @@ class Auditor:
         self._at_start = set()
         """What failed when the checks last ran before the work."""
         self._known_failures = False
+        self._plan_behind = False
+        """Whether a task's commit has left edits of the plan out, and no later one has them."""
 
     def heard(self, request, task):
         """`task` is as the user saw it when they asked."""
@@ -61,6 +63,8 @@ class Auditor:
     def happened(self, run, effect, outcome):
         found = getattr(getattr(outcome, "candidate", outcome), "examination", None)
         self._proofs.update(found.proof if found else ())
+        if isinstance(effect, fx.Accept | fx.Record) and isinstance(outcome, fx.HeadAt):
+            self._plan_behind = outcome.plan_behind
         match effect, outcome:
             case fx.Work(key, attempt), fx.Worked("ended"):
                 self._work[key] = attempt
@@ -138,6 +142,7 @@ class Auditor:
                 self._by_agents -= set(keys)
 
     def ended(self, run):
+        assert run.cancelled or not self._plan_behind, "edits of the plan were never committed"
         if run.origin.goal and run.rest != "cancelled" and "1" in self.accepted:
             assert self._said_done, "a goal ended before its worker said so"
             assert run.head in self._passed, "a goal ended without the final checks"

@@ -94,6 +94,8 @@ class World:
                 return fx.BaseMoved()
             case fx.Land() | fx.Archive():
                 return fx.Landed()
+            case fx.Accept():
+                return fx.HeadAt(self.commit(), plan_behind=self.sometimes(0.2))
         return fx.HeadAt(self.commit())
 
     def request(self, run):

@@ -14,6 +14,8 @@ from planrun.runtime.plan_file.read import read_text
 from planrun.runtime.selection.keeping import name_files
 from planrun.store.atomic_write import write_atomically
 
+PlanEntry = dict[str, trees.Blob | None]
+
 
 def plan_blob(ctx: EffectContext, commit: str) -> trees.Blob | None:
     return trees.blob_at(ctx.git, commit, ctx.run.origin.plan)
@@ -21,7 +23,7 @@ def plan_blob(ctx: EffectContext, commit: str) -> trees.Blob | None:
 
 def plan_entry(
     ctx: EffectContext, old: trees.Blob | None, *more: Mark, text: str | None = None
-) -> dict[str, trees.Blob | None]:
+) -> PlanEntry:
     """The plan with the run's marks and `more`, to replace `old`. Empty if git ignores it."""
     origin = ctx.run.origin
     if origin.plan_ignored:

@@ -147,7 +147,8 @@ def _approve(change: Change, task: TaskRun, subject: str, by: str) -> None:
     if task.gate is None or task.gate.subject != subject:
         raise Refusal(f"{name} changed after it asked. Look at it again, then approve.")
     what = {"after": "changes approved", "manual": "done"}.get(task.gate.kind, "approved")
-    change.emit(ev.GateApproved(task.key, subject, by), ev.Noted(f"{name}: {what} by {by}."))
+    note = ev.Noted(f"{name}: {what} by {by}.", task=task.key)
+    change.emit(ev.GateApproved(task.key, subject, by), note)
     if task.gate.kind == "manual":
         # What the person did may be a commit on their branch, which the next tasks need.
         change.emit(ev.MergeWanted("catch-up"))

@@ -58,7 +58,7 @@ class Accept(Tagged, frozen=True, tag="accept"):
 
 
 class Record(Tagged, frozen=True, tag="record"):
-    """Commit the skips, notes and edits that no task's commit has carried."""
+    """Commit the skips, notes and edits that belong to no task's commit."""
 
     text_version: int
 
@@ -168,6 +168,8 @@ class HeadAt(Outcome, frozen=True):
     commit: str
     rewritten: tuple[tuple[str, str], ...] = ()
     """Old and new commit of each task that an undo had to replay."""
+    plan_behind: bool = False
+    """Whether an accepted commit leaves edits, skips or notes of the plan to a later `Record`."""
 
 
 class Landed(Outcome, frozen=True):

@@ -217,6 +217,7 @@ class ChecksPassed(Tagged, frozen=True, tag="checks-passed"):
 class HeadMoved(Tagged, frozen=True, tag="head-moved"):
     commit: str
     text_version: int | None = None
+    """The version of the plan's text that the commit holds. 0 is none; None leaves it as it was."""
 
 
 class ReviewRefused(Tagged, frozen=True, tag="review-refused"):
@@ -305,6 +306,8 @@ class Noted(Tagged, frozen=True, tag="noted"):
 
     text: str
     instruction: str | None = None
+    task: str | None = None
+    """The task in whose commit the note belongs."""
 
 
 class Deviated(Tagged, frozen=True, tag="deviated"):

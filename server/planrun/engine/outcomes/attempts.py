@@ -46,8 +46,8 @@ def settle(change: Change, task: TaskRun, effect: fx.Effect, outcome: fx.Outcome
             _on_verified(change, task, candidate)
         case fx.Review(), fx.Reviewed():
             _on_judged(change, task, effect, outcome)
-        case fx.Accept(), fx.HeadAt(commit):
-            _on_accepted(change, task, effect, commit)
+        case fx.Accept(), fx.HeadAt():
+            _on_accepted(change, task, effect, outcome)
         case _:
             raise ValueError(f"{outcome} cannot come of {effect}")
 
@@ -56,7 +56,7 @@ def deviate(change: Change, key: str, text: str) -> None:
     task = change.run.tasks[key]
     if text and text not in task.deviations and len(task.deviations) < MAX_DEVIATIONS:
         note = f"Task {task.spec.id} departs from the plan: {text}"
-        change.emit(ev.Deviated(key, text), ev.Noted(note))
+        change.emit(ev.Deviated(key, text), ev.Noted(note, task=key))
 
 
 def _adjusted_for_role(task: TaskRun, worked: fx.Worked) -> fx.Worked:
@@ -159,11 +159,11 @@ def _on_judged(change: Change, task: TaskRun, effect: fx.Review, outcome: fx.Rev
         change.emit(ev.TaskMoved(task.key, Phase.ACCEPT, objections))
 
 
-def _on_accepted(change: Change, task: TaskRun, effect: fx.Accept, commit: str) -> None:
+def _on_accepted(change: Change, task: TaskRun, effect: fx.Accept, head: fx.HeadAt) -> None:
     assert task.candidate is not None
-    run, results = change.run, task.candidate.results
+    run, results, commit = change.run, task.candidate.results, head.commit
     own = "" if commit == effect.onto else commit
-    change.emit(ev.HeadMoved(commit, effect.text_version))
+    change.emit(ev.HeadMoved(commit, 0 if head.plan_behind else effect.text_version))
     passed = tuple(r.command for r in results if r.source == "plan" and passes(run, r))
     all_passed = all_pass(run, results)
     if all_passed and (found := task.candidate.examination):

@@ -26,7 +26,7 @@ class Change:
     def emit(self, *events: ev.Event) -> None:
         for event in events:
             if isinstance(event, ev.Noted):
-                event = ev.Noted(self.mask(event.text), event.instruction)
+                event = ev.Noted(self.mask(event.text), event.instruction, event.task)
             apply(self.run, event, self.now)
             self.events.append(event)
 
@@ -157,6 +157,8 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.Noted():
             run.notes += (event.text,)
             run.text_version += 1
+            if event.task:
+                update(run, event.task, notes=(*run.tasks[event.task].notes, event.text))
             if event.instruction:
                 run.instructions += (event.instruction,)
         case ev.Deviated():

@@ -27,6 +27,8 @@ class TaskRun:
     blocks: tuple[str, ...] = ()
     """The kind of each block since its last real result. Each kind has a count of its own."""
     deviations: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    """Those of the plan's notes that belong in its commit."""
     refused_reviews: tuple[str, ...] = ()
     gate: values.Gate | None = None
     approved: str | None = None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from planrun.config.layers import PROJECT_FILE
 from planrun.engine.messages.values import READ_ONLY_ROLES, SavedWork
 from planrun.engine.rules.file_ownership import owns
-from planrun.engine.state.run import TaskRun
+from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.edits.apply_marks import apply_marks
 from planrun.plan.edits.marks import Unskip
 from planrun.plan.edits.ticks import restore_ticks
@@ -63,6 +63,10 @@ def screen(ctx: EffectContext, task: TaskRun, parent: str, tree: str) -> Screene
         tree = trees.tree_with(ctx.git, tree, restored)
         changes = trees.changes(ctx.git, parent, tree)
     return Screened(tree, changes, plan_text, wants_archive, dropped)
+
+
+def owns_the_plan(run: Run, task: TaskRun) -> bool:
+    return PurePosixPath(run.origin.plan) in map(PurePosixPath, task.spec.files)
 
 
 def without_own_verdicts(edited: str, original: str) -> str:

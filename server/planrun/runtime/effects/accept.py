@@ -5,11 +5,13 @@ from planrun.engine.messages.values import READ_ONLY_ROLES
 from planrun.engine.rules import checkout
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import Run, TaskRun
-from planrun.plan.edits.marks import Tick
 from planrun.repo import history, trees
 from planrun.runtime.candidate import commit_message
+from planrun.runtime.candidate.task_plan import plan_for
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.run_branch import move, plan_blob, plan_entry
+
+_UPDATE = "Update the plan"
 
 
 def accept(ctx: EffectContext, effect: fx.Accept) -> fx.HeadAt:
@@ -18,16 +20,16 @@ def accept(ctx: EffectContext, effect: fx.Accept) -> fx.HeadAt:
     assert task.candidate is not None
     if _needs_no_commit(ctx.run, task):
         return record(ctx)
-    tick = [] if task.is_fix_task else [Tick(task.spec, effect.verdict.steps)]
+    parent = git("rev-parse", f"{commit}^")
+    plan = plan_for(ctx, task, parent, effect.verdict.steps, task.candidate.plan_text)
     old = plan_blob(ctx, commit)
-    entry = plan_entry(ctx, old, *tick, text=task.candidate.plan_text)
     checked_message = history.message_of(git, commit)
     message = commit_message.with_verdict(ctx, task, checked_message, effect.verdict)
-    same_plan = all(blob == old for blob in entry.values())
-    if message != checked_message or not same_plan:
-        tree = trees.tree_with(git, commit, entry)
-        commit = history.commit_tree(git, tree, message, f"{commit}^")
-    return fx.HeadAt(move(ctx, commit))
+    same_plan = all(blob == old for blob in plan.entry.values())
+    if message != checked_message or not same_plan or plan.first:
+        parent = _with_files(ctx, parent, _UPDATE, plan.first) if plan.first else parent
+        commit = history.commit_tree(git, trees.tree_with(git, commit, plan.entry), message, parent)
+    return fx.HeadAt(move(ctx, commit), plan_behind=plan.behind)
 
 
 def _needs_no_commit(run: Run, task: TaskRun) -> bool:
@@ -42,16 +44,23 @@ def _needs_no_commit(run: Run, task: TaskRun) -> bool:
 
 def record(ctx: EffectContext) -> fx.HeadAt:
     """Commits the plan's skips, notes and edits, if the run's branch lacks them."""
-    return fx.HeadAt(commit_plan(ctx, ctx.run.head, "Update the plan", {}))
+    return fx.HeadAt(commit_plan(ctx, ctx.run.head, _UPDATE, {}))
 
 
 def commit_plan(
     ctx: EffectContext, head: str, what: str, files: dict[str, trees.Blob | None]
 ) -> str:
     """Moves the run's branch to `head`, plus a commit of the plan and `files` if they differ."""
-    tree = trees.tree_with(ctx.git, head, files | plan_entry(ctx, plan_blob(ctx, head)))
-    if tree != trees.tree_of(ctx.git, head):
-        message = commit_message.bookkeeping(ctx, head, f"{what}: {ctx.run.title}")
-        message += commit_message.accepted_doubts(ctx.run)
-        head = history.commit_tree(ctx.git, tree, message, head)
-    return move(ctx, head)
+    return move(ctx, _with_files(ctx, head, what, files | plan_entry(ctx, plan_blob(ctx, head))))
+
+
+def _with_files(
+    ctx: EffectContext, head: str, what: str, files: dict[str, trees.Blob | None]
+) -> str:
+    """`head`, plus a commit that belongs to no task if `files` differ from it."""
+    tree = trees.tree_with(ctx.git, head, files)
+    if tree == trees.tree_of(ctx.git, head):
+        return head
+    message = commit_message.bookkeeping(ctx, head, f"{what}: {ctx.run.title}")
+    message += commit_message.accepted_doubts(ctx.run)
+    return history.commit_tree(ctx.git, tree, message, head)

@@ -9,6 +9,8 @@ from planrun.engine.rules import checkout
 from planrun.engine.state.plan_marks import marked
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
+from planrun.plan.encoding import decode
+from planrun.plan.markdown.lines import bare_lines
 from planrun.repo import history, trees
 from planrun.repo.landing import fast_forward
 from planrun.repo.landing.cut_off import CutOff, take_back
@@ -121,10 +123,19 @@ def _catch_plan_up(ctx: EffectContext, old_tip: str) -> None:
             wanted = text
             if old and old.id == ctx.git("hash-object", "--", run.origin.plan):
                 wanted = marked(run, text)
-            if run.plan_text != run.user_text and wanted == marked(run, run.user_text):
+            if run.plan_text != run.user_text and _workers_saw(ctx, wanted):
                 wanted = marked(run, run.plan_text)
             if wanted != text:
                 write_marks.replace_text(path, encoding, text, wanted)
+
+
+def _workers_saw(ctx: EffectContext, text: str) -> bool:
+    """Whether a task has rewritten this version of the plan. Any other has edits that it lacks."""
+    run = ctx.run
+    owners = (t for t in run.tasks.values() if t.candidate and t.candidate.plan_text is not None)
+    blobs = (run_branch.plan_blob(ctx, f"{task.commit}^") for task in owners if task.commit)
+    texts = (decode(trees.read_blob(ctx.git, blob))[0] for blob in blobs)
+    return any(bare_lines(marked(run, seen)) == bare_lines(text) for seen in texts)
 
 
 def archive(ctx: EffectContext) -> fx.Landed:

@@ -57,8 +57,14 @@ def _commits_of(ctx: EffectContext, task: TaskRun) -> list[str]:
     if task.is_fix_task and task.candidate and not task.candidate.digest:
         return []
     if task.work and checkout.has_own_commits(ctx.run, task):
-        span = f"{task.work.base}..{task.commit}"
-        return ctx.git("rev-list", "--first-parent", "--no-merges", span).split()
+        # A commit of the plan alone is the user's, and stays.
+        span = (
+            f"{task.work.base}..{task.commit}^",
+            "--",
+            f":(exclude,literal){ctx.run.origin.plan}",
+        )
+        earlier = ctx.git("rev-list", "--first-parent", "--no-merges", *span).split()
+        return [task.commit or "", *earlier]
     return [task.commit] if task.commit else []
 
 

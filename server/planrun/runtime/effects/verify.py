@@ -10,13 +10,12 @@ from planrun.engine.rules import checkout, proof
 from planrun.engine.rules.verdicts import counts_against, defers_checks, plan_checks, verdict_for
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import TaskRun
-from planrun.plan.edits.marks import Tick
 from planrun.repo import history, trees
 from planrun.repo.trees import FileChange
-from planrun.runtime import run_branch
 from planrun.runtime.candidate import commit_message, protected_files
 from planrun.runtime.candidate.git_hooks import Hooks
 from planrun.runtime.candidate.suspicions import suspicions
+from planrun.runtime.candidate.task_plan import plan_for
 from planrun.runtime.checks.judge import run_check
 from planrun.runtime.checks.records import Record
 from planrun.runtime.effect_context import EffectContext
@@ -77,9 +76,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     if not isinstance(hooked, tuple):
         return hooked
     tree, message = hooked
-    tick = [] if task.is_fix_task else [Tick(task.spec, verdict.steps)]
-    old_plan = run_branch.plan_blob(ctx, work.parent)
-    plan = run_branch.plan_entry(ctx, old_plan, *tick, text=screened.plan_text)
+    plan = plan_for(ctx, task, work.parent, verdict.steps, screened.plan_text).entry
     commit = history.commit_tree(git, trees.tree_with(git, tree, plan), message, work.parent)
     ctx.keep(f"candidates/{ctx.effect_id}", commit)
     is_looked_at = hoped_for or hooks.has(*_COMMIT_HOOKS, "post-commit")

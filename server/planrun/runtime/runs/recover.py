@@ -13,6 +13,7 @@ from planrun.config.layers import PROJECT_FILE
 from planrun.engine.messages import events as ev
 from planrun.engine.scheduling import advance
 from planrun.engine.state.apply import Change
+from planrun.engine.state.plan_marks import marked
 from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.repo.checkout import user_name
@@ -20,6 +21,7 @@ from planrun.repo.new_repository import clone_at
 from planrun.runtime import controller_process, stored_settings
 from planrun.runtime.lane_pool import lanes_of, quarantine_folder
 from planrun.runtime.plan_file import write_marks
+from planrun.runtime.plan_file.read import read_text
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.store.journal import StoredEvent
 from planrun.store.paths import owner_id
@@ -50,6 +52,7 @@ def move_to_clone(handle: RunHandle, folder: Path, commit: str) -> None:
             branches = (origin.base_branch, origin.branch)
             clone_at(handle.repository.root, folder, commit, branches)
             _copy_untracked(handle.state, folder)
+            _bring_plan_edits(handle.state, folder)
             # The old run ends first: a crash in between must not leave two that can go on.
             records = handle.repository.journal.records(handle.id)
             _end_old_run(handle, folder)
@@ -67,6 +70,15 @@ def _copy_untracked(run: Run, folder: Path) -> None:
         if source.exists() and not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
             (shutil.copytree if source.is_dir() else shutil.copy2)(source, target)
+
+
+def _bring_plan_edits(run: Run, folder: Path) -> None:
+    """The edits that the run has taken up and not yet committed, which it would else take back."""
+    path = folder / run.origin.plan
+    if path.is_file() and not run.origin.plan_ignored:
+        text, encoding = read_text(path)
+        if marked(run, text) != (wanted := marked(run, run.plan_text)):
+            write_marks.replace_text(path, encoding, text, wanted)
 
 
 def _end_old_run(handle: RunHandle, folder: Path) -> None:
