@@ -16,7 +16,7 @@ def test_the_report_says_what_was_done_verified_skipped_and_left(project):
     html, view = pyromark.html(project.planrun("report")), project.view()
     head = project.git("rev-parse", "--short=7", "HEAD")
     for expected in (
-        "<strong>completed with findings</strong>, 2 of 4 tasks accepted",
+        "<strong>completed with findings, 2 skipped</strong>, 2 of 4 tasks accepted",
         "Made &lt;b&gt;__it__&lt;/b&gt; for @\u2060all [x](http://y).",
         f"Commit {view.tasks[0].commit[:7]}, passed <code>true</code>",
         "Ran <code>touch built</code>",

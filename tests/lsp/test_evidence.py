@@ -163,7 +163,7 @@ async def test_the_hover_after_verify_breaks_a_tick_and_after_a_rollback(project
 
     await plan.execute("rollback", task="1")
     await plan.until_ticks(" ")
-    assert "**Open.**" in await plan.hover("Part 1")
+    assert "**Rolled back:** Its work was taken back." in await plan.hover("Part 1")
     plan.replace("[ ]", "[x]")
     assert "**Ticked, not verified.**" in await plan.hover("Part 1")
     await until_vouched_for(plan, False)

@@ -51,7 +51,7 @@ async def test_run_gate_approve_skip_and_finish(project, open_plan):
     await plan.shows("Task 3", "shell · needs approval", "Approve", "Reject", "Skip")
     await plan.click("Skip", "Task 3", text="not this time")
 
-    await plan.shows("# Plan", "3/4 · completed with findings")
+    await plan.shows("# Plan", "3/4 · completed, 1 skipped")
     await plan.until_ticks("xx x")
     await plan.shows("Task 3", "shell · skipped", "Run")
     assert "skip: not this time" in plan.text
@@ -131,7 +131,7 @@ async def test_reject_adopt_an_edit_and_land(project, open_plan):
 async def test_a_task_keeps_the_evidence_of_the_run_that_did_it(project, open_plan):
     plan = await open_plan(tasks("shell: `echo first > one`", "shell: `echo second > two`"))
     await plan.execute("run", line=plan.line_of("Do part 1") + 1)
-    await plan.shows("# Plan", "1/1 · completed", "Run plan")
+    await plan.shows("# Plan", "1/2 · 1 task open", "Run plan")
     await plan.until_ticks("x ")
     await plan.click("Run plan", "# Plan")
     await plan.until_ticks("xx")
@@ -140,7 +140,7 @@ async def test_a_task_keeps_the_evidence_of_the_run_that_did_it(project, open_pl
     await plan.shows("Task 1", "shell · verified", "Changes")
     assert "+first" in await shown_by(plan, "Changes", "Task 1")
     plan.replace("[x] Do part 1", "[ ] Do part 1")
-    await plan.shows("Task 1", "shell · open", "Run", "Skip")
+    await plan.shows("Task 1", "shell · ran, not ticked", "Tick it again", "Run again", "Changes")
     assert await plan.diagnostics() == []
 
 

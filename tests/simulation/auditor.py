@@ -39,6 +39,9 @@ class Auditor:
         self._known_failures = False
         self._plan_behind = False
         """Whether a task's commit has left edits of the plan out, and no later one has them."""
+        self._named = set()
+        """The tasks that a person asked for by name."""
+        self._repeat_all = False
 
     def heard(self, request, task):
         """`task` is as the user saw it when they asked."""
@@ -48,6 +51,13 @@ class Auditor:
             self._waived.add(request.reviewer)
         self._may_fail |= isinstance(request, rq.Continue) and request.allow_failing
         self._known_failures |= isinstance(request, rq.Continue) and request.known_failures
+        if isinstance(request, rq.Continue):
+            self._named.update(request.picks)
+            self._repeat_all |= request.again
+        if isinstance(request, rq.Retry):
+            self._named.add(request.task)
+        if isinstance(request, rq.Answer):
+            self._repeat_all |= request.replies["landed"].choice == "rerun"
         if isinstance(request, rq.LandRun) and self._doubted:
             assert request.subject != "stale", "a Land accepted doubts that it had not shown"
             self.exercised.add("doubt at the landing")
@@ -117,6 +127,9 @@ class Auditor:
             case ev.AttemptStarted(key, attempt):
                 spec = run.tasks[key].spec
                 assert key not in self._unknown, "a step of unknown outcome ran again unasked"
+                if key in run.origin.landed_before and spec.shell:
+                    assert self._repeat_all or key in self._named, "a landed step ran unasked"
+                    self.exercised.add("landed step repeated")
                 approval = self._approved.pop(key, None)
                 if spec.gate_before or spec.kind == "manual":
                     assert approval == ("run", spec.shell), "a gate was passed unapproved"

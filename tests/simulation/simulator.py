@@ -41,10 +41,12 @@ class Simulation:
             parallel=rng.randint(1, 4),
             reviewers=(Reviewer(), *rng.sample(further, rng.randint(0, 2))),
         )
+        self.tasks = {1: []} if goal else random_tasks(rng)
+        if not goal and rng.random() < 0.15:
+            origin = replace(origin, landed_before=(str(rng.choice(list(self.tasks))),))
         self.started = ev.RunStarted(origin, policy)
         self.run, self.now = new_run(self.started, 1), 1
         self.journal, self.inbox, self.delivered = [], [], []
-        self.tasks = {1: []} if goal else random_tasks(rng)
         self._decide(revise, read(plan_text(self.tasks)), "Plan", True)
         self.inbox.append(rq.Continue(whole=True))
 
@@ -145,6 +147,8 @@ class Simulation:
         self._wait()
         if run.rest is None:
             self._finish_an_effect()
+        elif run.hold and any(question.kind == "landed" for question in run.hold.questions):
+            self.inbox.append(self.world.answer())
         elif run.rest == "cancelling":
             self.inbox.append(rq.Cancel(force=True))
         else:

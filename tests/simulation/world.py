@@ -98,7 +98,12 @@ class World:
                 return fx.HeadAt(self.commit(), plan_behind=self.sometimes(0.2))
         return fx.HeadAt(self.commit())
 
+    def answer(self):
+        return rq.Answer({"landed": rq.Reply(self.rng.choice(["tick", "rerun"]))})
+
     def request(self, run):
+        if run.hold and run.hold.questions and self.rng.random() < 0.5:
+            return self.answer()
         task = self.rng.choice(list(run.tasks.values()))
         subject = task.gate.subject if task.gate and self.rng.random() < 0.8 else "stale"
         steering = [rq.Approve(task.key, subject)] * 4 + [
@@ -109,7 +114,7 @@ class World:
             rq.Continue(picks=(task.key,)),
             rq.Continue(whole=True, allow_failing=self.sometimes(0.3)),
             rq.Continue(whole=True, known_failures=self.sometimes(0.3)),
-            rq.Continue(),
+            rq.Continue(again=self.sometimes(0.2)),
             rq.Pause(),
             rq.LandRun(self.rng.choice([None, doubts.subject(run), "stale"])),
             rq.Amend(),

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from planrun.repo import history
-from planrun.repo.git import Git
+from planrun.repo import history, trees
+from planrun.repo.git import Git, GitError
 from planrun.repo.trailers import Trailers
 
 _REVERTS = "This reverts commit "
@@ -25,6 +25,15 @@ class Revision(NamedTuple):
     trailers: Trailers
     blob_before: str | None
     blob: str | None
+
+
+@lru_cache(maxsize=1024)
+def _changes(root: Path, commit: str) -> list[trees.FileChange]:
+    try:
+        return trees.changes(Git(root), f"{commit}^", commit)
+    except GitError:
+        # The oldest commit of a shallow clone has no parent.
+        return []
 
 
 class BranchHistory:
@@ -49,6 +58,11 @@ class BranchHistory:
             reverts = self._git(*_LOG, "--format=%H", *says_so, "--").split()
             self._reverts[commit] = next((one for one in reverts if not self.revert_of(one)), None)
         return self._reverts.get(commit)
+
+    def undoes(self, later: str, commit: str, besides: str) -> bool:
+        """Whether `later` puts a file other than `besides` back as it was before `commit`."""
+        left = {(c.path, c.after) for c in _changes(self.root, later) if c.path != besides}
+        return bool(left) and any((c.path, c.before) in left for c in _changes(self.root, commit))
 
     def revisions_of(self, path: str) -> Iterator[Revision]:
         """Newest first, through renames, and back to where the file was made."""

@@ -20,6 +20,7 @@ from .editor.lenses import lens_rows as lens_rows
 from .editor.plan_view import PlanView as PlanView
 from .editor.plan_view import analyse as analyse
 from .editor.plan_view import claims_for as claims_for
+from .editor.plan_view import current_view as current_view
 from .editor.plan_view import run_that_did as run_that_did
 from .editor.plan_view import ticks_missed as ticks_missed
 from .editor.plan_view import work_of as work_of
@@ -90,6 +91,8 @@ from .runs.log import diff_text as diff_text
 from .runs.log import log_json as log_json
 from .runs.log import log_or_diff_file as log_or_diff_file
 from .runs.log import log_text as log_text
+from .runs.ran_before import tick_again as tick_again
+from .runs.ran_before import tick_mark as tick_mark
 from .runs.rollback import preview_rollback as preview_rollback
 from .runs.rollback import roll_back as roll_back
 from .runs.send import answer_questions as answer_questions
@@ -148,3 +151,4 @@ from .views.run import command_for as command_for
 from .views.run import next_command as next_command
 from .views.run import run_json as run_json
 from .views.run import view_of as view_of
+from .views.tally import tally_of as tally_of

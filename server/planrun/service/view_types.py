@@ -33,7 +33,8 @@ RunState = Literal[
 ]
 HeldBy = Literal["permission", "edit", "retry"]
 """A task waits for a permission, for its edit to be adopted, or to be retried by itself."""
-Tone = Literal["working", "attention", "failed", "paused", "done"]
+Tone = Literal["working", "attention", "failed", "paused", "done", "idle"]
+"""`idle`: no run is under way, and the plan has open tasks or no run to show."""
 
 
 class Input(NamedTuple):
@@ -100,6 +101,11 @@ class TaskView:
     """What its work left that no commit holds, and where that is."""
     passed_over: bool = False
     """Somebody ticked it during the run."""
+    rolled_back: bool = False
+    """It is open because its work was taken back."""
+    ran: bool = False
+    """It is open, though the branch has its work."""
+    optional: bool = False
     held_by: HeldBy | None = None
     actions: tuple[Action, ...] = ()
     key: str | None = None
@@ -170,6 +176,7 @@ class RunView(NamedTuple):
     activity: str
     accepted: int
     total: int
+    """These count the plan's tasks, and not only those that the run wants."""
     branch: str
     finished: bool
     """Complete and handed over. `landed` says that its work is on the user's branch."""
@@ -193,6 +200,8 @@ class RunView(NamedTuple):
     more_actions: tuple[Action, ...]
     spent: Spend
     findings: tuple[FindingView, ...]
+    has_findings: bool
+    """Whether it is complete, with a finding or a warning. A skip is neither."""
     base_branch: str
     writes_a_plan: bool
     """Whether it is a team's run, whose result is a plan and not commits."""

@@ -8,7 +8,7 @@ from planrun.engine.messages import events as ev
 from planrun.engine.messages import requests as rq
 from planrun.engine.messages.phases import SETTLED, UNDER_WAY, Phase, Stage
 from planrun.engine.messages.requests import Refusal
-from planrun.engine.rules import checkout
+from planrun.engine.rules import checkout, repeats
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import finish, landing, permissions, reviews, start_questions
 from planrun.engine.state import graph
@@ -106,6 +106,8 @@ def _continue(change: Change, request: rq.Continue, by: str) -> None:
         change.emit(ev.BaseBranchChanged(request.branch))
     if run.paused is not None:
         change.emit(ev.RunPaused(None))
+    landed = run.origin.landed_before
+    again = tuple(key for key in landed if request.again or request.picks == (key,))
     if run.stage is not Stage.WORK and not run.effects:
         options = ev.StartChosen(
             again=True,
@@ -114,6 +116,7 @@ def _continue(change: Change, request: rq.Continue, by: str) -> None:
             allow_failing=request.allow_failing,
             known_failures=request.known_failures,
             dropped=request.drop_checks,
+            repeated=again,
         )
         change.emit(options)
     _release(change, by)
@@ -123,6 +126,8 @@ def _continue(change: Change, request: rq.Continue, by: str) -> None:
         unskip = request.picks == (task.key,) and task.phase is Phase.SKIPPED
         if task.key in chosen and run.wants(task) and (stuck or unskip):
             _try_again(change, task, by)
+        elif task.key in again and run.wants(task) and repeats.is_left_out(run, task):
+            change.emit(ev.TaskMoved(task.key, Phase.PENDING, by=by))
 
 
 def _release(change: Change, by: str) -> None:

@@ -6,9 +6,9 @@ from operator import attrgetter
 
 from planrun.engine.commands.decide import widen
 from planrun.engine.messages import events as ev
-from planrun.engine.messages.phases import UNDER_WAY, Phase
+from planrun.engine.messages.phases import UNDER_WAY, Phase, Stage
 from planrun.engine.messages.values import TaskEntry
-from planrun.engine.rules import checkout
+from planrun.engine.rules import checkout, repeats
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
@@ -127,12 +127,19 @@ def _follow_file(change: Change, tasks: Sequence[Task], keys: dict[str, str]) ->
     for task in tasks:
         known = run.tasks[keys[task.id]]
         unticked = known.phase is Phase.TICKED and bool(task.boxes) and not task.done
+        # Once the questions at the start are over, it waits for somebody to run it by name.
+        stays_done = (
+            run.stage is Stage.WORK
+            and known.phase in (Phase.TICKED, Phase.DISCARDED)
+            and repeats.needs_asking(run, known)
+        )
+        unticked &= not stays_done
         unskipped = known.phase is Phase.SKIPPED and known.skipped_by_hand and not task.skip
         if known.phase is Phase.DISCARDED or unticked or unskipped:
             change.emit(ev.TaskMoved(known.key, Phase.PENDING))
             known = run.tasks[known.key]
         untried = known.phase is Phase.PENDING and not known.attempts
-        if task.done and (untried or known.phase is Phase.FAILED):
+        if (task.done or stays_done) and (untried or known.phase is Phase.FAILED):
             change.emit(ev.TaskMoved(known.key, Phase.TICKED))
             if run.tasks[known.key].passed_over and run.wants(known):
                 change.emit(ev.Noted(f"Task {known.spec.id} was ticked by hand, and not checked."))

@@ -75,6 +75,10 @@ class StartChosen(Tagged, frozen=True, tag="start-chosen"):
     known_failures: bool = False
     unchecked: bool = False
     """The user chose to go on without a check."""
+    repeated: tuple[str, ...] = ()
+    """The tasks that have landed before, and that the user wants run again."""
+    reticked: tuple[str, ...] = ()
+    """Those that the user wants ticked again instead."""
     failures: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """By check: what fails at the start."""
 

@@ -27,6 +27,8 @@ class Continue(Tagged, frozen=True, tag="continue"):
     branch: str | None = None
     """The branch that the checkout was switched to, if the run should go on there."""
     known_failures: bool = False
+    again: bool = False
+    """Run the open tasks that have landed before, too. Picking one alone says as much of it."""
 
 
 @dataclass(frozen=True, slots=True)

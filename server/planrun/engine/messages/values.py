@@ -73,6 +73,8 @@ class Origin:
     """The keys of the shell steps that already ran in a cancelled run, and never landed."""
     machine: str = ""
     """The machine's id, which outlasts a change of `host`. Empty if it has none."""
+    landed_before: tuple[str, ...] = ()
+    """The keys of the tasks whose work an earlier run has landed, whether ticked or not."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -297,7 +299,7 @@ class Question:
     """One of the questions that a run asks before any work."""
 
     id: str
-    kind: Literal["dirty", "failing-check", "no-check", "repeat", "approval-mode"]
+    kind: Literal["dirty", "failing-check", "no-check", "repeat", "landed", "approval-mode"]
     about: str = ""
     detail: str = ""
 

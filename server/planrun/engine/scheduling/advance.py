@@ -125,7 +125,9 @@ def _rest(run: Run) -> Rest | None:
     if finish.is_complete(run):
         if doubts.open_doubts(run):
             return "waiting"
-        return "completed_with_findings" if finish.has_findings(run) else "completed"
+        # Scripts take a plain `completed` to mean that all which was asked for is done.
+        is_plain = not (finish.has_findings(run) or finish.leaves_tasks_undone(run))
+        return "completed" if is_plain else "completed_with_findings"
     open_tasks = run.to_do
     if run.plan_error:
         return "waiting"

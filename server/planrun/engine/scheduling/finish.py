@@ -31,13 +31,20 @@ def is_complete(run: Run) -> bool:
     return run.checked == run.head and is_due(run) and not in_doubt
 
 
+def leaves_tasks_undone(run: Run) -> bool:
+    """Whether it wanted a task that was skipped, or that is left to a person."""
+    return any(
+        task.phase is Phase.SKIPPED or (task.left_to_a_person and task.phase is Phase.PENDING)
+        for task in run.tasks.values()
+        if run.wants(task) and not task.is_fix_task
+    )
+
+
 def has_findings(run: Run) -> bool:
     reviewed = any(r.findings or r.minor_findings or r.waived for r in run.reviews.values())
     return (reviewed or bool(run.flaky)) or any(
-        task.phase is Phase.SKIPPED
-        or task.minor_findings
+        task.minor_findings
         or task.passed_over
-        or (task.left_to_a_person and task.phase is Phase.PENDING)
         or (task.verdict is not None and bool(task.verdict.caveats))
         for task in run.tasks.values()
         if run.wants(task) and not task.is_fix_task

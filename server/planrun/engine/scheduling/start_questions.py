@@ -6,6 +6,7 @@ from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.requests import Answer, Refusal
 from planrun.engine.messages.values import READ_ONLY_ROLES, CheckResult, Hold, Question
+from planrun.engine.rules import repeats
 from planrun.engine.rules.verdicts import describe_failure
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
@@ -15,10 +16,12 @@ CHOICES = {
     "failing-check": ("retry", "drop", "allow", "known"),
     "no-check": ("unchecked", "give"),
     "repeat": ("again", "skip"),
+    "landed": ("tick", "rerun"),
     "approval-mode": ("ask", "unattended"),
 }
-"""The first choice stands when nobody answers, except for a failing check, which waits."""
-_START_AGAIN = {"include", "retry", "give", "allow", "known"}
+"""The first choice stands when nobody answers, except for the kinds in `_WAITING`."""
+_WAITING = ("failing-check", "landed")
+_START_AGAIN = {"include", "retry", "give", "allow", "known", "tick"}
 
 
 def on_baseline(change: Change, results: Sequence[CheckResult]) -> None:
@@ -38,13 +41,30 @@ def on_baseline(change: Change, results: Sequence[CheckResult]) -> None:
     ]
     if run.interactive:
         questions = [*_optional_questions(run, results), *questions]
+    landed = landed_before(run)
+    if any(run.interactive or repeats.needs_asking(run, task) for task in landed):
+        named = (f"Task {task.spec.id}: {task.spec.shell or task.spec.title}" for task in landed)
+        questions.insert(0, Question("landed", "landed", detail="\n".join(named)))
     if questions:
         reason = "The run has questions before it starts."
         change.emit(ev.RunHeld(Hold("questions", reason, questions=tuple(questions))))
     else:
         excused = (r for r in failed if run.known_failures or r.command in tolerated)
         failures = {result.command: result.failures for result in excused}
+        _leave_out_landed(change)
         change.emit(ev.StartChosen(again=False, tolerated=tolerated, failures=failures))
+
+
+def landed_before(run: Run) -> list[TaskRun]:
+    """The tasks that this run would repeat unasked, though their work has landed."""
+    return [task for task in repeats.unasked(run) if run.wants(task)]
+
+
+def _leave_out_landed(change: Change, but: Sequence[str] = ()) -> None:
+    """Nobody was asked about those that the run does not want yet, and it may be widened later."""
+    for task in repeats.unasked(change.run):
+        if task.key not in but and repeats.needs_asking(change.run, task):
+            change.emit(ev.TaskMoved(task.key, Phase.TICKED))
 
 
 def _optional_questions(run: Run, results: Sequence[CheckResult]) -> list[Question]:
@@ -78,7 +98,7 @@ def on_answer(change: Change, request: Answer, by: str) -> None:
     for question in run.hold.questions:
         reply = request.replies.get(question.id)
         if reply is None:
-            unanswered |= question.kind == "failing-check"
+            unanswered |= question.kind in _WAITING
             continue
         if reply.choice not in CHOICES[question.kind]:
             options = ", ".join(CHOICES[question.kind])
@@ -91,12 +111,18 @@ def on_answer(change: Change, request: Answer, by: str) -> None:
     for task in repeated(run) if "skip" in chosen else ():
         reason = "It ran in a cancelled run, whose changes to files did not land."
         change.emit(ev.TaskMoved(task.key, Phase.SKIPPED, reason, by))
+    landed = tuple(task.key for task in landed_before(run))
+    for key in landed if "tick" in chosen else ():
+        change.emit(ev.TaskMoved(key, Phase.TICKED))
+    # A check that may fail is run again too, to learn all of its failures by name.
+    again = unanswered or not _START_AGAIN.isdisjoint(chosen)
+    if not again:
+        _leave_out_landed(change, but=landed if "rerun" in chosen else ())
     # After a mend, the fix may be among the uncommitted changes, so that question comes again.
     asked = (q.id for q in run.hold.questions if q.kind != "dirty" or "retry" not in chosen)
     change.emit(
         ev.StartChosen(
-            # A check that may fail is run again too, to learn all of its failures by name.
-            again=unanswered or not _START_AGAIN.isdisjoint(chosen),
+            again=again,
             interactive=run.interactive,
             include_changes="include" in chosen,
             tolerated=tuple(chosen.get("allow", ())),
@@ -105,5 +131,7 @@ def on_answer(change: Change, request: Answer, by: str) -> None:
             answered=tuple(asked),
             known_failures="known" in chosen,
             unchecked="unchecked" in chosen,
+            repeated=landed if "rerun" in chosen else (),
+            reticked=landed if "tick" in chosen else (),
         )
     )

@@ -252,6 +252,9 @@ def _choose_start(run: Run, event: ev.StartChosen) -> None:
     run.dropped |= set(event.dropped)
     run.added += event.added
     run.answered |= set(event.answered)
+    run.to_repeat |= set(event.repeated)
+    for key in event.reticked:
+        update(run, key, reticks=run.tasks[key].reticks + 1)
 
 
 def _pass_checks(run: Run, event: ev.ChecksPassed) -> None:

@@ -27,7 +27,8 @@ def move_task(run: Run, event: ev.TaskMoved) -> None:
         skips = run.tasks[event.task].skips + 1
         update(run, event.task, skips=skips, skipped_by_hand=event.by is None)
     if event.to is Phase.TICKED:
-        update(run, event.task, ticked_mid_run=run.stage is Stage.WORK)
+        earned = event.task in run.origin.landed_before and not run.tasks[event.task].attempts
+        update(run, event.task, ticked_mid_run=run.stage is Stage.WORK and not earned)
     move(run, event.task, event.to, event.reason)
     if event.by:
         update(run, event.task, failures=0, blocks=(), approved=None, refused_reviews=())
@@ -47,6 +48,7 @@ def start_attempt(run: Run, event: ev.AttemptStarted) -> None:
         approved=None,
         approved_by=task.approved_by if task.approved else (),
         uncertain=None,
+        rolled_back=False,
         worker_finished=False,
         candidate=None,
         refused_reviews=(),
@@ -86,6 +88,7 @@ def roll_back(run: Run, event: ev.RolledBack) -> None:
             uncertain=task.uncertain,
             skips=task.skips,
             spent=task.spent,
+            rolled_back=task.attempts > 0,
             undone=task.verdict.steps if task.verdict else task.undone,
         )
     remains = any(t.verdict and t.has_agent_work for t in run.tasks.values())

@@ -60,6 +60,10 @@ class TaskRun:
     skipped_by_hand: bool = False
     """The user wrote the `skip:` line, so the run leaves its wording alone."""
     ticked_mid_run: bool = False
+    reticks: int = 0
+    """How often the user chose to have an earlier run's tick made again."""
+    rolled_back: bool = False
+    """Its work was taken back, and no attempt has begun since."""
     accepted_at: float | None = None
     landed: bool = False
     spent: Spend = Spend()
@@ -208,6 +212,8 @@ class Run:
     unchecked: bool = False
     """Whether the user answered that it should go on without a check."""
     answered: frozenset[str] = frozenset()
+    to_repeat: frozenset[str] = frozenset()
+    """Those of `Origin.landed_before` that the user wants run again."""
     dirty: tuple[str, ...] = ()
     """The paths that had uncommitted changes at the start."""
 

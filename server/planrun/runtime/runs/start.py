@@ -62,6 +62,10 @@ class RunOptions:
     """Work in place, but in this other worktree of the repository."""
     goal: bool = False
     writing: Writing | None = None
+    again: bool = False
+    """Run the open tasks that have landed before, without asking."""
+    landed_before: tuple[str, ...] = ()
+    """The ids of the tasks that have landed before, which the service finds out."""
 
     def request(self, picks: tuple[str, ...]) -> Continue:
         return Continue(
@@ -74,6 +78,7 @@ class RunOptions:
             drop_checks=self.drop_checks,
             flags=self.flags,
             next_attempt=self.next_attempt,
+            again=self.again,
         )
 
 
@@ -168,6 +173,7 @@ def draft_run(
         goal=options.goal,
         writing=options.writing,
         repeats=_ran_before(repository, path, plan),
+        landed_before=tuple(task.id for task in plan.tasks if task.id in options.landed_before),
     )
     policy = policy_for(settings, plan)
     started = ev.RunStarted(origin, policy, stored_settings.dump(settings), options.flags)

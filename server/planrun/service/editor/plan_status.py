@@ -5,18 +5,21 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from planrun.engine.commands.plan_edits import keys_by_id
+from planrun.engine.messages.phases import Phase
+from planrun.engine.rules import repeats
 from planrun.engine.rules.evidence import Evidence
 from planrun.engine.state.plan_marks import known_specs, marks_of
-from planrun.engine.state.run import Run
+from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.edits.marks import Tick
 from planrun.plan.edits.ticks import edits_for
 from planrun.plan.model import Diagnostic, Edit, Fix, Plan, Severity, Task
-from planrun.service.evidence.weigh import edited_since
+from planrun.service.evidence.landed import Landed
+from planrun.service.evidence.weigh import TickRecord, edited_since
 from planrun.service.evidence.wording import claim_of
 from planrun.service.maintenance.verify_ticks import TickCheck
 from planrun.service.text import last_lines, plain
-from planrun.service.view_types import RunView, TaskState, TaskView
-from planrun.service.views.task import of_file
+from planrun.service.view_types import Action, RunView, TaskState, TaskView
+from planrun.service.views.task import RAN, ROLLED_BACK, of_file
 
 _SEVERITIES: dict[str, Severity] = {
     "failed": "error",
@@ -24,15 +27,18 @@ _SEVERITIES: dict[str, Severity] = {
     "warning": "warning",
     "needs_approval": "info",
 }
+_NO_RECORD = TickRecord()
 
 
 class TaskOverlay:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self.views = {task.id: of_file(task) for task in plan.tasks}
+        self._earlier: dict[str, TaskView] = {}
+        """For a task that is open again: its view in the run that landed it."""
 
     def add_run(
-        self, run: Run, run_view: RunView, made: Collection[str], stale: Mapping[str, str]
+        self, run: Run, run_view: RunView, made: Collection[str], landed: Mapping[str, TickRecord]
     ) -> list[Diagnostic]:
         """Add the oldest run first. `made` names its marks that have been in this text."""
         views, active = self.views, not run.ended and not run.cancelled
@@ -51,26 +57,54 @@ class TaskOverlay:
             view = _renamed(by_key[known.key], task.id)
             tick = ticks.get(known.spec.id) if known.verdict else None
             unticked = tick is not None and _lacks(task, tick)
+            why = view.evidence and (
+                landed.get(known.key, _NO_RECORD).stale_because
+                or edited_since(known.spec, task.spec)
+            )
+            is_open = bool(task.boxes) and not task.done
+            if active and is_open and _did_earlier(run, known):
+                continue
             if active and (view.wanted or view.state != "done"):
                 views[task.id] = view
-            elif known.landed and not unticked:
+            elif known.landed and (unticked or (why and is_open and tick)):
+                views[task.id], self._earlier[task.id] = of_file(task), view
+                continue
+            elif known.landed:
                 # Steps that were left open can be taken up by another run.
                 again = views[task.id].actions[: bool(task.boxes)]
                 views[task.id] = replace(view, actions=(*again, *view.actions))
             else:
+                if known.rolled_back and views[task.id].state == "pending":
+                    views[task.id] = _rolled_back(views[task.id], view.detail, view.attempts)
                 continue
-            why = view.evidence and (stale.get(known.key) or edited_since(known.spec, task.spec))
-            if why and not unticked:
+            if active and tick and unticked:
+                taken_out.append((task, tick))
+            if why:
                 label = of_file(task).label if task.done else "not verified"
                 shown = views[task.id]
                 views[task.id] = replace(shown, state="done", label=label, stale=True, detail=why)
-            elif active and tick and unticked:
-                taken_out.append((task, tick))
-            elif (severity := _SEVERITIES.get(view.state)) and not view.deferred:
+            elif (severity := _SEVERITIES.get(view.state)) and not (view.deferred or unticked):
                 message = f"{view.detail}\n{last_lines(view.output, 40)}".strip()
                 code = f"task-{view.state}".replace("_", "-")
                 diagnostics.append(Diagnostic(task.span, severity, code, message))
         return [*diagnostics, *self._unticked(run, taken_out)] if taken_out else diagnostics
+
+    @property
+    def open_ids(self) -> set[str]:
+        """The open tasks that no unfinished run is about to do."""
+        views = self.views.values()
+        return {v.id for v in views if v.state == "pending" and not (v.key and v.wanted)}
+
+    def add_landed(self, found: Mapping[str, Landed]) -> None:
+        """For open tasks that have run before."""
+        for task in self._plan.tasks:
+            if (landed := found.get(task.id)) is None:
+                continue
+            view = self.views[task.id]
+            if not landed.undone_because:
+                self.views[task.id] = _ran(task, view, landed, self._earlier.get(task.id))
+            elif not view.rolled_back:
+                self.views[task.id] = _rolled_back(view, landed.undone_because, view.attempts)
 
     @property
     def has_unexplained_ticks(self) -> bool:
@@ -116,6 +150,35 @@ class TaskOverlay:
             for box in task.boxes:
                 if edits[box.span.line]:
                     yield Diagnostic(box.span, "warning", "unticked", message, (fix,))
+
+
+def _did_earlier(run: Run, task: TaskRun) -> bool:
+    """Whether the run leaves the task alone, even with its box open."""
+    return task.phase is Phase.TICKED and repeats.needs_asking(run, task)
+
+
+def _rolled_back(view: TaskView, why: str, attempts: int) -> TaskView:
+    return replace(view, label=ROLLED_BACK, detail=why, rolled_back=True, attempts=attempts)
+
+
+def _ran(task: Task, view: TaskView, landed: Landed, earlier: TaskView | None) -> TaskView:
+    """An open task whose work the branch has. `earlier` has its changes and its log."""
+    commit = landed.evidence.commit[:7]
+    detail = f"A run did it{f' at commit {commit}' if commit else ''}, and that work stands."
+    edited = edited_since(landed.evidence.spec, task.spec)
+    tick = [Action("tick", "Tick it again", task.id)] if landed.steps_to_tick(task) else []
+    again = Action("run", "Run again", task.id)
+    skip = [action for action in view.actions if action.verb == "skip"]
+    return replace(
+        view,
+        label=RAN if tick else "ran, with steps open" if task.boxes else "ran",
+        detail=f"{detail} {edited}".strip(),
+        rolled_back=False,
+        ran=True,
+        actions=(*tick, again, *(earlier.actions if earlier else ())),
+        more_actions=(*skip, *(earlier.more_actions if earlier else ())),
+        attempts=earlier.attempts if earlier else 0,
+    )
 
 
 def _renamed(view: TaskView, name: str) -> TaskView:

@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from planrun.config.layers import load_settings
 from planrun.config.problems import SettingsError
@@ -24,19 +25,21 @@ from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.chat.checklist.api import is_of_an_earlier_checklist, was_replaced
 from planrun.service.editor.buffer import Buffer
 from planrun.service.editor.plan_status import TaskOverlay
-from planrun.service.evidence.weigh import in_trailers, oldest_landed, stale_ticks
+from planrun.service.evidence.landed import RUNS_WITH_EVIDENCE, landed_work, recent_handles
+from planrun.service.evidence.weigh import in_trailers, landed_ticks, oldest_landed
 from planrun.service.evidence.wording import claim_of
 from planrun.service.maintenance.verify_ticks import last_tick_checks
 from planrun.service.plans.lint import diagnose, plan_on_disk
 from planrun.service.plans.lookup import RECENT_S
 from planrun.service.text import last_lines, one_line
-from planrun.service.view_types import Action, Input, RunView, TaskView
+from planrun.service.view_types import Action, Input, RunState, RunView, TaskView
 from planrun.service.views.run import view_of
+from planrun.service.views.tally import counted
 
-_RUNS_WITH_EVIDENCE = 50
 _IN_PLACE = Action("run", "Run in place", option="in-place")
 _WORKTREE = Input("The worktree's full path", required=True)
 _IN_A_WORKTREE = Action("run", "Run in a worktree", input=_WORKTREE, option="worktree")
+_ended: WeakKeyDictionary[RunHandle, tuple[object, RunView]] = WeakKeyDictionary()
 
 
 class PlanView(NamedTuple):
@@ -50,6 +53,8 @@ class PlanView(NamedTuple):
     groups: tuple[tuple[Group, Action], ...]
     handle: RunHandle | None
     """The handle of `run`."""
+    last_run: RunState | None
+    """How its newest run stands, even one that is not shown."""
 
 
 def analyse(
@@ -78,18 +83,21 @@ def plan_view(
     has_ticks = any(view.state == "done" for view in views.values())
     diagnostics: list[Diagnostic] = []
     shown_run, shown, actions = None, None, tuple[Action, ...]()
-    listed = repository.listed(path)[:_RUNS_WITH_EVIDENCE] if repository else []
-    handles = [repository.run(run.id) for run in reversed(listed) if repository]
-    oldest = oldest_landed(handles)
+    handles = recent_handles(repository, path) if repository else []
+    oldest, own = oldest_landed(handles), list[RunHandle]()
+    last_run: RunState | None = None
+    is_here = False
     for handle in handles:
         if was_replaced(handle) or is_of_an_earlier_checklist(handle.state, plan, path):
-            shown_run, shown, actions = None, None, ()
+            shown_run, shown, actions, last_run = None, None, (), None
             continue
-        run, run_view = handle.state, view_of(handle)
+        run, run_view = handle.state, _remembered_view(handle)
         active = not run.ended and not run.cancelled
-        if write_marks.on_base_branch(run):
+        own.append(handle)
+        last_run, is_here = run_view.state, write_marks.on_base_branch(run)
+        if is_here:
             made = (buffer.made if buffer else handle.repository.journal.mirrored)(handle.id)
-            diagnostics = overlay.add_run(run, run_view, made, stale_ticks(handle, oldest))
+            diagnostics = overlay.add_run(run, run_view, made, landed_ticks(handle, oldest))
         recent = run.finished and run.changed_at > time.time() - RECENT_S
         shown_run, shown = (run_view, handle) if active or recent else (None, None)
         actions = run_view.actions
@@ -99,6 +107,11 @@ def plan_view(
             diagnostics.append(_on_title(plan, run_view))
     if repository and overlay.has_unexplained_ticks:
         overlay.add_trailers(in_trailers(repository.checkout, path, plan))
+    if repository and (open_ids := overlay.open_ids):
+        overlay.add_landed(landed_work(repository.checkout, path, plan, own, open_ids))
+    # While a run goes on for another branch, this text has none of its ticks.
+    if shown_run and views and (is_here or shown_run.finished):
+        shown_run = counted(shown_run, views.values())
     for found in shown_run.findings if shown_run else ():
         # What blocks a task is on its line already.
         if not (found.by_task and found.blocks):
@@ -116,7 +129,7 @@ def plan_view(
     if repository and has_ticks:
         more += (Action("verify", "Verify the ticks"),)
         diagnostics += overlay.add_tick_checks(last_tick_checks(repository, path))
-    more += (Action("cleanup", "Clean up old runs"),) if listed else ()
+    more += (Action("cleanup", "Clean up old runs"),) if handles else ()
     tasks = tuple((task, views[task.id]) for task in plan.tasks)
     required = {task.id for task in runnable if not task.spec.optional}
     groups = tuple(
@@ -125,7 +138,24 @@ def plan_view(
         if not required.isdisjoint(group.task_ids)
     )
     title = one_line(title_of(plan, path))
-    return PlanView(title, shown_run, actions, tasks, tuple(diagnostics), more, groups, shown)
+    return PlanView(
+        title, shown_run, actions, tasks, tuple(diagnostics), more, groups, shown, last_run
+    )
+
+
+def current_view(handle: RunHandle) -> RunView:
+    """For a list of runs: a plan's newest, once it is over, has the counts of today's plan."""
+    view, run, repository, path = view_of(handle), handle.state, handle.repository, handle.plan
+    if repository.listed(path)[0].id != handle.id:
+        # A later run may have done the tasks that this one left open.
+        return view._replace(label="ended", tone="done") if view.tone == "idle" else view
+    is_here = path.is_relative_to(repository.root) and write_marks.on_base_branch(run)
+    if not ((run.ended or run.completed) and is_here and (plan := plan_on_disk(path))):
+        return view
+    if (text := write_marks.as_it_will_be(repository.journal, path, plan.text)) != plan.text:
+        plan = parse(text)
+    tasks = [shown for _, shown in plan_view(plan, path, repository, None).tasks]
+    return counted(view, tasks) if tasks else view
 
 
 def claims_for(plan: Plan, path: Path) -> dict[str, str]:
@@ -159,7 +189,7 @@ def ticks_missed(plan: Plan, path: Path, buffer: Buffer) -> list[Tick]:
 def run_that_did(newest: RunHandle, plan: Plan, task_id: str) -> RunHandle:
     """The run with a task's log and changes. To a later run, the task is only a ticked box."""
     repository = newest.repository
-    for listed in repository.listed(newest.plan)[:_RUNS_WITH_EVIDENCE]:
+    for listed in repository.listed(newest.plan)[:RUNS_WITH_EVIDENCE]:
         handle = repository.run(listed.id)
         key = keys_by_id(handle.state, plan).get(task_id)
         if key and handle.state.tasks[key].attempts:
@@ -175,6 +205,16 @@ def work_of(newest: RunHandle, key: str) -> tuple[RunHandle, str]:
     plan = parse(newest.state.user_text)
     handle = run_that_did(newest, plan, task.spec.id)
     return handle, keys_by_id(handle.state, plan).get(task.spec.id, key)
+
+
+def _remembered_view(handle: RunHandle) -> RunView:
+    """An editor asks after every edit, and a run that has ended changes only with its journal."""
+    if not handle.ended:
+        return view_of(handle)
+    stamp = (handle.seq, handle.controller_pid)
+    if handle not in _ended or _ended[handle][0] != stamp:
+        _ended[handle] = stamp, view_of(handle)
+    return _ended[handle][1]
 
 
 def _on_title(plan: Plan, view: RunView) -> Diagnostic:

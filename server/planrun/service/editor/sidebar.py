@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from planrun.config.settings import Settings
 from planrun.errors import PlanrunError
@@ -17,12 +17,10 @@ from planrun.service.plans import lint
 from planrun.service.plans.discovery import candidates_in, plan_at
 from planrun.service.text import one_line
 from planrun.service.view_types import Action, RunView, TaskView, Tone
+from planrun.service.views.tally import tally_of
 from planrun.store.file_stamps import stamp_of
 
-PlanTone = Tone | Literal["idle"]
-"""`idle`: the plan has no run to show."""
-
-_URGENCY: tuple[PlanTone, ...] = ("failed", "attention", "working", "paused", "done", "idle")
+_URGENCY: tuple[Tone, ...] = ("failed", "attention", "working", "paused", "done", "idle")
 CONFIRMATIONS = {
     "cancel": "Cancel this run? The ticks of work that has not landed are taken back. "
     "The work stays on the run's branch."
@@ -31,7 +29,7 @@ CONFIRMATIONS = {
 
 
 class PlanSummary(NamedTuple):
-    tone: PlanTone
+    tone: Tone
     label: str
     accepted: int
     total: int
@@ -60,17 +58,25 @@ def plan_summary(plan: Plan, view: PlanView) -> PlanSummary:
         label = run.label
         if run.state == "running" and (count := len(run.prompts)):
             label += f", {count} {'needs' if count == 1 else 'need'} you"
-        finished_at = run.changed_at if run.finished else 0
-        return PlanSummary(
-            run.tone, label, run.accepted, run.total, run.activity, run.finished, finished_at
-        )
-    counted = [shown for t, shown in view.tasks if not t.spec.optional or shown.state != "pending"]
-    ticked = sum(shown.is_accepted for shown in counted)
-    finished = all(shown.state != "pending" for shown in counted)
+        done = run.finished and run.tone == "done"
+        at = run.changed_at if done else 0
+        return PlanSummary(run.tone, label, run.accepted, run.total, run.activity, done, at)
+    tally = tally_of(shown for _, shown in view.tasks)
     step = next(iter(steps_in_progress(plan).values()), "")
-    label = "partly ticked" if ticked else "not started"
-    label = "in progress" if step else "all ticked" if ticked == len(counted) else label
-    return PlanSummary("idle", label, ticked, len(counted), step, finished)
+    if step:
+        label = "in progress"
+    elif tally.accepted == tally.total:
+        label = "all ticked"
+    elif view.last_run == "cancelled" and tally.open:
+        label = "run cancelled"
+    elif tally.accepted or any(box.ticked for task in plan.tasks for box in task.boxes):
+        label = "partly ticked"
+    elif tally.rolled_back:
+        label = "rolled back"
+    else:
+        has_run = view.last_run or any(shown.ran for _, shown in view.tasks)
+        label = "none ticked" if has_run else "not started"
+    return PlanSummary("idle", label, tally.accepted, tally.total, step, not tally.open)
 
 
 def steps_in_progress(plan: Plan) -> dict[str, str]:

@@ -23,8 +23,10 @@ from planrun.store.file_stamps import stamp_of
 
 _Specs = tuple[TaskSpec, ...]
 _REF_TABLES = "reftable/tables.list"
-_history = lru_cache(maxsize=32)(BranchHistory)
-_added = lru_cache(maxsize=32)(commit_that_added)
+_PLANS_IN_VIEW = 128
+"""An editor asks about each of its plans in turn, so a smaller cache would never have an answer."""
+_history = lru_cache(maxsize=_PLANS_IN_VIEW)(BranchHistory)
+_added = lru_cache(maxsize=_PLANS_IN_VIEW)(commit_that_added)
 
 
 class TaskHistory(NamedTuple):
@@ -32,6 +34,8 @@ class TaskHistory(NamedTuple):
     """From the newest commit that accepted the task."""
     reopened_by: str | None = None
     """A later commit that took its tick back."""
+    undone: bool = False
+    """Whether that commit took work of the task back too."""
 
 
 class _TickChange(NamedTuple):
@@ -47,7 +51,10 @@ class _TickChange(NamedTuple):
 
 
 def task_histories(
-    branch: BranchHistory, relative: str, today: Sequence[TaskSpec]
+    branch: BranchHistory,
+    relative: str,
+    today: Sequence[TaskSpec],
+    match: Callable[[Sequence[TaskSpec], Sequence[TaskSpec]], dict[int, int]] = match_tasks,
 ) -> dict[int, TaskHistory]:
     """By index in `today`, for the tasks of the plan `relative` that a commit accepted."""
     matches: dict[int, dict[int, int]] = {}
@@ -55,18 +62,20 @@ def task_histories(
     histories: dict[int, TaskHistory] = {}
     for change in _tick_changes(branch, relative):
         if id(change.specs) not in matches:
-            matches[id(change.specs)] = match_tasks(change.specs, today)
+            matches[id(change.specs)] = match(change.specs, today)
         for index in map(matches[id(change.specs)].get, change.indexes):
             if index is None or index in histories:
                 continue
             if change.evidence:
-                histories[index] = TaskHistory(change.evidence, reopened_by.get(index))
+                later = reopened_by.get(index)
+                undone = later is not None and branch.undoes(later, change.commit, relative)
+                histories[index] = TaskHistory(change.evidence, later, undone)
             elif not branch.revert_of(change.commit):
                 reopened_by[index] = change.commit
     return histories
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=_PLANS_IN_VIEW)
 def _tick_changes(branch: BranchHistory, relative: str) -> list[_TickChange]:
     """Newest first."""
     parser, revisions = Parser(), list(branch.revisions_of(relative))

@@ -33,7 +33,8 @@ Paragraph = Sequence[str | Styled | SourceLink]
 def describe_task(
     task: Task, view: TaskView, record: TickRecord, links: Sequence[SourceLink]
 ) -> list[Paragraph]:
-    spec, evidence = task.spec, record.evidence
+    # An open task's own view says what became of any earlier work.
+    spec, evidence = task.spec, None if view.state == "pending" and view.detail else record.evidence
     paragraphs: list[Paragraph] = [[Styled("strong", one_line(spec.title))], [_KINDS[spec.kind]]]
     stale = (view.stale and view.detail) or record.stale_because
     kept: list[Paragraph] = [[one_line(line, 2000)] for line in view.kept]

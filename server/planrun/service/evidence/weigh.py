@@ -18,7 +18,9 @@ from planrun.service.view_types import TaskView
 from planrun.workers.process.handle import processes_in
 
 _OUTPUT_BYTES = 4000
-_remembered: WeakKeyDictionary[RunHandle, tuple[object, dict[str, str]]] = WeakKeyDictionary()
+_remembered: WeakKeyDictionary[RunHandle, tuple[object, dict[str, "TickRecord"]]] = (
+    WeakKeyDictionary()
+)
 
 
 class TickRecord(NamedTuple):
@@ -29,6 +31,12 @@ class TickRecord(NamedTuple):
     """Why the evidence does not vouch for the tick that is there now."""
     output: str = ""
     """The end of what a shell task printed."""
+    undone: bool = False
+    """Whether the branch has lost the work itself, and not only its tick."""
+
+    @property
+    def undone_because(self) -> str:
+        return self.stale_because if self.undone else ""
 
 
 def recorded_tick(repository: Repository, view: TaskView) -> TickRecord:
@@ -57,7 +65,7 @@ def weigh_tick(
             return TickRecord()
         today = [each.spec for each in plan.tasks]
         histories = task_histories(branch, path.relative_to(checkout.root).as_posix(), today)
-        found = _in_history(branch, histories.get(today.index(task.spec), TaskHistory()), known)
+        found = in_history(branch, histories.get(today.index(task.spec), TaskHistory()), known)
     except PlanrunError as error:
         return recorded._replace(stale_because=_unreadable(error))
     evidence = found.evidence
@@ -75,7 +83,7 @@ def in_trailers(checkout: Checkout, path: Path, plan: Plan) -> dict[str, Evidenc
     try:
         branch = branch_with(checkout, relative)
         histories = task_histories(branch, relative, today) if branch else {}
-        found = {at: _in_history(branch, each, None) for at, each in histories.items() if branch}
+        found = {at: in_history(branch, each, None) for at, each in histories.items() if branch}
     except PlanrunError:
         return {}
     return {
@@ -86,7 +94,7 @@ def in_trailers(checkout: Checkout, path: Path, plan: Plan) -> dict[str, Evidenc
     }
 
 
-def _in_history(branch: BranchHistory, history: TaskHistory, known: Evidence | None) -> TickRecord:
+def in_history(branch: BranchHistory, history: TaskHistory, known: Evidence | None) -> TickRecord:
     """Whether the branch still has a task's work. `known` is the journal's evidence."""
     evidence, reopened_by = history.evidence, history.reopened_by
     if known and evidence and evidence.run == known.run:
@@ -96,11 +104,13 @@ def _in_history(branch: BranchHistory, history: TaskHistory, known: Evidence | N
         # A commit leaves the plan alone if the task has no box, or git ignores the plan.
         evidence, reopened_by = known, None
         if not branch.holds(known.commit):
-            return TickRecord(evidence, "That commit is no longer in the branch's history.")
+            why = "That commit is no longer in the branch's history."
+            return TickRecord(evidence, why, undone=True)
     if evidence and (revert := branch.revert_of(evidence.commit)):
-        return TickRecord(evidence, f"Commit {revert[:7]} reverted that work.")
+        return TickRecord(evidence, f"Commit {revert[:7]} reverted that work.", undone=True)
     if evidence and reopened_by:
-        return TickRecord(evidence, f"Commit {reopened_by[:7]} took its tick back.")
+        why = f"Commit {reopened_by[:7]} took its tick back."
+        return TickRecord(evidence, why, undone=history.undone)
     return TickRecord(evidence)
 
 
@@ -125,8 +135,8 @@ def oldest_landed(handles: Iterable[RunHandle]) -> str | None:
     return None
 
 
-def stale_ticks(handle: RunHandle, oldest: str | None) -> Mapping[str, str]:
-    """By task key: why the branch no longer has a landed task's work.
+def landed_ticks(handle: RunHandle, oldest: str | None) -> Mapping[str, TickRecord]:
+    """By task key: whether the branch still has a landed task's work and its tick.
 
     An editor asks after every edit, so git is asked only if the run or the branch has moved.
     """
@@ -136,18 +146,19 @@ def stale_ticks(handle: RunHandle, oldest: str | None) -> Mapping[str, str]:
     try:
         branch = branch_named(handle.repository.checkout, run.origin.base_branch, oldest)
         if handle not in _remembered or _remembered[handle][0] != (branch, handle.seq):
-            _remembered[handle] = (branch, handle.seq), _stale_on(handle, branch) if branch else {}
+            _remembered[handle] = (branch, handle.seq), _ticks_on(handle, branch) if branch else {}
     except PlanrunError as error:
-        return {key: _unreadable(error) for key, task in run.tasks.items() if task.landed}
+        unreadable = TickRecord(stale_because=_unreadable(error))
+        return {key: unreadable for key, task in run.tasks.items() if task.landed}
     return _remembered[handle][1]
 
 
-def _stale_on(handle: RunHandle, branch: BranchHistory) -> dict[str, str]:
+def _ticks_on(handle: RunHandle, branch: BranchHistory) -> dict[str, TickRecord]:
     run = handle.state
     tasks = [task for task in run.tasks.values() if not task.is_fix_task]
     histories = task_histories(branch, run.origin.plan, [task.spec for task in tasks])
     return {
-        task.key: _in_history(branch, histories.get(index, TaskHistory()), known).stale_because
+        task.key: in_history(branch, histories.get(index, TaskHistory()), known)
         for index, task in enumerate(tasks)
         if task.landed and task.commit and (known := evidence_of(run, task))
     }

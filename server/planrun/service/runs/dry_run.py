@@ -10,7 +10,7 @@ from planrun.engine.messages.values import READ_ONLY_ROLES
 from planrun.engine.rules import checkout, gates
 from planrun.engine.rules.verdicts import defers_checks, plan_checks
 from planrun.engine.run_kinds import kind_of
-from planrun.engine.scheduling import reviews
+from planrun.engine.scheduling import reviews, start_questions
 from planrun.engine.state import graph
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
@@ -21,6 +21,7 @@ from planrun.runtime.runs.repository import Repository
 from planrun.runtime.runs.start import RunOptions, draft_run
 from planrun.runtime.runs.task_ids import picked_ids
 from planrun.service.plans import lint
+from planrun.service.runs.ran_before import with_landed
 from planrun.service.text import one_line
 from planrun.service.views.questions import repeated_steps
 
@@ -32,9 +33,11 @@ def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
         picks = [keys[name] for name in picked_ids(plan, options.task) if name in keys]
         decide.widen(Change(run, 0), whole=options.task is None, picks=picks)
         lines = [f"It would continue run {handle.id}."]
-    elif draft := draft_run(repository, path, options):
+    elif draft := draft_run(repository, path, with_landed(options, repository, path, plan)):
         run = draft[1].run
         lines = list(filter(None, [repeated_steps(run)]))
+        if names := ", ".join(task.spec.id for task in start_questions.landed_before(run)):
+            lines.append(f"Task {names} ran and landed before, and is not ticked.")
     else:
         return ["Nothing is left to run."]
     checks = plan_checks(run, detect_checks(Path(run.origin.checkout)))

@@ -16,6 +16,7 @@ from planrun.runtime.runs.start import AlreadyRunning, RunOptions, start_run
 from planrun.runtime.runs.task_ids import picked_ids
 from planrun.service.plans.lint import read_plan
 from planrun.service.runs import send
+from planrun.service.runs.ran_before import with_landed
 
 
 def run_plan(path: Path, options: RunOptions) -> RunHandle | None:
@@ -24,8 +25,9 @@ def run_plan(path: Path, options: RunOptions) -> RunHandle | None:
     path = path.resolve()
     plan = read_plan(path)
     require_no_errors(plan, path)
+    repository = Repository.at(path)
     try:
-        return start_run(Repository.at(path), path, options)
+        return start_run(repository, path, with_landed(options, repository, path, plan))
     except AlreadyRunning as running:
         handle = running.handle
     load_settings(None, flags=options.flags)

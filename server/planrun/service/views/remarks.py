@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from planrun.engine.messages.kept import Kept
 from planrun.engine.messages.phases import Phase, Stage
-from planrun.engine.rules import kept, test_names
+from planrun.engine.rules import kept, repeats, test_names
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.plan_marks import known_specs, marks_of
 from planrun.engine.state.run import Run
@@ -35,6 +35,7 @@ def remarks_on(handle: RunHandle, views: list[TaskView]) -> Remarks:
     shortfalls = [*_shortfalls(handle)]
     rolled_back = kept_lines(run, kept.FILES_NAMED, lambda record: record.cause == "rolled-back")
     first = [_full_disk(handle), run.remark, *shortfalls, *rolled_back, repeated_steps(run)]
+    first.append(landed_again(run))
     if run.dirty and run.stage is Stage.WORK:
         more = f" and {len(run.dirty) - 5} more" if len(run.dirty) > 5 else ""
         files = ", ".join(run.dirty[:5])
@@ -47,6 +48,16 @@ def remarks_on(handle: RunHandle, views: list[TaskView]) -> Remarks:
     if unrun := [view.id for view in views if view.passed_over and view.state == "skipped"]:
         shortfalls.append(f"Task {', '.join(unrun)} was ticked by hand, so the run passed it over.")
     return Remarks(lines(routine=True), lines(routine=False), tuple(map(plain, shortfalls)))
+
+
+def landed_again(run: Run) -> str:
+    """Empty unless the run repeats tasks that have landed before."""
+    tasks = (run.tasks[key] for key in run.origin.landed_before)
+    due = run.stage is Stage.WORK and not run.cancelled
+    names = [task.spec.id for task in tasks if task.attempts or (due and run.has_to_do(task))]
+    if not names:
+        return ""
+    return f"This run repeats work that an earlier one has landed: task {', '.join(names)}."
 
 
 def kept_lines(run: Run, most: int, wanted: Callable[[Kept], bool] = bool) -> Iterator[str]:
@@ -93,6 +104,7 @@ def _committed_ticks(run: Run) -> Iterator[str]:
 def _of_task(run: Run, view: TaskView, *, routine: bool) -> Iterator[str]:
     task = run.tasks[view.key or ""]
     falls_short = (view.state in ("warning", "skipped") or view.passed_over) and view.wanted
+    falls_short |= view.wanted and repeats.is_left_out(run, task)
     if falls_short and not kind_of(run).is_provisional(task):
         yield f"Task {view.id}, {view.label}: {view.detail}"
     elif task.left_to_a_person and task.phase is Phase.PENDING:

@@ -7,6 +7,7 @@ from typing import Any
 
 from planrun.engine.messages import effects as fx
 from planrun.engine.run_kinds import kind_of
+from planrun.engine.scheduling import finish
 from planrun.engine.state import graph
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.plans.lookup import short_path
@@ -16,6 +17,7 @@ from planrun.service.views.questions import question_view
 from planrun.service.views.remarks import remarks_on
 from planrun.service.views.reviews import finding_views
 from planrun.service.views.run_actions import main_actions, more_actions, prompts_of
+from planrun.service.views.tally import counted
 from planrun.service.views.task import of_run
 from planrun.workers.process.handle import processes_in
 
@@ -50,7 +52,6 @@ def view_of(handle: RunHandle) -> RunView:
         activity = handle.activity(task.effect_id) if task.effect_id else ""
         views.append(of_run(run, task, live=live, waits_for=waits_for, activity=activity))
     tasks = tuple(view for view in views if not run.tasks[view.key or ""].is_fix_task)
-    counted = [view for view in tasks if view.wanted]
     prompts = () if run.cancelled else prompts_of(run, views, live)
     tone = _TONES.get(state, "attention")
     unlanded = run.completed and not run.finished
@@ -58,16 +59,16 @@ def view_of(handle: RunHandle) -> RunView:
         tone = "attention"
     edited = [task for task in run.tasks.values() if task.entry.proposed and not task.settled]
     remarks = remarks_on(handle, views)
-    return RunView(
+    uncounted = RunView(
         id=handle.id,
         plan=handle.plan,
         title=one_line(run.title),
         state=state,
-        label=state.replace("_", " ") + (", not landed" if unlanded else ""),
+        label=state.replace("_", " "),
         tone=tone,
         activity=one_line(_activity(handle, state, views, prompts), 300),
-        accepted=sum(view.is_accepted for view in counted),
-        total=len(counted),
+        accepted=0,
+        total=0,
         branch=run.origin.branch,
         finished=run.finished,
         landed=run.is_landed,
@@ -86,11 +87,13 @@ def view_of(handle: RunHandle) -> RunView:
         more_actions=more_actions(run),
         spent=run.spent,
         findings=tuple(finding_views(run)),
+        has_findings=run.completed and finish.has_findings(run),
         base_branch=run.origin.base_branch,
         writes_a_plan=not kind_of(run).commits,
         handed_off=run.hand_off_tried,
         unadopted=tuple(task.spec.id for task in edited),
     )
+    return counted(uncounted, tasks)
 
 
 def _activity(

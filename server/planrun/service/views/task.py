@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from planrun.engine.messages.phases import UNDER_WAY, Phase
-from planrun.engine.rules import doubts, kept
+from planrun.engine.rules import doubts, kept, repeats
 from planrun.engine.rules.backoff import TRANSIENT_TRIES
 from planrun.engine.rules.evidence import Evidence, evidence_of
 from planrun.engine.run_kinds import kind_of
@@ -22,6 +22,8 @@ _REASON_TO_REJECT = Input("What is wrong with the changes? A retry is told this.
 GO_ON_HERE = Action("resume", "Go on on this branch", option="here")
 _NOT_VERIFIED = "ticked, not verified"
 _LEFT_TO_YOU = "left to you"
+RAN = "ran, not ticked"
+ROLLED_BACK = "rolled back"
 
 
 class _Status(NamedTuple):
@@ -36,7 +38,9 @@ def of_file(task: Task) -> TaskView:
     spec = task.spec
     left_to_you = spec.kind == "manual" and spec.role != "human"
     label = _LEFT_TO_YOU if left_to_you else "optional" if spec.optional else "open"
-    view = TaskView(spec.id, one_line(spec.title), spec.kind, "pending", label)
+    view = TaskView(
+        spec.id, one_line(spec.title), spec.kind, "pending", label, optional=spec.optional
+    )
     run, skip = Action("run", "Run", spec.id), _skip(spec.id)
     if task.done:
         return replace(view, state="done", label=_NOT_VERIFIED)
@@ -75,6 +79,8 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
             plain(kept.describe(each, kept.FILES_NAMED)) for each in kept.of_task(run, task)
         ),
         passed_over=task.passed_over,
+        rolled_back=task.rolled_back,
+        optional=task.spec.optional,
         actions=actions,
         key=task.key,
         wanted=run.wants(task) and task.phase is not Phase.DISCARDED,
@@ -98,6 +104,8 @@ def _status(run: Run, task: TaskRun, live: bool, waits_for: list[str], activity:
             # Whoever ticks a task that has failed most likely did it. Any other was simply not run.
             detail = "The run passed it over, and nothing has checked it."
             return _Status("done" if task.attempts else "skipped", "ticked by hand", detail)
+        case Phase.TICKED if repeats.is_left_out(run, task):
+            return _Status("pending", RAN, "An earlier run did it, so this one does not repeat it.")
         case Phase.TICKED:
             return _Status("done", _NOT_VERIFIED)
         case Phase.SKIPPED:
@@ -106,6 +114,8 @@ def _status(run: Run, task: TaskRun, live: bool, waits_for: list[str], activity:
             return _Status("discarded", "discarded", task.reason)
         case Phase.FAILED:
             return _Status("failed", "failed", task.failure)
+    if task.rolled_back and (run.cancelled or run.paused is not None or not run.wants(task)):
+        return _Status("pending", ROLLED_BACK, "Its work was taken back.")
     if run.cancelled or not run.wants(task):
         return _Status("pending", "optional" if task.spec.optional else "open")
     if task.entry.proposed and task.effect_id is None:
@@ -144,6 +154,8 @@ def _actions(run: Run, task: TaskRun) -> tuple[Action, ...]:
     skip = () if kind_of(run).why_not_skip(task) else (_skip(name),)
     if task.phase is Phase.DONE:
         return (changes,)
+    if repeats.is_left_out(run, task):
+        return (Action("run", "Run again", name),)
     if task.phase in (Phase.TICKED, Phase.DISCARDED):
         return ()
     if task.phase is Phase.SKIPPED:
