@@ -59,7 +59,7 @@ export interface RunProgress {
     | "completed"
     | "completed_with_findings";
   label: string;
-  tone: "working" | "attention" | "failed" | "paused" | "done";
+  tone: "working" | "attention" | "failed" | "paused" | "done" | "idle";
   accepted: number;
   total: number;
   activity: string;
@@ -89,6 +89,7 @@ export interface PlanAction {
     | "planrun.skip"
     | "planrun.retry"
     | "planrun.rollback"
+    | "planrun.tick"
     | "planrun.pause"
     | "planrun.resume"
     | "planrun.cancel"
@@ -246,6 +247,10 @@ export interface GroupState {
   line: number;
   tasks: string[];
   accepted: number;
+  /**
+   * Like the plan's, it leaves out the optional tasks that nobody asked for.
+   */
+  total: number;
   actions: PlanAction[];
 }
 /**
@@ -291,7 +296,7 @@ export interface ListedPlan {
    * Whether that run is unfinished, or finished while this editor was open.
    */
   current: boolean;
-  tone: ("working" | "attention" | "failed" | "paused" | "done") | "idle";
+  tone: "working" | "attention" | "failed" | "paused" | "done" | "idle";
   label: string;
   accepted: number;
   total: number;
@@ -308,7 +313,7 @@ export interface ListedNeed {
   file: string;
   plan: string;
   task: string | null;
-  tone: "working" | "attention" | "failed" | "paused" | "done";
+  tone: "working" | "attention" | "failed" | "paused" | "done" | "idle";
   headline: string;
   reason: string;
   detail: string;
@@ -584,6 +589,7 @@ export interface CommandArguments {
   "planrun.skip": PlanArgument;
   "planrun.retry": PlanArgument;
   "planrun.rollback": PlanArgument;
+  "planrun.tick": PlanArgument;
   "planrun.pause": PlanArgument;
   "planrun.resume": PlanArgument;
   "planrun.cancel": PlanArgument;

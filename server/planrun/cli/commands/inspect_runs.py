@@ -15,7 +15,7 @@ from planrun.service import RunHandle, RunView, one_line, plain, spend, visible
 app = typer.Typer()
 
 TaskName = Annotated[str | None, typer.Argument(metavar="TASK", help="A task's id.")]
-_BY_NEED = ("attention", "failed", "paused", "working", "done")
+_BY_NEED = ("attention", "failed", "paused", "working", "idle", "done")
 
 
 @app.command()
@@ -27,7 +27,7 @@ def status(
     """List runs, those that need you first, each with what to type next."""
     cwd = Path.cwd()
     handles = service.recent_runs(plan, cwd, everything=everything)
-    views = [service.view_of(handle) for handle in handles]
+    views = [(service.view_of if as_json else service.current_view)(handle) for handle in handles]
     if as_json:
         runs = [service.run_json(view, handles[0].repository.root, cwd) for view in views]
         lines = [json.dumps({"runs": runs}, indent=2)]

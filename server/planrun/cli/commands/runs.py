@@ -42,6 +42,7 @@ def run(
     ),
     drop_check: Annotated[list[str] | None, _commands("Leave this check out.")] = None,
     include_changes: bool = flag("--include-changes", "Commit your uncommitted changes first."),
+    again: bool = flag("--again", "Run unticked tasks that have landed before, without asking."),
     in_place: bool = flag("--in-place", "Work in this checkout, not in a lane."),
     worktree: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Work in place in this other worktree.")
@@ -62,6 +63,7 @@ def run(
         known_failures=known_failures,
         include_changes=include_changes,
         drop_checks=tuple(drop_check or ()),
+        again=again,
         in_place=in_place,
         worktree=worktree,
     )

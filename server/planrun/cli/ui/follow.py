@@ -70,7 +70,9 @@ def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
         prompts.show_prompt(prompt)
     for question in view.questions:
         prompts.show(question.message, question.detail)
-    if view.questions:
+    if any(question.id == "landed" for question in view.questions):
+        typer.echo("Tick them in the plan and run again, or add --again to repeat them.")
+    if any(question.id != "landed" for question in view.questions):
         typer.echo(
             "Mend it and run again (with --include-changes if the fix is uncommitted), "
             "or add --known-failures, --allow-failing or --drop-check CMD."

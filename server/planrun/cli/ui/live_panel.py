@@ -30,6 +30,7 @@ _TONES = {
     "failed": "red",
     "paused": "dim",
     "done": "green",
+    "idle": "dim",
 }
 
 

@@ -12,6 +12,7 @@ from planrun.errors import PlanrunError
 from planrun.lsp.commands import confirmations, maintenance, start_questions
 from planrun.lsp.commands.repeats import Repeats
 from planrun.lsp.commands.target import target_of
+from planrun.lsp.commands.tick_again import tick_again
 from planrun.lsp.ext import messages, requests
 from planrun.lsp.ext.json_rpc import to_json
 from planrun.lsp.ext.messages import PlanArgument
@@ -72,6 +73,9 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
         return await _start_from_sentence(session, verb, path, argument)
     if job := maintenance.JOBS.get(verb):
         session.begin(maintenance.report(session, job(session, path, text)))
+        return None
+    if verb == "tick":
+        await tick_again(session, path, document, task)
         return None
     if verb == "skip" and task and not await asyncio.to_thread(service.unfinished_run, path):
         if not await session.in_worker(backend.skip_in_editor, document, task, text):

@@ -24,7 +24,7 @@ from planrun.lsp.ext.json_rpc import (
 
 _TO_START = ("run", "answer", "team", "goal", "revise")
 _TO_SHOW = ("log", "diff", "report")
-_ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback")
+_ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback", "tick")
 _ON_A_RUN = ("pause", "resume", "cancel", "land", "amend", "say", "approval", "parallel")
 _VERBS = (*_TO_START, *_TO_SHOW, *_ON_A_TASK, *_ON_A_RUN, "verify", "recover", "cleanup")
 VERBS_TO_CONFIRM = ("approve", "cancel", "rollback")
@@ -192,6 +192,8 @@ class GroupState(Payload):
     line: int
     tasks: list[str]
     accepted: int
+    total: int
+    """Like the plan's, it leaves out the optional tasks that nobody asked for."""
     actions: list[PlanAction]
 
 
@@ -292,7 +294,7 @@ class ListedPlan(Payload):
     """The id of the run that is shown."""
     current: bool
     """Whether that run is unfinished, or finished while this editor was open."""
-    tone: service.Tone | Literal["idle"]
+    tone: service.Tone
     label: str
     accepted: int
     total: int

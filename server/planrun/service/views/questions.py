@@ -37,6 +37,10 @@ _WORDING = {
         "These shell steps already ran in a run that was cancelled, and may have had effects.",
         (Choice("again", "Run them again"), Choice("skip", "Skip them")),
     ),
+    "landed": (
+        "These tasks already ran and landed, and are not ticked.",
+        (Choice("tick", "Tick them again"), Choice("rerun", "Run them again")),
+    ),
     "approval-mode": (
         "This is the first agent run in this repository.",
         (
