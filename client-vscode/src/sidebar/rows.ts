@@ -123,8 +123,8 @@ function rowsWithin(parent: string, plan: PlanState, nowS: number): Row[] {
     const expanded = tasks.some(anyBusy ? isBusy : (task) => task === next);
     return {
       id: `${parent} group ${head.id} ${String(expanded)}`,
-      label: `${head.accepted}/${tasks.length} ${oneLine(head.title)}`,
-      tooltip: [head.title, `${head.accepted} of ${tasks.length}`],
+      label: `${head.accepted}/${head.total} ${oneLine(head.title)}`,
+      tooltip: [head.title, `${head.accepted} of ${head.total}`],
       actions: head.actions,
       opens: { uri: plan.uri, line: head.line },
       children: tasks.map(taskRowOf),

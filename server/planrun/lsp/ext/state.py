@@ -96,15 +96,17 @@ def _run_state(view: PlanView) -> messages.RunProgress | None:
 
 def _groups(convert: ActionConverter, analysis: Analysis) -> list[messages.GroupState]:
     runnable = {group.id: (action,) for group, action in analysis.view.groups}
-    accepted = {task.id for task, shown in analysis.view.tasks if shown.is_accepted}
+    views = {task.id: shown for task, shown in analysis.view.tasks}
     return [
         messages.GroupState(
             id=group.id,
             title=one_line(group.title),
             line=group.span.line + 1,
             tasks=list(group.task_ids),
-            accepted=len(accepted.intersection(group.task_ids)),
+            accepted=tally.accepted,
+            total=tally.total or len(group.task_ids),
             actions=convert.actions(runnable.get(group.id, ())),
         )
         for group in service.outermost_groups(analysis.document.plan)
+        for tally in [service.tally_of(views[name] for name in group.task_ids)]
     ]
