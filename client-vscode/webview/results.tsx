@@ -36,7 +36,7 @@ export function Results(props: { plan: PlanState; nowS: number } & Selection) {
             {group && (
               <h2>
                 <span>{group.title}</span>
-                <span class="quiet">{`${group.accepted}/${group.tasks.length}`}</span>
+                <span class="quiet">{`${group.accepted}/${group.total}`}</span>
               </h2>
             )}
             <div class="result" aria-current={task.id === selected}>
