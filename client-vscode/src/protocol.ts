@@ -471,6 +471,7 @@ export interface ConfirmationParams {
     | "planrun.skip"
     | "planrun.retry"
     | "planrun.rollback"
+    | "planrun.tick"
     | "planrun.pause"
     | "planrun.resume"
     | "planrun.cancel"

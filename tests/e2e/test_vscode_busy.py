@@ -79,6 +79,7 @@ def test_a_click_on_a_row_that_is_being_drawn_and_a_plan_of_long_lines(project, 
     shown = "".join(code.editor_text().split())
     assert shown == "".join(long_lines.split())
     screenshot(code, "long-lines")
+    expect(code.hover_at(long_lines.count("\n"), 4)).to_contain_text("Success Criteria")
 
     sidebar = Sidebar(code)
     sidebar.show()

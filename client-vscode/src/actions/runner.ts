@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { PlanWriter } from "../plan/writer";
 import type { Action, PlanCommand, SendCommand, SendRequest } from "../messages";
 import type { PlanArgument, TextPrompt } from "../protocol";
+import { reportNoServer, ServerDown } from "../server/failures";
 import { messageOf } from "../text";
 import { askText } from "../view/input";
 import { type Button, notify } from "../view/notify";
@@ -114,7 +115,9 @@ export class ActionRunner {
       return await work();
     } catch (error) {
       this.log.warn(`${name}: ${messageOf(error)}`);
-      notify("error", messageOf(error), [...remediesFor(error), ...more]);
+      const buttons = [...remediesFor(error), ...more];
+      if (error instanceof ServerDown) reportNoServer(error.message, buttons);
+      else notify("error", messageOf(error), buttons);
       return false;
     }
   }
@@ -123,7 +126,8 @@ export class ActionRunner {
   mayRun(): boolean {
     if (vscode.workspace.isTrusted) return true;
     const message = "planrun runs nothing in an untrusted workspace. Trust it, then try again.";
-    notify("error", message, [TRUST]);
+    // Trusting the workspace starts another server, which takes this back.
+    reportNoServer(message, [TRUST]);
     return false;
   }
 }

@@ -4,7 +4,9 @@ import { oneLine, plainLabel } from "../text";
 
 /** The plans for the status bar: unfinished runs and the active plan, else the last run. */
 export function worthShowing(plans: readonly ListedPlan[], inFront?: string): ListedPlan[] {
-  const shown = plans.filter((plan) => (plan.current && !plan.finished) || plan.file === inFront);
+  const isUnfinished = ({ current, finished, tone }: ListedPlan) =>
+    current && !finished && tone !== "idle";
+  const shown = plans.filter((plan) => isUnfinished(plan) || plan.file === inFront);
   return shown.length > 0 ? shown : plans.filter((plan) => plan.current).slice(0, 1);
 }
 

@@ -1,4 +1,4 @@
-"""A task's evidence, on its first line and wherever its id is used."""
+"""A task's evidence, on its first line, its boxes and its id. Any other box says why it is none."""
 
 import asyncio
 import re
@@ -33,14 +33,18 @@ def register(session: Session) -> None:
         if (file := session.files.get(document.uri)) is None or file.document is not document:
             return None  # The text has changed since the request.
         convert = Converter(session, document)
-        pointed = _pointed_at(document, params.position.line, convert.column(params.position))
-        if pointed is None:
+        line, others = params.position.line, document.parsed.plan.other_boxes
+        paragraphs: list[Paragraph]
+        if pointed := _pointed_at(document, line, convert.column(params.position)):
+            task_id, span = pointed
+            with refusals():
+                # The journal is read on the worker. git may take long, so it gets its own thread.
+                finish = await session.from_analysis(document.uri, partial(_read_journal, task_id))
+                paragraphs = await asyncio.to_thread(finish) if finish else []
+        elif other := next((box for box in others if box.span.line == line), None):
+            span, paragraphs = other.span, [[service.one_line(other.why)]]
+        else:
             return None
-        task_id, span = pointed
-        with refusals():
-            # The journal is read on the worker. git may take long, so it gets a thread of its own.
-            finish = await session.from_analysis(document.uri, partial(_read_journal, task_id))
-            paragraphs = await asyncio.to_thread(finish) if finish else []
         if not paragraphs:
             return None
         can = session.text_can.hover
@@ -56,7 +60,13 @@ def _pointed_at(document: EditorText, line: int, column: int) -> tuple[str, Span
     name = name_at(names_in(document.parsed), line, column)
     if name and not name.defines:
         return name.id, name.span
-    return next(((t.id, t.span) for t in document.parsed.plan.tasks if t.span.line == line), None)
+    for task in document.parsed.plan.tasks:
+        if task.span.line == line:
+            return task.id, task.span
+        for span in (box.span for box in task.boxes):
+            if span.line == line and span.column <= column <= span.end_column:
+                return task.id, span
+    return None
 
 
 def _read_journal(task_id: str, analysis: Analysis) -> Callable[[], list[Paragraph]] | None:

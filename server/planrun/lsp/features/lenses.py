@@ -28,9 +28,6 @@ def register(session: Session) -> None:
 
     @session.server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
     async def inlay_hint(params: types.InlayHintParams) -> list[types.InlayHint]:
-        if session.options.rich_client:
-            # `planrun/state` has the same, in a form that makes no line wrap.
-            return []
         uri = params.text_document.uri
         lines = range(params.range.start.line, params.range.end.line + 1)
         return await session.from_analysis(uri, lambda found: _hints(session, found, lines)) or []

@@ -121,7 +121,8 @@ def _catch_plan_up(ctx: EffectContext, old_tip: str) -> None:
             text, encoding = read_text(path)
             old = trees.blob_at(ctx.git, old_tip, run.origin.plan)
             wanted = text
-            if old and old.id == ctx.git("hash-object", "--", run.origin.plan):
+            is_unedited = old and old.id == ctx.git("hash-object", "--", run.origin.plan)
+            if is_unedited and not write_marks.is_left_unsaved(path):
                 wanted = marked(run, text)
             if run.plan_text != run.user_text and _workers_saw(ctx, wanted):
                 wanted = marked(run, run.plan_text)

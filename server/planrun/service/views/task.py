@@ -133,7 +133,8 @@ def _status(run: Run, task: TaskRun, live: bool, waits_for: list[str], activity:
         if run.paused is not None and run.rest:
             return _Status("waiting", "paused")
         if not live:
-            return _Status("waiting", "interrupted")
+            # A run that has come to rest needs no controller.
+            return _Status("waiting", "waiting" if run.rest else "interrupted")
         if task.effect_id is None:
             return _Status("waiting" if task.phase is Phase.WORK else "verifying", "in the queue")
         again = f" (attempt {task.attempts})" if task.attempts > 1 else ""
