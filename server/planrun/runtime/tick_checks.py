@@ -27,6 +27,7 @@ from planrun.runtime.workdirs.lane import LaneWorkdir
 from planrun.store.atomic_write import write_atomically
 from planrun.store.locks import Lock
 from planrun.workers.process.handle import processes_in
+from planrun.workers.process.terminal import drawn
 
 
 def run_checks(
@@ -54,7 +55,7 @@ def run_checks(
                 remove(old)
             lane = LaneWorkdir(ctx)
             if failed := lane.prepare(commit, keep_outputs=False):
-                raise PlanrunError(f"{describe_failure(failed)}\n{failed.output}")
+                raise PlanrunError(f"{describe_failure(failed)}\n{drawn(failed.output)}")
             shared = plan_checks(run, detect_checks(lane.path))
             for command in dict.fromkeys((*shared, *own_checks)):
                 yield run_check(

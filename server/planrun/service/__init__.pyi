@@ -87,6 +87,7 @@ from .runs.goals_and_teams import start_revision as start_revision
 from .runs.goals_and_teams import start_team as start_team
 from .runs.goals_and_teams import successor as successor
 from .runs.goals_and_teams import written_plan as written_plan
+from .runs.log import Log as Log
 from .runs.log import diff_text as diff_text
 from .runs.log import log_json as log_json
 from .runs.log import log_or_diff_file as log_or_diff_file

@@ -18,6 +18,7 @@ from planrun.runtime.tick_checks import keep_results, results_file, run_checks
 from planrun.service.plans.lint import read_plan
 from planrun.service.runs import send
 from planrun.service.text import one_line, plain
+from planrun.workers.process.terminal import drawn
 
 
 class TickCheck(NamedTuple):
@@ -79,7 +80,7 @@ def _tick_check(task: Task, commit: str, results: list[CheckResult]) -> TickChec
     for result in (*own, *shared):
         if result.status != "passed":
             reason = plain(describe_failure(result))
-            return TickCheck(*known, "broken", reason, plain(result.output))
+            return TickCheck(*known, "broken", reason, plain(drawn(result.output)))
     if own or shared:
         return TickCheck(*known, "holds")
     return TickCheck(*known, "unchecked", "It has no check.")

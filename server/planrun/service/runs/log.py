@@ -11,46 +11,81 @@ from planrun.engine.state.run import Run
 from planrun.plan.model import Plan
 from planrun.repo.queries import patch_between
 from planrun.runtime.runs.repository import RunHandle
+from planrun.service.runs.growing_output import GrowingOutput
 from planrun.service.runs.send import task_key
 from planrun.service.text import plain
 from planrun.service.views.log_lines import narrate, task_named
 from planrun.service.views.questions import oldest_request
-from planrun.workers.process.handle import processes_in
+from planrun.store.journal import StoredEvent
+from planrun.workers.process.handle import Supervised, processes_in
 
-_TRANSCRIPT_BYTES = 20_000_000
 _LOGS: Final = ("transcript.log", "output.log")
 
 
+class Log:
+    """A task's log has the output of all its processes; the run's has that of the finish.
+
+    It is as new as `handle`, and reads no event and no output twice.
+    """
+
+    def __init__(self, handle: RunHandle, key: str | None) -> None:
+        self.handle, self.key = handle, key
+        self._records: list[StoredEvent] = []
+        self._seq = 0
+        self._outputs: dict[Path, GrowingOutput] = {}
+
+    def entries(self) -> Iterator[tuple[dict[str, Any], list[str] | None]]:
+        """Each entry, with its lines of output if it is a process."""
+        handle, run, key = self.handle, self.handle.state, self.key
+        if self._seq < handle.seq:
+            for record in handle.repository.journal.records(handle.id, self._seq):
+                if record.seq <= handle.seq and key in (None, task_named(record.event)):
+                    self._records.append(record)
+            self._seq = handle.seq
+        for record in self._records:
+            about = task_named(record.event)
+            entry = {"at": record.at, "task": run.tasks[about].spec.id if about else None}
+            if text := narrate(run, record.event):
+                yield {**entry, "type": record.event.type, "text": text}, None
+            if isinstance(record.event, ev.EffectBegun) and about == key:
+                folder = handle.repository.paths.effect_folder(handle.id, record.event.effect_id)
+                for process in processes_in(folder):
+                    if process.pid is not None:
+                        yield {**entry, **_heading(process)}, self._output_of(process)
+
+    def lines(self) -> list[str]:
+        lines = []
+        for entry, output in self.entries():
+            clock = time.strftime("%H:%M:%S", time.localtime(entry["at"]))
+            lines += f"{clock} {entry['text']}".splitlines()
+            lines += [f"    {line}" for line in output or ()]
+        return lines or ["Nothing has happened yet."]
+
+    def _output_of(self, process: Supervised) -> list[str]:
+        lines = []
+        for path in (process.folder / name for name in _LOGS):
+            if path not in self._outputs:
+                self._outputs[path] = GrowingOutput(path)
+            lines += self._outputs[path].lines()
+        return lines
+
+
+def _heading(process: Supervised) -> dict[str, str]:
+    ending = f" ({process.exit})" if process.exit else ""
+    text = plain(f"{process.label}: {process.command}{ending}")
+    return {"type": "output", "text": text, "path": str(process.folder)}
+
+
 def log_json(handle: RunHandle, key: str | None) -> dict[str, Any]:
-    """A task's log has the output of all its processes; the run's has that of the finish."""
-    run, entries = handle.state, []
-    for record in handle.repository.journal.records(handle.id):
-        about = task_named(record.event)
-        if record.seq > handle.seq or key not in (None, about):
-            continue
-        entry = {"at": record.at, "task": run.tasks[about].spec.id if about else None}
-        if text := narrate(run, record.event):
-            entries.append({**entry, "type": record.event.type, "text": text})
-        if isinstance(record.event, ev.EffectBegun) and about == key:
-            entries += [{**entry, **output} for output in _outputs(handle, record.event.effect_id)]
+    entries = [
+        entry if output is None else {**entry, "output": "\n".join([*output, ""])}
+        for entry, output in Log(handle, key).entries()
+    ]
     return {"run": handle.id, "entries": entries}
 
 
 def log_text(handle: RunHandle, key: str | None) -> str:
-    lines = []
-    for entry in log_json(handle, key)["entries"]:
-        lines.append(f"{time.strftime('%H:%M:%S', time.localtime(entry['at']))} {entry['text']}")
-        lines += [f"    {line}" for line in entry.get("output", "").splitlines()]
-    return "".join(f"{line}\n" for line in lines) or "Nothing has happened yet.\n"
-
-
-def _outputs(handle: RunHandle, effect_id: int) -> Iterator[dict[str, str]]:
-    for process in processes_in(handle.repository.paths.effect_folder(handle.id, effect_id)):
-        if process.pid is not None:
-            ending = f" ({process.exit})" if process.exit else ""
-            text = plain(f"{process.label}: {process.command}{ending}")
-            output = plain("".join(process.tail(name, _TRANSCRIPT_BYTES) for name in _LOGS))
-            yield {"type": "output", "text": text, "output": output, "path": str(process.folder)}
+    return "\n".join([*Log(handle, key).lines(), ""])
 
 
 def diff_text(handle: RunHandle, key: str | None) -> str:

@@ -11,6 +11,7 @@ from planrun.repo.queries import patch_between
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.text import last_lines, one_line, plain
 from planrun.service.view_types import Action, Prompt
+from planrun.workers.process.terminal import drawn
 
 SHOW_DOUBTS = Action("report", "Show the doubts", option="doubts")
 _OUTPUT_LINES, _DIFF_LINES = 40, 200
@@ -64,6 +65,6 @@ def _evidence(handle: RunHandle, doubt: Doubt) -> Iterator[str]:
         lines[_DIFF_LINES:] = [f"# {len(lines) - _DIFF_LINES} more lines: {whole}"]
     yield "\n".join(lines)
     if doubt.output:
-        printed = last_lines(doubt.output, _OUTPUT_LINES).splitlines()
+        printed = last_lines(drawn(doubt.output), _OUTPUT_LINES).splitlines()
         heading = "# The tests as they were, on the new code:"
         yield "\n".join([heading, *(f"    {line}" for line in printed)])

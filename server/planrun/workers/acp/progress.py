@@ -10,6 +10,7 @@ from planrun.workers.acp.transcript import Transcript, printable
 from planrun.workers.acp.types import DEVIATION_MARK, Host, Usage
 from planrun.workers.permissions.rules import ToolRequest
 from planrun.workers.process.supervisor import KEPT_MESSAGE_BYTES
+from planrun.workers.process.terminal import drawn
 
 _LONGEST_ACTIVITY = 100
 _LONGEST_LINE = 2000
@@ -122,7 +123,7 @@ class TurnProgress:
         if (over and at(update, "sessionUpdate") == "tool_call") or (ready and not over):
             self._begun(call)
         if over:
-            self._transcript.entry(status, output_of(call) or _doing(call))
+            self._transcript.entry(status, drawn(output_of(call)) or _doing(call))
 
     def _begun(self, call: ToolCall) -> None:
         doing = _doing(call)
