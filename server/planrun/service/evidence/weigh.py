@@ -16,6 +16,7 @@ from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.evidence.history import TaskHistory, branch_named, branch_with, task_histories
 from planrun.service.view_types import TaskView
 from planrun.workers.process.handle import processes_in
+from planrun.workers.process.terminal import drawn
 
 _OUTPUT_BYTES = 4000
 _remembered: WeakKeyDictionary[RunHandle, tuple[object, dict[str, "TickRecord"]]] = (
@@ -48,7 +49,7 @@ def recorded_tick(repository: Repository, view: TaskView) -> TickRecord:
     folders = (repository.paths.effect_folder(evidence.run, each) for each in task.effect_ids)
     workers = [p for f in folders for p in processes_in(f) if p.label == "worker"]
     printed = workers[-1].tail("output.log", _OUTPUT_BYTES) if workers and task.spec.shell else ""
-    return TickRecord(evidence, output=printed)
+    return TickRecord(evidence, output=drawn(printed))
 
 
 def weigh_tick(

@@ -11,6 +11,7 @@ from planrun.service.views.doubts import doubts_prompt
 from planrun.service.views.questions import request_prompts
 from planrun.service.views.reviews import waivers
 from planrun.service.views.task import GO_ON_HERE
+from planrun.workers.process.terminal import drawn
 
 _PAUSE, _RESUME = Action("pause", "Pause"), Action("resume", "Resume")
 _CANCEL = Action("cancel", "Cancel")
@@ -85,7 +86,8 @@ def prompts_of(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...
         action = actions.get(hold.kind, Action("resume", "Retry"))
         offered = (action, *(waivers(run) if hold.kind in ("review", "trouble") else ()))
         if hold.wake_at is None:
-            prompts.append(Prompt(stamp, None, plain(hold.reason), plain(hold.detail), offered))
+            printed = plain(drawn(hold.detail))
+            prompts.append(Prompt(stamp, None, plain(hold.reason), printed, offered))
     elif run.completed and not run.finished:
         message = f"The run is complete, and waits on {run.origin.branch} for you to land it."
         prompts.append(Prompt(stamp, None, message, "", (_land(run),)))

@@ -16,6 +16,7 @@ from planrun.service.text import one_line, plain
 from planrun.service.view_types import Action, HeldBy, Input, TaskState, TaskView
 from planrun.service.views import questions
 from planrun.service.views.doubts import SHOW_DOUBTS
+from planrun.workers.process.terminal import drawn
 
 _REASON_TO_SKIP = Input("Why skip this task?")
 _REASON_TO_REJECT = Input("What is wrong with the changes? A retry is told this.")
@@ -55,7 +56,7 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
     evidence = evidence_of(run, task)
     status = _accepted(evidence) if evidence else _status(run, task, live, waits_for, activity)
     output = task.block.detail if task.block else task.failure_detail
-    output = output if status.state in ("failed", "blocked") else ""
+    output = drawn(output) if status.state in ("failed", "blocked") else ""
     actions = () if run.cancelled else _actions(run, task)
     if live and (asked := questions.oldest_request(run, task.key)):
         wording, output = questions.request_wording(asked), questions.request_diff(asked)
