@@ -550,6 +550,10 @@ export interface LogResult {
    * Null if the log is still the one that was `seen`.
    */
   text: string | null;
+  /**
+   * How many lines of the log that was `seen` come before `text`. 0 without `inPart`.
+   */
+  keptLines: number;
   digest: string;
   live: boolean;
 }

@@ -365,6 +365,8 @@ class RunTarget(Payload):
     """The digest of the log that the client has."""
     subject: str | None = None
     """For changes: the permission request or the gate whose changes are meant."""
+    in_part: bool = False
+    """Whether the client can keep the first lines of the log that it has, and take the rest."""
 
 
 class FileVersion(Payload):
@@ -397,6 +399,8 @@ class LogResult(Payload):
     key: str | None
     text: str | None
     """Null if the log is still the one that was `seen`."""
+    kept_lines: int
+    """How many lines of the log that was `seen` come before `text`. 0 without `inPart`."""
     digest: str
     live: bool
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import closing
 from dataclasses import fields, replace
-from hashlib import sha256
+from functools import partial
 from typing import Any
 
 from pygls.exceptions import JsonRpcInvalidParams
@@ -13,6 +13,7 @@ from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.ext import messages
 from planrun.lsp.ext.json_rpc import ClientRequest, Params, Result, from_json, to_json
+from planrun.lsp.ext.log import FollowedLogs
 from planrun.lsp.ext.messages import FileVersion, RunTarget
 from planrun.lsp.ext.refusals import file_at, refusals
 from planrun.lsp.session import Session
@@ -22,7 +23,7 @@ from planrun.service import RunHandle
 def register(session: Session) -> None:
     answer(session, messages.CHANGES, _changes)
     answer(session, messages.BLOB, _blob)
-    answer(session, messages.LOG, _log)
+    answer(session, messages.LOG, partial(_log, FollowedLogs()))
     answer(session, messages.AGENTS, _agents)
     answer(session, messages.CHOOSE_AGENT, _choose_agent)
 
@@ -68,14 +69,9 @@ async def _blob(_: Session, params: messages.BlobParams) -> str:
     return await asyncio.to_thread(service.blob_text, file_at(params.uri), params.blob)
 
 
-async def _log(session: Session, target: RunTarget) -> messages.LogResult:
-    def read(run: RunHandle, key: str | None) -> messages.LogResult:
-        text = service.log_text(run, key)
-        digest = sha256(text.encode(errors="replace")).hexdigest()
-        unseen = None if digest == target.seen else text
-        return messages.LogResult(run=run.id, key=key, text=unseen, digest=digest, live=run.working)
-
-    return await _read_run(session, target, read)
+async def _log(logs: FollowedLogs, session: Session, target: RunTarget) -> messages.LogResult:
+    known = await asyncio.to_thread(logs.again, target)
+    return known or await _read_run(session, target, partial(logs.first, target))
 
 
 async def _read_run(

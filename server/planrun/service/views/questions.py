@@ -11,6 +11,7 @@ from planrun.engine.state.run import Run, TaskRun
 from planrun.service.text import one_line, plain, visible, with_breaks_marked
 from planrun.service.view_types import Action, Choice, Input, Prompt, QuestionView
 from planrun.store.paths import Paths
+from planrun.workers.process.terminal import drawn
 
 _WORDING = {
     "dirty": (
@@ -155,4 +156,5 @@ def repeated_steps(run: Run) -> str:
 def question_view(question: Question) -> QuestionView:
     message, choices = _WORDING[question.kind]
     message = message.format(about=one_line(question.about))
-    return QuestionView(question.id, message, plain(question.detail), choices)
+    detail = drawn(question.detail) if question.kind == "failing-check" else question.detail
+    return QuestionView(question.id, message, plain(detail), choices)
