@@ -41,7 +41,7 @@ def load_settings(
     if root is not None:
         shared.insert(0, (str(root / PROJECT_FILE), read_toml(root / PROJECT_FILE)))
     problems = problems_in(UserSettings, user, str(user_file()))
-    for source, values in (*shared, ("The command line", flags or {})):
+    for source, values in (*shared, ("What you entered", flags or {})):
         problems += problems_in(Settings, values, source)
     if problems:
         raise SettingsError(*problems)

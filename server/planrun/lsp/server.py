@@ -11,6 +11,7 @@ from lsprotocol import converters, types
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
+from planrun.advice import speak_to
 from planrun.lsp import lifecycle
 from planrun.lsp.commands import execute
 from planrun.lsp.ext import board, overview, requests
@@ -27,6 +28,7 @@ class _LeakFreeProtocol(LanguageServerProtocol):
 
 
 def serve() -> None:
+    speak_to("editor")
     # The protocol gets private copies of the streams, so no stray print or child can disturb it.
     reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Mapping
 
+from planrun.advice import for_this_audience
 from planrun.errors import PlanrunError
 from planrun.store.atomic_write import private_folder, write_atomically
 from planrun.store.locks import Lock
@@ -104,7 +105,7 @@ def last_words(paths: Paths, run_id: str) -> str:
     """The last line that a controller of the run logged, and the log's path."""
     log = paths.run(run_id) / _LOG
     lines = log.read_text(errors="replace").strip().splitlines() if log.exists() else []
-    return f"{lines[-1]} (from {log})" if lines else ""
+    return f"{for_this_audience(lines[-1])} (from {log})" if lines else ""
 
 
 def _has_current_code(paths: Paths, run_id: str) -> bool:

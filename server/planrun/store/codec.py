@@ -5,6 +5,7 @@ from typing import cast, get_args
 
 import msgspec
 
+from planrun.advice import MARK, for_this_audience
 from planrun.engine.messages.events import Event
 from planrun.engine.messages.requests import Request
 
@@ -13,6 +14,7 @@ FORMAT = 1
 
 _EVENTS = {kind.__struct_config__.tag: kind for kind in get_args(Event)}
 _REQUESTS = {kind.__struct_config__.tag: kind for kind in get_args(Request)}
+_ESCAPED_MARK = json.dumps(MARK).strip('"')
 
 
 class UnknownRecord(ValueError):
@@ -33,7 +35,11 @@ def load_request(body: str) -> Request:
 
 
 def _load(body: str, kinds: dict[object, type]) -> object:
-    fields = json.loads(body)
+    fields = json.loads(body, object_hook=_reworded if _ESCAPED_MARK in body else None)
     if fields.pop("v") > FORMAT or fields["type"] not in kinds:
         raise UnknownRecord(fields["type"])
     return msgspec.convert(fields, kinds[fields["type"]])
+
+
+def _reworded(fields: dict[str, object]) -> dict[str, object]:
+    return {k: for_this_audience(v) if isinstance(v, str) else v for k, v in fields.items()}

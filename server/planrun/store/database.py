@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from planrun.advice import Advice
 from planrun.errors import PlanrunError
 from planrun.store.atomic_write import private_folder
 
@@ -107,7 +108,7 @@ class Database:
                 raise damaged(self.path, error) from error
             raise JournalError(
                 f"The journal {self.path} cannot be used: {error}. If the disk is full or "
-                "read-only, mend that, then run `planrun resume`."
+                f"read-only, mend that, then {Advice.RESUME}"
             ) from error
         except sqlite3.DatabaseError as error:
             raise damaged(self.path, error) from error

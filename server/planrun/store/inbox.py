@@ -6,6 +6,7 @@ once the run has acted on those.
 
 from typing import NamedTuple
 
+from planrun.advice import for_this_audience
 from planrun.engine.messages.requests import Request
 from planrun.store import codec
 from planrun.store.database import Database, too_new
@@ -52,4 +53,4 @@ class Inbox:
         """Whether the run has acted on the request, and its refusal if it would not."""
         sql = "SELECT state, refusal FROM inbox WHERE key = ?"
         [(state, refusal)] = self._database.query(sql, (key,))
-        return state == "done", refusal
+        return state == "done", refusal and for_this_audience(refusal)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from planrun.advice import Advice
 from planrun.config.detect.check_commands import reach_of
 from planrun.config.detect.check_files import config_patterns
 from planrun.config.detect.manifests import text_of
@@ -40,6 +41,6 @@ def script_naming_checkout(
                 return (
                     f"{path} names your checkout, as {text[found.start : found.end]}, so this "
                     "check would test the files there and not the commit. Use a relative path "
-                    f"in {path} and commit that, or run with --in-place."
+                    f"in {path} and commit that, or {Advice.RUN_IN_PLACE}"
                 )
     return None

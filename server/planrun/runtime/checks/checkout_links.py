@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from planrun.advice import Advice
 from planrun.engine.messages.values import Origin
 from planrun.runtime.checkout_paths import checkouts, mentions
 
@@ -41,7 +42,7 @@ def package_linked_to_checkout(origin: Origin, lane: Path) -> str | None:
         return (
             f"node_modules/{name} is a link to your checkout, so this check would test the files "
             "there and not the commit. Have `setup` install it by a relative path, as a workspace "
-            "or a `file:` dependency, or run with --in-place."
+            f"or a `file:` dependency, or {Advice.RUN_IN_PLACE}"
         )
     return None
 

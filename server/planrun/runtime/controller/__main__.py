@@ -14,11 +14,13 @@ def main(git_dir: str, run_id: str, descriptor: str) -> None:
     os.dup2(2, 1)
     os.set_inheritable(int(descriptor), False)
 
+    from planrun.advice import speak_to
     from planrun.errors import PlanrunError
     from planrun.runtime.controller.loop import Controller
     from planrun.store.locks import Lock
     from planrun.store.paths import Paths
 
+    speak_to("journal")
     try:
         Controller(Paths(Path(git_dir)), run_id, Lock(int(descriptor))).serve()
     except PlanrunError as error:

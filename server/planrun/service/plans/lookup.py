@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from planrun.advice import Advice
 from planrun.errors import PlanrunError
 from planrun.runtime.runs.repository import Repository, RunHandle
 
@@ -28,7 +29,7 @@ def find_run(name: str | None, cwd: Path) -> RunHandle:
         if len(unfinished) > 1:
             raise Ambiguous("runs", [short_path(listed.plan, cwd) for listed in unfinished])
         if not everything:
-            raise PlanrunError("There is no run here yet. Start one with `planrun run PLAN`.")
+            raise PlanrunError(f"There is no run here yet. {Advice.START_A_RUN}".format("PLAN"))
         return repository.run((unfinished or everything)[0].id)
     if handle := _run_by_id(name, cwd):
         return handle
@@ -41,8 +42,8 @@ def find_run(name: str | None, cwd: Path) -> RunHandle:
     for listed in repository.listed(path) or repository.listed(before_archiving):
         return repository.run(listed.id)
     if path.exists():
-        raise PlanrunError(f"{name} has no run yet. Start one with `planrun run {name}`.")
-    raise PlanrunError(f"{name} is neither a plan nor a run's id. `planrun status` lists the runs.")
+        raise PlanrunError(f"{name} has no run yet. {str(Advice.START_A_RUN).format(name)}")
+    raise PlanrunError(f"{name} is neither a plan nor a run's id. {Advice.LIST_RUNS}")
 
 
 def recent_runs(name: str | None, cwd: Path, *, everything: bool) -> list[RunHandle]:

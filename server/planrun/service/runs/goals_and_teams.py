@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from planrun.advice import Advice
 from planrun.config.detect.checks import detect_checks
 from planrun.config.layers import load_settings
 from planrun.engine.messages.values import Writing
@@ -46,7 +47,7 @@ def start_goal(cwd: Path, text: str, options: RunOptions) -> RunHandle:
     if not (detect_checks(root) if given is None else given):
         raise PlanrunError(
             "A goal needs a check that says when it is reached, and this project has none. "
-            "Give one, as with --check CMD."
+            f"{Advice.GIVE_A_CHECK}"
         )
     checks = {"checks": flags.pop("checks")} if "checks" in flags else {}
     body = f"\n### Task 1: Reach the goal\n\n{fenced(plain(text))}\n\n- [ ] The checks pass\n"

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from planrun.advice import Advice
 from planrun.engine.commands.plan_edits import keys_by_id
 from planrun.engine.messages import requests as rq
 from planrun.engine.messages.phases import Stage
@@ -54,8 +55,7 @@ def send(handle: RunHandle, request: rq.Request) -> None:
     if handle.interrupted and not forced and not _ran_here(handle):
         raise PlanrunError(
             f"This run was at work on {origin.host}, and from here nothing can show that it has "
-            "stopped. Continue it there, carry it on in a clone with `planrun recover PLAN DIR`, "
-            "or end it with `planrun cancel --force`."
+            f"stopped. Continue it there, {Advice.LEAVE_ANOTHER_MACHINE}"
         )
     _require_sound_plan(handle, request)
     if not handle.state.effects and handle.state.rest:

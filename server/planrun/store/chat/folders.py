@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from planrun.advice import Advice
 from planrun.errors import PlanrunError
 from planrun.store.atomic_write import write_atomically
 
@@ -26,5 +27,5 @@ def make_ignored(folder: Path) -> None:
     except OSError as error:
         raise PlanrunError(
             f"{folder} cannot be made: {error.strerror}. Work in a project that you can write "
-            "to. `planrun mcp` takes one with `--root`."
+            f"to. {Advice.OTHER_PROJECT}"
         ) from error

@@ -9,6 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from planrun.advice import Advice
 from planrun.errors import PlanrunError
 from planrun.plan.model import Risk
 from planrun.repo.checkout import find_checkout
@@ -138,7 +139,7 @@ def confirm_board_task(root: Path, task_id: int, subject: str | None = None) -> 
     root = project_of(root)
     with open_board(root) as board:
         if task_id not in board.tasks():
-            raise PlanrunError(f"The board has no task {task_id}. `planrun board` lists them.")
+            raise PlanrunError(f"The board has no task {task_id}. {Advice.LIST_BOARD}")
     with open_board(root, write=True) as board:
         tasks = board.tasks()
         task = tasks[task_id]

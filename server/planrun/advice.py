@@ -1,0 +1,79 @@
+"""Every next step that is a command in a terminal, and a button in an editor.
+
+A process speaks to one audience. A run's controller cannot know who will read what it stores, so it
+writes the terminal's words after an invisible mark, and each reader of the journal puts in its own.
+Text from users and agents has no mark, and so stays as it is even where it has the same words.
+"""
+
+from enum import Enum
+from typing import Literal
+
+Audience = Literal["terminal", "editor", "journal"]
+
+MARK = "\u2063"
+_audience: Audience = "terminal"
+
+
+class Advice(Enum):
+    """The terminal's words, then the editor's. Use it in an f-string.
+
+    Journals hold the terminal's words. If those change, old runs show them in the editor too.
+    """
+
+    ADOPT = "Adopt the edit with `amend` first.", 'Choose "Adopt the edit" first.'
+    APPROVE_EXTERNALLY = (
+        "resume with `--approval external` and no `deny` rules.",
+        'have no `deny` rules, choose "Set approval to: external", and retry.',
+    )
+    GET_AN_AGENT = (
+        "`planrun doctor` says how to install one.",
+        'In VS Code, "Choose Agent" helps you install one.',
+    )
+    GIVE_A_CHECK = (
+        "Give one, as with --check CMD.",
+        "Start the goal again, and give the command that shows it.",
+    )
+    GIVE_A_REASON = "as with --reason.", "when you are asked for the reason."
+    HELP_A_GOAL = (
+        "Help it with `say` if you like, then resume.",
+        'Help it with "Give an instruction" if you like, then resume.',
+    )
+    LEAVE_ANOTHER_MACHINE = (
+        "carry it on in a clone with `planrun recover PLAN DIR`, "
+        "or end it with `planrun cancel --force`.",
+        'carry it on with "Recover into a clone", or end it with "Force cancel".',
+    )
+    LIST_BOARD = "`planrun board` lists them.", '"Agents\' Tasks" in the sidebar lists them.'
+    LIST_RUNS = "`planrun status` lists the runs.", "Open the plan, then try again."
+    OTHER_PROJECT = "`planrun mcp` takes one with `--root`.", "Open its folder, then try again."
+    RESUME = "run `planrun resume`.", 'choose "Resume".'
+    RUN_IN_PLACE = "run with --in-place.", 'cancel the run and choose "Run in place".'
+    SEE_WHY = "`status` says why.", "The plan's title says why."
+    START_A_RUN = "Start one with `planrun run {}`.", 'Start one with "Run plan".'
+    """Takes the plan's name, so no controller may store it."""
+    STEER_A_GOAL = (
+        "Steer it with `say`, or cancel the run.",
+        'Steer it with "Give an instruction", or cancel the run.',
+    )
+
+    def __init__(self, terminal: str, editor: str) -> None:
+        self.terminal, self.editor = terminal, editor
+
+    def __str__(self) -> str:
+        if _audience == "journal":
+            return MARK + self.terminal
+        return self.editor if _audience == "editor" else self.terminal
+
+
+def speak_to(audience: Audience) -> None:
+    """Called once, as a process starts."""
+    global _audience
+    _audience = audience
+
+
+def for_this_audience(stored: str) -> str:
+    """A text that a controller wrote, with its advice in this process's words."""
+    if MARK in stored:
+        for advice in Advice:
+            stored = stored.replace(MARK + advice.terminal, str(advice))
+    return stored
