@@ -193,6 +193,7 @@ def test_a_run_from_another_host_is_recovered_into_a_clone(project):
     project.kill_controller()
     rewrite_records(project, host="far", machine="far", boot="far")
     assert "planrun recover" in project.run(code=2)
+    assert "Force cancel" in [action.title for action in project.view().more_actions]
 
     clone = project.scratch / "clone"
     assert "Nothing was changed" in project.planrun("recover", "PLAN.md", clone)

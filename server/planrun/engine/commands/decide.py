@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import assert_never
 
+from planrun.advice import Advice
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages import requests as rq
@@ -146,7 +147,7 @@ def _release(change: Change, by: str) -> None:
 def _approve(change: Change, task: TaskRun, subject: str, by: str) -> None:
     name = f"Task {task.spec.id}"
     if task.entry.proposed:
-        raise Refusal(f"{name} was edited after it asked. Adopt the edit with `amend` first.")
+        raise Refusal(f"{name} was edited after it asked. {Advice.ADOPT}")
     if task.gate is None and (task.phase is not Phase.PENDING or task.approved or not subject):
         raise Refusal(f"{name} is not waiting for approval.")
     if task.gate is None or task.gate.subject != subject:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Literal
 
+from planrun.advice import Advice
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.values import FixCause, TaskEntry
@@ -44,7 +45,7 @@ class GoalKind(RunKind):
 
     def why_not_skip(self, task: TaskRun) -> str | None:
         if task.key == GOAL or task.is_fix_task:
-            return "A goal has nothing to go on to. Steer it with `say`, or cancel the run."
+            return f"A goal has nothing to go on to. {Advice.STEER_A_GOAL}"
         return None
 
     def rolled_back_with(self, task: TaskRun) -> set[str]:
@@ -81,7 +82,7 @@ class GoalKind(RunKind):
         spec = TaskSpec(f"turn-{number}", f"Turn {number}: {self.run.title}", text=text)
         change.emit(ev.TaskAdded(TaskEntry(f"+{spec.id}", spec, needs, mends=cause)))
         if reason := _why_pause(turns):
-            change.emit(ev.RunPaused(f"{reason} Help it with `say` if you like, then resume."))
+            change.emit(ev.RunPaused(f"{reason} {Advice.HELP_A_GOAL}"))
 
 
 def _says_done(turn: TaskRun) -> bool:

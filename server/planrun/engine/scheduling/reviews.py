@@ -1,5 +1,6 @@
 """The reviews of a whole run, and what makes any review count."""
 
+from planrun.advice import Advice
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
@@ -89,7 +90,7 @@ def waive(change: Change, request: Waive, by: str) -> None:
             "Mend what holds it up and resume, or cancel the run."
         )
     if not request.reason.strip():
-        raise Refusal(f"Say why the review `{name}` is waived, as with --reason.")
+        raise Refusal(f"Say why the review `{name}` is waived, {Advice.GIVE_A_REASON}")
     change.emit(ev.ReviewWaived(name, request.reason, by))
     change.emit(ev.Noted(f"Review {name} waived by {by}: {request.reason}"))
     if not any(blocking(run.review_by(reviewer.name).findings) for reviewer in owed(run)):

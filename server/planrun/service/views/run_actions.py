@@ -11,10 +11,12 @@ from planrun.service.views.doubts import doubts_prompt
 from planrun.service.views.questions import request_prompts
 from planrun.service.views.reviews import waivers
 from planrun.service.views.task import GO_ON_HERE
+from planrun.workers.process.machine import is_this_machine
 from planrun.workers.process.terminal import drawn
 
 _PAUSE, _RESUME = Action("pause", "Pause"), Action("resume", "Resume")
 _CANCEL = Action("cancel", "Cancel")
+_FORCE_CANCEL = Action("cancel", "Force cancel", option="force")
 _REPORT = Action("report", "Show the report")
 
 
@@ -22,7 +24,7 @@ def main_actions(run: Run, state: RunState, views: list[TaskView]) -> tuple[Acti
     if run.ended:
         return ()
     if state == "cancelling":
-        return (Action("cancel", "Force cancel", option="force"),)
+        return (_FORCE_CANCEL,)
     if state in ("paused", "interrupted"):
         return (_RESUME, _CANCEL)
     first: list[Action] = []
@@ -65,7 +67,10 @@ def more_actions(run: Run) -> tuple[Action, ...]:
     width = Input(f"How many tasks at once, from 1 to 8? Now: {run.policy.parallel}", True)
     parallel = Action("parallel", "Set tasks at once", input=width)
     lanes = [parallel] if checkout.has_lanes(run) else []
-    return (say, *lanes, *modes, recover, _REPORT) if uses_agents else (*lanes, recover, _REPORT)
+    # Nothing here can show that another machine's workers have stopped, which Cancel waits for.
+    force = [] if is_this_machine(run.origin.machine, run.origin.host) else [_FORCE_CANCEL]
+    last = (recover, *force, _REPORT)
+    return (say, *lanes, *modes, *last) if uses_agents else (*lanes, *last)
 
 
 def prompts_of(run: Run, views: list[TaskView], live: bool) -> tuple[Prompt, ...]:
