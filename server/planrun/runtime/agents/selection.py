@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 
+from planrun.advice import Advice
 from planrun.config.settings import Settings
 from planrun.engine.messages.values import MAIN_REVIEW, READ_ONLY_ROLES, AgentOverride
 from planrun.errors import PlanrunError
@@ -118,8 +119,8 @@ def _how_to_get_one() -> str:
         if profile.companion and shutil.which(profile.companion):
             return how_to_install(profile)
     return (
-        "`planrun doctor` says how to install one. For any other program, set `agent` in "
-        'planrun.toml to a name, and give `[agents.NAME]` a `command = ["program", "--flag"]`.'
+        f"{Advice.GET_AN_AGENT} For any other program, set `agent` in "
+        'planrun.toml to a name, and give `[agents.NAME]` a `command = ["program", "argument"]`.'
     )
 
 

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Literal, NamedTuple
 
+from planrun.advice import Advice
 from planrun.engine.messages.effects import Review
 from planrun.engine.messages.values import READ_ONLY_ROLES, Block, Report
 from planrun.runtime.agents.acp_host import EffectHost
@@ -77,7 +78,7 @@ def _would_not_ask(workdir: Workdir, agent: Agent) -> Block | None:
         return None
     reason = (
         f"`{agent.name}` would run whatever this repository's {rules} allows, without asking. "
-        "Use another agent, or resume with `--approval external` and no `deny` rules."
+        f"Use another agent, or {Advice.APPROVE_EXTERNALLY}"
     )
     return Block("trouble", reason)
 

@@ -3,6 +3,7 @@
 from hashlib import sha256
 from typing import NamedTuple
 
+from planrun.advice import Advice
 from planrun.engine.messages.requests import Refusal, Rollback
 from planrun.engine.rules import kept
 from planrun.engine.run_kinds import kind_of
@@ -74,7 +75,7 @@ def roll_back(
             if other.state.remark:
                 raise PlanrunError(other.state.remark)
             if was_finished and not other.state.finished:
-                raise PlanrunError("The revert is made, but has not landed. `status` says why.")
+                raise PlanrunError(f"The revert is made, but has not landed. {Advice.SEE_WHY}")
             lines += [plain(kept.describe(record)) for record in other.state.kept[known:]]
     return lines
 
