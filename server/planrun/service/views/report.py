@@ -22,7 +22,8 @@ from planrun.service.views.reviews import review_name, standing_findings
 from planrun.service.views.run import view_of
 
 _ACCOUNT_LENGTH = 600
-_EMPHASIS = re.compile(r"(?<!^\\)[*_~]")
+_MARKUP = re.compile(r"(?<!^\\)(?:[*_~$]|#$)")
+"""Emphasis, formulas, and the mark that closes a heading."""
 
 
 def report_markdown(handle: RunHandle) -> str:
@@ -162,7 +163,7 @@ def _name(task: TaskRun) -> str:
 
 def _text(text: str, width: int = 160) -> str:
     """Escapes text for Markdown. A word joiner after `@` keeps it from notifying anyone."""
-    return _EMPHASIS.sub(r"\\\g<0>", escape(one_line(text, width))).replace("@", "@\u2060")
+    return _MARKUP.sub(r"\\\g<0>", escape(one_line(text, width))).replace("@", "@\u2060")
 
 
 def _code(text: str) -> str:
