@@ -1,18 +1,21 @@
 import * as vscode from "vscode";
 import type { ActionRunner } from "../actions/runner";
 import type { SendRequest } from "../messages";
-import type { LogResult, PlanArgument, RunTarget } from "../protocol";
+import type { PlanArgument, RunTarget } from "../protocol";
 import type { PlanStore } from "../store";
+import { Following } from "./following";
+import { lineEdits } from "./lineEdits";
 import { targetOf } from "./target";
 
 const SCHEME = "planrun-log";
-const POLL_MS = 700;
+const POLL_MS = 300;
 
-interface CachedLog {
-  text: string;
-  digest: string;
+interface OpenLog {
+  /** Of the text that the document has. */
+  digest: string | undefined;
   /** A worker's output grows with no word from the server, so a live log is asked for again. */
   mayHaveGrown: boolean;
+  updating: boolean;
 }
 
 /** "Log" as a read-only document that grows, and stays at its end unless the user scrolls up. */
@@ -21,70 +24,80 @@ export function registerLogs(
   runner: ActionRunner,
   request: SendRequest,
 ): vscode.Disposable {
-  const cached = new Map<string, CachedLog>();
-  const atTheirEnd = new WeakSet<vscode.TextEditor>();
-  const changed = new vscode.EventEmitter<vscode.Uri>();
+  const open = new Map<string, OpenLog>();
+  const following = new Following(SCHEME);
+  const read = (uri: vscode.Uri, seen?: string) =>
+    request("planrun/log", { ...(JSON.parse(uri.query) as RunTarget), seen, inPart: true });
 
-  function cache(uri: vscode.Uri, { text, digest, live }: LogResult): string {
-    const whole = text ?? cached.get(uri.toString())?.text ?? "";
-    cached.set(uri.toString(), { text: whole, digest, mayHaveGrown: live });
-    return whole;
+  function remember(uri: vscode.Uri, digest?: string): OpenLog {
+    const log = { digest, mayHaveGrown: true, updating: false };
+    open.set(uri.toString(), log);
+    return log;
   }
 
-  function read(uri: vscode.Uri): Promise<LogResult> {
-    const seen = cached.get(uri.toString())?.digest;
-    return request("planrun/log", { ...(JSON.parse(uri.query) as RunTarget), seen });
+  async function provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+    const { text, digest } = await read(uri);
+    remember(uri, digest);
+    return text ?? "";
   }
 
   async function show(argument: PlanArgument): Promise<void> {
     const target = targetOf(argument, store);
-    const log = await request("planrun/log", target);
+    const { run, key } = await request("planrun/log", target);
     const name = target.task ? `task-${target.task.replace(/[^\w.-]/g, "-")}` : "run";
-    const query = JSON.stringify({ uri: target.uri, run: log.run, key: log.key });
-    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${log.run}/${name}.log`, query });
-    cache(uri, log);
-    changed.fire(uri);
-    scrollToEnd(await vscode.window.showTextDocument(uri));
+    const query = JSON.stringify({ uri: target.uri, run, key });
+    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${run}/${name}.log`, query });
+    following.start(await vscode.window.showTextDocument(uri));
+    poll();
   }
 
-  async function poll(): Promise<void> {
-    for (const editor of vscode.window.visibleTextEditors) {
-      const { uri } = editor.document;
-      if (store.state.server !== "up" || !cached.get(uri.toString())?.mayHaveGrown) continue;
+  /** By an edit, since VS Code would take seconds to replace and wrap the whole of a long log. */
+  async function update(document: vscode.TextDocument, log: OpenLog): Promise<void> {
+    log.mayHaveGrown = false;
+    const { text, keptLines, digest, live } = await read(document.uri, log.digest);
+    if (document.isClosed) return;
+    if (text !== null) {
+      const edit = new vscode.WorkspaceEdit();
+      edit.set(document.uri, editsFor(document, keptLines, text));
+      log.digest = undefined;
+      if (await vscode.workspace.applyEdit(edit)) log.digest = digest;
+    }
+    log.mayHaveGrown ||= live || log.digest !== digest;
+    following.keepUp(document);
+  }
+
+  function poll(): void {
+    if (store.state.server !== "up") return;
+    for (const { document } of vscode.window.visibleTextEditors) {
+      if (document.uri.scheme !== SCHEME) continue;
+      const log = open.get(document.uri.toString()) ?? remember(document.uri);
+      if (!log.mayHaveGrown || log.updating) continue;
+      log.updating = true;
       // What was read stays on show if the server goes away, or the run is cleaned up.
-      const log = await read(uri).catch(() => undefined);
-      if (log) cache(uri, log);
-      if (!log?.text) continue;
-      const lastShown = editor.visibleRanges.at(-1)?.end.line ?? 0;
-      if (lastShown >= editor.document.lineCount - 2) atTheirEnd.add(editor);
-      changed.fire(uri);
+      void update(document, log)
+        .catch(() => undefined)
+        .finally(() => (log.updating = false));
     }
   }
 
-  const pollLater = () => setTimeout(() => void poll().finally(() => timer?.refresh()), POLL_MS);
-  let timer: NodeJS.Timeout | undefined = pollLater();
+  const timer = setInterval(poll, POLL_MS);
   runner.override("planrun.log", show);
   return vscode.Disposable.from(
-    changed,
-    new vscode.Disposable(() => {
-      clearTimeout(timer);
-      timer = undefined;
-    }),
-    store.onDidChange(() => cached.forEach((log) => (log.mayHaveGrown = true))),
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-      onDidChange: changed.event,
-      provideTextDocumentContent: async (uri) =>
-        cached.get(uri.toString())?.text ?? cache(uri, await read(uri)),
-    }),
-    vscode.workspace.onDidChangeTextDocument(({ document }) => {
-      for (const editor of vscode.window.visibleTextEditors) {
-        if (editor.document === document && atTheirEnd.delete(editor)) scrollToEnd(editor);
-      }
-    }),
-    vscode.workspace.onDidCloseTextDocument(({ uri }) => cached.delete(uri.toString())),
+    following,
+    new vscode.Disposable(() => clearInterval(timer)),
+    store.onDidChange(() => open.forEach((log) => (log.mayHaveGrown = true))),
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, { provideTextDocumentContent }),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => open.delete(uri.toString())),
   );
 }
 
-function scrollToEnd(editor: vscode.TextEditor): void {
-  editor.revealRange(editor.document.lineAt(editor.document.lineCount - 1).range);
+/** Makes `text` all that follows the first `kept` lines. A reader's place in what stays is kept. */
+function editsFor(document: vscode.TextDocument, kept: number, text: string): vscode.TextEdit[] {
+  const rest = document.validateRange(new vscode.Range(kept, 0, document.lineCount, 0));
+  const linesOf = (part: string) => part.split("\n").slice(0, -1);
+  const edits = lineEdits(linesOf(document.getText(rest)), linesOf(text));
+  return edits.map(({ start, end, lines }) => {
+    const range = new vscode.Range(kept + start, 0, kept + end, 0);
+    return new vscode.TextEdit(range, lines.map((line) => `${line}\n`).join(""));
+  });
 }
