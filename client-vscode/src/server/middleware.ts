@@ -4,6 +4,7 @@ import type { ActionRunner } from "../actions/runner";
 import type { PlanWriter } from "../plan/writer";
 import type { PlanCommand } from "../messages";
 import type { PlanArgument } from "../protocol";
+import { showIfReport } from "../records/report";
 import type { Lenses } from "../view/lenses";
 
 export function createMiddleware(
@@ -15,6 +16,14 @@ export function createMiddleware(
     // `next` is passed over because it reports a refusal as a failed request, and then rethrows it.
     executeCommand: (command, [argument]) =>
       runner.execute(command as PlanCommand, (argument ?? {}) as PlanArgument),
+
+    window: {
+      async showDocument(params, token, next) {
+        const result = (await showIfReport(params)) ? { success: true } : await next(params, token);
+        if (result instanceof lsp.ResponseError) throw result;
+        return result;
+      },
+    },
 
     workspace: {
       async handleApplyEdit(params, next) {
