@@ -6,6 +6,7 @@ import type { ActionRunner } from "../actions/runner";
 import type { SendRequest } from "../messages";
 import { plainLabel } from "../text";
 import { notify } from "../view/notify";
+import { completeStep } from "./walkthrough";
 
 export function registerAgentPicker(runner: ActionRunner, request: SendRequest): vscode.Disposable {
   async function pick(place: unknown): Promise<boolean> {
@@ -22,6 +23,7 @@ export function registerAgentPicker(runner: ActionRunner, request: SendRequest):
     if (!offer) return false;
     const use = async () => {
       notify("info", (await request("planrun/chooseAgent", { uri, name: offer.name })).message);
+      completeStep("agent");
       return true;
     };
     if (offer.install === null) return use();

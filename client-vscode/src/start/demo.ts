@@ -8,6 +8,7 @@ import type { Connection } from "../server/connection";
 import { ServerDown } from "../server/failures";
 import { messageOf } from "../text";
 import { notify } from "../view/notify";
+import { besideWalkthrough, completeStep, showWalkthrough } from "./walkthrough";
 
 /** The walkthrough, and the demo that it begins with. */
 export function registerDemo(
@@ -15,6 +16,7 @@ export function registerDemo(
   connection: Connection,
 ): vscode.Disposable {
   async function openDemo(): Promise<void> {
+    const place = await besideWalkthrough();
     const planrun = await connection.executable();
     if (planrun === undefined) throw new ServerDown();
     const demos = join(context.globalStorageUri.fsPath, "demos");
@@ -22,7 +24,8 @@ export function registerDemo(
     const folder = join(await mkdtemp(join(demos, "demo-")), "greeter");
     await promisify(execFile)(planrun, ["demo", "--no-run", folder], { cwd: demos });
     // A run needs only the file, so the user keeps their window and its folder.
-    await vscode.window.showTextDocument(vscode.Uri.file(join(folder, "PLAN.md")));
+    await vscode.window.showTextDocument(vscode.Uri.file(join(folder, "PLAN.md")), place);
+    completeStep("demo");
   }
 
   return vscode.Disposable.from(
@@ -31,11 +34,8 @@ export function registerDemo(
         notify("error", `The demo could not be made: ${messageOf(error)}`, remediesFor(error));
       }),
     ),
-    vscode.commands.registerCommand("planrun.getStarted", async () => {
-      const id = `${context.extension.id}#start`;
-      // VS Code reads extensions' walkthroughs only once one is opened, and so shows its own first.
-      await vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
-      await vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
-    }),
+    vscode.commands.registerCommand("planrun.getStarted", () =>
+      showWalkthrough(context.extension.id),
+    ),
   );
 }

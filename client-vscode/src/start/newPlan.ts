@@ -4,6 +4,7 @@ import snippets from "../../media/snippets.json";
 import { chooseFolder } from "../actions/pickers";
 import { messageOf } from "../text";
 import { notify } from "../view/notify";
+import { besideWalkthrough, completeStep } from "./walkthrough";
 
 export function registerNewPlan(): vscode.Disposable {
   return vscode.commands.registerCommand("planrun.newPlan", () =>
@@ -36,8 +37,9 @@ async function createPlan(): Promise<void> {
   }
   const literal = new vscode.SnippetString().appendText(title.trim()).value;
   const body = snippets.Plan.body.join("\n").replace("${1:Title}", () => literal);
-  const editor = await vscode.window.showTextDocument(fileFor(title));
+  const editor = await vscode.window.showTextDocument(fileFor(title), await besideWalkthrough());
   await editor.insertSnippet(new vscode.SnippetString(body));
+  completeStep("plan");
 }
 
 function slugOf(title: string): string {
