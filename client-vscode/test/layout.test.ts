@@ -29,3 +29,16 @@ test("a plan with mistakes is still drawn", () => {
   assert.equal(new Set([...centres.values()].map((point) => JSON.stringify(point))).size, 3);
   assert.doesNotMatch(lines.join(""), /NaN/);
 });
+
+test("a hundred tasks side by side are folded into ten rows, and none covers another", () => {
+  const many = Array.from({ length: 100 }, (_, index) => vertex(String(index), "first"));
+  const last = vertex("last", ...many.map(({ id }) => id));
+  const { centres, height } = layOut([vertex("first"), ...many, last]);
+  const points = [...centres.values()];
+  assert.equal(points.length, 102);
+  assert.ok(height < 11 * 30 && points.every(({ y }) => y > 12 && y < height - 12));
+  for (const { x, y } of points) {
+    const near = points.filter((other) => Math.abs(other.x - x) < 60 && Math.abs(other.y - y) < 24);
+    assert.equal(near.length, 1);
+  }
+});

@@ -1,19 +1,22 @@
-import type { ListedNeed, ListedPlan, RunProgress } from "../src/protocol";
+import type { ListedPlan, RunProgress } from "../src/protocol";
 import { duration, TONE_ICONS } from "../src/appearance";
+import { Ticking } from "./clock";
 import { host } from "./host";
 import { Buttons, Icon } from "./parts";
 
-export function Header(props: { listed: ListedPlan; run: RunProgress | null; nowS: number }) {
-  const { listed, run, nowS } = props;
+export function Header({ listed, run }: { listed: ListedPlan; run: RunProgress | null }) {
   const icon = TONE_ICONS[listed.tone];
   const main = listed.actions.filter((action) => action.main);
-  const elapsed = run && duration((run.endedAt ?? nowS) - run.startedAt);
+  // These come and go, so they stand on the side where that moves no other button.
+  const views = main.filter(({ command }) => command === "planrun.diff" || command === "planrun.log");
+  const controls = main.filter((action) => !views.includes(action));
   return (
     <header>
       <div class="top">
-        <h1 title={listed.place}>{listed.title}</h1>
+        <h1 title={`${listed.title}\n${listed.place}`}>{listed.title}</h1>
         <div class="buttons" role="group" aria-label="Run controls">
-          <Buttons actions={main} leading={listed.tone === "idle" || listed.tone === "paused"} />
+          <Buttons actions={views} />
+          <Buttons actions={controls} leading={listed.tone === "idle" || listed.tone === "paused"} />
           <button class="action" onClick={() => host.postMessage({ type: "more" })}>
             More…
           </button>
@@ -24,9 +27,15 @@ export function Header(props: { listed: ListedPlan; run: RunProgress | null; now
         <span role="status">
           <Icon icon={icon} /> <strong>{listed.label}</strong> · {listed.accepted} of {listed.total}
         </span>
-        {elapsed && <span title={run.spent && `Spent on work: ${run.spent}`}>{elapsed} elapsed</span>}
+        {run && (
+          <span class="elapsed" title={run.spent && `Spent on work: ${run.spent}`}>
+            <Ticking text={(nowS) => elapsed(run, nowS)} />
+          </span>
+        )}
         {run?.estimate && (
-          <span title="Waits for you and the final review are not counted.">{run.estimate}</span>
+          <span title={`${run.estimate}. Waits for you and the final review are not counted.`}>
+            {run.estimate}
+          </span>
         )}
       </p>
       <p class="activity" title={listed.activity}>
@@ -36,22 +45,8 @@ export function Header(props: { listed: ListedPlan; run: RunProgress | null; now
   );
 }
 
-export function Needs({ needs }: { needs: ListedNeed[] }) {
-  if (needs.length === 0) return null;
-  return (
-    <section aria-label="Needs you">
-      {needs.map(({ key, tone, headline, reason, detail, actions }) => (
-        <article key={key} class={`need ${tone}`} aria-label={headline}>
-          <h2>
-            <Icon icon={TONE_ICONS[tone]} /> {headline}
-          </h2>
-          <p>{reason}</p>
-          {detail && <pre tabIndex={0}>{detail}</pre>}
-          <div class="buttons">
-            <Buttons actions={actions} leading />
-          </div>
-        </article>
-      ))}
-    </section>
-  );
+/** A clock that stands says why, or it would look frozen, and seem to jump on a retry. */
+function elapsed({ startedAt, endedAt, tone }: RunProgress, nowS: number): string {
+  if (endedAt === null) return `${duration(nowS - startedAt)} elapsed`;
+  return `${tone === "failed" ? "stopped after" : "took"} ${duration(endedAt - startedAt)}`;
 }

@@ -1,3 +1,5 @@
+import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
 import { identity } from "../src/actions/lookup";
 import type { StateIcon } from "../src/appearance";
 import type { PlanAction } from "../src/protocol";
@@ -6,6 +8,17 @@ import { host } from "./host";
 export interface Selection {
   selected: string | undefined;
   onSelect: (id: string) => void;
+}
+
+/** One task in the graph or the list. `isEntry`: Tab stops at this one. */
+export interface Item extends Pick<Selection, "onSelect"> {
+  isSelected: boolean;
+  isEntry: boolean;
+}
+
+/** Preact passes over a part that it has drawn before, so a redraw costs only what changed. */
+export function useUnlessChanged(props: object, draw: () => VNode): VNode {
+  return useMemo(draw, Object.values(props));
 }
 
 export function Icon({ icon: { codicon, colour } }: { icon: StateIcon }) {

@@ -1,6 +1,6 @@
 /** What passes between the extension and the run panel's page. */
 
-import type { ListedNeed, ListedPlan, PlanAction, PlanState } from "../protocol";
+import type { ListedNeed, ListedPlan, PlanAction, PlanState, PlanTask } from "../protocol";
 
 export interface PanelState {
   file: string;
@@ -11,8 +11,15 @@ export interface PanelState {
   placeholder: string;
 }
 
+/** The plan's tasks travel apart from `state`, each as null if it is as in the last update. */
+export interface PanelUpdate {
+  state: PanelState;
+  tasks: (PlanTask | null)[];
+}
+
 export type PageRequest =
   | { type: "ready" }
+  | { type: "drawn" }
   | { type: "act"; action: PlanAction }
   | { type: "more" }
   | { type: "reveal"; line: number };

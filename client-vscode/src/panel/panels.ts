@@ -11,13 +11,13 @@ import { oneLine } from "../text";
 import { SHOW_ACTIONS } from "../view/actionMenu";
 import type { VisibleNeeds } from "../view/visibleNeeds";
 import { notify } from "../view/notify";
+import { PageFeed } from "./feed";
 import type { PanelState, PageRequest } from "./messages";
 import { pageFor } from "./page";
 
 const VIEW_TYPE = "planrun.panel";
-const REDRAW_DELAY_MS = 100;
 /** Their tabs open beside the panel, not over it. */
-const OPENS_A_TAB = new Set<PlanCommand>(["planrun.diff", "planrun.log"]);
+const OPENS_A_TAB = new Set<PlanCommand>(["planrun.diff", "planrun.log", "planrun.report"]);
 
 /** One run panel for each plan. They come back after a reload. */
 export function registerPanels(
@@ -29,35 +29,33 @@ export function registerPanels(
 ): vscode.Disposable {
   const assets = vscode.Uri.joinPath(extension, "dist", "webview");
   const panels = new Map<string, vscode.WebviewPanel>();
+  const feeds = new Set<PageFeed>();
   visibleNeeds.add((file) => panels.get(file)?.visible ?? false);
 
   function adopt(panel: vscode.WebviewPanel, file: string): void {
     panels.set(file, panel);
     subscriptions.add(file, "panel");
+    const feed = new PageFeed(panel, () => {
+      const state = panelStateOf(store, file);
+      if (state.shown) panel.title = `Run: ${oneLine(state.shown.listed.title, 40)}`;
+      return state;
+    });
+    feeds.add(feed);
     panel.onDidDispose(() => {
+      feed.dispose();
+      feeds.delete(feed);
       panels.delete(file);
       subscriptions.remove(file, "panel");
     });
-    panel.webview.onDidReceiveMessage((request: PageRequest) =>
-      handleRequest(request, panel, file),
-    );
+    panel.webview.onDidReceiveMessage((request: PageRequest) => handleRequest(request, feed, file));
     panel.webview.options = { enableScripts: true, localResourceRoots: [assets] };
     panel.webview.html = pageFor(panel.webview, assets);
   }
 
-  function draw(panel: vscode.WebviewPanel, file: string): void {
-    const state = panelStateOf(store, file);
-    if (state.shown) panel.title = `Run: ${oneLine(state.shown.listed.title, 40)}`;
-    if (panel.visible) void panel.webview.postMessage(state);
-  }
-
-  async function handleRequest(
-    request: PageRequest,
-    panel: vscode.WebviewPanel,
-    file: string,
-  ): Promise<void> {
+  async function handleRequest(request: PageRequest, feed: PageFeed, file: string): Promise<void> {
     const { shown } = panelStateOf(store, file);
-    if (request.type === "ready") draw(panel, file);
+    if (request.type === "ready") feed.startOver();
+    else if (request.type === "drawn") feed.wasDrawn();
     else if (request.type === "more") await vscode.commands.executeCommand(SHOW_ACTIONS, file);
     else if (request.type === "reveal") await reveal(shown?.plan.uri ?? file, request.line);
     else {
@@ -83,17 +81,9 @@ export function registerPanels(
     else adopt(vscode.window.createWebviewPanel(VIEW_TYPE, "Run", vscode.ViewColumn.Beside), file);
   }
 
-  let pending: NodeJS.Timeout | undefined;
-  function drawSoon(): void {
-    pending ??= setTimeout(() => {
-      pending = undefined;
-      panels.forEach(draw);
-    }, REDRAW_DELAY_MS);
-  }
-
   return vscode.Disposable.from(
-    { dispose: () => clearTimeout(pending) },
-    store.onDidChange(drawSoon),
+    { dispose: () => feeds.forEach((feed) => feed.dispose()) },
+    store.onDidChange(() => feeds.forEach((feed) => feed.changed())),
     vscode.commands.registerCommand("planrun.showPanel", show),
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
       deserializeWebviewPanel(panel, state: { file?: string } | undefined) {
