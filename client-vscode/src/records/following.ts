@@ -1,18 +1,25 @@
 import * as vscode from "vscode";
 
-interface Place {
-  following: boolean;
-  /** The view's first and last positions, as last seen. */
+/** The first and last positions in sight, and how wide the line numbers are. */
+interface View {
   top: vscode.Position;
   bottom: vscode.Position;
+  digits: number;
+}
+
+/** An editor's view as it was last seen. */
+interface Place extends View {
+  following: boolean;
   /** Whether the view has been sent to the end, and has not said yet that it moved. */
   onItsWay: boolean;
 }
 
+const ORIGIN = new vscode.Position(0, 0);
+
 /**
  * Keeps the editors of growing documents at their end, until the user scrolls up.
  *
- * That the end is out of sight says nothing, since new text does that. Only the user moves a view up.
+ * That the end is out of sight says nothing, since new text does that. A view that moves up does.
  */
 export class Following implements vscode.Disposable {
   private readonly places = new WeakMap<vscode.TextEditor, Place>();
@@ -27,8 +34,10 @@ export class Following implements vscode.Disposable {
       }),
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
         if (document.uri.scheme !== scheme) return;
-        // An edit above the view can move it up too, but no further than to the edit.
         for (const place of editorsOf(document).map((editor) => this.placeOf(editor))) {
+          // Wider line numbers have every line wrapped again, which can move the view anywhere.
+          if (place.digits !== digitsOf(document)) place.top = ORIGIN;
+          // An edit above the view can move it up too, but no further than to the edit.
           for (const { range } of contentChanges) {
             if (range.start.isBefore(place.top)) place.top = range.start;
           }
@@ -54,19 +63,19 @@ export class Following implements vscode.Disposable {
   }
 
   private moved(editor: vscode.TextEditor): void {
-    const [place, { top, bottom }] = [this.placeOf(editor), viewOf(editor)];
+    const [place, view] = [this.placeOf(editor), viewOf(editor)];
     if (showsEnd(editor)) {
       place.following = true;
       this.left.delete(editor.document);
-    } else if (top.isBefore(place.top) && bottom.isBefore(place.bottom)) {
+    } else if (wasScrolledUp(editor.document, place, view)) {
       place.following = false;
       this.left.add(editor.document);
       // The user was quicker than the order to go to the end, which must now be undone.
       if (place.onItsWay) {
-        editor.revealRange(new vscode.Range(top, top), vscode.TextEditorRevealType.AtTop);
+        editor.revealRange(new vscode.Range(view.top, view.top), vscode.TextEditorRevealType.AtTop);
       }
     }
-    Object.assign(place, { top, bottom, onItsWay: false });
+    Object.assign(place, view, { onItsWay: false });
   }
 
   private placeOf(editor: vscode.TextEditor): Place {
@@ -85,9 +94,21 @@ function editorsOf(document: vscode.TextDocument): vscode.TextEditor[] {
   return vscode.window.visibleTextEditors.filter((editor) => editor.document === document);
 }
 
-function viewOf({ visibleRanges }: vscode.TextEditor): Pick<Place, "top" | "bottom"> {
-  const origin = new vscode.Position(0, 0);
-  return { top: visibleRanges[0]?.start ?? origin, bottom: visibleRanges.at(-1)?.end ?? origin };
+function viewOf({ document, visibleRanges }: vscode.TextEditor): View {
+  const [top = ORIGIN, bottom = ORIGIN] = [visibleRanges[0]?.start, visibleRanges.at(-1)?.end];
+  return { top, bottom, digits: digitsOf(document) };
+}
+
+function digitsOf(document: vscode.TextDocument): number {
+  return String(document.lineCount).length;
+}
+
+function wasScrolledUp(document: vscode.TextDocument, before: View, now: View): boolean {
+  if (now.top.line !== before.top.line) return now.top.line < before.top.line;
+  // A change of width moves the top within its wrapped line too, but the bottom quite differently.
+  const topBack = before.top.character - now.top.character;
+  const bottomBack = document.offsetAt(before.bottom) - document.offsetAt(now.bottom);
+  return topBack > 0 && bottomBack > 0 && bottomBack < 4 * topBack;
 }
 
 /** The last line is empty, so the end of the one before it will do. */
