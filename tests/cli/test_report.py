@@ -17,7 +17,7 @@ def test_the_report_says_what_was_done_verified_skipped_and_left(project):
     head = project.git("rev-parse", "--short=7", "HEAD")
     for expected in (
         "<strong>completed with findings, 2 skipped</strong>, 2 of 4 tasks accepted",
-        "Made &lt;b&gt;__it__&lt;/b&gt; for @\u2060all [x](http://y).",
+        "Made &lt;b&gt;__it__&lt;/b&gt; for @\u2060all <code>[x](http://y).</code>",
         f"Commit {view.tasks[0].commit[:7]}, passed <code>true</code>",
         "Ran <code>touch built</code>",
         f"The final checks passed on {head}",

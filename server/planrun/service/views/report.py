@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
+from itertools import groupby
 from pathlib import Path
 
 from planrun.engine.messages.phases import Phase
@@ -22,6 +23,7 @@ from planrun.service.views.reviews import review_name, standing_findings
 from planrun.service.views.run import view_of
 
 _ACCOUNT_LENGTH = 600
+_ADDRESS = re.compile(r"//\S|\S@[^\s@.]++\.\S|mailto:|www\.", re.IGNORECASE)
 _MARKUP = re.compile(r"(?<!^\\)(?:[*_~$]|#$)")
 """Emphasis, formulas, and the mark that closes a heading."""
 
@@ -162,8 +164,21 @@ def _name(task: TaskRun) -> str:
 
 
 def _text(text: str, width: int = 160) -> str:
-    """Escapes text for Markdown. A word joiner after `@` keeps it from notifying anyone."""
-    return _MARKUP.sub(r"\\\g<0>", escape(one_line(text, width))).replace("@", "@\u2060")
+    """Escapes text for Markdown. An address becomes code: viewers link even an escaped one."""
+    parts = []
+    for is_address, words in groupby(one_line(text, width).split(" "), _is_address):
+        part = " ".join(words)
+        parts.append(as_code(part) if is_address else _escaped(part))
+    return " ".join(parts)
+
+
+def _is_address(word: str) -> bool:
+    return _ADDRESS.search(word) is not None
+
+
+def _escaped(text: str) -> str:
+    """A word joiner after `@` keeps it from notifying anyone."""
+    return _MARKUP.sub(r"\\\g<0>", escape(text)).replace("@", "@\u2060")
 
 
 def _code(text: str) -> str:
