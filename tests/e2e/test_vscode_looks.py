@@ -61,9 +61,10 @@ def test_a_busy_log_is_followed_and_the_report_is_rendered(project, launch, scre
 
     code.press("ControlOrMeta+End")
     code.wait_for_line("round 2 is over")
-    code.run_command("View: Toggle Primary Side Bar Visibility")
+    code.run_command("View: Split Editor Right")
     project.release("round3")
     code.wait_for_line("round 3 is over")
+    expect(editor.first).to_contain_text("round 3 is over")
     code.run_command("View: Toggle Primary Side Bar Visibility")
     project.release("end")
     code.wait_for_line("Task 1: done")

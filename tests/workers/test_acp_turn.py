@@ -94,6 +94,12 @@ def test_a_turn_edits_runs_and_reports(bench):
         assert line in bench.transcript
 
 
+def test_a_tools_progress_bar_is_one_line_of_the_transcript(bench):
+    call = {"sessionUpdate": "tool_call", "status": "completed", "rawOutput": "10%\r90%\nok"}
+    bench.play({"update": call}, {"say": "Done."})
+    assert "[completed] 90%\n    ok\n" in bench.transcript
+
+
 def test_an_instruction_interrupts_the_agent_and_reaches_it(bench):
     bench.decide = lambda request: Decision(False, "Use make.")
     result = bench.play(

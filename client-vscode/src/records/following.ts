@@ -10,11 +10,15 @@ interface View {
 /** An editor's view as it was last seen. */
 interface Place extends View {
   following: boolean;
+  /** When it last stopped following. */
+  leftAt?: number;
   /** Whether the view has been sent to the end, and has not said yet that it moved. */
   onItsWay: boolean;
 }
 
 const ORIGIN = new vscode.Position(0, 0);
+/** As a group of tabs opens or closes, VS Code wraps the lines again and loses the view's place. */
+const REGROUPING_MS = 1000;
 
 /**
  * Keeps the editors of growing documents at their end, until the user scrolls up.
@@ -25,12 +29,16 @@ export class Following implements vscode.Disposable {
   private readonly places = new WeakMap<vscode.TextEditor, Place>();
   /** A tab gets a new editor each time that it comes to the front. */
   private readonly left = new WeakSet<vscode.TextDocument>();
+  private regroupedAt = -Infinity;
   private readonly listeners: vscode.Disposable;
 
   constructor(scheme: string) {
     this.listeners = vscode.Disposable.from(
       vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => {
         if (textEditor.document.uri.scheme === scheme) this.moved(textEditor);
+      }),
+      vscode.window.tabGroups.onDidChangeTabGroups(({ opened, closed }) => {
+        if (opened.length + closed.length > 0) this.regrouped();
       }),
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
         if (document.uri.scheme !== scheme) return;
@@ -47,8 +55,7 @@ export class Following implements vscode.Disposable {
   }
 
   start(editor: vscode.TextEditor): void {
-    this.placeOf(editor).following = true;
-    this.left.delete(editor.document);
+    this.follow(editor);
     this.keepUp(editor.document);
   }
 
@@ -64,10 +71,11 @@ export class Following implements vscode.Disposable {
 
   private moved(editor: vscode.TextEditor): void {
     const [place, view] = [this.placeOf(editor), viewOf(editor)];
+    const isRegrouping = performance.now() - this.regroupedAt < REGROUPING_MS;
     if (showsEnd(editor)) {
-      place.following = true;
-      this.left.delete(editor.document);
-    } else if (wasScrolledUp(editor.document, place, view)) {
+      this.follow(editor);
+    } else if (!isRegrouping && wasScrolledUp(editor.document, place, view)) {
+      if (place.following) place.leftAt = performance.now();
       place.following = false;
       this.left.add(editor.document);
       // The user was quicker than the order to go to the end, which must now be undone.
@@ -76,6 +84,20 @@ export class Following implements vscode.Disposable {
       }
     }
     Object.assign(place, view, { onItsWay: false });
+  }
+
+  /** The view may have told of its move before the groups told of theirs. */
+  private regrouped(): void {
+    this.regroupedAt = performance.now();
+    for (const editor of vscode.window.visibleTextEditors) {
+      const leftAt = this.places.get(editor)?.leftAt ?? -Infinity;
+      if (this.regroupedAt - leftAt < REGROUPING_MS / 4) this.follow(editor);
+    }
+  }
+
+  private follow(editor: vscode.TextEditor): void {
+    this.placeOf(editor).following = true;
+    this.left.delete(editor.document);
   }
 
   private placeOf(editor: vscode.TextEditor): Place {
