@@ -126,11 +126,15 @@ function digitsOf(document: vscode.TextDocument): number {
 }
 
 function wasScrolledUp(document: vscode.TextDocument, before: View, now: View): boolean {
-  if (now.top.line !== before.top.line) return now.top.line < before.top.line;
-  // A change of width moves the top within its wrapped line too, but the bottom quite differently.
-  const topBack = before.top.character - now.top.character;
-  const bottomBack = document.offsetAt(before.bottom) - document.offsetAt(now.bottom);
-  return topBack > 0 && bottomBack > 0 && bottomBack < 4 * topBack;
+  const back = (edge: "top" | "bottom") => ({
+    lines: before[edge].line - now[edge].line,
+    characters: document.offsetAt(before[edge]) - document.offsetAt(now[edge]),
+  });
+  const [top, bottom] = [back("top"), back("bottom")];
+  if (top.lines > 1) return true;
+  // A change of width moves the top back too, by a row at most, and the bottom quite differently.
+  const narrowed = bottom.lines > top.lines && bottom.characters >= 4 * top.characters;
+  return top.characters > 0 && bottom.characters > 0 && !narrowed;
 }
 
 /** The last line is empty, so the end of the one before it will do. */
