@@ -48,7 +48,7 @@ class Advice(Enum):
     OTHER_PROJECT = "`planrun mcp` takes one with `--root`.", "Open its folder, then try again."
     RESUME = "run `planrun resume`.", 'choose "Resume".'
     RUN_IN_PLACE = "run with --in-place.", 'cancel the run and choose "Run in place".'
-    SEE_WHY = "`status` says why.", "The plan's title says why."
+    SEE_WHY = "`status` says why.", "The warning on the plan's title says why."
     START_A_RUN = "Start one with `planrun run {}`.", 'Start one with "Run plan".'
     """Takes the plan's name, so no controller may store it."""
     STEER_A_GOAL = (
