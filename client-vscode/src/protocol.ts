@@ -518,6 +518,10 @@ export interface RunTarget {
    * For changes: the permission request or the gate whose changes are meant.
    */
   subject?: string | null;
+  /**
+   * Whether the client can keep the first lines of the log that it has, and take the rest.
+   */
+  inPart?: boolean;
 }
 export interface ChangesResult {
   title: string;

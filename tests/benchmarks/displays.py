@@ -81,6 +81,7 @@ def watch(project):
         project.planrun("watch", "PLAN.md", code=3)
         code.wait_for_lens(f"{TASKS - GATES}/{TASKS} · waiting")
         code.page.wait_for_timeout(3000)
+        code.screenshot(ROOT / "test-results" / "displays.png")
         return code.page.evaluate("self.seen") | panel.evaluate("() => self.seen")
 
 

@@ -24,7 +24,7 @@ async def confirmation(
     """Answers `planrun/confirmation`."""
     verb = params.command.removeprefix("planrun.")
     if not (params.uri or params.run):
-        raise PlanrunError("The argument needs the plan's `uri`, or a `run`.")
+        raise PlanrunError('The argument needs a "uri" or a "run".')
     if verb not in messages.VERBS_TO_CONFIRM:
         return None
     handle, found = await _look(session, verb, params)
