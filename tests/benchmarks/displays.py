@@ -36,7 +36,8 @@ _WINDOW_JS = r"""() => {
         'Status bar': count('.statusbar-item[id="planrun.planrun.status"]'),
         'Title lens': count('.codelens-decoration'),
         'Plans': count('.sidebar .monaco-list-row[aria-level="1"]'),
-        'Needs You': having('.sidebar .monaco-list-row[aria-level="1"]', /needs approval/),
+        'Needs You': +all('.sidebar .monaco-list-row[aria-level="1"]')
+            .find(row => /needs approval/.test(row.textContent))?.ariaSetSize || 0,
         "Tasks' lenses": having('.codelens-decoration', /verified/),
         'Marks': marks.filter(svg => atob(decodeURIComponent(svg)).includes('planrun-done')).length,
         'Boxes': having('.view-line', /\[x\]/),
@@ -48,17 +49,20 @@ _PANEL_JS = r"""() => ({
 
 
 def plan():
-    """The tasks in view, and the gates, wait for others, so that they come all through the run."""
-    lines = [f"---\nplanrun: {{parallel: {LANES}}}\n---\n# Busy\n"]
+    """Each task in view, and each gate, waits for a batch of others, so they come all through."""
     watched = IN_VIEW + GATES
+    rest = range(watched + 1, TASKS + 1)
+    needs, size = {}, len(rest) // watched
+    # The gates are the last of the watched tasks, and wait for batches in the middle.
+    order = sorted(range(1, watched + 1), key=lambda n: n if n <= IN_VIEW else 2.5 * (n - IN_VIEW))
+    for index, number in enumerate(order):
+        *batch, last = rest[index * size : (index + 1) * size]
+        needs |= {last: batch, number: [last]}
+    lines = [f"---\nplanrun: {{parallel: {LANES}}}\n---\n# Busy\n"]
     for number in range(1, TASKS + 1):
-        if number <= IN_VIEW:
-            after = [watched + number * (TASKS - watched) // (IN_VIEW + 1)]
-        else:
-            after = [(number - IN_VIEW) * TASKS // (GATES + 1)] if number <= watched else []
         gate = "confirm: yes\n" if IN_VIEW < number <= watched else ""
         lines.append(
-            f"### Task {number}: Part {number}\n{gate}dependsOn: {after}\n"
+            f"### Task {number}: Part {number}\n{gate}dependsOn: {needs.get(number, [])}\n"
             f"shell: `sleep 1; touch part-{number}`\n- [ ] Do it\n"
         )
     return "".join(lines)

@@ -50,8 +50,9 @@ export class PageFeed implements vscode.Disposable {
     const { shown } = state;
     const [all, before] = [shown?.plan.tasks ?? [], this.sent];
     this.sent = all.map((task) => JSON.stringify(task));
+    const without = { tasks: [], lenses: [] };
     const update: PanelUpdate = {
-      state: { ...state, shown: shown && { ...shown, plan: { ...shown.plan, tasks: [] } } },
+      state: { ...state, shown: shown && { ...shown, plan: { ...shown.plan, ...without } } },
       tasks: all.map((task, index) => (this.sent[index] === before[index] ? null : task)),
     };
     this.isStale = false;

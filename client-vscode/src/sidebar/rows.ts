@@ -25,6 +25,7 @@ import { oneLine } from "../text";
 import { statusSentence } from "../view/status";
 
 const TITLE_LENGTH = 44;
+const ROWS_IN_A_FOLD = 25;
 
 export interface Row {
   /** VS Code keeps a row open or closed by its id, so a new id is what applies `expanded` again. */
@@ -121,17 +122,31 @@ function rowsWithin(parent: string, plan: PlanState, nowS: number): Row[] {
   const rows = [...members].map(([head, tasks]): Row => {
     if ("state" in head) return taskRowOf(head);
     const expanded = tasks.some(anyBusy ? isBusy : (task) => task === next);
+    const id = `${parent} group ${head.id} ${String(expanded)}`;
     return {
-      id: `${parent} group ${head.id} ${String(expanded)}`,
+      id,
       label: `${head.accepted}/${head.total} ${oneLine(head.title)}`,
       tooltip: [head.title, `${head.accepted} of ${head.total}`],
       actions: head.actions,
       opens: { uri: plan.uri, line: head.line },
-      children: tasks.map(taskRowOf),
+      children: folded(id, tasks.map(taskRowOf)),
       expanded,
     };
   });
-  return [...rows, ...plan.fixes.map(taskRowOf)];
+  return [...folded(parent, rows), ...plan.fixes.map(taskRowOf)];
+}
+
+/** A long list hides its busy rows, and VS Code fetches all of it again each time the count rises. */
+function folded(parent: string, rows: Row[]): Row[] {
+  if (rows.length <= 4 * ROWS_IN_A_FOLD) return rows;
+  return Array.from({ length: Math.ceil(rows.length / ROWS_IN_A_FOLD) }, (_, index) => {
+    const first = index * ROWS_IN_A_FOLD;
+    const children = rows.slice(first, first + ROWS_IN_A_FOLD);
+    const expanded = children.some((row) => row.expanded);
+    const label = `${first + 1} to ${first + children.length}`;
+    const id = `${parent} fold ${index} ${String(expanded)}`;
+    return { id, label, tooltip: [label], actions: [], children, expanded };
+  });
 }
 
 /** A real title fills the sidebar's width, so the facts are also rows below it, open while busy. */

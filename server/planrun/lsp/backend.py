@@ -81,10 +81,14 @@ class Backend:
         buffer = self.buffers.get(document.uri)
         return buffer.next_edits(document.plan) if buffer else []
 
-    def saved(self, document: PlanText) -> None:
+    def saved(self, document: PlanText) -> bool:
+        """True if the plan has a run with no controller to notice the save."""
         if buffer := self.buffers.get(document.uri):
             buffer.next_edits(document.plan)
             buffer.saved(document.plan)
+        repository = self.repository(document.path)
+        run = repository.unfinished(document.path) if repository else None
+        return run is not None and run.controller_pid is None
 
     def undone(self, document: PlanText, before: str) -> None:
         if buffer := self.buffers.get(document.uri):

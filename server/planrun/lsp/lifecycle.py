@@ -83,8 +83,8 @@ def register(session: Session) -> None:
         if file and session.options.trusted:
             # Not in `session.begin`, or a `shutdown` right after the save would cancel it.
             with suppress(PlanrunError):
-                await session.in_worker(session.backend.saved, file.document.snapshot)
-                await asyncio.to_thread(service.plan_was_saved, file.document.path)
+                if await session.in_worker(session.backend.saved, file.document.snapshot):
+                    await asyncio.to_thread(service.plan_was_saved, file.document.path)
 
     @session.server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:

@@ -25,6 +25,7 @@ from planrun.service import Repository, RunView, RunWatcher, stamp_of, stamp_of_
 _BUSY_POLL_S = 0.02
 _IDLE_POLL_S = 0.2
 _BUSY_FOR_S = 2
+_LONGEST_REST_S = 0.1
 _DISK_POLL_S = 0.5
 _TYPING_PAUSE_S = 0.15
 _log = logging.getLogger(__name__)
@@ -64,6 +65,8 @@ class Publisher:
                 changed, working = await session.in_worker(self._reader.poll)
                 if changed or session.stale or self._typing_has_paused():
                     await self._publish()
+                    # In a busy run the updates would take the processor that is to draw them.
+                    await asyncio.sleep(min(time.monotonic() - self._published_at, _LONGEST_REST_S))
             except Exception:
                 # One bad document must not end the updates of all the others.
                 _log.exception("could not update the editor")

@@ -9,7 +9,7 @@ from typing import Any
 
 from lsprotocol import converters, types
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol
+from pygls.protocol import JsonRPCNotification, LanguageServerProtocol
 
 from planrun.advice import speak_to
 from planrun.lsp import lifecycle
@@ -19,7 +19,13 @@ from planrun.lsp.features import code_actions, completion, hover, lenses, naviga
 from planrun.lsp.session import Session
 
 
-class _LeakFreeProtocol(LanguageServerProtocol):
+class _Protocol(LanguageServerProtocol):
+    def _serialize_message(self, data: Any) -> dict[str, Any]:
+        # Our own notifications are plain JSON already, and pygls would copy every part of them.
+        if isinstance(data, JsonRPCNotification) and data.method.startswith("planrun/"):
+            return {"jsonrpc": data.jsonrpc, "method": data.method, "params": data.params}
+        return super()._serialize_message(data)
+
     def handle_message(self, message: Any) -> None:
         super().handle_message(message)
         # pygls keeps a future for every notification, and nothing else would ever free it.
@@ -46,7 +52,7 @@ def serve() -> None:
         text_document_sync_kind=types.TextDocumentSyncKind.Full,
         # pygls' own converter would turn the objects in `planrun/*` messages into named tuples.
         converter_factory=converters.get_converter,
-        protocol_cls=_LeakFreeProtocol,
+        protocol_cls=_Protocol,
     )
     session = Session(server)
     running = (lifecycle, lenses, code_actions, execute, overview, board, requests)

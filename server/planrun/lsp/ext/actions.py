@@ -1,6 +1,7 @@
 """Turns the service's actions into commands that a client can send back."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from lsprotocol import types
 
@@ -15,32 +16,35 @@ class ActionConverter(Converter):
 
     def command(self, action: Action) -> types.Command:
         """An action for a lens or a code action."""
-        arguments = [to_json(self._argument(action))]
+        arguments = [to_json(self.actions([action])[0].arguments[0])]
         return types.Command(action.title, f"planrun.{action.verb}", arguments=arguments)
 
     def actions(self, main: Iterable[Action], more: Iterable[Action] = ()) -> list[PlanAction]:
         """Actions for a `planrun/*` message."""
+        uri, is_rich = self._document.uri, self._session.options.rich_client
         return [
-            PlanAction(
-                title=action.title,
-                command=f"planrun.{action.verb}",
-                arguments=[self._argument(action)],
-                input=TextPrompt.of(action.input) if action.input else None,
-                confirm=CONFIRMATIONS.get(action.verb),
-                main=is_main,
-            )
+            _plan_action(action, uri, is_rich, is_main)
             for is_main, offered in ((True, main), (False, more))
             for action in offered
         ]
 
-    def _argument(self, action: Action) -> PlanArgument:
-        asks_itself = self._session.options.rich_client
-        wanted = action.input if asks_itself else None
-        return PlanArgument(
-            uri=self._document.uri,
-            task=action.task or None,
-            subject=action.subject or None,
-            option=action.option or None,
-            input=TextPrompt.of(wanted) if wanted else None,
-            confirm=(action.verb in VERBS_TO_CONFIRM and not asks_itself) or None,
-        )
+
+@lru_cache(maxsize=8192)
+def _plan_action(action: Action, uri: str, asks_itself: bool, is_main: bool) -> PlanAction:
+    wanted = TextPrompt.of(action.input) if action.input else None
+    argument = PlanArgument(
+        uri=uri,
+        task=action.task or None,
+        subject=action.subject or None,
+        option=action.option or None,
+        input=wanted if asks_itself else None,
+        confirm=(action.verb in VERBS_TO_CONFIRM and not asks_itself) or None,
+    )
+    return PlanAction(
+        title=action.title,
+        command=f"planrun.{action.verb}",
+        arguments=[argument],
+        input=wanted,
+        confirm=CONFIRMATIONS.get(action.verb),
+        main=is_main,
+    )

@@ -1,6 +1,7 @@
 """A task's state, its wording, and the actions that make sense for it now."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from planrun.engine.messages.phases import UNDER_WAY, Phase
@@ -10,7 +11,7 @@ from planrun.engine.rules.evidence import Evidence, evidence_of
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling.fix_tasks import is_fixing
 from planrun.engine.state.run import Run, TaskRun
-from planrun.plan.model import Task
+from planrun.plan.model import Task, TaskSpec
 from planrun.service.evidence.wording import claim_of
 from planrun.service.text import one_line, plain
 from planrun.service.view_types import Action, HeldBy, Input, TaskState, TaskView
@@ -36,17 +37,21 @@ class _Status(NamedTuple):
 
 def of_file(task: Task) -> TaskView:
     """The view of a task from the plan's text alone."""
-    spec = task.spec
+    return _of_text(task.spec, task.done, task.skip)
+
+
+@lru_cache(maxsize=4096)
+def _of_text(spec: TaskSpec, done: bool, skipped_because: str | None) -> TaskView:
     left_to_you = spec.kind == "manual" and spec.role != "human"
     label = _LEFT_TO_YOU if left_to_you else "optional" if spec.optional else "open"
     view = TaskView(
         spec.id, one_line(spec.title), spec.kind, "pending", label, optional=spec.optional
     )
     run, skip = Action("run", "Run", spec.id), _skip(spec.id)
-    if task.done:
+    if done:
         return replace(view, state="done", label=_NOT_VERIFIED)
-    if task.skip:
-        reason = one_line(task.skip)
+    if skipped_because:
+        reason = one_line(skipped_because)
         return replace(view, state="skipped", label="skipped", detail=reason, actions=(run,))
     return replace(view, actions=(skip,) if left_to_you else (run, skip))
 
