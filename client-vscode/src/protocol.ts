@@ -273,7 +273,39 @@ export interface PromptState {
 export interface Lens {
   line: number;
   title: string;
-  action: PlanAction | null;
+  command?:
+    | (
+        | "planrun.run"
+        | "planrun.answer"
+        | "planrun.team"
+        | "planrun.goal"
+        | "planrun.revise"
+        | "planrun.log"
+        | "planrun.diff"
+        | "planrun.report"
+        | "planrun.approve"
+        | "planrun.reject"
+        | "planrun.skip"
+        | "planrun.retry"
+        | "planrun.rollback"
+        | "planrun.tick"
+        | "planrun.pause"
+        | "planrun.resume"
+        | "planrun.cancel"
+        | "planrun.land"
+        | "planrun.amend"
+        | "planrun.say"
+        | "planrun.approval"
+        | "planrun.parallel"
+        | "planrun.verify"
+        | "planrun.recover"
+        | "planrun.cleanup"
+      )
+    | null;
+  /**
+   * Without `uri`, which is the plan's.
+   */
+  argument?: PlanArgument | null;
 }
 export interface Overview {
   /**

@@ -22,7 +22,7 @@ _WATCH_JS = """readings => {
             const shown = (self.seen[name] ??= []);
             if (value > (shown.at(-1)?.[0] ?? 0)) shown.push([value, Date.now() / 1000]);
         }
-    }, 40);
+    }, 50);
 }"""
 _WINDOW_JS = r"""() => {
     const all = selector => [...document.querySelectorAll(selector)];
@@ -30,8 +30,10 @@ _WINDOW_JS = r"""() => {
     const count = selector =>
         Math.max(0, ...texts(selector).map(t => +/(\d+)\/\d/.exec(t)?.[1] || 0));
     const having = (selector, pattern) => texts(selector).filter(text => pattern.test(text)).length;
-    const marks = all('.glyph-margin-widgets .cgmr').map(
-        glyph => /base64,([^"]+)/.exec(getComputedStyle(glyph).backgroundImage)?.[1] ?? '');
+    // Asking for a style is slow, so it is done once for each kind of mark.
+    const isDone = glyph => ((self.kinds ??= {})[glyph.className] ??= atob(decodeURIComponent(
+        /base64,([^"]+)/.exec(getComputedStyle(glyph).backgroundImage)?.[1] ?? ''
+    ))).includes('planrun-done');
     return {
         'Status bar': count('.statusbar-item[id="planrun.planrun.status"]'),
         'Title lens': count('.codelens-decoration'),
@@ -39,7 +41,7 @@ _WINDOW_JS = r"""() => {
         'Needs You': +all('.sidebar .monaco-list-row[aria-level="1"]')
             .find(row => /needs approval/.test(row.textContent))?.ariaSetSize || 0,
         "Tasks' lenses": having('.codelens-decoration', /verified/),
-        'Marks': marks.filter(svg => atob(decodeURIComponent(svg)).includes('planrun-done')).length,
+        'Marks': all('.glyph-margin-widgets .cgmr').filter(isDone).length,
         'Boxes': having('.view-line', /\[x\]/),
     };
 }"""

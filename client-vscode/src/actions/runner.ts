@@ -49,7 +49,7 @@ export class ActionRunner {
     this.overrides.set(command, handler);
   }
 
-  run(action: Action, onLens = false): Promise<boolean> {
+  run(action: Action): Promise<boolean> {
     if (action.command === "planrun.confirm") {
       const click = { command: action.command, argument: action.arguments[0] };
       return this.clicks.once(click, () =>
@@ -60,8 +60,7 @@ export class ActionRunner {
       );
     }
     const [argument] = action.arguments;
-    const input = action.input ?? argument.input;
-    return this.execute(action.command, { ...argument, input }, undefined, onLens);
+    return this.execute(action.command, { ...argument, input: action.input ?? argument.input });
   }
 
   /** Resolves to whether the command was carried out. */

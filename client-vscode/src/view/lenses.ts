@@ -11,7 +11,7 @@ import type { ActionRunner } from "../actions/runner";
 import { paced, windowCaughtUp, windowWaited } from "../pace";
 import { documentAt, editorOf } from "../plan/documents";
 import { positionsHold } from "../plan/positions";
-import type { Lens, PlanAction } from "../protocol";
+import type { Lens } from "../protocol";
 import type { PlanStore } from "../store";
 import { escapeIcons } from "../text";
 import type { StableCommands } from "./stableCommands";
@@ -81,10 +81,15 @@ export class Lenses implements vscode.CodeLensProvider<PlanLens>, vscode.Disposa
   resolveCodeLens(shown: PlanLens): PlanLens {
     const { document, row, lens } = shown;
     const fresh = this.lensesOf(document)?.filter(({ line }) => line === lens.line);
-    const { title, action } = (fresh?.length === row.length && fresh[row.indexOf(lens)]) || lens;
-    const run = (each: PlanAction) => this.runner.run(each, true);
-    const command = action && this.stable.commandFor("run", action, run);
-    shown.command = { title: escapeIcons(title), command: command ?? "" };
+    // How many a line has is settled by now, and is put right the next time.
+    const gone: Lens = { line: lens.line, title: "…" };
+    const { title, command, argument } = fresh?.length ? (fresh[row.indexOf(lens)] ?? gone) : lens;
+    const id =
+      command &&
+      this.stable.commandFor(command, { ...argument, uri: document.uri.toString() }, (whole) =>
+        this.runner.execute(command, whole, undefined, true),
+      );
+    shown.command = { title: escapeIcons(title), command: id ?? "" };
     this.asked.emit("resolve");
     return shown;
   }

@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from planrun.lsp.convert import Converter
 from planrun.lsp.ext.json_rpc import to_json
-from planrun.lsp.ext.messages import VERBS_TO_CONFIRM, PlanAction, PlanArgument, TextPrompt
+from planrun.lsp.ext.messages import VERBS_TO_CONFIRM, Lens, PlanAction, PlanArgument, TextPrompt
 from planrun.service import CONFIRMATIONS, Action
 
 
@@ -30,7 +30,15 @@ class ActionConverter(Converter):
 
 
 @lru_cache(maxsize=8192)
-def _plan_action(action: Action, uri: str, asks_itself: bool, is_main: bool) -> PlanAction:
+def lens(line: int, item: Action | str) -> Lens:
+    if isinstance(item, str):
+        return Lens(line=line, title=item)
+    action = _plan_action(item, None, True, True)
+    return Lens(line=line, title=item.title, command=action.command, argument=action.arguments[0])
+
+
+@lru_cache(maxsize=8192)
+def _plan_action(action: Action, uri: str | None, asks_itself: bool, is_main: bool) -> PlanAction:
     wanted = TextPrompt.of(action.input) if action.input else None
     argument = PlanArgument(
         uri=uri,

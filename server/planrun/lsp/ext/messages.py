@@ -30,6 +30,7 @@ _VERBS = (*_TO_START, *_TO_SHOW, *_ON_A_TASK, *_ON_A_RUN, "verify", "recover", "
 VERBS_TO_CONFIRM = ("approve", "cancel", "rollback")
 PLAN_COMMANDS = [f"planrun.{verb}" for verb in _VERBS]
 CONFIRM = "planrun.confirm"
+_PlanCommand = Annotated[str, Field(json_schema_extra={"enum": [*PLAN_COMMANDS]})]
 
 
 class TextPrompt(Payload):
@@ -74,7 +75,7 @@ class CommandResult(Payload):
 
 class PlanAction(Payload):
     title: str
-    command: Annotated[str, Field(json_schema_extra={"enum": [*PLAN_COMMANDS]})]
+    command: _PlanCommand
     arguments: Annotated[list[PlanArgument], Field(min_length=1, max_length=1)]
     input: TextPrompt | None
     confirm: str | None
@@ -200,7 +201,9 @@ class GroupState(Payload):
 class Lens(Payload):
     line: int
     title: str
-    action: PlanAction | None
+    command: Omittable[_PlanCommand] = None
+    argument: Omittable[PlanArgument] = None
+    """Without `uri`, which is the plan's."""
 
 
 class PromptState(Payload):

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -18,7 +19,7 @@ from planrun.lsp.ext.json_rpc import from_json
 from planrun.lsp.session import Session, path_of
 from planrun.service import Catalogue, FoundPlan, PlanView, last_lines, one_line
 
-_BETWEEN_SCANS_S = 1
+_BETWEEN_SCANS_S = (1, 5)
 _MOST_PREVIEWED = 20_000
 _log = logging.getLogger(__name__)
 
@@ -51,13 +52,16 @@ class PlanList:
             session.files_changed.clear()
             if session.followed is None:
                 continue
+            began = time.monotonic()
             try:
                 found = await asyncio.to_thread(scan, session.folders, options.plan_globs)
                 await session.in_worker(self._keep, found)
                 session.stale = True
             except Exception:
                 _log.exception("could not list the workspace's plans")
-            await asyncio.sleep(_BETWEEN_SCANS_S)
+            # A run saves its plan all the time, and a long one is slow to read.
+            least_s, most_s = _BETWEEN_SCANS_S
+            await asyncio.sleep(min(max(least_s, 20 * (time.monotonic() - began)), most_s))
 
     def _keep(self, found: dict[Path, FoundPlan]) -> None:
         for path in found.keys() - (self._scanned or {}).keys():

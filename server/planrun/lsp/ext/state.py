@@ -1,11 +1,9 @@
 """Builds `planrun/state`, for clients that draw more than LSP can say."""
 
-from collections.abc import Iterator
-
 from planrun import service
 from planrun.lsp.backend import Analysis
 from planrun.lsp.ext import messages
-from planrun.lsp.ext.actions import ActionConverter
+from planrun.lsp.ext.actions import ActionConverter, lens
 from planrun.lsp.session import Session
 from planrun.plan.markdown.checkboxes import inside
 from planrun.plan.model import Box, Edit, Task
@@ -71,18 +69,13 @@ def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> 
             )
             for prompt in (session.prompts_to_show(run) if run else ())
         ],
-        lenses=[] if document.version is None else list(_lenses(convert, analysis)),
+        lenses=[] if document.version is None else _lenses(analysis),
     )
 
 
-def _lenses(convert: ActionConverter, analysis: Analysis) -> Iterator[messages.Lens]:
-    for row in service.lens_rows(analysis.document.plan, analysis.view):
-        for item in filter(None, (*row.items, row.detail)):
-            if isinstance(item, str):
-                yield messages.Lens(line=row.line + 1, title=item, action=None)
-            else:
-                [action] = convert.actions([item])
-                yield messages.Lens(line=row.line + 1, title=item.title, action=action)
+def _lenses(analysis: Analysis) -> list[messages.Lens]:
+    rows = service.lens_rows(analysis.document.plan, analysis.view)
+    return [lens(row.line + 1, item) for row in rows for item in (*row.items, row.detail) if item]
 
 
 def _run_state(view: PlanView) -> messages.RunProgress | None:
