@@ -1,12 +1,13 @@
 """How far each display in real VS Code falls behind the journal, in a busy run."""
 
 import statistics
+import time
 from contextlib import closing
 
 from planrun.engine.messages import events as ev
 from planrun.store.journal import Journal
 from tests.benchmarks.figures import scratch_project
-from tests.e2e.vscode import VSCode
+from tests.benchmarks.unattended_vscode import UnattendedVSCode
 from tests.e2e.vscode_views import Sidebar, run_panel
 from tests.support.machine import ROOT
 
@@ -73,7 +74,7 @@ def plan():
 def watch(project):
     """By display: each value that it showed, and when."""
     vsix, settings = ROOT / "dist" / "planrun.vsix", {"editor.lineHeight": 14}
-    with VSCode(project.scratch / "vscode", vsix=vsix, env=project.env, settings=settings) as code:
+    with UnattendedVSCode(project.scratch / "vscode", vsix=vsix, env=project.env, settings=settings) as code:
         code.open(project.root, "PLAN.md")
         code.wait_for_lens("Run plan")
         Sidebar(code).show()
@@ -82,12 +83,12 @@ def watch(project):
         code.click_tab("PLAN.md")
         code.page.evaluate(_WATCH_JS, _WINDOW_JS)
         panel.evaluate(f"(_, readings) => ({_WATCH_JS})(readings)", _PANEL_JS)
-        project.planrun("run", "PLAN.md", "--detach")
-        # Playwright's own waits poll the page, which would add to its load.
-        project.planrun("watch", "PLAN.md", code=3)
+        with code.unattended():
+            project.planrun("run", "PLAN.md", "--detach")
+            project.planrun("watch", "PLAN.md", code=3)
+            time.sleep(5)
         code.wait_for_lens(f"{TASKS - GATES}/{TASKS} · waiting")
-        code.page.wait_for_timeout(3000)
-        code.screenshot(ROOT / "test-results" / "displays.png")
+        panel = run_panel(code).locator("body")
         return code.page.evaluate("self.seen") | panel.evaluate("() => self.seen")
 
 

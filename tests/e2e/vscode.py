@@ -30,6 +30,11 @@ expect.set_options(timeout=TIMEOUT_S * 1000)
 
 _GET_CHROMIUM = "Install it with `apt-get install chromium`, or install Google Chrome."
 
+CHROMIUM_FLAGS = [
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
 _EDITOR = ".editor-group-container.active .editor-instance .monaco-editor"
 
 # Monaco reuses its nodes, so only their position on the screen gives their order.
@@ -115,13 +120,7 @@ class VSCode:
 
     def _launch_browser(self) -> None:
         playwright = self._cleanup.enter_context(sync_playwright())
-        browser = playwright.chromium.launch(
-            executable_path=self._chromium,
-            args=[
-                "--disable-background-networking",
-                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            ],
-        )
+        browser = playwright.chromium.launch(executable_path=self._chromium, args=CHROMIUM_FLAGS)
         self._cleanup.callback(browser.close)
         self.page = browser.new_page(viewport={"width": 1280, "height": 900})
         self.page.set_default_timeout(TIMEOUT_S * 1000)

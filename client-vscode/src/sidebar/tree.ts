@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import { verbOf } from "../actions/lookup";
 import { THEME_COLOURS } from "../appearance";
@@ -86,8 +87,7 @@ export class RowTree implements vscode.TreeDataProvider<Row>, vscode.Disposable 
     if (changed?.length === 0) return;
     [this.outgoing, this.rootsOwed] = [before, !changed];
     this.changed.fire(changed);
-    await windowWaited(BETWEEN_DRAWS_MS);
-    await this.fetched();
+    await Promise.all([setTimeout(BETWEEN_DRAWS_MS), windowCaughtUp().then(() => this.fetched())]);
     this.outgoing = [];
     if (this.rootsOwed && this.view.visible) this.redraw();
   }
@@ -97,7 +97,6 @@ export class RowTree implements vscode.TreeDataProvider<Row>, vscode.Disposable 
     while (this.requestsSettled !== this.requests) {
       this.requestsSettled = this.requests;
       await windowWaited(0);
-      await windowCaughtUp();
     }
   }
 }
