@@ -74,7 +74,9 @@ def plan():
 def watch(project):
     """By display: each value that it showed, and when."""
     vsix, settings = ROOT / "dist" / "planrun.vsix", {"editor.lineHeight": 14}
-    with UnattendedVSCode(project.scratch / "vscode", vsix=vsix, env=project.env, settings=settings) as code:
+    with UnattendedVSCode(
+        project.scratch / "vscode", vsix=vsix, env=project.env, settings=settings
+    ) as code:
         code.open(project.root, "PLAN.md")
         code.wait_for_lens("Run plan")
         Sidebar(code).show()

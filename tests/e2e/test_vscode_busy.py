@@ -48,6 +48,10 @@ def test_the_displays_follow_a_run_that_never_rests(project, launch):
         for display in (code.status_item, title, sidebar.row("Plans", "/300")):
             wait_for(lambda d=display, n=accepted: count_in(d) >= n, f"{display} catches up")
     assert project.view().accepted < 250
+    # The status bar names the repository if the Git extension has opened the lanes too.
+    expect(
+        code.page.locator(".statusbar-item", has_text=re.compile(r"^\s*project\s*$"))
+    ).to_be_hidden()
 
     # The lens has been drawn anew by the time that the click arrives.
     code.wait_for_lens("Approve", above="Task 1")

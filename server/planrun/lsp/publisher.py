@@ -146,6 +146,9 @@ class _Reader:
         states = [plan_state(session, each, owed.get(each.document.uri, [])) for each in analyses]
         problems = [diagnostics.of_plan(session, a) for a in analyses if a.document.uri in owed]
         views = [analysis.view for analysis in analyses]
+        runs = [view.run for view in views if view.run]
+        for run in runs if session.options.rich_client else ():
+            service.give_way(run)
         return _Update(
             owed_edits=[uri for uri, edits in owed.items() if edits],
             diagnostics=problems + diagnostics.of_findings(analyses),
@@ -153,7 +156,7 @@ class _Reader:
             overview=self._plan_list.overview(analyses, watched),
             # Editors ask again by themselves after typing, so line numbers are left out.
             lens_inputs=[(v.run, v.actions, [shown for _, shown in v.tasks]) for v in views],
-            runs=[view.run for view in views if view.run],
+            runs=runs,
         )
 
     def _watch(self, repository: Repository) -> bool:

@@ -6,6 +6,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 
 from planrun.advice import for_this_audience
 from planrun.errors import PlanrunError
@@ -114,3 +116,12 @@ def _has_current_code(paths: Paths, run_id: str) -> bool:
         return bool(code["written_at"] == os.stat(code["file"]).st_mtime_ns)
     except OSError:
         return False
+
+
+def lower_priority(pid: int) -> None:
+    """Has a controller and its git give way to other programs, where Linux shares by session.
+
+    Steps, agents and checks have sessions of their own, and keep their share.
+    """
+    with suppress(OSError):
+        Path(f"/proc/{pid}/autogroup").write_text("6")

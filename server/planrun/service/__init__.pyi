@@ -109,6 +109,7 @@ from .runs.start import resume as resume
 from .runs.start import run_plan as run_plan
 from .runs.watch import RunWatcher as RunWatcher
 from .runs.watch import follow_run as follow_run
+from .runs.watch import give_way as give_way
 from .runs.watch import why_interrupted as why_interrupted
 from .setup.agents_and_checks import agent_offers as agent_offers
 from .setup.agents_and_checks import choose_agent as choose_agent

@@ -8,6 +8,7 @@ from planrun.errors import PlanrunError
 from planrun.runtime import controller_process
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.plans.lookup import RECENT_S
+from planrun.service.view_types import RunView
 from planrun.service.views.log_lines import narrate
 
 _POLL_S = 0.05
@@ -74,3 +75,9 @@ class RunWatcher:
 def why_interrupted(handle: RunHandle) -> str:
     """The last line that the run's controller logged, if any."""
     return controller_process.last_words(handle.repository.paths, handle.id)
+
+
+def give_way(run: RunView) -> None:
+    """For a front end that draws the run, and would fall behind if quick tasks took every core."""
+    if run.state == "running" and run.controller_pid:
+        controller_process.lower_priority(run.controller_pid)
