@@ -28,7 +28,6 @@ import { Lenses } from "./view/lenses";
 import { registerNotices } from "./view/notice";
 import { announcePrompts } from "./view/prompts";
 import { askQuestions } from "./view/questions";
-import { keepLanesOutOfSourceControl } from "./view/sourceControl";
 import { showStatus } from "./view/statusBar";
 
 let running: Connection | undefined;
@@ -94,10 +93,6 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidChangeConfiguration(async (event) => {
       if (event.affectsConfiguration("planrun")) await connection.restart();
     }),
-  );
-  keepLanesOutOfSourceControl().then(
-    (listener) => listener && context.subscriptions.push(listener),
-    () => log.info("The Git extension is turned off."),
   );
   // Not awaited: a first start installs the server, and the views show that meanwhile.
   void connection.restart();

@@ -108,10 +108,6 @@ export interface PlanAction {
   arguments: [PlanArgument];
   input: TextPrompt | null;
   /**
-   * A question to ask before the action is carried out. `planrun/confirmation` says more.
-   */
-  confirm: string | null;
-  /**
    * False for a rarer action, which belongs in a menu.
    */
   main: boolean;

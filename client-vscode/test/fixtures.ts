@@ -30,5 +30,5 @@ export function task(fields: Partial<PlanTask> = {}): PlanTask {
 
 export function action(title: string, taskId?: string): PlanAction {
   const command = `planrun.${title.toLowerCase()}` as PlanAction["command"];
-  return { title, command, arguments: [{ task: taskId }], input: null, confirm: null, main: true };
+  return { title, command, arguments: [{ task: taskId }], input: null, main: true };
 }

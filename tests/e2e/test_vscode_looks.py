@@ -68,7 +68,7 @@ def test_a_busy_log_is_followed_and_the_report_is_rendered(project, launch, scre
     code.run_command("View: Toggle Primary Side Bar Visibility")
     project.release("end")
     code.wait_for_line("Task 1: done")
-    assert not code.is_dirty()
+    code.wait_until_saved()
     project.until("completed")
 
     code.run_command("View: Close Editors in Other Groups")

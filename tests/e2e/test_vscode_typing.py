@@ -72,10 +72,21 @@ def test_undo_and_redo_reach_the_typing_at_any_moment_of_a_run(project, launch, 
     code.run_command("Undo")
     shows(code, "", 3)
 
+    # A tick within what is undone goes with it, and is made again.
+    code.click_line("Do part 4")
+    for keys in ("Shift+Home", "ControlOrMeta+X"):
+        code.press(keys)
+    project.release("go3")
+    code.wait_for_lens("Changes", above="Task 4")
+    code.press("ControlOrMeta+Z")
+    shows(code, "", 4)
+    code.reload()
+    code.wait_for_status("Plan")
+
     # `past` has the notes after every key, since a save may split a word in two.
-    past, future, now, released = [], ["\ntypo"], "", 3
+    past, future, now, released = [], [], "", 4
     moves = ["type"] * 9 + ["undo"] * 8 + ["redo"] * 6 + ["save"] * 3 + ["switch"] * 3
-    moves += ["reload"] * 2 + ["tick"] * (count - released)
+    moves += ["reload"] + ["tick"] * (count - released)
     chance.shuffle(moves)
     for number, move in enumerate(moves):
         if move == "type":

@@ -203,3 +203,24 @@ async def test_an_editor_that_cannot_ask_takes_a_second_choice_for_yes(
     assert "reverted on main" in last_opened(plan.editor) and project.files() == ["a"]
     await plan.execute("rollback", task="1", confirm=True)
     assert project.files() == []
+
+
+async def test_one_click_is_enough_only_beside_the_command(project, open_plan):
+    project.acp_agent([{"run": "rm -rf precious"}], 'approval = "ask"\nchecks = ["test -e made"]')
+    plan = await open_plan(tasks("check: `true`").replace("Part 1", "A long title " * 50))
+    editor, lister = plan.editor, Lister(plan.editor)
+    project.commit({"made": ""})
+    await plan.execute("run")
+    [need] = await needs(lister, 1)
+    assert await confirmation(editor, *offer(need, "Approve")) is None
+    assert plan.state.prompts[0].message.endswith("rm -rf precious")
+    row = [lens.title for lens in plan.state.lenses if lens.line == plan.line_of("Task 1") + 1]
+    assert row[1:3] == ["It asks to run: rm -rf precious", "Approve"]
+    await plan.execute("cancel")
+    await needs(lister, 0)
+
+    # A goal's turn has no line, and its buttons stand above the title.
+    goal = {"uri": project.root.as_uri(), "text": "Make it", "check": "test -e more"}
+    await editor.execute("planrun.goal", goal)
+    [need] = await needs(lister, 1)
+    assert "rm -rf precious" in (await confirmation(editor, *offer(need, "Approve"))).detail

@@ -62,7 +62,7 @@ async def test_nulls_and_absent_keys_are_as_released(open_plan):
     [task] = (await eventually(lambda: plan.state, "the state arrives")).tasks
     run, skip = task.actions
     assert (plan.state.run, task.spentS, task.workingSince) == (None, None, None)
-    assert (run.input, run.confirm, run.main) == (None, None, True)
+    assert (run.input, run.main) == (None, True)
     assert not hasattr(task, "inProgress")
     assert run.arguments[0]._asdict() == {"uri": plan.uri, "task": "1"}
     assert skip.arguments[0].input._fields == ("prompt", "required")

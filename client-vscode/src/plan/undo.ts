@@ -51,7 +51,9 @@ export class Histories implements vscode.Disposable {
     if (!history || contentChanges.length === 0) return;
     const [before, hadMarks] = [history.editorText, history.hasMarks];
     const author = history.changed(contentChanges.map(asChange), reason && DIRECTIONS[reason]);
-    if (author === "history") this.hooks.onTravel(document, before);
+    // One letter is the user's own tick or untick, which is theirs to undo and redo.
+    const sizes = contentChanges.map(({ rangeLength, text }) => Math.max(rangeLength, text.length));
+    if (author === "history" && sizes.join() !== "1") this.hooks.onTravel(document, before);
     // A change of the line ends comes as an edit that does not give the new text.
     if (this.of(document) !== history) return;
     if (history.hasMarks !== hadMarks) this.bindKeys();

@@ -10,6 +10,7 @@ import type { VisibleNeeds } from "./visibleNeeds";
 
 /** Longer than autosave takes to hand a half-typed line to the run. */
 const TYPING_PAUSE_MS = 3000;
+const LOOK_AGAIN_MS = 500;
 
 /**
  * Shows each prompt once, for as long as it holds. One that was dismissed stays within reach
@@ -33,6 +34,16 @@ export function announcePrompts(
     if (changes) void runner.run(changes);
   }
 
+  function withdraw(id: string): void {
+    notices.get(id)?.dispose();
+    notices.delete(id);
+  }
+
+  function lookAgain(): void {
+    clearTimeout(later);
+    later = setTimeout(update, LOOK_AGAIN_MS);
+  }
+
   function update(): void {
     const open = new Set<string>();
     for (const plan of store.plans) {
@@ -41,20 +52,21 @@ export function announcePrompts(
       for (const prompt of plan.prompts) {
         const id = JSON.stringify([plan.file, prompt.key]);
         open.add(id);
+        // It would cover the buttons of a view that has come on screen since.
+        if (notices.has(id) && visibleNeeds.areShownFor(plan.file)) withdraw(id);
         // The plan itself shows what an edit has raised. It is news only to one who leaves it so.
         if (announced.has(id) || (prompt.fromEdit && store.activePlan === plan)) continue;
-        if (!isTyping) announce(id, plan, prompt);
-        else if (later) later.refresh();
-        else later = setTimeout(update, TYPING_PAUSE_MS / 3);
+        if (isTyping) lookAgain();
+        else announce(id, plan, prompt);
       }
     }
-    for (const [id, notice] of notices) {
+    for (const id of notices.keys()) {
       if (open.has(id)) continue;
-      notice.dispose();
-      notices.delete(id);
+      withdraw(id);
       // It may be back, as when the server restarts.
       announced.delete(id);
     }
+    if (notices.size > 0) lookAgain();
   }
 
   return vscode.Disposable.from(store.onDidChange(update), onDidChangeActiveTab(update), {

@@ -26,7 +26,6 @@ from .editor.plan_view import ticks_missed as ticks_missed
 from .editor.plan_view import work_of as work_of
 from .editor.remedies import Remedy as Remedy
 from .editor.remedies import remedy_for as remedy_for
-from .editor.sidebar import CONFIRMATIONS as CONFIRMATIONS
 from .editor.sidebar import Catalogue as Catalogue
 from .editor.sidebar import FoundPlan as FoundPlan
 from .editor.sidebar import Owners as Owners

@@ -8,7 +8,7 @@ from lsprotocol import types
 from planrun.lsp.convert import Converter
 from planrun.lsp.ext.json_rpc import to_json
 from planrun.lsp.ext.messages import VERBS_TO_CONFIRM, Lens, PlanAction, PlanArgument, TextPrompt
-from planrun.service import CONFIRMATIONS, Action
+from planrun.service import Action
 
 
 class ActionConverter(Converter):
@@ -53,6 +53,5 @@ def _plan_action(action: Action, uri: str | None, asks_itself: bool, is_main: bo
         command=f"planrun.{action.verb}",
         arguments=[argument],
         input=wanted,
-        confirm=CONFIRMATIONS.get(action.verb),
         main=is_main,
     )

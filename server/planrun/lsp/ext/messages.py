@@ -78,8 +78,6 @@ class PlanAction(Payload):
     command: _PlanCommand
     arguments: Annotated[list[PlanArgument], Field(min_length=1, max_length=1)]
     input: TextPrompt | None
-    confirm: str | None
-    """A question to ask before the action is carried out. `planrun/confirmation` says more."""
     main: bool
     """False for a rarer action, which belongs in a menu."""
 

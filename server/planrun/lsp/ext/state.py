@@ -75,7 +75,7 @@ def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> 
 
 def _lenses(analysis: Analysis) -> list[messages.Lens]:
     rows = service.lens_rows(analysis.document.plan, analysis.view)
-    return [lens(row.line + 1, item) for row in rows for item in (*row.items, row.detail) if item]
+    return [lens(row.line + 1, item) for row in rows for item in row.with_detail]
 
 
 def _run_state(view: PlanView) -> messages.RunProgress | None:

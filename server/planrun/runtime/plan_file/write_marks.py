@@ -1,8 +1,10 @@
 """Brings a run's marks to the user's file, unless an editor has claimed it."""
 
+import json
 import os
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from itertools import filterfalse
 from pathlib import Path
 
@@ -64,22 +66,24 @@ def to_disk(journal: Journal, run: Run, made: set[str] | None = None) -> tuple[s
         owed = pending(run, made)
         if not owed or not on_base_branch(run):
             return None
-        awaited = is_left_unsaved(path)
-        marks = [mark for mark in owed.values() if not awaited or isinstance(mark, Tick | Untick)]
+        if awaited := is_left_unsaved(path):
+            owed = {name: mark for name, mark in owed.items() if isinstance(mark, Tick | Untick)}
         try:
             text, encoding = read_text(path)
-            wanted = apply_marks(text, marks, known_specs(run))
+            wanted = apply_marks(text, list(owed.values()), known_specs(run))
             if awaited and len(wanted) != len(text):
                 return None
+            if awaited:
+                with left_unsaved_file(path).open("a") as missed:
+                    missed.writelines(f"{json.dumps([run.origin.id, name])}\n" for name in owed)
             if wanted != text and not replace_text(path, encoding, text, wanted):
                 return None
         except (PlanrunError, OSError):
             # The run never waits for a tick. The marks stay owed, and are tried again.
             return None
         fault_point("mirror:written")
-        if not awaited:
-            journal.note_mirrored(run.origin.id, owed)
-            made.update(owed)
+        journal.note_mirrored(run.origin.id, owed)
+        made.update(owed)
         return text, wanted
 
 
@@ -87,12 +91,21 @@ def is_left_unsaved(path: Path) -> bool:
     """Whether a window that has closed, or is reloading, will be back with unsaved text.
 
     VS Code then refuses to save over a file whose size has changed, and overwrites any other. So
-    only ticks are written, and every mark stays owed to that text.
+    only ticks are written, and they are listed for `owe_again`.
     """
     try:
         return time.time() - left_unsaved_file(path).stat().st_mtime < _LEFT_UNSAVED_S
     except OSError:
         return False
+
+
+def owe_again(journal: Journal, path: Path) -> None:
+    """For an editor that claims a plan: its text may lack what was written while it was away."""
+    with suppress(FileNotFoundError, ValueError):
+        for line in left_unsaved_file(path).read_text().splitlines():
+            run_id, name = json.loads(line)
+            journal.forget_mirrored(run_id, [name])
+        left_unsaved_file(path).write_text("")
 
 
 def replace_text(path: Path, encoding: Encoding, old: str, new: str) -> bool:
@@ -121,5 +134,7 @@ def write_skip(path: Path, plan: Plan, encoding: Encoding, skip: Skip) -> None:
     if (claim := Lock.try_take(claim_file(path))) is None:
         raise PlanrunError(f"{path.name} is open in an editor, and may be unsaved. Skip it there.")
     with claim:
+        if is_left_unsaved(path):
+            raise PlanrunError(f"A closed editor has unsaved text of {path.name}. Skip it there.")
         if not replace_text(path, encoding, plan.text, skipped):
             raise PlanrunError(f"{path} is read-only, or has just changed. Try again.")

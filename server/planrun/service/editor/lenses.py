@@ -13,7 +13,14 @@ class LensRow(NamedTuple):
     line: int
     items: tuple[Action | str, ...]
     detail: str = ""
-    """For a client that shows no inlay hints. It changes often, so it comes after the buttons."""
+    """For a client that shows no inlay hints."""
+    detail_first: bool = False
+
+    @property
+    def with_detail(self) -> tuple[Action | str, ...]:
+        """As a rule the detail comes last, since it changes often and would move the buttons."""
+        at = 1 if self.detail_first else len(self.items)
+        return (*self.items[:at], self.detail, *self.items[at:]) if self.detail else self.items
 
 
 def lens_rows(plan: Plan, view: PlanView) -> Iterator[LensRow]:
@@ -27,4 +34,6 @@ def lens_rows(plan: Plan, view: PlanView) -> Iterator[LensRow]:
         state = Action("log", words, shown.id) if shown.attempts else words
         adds = shown.state != "waiting" and shown.claim == shown.label
         detail = one_line(shown.detail, 70) if adds else ""
-        yield LensRow(task.span.line, (state, *shown.actions), detail)
+        # A lens does not wrap, and Approve must not be in sight while the command is not.
+        asks = shown.held_by == "permission"
+        yield LensRow(task.span.line, (state, *shown.actions), detail, detail_first=asks)

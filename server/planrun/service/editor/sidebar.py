@@ -21,11 +21,6 @@ from planrun.service.views.tally import tally_of
 from planrun.store.file_stamps import stamp_of
 
 _URGENCY: tuple[Tone, ...] = ("failed", "attention", "working", "paused", "done", "idle")
-CONFIRMATIONS = {
-    "cancel": "Cancel this run? The ticks of work that has not landed are taken back. "
-    "The work stays on the run's branch."
-}
-"""By verb: what to ask first where a stray click is likely."""
 
 
 class PlanSummary(NamedTuple):

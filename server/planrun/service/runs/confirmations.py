@@ -104,12 +104,15 @@ def _of_requests(run: Run, action: Action, waiting: list[Permission]) -> Confirm
     if action.option == "always":
         title, question = "Always allow", f"{who}: allow this in this repository from now on?"
     summary = questions.request_summary(asked)
+    # A fix task has no line in the plan, so its buttons stand above the title with no words.
+    has_a_line = asked.task is None or not run.tasks[asked.task].is_fix_task
+    fits = _fits(f"It asks to {summary}", summary.partition(": ")[2])
     return Confirmation(
         replace(bound, title=title),
         "changes" if asked.kind == "edit" and asked.diff else "text",
         question,
         questions.request_text(asked),
-        evident=not asked.diff and _fits(f"It asks to {summary}", summary.partition(": ")[2]),
+        evident=has_a_line and fits and not asked.diff,
         from_agent=True,
     )
 
@@ -120,7 +123,7 @@ def _of_gate(task: TaskRun, action: Action) -> Confirmation:
     question, reason = f"Approve task {_name(task)}?", task.gate.reason
     if not (command := questions.gate_command(task)):
         kind: ConfirmationKind = "changes" if task.gate.kind == "after" else "text"
-        return Confirmation(bound, kind, question, plain(reason), evident=True)
+        return Confirmation(bound, kind, question, plain(reason), evident=not task.is_fix_task)
     is_named = reason.endswith(command)
     lead = reason.removesuffix(command).rstrip() if is_named else f"{reason} It will run:"
     evident = is_named and _fits(reason, command)

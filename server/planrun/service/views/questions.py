@@ -131,7 +131,7 @@ def asker_of(run: Run, asked: Permission) -> tuple[str, str]:
     if asked.task is None:
         return MAIN_REVIEW, "The reviewer"
     spec = run.tasks[asked.task].spec
-    return spec.id, plain(f"Task {spec.id} ({spec.title})")
+    return spec.id, f"Task {one_line(spec.id, 60)} ({one_line(spec.title)})"
 
 
 def request_prompts(run: Run) -> list[Prompt]:
