@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.e2e.vscode_lag import Lag
 from tests.e2e.vscode_views import Sidebar
+from tests.support.corpus import CORPUS, needs_corpus
 from tests.support.machine import wait_for
 from tests.support.project import held_until, tasks
 
@@ -98,6 +99,27 @@ def test_a_click_on_a_row_that_is_being_drawn_and_a_plan_of_long_lines(project, 
     wait_for(has_shown_neighbours, "the time counts up")
     with lag.holding():
         project.release("go")
-        lag.deliver_until(lambda: lag.is_held("$refresh") and lag.is_held("planrun.needs"))
+        lag.deliver_up_to("$refresh", "planrun.needs")
         sidebar.click("Needs You", "Task 1 needs approval", "Approve")
     code.wait_for_status("1/2")
+
+
+@needs_corpus
+def test_a_real_plan_of_one_line_tasks_stays_readable_mid_run(project, launch, screenshot):
+    real = CORPUS / "speckit/smart-mcp-proxy-mcpproxy-go-006-oauth-extra-params.md"
+    name = "specs/006-oauth/tasks.md"
+    project.commit({name: re.sub(r"- \[[xX]\]", "- [ ]", real.read_text())})
+    work = f"case $PLANRUN_TASK in T00[1-4]) ;; *) {held_until('rest')};; esac; touch $PLANRUN_TASK"
+    project.agent(work, settings='checks = ["true"]')
+    code = launch()
+    code.open(project.root, name)
+    Sidebar(code).show()
+    code.click_lens("Run plan")
+    code.wait_for_status("4/65")
+    code.wait_for_lens("4/65 · running")
+    code.go_to(48, 1)
+    code.wait_for_lens("Changes", above="T004")
+    for theme in ("Light Modern", "Dark Modern"):
+        code.use_theme(theme)
+        screenshot(code, theme)
+        assert code.page.evaluate(_OVERPRINTED_JS) == 0

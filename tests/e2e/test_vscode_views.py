@@ -124,7 +124,7 @@ def test_a_click_on_the_status_bar_survives_its_redraw(project, launch):
 
     with lag.holding():
         project.release("one")
-        lag.wait_until_held("running · 1/2")
+        lag.deliver_up_to("$setEntry", "running · 1/2")
         assert "0/2" in code.status()
         code.click_status()
 

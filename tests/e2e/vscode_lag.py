@@ -19,13 +19,18 @@ _INTERCEPT_JS = """self.WebSocket = class extends WebSocket {
     }
 }"""
 
-_IS_HELD_JS = "async text => (await new Blob(self.held.map(m => m.data)).text()).includes(text)"
-
-_DELIVER_JS = """holdsOn => {
-    const held = self.held;
+_DELIVER_JS = """async ({holdsOn, unless}) => {
+    const round = [...self.held];
+    for (const {data} of unless ? round : []) {
+        const text = await new Blob([data]).text();
+        if (unless.every(part => text.includes(part))) return true;
+    }
+    const due = holdsOn ? round : self.held;
+    const later = self.held.slice(due.length);
     self.held = undefined;
-    for (const {socket, data} of held) socket.dispatchEvent(new MessageEvent('message', {data}));
-    if (holdsOn) self.held = [];
+    for (const {socket, data} of due) socket.dispatchEvent(new MessageEvent('message', {data}));
+    if (holdsOn) self.held = later;
+    return false;
 }"""
 
 
@@ -41,14 +46,15 @@ class Lag:
         """What the window sends still goes out. What it is sent arrives at the end."""
         self._page.evaluate("self.held = []")
         yield
-        self._page.evaluate(_DELIVER_JS)
+        self._page.evaluate(_DELIVER_JS, {})
 
     def deliver_until(self, condition: Callable[[], bool]) -> None:
         """Lets one round of messages through at a time. The answers to the last stay held."""
-        wait_for(lambda: condition() or self._page.evaluate(_DELIVER_JS, True), "it is delivered")
+        wait_for(lambda: condition() or self._deliver_a_round(), "it is delivered")
 
-    def wait_until_held(self, text: str) -> None:
-        wait_for(lambda: self.is_held(text), f"the window is sent {text!r}")
+    def deliver_up_to(self, *parts: str) -> None:
+        """The same, but stops before the round that has a message with all these parts."""
+        wait_for(lambda: self._deliver_a_round(parts), f"the window is sent {parts}")
 
-    def is_held(self, text: str) -> bool:
-        return bool(self._page.evaluate(_IS_HELD_JS, text))
+    def _deliver_a_round(self, unless: tuple[str, ...] | None = None) -> bool:
+        return bool(self._page.evaluate(_DELIVER_JS, {"holdsOn": True, "unless": unless}))

@@ -49,7 +49,8 @@ SCRIPTS = {
 }
 SETTINGS = {
     "workbench.colorTheme": "Dark Modern",
-    "editor.inlayHints.enabled": "off",
+    "git.decorations.enabled": False,
+    "git.blame.statusBarItem.enabled": False,
     "editor.lineNumbers": "off",
     "editor.fontSize": 13,
     "window.commandCenter": False,
