@@ -151,3 +151,17 @@ async def test_a_step_that_is_reworded_while_it_runs_still_ran(project, start_ed
         await plan.click("Tick it again", "Task 1")
         await plan.until_ticks("x")
         assert "**Ticked, not verified.**" in await plan.hover("Task 1")
+
+
+async def test_more_steps_than_an_agent_did_are_no_rewording(project, start_editor):
+    project.agent("touch a")
+    project.run(tasks("check: `test -e a`"))
+    project.edit("- [x] Do part 1", "- [ ] Write the parser\n- [ ] Migrate the database")
+    plan = (await start_editor()).open()
+    with pytest.raises(JsonRpcException, match="No run did the open steps of task 1"):
+        await plan.execute("tick", task="1")
+
+    plan.replace("\n- [ ] Migrate the database", "")
+    await plan.click("Tick it again", "Task 1")
+    await plan.until_ticks("x")
+    assert "**Ticked, not verified.**" in await plan.hover("Task 1")

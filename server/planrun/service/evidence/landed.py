@@ -32,11 +32,13 @@ class Landed(NamedTuple):
         covered = set(range(len(steps)))
         # A command does all of its task. An agent has not done a step that was added since.
         if not task.spec.shell:
-            then = [step.text for step in self.evidence.spec.steps]
-            pairs = match_steps(then, [step.text for step in steps])
-            reworded = any(step not in pairs for step in self.steps)
-            unmatched = covered.difference(pairs.values()) if reworded else set()
-            covered = unmatched.union(pairs[step] for step in self.steps if step in pairs)
+            then = self.evidence.spec.steps
+            pairs = match_steps([step.text for step in then], [step.text for step in steps])
+            gone = {at for at, step in enumerate(then) if not (at in pairs or step.manual)}
+            fresh = {at for at in covered.difference(pairs.values()) if not steps[at].manual}
+            reworded = len(fresh) <= len(gone) and gone.issubset(self.steps)
+            covered = {pairs[step] for step in self.steps if step in pairs}
+            covered |= fresh if reworded else set()
         return tuple(
             at for at in sorted(covered) if not (task.boxes[at].ticked or steps[at].manual)
         )
