@@ -165,3 +165,52 @@ async def test_more_steps_than_an_agent_did_are_no_rewording(project, start_edit
     await plan.click("Tick it again", "Task 1")
     await plan.until_ticks("x")
     assert "**Ticked, not verified.**" in await plan.hover("Task 1")
+
+
+def test_a_landed_step_is_new_work_for_as_long_as_its_command_differs(project):
+    project.run(tasks(STEPS[0], f"confirm: yes\n{STEPS[1]}"), "--task", "1")
+    project.run(code=3)
+    project.edit("[x]", "[ ]")
+    project.edit("echo a", "echo typo")
+    project.run(code=3)
+    project.edit("echo typo", "echo a")
+    project.run(code=3)
+    assert project.lines_in("ran") == ["a"]
+
+    project.edit("echo a", "echo new")
+    project.planrun("amend")
+    project.planrun("watch", code=3)
+    assert project.lines_in("ran") == ["a", "new"]
+
+
+def test_a_command_that_changes_while_the_question_waits_is_run(project):
+    project.run(tasks(STEPS[0]))
+    project.edit("[x]", "[ ]")
+    project.run(code=3)
+    project.edit("echo a", "echo new")
+    project.planrun("amend")
+    project.planrun("watch")
+    assert project.lines_in("ran") == ["a", "new"]
+
+
+async def test_tick_them_again_bars_neither_a_repeat_nor_a_new_command(project, start_editor):
+    project.run(tasks(*STEPS[:2], "confirm: yes\nshell: `true`"), "--task", "2")
+    project.edit("[x] Do part 1", "[ ] Do part 1")
+    project.edit("[x] Do part 2", "[ ] Do part 2")
+    plan = (await start_editor()).open()
+    plan.editor.answers.append({"answers": {"q0": {"choice": "tick"}}})
+    await plan.click("Run plan", "# Plan")
+    await plan.until_ticks("xx ")
+    await eventually(lambda: project.states()[2] == "needs_approval", project.states)
+    plan.save()
+
+    plan.replace("[x] Do part 1", "[ ] Do part 1")
+    plan.save()
+    await plan.click("Run again", "Task 1")
+    await plan.until_ticks("xx ")
+    plan.replace("[x] Do part 2", "[ ] Do part 2")
+    plan.replace("echo b", "echo new")
+    plan.save()
+    await plan.execute("amend")
+    await plan.until_ticks("xx ")
+    assert project.lines_in("ran") == ["a", "b", "a", "new"]

@@ -107,8 +107,7 @@ def _continue(change: Change, request: rq.Continue, by: str) -> None:
         change.emit(ev.BaseBranchChanged(request.branch))
     if run.paused is not None:
         change.emit(ev.RunPaused(None))
-    landed = run.origin.landed_before
-    again = tuple(key for key in landed if request.again or request.picks == (key,))
+    again = tuple(key for key in run.landed_before if request.again or request.picks == (key,))
     if run.stage is not Stage.WORK and not run.effects:
         options = ev.StartChosen(
             again=True,
@@ -122,12 +121,13 @@ def _continue(change: Change, request: rq.Continue, by: str) -> None:
         change.emit(options)
     _release(change, by)
     chosen = graph.with_dependencies(run, request.picks) if request.picks else run.tasks
+    is_due = repeats.runs_if_named if request.picks == again else repeats.is_left_out
     for task in list(run.tasks.values()):
         stuck = task.phase is Phase.FAILED or task.block is not None
         unskip = request.picks == (task.key,) and task.phase is Phase.SKIPPED
         if task.key in chosen and run.wants(task) and (stuck or unskip):
             _try_again(change, task, by)
-        elif task.key in again and run.wants(task) and repeats.is_left_out(run, task):
+        elif task.key in again and run.wants(task) and is_due(run, task):
             change.emit(ev.TaskMoved(task.key, Phase.PENDING, by=by))
 
 

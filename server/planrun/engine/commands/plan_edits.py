@@ -33,7 +33,7 @@ def revise(change: Change, plan: Plan, title: str, adopt: Collection[str] | bool
         change.emit(ev.PlanRead(title, plan.text, error=error))
         return
     keys = _keys_for(run, plan)
-    before = dict(run.tasks)
+    before, landed = dict(run.tasks), set(run.landed_before)
     entries = []
     for task in plan.tasks:
         key = keys[task.id]
@@ -52,6 +52,10 @@ def revise(change: Change, plan: Plan, title: str, adopt: Collection[str] | bool
     for entry in changed:
         if entry.key in before:
             _restart_if_stale(change, before[entry.key], entry.spec)
+    # A command that is changed back has run before, and the questions at the start are over.
+    for back in repeats.unasked(run) if run.stage is Stage.WORK else ():
+        if back.key not in landed and not back.attempts and repeats.needs_asking(run, back):
+            change.emit(ev.TaskMoved(back.key, Phase.TICKED))
     # A worker in the checkout can write to the plan too, and must not excuse itself from a task.
     if adopt is True or not checkout.agents_reach_the_plan(run):
         _follow_file(change, plan.tasks, keys)

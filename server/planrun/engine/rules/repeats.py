@@ -11,13 +11,18 @@ from planrun.engine.state.run import Run, TaskRun
 
 def unasked(run: Run) -> list[TaskRun]:
     """Those that are open, and that nobody has asked to have run again."""
-    tasks = (run.tasks[key] for key in run.origin.landed_before if key not in run.to_repeat)
+    tasks = (run.tasks[key] for key in run.landed_before if key not in run.to_repeat)
     return [task for task in tasks if task.phase is Phase.PENDING]
 
 
 def needs_asking(run: Run, task: TaskRun) -> bool:
     """Whether an open box is not enough to run this task."""
-    return task.key in run.origin.landed_before and checkout.is_uncertain_if_lost(run, task)
+    return run.ran_before(task.key) and checkout.is_uncertain_if_lost(run, task)
+
+
+def runs_if_named(run: Run, task: TaskRun) -> bool:
+    """The run does not notice that a tick which it made again was taken out, so a name will do."""
+    return is_left_out(run, task) or (task.phase is Phase.TICKED and task.reticks > 0)
 
 
 def is_left_out(run: Run, task: TaskRun) -> bool:

@@ -236,6 +236,8 @@ def _read_plan(run: Run, event: ev.PlanRead) -> None:
     for entry in event.entries:
         known = run.tasks.get(entry.key)
         run.tasks[entry.key] = replace(known, entry=entry) if known else TaskRun(entry)
+        if not known and entry.key in run.origin.landed_before:
+            run.landed_as[entry.key] = entry.spec
         if known and known.phase is Phase.PENDING and known.entry.proposed != entry.proposed:
             update(run, entry.key, gate=None)
     run.tasks = {key: run.tasks[key] for key in (*event.order, *run.tasks)}

@@ -27,11 +27,11 @@ def move_task(run: Run, event: ev.TaskMoved) -> None:
         skips = run.tasks[event.task].skips + 1
         update(run, event.task, skips=skips, skipped_by_hand=event.by is None)
     if event.to is Phase.TICKED:
-        earned = event.task in run.origin.landed_before and not run.tasks[event.task].attempts
+        earned = run.ran_before(event.task) and not run.tasks[event.task].attempts
         update(run, event.task, ticked_mid_run=run.stage is Stage.WORK and not earned)
     move(run, event.task, event.to, event.reason)
     if event.by:
-        update(run, event.task, failures=0, blocks=(), approved=None, refused_reviews=())
+        update(run, event.task, failures=0, blocks=(), approved=None, refused_reviews=(), reticks=0)
         if run.tasks[event.task].role == "reviewer":
             run.fix_rounds = 0
 

@@ -14,7 +14,7 @@ def marks_of(run: Run) -> dict[str, Mark]:
     """
     marks: dict[str, Mark] = {}
     for key, task in run.tasks.items():
-        if task.reticks and task.phase is Phase.TICKED:
+        if task.reticks and task.phase is Phase.TICKED and run.ran_before(key):
             steps = tuple(at for at, step in enumerate(task.spec.steps) if not step.manual)
             marks[f"retick:{key}#{task.reticks}"] = Tick(task.spec, steps)
         if not (task.attempts or task.skips) or task.entry.mends:

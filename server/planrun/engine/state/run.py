@@ -212,6 +212,8 @@ class Run:
     unchecked: bool = False
     """Whether the user answered that it should go on without a check."""
     answered: frozenset[str] = frozenset()
+    landed_as: dict[str, TaskSpec] = field(default_factory=dict)
+    """The tasks of `Origin.landed_before`, as they were when the run began."""
     to_repeat: frozenset[str] = frozenset()
     """Those of `Origin.landed_before` that the user wants run again."""
     dirty: tuple[str, ...] = ()
@@ -278,6 +280,17 @@ class Run:
         given = self.detected if self.policy.checks is None else self.policy.checks
         wanted = dict.fromkeys((*given, *self.added))
         return tuple(command for command in wanted if command not in self.dropped)
+
+    def ran_before(self, key: str) -> bool:
+        """Whether an earlier run has landed the task, and no edit has made new work of it."""
+        if (then := self.landed_as.get(key)) is None:
+            return False
+        now = self.tasks[key].entry.proposed or self.tasks[key].spec
+        return now.shell == then.shell and bool(now.shell or len(now.steps) <= len(then.steps))
+
+    @property
+    def landed_before(self) -> list[str]:
+        return [key for key in self.landed_as if self.ran_before(key)]
 
     @property
     def checks_edited(self) -> bool:

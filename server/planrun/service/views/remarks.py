@@ -52,7 +52,7 @@ def remarks_on(handle: RunHandle, views: list[TaskView]) -> Remarks:
 
 def landed_again(run: Run) -> str:
     """Empty unless the run repeats tasks that have landed before."""
-    tasks = (run.tasks[key] for key in run.origin.landed_before)
+    tasks = (run.tasks[key] for key in run.landed_before)
     due = run.stage is Stage.WORK and not run.cancelled
     names = [task.spec.id for task in tasks if task.attempts or (due and run.has_to_do(task))]
     if not names:
