@@ -214,3 +214,11 @@ async def test_tick_them_again_bars_neither_a_repeat_nor_a_new_command(project, 
     await plan.execute("amend")
     await plan.until_ticks("xx ")
     assert project.lines_in("ran") == ["a", "b", "a", "new"]
+
+
+def test_a_step_is_undone_only_once_all_of_its_files_are(project):
+    project.run(tasks('shell: `echo a >> "$OUT/ran"; touch kept receipt`'))
+    project.edit("[x]", "[ ]")
+    project.git("rm", "-q", "receipt")
+    project.git("commit", "-qam", "Tidy")
+    assert "--again" in project.run(code=3) and project.lines_in("ran") == ["a"]

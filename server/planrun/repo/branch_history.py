@@ -25,6 +25,7 @@ class Revision(NamedTuple):
     trailers: Trailers
     blob_before: str | None
     blob: str | None
+    path: str
 
 
 @lru_cache(maxsize=1024)
@@ -60,9 +61,9 @@ class BranchHistory:
         return self._reverts.get(commit)
 
     def undoes(self, later: str, commit: str, besides: str) -> bool:
-        """Whether `later` puts a file other than `besides` back as it was before `commit`."""
-        left = {(c.path, c.after) for c in _changes(self.root, later) if c.path != besides}
-        return bool(left) and any((c.path, c.before) in left for c in _changes(self.root, commit))
+        """Whether `later` puts back all that `commit` changed, which is more than `besides`."""
+        was = {(c.path, c.before) for c in _changes(self.root, commit) if c.path != besides}
+        return bool(was) and was <= {(c.path, c.after) for c in _changes(self.root, later)}
 
     def revisions_of(self, path: str) -> Iterator[Revision]:
         """Newest first, through renames, and back to where the file was made."""
@@ -72,12 +73,11 @@ class BranchHistory:
         fields = iter(log.decode(errors="replace").split("\0"))
         for commit, at, body, trailers, change in zip(*[fields] * 5, strict=False):
             _, _, before, after, status = change.split()
-            for _ in range(2 if status[0] in "RC" else 1):
-                next(fields)
+            names = [next(fields) for _ in range(2 if status[0] in "RC" else 1)]
             # A copy's past belongs to the file that it was copied from.
             is_new = status[0] in "AC"
             blobs = (None if is_new else before, None if status == "D" else after)
-            yield Revision(commit, float(at), body, Trailers(trailers), *blobs)
+            yield Revision(commit, float(at), body, Trailers(trailers), *blobs, names[-1])
             if is_new:
                 return
 

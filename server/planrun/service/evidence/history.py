@@ -35,13 +35,15 @@ class TaskHistory(NamedTuple):
     reopened_by: str | None = None
     """A later commit that took its tick back."""
     undone: bool = False
-    """Whether that commit took work of the task back too."""
+    """Whether that commit took all of the task's changes back too."""
 
 
 class _TickChange(NamedTuple):
     """A commit that accepted a task, or that opened or removed tasks which had been ticked."""
 
     commit: str
+    path: str
+    """The plan's at the time."""
     specs: _Specs
     """All the plan's tasks at the time."""
     indexes: frozenset[int]
@@ -68,7 +70,7 @@ def task_histories(
                 continue
             if change.evidence:
                 later = reopened_by.get(index)
-                undone = later is not None and branch.undoes(later, change.commit, relative)
+                undone = later is not None and branch.undoes(later, change.commit, change.path)
                 histories[index] = TaskHistory(change.evidence, later, undone)
             elif not branch.revert_of(change.commit):
                 reopened_by[index] = change.commit
@@ -124,7 +126,7 @@ def _tick_changes(branch: BranchHistory, relative: str) -> list[_TickChange]:
             matched = match_tasks(specs, after)
             indexes = frozenset(i for i in ticked if matched.get(i) not in still_ticked)
         if indexes:
-            changes.append(_TickChange(commit, specs, indexes, evidence))
+            changes.append(_TickChange(commit, revision.path, specs, indexes, evidence))
     return changes
 
 
