@@ -133,8 +133,15 @@ def test_a_script_repeats_a_landed_step_only_if_it_says_so(project):
 
 async def test_the_groups_counts_add_up_to_the_plans(open_plan):
     plan = await open_plan("# Plan\n\n## Phase 1: Build\n- [x] T001 Make a\n- [ ]* T002 Make b\n")
-    await Lister(plan.editor).lists("PLAN.md: all ticked")
+    lister = Lister(plan.editor)
+    await lister.lists("PLAN.md: all ticked")
     assert [(group.accepted, group.total) for group in plan.state.groups] == [(1, 1)]
+
+    plan.replace("[x] T001", "[ ]* T001")
+    plan.save()
+    await lister.lists("PLAN.md: not started")
+    [listed], [group] = lister.overview.plans, plan.state.groups
+    assert (listed.total, listed.finished, group.total) == (2, False, 2)
 
 
 async def test_a_step_that_is_reworded_while_it_runs_still_ran(project, start_editor):

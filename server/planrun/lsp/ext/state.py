@@ -97,7 +97,7 @@ def _groups(convert: ActionConverter, analysis: Analysis) -> list[messages.Group
             line=group.span.line + 1,
             tasks=list(group.task_ids),
             accepted=tally.accepted,
-            total=tally.total or len(group.task_ids),
+            total=tally.total,
             actions=convert.actions(runnable.get(group.id, ())),
         )
         for group in service.outermost_groups(analysis.document.plan)

@@ -17,13 +17,12 @@ class Tally(NamedTuple):
 
 
 def tally_of(tasks: Iterable[TaskView]) -> Tally:
-    accepted = total = skipped = still_open = 0
+    """Optional tasks that nobody has asked for count only where there is nothing else."""
+    present = [task for task in tasks if task.state != "discarded"]
+    counting = [task for task in present if not _is_unasked(task)] or present
+    accepted = skipped = still_open = 0
     rolled_back = False
-    for task in tasks:
-        unasked = task.optional and task.state == "pending" and not (task.key and task.wanted)
-        if unasked or task.state == "discarded":
-            continue
-        total += 1
+    for task in counting:
         if task.is_accepted:
             accepted += 1
         elif task.state == "skipped":
@@ -31,7 +30,11 @@ def tally_of(tasks: Iterable[TaskView]) -> Tally:
         elif not task.passed_over:
             still_open += 1
             rolled_back |= task.rolled_back
-    return Tally(accepted, total, skipped, still_open, rolled_back)
+    return Tally(accepted, len(counting), skipped, still_open, rolled_back)
+
+
+def _is_unasked(task: TaskView) -> bool:
+    return task.optional and task.state == "pending" and not (task.key and task.wanted)
 
 
 def counted(run: RunView, tasks: Iterable[TaskView]) -> RunView:
