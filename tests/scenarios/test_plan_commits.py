@@ -75,8 +75,40 @@ def test_a_task_that_rewrites_the_plan_does_not_wipe_what_was_typed_meanwhile(pr
     project.release("edit")
     project.planrun("watch")
 
-    assert PROSE in project.read() and project.ticks() == "x"
-    assert added_to_the_plan(project) == {"Part 1": ["- [x] Do part 1", "Theirs."]}
+    assert PROSE in project.read() and "Theirs." in project.read() and project.is_clean()
+    assert added_to_the_plan(project) == {
+        "Update the plan: Plan": ["My own notes."],
+        "Part 1": ["- [x] Do part 1", "Theirs."],
+    }
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_task_that_rewrites_the_plan_sees_earlier_edits_and_outlasts_later(project, committed):
+    owner = "confirm: yes\nfiles: PLAN.md\nshell: `sed -i 's/^My own/Better/' PLAN.md`"
+    project.run(tasks(owner, "confirm: yes\nshell: `true`"), code=3)
+    project.edit("# Plan\n", PROSE)
+    project.planrun("approve", "1")
+    project.planrun("watch", code=3)
+    project.edit("### Task 2", "Later.\n\n### Task 2")
+    if committed:
+        project.git("commit", "-qam", "Mine")
+    project.planrun("approve", "2")
+    project.planrun("watch")
+
+    assert "Better notes." in project.read() and "Later." in project.read()
+    assert project.ticks() == "xx" and project.is_clean()
+
+
+def test_a_conflict_with_a_task_that_rewrites_the_plan_is_named(project):
+    step = f"{held_until('edit')}; sed -i '1s/Plan/Theirs/' PLAN.md"
+    project.run(tasks(f"files: PLAN.md\nshell: `{step}`"), "--detach")
+    project.begun("edit")
+    project.edit("# Plan\n", "# Mine\n")
+    project.release("edit")
+
+    assert "PLAN.md (your edits conflict with it)" in project.planrun("watch", code=None)
+    assert project.read().startswith("# Mine") and project.ticks() == "x"
+    assert project.git("show", "HEAD:PLAN.md").startswith("# Theirs")
 
 
 def test_a_recovered_run_keeps_the_edits_that_no_commit_has_yet(project):

@@ -11,6 +11,7 @@ from planrun.repo import history, trees
 from planrun.repo.queries import committed_text
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.plan_file.read import read_text
+from planrun.runtime.plan_rewrites import plan_to_commit
 from planrun.runtime.selection.keeping import name_files
 from planrun.store.atomic_write import write_atomically
 
@@ -32,9 +33,10 @@ def plan_entry(
         _, encoding = read_text(Path(origin.home, origin.plan))
     except PlanrunError:
         _, encoding = decode(trees.read_blob(ctx.git, old))
+    wanted = plan_to_commit(ctx) if text is None else text
     if text is not None or ctx.run.text_version != ctx.run.recorded_version:
-        _require_no_new_secret(ctx, old, text or ctx.run.plan_text)
-    content = encoding.encode(marked(ctx.run, ctx.run.plan_text if text is None else text, *more))
+        _require_no_new_secret(ctx, old, wanted)
+    content = encoding.encode(marked(ctx.run, wanted, *more))
     if old and b"\r" in content and trees.read_blob(ctx.git, old) == content:
         # Storing it again might change its line ends, and nothing else.
         return {origin.plan: old}

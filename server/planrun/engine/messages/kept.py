@@ -19,6 +19,7 @@ KeptCause = Literal[
     "stray",
     "staged",
     "rolled-back",
+    "plan-edit",
 ]
 """
 - `left-out`: a worker made or changed it, and the commit does not have that.
@@ -33,6 +34,7 @@ KeptCause = Literal[
 - `stray`: somebody committed on the run's branch.
 - `staged`: the user had staged it, and a landing replaced that.
 - `rolled-back`: a rollback took it back.
+- `plan-edit`: a task's edit of the plan has landed, and the user's copy lacks it.
 """
 
 

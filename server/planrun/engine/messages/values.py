@@ -268,6 +268,8 @@ class Candidate:
     """What it changed outside its `files:`."""
     examination: Examination | None = None
     """None unless it has an agent's work and passed its checks."""
+    plan_base: str | None = None
+    """The version that the worker made `plan_text` from."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,11 @@ _WILDCARD = re.compile(r"\*\*/|[*?]|\[[^/]*\]")
 _HAS_EXTENSION = re.compile(r"[^/]\.\w+$")
 
 
+def names(files: Sequence[str], path: str) -> bool:
+    """Whether they spell the path out. No folder or wildcard gives a task the plan."""
+    return path in map(_tidy, files)
+
+
 def owns(files: Sequence[str], path: str) -> bool:
     return any(
         path == pattern

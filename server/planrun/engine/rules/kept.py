@@ -25,6 +25,8 @@ _WORDS: dict[KeptCause, str] = {
     "{files}. Kept in {where}",
     "staged": "Landing replaced what you had staged of {files}. Kept in {where}",
     "rolled-back": "Rolled back: {files}. Kept in {where}",
+    "plan-edit": "A task's edit has landed on {where}, but is not in your copy of {files}. "
+    "Take it from `git diff` before you commit that file, or the commit undoes it",
 }
 
 

@@ -11,7 +11,7 @@ from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import UNDER_WAY, Phase
 from planrun.engine.messages.values import Gate
 from planrun.engine.rules import checkout, gates
-from planrun.engine.rules.file_ownership import overlap
+from planrun.engine.rules.file_ownership import names, overlap
 from planrun.engine.rules.verdicts import verdict_for
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import fix_tasks, landing
@@ -85,7 +85,12 @@ def _fill_lanes(change: Change, ready: list[TaskRun], active: list[TaskRun]) -> 
     for task in free:
         if len(active) >= run.policy.parallel:
             return
-        if not _shares_files(task, active):
+        if run.edited_version > run.recorded_version and names(task.spec.files, run.origin.plan):
+            # Its worker starts from the committed plan, which should have the user's edits.
+            if not run.effects:
+                change.begin(fx.Record(run.text_version))
+                return
+        elif not _shares_files(task, active):
             _start(change, task)
             active.append(task)
 

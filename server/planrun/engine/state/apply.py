@@ -144,6 +144,7 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.RunLanded():
             run.landed = run.delivered = event.commit
             run.land_asked, run.landed_notes = False, len(run.notes)
+            run.landed_rewrites = len(run.rewrites)
             run.catch_ups, run.plan_put_back = run.catch_ups + run.plan_put_back, False
             for task in list(run.tasks.values()):
                 if task.phase is Phase.DONE and not task.landed:
@@ -230,8 +231,10 @@ def _charge(run: Run, key: str | None, spend: Spend) -> None:
 
 def _read_plan(run: Run, event: ev.PlanRead) -> None:
     if event.text != run.user_text:
-        run.user_text, run.plan_text = event.text, event.text
         run.text_version += 1
+        run.edited_version = run.text_version if run.user_text else 0
+        run.user_text, run.plan_text = event.text, event.text
+        run.rewrites, run.landed_rewrites = run.unlanded_rewrites, 0
     run.title, run.plan_error, run.written_checks = event.title, event.error, event.written_checks
     for entry in event.entries:
         known = run.tasks.get(entry.key)

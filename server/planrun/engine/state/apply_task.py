@@ -5,7 +5,7 @@ from typing import Any
 
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import MOVES, Phase, Stage
-from planrun.engine.state.run import Run, TaskRun
+from planrun.engine.state.run import PlanRewrite, Run, TaskRun
 
 
 def update(run: Run, key: str, **changes: Any) -> None:
@@ -69,6 +69,11 @@ def accept(run: Run, event: ev.TaskAccepted) -> None:
         run.detected = tuple(dict.fromkeys((*run.detected, *candidate.detected)))
         run.wants_archive |= candidate.wants_archive
         if candidate.plan_text is not None:
+            if run.in_checkout(task):
+                run.rewrites, run.landed_rewrites = (), 0
+            else:
+                base = candidate.plan_base or run.plan_text
+                run.rewrites += (PlanRewrite(base, candidate.plan_text),)
             run.plan_text = candidate.plan_text
 
 

@@ -1,7 +1,7 @@
 """The state of a run, which is the sum of its events."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planrun.engine.messages import values
 from planrun.engine.messages.effects import Effect
@@ -146,6 +146,13 @@ class BegunEffect:
     suspended: bool = False
 
 
+class PlanRewrite(NamedTuple):
+    """What a task that owns the plan made of it, in a lane."""
+
+    base: str
+    text: str
+
+
 @dataclass(slots=True)
 class Run:
     """Only `apply.apply` changes a run."""
@@ -159,6 +166,11 @@ class Run:
 
     # The plan's text.
     title: str = ""
+    rewrites: tuple[PlanRewrite, ...] = ()
+    """The accepted ones that `user_text` lacks, oldest first."""
+    landed_rewrites: int = 0
+    edited_version: int = 0
+    """The `text_version` of the user's last edit during the run."""
     user_text: str = ""
     """The plan as last read from the user's file."""
     plan_text: str = ""
@@ -280,6 +292,10 @@ class Run:
         given = self.detected if self.policy.checks is None else self.policy.checks
         wanted = dict.fromkeys((*given, *self.added))
         return tuple(command for command in wanted if command not in self.dropped)
+
+    @property
+    def unlanded_rewrites(self) -> tuple[PlanRewrite, ...]:
+        return self.rewrites[self.landed_rewrites :]
 
     def ran_before(self, key: str) -> bool:
         """Whether an earlier run has landed the task, and no edit has made new work of it."""

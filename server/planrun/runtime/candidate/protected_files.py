@@ -9,7 +9,7 @@ from typing import NamedTuple
 from planrun.config.layers import PROJECT_FILE
 from planrun.engine.messages.values import READ_ONLY_ROLES, SavedWork
 from planrun.engine.rules.file_ownership import owns
-from planrun.engine.state.run import Run, TaskRun
+from planrun.engine.state.run import TaskRun
 from planrun.plan.edits.apply_marks import apply_marks
 from planrun.plan.edits.marks import Unskip
 from planrun.plan.edits.ticks import restore_ticks
@@ -31,6 +31,7 @@ class Screened(NamedTuple):
     changes: list[FileChange]
     """From the parent to `tree`."""
     plan_text: str | None
+    plan_base: str | None
     wants_archive: bool
     dropped: list[str]
     """The files whose changes come to nothing. A worker's own ticks are not worth a mention."""
@@ -41,7 +42,7 @@ def screen(ctx: EffectContext, task: TaskRun, parent: str, tree: str) -> Screene
     plan = PurePosixPath(ctx.run.origin.plan)
     owned = {str(PurePosixPath(path)) for path in task.spec.files}
     restored: dict[str, Blob | None] = {}
-    plan_text, wants_archive, dropped = None, False, []
+    plan_text, plan_base, wants_archive, dropped = None, None, False, []
     changes = trees.changes(ctx.git, parent, tree)
     for change in changes:
         path = PurePosixPath(change.path)
@@ -52,7 +53,7 @@ def screen(ctx: EffectContext, task: TaskRun, parent: str, tree: str) -> Screene
                 blobs = (change.before, change.after)
                 old, edited = (decode(trees.read_blob(ctx.git, blob))[0] for blob in blobs)
                 if change.path in owned:
-                    plan_text = without_own_verdicts(edited, ctx.run.plan_text)
+                    plan_text, plan_base = without_own_verdicts(edited, ctx.run.plan_text), old
                 elif restore_ticks(edited, old) != old:
                     dropped.append(change.path)
         dropped += [change.path] if governs and change.path not in owned else []
@@ -62,11 +63,7 @@ def screen(ctx: EffectContext, task: TaskRun, parent: str, tree: str) -> Screene
     if restored:
         tree = trees.tree_with(ctx.git, tree, restored)
         changes = trees.changes(ctx.git, parent, tree)
-    return Screened(tree, changes, plan_text, wants_archive, dropped)
-
-
-def owns_the_plan(run: Run, task: TaskRun) -> bool:
-    return PurePosixPath(run.origin.plan) in map(PurePosixPath, task.spec.files)
+    return Screened(tree, changes, plan_text, plan_base, wants_archive, dropped)
 
 
 def without_own_verdicts(edited: str, original: str) -> str:

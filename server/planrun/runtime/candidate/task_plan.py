@@ -6,8 +6,10 @@ its own. That waits for the finish, unless the task cannot be ticked without it.
 
 from typing import NamedTuple
 
+from planrun.engine.messages.values import Candidate
+from planrun.engine.rules.file_ownership import names
 from planrun.engine.state.plan_marks import known_specs
-from planrun.engine.state.run import Run, TaskRun
+from planrun.engine.state.run import PlanRewrite, Run, TaskRun
 from planrun.plan.edits.apply_marks import apply_marks
 from planrun.plan.edits.marks import Mark, Note, Tick, Unnote, Untick
 from planrun.plan.encoding import NotText, decode
@@ -15,8 +17,9 @@ from planrun.plan.markdown.inline import one_line
 from planrun.plan.model import Plan
 from planrun.plan.parse import Parser
 from planrun.repo import trees
-from planrun.runtime.candidate.protected_files import owns_the_plan
+from planrun.runtime.candidate.protected_files import Screened
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.plan_rewrites import plan_to_commit
 from planrun.runtime.run_branch import PlanEntry, plan_blob, plan_entry
 
 # Tasks take turns from their checks to their acceptance, so one parser serves them all.
@@ -33,10 +36,17 @@ class TaskPlan(NamedTuple):
 
 
 def plan_for(
-    ctx: EffectContext, task: TaskRun, parent: str, steps: tuple[int, ...], text: str | None
+    ctx: EffectContext,
+    task: TaskRun,
+    parent: str,
+    steps: tuple[int, ...],
+    work: Candidate | Screened,
 ) -> TaskPlan:
-    """`steps` are the boxes to tick. `text` is the plan as a task that owns it has left it."""
-    run = ctx.run
+    """`steps` are the boxes to tick."""
+    run, text = ctx.run, work.plan_text
+    is_merged = False
+    if text is not None and work.plan_base is not None and not run.in_checkout(task):
+        text, is_merged = plan_to_commit(ctx, PlanRewrite(work.plan_base, text)), True
     old = plan_blob(ctx, parent)
     tick = [] if task.is_fix_task else [Tick(task.spec, steps)]
     if run.origin.plan_ignored or _has_all_edits(run, parent):
@@ -51,8 +61,9 @@ def plan_for(
         stored = ctx.git("hash-object", "-w", "--stdin", stdin=encoding.encode(content))
         entry: PlanEntry = {run.origin.plan: trees.Blob(old.mode, stored)}
         return TaskPlan(entry, {}, behind=entry != plan_entry(ctx, old, *tick))
-    # A worker's version stems from the parent's, and would take back edits that were put between.
-    first = plan_entry(ctx, old, *_without_own(task, plan), text=committed if text else None)
+    # In the checkout, the user's edits and the worker's are in one file, and cannot be told apart.
+    before = committed if text and not is_merged else None
+    first = plan_entry(ctx, old, *_without_own(task, plan), text=before)
     entry = plan_entry(ctx, old, *tick, text=text)
     return TaskPlan(entry, {} if first == {run.origin.plan: old} else first)
 
@@ -65,8 +76,8 @@ def _has_all_edits(run: Run, parent: str) -> bool:
 
 def _edits_can_wait(run: Run, task: TaskRun, committed: Plan) -> bool:
     """A commit names its task by id, so its plan must have that very task under that id."""
-    if any(owns_the_plan(run, other) for other in run.to_do):
-        # Its worker starts from the committed plan, and what it leaves replaces the run's.
+    if any(names(other.spec.files, run.origin.plan) for other in run.to_do):
+        # Its worker starts from the committed plan.
         return False
     wanted = (task.spec.id, task.spec.fingerprint)
     found = (t for t in committed.tasks if (t.id, t.spec.fingerprint) == wanted)

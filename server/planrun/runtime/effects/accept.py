@@ -21,7 +21,7 @@ def accept(ctx: EffectContext, effect: fx.Accept) -> fx.HeadAt:
     if _needs_no_commit(ctx.run, task):
         return record(ctx)
     parent = git("rev-parse", f"{commit}^")
-    plan = plan_for(ctx, task, parent, effect.verdict.steps, task.candidate.plan_text)
+    plan = plan_for(ctx, task, parent, effect.verdict.steps, task.candidate)
     old = plan_blob(ctx, commit)
     checked_message = history.message_of(git, commit)
     message = commit_message.with_verdict(ctx, task, checked_message, effect.verdict)

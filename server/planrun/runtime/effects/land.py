@@ -9,8 +9,6 @@ from planrun.engine.rules import checkout
 from planrun.engine.state.plan_marks import marked
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
-from planrun.plan.encoding import decode
-from planrun.plan.markdown.lines import bare_lines
 from planrun.repo import history, trees
 from planrun.repo.landing import fast_forward
 from planrun.repo.landing.cut_off import CutOff, take_back
@@ -19,6 +17,7 @@ from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import plan_path, read_text
+from planrun.runtime.plan_rewrites import with_rewrites
 from planrun.runtime.selection.keeping import name_files
 from planrun.runtime.workdirs.lane_files import LaneFiles
 from planrun.runtime.workdirs.merging import Conflict, merged
@@ -109,34 +108,36 @@ def _users_tip(ctx: EffectContext) -> str:
 
 
 def _catch_plan_up(ctx: EffectContext, old_tip: str) -> None:
-    """Ticks the plan on disk, which a landing passes over, if it has no edits of theirs.
+    """Updates the plan on disk, which a landing passes over.
 
     It is behind when a task owned the plan, or when the user stashed or discarded the ticks.
     """
     run, path = ctx.run, plan_path(ctx.run)
     if run.origin.plan_ignored or run.origin.home != run.origin.checkout or not path.is_file():
         return
-    if claim := Lock.try_take(claim_file(path)):
-        with claim:
-            text, encoding = read_text(path)
-            old = trees.blob_at(ctx.git, old_tip, run.origin.plan)
-            wanted = text
-            is_unedited = old and old.id == ctx.git("hash-object", "--", run.origin.plan)
-            if is_unedited and not write_marks.is_left_unsaved(path):
-                wanted = marked(run, text)
-            if run.plan_text != run.user_text and _workers_saw(ctx, wanted):
-                wanted = marked(run, run.plan_text)
-            if wanted != text:
-                write_marks.replace_text(path, encoding, text, wanted)
+    rewrites = run.unlanded_rewrites
+    if (claim := Lock.try_take(claim_file(path))) is None:
+        if rewrites:
+            _name_split(ctx, "it is open in an editor")
+        return
+    with claim:
+        text, encoding = read_text(path)
+        old = trees.blob_at(ctx.git, old_tip, run.origin.plan)
+        is_unedited = old and old.id == ctx.git("hash-object", "--", run.origin.plan)
+        ticked = (
+            marked(run, text) if is_unedited and not write_marks.is_left_unsaved(path) else text
+        )
+        merged = with_rewrites(ctx, ticked, rewrites)
+        wanted = ticked if merged.conflicted else merged.text
+        is_written = wanted == text or write_marks.replace_text(path, encoding, text, wanted)
+    if merged.conflicted:
+        _name_split(ctx, "your edits conflict with it")
+    elif rewrites and not is_written:
+        _name_split(ctx, "it could not be written")
 
 
-def _workers_saw(ctx: EffectContext, text: str) -> bool:
-    """Whether a task has rewritten this version of the plan. Any other has edits that it lacks."""
-    run = ctx.run
-    owners = (t for t in run.tasks.values() if t.candidate and t.candidate.plan_text is not None)
-    blobs = (run_branch.plan_blob(ctx, f"{task.commit}^") for task in owners if task.commit)
-    texts = (decode(trees.read_blob(ctx.git, blob))[0] for blob in blobs)
-    return any(bare_lines(marked(run, seen)) == bare_lines(text) for seen in texts)
+def _name_split(ctx: EffectContext, why: str) -> None:
+    name_files(ctx, "plan-edit", {ctx.run.origin.plan: why}, ctx.run.origin.base_branch)
 
 
 def archive(ctx: EffectContext) -> fx.Landed:

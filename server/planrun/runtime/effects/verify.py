@@ -76,7 +76,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     if not isinstance(hooked, tuple):
         return hooked
     tree, message = hooked
-    plan = plan_for(ctx, task, work.parent, verdict.steps, screened.plan_text).entry
+    plan = plan_for(ctx, task, work.parent, verdict.steps, screened).entry
     commit = history.commit_tree(git, trees.tree_with(git, tree, plan), message, work.parent)
     ctx.keep(f"candidates/{ctx.effect_id}", commit)
     is_looked_at = hoped_for or hooks.has(*_COMMIT_HOOKS, "post-commit")
@@ -98,6 +98,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
             screened.wants_archive,
             protected_files.strayed(task, changes),
             _examination(workdir, task, work.base, commit, records),
+            screened.plan_base,
         )
     )
 

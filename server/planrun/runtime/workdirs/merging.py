@@ -9,6 +9,7 @@ from planrun.plan.encoding import decode
 from planrun.repo import history, trees
 from planrun.runtime import run_branch
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.plan_rewrites import with_rewrites
 from planrun.runtime.workdirs.base import keep_tree
 from planrun.runtime.workdirs.lane_files import LaneFiles
 
@@ -52,7 +53,7 @@ def try_out(lane: LaneFiles, head: str, *command: str) -> tuple[str, list[str]]:
 
 
 def _merged_plan(ctx: EffectContext, ours: str, theirs: str) -> dict[str, trees.Blob | None]:
-    """The plan for a merge: the user's text with the run's marks, never a text merge."""
+    """The plan for a merge: the user's text, with the run's marks and its tasks' edits."""
     git, plan = ctx.git, ctx.run.origin.plan
     ancestor = trees.blob_at(git, git("merge-base", ours, theirs), plan)
     their_blob = trees.blob_at(git, theirs, plan)
@@ -60,4 +61,5 @@ def _merged_plan(ctx: EffectContext, ours: str, theirs: str) -> dict[str, trees.
         return run_branch.plan_entry(ctx, run_branch.plan_blob(ctx, ours))
     if their_blob is None:
         return {plan: None}
-    return run_branch.plan_entry(ctx, their_blob, text=decode(trees.read_blob(git, their_blob))[0])
+    text, unlanded = decode(trees.read_blob(git, their_blob))[0], ctx.run.unlanded_rewrites
+    return run_branch.plan_entry(ctx, their_blob, text=with_rewrites(ctx, text, unlanded).text)
