@@ -42,6 +42,8 @@ class Auditor:
         self._named = set()
         """The tasks that a person asked for by name."""
         self._repeat_all = False
+        self._first_commands = {}
+        """By task: its command when the run began, which is the one that may have landed."""
 
     def heard(self, request, task):
         """`task` is as the user saw it when they asked."""
@@ -124,10 +126,14 @@ class Auditor:
                     self._check_acceptance(run, effect)
                 if isinstance(effect, fx.Land):
                     self._check_landing(run, effect)
+            case ev.PlanRead(entries=entries):
+                for entry in entries:
+                    self._first_commands.setdefault(entry.key, entry.spec.shell)
             case ev.AttemptStarted(key, attempt):
                 spec = run.tasks[key].spec
                 assert key not in self._unknown, "a step of unknown outcome ran again unasked"
-                if key in run.origin.landed_before and spec.shell:
+                is_unchanged = spec.shell and spec.shell == self._first_commands.get(key)
+                if key in run.origin.landed_before and is_unchanged:
                     assert self._repeat_all or key in self._named, "a landed step ran unasked"
                     self.exercised.add("landed step repeated")
                 approval = self._approved.pop(key, None)
