@@ -109,16 +109,17 @@ def test_a_real_plan_of_one_line_tasks_stays_readable_mid_run(project, launch, s
     real = CORPUS / "speckit/smart-mcp-proxy-mcpproxy-go-006-oauth-extra-params.md"
     name = "specs/006-oauth/tasks.md"
     project.commit({name: re.sub(r"- \[[xX]\]", "- [ ]", real.read_text())})
-    work = f"case $PLANRUN_TASK in T00[1-4]) ;; *) {held_until('rest')};; esac; touch $PLANRUN_TASK"
+    # The first six tasks are done, and the rest stay at work.
+    turn = 'for n in 1 2 3 4 5 6; do mkdir "$OUT/$n" 2>/dev/null && mine=yes && break; done'
+    work = f'{turn}; [ "$mine" ] || {{ {held_until("rest")}; }}; touch $PLANRUN_TASK'
     project.agent(work, settings='checks = ["true"]')
     code = launch()
     code.open(project.root, name)
     Sidebar(code).show()
     code.click_lens("Run plan")
-    code.wait_for_status("4/65")
-    code.wait_for_lens("4/65 · running")
-    code.go_to(48, 1)
-    code.wait_for_lens("Changes", above="T004")
+    code.wait_for_lens("6/65 · running")
+    code.go_to(46, 1)
+    code.wait_for_lens("Changes")
     for theme in ("Light Modern", "Dark Modern"):
         code.use_theme(theme)
         screenshot(code, theme)

@@ -152,13 +152,16 @@ async def test_ticks_that_a_stash_took_out_of_an_open_plan_are_back_on_landing(
     await plan.until_ticks("xx" if land == "auto" else "x")
 
 
-@pytest.mark.parametrize("how", ["undo", "revert"])
+@pytest.mark.parametrize("how", ["undo", "undo, then revert"])
 async def test_a_tick_that_went_with_the_typing_comes_back(project, open_plan, how):
     plan = await open_plan(tasks("shell: `true`", "shell: `true`", "confirm: yes\nshell: `true`"))
     await plan.click("Run plan", "# Plan")
     plan.replace("# Plan\n", "# Plan\ntypo\n")
     await plan.until_ticks("xx ")
     await eventually(lambda: plan.state.version == plan.version, "the server has seen them")
+    if how == "undo, then revert":
+        plan.replace("typo\n", "")
+        await eventually(lambda: plan.state.version == plan.version, "the server has seen that")
     if how == "undo":
         # The first box is cleared on purpose.
         plan.replace("[x]", "[ ]")
@@ -191,3 +194,15 @@ async def test_a_plan_that_was_left_unsaved_keeps_its_size_and_is_owed_every_mar
     plan = (await start_editor()).open()
     await plan.until_ticks(" x")
     assert "unsaved" in plan.text and "skip: not now" in plan.text
+
+
+async def test_a_step_that_was_away_when_its_tick_came_gets_it_once_it_is_back(project, open_plan):
+    text = tasks("confirm: yes\nshell: `true`", "shell: `true`")
+    plan = await open_plan(text)
+    await plan.click("Run plan", "# Plan")
+    await plan.until_run("waiting")
+    plan.replace("- [ ] Do part 1", "")
+    project.act("approve", "1")
+    await plan.until_ticks("x")
+    plan.set_text(text.replace("[ ] Do part 2", "[x] Do part 2"))
+    await plan.until_ticks("xx")

@@ -33,7 +33,9 @@ export class Confirmations {
     const { kind, detail, argument: bound } = confirmation;
     const viewer = this.viewers.get(kind);
     if (viewer && bound.subject && this.opened.has(bound.subject)) return bound;
-    const fits = detail.length <= DIALOG.length && detail.split("\n").length <= DIALOG.lines;
+    const isShort = detail.length <= DIALOG.length && detail.split("\n").length <= DIALOG.lines;
+    // A dialog runs spaces together, and indentation can change what a script does.
+    const fits = isShort && !/^ | {2}|\t/m.test(detail);
     if (viewer && (kind === "changes" || !fits)) {
       await viewer(confirmation);
       return undefined;

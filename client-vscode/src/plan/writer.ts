@@ -61,7 +61,8 @@ async function catchUp(document: vscode.TextDocument, history: History): Promise
     if (!(await edit(document, owed)) && document.version === version) return;
   }
   const editor = editorOf(document);
-  if (editor && history.cursor !== undefined) {
+  // Several cursors have moved with the text, and stay.
+  if (editor?.selections.length === 1 && history.cursor !== undefined) {
     const at = document.positionAt(history.cursor);
     if (!editor.selection.active.isEqual(at)) editor.selection = new vscode.Selection(at, at);
     editor.revealRange(new vscode.Range(at, at), vscode.TextEditorRevealType.InCenterIfOutsideViewport);

@@ -5,6 +5,7 @@ import { documentAt, onDidChangeActiveTab } from "../plan/documents";
 import { lastMove } from "../plan/positions";
 import type { PlanState, PromptState } from "../protocol";
 import type { PlanStore } from "../store";
+import { oneLine } from "../text";
 import { showNotice } from "./notice";
 import type { VisibleNeeds } from "./visibleNeeds";
 
@@ -29,7 +30,9 @@ export function announcePrompts(
     announced.add(id);
     const links = prompt.actions.map((each) => ({ title: each.title, run: () => runner.run(each) }));
     // There is none where a view says it already.
-    if (!visibleNeeds.areShownFor(plan.file)) notices.set(id, showNotice(prompt.message, links));
+    if (!visibleNeeds.areShownFor(plan.file)) {
+      notices.set(id, showNotice(`${oneLine(plan.title, 40)}: ${prompt.message}`, links));
+    }
     const changes = prompt.diffFirst && actionFor(prompt, "planrun.diff");
     if (changes) void runner.run(changes);
   }

@@ -99,6 +99,20 @@ def locate(
     return {task: pairs[index] for task, index in in_pool.items() if index in pairs}
 
 
+def without_a_place(
+    plan: Plan, marks: Mapping[str, Mark], known: Sequence[TaskSpec]
+) -> dict[str, Tick]:
+    """By the same names: of each tick, the steps that this text has no box for."""
+    ticks = {name: mark for name, mark in marks.items() if isinstance(mark, Tick)}
+    places, found = locate(plan, [tick.task for tick in ticks.values()], known), {}
+    for name, tick in ticks.items():
+        place = places.get(tick.task)
+        boxes = {} if place is None else boxes_by_step(tick.task, plan.tasks[place])
+        if steps := tuple(step for step in tick.steps if step not in boxes):
+            found[name] = Tick(tick.task, steps)
+    return found
+
+
 def boxes_by_step(spec: TaskSpec, task: Task) -> dict[int, Box]:
     pairs = match_steps([step.text for step in spec.steps], [step.text for step in task.spec.steps])
     has_own_box = any(box.is_status or box.span.line == task.span.line for box in task.boxes[:1])

@@ -1,5 +1,6 @@
 """A plan that is open in an editor: which marks it still needs, and which have been saved."""
 
+import re
 import sys
 from collections.abc import Collection
 from pathlib import Path
@@ -7,8 +8,8 @@ from pathlib import Path
 from planrun.engine.state.plan_marks import known_specs, marked, marks_of
 from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
-from planrun.plan.edits.marks import Mark
-from planrun.plan.edits.ticks import edits_for
+from planrun.plan.edits.marks import Mark, Tick
+from planrun.plan.edits.ticks import edits_for, without_a_place
 from planrun.plan.model import Edit, Plan, TaskSpec
 from planrun.plan.parse import parse
 from planrun.runtime.plan_file import write_marks
@@ -37,6 +38,10 @@ class Buffer:
         self._extra: list[Mark] = []
         self._typing: Lock | None = None
         self._text = ""
+        self._was_typed_in = False
+        """Whether the text has differed from the file in more than boxes since they last agreed."""
+        self._homeless: dict[str, dict[str, Tick]] = {}
+        """By run: the ticks that count as made only because the text had no box for them."""
         self._checklist = ChecklistBuffer.of(path)
 
     def add(self, mark: Mark) -> None:
@@ -72,6 +77,8 @@ class Buffer:
                     return edits
                 self._made[run.origin.id] |= pending.keys()
                 self._unsaved.setdefault(run.origin.id, {}).update(pending)
+            if edits := self._late_ticks(run, plan, pending):
+                return edits
         if self._extra and (edits := edits_for(plan, self._extra, [t.spec for t in plan.tasks])):
             return edits
         self._extra = []
@@ -79,10 +86,13 @@ class Buffer:
 
     def note_text(self, text: str) -> None:
         """Lets others know whether writing the file would clash with the user's typing."""
-        unsaved = self._claim is not None and _text_on_disk(self._path) not in (text, None)
+        on_disk = _text_on_disk(self._path)
+        unsaved = self._claim is not None and on_disk not in (text, None)
         before, self._text = self._text, text
         if self._typing and not unsaved and before != text:
             self._notice_revert(before, text)
+        typed = unsaved and (self._was_typed_in or _unticked(text) != _unticked(on_disk or ""))
+        self._was_typed_in = typed and self._restores
         if unsaved and self._typing is None:
             self._typing = Lock.take(unsaved_file(self._path), shared=True)
         elif not unsaved and self._typing:
@@ -140,10 +150,23 @@ class Buffer:
         for run in self._runs():
             write_marks.to_disk(self._journal, run)
 
+    def _late_ticks(self, run: Run, plan: Plan, just_made: dict[str, Mark]) -> list[Edit]:
+        """A step that was cut or reworded when its tick came gets it once it is back."""
+        homeless = self._homeless.get(run.origin.id, {})
+        if not (homeless or just_made):
+            return []
+        standing, known = marks_of(run), known_specs(run)
+        ticks = {name: tick for name, tick in homeless.items() if name in standing}
+        if ticks and (edits := edits_for(plan, list(ticks.values()), known)):
+            return edits
+        self._homeless[run.origin.id] = without_a_place(plan, {**ticks, **just_made}, known)
+        return []
+
     def _notice_revert(self, before: str, on_disk: str) -> None:
         """Going back to the saved text discards the user's typing, but not the marks among it."""
         runs = [run for run in self._runs() if self._unsaved.get(run.origin.id)]
-        if any(marked(run, before) != marked(run, on_disk) for run in runs):
+        # Only an editor that saves each mark holds none but among typing, even if that was undone.
+        if any(self._was_typed_in or marked(run, before) != marked(run, on_disk) for run in runs):
             self.undone(parse(before), parse(on_disk))
 
     def _note_left_unsaved(self, unsaved: bool) -> None:
@@ -175,6 +198,10 @@ def _text_on_disk(path: Path) -> str | None:
         return read_text(path)[0]
     except PlanrunError:
         return None
+
+
+def _unticked(text: str) -> str:
+    return re.sub(r"\[[xX]\]", "[ ]", text)
 
 
 def _marks_in(plan: Plan) -> object:

@@ -33,9 +33,9 @@ class PlanSummary(NamedTuple):
     finished_at: float = 0
 
     @property
-    def urgency(self) -> tuple[int, bool, float]:
+    def urgency(self) -> tuple[bool, int, float]:
         """A sort key that puts plans that need a person first, and finished plans last."""
-        return _URGENCY.index(self.tone), self.finished, -self.finished_at
+        return self.finished, _URGENCY.index(self.tone), -self.finished_at
 
 
 class PendingDecision(NamedTuple):

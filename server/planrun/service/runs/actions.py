@@ -59,7 +59,8 @@ def _is_late(handle: RunHandle, action: Action) -> bool:
     if not action.subject or action.subject in gates:
         return False
     # The engine checks an approval of a task itself, and can say more about why it is late.
-    return action.verb == "reject" or action.task == MAIN_REVIEW
+    is_of_a_request = action.option == "always" or bool(handle.state.permissions)
+    return action.verb == "reject" or action.task == MAIN_REVIEW or is_of_a_request
 
 
 def _permit(handle: RunHandle, action: Action, ids: tuple[str, ...], text: str) -> None:

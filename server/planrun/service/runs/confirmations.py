@@ -154,6 +154,8 @@ def _of_cancel(run: Run, action: Action) -> Confirmation | None:
         )
     else:
         lines.append("It takes back no tick.")
+    if run.rest is None and not forced:
+        lines.append("The run goes on until you answer. What it does by then is taken back too.")
     if any(task.landed for task in tasks):
         lines.append(f"What has landed on {origin.base_branch} stays.")
     lines.append("A cancelled run cannot be resumed.")
