@@ -53,6 +53,11 @@ export function plainLabel(text: string, maxLength = Infinity): string {
   return escapeIcons(oneLine(text, maxLength));
 }
 
+/** A native dialog does not scroll, and VS Code's own drops indentation, which a script may need. */
+export function fitsADialog(text: string): boolean {
+  return text.length <= 600 && text.split("\n").length <= 12 && !/^ | {2}|\t/m.test(text);
+}
+
 export function lastLines(text: string, count: number): string[] {
   return text
     .split(/[\r\n]+/)

@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { breakLinks, escapeIcons, escapeMarkdown, lastLines, noticeText, oneLine } from "../src/text";
+import {
+  breakLinks,
+  escapeIcons,
+  escapeMarkdown,
+  fitsADialog,
+  lastLines,
+  noticeText,
+  oneLine,
+} from "../src/text";
 
 test("icons are escaped, also behind a backslash of the text's own", () => {
   assert.equal(escapeIcons("$(bug) $(sync~spin)"), "\\$(bug) \\$(sync~spin)");
@@ -37,5 +45,12 @@ test("no text becomes a notice's link, and a long one leaves room for the links"
   for (const message of ["test [ -e x", "[go](command:b)", "$(x) ".repeat(400)]) {
     assert.deepEqual(found(message), ["[Approve](command:a)"]);
     assert.ok(noticeText(message, links).length < 1000);
+  }
+});
+
+test("a dialog gets no command that it would cut or whose spaces it would drop", () => {
+  assert.ok(fitsADialog("# list files\ntouch x"));
+  for (const command of ["if a:\n b()", "echo 'a  b'", "a\tb", "a\n".repeat(12), "a".repeat(601)]) {
+    assert.ok(!fitsADialog(command), command);
   }
 });

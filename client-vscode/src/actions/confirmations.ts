@@ -1,10 +1,9 @@
 import * as vscode from "vscode";
 import type { PlanCommand, SendRequest } from "../messages";
 import type { Confirmation, PlanArgument } from "../protocol";
+import { fitsADialog } from "../text";
 
 const TO_CONFIRM = new Set<PlanCommand>(["planrun.approve", "planrun.cancel", "planrun.rollback"]);
-/** A native dialog does not scroll, so it gets only what fits on a small screen. */
-const DIALOG = { lines: 12, length: 600 };
 
 /** Opens what is to be approved in a tab, which has the buttons that answer it. */
 type Viewer = (confirmation: Confirmation) => Promise<void>;
@@ -33,10 +32,7 @@ export class Confirmations {
     const { kind, detail, argument: bound } = confirmation;
     const viewer = this.viewers.get(kind);
     if (viewer && bound.subject && this.opened.has(bound.subject)) return bound;
-    const isShort = detail.length <= DIALOG.length && detail.split("\n").length <= DIALOG.lines;
-    // A dialog runs spaces together, and indentation can change what a script does.
-    const fits = isShort && !/^ | {2}|\t/m.test(detail);
-    if (viewer && (kind === "changes" || !fits)) {
+    if (viewer && (kind === "changes" || !fitsADialog(detail))) {
       await viewer(confirmation);
       return undefined;
     }
