@@ -19,7 +19,9 @@ export function registerAgentPicker(runner: ActionRunner, request: SendRequest):
       offer,
     }));
     const placeHolder = "Choose the agent for tasks that have no shell command";
-    const offer = (await vscode.window.showQuickPick(items, { placeHolder }))?.offer;
+    // The walkthrough takes the focus back a moment after one of its steps is opened.
+    const options = { placeHolder, ignoreFocusOut: true };
+    const offer = (await vscode.window.showQuickPick(items, options))?.offer;
     if (!offer) return false;
     const use = async () => {
       notify("info", (await request("planrun/chooseAgent", { uri, name: offer.name })).message);
