@@ -120,6 +120,8 @@ def test_a_real_plan_of_one_line_tasks_stays_readable_mid_run(project, launch, s
     code.wait_for_lens("6/65 · running")
     code.go_to(46, 1)
     code.wait_for_lens("Changes")
+    code.page.locator(".monaco-editor", has_text="scripted is working").wait_for()
+    assert "is working" not in code.editor_text()
     for theme, kind in (("Light Modern", "vs"), ("Dark Modern", "vs-dark")):
         code.use_theme(theme)
         code.page.locator(f".monaco-workbench.{kind}").wait_for()
