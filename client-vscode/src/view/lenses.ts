@@ -73,7 +73,8 @@ export class Lenses implements vscode.CodeLensProvider<PlanLens>, vscode.Disposa
     const rows = new Map<number, Lens[]>();
     return lenses.map((lens) => {
       const row = rows.get(lens.line) ?? [];
-      rows.set(lens.line, row).get(lens.line)?.push(lens);
+      rows.set(lens.line, row);
+      row.push(lens);
       return new PlanLens(document, row, lens);
     });
   }

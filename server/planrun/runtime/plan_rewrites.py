@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from planrun.engine.state.plan_marks import marked
 from planrun.engine.state.run import PlanRewrite
-from planrun.plan.markdown.lines import bare_lines
+from planrun.plan.markdown.lines import bare_lines, is_crlf
 from planrun.repo.git import Git, GitError
 from planrun.runtime.effect_context import EffectContext
 
@@ -34,13 +34,9 @@ def with_rewrites(ctx: EffectContext, text: str, rewrites: Iterable[PlanRewrite]
             merged = MergedPlan(theirs, False)
         else:
             merged = _merge(ctx.git, ours, base, theirs)
-        text = "\r\n".join([*bare_lines(merged.text), ""]) if _is_crlf(ours) else merged.text
+        text = "\r\n".join([*bare_lines(merged.text), ""]) if is_crlf(ours) else merged.text
         conflicted |= merged.conflicted
     return MergedPlan(text, conflicted)
-
-
-def _is_crlf(text: str) -> bool:
-    return text.count("\r\n") == text.count("\n") > 0
 
 
 def _merge(git: Git, *sides: str) -> MergedPlan:

@@ -6,6 +6,8 @@ from planrun.engine.messages.values import Spend
 from planrun.errors import PlanrunError
 
 MAX_TEXT = 2000
+LENS_WIDTH = 70
+"""How much of a task's detail its lens shows."""
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _NOT_PLAIN_ASCII = re.compile(r"[^\t\n -~]")

@@ -91,7 +91,7 @@ class BoardAction(Payload):
 class ConfirmationParams(PlanArgument):
     """A command that is about to be sent, with the keys of its argument."""
 
-    command: Annotated[str, Field(json_schema_extra={"enum": [*PLAN_COMMANDS]})]
+    command: _PlanCommand
 
 
 class Confirmation(Payload):

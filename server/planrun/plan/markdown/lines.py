@@ -32,3 +32,8 @@ def indentation(line: str) -> str:
 def first_line_end(text: str) -> str:
     found = re.search(r"\r\n?|\n", text)
     return found[0] if found else "\n"
+
+
+def is_crlf(text: str) -> bool:
+    """Whether it has line breaks, and all of them are CRLF."""
+    return text.count("\r\n") == text.count("\n") > 0

@@ -128,13 +128,14 @@ def write_plan(path: Path, data: bytes, unless: Callable[[], bool]) -> bool:
     return write_atomically(path, data, at_the_last_moment, 0o644, scratch_folder)
 
 
-def write_skip(path: Path, plan: Plan, encoding: Encoding, skip: Skip) -> None:
-    """`plan` and `encoding` are the file's, as it was just read."""
-    skipped = apply_marks(plan.text, [skip], [task.spec for task in plan.tasks])
+def write_mark(path: Path, plan: Plan, encoding: Encoding, mark: Skip | Tick) -> None:
+    """For a mark that belongs to no run. `plan` and `encoding` are the file's, as just read."""
+    wanted = apply_marks(plan.text, [mark], [task.spec for task in plan.tasks])
+    advice = "Skip it there." if isinstance(mark, Skip) else "Tick it there."
     if (claim := Lock.try_take(claim_file(path))) is None:
-        raise PlanrunError(f"{path.name} is open in an editor, and may be unsaved. Skip it there.")
+        raise PlanrunError(f"{path.name} is open in an editor, and may be unsaved. {advice}")
     with claim:
-        if is_left_unsaved(path):
-            raise PlanrunError(f"A closed editor has unsaved text of {path.name}. Skip it there.")
-        if not replace_text(path, encoding, plan.text, skipped):
+        if isinstance(mark, Skip) and is_left_unsaved(path):
+            raise PlanrunError(f"A closed editor has unsaved text of {path.name}. {advice}")
+        if not replace_text(path, encoding, plan.text, wanted):
             raise PlanrunError(f"{path} is read-only, or has just changed. Try again.")

@@ -30,9 +30,9 @@ class Buffer:
         """`restores` says that the editor brings unsaved text back after a restart."""
         self._path, self.repository, self._restores = path, repository, restores
         self._claim = None if sys.platform == "win32" else Lock.take(claim_file(path), shared=True)
-        if self._runs():
+        if runs := self._runs():
             write_marks.owe_again(self._journal, path)
-        self._made = {run.origin.id: self._journal.mirrored(run.origin.id) for run in self._runs()}
+        self._made = {run.origin.id: self._journal.mirrored(run.origin.id) for run in runs}
         """By run: the marks that have been in this buffer, or were on disk when it was opened."""
         self._unsaved: dict[str, dict[str, Mark]] = {}
         self._extra: list[Mark] = []

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from planrun.plan.model import Plan
 from planrun.service.editor.plan_view import PlanView
-from planrun.service.text import one_line
+from planrun.service.text import LENS_WIDTH, one_line
 from planrun.service.view_types import Action
 
 
@@ -33,7 +33,7 @@ def lens_rows(plan: Plan, view: PlanView) -> Iterator[LensRow]:
         words = f"{shown.kind} · {one_line(shown.claim, 90)}"
         state = Action("log", words, shown.id) if shown.attempts else words
         adds = shown.state != "waiting" and shown.claim == shown.label
-        detail = one_line(shown.detail, 70) if adds else ""
+        detail = one_line(shown.detail, LENS_WIDTH) if adds else ""
         # A lens does not wrap, and Approve must not be in sight while the command is not.
         asks = shown.held_by == "permission"
         yield LensRow(task.span.line, (state, *shown.actions), detail, detail_first=asks)

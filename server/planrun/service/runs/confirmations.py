@@ -12,16 +12,15 @@ from planrun.plan.model import Plan
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.runs import rollback, send
 from planrun.service.runs.actions import requests_meant
-from planrun.service.text import one_line, plain, visible, with_breaks_marked
+from planrun.service.text import LENS_WIDTH, one_line, plain, visible, with_breaks_marked
 from planrun.service.view_types import Action
 from planrun.service.views import questions
 
 ConfirmationKind = Literal["undo", "text", "changes"]
 """Whether it is about what an action takes back, a text to approve, or a diff to approve."""
 
-_LENS_WIDTH = 70
 _ROW_WIDTH = 36
-"""A lens shows this much of a sentence, and a sidebar's row this much of a command."""
+"""A sidebar's row shows this much of a command."""
 _MOST_NAMED = 12
 
 
@@ -132,7 +131,7 @@ def _of_gate(task: TaskRun, action: Action) -> Confirmation:
 
 def _fits(sentence: str, command: str) -> bool:
     """Whether a view of one short line shows the command exactly."""
-    is_short = len(sentence) <= _LENS_WIDTH and len(command) <= _ROW_WIDTH
+    is_short = len(sentence) <= LENS_WIDTH and len(command) <= _ROW_WIDTH
     return is_short and " ".join(visible(command).split()) == command
 
 

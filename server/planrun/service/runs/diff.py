@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from planrun.engine.messages.values import Permission
 from planrun.errors import PlanrunError
+from planrun.plan.markdown.lines import is_crlf
 from planrun.repo import trees
 from planrun.repo.queries import blob_content, blob_size, changes_between
 from planrun.runtime.runs.repository import Repository, RunHandle
@@ -113,7 +114,7 @@ def _text_of(root: Path, blob: str) -> str:
     if b"\0" in content[:8000]:
         return f"A binary file of {size:,} bytes ({blob[:7]}).\n"
     text = content.decode(errors="backslashreplace")
-    if text.count("\r\n") == text.count("\n") > 0:
+    if is_crlf(text):
         text = "Lines end in CRLF\n\n" + text.replace("\r\n", "\n")
     return visible(text)
 

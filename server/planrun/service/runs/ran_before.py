@@ -1,10 +1,10 @@
 """Tasks that ran and landed, and whose boxes are open: ticks them again, or has a run ask."""
 
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from planrun.errors import PlanrunError
-from planrun.plan.edits.apply_marks import apply_marks
 from planrun.plan.edits.marks import Tick
 from planrun.plan.model import Plan, Task
 from planrun.plan.parse import parse
@@ -16,8 +16,6 @@ from planrun.runtime.runs.task_ids import NoSuchTask, find_task_id
 from planrun.service.evidence.landed import Landed, landed_work, recent_handles
 from planrun.service.runs.send import require_may_steer
 from planrun.store.chat.folders import CHECKLISTS
-from planrun.store.locks import Lock
-from planrun.store.paths import claim_file
 
 
 def with_landed(options: RunOptions, repository: Repository, path: Path, plan: Plan) -> RunOptions:
@@ -35,11 +33,9 @@ def tick_mark(path: Path, plan: Plan, name: str) -> Tick:
     tasks = {task.id: task for task in plan.tasks}
     if (found := find_task_id(list(tasks), name)) is None:
         raise NoSuchTask(list(tasks), name)
-    task, repository = tasks[found], Repository.at(path)
-    try:
+    task = tasks[found]
+    with closing(Repository.at(path)) as repository:
         landed = _standing(repository, path, plan, [task]).get(task.id)
-    finally:
-        repository.close()
     if landed is None:
         raise PlanrunError(f"This branch has no work that a run did for task {task.id}. Run it.")
     if not landed.steps_to_tick(task) and not task.done:
@@ -52,12 +48,7 @@ def tick_again(path: Path, name: str) -> None:
     require_may_steer()
     text, encoding = read_text(path)
     plan = parse(text)
-    ticked = apply_marks(text, [tick_mark(path, plan, name)], [task.spec for task in plan.tasks])
-    if (claim := Lock.try_take(claim_file(path))) is None:
-        raise PlanrunError(f"{path.name} is open in an editor, and may be unsaved. Tick it there.")
-    with claim:
-        if not write_marks.replace_text(path, encoding, text, ticked):
-            raise PlanrunError(f"{path} is read-only, or has just changed. Try again.")
+    write_marks.write_mark(path, plan, encoding, tick_mark(path, plan, name))
 
 
 def _standing(

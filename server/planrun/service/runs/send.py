@@ -179,7 +179,7 @@ def skip_task(path: Path, name: str, reason: str) -> bool:
         return skip_in_run(handle, name, reason)
     text, encoding = read_text(path)
     plan = parse(text)
-    write_marks.write_skip(path, plan, encoding, skip_mark(plan, name, reason))
+    write_marks.write_mark(path, plan, encoding, skip_mark(plan, name, reason))
     return False
 
 
