@@ -71,7 +71,9 @@ def test_an_edited_command_is_not_what_was_approved(project):
     project.run(tasks("confirm: yes\nshell: `touch old`"), code=3)
     project.edit("touch old", "touch new")
 
-    assert "amend" in project.planrun("approve", "1", code=2)
+    # The second time, the run has certainly noticed the edit beforehand.
+    for _ in range(2):
+        assert "amend" in project.planrun("approve", "1", code=2)
     project.planrun("amend")
     assert "touch new" in project.planrun("watch", code=3)
     shown = project.view().tasks[0].actions[0]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.machine import wait_for
 from tests.support.project import held_until, tasks
 
 STEP = 'shell: `echo x >> "$OUT/ran"; touch a`'
@@ -28,7 +29,9 @@ def test_a_task_that_is_removed_from_the_plan_mid_run_is_named(project):
     project.run(GATED, code=3)
     project.write({"PLAN.md": project.read().partition("### Task 2")[0]})
 
-    assert "Task 2 was removed from the plan, and not done" in project.run()
+    # The controller at the gate notices the edit, and finishes by itself.
+    wait_for(lambda: project.view().finished, "the run ends")
+    assert "Task 2 was removed from the plan, and not done" in project.planrun("watch")
 
 
 @pytest.mark.parametrize("command", ["stash", "checkout PLAN.md", "reset --hard"])

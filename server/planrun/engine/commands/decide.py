@@ -146,8 +146,7 @@ def _release(change: Change, by: str) -> None:
 
 def _approve(change: Change, task: TaskRun, subject: str, by: str) -> None:
     name = f"Task {task.spec.id}"
-    if task.entry.proposed:
-        raise Refusal(f"{name} was edited after it asked. {Advice.ADOPT}")
+    require_adopted(task)
     if task.gate is None and (task.phase is not Phase.PENDING or task.approved or not subject):
         raise Refusal(f"{name} is not waiting for approval.")
     if task.gate is None or task.gate.subject != subject:
@@ -223,3 +222,9 @@ def _roll_back(change: Change, task: TaskRun, by: str) -> None:
     if checkout.lands_as_it_goes(run):
         change.emit(ev.LandAsked(by))
     change.emit(ev.RollbackAsked(keys, by))
+
+
+def require_adopted(task: TaskRun) -> None:
+    """Refuses an approval of a task that has an edit waiting."""
+    if task.entry.proposed:
+        raise Refusal(f"Task {task.spec.id} was edited after it asked. {Advice.ADOPT}")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from planrun.engine.commands.decide import require_adopted
 from planrun.engine.messages.requests import Refusal
 from planrun.engine.messages.values import Permission
 from planrun.engine.state.run import Run, TaskRun
@@ -54,6 +55,7 @@ def confirmation_for(
     if action.task is None:
         return None
     task = run.tasks[send.task_key(handle, action.task, plan)]
+    require_adopted(task)
     if task.gate is None:
         # Left to the run, it could fall on something that has come by then.
         raise Refusal(f"Task {task.spec.id} is not waiting for approval.")
