@@ -125,6 +125,7 @@ class Settings(Section):
     agent: Text | None = None
     model: Text | None = None
     checks: list[Text] | None = None
+    extra_checks: list[Text] = []
     setup: list[Text] | None = None
     # `copy` is taken by pydantic.
     copy_files: list[Annotated[Text, AfterValidator(_inside_the_checkout)]] = Field(

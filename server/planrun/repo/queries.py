@@ -41,6 +41,11 @@ def markdown_files(root: Path) -> list[str]:
     return Git(root).paths("ls-files", "-z", "-co", "--exclude-standard", "--", "*.md")
 
 
+def files_in(root: Path, *, untracked: bool) -> list[str]:
+    """The tracked files, and with `untracked` all others that git does not ignore."""
+    return Git(root).paths("ls-files", "-z", *(("-co", "--exclude-standard") if untracked else ()))
+
+
 def blob_size(root: Path, blob: str) -> int:
     return int(Git(root)("cat-file", "-s", blob))
 

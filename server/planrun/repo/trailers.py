@@ -117,6 +117,7 @@ def kind_of_untyped_warning(text: str) -> str:
         "test-first:": "test-first",
         "still fails": "tolerated",
         "no check ran": "no-check",
+        "only linters ran": "no-check",
         "left open:": "steps-left",
     }
     return next((kind for words, kind in openings.items() if text.startswith(words)), "finding")

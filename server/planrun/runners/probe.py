@@ -25,6 +25,12 @@ _RUN_HOOK = (
     "import sys; sys.path.append(sys.argv[1]); "
     "from planrun_hooks.{} import main; sys.exit(main(sys.argv[2:]))"
 )
+# tox hides the environment from what it runs. Its files have three names for the base table.
+_THROUGH_TOX = ";".join(
+    f"{table}.pass_env+={name}"
+    for table in ("testenv", "env_run_base", "tool.tox.env_run_base")
+    for name in (VARIABLE, "PYTHONPATH", "CI")
+)
 _KEEP_PYTHONPATH = """\
 case :$PYTHONPATH: in
   *:"$here":*) ;;
@@ -75,6 +81,7 @@ class Probe:
         preload = f"--require={json.dumps(f'{folder}/planrun_hooks/node/startup.cjs')}"
         return {
             VARIABLE: str(folder),
+            "TOX_OVERRIDE": ";".join(filter(None, (env.get("TOX_OVERRIDE"), _THROUGH_TOX))),
             "PATH": f"{folder}/bin{os.pathsep}{env['PATH']}",
             "PYTHONPATH": os.pathsep.join(filter(None, (str(folder), env.get("PYTHONPATH")))),
             "NODE_OPTIONS": f"{preload} {env.get('NODE_OPTIONS', '')}".rstrip(),

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from msgspec import Struct, structs
 
-from planrun.config.detect.lane_setup import files_to_copy
+from planrun.config.copied_files import files_to_copy
 from planrun.engine.state.run import Run
 from planrun.runtime import stored_settings
 from planrun.secrets.file_names import is_secret_by_name

@@ -14,6 +14,7 @@ def policy_for(settings: Settings, plan: Plan) -> Policy:
     agent, budget = default_agent(settings), settings.budget
     return Policy(
         checks=checks,
+        extra_checks=tuple(settings.extra_checks),
         written_checks=written_checks(plan),
         retries=settings.retries,
         review=settings.review != "off",

@@ -6,7 +6,6 @@ from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
-from planrun.config.detect.checks import detect_checks
 from planrun.config.layers import load_settings
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.events import RunStarted
@@ -56,7 +55,7 @@ def run_checks(
             lane = LaneWorkdir(ctx)
             if failed := lane.prepare(commit, keep_outputs=False):
                 raise PlanrunError(f"{describe_failure(failed)}\n{drawn(failed.output)}")
-            shared = plan_checks(run, detect_checks(lane.path))
+            shared = plan_checks(run, lane.detect().tests)
             for command in dict.fromkeys((*shared, *own_checks)):
                 yield run_check(
                     lane, command, commit, "plan" if command in shared else "task"

@@ -1,5 +1,4 @@
 import pytest
-
 from planrun.config.detect.checks import detect_checks
 from planrun.config.detect.lane_setup import detect_setup, files_to_copy
 

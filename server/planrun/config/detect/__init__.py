@@ -1,1 +1,1 @@
-"""Finds a project's checks and setup commands from its files."""
+"""Finds out what a command would run, by reading the scripts and manifests that it leads to."""

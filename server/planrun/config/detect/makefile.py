@@ -1,41 +1,65 @@
 """Reads which commands `make` would run. It is not asked, since even `make -n` runs some."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
-_NAMES = ("GNUmakefile", "makefile", "Makefile")
+from planrun.config.detect.shell_calls import joined
+
+NAMES = ("GNUmakefile", "makefile", "Makefile")
 _ASSIGNMENT = re.compile(r"(?m)^(?:export +)?(\w+) *[:?+]?= *(.*)")
 _REFERENCE = re.compile(r"\$[({](\w+)[)}]")
 _INCLUDE = re.compile(r"(?m)^-?include +([\w./-]+) *$")
-_RULE = re.compile(r"([^\t#:=][^#:=]*)::?(?!=)([^;#]*)(?:;(.*))?")
+_RULE = re.compile(r"([^\t#:=][^#:=]*)::?(?!:?=)([^;#]*)(?:;(.*))?")
 _DEEPEST_VARIABLE = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """By target: its prerequisites, and the lines of its recipe."""
+
+    needs: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    recipes: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    def lines_for(self, goals: Sequence[str]) -> list[str]:
+        wanted = [*goals] or [target for target in self.needs if not target.startswith(".")][:1]
+        for target in wanted:
+            wanted += [need for need in self.needs.get(target, ()) if need not in wanted]
+        return [line for target in wanted for line in self.recipes.get(target, ())]
 
 
 def recipes_for(
     arguments: Sequence[str], folder: str, read: Callable[[str], str]
 ) -> tuple[str, str, list[str]]:
     """The folder that make works in, its Makefile, and the recipes' lines for these arguments."""
-    goals, names, words = [], list(_NAMES), iter(arguments)
+    goals, names, words = [], list(NAMES), iter(arguments)
     for word in words:
         if word == "-C":
-            folder = posixpath.normpath(posixpath.join(folder, next(words, "")))
+            folder = joined(folder, next(words, ""))
         elif word == "-f":
             names = [next(words, "")]
         elif not word.startswith("-") and "=" not in word:
             goals.append(word)
+    paths = [joined(folder, name) for name in names]
+    path = next(filter(read, paths), paths[-1])
+    rules = rules_of(read(path), lambda name: read(joined(folder, name)))
+    return folder, path, rules.lines_for(goals)
 
-    def path_of(name: str) -> str:
-        return posixpath.normpath(posixpath.join(folder, name))
 
-    path = next(filter(read, map(path_of, names)), path_of(names[-1]))
-    text = _INCLUDE.sub(lambda found: read(path_of(found[1])), read(path))
-    needs, recipes = _rules(_expanded(text.replace("\\\n", " ")))
-    wanted = goals or [target for target in needs if not target.startswith(".")][:1]
-    for target in wanted:
-        wanted += [need for need in needs[target] if need not in wanted]
-    return folder, path, [line for target in wanted for line in recipes[target]]
+def rules_of(text: str, read_included: Callable[[str], str]) -> Rules:
+    text = _INCLUDE.sub(lambda found: read_included(found[1]), text)
+    rules, targets = Rules(), list[str]()
+    for line in _expanded(text.replace("\r\n", "\n").replace("\\\n", " ")).split("\n"):
+        command = line if line.startswith("\t") else ""
+        if rule := _RULE.match(line):
+            targets, command = rule[1].split(), rule[3] or ""
+            for target in targets:
+                # `test: FLAGS = -x` sets a variable.
+                rules.needs[target] += [] if "=" in rule[2] else rule[2].replace("|", " ").split()
+        for target in targets if command else ():
+            rules.recipes[target].append(command.lstrip("\t @+-").replace("$$", "$"))
+    return rules
 
 
 def _expanded(text: str) -> str:
@@ -43,18 +67,3 @@ def _expanded(text: str) -> str:
     for _ in range(_DEEPEST_VARIABLE):
         text = _REFERENCE.sub(lambda found: values.get(found[1], "")[:200], text)
     return text
-
-
-def _rules(text: str) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-    """By target: its prerequisites, and the lines of its recipe."""
-    needs, recipes = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
-    targets: list[str] = []
-    for line in text.split("\n"):
-        command = line if line.startswith("\t") else ""
-        if rule := _RULE.match(line):
-            targets, command = rule[1].split(), rule[3] or ""
-            for target in targets:
-                needs[target] += rule[2].split()
-        for target in targets if command else ():
-            recipes[target].append(command.lstrip("\t @+-").replace("$$", "$"))
-    return needs, recipes

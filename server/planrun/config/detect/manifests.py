@@ -1,9 +1,13 @@
 """Reads a project's manifests leniently: an unreadable file counts as empty."""
 
 import json
+import os
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+_LARGEST_SCRIPT = 200_000
 
 
 def text_of(path: Path) -> str:
@@ -11,6 +15,19 @@ def text_of(path: Path) -> str:
         return path.read_text(encoding="utf-8-sig", errors="replace")
     except OSError:
         return ""
+
+
+def reader(root: Path) -> Callable[[str], str]:
+    """Gives the text of a script or manifest under `root`, and none for anything else."""
+
+    def read(path: str) -> str:
+        # It may be no path at all, but the code after `python -c`.
+        file = root / path
+        is_small = os.path.isfile(file) and file.stat().st_size <= _LARGEST_SCRIPT
+        # A compiled program may hold the path that it was built in.
+        return text if is_small and "\0" not in (text := text_of(file)) else ""
+
+    return read
 
 
 def parse_table(name: str, text: str) -> dict[str, Any]:
@@ -32,8 +49,6 @@ def section(table: dict[str, Any], *path: str) -> dict[str, Any]:
     return table
 
 
-def node_package_manager(root: Path) -> str:
-    declared = str(table_of(root / "package.json").get("packageManager", "")).partition("@")[0]
-    if declared == "pnpm" or (root / "pnpm-lock.yaml").exists():
-        return "pnpm"
-    return "yarn" if declared == "yarn" or (root / "yarn.lock").exists() else "npm"
+def strings(value: object) -> list[str]:
+    """The strings in what should be a list of them."""
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []

@@ -88,6 +88,14 @@ class RunPrepared(Tagged, frozen=True, tag="run-prepared"):
     head: str
     dirty: tuple[str, ...]
     detected: tuple[str, ...]
+    surveyed: bool = False
+    """Whether `detected` covers every project. The first release looked only at the root."""
+
+
+class ChecksLeftOut(Tagged, frozen=True, tag="checks-left-out"):
+    """Optional checks and setup commands that failed at the start."""
+
+    results: tuple[values.CheckResult, ...]
 
 
 class EffectBegun(Tagged, frozen=True, tag="effect-begun"):
@@ -383,6 +391,7 @@ Event = (
     | ScopeSet
     | StartChosen
     | RunPrepared
+    | ChecksLeftOut
     | EffectBegun
     | EffectSuspended
     | EffectEnded

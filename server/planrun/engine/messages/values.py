@@ -151,6 +151,12 @@ class Policy:
     parallel: int = 1
     reviewers: tuple[Reviewer, ...] = _ONE_REVIEWER
     proof: Literal["report", "required", "off"] = "report"
+    extra_checks: tuple[str, ...] = ()
+    """These run beside the others, whether those are given or detected."""
+
+    @property
+    def given_checks(self) -> tuple[tuple[str, ...] | None, tuple[str, ...]]:
+        return self.checks, self.extra_checks
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,6 +186,8 @@ class CheckResult:
     """The tests that failed, and the command itself if they do not explain its failure."""
     flaky: tuple[str, ...] = ()
     """What failed, and then passed on the same code."""
+    optional: bool = False
+    """A detected linter or type check, or a setup that no test needs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -270,6 +278,8 @@ class Candidate:
     """None unless it has an agent's work and passed its checks."""
     plan_base: str | None = None
     """The version that the worker made `plan_text` from."""
+    unaffected: tuple[str, ...] = ()
+    """The checks that did not run, since the work lies in other projects."""
 
 
 @dataclass(frozen=True, slots=True)

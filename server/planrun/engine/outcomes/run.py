@@ -68,10 +68,13 @@ def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> N
                 hold = replace(hold, kind="branch")
             change.emit(ev.RunHeld(replace(hold, detail=block.detail, wake_at=wake_at)))
         case fx.Prepare(), fx.Prepared():
-            change.emit(ev.RunPrepared(outcome.base, outcome.head, outcome.dirty, outcome.detected))
+            found = (outcome.base, outcome.head, outcome.dirty, outcome.detected)
+            change.emit(ev.RunPrepared(*found, surveyed=True))
         case fx.CheckHead(), fx.Checked(results) if run.stage is Stage.BASELINE:
             finish.note_flakes(change, results)
-            start_questions.on_baseline(change, results)
+            if left_out := tuple(r for r in results if r.optional and r.status == "failed"):
+                change.emit(ev.ChecksLeftOut(left_out))
+            start_questions.on_baseline(change, [r for r in results if not r.optional])
         case fx.CheckHead(commit), fx.Checked():
             if run.stage is Stage.WORK:
                 finish.on_checked(change, commit, outcome)

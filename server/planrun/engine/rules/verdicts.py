@@ -13,7 +13,7 @@ from planrun.engine.state.run import Run, TaskRun
 def plan_checks(run: Run, detected: Sequence[str]) -> tuple[str, ...]:
     """The run's checks and any newly detected. None is lost when a worker deletes its config."""
     found = detected if run.policy.checks is None else ()
-    fresh = (command for command in found if command not in run.dropped)
+    fresh = (command for command in found if command not in (*run.dropped, *run.left_out))
     return tuple(dict.fromkeys((*run.checks, *fresh)))
 
 
@@ -114,7 +114,8 @@ def verdict_for(run: Run, task: TaskRun, candidate: Candidate) -> Verdict:
 def _about_the_checks(run: Run, task: TaskRun, candidate: Candidate) -> Iterator[Caveat]:
     results, found = candidate.results, candidate.examination
     failed = [r for r in results if r.status == "failed" and not old_failures.is_known(run, r)]
-    deferred = bool(run.checks) and all(r.source != "plan" for r in results)
+    is_due = any(command not in candidate.unaffected for command in run.checks)
+    deferred = is_due and all(r.source != "plan" for r in results)
     if task.spec.expect_fail and (failed or deferred):
         yield Caveat("test-first", "test-first: the plan's checks do not pass yet")
     elif deferred:
@@ -137,9 +138,11 @@ def what_went_unchecked(
     run: Run, results: Sequence[CheckResult], work: Doubt | None
 ) -> Iterator[Caveat]:
     """Why these results say nothing of the `work`, which is None if nothing changed."""
-    if all(result.status == "empty" for result in results):
-        is_chosen = run.unchecked or run.policy.checks == () or (run.dropped and not run.checks)
-        yield Caveat("no-check", "no check ran", None if is_chosen else work)
+    if all(result.status == "empty" or result.optional for result in results):
+        has_none_left = run.dropped and all(result.optional for result in results)
+        is_chosen = run.unchecked or run.policy.checks == () or has_none_left
+        text = "only linters ran" if any(r.optional for r in results) else "no check ran"
+        yield Caveat("no-check", text, None if is_chosen else work)
     for result in results:
         if old_failures.is_known(run, result) and result.command in result.failures:
             why = "still fails, and names no test, so it may hide a new failure"

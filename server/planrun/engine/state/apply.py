@@ -47,7 +47,7 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.RunStarted():
             raise ValueError("a run starts only once")
         case ev.SettingsAdopted():
-            if event.policy.checks != run.policy.checks:
+            if event.policy.given_checks != run.policy.given_checks:
                 run.checked = None
             run.policy, run.settings, run.flags = event.policy, event.settings, event.flags
         case ev.PlanRead():
@@ -64,7 +64,10 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.RunPrepared():
             run.base, run.snapshot, run.head = event.base, event.head, event.head
             run.dirty, run.detected = event.dirty, event.detected
+            run.surveyed, run.left_out = event.surveyed, {}
             run.stage, run.include_changes = Stage.BASELINE, False
+        case ev.ChecksLeftOut():
+            run.left_out = run.left_out | {result.command: result for result in event.results}
         case ev.EffectBegun():
             _begin(run, event, at)
         case ev.EffectSuspended():

@@ -240,6 +240,10 @@ class Run:
 
     # The plan's checks.
     detected: tuple[str, ...] = ()
+    surveyed: bool = False
+    """Whether `detected` covered every project at the start."""
+    left_out: dict[str, values.CheckResult] = field(default_factory=dict)
+    """The optional checks and setup commands that failed at the start."""
     added: tuple[str, ...] = ()
     dropped: frozenset[str] = frozenset()
     tolerated: frozenset[str] = frozenset()
@@ -289,8 +293,9 @@ class Run:
     @property
     def checks(self) -> tuple[str, ...]:
         """The plan's checks, as the answers at the start left them."""
-        given = self.detected if self.policy.checks is None else self.policy.checks
-        wanted = dict.fromkeys((*given, *self.added))
+        found = (command for command in self.detected if command not in self.left_out)
+        given = found if self.policy.checks is None else self.policy.checks
+        wanted = dict.fromkeys((*given, *self.policy.extra_checks, *self.added))
         return tuple(command for command in wanted if command not in self.dropped)
 
     @property

@@ -3,7 +3,6 @@
 Such a file cannot be pointed at the lane, since the check would no longer see the very commit.
 """
 
-import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,26 +10,18 @@ from pathlib import Path
 from planrun.advice import Advice
 from planrun.config.detect.check_commands import reach_of
 from planrun.config.detect.check_files import config_patterns
-from planrun.config.detect.manifests import text_of
+from planrun.config.detect.manifests import reader
 from planrun.engine.messages.values import Origin
 from planrun.runtime.checkout_paths import mentions
 
 _COMMENT = re.compile(r"(?m)^\s*(#|//).*")
-_LARGEST_SCRIPT = 200_000
 
 
 def script_naming_checkout(
     check: str, origin: Origin, lane: Path, env: Mapping[str, str]
 ) -> str | None:
     """Says which file it is, and what to do. `check` and `env` are pointed at the lane already."""
-
-    def read(path: str) -> str:
-        # It may be no path at all, but the code after `python -c`.
-        file = lane / path
-        is_small = os.path.isfile(file) and file.stat().st_size <= _LARGEST_SCRIPT
-        # A compiled program may hold the path that it was built in.
-        return text if is_small and "\0" not in (text := text_of(file)) else ""
-
+    read = reader(lane)
     reach = reach_of([check], read, str(lane), every_script=True)
     patterns = config_patterns(sorted(reach.programs - {"make"}))
     configs = [(file.name, read(file.name)) for each in patterns for file in lane.glob(each)]

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Literal
 
-from planrun.config.detect.checks import is_a_placeholder
+from planrun.config.detect.manifests import text_of
+from planrun.config.projects.node.scripts import is_a_placeholder
 from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules import old_failures, test_names
@@ -16,10 +17,13 @@ from planrun.runtime.workdirs.base import Workdir
 Source = Literal["task", "plan"]
 
 
-def run_check(workdir: Workdir, command: str, commit: str, source: Source) -> Record:
+def run_check(
+    workdir: Workdir, command: str, commit: str, source: Source, *, optional: bool = False
+) -> Record:
     workdir.ctx.say(f"checking: {command}")
     check = _Check(workdir, command, commit, source)
     record = check.with_earlier_failure(check.run())
+    record = replace(record, result=replace(record.result, optional=optional))
     check.records.keep(commit, record)
     return record
 
@@ -48,7 +52,7 @@ class _Check:
         self.records = Records(workdir.ctx, command)
 
     def run(self) -> Record:
-        if is_a_placeholder(self._command, self._workdir.path):
+        if is_a_placeholder(self._command, text_of(self._workdir.path / "package.json")):
             return Record(CheckResult(self._command, "empty", self._source), Results(), 0)
         ran = self._once(Orders(excused=self._excused))
         first = self._record(ran)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from planrun.config.projects.model import folder_of
 from planrun.engine.messages.values import Origin
 from planrun.runners import lane_imports
 from planrun.runtime.checkout_paths import checkouts, point_at_lane
@@ -34,7 +35,7 @@ def lane_only(workdir: Workdir, check: str, timeout_s: float | None) -> Iterator
         return
     origin, lane = workdir.ctx.run.origin, workdir.path
     script = point_at_lane(check, origin, lane)
-    env = _pointed_at_lane(workdir.environment(), origin, lane)
+    env = _pointed_at_lane(workdir.environment(folder_of(script)), origin, lane)
     cause = script_naming_checkout(script, origin, lane, env)
     if cause := cause or package_linked_to_checkout(origin, lane):
         raise Refused(cause)

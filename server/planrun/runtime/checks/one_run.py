@@ -8,9 +8,11 @@ from typing import Literal, NamedTuple
 
 from planrun.runners.probe import Orders, Probe
 from planrun.runners.results import Results
+from planrun.runtime.checks import watch_mode
 from planrun.runtime.checks.lane_only import Refused, lane_only
+from planrun.runtime.effect_context import EffectContext, Interrupted
 from planrun.runtime.workdirs.base import Workdir
-from planrun.workers.process.handle import Command, Exit
+from planrun.workers.process.handle import Command, Exit, Label
 
 
 class CheckRun(NamedTuple):
@@ -50,7 +52,10 @@ def run_once(
     """With no `orders` it runs plainly. `limit_s` can only shorten the usual timeout."""
     timeout_s = min(filter(None, (workdir.ctx.timeout_s, limit_s)), default=None)
     try:
+        if why := watch_mode.refusal(command, workdir.path):
+            raise Refused(why)
         with lane_only(workdir, command, timeout_s) as script:
+            script = script._replace(env={"CI": "true", **script.env})
             return _run(workdir, script, commit, orders, label)
     except Refused as refusal:
         return CheckRun(Exit("not-started", 1), str(refusal), Results(), [], 0)
@@ -70,6 +75,16 @@ def _run(
         if probe:
             script = script._replace(env={**script.env, **probe.environment(script.env)})
         began = time.monotonic()
-        ended, output = workdir.ctx.execute(label, script)
+        ended, output = _execute(workdir.ctx, label, script)
         seconds, results = time.monotonic() - began, probe.results() if probe else Results()
     return CheckRun(ended, output.rstrip(), results, changed, seconds)
+
+
+def _execute(ctx: EffectContext, label: Label, script: Command) -> tuple[Exit, str]:
+    process = ctx.launch(label, script)
+    lookout = watch_mode.Lookout(process, ctx.settings.idle_timeout_s)
+    ended = ctx.wait_for(process, meanwhile=lookout)
+    if ended.reason == "stopped" and ctx.wish != "go":
+        raise Interrupted
+    why = f"\nIt was waiting for changes to files. {watch_mode.ADVICE}" * lookout.stopped_it
+    return ended, process.output.rstrip() + why

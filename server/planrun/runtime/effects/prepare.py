@@ -4,7 +4,6 @@ import math
 from contextlib import closing
 from pathlib import Path
 
-from planrun.config.detect.checks import detect_checks
 from planrun.engine.messages import effects as fx
 from planrun.engine.rules import checkout
 from planrun.engine.run_kinds import kind_of
@@ -53,7 +52,7 @@ def prepare(ctx: EffectContext, effect: fx.Prepare) -> fx.Prepared:
 
     if ctx.run.policy.checks is not None:
         return fx.Prepared(base, head, tuple(dirty))
-    return fx.Prepared(base, head, tuple(dirty), detect_checks(choose.folder_showing(ctx, head)))
+    return fx.Prepared(base, head, tuple(dirty), choose.showing(ctx, head).detect().commands)
 
 
 def _as_on_disk(git: Git, path: str) -> trees.Blob | None:

@@ -5,7 +5,6 @@ from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
-from planrun.config.detect.checks import detect_checks
 from planrun.config.layers import load_settings
 from planrun.config.settings import Settings
 from planrun.engine.messages import effects as fx
@@ -22,6 +21,7 @@ from planrun.repo import history, trees
 from planrun.runtime import controller_process
 from planrun.runtime.agents.selection import agent_for, require_agents
 from planrun.runtime.candidate import protected_files
+from planrun.runtime.detection import detect
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import read_text
@@ -158,7 +158,7 @@ def _settings(ctx: EffectContext) -> Settings:
 
 def _project_checks(ctx: EffectContext) -> Sequence[str]:
     given = _settings(ctx).checks
-    return detect_checks(Path(ctx.run.origin.home)) if given is None else given
+    return detect(Path(ctx.run.origin.home)).tests if given is None else given
 
 
 def _writing(ctx: EffectContext) -> Writing:

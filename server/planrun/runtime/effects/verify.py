@@ -7,7 +7,7 @@ from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Block, Candidate, CheckResult, SavedWork
 from planrun.engine.messages.verdict import Examination
 from planrun.engine.rules import checkout, proof
-from planrun.engine.rules.verdicts import counts_against, defers_checks, plan_checks, verdict_for
+from planrun.engine.rules.verdicts import counts_against, defers_checks, verdict_for
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history, trees
@@ -17,10 +17,10 @@ from planrun.runtime.candidate.git_hooks import Hooks
 from planrun.runtime.candidate.suspicions import suspicions
 from planrun.runtime.candidate.task_plan import plan_for
 from planrun.runtime.checks.judge import run_check
+from planrun.runtime.checks.plan_checks import PlanChecks, settled
 from planrun.runtime.checks.records import Record
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects import team_plan
-from planrun.runtime.effects.check import plan_check
 from planrun.runtime.proof.examine import examine, group_base
 from planrun.runtime.proof.lost_tests import unless_lost
 from planrun.runtime.selection.keeping import name_files
@@ -65,11 +65,12 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     if failed := workdir.prepare(draft):
         return fx.Verified(Candidate(draft, onto, "", (failed,)))
     workdir.name_missing_packages(task)
-    detected = workdir.detect_checks()
-    commands = () if defers_checks(run, task) else plan_checks(run, detected)
+    checks, is_deferred = PlanChecks(workdir), defers_checks(run, task)
+    skipped = () if is_deferred else tuple(checks.unaffected(group_base(run) or work.base, draft))
+    commands = () if is_deferred else tuple(c for c in checks.commands if c not in skipped)
     hoped_for = [CheckResult(command, "passed", "task") for command in task.spec.checks]
-    hoped_for += [CheckResult(command, "passed") for command in commands]
-    verdict = verdict_for(run, task, Candidate(draft, onto, "", tuple(hoped_for)))
+    hoped_for += [CheckResult(c, "passed", optional=checks.is_optional(c)) for c in commands]
+    verdict = verdict_for(run, task, Candidate(draft, onto, "", (*hoped_for,), unaffected=skipped))
 
     hooks, message = Hooks(workdir), commit_message.for_task(ctx, task, work.parent, verdict)
     hooked = _through_hooks(hooks, task, work, draft, message)
@@ -85,7 +86,11 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
             hooks.run("post-commit", {})
     if tree != draft:
         changes = _changes(ctx, work, tree)
-    records = _run_checks(workdir, task, work.base, commit, commands)
+        # A hook may have written in any project.
+        still = checks.unaffected(draft, commit) if skipped else ()
+        commands += tuple(command for command in skipped if command not in still)
+    records = _run_checks(workdir, checks, task, work.base, commit, commands)
+    ran = {record.result.command for record in records}
     return fx.Verified(
         Candidate(
             commit,
@@ -93,12 +98,13 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
             diff_digest(changes, screened.plan_text),
             tuple(record.result for record in records),
             suspicions(ctx, task, work, changes, onto, records),
-            detected,
+            tuple(c for c in checks.detected if c in ran or not checks.is_on_trial(c)),
             screened.plan_text,
             screened.wants_archive,
             protected_files.strayed(task, changes),
             _examination(workdir, task, work.base, commit, records),
             screened.plan_base,
+            tuple(command for command in skipped if command not in ran),
         )
     )
 
@@ -151,7 +157,12 @@ def _through_hooks(
 
 
 def _run_checks(
-    workdir: Workdir, task: TaskRun, parent: str, commit: str, commands: tuple[str, ...]
+    workdir: Workdir,
+    checks: PlanChecks,
+    task: TaskRun,
+    parent: str,
+    commit: str,
+    commands: tuple[str, ...],
 ) -> list[Record]:
     """Runs the task's own checks, then `commands`, until one counts against the task."""
     ctx, records = workdir.ctx, dict[str, Record]()
@@ -166,7 +177,9 @@ def _run_checks(
         if own := records.get(command):
             record = replace(own, result=replace(own.result, source="plan", flaky=()))
         else:
-            record = plan_check(workdir, command, commit)
+            record = settled(ctx, command, commit) or checks.run(command, commit)
+        if record.result.status == "failed" and checks.is_on_trial(command):
+            continue
         found.append(unless_lost(workdir, record, group_base(ctx.run) or parent, commit))
         if counts_against(ctx.run, task, found[-1].result):
             break

@@ -45,7 +45,7 @@ def examine(
     for now in records:
         is_own = now.result.source == "task"
         work = work_since(parent if is_own else since)
-        if work.changes and now.result.status != "empty":
+        if work.changes and now.result.status != "empty" and not now.result.optional:
             test_first = map(work_since, () if is_own else _test_first_commits(run))
             found, raised = _ask(Trial(lane, now), work, test_first, is_mixed and not is_own)
             shown += found
@@ -99,7 +99,7 @@ def across_tasks(workdir: Workdir, commit: str, records: Sequence[Record]) -> tu
     for now in records:
         trial = Trial(lane, now)
         before = Records(ctx, trial.command).at(work.since)
-        if before and not trial.only_lints:
+        if before and not now.result.optional and not trial.only_lints:
             doubts.append(OldForm(trial, work, before).changed_besides(told))
     lane.put_back()
     return tuple(filter(None, doubts))

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from planrun.config.detect.lane_setup import LOCK_FILES
+from planrun.config.projects.file_names import LOCK_FILES
 from planrun.repo import history, trees
 from planrun.repo.trees import SUBMODULE, Blob, FileChange
 from planrun.runners.results import Results

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from planrun.config.detect.lane_setup import files_to_copy
+from planrun.config.copied_files import files_to_copy
 from planrun.config.layers import PROJECT_FILE
 from planrun.engine.messages import events as ev
 from planrun.engine.scheduling import advance

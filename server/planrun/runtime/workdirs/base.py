@@ -10,13 +10,14 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from planrun.config.detect.checks import detect_checks
+from planrun.config.projects.model import Detected, folder_of
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult, SavedWork
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history
 from planrun.repo.git import Git
+from planrun.runtime.detection import detect
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.rules import Selection
 from planrun.workers.process.environment import with_own_packages
@@ -51,6 +52,8 @@ class Workdir(ABC):
 
     def __init__(self, ctx: EffectContext, path: Path, number: int) -> None:
         self.ctx, self.path, self.number = ctx, path, number
+        self.failed_setup: list[CheckResult] = []
+        """The setup commands that have just failed here, and that no test needs."""
 
     @property
     @abstractmethod
@@ -125,12 +128,19 @@ class Workdir(ABC):
         """Whether a check that passes here has seen the commit and nothing else."""
         return True
 
-    def detect_checks(self) -> tuple[str, ...]:
-        return detect_checks(self.path) if self.ctx.run.policy.checks is None else ()
+    def detect(self) -> Detected:
+        """The projects that the folder shows."""
+        return detect(self.path)
+
+    @property
+    def inner_packages(self) -> list[Path]:
+        """The package folders of the projects below the root."""
+        return []
 
     # Commands.
 
-    def environment(self) -> dict[str, str]:
+    def environment(self, folder: str = "") -> dict[str, str]:
+        """For a command that works in `folder`."""
         run, task, effect = self.ctx.run, self.ctx.task, self.ctx.effect
         if isinstance(effect, fx.Review):
             tries = len(task.refused_reviews) if task else run.review_by(effect.reviewer).tries
@@ -140,7 +150,7 @@ class Workdir(ABC):
         else:
             name, role, attempt = "finish" if run.stage is Stage.WORK else "start", "check", 1
         return {
-            **with_own_packages(self.base_environment, self.path),
+            **with_own_packages(self.base_environment, self.path, folder, self.inner_packages),
             "PLANRUN_RUN": run.origin.id,
             "PLANRUN_TASK": name,
             "PLANRUN_ROLE": role,
@@ -152,7 +162,8 @@ class Workdir(ABC):
         """A block of several commands fails when any of them does."""
         bash = shutil.which("bash")
         argv = (bash or "/bin/sh", "-ec", strict(script, bash=bool(bash)))
-        return Command(argv, self.path, {**self.environment(), **env}, timeout_s, shown=script)
+        env = self.environment(folder_of(script)) | env
+        return Command(argv, self.path, env, timeout_s, shown=script)
 
 
 def keep_tree(ctx: EffectContext, task: TaskRun, tree: str, like: SavedWork) -> SavedWork:

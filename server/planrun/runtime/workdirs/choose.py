@@ -1,14 +1,11 @@
 """Which working folder an effect uses."""
 
-from pathlib import Path
-
 from planrun.engine.state.run import TaskRun
 from planrun.repo.landing.fast_forward import require_branch
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.workdirs.base import Workdir
 from planrun.runtime.workdirs.checkout import CheckoutWorkdir
 from planrun.runtime.workdirs.lane import LaneWorkdir
-from planrun.runtime.workdirs.lane_files import LaneFiles
 
 
 def for_task(ctx: EffectContext, task: TaskRun) -> Workdir:
@@ -28,10 +25,10 @@ def for_checks(ctx: EffectContext, commit: str, task: TaskRun | None = None) -> 
     return LaneWorkdir(ctx)
 
 
-def folder_showing(ctx: EffectContext, commit: str) -> Path:
+def showing(ctx: EffectContext, commit: str) -> Workdir:
     """A folder with the project's files, to look at. No setup is run there."""
     if ctx.run.origin.in_place:
-        return ctx.checkout.root
-    lane = LaneFiles(ctx)
-    lane.show(commit)
-    return lane.path
+        return CheckoutWorkdir(ctx)
+    lane = LaneWorkdir(ctx)
+    lane.files.show(commit)
+    return lane

@@ -7,12 +7,14 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
+from planrun.config.projects.model import Detected
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Block, CheckResult, SavedWork
 from planrun.engine.rules.verdicts import describe_failure
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history, trees, untracked
 from planrun.repo.git import Git
+from planrun.runtime.detection import detect_among
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.keeping import name_files
 from planrun.runtime.selection.rules import Selection
@@ -48,6 +50,16 @@ class LaneWorkdir(Workdir):
         env = lane_environment(os.environ, Path(self.ctx.run.origin.home), self.path)
         # Without its `.git`, git would look further up, and might find a repository of the user's.
         return {**env, "GIT_CEILING_DIRECTORIES": str(self.path.parent)}
+
+    def detect(self) -> Detected:
+        paths, home = self.git.paths("ls-files", "-z"), Path(self.ctx.run.origin.home)
+        return detect_among(paths, self.path, home, self.base_environment["PATH"])
+
+    @property
+    def inner_packages(self) -> list[Path]:
+        # During setup, one project's Python must not make another's virtualenv.
+        made = self.files.record.made if self.files.record.setup else ()
+        return [self.path / p for p in sorted(made) if p.endswith(("/.venv/", "/node_modules/"))]
 
     def snapshot(self, base: str, leave: Collection[str] = ()) -> Selection:
         return self.files.snapshot(base, leave)

@@ -1,11 +1,19 @@
 """Gives a lane its own packages, and copies of the user's files that no commit holds."""
 
+import glob
 import os
+import posixpath
 import shutil
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
-from planrun.config.detect.lane_setup import LOCK_FILES, detect_setup, files_to_copy
+from planrun.config.copied_files import files_to_copy
+from planrun.config.detect.manifests import reader
+from planrun.config.projects.file_names import LOCK_FILES
+from planrun.config.projects.model import Project, Step
+from planrun.config.projects.usage import to_set_up
+from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules.verdicts import own_checks, plan_checks
 from planrun.repo import history, untracked
@@ -20,35 +28,69 @@ def set_up(workdir: Workdir, files: LaneFiles, commit: str) -> CheckResult | Non
     """Runs the setup commands, unless the lane has had them. Gives the one that failed, if any."""
     ctx, record = workdir.ctx, files.record
     _copy_files(files, commit)
-    commands = ctx.settings.setup
-    if commands is None:
-        search_path = workdir.base_environment["PATH"]
-        checks = (*plan_checks(ctx.run, workdir.detect_checks()), *own_checks(ctx.run))
-        commands = detect_setup(files.path, Path(ctx.run.origin.home), search_path, checks)
-    if not commands:
+    if not (projects := _projects(workdir)):
         return None
-    locks = files.git("ls-files", "--stage", "--", *(f":(glob)**/{n}" for n in LOCK_FILES))
+    commands = [step.command for project in projects for step in project.setup]
+    locks = files.git("ls-files", "--stage", "--", *_lock_files(""))
     stamp = sha256(repr((commands, locks)).encode()).hexdigest()
-    if record.setup == stamp and all(os.path.lexists(files.path / p) for p in record.made):
+    # What failed is tried again at each start, since the user may have installed a program.
+    partly = f"{stamp} {ctx.run.origin.id}"
+    is_done = record.setup == stamp or (record.setup == partly and ctx.run.stage is Stage.WORK)
+    if is_done and all(os.path.lexists(files.path / path) for path in record.made):
         return None
-    record.setup, timeout_s = None, ctx.settings.timeout_s
+    record.setup, workdir.failed_setup = None, []
     files.lane.save()
-    for command in commands:
-        ctx.say(f"setting up the lane: {command}")
-        script = workdir.shell(point_at_lane(command, ctx.run.origin, files.path), timeout_s)
-        ended, output = ctx.execute("setup", script._replace(shown=command))
-        if not ended.ok:
-            files.show(commit)
-            return CheckResult(command, "failed", "setup", f"{output}\nIt {ended}.".lstrip())
+    for project, is_needed in projects.items():
+        for step in project.setup:
+            if not (failed := _run(workdir, step.command)):
+                continue
+            if not step.optional and (is_needed or _has_changed(files, project, commit)):
+                files.show(commit)
+                return failed
+            workdir.failed_setup.append(replace(failed, optional=True))
+            if not step.optional:
+                break
     files.reset(commit)
     found = untracked.survey(files.git, skip={*record.built, *record.copied})
     made = (*found.files, *found.repositories, *found.folders_of("packages"))
     record.made = untracked.stamps(files.path, made)
     record.restamp(files.path)
-    record.setup, record.packages = stamp, lane_packages.fingerprint(files.git)
+    record.setup = partly if workdir.failed_setup else stamp
+    record.packages = lane_packages.fingerprint(files.git)
     files.lane.save()
     files.renew_private_git(commit)
     return None
+
+
+def _projects(workdir: Workdir) -> dict[Project, bool]:
+    """Those with a setup, and whether the run cannot do without it."""
+    run, given = workdir.ctx.run, workdir.ctx.settings.setup
+    if given is not None:
+        return {Project("", tuple(Step(each, "setup") for each in given)): True} if given else {}
+    found = workdir.detect()
+    checks = (*plan_checks(run, found.commands), *own_checks(run))
+    return to_set_up(found, checks, reader(workdir.path))
+
+
+def _run(workdir: Workdir, command: str) -> CheckResult | None:
+    ctx = workdir.ctx
+    ctx.say(f"setting up the lane: {command}")
+    in_lane = point_at_lane(command, ctx.run.origin, workdir.path)
+    script = workdir.shell(in_lane, ctx.settings.timeout_s)
+    ended, output = ctx.execute("setup", script._replace(shown=command))
+    if ended.ok:
+        return None
+    return CheckResult(command, "failed", "setup", f"{output}\nIt {ended}.".lstrip())
+
+
+def _has_changed(files: LaneFiles, project: Project, commit: str) -> bool:
+    """Whether the run has changed what the project installs, and so may be what broke it."""
+    start, locks = files.ctx.run.snapshot or commit, _lock_files(project.folder)
+    return bool(files.git("diff-tree", "-r", "--name-only", start, commit, "--", *locks))
+
+
+def _lock_files(folder: str) -> list[str]:
+    return [f":(glob){posixpath.join(glob.escape(folder), '**', name)}" for name in LOCK_FILES]
 
 
 def _copy_files(files: LaneFiles, commit: str) -> None:

@@ -235,5 +235,5 @@ def _has_unadopted(plan: Plan, run: Run, view: RunView) -> bool:
         settings = load_settings(Path(run.origin.home), plan.settings, run.flags)
     except SettingsError:
         return False
-    changed = policy_for(settings, plan).checks != run.policy.checks
+    changed = policy_for(settings, plan).given_checks != run.policy.given_checks
     return changed or bool(view.unadopted) or stored_settings.were_edited(run.settings, settings)

@@ -6,7 +6,6 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from planrun.config.detect.checks import detect_checks
 from planrun.config.layers import FRONT_MATTER, load_settings
 from planrun.config.problems import SettingsError
 from planrun.config.settings import Settings
@@ -16,6 +15,7 @@ from planrun.plan.edits.add_check import add_check_fix
 from planrun.plan.model import Box, Diagnostic, Plan, Span, Task
 from planrun.plan.parse import parse_file
 from planrun.repo.checkout import find_checkout
+from planrun.runtime.detection import detect
 from planrun.runtime.plan_file.read import read_text
 
 
@@ -77,7 +77,7 @@ def _missing_check(plan: Plan, path: Path, settings: Settings) -> list[Diagnosti
         return []
     to_do = (task for task in plan.tasks if not (task.skip or task.done))
     unchecked = [task for task in to_do if task.spec.kind == "agent" and not task.spec.checks]
-    if not unchecked or detect_checks(project_root(path)):
+    if not unchecked or settings.extra_checks or detect(project_root(path)).tests:
         return []
     message = (
         "No check was found in the plan, the settings or the project, so agent tasks would be "

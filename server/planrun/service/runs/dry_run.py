@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from planrun.config.detect.checks import detect_checks
 from planrun.engine.commands import decide
 from planrun.engine.commands.plan_edits import keys_by_id
 from planrun.engine.messages.phases import Phase
@@ -17,6 +16,7 @@ from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.tasks.dependencies import running_order
 from planrun.runtime import stored_settings
 from planrun.runtime.agents.selection import agent_for
+from planrun.runtime.detection import detect
 from planrun.runtime.runs.repository import Repository
 from planrun.runtime.runs.start import RunOptions, draft_run
 from planrun.runtime.runs.task_ids import picked_ids
@@ -40,7 +40,7 @@ def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
             lines.append(f"Task {names} ran and landed before, and is not ticked.")
     else:
         return ["Nothing is left to run."]
-    checks = plan_checks(run, detect_checks(Path(run.origin.checkout)))
+    checks = plan_checks(run, detect(Path(run.origin.checkout)).commands)
     lines.append(f"The plan's checks: {', '.join(checks) or 'none were found'}")
     if run.policy.parallel > 1 and checkout.has_lanes(run):
         lines.append(f"Tasks that need nothing of each other run {run.policy.parallel} at a time.")

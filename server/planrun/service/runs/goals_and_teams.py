@@ -10,13 +10,13 @@ from itertools import count
 from pathlib import Path
 
 from planrun.advice import Advice
-from planrun.config.detect.checks import detect_checks
 from planrun.config.layers import load_settings
 from planrun.engine.messages.values import Writing
 from planrun.engine.run_kinds import kind_of
 from planrun.errors import PlanrunError
 from planrun.plan.markdown.fences import fenced
 from planrun.plan.markdown.inline import escape
+from planrun.runtime.detection import detect
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.runtime.runs.start import RunOptions, start_generated
 from planrun.secrets.scanner import Scanner
@@ -26,7 +26,14 @@ from planrun.service.text import one_line, plain
 from planrun.store.chat.folders import located
 
 PLANS = "docs/plans"
-_NOTHING_TO_CHECK = {"checks": [], "setup": [], "review": "off", "land": "auto", "archive": False}
+_NOTHING_TO_CHECK = {
+    "checks": [],
+    "extra_checks": [],
+    "setup": [],
+    "review": "off",
+    "land": "auto",
+    "archive": False,
+}
 _TEAM = """
 ### Task 1: Say what is in and out of scope
 role: pm
@@ -43,8 +50,9 @@ role: techlead
 def start_goal(cwd: Path, text: str, options: RunOptions) -> RunHandle:
     repository = _ready(cwd, text)
     root, flags = repository.checkout.root, dict(options.flags)
-    given = load_settings(root, None, flags).checks
-    if not (detect_checks(root) if given is None else given):
+    settings = load_settings(root, None, flags)
+    given = settings.checks
+    if not (settings.extra_checks or (detect(root).tests if given is None else given)):
         raise PlanrunError(
             "A goal needs a check that says when it is reached, and this project has none. "
             f"{Advice.GIVE_A_CHECK}"

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from planrun.config.detect.checks import detect_checks
 from planrun.config.layers import PROJECT_FILE, load_settings, read_toml, user_file
 from planrun.config.settings import Settings
 from planrun.errors import PlanrunError
 from planrun.repo.checkout import require_ready
 from planrun.repo.queries import git_version
 from planrun.runtime.agents.selection import agent_for, default_agent, how_to_install, is_installed
+from planrun.runtime.detection import detect
 from planrun.runtime.runs.repository import Repository
 from planrun.runtime.settings_files import create_project_file, keep_agent
 from planrun.service.plans.lint import project_root
@@ -32,7 +32,7 @@ def init_project(cwd: Path) -> Path:
     if path.exists():
         raise PlanrunError(f"{path} exists already. Edit it, or remove it and try again.")
     agent = default_agent(load_settings(root))
-    create_project_file(path, agent.name if agent else None, list(detect_checks(root)))
+    create_project_file(path, agent.name if agent else None, list(detect(root).commands))
     return path
 
 
@@ -52,7 +52,7 @@ def examine_setup(cwd: Path) -> Iterator[Observation]:
     except PlanrunError as error:
         yield Observation("problem", str(error))
         settings = Settings()
-    checks = detect_checks(root) if settings.checks is None else settings.checks
+    checks = detect(root).commands if settings.checks is None else settings.checks
     if checks:
         yield Observation("ok", f"Checks: {', '.join(checks)}")
     else:

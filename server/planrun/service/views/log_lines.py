@@ -44,6 +44,12 @@ def strayed(candidate: Candidate) -> str:
     return f"changed files outside its `files:`: {', '.join(paths[:8])}{more}"
 
 
+def left_out(result: CheckResult) -> str:
+    what = "The setup" if result.source == "setup" else "The check"
+    said = f"{what} `{result.command}` failed at the start, so this run leaves it out."
+    return f"{said} {result.cause}".rstrip()
+
+
 def _accepted(evidence: Evidence) -> str:
     at = f" at {evidence.commit[:7]}" if evidence.commit else ""
     if evidence.caveats or evidence.spec.kind == "agent":
@@ -60,7 +66,11 @@ def _words(run: Run, event: ev.Event) -> str | None:
         case ev.RunPrepared(dirty=dirty) if dirty:
             return f"Your uncommitted changes are not part of the run: {', '.join(dirty[:5])}"
         case ev.EffectBegun(effect=fx.CheckHead(commit)) if run.checks:
-            return f"Checking {commit[:7]}: {', '.join(run.checks)}"
+            may_narrow = run.stage is Stage.WORK and any(map(folder_of, run.detected))
+            which = ", with what the run can affect of" if may_narrow else ""
+            return f"Checking {commit[:7]}{which}: {', '.join(run.checks)}"
+        case ev.ChecksLeftOut(results):
+            return "\n".join(map(left_out, results))
         case ev.EffectBegun(effect=fx.Review(commit, _, name)):
             return f"{called(name)} started on {commit[:7]}."
         case ev.AttemptStarted(key, attempt, role):

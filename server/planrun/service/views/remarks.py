@@ -18,7 +18,7 @@ from planrun.repo.queries import committed_text
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.text import one_line, plain
 from planrun.service.view_types import TaskView
-from planrun.service.views.log_lines import strayed
+from planrun.service.views.log_lines import left_out, strayed
 from planrun.service.views.questions import repeated_steps
 from planrun.service.views.reviews import review_remarks
 
@@ -124,6 +124,7 @@ def _last(run: Run) -> Iterator[str]:
             yield f"Task {task.spec.id} departs from the plan: {one_line(text, 400)}"
     yield from (f"Instruction: {one_line(text, 400)}" for text in run.instructions)
     yield from review_remarks(run)
+    yield from map(left_out, run.left_out.values())
     if run.flaky:
         yield f"Flaky in this run: {test_names.listed(run.flaky, 10)}"
     if written := kind_of(run).written_plan():

@@ -1,9 +1,10 @@
 """The environment of workers and checks: the user's, less whatever leads back to their checkout."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+_PROGRAMS_IN = {".venv": "bin", "node_modules": ".bin"}
 _SEARCH_PATHS = ("PYTHONPATH", "NODE_PATH")
 _NAMES_AN_ENVIRONMENT = ("VIRTUAL_ENV", "VIRTUAL_ENV_PROMPT", "UV_PROJECT_ENVIRONMENT")
 
@@ -27,13 +28,20 @@ def lane_environment(inherited: Mapping[str, str], checkout: Path, lane: Path) -
     return env
 
 
-def with_own_packages(env: Mapping[str, str], folder: Path) -> dict[str, str]:
-    """Puts the folder's own installed programs first, including any that it gains later."""
-    own = [str(folder / ".venv" / "bin"), str(folder / "node_modules" / ".bin")]
+def with_own_packages(
+    env: Mapping[str, str], root: Path, folder: str = "", others: Iterable[Path] = ()
+) -> dict[str, str]:
+    """Puts the project's own installed programs first, including any that it gains later.
+
+    The project is in `folder`. Those around it come next, and then the package folders `others`.
+    """
+    places = [root / folder, *(root / above for above in Path(folder).parents)]
+    packages = [*(place / name for place in places for name in _PROGRAMS_IN), *others]
+    own = dict.fromkeys(str(each / _PROGRAMS_IN[each.name]) for each in packages)
     activated = {**env, "PATH": os.pathsep.join([*own, env.get("PATH", os.defpath)])}
-    if (folder / ".venv" / "pyvenv.cfg").exists():
-        activated["VIRTUAL_ENV"] = str(folder / ".venv")
-    return {**activated, "PWD": str(folder)}
+    if (root / folder / ".venv" / "pyvenv.cfg").exists():
+        activated["VIRTUAL_ENV"] = str(root / folder / ".venv")
+    return {**activated, "PWD": str(root)}
 
 
 def _moved(entries: list[str], checkout: Path, lane: Path) -> str:

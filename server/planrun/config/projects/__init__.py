@@ -1,0 +1,1 @@
+"""Finds the projects in a repository, and each one's setup and checks."""

@@ -1,0 +1,141 @@
+"""Picks the checks among the targets of a Makefile or the recipes of a justfile."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+
+from planrun.config.detect import tools
+from planrun.config.detect.check_commands import Reach
+from planrun.config.detect.makefile import Rules
+from planrun.config.projects.folder import Folder
+from planrun.config.projects.model import Project, Step
+
+_LINTS = re.compile(
+    r"lint|lint[-_]check|types?|typing|type[-_]?check|check[-_]types|mypy|pyright|vet|clippy"
+    r"|(fmt|format)[-_]check|check[-_](fmt|format)"
+)
+_REACHES_OUT = {
+    *("docker", "docker-compose", "podman", "vagrant", "kubectl", "kind", "helm", "terraform"),
+    *("sudo", "ssh", "curl", "wget", "twine", "open", "xdg-open", "apt", "apt-get", "brew"),
+}
+_PUBLISHES = {"publish", "deploy", "push", "upload", "release"}
+_NOT_FROM_SETUP = {
+    *("make", "just", "uv", "uvx", "poetry", "pdm", "hatch", "pipenv", "rye", "pixi", "conda"),
+    *("tox", "nox", "gotestsum", "ginkgo", "richgo", "cargo-nextest", "cargo-llvm-cov"),
+}
+_OTHER_VIRTUALENV = re.compile(r"(^|/)(venv|\.?env)/bin/")
+
+
+def entry_points(folder: Folder, program: str, file: str, rules: Rules) -> Project | None:
+    """`program` runs a target, and `file` defines them."""
+    reader = _Reader(folder, program, file, rules)
+    checks = tuple({step.command: step for step in reader.checks()}.values())
+    return Project(folder.path, checks=checks) if checks else None
+
+
+class _Reader:
+    def __init__(self, folder: Folder, program: str, file: str, rules: Rules) -> None:
+        self._folder, self._program, self._file, self._rules = folder, program, file, rules
+        self._targets = list(rules.needs)
+
+    def checks(self) -> Iterator[Step]:
+        test = next((name for name in ("test", "tests") if name in self._targets), None)
+        parts = list(self._parts_of("check")) if "check" in self._targets else []
+        tests = [name for name in parts if self._runs_tests(name)]
+        if test and not any(self._leads_to(name, test) for name in tests):
+            tests.insert(0, test)
+        if not tests and parts == ["check"] and not self._reach("check").only_lints:
+            # It may as well check that tools are installed, so it counts only if nothing else does.
+            tests = [] if self._has_other_checks else parts
+        linters = [name for name in parts if name != "check" or self._reach(name).only_lints]
+        linters += filter(_LINTS.fullmatch, self._targets)
+        for name in dict.fromkeys((*tests, *linters)):
+            if step := self._step(name, optional=name not in tests):
+                is_part = name in parts and name != "check"
+                source = f"{step.source}, part of `{self._program} check`"
+                yield replace(step, source=source) if is_part else step
+
+    def _parts_of(self, target: str, above: tuple[str, ...] = ()) -> Iterator[str]:
+        """A target that only gathers others is taken apart, so that a red linter stops nothing."""
+        needs = [need for need in self._rules.needs.get(target, ()) if need not in above]
+        lines = self._rules.recipes.get(target, ())
+        only_gathers = needs and all(line.startswith(("echo", "printf")) for line in lines)
+        if not only_gathers or not all(map(self._is_a_check, needs)):
+            yield target
+            return
+        for need in needs:
+            yield from self._parts_of(need, (*above, target))
+
+    def _is_a_check(self, target: str) -> bool:
+        """As opposed to a build, which the targets after it may need."""
+        reach = self._reach(target)
+        is_known = self._runs_tests(target) or reach.only_lints or _rewrites(reach)
+        return is_known or bool(re.search(r"lint|check|type|fmt|format|audit", target))
+
+    def _runs_tests(self, target: str) -> bool:
+        return "test" in target or not self._reach(target).tools.isdisjoint(tools.TEST_RUNNERS)
+
+    def _leads_to(self, target: str, other: str) -> bool:
+        return set(self._reach(other).ends) <= set(self._reach(target).ends)
+
+    @property
+    def _has_other_checks(self) -> bool:
+        manifest = self._folder.has("pyproject.toml", "package.json", "Cargo.toml", "go.mod")
+        return bool(manifest) or any(project.has_tests for project in self._folder.inner)
+
+    def _reach(self, target: str) -> Reach:
+        return self._folder.reach(shlex.join([self._program, target]))
+
+    def _step(self, target: str, *, optional: bool) -> Step | None:
+        command, reach = shlex.join([self._program, target]), self._reach(target)
+        has_no_other = not optional and not self._has_other_checks
+        is_idle = not reach.ends and not has_no_other
+        if is_idle or _is_unfit(reach) or (_rewrites(reach) and not has_no_other):
+            return None
+        if self._lacks_a_program(reach) and (direct := self._direct(reach)):
+            command = direct
+        elif self._lacks_a_program(reach) and not has_no_other:
+            return None
+        return self._folder.step(command, self._file, optional=optional)
+
+    def _lacks_a_program(self, reach: Reach) -> bool:
+        """One that neither the machine nor a lane's setup has."""
+        names = {name for call in reach.calls for name in (call.program, call.launcher)}
+        names |= {
+            f"cargo-{c.operands[0]}" for c in reach.calls if c.program == "cargo" and c.operands
+        }
+        if not all(map(self._folder.machine.has, names & _NOT_FROM_SETUP)):
+            return True
+        makes_one = any({"venv", "virtualenv"} & {c.program, *c.operands[:1]} for c in reach.calls)
+        words = (word for call in reach.calls for word in call.words[:2])
+        return not makes_one and any(map(_OTHER_VIRTUALENV.search, words))
+
+    def _direct(self, reach: Reach) -> str | None:
+        """The same runners and options, without what would have started them."""
+        known = tools.TEST_RUNNERS | tools.LINTERS
+        for call in reach.ends:
+            is_plain = not any(re.search(r"[$<>{`]", w) for w in (*call.words, *call.assignments))
+            is_itself = tools.tool_of(call) in known and tools.tool_of(call).startswith(
+                call.program
+            )
+            if not (is_plain and is_itself) or call.folder != self._folder.path:
+                return None
+        assignments = dict.fromkeys(each for call in reach.calls for each in call.assignments)
+        pairs = (each.partition("=") for each in assignments if "$" not in each)
+        prefix = "".join(f"{name}={shlex.quote(value)} " for name, _, value in pairs)
+        return " && ".join(prefix + shlex.join([c.program, *c.words[1:]]) for c in reach.ends)
+
+
+def _rewrites(reach: Reach) -> bool:
+    return any(map(tools.rewrites_files, reach.ends))
+
+
+def _is_unfit(reach: Reach) -> bool:
+    """Whether it would never end, or would act outside the lane."""
+    return any(
+        call.program in _REACHES_OUT
+        or tools.watches(call)
+        or not _PUBLISHES.isdisjoint(call.operands[:1])
+        for call in reach.calls
+    )

@@ -1,0 +1,1 @@
+"""What npm, pnpm, Yarn and Bun projects share."""

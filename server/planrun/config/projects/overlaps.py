@@ -1,0 +1,78 @@
+"""Keeps one check for each piece of work, where an entry point and a bare runner would both do it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from planrun.config.detect.check_commands import reach_of
+from planrun.config.detect.shell_calls import Call
+from planrun.config.detect.tools import TEST_RUNNERS, tool_of
+from planrun.config.projects.folder import Tree
+from planrun.config.projects.model import Project, Step, is_within
+
+_SAME_EITHER_WAY = {"-q", "-v", "-vv", "--quiet", "--verbose"}
+
+
+class _Check(NamedTuple):
+    project: Project
+    step: Step
+    ends: list[Call]
+
+    @property
+    def work(self) -> set[tuple[str, ...]]:
+        return {
+            (call.folder, *call.assignments, *(w for w in call.words if w not in _SAME_EITHER_WAY))
+            for call in self.ends
+        }
+
+    @property
+    def tools(self) -> set[tuple[str, str]]:
+        found = {(call.folder, tool_of(call)) for call in self.ends}
+        # A plain `cargo test` is not the whole of a workspace.
+        whole = (
+            c for c in self.ends if c.program == "cargo" and {"--workspace", "--all"} & {*c.words}
+        )
+        return found | {(call.folder, f"{tool_of(call)} --workspace") for call in whole}
+
+
+def without_overlaps(projects: Sequence[Project], tree: Tree) -> list[Project]:
+    """`projects` are in order of preference: the outer ones, and their entry points, first."""
+    checks = [
+        _Check(project, step, reach_of([step.command], tree.read).ends)
+        for project in projects
+        for step in project.checks
+    ]
+    checks = [check for check in checks if not _only_calls_inner(check, checks)]
+    kept: list[_Check] = []
+    for check in sorted(checks, key=lambda each: each.step.optional):
+        if not _is_covered(check, kept, checks):
+            kept.append(check)
+    return [
+        replace(project, checks=tuple(check.step for check in kept if check.project is project))
+        for project in projects
+    ]
+
+
+def _only_calls_inner(outer: _Check, checks: Sequence[_Check]) -> bool:
+    """Then the inner checks stand for it, since a task may need only some of them."""
+    folder = outer.project.folder
+    inner = (
+        c for c in checks if c.project.folder != folder and is_within(c.project.folder, folder)
+    )
+    done = {each for c in inner if c.step.optional <= outer.step.optional for each in c.work}
+    return bool(outer.work) and outer.work <= done
+
+
+def _is_covered(check: _Check, kept: Sequence[_Check], checks: Sequence[_Check]) -> bool:
+    others = [each for each in kept if each.project is not check.project]
+    same_work = check.work <= {each for other in kept for each in other.work}
+    same_tools = check.tools <= {each for other in others for each in other.tools}
+    if check.ends and (same_work or same_tools):
+        return True
+    # An entry point that shows no runner most likely starts this one, if there is no other.
+    beside = [c for c in checks if c.project.folder == check.project.folder and not c.step.optional]
+    is_only_runner = [each for each in beside if each.project.language] == [check]
+    return is_only_runner and any(
+        other in beside and other.ends and TEST_RUNNERS.isdisjoint(map(tool_of, other.ends))
+        for other in others
+    )

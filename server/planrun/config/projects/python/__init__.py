@@ -1,0 +1,1 @@
+"""What uv, Poetry and pip projects share."""

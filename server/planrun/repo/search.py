@@ -1,0 +1,27 @@
+"""Looks through all files of a commit."""
+
+from collections.abc import Sequence
+
+from planrun.repo.git import Git, GitError
+
+LINK = "120000"
+
+
+def modes(git: Git, commit: str) -> dict[str, str]:
+    """By path."""
+    entries = (
+        entry.partition("\t") for entry in git.paths("ls-tree", "-r", "-z", "--full-tree", commit)
+    )
+    return {path: details.split()[0] for details, _, path in entries}
+
+
+def files_matching(git: Git, commit: str, pattern: str, pathspecs: Sequence[str]) -> list[str]:
+    """`pattern` is an extended regular expression, in either case."""
+    options = ("-l", "-z", "-i", "-E", "--no-color", "--full-name", "--no-textconv")
+    try:
+        found = git.paths("grep", *options, "-e", pattern, commit, "--", *pathspecs)
+    except GitError as error:
+        if error.said:
+            raise
+        return []
+    return [entry.partition(":")[2] for entry in found]
