@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from planrun.repo import git_crypt
 from planrun.repo.checkout import Checkout
 from planrun.repo.files import remove
 from planrun.repo.git import Git, GitError
@@ -27,11 +28,19 @@ class LaneTree:
 
     @property
     def exists(self) -> bool:
-        """Whether it is there, and the repository knows it as a worktree."""
+        """Whether it is there, and the repository knows it as a worktree.
+
+        One from before a `git-crypt lock` or `unlock` does not count: git would take its secret
+        files for changes, and after a lock would store them unencrypted.
+        """
+        own, unlocked = self._registered(), git_crypt.has_keys(git_crypt.keys_of(self.checkout))
+        return own is not None and self.path.is_dir() and git_crypt.has_keys(own) == unlocked
+
+    def _registered(self) -> Path | None:
         if self._own_git_dir is None or not self._own_git_dir.is_dir():
             links = (self.checkout.git_dir / "worktrees").glob("*/gitdir")
             self._own_git_dir = next((link.parent for link in links if self._is_ours(link)), None)
-        return self._own_git_dir is not None and self.path.is_dir()
+        return self._own_git_dir
 
     @property
     def own_git_dir(self) -> Path:
@@ -54,6 +63,8 @@ class LaneTree:
         # `--force` takes over the registration of a lane whose folder was deleted.
         add = ("worktree", "add", "--force", "--force", "--detach", "--no-checkout")
         Git(self.checkout.root)(*add, str(self.path), commit)
+        if own := self._registered():
+            git_crypt.copy_keys(git_crypt.keys_of(self.checkout), own)
 
     def reset(self, commit: str, excluded: Iterable[str] = ()) -> None:
         """A forced checkout: only for a lane whose work is saved and whose last writer is gone.

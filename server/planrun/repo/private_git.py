@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from planrun.repo import history, snapshot
+from planrun.repo import git_crypt, history, snapshot
 from planrun.repo.checkout import STANDS_FOR
 from planrun.repo.files import remove
 from planrun.repo.git import Git, GitError
@@ -55,6 +55,7 @@ class PrivateGit:
         ):
             with suppress(FileNotFoundError):
                 shutil.copy2(source / name, self.folder / name)
+        git_crypt.copy_keys(self._own_git_dir, self.folder)
         with (self.folder / "info/exclude").open("ab") as file:
             file.write(b"\n" + ignore_file(excluded))
         for path, text in (
