@@ -34,6 +34,10 @@ class Advice(Enum):
         "Start the goal again, and give the command that shows it.",
     )
     GIVE_A_REASON = "as with --reason.", "when you are asked for the reason."
+    GO_ON_WITH_FAILURES = (
+        "To go on, and land if no other test fails, run with --known-failures.",
+        'To run the plan all the same, choose "Go on: land if no other test fails".',
+    )
     HELP_A_GOAL = (
         "Help it with `say` if you like, then resume.",
         'Help it with "Give an instruction" if you like, then resume.',
@@ -51,9 +55,18 @@ class Advice(Enum):
     SEE_WHY = "`status` says why.", "The warning on the plan's title says why."
     START_A_RUN = "Start one with `planrun run {}`.", 'Start one with "Run plan".'
     """Takes the plan's name, so no controller may store it."""
+    START_IN_PLACE = (
+        "cancel any run that waits, and run with --in-place.",
+        'cancel any run that waits, and choose "Run in place".',
+    )
     STEER_A_GOAL = (
         "Steer it with `say`, or cancel the run.",
         'Steer it with "Give an instruction", or cancel the run.',
+    )
+
+    TRY_THE_COMMANDS = (
+        "`planrun doctor --run` tries them in a lane.",
+        'In VS Code, "Try the Setup and Checks" tries them in a lane.',
     )
 
     def __init__(self, terminal: str, editor: str) -> None:

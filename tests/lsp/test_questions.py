@@ -19,7 +19,7 @@ async def test_a_rich_client_is_asked_in_one_sitting_and_may_put_it_off(project,
         ("q0", "README.md"),
         ("q1", "broken"),
     ]
-    assert "already fails" in (await plan.diagnostic("run-waiting")).message
+    assert "fails before any work" in (await plan.diagnostic("run-waiting")).message
 
     await plan.click("Answer its questions", "# Plan")
     await plan.until_ticks("x")
@@ -36,6 +36,6 @@ async def test_a_plain_client_is_asked_in_messages(project, open_plan):
     await eventually(lambda: plan.state and plan.state.run and plan.state.run.landed, "it lands")
     dirty, failing = plan.editor.asked
     assert [each.title for each in dirty.actions] == ["Run without them", "Commit and include them"]
-    assert "already fails.\nbroken" in failing.message
+    assert "fails before any work.\nbroken" in failing.message
     assert project.read("copy") == "# Project\n"
     assert plan.editor.messages == []

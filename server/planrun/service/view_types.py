@@ -215,6 +215,11 @@ class RunView(NamedTuple):
         return (*self.tasks, *self.fixes)
 
     @property
+    def needs(self) -> list[str]:
+        """All that it asks of a person, in words."""
+        return [each.message for each in self.prompts] + [q.message for q in self.questions]
+
+    @property
     def exit_code(self) -> int:
         if self.state in ("completed", "completed_with_findings"):
             return 0

@@ -74,8 +74,8 @@ def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
         typer.echo("Tick them in the plan and run again, or add --again to repeat them.")
     if any(question.id != "landed" for question in view.questions):
         typer.echo(
-            "Mend it and run again (with --include-changes if the fix is uncommitted), "
-            "or add --known-failures, --allow-failing or --drop-check CMD."
+            "Run again to try once more (with --include-changes to commit your changes first). "
+            "To go on as it is, add --known-failures, --allow-failing or --drop-check CMD."
         )
     if view.state not in ("interrupted", "paused", "waiting") and not view.writes_a_plan:
         typer.echo(f"Report: planrun report {view.id}")

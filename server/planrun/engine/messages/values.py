@@ -188,6 +188,8 @@ class CheckResult:
     """What failed, and then passed on the same code."""
     optional: bool = False
     """A detected linter or type check, or a setup that no test needs."""
+    cause: str = ""
+    """What it lacked and how to mend that, in words. Empty if nothing shows such a cause."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -314,6 +316,12 @@ class Question:
     kind: Literal["dirty", "failing-check", "no-check", "repeat", "landed", "approval-mode"]
     about: str = ""
     detail: str = ""
+    cause: str = ""
+    """As in the `CheckResult` of a failing check."""
+    tests: tuple[str, ...] = ()
+    """Those that fail in that check."""
+    detected: bool = False
+    """Whether planrun chose that check, and not the user."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -157,4 +157,4 @@ def all_pass(run: Run, results: Sequence[CheckResult]) -> bool:
 def describe_failure(result: CheckResult) -> str:
     what = "The lane's setup" if result.source == "setup" else "The check"
     how = "found no tests" if result.status == "empty" else "failed"
-    return f"{what} `{result.command}` {how}."
+    return f"{what} `{result.command}` {how}. {result.cause}".rstrip()

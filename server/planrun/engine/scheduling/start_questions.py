@@ -28,14 +28,13 @@ def on_baseline(change: Change, results: Sequence[CheckResult]) -> None:
     run = change.run
     failed = [result for result in results if result.status == "failed"]
     if broken := next((result for result in failed if result.source == "setup"), None):
-        reason = f"{describe_failure(broken)} Mend it, or set `setup` in planrun.toml."
-        change.emit(ev.RunHeld(Hold("trouble", reason, broken.output)))
+        change.emit(ev.RunHeld(Hold("trouble", _about_setup(run, broken), broken.output)))
         return
     for_now = run.allow_failing and not run.known_failures
     tolerated = tuple(r.command for r in failed if for_now or r.command in run.tolerated)
     expected = run.allow_failing or run.known_failures or run.origin.red_at_start
     questions = [
-        Question(f"check:{result.command}", "failing-check", result.command, result.output)
+        _about_check(change, result)
         for result in failed
         if not expected and result.command not in run.tolerated
     ]
@@ -53,6 +52,25 @@ def on_baseline(change: Change, results: Sequence[CheckResult]) -> None:
         failures = {result.command: result.failures for result in excused}
         _leave_out_landed(change)
         change.emit(ev.StartChosen(again=False, tolerated=tolerated, failures=failures))
+
+
+def _about_setup(run: Run, failed: CheckResult) -> str:
+    if failed.cause:
+        return describe_failure(failed)
+    if run.settings.get("setup") is None:
+        advice = "planrun detected that command. To use others, set `setup` in planrun.toml."
+    else:
+        advice = "It is from your `setup` setting, and ran on your last commit, in a lane."
+    return f"{describe_failure(failed)} {advice}"
+
+
+def _about_check(change: Change, failed: CheckResult) -> Question:
+    run, command = change.run, failed.command
+    # A test's name can hold its parameters.
+    tests = change.mask("\n".join(each for each in failed.failures if each != command))
+    detected = run.policy.checks is None and command in run.detected
+    facts = (failed.output, failed.cause, tuple(tests.splitlines()), detected)
+    return Question(f"check:{command}", "failing-check", command, *facts)
 
 
 def landed_before(run: Run) -> list[TaskRun]:

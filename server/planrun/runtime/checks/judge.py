@@ -10,6 +10,7 @@ from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules import old_failures, test_names
 from planrun.runners.probe import Orders
 from planrun.runners.results import Results, file_of
+from planrun.runtime.causes.find import cause_of
 from planrun.runtime.checks.one_run import CheckRun, run_once
 from planrun.runtime.checks.records import Record, Records
 from planrun.runtime.workdirs.base import Workdir
@@ -22,7 +23,7 @@ def run_check(
 ) -> Record:
     workdir.ctx.say(f"checking: {command}")
     check = _Check(workdir, command, commit, source)
-    record = check.with_earlier_failure(check.run())
+    record = check.with_cause(check.with_earlier_failure(check.run()))
     record = replace(record, result=replace(record.result, optional=optional))
     check.records.keep(commit, record)
     return record
@@ -40,7 +41,8 @@ def record_of(command: str, source: Source, ran: CheckRun, excused: tuple[str, .
     beside_excused = not ran.ok and results.obeys_orders and set(failed) <= set(excused)
     unfinished = ran.ended.reason != "exited" or ran.changed or results.cut_short
     failures = (*failed, command) if beside_excused or unfinished or not failed else failed
-    result = CheckResult(command, "failed", source, ran.explanation, failures)
+    refusal = ran.output if ran.ended.reason == "not-started" else ""
+    result = CheckResult(command, "failed", source, ran.explanation, failures, cause=refusal)
     return Record(result, results, ran.seconds)
 
 
@@ -72,9 +74,19 @@ class _Check:
         """An agent's retry that passes on the very code which failed has mended nothing."""
         is_retry = self._task and self._task.failures and self._task.spec.kind == "agent"
         earlier = self.records.at(self._commit) if is_retry else None
-        if earlier is None or record.result.status != "passed":
+        # What it lacked then may have been supplied since.
+        if earlier is None or earlier.result.cause or record.result.status != "passed":
             return record
         return _flaky(record, list(earlier.result.failures)) if earlier.result.failures else record
+
+    def with_cause(self, record: Record) -> Record:
+        result, workdir = record.result, self._workdir
+        if result.status != "failed" or result.cause or old_failures.is_old(self._run, result):
+            return record
+        place = (workdir.ctx, workdir.path, workdir.environment())
+        names_tests = self._command not in result.failures
+        cause = cause_of(*place, self._command, result.output, names_tests=names_tests)
+        return replace(record, result=replace(result, cause=cause))
 
     def _only_the_failed(self, first: Record, new: list[str]) -> Record | None:
         """Runs just those tests again. None if that cannot settle it."""

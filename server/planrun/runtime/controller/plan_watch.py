@@ -10,6 +10,7 @@ from planrun.engine.commands.plan_edits import revise
 from planrun.engine.messages import events as ev
 from planrun.engine.messages import requests as rq
 from planrun.engine.messages.phases import Phase, Stage
+from planrun.engine.rules import checkout
 from planrun.engine.state.apply import Change
 from planrun.engine.state.plan_marks import marked
 from planrun.engine.state.run import Run
@@ -87,6 +88,8 @@ class PlanWatch:
             checks = tuple(flags["checks"]) if "checks" in flags else run.policy.checks
             policy = replace(run.policy, checks=checks, parallel=settings.parallel)
             change.emit(ev.SettingsAdopted(policy, tuned, {**run.flags, **flags}))
+        if isinstance(request, rq.Continue | rq.Retry) and not starting:
+            _adopt_supplies(change)
         # Whoever mends a failed task and asks for another try means the mended one.
         mended = [
             task.key
@@ -116,6 +119,20 @@ class PlanWatch:
         stored = stored_settings.dump(settings)
         change.emit(ev.SettingsAdopted(policy_for(settings, plan), stored, flags))
         revise(change, plan, title_of(plan, path), adopt=True)
+
+
+def _adopt_supplies(change: Change) -> None:
+    """Whoever gives lanes what a failed command lacked, and asks for another try, means that."""
+    run = change.run
+    stuck = run.hold or any(t.block or t.phase is Phase.FAILED for t in run.tasks.values())
+    # An agent in the checkout could have written those settings itself.
+    if not stuck or checkout.agents_reach_the_plan(run) or not write_marks.on_base_branch(run):
+        return
+    today = load_settings(Path(run.origin.home), parse(run.user_text).settings, run.flags)
+    supplies = {"copy": today.copy_files, "setup": today.setup}
+    if edited := {name: now for name, now in supplies.items() if now != run.settings.get(name)}:
+        stored = stored_settings.with_flags(run.settings, edited)
+        change.emit(ev.SettingsAdopted(run.policy, stored, run.flags))
 
 
 def _written_by_git(run: Run) -> bool:

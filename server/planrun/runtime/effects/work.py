@@ -13,6 +13,7 @@ from planrun.engine.state.run import TaskRun
 from planrun.repo import history, trees
 from planrun.runtime.agents import turn
 from planrun.runtime.agents.selection import agent_for
+from planrun.runtime.causes.find import cause_of
 from planrun.runtime.checkout_paths import point_at_lane
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects import team_plan
@@ -106,7 +107,11 @@ def _run_worker(workdir: Workdir, task: TaskRun, process: Supervised | None) -> 
     ended = ctx.wait_for(process, freezable=True)
     status: turn.Status = "ended" if ended.ok else "failed"
     status = "stopped" if ended.reason == "stopped" else status
-    return turn.Ending(status, reason=f"The command {ended}.", detail=process.output)
+    reason = f"The command {ended}."
+    if status == "failed":
+        cause = cause_of(ctx, workdir.path, workdir.environment(), spec.shell, process.output)
+        reason = f"{reason} {cause}".rstrip()
+    return turn.Ending(status, reason=reason, detail=process.output)
 
 
 def may_have_run(ctx: EffectContext) -> bool:

@@ -18,6 +18,7 @@ from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules.verdicts import own_checks, plan_checks
 from planrun.repo import history, untracked
 from planrun.repo.files import remove
+from planrun.runtime.causes.find import cause_of
 from planrun.runtime.checkout_paths import point_at_lane
 from planrun.runtime.workdirs import lane_packages
 from planrun.runtime.workdirs.base import Workdir
@@ -80,7 +81,8 @@ def _run(workdir: Workdir, command: str) -> CheckResult | None:
     ended, output = ctx.execute("setup", script._replace(shown=command))
     if ended.ok:
         return None
-    return CheckResult(command, "failed", "setup", f"{output}\nIt {ended}.".lstrip())
+    cause = cause_of(ctx, workdir.path, script.env, command, output)
+    return CheckResult(command, "failed", "setup", f"{output}\nIt {ended}.".lstrip(), cause=cause)
 
 
 def _has_changed(files: LaneFiles, project: Project, commit: str) -> bool:

@@ -1,10 +1,14 @@
 """What a run asks of a person, and the answers: permission requests, and questions at the start."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
+from planrun.advice import Advice
+from planrun.config.layers import PROJECT_FILE
 from planrun.engine.messages.requests import Refusal
 from planrun.engine.messages.values import MAIN_REVIEW, Permission, Question
+from planrun.engine.rules import test_names
 from planrun.engine.scheduling import start_questions
 from planrun.engine.scheduling.permissions import PATIENCE_S
 from planrun.engine.state.run import Run, TaskRun
@@ -13,15 +17,16 @@ from planrun.service.view_types import Action, Choice, Input, Prompt, QuestionVi
 from planrun.store.paths import Paths
 from planrun.workers.process.terminal import drawn
 
+_TESTS_NAMED = 8
 _WORDING = {
     "dirty": (
         "You have uncommitted changes, and a run starts from your last commit.",
         (Choice("without", "Run without them"), Choice("include", "Commit and include them")),
     ),
     "failing-check": (
-        "The check `{about}` already fails.",
+        "The check `{about}` fails before any work.",
         (
-            Choice("retry", "I have mended it: try again"),
+            Choice("retry", "Try again"),
             Choice("drop", "Drop this check"),
             Choice("allow", "Go on: it must pass by the finish"),
             Choice("known", "Go on: land if no other test fails"),
@@ -156,5 +161,21 @@ def repeated_steps(run: Run) -> str:
 def question_view(question: Question) -> QuestionView:
     message, choices = _WORDING[question.kind]
     message = message.format(about=one_line(question.about))
-    detail = drawn(question.detail) if question.kind == "failing-check" else question.detail
+    detail = question.detail
+    if question.kind == "failing-check":
+        why = why_it_fails(question.cause, question.tests, detected=question.detected)
+        message = f"{message} {why}".rstrip()
+        # A check that was refused has no output but the reason.
+        detail = "" if question.cause and detail.startswith(question.cause) else drawn(detail)
     return QuestionView(question.id, message, plain(detail), choices)
+
+
+def why_it_fails(cause: str, tests: Sequence[str], *, detected: bool) -> str:
+    """What is known of a check that fails on the user's own commit, and the ways on."""
+    said = [cause]
+    if tests and not cause:
+        names = test_names.listed(tests, _TESTS_NAMED)
+        said += [f"Failing on your own commit: {names}.", str(Advice.GO_ON_WITH_FAILURES)]
+    if detected:
+        said.append(f"planrun detected this check. To use others, set `checks` in {PROJECT_FILE}.")
+    return plain(" ".join(filter(None, said)))

@@ -168,7 +168,7 @@ def run_json(view: RunView, root: Path, cwd: Path) -> dict[str, Any]:
         "landed": view.landed,
         "controller_pid": view.controller_pid,
         "next": next_command(view, cwd),
-        "needs": [prompt.message for prompt in view.prompts],
+        "needs": view.needs,
         "spent": asdict(view.spent),
         "remarks": list(view.remarks),
         "tasks": [task_json(task) for task in view.tasks],

@@ -1,0 +1,1 @@
+"""Finds out why a command failed, where the cause is something that it lacks and not the code."""
