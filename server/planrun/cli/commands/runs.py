@@ -7,6 +7,7 @@ import typer
 
 from planrun import service
 from planrun.cli.arguments import PlanName, flag, option, the_plan, the_run
+from planrun.cli.ui.diagnostics import warn_of
 from planrun.cli.ui.follow import see_through
 from planrun.cli.ui.prompts import at_terminal
 from planrun.service import RunHandle, plain
@@ -67,6 +68,8 @@ def run(
         in_place=in_place,
         worktree=worktree,
     )
+    if dry_run or not earlier:
+        warn_of(path)
     if dry_run:
         typer.echo("\n".join(service.dry_run_lines(path, options)))
         return

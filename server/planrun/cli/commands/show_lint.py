@@ -1,13 +1,13 @@
 """The commands that read a plan. They need no git."""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from planrun import service
 from planrun.cli.arguments import AsJson, PlanName, the_plan
+from planrun.cli.ui.diagnostics import diagnostic_line
 from planrun.service import one_line, plain
 
 app = typer.Typer()
@@ -36,7 +36,7 @@ def show(plan: PlanName = None, as_json: AsJson = False) -> None:
         why, text = one_line(box.why), one_line(box.text)
         typer.echo(f"Line {box.span.line + 1} is no task ({why}): {text}")
     for found in service.diagnose(read, path):
-        _print_diagnostic(path, found)
+        typer.echo(diagnostic_line(path, found))
 
 
 def _facts(task: service.Task) -> list[str]:
@@ -70,11 +70,6 @@ def lint(plans: Annotated[list[str] | None, typer.Argument(metavar="PLAN")] = No
     failed = False
     for path in [the_plan(name) for name in plans] if plans else [the_plan(None)]:
         for found in service.diagnose(service.read_plan(path), path):
-            _print_diagnostic(path, found)
+            typer.echo(diagnostic_line(path, found))
             failed |= found.severity == "error"
     raise typer.Exit(int(failed))
-
-
-def _print_diagnostic(path: Path, found: service.Diagnostic) -> None:
-    place = f"{service.short_path(path, Path.cwd())}:{found.span.line + 1}:{found.span.column + 1}"
-    typer.echo(plain(f"{place}: {found.severity}: {found.message} [{found.code}]"))
