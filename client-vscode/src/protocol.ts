@@ -84,6 +84,7 @@ export interface PlanAction {
     | "planrun.log"
     | "planrun.diff"
     | "planrun.report"
+    | "planrun.preview"
     | "planrun.approve"
     | "planrun.reject"
     | "planrun.skip"
@@ -100,7 +101,8 @@ export interface PlanAction {
     | "planrun.parallel"
     | "planrun.verify"
     | "planrun.recover"
-    | "planrun.cleanup";
+    | "planrun.cleanup"
+    | "planrun.doctor";
   /**
    * @minItems 1
    * @maxItems 1
@@ -279,6 +281,7 @@ export interface Lens {
         | "planrun.log"
         | "planrun.diff"
         | "planrun.report"
+        | "planrun.preview"
         | "planrun.approve"
         | "planrun.reject"
         | "planrun.skip"
@@ -296,6 +299,7 @@ export interface Lens {
         | "planrun.verify"
         | "planrun.recover"
         | "planrun.cleanup"
+        | "planrun.doctor"
       )
     | null;
   /**
@@ -494,6 +498,7 @@ export interface ConfirmationParams {
     | "planrun.log"
     | "planrun.diff"
     | "planrun.report"
+    | "planrun.preview"
     | "planrun.approve"
     | "planrun.reject"
     | "planrun.skip"
@@ -510,7 +515,8 @@ export interface ConfirmationParams {
     | "planrun.parallel"
     | "planrun.verify"
     | "planrun.recover"
-    | "planrun.cleanup";
+    | "planrun.cleanup"
+    | "planrun.doctor";
 }
 /**
  * What the user must see, and agree to, before a command is sent.
@@ -621,6 +627,7 @@ export interface CommandArguments {
   "planrun.log": PlanArgument;
   "planrun.diff": PlanArgument;
   "planrun.report": PlanArgument;
+  "planrun.preview": PlanArgument;
   "planrun.approve": PlanArgument;
   "planrun.reject": PlanArgument;
   "planrun.skip": PlanArgument;
@@ -638,6 +645,7 @@ export interface CommandArguments {
   "planrun.verify": PlanArgument;
   "planrun.recover": PlanArgument;
   "planrun.cleanup": PlanArgument;
+  "planrun.doctor": PlanArgument;
   "planrun.confirm": BoardArgument;
 }
 export interface CommandResult {

@@ -56,6 +56,7 @@ def test_init_and_doctor_go_by_what_is_installed(project):
     project.commit({"Cargo.toml": "", "PLAN.md": tasks("")})
     (programs / "codex").touch(0o755)
     adapter = "npm install -g @agentclientprotocol/codex-acp@"
+    (programs / "cargo").touch(0o755)
     assert f"through an ACP adapter. Install it: {adapter}" in project.planrun("doctor")
     assert adapter in project.run(code=2)
 
@@ -63,7 +64,7 @@ def test_init_and_doctor_go_by_what_is_installed(project):
     assert "no sign of a login. If it needs one, run `codex login`" in project.planrun("doctor")
     project.planrun("init")
     assert 'agent = "codex"' in project.read("planrun.toml")
-    assert 'checks = ["cargo test"]' in project.read("planrun.toml")
+    assert '#   "cargo test' in project.read("planrun.toml")
     project.planrun("init", code=2)
     project.edit("codex", "gemini", "planrun.toml")
     assert "Gemini CLI is not installed" in project.planrun("doctor", code=1)
@@ -78,7 +79,7 @@ def test_a_dry_run_gives_the_order_the_checks_and_the_gates_and_changes_nothing(
     said = project.run(plan, "--dry-run", "--check", "make test")
 
     assert said.splitlines() == [
-        "The plan's checks: make test",
+        "Check `make test` (given for this run)",
         "Tasks that need nothing of each other run 3 at a time.",
         "1. Task 2: Part 2",
         "     gate before: It is high-risk, and will run: b",

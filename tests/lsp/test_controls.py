@@ -1,5 +1,9 @@
 """The controls of a long run, and agents' requests, as an editor offers them."""
 
+from pathlib import Path
+
+from pygls.uris import to_fs_path
+
 from tests.lsp.editor import eventually
 from tests.support.project import tasks
 from tests.support.sample_plans import SPECKIT
@@ -46,6 +50,25 @@ async def test_in_place_verify_rollback_and_cleanup(project, open_plan):
 
     await plan.execute("cleanup")
     await eventually(lambda: "There is nothing to retire." in plan.editor.messages, "a reply")
+
+
+async def test_doctor_tries_the_checks_of_a_folder(project, start_editor):
+    project.commit({"planrun.toml": "checks = ['cat local.yml']"})
+    project.write({"local.yml": ""})
+    editor = await start_editor()
+    await editor.execute("planrun.doctor", {"uri": project.root.as_uri(), "option": "run"})
+
+    [shown] = await eventually(lambda: editor.client.shown_documents, "its findings are shown")
+    assert "It did not find local.yml" in Path(to_fs_path(shown.uri)).read_text()
+
+
+async def test_a_preview_shows_what_would_run_and_starts_nothing(project, open_plan):
+    plan = await open_plan(tasks("shell: `touch a`", settings={"checks": ["true"]}))
+    await plan.editor.execute("planrun.preview", {"uri": (project.root / "PLAN.md").as_uri()})
+
+    [shown] = await eventually(lambda: plan.editor.client.shown_documents, "it is shown")
+    assert "Check `true` (the plan's front matter)" in Path(to_fs_path(shown.uri)).read_text()
+    assert project.lanes() == []
 
 
 async def test_recover_asks_first(project, open_plan):

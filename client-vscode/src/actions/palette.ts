@@ -3,7 +3,7 @@ import type { PlanCommand } from "../messages";
 import type { TextPrompt, PlanAction } from "../protocol";
 import type { PlanStore } from "../store";
 import { notify } from "../view/notify";
-import { pickPlan } from "./pickers";
+import { chooseFolder, pickPlan } from "./pickers";
 import { actionFor, taskAt } from "./lookup";
 import type { ActionRunner } from "./runner";
 
@@ -21,6 +21,7 @@ const TASK_COMMANDS: Record<string, PlanCommand> = {
 
 const PLAN_COMMANDS: Record<string, PlanCommand> = {
   "planrun.runPlan": "planrun.run",
+  "planrun.previewRun": "planrun.preview",
   "planrun.pauseRun": "planrun.pause",
   "planrun.resumeRun": "planrun.resume",
   "planrun.cancelRun": "planrun.cancel",
@@ -42,7 +43,14 @@ export function registerPalette(store: PlanStore, runner: ActionRunner): vscode.
   return vscode.Disposable.from(
     ...register(TASK_COMMANDS, onTask),
     ...register(PLAN_COMMANDS, onPlan),
+    vscode.commands.registerCommand("planrun.examineSetup", () => doctor(runner)),
+    vscode.commands.registerCommand("planrun.trySetup", () => doctor(runner, "run")),
   );
+}
+
+async function doctor(runner: ActionRunner, option?: "run"): Promise<void> {
+  const uri = (await chooseFolder())?.toString();
+  if (uri) await runner.execute("planrun.doctor", { uri, option });
 }
 
 async function onTask(command: PlanCommand, store: PlanStore, runner: ActionRunner): Promise<void> {

@@ -17,6 +17,7 @@ const SAVE_FIRST = new Set<PlanCommand>([
   "planrun.retry",
   "planrun.resume",
   "planrun.approve",
+  "planrun.preview",
   "planrun.verify",
   "planrun.revise",
 ]);

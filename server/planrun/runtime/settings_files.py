@@ -1,12 +1,13 @@
 """Writes choices that last beyond a run into the settings files, keeping their comments."""
 
-import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from planrun.config.layers import read_toml, toml_text, user_file
+from planrun.config.offers.find import Offer
 from planrun.repo.checkout import find_checkout
 from planrun.store.atomic_write import private_folder, write_atomically
 from planrun.store.locks import Lock
@@ -29,13 +30,31 @@ def keep_agent(file: Path, name: str) -> None:
         settings["agent"] = name
 
 
-def create_project_file(path: Path, agent: str | None, checks: Sequence[str]) -> None:
-    agent_line = f"agent = {json.dumps(agent)}" if agent else '# agent = "claude"'
-    checks_line = f"checks = {json.dumps(checks)}" if checks else '# checks = ["make test"]'
-    path.write_text(
-        f"# Does the tasks that have no `shell:` line. `planrun doctor` lists the choices.\n"
-        f"{agent_line}\n\n# Each must exit 0 before a task is ticked.\n{checks_line}\n"
+def create_project_file(
+    path: Path, agent: str | None, detected: Sequence[str], offers: Sequence[Offer]
+) -> None:
+    """It sets no check, since `checks` would switch their detection off."""
+    agent_line = f"agent = {_quoted(agent)}" if agent else '# agent = "claude"'
+    lines = ["# Does the tasks that have no `shell:` line. `planrun doctor` lists the choices."]
+    lines += [agent_line, "", "# Each check must exit 0 before a task is ticked."]
+    if detected:
+        lines += ["# These are detected anew for each run. Setting `checks` would replace them."]
+        lines += ["# checks = [", *(f"#   {_quoted(command)}," for command in detected), "# ]"]
+    else:
+        lines += ["# None was detected.", '# checks = ["make test"]']
+    if offers:
+        lines += ["", "# These are in your own files. Remove a `#`, and that one is a check too."]
+        entries = (f"  # {_quoted(o.command)},  # {_quoted(o.source)[1:-1]}" for o in offers)
+        lines += ["extra_checks = [", *entries, "]"]
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def _quoted(text: str) -> str:
+    """A TOML string on one line, with an escape for all that cannot be seen."""
+    seen = (
+        c if c.isprintable() else f"\\U{ord(c):08X}" for c in re.sub(r'["\\]', r"\\\g<0>", text)
     )
+    return f'"{"".join(seen)}"'
 
 
 @contextmanager

@@ -26,6 +26,7 @@ from .editor.plan_view import ticks_missed as ticks_missed
 from .editor.plan_view import work_of as work_of
 from .editor.remedies import Remedy as Remedy
 from .editor.remedies import remedy_for as remedy_for
+from .editor.shown_text import file_to_show as file_to_show
 from .editor.sidebar import Catalogue as Catalogue
 from .editor.sidebar import FoundPlan as FoundPlan
 from .editor.sidebar import Owners as Owners
@@ -48,6 +49,7 @@ from .evidence.weigh import recorded_tick as recorded_tick
 from .evidence.weigh import weigh_tick as weigh_tick
 from .maintenance.cleanup import clean_up as clean_up
 from .maintenance.cleanup import preview_cleanup as preview_cleanup
+from .maintenance.doctor import examine_setup as examine_setup
 from .maintenance.recover import preview_recovery as preview_recovery
 from .maintenance.recover import recover_run as recover_run
 from .maintenance.verify_ticks import check_ticks as check_ticks
@@ -110,12 +112,11 @@ from .runs.watch import RunWatcher as RunWatcher
 from .runs.watch import follow_run as follow_run
 from .runs.watch import give_way as give_way
 from .runs.watch import why_interrupted as why_interrupted
-from .setup.agents_and_checks import agent_offers as agent_offers
-from .setup.agents_and_checks import choose_agent as choose_agent
-from .setup.agents_and_checks import examine_setup as examine_setup
-from .setup.agents_and_checks import init_project as init_project
+from .setup.agent_choice import agent_offers as agent_offers
+from .setup.agent_choice import choose_agent as choose_agent
 from .setup.demo import create_demo as create_demo
 from .setup.demo import demo_commits as demo_commits
+from .setup.init import init_project as init_project
 from .shared_types import AgentOverride as AgentOverride
 from .shared_types import Diagnostic as Diagnostic
 from .shared_types import Group as Group

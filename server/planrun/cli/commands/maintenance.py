@@ -10,7 +10,7 @@ from planrun.cli.arguments import PlanName, flag, split, the_plan, the_run
 from planrun.cli.ui.follow import conclude, follow
 from planrun.cli.ui.prompts import at_terminal, show
 from planrun.errors import PlanrunError
-from planrun.service import plain
+from planrun.service import one_line, plain
 
 app = typer.Typer()
 
@@ -70,18 +70,30 @@ def cleanup(apply: Apply = False) -> None:
 
 @app.command()
 def init() -> None:
-    """Write a small planrun.toml with the agent and the checks that are found."""
+    """Write a small planrun.toml with the agent and the checks that are found.
+
+    The detected checks are in a comment, so they stay detected. Those of your CI, AGENTS.md and
+    CLAUDE.md are offered in comments too, and none runs until you take its # away.
+    """
     path = service.init_project(Path.cwd())
-    typer.echo(plain(f"Wrote {path}:\n\n{path.read_text()}"))
+    typer.echo(plain(f"Wrote {path}:\n\n{path.read_text(encoding='utf-8')}"))
 
 
 @app.command()
-def doctor() -> None:
+def doctor(
+    run: bool = flag("--run", "Also try the setup and the checks, on HEAD, in a lane."),
+) -> None:
     """Say what is installed, logged in and missing, and how to mend each."""
-    observations = list(service.examine_setup(Path.cwd()))
-    for observation in observations:
-        typer.echo(plain(f"{observation.level:8}{observation.text}"))
-    raise typer.Exit(int(any(observation.level == "problem" for observation in observations)))
+
+    def say(activity: str) -> None:
+        if at_terminal():
+            typer.echo(f"{'...':8}{one_line(activity)}")
+
+    failed = False
+    for observation in service.examine_setup(Path.cwd(), run=run, say=say):
+        typer.echo(str(observation))
+        failed |= observation.level == "problem"
+    raise typer.Exit(int(failed))
 
 
 @app.command()

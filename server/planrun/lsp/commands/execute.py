@@ -65,7 +65,7 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
     backend, option, text = session.backend, argument.option, argument.text or ""
     target = await target_of(session, argument)
     path, document, task, plan = target.path, target.document, target.task, target.plan
-    if document and verb in ("run", "revise"):
+    if document and verb in ("run", "preview", "revise"):
         await session.in_worker(backend.require_saved, document)
     if verb == "run":
         return await _run(session, path, task, option, text)
@@ -73,6 +73,10 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
         return await _start_from_sentence(session, verb, path, argument)
     if job := maintenance.JOBS.get(verb):
         session.begin(maintenance.report(session, job(session, path, text)))
+        return None
+    if verb == "doctor":
+        examining = maintenance.doctor(session, path, run=option == "run")
+        session.begin(maintenance.report(session, examining))
         return None
     if verb == "tick":
         await tick_again(session, path, document, task)

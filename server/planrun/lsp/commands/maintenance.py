@@ -1,4 +1,4 @@
-"""`verify`, `recover` and `cleanup`. They outlast their command, and report in a message."""
+"""The jobs that outlast their command, and then report in a message or a document."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -52,4 +52,19 @@ async def _cleanup(session: Session, path: Path, _: str) -> str | None:
     return f"Retired {old}."
 
 
-JOBS = {"verify": _verify, "recover": _recover, "cleanup": _cleanup}
+async def doctor(session: Session, path: Path, *, run: bool) -> str | None:
+    folder = path if path.is_dir() else path.parent
+    if run:
+        session.tell("Trying the setup and the checks on HEAD, in a lane.")
+    found = await asyncio.to_thread(lambda: list(service.examine_setup(folder, run=run)))
+    session.show(await asyncio.to_thread(service.file_to_show, folder, "doctor", found))
+    return None
+
+
+async def _preview(session: Session, path: Path, _: str) -> str | None:
+    lines = await asyncio.to_thread(service.dry_run_lines, path, service.RunOptions())
+    session.show(await asyncio.to_thread(service.file_to_show, path, "preview", lines))
+    return None
+
+
+JOBS = {"preview": _preview, "verify": _verify, "recover": _recover, "cleanup": _cleanup}

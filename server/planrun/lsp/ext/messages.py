@@ -23,10 +23,11 @@ from planrun.lsp.ext.json_rpc import (
 # Commands
 
 _TO_START = ("run", "answer", "team", "goal", "revise")
-_TO_SHOW = ("log", "diff", "report")
+_TO_SHOW = ("log", "diff", "report", "preview")
 _ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback", "tick")
 _ON_A_RUN = ("pause", "resume", "cancel", "land", "amend", "say", "approval", "parallel")
-_VERBS = (*_TO_START, *_TO_SHOW, *_ON_A_TASK, *_ON_A_RUN, "verify", "recover", "cleanup")
+_TO_MAINTAIN = ("verify", "recover", "cleanup", "doctor")
+_VERBS = (*_TO_START, *_TO_SHOW, *_ON_A_TASK, *_ON_A_RUN, *_TO_MAINTAIN)
 VERBS_TO_CONFIRM = ("approve", "cancel", "rollback")
 PLAN_COMMANDS = [f"planrun.{verb}" for verb in _VERBS]
 CONFIRM = "planrun.confirm"

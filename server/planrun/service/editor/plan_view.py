@@ -36,6 +36,7 @@ from planrun.service.view_types import Action, Input, RunState, RunView, TaskVie
 from planrun.service.views.run import view_of
 from planrun.service.views.tally import counted
 
+_PREVIEW = Action("preview", "Preview the run")
 _IN_PLACE = Action("run", "Run in place", option="in-place")
 _WORKTREE = Input("The worktree's full path", required=True)
 _IN_A_WORKTREE = Action("run", "Run in a worktree", input=_WORKTREE, option="worktree")
@@ -125,7 +126,7 @@ def plan_view(
     ]
     more = shown_run.more_actions if shown_run else ()
     if not actions and runnable:
-        actions, more = (Action("run", "Run plan"),), (_IN_PLACE, _IN_A_WORKTREE)
+        actions, more = (Action("run", "Run plan"),), (_IN_PLACE, _IN_A_WORKTREE, _PREVIEW)
     if repository and has_ticks:
         more += (Action("verify", "Verify the ticks"),)
         diagnostics += overlay.add_tick_checks(last_tick_checks(repository, path))

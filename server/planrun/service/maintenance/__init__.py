@@ -1,1 +1,1 @@
-"""`verify`, `cleanup` and `recover`."""
+"""`verify`, `cleanup`, `recover` and `doctor`."""

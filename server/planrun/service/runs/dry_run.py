@@ -13,6 +13,7 @@ from planrun.engine.scheduling import reviews, start_questions
 from planrun.engine.state import graph
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
+from planrun.plan.model import Plan
 from planrun.plan.tasks.dependencies import running_order
 from planrun.runtime import stored_settings
 from planrun.runtime.agents.selection import agent_for
@@ -22,6 +23,7 @@ from planrun.runtime.runs.start import RunOptions, draft_run
 from planrun.runtime.runs.task_ids import picked_ids
 from planrun.service.plans import lint
 from planrun.service.runs.ran_before import with_landed
+from planrun.service.setup.commands_in_use import InUse, Step, commands_in_use, named
 from planrun.service.text import one_line
 from planrun.service.views.questions import repeated_steps
 
@@ -40,8 +42,13 @@ def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
             lines.append(f"Task {names} ran and landed before, and is not ticked.")
     else:
         return ["Nothing is left to run."]
-    checks = plan_checks(run, detect(Path(run.origin.checkout)).commands)
-    lines.append(f"The plan's checks: {', '.join(checks) or 'none were found'}")
+    setup, checks = _commands(run, plan)
+    lines += [named("Setup", step) for step in setup]
+    for step in checks:
+        unless = ", unless it fails at the start" if step.optional else ""
+        lines.append(f"{named('Check', step)}{unless}")
+    if not checks:
+        lines.append("There is no check of the whole plan.")
     if run.policy.parallel > 1 and checkout.has_lanes(run):
         lines.append(f"Tasks that need nothing of each other run {run.policy.parallel} at a time.")
     lines = [_line(line) for line in lines]
@@ -61,6 +68,15 @@ def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
         f"land on {run.origin.base_branch}" if run.policy.auto_land else "wait for you to land it",
     ]
     return [*lines, _line(f"Then: {', '.join(filter(None, ending))}.")]
+
+
+def _commands(run: Run, plan: Plan) -> InUse:
+    settings = stored_settings.load(run.settings)
+    setup, offered = commands_in_use(Path(run.origin.checkout), settings, plan, run.flags)
+    known = {step.command: step for step in offered}
+    # A run that has begun may have dropped some, and keeps those that its files no longer show.
+    checks = (known.get(c, Step(c, "from earlier in the run")) for c in plan_checks(run, [*known]))
+    return InUse(setup if checkout.has_lanes(run) else (), tuple(checks))
 
 
 def _line(text: str) -> str:

@@ -1,1 +1,1 @@
-"""`init`, `doctor`, `demo`, and the choice of an agent."""
+"""`init`, `demo`, the choice of an agent, and the commands that a run would use."""

@@ -1,0 +1,65 @@
+"""The setup and the checks that a run would use, and where each came from."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from planrun.config.detect.checks import detect_checks
+from planrun.config.detect.lane_setup import detect_setup
+from planrun.config.layers import PROJECT_FILE, read_toml, user_file
+from planrun.config.settings import Settings
+from planrun.plan.model import Plan
+from planrun.service.text import one_line
+
+
+class Step(NamedTuple):
+    command: str
+    source: str
+    optional: bool = False
+
+
+class InUse(NamedTuple):
+    setup: tuple[Step, ...]
+    checks: tuple[Step, ...]
+
+
+def commands_in_use(
+    root: Path,
+    settings: Settings,
+    plan: Plan | None = None,
+    flags: Mapping[str, object] | None = None,
+) -> InUse:
+    """`settings` has the plan's own and the `flags` merged in already."""
+    layers = {
+        "given for this run": flags or {},
+        "the plan's front matter": (plan.settings if plan else None) or {},
+        PROJECT_FILE: read_toml(root / PROJECT_FILE),
+        "your own settings": read_toml(user_file()),
+    }
+
+    def chosen(name: str, commands: list[str]) -> tuple[Step, ...]:
+        sources = (source for source, values in layers.items() if values.get(name) == commands)
+        return _steps(commands, next(sources, "set when the run began"))
+
+    if settings.checks is not None:
+        checks = chosen("checks", settings.checks)
+    elif plan and plan.checks:
+        checks = _steps(plan.checks, "the plan's Validation Commands")
+    else:
+        checks = _steps(detect_checks(root), "detected")
+    if settings.setup is not None:
+        return InUse(chosen("setup", settings.setup), checks)
+    of_tasks = (command for task in (plan.tasks if plan else ()) for command in task.spec.checks)
+    commands = [*(step.command for step in checks), *of_tasks]
+    found = detect_setup(root, root, os.environ.get("PATH", ""), commands)
+    return InUse(_steps(found, "detected"), checks)
+
+
+def named(what: str, step: Step) -> str:
+    """Such as "Check `make test` (planrun.toml)"."""
+    return f"{what} `{one_line(step.command, 300)}` ({one_line(step.source)})"
+
+
+def _steps(commands: Iterable[str], source: str) -> tuple[Step, ...]:
+    return tuple(Step(command, source) for command in commands)
