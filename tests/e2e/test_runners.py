@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -117,3 +118,14 @@ def test_pytest_is_found_behind_uv_run(project):
     behind_uv = PYTEST._replace(check="PYTHONPATH=. uv run --no-project --offline pytest -q")
 
     calc.assert_honest_work_is_verified(project, behind_uv)
+
+
+@each_of("go")
+def test_a_package_whose_imports_go_cannot_fetch_is_not_called_a_red_test(project, runner):
+    module = "module a\ngo 1.20\nrequire example.com/x v1.0.0\n"
+    project.commit({"go.mod": module, "a.go": 'package a\nimport _ "example.com/x"\n'})
+    project.commit({"planrun.toml": "setup = []\nchecks = ['go test -mod=mod ./...']"})
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        project.env["GOPROXY"] = f"http://127.0.0.1:{not_listening.getsockname()[1]}"
+        assert "could not reach a package registry" in project.planrun("doctor", "--run", code=1)

@@ -108,6 +108,7 @@ def test_each_kind_of_want_is_named(project):
         "cd web && node -e 'require(\"pad\")'": "pad is installed in your web/node_modules",
         "cd web && node -e '[].future()'": "may need a later Node.js: web/package.json asks for",
         "sh names.sh": "names.sh names your checkout",
+        "echo >> README.md": "planrun refuses a check that changes tracked files",
     }
     set_checks(project, *expected)
 
@@ -129,10 +130,30 @@ def test_a_red_test_is_named_and_gets_no_invented_cause(project):
 
     project.run(MAKES_A_FILE, code=3)
     assert project.status()["needs"][1] == (
-        "The check `make test` fails before any work. Failing on your own commit: Sum::test_sum. "
+        "The check `make test` fails before any work. Failing: Sum::test_sum. "
         "To go on, and land if no other test fails, run with --known-failures. "
         "planrun detected this check. To use others, set `checks` in planrun.toml."
     )
+
+
+def test_what_is_printed_in_passing_is_no_cause(project):
+    red = """\
+import os
+def test_prints():
+    print(".env not found, and DEBUG is not set")
+    os.system("nonesuch")
+    assert 1 == 2
+def test_dict():
+    {}["PORT"]
+"""
+    makefile = "a:\n\t@-nonesuch\n\t@echo 'Warning: .env not found'; echo 1 error; exit 1\n"
+    project.commit({".gitignore": ".env\n", "test_red.py": red, "Makefile": makefile})
+    project.write({".env": "DEBUG=1\nPORT=80\n"})
+    set_checks(project, f"{sys.executable} -m pytest -q", "make", more="setup = []")
+
+    tests, lint = causes(project)
+    assert tests.startswith("Failing: test_")
+    assert lint == ""
 
 
 def test_a_sibling_repository_is_named_and_can_be_linked(project):

@@ -13,6 +13,7 @@ from planrun.config.detect.check_commands import reach_of
 from planrun.repo import untracked
 from planrun.repo.generated import kind_of
 from planrun.repo.git import Git
+from planrun.runtime.causes.asides import without_asides
 from planrun.runtime.causes.manifests import manifests_in, small_text
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.by_name import as_litter
@@ -31,7 +32,9 @@ _OF_ANYTHING = re.compile(
 _QUOTED = re.compile(r"""['"`‘]([^'"`’\n]{1,300})['"`’]""")
 _PATH = re.compile(r"[\w.@~+/-]*[./][\w.@~+/-]*\w")
 # pytest shows the source around a failure, and such a line is no complaint.
-_SOURCE = re.compile(r"\s*(raise|def|except|if|with|return|#|//|\d+ *\|)[ (]")
+_SOURCE = re.compile(
+    r"\s*(raise|def|except|if|with|return|print|log(ger|ging)?\.\w+|#|//|\d+ *\|)[ (]"
+)
 # What a test expected of its code's own error message is none either.
 _COMPARISON = re.compile(r"assert.* (==|in) |AssertionError: .* != |^(E )?\s*[-+?] |Expected.*:")
 _MOST_NAMES, _MOST_FILES = 200, 20
@@ -44,7 +47,7 @@ class Failure:
     """Where it ran, which may also be the checkout itself."""
     env: Mapping[str, str]
     command: str
-    output: str
+    whole_output: str
     names_tests: bool
 
     @property
@@ -58,13 +61,18 @@ class Failure:
         return posixpath.normpath(found[2]) if found else "."
 
     @cached_property
+    def output(self) -> str:
+        return without_asides(self.whole_output)
+
+    @cached_property
     def lines(self) -> list[str]:
-        return [line[:1000] for line in self.output.splitlines() if not _SOURCE.match(line)]
+        return [line for line in self.output.splitlines() if not _SOURCE.match(line)]
 
     @cached_property
     def is_silent(self) -> bool:
         """Whether it said nothing of its own. npm echoes what it runs, and planrun how it ended."""
-        return all(re.match(r"\s*$|make\b|> |\+ |It exited \d+\.$", line) for line in self.lines)
+        lines = self.whole_output.splitlines()
+        return all(re.match(r"\s*$|make\b|> |\+ |It exited \d+\.$", line) for line in lines)
 
     @cached_property
     def missing_modules(self) -> list[str]:

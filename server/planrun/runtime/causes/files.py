@@ -48,13 +48,16 @@ def named_as_missing(failure: Failure) -> str | None:
 def defines_a_missing_name(failure: Failure) -> str | None:
     """Only a name is ever shown, and never its value."""
     complaints = "\n".join(filter(_IS_UNSET.search, failure.lines))
-    words = set(re.findall(r"\w+", complaints))
+    # Any dict raises a KeyError.
+    is_of_a_dict = not re.search(r"environ|[ /<]os(\.py|>)", failure.output)
+    unset = re.sub(r"KeyError.*", "", complaints) if is_of_a_dict else complaints
+    words = set(re.findall(r"\w+", unset))
     if re.search(r"\b(None|undefined)\b", failure.output):
         words.update(_READ_WITHOUT_DEFAULT.findall(failure.output))
     # pydantic puts a variable's name in lower case, on the line above.
     words |= {name.upper() for name in re.findall(r"(\w+)\n +[Ff]ield required", failure.output)}
     keys = set(re.findall(r"(?:KeyError: '|No section: '|undefined: (?:\w+\.)?)(\w+)", complaints))
-    for path in _lacking_files(failure) if words else ():
+    for path in _lacking_files(failure) if words or keys else ():
         if is_secret_by_name(path) or path.endswith(".envrc"):
             pattern, wanted = _VARIABLE, words.difference(failure.env)
         elif _SETTINGS.search(path) or path.endswith(".go"):

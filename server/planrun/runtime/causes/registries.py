@@ -14,6 +14,8 @@ _FETCHING = re.compile(
     r"|Failed to (fetch|download):? `|failed to (download|get `|update registry|query replaced)"
     r"|/@v/|Could not transfer artifact|Could not (GET|HEAD) '"
 )
+_GO_FETCHING = re.compile(r"(?s)/@v/.*\[setup failed\]")
+"""`go test` fetches by itself, and reports a package whose imports it cannot get as a test."""
 _NO_CONNECTION = re.compile(
     r"(?i)ENOTFOUND|EAI_AGAIN|ECONN(REFUSED|RESET)|ETIMEDOUT|ENETUNREACH|connection ?refused"
     r"|name resolution|name or service not known|nodename nor servname|dns error|unknown host"
@@ -26,9 +28,11 @@ _SETTINGS = (".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", "uv.toml", "poet
 
 
 def out_of_reach(failure: Failure) -> str | None:
-    if failure.names_tests or not _FETCHING.search(failure.output):
+    fetching = _GO_FETCHING if failure.names_tests else _FETCHING
+    if not fetching.search(failure.output):
         return None
-    no_connection = _NO_CONNECTION.search(failure.output)
+    # pip gives the reason only in its warnings.
+    no_connection = _NO_CONNECTION.search(failure.whole_output)
     for path in failure.uncommitted if no_connection or _REFUSED.search(failure.output) else ():
         if posixpath.basename(path) in _SETTINGS and failure.only_the_checkout_has(path):
             likely = f"It could not fetch its packages, probably for want of {path}."

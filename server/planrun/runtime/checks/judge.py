@@ -41,9 +41,20 @@ def record_of(command: str, source: Source, ran: CheckRun, excused: tuple[str, .
     beside_excused = not ran.ok and results.obeys_orders and set(failed) <= set(excused)
     unfinished = ran.ended.reason != "exited" or ran.changed or results.cut_short
     failures = (*failed, command) if beside_excused or unfinished or not failed else failed
-    refusal = ran.output if ran.ended.reason == "not-started" else ""
-    result = CheckResult(command, "failed", source, ran.explanation, failures, cause=refusal)
+    result = CheckResult(command, "failed", source, ran.explanation, failures, cause=_refusal(ran))
     return Record(result, results, ran.seconds)
+
+
+def _refusal(ran: CheckRun) -> str:
+    """Why it counts as failed, where that is planrun's own decision."""
+    if ran.ended.reason == "not-started":
+        return ran.output
+    if ran.ended.ok and ran.changed:
+        return (
+            f"It exited 0, but changed {', '.join(ran.changed[:8])}, and planrun refuses a check "
+            "that changes tracked files. Use a command that only checks, or commit what it writes."
+        )
+    return ""
 
 
 class _Check:

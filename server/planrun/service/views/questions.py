@@ -171,11 +171,12 @@ def question_view(question: Question) -> QuestionView:
 
 
 def why_it_fails(cause: str, tests: Sequence[str], *, detected: bool) -> str:
-    """What is known of a check that fails on the user's own commit, and the ways on."""
+    """What is known of a check that fails before any work, and the ways on."""
     said = [cause]
-    if tests and not cause:
+    # Also with a cause, which need not explain them all.
+    if tests:
         names = test_names.listed(tests, _TESTS_NAMED)
-        said += [f"Failing on your own commit: {names}.", str(Advice.GO_ON_WITH_FAILURES)]
+        said += [f"Failing: {names}.", str(Advice.GO_ON_WITH_FAILURES)]
     if detected:
         said.append(f"planrun detected this check. To use others, set `checks` in {PROJECT_FILE}.")
     return plain(" ".join(filter(None, said)))
