@@ -8,9 +8,8 @@ from planrun.config.settings import Settings
 from planrun.engine.messages.kept import Kept
 from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult
-from planrun.engine.rules.verdicts import plan_checks
 from planrun.plan.parse import parse
-from planrun.runtime.checks.judge import run_check
+from planrun.runtime.checks.plan_checks import PlanChecks
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.lane_without_run import lane_without_run
 from planrun.runtime.masking import masked
@@ -50,10 +49,13 @@ def try_commands(
         lane.files.show(commit, keep_outputs=False)
         # A lane that has had its setup would not show that the setup still works.
         lane.files.record.setup = None
-        if failed := lane.prepare(commit):
-            set_up[-1] = set_up[-1]._replace(result=failed)
-        yield from (masked(each, lane.ctx.mask, _TEXTS) for each in set_up)
-        for command in () if failed else plan_checks(lane.ctx.run, lane.detect_checks()):
-            record = run_check(lane, command, commit, "plan")
+        failed = lane.prepare(commit)
+        failures = {each.command: each for each in (*lane.failed_setup, failed) if each}
+        for result, seconds in set_up:
+            tried = Tried(failures.get(result.command, result), seconds)
+            yield masked(tried, lane.ctx.mask, _TEXTS)
+        checks = PlanChecks(lane)
+        for command in () if failed else checks.commands:
+            record = checks.run(command, commit)
             yield masked(Tried(record.result, record.seconds), lane.ctx.mask, _TEXTS)
         yield from lane.ctx.all_kept()

@@ -16,11 +16,12 @@ _INTERPOLATION = re.compile(r"\{\{(.*?)\}\}")
 
 def recipes_for(
     arguments: Sequence[str], folder: str, read: Callable[[str], str]
-) -> tuple[str, list[str]]:
-    """The justfile, and the lines of the recipe that these arguments name."""
+) -> tuple[str, list[str], list[str]]:
+    """The justfile, the recipes that these arguments lead to, and their lines."""
     path = next(filter(read, (joined(folder, name) for name in NAMES)), joined(folder, NAMES[0]))
     goals = [word for word in arguments if not word.startswith("-") and "=" not in word]
-    return path, rules_of(read(path)).lines_for(goals)
+    targets = (rules := rules_of(read(path))).targets_for(goals)
+    return path, targets, rules.lines_of(targets)
 
 
 def rules_of(text: str) -> Rules:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from planrun.config.detect.shell_calls import joined
@@ -12,6 +12,7 @@ _ASSIGNMENT = re.compile(r"(?m)^(?:export +)?(\w+) *[:?+]?= *(.*)")
 _REFERENCE = re.compile(r"\$[({](\w+)[)}]")
 _INCLUDE = re.compile(r"(?m)^-?include +([\w./-]+) *$")
 _RULE = re.compile(r"([^\t#:=][^#:=]*)::?(?!:?=)([^;#]*)(?:;(.*))?")
+_PLAIN_RULE = re.compile(r"(?!(?:GNU)?[Mm]akefile)(\w[\w-]*) *:(?![:=])(?!.*\$)")
 _DEEPEST_VARIABLE = 4
 
 
@@ -22,17 +23,20 @@ class Rules:
     needs: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     recipes: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
-    def lines_for(self, goals: Sequence[str]) -> list[str]:
+    def targets_for(self, goals: Sequence[str]) -> list[str]:
         wanted = [*goals] or [target for target in self.needs if not target.startswith(".")][:1]
         for target in wanted:
             wanted += [need for need in self.needs.get(target, ()) if need not in wanted]
-        return [line for target in wanted for line in self.recipes.get(target, ())]
+        return wanted
+
+    def lines_of(self, targets: Sequence[str]) -> list[str]:
+        return [line for target in targets for line in self.recipes.get(target, ())]
 
 
 def recipes_for(
     arguments: Sequence[str], folder: str, read: Callable[[str], str]
-) -> tuple[str, str, list[str]]:
-    """The folder that make works in, its Makefile, and the recipes' lines for these arguments."""
+) -> tuple[str, str, list[str], list[str]]:
+    """The folder that make works in, its Makefile, the targets that it makes, and their lines."""
     goals, names, words = [], list(NAMES), iter(arguments)
     for word in words:
         if word == "-C":
@@ -44,7 +48,21 @@ def recipes_for(
     paths = [joined(folder, name) for name in names]
     path = next(filter(read, paths), paths[-1])
     rules = rules_of(read(path), lambda name: read(joined(folder, name)))
-    return folder, path, rules.lines_for(goals)
+    targets = rules.targets_for(goals)
+    return folder, path, targets, rules.lines_of(targets)
+
+
+def without_other_rules(text: str, targets: Collection[str]) -> list[str]:
+    """The lines that can bear on `targets`. Of a justfile too, whose rules look the same."""
+    kept, is_other = [], False
+    for line in text.replace("\\\n", " ").split("\n"):
+        plain = _PLAIN_RULE.match(line)
+        if line.startswith(".PHONY:"):
+            kept += sorted(set(line.split()) & set(targets))
+        elif line.strip() and not line.startswith("#"):
+            is_other = plain[1] not in targets if plain else is_other and line[0] in "\t "
+            kept += [] if is_other else [line]
+    return kept
 
 
 def rules_of(text: str, read_included: Callable[[str], str]) -> Rules:

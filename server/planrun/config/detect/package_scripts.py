@@ -27,7 +27,7 @@ class Scripts(NamedTuple):
 
 
 def scripts_for(call: Call, read: Callable[[str], str]) -> Scripts:
-    folder, operands, words = call.folder, [], iter(call.words[1:])
+    folder, operands, words = call.folder, list[str](), iter(call.words[1:])
     for word in words:
         option, has_value, value = word.partition("=")
         if option in _NAMES_A_FOLDER + _NAMES_MEMBERS and operands in ([], ["run"], ["test"]):

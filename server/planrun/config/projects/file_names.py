@@ -1,7 +1,13 @@
 """The files that mark a folder as a project, and those that say what it installs."""
 
+OF_OTHER_KINDS = (
+    *("Gemfile", "composer.json", "mix.exs", "Package.swift", "pubspec.yaml", "build.sbt"),
+    *("*.csproj", "*.fsproj", "*.cabal", "CMakeLists.txt", "build.zig", "deno.json"),
+)
 MARKS = (
-    *("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile", "pytest.ini"),
+    *OF_OTHER_KINDS,
+    "*requirements*.txt",
+    *("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "pytest.ini"),
     *("tox.ini", "tox.toml", "manage.py", "package.json", "Cargo.toml", "go.mod", "pom.xml"),
     *("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"),
     *("GNUmakefile", "makefile", "Makefile", "justfile", "Justfile", ".justfile"),

@@ -1,4 +1,4 @@
-"""Keeps one check for each piece of work, where an entry point and a bare runner would both do it."""
+"""Keeps one check for each piece of work, where an entry point and a runner would both do it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,6 +10,8 @@ from planrun.config.detect.tools import TEST_RUNNERS, tool_of
 from planrun.config.projects.folder import Tree
 from planrun.config.projects.model import Project, Step, is_within
 
+_OTHER_RUNNERS = TEST_RUNNERS - {"unittest", "manage.py test"}
+"""Those two run the same files as pytest would."""
 _SAME_EITHER_WAY = {"-q", "-v", "-vv", "--quiet", "--verbose"}
 
 
@@ -73,6 +75,6 @@ def _is_covered(check: _Check, kept: Sequence[_Check], checks: Sequence[_Check])
     beside = [c for c in checks if c.project.folder == check.project.folder and not c.step.optional]
     is_only_runner = [each for each in beside if each.project.language] == [check]
     return is_only_runner and any(
-        other in beside and other.ends and TEST_RUNNERS.isdisjoint(map(tool_of, other.ends))
+        other in beside and other.ends and _OTHER_RUNNERS.isdisjoint(map(tool_of, other.ends))
         for other in others
     )

@@ -1,6 +1,8 @@
 """Asks every kind about every folder that may hold a project."""
 
+import fnmatch
 import posixpath
+import re
 from collections.abc import Iterable
 
 from planrun.config.projects import aside
@@ -10,16 +12,25 @@ from planrun.config.projects.kinds import KINDS
 from planrun.config.projects.model import Detected, Project, is_within
 from planrun.config.projects.overlaps import without_overlaps
 
+_A_MARK = re.compile("|".join(map(fnmatch.translate, MARKS)))
+
 
 def survey(tree: Tree) -> Detected:
-    places = (posixpath.split(path) for path in tree.paths if path.endswith(MARKS))
-    folders = {folder for folder, name in places if name in MARKS and not aside.is_foreign(folder)}
+    marked = {folder for path in tree.paths if (folder := _marked_by(path))}
+    folders = {folder for folder in marked if not aside.is_foreign(folder)}
     main = {folder for folder in folders if not aside.is_beside(folder)}
     projects = _projects(tree, {"", *main})
     if main != folders and not any(project.has_tests for project in projects):
         wider = _projects(tree, {"", *folders})
         projects = [each for each in wider if each.has_tests or each.folder in ("", *main)]
     return Detected(tuple(without_overlaps(projects, tree)))
+
+
+def _marked_by(path: str) -> str:
+    folder, name = posixpath.split(path)
+    if name.endswith(".txt") and posixpath.basename(folder) == "requirements":
+        return posixpath.dirname(folder)
+    return folder if _A_MARK.match(name) else ""
 
 
 def _projects(tree: Tree, folders: Iterable[str]) -> list[Project]:

@@ -38,6 +38,8 @@ class Caveat:
     text: str
     doubt: Doubt | None = None
     """Set for as long as it holds the landing."""
+    beside: tuple[str, ...] = ()
+    """Of work that no test examined: the linters, and the checks of other projects."""
 
     @classmethod
     def no_proof(cls, found: "Examination") -> "Caveat":
@@ -48,6 +50,9 @@ class Caveat:
     def awaits_checks(self) -> bool:
         """Whether it ends once the plan's checks pass on a later commit."""
         return self.kind in ("deferred", "test-first")
+
+    def is_answered_by(self, passed: tuple[str, ...]) -> bool:
+        return self.kind == "no-check" and not (self.beside and set(passed) <= set(self.beside))
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +96,7 @@ class Verdict:
     @property
     def rests_on_later_checks(self) -> bool:
         """Whether it changes when the plan's checks pass on a later commit."""
-        return self.after_passing(()) != self
+        return self.awaits_checks or any(caveat.kind == "no-check" for caveat in self.doubts)
 
     @property
     def doubts(self) -> tuple[Caveat, ...]:
@@ -101,7 +106,7 @@ class Verdict:
         """The verdict once the plan's checks have passed on a later commit."""
         caveats = tuple(
             # Work that no check examined at the time has been examined now.
-            replace(caveat, doubt=None) if caveat.kind == "no-check" else caveat
+            replace(caveat, doubt=None) if caveat.is_answered_by(checks) else caveat
             for caveat in self.caveats
             if not caveat.awaits_checks
         )

@@ -127,7 +127,7 @@ def _about_the_checks(run: Run, task: TaskRun, candidate: Candidate) -> Iterator
         since = task.work.base if task.work and run.in_checkout(task) else candidate.onto
         has_work = candidate.digest or (found and found.of_group)
         work = Doubt(found.since if found else since, candidate.commit) if has_work else None
-        for caveat in what_went_unchecked(run, results, work):
+        for caveat in what_went_unchecked(run, results, work, candidate.unaffected):
             if caveat.kind != "no-check" or kind_of(run).expects_a_check(task):
                 yield caveat
     for names in (test_names.listed(result.flaky) for result in results if result.flaky):
@@ -135,14 +135,15 @@ def _about_the_checks(run: Run, task: TaskRun, candidate: Candidate) -> Iterator
 
 
 def what_went_unchecked(
-    run: Run, results: Sequence[CheckResult], work: Doubt | None
+    run: Run, results: Sequence[CheckResult], work: Doubt | None, unaffected: Sequence[str] = ()
 ) -> Iterator[Caveat]:
     """Why these results say nothing of the `work`, which is None if nothing changed."""
     if all(result.status == "empty" or result.optional for result in results):
         has_none_left = run.dropped and all(result.optional for result in results)
         is_chosen = run.unchecked or run.policy.checks == () or has_none_left
-        text = "only linters ran" if any(r.optional for r in results) else "no check ran"
-        yield Caveat("no-check", text, None if is_chosen else work)
+        linters = [result.command for result in results if result.optional]
+        text = "only linters ran" if linters else "no check ran"
+        yield Caveat("no-check", text, None if is_chosen else work, (*linters, *unaffected))
     for result in results:
         if old_failures.is_known(run, result) and result.command in result.failures:
             why = "still fails, and names no test, so it may hide a new failure"
@@ -151,7 +152,8 @@ def what_went_unchecked(
 
 def all_pass(run: Run, results: Sequence[CheckResult]) -> bool:
     ran = [r for r in results if r.source == "plan" and r.status != "empty"]
-    return bool(ran) and all(old_failures.passes(run, result) for result in ran)
+    has_tests = not all(result.optional for result in ran)
+    return has_tests and all(old_failures.passes(run, result) for result in ran)
 
 
 def describe_failure(result: CheckResult) -> str:

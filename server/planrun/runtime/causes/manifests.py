@@ -1,11 +1,10 @@
 """The files in which a repository says what it depends on."""
 
-import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from planrun.config.detect.manifests import text_of
+from planrun.config.detect.manifests import reader
 from planrun.repo.git import Git
 
 _NAMES = (
@@ -13,7 +12,7 @@ _NAMES = (
     *("setup.cfg", "tox.ini", "pytest.ini", "conftest.py", "*requirements*.txt", "Pipfile"),
     *("requirements/*.txt", "Cargo.toml", "go.mod", "go.work", "pom.xml", "*.gradle*", "Gemfile"),
 )
-_MOST, _LARGEST_BYTES = 500, 200_000
+_MOST = 500
 
 
 def manifests_in(checkout: Path) -> list[str]:
@@ -24,8 +23,7 @@ def manifests_in(checkout: Path) -> list[str]:
 
 def small_text(file: Path) -> str:
     """Empty for what is large, binary or no file."""
-    is_small = os.path.isfile(file) and file.stat().st_size <= _LARGEST_BYTES
-    return text if is_small and "\0" not in (text := text_of(file)) else ""
+    return reader(file.parent)(file.name)
 
 
 def names_package(texts: Iterable[str], name: str) -> bool:

@@ -10,9 +10,9 @@ import shlex
 from pathlib import Path
 
 from planrun.advice import Advice
-from planrun.config.detect.lane_setup import detect_setup
 from planrun.runtime.causes.failure import Failure, paths_in
 from planrun.runtime.causes.setting_lines import set_to
+from planrun.runtime.detection import detect
 
 _DEEPEST_LINK = 2
 """Further up, the link would be among the lanes of other repositories."""
@@ -73,5 +73,5 @@ def _why_and_mend(failure: Failure, sibling: str) -> str:
     link = shlex.join(["ln", "-sfn", os.path.normpath(failure.checkout / sibling), sibling])
     setup = ctx.settings.setup
     if setup is None:
-        setup = detect_setup(failure.lane, failure.checkout, failure.env["PATH"], ctx.run.checks)
+        setup = [step.command for step in detect(failure.checkout, untracked=False).setup]
     return f"{why} To let lanes use yours, {set_to(ctx, 'setup', [link, *setup])}."

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from planrun.advice import Advice
 from planrun.config.layers import PROJECT_FILE, load_settings
+from planrun.config.projects.model import Step
 from planrun.config.settings import Settings
 from planrun.engine.messages.kept import Kept
 from planrun.engine.rules import kept
@@ -20,7 +21,7 @@ from planrun.runtime.causes.before_running import missing_program
 from planrun.runtime.runs.repository import Repository
 from planrun.service.plans.lint import project_root
 from planrun.service.runs import send
-from planrun.service.setup.commands_in_use import Step, commands_in_use, named
+from planrun.service.setup.commands_in_use import commands_in_use, named
 from planrun.service.text import duration, last_lines, plain
 from planrun.service.views.questions import why_it_fails
 from planrun.workers.agents.profiles import PROFILES
@@ -67,8 +68,9 @@ def examine_setup(
         yield from _tried(repository, settings, commit, (*setup, *checks), say)
     else:
         yield from _untried(root, setup, checks)
-    if not checks:
-        yield Observation("note", f'No check was found. Add checks = ["..."] to {PROJECT_FILE}.')
+    if all(step.optional for step in checks):
+        what = "No check that runs tests" if checks else "No check"
+        yield Observation("note", f'{what} was found. Add checks = ["..."] to {PROJECT_FILE}.')
 
 
 def _untried(
@@ -115,7 +117,7 @@ def _outcome(tried: trial.Tried, step: Step, settings: Settings) -> Observation:
         return Observation("note", f"{name}: failed, and then passed on the same code, in {took}.")
     if result.status == "passed":
         return Observation("ok", f"{name}: passed in {took}.")
-    if step.optional:
+    if result.optional:
         why = f"{result.cause} A run would leave it out."
     elif is_setup:
         why = f"{result.cause} The checks were not tried."
@@ -124,7 +126,7 @@ def _outcome(tried: trial.Tried, step: Step, settings: Settings) -> Observation:
         why = why_it_fails(result.cause, tests, detected=settings.checks is None)
     output = "" if result.cause and result.output.startswith(result.cause) else result.output
     text = f"{name}: failed in {took}. {why.strip()}".rstrip()
-    return Observation("note" if step.optional else "problem", text, output)
+    return Observation("note" if result.optional else "problem", text, output)
 
 
 def _agents(settings: Settings) -> Iterator[Observation]:

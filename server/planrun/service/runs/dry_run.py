@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from planrun.config.projects.model import Step
 from planrun.engine.commands import decide
 from planrun.engine.commands.plan_edits import keys_by_id
 from planrun.engine.messages.phases import Phase
@@ -17,13 +18,12 @@ from planrun.plan.model import Plan
 from planrun.plan.tasks.dependencies import running_order
 from planrun.runtime import stored_settings
 from planrun.runtime.agents.selection import agent_for
-from planrun.runtime.detection import detect
 from planrun.runtime.runs.repository import Repository
 from planrun.runtime.runs.start import RunOptions, draft_run
 from planrun.runtime.runs.task_ids import picked_ids
 from planrun.service.plans import lint
 from planrun.service.runs.ran_before import with_landed
-from planrun.service.setup.commands_in_use import InUse, Step, commands_in_use, named
+from planrun.service.setup.commands_in_use import InUse, commands_in_use, named
 from planrun.service.text import one_line
 from planrun.service.views.questions import repeated_steps
 

@@ -1,22 +1,18 @@
 """The setup and the checks that a run would use, and where each came from."""
 
-import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from planrun.config.detect.checks import detect_checks
-from planrun.config.detect.lane_setup import detect_setup
+from planrun.config.detect.manifests import reader
 from planrun.config.layers import PROJECT_FILE, read_toml, user_file
+from planrun.config.projects.model import Step
+from planrun.config.projects.usage import to_set_up
 from planrun.config.settings import Settings
 from planrun.plan.model import Plan
+from planrun.runtime.detection import detect
 from planrun.service.text import one_line
-
-
-class Step(NamedTuple):
-    command: str
-    source: str
-    optional: bool = False
 
 
 class InUse(NamedTuple):
@@ -42,18 +38,25 @@ def commands_in_use(
         sources = (source for source, values in layers.items() if values.get(name) == commands)
         return _steps(commands, next(sources, "set when the run began"))
 
+    detected = detect(root)
     if settings.checks is not None:
         checks = chosen("checks", settings.checks)
     elif plan and plan.checks:
         checks = _steps(plan.checks, "the plan's Validation Commands")
     else:
-        checks = _steps(detect_checks(root), "detected")
+        checks = detected.checks
+    extra = chosen("extra_checks", settings.extra_checks)
+    checks = (*(step for step in checks if step.command not in settings.extra_checks), *extra)
     if settings.setup is not None:
         return InUse(chosen("setup", settings.setup), checks)
     of_tasks = (command for task in (plan.tasks if plan else ()) for command in task.spec.checks)
     commands = [*(step.command for step in checks), *of_tasks]
-    found = detect_setup(root, root, os.environ.get("PATH", ""), commands)
-    return InUse(_steps(found, "detected"), checks)
+    setup = (
+        replace(step, optional=step.optional or not is_needed)
+        for project, is_needed in to_set_up(detected, commands, reader(root)).items()
+        for step in project.setup
+    )
+    return InUse(tuple(setup), checks)
 
 
 def named(what: str, step: Step) -> str:

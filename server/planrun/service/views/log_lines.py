@@ -1,9 +1,10 @@
 """Events as lines for a person to read."""
 
+from planrun.config.projects.model import folder_of
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
-from planrun.engine.messages.phases import Phase
-from planrun.engine.messages.values import Candidate
+from planrun.engine.messages.phases import Phase, Stage
+from planrun.engine.messages.values import Candidate, CheckResult
 from planrun.engine.rules import kept, test_names
 from planrun.engine.rules.evidence import Evidence, evidence_for
 from planrun.engine.rules.verdicts import describe_failure

@@ -11,6 +11,7 @@ from planrun.config.projects.kinds import (
     make,
     maven,
     node,
+    other,
     pip,
     poetry,
     tox,
@@ -33,5 +34,6 @@ KINDS: tuple[tuple[Kind, ...], ...] = (
     (cargo,),
     (go,),
     (maven, gradle),
+    (other,),
 )
 """A folder is at most one kind of each row. Where checks overlap, the earlier row's is kept."""

@@ -47,7 +47,8 @@ def find(folder: Folder) -> Project | None:
     if not (setup or checks or root):
         return None
     name = str(folder.table(MANIFEST).get("name", ""))
-    return Project(folder.path, tuple(setup), tuple(checks), (name,), "node", root and root.path)
+    installed_by = root.path if root else None
+    return Project(folder.path, tuple(setup), tuple(checks), (name,), "node", installed_by)
 
 
 def _checks_types(command: str) -> bool:
@@ -66,7 +67,7 @@ def _hands_on(root: Folder, manager: Manager, script: str) -> bool:
 
 
 def _tests_members(root: Folder, manager: Manager) -> bool:
-    """Whether the root's own tests include theirs, as they do for a runner that is given no path."""
+    """Whether the root's tests include theirs, as they do for a runner that is given no path."""
     command = scripts.test_command(root, manager, set())
     if not command or command == "bun test":
         return False

@@ -51,9 +51,10 @@ def as_pre_commit_pins(declared: Declared, package: str) -> str:
     """The requirement for a linter that the project has pre-commit install."""
     places = (declared.folder, *declared.folder.parents())
     text = "".join(place.text(".pre-commit-config.yaml") for place in places)
-    hook = rf"(?m)repo:.*[/-]{package}(-pre-commit(-mirror)?|-python)?\s+rev:.*[ '\"]v?(\d+\.[\d.]+)['\"]?\s*$"
-    found = re.search(hook, text)
-    return f"{package}=={found[3]}" if found else package
+    repository = rf"repo:.*[/-]{package}(?:-pre-commit(?:-mirror)?|-python)?\s+"
+    # A revision that is frozen has its version in a comment.
+    found = re.search(rf"""(?m){repository}rev:.*[ '"]v?(\d+\.[\d.]+)['"]?\s*$""", text)
+    return f"{package}=={found[1]}" if found else package
 
 
 def _own_code(declared: Declared) -> str:

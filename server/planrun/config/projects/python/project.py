@@ -10,6 +10,8 @@ from planrun.config.projects.python.linters import as_pre_commit_pins
 from planrun.config.projects.python.needs import Needs
 from planrun.config.projects.python.tests import is_run_from
 
+_SCRIPTS = ("scripts/", "tools/", "hack/", "ci/")
+
 
 def python_project(
     needs: Needs,
@@ -28,11 +30,7 @@ def python_project(
 
     checks, is_loose = [], not (declared.manifest or members or root)
     if tests.command and not (root and is_run_from(root, folder)):
-        # A few scripts' tests, in a repository that is about something else.
-        is_at_the_top = any(name.startswith("test") for name in tests.files)
-        others = folder.has("package.json", "Cargo.toml", "go.mod") and not is_at_the_top
-        is_tested = others or any(project.has_tests for project in folder.inner)
-        is_minor = is_loose and bool(is_tested) and not tests.config
+        is_minor = is_loose and not tests.config and _are_beside_the_point(folder, tests.files)
         checks.append(folder.step(tests.command, tests.source, optional=is_minor))
     for linter in needs.linters:
         if install or root or folder.machine.has(linter.package):
@@ -41,6 +39,15 @@ def python_project(
     names = {declared.name, *(path.split("/")[-2] for path in packages)} - {"test", "tests"}
     described = (tuple(setup), tuple(checks), tuple(sorted(names)), "python")
     return Project(folder.path, *described, root.path if root else None, is_loose)
+
+
+def _are_beside_the_point(folder: Folder, tests: list[str]) -> bool:
+    """Whether tests with no manifest are only those of a few scripts, beside the real projects."""
+    if any(project.has_tests and project.language == "python" for project in folder.inner):
+        return True
+    is_tested = any(project.has_tests for project in folder.inner)
+    has_more = is_tested or folder.has("package.json", "Cargo.toml", "go.mod")
+    return bool(has_more) and all(name.startswith(_SCRIPTS) for name in tests)
 
 
 def _installing_linters(everyone: Sequence[Needs], install: str) -> list[Step]:

@@ -54,7 +54,7 @@ def tests_of(declared: Declared) -> Tests:
     if markers and not re.search(r"(^|\s)-m", options.get("addopts", "")):
         words += ["-m", " and ".join(f"not {marker}" for marker in markers)]
     path = "" if "pythonpath" in options else ":".join(_import_roots(declared, own))
-    command = f"{f'PYTHONPATH={path} ' if path else ''}{shlex.join(words)}"
+    command = f"{f'PYTHONPATH={shlex.quote(path)} ' if path else ''}{shlex.join(words)}"
     return Tests(command, config or next(iter(own), "conftest.py"), own, config, options)
 
 
@@ -111,7 +111,7 @@ def _not_its_own(folder: Folder, file: str) -> str | None:
 
 
 def _import_roots(declared: Declared, files: list[str]) -> Iterator[str]:
-    """The folders that the tests import from, though neither pytest nor setup puts them on the path."""
+    """The folders that the tests import from, and that neither pytest nor setup adds."""
     folder = declared.folder
     texts = "\n".join(folder.text(name) for name in files[:200])
     imported = set(re.findall(r"(?m)^\s*(?:from|import) +(\w+)", texts))
@@ -124,5 +124,7 @@ def _import_roots(declared: Declared, files: list[str]) -> Iterator[str]:
     is_found = folder.has("conftest.py") or all(folder.has(f"{top}/__init__.py") for top in tops)
     if not is_found and has_one(".", imported & {"src", *tops} if is_installed else imported):
         yield "."
-    if not is_installed and has_one("src", imported):
-        yield "src"
+    beside = {name.partition("/tests/")[0] for name in files if "/tests/" in name}
+    roots = ["src", *sorted(f"{top}{end}" for top in beside for end in ("", "/src"))]
+    if not is_installed:
+        yield from (r for r in roots if has_one(r, imported) and not folder.has(f"{r}/__init__.py"))
