@@ -40,6 +40,14 @@ def test_doctor_says_ok_only_of_what_it_has_tried(project):
     assert project.lines_in("setups") == ["1", "1"]
 
 
+def test_doctor_lists_what_a_failed_setup_kept_it_from_trying(project):
+    project.commit({"planrun.toml": "setup = ['false']\nchecks = ['true']"})
+    assert about_commands(project.planrun("doctor", "--run", code=1)) == [
+        "problem Setup `false` (planrun.toml): failed in 0s.",
+        "note    Check `true` (planrun.toml): not tried.",
+    ]
+
+
 def test_doctor_finds_a_missing_program_unless_the_setup_may_bring_it(project):
     checks = ["cd web && CI=1 bun test", "jest", "nonesuch -q", "nonesuch || true"]
     settings = f"setup = ['npm ci']\nchecks = {checks}"

@@ -21,7 +21,7 @@ from planrun.runtime.causes.before_running import missing_program
 from planrun.runtime.runs.repository import Repository
 from planrun.service.plans.lint import project_root
 from planrun.service.runs import send
-from planrun.service.setup.commands_in_use import commands_in_use, named
+from planrun.service.setup.commands_in_use import InUse, commands_in_use, named
 from planrun.service.text import duration, last_lines, plain
 from planrun.service.views.questions import why_it_fails
 from planrun.workers.agents.profiles import PROFILES
@@ -65,7 +65,7 @@ def examine_setup(
     yield from _agents(settings)
     setup, checks = commands_in_use(root, settings)
     if run and repository and (commit := commit_named(root, "HEAD")):
-        yield from _tried(repository, settings, commit, (*setup, *checks), say)
+        yield from _tried(repository, settings, commit, InUse(setup, checks), say)
     else:
         yield from _untried(root, setup, checks)
     if all(step.optional for step in checks):
@@ -91,10 +91,11 @@ def _tried(
     repository: Repository,
     settings: Settings,
     commit: str,
-    steps: tuple[Step, ...],
+    in_use: InUse,
     say: Callable[[str], None],
 ) -> Iterator[Observation]:
-    by_command = {step.command: step for step in steps}
+    by_command = {step.command: step for step in (*in_use.setup, *in_use.checks)}
+    tried = set[str]()
     try:
         for each in trial.try_commands(repository, settings, commit, say):
             if isinstance(each, Kept):
@@ -103,8 +104,12 @@ def _tried(
                 # The lane has the last commit, and the steps were found in the working tree.
                 committed = Step(each.result.command, "detected in your last commit", False)
                 yield _outcome(each, by_command.get(each.result.command, committed), settings)
+                tried.add(each.result.command)
     except PlanrunError as error:
         yield Observation("problem", str(error))
+    for what, steps in (("Setup", in_use.setup), ("Check", in_use.checks)):
+        for step in (step for step in steps if step.command not in tried):
+            yield Observation("note", f"{named(what, step)}: not tried.")
 
 
 def _outcome(tried: trial.Tried, step: Step, settings: Settings) -> Observation:
@@ -120,7 +125,7 @@ def _outcome(tried: trial.Tried, step: Step, settings: Settings) -> Observation:
     if result.optional:
         why = f"{result.cause} A run would leave it out."
     elif is_setup:
-        why = f"{result.cause} The checks were not tried."
+        why = result.cause
     else:
         tests = [each for each in result.failures if each != result.command]
         why = why_it_fails(result.cause, tests, detected=settings.checks is None)
