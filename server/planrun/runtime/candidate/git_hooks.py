@@ -8,6 +8,8 @@ from planrun.errors import PlanrunError
 from planrun.runtime.workdirs.base import Workdir
 from planrun.workers.process.handle import Command
 
+COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
+
 
 class Hooks:
     def __init__(self, workdir: Workdir) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from hashlib import sha256
 
 from planrun.engine.messages import effects as fx
-from planrun.engine.messages.values import Block, Candidate, CheckResult, SavedWork
+from planrun.engine.messages.values import Candidate, CheckResult, SavedWork
 from planrun.engine.messages.verdict import Examination
 from planrun.engine.rules import checkout, proof
 from planrun.engine.rules.verdicts import counts_against, defers_checks, verdict_for
@@ -13,9 +13,10 @@ from planrun.engine.state.run import TaskRun
 from planrun.repo import history, trees
 from planrun.repo.trees import FileChange
 from planrun.runtime.candidate import commit_message, protected_files
-from planrun.runtime.candidate.git_hooks import Hooks
+from planrun.runtime.candidate.git_hooks import COMMIT_HOOKS, Hooks
 from planrun.runtime.candidate.suspicions import suspicions
 from planrun.runtime.candidate.task_plan import plan_for
+from planrun.runtime.candidate.through_hooks import through_hooks
 from planrun.runtime.checks.judge import run_check
 from planrun.runtime.checks.plan_checks import PlanChecks, settled
 from planrun.runtime.checks.records import Record
@@ -25,9 +26,8 @@ from planrun.runtime.proof.examine import examine, group_base
 from planrun.runtime.proof.lost_tests import unless_lost
 from planrun.runtime.selection.keeping import name_files
 from planrun.runtime.workdirs import choose
-from planrun.runtime.workdirs.base import Workdir, keep_tree
+from planrun.runtime.workdirs.base import Workdir
 
-_COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
 _GOVERNS = "it governs the run, and the task's `files:` does not name it"
 
 
@@ -73,14 +73,14 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     verdict = verdict_for(run, task, Candidate(draft, onto, "", (*hoped_for,), unaffected=skipped))
 
     hooks, message = Hooks(workdir), commit_message.for_task(ctx, task, work.parent, verdict)
-    hooked = _through_hooks(hooks, task, work, draft, message)
+    hooked = through_hooks(hooks, task, work, draft, message)
     if not isinstance(hooked, tuple):
         return hooked
     tree, message = hooked
     plan = plan_for(ctx, task, work.parent, verdict.steps, screened).entry
     commit = history.commit_tree(git, trees.tree_with(git, tree, plan), message, work.parent)
     ctx.keep(f"candidates/{ctx.effect_id}", commit)
-    is_looked_at = hoped_for or hooks.has(*_COMMIT_HOOKS, "post-commit")
+    is_looked_at = hoped_for or hooks.has(*COMMIT_HOOKS, "post-commit")
     if is_looked_at and workdir.make_head(commit) and hooks.has("post-commit"):
         with workdir.kept_clean(commit):
             hooks.run("post-commit", {})
@@ -122,38 +122,6 @@ def _changes(ctx: EffectContext, work: SavedWork, tree: str) -> list[FileChange]
     """What differs between the task's start and `tree`, the plan aside."""
     plan = ctx.run.origin.plan
     return [change for change in trees.changes(ctx.git, work.base, tree) if change.path != plan]
-
-
-def _through_hooks(
-    hooks: Hooks, task: TaskRun, work: SavedWork, draft: str, message: str
-) -> tuple[str, str] | fx.Refused | fx.Blocked:
-    """Gives the tree and the message as the hooks left them."""
-    workdir, ctx = hooks.workdir, hooks.workdir.ctx
-    kind = kind_of(ctx.run)
-    if not kind.commits or kind.only_checks(task) or not hooks.has(*_COMMIT_HOOKS):
-        return draft, message
-    file = ctx.folder / "COMMIT_EDITMSG"
-    file.write_text(message, errors="replace")
-    with workdir.staged(draft, work.parent) as staged:
-        if output := hooks.run("pre-commit", staged.env):
-            # Many hooks mend the files and then fail, expecting to be run again.
-            mended = keep_tree(ctx, task, workdir.snapshot(draft, work.theirs).tree, work)
-            return fx.Refused("The pre-commit hook failed.", output, mended)
-        output = hooks.run("prepare-commit-msg", staged.env, file, "message")
-        if output := output or hooks.run("commit-msg", staged.env, file):
-            reason = (
-                f"A hook refused the commit message `{message.splitlines()[0]}`. "
-                "Set `commit_message` in planrun.toml, then amend the run."
-            )
-            return fx.Blocked(Block("trouble", reason, output))
-        tree = draft
-        if restaged := set(staged.restaged()):
-            # A hook's `git add -A` must not bring in what no commit may hold.
-            allowed = trees.changes(ctx.git, draft, workdir.snapshot(draft, work.theirs).tree)
-            taken = {change.path: change.after for change in allowed if change.path in restaged}
-            tree = trees.tree_with(ctx.git, draft, taken)
-            tree = protected_files.screen(ctx, task, work.parent, tree).tree
-    return tree, ctx.git("stripspace", stdin=file.read_bytes()) + "\n"
 
 
 def _run_checks(
