@@ -116,3 +116,15 @@ def test_an_answer_at_the_start_lets_the_work_land(project, question, choice, op
 
     project.planrun("watch")
     assert project.read("notes") == "done"
+
+
+def test_a_git_that_is_too_old_is_named_by_run_and_doctor(project):
+    project.commit({"PLAN.md": tasks("shell: `touch a`")})
+    (old := project.scratch / "old" / "git").parent.mkdir()
+    version = 'case "$*" in *version) echo git version 2.31.1; exit ;; esac'
+    old.write_text(f'#!/bin/sh\n{version}\nexec {project.env["PATH"]}/git "$@"\n')
+    old.chmod(0o755)
+    project.env["PATH"] = f"{old.parent}:{project.env['PATH']}"
+
+    for said in (project.run(code=2), project.planrun("doctor", code=1)):
+        assert "needs git 2.32 or later, and the one on PATH is 2.31.1" in said

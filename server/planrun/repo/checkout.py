@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from planrun.errors import PlanrunError
-from planrun.repo.git import Git, GitError
+from planrun.repo.git import Git, GitError, supported_version
 from planrun.repo.history import resolve
 
 STANDS_FOR = "planrun-worktree"
@@ -82,6 +82,7 @@ def require_ready(checkout: Checkout) -> str:
     git, root = Git(checkout.root), checkout.root
     not_ready = partial(CheckoutNotReady, root)
     try:
+        supported_version(git)
         git("rev-parse", "--git-dir")
     except GitError as error:
         raise not_ready(f"Git cannot use the repository at {root}: {error.said}") from None

@@ -1,6 +1,7 @@
 """Runs git in one folder."""
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
 _REPO_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 """Set when planrun is started from a hook or alias. They would aim git at the wrong checkout."""
 
+OLDEST = (2, 32)
+"""It brought `GIT_CONFIG_GLOBAL`, without which a lane's commands write to the user's config."""
+CONFIG_HOOKS_SINCE = (2, 54)
+
 TIMEOUT_S = 600
 _ALWAYS = (
     "core.quotePath=false",
@@ -31,6 +36,14 @@ _ALWAYS = (
     "core.ignoreStat=false",
     "sparse.expectFilesOutsideOfPatterns=false",
 )
+_EVENTS = (
+    *("pre-commit", "pre-merge-commit", "prepare-commit-msg", "commit-msg", "post-commit"),
+    *("post-checkout", "post-merge", "post-rewrite", "post-index-change"),
+    *("reference-transaction", "pre-auto-gc"),
+)
+"""Those that planrun's commands can set off."""
+# The path silences the hooks that are files, and no others.
+_NO_HOOKS = ("core.hooksPath=/dev/null", *(f"hook.{event}.enabled=false" for event in _EVENTS))
 
 
 class GitError(PlanrunError):
@@ -47,11 +60,12 @@ class Git:
 
     folder: Path
     env: Mapping[str, str] = field(default_factory=dict)
-    config: tuple[str, ...] = ("core.hooksPath=/dev/null",)
+    config: tuple[str, ...] = ()
+    hooks: bool = False
     """Hooks are off unless asked for: planrun's own bookkeeping should not set them off."""
 
     def with_hooks(self) -> "Git":
-        return replace(self, config=())
+        return replace(self, hooks=True)
 
     def with_config(self, *settings: str) -> "Git":
         return replace(self, config=(*self.config, *settings))
@@ -77,7 +91,9 @@ class Git:
         """Both streams of a command that succeeded. GitPython has git write them in English."""
         if not self.folder.is_dir():
             raise GitError(arguments, f"the folder {self.folder} no longer exists")
-        config = [part for setting in (*_ALWAYS, *self.config) for part in ("-c", setting)]
+        settings = (*_ALWAYS, *self._for_this_version(), *self.config)
+        settings += () if self.hooks else _NO_HOOKS
+        config = [part for setting in settings for part in ("-c", setting)]
         process = _gitpython()().execute(
             ["git", "-C", os.path.abspath(self.folder), *config, *arguments],
             istream=PIPE,
@@ -96,6 +112,40 @@ class Git:
         if process.returncode:
             raise GitError(arguments, (err or out).decode(errors="replace").strip())
         return out, os.fsdecode(err)
+
+    def _for_this_version(self) -> list[str]:
+        if installed_version() < (2, 36):
+            # It lacks `core.fsync`. Later ones warn of this setting.
+            return ["core.fsyncObjectFiles=true"]
+        if installed_version() == CONFIG_HOOKS_SINCE and not self.hooks:
+            # This one version can switch a hook off only by its name.
+            asked = ("config", "-z", "--name-only", "--get-regexp", r"^hook\..+\.event$")
+            keys = (self.with_hooks().maybe(*asked) or "").split("\0")[:-1]
+            return [f"{key.removesuffix('event')}enabled=false" for key in keys if "=" not in key]
+        return []
+
+
+@cache
+def installed_version() -> tuple[int, ...]:
+    return _version_in(str(_gitpython()().execute(["git", "--version"])))
+
+
+def supported_version(git: Git) -> str:
+    """What `git --version` prints, or an error if that git is too old.
+
+    It is asked anew, since an editor's server outlives an upgrade.
+    """
+    if _version_in(said := git("--version")) < OLDEST:
+        raise PlanrunError(
+            f"planrun needs git {OLDEST[0]}.{OLDEST[1]} or later, and the one on PATH is "
+            f"{said.removeprefix('git version ')}. Install a newer git, then try again."
+        )
+    return said
+
+
+def _version_in(said: str) -> tuple[int, ...]:
+    """The major and minor number in what `git --version` prints."""
+    return tuple(map(int, re.findall(r"\d+", said)[:2]))
 
 
 def split_paths(output: bytes) -> list[str]:

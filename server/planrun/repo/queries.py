@@ -6,11 +6,11 @@ from pathlib import Path
 
 from planrun.plan.encoding import NotText, decode
 from planrun.repo import history, trees
-from planrun.repo.git import Git, GitError
+from planrun.repo.git import Git, GitError, supported_version
 
 
 def git_version(root: Path) -> str:
-    return Git(root)("--version")
+    return supported_version(Git(root))
 
 
 def commit_named(root: Path, name: str) -> str | None:
