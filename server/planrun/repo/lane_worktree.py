@@ -10,6 +10,7 @@ from pathlib import Path
 
 from planrun.repo import git_crypt
 from planrun.repo.checkout import Checkout
+from planrun.repo.config_copy import OuterConfig
 from planrun.repo.files import remove
 from planrun.repo.git import Git, GitError
 from planrun.repo.history import literal
@@ -24,6 +25,7 @@ _SETTINGS = ("core.splitIndex=false", "core.fsmonitor=false")
 class LaneTree:
     def __init__(self, path: Path, checkout: Checkout) -> None:
         self.path, self.checkout = path, checkout
+        self.outer_config = OuterConfig(path.parent / ".private-git-config")
         self._own_git_dir: Path | None = None
 
     @property
@@ -57,7 +59,9 @@ class LaneTree:
     @cached_property
     def private(self) -> PrivateGit:
         folder = self.path.parent / ".private-git"
-        return PrivateGit(folder, self.git, self.own_git_dir, self.checkout.git_dir)
+        return PrivateGit(
+            folder, self.outer_config, self.git, self.own_git_dir, self.checkout.git_dir
+        )
 
     def create(self, commit: str) -> None:
         # `--force` takes over the registration of a lane whose folder was deleted.
@@ -84,6 +88,7 @@ class LaneTree:
         remove(self.path / ".git")
         (self.path / ".git").write_bytes(os.fsencode(f"gitdir: {self.own_git_dir}\n"))
         remove(self.private.folder)
+        remove(self.outer_config.folder)
         Git(self.checkout.root)("worktree", "remove", "--force", str(self.path))
 
     def _is_ours(self, link: Path) -> bool:

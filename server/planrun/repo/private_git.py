@@ -13,6 +13,7 @@ from pathlib import Path
 
 from planrun.repo import git_crypt, history, snapshot
 from planrun.repo.checkout import STANDS_FOR
+from planrun.repo.config_copy import OuterConfig, Setting, config_file, settings_to_copy
 from planrun.repo.files import remove
 from planrun.repo.git import Git, GitError
 
@@ -21,21 +22,18 @@ NO_PUSH = "a-lane-cannot-push/"
 
 _COPIED_REFS = ("refs/heads", "refs/tags", "refs/remotes", "refs/replace")
 _COPIED_SCOPES = ("local", "worktree")
-_NEVER_COPIED = re.compile(
-    r"core\.(bare|worktree|repositoryformatversion|fsmonitor|splitindex|ignorestat)$"
-    r"|(include|includeif|gc|maintenance)\.|extensions\.(?!objectformat|partialclone)"
-    r"|.*\.push(url|insteadof)$"
-)
 _IDENTITY = re.compile(r"(user|author|committer|gpg)\.|commit\.gpgsign$|core\.sshcommand$")
-"""Copied from any scope, since an `includeIf` for the user's folder does not hold in a lane."""
+"""Copied from any scope, for a command that drops the variable which names the global config."""
 _OUTLIVE_A_CHECKOUT = ("modules", "lfs")
 """Submodules that setup has cloned, and large files that it has fetched."""
 
 
 class PrivateGit:
-    def __init__(self, folder: Path, own: Git, own_git_dir: Path, shared_git_dir: Path) -> None:
+    def __init__(
+        self, folder: Path, outer: OuterConfig, own: Git, own_git_dir: Path, shared_git_dir: Path
+    ) -> None:
         """`own` is planrun's git for the lane. It uses `own_git_dir`, which no command sees."""
-        self.folder, self._own = folder, own
+        self.folder, self._outer, self._own = folder, outer, own
         self._own_git_dir, self._shared = own_git_dir, shared_git_dir
         self._given_refs = folder.with_name(f"{folder.name}-refs")
 
@@ -67,8 +65,15 @@ class PrivateGit:
             (self._given_refs, self._refs),
         ):
             path.write_bytes(os.fsencode(text))
+        self._outer.rewrite(self._settings)
         remove(self._own.folder / ".git")
         (self._own.folder / ".git").write_bytes(os.fsencode(f"gitdir: {self.folder}\n"))
+
+    def show_as_a_folder(self) -> None:
+        """Until the next `rewrite`, the lane's `.git` is a link to it, so `.git/hooks` exists."""
+        if (dot_git := self._own.folder / ".git").is_file():
+            remove(dot_git)
+            dot_git.symlink_to(self.folder)
 
     def head_besides(self, base: str) -> str | None:
         """The commit at its HEAD, if a worker has moved that from `base`."""
@@ -154,32 +159,24 @@ class PrivateGit:
         return os.fsdecode(listing)
 
     @cached_property
+    def _settings(self) -> list[Setting]:
+        return settings_to_copy(self._own)
+
+    @cached_property
     def _config(self) -> str:
-        fields = self._own.paths("config", "--list", "--show-scope", "-z")
         settings = [("core.repositoryformatversion", "1")]
-        for scope, entry in zip(fields[::2], fields[1::2], strict=True):
-            key, has_value, value = entry.partition("\n")
-            if _IDENTITY.match(key) or (scope in _COPIED_SCOPES and not _NEVER_COPIED.match(key)):
-                settings.append((key, value if has_value else "true"))
+        for scope, key, value in self._settings:
+            if _IDENTITY.match(key) or scope in _COPIED_SCOPES:
+                settings.append((key, value))
             if re.fullmatch(r"remote\..+\.url", key):
                 settings.append((f"{key.removesuffix('url')}pushurl", NO_PUSH))
         settings += [("core.bare", "false"), ("gc.auto", "0"), ("maintenance.auto", "false")]
         settings.append(("core.logAllRefUpdates", "true"))
         settings.append((f"url.{NO_PUSH}.pushInsteadOf", ""))
-        return "".join(_config_entry(key, value) for key, value in settings)
+        return config_file(settings)
 
 
 def ignore_file(paths: Iterable[str]) -> bytes:
     """Ignore rules that match these paths and no others."""
     literal = (re.sub(r"[\\*?\[ ]", r"\\\g<0>", path) for path in paths if "\n" not in path)
     return os.fsencode("".join(f"/{path}\n" for path in literal))
-
-
-def _config_entry(key: str, value: str) -> str:
-    def quoted(text: str) -> str:
-        return '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", text).replace("\n", r"\n"))
-
-    section, _, name = key.rpartition(".")
-    section, has_subsection, subsection = section.partition(".")
-    heading = f"{section} {quoted(subsection)}" if has_subsection else section
-    return f"[{heading}]\n\t{name} = {quoted(value)}\n"

@@ -32,6 +32,7 @@ from planrun.runtime.workdirs.lane_files import LaneFiles
 from planrun.runtime.workdirs.merging import merged, rebase
 from planrun.runtime.workdirs.setup import set_up
 from planrun.workers.process.environment import lane_environment
+from planrun.workers.process.handle import Command
 
 
 class LaneWorkdir(Workdir):
@@ -48,6 +49,7 @@ class LaneWorkdir(Workdir):
     @cached_property
     def base_environment(self) -> dict[str, str]:
         env = lane_environment(os.environ, Path(self.ctx.run.origin.home), self.path)
+        env = self.files.tree.outer_config.in_force(env)
         # Without its `.git`, git would look further up, and might find a repository of the user's.
         return {**env, "GIT_CEILING_DIRECTORIES": str(self.path.parent)}
 
@@ -60,6 +62,14 @@ class LaneWorkdir(Workdir):
         # During setup, one project's Python must not make another's virtualenv.
         made = self.files.record.made if self.files.record.setup else ()
         return [self.path / p for p in sorted(made) if p.endswith(("/.venv/", "/node_modules/"))]
+
+    def shell(self, script: str, timeout_s: float | None, **env: str) -> Command:
+        """Projects' scripts install hooks with `cp x .git/hooks`, which fails in a worktree.
+
+        For agents `.git` stays a file, which is what their sandboxes expect of a worktree.
+        """
+        self.files.tree.private.show_as_a_folder()
+        return super().shell(script, timeout_s, **env)
 
     def snapshot(self, base: str, leave: Collection[str] = ()) -> Selection:
         return self.files.snapshot(base, leave)

@@ -8,7 +8,7 @@ from planrun.engine.state import graph
 from planrun.engine.state.run import TaskRun
 from planrun.errors import PlanrunError
 from planrun.repo import history, trees, untracked
-from planrun.repo.files import copy_out, move_out, prune, remove
+from planrun.repo.files import copy_out, is_a_folder, move_out, prune, remove
 from planrun.repo.git import Git
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.by_name import named_files
@@ -47,7 +47,7 @@ class LaneFiles:
                 f"The folder {self.path / found.new.unreadable[0]} cannot be read, so what it "
                 "holds cannot be saved. Make it readable."
             )
-        if (self.path / ".git").is_dir():
+        if is_a_folder(self.path / ".git"):
             found.left_out[".git"] = NESTED_REPOSITORY
         return found
 
