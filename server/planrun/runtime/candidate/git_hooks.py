@@ -1,38 +1,80 @@
-"""Runs the user's commit hooks one by one, so that each failure can mean something of its own."""
+"""Runs the user's commit hooks one by one, so that each failure can mean something of its own.
+
+The user's checkout says which hooks there are. What is installed in a lane has no say.
+"""
 
 import os
-from collections.abc import Mapping
+import shlex
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from planrun.errors import PlanrunError
+from planrun.repo.files import copy_out, move_out, prune, remove
+from planrun.runtime.candidate.users_hooks import EVENTS, UsersHooks
 from planrun.runtime.workdirs.base import Workdir
-from planrun.workers.process.handle import Command
 
-COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
+COMMIT_HOOKS = EVENTS[:3]
+"""The events whose hooks can refuse a commit."""
 
 
 class Hooks:
     def __init__(self, workdir: Workdir) -> None:
-        self.workdir = workdir
-        folder = workdir.git.with_hooks().maybe("rev-parse", "--git-path", "hooks")
-        if folder is None:
-            raise PlanrunError(f"Git cannot say where the hooks of {workdir.path} are. Retry.")
-        # A hook manager's generated scripts may exist only in the user's checkout.
-        places = [workdir.path / folder, workdir.ctx.checkout.root / folder]
-        self._folder = next((place for place in places if place.is_dir()), places[0])
+        self.workdir, self.users = workdir, UsersHooks(workdir.ctx)
+        self.in_a_lane = workdir.path != self.users.root
 
-    def has(self, *names: str) -> bool:
-        return any(os.access(self._folder / name, os.X_OK) for name in names)
+    def has(self, *events: str) -> bool:
+        return any(self.users.commands[event] or self._file(event) for event in events)
 
-    def run(self, name: str, env: Mapping[str, str], *arguments: str | Path) -> str | None:
-        """Runs a hook if the repository has it. Gives its output if it failed."""
-        if not self.has(name):
+    def run(self, event: str, env: Mapping[str, str], *arguments: str | Path) -> str | None:
+        """Runs all the hooks of an event, as git does. Gives the output of those that failed."""
+        if not self.has(event):
             return None
         workdir, ctx = self.workdir, self.workdir.ctx
-        ctx.say(f"running the {name} hook")
+        ctx.say(f"running the {event} hook")
+        scripts = [f'{each} "$@"' if arguments else each for each in self.users.commands[event]]
         # By way of a shell, since git also runs a hook that has no `#!` line.
-        argv = ("/bin/sh", "-c", '"$0" "$@"', str(self._folder / name), *map(str, arguments))
-        env = {**workdir.environment(), **env, "GIT_EDITOR": ":"}
-        command = Command(argv, workdir.path, env, ctx.settings.timeout_s)
-        ended, output = ctx.execute("hook", command)
-        return None if ended.ok else f"{output.rstrip()}\nIt {ended}.".lstrip()
+        scripts += [f'{shlex.quote(str(file))} "$@"'] if (file := self._file(event)) else []
+        failures = []
+        for script in scripts:
+            command = workdir.shell(script, ctx.settings.timeout_s, **env, GIT_EDITOR=":")
+            argv = ("/bin/sh", "-c", script, event, *map(str, arguments))
+            with self._users_files_lent():
+                ended, output = ctx.execute("hook", command._replace(argv=argv))
+            failures += [] if ended.ok else [f"{output.rstrip()}\nIt {ended}.".lstrip()]
+        return "\n".join(failures) or None
+
+    def _file(self, event: str) -> Path | None:
+        """A hook among the project's files runs from here, as it may go by its own place."""
+        file, path = self.users.folder / event, self.users.in_project(event)
+        if path and not (self.in_a_lane and path in self.users.untracked):
+            file = self.workdir.path / path
+        if not (file.is_file() and os.access(file, os.X_OK)):
+            return None
+        return self.workdir.path / path if path else file
+
+    @contextmanager
+    def _users_files_lent(self) -> Iterator[None]:
+        """Gives a lane, for the while, those of the hooks' files that no commit holds."""
+        if not self.in_a_lane:
+            yield
+            return
+        lane, lent = self.workdir.path, self.users.untracked
+        # A hook may pass on to those in the git folder, as a global one often does.
+        with suppress(FileNotFoundError, shutil.Error):
+            shutil.copytree(
+                self.workdir.ctx.checkout.git_dir / "hooks",
+                lane / ".git/hooks",
+                ignore=shutil.ignore_patterns("*.sample"),
+                dirs_exist_ok=True,
+            )
+        with tempfile.TemporaryDirectory(prefix="planrun-") as aside, ExitStack() as undo:
+            own = [path for path in lent if os.path.lexists(lane / path)]
+            copy_out(lane, own, Path(aside))
+            undo.callback(prune, lane, lent)
+            undo.callback(move_out, Path(aside), own, lane)
+            for path in lent:
+                undo.callback(remove, lane / path)
+            copy_out(self.users.root, lent, lane)
+            yield

@@ -6,10 +6,12 @@ from pathlib import Path
 
 from planrun.config.detect.check_files import ChangeTest, governing_change
 from planrun.engine.messages.values import SavedWork
+from planrun.engine.rules.file_ownership import owns
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history, trees
 from planrun.repo.trees import FileChange
 from planrun.runtime.candidate import weakened_tests
+from planrun.runtime.candidate.users_hooks import UsersHooks
 from planrun.runtime.checkout_paths import point_at_lane
 from planrun.runtime.checks.records import Record
 from planrun.runtime.effect_context import EffectContext
@@ -30,6 +32,12 @@ def suspicions(
     found = weakened_tests.suspicions(
         changes, task.spec.files, governing, partial(trees.text_of, ctx.git)
     )
+    unowned = [change for change in changes if not owns(task.spec.files, change.path)]
+    found += [
+        f"It changes {path}, which decides what your commit hooks do. They ran with that change."
+        for path in UsersHooks(ctx).changed_by(unowned, work.base)
+        if not any(f" {path}, " in sentence for sentence in found)
+    ]
     tests = trees.changes(ctx.git, task.tests.base, task.tests.commit) if task.tests else []
     now = {change.path: change.after for change in changes}
     found += [
