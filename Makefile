@@ -4,8 +4,10 @@ INSTALLED := .venv/.installed
 INSTALLED_FOR_TESTS := .venv/.installed-for-tests
 NODE_MODULES := client-vscode/node_modules/.package-lock.json
 E2E_MODULES := $(patsubst %,tests/e2e/%/node_modules/.package-lock.json,agents tools)
+NEWEST_GIT := 2.56.0
+GIT_TESTS := tests/repo $(patsubst %,tests/scenarios/test_%.py,config_hooks hooks landing private_git setup_and_git)
 
-.PHONY: demo test lint test-e2e bench vsix editor recording
+.PHONY: demo test lint test-newest-git test-e2e bench vsix editor recording
 
 demo: $(INSTALLED)
 	@$(BIN)/planrun demo
@@ -20,6 +22,10 @@ lint: $(INSTALLED_FOR_TESTS) $(NODE_MODULES)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm --prefix client-vscode run check
+
+# Only git goes on PATH: its prefix has a Perl and an OpenSSL of its own.
+test-newest-git: $(INSTALLED_FOR_TESTS) .tools/git-$(NEWEST_GIT)/only/git
+	PATH="$(CURDIR)/.tools/git-$(NEWEST_GIT)/only:$$PATH" $(BIN)/pytest -q -n auto --dist worksteal $(GIT_TESTS)
 
 test-e2e: $(INSTALLED_FOR_TESTS) $(E2E_MODULES) vsix
 	$(BIN)/pytest -q -n 2 --dist worksteal tests/e2e
@@ -49,6 +55,11 @@ $(INSTALLED): pyproject.toml constraints.txt
 $(INSTALLED_FOR_TESTS): $(INSTALLED)
 	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
 	@touch $@
+
+.tools/git-%/only/git:
+	micromamba create -y -q -p "$(CURDIR)/.tools/git-$*" -c conda-forge git=$*
+	mkdir -p $(@D)
+	ln -s ../bin/git $@
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	npm --prefix $* ci --ignore-scripts
