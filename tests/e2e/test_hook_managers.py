@@ -77,8 +77,9 @@ def test_installing_them_leaves_the_users_git_as_it_was(project, hooks_path):
 
 
 def test_a_package_whose_install_sets_up_hooks_needs_no_settings(project):
+    seen = 'cat .git/hooks/pre-commit > "$OUT/installed"'
     package = {
-        "scripts": {"prepare": "git config --local core.hooksPath .githooks"},
+        "scripts": {"prepare": f"{seen} && git config --local core.hooksPath .githooks"},
         "devDependencies": {"lefthook": NODE_TOOLS["lefthook"]},
     }
     project.commit({"package.json": json.dumps(package)})
@@ -88,6 +89,7 @@ def test_a_package_whose_install_sets_up_hooks_needs_no_settings(project):
     project.run()
 
     assert (users_git(project), project.read("a.txt")) == (before, "neat\n")
+    assert str(project.scratch / "home/.local/state") in (project.out / "installed").read_text()
 
 
 @pytest.mark.parametrize("flags", [[], ["--in-place"]], ids=["in a lane", "in place"])

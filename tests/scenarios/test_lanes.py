@@ -60,7 +60,8 @@ def test_a_worker_gets_the_users_environment_but_not_their_virtualenv(project):
     seen = dict(line.split("=", 1) for line in (project.out / "env").read_text().splitlines())
     [lane] = project.lanes()
     assert "VIRTUAL_ENV" not in seen
-    assert seen["PATH"].split(":")[2:] == [f"{lane}/tools", project.env["PATH"]]
+    assert seen["PATH"].split(":")[-2:] == [f"{lane}/tools", project.env["PATH"]]
+    assert str(venv) not in seen["PATH"]
     assert (seen["PYTHONPATH"], seen["MINE"]) == (f"{lane}/src", "kept")
     ours = [seen[f"PLANRUN_{name}"] for name in ("RUN", "TASK", "ROLE", "ATTEMPT", "LANE")]
     assert ours == [project.view().id, "1", "developer", "1", "1"]
