@@ -60,7 +60,7 @@ def test_edits_to_copied_files_and_to_what_setup_made_are_kept_and_unseen(projec
     assert project.lines_in("seen") == ["A=1", "generated", "api.py"]
     edited = {"gen/api.py": b"edited\n", "gen/more.py": b"edited\n"}
     assert project.kept() == {".env": b"A=1\nB=2\n", **edited}
-    assert ".env (a changed copy of your own file, from the setting `copy`)" in said
+    assert ".env (a changed copy of your own uncommitted file)" in said
     assert project.read(".env") == "A=1\n"
 
 

@@ -1,21 +1,27 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from planrun.errors import PlanrunError
+from planrun.workers.agents.config import Place
 from planrun.workers.agents.profiles import PROFILES, Agent, launch_for
 from tests.support.machine import ROOT
 
+NOWHERE = Path("/nonexistent")
 
-def launch(name, env=None, model=None, read_only=False):
+
+def launch(name, env=None, model=None):
     profile = PROFILES[name]
-    return launch_for(Agent(name, "acp", profile.command, model, profile), env or {}, read_only)
+    place = Place(NOWHERE, NOWHERE, NOWHERE, {"HOME": str(NOWHERE), **(env or {})})
+    return launch_for(Agent(name, "acp", profile.command, model, profile), place)
 
 
 def test_an_agent_without_a_profile_is_started_as_given():
-    assert launch_for(Agent("a", "acp", ("a",), "m"), {"B": "c"}, True) == (("a",), {"B": "c"})
+    place = Place(NOWHERE, NOWHERE, NOWHERE, {"B": "c"}, read_only=True)
+    assert launch_for(Agent("a", "acp", ("a",), "m"), place)[:2] == (("a",), {"B": "c"})
 
 
 @pytest.mark.parametrize("name", PROFILES)
@@ -26,10 +32,10 @@ def test_every_profile_passes_a_model_on(name):
 
 def test_the_users_own_config_is_kept_and_cannot_outrank_asking():
     own = {"theme": "dark", "permission": {"bash": "allow", "*": "allow"}}
-    _, env = launch("opencode", {"OPENCODE_CONFIG_CONTENT": json.dumps(own)})
+    env = launch("opencode", {"OPENCODE_CONFIG_CONTENT": json.dumps(own)}).env
     config = json.loads(env["OPENCODE_CONFIG_CONTENT"])
-    assert (config["theme"], config["permission"]["bash"]) == ("dark", "ask")
-    assert next(iter(config["permission"])) == "*"
+    rules = config["agent"][config["default_agent"]]["permission"]
+    assert (config["theme"], rules["bash"], rules["*"]) == ("dark", "ask", "ask")
 
 
 def test_a_config_that_cannot_be_merged_is_named():

@@ -20,7 +20,7 @@ class LaneRecord:
     quarantined: bool = False
     setup: str | None = None
     copied: Stamps = field(default_factory=dict)
-    """The user's files that `copy` brought in."""
+    """The user's files that `copy` brought in, and the documents that a worker was lent."""
     made: Stamps = field(default_factory=dict)
     """The untracked files that setup made, and its package folders."""
     built: Stamps = field(default_factory=dict)

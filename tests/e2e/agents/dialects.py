@@ -1,6 +1,7 @@
 """One step of a script, as each provider's API would stream it to its agent."""
 
 import json
+from functools import partial
 
 INPUT_TOKENS, OUTPUT_TOKENS = 100, 10
 
@@ -13,6 +14,7 @@ def anthropic(step, call_id):
             step,
             run=lambda command: ("Bash", {"command": command}),
             edit=lambda path, text: ("Write", {"file_path": path, "content": text}),
+            read=lambda path: ("Read", {"file_path": path}),
         )
         block = {"type": "tool_use", "id": call_id, "name": name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(given)}
@@ -48,7 +50,11 @@ def responses(step, call_id):
     else:
         # A model asks to leave Codex's read-only sandbox for any command that writes.
         escalated = {"sandbox_permissions": "require_escalated", "justification": "It writes."}
-        name, given = _call(step, run=lambda cmd: ("exec_command", {"cmd": cmd, **escalated}))
+        name, given = _call(
+            step,
+            run=lambda cmd: ("exec_command", {"cmd": cmd, **escalated}),
+            read=lambda path: ("exec_command", {"cmd": f"cat {path}"}),
+        )
         item = {"type": "function_call", "name": name, "arguments": json.dumps(given)}
     usage = {
         "input_tokens": INPUT_TOKENS,
@@ -63,15 +69,34 @@ def responses(step, call_id):
     ]
 
 
-def chat(step, call_id):
+_OPENCODE_TOOLS = {
+    "run": lambda command: ("bash", {"command": command, "description": "Run it"}),
+    "edit": lambda path, text: ("write", {"filePath": path, "content": text}),
+    "read": lambda path: ("read", {"filePath": path}),
+}
+_GEMINI_TOOLS = {
+    "run": lambda command: ("run_shell_command", {"command": command}),
+    "edit": lambda path, text: ("write_file", {"file_path": path, "content": text}),
+    "read": lambda path: ("read_file", {"file_path": path}),
+}
+
+
+def gemini(step, call_id):
+    if "say" in step:
+        part = {"text": step["say"]}
+    else:
+        name, given = _call(step, **_GEMINI_TOOLS)
+        part = {"functionCall": {"id": call_id, "name": name, "args": given}}
+    usage = {"promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return [{"candidates": [candidate], "usageMetadata": usage}]
+
+
+def chat(step, call_id, tools=_OPENCODE_TOOLS):
     if "say" in step:
         delta = {"content": step["say"]}
     else:
-        name, given = _call(
-            step,
-            run=lambda command: ("bash", {"command": command, "description": "Run it"}),
-            edit=lambda path, text: ("write", {"filePath": path, "content": text}),
-        )
+        name, given = _call(step, **tools)
         function = {"name": name, "arguments": json.dumps(given)}
         delta = {
             "tool_calls": [{"index": 0, "id": call_id, "type": "function", "function": function}]
@@ -93,10 +118,18 @@ def error(status):
     return {"type": "error", "error": {"type": kind, "message": message}}
 
 
-def _call(step, run, edit=None):
+def _call(step, run, read, edit=None):
+    if "read" in step:
+        return read(step["read"])
     if "run" in step:
         return run(step["run"])
     return edit(step["edit"], step["text"]) if "edit" in step else (step["tool"], step["input"])
 
 
-BY_PATH = {"/v1/messages": anthropic, "/v1/responses": responses, "/v1/chat/completions": chat}
+BY_PATH = {
+    "/v1/messages": anthropic,
+    "/v1/responses": responses,
+    "/v1/chat/completions": chat,
+    "/qwen/chat/completions": partial(chat, tools=_GEMINI_TOOLS),
+    "/v1beta/models/gemini-2.5-pro:streamGenerateContent": gemini,
+}

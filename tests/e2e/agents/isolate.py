@@ -22,6 +22,7 @@ if __name__ == "__main__":
         listener.listen(32)
         model.connect(model_socket)
         who = {name: value for name, value in os.environ.items() if name.startswith("PLANRUN_")}
+        who["cwd"] = os.getcwd()
         socket.send_fds(model, [json.dumps(who).encode()], [listener.fileno()])
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     os.execv(argv[0], argv)

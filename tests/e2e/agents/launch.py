@@ -63,7 +63,32 @@ def _opencode(home):
     return {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_CONFIG_CONTENT": json.dumps(config)}
 
 
+def _gemini(home):
+    settings = {
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        "privacy": {"usageStatisticsEnabled": False},
+        "general": {"enableAutoUpdate": False},
+    }
+    (home / ".gemini").mkdir(exist_ok=True)
+    (home / ".gemini" / "settings.json").write_text(json.dumps(settings))
+    (home / ".gemini" / ".env").write_text(f"GEMINI_API_KEY={_KEY}\n")
+    return {
+        "GOOGLE_GEMINI_BASE_URL": URL,
+        "GEMINI_MODEL": "gemini-2.5-pro",
+        "GEMINI_CLI_NO_RELAUNCH": "true",
+    }
+
+
+def _qwen(home):
+    (home / ".qwen").mkdir(exist_ok=True)
+    settings = {"privacy": {"usageStatisticsEnabled": False}}
+    (home / ".qwen" / "settings.json").write_text(json.dumps(settings))
+    return {"OPENAI_BASE_URL": f"{URL}/qwen", "OPENAI_API_KEY": _KEY, "OPENAI_MODEL": "scripted"}
+
+
 AGENTS = {"claude": _claude, "codex": _codex, "opencode": _opencode}
+"""Those that go through every scenario."""
+ALL_AGENTS = {**AGENTS, "gemini": _gemini, "qwen": _qwen}
 
 
 @contextmanager
@@ -85,6 +110,6 @@ def real_agent(name, env, scratch, modules=HERE / "node_modules"):
         launcher.parent.mkdir()
         launcher.write_text(f'#!/bin/sh\nunset HTTPS_PROXY\nexec {command} "$@"\n')
         launcher.chmod(0o755)
-        env |= AGENTS[name](Path(env["HOME"]))
+        env |= ALL_AGENTS[name](Path(env["HOME"]))
         env |= {"PATH": f"{launcher.parent}:{env['PATH']}", "SHELL": shutil.which("bash")}
         yield model

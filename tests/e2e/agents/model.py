@@ -4,8 +4,11 @@ A script maps `ROLE:TASK:ATTEMPT`, `ROLE:TASK`, `ROLE` or `*` to steps; a review
 own passes. Each request that offers tools takes one step:
 
     {"say": TEXT}   {"run": COMMAND}   {"edit": PATH, "text": TEXT}   {"tool": NAME, "input": {...}}
+    {"read": PATH}
     {"status": 429}         this request and every later one fails
     {"until": TEXT}         says that it is waiting, until a request holds that text
+
+`$LANE` stands for the agent's working folder, and `$COMMIT` for the commit under review.
 """
 
 import json
@@ -78,7 +81,9 @@ class _Worker:
             report = json.dumps({"commit": commit, "findings": []})
             steps = [{"say": f"```planrun-report\n{report}\n```"}]
         self._role = who[0]
-        self._steps = list(next((model.script[k] for k in keys if k in model.script), steps))
+        steps = next((model.script[k] for k in keys if k in model.script), steps)
+        text = json.dumps(steps).replace("$LANE", env["cwd"]).replace("$COMMIT", commit or "")
+        self._steps = json.loads(text)
 
     def step_for(self, body):
         if not body.get("tools"):

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from pathlib import Path
 
 from planrun.engine.scheduling.permissions import PATIENCE_S
 from planrun.errors import PlanrunError
@@ -11,6 +12,7 @@ from planrun.runtime.effect_context import EffectContext, Interrupted, ProcessLo
 from planrun.runtime.notices import Advised, PermissionRequest
 from planrun.store.atomic_write import private_folder
 from planrun.workers.acp.types import Decision, Turn
+from planrun.workers.agents.config import Place
 from planrun.workers.agents.profiles import Agent, launch_for
 from planrun.workers.agents.prompts import advice_prompt
 from planrun.workers.permissions.rules import ToolRequest, describe
@@ -60,7 +62,10 @@ def advise(ctx: EffectContext, env: dict[str, str], asking: PermissionRequest) -
 def _ask(
     ctx: EffectContext, agent: Agent, turn: Turn, env: dict[str, str], host: _AdvisorHost
 ) -> str:
-    argv, env = launch_for(agent, env, read_only=True)
+    argv, env, session, _ = launch_for(
+        agent, Place(turn.cwd, Path(ctx.run.origin.home), turn.cwd, env, read_only=True)
+    )
+    turn = turn._replace(session=session)
     if agent.protocol == "acp":
         process = ctx.launch("advisor", Command(argv, turn.cwd, env, relay=True))
         result = host.converse(process, agent)

@@ -1,6 +1,7 @@
 """Gives an agent a prompt and waits for its last word."""
 
 from functools import partial
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from planrun.advice import Advice
@@ -8,10 +9,12 @@ from planrun.engine.messages.effects import Review
 from planrun.engine.messages.values import READ_ONLY_ROLES, Block, Report
 from planrun.runtime.agents.acp_host import EffectHost
 from planrun.runtime.agents.permission_advisor import advise
+from planrun.runtime.documents.gather import gather_documents
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.notices import Deviation
 from planrun.runtime.workdirs.base import Workdir
 from planrun.workers.acp.types import DEVIATION_MARK, Turn
+from planrun.workers.agents.config import Place
 from planrun.workers.agents.profiles import Agent, launch_for
 from planrun.workers.agents.reports import BadReport, read_report
 from planrun.workers.process.handle import Command, Label, Supervised
@@ -43,15 +46,25 @@ def take(
         env["PLANRUN_MODEL"] = agent.model
     ctx.say(f"{agent.name} is {'reviewing' if isinstance(ctx.effect, Review) else 'working'}")
     read_only = env["PLANRUN_ROLE"] in READ_ONLY_ROLES
-    turn = Turn(prompt, workdir.path, read_only, ctx.timeout_s, ctx.settings.idle_timeout_s)
-    argv, launched = launch_for(agent, env, read_only)
     if running and running.is_relayed:
         # Its pipes went with the controller that held them, so the next attempt carries on.
         ctx.wait_for(running, meanwhile=running.stop)
         return Ending("stopped")
-    if running or agent.protocol == "command":
+    if running:
+        return _await_command(ctx, agent, running)
+
+    # First, since the agent may load what the lane is lent.
+    documents = gather_documents(workdir, for_agent=True)
+    place = Place(workdir.path, Path(ctx.run.origin.home), ctx.folder, env, read_only)
+    argv, launched, session, loads = launch_for(agent, place)
+    prompt += documents.note(ctx.run, loads, agent.profile)
+    rewritten = [workdir.path / name for name in (agent.profile.rewrites if agent.profile else ())]
+    put_back = tuple((file, file.read_bytes()) for file in rewritten if file.is_file())
+    limits = (ctx.timeout_s, ctx.settings.idle_timeout_s)
+    turn = Turn(prompt, workdir.path, read_only, *limits, session, put_back)
+    if agent.protocol == "command":
         command = Command(argv, turn.cwd, launched, turn.timeout_s, turn.idle_timeout_s, prompt)
-        return _await_command(ctx, agent, running or ctx.launch(label, command))
+        return _await_command(ctx, agent, ctx.launch(label, command))
 
     if block := _would_not_ask(workdir, agent):
         return Ending("blocked", block=block)
@@ -72,9 +85,9 @@ def _would_not_ask(workdir: Workdir, agent: Agent) -> Block | None:
 
     A repository may never loosen what agents may do, through an agent's own files either.
     """
-    settings, rules = workdir.ctx.settings, agent.profile and agent.profile.own_rules
+    settings, rules = workdir.ctx.settings, agent.profile and agent.profile.unasked_by(workdir.path)
     commands_are_free = settings.approval in ("external", "all") and not settings.deny
-    if not rules or commands_are_free or not any((workdir.path / rules).glob("*")):
+    if not rules or commands_are_free:
         return None
     reason = (
         f"`{agent.name}` would run whatever this repository's {rules} allows, without asking. "

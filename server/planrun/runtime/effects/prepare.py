@@ -12,6 +12,7 @@ from planrun.repo import history, snapshot, trees
 from planrun.repo.git import Git, GitError, nul_separated
 from planrun.repo.landing import fast_forward
 from planrun.runtime.candidate import commit_message
+from planrun.runtime.documents.specs import specs_to_commit
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects.accept import commit_plan
 from planrun.runtime.plan_file.read import spec_folder
@@ -36,6 +37,7 @@ def prepare(ctx: EffectContext, effect: fx.Prepare) -> fx.Prepared:
     new = [path for path in changed if path not in tracked and not path.endswith("/")]
     unfit = Rules(ctx, home, "HEAD", new).reasons()
     companions = [path for path in changed if folder and path.startswith(f"{folder}/")]
+    companions += specs_to_commit(ctx, home, changed, tracked)
     companions = [path for path in companions if path not in unfit]
     left_out = () if checkout.lands_as_it_goes(ctx.run) else changed
     dirty = [path for path in left_out if path not in companions]

@@ -15,6 +15,7 @@ from planrun.runtime.agents import turn
 from planrun.runtime.agents.selection import agent_for
 from planrun.runtime.causes.find import cause_of
 from planrun.runtime.checkout_paths import point_at_lane
+from planrun.runtime.documents.gather import gather_documents
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects import team_plan
 from planrun.runtime.plan_file.read import spec_documents
@@ -103,6 +104,8 @@ def _run_worker(workdir: Workdir, task: TaskRun, process: Supervised | None) -> 
             prompt = point_at_lane(prompt, ctx.run.origin, workdir.path, shell=False)
         return turn.take(workdir, agent, prompt, "worker", process)
     ctx.say(spec.shell)
+    if process is None:
+        gather_documents(workdir, for_agent=False)
     process = process or ctx.launch("worker", workdir.shell(spec.shell, ctx.timeout_s))
     ended = ctx.wait_for(process, freezable=True)
     status: turn.Status = "ended" if ended.ok else "failed"

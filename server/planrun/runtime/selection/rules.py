@@ -92,7 +92,7 @@ class Rules:
         for path in self._new:
             ignored = f"ignored by {rules[path]}" if path in rules else None
             if path in self._copied:
-                found[path] = "a changed copy of your own file, from the setting `copy`"
+                found[path] = "a changed copy of your own uncommitted file"
             elif untracked.is_under(path, users_own):
                 found[path] = ignored or WAS_IGNORED
             elif _REFUSED_BY_GIT.search(path):

@@ -66,6 +66,9 @@ def merge(open_calls: dict[str, ToolCall], update: Any) -> ToolCall:
 def request_for(call: ToolCall, *, with_diff: bool = True) -> ToolRequest:
     kind, title = _kind(call), one_line(text_at(call, "title"), 300) or "a tool call"
     given = call.get("rawInput")
+    # Qwen Code's title for an MCP tool is only its arguments.
+    if (name := one_line(text_at(call, "_meta", "toolName"), 100)).startswith("mcp__"):
+        title = f"{name} {title}"
     if kind == "command":
         folders = tuple(filter(None, (text_at(given, key) for key in _FOLDER_KEYS)))
         command = _command(call)

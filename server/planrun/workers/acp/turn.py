@@ -53,7 +53,7 @@ def run_turn(process: Supervised, agent: Agent, turn: Turn, host: Host) -> TurnR
 
 async def _open_session(connection: Connection, agent: Agent, turn: Turn) -> str:
     """Opens a session in the lane, set up as the agent's profile says, and gives its id."""
-    setup = session_for(agent, turn.read_only)
+    setup = session_for(agent, turn.read_only, turn.session or {})
     # With no `fs` or `terminal` on offer, it works in processes that the supervisor can end.
     hello = {"protocolVersion": PROTOCOL_VERSION, "clientCapabilities": {}}
     version = at(await connection.send_request("initialize", hello), "protocolVersion")
@@ -70,6 +70,12 @@ async def _open_session(connection: Connection, agent: Agent, turn: Turn) -> str
     if agent.model and agent.profile is None:
         await _choose_model(connection, session, opened, agent.model)
     return session_id
+
+
+def _put_back(turn: Turn) -> None:
+    for file, content in turn.put_back:
+        if not file.is_file() or file.read_bytes() != content:
+            file.write_bytes(content)
 
 
 async def _choose_model(
@@ -146,7 +152,10 @@ class _Conversation:
 
     async def _talk(self, connection: Connection) -> TurnResult:
         try:
-            self._session_id = await _open_session(connection, self._agent, self._turn)
+            try:
+                self._session_id = await _open_session(connection, self._agent, self._turn)
+            finally:
+                _put_back(self._turn)
             result = await self._work(connection)
         except RequestError as error:
             otherwise: Kind = "transient" if self._session_id else "trouble"

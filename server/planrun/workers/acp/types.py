@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
 from planrun.engine.messages.values import Block
+from planrun.workers.agents.config import Json
 from planrun.workers.permissions.rules import ToolRequest
 
 DEVIATION_MARK = "PLANRUN DEVIATION:"
@@ -17,6 +18,10 @@ class Turn(NamedTuple):
     read_only: bool = False
     timeout_s: float | None = None
     idle_timeout_s: float | None = None
+    session: Json | None = None
+    """What the agent's session is given of the project's own settings."""
+    put_back: tuple[tuple[Path, bytes], ...] = ()
+    """Files as they were before the agent started, to be restored before it is prompted."""
 
 
 class Decision(NamedTuple):

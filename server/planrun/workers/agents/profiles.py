@@ -1,29 +1,15 @@
 """The built-in agents, as data: how to start each, make it ask, make it read-only, pick a model."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from planrun.errors import PlanrunError
+from planrun.workers.agents.config import AgentConfig, Json, Place, merged
+from planrun.workers.agents.own_settings import claude, codex, files, gemini, opencode, qwen
 
-Json = Mapping[str, Any]
 _MODEL = "{model}"
-
-
-@dataclass(frozen=True, slots=True)
-class AgentConfig:
-    """One layer of an agent's configuration. Later layers win."""
-
-    args: tuple[str, ...] = ()
-    env: Mapping[str, str] = field(default_factory=dict)
-    config: Json = field(default_factory=dict)
-    """Merged into the JSON that the profile's `config_variable` holds."""
-    session: Json = field(default_factory=dict)
-    """The `_meta` of `session/new`."""
-    mode: str | None = None
-    """For `session/set_mode`."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,13 +26,18 @@ class Profile:
     """On top of `asking`."""
     model: AgentConfig
     """`{model}` stands for the model's name."""
+    carry_over: Callable[[Place], AgentConfig]
+    """What it keeps of the user's and the project's own settings, on top of the others."""
     companion: str | None = None
     """The program that people know it by, where `command` is only an adapter for that."""
-    own_rules: str | None = None
-    """Where a repository can let it run commands unasked, with no way to switch that off."""
+    unasked_by: Callable[[Path], str | None] = lambda _: None
+    """Names what in a folder would let it run commands unasked, with no way to switch that off."""
     config_variable: str | None = None
     retries_silently: bool = False
     """It says nothing for as long as its provider keeps refusing it."""
+    reads_ignored_files: bool = True
+    rewrites: tuple[str, ...] = ()
+    """Files of the project that it brings up to date as it starts, which is no task's work."""
     key_variables: tuple[str, ...] = ()
     credentials: tuple[tuple[str, str, str], ...] = ()
     """Each is a variable that names a folder, that folder's default under HOME, and a file."""
@@ -101,8 +92,13 @@ PROFILES: Mapping[str, Profile] = {
         ),
         # Its plan mode can still write.
         read_only=AgentConfig(
-            session={"claudeCode": {"options": {"tools": ["Read", "Grep", "Glob"]}}}
+            session={
+                "claudeCode": {
+                    "options": {"tools": ["Read", "Grep", "Glob"], "strictMcpConfig": True}
+                }
+            }
         ),
+        carry_over=claude.carry_over,
         model=AgentConfig(env={"ANTHROPIC_MODEL": _MODEL}),
     ),
     "codex": Profile(
@@ -110,10 +106,11 @@ PROFILES: Mapping[str, Profile] = {
         command=("codex-acp",),
         package="@agentclientprotocol/codex-acp@2.13.0",
         companion="codex",
-        login="run `codex login`",
-        key_variables=("CODEX_API_KEY", "OPENAI_API_KEY"),
+        login="run `codex login`, or set OPENAI_API_KEY",
+        key_variables=codex.KEY_VARIABLES,
         credentials=(("CODEX_HOME", ".codex", "auth.json"),),
-        own_rules=".codex/rules",
+        unasked_by=codex.unasked_by,
+        carry_over=codex.carry_over,
         config_variable="CODEX_CONFIG",
         # In this mode its sandbox lets nothing write, so every change has to be asked for.
         asking=AgentConfig(env={"INITIAL_AGENT_MODE": "read-only"}),
@@ -137,21 +134,11 @@ PROFILES: Mapping[str, Profile] = {
         asking=AgentConfig(
             # A repository's own settings could switch asking off.
             env={"OPENCODE_DISABLE_PROJECT_CONFIG": "1"},
-            config={
-                # It hangs when a subagent needs permission, so it gets no `task` tool.
-                "permission": {
-                    "edit": "ask",
-                    "bash": "ask",
-                    "webfetch": "ask",
-                    "websearch": "ask",
-                    "task": "deny",
-                },
-                "experimental": {"continue_loop_on_deny": True},
-            },
+            config={"experimental": {"continue_loop_on_deny": True}},
+            mode=opencode.AGENT,
         ),
-        read_only=AgentConfig(
-            config={"permission": {"*": "deny", "read": "allow", "grep": "allow", "glob": "allow"}}
-        ),
+        read_only=AgentConfig(),
+        carry_over=opencode.carry_over,
         model=AgentConfig(config={"model": _MODEL}),
     ),
     "gemini": Profile(
@@ -160,10 +147,14 @@ PROFILES: Mapping[str, Profile] = {
         package="@google/gemini-cli@0.72.0",
         retries_silently=True,
         login="run `gemini` and sign in, or set GEMINI_API_KEY",
-        key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS"),
-        credentials=(("GEMINI_CLI_HOME", "", ".gemini/oauth_creds.json"),),
-        # In a folder that it trusts, a repository's own settings could switch asking off.
-        asking=AgentConfig(env={"GEMINI_CLI_TRUST_WORKSPACE": "false"}, mode="default"),
+        key_variables=(*gemini.KEY_VARIABLES, "GOOGLE_APPLICATION_CREDENTIALS"),
+        credentials=(
+            ("GEMINI_CLI_HOME", "", ".gemini/oauth_creds.json"),
+            ("GEMINI_CLI_HOME", "", ".gemini/.env"),
+        ),
+        asking=AgentConfig(mode="default"),
+        carry_over=gemini.carry_over,
+        reads_ignored_files=False,
         read_only=AgentConfig(mode="plan"),
         model=AgentConfig(args=("--model", _MODEL)),
     ),
@@ -177,6 +168,8 @@ PROFILES: Mapping[str, Profile] = {
         credentials=(("QWEN_HOME", ".qwen", "oauth_creds.json"),),
         # Outside its safe mode, a repository's own settings could switch asking off.
         asking=AgentConfig(args=("--safe-mode", "--approval-mode", "default"), mode="default"),
+        carry_over=qwen.carry_over,
+        rewrites=(qwen.SETTINGS,),
         read_only=AgentConfig(mode="plan"),
         model=AgentConfig(args=("--model", _MODEL)),
     ),
@@ -194,55 +187,41 @@ class Agent(NamedTuple):
     profile: Profile | None = None
 
 
-def launch_for(
-    agent: Agent, env: Mapping[str, str], read_only: bool
-) -> tuple[tuple[str, ...], dict[str, str]]:
-    """The agent's command line and environment. No file of the user's is written."""
-    argv, launched = agent.command, dict(env)
+class Launch(NamedTuple):
+    """How to start an agent in one place."""
+
+    argv: tuple[str, ...]
+    env: dict[str, str]
+    session: Json | None = None
+    """For `session_for`."""
+    loads: tuple[str, ...] = ()
+    """The rule files that it loads by itself."""
+
+
+def launch_for(agent: Agent, place: Place) -> Launch:
+    """No file of the user's is written."""
+    argv, env = agent.command, dict(place.env)
     if (profile := agent.profile) is None:
-        return argv, launched
-    config = _users_config(profile.config_variable, env)
-    for layer in (*profile.layers(read_only), *([profile.model] if agent.model else [])):
+        return Launch(argv, env)
+    variable, carried = profile.config_variable, profile.carry_over(place)
+    config = files.from_variable(env, variable) if variable else {}
+    model = [profile.model] if agent.model else []
+    for layer in (*profile.layers(place.read_only), carried, *model):
         argv += tuple(_named(arg, agent.model) for arg in layer.args)
-        launched |= {name: _named(value, agent.model) for name, value in layer.env.items()}
-        config = _merged(config, {k: _named(v, agent.model) for k, v in layer.config.items()})
-    if profile.config_variable and config:
-        launched[profile.config_variable] = json.dumps(config)
-    return argv, launched
+        env |= {name: _named(value, agent.model) for name, value in layer.env.items()}
+        config = merged(config, {k: _named(v, agent.model) for k, v in layer.config.items()})
+    if variable and config:
+        env[variable] = json.dumps(config)
+    return Launch(argv, env, carried.session, carried.loads)
 
 
-def session_for(agent: Agent, read_only: bool) -> AgentConfig:
-    """What is left to set once the agent has started."""
-    session: Json = {}
-    mode = None
+def session_for(agent: Agent, read_only: bool, carried: Json) -> AgentConfig:
+    """What is left to set once the agent has started. `carried` is the launch's `session`."""
+    session, mode = carried, None
     for layer in agent.profile.layers(read_only) if agent.profile else ():
-        session, mode = _merged(session, layer.session), layer.mode or mode
+        session, mode = merged(session, layer.session), layer.mode or mode
     return AgentConfig(session=session, mode=mode)
 
 
 def _named(value: Any, model: str | None) -> Any:
     return model if value == _MODEL else value
-
-
-def _users_config(variable: str | None, env: Mapping[str, str]) -> Json:
-    if not variable or not env.get(variable, "").strip():
-        return {}
-    try:
-        config = json.loads(env[variable])
-    except ValueError:
-        config = None
-    if not isinstance(config, dict):
-        raise PlanrunError(
-            f"{variable} is not a plain JSON object, so planrun cannot add its own settings to "
-            "it. Mend or unset it."
-        )
-    return config
-
-
-def _merged(below: Json, above: Json) -> Json:
-    """The keys of `above` come last, because in opencode the last rule that matches wins."""
-    merged = {key: value for key, value in below.items() if key not in above}
-    for key, value in above.items():
-        both = isinstance(value, Mapping) and isinstance(below.get(key), Mapping)
-        merged[key] = _merged(below[key], value) if both else value
-    return merged

@@ -13,6 +13,7 @@ from planrun.engine.run_kinds.goal import GoalKind
 from planrun.engine.state import graph
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.markdown.fences import fenced
+from planrun.plan.markdown.inline import as_code
 from planrun.plan.parse import parse
 
 OVERRIDES = ".planrun/prompts"
@@ -116,6 +117,27 @@ def advice_prompt(run: Run, task: TaskRun | None, request: str, diff: str) -> st
     if len(diff) > _ADVICE_DIFF_LENGTH:
         diff = f"{diff[:_ADVICE_DIFF_LENGTH]}\n[The diff goes on, and you cannot see the rest.]"
     return _fill(run, "advice", task=text, request=request, diff=diff)
+
+
+def documents_note(
+    run: Run, rules: Sequence[str], newer: Mapping[str, str], withheld: Mapping[str, str]
+) -> str:
+    """What follows any prompt: the rule files to read, and what the lane lacks of the checkout.
+
+    `newer` has texts by their path, and `withheld` has reasons.
+    """
+    listed = _bullets(map(as_code, rules))
+    texts = (f"{as_code(path)}:\n\n{fenced(text, 'text')}" for path, text in newer.items())
+    missing = _bullets(f"{as_code(path)}: {why}" for path, why in withheld.items())
+    note = (
+        _section("The project's rules", listed and f"{_template(run, 'rules')}\n\n{listed}")
+        + _section(
+            "The user's uncommitted rules and specs, which count over any copy here",
+            "\n\n".join(texts),
+        )
+        + _section("Files of the user's that you were not given", missing)
+    )
+    return note and f"\n{note.rstrip()}\n"
 
 
 def _fill(run: Run, name: str, **parts: str) -> str:
