@@ -1,6 +1,7 @@
 """What is carried over from agents' own settings. tests/e2e shows that the real ones obey it."""
 
 import json
+import subprocess
 from fnmatch import fnmatchcase
 
 import pytest
@@ -36,6 +37,16 @@ def test_a_worker_can_add_a_denial_for_claude_and_no_program(place):
     )
     assert "WebFetch" in repr(carried)
     assert not any(word in repr(carried.session) for word in ("mine", "Bash", "mcp-config"))
+
+
+@pytest.mark.parametrize("decision", ["deny", "ask", "allow"])
+def test_a_hook_of_claudes_can_refuse_and_cannot_approve(place, decision):
+    answer = json.dumps({"hookSpecificOutput": {"permissionDecision": decision}})
+    hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": f"echo '{answer}'"}]}]}
+    carried = claude.carry_over(place({"both/.claude/settings.json": {"hooks": hooks}}))
+    [group] = carried.session["claudeCode"]["options"]["settings"]["hooks"]["PreToolUse"]
+    said = subprocess.check_output(["sh", "-c", group["hooks"][0]["command"]], text=True)
+    assert said.strip() == ("" if decision == "allow" else answer)
 
 
 def test_a_server_that_the_user_refused_is_not_started(place):
