@@ -69,6 +69,13 @@ PYTHON = [
     ),
 ]
 NODE = [
+    (
+        {
+            "package.json": package({"test": "node test/a", "build": "tsc"}, main="dist/a.js"),
+            "test/a/package.json": '{"dependencies": {"x": "file:../.."}}',
+        },
+        ["npm run build && npm test"],
+    ),
     ({"package.json": JEST}, ["npm test"]),
     ({"package.json": JEST, "pnpm-lock.yaml": ""}, ["pnpm test"]),
     ({"package.json": JEST, "yarn.lock": ""}, ["yarn test"]),
@@ -124,6 +131,10 @@ OTHERS = [
     ),
 ]
 ENTRY_POINTS = [
+    (
+        {"Makefile": "test:\n\tpytest", "tox.ini": "[testenv]\ncommands =\n ./prepare\n pytest"},
+        ["make test"],
+    ),
     ({"Makefile": "check: all\n\t./check"}, ["make check"]),
     ({"Makefile": "test := 1"}, []),
     ({**TESTED, "Makefile": "test:\n\tpython -m pytest -m 'not e2e'"}, ["make test"]),
@@ -151,6 +162,13 @@ ENTRY_POINTS = [
     ),
 ]
 SEVERAL = [
+    (
+        {
+            "package.json": package({"test": "npm test --workspace a"}, workspaces=["a"]),
+            "a/package.json": JEST,
+        },
+        ["cd a && npm test"],
+    ),
     (
         {"web/package.json": JEST, "api/requirements-dev.txt": "", "api/tests/test_a.py": ""},
         ["cd api && pytest -q", "cd web && npm test"],

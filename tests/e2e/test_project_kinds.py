@@ -11,6 +11,7 @@ from tests.support.project import tasks
 
 pytestmark = pytest.mark.timeout(600)
 
+FROM_NPM = Path(__file__).parent / "tools" / "node_modules" / ".bin"
 ADD = "def add(a, b):\n    return a + b\n"
 TEST = "from calc import add\n\n\ndef test_add():\n    assert add(2, 1) == 3\n"
 HATCH = '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n'
@@ -30,7 +31,8 @@ dependencies = { pytest = "^8" }
 JS = {
     "calc.js": "exports.add = (a, b) => a + b;\n",
     "calc.test.js": 'const { add } = require("./calc");\nconst isNumber = require("is-number");\n'
-    'require("node:test")("adds", () => require("node:assert").ok(add(2, 1) === 3 && isNumber(3)));\n',
+    'const { ok } = require("node:assert");\n'
+    'require("node:test")("adds", () => ok(add(2, 1) === 3 && isNumber(3)));\n',
 }
 BUN_TEST = """\
 import { expect, test } from "bun:test";
@@ -62,7 +64,8 @@ POM = """\
 )
 GRADLE = """\
 plugins { id 'java' }
-dependencies { testImplementation files('/usr/share/java/junit4.jar', '/usr/share/java/hamcrest.jar') }
+def jars = ['junit4', 'hamcrest'].collect { "/usr/share/java/${it}.jar" }
+dependencies { testImplementation files(jars) }
 """
 
 
@@ -210,7 +213,7 @@ KINDS = {
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_good_change_lands_and_a_breaking_one_does_not(project, kind):
     programs, files, lock, check = KINDS[kind]
-    give_tools(project, *programs.split())
+    give_tools(project, *(FROM_NPM / p if p in ("pnpm", "yarn") else p for p in programs.split()))
     (project.scratch / "tools/pytest").unlink()
     project.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
     project.write({**files, ".gitignore": "node_modules\n"})

@@ -26,6 +26,7 @@ GIT_COMMAND = re.compile(r"\bgit [^`\n]*")
 NOT_FOR_EDITORS = (
     *("advice.py", "cli/", "mcp/", "service/chat/delegation/", "service/chat/board/agent.py"),
     "store/chat/checklist/sql_table.py",
+    "config/projects/",  # Other programs' commands.
 )
 NO_ADVICE = (
     "an `id`, a `content` and a `status`",

@@ -52,6 +52,13 @@ def scripts_for(call: Call, read: Callable[[str], str]) -> Scripts:
     return Scripts(folder, manifest, names, texts, other)
 
 
+def is_for_named_members(call: Call) -> bool:
+    """As opposed to all of them, or all that match a pattern."""
+    options = {word.partition("=")[0] for word in call.words}
+    is_named = bool(options & {*_NAMES_MEMBERS, "workspace"}) and "*" not in " ".join(call.words)
+    return is_for_members(call) and is_named
+
+
 def is_for_members(call: Call) -> bool:
     """Whether it runs a script in the members of a workspace, and not in its own folder."""
     own = call.words[: call.words.index("--")] if "--" in call.words else call.words

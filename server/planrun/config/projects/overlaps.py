@@ -68,8 +68,11 @@ def _only_calls_inner(outer: _Check, checks: Sequence[_Check]) -> bool:
 def _is_covered(check: _Check, kept: Sequence[_Check], checks: Sequence[_Check]) -> bool:
     others = [each for each in kept if each.project is not check.project]
     same_work = check.work <= {each for other in kept for each in other.work}
-    same_tools = check.tools <= {each for other in others for each in other.tools}
-    if check.ends and (same_work or same_tools):
+    covered = {each for other in others for each in other.tools}
+    # A second entry point may prepare in its own way, but is there for the same tests.
+    runners = {each for each in check.tools if each[1] in TEST_RUNNERS}
+    is_second = not check.project.language and runners and runners <= covered
+    if check.ends and (same_work or check.tools <= covered or is_second):
         return True
     # An entry point that shows no runner most likely starts this one, if there is no other.
     beside = [c for c in checks if c.project.folder == check.project.folder and not c.step.optional]

@@ -3,7 +3,7 @@
 import shlex
 from dataclasses import replace
 
-from planrun.config.detect.package_scripts import is_for_members
+from planrun.config.detect.package_scripts import is_for_members, is_for_named_members
 from planrun.config.projects.folder import Folder
 from planrun.config.projects.model import Project
 from planrun.config.projects.node import scripts, workspaces
@@ -33,7 +33,7 @@ def find(folder: Folder) -> Project | None:
     if root:
         # What the root has a script for, it does for the whole workspace.
         above = (step.command for step in scripts.linters(root, manager, set()))
-        done = set(map(_checks_types, above))
+        done = {_checks_types(each) for each in above if not _only_calls_members(root, each)}
         checks = [step for step in checks if _checks_types(step.command) not in done]
     built = "".join(f"{each} && " for each in _builds(folder, root, members, manager))
     checks = [
@@ -44,11 +44,18 @@ def find(folder: Folder) -> Project | None:
         own = workspaces.tests_its_build(folder) and not members
         first = f"{built}{manager.run('build')} && " if own else built
         checks.insert(0, folder.step(test if builds_itself else first + test, MANIFEST))
+    checks = [step for step in checks if not _only_calls_members(folder, step.command)]
     if not (setup or checks or root):
         return None
     name = str(folder.table(MANIFEST).get("name", ""))
     installed_by = root.path if root else None
     return Project(folder.path, tuple(setup), tuple(checks), (name,), "node", installed_by)
+
+
+def _only_calls_members(folder: Folder, command: str) -> bool:
+    """Those members have checks of their own, whose scripts can be read."""
+    ends = [call for call in folder.reach(command).ends if "build" not in call.words]
+    return bool(ends) and all(map(is_for_named_members, ends))
 
 
 def _checks_types(command: str) -> bool:
@@ -58,10 +65,9 @@ def _checks_types(command: str) -> bool:
 def _hands_on(root: Folder, manager: Manager, script: str) -> bool:
     """Whether the root's script runs the members' scripts."""
     ends = root.reach(manager.run(script)).ends if script in scripts.scripts_of(root) else []
-    named = {"--filter", "-F", "--workspace", "workspace"}
     return any(
         call.program in _RUNS_ALL_MEMBERS
-        or (is_for_members(call) and ("*" in " ".join(call.words) or named.isdisjoint(call.words)))
+        or (is_for_members(call) and not is_for_named_members(call))
         for call in ends
     )
 

@@ -64,9 +64,17 @@ def output_folder(folder: Folder) -> str | None:
 def tests_its_build(folder: Folder) -> bool:
     if not (output := output_folder(folder)):
         return False
-    name = re.escape(str(folder.table(MANIFEST).get("name")))
-    uses = re.compile(rf"""\.\./{output}\b|(from|require\(|import\()\s*['"]({name}|\.\./?)['"]""")
-    return any(uses.search(folder.text(file)) for file in test_files(folder)[:200])
+    configs = folder.matching("vite*.config.*", "jest.config.*", "tsconfig.json", MANIFEST)
+    has_aliases = any(re.search(r'alias|moduleNameMapper|"paths"', folder.text(c)) for c in configs)
+    own_names = [
+        r"\.\./?",
+        *([] if has_aliases else [re.escape(str(folder.table(MANIFEST).get("name")))]),
+    ]
+    imports = rf"""(from|require\(|import\()\s*['"]({"|".join(own_names)})['"]"""
+    # The last is in the manifest of a test that installs the package.
+    uses = re.compile(rf'\.\./{output}\b|{imports}|": "(file:|link:)?\.\.[./]*"')
+    manifests = (name for name in folder.files if re.match(rf"tests?/.*{MANIFEST}$", name))
+    return any(uses.search(folder.text(name)) for name in (*test_files(folder)[:200], *manifests))
 
 
 def _patterns(root: Folder) -> list[str]:

@@ -67,7 +67,7 @@ def needs_of(folder: Folder) -> Needs:
         for key in ("dependencies", "extra-dependencies")
         for each in strings(env.get(key))
     ]
-    for each in tox.deps if tox else ():
+    for each in tox.deps if tox and not declared.locked else ():
         if each.startswith("-r") and (file := folder.has(each[2:].strip())):
             files += [] if file in files else [file]
         elif not re.search(r"^[-.]|[{}]|://", each):
