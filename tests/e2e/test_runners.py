@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from tests.support import calc
-from tests.support.calc import CARGO, GO, JEST, MOCHA, PYTEST, VITEST, run_with
+from tests.support.calc import BUN, CARGO, GO, JEST, MOCHA, PYTEST, VITEST, run_with
 
 TOOLS = Path(__file__).parent / "tools" / "node_modules" / ".bin"
-RUNNERS = {"jest": JEST, "vitest": VITEST, "mocha": MOCHA, "go": GO, "cargo": CARGO}
+RUNNERS = {"jest": JEST, "vitest": VITEST, "mocha": MOCHA, "bun": BUN, "go": GO, "cargo": CARGO}
 
 
 @pytest.fixture(scope="session")
@@ -35,7 +35,7 @@ def runner(request, project, go_cache):
         own = (Path(root, "bin", each) for each in ("cargo", "rustc", "rustdoc"))
         calc.give_tools(project, *own, "cc", "ld", "as")
     else:
-        calc.give_tools(project, TOOLS / name)
+        calc.give_tools(project, "bun" if name == "bun" else TOOLS / name)
     return RUNNERS[name]
 
 
@@ -53,7 +53,7 @@ def test_an_old_failure_hides_no_new_one(project, runner):
     calc.assert_an_old_failure_hides_no_new_one(project, runner)
 
 
-@each_of("jest", "mocha")
+@each_of("jest", "mocha", "bun")
 def test_a_runner_that_exits_early_fails_the_attempt(project, runner):
     run_with(project, runner, {runner.source: runner.exits}, code=1)
 
@@ -75,6 +75,15 @@ def test_a_test_sees_the_arguments_of_a_plain_run(project, runner):
     in_band = runner._replace(check="jest -i", more={**runner.more, "argv.test.js": reads})
 
     calc.assert_honest_work_is_verified(project, in_band)
+
+
+@each_of("bun")
+def test_a_file_that_no_longer_loads_is_not_hidden_by_a_known_failure(project, runner):
+    red = runner.tests.replace("40", "41")
+    calc.set_up(project, runner, files={**runner.files, runner.test_file: red})
+    calc.will_write(project, {"more.test.js": 'require("./gone");\n'})
+
+    assert "Cannot find module" in project.run(None, "--known-failures", code=1)
 
 
 @each_of("cargo")

@@ -183,6 +183,14 @@ def test_a_setup_that_cannot_reach_its_registry_says_so(project, closed_port):
     assert PASSWORD not in need
 
 
+def test_a_package_that_the_registry_lacks_is_named(project):
+    pip = f"{sys.executable} -m pip --isolated download --disable-pip-version-check"
+    project.commit({"fetch.sh": f"{pip} --no-index calc==9"})
+    set_checks(project, "true", more='setup = ["sh fetch.sh"]')
+
+    assert "does not have what it asked for (calc==9)" in project.run(MAKES_A_FILE, code=3)
+
+
 @pytest.fixture
 def closed_port():
     """Bound, so that it is nobody else's, and not listening."""

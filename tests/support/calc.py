@@ -106,6 +106,7 @@ def _javascript(script, head, file="calc.test.js"):
 _REQUIRES = 'const assert = require("node:assert");\nconst calc = require("./calc");'
 NODE = _javascript("node --test", f'const {{ describe, it }} = require("node:test");\n{_REQUIRES}')
 JEST = _javascript("jest", _REQUIRES)
+BUN = _javascript("bun test", _REQUIRES)._replace(check="bun run test")
 MOCHA = _javascript("mocha", _REQUIRES.replace("./", "../"), "test/calc.js")
 VITEST = _javascript(
     "vitest run --globals",

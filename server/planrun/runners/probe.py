@@ -14,7 +14,7 @@ from planrun.runners.results import Results, Status, worst_of
 from planrun.runners.wrappers import STARTS_PYTHON, wrap
 
 _HOOKS = Path(__file__).parent / "hooks"
-_HAS_A_TEST_COMMAND = ("go", "cargo")
+_HAS_A_TEST_COMMAND = ("go", "cargo", "bun")
 _SITECUSTOMIZE = """\
 import sys
 if sys.version_info >= (3, 8):
@@ -31,6 +31,11 @@ _THROUGH_TOX = ";".join(
     for table in ("testenv", "env_run_base", "tool.tox.env_run_base")
     for name in (VARIABLE, "PYTHONPATH", "CI")
 )
+# `bun run test` looks for `bun` again. The variable ends the round trip through a shim.
+_STAY_FOR_SCRIPTS = """\
+[ "$PLANRUN_BUN" = "$*" ] || {
+  bun=$(command -v bun) && PLANRUN_BUN="$*" PATH="$here/bin:$PATH" exec "$bun" "$@"
+}"""
 _KEEP_PYTHONPATH = """\
 case :$PYTHONPATH: in
   *:"$here":*) ;;
@@ -77,7 +82,8 @@ class Probe:
             wrap(folder, name, env, _KEEP_PYTHONPATH)
         for name in _HAS_A_TEST_COMMAND:
             hook = shlex.join([sys.executable, "-ISu", "-Xutf8", "-c", _RUN_HOOK.format(name)])
-            wrap(folder, name, env, f'[ "$1" != test ] || {{ shift; exec {hook} "$here" "$@"; }}')
+            tests = f'[ "$1" != test ] || {{ shift; exec {hook} "$here" "$@"; }}'
+            wrap(folder, name, env, f"{tests}\n{_STAY_FOR_SCRIPTS if name == 'bun' else ''}")
         preload = f"--require={json.dumps(f'{folder}/planrun_hooks/node/startup.cjs')}"
         return {
             VARIABLE: str(folder),

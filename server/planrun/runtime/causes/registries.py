@@ -12,7 +12,7 @@ _FETCHING = re.compile(
     r"|trouble with your network|downloading (package manifest|tarball)"
     r"|No matching distribution found|Could not install packages|All attempts to connect"
     r"|Failed to (fetch|download):? `|failed to (download|get `|update registry|query replaced)"
-    r"|/@v/|Could not transfer artifact|Could not (GET|HEAD) '"
+    r"|/@v/|Could not transfer artifact|Could not (GET|HEAD) '|^error: GET \S+ - 40"
 )
 _GO_FETCHING = re.compile(r"(?s)/@v/.*\[setup failed\]")
 """`go test` fetches by itself, and reports a package whose imports it cannot get as a test."""
@@ -24,6 +24,10 @@ _NO_CONNECTION = re.compile(
     r"|trouble with your network|FailedToOpenSocket"
 )
 _REFUSED = re.compile(r"(?<![\d.])40[134](?![\d.])|ENEEDAUTH|No matching distribution")
+_NOT_THERE = re.compile(
+    r"(?<=GET )\S+(?=.*\b404\b)|(?<=404 Not Found - GET )\S+"
+    r"|(?<=No matching distribution found for).+"
+)
 _SETTINGS = (".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", "uv.toml", "poetry.toml")
 
 
@@ -38,7 +42,11 @@ def out_of_reach(failure: Failure) -> str | None:
             likely = f"It could not fetch its packages, probably for want of {path}."
             return f"{likely} {why_and_mend(failure, [path])}"
     if not no_connection:
-        return None
+        refused = _NOT_THERE.search(failure.output)
+        return refused and (
+            f"The package registry does not have what it asked for ({refused[0].strip()[-200:]}). "
+            "Check that version, and your registry settings."
+        )
     return (
         f"It could not reach a package registry ({no_connection[0]}). "
         "Check your network, and your proxy and registry settings."
