@@ -106,6 +106,7 @@ def test_each_kind_of_want_is_named(project):
         "linter": "`linter` is installed in your .venv/bin, and not in a lane. No manifest lists",
         "python3 -c 'import yaml2'": "PyYaml2 is installed in your .venv",
         "cd web && node -e 'require(\"pad\")'": "pad is installed in your web/node_modules",
+        "echo warn: This version of x requires at least Node v99; node -e 'y()'": "another version",
         "cd web && node -e '[].future()'": "may need a later Node.js: web/package.json asks for",
         "sh names.sh": "names.sh names your checkout",
         "echo >> README.md": "planrun refuses a check that changes tracked files",

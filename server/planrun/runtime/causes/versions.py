@@ -38,6 +38,10 @@ def older_than_declared(failure: Failure) -> str | None:
     """npm only warns of that, and nothing checks it where no package is installed."""
     if not _TOO_NEW.search(failure.output):
         return None
+    if warned := re.search(
+        r"This version of \w+ requires at least Node\S* \S+", failure.whole_output
+    ):
+        return f'It needs another version of Node.js: "{warned[0]}". {_mend("Node.js")}'
     for language, manifest, table, key, installed in (
         ("Node.js", "package.json", "engines", "node", _node_version),
         ("Python", "pyproject.toml", "project", "requires-python", _python_version),
