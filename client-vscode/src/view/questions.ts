@@ -4,6 +4,8 @@ import { lastLines, oneLine, plainLabel } from "../text";
 import { askText } from "./input";
 
 const DETAIL_LINES = 6;
+/** About as many characters as a row of the picker shows, ending at a word's end. */
+const A_ROW = /\S.{0,77}(?=\s|$)|\S+/g;
 
 interface Item extends vscode.QuickPickItem {
   choice?: AskChoice;
@@ -16,7 +18,7 @@ export async function askQuestions(
   token: vscode.CancellationToken,
 ): Promise<AskResult | null> {
   for (const { message, detail } of questions) {
-    if (detail) log.info(`${message}\n${detail}`);
+    if (detail || rowsOf(message).length > 1) log.info(`${message}\n${detail}`);
   }
   const answers: Record<string, AskAnswer> = {};
   let index = 0;
@@ -53,7 +55,7 @@ async function choose(
   log: vscode.LogOutputChannel,
   token: vscode.CancellationToken,
 ): Promise<AskChoice | "back" | undefined> {
-  picker.placeholder = oneLine(question.message);
+  picker.placeholder = rowsOf(question.message)[0];
   picker.ignoreFocusOut = true;
   picker.items = itemsOf(question);
   const cancellation = token.onCancellationRequested(() => picker.hide());
@@ -74,14 +76,22 @@ async function choose(
   }
 }
 
-/** An item holds one line, so each line of the detail is an item. Choosing one shows it all. */
-function itemsOf({ choices, detail }: AskQuestion): Item[] {
+/** The first sentence, and then the others, which give a cause and its mend. */
+function rowsOf(message: string): string[] {
+  const [first = "", ...rest] = message.replace(/\s+/g, " ").split(/(?<=\.) (?=[A-Z`a-z])/);
+  return [first, ...(rest.join(" ").match(A_ROW) ?? [])];
+}
+
+/** An item holds one line, so each line of the text is an item. Choosing one shows it all. */
+function itemsOf({ message, choices, detail }: AskQuestion): Item[] {
   const items: Item[] = choices.map((choice) => ({ label: plainLabel(choice.title), choice }));
   const lines = lastLines(detail, DETAIL_LINES);
-  if (lines.length === 0) return items;
+  const more = rowsOf(message).slice(1);
+  if (lines.length + more.length === 0) return items;
   return [
     ...items,
     { label: "", kind: vscode.QuickPickItemKind.Separator },
+    ...more.map((row) => ({ label: plainLabel(row) })),
     ...lines.map((line) => ({ label: "", description: plainLabel(line) })),
     { label: "$(output) Show the full details" },
   ];
