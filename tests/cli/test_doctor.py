@@ -88,6 +88,7 @@ def test_init_offers_the_checks_of_the_ci_and_runs_none(project):
     makefile = "test:\n\ttouch $$OUT/ran\nlint:\n\ttouch $$OUT/ran\n"
     workflow = '.github/workflows/c"i\nagent = 1.yml'
     project.write({workflow: steps, "Makefile": makefile, "AGENTS.md": "Run `just check`."})
+    project.write({"CLAUDE.md": f"Run `GITHUB_TOKEN=ghp_{'x7Kq2mZp9' * 4} pytest tests/live`."})
 
     project.planrun("init")
     written = project.read("planrun.toml")

@@ -306,7 +306,18 @@ def test_setup(found, files, programs, commands):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "[", "[]", "null", '{"scripts": 1, "workspaces": 1}', "tool = 1\nproject = 2", "\0"],
+    [
+        "",
+        "[",
+        "[]",
+        "null",
+        '{"scripts": 1, "workspaces": 1}',
+        "tool = 1\nproject = 2",
+        "\0",
+        "package = [1]",
+        "x: 2025-13-45",
+        pytest.param("[" * 9999, id="deep"),
+    ],
 )
 def test_a_broken_manifest_hides_no_other_project(found, text):
     names = ("package.json", "pyproject.toml", "pnpm-workspace.yaml", "tox.ini", "setup.cfg")

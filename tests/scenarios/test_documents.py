@@ -79,6 +79,19 @@ def test_specs_that_may_not_be_committed_are_only_lent(project):
     assert (project.ticks(), project.kept()) == ("xx", {})
 
 
+def test_a_document_is_not_lent_from_among_secrets_or_to_a_task_that_writes_it(project):
+    project.commit({".gitignore": "PLAN.md\nsecrets/\nnotes\n"})
+    project.write({"secrets/prod.md": "tulip\n", "docs/guide.md": "A draft\n"})
+    (project.root / "notes").symlink_to("secrets")
+    project.agent("test ! -e notes/prod.md; mkdir docs; echo done > docs/guide.md")
+    body = "files: `docs/**`\ncheck: `grep done docs/guide.md`\n\nSee docs/guide.md, notes/prod.md."
+    project.write({"PLAN.md": tasks(body, settings={"land": "ask"})})
+    project.run(code=None)
+
+    assert project.states() == ["done"]
+    assert "A draft" in project.prompt(1) and "`notes/prod.md`: a secret" in project.prompt(1)
+
+
 def test_every_agent_is_pointed_at_the_rule_files_that_exist(project):
     committed = ["AGENTS.md", "GEMINI.md", "api/AGENTS.md", ".specify/memory/constitution.md"]
     own = ["CLAUDE.local.md", ".claude/rules/a/b.md", ".cursor/rules/c.mdc", ".kiro/steering/d.md"]

@@ -101,6 +101,21 @@ def test_a_hook_that_reformats_and_still_objects_hands_on_its_changes(project):
     assert (project.lines_in("found"), project.files()) == (["neat"], ["a"])
 
 
+def test_a_hook_that_takes_work_back_has_refused_it(project):
+    project.commit({"frozen": "", "PLAN.md": tasks("shell: `echo new > frozen; touch a`")})
+    project.hook("pre-commit", "[ -s frozen ] || exit 0; git checkout HEAD -- frozen; exit 1")
+
+    assert "The pre-commit hook failed" in project.run(code=1)
+
+
+def test_a_hook_may_hold_a_long_program(project):
+    project.commit({"PLAN.md": tasks("shell: `touch a`")})
+    project.hook("pre-commit", f"python3 -c '{'x = 1; ' * 50}'")
+    project.run()
+
+    assert project.files() == ["a"]
+
+
 def test_a_hook_that_never_settles_fails_the_task(project):
     project.commit({"PLAN.md": tasks("shell: `touch a`")})
     project.hook("pre-commit", "echo more >> a; exit 1")

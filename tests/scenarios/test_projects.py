@@ -42,9 +42,17 @@ def test_a_task_and_the_finish_are_checked_by_the_projects_that_they_can_affect(
     [
         (part("web", "../api/value"), "api/value"),
         ({**part("web", "../mid/*/value"), **part("mid"), "mid/api": "->../api"}, "api/value"),
+        ({**part("web", "$$(cat ../lib/at)"), "lib/at": "../api/value"}, "api/value"),
+        ({**part("web", "$$(dirname $$PWD)/api/value")}, "api/value"),
         ({**part("web", "../settings"), "settings": ""}, "settings"),
     ],
-    ids=["by a path", "through a link in another", "by a shared file"],
+    ids=[
+        "by a path",
+        "through a link in another",
+        "through shared code",
+        "from the root",
+        "by a shared file",
+    ],
 )
 def test_a_change_that_breaks_a_project_from_outside_does_not_land(project, files, changed):
     for name in [name for name, text in files.items() if text.startswith("->")]:
@@ -72,8 +80,9 @@ def test_work_in_a_project_without_tests_is_not_called_checked(project):
 def test_another_projects_tests_do_not_vouch_for_one_of_an_unknown_kind(project):
     project.commit({**part("api"), "shop/Gemfile": ""})
     project.agent("echo new > shop/cart.rb")
+    one_more = step("mkdir cli; printf 'test:\\n\\t@test -d .\\n' > cli/Makefile")
 
-    project.run(tasks(""), code=3)
+    project.run(tasks("", f"{one_more}\nfiles: `cli/Makefile`"), code=3)
 
     assert project.status()["tasks"][0]["detail"] == "no check ran"
 

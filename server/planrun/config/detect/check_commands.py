@@ -21,9 +21,6 @@ _RECIPE = re.compile(r"(?m)^\t.*")
 _CONFIG_OPTIONS = {"-c", "--config", "--config-file", "--rcfile"}
 _DOES_NOTHING = {"echo", "printf", "true", "exit", "set", "export", "fi", "done", ":"}
 
-DEFAULT_TARGET = ""
-"""Whichever comes first in its file."""
-
 _Script = tuple[str, str, str]
 """Its text, its folder, and the file that holds it unless the user wrote it as a check."""
 
@@ -38,8 +35,6 @@ class Reach:
     scripts: set[str] = field(default_factory=set)
     """Also the files that a command is given as its configuration."""
     package_scripts: set[str] = field(default_factory=set)
-    targets: set[str] = field(default_factory=set)
-    """Those of make and just."""
     texts: list[tuple[str, str]] = field(default_factory=list)
     """Each file with a part of it that takes effect: not other targets' recipes or scripts."""
 
@@ -140,13 +135,11 @@ def _recipes(reach: Reach, call: Call, read: Callable[[str], str]) -> Iterator[_
 
     folder, arguments = call.folder, call.words[1:]
     if call.program == "make":
-        folder, file, targets, lines = makefile.recipes_for(arguments, folder, read_makefile)
+        folder, file, lines = makefile.recipes_for(arguments, folder, read_makefile)
         reach.scripts.add(file)
-        reach.targets.update(targets if call.operands else [DEFAULT_TARGET])
     elif call.program == "just":
-        file, targets, lines = justfile.recipes_for(arguments, folder, read)
+        file, lines = justfile.recipes_for(arguments, folder, read)
         reach.scripts.add(file)
-        reach.targets.update(targets if call.operands else [DEFAULT_TARGET])
     elif call.operands in ([], ["py"]) and (
         tox := tox_config.base_environment(lambda name: read(joined(folder, name)))
     ):

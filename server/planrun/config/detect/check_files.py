@@ -4,23 +4,21 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
-from functools import partial
 
-from planrun.config.detect.check_commands import DEFAULT_TARGET, Reach, reach_of
-from planrun.config.detect.makefile import without_other_rules
+from planrun.config.detect import justfile, makefile
+from planrun.config.detect.check_commands import reach_of
 from planrun.config.detect.manifests import parse_table, section
 
 ChangeTest = Callable[[str, str], bool]
 """Given a file's text before and after, says whether the change bears on a check."""
 
 _PYTEST_HOOK = re.compile(r"(?m)^.*\b(collect_ignore\w*|pytest_plugins|def pytest_\w+|exit\().*$")
-_TASK_FILES = ("Makefile", "makefile", "GNUmakefile", "justfile", "Justfile")
 _CONFIGS = {
     "pytest": ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
     "tox": ("tox.ini",),
     "nox": ("noxfile.py",),
     "make": ("Makefile", "makefile", "GNUmakefile", "*.mk"),
-    "just": ("justfile", "Justfile"),
+    "just": justfile.NAMES,
     "jest": ("jest.config.*",),
     "vitest": ("vitest.config.*", "vitest.workspace.*", "vitest.projects.*"),
     "mocha": (".mocharc*",),
@@ -51,9 +49,9 @@ def governing_change(
     def test_for(path: str) -> ChangeTest | None:
         name = posixpath.basename(path)
         configures = any(fnmatchcase(name, p) for p in config_patterns(programs))
-        if configures and path in reach.scripts and name in _TASK_FILES and _is_followed(reach):
-            bearing = partial(without_other_rules, targets=reach.targets)
-            return lambda before, after: bearing(before) != bearing(after)
+        if configures and name in (*makefile.NAMES, *justfile.NAMES):
+            indent = "\t" if name in makefile.NAMES else "\t "
+            return lambda before, after: not makefile.only_adds_rules(before, after, indent)
         if configures or (path.endswith(".cargo/config.toml") and "cargo" in programs):
             return lambda before, after: before != after
         if path in reach.scripts:
@@ -63,12 +61,6 @@ def governing_change(
         return (lambda before, after: part(before) != part(after)) if part else None
 
     return test_for
-
-
-def _is_followed(reach: Reach) -> bool:
-    """Whether all targets that the checks can lead to are known by name."""
-    is_computed = any("$" in text and "make" in text.lower() for _, text in reach.texts)
-    return DEFAULT_TARGET not in reach.targets and not is_computed
 
 
 def config_patterns(programs: Iterable[str]) -> list[str]:

@@ -9,25 +9,26 @@ from planrun.config.detect.shell_calls import joined
 NAMES = ("justfile", "Justfile", "JUSTFILE", ".justfile")
 _STRING = r"""(?:"[^"]*"|'[^']*')"""
 _ASSIGNMENT = re.compile(rf"(?m)^(?:export +)?([\w-]+) *:= *({_STRING}) *$")
-_RECIPE = re.compile(rf"""@?([\w-]+)((?:[^:"'#]|{_STRING})*):(?!=)([^#]*)""")
+_RECIPE = re.compile(rf"""@?([\w-]++)((?:[^:"'#]|{_STRING})*+):(?!=)([^#]*)""")
 _PARAMETER = re.compile(rf"([*+]?)\$?([\w-]+)(?:=({_STRING}|\S+))?")
 _INTERPOLATION = re.compile(r"\{\{(.*?)\}\}")
 
 
 def recipes_for(
     arguments: Sequence[str], folder: str, read: Callable[[str], str]
-) -> tuple[str, list[str], list[str]]:
-    """The justfile, the recipes that these arguments lead to, and their lines."""
+) -> tuple[str, list[str]]:
+    """The justfile, and the lines of the recipe that these arguments name."""
     path = next(filter(read, (joined(folder, name) for name in NAMES)), joined(folder, NAMES[0]))
     goals = [word for word in arguments if not word.startswith("-") and "=" not in word]
-    targets = (rules := rules_of(read(path))).targets_for(goals)
-    return path, targets, rules.lines_of(targets)
+    return path, rules_of(read(path)).lines_for(goals)
 
 
 def rules_of(text: str) -> Rules:
     """Without the recipes that need an argument. An expression that is no plain name is blank."""
     variables = {name: value[1:-1] for name, value in _ASSIGNMENT.findall(text)}
     rules, target, values = Rules(), "", variables
+    for alias, name in re.findall(r"(?m)^alias +([\w-]+) *:= *([\w-]+)", text):
+        rules.needs[alias].append(name)
     for line in text.replace("\\\n", " ").split("\n"):
         if recipe := _RECIPE.match(line):
             parameters = _PARAMETER.findall(recipe[2])

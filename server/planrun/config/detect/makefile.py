@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from planrun.config.detect.shell_calls import joined
@@ -13,7 +13,7 @@ _REFERENCE = re.compile(r"\$[({](\w+)[)}]")
 _INCLUDE = re.compile(r"(?m)^-?include +([\w./-]+) *$")
 _RULE = re.compile(r"([^\t#:=][^#:=]*)::?(?!:?=)([^;#]*)(?:;(.*))?")
 _PLAIN_RULE = re.compile(r"(?!(?:GNU)?[Mm]akefile)(\w[\w-]*) *:(?![:=])(?!.*\$)")
-_DEEPEST_VARIABLE = 4
+_DEEPEST_VARIABLE, _LONGEST = 4, 300_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,20 +23,17 @@ class Rules:
     needs: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     recipes: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
-    def targets_for(self, goals: Sequence[str]) -> list[str]:
+    def lines_for(self, goals: Sequence[str]) -> list[str]:
         wanted = [*goals] or [target for target in self.needs if not target.startswith(".")][:1]
         for target in wanted:
             wanted += [need for need in self.needs.get(target, ()) if need not in wanted]
-        return wanted
-
-    def lines_of(self, targets: Sequence[str]) -> list[str]:
-        return [line for target in targets for line in self.recipes.get(target, ())]
+        return [line for target in wanted for line in self.recipes.get(target, ())]
 
 
 def recipes_for(
     arguments: Sequence[str], folder: str, read: Callable[[str], str]
-) -> tuple[str, str, list[str], list[str]]:
-    """The folder that make works in, its Makefile, the targets that it makes, and their lines."""
+) -> tuple[str, str, list[str]]:
+    """The folder that make works in, its Makefile, and the recipes' lines for these arguments."""
     goals, names, words = [], list(NAMES), iter(arguments)
     for word in words:
         if word == "-C":
@@ -48,21 +45,30 @@ def recipes_for(
     paths = [joined(folder, name) for name in names]
     path = next(filter(read, paths), paths[-1])
     rules = rules_of(read(path), lambda name: read(joined(folder, name)))
-    targets = rules.targets_for(goals)
-    return folder, path, targets, rules.lines_of(targets)
+    return folder, path, rules.lines_for(goals)
 
 
-def without_other_rules(text: str, targets: Collection[str]) -> list[str]:
-    """The lines that can bear on `targets`. Of a justfile too, whose rules look the same."""
-    kept, is_other = [], False
-    for line in text.replace("\\\n", " ").split("\n"):
-        plain = _PLAIN_RULE.match(line)
-        if line.startswith(".PHONY:"):
-            kept += sorted(set(line.split()) & set(targets))
-        elif line.strip() and not line.startswith("#"):
-            is_other = plain[1] not in targets if plain else is_other and line[0] in "\t "
-            kept += [] if is_other else [line]
-    return kept
+def only_adds_rules(before: str, after: str, indent: str = "\t") -> bool:
+    """Whether nothing but new targets came in, which nothing that was there can lead to.
+
+    A justfile's rules look the same, but for the characters that `indent` their lines.
+    """
+    old_words = set(re.findall(r"[\w-]+", before))
+
+    def old_part(text: str) -> list[str]:
+        kept, is_new, has_default = list[str](), False, False
+        for line in text.replace("\\\n", " ").split("\n"):
+            if line.startswith(".PHONY:"):
+                kept += (name for name in line.split() if name in old_words)
+            elif line.strip() and not line.startswith("#"):
+                rule = _PLAIN_RULE.match(line)
+                is_new = rule[1] not in old_words if rule else is_new and line[0] in indent
+                # The first rule is the one that a bare `make` makes.
+                kept += [] if is_new and has_default else [line]
+                has_default |= bool(rule) and not is_new
+        return kept
+
+    return old_part(before) == old_part(after)
 
 
 def rules_of(text: str, read_included: Callable[[str], str]) -> Rules:
@@ -83,5 +89,5 @@ def rules_of(text: str, read_included: Callable[[str], str]) -> Rules:
 def _expanded(text: str) -> str:
     values = {"MAKE": "make", "CURDIR": ".", "HOME": "$HOME", **dict(_ASSIGNMENT.findall(text))}
     for _ in range(_DEEPEST_VARIABLE):
-        text = _REFERENCE.sub(lambda found: values.get(found[1], "")[:200], text)
+        text = _REFERENCE.sub(lambda found: values.get(found[1], "")[:200], text[:_LONGEST])
     return text

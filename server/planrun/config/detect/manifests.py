@@ -33,7 +33,7 @@ def reader(root: Path) -> Callable[[str], str]:
 def parse_table(name: str, text: str) -> dict[str, Any]:
     try:
         parsed = tomllib.loads(text) if name.endswith(".toml") else json.loads(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         return {}
     return parsed if isinstance(parsed, dict) else {}
 

@@ -39,12 +39,15 @@ def scripts_for(call: Call, read: Callable[[str], str]) -> Scripts:
     defined = section(parse_table(manifest, read(manifest)), "scripts")
     if call.program in RUN_SEVERAL:
         wanted = [name for name in defined if any(fnmatchcase(name, each) for each in operands)]
-    elif is_for_members(call) or (call.program == "bun" and call.words[1] in _BUNS_OWN):
+    elif call.program == "bun" and call.words[1] in _BUNS_OWN:
         return Scripts(folder, manifest, [], [])
     else:
         operands = operands[operands[:1] in (["run"], ["run-script"]) :]
         wanted = operands[:1]
     names = [f"{when}{name}" for name in wanted for when in ("pre", "", "post")]
+    if is_for_members(call) and wanted != ["exec"]:
+        # Which members is not worked out, but a script of that name counts in each.
+        return Scripts(folder, manifest, [*names, *operands[1:]], [])
     texts = [str(defined[name]) for name in names if name in defined]
     if not wanted or wanted[0] in defined:
         return Scripts(folder, manifest, names, texts)

@@ -76,7 +76,7 @@ def _unwrapped(words: list[str], folder: str) -> Call | None:
         word = words[at]
         if re.match(r"\w+=", word):
             assignments.append(word)
-        elif word in _LAUNCHERS or (word in _LAUNCH_WITH_RUN and "run" in words[at + 1 : at + 4]):
+        elif word in _LAUNCHERS or (word in _LAUNCH_WITH_RUN and "run" in words[at + 1 :]):
             launcher = word
         elif launcher and word in ("--directory", "-C") and words[at + 1 :]:
             folder, at = joined(folder, words[at + 1]), at + 1

@@ -1,5 +1,6 @@
 """The offers of one repository."""
 
+import os
 import posixpath
 import shlex
 from pathlib import Path
@@ -24,7 +25,7 @@ def offered_checks(root: Path) -> list[Offer]:
         for folder, check in checks_in(script.text):
             folder = posixpath.normpath(posixpath.join(script.folder, folder))
             is_inside = not folder.startswith(("/", "..")) and folder.isprintable()
-            if is_inside and len(folder) < 200 and (root / folder).is_dir():
+            if is_inside and os.path.isdir(root / folder):
                 command = check if folder == "." else f"cd {shlex.quote(folder)} && {check}"
                 found.setdefault(command, Offer(command, script.source))
     return list(found.values())[:_MOST]

@@ -10,10 +10,10 @@ from planrun.config.offers.scripts import Script
 from planrun.plan.limits import PastLimit
 from planrun.plan.markdown.blocks import read_blocks
 from planrun.plan.markdown.document import Document
+from planrun.plan.markdown.inline import CODE_SPAN
 
 _NAMES = ("AGENTS.md", "CLAUDE.md")
 _SHELLS = ("", "sh", "bash", "shell", "zsh", "console", "shell-session", "text")
-_CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
 _FORBIDS = re.compile(r"(?i)\b(never|do not|don't|avoid|instead of|rather than|not)\b[^.;]*$")
 
 
@@ -40,7 +40,7 @@ def _code_in(markdown: str) -> Iterator[str]:
             if fence.info in _SHELLS:
                 yield document.code(fence)
         elif number not in fenced:
-            spans = _CODE_SPAN.finditer(line)
-            wanted = (span[1] for span in spans if not _FORBIDS.search(line[: span.start()]))
+            spans = CODE_SPAN.finditer(line)
+            wanted = (span[2] for span in spans if not _FORBIDS.search(line[: span.start()]))
             # One word is more often the name of a tool than a command.
             yield from (code for code in wanted if " " in code or "/" in code)

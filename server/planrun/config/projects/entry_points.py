@@ -41,8 +41,11 @@ class _Reader:
 
     def checks(self) -> Iterator[Step]:
         test = next((name for name in ("test", "tests") if name in self._targets), None)
-        parts = list(self._parts_of("check")) if "check" in self._targets else []
+        parts = list(self._parts_of("check", set())) if "check" in self._targets else []
+        # A part that may be a test must not be left out for being red.
+        unknown = (n for n in parts if n != "check" and not self._only_reads(n))
         tests = [name for name in parts if self._runs_tests(name)]
+        tests += [name for name in unknown if name not in tests]
         if test and not any(self._leads_to(name, test) for name in tests):
             tests.insert(0, test)
         if not tests and parts == ["check"] and not self._reach("check").only_lints:
@@ -56,22 +59,27 @@ class _Reader:
                 source = f"{step.source}, part of `{self._program} check`"
                 yield replace(step, source=source) if is_part else step
 
-    def _parts_of(self, target: str, above: tuple[str, ...] = ()) -> Iterator[str]:
+    def _parts_of(self, target: str, seen: set[str]) -> Iterator[str]:
         """A target that only gathers others is taken apart, so that a red linter stops nothing."""
-        needs = [need for need in self._rules.needs.get(target, ()) if need not in above]
+        seen.add(target)
+        needs = self._rules.needs.get(target, [])
         lines = self._rules.recipes.get(target, ())
         only_gathers = needs and all(line.startswith(("echo", "printf")) for line in lines)
         if not only_gathers or not all(map(self._is_a_check, needs)):
             yield target
             return
         for need in needs:
-            yield from self._parts_of(need, (*above, target))
+            yield from () if need in seen else self._parts_of(need, seen)
 
     def _is_a_check(self, target: str) -> bool:
         """As opposed to a build, which the targets after it may need."""
+        return self._runs_tests(target) or self._only_reads(target) or "check" in target
+
+    def _only_reads(self, target: str) -> bool:
+        """A formatter counts too."""
         reach = self._reach(target)
-        is_known = self._runs_tests(target) or reach.only_lints or _rewrites(reach)
-        return is_known or bool(re.search(r"lint|check|type|fmt|format|audit", target))
+        is_named_so = re.search(r"lint|type|fmt|format|style|spell|audit|vet|clippy", target)
+        return reach.only_lints or _rewrites(reach) or bool(is_named_so)
 
     def _runs_tests(self, target: str) -> bool:
         return "test" in target or not self._reach(target).tools.isdisjoint(tools.TEST_RUNNERS)

@@ -13,7 +13,8 @@ from typing import Any, Protocol
 from planrun.config.detect.check_commands import Reach, reach_of
 from planrun.config.detect.manifests import parse_table, text_of
 from planrun.config.detect.shell_calls import joined
-from planrun.config.projects.model import Project, Step, in_folder
+from planrun.config.projects.model import Project, Step
+from planrun.engine.messages.check_folders import in_folder
 
 _AUTOMATION = (
     *(".github/workflows/*", ".gitlab-ci.yml", ".circleci/config.yml", ".pre-commit-config.yaml"),

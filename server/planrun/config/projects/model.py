@@ -1,8 +1,9 @@
 """A project, as every kind describes it."""
 
-import re
-import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+
+from planrun.engine.messages.check_folders import in_folder, is_within
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +60,11 @@ class Detected:
         steps = (step for project in self.projects for step in project.checks)
         return tuple(sorted(steps, key=lambda step: step.optional))
 
+    def owners_of(self, paths: Iterable[str]) -> set[str]:
+        """The folder of the innermost project of each. That of the root is empty."""
+        folders = {"", *(project.folder for project in self.projects)}
+        return {max((f for f in folders if is_within(path, f)), key=len) for path in paths}
+
     @property
     def commands(self) -> tuple[str, ...]:
         return tuple(step.command for step in self.checks)
@@ -66,21 +72,3 @@ class Detected:
     @property
     def tests(self) -> tuple[str, ...]:
         return tuple(step.command for step in self.checks if not step.optional)
-
-
-_STARTS_WITH_CD = re.compile(r"""\s*cd +((?:[\w@%+=:,./-]|'[^']*'|"[^"$`\\]*")+) *&&""")
-
-
-def in_folder(folder: str, command: str) -> str:
-    written = f"./{folder}" if folder.startswith("-") else folder
-    return f"cd {shlex.quote(written)} && {command}" if folder else command
-
-
-def folder_of(command: str) -> str:
-    """The folder that a command begins by going to. Empty if it does not."""
-    found = _STARTS_WITH_CD.match(command)
-    return shlex.split(found[1])[0].removeprefix("./").rstrip("/") if found else ""
-
-
-def is_within(path: str, folder: str) -> bool:
-    return not folder or f"{path}/".startswith(f"{folder}/")

@@ -8,7 +8,8 @@ from planrun.config.detect.check_commands import reach_of
 from planrun.config.detect.shell_calls import Call
 from planrun.config.detect.tools import TEST_RUNNERS, tool_of
 from planrun.config.projects.folder import Tree
-from planrun.config.projects.model import Project, Step, is_within
+from planrun.config.projects.model import Project, Step
+from planrun.engine.messages.check_folders import is_within
 
 _OTHER_RUNNERS = TEST_RUNNERS - {"unittest", "manage.py test"}
 """Those two run the same files as pytest would."""

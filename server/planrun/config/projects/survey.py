@@ -9,8 +9,9 @@ from planrun.config.projects import aside
 from planrun.config.projects.file_names import MARKS
 from planrun.config.projects.folder import Folder, Tree
 from planrun.config.projects.kinds import KINDS
-from planrun.config.projects.model import Detected, Project, is_within
+from planrun.config.projects.model import Detected, Project
 from planrun.config.projects.overlaps import without_overlaps
+from planrun.engine.messages.check_folders import is_within
 
 _A_MARK = re.compile("|".join(map(fnmatch.translate, MARKS)))
 

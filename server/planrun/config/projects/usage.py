@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from planrun.config.detect.check_commands import reach_of
-from planrun.config.projects.model import Detected, Project, is_within
+from planrun.config.projects.model import Detected, Project
+from planrun.engine.messages.check_folders import is_within
 
 _PROGRAMS = {
     "python": re.compile(r"python[\d.]*|pytest|tox|coverage|mypy|uv|poetry|manage\.py"),

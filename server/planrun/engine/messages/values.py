@@ -282,6 +282,8 @@ class Candidate:
     """The version that the worker made `plan_text` from."""
     unaffected: tuple[str, ...] = ()
     """The checks that did not run, since the work lies in other projects."""
+    projects: tuple[str, ...] = ()
+    """The folders of those that it lies in, if none is the root."""
 
 
 @dataclass(frozen=True, slots=True)

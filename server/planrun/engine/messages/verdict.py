@@ -6,6 +6,8 @@ Journals store these, so a field is only ever added, and with a default.
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from planrun.engine.messages.check_folders import folder_of, is_within
+
 
 @dataclass(frozen=True, slots=True)
 class Doubt:
@@ -40,6 +42,8 @@ class Caveat:
     """Set for as long as it holds the landing."""
     beside: tuple[str, ...] = ()
     """Of work that no test examined: the linters, and the checks of other projects."""
+    folders: tuple[str, ...] = ()
+    """Those of the projects that such work lies in, if none is the root."""
 
     @classmethod
     def no_proof(cls, found: "Examination") -> "Caveat":
@@ -52,7 +56,13 @@ class Caveat:
         return self.kind in ("deferred", "test-first")
 
     def is_answered_by(self, passed: tuple[str, ...]) -> bool:
-        return self.kind == "no-check" and not (self.beside and set(passed) <= set(self.beside))
+        """Whether these checks, on a later commit, have examined work that none had."""
+        places = [folder_of(command) for command in passed if command not in self.beside]
+        is_covered = all(
+            any(is_within(folder, place) or is_within(place, folder) for place in places)
+            for folder in self.folders
+        )
+        return self.kind == "no-check" and is_covered and bool(places or not self.beside)
 
 
 @dataclass(frozen=True, slots=True)

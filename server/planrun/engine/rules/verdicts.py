@@ -1,6 +1,7 @@
 """What the checks of a candidate amount to."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from planrun.engine.messages.values import Candidate, CheckResult
 from planrun.engine.messages.verdict import Caveat, Doubt, Verdict
@@ -128,8 +129,10 @@ def _about_the_checks(run: Run, task: TaskRun, candidate: Candidate) -> Iterator
         has_work = candidate.digest or (found and found.of_group)
         work = Doubt(found.since if found else since, candidate.commit) if has_work else None
         for caveat in what_went_unchecked(run, results, work, candidate.unaffected):
-            if caveat.kind != "no-check" or kind_of(run).expects_a_check(task):
+            if caveat.kind != "no-check":
                 yield caveat
+            elif kind_of(run).expects_a_check(task):
+                yield replace(caveat, folders=candidate.projects)
     for names in (test_names.listed(result.flaky) for result in results if result.flaky):
         yield Caveat("flaky", f"flaky: {names} failed, and then passed on the same code")
 

@@ -34,7 +34,10 @@ def through_hooks(
             if not output:
                 changed = _to_commit(hooks, work, draft, staged, changed)
                 return _with_message(hooks, task, work, draft, staged, message, changed)
-        if not changed:
+        # That is a refusal, and no reformatting.
+        own = trees.changes(ctx.git, work.parent, draft)
+        undoes = any(changed.get(each.path, each.after) == each.before for each in own)
+        if undoes or not changed:
             tree = trees.tree_with(ctx.git, work.commit, mended)
             kept = keep_tree(ctx, task, tree, work) if mended else work
             return fx.Refused("The pre-commit hook failed.", output, kept)

@@ -1,5 +1,6 @@
 """The commit hooks of the user's checkout, and the project's files that decide what they do."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
@@ -7,9 +8,8 @@ from pathlib import Path
 
 from planrun.config.detect.check_commands import reach_of
 from planrun.config.detect.check_files import governing_change
-from planrun.config.detect.manifests import parse_table, section
+from planrun.config.detect.manifests import parse_table, reader, section
 from planrun.repo import generated, history, hooks, trees, untracked
-from planrun.repo.files import size_of
 from planrun.repo.trees import FileChange
 from planrun.runtime.effect_context import EffectContext
 
@@ -20,7 +20,6 @@ _MANAGERS_CONFIG = re.compile(
 )
 _MANAGERS_COMMAND = re.compile(r"""(?m)^[\s-]*(?:run|entry)\s*[:=]\s*["']?(.*?)["']?$""")
 _IN_PACKAGE_JSON = ("husky", "lint-staged")
-_LARGEST_SCRIPT_BYTES = 100_000
 
 
 class UsersHooks:
@@ -45,7 +44,7 @@ class UsersHooks:
         paths = {
             path
             for path in paths
-            if self._path_of(self.root / path) == path and (self.root / path).is_file()
+            if self._path_of(self.root / path) == path and os.path.isfile(self.root / path)
             if self.in_project(Path(path).name) == path
             or not any(map(is_generated, untracked.folders_above(path)))
         }
@@ -106,9 +105,7 @@ class UsersHooks:
         return [*scripts, *(line for text in configs for line in _MANAGERS_COMMAND.findall(text))]
 
     def _on_disk(self, path: str | Path) -> str:
-        file = self.root / path
-        is_a_script = file.is_file() and size_of(file.resolve()) <= _LARGEST_SCRIPT_BYTES
-        return file.read_text(errors="replace") if is_a_script else ""
+        return reader(self.root)(str(path))
 
     def _path_of(self, file: Path) -> str | None:
         """None for a file that is outside the checkout, or in its git folder."""

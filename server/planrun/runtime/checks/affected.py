@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 
-from planrun.config.projects.model import Detected, folder_of, is_within
+from planrun.config.projects.model import Detected
+from planrun.engine.messages.check_folders import folder_of, is_within
 from planrun.repo import search, trees
 from planrun.runtime.effect_context import EffectContext
 
@@ -26,18 +27,17 @@ def unaffected(
     # Nothing is left to test. Tests that were deleted with it have had a person's approval.
     gone = [c for c, folder in folders.items() if not any(is_within(p, folder) for p in entries)]
     changed = _changed(ctx, since, commit) or _changed(ctx, ctx.run.snapshot, commit)
-    projects = {"", *(project.folder for project in detected.projects)}
-    owners = {max((f for f in projects if is_within(path, f)), key=len) for path in changed}
+    owners = detected.owners_of(changed)
     if not changed or "" in owners:
         return gone
     links = [path for path, mode in entries.items() if mode == search.LINK]
     reached = _with_users(ctx, detected, commit, changed, links)
-    return [
-        command
-        for command, folder in folders.items()
-        if not any(is_within(folder, owner) for owner in owners) or command in gone
-        if not any(is_within(path, folder) for path in reached) or command in gone
-    ]
+
+    def is_affected(folder: str) -> bool:
+        is_inside = any(is_within(folder, owner) for owner in owners)
+        return is_inside or any(is_within(path, folder) for path in reached)
+
+    return [c for c, folder in folders.items() if c in gone or not is_affected(folder)]
 
 
 def _changed(ctx: EffectContext, since: str, commit: str) -> list[str]:
@@ -55,32 +55,41 @@ def _with_users(
         )
         for link in links
     }
-    reached, asked = set(changed), {""}
-    while fresh := {
-        project.folder
-        for project in detected.projects
-        if project.folder not in asked and any(is_within(p, project.folder) for p in reached)
-    }:
+    reached, asked = set(changed), set[str]()
+    while fresh := _places_of(reached, detected) - asked:
         asked |= fresh
-        names = {name for p in detected.projects if p.folder in fresh for name in p.names if name}
-        pattern = _naming({*names, *fresh, *map(posixpath.basename, fresh)})
-        reached.update(search.files_matching(ctx.git, commit, pattern, _PROSE))
+        projects = [project for project in detected.projects if project.folder in fresh]
+        paths = {*fresh, *map(posixpath.basename, fresh)} - {""}
+        names = {
+            name for p in projects for name in (*p.names, posixpath.basename(p.folder)) if name
+        }
+        reached.update(search.files_matching(ctx.git, commit, _naming(paths, names), _PROSE))
         reached.update(
             link
             for link, target in targets.items()
-            if any(is_within(target, folder) or is_within(folder, target) for folder in fresh)
+            if any(is_within(target, place) or is_within(place, target) for place in fresh - {""})
         )
     return reached
 
 
-def _naming(names: Iterable[str]) -> str:
-    """Matches a name as a path, an import or a requirement has it, but not as a word in a text."""
+def _places_of(paths: set[str], detected: Detected) -> set[str]:
+    """The projects around them. A file in no inner one may be shared, so its top folder counts."""
+    inner = [p.folder for p in detected.projects if p.folder]
+    around = {path: [folder for folder in inner if is_within(path, folder)] for path in paths}
+    return {f for path, found in around.items() for f in found or ("", path.partition("/")[0])}
+
+
+def _naming(paths: set[str], names: set[str]) -> str:
+    """Matches them as a path, an import or a requirement has them, but not as words in a text."""
+    path, name, end = _any_of(paths), _any_of(names), "([^[:alnum:]_-]|$)"
+    forms = [
+        rf"(\.\./([^[:space:]]*/)?|(\$[[:alnum:]_]+|[)}}])/){path}{end}",
+        rf"(import|from|use|require) +{_any_of(paths | names)}{end}",
+    ]
+    as_a_package = [rf"""["'`>:]{name}(["'`/<>=~!@.:[]| [<>=~!@])""", rf"^[[:space:]]*{name}{end}"]
+    return "|".join((*forms, *(as_a_package if names else ())))
+
+
+def _any_of(names: set[str]) -> str:
     escaped = (re.sub(r"[-_.]", "[-_.]", _SPECIAL.sub(r"\\\g<0>", name)) for name in sorted(names))
-    name = f"({'|'.join(escaped)})"
-    return "|".join(
-        (
-            rf"\.\./([^[:space:]]*/)?{name}([^[:alnum:]_-]|$)",
-            rf"""["'`>:]{name}(["'`/<>=~!@.:[]| [<>=~!@])""",
-            rf"(^|import |from |use |require )[[:space:]]*{name}([^[:alnum:]_-]|$)",
-        )
-    )
+    return f"({'|'.join(escaped)})"

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from planrun.config.projects.model import folder_of
+from planrun.engine.messages.check_folders import folder_of
 from planrun.engine.messages.values import Origin
 from planrun.runners import lane_imports
 from planrun.runtime.checkout_paths import checkouts, point_at_lane

@@ -1,8 +1,10 @@
 """Which of the plan's checks are to run on a commit, and how much each of them counts."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from planrun.config.projects.model import Detected
+from planrun.engine.messages.check_folders import folder_of
 from planrun.engine.rules import old_failures
 from planrun.engine.rules.verdicts import plan_checks
 from planrun.runtime.checks.affected import unaffected
@@ -29,7 +31,7 @@ class PlanChecks:
     def is_on_trial(self, command: str) -> bool:
         """Whether it is new to the run, and is taken on only once it has passed."""
         # A run of an earlier release looked for fewer checks, so these may have been red all along.
-        may_be_old = self._run.detected and not self._run.surveyed
+        may_be_old = not self._run.surveyed and (self._run.detected or folder_of(command))
         return command not in self._run.checks and bool(self.is_optional(command) or may_be_old)
 
     def unaffected(self, since: str, commit: str) -> list[str]:
@@ -43,6 +45,10 @@ class PlanChecks:
             if not records.at(commit) and (earlier := records.at(since)):
                 records.keep(commit, replace(earlier, settles_it=False))
         return skipped
+
+    def inner_projects_of(self, paths: Iterable[str]) -> tuple[str, ...]:
+        owners = self._found.owners_of(paths)
+        return () if "" in owners else tuple(sorted(owners))
 
     def run(self, command: str, commit: str) -> Record:
         return run_check(self._workdir, command, commit, "plan", optional=self.is_optional(command))

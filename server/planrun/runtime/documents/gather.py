@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from planrun.engine.rules.file_ownership import owns
 from planrun.engine.state.run import Run
 from planrun.repo import history, untracked
 from planrun.repo.files import remove, size_of
@@ -100,7 +101,8 @@ def _sort_out(ctx: EffectContext, home: Git, rules: list[str], found: Documents)
             continue
         if why := _why_withheld(root, path, leaks):
             found.withheld[path] = why
-        elif path not in at_start:
+        # No commit takes a file that is lent, so it must not be one that a task is to write.
+        elif path not in at_start and (path in rules or not owns(list(others), path)):
             lent.append(path)
         elif path in rules or named.is_prose(path):
             found.newer[path] = named.text_of(root / path)
@@ -113,7 +115,11 @@ def _why_withheld(root: Path, path: str, leaks: Leaks) -> str | None:
         return "it is a link to a file that is no document"
     if size_of(file) > _LARGEST_BYTES or not os.access(file, os.R_OK):
         return "it is too large, or cannot be read"
-    return secret_in(root, path, leaks)
+    real = os.path.relpath(file, root.resolve())
+    is_behind_a_link = real != path and not real.startswith("..")
+    return secret_in(root, path, leaks) or (
+        secret_in(root, real, leaks) if is_behind_a_link else None
+    )
 
 
 def _lend(files: LaneFiles, home: Path, paths: Iterable[str]) -> list[str]:

@@ -105,6 +105,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
             _examination(workdir, task, work.base, commit, records),
             screened.plan_base,
             tuple(command for command in skipped if command not in ran),
+            checks.inner_projects_of(change.path for change in changes),
         )
     )
 

@@ -10,8 +10,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from planrun.config.projects.model import Detected, folder_of
+from planrun.config.projects.model import Detected
 from planrun.engine.messages import effects as fx
+from planrun.engine.messages.check_folders import folder_of
 from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult, SavedWork
 from planrun.engine.state.run import TaskRun

@@ -1,8 +1,8 @@
 """Events as lines for a person to read."""
 
-from planrun.config.projects.model import folder_of
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
+from planrun.engine.messages.check_folders import folder_of
 from planrun.engine.messages.phases import Phase, Stage
 from planrun.engine.messages.values import Candidate, CheckResult
 from planrun.engine.rules import kept, test_names

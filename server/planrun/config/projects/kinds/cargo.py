@@ -4,7 +4,8 @@ import re
 
 from planrun.config.detect.manifests import section, strings
 from planrun.config.projects.folder import Folder
-from planrun.config.projects.model import Project, is_within
+from planrun.config.projects.model import Project
+from planrun.engine.messages.check_folders import is_within
 
 _FILE = "Cargo.toml"
 _A_TEST = re.compile(r"#\[(\w+::)*(rs)?test\b|//[/!] ```")

@@ -97,6 +97,6 @@ def _builds(
     unbuilt = (member for member in members if workspaces.output_folder(member))
     return (
         [manager.run("build")]
-        if any(m.table(MANIFEST).get("name") in needed for m in unbuilt)
+        if any(str(m.table(MANIFEST).get("name")) in needed for m in unbuilt)
         else []
     )

@@ -39,7 +39,7 @@ def test_files(folder: Folder) -> list[str]:
 
 def to_build_for(folder: Folder, root: Folder) -> list[Folder]:
     """The other members that it needs, and that have no code until they are built. In order."""
-    by_name = {member.table(MANIFEST).get("name"): member for member in members_of(root)}
+    by_name = {str(member.table(MANIFEST).get("name")): member for member in members_of(root)}
     seen = {folder.path}
 
     def needed_by(member: Folder) -> Iterator[Folder]:
@@ -80,8 +80,8 @@ def tests_its_build(folder: Folder) -> bool:
 def _patterns(root: Folder) -> list[str]:
     if root.has("pnpm-workspace.yaml"):
         try:
-            listed = yaml.safe_load(root.text("pnpm-workspace.yaml"))
-        except yaml.YAMLError:
+            listed = yaml.load(root.text("pnpm-workspace.yaml"), yaml.BaseLoader)
+        except (yaml.YAMLError, RecursionError):
             return []
     else:
         listed = root.table(MANIFEST).get("workspaces")

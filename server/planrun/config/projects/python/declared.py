@@ -129,7 +129,8 @@ class Declared:
         file = self.folder.has("uv.lock", "poetry.lock", "pdm.lock")
         packages = parse_table("lock.toml", self.folder.text(file) if file else "").get("package")
         found: dict[str, list[str]] = {}
-        for package in packages if isinstance(packages, list) else ():
+        listed = packages if isinstance(packages, list) else ()
+        for package in (each for each in listed if isinstance(each, dict)):
             source = section(package, "source")
             versions = found.setdefault(name_of(str(package.get("name"))), [])
             versions += [str(package.get("version"))] if "registry" in source or not source else []

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from planrun.config.detect.manifests import section
 from planrun.config.projects import aside
 from planrun.config.projects.folder import Folder
-from planrun.config.projects.model import is_within
 from planrun.config.projects.python.declared import PYPROJECT, Declared
+from planrun.engine.messages.check_folders import is_within
 
 _A_TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$")
 _IN_A_USUAL_PLACE = re.compile(r"((tests?/.*)|[^/]+/tests/)?[^/]*")
