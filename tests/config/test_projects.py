@@ -60,9 +60,19 @@ PYTHON = [
         ["PYTHONPATH=. pytest -q"],
     ),
     (
-        {"requirements.txt": "django", "manage.py": "", "shop/tests.py": ""},
+        {"requirements.txt": "django", "manage.py": "django", "shop/tests.py": ""},
         ["python manage.py test"],
     ),
+    (
+        {
+            "requirements.txt": "pytest",
+            "src/manage.py": "django",
+            "src/vendor/tests.py": "",
+            "src/vendor/__init__.py": "",
+        },
+        ["cd src && python manage.py test"],
+    ),
+    ({**TESTED, "samples/__init__.py": "", "samples/test_b.py": ""}, ["pytest -q"]),
     (
         {**TESTED, "pyproject.toml": f"{PACKAGE}[tool.ruff]\n[tool.mypy]", "src/calc.py": ""},
         ["pytest -q", "?ruff check --no-fix", "?mypy src"],
@@ -138,7 +148,10 @@ ENTRY_POINTS = [
     ({"Makefile": "check: all\n\t./check"}, ["make check"]),
     ({"Makefile": "test := 1"}, []),
     ({**TESTED, "Makefile": "test:\n\tpython -m pytest -m 'not e2e'"}, ["make test"]),
-    ({**TESTED, "Makefile": "test:\n\t./run-all.py"}, ["make test"]),
+    ({**TESTED, "Makefile": "test:\n\t./runtests.py"}, ["make test"]),
+    ({**TESTED, "Makefile": "test:\n\t./smoke.py"}, ["make test", "pytest -q"]),
+    ({**TESTED, "Makefile": "test:\n\t-pytest -x"}, ["pytest -x"]),
+    ({**TESTED, "Makefile": "test:\n\tpytest -x | tee log"}, ["pytest -x"]),
     ({**TESTED, "Makefile": "test:\n\t@echo todo"}, ["pytest -q"]),
     ({**TESTED, "Makefile": "test:\n\tdocker compose run web pytest"}, ["pytest -q"]),
     ({**TESTED, "Makefile": "check:\n\t./are-tools-installed"}, ["pytest -q"]),
@@ -162,6 +175,18 @@ ENTRY_POINTS = [
     ),
 ]
 SEVERAL = [
+    (
+        {
+            "package.json": package({"test": "npm test --workspaces"}, workspaces=["packages/*"]),
+            "packages/a/package.json": JEST,
+            "packages/vendor/package.json": package({"test:unit": "jest"}),
+        },
+        ["npm test", "cd packages/vendor && npm run test:unit"],
+    ),
+    (
+        {"package.json": package({"test": "vitest"}, workspaces=["a"]), "a/package.json": JEST},
+        ["npm test", "cd a && npm test"],
+    ),
     (
         {
             "package.json": package({"test": "npm test --workspace a"}, workspaces=["a"]),
@@ -267,6 +292,11 @@ WORKSPACE = {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["p/*"]', **withi
             {**TESTED, "pyproject.toml": GROUPS, "uv.lock": ""},
             "uv",
             ["uv sync --frozen --group qa"],
+        ),
+        (
+            {**TESTED, "uv.lock": "", "requirements-dev.txt": "freezegun"},
+            "uv",
+            ["uv sync --frozen", "uv pip install -r requirements-dev.txt pytest"],
         ),
         (WORKSPACE, "uv", ["uv sync --all-packages", "uv pip install pytest"]),
         (WORKSPACE, "", [f"{PIP} -e ./p/a pytest"]),

@@ -93,6 +93,18 @@ KINDS = {
         "uv lock",
         "cd libs/calc && pytest -q",
     ),
+    "uv, with a neighbour installed as a copy": (
+        "uv",
+        {
+            "lib/pyproject.toml": HATCH + CALC,
+            "lib/src/calc/__init__.py": ADD,
+            "app/tests/test_calc.py": TEST,
+            "app/pyproject.toml": CALC.replace("calc", "app")
+            + 'dependencies = ["calc"]\n[tool.uv.sources]\ncalc = { path = "../lib" }\n',
+        },
+        "cd app && uv lock",
+        "cd app && pytest -q",
+    ),
     "poetry": (
         "poetry",
         within("api", {"calc.py": ADD, "tests/test_calc.py": TEST, "pyproject.toml": POETRY}),
@@ -161,7 +173,17 @@ KINDS = {
         "pnpm install --lockfile-only",
         "cd packages/app && pnpm test",
     ),
-    "yarn": ("yarn", {**JS, "package.json": package()}, "yarn install", "yarn test"),
+    "yarn, with a neighbour installed as a copy": (
+        "yarn",
+        {
+            "lib/package.json": package("", main="calc.js"),
+            "lib/calc.js": JS["calc.js"],
+            "app/package.json": package(name="app", needs={"calc": "file:../lib"}),
+            "app/calc.test.js": JS["calc.test.js"].replace("./calc", "calc"),
+        },
+        "cd app && yarn install",
+        "cd app && yarn test",
+    ),
     "bun": (
         "bun",
         {"calc.js": JS["calc.js"], "calc.test.js": BUN_TEST, "package.json": package("bun test")},
@@ -235,3 +257,11 @@ def test_a_good_change_lands_and_a_breaking_one_does_not(project, kind):
     assert f"The check `{check}` failed" in said and "leaves it out" not in said
     assert project.ticks() == "x " and "b + a" in project.read(source)
     assert set(project.git("diff", "--name-only", began).split()) == {"PLAN.md", source}
+
+
+def test_a_package_that_the_manifest_has_lost_is_gone_from_the_lane(project):
+    project.commit({**JS, "package.json": package(), ".gitignore": "node_modules\n"})
+
+    said = project.run(tasks("shell: `npm pkg delete dependencies`"), code=1)
+
+    assert "The check `npm test` failed" in said

@@ -44,6 +44,10 @@ def test_a_task_and_the_finish_are_checked_by_the_projects_that_they_can_affect(
         ({**part("web", "../mid/*/value"), **part("mid"), "mid/api": "->../api"}, "api/value"),
         ({**part("web", "$$(cat ../lib/at)"), "lib/at": "../api/value"}, "api/value"),
         ({**part("web", "$$(dirname $$PWD)/api/value")}, "api/value"),
+        (
+            {**part("web", "../$$(cut -d'\"' -f2 ../t*.json)"), "tsconfig.json": '"api/value"'},
+            "api/value",
+        ),
         ({**part("web", "../settings"), "settings": ""}, "settings"),
     ],
     ids=[
@@ -51,6 +55,7 @@ def test_a_task_and_the_finish_are_checked_by_the_projects_that_they_can_affect(
         "through a link in another",
         "through shared code",
         "from the root",
+        "by an alias",
         "by a shared file",
     ],
 )
@@ -135,6 +140,14 @@ def test_a_setup_that_no_test_needs_stops_nothing_until_a_task_changes_it(projec
     assert project.states() == ["done", "failed"]
 
 
+def test_a_check_to_drop_that_is_none_is_named(project):
+    project.commit(part("api"))
+
+    said = project.run(tasks(step("touch a")), "--drop-check", "make test")
+
+    assert "`make test` is no check, so it was not dropped. The checks: `cd api" in said
+
+
 def test_extra_checks_run_beside_the_detected_ones(project):
     project.commit({**part("api"), "planrun.toml": 'extra_checks = ["test ! -e api/b"]\n'})
 
@@ -159,11 +172,11 @@ def test_checks_are_told_that_nobody_is_there(project, given, seen):
 @pytest.mark.parametrize(
     ("check", "why"),
     [
-        ("node --test --watch", "`node --test --watch` watches for changes"),
+        ("sh t.sh", "`node --test --watch` watches for changes"),
         ("echo Watching for file changes.; sleep 600", "It was waiting for changes to files."),
     ],
 )
 def test_a_watch_mode_does_not_hang_a_check(project, check, why):
-    project.commit({"planrun.toml": 'idle_timeout = "1s"\n'})
+    project.commit({"planrun.toml": 'idle_timeout = "1s"\n', "t.sh": "node --test --watch"})
 
     assert why in project.run(tasks(step("true")), "--check", check, code=3)

@@ -27,6 +27,8 @@ class LaneRecord:
     """The files that this run's shell steps made and no commit holds."""
     packages: str | None = None
     """The fingerprint of its package folders after setup."""
+    sources: list[str] = field(default_factory=list)
+    """The folders that setup installed as copies."""
     builders: list[str] = field(default_factory=list)
     """The tasks that ended here while it had `built` files. Their dependants get those anywhere."""
     run: str | None = None

@@ -82,7 +82,8 @@ def rules_of(text: str, read_included: Callable[[str], str]) -> Rules:
                 # `test: FLAGS = -x` sets a variable.
                 rules.needs[target] += [] if "=" in rule[2] else rule[2].replace("|", " ").split()
         for target in targets if command else ():
-            rules.recipes[target].append(command.lstrip("\t @+-").replace("$$", "$"))
+            may_fail = " || true" if command.lstrip("\t @+").startswith("-") else ""
+            rules.recipes[target].append(command.lstrip("\t @+-").replace("$$", "$") + may_fail)
     return rules
 
 

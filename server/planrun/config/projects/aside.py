@@ -4,7 +4,7 @@ import re
 
 _NEVER = re.compile(
     r"[._].*|\{\{.*|.*[-_.](examples?|fixtures?)|(examples?|samples?|fixtures?|test[-_]?data)"
-    r"|(examples?|samples?)[-_].*|vendor(ed)?|(third|3rd)[-_]?party|node_modules|bower_components"
+    r"|examples?[-_].*|vendor(ed)?|(third|3rd)[-_]?party|node_modules|bower_components"
     r"|site-packages|venv|Pods",
     re.IGNORECASE,
 )
@@ -17,14 +17,18 @@ _BESIDE = re.compile(
     r"|demo|playground|template|tests?|android|ios",
     re.IGNORECASE,
 )
+_AMONG_OWN = re.compile(
+    r"(^|/)(packages|apps|libs|services|crates|modules)/(vendor|android|ios|tests?)$"
+)
+"""There such a name is that of a part of the product."""
 
 
 def is_foreign(folder: str) -> bool:
     """Whether a project there is somebody else's, or only material for the repository's own."""
-    *above, _ = parts = folder.split("/")
+    *above, _ = parts = _AMONG_OWN.sub("", folder).split("/")
     return any(map(_NEVER.fullmatch, parts)) or any(map(_HOLDS_OTHERS.fullmatch, above))
 
 
 def is_beside(folder: str) -> bool:
     """Whether a project there counts only in a repository that has no other tests."""
-    return any(map(_BESIDE.fullmatch, folder.split("/")))
+    return any(map(_BESIDE.fullmatch, _AMONG_OWN.sub("", folder).split("/")))

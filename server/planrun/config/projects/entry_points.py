@@ -8,6 +8,7 @@ from dataclasses import replace
 from planrun.config.detect import tools
 from planrun.config.detect.check_commands import Reach
 from planrun.config.detect.makefile import Rules
+from planrun.config.detect.shell_calls import calls_in
 from planrun.config.projects.folder import Folder
 from planrun.config.projects.model import Project, Step
 
@@ -101,6 +102,10 @@ class _Reader:
         is_idle = not reach.ends and not has_no_other
         if is_idle or _is_unfit(reach) or (_rewrites(reach) and not has_no_other):
             return None
+        if _hides_a_failure(reach):
+            runners = [call for call in reach.ends if tools.tool_of(call) in tools.TEST_RUNNERS]
+            direct = self._direct(replace(reach, ends=runners))
+            return self._folder.step(direct, self._file, optional=optional) if direct else None
         if self._lacks_a_program(reach) and (direct := self._direct(reach)):
             command = direct
         elif self._lacks_a_program(reach) and not has_no_other:
@@ -137,6 +142,19 @@ class _Reader:
 
 def _rewrites(reach: Reach) -> bool:
     return any(map(tools.rewrites_files, reach.ends))
+
+
+def _hides_a_failure(reach: Reach) -> bool:
+    """Whether a runner's exit code is lost, as in `pytest | tee log` or `pytest || true`."""
+    is_strict = any("pipefail" in text for _, text in reach.texts)
+    for line in (line for _, text in reach.texts for line in text.split("\n")):
+        before, *after = re.split(
+            r"(\|\| *(?:true|:|echo|exit 0)|(?<!\|)\|(?!\|))", line, maxsplit=1
+        )
+        is_lost = after and not (is_strict and after[0] == "|")
+        if is_lost and any(tools.tool_of(c) in tools.TEST_RUNNERS for c in calls_in(before)):
+            return True
+    return False
 
 
 def _is_unfit(reach: Reach) -> bool:

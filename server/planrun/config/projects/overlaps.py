@@ -1,5 +1,6 @@
 """Keeps one check for each piece of work, where an entry point and a runner would both do it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,8 +12,10 @@ from planrun.config.projects.folder import Tree
 from planrun.config.projects.model import Project, Step
 from planrun.engine.messages.check_folders import is_within
 
-_OTHER_RUNNERS = TEST_RUNNERS - {"unittest", "manage.py test"}
-"""Those two run the same files as pytest would."""
+_STANDS_FOR = {
+    "python": re.compile(r"^unittest|manage\.py test|\brun_?tests?\.py"),
+    "node": re.compile(r"(npm|yarn|bun)\S* (run )?test$"),
+}
 _SAME_EITHER_WAY = {"-q", "-v", "-vv", "--quiet", "--verbose"}
 
 
@@ -48,7 +51,7 @@ def without_overlaps(projects: Sequence[Project], tree: Tree) -> list[Project]:
     checks = [check for check in checks if not _only_calls_inner(check, checks)]
     kept: list[_Check] = []
     for check in sorted(checks, key=lambda each: each.step.optional):
-        if not _is_covered(check, kept, checks):
+        if not _is_covered(check, kept):
             kept.append(check)
     return [
         replace(project, checks=tuple(check.step for check in kept if check.project is project))
@@ -66,7 +69,7 @@ def _only_calls_inner(outer: _Check, checks: Sequence[_Check]) -> bool:
     return bool(outer.work) and outer.work <= done
 
 
-def _is_covered(check: _Check, kept: Sequence[_Check], checks: Sequence[_Check]) -> bool:
+def _is_covered(check: _Check, kept: Sequence[_Check]) -> bool:
     others = [each for each in kept if each.project is not check.project]
     same_work = check.work <= {each for other in kept for each in other.work}
     covered = {each for other in others for each in other.tools}
@@ -75,10 +78,8 @@ def _is_covered(check: _Check, kept: Sequence[_Check], checks: Sequence[_Check])
     is_second = not check.project.language and runners and runners <= covered
     if check.ends and (same_work or check.tools <= covered or is_second):
         return True
-    # An entry point that shows no runner most likely starts this one, if there is no other.
-    beside = [c for c in checks if c.project.folder == check.project.folder and not c.step.optional]
-    is_only_runner = [each for each in beside if each.project.language] == [check]
-    return is_only_runner and any(
-        other in beside and other.ends and _OTHER_RUNNERS.isdisjoint(map(tool_of, other.ends))
-        for other in others
-    )
+    # An entry point such as `runtests.py` most likely stands for this runner.
+    hint = _STANDS_FOR.get(check.project.language)
+    beside = (c for c in others if c.project.folder == check.project.folder and not c.step.optional)
+    calls = (" ".join(call.words) for each in beside for call in each.ends)
+    return bool(hint and not check.step.optional and any(map(hint.search, calls)))

@@ -27,6 +27,8 @@ def how_to_get(failure: Failure, package: str) -> str:
     for path, text in failure.manifests.items():
         if path.endswith("conftest.py"):
             continue
+        if names_package([text], package) and failure.lane == failure.checkout:
+            return f"{path} names {package}. No setup runs in your checkout, so install it there."
         if names_package([text], package):
             return (
                 f"{path} names {package}, but the setup did not install it. "

@@ -10,6 +10,8 @@ from planrun.repo import search, trees
 from planrun.runtime.effect_context import EffectContext
 
 _PROSE = (":(exclude)*.md", ":(exclude)*.rst", ":(exclude)*.mdx")
+_GIVES_ALIASES = re.compile(r"[tj]sconfig[^/]*\.json|[^/]*\.config\.[cm]?[jt]s|conftest\.py")
+"""At the root, where they may give a project any other name for all the rest."""
 _SPECIAL = re.compile(r"[][\\^$|?*+(){}]")
 
 
@@ -32,6 +34,8 @@ def unaffected(
         return gone
     links = [path for path, mode in entries.items() if mode == search.LINK]
     reached = _with_users(ctx, detected, commit, changed, links)
+    if any(map(_GIVES_ALIASES.fullmatch, reached)):
+        return gone
 
     def is_affected(folder: str) -> bool:
         is_inside = any(is_within(folder, owner) for owner in owners)
@@ -84,6 +88,7 @@ def _naming(paths: set[str], names: set[str]) -> str:
     path, name, end = _any_of(paths), _any_of(names), "([^[:alnum:]_-]|$)"
     forms = [
         rf"(\.\./([^[:space:]]*/)?|(\$[[:alnum:]_]+|[)}}])/){path}{end}",
+        rf"""["'](\./|<rootDir>/)?{path}/""",
         rf"(import|from|use|require) +{_any_of(paths | names)}{end}",
     ]
     as_a_package = [rf"""["'`>:]{name}(["'`/<>=~!@.:[]| [<>=~!@])""", rf"^[[:space:]]*{name}{end}"]

@@ -23,7 +23,7 @@ _QUIET_S = 30
 
 def refusal(check: str, folder: Path) -> str | None:
     """Says why the check would never end, if its own words show that."""
-    reach = reach_of([check], reader(folder))
+    reach = reach_of([check], reader(folder), every_script=True)
     if any(map(_ENDS_BY_OTHER_MEANS.search, (check, *(text for _, text in reach.texts)))):
         return None
     for call in reach.calls:

@@ -4,8 +4,10 @@ import glob
 import os
 import posixpath
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
+from itertools import product
 from pathlib import Path
 
 from planrun.config.copied_files import files_to_copy
@@ -16,12 +18,13 @@ from planrun.config.projects.usage import to_set_up
 from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules.verdicts import own_checks, plan_checks
-from planrun.repo import history, untracked
+from planrun.repo import generated, history, untracked
 from planrun.repo.files import remove
 from planrun.runtime.causes.find import cause_of
 from planrun.runtime.checkout_paths import point_at_lane
 from planrun.runtime.workdirs import lane_packages
 from planrun.runtime.workdirs.base import Workdir
+from planrun.runtime.workdirs.installed_copies import sources_of
 from planrun.runtime.workdirs.lane_files import LaneFiles
 
 
@@ -29,18 +32,18 @@ def set_up(workdir: Workdir, files: LaneFiles, commit: str) -> CheckResult | Non
     """Runs the setup commands, unless the lane has had them. Gives the one that failed, if any."""
     ctx, record = workdir.ctx, files.record
     _copy_files(files, commit)
-    if not (projects := _projects(workdir)):
+    if not (projects := _projects(workdir)) and not record.setup:
         return None
     commands = [step.command for project in projects for step in project.setup]
-    locks = files.git("ls-files", "--stage", "--", *_lock_files(""))
-    stamp = sha256(repr((commands, locks)).encode()).hexdigest()
+    stamp, _, failed_in = (record.setup or "").partition(" ")
     # What failed is tried again at each start, since the user may have installed a program.
-    partly = f"{stamp} {ctx.run.origin.id}"
-    is_done = record.setup == stamp or (record.setup == partly and ctx.run.stage is Stage.WORK)
+    may_stay = not failed_in or (failed_in == ctx.run.origin.id and ctx.run.stage is Stage.WORK)
+    is_done = may_stay and stamp == _stamp(files, commands)
     if is_done and all(os.path.lexists(files.path / path) for path in record.made):
         return None
     record.setup, workdir.failed_setup = None, []
     files.lane.save()
+    _uninstall(files)
     for project, is_needed in projects.items():
         for step in project.setup:
             if not (failed := _run(workdir, step.command)):
@@ -56,11 +59,39 @@ def set_up(workdir: Workdir, files: LaneFiles, commit: str) -> CheckResult | Non
     made = (*found.files, *found.repositories, *found.folders_of("packages"))
     record.made = untracked.stamps(files.path, made)
     record.restamp(files.path)
-    record.setup = partly if workdir.failed_setup else stamp
+    manifests = files.git.paths("ls-files", "-z", "--", ":(glob)**/package.json")
+    record.sources = sources_of(files.path, found.folders_of("packages"), manifests)
+    stamp = _stamp(files, commands)
+    record.setup = f"{stamp} {ctx.run.origin.id}" if workdir.failed_setup else stamp
     record.packages = lane_packages.fingerprint(files.git)
     files.lane.save()
     files.renew_private_git(commit)
     return None
+
+
+def _stamp(files: LaneFiles, commands: list[str]) -> str:
+    """A digest of all that decides what setup installs."""
+    sources, plan = files.record.sources, files.ctx.run.origin.plan
+    paths = [*_lock_files(""), *(f":(literal){source}" for source in sources)]
+    paths += [f":(exclude,literal){plan}"] if plan else []
+    return sha256(
+        repr((commands, files.git("ls-files", "--stage", "--", *paths))).encode()
+    ).hexdigest()
+
+
+def _uninstall(files: LaneFiles) -> None:
+    """An installer would leave a package that the manifest has lost, or an outdated copy."""
+    record = files.record
+    builds = {f"{posixpath.normpath(f'{source}/build')}/" for source in record.sources}
+    for path in record.made:
+        is_installed = path.endswith("/") and generated.kind_of(files.path, path[:-1]) == "packages"
+        is_users = any(each.startswith(path) for each in record.copied)
+        if (is_installed and not is_users) or untracked.is_under(path, builds):
+            remove(files.path / path)
+    # uv builds a folder again only if one of these is newer than its last build.
+    for source, name in product(record.sources, ("pyproject.toml", "setup.py")):
+        with suppress(OSError):
+            os.utime(files.path / source / name, follow_symlinks=False)
 
 
 def _projects(workdir: Workdir) -> dict[Project, bool]:

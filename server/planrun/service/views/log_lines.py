@@ -68,8 +68,8 @@ def _words(run: Run, event: ev.Event) -> str | None:
             return f"Your uncommitted changes are not part of the run: {', '.join(dirty[:5])}"
         case ev.EffectBegun(effect=fx.CheckHead(commit)) if run.checks:
             may_narrow = run.stage is Stage.WORK and any(map(folder_of, run.detected))
-            which = ", with what the run can affect of" if may_narrow else ""
-            return f"Checking {commit[:7]}{which}: {', '.join(run.checks)}"
+            which = "the projects that the run can affect" if may_narrow else ", ".join(run.checks)
+            return f"Checking {commit[:7]}: {which}"
         case ev.ChecksLeftOut(results):
             return "\n".join(map(left_out, results))
         case ev.EffectBegun(effect=fx.Review(commit, _, name)):

@@ -124,6 +124,10 @@ def _last(run: Run) -> Iterator[str]:
             yield f"Task {task.spec.id} departs from the plan: {one_line(text, 400)}"
     yield from (f"Instruction: {one_line(text, 400)}" for text in run.instructions)
     yield from review_remarks(run)
+    known = {*run.detected, *run.added, *(run.policy.checks or ()), *run.policy.extra_checks}
+    for command in sorted(run.dropped - known) if run.stage is not Stage.PREPARE else ():
+        listed = ", ".join(f"`{one_line(check, 200)}`" for check in run.checks) or "none"
+        yield f"`{one_line(command, 200)}` is no check, so it was not dropped. The checks: {listed}"
     yield from map(left_out, run.left_out.values())
     if run.flaky:
         yield f"Flaky in this run: {test_names.listed(run.flaky, 10)}"

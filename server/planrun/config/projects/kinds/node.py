@@ -31,15 +31,14 @@ def find(folder: Folder) -> Project | None:
         test = None
     checks = list(scripts.linters(folder, manager, installed))
     if root:
-        # What the root has a script for, it does for the whole workspace.
         above = (step.command for step in scripts.linters(root, manager, set()))
-        done = {_checks_types(each) for each in above if not _only_calls_members(root, each)}
+        done = {_checks_types(each) for each in above if _covers_members(root, manager, each)}
         checks = [step for step in checks if _checks_types(step.command) not in done]
     built = "".join(f"{each} && " for each in _builds(folder, root, members, manager))
     checks = [
         replace(s, command=built + s.command) if _checks_types(s.command) else s for s in checks
     ]
-    if test and not (root and _tests_members(root, manager)):
+    if test and not (root and _is_run_from(root, folder, manager, test)):
         builds_itself = "build" in folder.reach(test).package_scripts
         own = workspaces.tests_its_build(folder) and not members
         first = f"{built}{manager.run('build')} && " if own else built
@@ -72,14 +71,25 @@ def _hands_on(root: Folder, manager: Manager, script: str) -> bool:
     )
 
 
-def _tests_members(root: Folder, manager: Manager) -> bool:
-    """Whether the root's tests include theirs, as they do for a runner that is given no path."""
+def _covers_members(root: Folder, manager: Manager, command: str) -> bool:
+    """A linter at the root reads all files, but tsc only those that its settings name."""
+    if _hands_on(root, manager, command.split()[-1]):
+        return True
+    return not (_only_calls_members(root, command) or _checks_types(command))
+
+
+def _is_run_from(root: Folder, member: Folder, manager: Manager, test: str) -> bool:
+    """Whether the root's tests include the member's `test`."""
     command = scripts.test_command(root, manager, set())
     if not command or command == "bun test":
         return False
+    if _hands_on(root, manager, command.split()[-1]):
+        return command == test
     ends = root.reach(command).ends
     finds_all = any(c.program in ("jest", "vitest") and set(c.operands) <= {"run"} for c in ends)
-    return finds_all or _hands_on(root, manager, command.split()[-1])
+    configs = root.matching("jest.config.*", "vite*.config.*", "vitest.workspace.*")
+    has_projects = any("workspace" in name or "projects" in root.text(name) for name in configs)
+    return finds_all and (has_projects or "test" not in scripts.scripts_of(member))
 
 
 def _builds(

@@ -21,7 +21,7 @@ def find(folder: Folder) -> Project | None:
     # Requirements alone, as for a folder of scripts, are no reason to install anything.
     if folder.path and not needs.tests.files and not declared.is_a_project:
         return None
-    wanted = [word for name in needs.requirement_files for word in ("-r", name)]
+    wanted = needs.from_files
     packaged = (member.declared for member in members if member.declared.is_packaged)
     local = [*declared.local_packages, *(f"./{folder.way_to(m.folder.path)}" for m in packaged)]
     wanted += [word for path in dict.fromkeys(local) for word in ("-e", path)]
@@ -44,10 +44,13 @@ def find(folder: Folder) -> Project | None:
 
 def _loose_tests(folder: Folder, needs: Needs) -> Project | None:
     """Tests that no manifest goes with. They use the pytest that is there, if one is."""
-    if not needs.tests.command or (folder.path and not needs.tests.config):
+    is_django = "manage.py" in needs.tests.command
+    if not needs.tests.command or (folder.path and not (needs.tests.config or is_django)):
         return None
+    if root := next((p for p in folder.parents() if Declared(p).manifest), None):
+        return python_project(needs, [], root=root)
     is_served = any(project.setup and project.language == "python" for project in folder.inner)
-    if is_served or folder.machine.has("pytest"):
+    if is_served or is_django or folder.machine.has("pytest"):
         return python_project(needs, [])
     commands = [creation(needs.declared), f"{INSTALL} {shlex.join(needs.requirements)}"]
     return python_project(needs, commands, needs.tests.source, INSTALL)

@@ -26,5 +26,5 @@ def find(folder: Folder) -> Project | None:
     # Poetry installs into an active environment, which must not be the user's conda or system one.
     commands = [creation(declared), f'VIRTUAL_ENV="$PWD/.venv" {shlex.join(words)}']
     if more := [each for each in needs.requirements if name_of(each) not in declared.locked]:
-        commands.append(f"{INSTALL} {shlex.join(more)}")
+        commands.append(f"{INSTALL} {shlex.join([*needs.from_files, *more])}")
     return python_project(needs, commands, folder.has("poetry.lock") or PYPROJECT, INSTALL)

@@ -27,8 +27,10 @@ def find(folder: Folder) -> Project | None:
     words += [*(["--all-packages"] if members else []), *_choices(declared, everyone)]
     commands = [shlex.join(words)]
     listed = {name for needs in everyone for name in needs.installed} | declared.locked.keys()
-    if more := [r for needs in everyone for r in needs.requirements if name_of(r) not in listed]:
-        commands.append(f"uv pip install {shlex.join(dict.fromkeys(more))}")
+    if more := dict.fromkeys(
+        r for n in everyone for r in n.requirements if name_of(r) not in listed
+    ):
+        commands.append(f"uv pip install {shlex.join([*own.from_files, *more])}")
     source = folder.has("uv.lock") or PYPROJECT
     return python_project(own, commands, source, "uv pip install", members=members)
 

@@ -36,6 +36,11 @@ class Needs:
     installed: set[str]
     """The names in the chosen groups and extras, and of the project's own dependencies."""
 
+    @property
+    def from_files(self) -> list[str]:
+        """An installer's options for the requirement files."""
+        return [word for name in self.requirement_files for word in ("-r", name)]
+
 
 def is_run_by_tox(folder: Folder) -> bool:
     """If tox is not installed, it is worth installing only where pytest cannot stand in."""

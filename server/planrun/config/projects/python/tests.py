@@ -16,6 +16,7 @@ from planrun.engine.messages.check_folders import is_within
 
 _A_TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$")
 _IN_A_USUAL_PLACE = re.compile(r"((tests?/.*)|[^/]+/tests/)?[^/]*")
+_ONLY_SHOWS = re.compile(r"examples?$|bench")
 _REACHES_OUT = re.compile(r"(?m)^\s*(e2e|end_to_end|live|llm|paid)\b")
 _INI_FILES = (
     *(("pytest.ini", "pytest"), (".pytest.ini", "pytest")),
@@ -39,7 +40,9 @@ def tests_of(declared: Declared) -> Tests:
     found = [name for name in folder.files if _A_TEST_FILE.search(name)]
     others = sorted({place for name in found if (place := _not_its_own(folder, name))})
     own = [name for name in found if not any(is_within(name, place) for place in others)]
-    if folder.has("manage.py") and own and not config and "pytest" not in _all_needs(declared):
+    uses_pytest = config or folder.has("conftest.py")
+    is_django = folder.has("manage.py") and "django" in folder.text("manage.py").lower()
+    if is_django and own and not uses_pytest and "pytest-django" not in _all_needs(declared):
         return Tests("python manage.py test", "manage.py", own, None, {})
     own = [name for name in own if not name.endswith("/tests.py") or "python_files" in options]
     if not declared.manifest:
@@ -88,8 +91,9 @@ def _as_text(table: dict[str, Any]) -> dict[str, str]:
 
 
 def _all_needs(declared: Declared) -> str:
-    files = ("Pipfile", PYPROJECT, *declared.requirement_files)
-    return "".join(map(declared.folder.text, files))
+    places = (declared.folder, *declared.folder.parents())
+    names = ("Pipfile", PYPROJECT, "*requirements*.txt", "requirements/*.txt")
+    return "".join(place.text(name) for place in places for name in place.matching(*names))
 
 
 def _not_its_own(folder: Folder, file: str) -> str | None:
@@ -100,11 +104,10 @@ def _not_its_own(folder: Folder, file: str) -> str | None:
         return None
     for depth, part in enumerate(parts, 1):
         place = "/".join(parts[:depth])
-        is_a_package = folder.has(f"{parts[0]}/__init__.py") or parts[0] == "src"
-        is_among_code = depth > 1 and (is_a_package or parts[0].startswith("test"))
-        is_aside = aside.is_foreign(part) or (
-            aside.is_beside(part) and part not in ("test", "tests")
-        )
+        # A package called `vendor` or `docs` may well be an app of the project's own.
+        is_a_package = folder.has(f"{parts[0]}/__init__.py") and not _ONLY_SHOWS.match(parts[0])
+        is_among_code = is_a_package or parts[0] == "src" or parts[0].startswith("test")
+        is_aside = aside.is_foreign(part) or (aside.is_beside(part) and not part.startswith("test"))
         if folder.at(place).path in inner or part == "e2e" or (is_aside and not is_among_code):
             return place
     return None
