@@ -45,6 +45,10 @@ def within(folder, files):
 
 
 PYTHON = [
+    (
+        {"requirements.txt": "", "pyrightconfig.json": '{"exclude": []}', "a.py": "", "b/c.py": ""},
+        ["?pyright b *.py"],
+    ),
     ({"tests/unit/test_a.py": ""}, ["pytest -q"]),
     ({"pyproject.toml": "[tool.pytest.ini_options]"}, ["pytest -q"]),
     ({"pyproject.toml": "not toml ["}, []),

@@ -265,3 +265,15 @@ def test_a_package_that_the_manifest_has_lost_is_gone_from_the_lane(project):
     said = project.run(tasks("shell: `npm pkg delete dependencies`"), code=1)
 
     assert "The check `npm test` failed" in said
+
+
+def test_a_lock_file_that_is_out_of_date_is_named(project):
+    project.write({"package.json": "{}"})
+    project.sh("npm", "install", "--package-lock-only")
+    project.commit(
+        {"package.json": package(), "package-lock.json": project.read("package-lock.json")}
+    )
+
+    assert "does not fit the manifest. Run `npm install`" in project.run(
+        tasks("shell: `true`"), code=3
+    )

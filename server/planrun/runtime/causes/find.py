@@ -5,7 +5,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from planrun.errors import PlanrunError
-from planrun.runtime.causes import files, git_content, packages, programs, registries, versions
+from planrun.runtime.causes import (
+    files,
+    git_content,
+    lock_files,
+    packages,
+    programs,
+    registries,
+    versions,
+)
 from planrun.runtime.causes.failure import Failure
 from planrun.runtime.causes.siblings import missing_sibling
 from planrun.runtime.effect_context import EffectContext
@@ -14,6 +22,7 @@ from planrun.workers.process.terminal import drawn
 _SUREST_FIRST: tuple[Callable[[Failure], str | None], ...] = (
     versions.refused_by_a_tool,
     registries.out_of_reach,
+    lock_files.out_of_date,
     missing_sibling,
     files.named_as_missing,
     programs.not_installed,

@@ -16,13 +16,16 @@ from planrun.runtime.checks.records import Record, Records
 from planrun.runtime.workdirs.base import Workdir
 
 Source = Literal["task", "plan"]
+_LINTERS_LIMIT_S = 300
+"""One that takes longer at the start would hold up every task, and is left out."""
 
 
 def run_check(
     workdir: Workdir, command: str, commit: str, source: Source, *, optional: bool = False
 ) -> Record:
     workdir.ctx.say(f"checking: {command}")
-    check = _Check(workdir, command, commit, source)
+    is_tried = optional and workdir.ctx.run.stage is Stage.BASELINE
+    check = _Check(workdir, command, commit, source, _LINTERS_LIMIT_S if is_tried else None)
     record = check.with_cause(check.with_earlier_failure(check.run()))
     record = replace(record, result=replace(record.result, optional=optional))
     check.records.keep(commit, record)
@@ -58,11 +61,13 @@ def _refusal(ran: CheckRun) -> str:
 
 
 class _Check:
-    def __init__(self, workdir: Workdir, command: str, commit: str, source: Source) -> None:
+    def __init__(
+        self, workdir: Workdir, command: str, commit: str, source: Source, limit_s: float | None
+    ) -> None:
         self._workdir, self._command, self._commit, self._source = workdir, command, commit, source
         self._run, self._task = workdir.ctx.run, workdir.ctx.task
         self._excused = old_failures.excused(self._run, command) if source == "plan" else ()
-        self.records = Records(workdir.ctx, command)
+        self.records, self._limit_s = Records(workdir.ctx, command), limit_s
 
     def run(self) -> Record:
         if is_a_placeholder(self._command, text_of(self._workdir.path / "package.json")):
@@ -163,7 +168,7 @@ class _Check:
 
     def _once(self, orders: Orders) -> CheckRun:
         asked = None if self.records.runs_plainly else orders
-        return run_once(self._workdir, self._command, self._commit, asked)
+        return run_once(self._workdir, self._command, self._commit, asked, limit_s=self._limit_s)
 
     def _record(self, ran: CheckRun) -> Record:
         return record_of(self._command, self._source, ran, self._excused)

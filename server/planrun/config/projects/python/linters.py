@@ -40,9 +40,9 @@ def linters_of(declared: Declared) -> Iterator[Linter]:
         names_code = in_ini or settings.keys() & {"files", "packages", "modules"}
         yield Linter("mypy", "mypy" if names_code else f"mypy {_own_code(declared)}", source)
     if source := configured("basedpyright"):
-        yield Linter("basedpyright", "basedpyright", source)
+        yield Linter("basedpyright", f"basedpyright{_for_pyright(declared, source)}", source)
     elif source := configured("pyright", "pyrightconfig.json"):
-        yield Linter("pyright", "pyright", source)
+        yield Linter("pyright", f"pyright{_for_pyright(declared, source)}", source)
     if source := configured("ty", "ty.toml"):
         yield Linter("ty", "ty check", source)
 
@@ -57,11 +57,25 @@ def as_pre_commit_pins(declared: Declared, package: str) -> str:
     return f"{package}=={found[1]}" if found else package
 
 
+def _for_pyright(declared: Declared, source: str) -> str:
+    """With an `exclude` of the project's own, it would read all of `.venv` too."""
+    tables = (section(declared.tool, name) for name in ("pyright", "basedpyright"))
+    text = str([*tables]) if source == PYPROJECT else declared.folder.text(source)
+    is_open = re.search(r"""['"]exclude['"]""", text) and not re.search(
+        r"""['"]include['"]""", text
+    )
+    return f" {_own_code(declared)}" if is_open and not re.search(r"\.venv|/\.\*", text) else ""
+
+
 def _own_code(declared: Declared) -> str:
-    folder = declared.folder
-    if any(name.startswith("src/") and name.endswith(".py") for name in folder.files):
+    sources = [name for name in declared.folder.files if name.endswith(".py")]
+    tops = sorted({name.partition("/")[0] for name in sources if "/" in name})
+    if "src" in tops:
         return "src"
-    packages = (name.partition("/")[0] for name in folder.matching("*/__init__.py"))
-    own = [name for name in packages if not (aside.is_foreign(name) or aside.is_beside(name))]
-    scripts = [name for name in folder.matching("*.py") if name != "setup.py"]
-    return shlex.join(f"./{name}" if name[0] == "-" else name for name in own or scripts) or "."
+    own = [name for name in tops if not (aside.is_foreign(name) or aside.is_beside(name))]
+    packages = [name for name in own if declared.folder.has(f"{name}/__init__.py")]
+    if packages and declared.is_packaged and declared.has_own_package:
+        return shlex.join(packages)
+    has_scripts = any("/" not in name for name in sources)
+    words = [shlex.quote(f"./{name}" if name[0] == "-" else name) for name in own]
+    return " ".join([*words, *(["*.py"] if has_scripts else [])]) or "."
