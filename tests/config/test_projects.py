@@ -84,6 +84,18 @@ PYTHON = [
 ]
 NODE = [
     (
+        {"package.json": package({"test": "npm run lint && npm run u", "lint": "xo", "u": "ava"})},
+        ["npm run u", "?npm run lint"],
+    ),
+    (
+        {"package.json": package({"test": "pnpm run /^t:/", "t:a": "jest", "t:b": "eslint ."})},
+        ["pnpm run t:a", "?pnpm run t:b"],
+    ),
+    (
+        {"package.json": package({"test": "run-s build unit", "build": "tsc", "unit": "jest"})},
+        ["npm test"],
+    ),
+    (
         {
             "package.json": package({"test": "node test/a", "build": "tsc"}, main="dist/a.js"),
             "test/a/package.json": '{"dependencies": {"x": "file:../.."}}',

@@ -119,6 +119,12 @@ def test_a_linter_that_is_red_at_the_start_is_left_out_and_a_green_one_counts(pr
     assert "`make types` failed" in said
 
 
+def test_a_formatter_that_objects_to_the_plan_says_so(project):
+    project.commit({"Makefile": "lint:\n\t@! grep -l '^shell' *.md\n"})
+
+    assert "It may object to the plan itself" in project.run(tasks(step("touch a")))
+
+
 def test_a_linter_that_a_task_brings_counts_once_it_has_passed(project):
     project.commit({"Makefile": "test:\n\t@test -f value\n", "value": "ugly\n"})
     add = "printf 'lint:\\n\\t@! grep -q ugly value\\n' >> Makefile"

@@ -1,7 +1,9 @@
 """Reads which scripts of a `package.json` a package manager's command would run."""
 
+import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -43,7 +45,7 @@ def scripts_for(call: Call, read: Callable[[str], str]) -> Scripts:
         return Scripts(folder, manifest, [], [])
     else:
         operands = operands[operands[:1] in (["run"], ["run-script"]) :]
-        wanted = operands[:1]
+        wanted = _named_by(operands[0], defined) if operands else []
     names = [f"{when}{name}" for name in wanted for when in ("pre", "", "post")]
     if is_for_members(call) and wanted != ["exec"]:
         # Which members is not worked out, but a script of that name counts in each.
@@ -53,6 +55,14 @@ def scripts_for(call: Call, read: Callable[[str], str]) -> Scripts:
         return Scripts(folder, manifest, names, texts)
     other = shlex.join(operands[operands[0] in ("exec", "x", "dlx") :])
     return Scripts(folder, manifest, names, texts, other)
+
+
+def _named_by(word: str, defined: Iterable[str]) -> list[str]:
+    """pnpm takes a regular expression between slashes."""
+    with suppress(re.error):
+        if pattern := re.fullmatch(r"/(.+)/", word):
+            return [name for name in defined if re.search(pattern[1], name)]
+    return [word]
 
 
 def is_for_named_members(call: Call) -> bool:

@@ -6,7 +6,21 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_KEYWORDS = {"env", "exec", "time", "!", "if", "then", "else", "do", "{", "}", "cross-env"}
+_KEYWORDS = {
+    "env",
+    "exec",
+    "time",
+    "!",
+    "if",
+    "then",
+    "else",
+    "do",
+    "{",
+    "}",
+    "cross-env",
+    "nyc",
+    "c8",
+}
 _LAUNCHERS = {"npx", "bunx", "pnpx", "uvx"}
 _LAUNCH_WITH_RUN = {"uv", "poetry", "pdm", "hatch", "pipenv", "rye", "pixi"}
 _TAKES_A_VALUE = {

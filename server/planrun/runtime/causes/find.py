@@ -12,6 +12,7 @@ from planrun.runtime.causes import (
     packages,
     programs,
     registries,
+    the_plan,
     versions,
 )
 from planrun.runtime.causes.failure import Failure
@@ -32,6 +33,7 @@ _SUREST_FIRST: tuple[Callable[[Failure], str | None], ...] = (
     files.defines_a_missing_name,
     versions.older_than_declared,
     files.named_by_the_command,
+    the_plan.disliked,
 )
 
 

@@ -5,8 +5,7 @@ import re
 from planrun.runtime.causes.failure import Failure
 
 _OUT_OF_DATE = {
-    # npm follows its reason with a long page of usage, of which only the end is kept.
-    "npm install": r'`npm ci` can only install|Run "npm help ci"',
+    "npm install": r"`npm ci` can only install packages when",
     "pnpm install": r"ERR_PNPM_(OUTDATED_LOCKFILE|LOCKFILE_CONFIG_MISMATCH)",
     "yarn install": r"Your lockfile needs to be updated|YN0028",
     "bun install": r"lockfile had changes, but lockfile is frozen",
@@ -17,7 +16,7 @@ _OUT_OF_DATE = {
 
 def out_of_date(failure: Failure) -> str | None:
     for command, sign in () if failure.names_tests else _OUT_OF_DATE.items():
-        if re.search(sign, failure.output):
+        if re.search(sign, failure.whole_output):
             place = "" if failure.folder == "." else f" in {failure.folder}"
             return (
                 "The lock file does not fit the manifest. "

@@ -42,7 +42,10 @@ def find(folder: Folder) -> Project | None:
         builds_itself = "build" in folder.reach(test).package_scripts
         own = workspaces.tests_its_build(folder) and not members
         first = f"{built}{manager.run('build')} && " if own else built
-        checks.insert(0, folder.step(test if builds_itself else first + test, MANIFEST))
+        checks[:0] = (
+            step if builds_itself or step.optional else replace(step, command=first + step.command)
+            for step in scripts.parts_of(folder, manager, test)
+        )
     checks = [step for step in checks if not _only_calls_members(folder, step.command)]
     if not (setup or checks or root):
         return None

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 
 from planrun.config.detect import tools
+from planrun.config.detect.check_commands import Reach
 from planrun.config.detect.manifests import section
+from planrun.config.detect.package_scripts import PACKAGE_MANAGERS, RUN_SEVERAL, scripts_for
+from planrun.config.detect.shell_calls import calls_in
 from planrun.config.projects.folder import Folder
 from planrun.config.projects.model import Step
 from planrun.config.projects.node.managers import MANIFEST, Manager
@@ -44,6 +47,31 @@ def test_command(folder: Folder, manager: Manager, installed: set[str]) -> str |
         return None
     runners = (run for run in ("vitest run", "jest") if run.split()[0] in installed)
     return next(runners, "bun test" if manager.name == "bun" else None)
+
+
+def parts_of(folder: Folder, manager: Manager, test: str) -> list[Step]:
+    """A `test` script that only gathers tests and linters is taken apart, as `make check` is."""
+    scripts, whole = scripts_of(folder), [folder.step(test, MANIFEST)]
+    if test != manager.run("test") or scripts.keys() & {"pretest", "posttest"}:
+        return whole
+    names = []
+    for call in calls_in(scripts["test"], folder.path):
+        is_plain = call.program in PACKAGE_MANAGERS | RUN_SEVERAL and not call.assignments
+        found = scripts_for(call, folder.tree.read) if is_plain and call.operands else None
+        if not (found and found.texts) or found.folder != folder.path or "--" in call.words:
+            return whole
+        names += found.names[1::3]
+    reaches = {manager.run(name): folder.reach(manager.run(name)) for name in names}
+    tests = [c for c, reach in reaches.items() if reach.tools & tools.TEST_RUNNERS]
+    lints = [c for c, reach in reaches.items() if reach.only_lints and not _builds(reach)]
+    if not (tests and lints) or len(tests) + len(lints) < len(reaches):
+        return whole
+    source = f"{MANIFEST}, part of `{test}`"
+    return [folder.step(c, source, optional=c in lints) for c in (*tests, *lints)]
+
+
+def _builds(reach: Reach) -> bool:
+    return any(call.program == "tsc" and "--noEmit" not in call.words for call in reach.ends)
 
 
 def linters(folder: Folder, manager: Manager, installed: set[str]) -> Iterator[Step]:
