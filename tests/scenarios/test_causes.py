@@ -75,7 +75,7 @@ def test_a_task_that_lacks_a_file_goes_on_once_copy_is_set(project, task):
     assert project.states() == ["done"]
 
 
-def test_each_kind_of_want_is_named(project):
+def test_each_kind_of_want_is_named(project, closed_port):
     site = ".venv/lib/python3.11/site-packages"
     project.commit(
         {
@@ -108,6 +108,9 @@ def test_each_kind_of_want_is_named(project):
         "cd web && node -e 'require(\"pad\")'": "pad is installed in your web/node_modules",
         "echo warn: This version of x requires at least Node v99; node -e 'y()'": "another version",
         "cd web && node -e '[].future()'": "may need a later Node.js: web/package.json asks for",
+        'cat "$PWD/api/dist/a"': "api/dist/a, which git ignores and your checkout lacks too",
+        f"node -e 'net.connect({closed_port}, \"127.0.0.1\")'": f"service on port {closed_port}",
+        "echo 'Please run: npx playwright install'; false": "Its browser is not installed",
         "sh names.sh": "names.sh names your checkout",
         "echo >> README.md": "planrun refuses a check that changes tracked files",
     }
