@@ -331,6 +331,8 @@ WORKSPACE = {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["p/*"]', **withi
             [f"{PIP} -e .", f"?{PIP} ruff==0.9.1"],
         ),
         ({"package.json": JEST, "package-lock.json": ""}, "", ["npm ci"]),
+        ({"package.json": JEST + ","}, "", ["npm install --no-package-lock"]),
+        ({"pyproject.toml": "[project]\nname = "}, "", [f"{PIP} -e ."]),
         ({"package.json": JEST}, "", ["npm install --no-package-lock"]),
         ({"package.json": JEST, "pnpm-lock.yaml": ""}, "", ["pnpm install --frozen-lockfile"]),
         ({"package.json": JEST, "bun.lockb": "", "package-lock.json": ""}, "npm", ["npm ci"]),

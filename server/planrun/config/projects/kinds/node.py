@@ -17,6 +17,12 @@ def find(folder: Folder) -> Project | None:
         return None
     root = workspaces.root_of(folder)
     manager, members = manager_of(root or folder), workspaces.members_of(folder)
+    if '"test"' in folder.text(MANIFEST) and not folder.table(MANIFEST):
+        # Its manager will say what is wrong with the file. Bun even reads one with comments.
+        install, run = (
+            folder.step(c, MANIFEST) for c in (manager.install(folder), manager.run("test"))
+        )
+        return Project(folder.path, () if root else (install,), (run,), (), "node")
     installed = workspaces.needs_of(folder) | (workspaces.needs_of(root) if root else set())
     setup = []
     if not root and (installed or members):

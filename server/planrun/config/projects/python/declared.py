@@ -42,7 +42,9 @@ class Declared:
 
     @property
     def is_packaged(self) -> bool:
-        return "build-system" in self.pyproject or self.has_setup_script
+        # pip will say what is wrong with the file.
+        is_broken = "[project]" in self.folder.text(PYPROJECT) and not self.pyproject
+        return is_broken or "build-system" in self.pyproject or self.has_setup_script
 
     @property
     def is_a_project(self) -> bool:
