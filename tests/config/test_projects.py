@@ -157,6 +157,8 @@ OTHERS = [
     ),
 ]
 ENTRY_POINTS = [
+    ({"Makefile": "test:\n\tdocker run tests"}, ["make test"]),
+    ({"infra/Makefile": "test:\n\tterraform apply"}, []),
     (
         {"Makefile": "test:\n\tpytest", "tox.ini": "[testenv]\ncommands =\n ./prepare\n pytest"},
         ["make test"],

@@ -100,7 +100,9 @@ class _Reader:
         command, reach = shlex.join([self._program, target]), self._reach(target)
         has_no_other = not optional and not self._has_other_checks
         is_idle = not reach.ends and not has_no_other
-        if is_idle or _is_unfit(reach) or (_rewrites(reach) and not has_no_other):
+        is_the_only_way = has_no_other and not self._folder.path
+        is_risky = _rewrites(reach) or _reaches_out(reach)
+        if is_idle or any(map(tools.watches, reach.calls)) or (is_risky and not is_the_only_way):
             return None
         if _hides_a_failure(reach):
             runners = [call for call in reach.ends if tools.tool_of(call) in tools.TEST_RUNNERS]
@@ -157,11 +159,9 @@ def _hides_a_failure(reach: Reach) -> bool:
     return False
 
 
-def _is_unfit(reach: Reach) -> bool:
-    """Whether it would never end, or would act outside the lane."""
+def _reaches_out(reach: Reach) -> bool:
+    """Whether it would act outside the lane."""
     return any(
-        call.program in _REACHES_OUT
-        or tools.watches(call)
-        or not _PUBLISHES.isdisjoint(call.operands[:1])
+        call.program in _REACHES_OUT or not _PUBLISHES.isdisjoint(call.operands[:1])
         for call in reach.calls
     )
