@@ -146,6 +146,15 @@ def test_a_setup_that_no_test_needs_stops_nothing_until_a_task_changes_it(projec
     assert project.states() == ["done", "failed"]
 
 
+def test_tests_that_were_dropped_do_not_come_back_by_a_new_entry_point(project):
+    project.commit({"package.json": '{"scripts": {"test": "node -e fails"}}'})
+    add = step("printf 'test:\\n\\tnpm test\\n' > Makefile")
+
+    project.run(tasks(add), "--drop-check", "npm test")
+
+    assert project.ticks() == "x"
+
+
 def test_a_check_to_drop_that_is_none_is_named(project):
     project.commit(part("api"))
 

@@ -30,9 +30,11 @@ class PlanChecks:
 
     def is_on_trial(self, command: str) -> bool:
         """Whether it is new to the run, and is taken on only once it has passed."""
-        # A run of an earlier release looked for fewer checks, so these may have been red all along.
-        may_be_old = not self._run.surveyed and (self._run.detected or folder_of(command))
-        return command not in self._run.checks and bool(self.is_optional(command) or may_be_old)
+        run, folder = self._run, folder_of(command)
+        # It may run the very tests that were red at the start, or that an earlier release missed.
+        was_red = folder in map(folder_of, (*run.dropped, *run.failed_at_start))
+        may_be_old = was_red or (not run.surveyed and (run.detected or folder))
+        return command not in run.checks and bool(self.is_optional(command) or may_be_old)
 
     def unaffected(self, since: str, commit: str) -> list[str]:
         """What the user asked for always runs, and so does a check that has yet to pass."""
