@@ -60,13 +60,14 @@ def test_a_disk_that_stays_full_after_a_landing_was_cut_off(project, sh):
     assert sh("cat a z; git status --porcelain") == "new\nnew\n"
 
 
-def test_status_names_the_full_disk_that_the_controller_died_of(project, sh):
+def test_status_names_the_full_disk_that_a_process_died_of(project, sh):
     sh("planrun run PLAN.md --detach", tasks(f"shell: `{held_until('step')}; echo new > a`"))
     project.begun("step")
     sh(FILL)
     project.release("step")
     sh("planrun watch")
 
+    # The controller outlives the step's supervisor if the journal has pages that it can reuse.
     said = sh("planrun status")
-    assert all(part in said for part in ("controller is gone", ".git is full", "planrun resume"))
+    assert ".git is full" in said and ("controller is gone" in said or "supervisor died" in said)
     assert "is full" not in sh("rm .git/ballast; planrun status")

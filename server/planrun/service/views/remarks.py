@@ -67,9 +67,10 @@ def kept_lines(run: Run, most: int, wanted: Callable[[Kept], bool] = bool) -> It
 
 
 def _full_disk(handle: RunHandle) -> str:
-    """A controller that it stopped had no room to say so."""
+    """A controller or a supervisor that it stopped had no room to say so."""
     folders = (handle.repository.paths.git_dir, Path(handle.state.origin.checkout))
-    return full_disk(*folders) if handle.interrupted else ""
+    is_stuck = handle.interrupted or any(task.uncertain for task in handle.state.tasks.values())
+    return full_disk(*folders) if is_stuck else ""
 
 
 def _shortfalls(handle: RunHandle) -> Iterator[str]:
