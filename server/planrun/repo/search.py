@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from planrun.repo.git import Git, GitError
 
-LINK = "120000"
-
 
 def modes(git: Git, commit: str) -> dict[str, str]:
     """By path."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from planrun.repo.git import Git, nul_separated
 from planrun.repo.history import literal
 
-SUBMODULE, _FOLDER = "160000", "040000"
+SUBMODULE, LINK, _FOLDER = "160000", "120000", "040000"
 """The modes of a tree's entries that are not files."""
 
 

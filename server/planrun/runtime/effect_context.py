@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import msgspec
@@ -30,6 +30,8 @@ from planrun.store.paths import Paths
 from planrun.workers.process.handle import Command, Exit, Label, Supervised, processes_in
 
 _POLL_S = 0.05
+Watch = Callable[[Supervised], None]
+"""Called again and again while a command runs."""
 
 
 class Interrupted(Exception):
@@ -137,10 +139,12 @@ class EffectContext:
             (self.folder / "activity.new").write_text(self.mask(activity), errors="replace")
             (self.folder / "activity.new").replace(self.folder / "activity")
 
-    def execute(self, label: Label, command: Command) -> tuple[Exit, str]:
+    def execute(
+        self, label: Label, command: Command, watch: Watch | None = None
+    ) -> tuple[Exit, str]:
         """Runs a command under a supervisor, to its end. Also gives the end of its output."""
         process = self.launch(label, command)
-        ended = self.wait_for(process)
+        ended = self.wait_for(process, meanwhile=partial(watch, process) if watch else None)
         if ended.reason == "stopped" and self.wish != "go":
             raise Interrupted
         return ended, process.output

@@ -10,7 +10,7 @@ from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult
 from planrun.plan.parse import parse
 from planrun.runtime.checks.plan_checks import PlanChecks
-from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.effect_context import EffectContext, Watch
 from planrun.runtime.lane_without_run import lane_without_run
 from planrun.runtime.masking import masked
 from planrun.runtime.runs.repository import Repository
@@ -35,9 +35,11 @@ def try_commands(
         def say(self, activity: str) -> None:
             say(self.mask(activity))
 
-        def execute(self, label: Label, command: Command) -> tuple[Exit, str]:
+        def execute(
+            self, label: Label, command: Command, watch: Watch | None = None
+        ) -> tuple[Exit, str]:
             began = time.monotonic()
-            ended = super().execute(label, command)
+            ended = super().execute(label, command, watch)
             if label == "setup":
                 result = CheckResult(command.shown or "", "passed", "setup")
                 set_up.append(Tried(result, time.monotonic() - began))

@@ -17,7 +17,7 @@ _CONFIGS = {
     "pytest": ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
     "tox": ("tox.ini",),
     "nox": ("noxfile.py",),
-    "make": ("Makefile", "makefile", "GNUmakefile", "*.mk"),
+    "make": (*makefile.NAMES, "*.mk"),
     "just": justfile.NAMES,
     "jest": ("jest.config.*",),
     "vitest": ("vitest.config.*", "vitest.workspace.*", "vitest.projects.*"),

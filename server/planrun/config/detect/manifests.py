@@ -1,5 +1,6 @@
 """Reads a project's manifests leniently: an unreadable file counts as empty."""
 
+import configparser
 import json
 import os
 import tomllib
@@ -17,17 +18,27 @@ def text_of(path: Path) -> str:
         return ""
 
 
+def small_text(file: Path) -> str:
+    """Empty for what is large, binary or no file."""
+    # It may be no path at all, but the code after `python -c`.
+    is_small = os.path.isfile(file) and file.stat().st_size <= _LARGEST_SCRIPT
+    # A compiled program may hold the path that it was built in.
+    return text if is_small and "\0" not in (text := text_of(file)) else ""
+
+
 def reader(root: Path) -> Callable[[str], str]:
     """Gives the text of a script or manifest under `root`, and none for anything else."""
+    return lambda path: small_text(root / path)
 
-    def read(path: str) -> str:
-        # It may be no path at all, but the code after `python -c`.
-        file = root / path
-        is_small = os.path.isfile(file) and file.stat().st_size <= _LARGEST_SCRIPT
-        # A compiled program may hold the path that it was built in.
-        return text if is_small and "\0" not in (text := text_of(file)) else ""
 
-    return read
+def ini_section(text: str, name: str) -> dict[str, str] | None:
+    """None if the text has no such section, or cannot be read."""
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(text)
+        return dict(parser.items(name))
+    except configparser.Error:
+        return None
 
 
 def parse_table(name: str, text: str) -> dict[str, Any]:

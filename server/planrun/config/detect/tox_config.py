@@ -1,12 +1,11 @@
 """Reads what a tox environment installs and runs, from any of tox's files."""
 
-import configparser
 import re
 import shlex
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from planrun.config.detect.manifests import parse_table, section, strings
+from planrun.config.detect.manifests import ini_section, parse_table, section, strings
 
 _FOR_SOME_FACTORS = re.compile(r"[\w!{},. -]+: ")
 _POSARGS = re.compile(r"\{posargs(?::([^{}]*))?\}")
@@ -34,14 +33,10 @@ def base_environment(read: Callable[[str], str]) -> ToxEnvironment | None:
 
 
 def _from_ini(file: str, text: str) -> ToxEnvironment | None:
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
-    try:
-        parser.read_string(text)
-    except configparser.Error:
-        return None
+    testenv = ini_section(text, "testenv") or {}
 
     def lines(key: str) -> list[str]:
-        value = parser.get("testenv", key, fallback="").replace("\\\n", " ")
+        value = testenv.get(key, "").replace("\\\n", " ")
         found = (line.partition(" #")[0].strip() for line in value.split("\n"))
         return [_filled(line) for line in found if line and not _FOR_SOME_FACTORS.match(line)]
 

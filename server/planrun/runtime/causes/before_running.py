@@ -4,7 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from planrun.runtime.causes.manifests import manifests_in, names_package, small_text
+from planrun.config.detect.manifests import small_text
+from planrun.runtime.causes.manifests import manifests_in, names_package
 from planrun.runtime.causes.programs import TOOLCHAINS, is_on_path, not_on_path, package_of
 from planrun.workers.process.environment import lane_environment
 from planrun.workers.process.shell_programs import programs_of

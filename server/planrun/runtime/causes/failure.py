@@ -10,11 +10,12 @@ from itertools import islice
 from pathlib import Path
 
 from planrun.config.detect.check_commands import reach_of
+from planrun.config.detect.manifests import reader, small_text
 from planrun.repo import untracked
 from planrun.repo.generated import kind_of
 from planrun.repo.git import Git
 from planrun.runtime.causes.asides import without_asides
-from planrun.runtime.causes.manifests import manifests_in, small_text
+from planrun.runtime.causes.manifests import manifests_in
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.by_name import as_litter
 
@@ -90,7 +91,7 @@ class Failure:
     @cached_property
     def scripts(self) -> list[tuple[str, str]]:
         """The command, and what it runs of scripts and make targets: each name with its text."""
-        reach = reach_of([self.command], lambda path: small_text(self.lane / path), str(self.lane))
+        reach = reach_of([self.command], reader(self.lane), str(self.lane))
         texts = (("its command line", self.command), *reach.texts)
         return [(name, re.sub(r"(?m)^\s*(#|//).*", "", text)) for name, text in texts]
 

@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
+from planrun.config.detect.manifests import small_text
 from planrun.repo import untracked
 from planrun.runtime.causes.failure import Failure, paths_in
-from planrun.runtime.causes.manifests import small_text
 from planrun.runtime.causes.setting_lines import set_to
 from planrun.runtime.checkout_paths import BUILT
 from planrun.secrets.file_names import is_secret_by_name

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from planrun.config.detect.manifests import reader
 from planrun.repo.git import Git
 
 _NAMES = (
@@ -19,11 +18,6 @@ def manifests_in(checkout: Path) -> list[str]:
     """The tracked ones, those nearest the root first."""
     found = Git(checkout).paths("ls-files", "-z", "--", *(f":(glob)**/{name}" for name in _NAMES))
     return sorted(found, key=lambda path: path.count("/"))[:_MOST]
-
-
-def small_text(file: Path) -> str:
-    """Empty for what is large, binary or no file."""
-    return reader(file.parent)(file.name)
 
 
 def names_package(texts: Iterable[str], name: str) -> bool:

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from importlib.metadata import distributions
 from pathlib import Path
 
+from planrun.config.detect.manifests import small_text
 from planrun.config.layers import PROJECT_FILE
 from planrun.runtime.causes.failure import Failure
-from planrun.runtime.causes.manifests import names_package, small_text
+from planrun.runtime.causes.manifests import names_package
 
 _PYTHON = re.compile(r"(?m)No module named '?(\w+)'?$")
 _NODE = re.compile(r"(@[\w.-]+/)?\w[\w.-]*")

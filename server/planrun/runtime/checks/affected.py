@@ -32,7 +32,7 @@ def unaffected(
     owners = detected.owners_of(changed)
     if not changed or "" in owners:
         return gone
-    links = [path for path, mode in entries.items() if mode == search.LINK]
+    links = [path for path, mode in entries.items() if mode == trees.LINK]
     reached = _with_users(ctx, detected, commit, changed, links)
     if any(map(_GIVES_ALIASES.fullmatch, reached)):
         return gone

@@ -10,9 +10,8 @@ from planrun.runners.probe import Orders, Probe
 from planrun.runners.results import Results
 from planrun.runtime.checks import watch_mode
 from planrun.runtime.checks.lane_only import Refused, lane_only
-from planrun.runtime.effect_context import EffectContext, Interrupted
 from planrun.runtime.workdirs.base import Workdir
-from planrun.workers.process.handle import Command, Exit, Label
+from planrun.workers.process.handle import Command, Exit
 
 
 class CheckRun(NamedTuple):
@@ -74,17 +73,7 @@ def _run(
         probe = orders and Probe(Path(folder), workdir.path, orders)
         if probe:
             script = script._replace(env={**script.env, **probe.environment(script.env)})
-        began = time.monotonic()
-        ended, output = _execute(workdir.ctx, label, script)
+        began, lookout = time.monotonic(), watch_mode.Lookout(workdir.ctx.settings.idle_timeout_s)
+        ended, output = workdir.ctx.execute(label, script, lookout)
         seconds, results = time.monotonic() - began, probe.results() if probe else Results()
-    return CheckRun(ended, output.rstrip(), results, changed, seconds)
-
-
-def _execute(ctx: EffectContext, label: Label, script: Command) -> tuple[Exit, str]:
-    process = ctx.launch(label, script)
-    lookout = watch_mode.Lookout(process, ctx.settings.idle_timeout_s)
-    ended = ctx.wait_for(process, meanwhile=lookout)
-    if ended.reason == "stopped" and ctx.wish != "go":
-        raise Interrupted
-    why = f"\nIt was waiting for changes to files. {watch_mode.ADVICE}" * lookout.stopped_it
-    return ended, process.output.rstrip() + why
+    return CheckRun(ended, output.rstrip() + lookout.why_stopped, results, changed, seconds)

@@ -9,7 +9,7 @@ from planrun.config.detect.check_commands import reach_of
 from planrun.config.detect.manifests import reader
 from planrun.workers.process.handle import Supervised
 
-ADVICE = "Give a command that runs the tests once."
+_ADVICE = "Give a command that runs the tests once."
 _MADE_TO_RUN_ONCE = ("jest", "vitest", "mocha", "tsc")
 """By `runners/hooks/node/startup.cjs`."""
 _ENDS_BY_OTHER_MEANS = re.compile(r"(?<![&>|])&(?![&>])|\btimeout\b")
@@ -28,22 +28,22 @@ def refusal(check: str, folder: Path) -> str | None:
         return None
     for call in reach.calls:
         if call.program not in _MADE_TO_RUN_ONCE and tools.watches(call):
-            return f"`{' '.join(call.words)}` watches for changes, so it would never end. {ADVICE}"
+            return f"`{' '.join(call.words)}` watches for changes, so it would never end. {_ADVICE}"
     return None
 
 
 class Lookout:
     """Stops a check that has said that it waits for changes, and has been silent since."""
 
-    def __init__(self, process: Supervised, idle_timeout_s: float | None) -> None:
-        self._process, self._quiet_s = process, min(idle_timeout_s or _QUIET_S, _QUIET_S)
+    def __init__(self, idle_timeout_s: float | None) -> None:
+        self._quiet_s = min(idle_timeout_s or _QUIET_S, _QUIET_S)
         self._output, self._looked_at = "", time.monotonic()
-        self.stopped_it = False
+        self.why_stopped = ""
 
-    def __call__(self) -> None:
+    def __call__(self, process: Supervised) -> None:
         if time.monotonic() - self._looked_at < self._quiet_s:
             return
-        before, self._output, self._looked_at = self._output, self._process.output, time.monotonic()
+        before, self._output, self._looked_at = self._output, process.output, time.monotonic()
         if before == self._output and _BANNER.search(before[-500:]):
-            self.stopped_it = True
-            self._process.stop()
+            self.why_stopped = f"\nIt was waiting for changes to files. {_ADVICE}"
+            process.stop()

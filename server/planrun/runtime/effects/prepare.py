@@ -61,7 +61,7 @@ def _as_on_disk(git: Git, path: str) -> trees.Blob | None:
     file = git.folder / path
     if file.is_symlink():
         return trees.Blob(
-            "120000", git("hash-object", "-w", "--stdin", stdin=bytes(file.readlink()))
+            trees.LINK, git("hash-object", "-w", "--stdin", stdin=bytes(file.readlink()))
         )
     if not file.is_file():
         return None

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node, Parser
 
-_BASH = Language(tree_sitter_bash.language())
+from planrun.workers.process.shell_syntax import BASH
+
 _ALWAYS_RUNS = ("program", "list", "pipeline", "redirected_statement", "subshell")
 _BUILT_IN = re.compile(
     r"alias|builtin|cd|command|echo|exec|exit|false|hash|kill|let|popd|printf|pushd|pwd|read|return"
@@ -19,7 +19,7 @@ def programs_of(script: str) -> list[str]:
     """Without those under an `if` or beside a `||`, which the script may do without."""
     if _CHANGES_WHAT_IS_FOUND.search(script):
         return []
-    names = _names(Parser(_BASH).parse(script.encode(errors="replace")).root_node)
+    names = _names(Parser(BASH).parse(script.encode(errors="replace")).root_node)
     plain = (name for name in names if re.fullmatch(r"\w[\w.+-]*", name))
     return [name for name in dict.fromkeys(plain) if not _BUILT_IN.fullmatch(name)]
 

@@ -3,7 +3,7 @@
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-_BASH = Language(tree_sitter_bash.language())
+BASH = Language(tree_sitter_bash.language())
 
 
 def is_quoted(script: str, offset: int) -> bool:
@@ -27,5 +27,5 @@ def is_assignment(script: str, offset: int) -> bool:
 
 def _node_at(script: str, offset: int) -> Node | None:
     source, before = (each.encode(errors="surrogateescape") for each in (script, script[:offset]))
-    root = Parser(_BASH).parse(source).root_node
+    root = Parser(BASH).parse(source).root_node
     return root.descendant_for_byte_range(len(before), len(before) + 1)

@@ -9,10 +9,10 @@ import re
 from collections.abc import Iterator
 from operator import itemgetter
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node, Parser
 
-_BASH = Language(tree_sitter_bash.language())
+from planrun.workers.process.shell_syntax import BASH
+
 # Given the status, then that of each part of the pipe. 141 is SIGPIPE: its reader had read enough.
 _FUNCTION = (
     '_planrun() { [ "$1" = 0 ] || return "$1"; shift; while [ $# -gt 1 ]; do '
@@ -31,7 +31,7 @@ _IS_A_GUARD = re.compile(rb"(\[|test\b|\(\()[^|]*&&")
 def strict(script: str, *, bash: bool) -> str:
     """`script` with those calls put in. Only bash keeps the statuses of a pipe's parts."""
     source = script.encode(errors="surrogateescape")
-    root = Parser(_BASH).parse(source).root_node
+    root = Parser(BASH).parse(source).root_node
     insertions = [] if root.has_error else sorted(_insertions(root, bash), key=itemgetter(0))
     for at, text in reversed(insertions):
         source = source[:at] + text.encode() + source[at:]

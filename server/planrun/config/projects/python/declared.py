@@ -1,16 +1,14 @@
 """What a Python project's manifests say that it needs, whichever manager they are written for."""
 
-import configparser
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from packaging.utils import canonicalize_name
 
-from planrun.config.detect.manifests import parse_table, section, strings
+from planrun.config.detect.manifests import ini_section, parse_table, section, strings
 from planrun.config.projects.folder import Folder
 
 PYPROJECT = "pyproject.toml"
@@ -94,12 +92,8 @@ class Declared:
         tables = section(self.tool, "poetry", "extras")
         tables = tables | section(self.pyproject, "project", "optional-dependencies")
         found = {name: strings(listed) for name, listed in tables.items()}
-        parser = configparser.ConfigParser(interpolation=None, strict=False)
-        with suppress(configparser.Error):
-            parser.read_string(self.folder.text("setup.cfg"))
-            found |= {
-                name: text.split("\n") for name, text in parser.items("options.extras_require")
-            }
+        in_ini = ini_section(self.folder.text("setup.cfg"), "options.extras_require") or {}
+        found |= {name: text.split("\n") for name, text in in_ini.items()}
         # `setup.py` is a program, so only the usual names are looked for.
         script = self.folder.text("setup.py") if "extras" in self.folder.text("setup.py") else ""
         return {name: list[str]() for name in _SETUP_EXTRA.findall(script)} | found

@@ -1,14 +1,12 @@
 """How to run a Python project's own tests, and not those of the projects and examples within it."""
 
-import configparser
 import re
 import shlex
 from collections.abc import Iterator
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from planrun.config.detect.manifests import section
+from planrun.config.detect.manifests import ini_section, section
 from planrun.config.projects import aside
 from planrun.config.projects.folder import Folder
 from planrun.config.projects.python.declared import PYPROJECT, Declared
@@ -69,10 +67,8 @@ def pytest_config(folder: Folder) -> tuple[str | None, dict[str, str]]:
         table = section(tool, "pytest")
         return PYPROJECT, _as_text(section(table, "ini_options") or table)
     for file, name in _INI_FILES:
-        parser = configparser.ConfigParser(interpolation=None, strict=False)
-        with suppress(configparser.Error):
-            parser.read_string(folder.text(file))
-            return file, dict(parser.items(name))
+        if (options := ini_section(folder.text(file), name)) is not None:
+            return file, options
     return folder.has("pytest.ini"), {}
 
 
