@@ -14,6 +14,9 @@ Role = Literal["developer", "tester", "researcher", "reviewer", "pm", "techlead"
 Risk = Literal["low", "med", "high"]
 Severity = Literal["error", "warning", "info"]
 
+LITERAL = "literal"
+"""The reading that infers nothing from prose. A run that names no reading began with this one."""
+
 
 class Span(Struct, frozen=True, gc=False):
     """A range of text. Small values like this are structs, as a parse makes thousands."""
@@ -64,6 +67,15 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
+class StatedCheck:
+    """A check that was taken from the plan's own words, and so may be wrong."""
+
+    command: str
+    origin: str
+    """Where the plan gives it, in a few words and with no line number."""
+
+
+@dataclass(frozen=True, slots=True)
 class TaskSpec:
     """What a task asks for, apart from where it stands and what is ticked.
 
@@ -103,6 +115,19 @@ class TaskSpec:
     """The task only asks that the checks pass, so it needs an agent only if they fail."""
     group: str | None = None
     """The title of its phase or parent."""
+    reading: str = LITERAL
+    """How its plan was read. `parse` gives the same tasks again when it is given this."""
+    stated_checks: tuple[StatedCheck, ...] = ()
+    """Those of `checks` that come from the task's prose, and not from `check:`."""
+    commit_message: str = ""
+    """The message that the plan gives for the task's commit."""
+    outside_effect: str = ""
+    """What an agent's task would do beyond the repository, worded to follow "This task"."""
+
+    @property
+    def can_be_ticked(self) -> bool:
+        """Whether the file can show that a run did it. If not, only journals and commits do."""
+        return any(not step.manual for step in self.steps)
 
     @property
     def belongs_to_a_group(self) -> bool:
@@ -210,6 +235,9 @@ class Plan:
     closer: str | None = None
     """The line that would end the fence or HTML block that is still open at the end of the text."""
     groups: tuple[Group, ...] = ()
+    reading: str = LITERAL
+    stated_checks: tuple[StatedCheck, ...] = ()
+    """What the text outside the tasks gives as the verification of the finished work."""
 
     @property
     def checks(self) -> tuple[str, ...]:

@@ -24,6 +24,7 @@ from planrun.plan.model import Diagnostic, Notes, Plan, Span
 from planrun.plan.tasks.build import PreviousParse, TaskDraft, build_tasks
 from planrun.plan.tasks.ids import Ids
 from planrun.plan.tasks.plan_checks import read_checks
+from planrun.plan.verification.of_plan import plan_verification
 
 _NO_TASKS = (
     "No task found. Add a `### Task 1: Title` heading with `- [ ]` steps, or a list of boxes."
@@ -51,8 +52,9 @@ class Parsed(NamedTuple):
     drafts: list[TaskDraft]
 
 
-def parse(text: str) -> Plan:
-    return Parser().parse(text).plan
+def parse(text: str, reading: str | None = None) -> Plan:
+    """A `reading`, such as a run's, comes before the plan's own key and before its content."""
+    return Parser().parse(text, reading).plan
 
 
 def parse_file(text: str, encoding: Encoding) -> Plan:
@@ -78,7 +80,7 @@ class Parser:
         except PastLimit:
             return read_skeleton("")[0]
 
-    def parse(self, text: str) -> Parsed:
+    def parse(self, text: str, reading: str | None = None) -> Parsed:
         try:
             skeleton = self._advance_to(text)
             parsed = _build_plan(skeleton, self._earlier())
@@ -122,6 +124,8 @@ def _build_plan(skeleton: Skeleton, earlier: PreviousParse | None) -> Parsed:
 
     diagnostics = [*work.diagnostics, *outline.diagnostics, *front_matter.diagnostics]
     diagnostics += missed_tasks(document, tasks, others)
+    stated = plan_verification(document, tasks)
+    diagnostics += () if document.literal else stated.diagnostics
     diagnostics += near_boxes(document)
     diagnostics += stray_settings(document)
     diagnostics += unknown_marks(document)
@@ -150,6 +154,7 @@ def _build_plan(skeleton: Skeleton, earlier: PreviousParse | None) -> Parsed:
         notes=notes[-1] if notes else None,
         closer=whole.closer,
         groups=work.groups,
+        stated_checks=() if document.literal else stated.checks,
     )
     return Parsed(plan, skeleton, work.drafts)
 

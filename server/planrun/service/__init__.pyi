@@ -59,10 +59,8 @@ from .plans.completion import offers as offers
 from .plans.completion import outline_name as outline_name
 from .plans.discovery import find_plan as find_plan
 from .plans.lint import diagnose as diagnose
-from .plans.lint import gate_of as gate_of
 from .plans.lint import is_plan as is_plan
 from .plans.lint import is_plan_file as is_plan_file
-from .plans.lint import plan_json as plan_json
 from .plans.lint import plan_on_disk as plan_on_disk
 from .plans.lint import read_plan as read_plan
 from .plans.lookup import Ambiguous as Ambiguous
@@ -70,6 +68,8 @@ from .plans.lookup import find_run as find_run
 from .plans.lookup import recent_runs as recent_runs
 from .plans.lookup import short_path as short_path
 from .plans.lookup import unfinished_run as unfinished_run
+from .plans.plan_json import gate_of as gate_of
+from .plans.plan_json import plan_json as plan_json
 from .runs.actions import carry_out as carry_out
 from .runs.confirmations import Confirmation as Confirmation
 from .runs.confirmations import ConfirmationKind as ConfirmationKind

@@ -299,6 +299,11 @@ class Run:
         return tuple(command for command in wanted if command not in self.dropped)
 
     @property
+    def reading(self) -> str | None:
+        """How it reads its plan, however that is edited. None until it has read the plan."""
+        return next((t.spec.reading for t in self.tasks.values() if not t.is_fix_task), None)
+
+    @property
     def unlanded_rewrites(self) -> tuple[PlanRewrite, ...]:
         return self.rewrites[self.landed_rewrites :]
 

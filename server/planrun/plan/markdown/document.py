@@ -90,6 +90,8 @@ class Document:
     """The innermost item that starts on a line."""
     fences: dict[int, Fence] = field(default_factory=dict)
     closer: str | None = None
+    literal: bool = False
+    """Whether nothing is to be inferred from its prose."""
 
     @classmethod
     def of(cls, text: str) -> "Document":

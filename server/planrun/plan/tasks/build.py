@@ -1,7 +1,7 @@
 """Builds each `Task` from its outline, attributes and dependencies."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from planrun.plan.attributes.depends_on import Reference, References
@@ -14,11 +14,14 @@ from planrun.plan.dialects.outline import GroupOutline, Outline, TaskOutline
 from planrun.plan.markdown.document import Document
 from planrun.plan.markdown.incremental import UnchangedLines
 from planrun.plan.model import Box, Diagnostic, Group, Kind, Risk, Slot, Step, Task, TaskSpec
+from planrun.plan.prose.commit_messages import commit_message_of
+from planrun.plan.prose.outside_effects import outside_effect_of
 from planrun.plan.tasks.dependencies import DependencyGraph
 from planrun.plan.tasks.fingerprint import fingerprint, task_text
 from planrun.plan.tasks.ids import Ids
 from planrun.plan.tasks.manual_steps import is_manual, is_manual_group
 from planrun.plan.tasks.read_attributes import read_attributes
+from planrun.plan.verification.of_task import offered_checks, stated_checks
 
 _HIGHEST_FIRST: tuple[Risk, ...] = ("high", "med", "low")
 # Bounded, since a journal stores the group's title once for every task.
@@ -153,6 +156,7 @@ def build_tasks(
     for draft, read in zip(drafts, tasks, strict=True):
         diagnostics += draft.attributes.diagnostics
         diagnostics += check_task(document, draft.outline, read, draft.attributes.misplaced)
+        diagnostics += () if document.literal else offered_checks(document, draft.outline, read)
     diagnostics += shared_files(document, outline.tasks, tasks)
     groups = tuple(_group(document, ids, index, each) for index, each in enumerate(outline.groups))
     return BuiltTasks(tasks, groups, diagnostics, drafts)
@@ -206,7 +210,7 @@ def _spec(
     # An optional task runs on its own, so nothing later would check it.
     stands_alone = outline.stage is None or outline.optional or draft.kind == "manual" or checkpoint
     left_out = {*skip_lines, *attributes.lines.get("dependsOn", [])}
-    return TaskSpec(
+    spec = TaskSpec(
         id=draft.id,
         title=outline.title or f"Task {draft.id}",
         text=task_text(document, outline, set(skip_lines)),
@@ -225,6 +229,18 @@ def _spec(
         checkpoint=checkpoint,
         group=draft.group and draft.group[:_MAX_GROUP_TITLE],
         **_direct_fields(attributes),
+    )
+    return spec if document.literal else _with_its_prose(document, outline, spec)
+
+
+def _with_its_prose(document: Document, outline: TaskOutline, spec: TaskSpec) -> TaskSpec:
+    stated = stated_checks(document, outline, spec)
+    return replace(
+        spec,
+        checks=(*spec.checks, *(check.command for check in stated)),
+        stated_checks=stated,
+        commit_message=commit_message_of(document, outline),
+        outside_effect=outside_effect_of(document, outline, spec),
     )
 
 

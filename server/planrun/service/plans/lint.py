@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
 from planrun.config.layers import FRONT_MATTER, load_settings
 from planrun.config.problems import SettingsError
@@ -12,7 +11,7 @@ from planrun.config.settings import Settings
 from planrun.engine.rules.file_ownership import owns
 from planrun.errors import PlanrunError
 from planrun.plan.edits.add_check import add_check_fix
-from planrun.plan.model import Box, Diagnostic, Plan, Span, Task
+from planrun.plan.model import Diagnostic, Plan, Span
 from planrun.plan.parse import parse_file
 from planrun.repo.checkout import find_checkout
 from planrun.runtime.detection import detect
@@ -85,50 +84,3 @@ def _missing_check(plan: Plan, path: Path, settings: Settings) -> list[Diagnosti
     )
     fix = add_check_fix(plan, "make test")
     return [Diagnostic(unchecked[0].span, "info", "no-check", message, (fix,))]
-
-
-def gate_of(task: Task) -> str | None:
-    spec = task.spec
-    before = spec.gate_before or spec.role == "human"
-    return "before" if before else "after" if spec.gate_after else None
-
-
-def plan_json(plan: Plan, path: Path) -> dict[str, Any]:
-    def boxes(found: Sequence[Box]) -> list[dict[str, Any]]:
-        return [{"line": box.span.line + 1, "ticked": box.ticked} for box in found]
-
-    def task_json(task: Task) -> dict[str, Any]:
-        return {
-            "id": task.id,
-            "title": task.spec.title,
-            "line": task.span.line + 1,
-            "kind": task.spec.kind,
-            "done": task.done,
-            "optional": task.spec.optional,
-            "gate": gate_of(task),
-            "depends_on": list(task.spec.depends_on),
-            "boxes": boxes(task.boxes),
-            "shell": task.spec.shell,
-            "checks": list(task.spec.checks),
-            "files": list(task.spec.files),
-            "role": task.spec.role,
-            "skip": task.skip,
-            "expect_fail": task.spec.expect_fail,
-            "defer_checks": task.spec.defer_checks,
-            "checkpoint": task.spec.checkpoint,
-        }
-
-    return {
-        "dialect": plan.dialect,
-        "title": plan.title,
-        "tasks": list(map(task_json, plan.tasks)),
-        "groups": [
-            {"id": g.id, "title": g.title, "line": g.span.line + 1, "tasks": list(g.task_ids)}
-            for g in plan.groups
-        ],
-        "other_boxes": boxes(plan.other_boxes),
-        "diagnostics": [
-            {"line": d.span.line + 1, "severity": d.severity, "code": d.code, "message": d.message}
-            for d in diagnose(plan, path)
-        ],
-    }

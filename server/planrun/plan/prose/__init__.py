@@ -1,0 +1,1 @@
+"""What a plan's sentences ask for, beyond its tasks and checks."""

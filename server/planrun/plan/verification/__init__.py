@@ -1,0 +1,1 @@
+"""The checks that a plan gives in its own words."""

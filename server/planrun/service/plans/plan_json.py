@@ -1,0 +1,55 @@
+"""A plan as `planrun show --json` prints it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from planrun.plan.model import Box, Plan, Task
+from planrun.service.plans.lint import diagnose
+
+
+def gate_of(task: Task) -> str | None:
+    spec = task.spec
+    before = spec.gate_before or spec.role == "human"
+    return "before" if before else "after" if spec.gate_after else None
+
+
+def plan_json(plan: Plan, path: Path) -> dict[str, Any]:
+    def boxes(found: Sequence[Box]) -> list[dict[str, Any]]:
+        return [{"line": box.span.line + 1, "ticked": box.ticked} for box in found]
+
+    def task_json(task: Task) -> dict[str, Any]:
+        return {
+            "id": task.id,
+            "title": task.spec.title,
+            "line": task.span.line + 1,
+            "kind": task.spec.kind,
+            "done": task.done,
+            "optional": task.spec.optional,
+            "gate": gate_of(task),
+            "depends_on": list(task.spec.depends_on),
+            "boxes": boxes(task.boxes),
+            "shell": task.spec.shell,
+            "checks": list(task.spec.checks),
+            "files": list(task.spec.files),
+            "role": task.spec.role,
+            "skip": task.skip,
+            "expect_fail": task.spec.expect_fail,
+            "defer_checks": task.spec.defer_checks,
+            "checkpoint": task.spec.checkpoint,
+        }
+
+    return {
+        "dialect": plan.dialect,
+        "title": plan.title,
+        "tasks": list(map(task_json, plan.tasks)),
+        "groups": [
+            {"id": g.id, "title": g.title, "line": g.span.line + 1, "tasks": list(g.task_ids)}
+            for g in plan.groups
+        ],
+        "other_boxes": boxes(plan.other_boxes),
+        "diagnostics": [
+            {"line": d.span.line + 1, "severity": d.severity, "code": d.code, "message": d.message}
+            for d in diagnose(plan, path)
+        ],
+    }
