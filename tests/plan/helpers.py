@@ -9,6 +9,7 @@ from planrun.plan.markdown.lines import split_lines
 from planrun.plan.parse import parse
 
 DOCS = Path(__file__).parents[2] / "docs" / "plans.md"
+LITERALLY = "---\nplanrun:\n  reading: literal\n---\n"
 
 
 def md(text):

@@ -126,6 +126,9 @@ LINES = [
     "confrim: yes", "Note: n", "words \ud800\u2028", "```", "~~~sh", "---", "===", "<!--", "-->",
     "<div>", "- [ ] T001 [P] a.py", "- [ ] T002 [P] a.py (depends on T001)", "- [ ] 1. Parent",
     "- [ ] 1.1 (P) Child", "- [ ]* 1.2 Extra", "- _Depends: 1_", "## 1. Group", "## Progress",
-    "## Decision Log", "## Success Criteria",
+    "## Decision Log", "## Success Criteria", "## Changes", "### 1. One", "### 2. Two", "```md",
+    "## Manual Verification", "- [ ] Task: T", "### US-001: S", "**Step 1: A**", "**Step 2: B**",
+    "## Tasks\n```yaml\nTask 1: A\n[ ] Task 2: B\n```", "<task>\n<name>N</name>\n</task>",
+    "| Task | Title | Done |\n|-|-|-|\n| T1 | One | [ ] |", "| T2 | Two | [x] |",
 ]  # fmt: skip
 INDENTS = ["", "", "", "", "  ", "  ", "    ", "\t"]

@@ -43,7 +43,7 @@ def test_any_text_parses_with_unique_ids_and_true_spans(text):
     assert len({task.id for task in plan.tasks}) == len(plan.tasks)
     for box in [*plan.other_boxes, *(box for task in plan.tasks for box in task.boxes)]:
         written = covered(text, box.span)
-        assert written[0] + written[-1] == "[]"
+        assert box.is_status or written[0] + written[-1] == "[]"
 
 
 @seeded
@@ -85,7 +85,8 @@ def test_every_box_is_accounted_for_once(text):
     read_front_matter(document)
     read_blocks(document)
     listed = [*plan.other_boxes, *(box for task in plan.tasks for box in task.boxes)]
-    assert sorted(box.span.line for box in listed) == [i.line for i in document.items if i.box]
+    of_items = sorted(box.span.line for box in listed if box.span.line in document.item_at)
+    assert of_items == [item.line for item in document.items if item.box]
     assert all(box.why for box in plan.other_boxes)
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from planrun.plan.dialects.sections import TASK_HEADING
+from planrun.plan.dialects.common.task_words import TASK_HEADING
 from planrun.plan.markdown.document import Document, Heading, LineKind
 from planrun.plan.markdown.inline import unescape
 from planrun.plan.model import Diagnostic, Notes, Slot

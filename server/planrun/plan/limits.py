@@ -6,6 +6,9 @@ from itertools import islice
 
 MAX_PLAN_BYTES = 5 * 1024 * 1024
 MAX_TASKS = 10_000
+MAX_LINES = 250_000
+MAX_BLOCKS = 100_000
+"""Of list items, headings and fence lines."""
 MAX_NESTING = 50
 MAX_DEPENDENCIES = 250_000
 """Counted after ranges and groups are expanded, as one of those can name thousands of tasks."""
@@ -15,6 +18,7 @@ _TOO_MANY = f"The plan is over the limit of {MAX_TASKS:,} tasks. Split it into s
 
 # Some of the lines counted may be groups.
 _PLAINLY_TOO_MANY = 2 * MAX_TASKS
+_BLOCK = re.compile(r"^[ \t>]*+(?:[-+*#]|\d++[.)]|```|~~~)|(?<=[-+*] )[-+*] ", re.MULTILINE)
 _MAY_HIDE_TASKS = re.compile(r"```|~~~|^[ \t]*+<|(?i:execution notes)", re.MULTILINE)
 _SUBHEADING = re.compile(r"^[ \t]*+(?:##|--)", re.MULTILINE)
 _TASK_HEADING = re.compile(r"^#{2,6} Task \d++:", re.MULTILINE)
@@ -39,6 +43,21 @@ def check_size(text: str) -> None:
     """Refuses a text that is far past a limit, before a parse that could take seconds."""
     if len(text) > MAX_PLAN_BYTES or len(text.encode("utf-8", "replace")) > MAX_PLAN_BYTES:
         raise PastLimit("plan-too-large", TOO_LARGE)
+    _check_plain_task_count(text)
+    if len(text) < MAX_BLOCKS:
+        return
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > MAX_LINES:
+        message = f"The plan is over the limit of {MAX_LINES:,} lines. Split it into smaller plans."
+        raise PastLimit("plan-too-large", message)
+    if sum(map(text.count, ("\n", "- ", "* ", "+ "))) > MAX_BLOCKS and next(
+        islice(_BLOCK.finditer(text), MAX_BLOCKS, None), None
+    ):
+        limit = f"{MAX_BLOCKS:,} list items, headings and fences"
+        raise PastLimit("plan-too-large", f"The plan is over the limit of {limit}. Split it.")
+
+
+def _check_plain_task_count(text: str) -> None:
     at_most = min(text.count("\n"), max(text.count("# Task "), text.count("] ")))
     if at_most <= _PLAINLY_TOO_MANY or _MAY_HIDE_TASKS.search(text):
         return

@@ -55,8 +55,12 @@ class Box(Struct, frozen=True):
     text: str
     why: str = ""
     """For one of `Plan.other_boxes`: a few words on why it is not a task."""
-    is_status: bool = False
-    """True for a Cursor todo's `status:`, which is ticked by writing `completed`."""
+    words: tuple[str, str] | None = None
+    """For a status: what to write in its place to tick it, and to open it."""
+
+    @property
+    def is_status(self) -> bool:
+        return self.words is not None
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +68,8 @@ class Step:
     text: str
     manual: bool = False
     """True for a step that a person does. A run leaves its box open."""
+    sums_up: bool = False
+    """True for a first box that is the task's status: ticked, it says that the task is done."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,7 +151,8 @@ class Slot(Struct, frozen=True):
     """Whether it needs a blank line on each side."""
     in_yaml: bool = False
     column: int | None = None
-    """For a YAML mapping in braces, which takes its keys within `after_line` itself."""
+    """For a task that takes its attributes within `after_line` itself: a YAML mapping in braces,
+    or a task that is not Markdown, such as a table's row."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,7 +171,9 @@ class Task:
     skip_lines: tuple[int, ...] = ()
     """The lines to remove when the task is no longer skipped."""
     unskip: tuple[Edit, ...] = ()
-    """The edits that unskip a Cursor todo, in place of `skip_lines`."""
+    """The edits that take back a skip which is not a line, such as a cancelled status."""
+    new_box: Edit | None = None
+    """The edit that gives it an open box, if it has none that a run could tick."""
 
     @property
     def id(self) -> str:
@@ -173,10 +182,13 @@ class Task:
     @property
     def done(self) -> bool:
         """Whether nothing is left for a run: a person's steps do not hold a task open."""
-        if self.boxes and not (self.boxes[0].ticked or self.spec.steps[0].manual):
-            return False
-        pairs = zip(self.boxes, self.spec.steps, strict=True)
-        work = [box for box, step in pairs if not step.manual] or list(self.boxes)
+        pairs = list(zip(self.boxes, self.spec.steps, strict=True))
+        if pairs and pairs[0][1].sums_up:
+            if self.boxes[0].ticked:
+                return True
+            # Tools often leave a status behind its boxes.
+            pairs = [pair for pair in pairs[1:] if self.boxes[0].is_status and not pair[1].manual]
+        work = [box for box, step in pairs if not step.manual] or [box for box, _ in pairs]
         return bool(work) and all(box.ticked for box in work)
 
 
@@ -195,6 +207,15 @@ class Group(NamedTuple):
     """The group's own box, ticked with its last required task. Also in `Plan.other_boxes`."""
     word: str = "group"
     """What its dialect calls it: `phase` or `group`."""
+
+
+class OtherReading(NamedTuple):
+    """A second reading of a plan that its author may have meant."""
+
+    name: str
+    """Its value for the `reading` key."""
+    words: str
+    """What it finds, such as "5 boxes"."""
 
 
 class Notes(NamedTuple):
@@ -236,6 +257,11 @@ class Plan:
     """The line that would end the fence or HTML block that is still open at the end of the text."""
     groups: tuple[Group, ...] = ()
     reading: str = LITERAL
+    read_as: str = ""
+    """What that reading finds, such as "2 phases"."""
+    other_reading: OtherReading | None = None
+    shows_work: bool = True
+    """False if nothing says that the file is work to do. It runs only for a user who names it."""
     stated_checks: tuple[StatedCheck, ...] = ()
     """What the text outside the tasks gives as the verification of the finished work."""
 

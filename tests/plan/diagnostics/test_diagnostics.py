@@ -11,7 +11,11 @@ from tests.plan.helpers import DOCS, assert_fix, assert_reads, assert_reports, r
 
 def test_every_code_has_a_line_in_the_docs():
     sources = "".join(p.read_text() for p in Path(planrun.plan.__file__).parent.rglob("*.py"))
-    in_code = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)"', sources)) - {"in-progress"}
+    in_code = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)"', sources)) - {
+        "in-progress",
+        "what-built",
+        "how-to-verify",
+    }
     table = DOCS.read_text().partition("## Diagnostics")[2].partition("\n## ")[0]
     first_cells = "".join(re.findall(r"^\|([^|]*)", table, re.MULTILINE))
     assert "duplicate-id" in in_code

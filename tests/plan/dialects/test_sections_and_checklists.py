@@ -4,7 +4,15 @@ import sys
 import pytest
 
 from planrun.plan.model import Step
-from tests.plan.helpers import assert_fix, assert_reads, assert_reports, read, section, specs
+from tests.plan.helpers import (
+    LITERALLY,
+    assert_fix,
+    assert_reads,
+    assert_reports,
+    read,
+    section,
+    specs,
+)
 
 
 def test_a_plan_of_sections():
@@ -175,15 +183,17 @@ def test_execution_notes_hold_no_work():
 
 
 def test_fences_that_hide_work():
-    assert_reports("- [ ] a\n\n```sh\n- [ ] b\n", ("warning", "unclosed-fence", "```sh"))
+    unclosed = ("warning", "unclosed-fence", "```sh")
+    assert_reports("- [ ] a\n\n```sh\nx\n", unclosed)
+    assert_reports("- [ ] a\n\n```sh\n- [ ] b\n", unclosed, ("warning", "hidden-steps", "- [ ] b"))
     assert_reports("- [ ] a\n\n<!-- b\n- [ ] b\n", ("warning", "hidden-steps", "<!-- b"))
     nested = "- [ ] a\n\n```md\n```sh\nx\n```\n```\n- [ ] b\n```sh\ny\n```\n"
-    assert_reports(nested, ("warning", "hidden-steps", "```"))
+    assert_reports(LITERALLY + nested, ("warning", "hidden-steps", "```"))
     assert_fix("```markdown\n- [ ] a\n```sh\nx\n```\n```\n", "- [ ] a\n```sh\nx\n```\n")
 
 
 def test_missing_work():
-    assert_reports("# Title\nWords.\n", ("error", "no-tasks", "# Title"))
+    assert_reports("\n", ("error", "no-tasks", ""))
     assert_reports("## Task 1: A\n", ("warning", "no-steps", "## Task 1: A"))
     assert_fix("## Task 1: A\r\nWords.\r\n", "## Task 1: A\r\nWords.\r\n\r\n- [ ] A\r\n")
 
@@ -205,8 +215,20 @@ def test_fingerprint_follows_content_only():
         ("too-many-tasks", "- [ ] a\n" * 600_000),
         ("too-many-tasks", "## Task 1:\n" * 400_000),
         ("nested-too-deep", "- " * 51 + "[ ] a"),
+        ("plan-too-large", "- a\n" * 1_000_000),
+        ("plan-too-large", "```\n```\n" + "1. a\r" * 100_001),
+        ("plan-too-large", ("- " * 40 + "a\n") * 3_000),
     ],
-    ids=["size", "tasks", "far-more-boxes", "far-more-headings", "depth"],
+    ids=[
+        "size",
+        "tasks",
+        "far-more-boxes",
+        "far-more-headings",
+        "depth",
+        "lines",
+        "items",
+        "nests",
+    ],
 )
 def test_limits(code, text):
     assert [found.code for found in read(text).errors] == [code]

@@ -1,6 +1,6 @@
 import pytest
 
-from planrun.plan.tasks.manual_steps import is_manual
+from planrun.plan.dialects.common.manual_work import is_manual
 
 
 @pytest.mark.parametrize(

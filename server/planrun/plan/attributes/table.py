@@ -189,7 +189,6 @@ _ROWS = (
         "role",
         "Who does it",
         _choice(get_args(Role)),
-        spec_field="role",
         harmless=tuple(role for role in get_args(Role) if role != "human"),
         meanings={"human": "You do it, then approve"},
         needs_adoption=lambda spec: spec.role == "human",

@@ -5,7 +5,7 @@ import re
 from planrun.plan.dialects.outline import TaskOutline
 from planrun.plan.markdown.document import Document, Item, LineKind
 from planrun.plan.markdown.lines import indentation
-from planrun.plan.model import Edit, Slot, Span
+from planrun.plan.model import Slot
 
 # A line of text just above would swallow indented code, a rule, HTML, or a list not starting at 1.
 _SAFE_BELOW_TEXT = re.compile(r" {0,3}(?:[-+*] ++\S|1[.)] ++\S|[^\W\d]|\*\*\w|#|```|~~~|>)")
@@ -15,6 +15,8 @@ def find_slot(document: Document, task: TaskOutline, first: tuple[int, str] | No
     """Where a new attribute goes. `first` is the line and prefix of the first existing one."""
     if first and (task.item or first[1].strip()):
         return Slot(first[0] - 1, first[1])
+    if task.title_end < task.line:
+        return Slot(task.title_end, padded=True)
     if task.item:
         return Slot(task.title_end, _item_prefix(document, task, task.item))
     prefix = indentation(document.lines[task.line])
@@ -47,18 +49,8 @@ def with_padding(document: Document, task: TaskOutline, lines: list[int]) -> tup
     padded = (
         lines == [line]
         and task.item is None
-        and _needs_padding(document, task, below + 1)
+        and below < len(document.lines)
+        and (task.title_end < task.line or _needs_padding(document, task, below + 1))
         and not document.lines[above] + document.lines[below]
     )
     return (above, line, below) if padded else tuple(lines)
-
-
-def insertion(document: Document, slot: Slot, attribute: str) -> Edit:
-    """The edit that writes an attribute into a slot, for a quick fix."""
-    if slot.column is not None:
-        return Edit(document.span(slot.after_line, slot.column, slot.column), f"{attribute}, ")
-    column = document.span(slot.after_line).end_column
-    end = document.line_end
-    padding = end if slot.padded else ""
-    span = Span(slot.after_line, column, slot.after_line, column)
-    return Edit(span, f"{end}{padding}{slot.prefix}{attribute}{padding}")

@@ -1,11 +1,14 @@
 """Explains checkboxes that are not run: those outside tasks, and malformed ones."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
+from planrun.plan.dialects.common.cancelled import is_cancelled
 from planrun.plan.dialects.common.headings import not_work_heading, plain_title
+from planrun.plan.dialects.common.section_names import criteria_heading
 from planrun.plan.markdown.document import Document, Heading, Item, LineKind
 from planrun.plan.model import Box, Diagnostic, Edit, Fix, Group, Task
 
@@ -20,20 +23,24 @@ _NEAR_BOX = re.compile(
 
 
 def other_boxes(
-    document: Document, task_lines: Container[int], groups: Sequence[Group]
+    document: Document, tasks: Sequence[Task], groups: Sequence[Group]
 ) -> tuple[Box, ...]:
-    of_groups = {group.span.line: group.box for group in groups if group.box}
-    return tuple(
-        of_groups.get(item.line) or replace(item.box, why=_why(document, item))
+    of_groups = [group.box for group in groups if group.box]
+    taken = {box.span.line for box in chain(of_groups, *(task.boxes for task in tasks))}
+    others = (
+        replace(item.box, why=_why(document, item))
         for item in document.items
-        if item.box and item.line not in task_lines
+        if item.box and item.line not in taken
     )
+    return tuple(sorted(chain(of_groups, others), key=lambda box: box.span.line))
 
 
 def _why(document: Document, item: Item) -> str:
     if item.quoted:
         return "not work: in a quote"
-    if heading := not_work_heading(document, item.line):
+    if not document.literal and is_cancelled(document, item):
+        return "not work: cancelled"
+    if heading := not_work_heading(document, item.line) or criteria_heading(document, item.line):
         return f"not work: under {_short(heading)}"
     heading = document.heading_above(item.line)
     return f"not in a task: under {_short(heading)}" if heading else "not in a task"
@@ -53,12 +60,14 @@ def missed_tasks(
         for task in (tasks if others else ())
         if (heading := document.heading_above(task.span.line)) and heading.line == task.span.line
     }
-    told = set()
+    told, starts = set(), {task.span.line for task in tasks if levels}
     for box in others if levels else ():
         heading = document.heading_above(box.span.line)
-        if box.ticked or not heading or heading.line in told:
+        if box.ticked or box.is_status or not heading or heading.line in told:
             continue
         if document.item_at[box.span.line].quoted or not_work_heading(document, box.span.line):
+            continue
+        if heading.line in starts or criteria_heading(document, box.span.line):
             continue
         told.add(heading.line)
         among = heading.level in levels and tasks[0].span.line < heading.line < tasks[-1].span.line
@@ -72,7 +81,7 @@ def missed_tasks(
 
 def near_boxes(document: Document) -> Iterator[Diagnostic]:
     """Warns of lines such as `-[ ] x`, which look like an open box but are none to Markdown."""
-    fenced = {line for fence in document.fences.values() for line in fence.body}
+    fenced = document.fenced_lines()
     boxed = {item.line for item in document.items if item.box}
     in_comment = False
     for at, line in enumerate(document.lines):

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
-from planrun.plan.diagnostics.attribute_position import insertion
+from planrun.plan.attributes.insertion import insertion
 from planrun.plan.dialects.outline import TaskOutline
 from planrun.plan.markdown.document import Document
 from planrun.plan.model import Diagnostic, Edit, Fix, Task

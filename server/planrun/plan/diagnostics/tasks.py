@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from planrun.plan.attributes.insertion import insertion
 from planrun.plan.attributes.syntax import LabelledLine
-from planrun.plan.diagnostics.attribute_position import insertion
 from planrun.plan.dialects.outline import TaskOutline
 from planrun.plan.markdown.document import Document
-from planrun.plan.model import Diagnostic, Edit, Fix, Slot, Task
+from planrun.plan.model import Diagnostic, Edit, Fix, Task
 
 
 def check_task(
@@ -15,9 +15,6 @@ def check_task(
 ) -> Iterator[Diagnostic]:
     for label in misplaced:
         yield _misplaced(document, task, label)
-    # A numbered step needs no box, but an item with a parallel mark in place of one has lost it.
-    if not task.boxes and (outline.item is None or outline.parallel_mark):
-        yield _no_steps(document, outline, task)
     shell = task.spec.shell
     if shell and task.spec.role == "human":
         message = "A task with `role: human` is done by a person. Remove `shell:` or `role:`."
@@ -32,21 +29,6 @@ def _misplaced(document: Document, task: Task, label: LabelledLine) -> Diagnosti
     fix = Fix("Move to the head of the task", (moved, Edit(document.whole_line(label.line), "")))
     fixes = (fix,) if label.value else ()
     return Diagnostic(label.key_span, "warning", "misplaced-attribute", message, fixes)
-
-
-def _no_steps(document: Document, outline: TaskOutline, task: Task) -> Diagnostic:
-    if outline.entry:
-        message = "This todo cannot show when it is done. Give it `status: pending`."
-        fix = Fix("Add `status: pending`", (insertion(document, task.slot, "status: pending"),))
-        fixes = (fix,) if outline.entry.lacks_status else ()
-        return Diagnostic(task.span, "warning", "no-steps", message, fixes)
-    if item := outline.item:
-        box = Edit(document.span(item.line, item.column, item.column), "[ ] ")
-    else:
-        step = f"{document.line_end}- [ ] {task.spec.title}"
-        box = insertion(document, Slot(task.end_line), step)
-    message = "This task has no box, so the plan cannot show when it is done. Add a `- [ ]`."
-    return Diagnostic(task.span, "warning", "no-steps", message, (Fix("Add a box", (box,)),))
 
 
 def _needs_checkout(document: Document, task: Task, effect: str) -> Diagnostic:

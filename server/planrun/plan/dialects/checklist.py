@@ -1,10 +1,21 @@
-"""A task is an outermost box, or a numbered item under `## Steps`."""
+"""A task is an outermost box, or a numbered item under `## Steps` or the like."""
 
 import re
+from collections import defaultdict
 
 from planrun.plan.attributes.syntax import read_labelled
-from planrun.plan.dialects.common.headings import heading_groups, not_work_heading
+from planrun.plan.dialects import obsidian
+from planrun.plan.dialects.common.captions import items_under
+from planrun.plan.dialects.common.headings import group_heading, heading_groups, not_work_heading
+from planrun.plan.dialects.common.section_names import (
+    content_at,
+    content_of,
+    is_beside_work,
+    is_criteria,
+    is_titled_a_plan,
+)
 from planrun.plan.dialects.outline import Outline, TaskOutline, item_outline
+from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document, Item
 from planrun.plan.markdown.inline import without_bold
 
@@ -19,16 +30,49 @@ _COMMAND_KEYS = frozenset(["shell", "check", "dependson"])
 
 
 def recognise(document: Document) -> Outline:
-    items = _task_items(document)
+    return _checklist(document, _steps(document) if document.literal else set(), "boxes")
+
+
+def recognise_steps(document: Document) -> Outline | None:
+    return _checklist(document, steps, "list") if (steps := _steps(document)) else None
+
+
+def recognise_list(document: Document) -> Outline | None:
+    """As `recognise_steps`, or else the longest numbered list under a heading that names work."""
+    if outline := recognise_steps(document):
+        return outline
+    lists: dict[int, list[Item]] = defaultdict(list)
+    for item in document.items:
+        heading = document.heading_above(item.line) if item.number and not item.parent else None
+        if heading is None or content_at(document, item.line) in ("criteria", "beside"):
+            continue
+        is_title = heading.level == 1 and heading is document.headings[0]
+        if is_titled_a_plan(document) if is_title else content_of(heading.text) == "work":
+            lists[heading.line].append(item)
+    rising = [each for each in lists.values() if len(each) > 1 and len(_numbers(each)) == len(each)]
+    items = max(rising, key=lambda each: each[-1].end_line - each[0].line, default=None)
+    if items is None:
+        return None
+    outline = _checklist(document, {item.line for item in items}, "list")
+    for task in outline.tasks:
+        task.inferred = task.item is not None and task.item.box is None
+    return outline
+
+
+def has_commands(document: Document) -> bool:
+    """Whether its boxes carry commands. Then they are tasks, even under `Phase 1:` headings."""
+    outermost = (item for item in document.items if item.box and item.parent is None)
+    return any(_carries_command(document, item) for item in outermost)
+
+
+def _checklist(document: Document, steps: set[int], reading: str) -> Outline:
+    items = _task_items(document, steps)
+    check_task_count([item.line for item in items])
     numbers = _numbers(items)
     tasks = [_outline(document, item, numbers.get(item.line)) for item in items]
-    return Outline("checklist", tasks, groups=heading_groups(document, tasks))
-
-
-def recognise_with_attributes(document: Document) -> Outline | None:
-    """A checklist, if its boxes carry commands, even when `Phase 1:` headings group them."""
-    outermost = (item for item in document.items if item.box and item.parent is None)
-    return recognise(document) if any(_carries_command(document, i) for i in outermost) else None
+    if not document.literal:
+        obsidian.read_signs(document, tasks)
+    return Outline("checklist", tasks, groups=heading_groups(document, tasks), reading=reading)
 
 
 def _carries_command(document: Document, item: Item) -> bool:
@@ -41,14 +85,32 @@ def _carries_command(document: Document, item: Item) -> bool:
     return False
 
 
-def _task_items(document: Document) -> list[Item]:
+def _steps(document: Document) -> set[int]:
     under_steps = _lines_under(document, _STEPS)
-    steps = {
+    return {
         item.line
         for item in document.items
         if item.number and item.parent is None and item.line in under_steps
     }
+
+
+def _criteria(document: Document, has_steps: bool) -> set[int]:
+    """In a plain checklist they are the work. Beside a section of work, they are not."""
+    found = items_under(
+        document, is_beside_work if has_steps else is_criteria, 0, len(document.lines) - 1
+    )
+    others = (item.line for item in document.items if item.box and item.line not in found)
+    named = found and (
+        has_steps
+        or any(content_at(document, at) == "work" or group_heading(document, at) for at in others)
+    )
+    items = (item for item in document.items if item.line in found) if named else ()
+    return {item.line for item in items if not _carries_command(document, item)}
+
+
+def _task_items(document: Document, steps: set[int]) -> list[Item]:
     not_work = _lines_under(document, _VALIDATION)
+    not_work |= set() if document.literal else _criteria(document, bool(steps))
     if steps:
         not_work |= {item.line for item in document.items if not_work_heading(document, item.line)}
     items: list[Item] = []

@@ -3,9 +3,10 @@
 import yaml
 
 from planrun.plan.attributes.depends_on import Reference
+from planrun.plan.attributes.insertion import insertion
 from planrun.plan.attributes.syntax import AttributeValues
 from planrun.plan.attributes.table import ATTRIBUTES, NO_REASON
-from planrun.plan.dialects.outline import Outline, TaskOutline, YamlTodo
+from planrun.plan.dialects.outline import Entry, Outline, TaskOutline
 from planrun.plan.front_matter.model import FrontMatter
 from planrun.plan.front_matter.yaml_tree import YamlTree
 from planrun.plan.limits import check_dependency_count
@@ -42,7 +43,7 @@ def recognise(document: Document, front_matter: FrontMatter) -> Outline | None:
     if not tasks:
         return None
     title, context = (_text(tree, top, key) for key in ("name", "overview"))
-    return Outline("cursor", tasks, True, [], diagnostics, title, context)
+    return Outline("cursor", tasks, True, [], diagnostics, title, context, "todos")
 
 
 def _fields(node: yaml.Node) -> _Fields:
@@ -85,7 +86,8 @@ def _outline(document: Document, tree: YamlTree, node: yaml.Node) -> TaskOutline
     label_span = tree.span_of(fields["id"][1] if label else node)
     task = TaskOutline(" ".join(label.split()) or None, label_span, title, line, last, last)
     slot = _slot(tree, node, last)
-    task.entry = YamlTodo(text, box, attributes, slot, tuple(unskip), "status" not in fields)
+    new_box = None if "status" in fields else insertion(document, slot, "status: pending")
+    task.entry = Entry(text, box, attributes, slot, tuple(unskip), new_box)
     task.in_turn = not any(key in fields for key in _DEPENDENCIES)
     task.waits_for = tuple(
         Reference(tree.text_of(need) or "?", tree.span_of(need))
@@ -103,7 +105,7 @@ def _status(
     span = tree.span_of(fields["status"][1]) if status else None
     if span is None or span.end_column - span.column != len(status):
         return None, []
-    box = Box(span, status.lower() in _DONE, title, is_status=True)
+    box = Box(span, status.lower() in _DONE, title, words=("completed", "pending"))
     if status.lower() in _CANCELLED:
         attributes.values.setdefault("skip", ["cancelled"])
         return box, [Edit(span, "pending")]

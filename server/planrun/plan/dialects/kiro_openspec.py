@@ -63,7 +63,7 @@ def _dialect(document: Document, labels: Mapping[int, BoxLabel]) -> str | None:
         return "kiro"
     if not labelled_boxes.most_are_labelled(document, labels):
         return None
-    dotted = sum("." in label.id for label in labels.values())
+    dotted = sum("." in (label.id or "") for label in labels.values())
     if dotted:
         return "openspec" if dotted == len(labels) else "kiro"
     titles = (heading.text.lower() for heading in document.headings if heading.level == 1)

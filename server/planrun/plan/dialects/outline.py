@@ -7,20 +7,22 @@ from typing import NamedTuple
 from planrun.plan.attributes.depends_on import Reference
 from planrun.plan.attributes.syntax import AttributeValues
 from planrun.plan.limits import check_task_count
-from planrun.plan.markdown.document import Document, Item
-from planrun.plan.model import Box, Diagnostic, Edit, Slot, Span
+from planrun.plan.markdown.document import Document, Heading, Item, LineKind
+from planrun.plan.model import LITERAL, Box, Diagnostic, Edit, Slot, Span
 
 
-class YamlTodo(NamedTuple):
-    """The parts of a Cursor todo. A Markdown task has these read from its lines instead."""
+class Entry(NamedTuple):
+    """The parts of a task that is not Markdown: a Cursor todo, an XML task or a table's row.
+
+    A Markdown task has these read from its lines instead.
+    """
 
     text: str
     box: Box | None
     attributes: AttributeValues
     slot: Slot
     unskip: tuple[Edit, ...]
-    lacks_status: bool = False
-    """The todo has no `status` key, as opposed to a status that cannot be ticked."""
+    new_box: Edit | None = None
 
 
 @dataclass(slots=True)
@@ -35,7 +37,21 @@ class TaskOutline:
     end_line: int
     item: Item | None = None
     """The task's list item. None for a section or a Cursor todo."""
-    entry: YamlTodo | None = None
+    entry: Entry | None = None
+    status: Box | None = None
+    """Its own status, such as a `Status:` line. It comes before the task's boxes."""
+    own_box_sums_up: bool = False
+    """Whether its item's box says that it is done, whatever the boxes below it say."""
+    criteria: frozenset[int] = frozenset()
+    """The lines of the boxes within it that are not its steps."""
+    cancelled: tuple[Edit, ...] = ()
+    """If its author has cancelled it: the edits that take that back."""
+    manual: bool = False
+    """Whether it stands among a person's work."""
+    blocks: bool = False
+    """Whether it is a checkpoint, at which the run waits for a person."""
+    inferred: bool = False
+    """Whether it is prose that nothing marks as a task, so that `Role: admin` is prose too."""
     optional: bool = False
     files: tuple[str, ...] = ()
     test_first: bool = False
@@ -79,6 +95,10 @@ class Outline:
     title: str = ""
     context: str = ""
     """The front matter's overview of the whole plan."""
+    reading: str = LITERAL
+    other: "Outline | None" = None
+    """A second reading that is plausible."""
+    shows_work: bool = True
 
     def __post_init__(self) -> None:
         check_task_count([task.line for task in self.tasks])
@@ -100,3 +120,18 @@ def item_outline(document: Document, item: Item, label: str | None, title: str) 
     return TaskOutline(
         label, span, title, item.line, item.text_end, last, item, optional=item.starred
     )
+
+
+def heading_outline(
+    document: Document, heading: Heading, label: str | None, title: str, last: int, start: int = 0
+) -> TaskOutline:
+    """A task from a heading down to `last`. Its label stands at column `start` or after."""
+    last = document.last_filled(heading.end_line, last)
+    if document.kinds[last] is LineKind.RULE:
+        last = document.last_filled(heading.end_line, last - 1)
+    line = document.lines[heading.line]
+    column = line.find(label, start) if label else -1
+    while label and column >= 0 and line[column + len(label) :][:1].islower():
+        column = line.find(label, column + 1)
+    span = label_span(document, heading.line, column, label or "")
+    return TaskOutline(label, span, title, heading.line, heading.end_line, last)

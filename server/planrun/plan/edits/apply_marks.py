@@ -10,7 +10,14 @@ from functools import cached_property
 
 from planrun.plan.edits.marks import Mark, Tick
 from planrun.plan.edits.patch import Patch, apply_edits
-from planrun.plan.edits.ticks import boxes_by_step, edits_for, group_ticks, locate, tick_character
+from planrun.plan.edits.ticks import (
+    boxes_by_step,
+    edits_for,
+    group_ticks,
+    locate,
+    reading_of,
+    tick_character,
+)
 from planrun.plan.markdown.checkboxes import inside
 from planrun.plan.model import Box, Edit, Plan, TaskSpec
 from planrun.plan.parse import parse
@@ -26,7 +33,7 @@ class _TickableText:
     @cached_property
     def _parsed(self) -> tuple[Plan, dict[TaskSpec, int], str]:
         """The plan before these ticks, each known task's index in it, and its tick character."""
-        plan = parse(self.text)
+        plan = parse(self.text, reading_of(self.known))
         return plan, locate(plan, (), self.known), tick_character(plan, Patch(self.text))
 
     def tick(self, marks: Sequence[Mark]) -> bool:
@@ -62,7 +69,8 @@ def apply_marks(text: str, marks: Sequence[Mark], known: Sequence[TaskSpec] = ()
     wanted = set(marks)
     tickable = _with_more_ticks(text, wanted, list(known))
     if tickable is None:
-        tickable = _TickableText(apply_edits(text, edits_for(parse(text), marks, known)), known)
+        edits = edits_for(parse(text, reading_of(known)), marks, known)
+        tickable = _TickableText(apply_edits(text, edits), known)
     result = tickable.text
     if known:
         _cache.append((text, wanted, tickable))

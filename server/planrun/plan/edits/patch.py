@@ -49,6 +49,10 @@ class Patch:
             anchored.setdefault(line, []).extend(added)
         # Written before the line's own end, so that a file with no final newline stays that way.
         for line, added in anchored.items():
+            if line < 0:
+                bom = int(self.lines[0].startswith("\ufeff"))
+                yield Edit(Span(0, bom, 0, bom), "".join(t + self._default_end for t in added))
+                continue
             end = self.end_of(line) or (self.end_of(line - 1) if line else self._default_end)
             column = self.length(line)
             yield Edit(Span(line, column, line, column), "".join(end + text for text in added))

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from planrun.plan.attributes.inline import as_inline
 from planrun.plan.attributes.table import NO_REASON
 from planrun.plan.edits.marks import Mark, Note, Skip, Tick, Unnote, Unskip
 from planrun.plan.edits.patch import Patch, apply_edits
@@ -13,7 +14,7 @@ from planrun.plan.execution_notes import CLOSED_ABOVE, HEADING
 from planrun.plan.markdown.checkboxes import inside
 from planrun.plan.markdown.inline import escape, one_line
 from planrun.plan.model import Box, Edit, Plan, Span, Task, TaskSpec
-from planrun.plan.parse import parse
+from planrun.plan.parse import parse, read_as
 from planrun.plan.tasks.matching import match_steps, match_tasks
 
 
@@ -24,6 +25,7 @@ def edits_for(plan: Plan, marks: Sequence[Mark], known: Sequence[TaskSpec] = ())
     that the mark of a task that is gone cannot land on a look-alike.
     """
     marked = [mark.task for mark in marks if not isinstance(mark, Note | Unnote)]
+    plan = read_as(plan, reading_of([*known[:1], *marked[:1]]))
     places = locate(plan, marked, known)
     ticks: dict[Box, bool] = {}
     skips: dict[int, str | None] = {}
@@ -55,9 +57,14 @@ def edits_for(plan: Plan, marks: Sequence[Mark], known: Sequence[TaskSpec] = ())
     return patch.edits()
 
 
-def restore_ticks(edited: str, original: str) -> str:
+def reading_of(specs: Sequence[TaskSpec]) -> str | None:
+    """The reading that these tasks come from, and that their marks must be made in."""
+    return specs[0].reading if specs else None
+
+
+def restore_ticks(edited: str, original: str, reading: str | None = None) -> str:
     """`edited`, with each box as it is in `original`, and new boxes open."""
-    before, after = parse(original), parse(edited)
+    before, after = parse(original, reading), parse(edited, reading)
     sources: dict[Box, Box] = {}
     pairs = match_tasks([task.spec for task in before.tasks], [task.spec for task in after.tasks])
     for old, new in pairs.items():
@@ -104,6 +111,7 @@ def without_a_place(
 ) -> dict[str, Tick]:
     """By the same names: of each tick, the steps that this text has no box for."""
     ticks = {name: mark for name, mark in marks.items() if isinstance(mark, Tick)}
+    plan = read_as(plan, reading_of(known))
     places, found = locate(plan, [tick.task for tick in ticks.values()], known), {}
     for name, tick in ticks.items():
         place = places.get(tick.task)
@@ -132,8 +140,8 @@ def tick_character(plan: Plan, patch: Patch) -> str:
 
 
 def _filling(box: Box, tick: str | None) -> str:
-    if box.is_status:
-        return "completed" if tick else "pending"
+    if box.words:
+        return box.words[tick is None]
     return tick or " "
 
 
@@ -186,6 +194,12 @@ def set_skip(patch: Patch, task: Task, reason: str | None) -> None:
         _set_yaml_skip(patch, task, reason)
     elif reason is None:
         patch.delete(task.skip_lines)
+        patch.add(task.unskip)
+    elif task.skip and "skip" not in task.attribute_spans:
+        # Its author has cancelled it, in words of their own.
+        return
+    elif task.slot.column is not None:
+        _set_inline_skip(patch, task, task.slot.column, reason)
     elif task.skip is None:
         line = f"{task.slot.prefix}skip: {escape(reason)}"
         patch.insert_after(task.slot.after_line, ["", line, ""] if task.slot.padded else [line])
@@ -197,6 +211,13 @@ def set_skip(patch: Patch, task: Task, reason: str | None) -> None:
         else:
             end = patch.length(span.line)
             patch.replace(Span(span.line, end, span.line, end), f" {escape(reason)}")
+
+
+def _set_inline_skip(patch: Patch, task: Task, column: int, reason: str) -> None:
+    if task.skip != reason:
+        line = task.slot.after_line
+        span = task.unskip[-1].span if task.skip else Span(line, column, line, column)
+        patch.replace(span, as_inline(f"skip: {escape(reason)}"))
 
 
 def _set_yaml_skip(patch: Patch, task: Task, reason: str | None) -> None:

@@ -17,5 +17,7 @@ class FrontMatter:
     ours: bool = False
     """Whether it has a `planrun:` key, readable or not."""
     settings: dict[str, object] | None = None
+    reading: str | None = None
+    """The value of `reading`, which is the parser's and so is not among `settings`."""
     spans: dict[tuple[str, ...], Span] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)

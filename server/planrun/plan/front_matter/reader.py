@@ -58,6 +58,8 @@ class FrontMatterReader:
         if settings is not None and not isinstance(settings, dict):
             raise _problem("`planrun:` takes `key: value` lines, indented under it", key)
         self.found.settings = settings or {}
+        if "reading" in self.found.settings:
+            self.found.reading = str(self.found.settings.pop("reading"))
 
     def _survey(self, node: yaml.Node, path: tuple[str, ...], depth: int) -> None:
         """Records where the keys stand, and enforces the limits with aliases expanded."""

@@ -89,7 +89,8 @@ def _task_around(parsed: Parsed, line: int, text: str) -> TaskDraft | None:
     if draft is None or kind in (LineKind.CODE, LineKind.HTML):
         return None
     task = draft.outline
-    if (kind is LineKind.FRONT_MATTER) != (task.entry is not None):
+    is_todo = task.entry is not None and task.entry.slot.in_yaml
+    if (kind is LineKind.FRONT_MATTER) != is_todo or (task.entry and not is_todo):
         return None
     if line <= task.end_line:
         return draft

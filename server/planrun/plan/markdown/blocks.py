@@ -37,6 +37,9 @@ class _BlockReader:
             "" if kind is LineKind.FRONT_MATTER else line.expandtabs(4)
             for line, kind in zip(document.lines, document.kinds, strict=True)
         ]
+        for *inner, _ in document.nested.values():
+            for at in inner:
+                lines[at] = re.sub("[`~]", "%", lines[at])
         self.source = _MASKED.sub("%", "\n".join(lines) + "\n")
         self.starts = list(accumulate((len(line) + 1 for line in lines[:-1]), initial=0))
         self.open_items: list[Item] = []

@@ -6,7 +6,7 @@ from planrun.plan.markdown.document import Document, Item, LineKind
 from planrun.plan.model import Box, Diagnostic, Edit, Fix, Span
 
 _TICKED = frozenset("xX✅✔✓☑")
-_OPEN = frozenset(["", "-", "~"])
+_OPEN = frozenset(["", "-", "~", "/"])
 # `[P]` is spec-kit's legend and `[1]` a citation. With no space after it, only a plain box counts.
 _BOX = re.compile(
     r"\[(?P<mark> ?[^\]\[\dPp]?\ufe0f? ?)\](?P<star>\*?)(?=\s|$)|\[(?P<tight>[ xX])\](?![(\[:])"

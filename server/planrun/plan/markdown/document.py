@@ -90,6 +90,8 @@ class Document:
     """The innermost item that starts on a line."""
     fences: dict[int, Fence] = field(default_factory=dict)
     closer: str | None = None
+    nested: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    """The fences that are read as their author nested them. See `nested_fences`."""
     literal: bool = False
     """Whether nothing is to be inferred from its prose."""
 
@@ -133,6 +135,9 @@ class Document:
 
     def boxes_in(self, first: int, last: int) -> Iterator[Box]:
         return (item.box for item in self.items_in(first, last) if item.box)
+
+    def fenced_lines(self) -> set[int]:
+        return {line for fence in self.fences.values() for line in fence.body}
 
     def next_filled(self, line: int, last: int) -> int | None:
         """The first line after `line`, up to `last`, that is not blank."""

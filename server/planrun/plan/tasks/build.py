@@ -9,18 +9,24 @@ from planrun.plan.attributes.syntax import AttributeValues
 from planrun.plan.attributes.table import ATTRIBUTES
 from planrun.plan.diagnostics.attribute_position import find_slot, with_padding
 from planrun.plan.diagnostics.file_overlap import shared_files
+from planrun.plan.diagnostics.no_boxes import new_box, no_boxes
 from planrun.plan.diagnostics.tasks import check_task
+from planrun.plan.dialects.common.manual_work import (
+    is_blocking_checkpoint,
+    is_manual,
+    is_manual_group,
+)
 from planrun.plan.dialects.outline import GroupOutline, Outline, TaskOutline
 from planrun.plan.markdown.document import Document
 from planrun.plan.markdown.incremental import UnchangedLines
-from planrun.plan.model import Box, Diagnostic, Group, Kind, Risk, Slot, Step, Task, TaskSpec
+from planrun.plan.model import Box, Diagnostic, Edit, Group, Kind, Risk, Role, Slot, Task, TaskSpec
 from planrun.plan.prose.commit_messages import commit_message_of
 from planrun.plan.prose.outside_effects import outside_effect_of
 from planrun.plan.tasks.dependencies import DependencyGraph
 from planrun.plan.tasks.fingerprint import fingerprint, task_text
 from planrun.plan.tasks.ids import Ids
-from planrun.plan.tasks.manual_steps import is_manual, is_manual_group
 from planrun.plan.tasks.read_attributes import read_attributes
+from planrun.plan.tasks.steps import boxes_of, steps_of
 from planrun.plan.verification.of_task import offered_checks, stated_checks
 
 _HIGHEST_FIRST: tuple[Risk, ...] = ("high", "med", "low")
@@ -38,13 +44,17 @@ class TaskDraft:
     depends_on: tuple[str, ...]
     group: str | None
     kind: Kind
+    role: Role | None
+    """None unless the plan says whose task it is."""
+    reading: str
     ends_stage: bool = False
 
     def context(self) -> tuple[object, ...]:
         """Everything that the task's spec takes from outside the task's own lines."""
         task = self.outline
         said = (task.test_first, task.checkpoint, task.optional, task.files, task.stage is None)
-        return (self.id, self.depends_on, self.group, self.ends_stage, said)
+        read = (self.kind, self.role, self.reading, task.inferred, task.own_box_sums_up)
+        return (self.id, self.depends_on, self.group, self.ends_stage, said, read)
 
 
 @dataclass(slots=True)
@@ -81,11 +91,12 @@ class ReusedTask:
             task.spec,
             task.span.moved(by),
             task.end_line + by,
-            tuple(document.boxes_in(draft.outline.line, draft.outline.end_line)),
+            boxes_of(document, draft.outline),
             task.skip,
             draft.attributes.spans,
             Slot(task.slot.after_line + by, task.slot.prefix, task.slot.padded),
             tuple([line + by for line in task.skip_lines]),
+            new_box=task.new_box and Edit(task.new_box.span.moved(by), task.new_box.text),
         )
 
 
@@ -99,7 +110,7 @@ class PreviousParse(NamedTuple):
     def reusable(self, document: Document, task: TaskOutline) -> ReusedTask | None:
         first, stop = task.line, task.end_line + _LINES_LOOKED_AHEAD + 1
         shift = self.kept.shift_of(first, stop - 1)
-        if shift is None or task.entry or first - shift not in self.by_line:
+        if shift is None or _has_own_marks(task) or first - shift not in self.by_line:
             return None
         draft, read = self.by_line[first - shift]
         # Diagnostics are rare, so they are found again instead of being moved.
@@ -111,9 +122,14 @@ class PreviousParse(NamedTuple):
         return ReusedTask(draft, read, shift) if same_lines and same_shape else None
 
 
+def _has_own_marks(task: TaskOutline) -> bool:
+    return bool(task.entry or task.status or task.cancelled or task.criteria)
+
+
 def _shape(task: TaskOutline) -> tuple[object, ...]:
     extent = (task.title_end - task.line, task.end_line - task.line)
-    return (task.title, extent, task.item and task.item.column, task.entry)
+    column = task.item and task.item.column
+    return (task.title, extent, column, task.inferred, _has_own_marks(task))
 
 
 def _moved(written: References, by: int) -> References:
@@ -143,8 +159,10 @@ def build_tasks(
             attributes = task.entry.attributes if task.entry else read_attributes(document, task)
         depends_on = graph.resolve(index, attributes.every("dependsOn"))
         group = task.parent or titles.get(index)
-        kind = _kind(task, attributes, group)
-        drafts.append(TaskDraft(ids.tasks[index], task, attributes, depends_on, group, kind))
+        role = _role(document, task, attributes)
+        who = (_kind(document, task, attributes, role, group), role)
+        name = ids.tasks[index]
+        drafts.append(TaskDraft(name, task, attributes, depends_on, group, *who, outline.reading))
     graph.check_cycles()
     _end_stages([drafts[index] for index in graph.order])
 
@@ -157,6 +175,7 @@ def build_tasks(
         diagnostics += draft.attributes.diagnostics
         diagnostics += check_task(document, draft.outline, read, draft.attributes.misplaced)
         diagnostics += () if document.literal else offered_checks(document, draft.outline, read)
+    diagnostics += no_boxes(outline.tasks, tasks)
     diagnostics += shared_files(document, outline.tasks, tasks)
     groups = tuple(_group(document, ids, index, each) for index, each in enumerate(outline.groups))
     return BuiltTasks(tasks, groups, diagnostics, drafts)
@@ -180,22 +199,20 @@ def _end_stages(in_order: Sequence[TaskDraft]) -> None:
 
 def _task(document: Document, draft: TaskDraft) -> Task:
     outline, attributes, entry = draft.outline, draft.attributes, draft.outline.entry
-    if entry:
-        boxes: tuple[Box, ...] = (entry.box,) if entry.box else ()
-        skip_lines: tuple[int, ...] = ()
-    else:
-        boxes = tuple(document.boxes_in(outline.line, outline.end_line))
-        skip_lines = with_padding(document, outline, attributes.lines.get("skip", []))
+    boxes, written = boxes_of(document, outline), attributes.lines.get("skip", [])
+    skip_lines = () if entry else with_padding(document, outline, written)
+    spec = _spec(document, draft, boxes, skip_lines)
     return Task(
-        _spec(document, draft, boxes, skip_lines),
+        spec,
         document.span(outline.line),
         outline.end_line,
         boxes,
-        skip=attributes.one("skip"),
+        skip=attributes.one("skip") or ("cancelled" if outline.cancelled else None),
         attribute_spans=attributes.spans,
         slot=entry.slot if entry else find_slot(document, outline, attributes.first),
         skip_lines=skip_lines,
-        unskip=entry.unskip if entry else (),
+        unskip=(*outline.cancelled, *(entry.unskip if entry else ())),
+        new_box=new_box(document, outline, spec),
     )
 
 
@@ -215,7 +232,7 @@ def _spec(
         title=outline.title or f"Task {draft.id}",
         text=task_text(document, outline, set(skip_lines)),
         fingerprint=fingerprint(document, outline, left_out),
-        steps=tuple(_step(box, draft) for box in boxes),
+        steps=steps_of(document, outline, boxes, None if draft.role else draft.kind),
         kind=draft.kind,
         depends_on=draft.depends_on,
         files=tuple(dict.fromkeys(attributes.every("files") or outline.files)),
@@ -228,6 +245,8 @@ def _spec(
         defer_checks=not stands_alone and (expect_fail or not draft.ends_stage),
         checkpoint=checkpoint,
         group=draft.group and draft.group[:_MAX_GROUP_TITLE],
+        reading=draft.reading,
+        role=draft.role or "developer",
         **_direct_fields(attributes),
     )
     return spec if document.literal else _with_its_prose(document, outline, spec)
@@ -252,23 +271,26 @@ def _direct_fields(attributes: AttributeValues) -> dict[str, Any]:
     }
 
 
-def _kind(outline: TaskOutline, attributes: AttributeValues, group: str | None) -> Kind:
-    role = attributes.one("role")
+def _role(document: Document, task: TaskOutline, attributes: AttributeValues) -> Role | None:
+    written: Role | None = attributes.one("role")
+    if written or document.literal or attributes.one("shell"):
+        return written
+    return "human" if task.blocks or is_blocking_checkpoint(task.title) else None
+
+
+def _kind(
+    document: Document,
+    task: TaskOutline,
+    attributes: AttributeValues,
+    role: Role | None,
+    group: str | None,
+) -> Kind:
     if role == "human":
         return "manual"
     if attributes.one("shell"):
         return "shell"
-    by_words = is_manual(outline.title) or (group and is_manual_group(group))
-    return "manual" if role is None and by_words else "agent"
-
-
-def _step(box: Box, draft: TaskDraft) -> Step:
-    is_title = box.span.line == draft.outline.line or draft.outline.entry is not None
-    text = draft.outline.title if is_title else box.text
-    if draft.attributes.one("role"):
-        # The author has said whose task it is; a person's approval ticks all of a `human` one.
-        return Step(text)
-    return Step(text, draft.kind == "manual" or (not is_title and is_manual(text)))
+    by_words = is_manual(task.title, document.literal) or (group and is_manual_group(group))
+    return "manual" if role is None and (by_words or task.manual) else "agent"
 
 
 # Whether an attribute needs blank lines around it depends on the first lines below the title.

@@ -60,7 +60,7 @@ class Ids:
             f"The task on line {first.line + 1} already has the id `{label}`, "
             f"so this one is `{unique}`. Give it an id of its own."
         )
-        free = unique if task.entry else None
+        free = unique if task.entry and task.entry.slot.in_yaml else None
         if found := _NUMBERED.fullmatch(label):
             series = found[1].casefold()
             highest[series] += 1

@@ -49,6 +49,8 @@ class _AttributeReader:
     def _take(self, label: LabelledLine) -> bool:
         """Whether the line was meant as an attribute, rightly written or not."""
         name = label.name
+        if self.task.inferred and not _is_plainly_an_attribute(label):
+            return False
         if name is None:
             if diagnostic := check_unknown(label, self.at_head):
                 self.found.diagnostics.append(diagnostic)
@@ -128,6 +130,13 @@ class _AttributeReader:
 
     def _report(self, span: Span, severity: Severity, code: str, message: str, *fixes: Fix) -> None:
         self.found.diagnostics.append(Diagnostic(span, severity, code, message, fixes))
+
+
+def _is_plainly_an_attribute(label: LabelledLine) -> bool:
+    """Whether it is one even in prose that was not written for planrun."""
+    if label.name == "risk":
+        return ATTRIBUTES["risk"].grammar.read(label.value) is not None
+    return label.name == "files" or (label.key[0].islower() and " " not in label.key)
 
 
 def _takes_command(label: LabelledLine) -> bool:

@@ -53,8 +53,9 @@ def screen(ctx: EffectContext, task: TaskRun, parent: str, tree: str) -> Screene
                 blobs = (change.before, change.after)
                 old, edited = (decode(trees.read_blob(ctx.git, blob))[0] for blob in blobs)
                 if change.path in owned:
-                    plan_text, plan_base = without_own_verdicts(edited, ctx.run.plan_text), old
-                elif restore_ticks(edited, old) != old:
+                    plan_text = without_own_verdicts(edited, ctx.run.plan_text, ctx.run.reading)
+                    plan_base = old
+                elif restore_ticks(edited, old, ctx.run.reading) != old:
                     dropped.append(change.path)
         dropped += [change.path] if governs and change.path not in owned else []
         if path == plan or archived or (governs and change.path not in owned):
@@ -66,11 +67,12 @@ def screen(ctx: EffectContext, task: TaskRun, parent: str, tree: str) -> Screene
     return Screened(tree, changes, plan_text, plan_base, wants_archive, dropped)
 
 
-def without_own_verdicts(edited: str, original: str) -> str:
+def without_own_verdicts(edited: str, original: str, reading: str | None = None) -> str:
     """The edited plan, without any tick or skip that the worker put in."""
-    skipped = {task.spec.fingerprint for task in parse(original).tasks if task.skip}
-    text = restore_ticks(edited, original)
-    fresh = [t.spec for t in parse(text).tasks if t.skip and t.spec.fingerprint not in skipped]
+    skipped = {task.spec.fingerprint for task in parse(original, reading).tasks if task.skip}
+    text = restore_ticks(edited, original, reading)
+    tasks = parse(text, reading).tasks
+    fresh = [t.spec for t in tasks if t.skip and t.spec.fingerprint not in skipped]
     return apply_marks(text, [Unskip(spec) for spec in fresh])
 
 

@@ -55,7 +55,7 @@ def plan_for(
         committed, encoding = decode(trees.read_blob(ctx.git, old))
     except NotText:
         committed, encoding = decode(b"")
-    plan = _parser.parse(committed).plan
+    plan = _parser.parse(committed, run.reading).plan
     if old and text is None and _edits_can_wait(run, task, plan):
         content = apply_marks(committed, [*tick, *map(Note, task.notes)], known_specs(run))
         stored = ctx.git("hash-object", "-w", "--stdin", stdin=encoding.encode(content))

@@ -65,7 +65,7 @@ class PlanWatch:
         self._text = text
         text = write_marks.as_it_will_be(self._journal, plan_path(run), text, run)
         if marked(run, text) != marked(run, run.user_text):
-            plan = parse_file(text, encoding)
+            plan = parse_file(text, encoding, run.reading)
             revise(change, plan, title_of(plan, plan_path(run)))
 
     def adopt_for(self, change: Change, request: rq.Request) -> None:
@@ -98,7 +98,7 @@ class PlanWatch:
             if isinstance(request, rq.Continue) or request == rq.Retry(task.key)
         ]
         if mended and not run.plan_error:
-            revise(change, parse(run.user_text), run.title, adopt=mended)
+            revise(change, parse(run.user_text, run.reading), run.title, adopt=mended)
 
     def _notice_lost_marks(self, change: Change, text: str) -> None:
         run = change.run
@@ -113,7 +113,11 @@ class PlanWatch:
         if not write_marks.on_base_branch(run):
             raise rq.Refusal(f"Switch back to {run.origin.base_branch}, which has the run's plan.")
         text, encoding = read_text(path)
-        plan = parse_file(write_marks.as_it_will_be(self._journal, path, text, run), encoding)
+        text = write_marks.as_it_will_be(self._journal, path, text, run)
+        plan = parse_file(text, encoding, run.reading)
+        # Until the work begins, the plan's own key can still choose the reading.
+        if run.stage is not Stage.WORK and ("reading",) in plan.setting_spans:
+            plan = parse_file(text, encoding)
         require_no_errors(plan, path)
         settings = load_settings(Path(run.origin.home), plan.settings, flags)
         stored = stored_settings.dump(settings)

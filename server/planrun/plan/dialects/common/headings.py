@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 
+from planrun.plan.dialects.common.section_names import NOT_WORK
 from planrun.plan.dialects.outline import GroupOutline, TaskOutline
 from planrun.plan.markdown.document import Document, Heading
 from planrun.plan.markdown.inline import without_bold
@@ -12,14 +13,6 @@ _NUMBER = r"(\d++(?:\.\d++)*+[a-z]?|[A-Z])(?![^\W_])"
 _PHASE = re.compile(rf"\W*+(?:(?:phase|фаза|этап)\s++|(?:フェーズ|阶段|階段)\s*+){_NUMBER}", re.I)
 _PART = re.compile(rf"\W*+(chunk|milestone|stage|part|wave|sprint|task)\s++{_NUMBER}", re.I)
 _NUMBERED = re.compile(r"(\d++(?:\.\d++)*+)(?:[.):：]|\s)")
-_NOT_WORK = re.compile(
-    r"\b(?:success|acceptance|validation|completion|exit|done) (?:criteria|metrics)\b"
-    r"|^\W*+(?:acceptance|criteria|(?:validation|review|verification|pre.merge) checklist)\W*+$"
-    r"|\bpost.(?:completion|merge)\b|\bdefinition of done\b|\bout of scope\b|\bopen questions\b"
-    r"|\bconstitution check\b|\bvalidation commands\b|^\W*+execution notes|^\W*+progress tracking"
-    r"|成功基準|完了基準|受け?入れ?(?:基準|条件)|検証チェックリスト|验收标准|成功标准|критерии",
-    re.IGNORECASE,
-)
 _MAX_TITLE = 200
 
 
@@ -30,7 +23,7 @@ def plain_title(text: str) -> str:
 def not_work_heading(document: Document, line: int) -> Heading | None:
     """The heading above a line, such as Success Criteria, that says its boxes are not work."""
     around = document.headings_around(line)
-    return next((h for h in around if _NOT_WORK.search(without_bold(h.text[:_MAX_TITLE]))), None)
+    return next((h for h in around if NOT_WORK.search(without_bold(h.text[:_MAX_TITLE]))), None)
 
 
 def group_heading(document: Document, line: int) -> Heading | None:

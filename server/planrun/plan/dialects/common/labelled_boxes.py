@@ -21,7 +21,7 @@ _CROSS_REFERENCE = re.compile(
 
 
 class BoxLabel(NamedTuple):
-    id: str
+    id: str | None
     title: str
     parallel: bool = False
     optional: bool = False

@@ -10,7 +10,7 @@ from planrun.plan.edits.ticks import edits_for
 from planrun.plan.markdown.checkboxes import inside
 from planrun.plan.markdown.inline import escape, unescape
 from planrun.plan.model import Edit, Plan, Span, Task
-from planrun.plan.parse import parse
+from planrun.plan.parse import parse, read_as
 from planrun.plan.tasks.matching import match_steps
 from planrun.store.chat.checklist.model import Checklist, ChecklistChange, Move, Replace, StepState
 
@@ -30,6 +30,8 @@ def render(change: Replace) -> str:
 
 
 def checklist_in(plan: Plan) -> Checklist:
+    # A checklist with no steps left is empty, and not one step.
+    plan = read_as(plan, "boxes" if plan.reading == "whole" else None)
     patch = Patch(plan.text)
     steps = tuple((_text(task), _state(task, patch)) for task in plan.tasks)
     own = frozenset(index for index, task in enumerate(plan.tasks) if task.spec.role == "human")

@@ -1,0 +1,238 @@
+"""Chooses how a plan is read: as it is told to, or else by where the work is."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+
+from planrun.plan.dialects import (
+    checklist,
+    gsd,
+    labelled_lines,
+    one_task,
+    plain_headings,
+    readings,
+    sections,
+    tables,
+    taskmaster,
+)
+from planrun.plan.dialects.common.captions import items_under
+from planrun.plan.dialects.common.headings import not_work_heading
+from planrun.plan.dialects.common.section_names import (
+    content_at,
+    content_of,
+    is_beside_work,
+    is_criteria,
+    is_titled_a_plan,
+    sections_around,
+)
+from planrun.plan.dialects.common.task_marks import read_marks
+from planrun.plan.dialects.outline import Outline, count_boxes
+from planrun.plan.front_matter.model import FrontMatter
+from planrun.plan.markdown.document import Document, LineKind
+from planrun.plan.model import LITERAL
+
+# Under these, boxes are steps. Under other headings each box is a task, and the heading its group.
+_HOLD_STEPS = ("steps", "phases", "stories", "series")
+_GROUP_WORD = re.compile(r"\W*+(?:chunk|milestone|stage|part|wave|sprint)\b", re.IGNORECASE)
+_TO_DOS = re.compile(r"to-?dos", re.IGNORECASE)
+_PLANS_OWN = re.compile(
+    r"\W*+(?:success criteria|verification plan|validation (?:loop|gates))\W*+", re.IGNORECASE
+)
+
+
+def recognise(document: Document, front_matter: FrontMatter, reading: str | None) -> Outline:
+    """A `reading` that finds nothing gives an outline with no tasks."""
+    if reading == LITERAL:
+        return replace(_todos(document, front_matter) or _literal(document), reading=LITERAL)
+    if reading:
+        read = readings.READINGS[reading].read
+        outline = read(document) if read else _todos(document, front_matter)
+    else:
+        outline = _todos(document, front_matter) or _by_content(document)
+    outline = outline or Outline("checklist", [], reading=reading or "boxes")
+    read_marks(document, outline)
+    return outline
+
+
+def _todos(document: Document, front_matter: FrontMatter) -> Outline | None:
+    if front_matter.tree is None:
+        return None
+    # It imports yaml, which is slow to load.
+    from planrun.plan.dialects import cursor
+
+    return cursor.recognise(document, front_matter)
+
+
+def _literal(document: Document) -> Outline:
+    """Whatever holds the boxes is the work."""
+    if outline := _marked(document, readings.labelled_boxes(document)):
+        return outline
+    stages = sections.recognise_stages(document)
+    if stages and not checklist.has_commands(document):
+        held, boxes = count_boxes(document, stages.tasks), [i.line for i in document.items if i.box]
+        loose = [at for at in _outside(stages, boxes) if not not_work_heading(document, at)]
+        if (held or not boxes) and len(loose) <= held:
+            return stages
+    return readings.plain_boxes(document)
+
+
+def _marked(document: Document, labelled: Outline | None) -> Outline | None:
+    """Task headings with no box may describe labelled boxes that are listed elsewhere."""
+    tasks = sections.recognise_tasks(document)
+    return tasks if tasks and count_boxes(document, tasks.tasks) else labelled or tasks
+
+
+def _by_content(document: Document) -> Outline | None:
+    of_a_tool = taskmaster.recognise(document) or one_task.recognise_backlog(document)
+    if outline := of_a_tool or gsd.recognise(document):
+        return outline
+    labelled = readings.labelled_boxes(document)
+    if labelled and all(content_at(document, t.line) == "criteria" for t in labelled.tasks):
+        boxes, labelled = labelled, None
+    else:
+        boxes = None
+    if outline := _marked(document, labelled):
+        return outline
+    boxes = boxes or readings.plain_boxes(document)
+    if checklist.has_commands(document):
+        return checklist.recognise_steps(document) or boxes
+    found: list[Outline | None] = [*_described(document), None, None]
+    first, second = found[:2]
+    # A few numbered headings in a long text that shows no work are not all that it asks for.
+    if (
+        first
+        and _is_a_guess(document, first)
+        and 2 * sections.extent(first.tasks) < len(document.lines)
+    ):
+        first, second = None, first
+    described = first or one_task.recognise(document)
+    if described is None or (boxes.tasks and _boxes_are_the_work(document, boxes, described)):
+        return replace(boxes, other=_beside_boxes(first, boxes)) if boxes.tasks else None
+    holds_the_boxes = described.reading in _HOLD_STEPS and count_boxes(document, described.tasks)
+    is_a_guess = _is_a_guess(document, described)
+    is_sure = described.recognisable or (_reads_as_a_plan(document) and not is_a_guess)
+    return replace(
+        described,
+        other=None if holds_the_boxes else _rival(described, second, boxes),
+        recognisable=is_sure,
+        shows_work=is_sure or not is_a_guess or is_titled_a_plan(document),
+    )
+
+
+def _described(document: Document) -> Iterator[Outline]:
+    """The readings that need no box, likeliest first."""
+    stages, table = sections.recognise_stages(document), tables.recognise(document)
+    # A table within the phases holds their tasks. One beside them sums them up.
+    in_stages = (
+        stages and table and len(_outside(stages, [t.line for t in table.tasks])) < len(table.tasks)
+    )
+    is_alone = stages and len(stages.tasks) == 1 and not count_boxes(document, stages.tasks)
+    numbered, series = (
+        plain_headings.recognise_numbered(document),
+        sections.recognise_series(document),
+    )
+    in_work = [each for each in (series, numbered) if each and _is_in_work(document, each)]
+    in_work.sort(key=lambda each: -sections.extent(each.tasks))
+    found = (
+        sections.recognise_stories(document),
+        table if in_stages or (table and table.recognisable and not stages) else None,
+        None if is_alone else stages,
+        labelled_lines.recognise_fenced(document),
+        checklist.recognise_steps(document),
+        *in_work,
+        labelled_lines.recognise_bold(document),
+        table,
+        plain_headings.recognise_changes(document),
+        series,
+        numbered,
+        checklist.recognise_list(document),
+        stages,
+        sections.recognise_steps(document),
+        sections.recognise_phases(document),
+    )
+    yield from {each.reading: each for each in found if each}.values()
+
+
+def _rival(taken: Outline, second: Outline | None, boxes: Outline) -> Outline | None:
+    starts = [task.line for task in taken.tasks]
+    rivals = (each for each in (boxes, second) if each and len(each.tasks) > (each is second))
+    return next((each for each in rivals if not {t.line for t in each.tasks} <= {*starts}), None)
+
+
+def _beside_boxes(described: Outline | None, boxes: Outline) -> Outline | None:
+    """`described`, if it has work that no box stands for."""
+    if described is None or described.reading == "list":
+        return None
+    starts = [task.line for task in boxes.tasks]
+    bare = (
+        t
+        for t in described.tasks
+        if bisect_right(starts, t.line) == bisect_right(starts, t.end_line)
+    )
+    return described if len(described.tasks) > 1 and any(bare) else None
+
+
+def _boxes_are_the_work(document: Document, boxes: Outline, described: Outline) -> bool:
+    last = len(document.lines) - 1
+    beside = items_under(document, is_beside_work, 0, last)
+    work = [task.line for task in boxes.tasks if task.line not in beside]
+    if described.reading == "whole":
+        return bool(work) or not _describes_work(document, boxes)
+    if described.reading == "list":
+        is_steps = checklist.recognise_steps(document) is not None
+        unboxed = sum(1 for task in described.tasks if task.item and not task.item.box)
+        return not unboxed or (not is_steps and bool(work))
+    loose, tasks = _outside(described, work), described.tasks
+    # Cursor's list of the whole plan's to-dos stands within its last section.
+    lists = (h for h in document.headings if _TO_DOS.fullmatch(h.text))
+    if work and any(h.line < work[0] and work[-1] <= h.section_end for h in lists):
+        return True
+    # Boxes that only follow the work, under a heading in any language, are its criteria.
+    follow = len(tasks) > 1 and not _is_a_guess(document, described)
+    follow = follow and all(
+        at > tasks[-1].end_line and content_at(document, at) != "work" for at in loose
+    )
+    if described.reading in _HOLD_STEPS and not _GROUP_WORD.match(document.lines[tasks[0].line]):
+        return len(loose) > count_boxes(document, tasks) and not follow
+    starts = [task.line for task in tasks]
+    holders = {bisect_right(starts, at) for at in {*work}.difference(loose)}
+    return 2 * len(holders) >= len(tasks) or (bool(loose) and not follow)
+
+
+def _describes_work(document: Document, boxes: Outline) -> bool:
+    """Whether a file whose boxes are all criteria or the like says anywhere else what to do."""
+    criteria = items_under(document, is_criteria, 0, len(document.lines) - 1)
+    if not all(task.line in criteria for task in boxes.tasks):
+        return any(content_of(heading.text) == "work" for heading in document.headings[1:])
+    text = (at for at, kind in enumerate(document.kinds) if kind in (LineKind.TEXT, LineKind.CODE))
+    prose = (at for at in _outside(boxes, list(text)) if not is_criteria(document.lines[at]))
+    return any(content_at(document, at) != "criteria" for at in prose)
+
+
+def _outside(outline: Outline, lines: list[int]) -> list[int]:
+    """The lines that none of the outline's tasks holds."""
+    starts = [task.line for task in outline.tasks]
+    holders = ((at, bisect_right(starts, at) - 1) for at in lines)
+    return [at for at, index in holders if index < 0 or at > outline.tasks[index].end_line]
+
+
+def _is_in_work(document: Document, outline: Outline) -> bool:
+    around = list(sections_around(document, outline.tasks[0].line))
+    return any(content_of(heading.text) == "work" for heading in around[1:])
+
+
+def _is_a_guess(document: Document, outline: Outline) -> bool:
+    """Whether nothing but their form says that these tasks are work."""
+    if outline.reading == "whole":
+        contents = {content_of(heading.text) for heading in document.headings[1:]}
+        return "work" not in contents or not (is_titled_a_plan(document) or "criteria" in contents)
+    is_loose = outline.reading in ("series", "numbered") and not _is_in_work(document, outline)
+    return is_loose and not (is_titled_a_plan(document) or _reads_as_a_plan(document))
+
+
+def _reads_as_a_plan(document: Document) -> bool:
+    """Whether it has a plan's title or sections, as a tutorial with steps has not."""
+    names = [heading.text[:60] for heading in document.headings]
+    has_both = "Context" in names and any(is_criteria(n) and "Verif" in n for n in names)
+    return is_titled_a_plan(document) or has_both or any(map(_PLANS_OWN.fullmatch, names))

@@ -1,0 +1,128 @@
+"""Reads what an author has marked on tasks of any dialect: done, cancelled, or for a person."""
+
+import re
+
+from planrun.plan.dialects.common.cancelled import (
+    cancellation,
+    item_cancellation,
+    without_cancellation,
+)
+from planrun.plan.dialects.common.captions import items_under
+from planrun.plan.dialects.common.manual_work import is_manual_caption
+from planrun.plan.dialects.common.section_names import sections_around
+from planrun.plan.dialects.common.statuses import STATUS, Status, status_at, status_in
+from planrun.plan.dialects.outline import Outline, TaskOutline
+from planrun.plan.markdown.document import Document, LineKind
+from planrun.plan.markdown.inline import without_bold
+from planrun.plan.model import Box, Edit
+
+_STATUS_KEY = re.compile(
+    r"(?:[-+*] |#++ )?(?P<bold>\*\*|__|)(?:status|estado|statut|статус|状態|状态|ステータス|상태)"
+    r"(?:(?P=bold)[:：]|[:：](?P=bold))",
+    re.IGNORECASE,
+)
+_FIELD = re.compile(r"[>\s]*+(?:[-+*] |#++ )?[*_]*+[^\W\d][\w ]{0,24}+[*_]*+[:：][*_]*+\s*+\S")
+_TRAILING = re.compile(
+    rf"(?:\s[(\[]|\s[-–—]\s|(?<=[^\s\w])\s(?=[^\w\s(\[])|\s(?=[^\w\s(\[]))[*_]*+"
+    rf"(?P<status>{STATUS})[*_]*+[)\]]?\s*+$",
+    re.IGNORECASE,
+)
+_LEADING = re.compile(r"[#\s\d.)]*+(?P<status>(?P<done>✅)(?P<open>)(?P<cancelled>))\s")
+_HEADING_BOX = re.compile(r"(?:(?<=# )|(?<= )(?=\[.\]\s*+$))\[([ xX])\](?!\S)")
+_MARK = re.compile(r"^\[[ xX]\] |^✅ | \[[ xX]\]$")
+
+
+def read_marks(document: Document, outline: Outline) -> None:
+    """Sets each task's status, cancellation and manual mark, and takes them out of its title."""
+    statuses: list[tuple[TaskOutline, Status]] = []
+    for task in outline.tasks:
+        if task.entry:
+            continue
+        if task.item:
+            task.cancelled += tuple(item_cancellation(document, task.item))
+        elif task.title_end >= task.line and not _take_heading_box(document, task):
+            start = len(document.lines[task.line]) - len(document.lines[task.line].lstrip("# "))
+            task.cancelled += tuple(cancellation(document, task.line, start))
+        if task.cancelled:
+            task.title = without_cancellation(task.title)
+        elif not task.status and (status := _status(document, task)):
+            statuses.append((task, status))
+    done = next((status.text for _, status in statuses if status.state == "done"), "")
+    for task, status in statuses:
+        task.status, task.cancelled = status.box(task.title, done), status.uncancel()
+    _follow_sections(document, outline)
+
+
+def _take_heading_box(document: Document, task: TaskOutline) -> bool:
+    """Takes a box in a heading as the task's status. True if it is ticked."""
+    line = document.lines[task.line]
+    if "]" not in line or (found := _HEADING_BOX.search(line)) is None:
+        return False
+    task.title = _MARK.sub("", task.title)
+    task.status = Box(document.span(task.line, *found.span()), found[1] != " ", task.title)
+    return task.status.ticked
+
+
+def _status(document: Document, task: TaskOutline) -> Status | None:
+    if (task.item and task.item.box) or task.title_end < task.line - 1:
+        return None
+    status = _status_line(document, task)
+    if task.title_end < task.line:
+        return status
+    line = document.lines[task.line]
+    trailing = status_in(document, task.line, _TRAILING.search(line[-60:].rjust(len(line))))
+    marked = trailing or status_in(document, task.line, _LEADING.match(line))
+    # A bare sign may be an icon, so only a tick counts, and only where no box says otherwise.
+    if marked and not any(map(str.isalpha, marked.text)):
+        has_boxes = any(document.boxes_in(task.line, task.end_line))
+        marked = marked if marked.state == "done" and not has_boxes else None
+    # `Phase 5 - Review` is a title.
+    if marked and marked.state == "open" and marked.text.istitle() and " " not in marked.text:
+        marked = marked if marked.text == "Pending" else None
+    if marked:
+        task.title = _MARK.sub("", _TRAILING.sub("", task.title) if trailing else task.title)
+    return status or marked
+
+
+def _status_line(document: Document, task: TaskOutline) -> Status | None:
+    """A `Status:` among the fields at the task's head, or as its last line.
+
+    Anywhere else it is more likely part of what the task describes.
+    """
+    for at in range(task.title_end + 1, task.end_line + 1):
+        if document.kinds[at] is LineKind.BLANK:
+            continue
+        if status := _read_status(document, at, only_bold=False):
+            return status
+        if not _FIELD.match(document.lines[at]):
+            break
+    return _read_status(document, task.end_line, only_bold=True)
+
+
+def _read_status(document: Document, line: int, only_bold: bool) -> Status | None:
+    text = document.lines[line]
+    key = _STATUS_KEY.match(text, len(text) - len(text.lstrip("> \t")))
+    if key is None or document.kinds[line] is LineKind.CODE or (only_bold and not key["bold"]):
+        return None
+    return status_at(document, line, key.end())
+
+
+def _follow_sections(document: Document, outline: Outline) -> None:
+    """A task is cancelled with its parent or its section, and is manual under such a caption."""
+    manual = set[int]()
+    if outline.dialect == "checklist":
+        manual = items_under(document, is_manual_caption, 0, len(document.lines) - 1)
+    starts = {task.line for task in outline.tasks}
+    of_section: dict[int, tuple[bool, list[Edit]]] = {}
+    for task in outline.tasks:
+        task.manual |= task.line in manual
+        for heading in sections_around(document, task.line):
+            if heading.line not in of_section and heading.line not in starts:
+                start = max(0, document.lines[heading.line].find(heading.text))
+                is_manual = is_manual_caption(without_bold(heading.text))
+                of_section[heading.line] = is_manual, cancellation(document, heading.line, start)
+            is_manual, edits = of_section.get(heading.line, (False, []))
+            task.manual |= is_manual
+            task.cancelled += tuple(edits)
+        for parent in task.item.ancestors() if task.item else ():
+            task.cancelled += tuple(item_cancellation(document, parent))

@@ -1,0 +1,103 @@
+"""A task is a heading with no task word: `1. Add the cache`, or one under `## Changes`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from planrun.plan.dialects.common.headings import heading_groups, plain_title
+from planrun.plan.dialects.common.section_names import (
+    FILE_ACTION,
+    content_above,
+    content_of,
+    is_criteria,
+)
+from planrun.plan.dialects.outline import Outline, TaskOutline, heading_outline
+from planrun.plan.limits import check_task_count
+from planrun.plan.markdown.document import Document, Heading
+from planrun.plan.markdown.inline import without_bold
+
+_NUMBERED = re.compile(
+    r"[^\w`]*+(?:[xX]\] )?(\d{1,3}+(?:\.\d{1,3}+)*+[a-z]?+)"
+    r"(?:\\?[.):：、]\s*+|\s++[-–—]\s++|(?<=\.\d)\s++)(?=\S)"
+)
+_LISTS_CHANGES = re.compile(
+    r"\W*+(?:[\d.]++\s++)?(?:(?:\w++ )?(?:changes|modifications|fixes|tasks|steps)(?: required)?"
+    r"|implementation(?: plan| order)?|files to (?:modify|change|create)(?:/\w++)?)\W*+(?:\(.*)?",
+    re.IGNORECASE,
+)
+_NAMES_A_FILE = re.compile(r"\W*+(?:\w++\W++)?[\w./@-]*\w\.[a-z]{1,6}\b")
+_LINK = re.compile(r"\[([^\[\]]*+)\]\([^()]*+\)")
+_NO_CHANGE = re.compile(r"\bno changes?(?: needed| required)?\W*+$|\bunchanged\W*+$", re.IGNORECASE)
+
+
+def recognise_numbered(document: Document) -> Outline | None:
+    """The numbered headings in the sections that name work, or else the longest run of them."""
+    siblings: dict[int, list[Heading]] = defaultdict(list)
+    for heading in (
+        document.headings[document.headings[0].level == 1 :] if document.headings else ()
+    ):
+        if _NUMBERED.match(without_bold(heading.text)):
+            siblings[heading.parent.line if heading.parent else -1].append(heading)
+    runs = [run for run in siblings.values() if _lists_work(document, run)]
+    named = [run for run in runs if content_above(document, run[0]) == "work"]
+    longest = max(runs, key=lambda run: run[-1].section_end - run[0].line, default=[])
+    headings = sorted((h for run in named for h in run), key=lambda h: h.line) or longest
+    tasks = _tasks(document, headings)
+    labels = {task.label for task in tasks}
+    for task in tasks if len(labels) < len(tasks) else ():
+        task.label = None
+    return _outline(document, "numbered", tasks)
+
+
+def _lists_work(document: Document, run: Sequence[Heading]) -> bool:
+    """False for the numbered sections of a document: `1. Overview`, `2. Design`."""
+    above = content_above(document, run[0])
+    if above in ("criteria", "beside"):
+        return False
+    contents = [content_of(heading.text) for heading in run]
+    has_parts = any(_LISTS_CHANGES.fullmatch(heading.text[:200]) for heading in run)
+    is_an_outline = contents[0] == "beside" or contents.count("beside") > 1 or has_parts
+    return above == "work" or not is_an_outline
+
+
+def recognise_changes(document: Document) -> Outline | None:
+    """The headings right under Changes or the like, or those above `[MODIFY] file` headings."""
+    parents = {h.line for h in document.headings if _LISTS_CHANGES.fullmatch(h.text[:200])}
+    for file in (h for h in document.headings if FILE_ACTION.match(h.text)):
+        top = file
+        while top.parent and top.parent.level > 1:
+            top = top.parent
+        parents.add(top.line)
+    headings = [
+        heading
+        for heading in document.headings
+        if heading.parent and heading.parent.line in parents and heading.parent.level > 1
+        if content_above(document, heading) in ("work", "other")
+        if content_of(heading.text) != "beside"
+    ]
+    return _outline(document, "headings", _tasks(document, headings))
+
+
+def _tasks(document: Document, headings: Sequence[Heading]) -> list[TaskOutline]:
+    check_task_count([heading.line for heading in headings])
+    tasks: list[TaskOutline] = []
+    for heading in headings:
+        is_nested = tasks and heading.line <= tasks[-1].end_line
+        if is_nested or is_criteria(heading.text) or _NO_CHANGE.search(heading.text[-60:]):
+            continue
+        title = plain_title(_LINK.sub(r"\1", heading.text))
+        number = _NUMBERED.match(title)
+        label, title = (number[1], title[number.end() :]) if number else (None, title)
+        tasks.append(heading_outline(document, heading, label, title, heading.section_end))
+        tasks[-1].inferred = True
+    return tasks
+
+
+def _outline(document: Document, reading: str, tasks: list[TaskOutline]) -> Outline | None:
+    if len(tasks) < 2:
+        return None
+    # The code need not build between the changes to one file or component and the next.
+    files = sum(bool(_NAMES_A_FILE.match(task.title[:200])) for task in tasks)
+    for task in tasks if reading == "headings" or 2 * files > len(tasks) else ():
+        task.stage = 0
+    return Outline("sections", tasks, groups=heading_groups(document, tasks), reading=reading)
