@@ -88,15 +88,30 @@ def _by_content(document: Document) -> Outline | None:
     if outline := of_a_tool or gsd.recognise(document):
         return outline
     labelled = readings.labelled_boxes(document)
-    if labelled and all(content_at(document, t.line) == "criteria" for t in labelled.tasks):
-        boxes, labelled = labelled, None
-    else:
-        boxes = None
-    if outline := _marked(document, labelled):
+    are_work = labelled and any(content_at(document, t.line) != "criteria" for t in labelled.tasks)
+    if outline := _marked(document, labelled if are_work else None):
         return outline
-    boxes = boxes or readings.plain_boxes(document)
     if checklist.has_commands(document):
-        return checklist.recognise_steps(document) or boxes
+        return checklist.recognise_steps(document) or readings.plain_boxes(document)
+    holder = sections.recognise_stories(document) or sections.recognise_stages(document)
+    if holder and _holds_the_boxes(document, holder):
+        return holder
+    return _weigh(document, labelled or readings.plain_boxes(document))
+
+
+def _holds_the_boxes(document: Document, outline: Outline) -> bool:
+    lines = [item.line for item in document.items if item.box]
+    loose = _outside(outline, lines)
+    is_listed = any(_TO_DOS.fullmatch(heading.text) for heading in document.headings)
+    return (
+        len(loose) < len(lines)
+        and not is_listed
+        and all(content_at(document, at) in ("criteria", "beside") for at in loose)
+    )
+
+
+def _weigh(document: Document, boxes: Outline) -> Outline | None:
+    """Chooses between the boxes and the work that the text describes, and names the loser."""
     found: list[Outline | None] = [*_described(document), None, None]
     first, second = found[:2]
     # A few numbered headings in a long text that shows no work are not all that it asks for.

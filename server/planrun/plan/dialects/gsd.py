@@ -15,7 +15,7 @@ from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document
 
 _OPENING = re.compile(r"\s*+<task(?:\s[^<>]*+)?>")
-_NAME = re.compile(r"<(name|title|n)>\s*+(.*?)\s*(?:(?<!\\)</\1>|$)")
+_NAME = re.compile(r"<(name|title|n)>\s*+(.*?)(?:(?<!\\)</\1>|$)")
 _CHECKPOINT = re.compile(r"""\b(?:type=["']?(?:checkpoint|manual|human)|gate=["']?blocking)""")
 _STATUS = re.compile(r"""\bstatus=["']([^"']*+)""")
 _SAYS_WHAT = ("decision", "what-built", "action", "how-to-verify", "description")
@@ -62,7 +62,8 @@ def _outline(document: Document, lines: range) -> TaskOutline:
     names = ((at, _NAME.search(document.lines[at])) for at in lines[:4])
     at, name = next(((at, name) for at, name in names if name), (lines[0], None))
     after_tag = (tag.end(), tag.end() + len(tag.string[tag.end() :].partition("<")[0].rstrip()))
-    title = Title(document, at, *(name.span(2) if name else after_tag))
+    named = name and (name.start(2), name.start(2) + len(name[2].rstrip()))
+    title = Title(document, at, *(named or after_tag))
     text = dedent(text_of(title, lines))
     labelled = task_words.reader("tasks", literal=False)(title.text)
     said = labelled.title if labelled else title.text

@@ -8,9 +8,9 @@ from planrun.plan.markdown.checkboxes import inside
 from planrun.plan.markdown.document import Document
 from planrun.plan.model import Edit
 
-_ID = re.compile(r"\s*+🆔\ufe0f? *+([\w-]++)")
-_WAITS_FOR = re.compile(r"\s*+⛔\ufe0f? *+([\w-]++(?:, *+[\w-]++)*+)")
-_DATE = re.compile(r"\s*+[📅⏳🛫➕✅❌]\ufe0f? *+\d{4}-\d\d-\d\d")
+_ID = re.compile(r" ?🆔\ufe0f? *+([\w-]++)")
+_WAITS_FOR = re.compile(r" ?⛔\ufe0f? *+([\w-]++(?:, *+[\w-]++)*+)")
+_DATE = re.compile(r" ?[📅⏳🛫➕✅❌]\ufe0f? *+\d{4}-\d\d-\d\d")
 
 
 def read_signs(document: Document, tasks: list[TaskOutline]) -> None:

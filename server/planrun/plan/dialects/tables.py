@@ -29,6 +29,7 @@ _TITLE = re.compile(
 )
 _STATUS = re.compile(r"status|state|progress|estado|statut|статус|状态|状態|ステータス|상태")
 _TICK = re.compile(r"(?:done|completed?|[✅✓✔☑]\ufe0f?)\??")
+_MAX_COLUMNS = 50
 _YES = ("x", "y", "yes", "true")
 
 
@@ -80,8 +81,9 @@ def _is_row(document: Document, line: int) -> bool:
 
 def _cells(line: str) -> list[tuple[int, int]]:
     at = line.index("|") + 1 if line.lstrip().startswith("|") else 0
-    cells = []
-    while at < len(line.rstrip()) and (cell := _CELL.match(line, at)):
+    cells: list[tuple[int, int]] = []
+    end = len(line.rstrip())
+    while at < end and len(cells) < _MAX_COLUMNS and (cell := _CELL.match(line, at)):
         cells.append(cell.span())
         at = cell.end() + 1
     return cells

@@ -13,15 +13,15 @@ _WORDS = (
 _REASON = rf"{_WORDS}|n/a|removed|moved|done|skip|not |no longer|already|duplicate|out of scope"
 # `~~Use Redis~~ Use SQLite` is a correction, and still work.
 _STRUCK = re.compile(
-    rf"(?:[\W\d]*?|\W*+[^\W\d]{{1,12}}[ -]?\d[\w.]*+[^\w~]*+)"
-    r"(?P<open>~~)(?=\S).+?(?P<close>~~)[*_]*+"
+    rf"(?:[^\w~]*+[\d.]*+[^\w~]*+|\W*+[^\W\d]{{1,12}}[ -]?\d[\w.]*+[^\w~]*+)"
+    r"(?P<open>~~)(?=[^\s~]).{1,2000}?(?P<close>~~)[*_]*+"
     rf"(?=\s*+(?:$|[(\[❌.;,]|[-–—:]++\s)|\W*+(?:{_REASON}))",
     re.IGNORECASE,
 )
 _IN_WORDS = re.compile(
-    rf"\s*+[*_]*+[(\[](?:{_WORDS})(?:\s*+[:;–—-][^()\[\]]*+)?[)\]][*_]*+(?=\s*+$)"
-    rf"|\s++[-–—]++\s++[*_]*+(?:{_WORDS})[*_.]*+(?=\s*+$)"
-    rf"|\[(?:{_WORDS})\]\s++|\s*+❌ ?\d{{4}}-\d\d-\d\d",
+    rf"(?<![\s*_])\s*+[*_]*+[(\[](?:{_WORDS})(?:\s*+[:;–—-][^()\[\]]*+)?[)\]][*_]*+(?=\s*+$)"
+    rf"|(?<!\s)\s++[-–—]++\s++[*_]*+(?:{_WORDS})[*_.]*+(?=\s*+$)"
+    rf"|\[(?:{_WORDS})\]\s++|(?<!\s)\s*+❌ ?\d{{4}}-\d\d-\d\d",
     re.IGNORECASE,
 )
 _OPENS_WITH = re.compile(r"(?:CANCELL?ED|DROPPED|SKIPPED|DEFERRED|WONTFIX)[*_]*+:[*_]*+\s++")
