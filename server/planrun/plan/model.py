@@ -70,6 +70,10 @@ class Step:
     """True for a step that a person does. A run leaves its box open."""
     sums_up: bool = False
     """True for a first box that is the task's status: ticked, it says that the task is done."""
+    pushes: bool = False
+    """It is `manual` because it pushes or opens a pull request. An agent does any other part."""
+    by_planrun: bool = False
+    """It asks only for what planrun does anyway, such as the commit."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,6 +21,7 @@ from planrun.plan.markdown.document import Document
 from planrun.plan.markdown.incremental import UnchangedLines
 from planrun.plan.model import Box, Diagnostic, Edit, Group, Kind, Risk, Role, Slot, Task, TaskSpec
 from planrun.plan.prose.commit_messages import commit_message_of
+from planrun.plan.prose.git_steps import only_pushes, with_git_steps
 from planrun.plan.prose.outside_effects import outside_effect_of
 from planrun.plan.tasks.dependencies import DependencyGraph
 from planrun.plan.tasks.fingerprint import fingerprint, task_text
@@ -249,17 +250,17 @@ def _spec(
         role=draft.role or "developer",
         **_direct_fields(attributes),
     )
-    return spec if document.literal else _with_its_prose(document, outline, spec)
+    return spec if document.literal else _with_its_prose(document, draft, with_git_steps(spec))
 
 
-def _with_its_prose(document: Document, outline: TaskOutline, spec: TaskSpec) -> TaskSpec:
-    stated = stated_checks(document, outline, spec)
+def _with_its_prose(document: Document, draft: TaskDraft, spec: TaskSpec) -> TaskSpec:
+    stated = stated_checks(document, draft.outline, spec)
     return replace(
         spec,
         checks=(*spec.checks, *(check.command for check in stated)),
         stated_checks=stated,
-        commit_message=commit_message_of(document, outline),
-        outside_effect=outside_effect_of(document, outline, spec),
+        commit_message=commit_message_of(spec),
+        outside_effect="" if "no" in draft.attributes.every("confirm") else outside_effect_of(spec),
     )
 
 
@@ -290,7 +291,8 @@ def _kind(
     if attributes.one("shell"):
         return "shell"
     by_words = is_manual(task.title, document.literal) or (group and is_manual_group(group))
-    return "manual" if role is None and (by_words or task.manual) else "agent"
+    pushes = not document.literal and only_pushes(task.title)
+    return "manual" if role is None and (by_words or task.manual or pushes) else "agent"
 
 
 # Whether an attribute needs blank lines around it depends on the first lines below the title.
