@@ -96,7 +96,11 @@ def verdict_for(run: Run, task: TaskRun, candidate: Candidate) -> Verdict:
 
     reported = {number - 1 for number in report.steps_left} if report else set()
     listed = enumerate(() if spec.kind == "manual" else spec.steps)
-    left = [index for index, step in listed if step.manual or index in reported]
+    left = [
+        index
+        for index, step in listed
+        if step.manual or (index in reported and not step.by_planrun)
+    ]
     if left:
         texts = "; ".join(spec.steps[index].text for index in left)
         caveats.append(Caveat("steps-left", f"left open: {texts}"))
