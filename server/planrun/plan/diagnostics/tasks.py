@@ -21,6 +21,20 @@ def check_task(
         yield Diagnostic(task.attribute_spans["shell"], "error", "bad-attribute", message)
     elif shell and not task.spec.in_checkout and (effect := needs_checkout(shell)):
         yield _needs_checkout(document, task, effect)
+    if task.spec.outside_effect and not task.done and task.skip is None:
+        yield _ungated(document, task)
+
+
+def _ungated(document: Document, task: Task) -> Diagnostic:
+    message = (
+        f"This task {task.spec.outside_effect}, and an agent would start on it unasked. "
+        "Add `confirm: yes` to be asked first, or `confirm: no` if that is fine."
+    )
+    fixes = tuple(
+        Fix(f"Add `{line}`", (insertion(document, task.slot, line),))
+        for line in ("confirm: yes", "confirm: no")
+    )
+    return Diagnostic(task.span, "info", "outside-effect", message, fixes)
 
 
 def _misplaced(document: Document, task: Task, label: LabelledLine) -> Diagnostic:
