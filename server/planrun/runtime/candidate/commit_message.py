@@ -14,6 +14,7 @@ from planrun.repo.trailers import (
     write_body,
     write_trailers,
 )
+from planrun.runtime.candidate.planned_message import fit_to_commit
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.masking import masked
 
@@ -30,9 +31,11 @@ _KINDS = (
 )
 
 
-def for_task(ctx: EffectContext, task: TaskRun, parent: str, verdict: Verdict) -> str:
+def for_task(ctx: EffectContext, task: TaskRun, parent: str, verdict: Verdict) -> list[str]:
+    """The messages to offer the user's hooks, best first. They may refuse the plan's."""
     spec, origin = task.spec, ctx.run.origin
     title = single_line(spec.title) or f"Do task {spec.id}"
+    planned = ""
     if template := ctx.settings.commit_message:
         subject = template.format(title=title, task=spec.id, plan=ctx.run.title, run=origin.id)
         subject = ctx.mask(subject)
@@ -40,10 +43,14 @@ def for_task(ctx: EffectContext, task: TaskRun, parent: str, verdict: Verdict) -
         guesses = (kind for kind, pattern in _KINDS if re.match(pattern, title, re.IGNORECASE))
         kind = next(guesses, "feat" if spec.kind == "agent" else "chore")
         subject = styled(ctx, parent, title, kind)
+        # Also what the committed plan shows, as messages are copied to changelogs and mails.
+        planned = fit_to_commit(ctx.scanner.mask(spec.commit_message))
     evidence = _masked_evidence(ctx, task, verdict)
     # The body is only prose, so it gives way to commitlint's limit on a line's length.
     body = write_body(evidence, split_words=_has_commitlint(ctx))
-    return f"{subject.strip()}\n\n{body}{write_trailers(evidence, origin.plan, task.attempts)}"
+    trailers = write_trailers(evidence, origin.plan, task.attempts)
+    openings = [*filter(None, (planned, planned.partition("\n")[0])), subject.strip()]
+    return [f"{opening}\n\n{body}{trailers}" for opening in dict.fromkeys(openings)]
 
 
 def with_verdict(ctx: EffectContext, task: TaskRun, message: str, verdict: Verdict) -> str:

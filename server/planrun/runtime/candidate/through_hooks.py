@@ -1,5 +1,7 @@
 """Puts a task's work and its message through the user's commit hooks."""
 
+from collections.abc import Sequence
+
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Block, SavedWork
 from planrun.engine.run_kinds import kind_of
@@ -15,9 +17,9 @@ _MOST_RUNS = 4
 
 
 def through_hooks(
-    hooks: Hooks, task: TaskRun, work: SavedWork, draft: str, message: str
+    hooks: Hooks, task: TaskRun, work: SavedWork, draft: str, messages: Sequence[str]
 ) -> tuple[str, str] | fx.Refused | fx.Blocked:
-    """Gives the tree and the message as the hooks left them.
+    """Gives the tree, and the first of `messages` that they take, as the hooks left them.
 
     A pre-commit hook that changes files and fails is run again on its own result, as a person
     would do.
@@ -25,7 +27,7 @@ def through_hooks(
     workdir, ctx = hooks.workdir, hooks.workdir.ctx
     kind = kind_of(ctx.run)
     if not kind.commits or kind.only_checks(task) or not hooks.has(*COMMIT_HOOKS):
-        return draft, message
+        return draft, messages[0]
     mended: dict[str, Blob | None] = {}
     for _ in range(_MOST_RUNS):
         with workdir.staged(draft, work.parent) as staged:
@@ -33,7 +35,7 @@ def through_hooks(
             changed = _hooks_changes(workdir, task, work, draft, staged)
             if not output:
                 changed = _to_commit(hooks, work, draft, staged, changed)
-                return _with_message(hooks, task, work, draft, staged, message, changed)
+                return _with_message(hooks, task, work, draft, staged, messages, changed)
         # That is a refusal, and no reformatting.
         own = trees.changes(ctx.git, work.parent, draft)
         undoes = any(changed.get(each.path, each.after) == each.before for each in own)
@@ -58,15 +60,18 @@ def _with_message(
     work: SavedWork,
     draft: str,
     staged: Staged,
-    message: str,
+    messages: Sequence[str],
     changed: dict[str, Blob | None],
 ) -> tuple[str, str] | fx.Blocked:
     """`changed` is what the commit takes from the pre-commit hook."""
     ctx = hooks.workdir.ctx
     file = ctx.folder / "COMMIT_EDITMSG"
-    file.write_text(message, errors="replace")
-    output = hooks.run("prepare-commit-msg", staged.env, file, "message")
-    if output := output or hooks.run("commit-msg", staged.env, file):
+    for message in messages:
+        file.write_text(message, errors="replace")
+        output = hooks.run("prepare-commit-msg", staged.env, file, "message")
+        if not (output := output or hooks.run("commit-msg", staged.env, file)):
+            break
+    if output:
         reason = (
             f"A hook refused the commit message `{message.splitlines()[0]}`. "
             "Set `commit_message` in planrun.toml, then amend the run."

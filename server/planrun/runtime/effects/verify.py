@@ -72,8 +72,8 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     hoped_for += [CheckResult(c, "passed", optional=checks.is_optional(c)) for c in commands]
     verdict = verdict_for(run, task, Candidate(draft, onto, "", (*hoped_for,), unaffected=skipped))
 
-    hooks, message = Hooks(workdir), commit_message.for_task(ctx, task, work.parent, verdict)
-    hooked = through_hooks(hooks, task, work, draft, message)
+    hooks, messages = Hooks(workdir), commit_message.for_task(ctx, task, work.parent, verdict)
+    hooked = through_hooks(hooks, task, work, draft, messages)
     if not isinstance(hooked, tuple):
         return hooked
     tree, message = hooked
