@@ -30,30 +30,30 @@ MAJOR, MINOR = Finding("major", "Wrong"), Finding("minor", "Untidy")
 class Play:
     """A started run. `bodies` are each task's attribute lines, and `policy` sets its policy."""
 
-    def __init__(self, *bodies, text=None, origin=None, **policy):
+    def __init__(self, *bodies, text=None, origin=None, interactive=False, **policy):
         fixed = Origin("run", "/", "/", "PLAN.md", "main", "work", "host", "me", **(origin or {}))
         policy = Policy(**{"checks": ("test",), "has_developer": True, **policy})
         self.run = new_run(ev.RunStarted(fixed, policy), 0)
-        self._change = Change(self.run, 0)
+        self.change = Change(self.run, 0)
         plan = parse(text or tasks(*bodies))
         assert not plan.errors
-        revise(self._change, plan, "Plan", adopt=True)
-        self.ask(rq.Continue(whole=True)).end().end()
+        revise(self.change, plan, "Plan", adopt=True)
+        self.ask(rq.Continue(whole=True, interactive=interactive)).end().end()
 
     def ask(self, request):
-        decide(self._change, request, "me")
-        advance(self._change)
+        decide(self.change, request, "me")
+        advance(self.change)
         return self
 
     def edit(self, *bodies, adopt=True):
-        revise(self._change, parse(tasks(*bodies)), "Plan", adopt)
+        revise(self.change, parse(tasks(*bodies)), "Plan", adopt)
         return self
 
     def end(self, outcome=None):
         """Ends the oldest effect."""
         effect_id, begun = next(iter(self.run.effects.items()))
-        settle(self._change, effect_id, outcome or self._success(begun.effect, f"{effect_id:040}"))
-        advance(self._change)
+        settle(self.change, effect_id, outcome or self._success(begun.effect, f"{effect_id:040}"))
+        advance(self.change)
         return self
 
     def until(self, name=None):
@@ -88,7 +88,7 @@ class Play:
     @property
     def begun(self):
         """Every effect since the first checks."""
-        return [_name(e.effect) for e in self._change.events if isinstance(e, ev.EffectBegun)][2:]
+        return [_name(e.effect) for e in self.change.events if isinstance(e, ev.EffectBegun)][2:]
 
     def _work(self):
         return SavedWork("work", self.run.head, "ref", self.run.head)

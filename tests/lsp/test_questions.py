@@ -39,3 +39,14 @@ async def test_a_plain_client_is_asked_in_messages(project, open_plan):
     assert "fails before any work.\nbroken" in failing.message
     assert project.read("copy") == "# Project\n"
     assert plan.editor.messages == []
+
+
+async def test_a_task_that_deploys_can_be_gated(project, open_plan):
+    project.agent("touch a")
+    plan = await open_plan(tasks("check: `test -e a`\nDeploy to staging."))
+    plan.editor.answers = [{"answers": {"q0": {"choice": "gate"}}}]
+    await plan.click("Run plan", "# Plan")
+
+    await eventually(lambda: plan.state and plan.state.prompts, "the gate opens")
+    assert plan.editor.asked[0].questions[0].detail == "Task 1 deploys: Part 1"
+    assert "It deploys." in plan.state.prompts[0].message

@@ -42,6 +42,7 @@ class Auditor:
         self._named = set()
         """The tasks that a person asked for by name."""
         self._repeat_all = False
+        self._gates_outside = False
         self._first_commands = {}
         """By task: its command when the run began, which is the one that may have landed."""
 
@@ -126,6 +127,8 @@ class Auditor:
                     self._check_acceptance(run, effect)
                 if isinstance(effect, fx.Land):
                     self._check_landing(run, effect)
+            case ev.StartChosen(gate_outside_effects=True):
+                self._gates_outside = True
             case ev.PlanRead(entries=entries):
                 for entry in entries:
                     self._first_commands.setdefault(entry.key, entry.spec.shell)
@@ -137,6 +140,9 @@ class Auditor:
                     assert self._repeat_all or key in self._named, "a landed step ran unasked"
                     self.exercised.add("landed step repeated")
                 approval = self._approved.pop(key, None)
+                if self._gates_outside and spec.outside_effect:
+                    assert approval == ("run", None), "an outside effect began unapproved"
+                    self.exercised.add("outside effect gated")
                 if spec.gate_before or spec.kind == "manual":
                     assert approval == ("run", spec.shell), "a gate was passed unapproved"
                 self._attempt[key] = attempt

@@ -48,7 +48,7 @@ class Simulation:
         self.run, self.now = new_run(self.started, 1), 1
         self.journal, self.inbox, self.delivered = [], [], []
         self._decide(revise, read(plan_text(self.tasks)), "Plan", True)
-        self.inbox.append(rq.Continue(whole=True))
+        self.inbox.append(rq.Continue(whole=True, interactive=self.rng.random() < 0.3))
 
     def play(self):
         for _ in range(FAULTY_STEPS):
@@ -147,7 +147,7 @@ class Simulation:
         self._wait()
         if run.rest is None:
             self._finish_an_effect()
-        elif run.hold and any(question.kind == "landed" for question in run.hold.questions):
+        elif run.hold and any(q.kind in ("landed", "outside-effects") for q in run.hold.questions):
             self.inbox.append(self.world.answer())
         elif run.rest == "cancelling":
             self.inbox.append(rq.Cancel(force=True))

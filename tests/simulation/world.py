@@ -19,6 +19,7 @@ _EXTRAS = (
     "retries: 1",
     "where: checkout",
     "expect: fail",
+    "Deploy to staging.",
 )
 
 
@@ -99,7 +100,8 @@ class World:
         return fx.HeadAt(self.commit())
 
     def answer(self):
-        return rq.Answer({"landed": rq.Reply(self.rng.choice(["tick", "rerun"]))})
+        choices = {"landed": ["tick", "rerun"], "outside-effects": ["gate", "gate", "ungated"]}
+        return rq.Answer({name: rq.Reply(self.rng.choice(each)) for name, each in choices.items()})
 
     def request(self, run):
         if run.hold and run.hold.questions and self.rng.random() < 0.5:

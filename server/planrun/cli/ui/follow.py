@@ -12,6 +12,8 @@ from planrun.cli.ui.prompts import at_terminal
 from planrun.service import Action, Prompt, RunHandle, RunView, plain, spend, visible
 
 _LEFT_GOING = 3
+_NO_FLAG_HELPS = ("landed", "hidden-steps", "outside-effects")
+"""The questions that the flags for failing checks and uncommitted changes do not answer."""
 
 
 def follow(handle: RunHandle, after: int | None = None) -> RunView:
@@ -72,7 +74,7 @@ def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
         prompts.show(question.message, question.detail)
     if any(question.id == "landed" for question in view.questions):
         typer.echo("Tick them in the plan and run again, or add --again to repeat them.")
-    if any(question.id != "landed" for question in view.questions):
+    if any(question.id not in _NO_FLAG_HELPS for question in view.questions):
         typer.echo(
             "Run again to try once more (with --include-changes to commit your changes first). "
             "To go on as it is, add --known-failures, --allow-failing or --drop-check CMD."

@@ -81,6 +81,8 @@ class StartChosen(Tagged, frozen=True, tag="start-chosen"):
     """Those that the user wants ticked again instead."""
     failures: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """By check: what fails at the start."""
+    gate_outside_effects: bool = False
+    """The user wants to approve each task that has an outside effect, for the rest of the run."""
 
 
 class RunPrepared(Tagged, frozen=True, tag="run-prepared"):

@@ -76,6 +76,11 @@ class Origin:
     landed_before: tuple[str, ...] = ()
     """The keys of the tasks whose work an earlier run has landed, whether ticked or not."""
 
+    @property
+    def has_a_written_plan(self) -> bool:
+        """False if planrun made the plan around what the user typed: a goal, or a team's brief."""
+        return not (self.goal or self.writing)
+
 
 @dataclass(frozen=True, slots=True)
 class Spend:
@@ -315,7 +320,16 @@ class Question:
     """One of the questions that a run asks before any work."""
 
     id: str
-    kind: Literal["dirty", "failing-check", "no-check", "repeat", "landed", "approval-mode"]
+    kind: Literal[
+        "dirty",
+        "failing-check",
+        "no-check",
+        "repeat",
+        "landed",
+        "approval-mode",
+        "outside-effects",
+        "hidden-steps",
+    ]
     about: str = ""
     detail: str = ""
     cause: str = ""

@@ -9,7 +9,7 @@ from planrun.engine.state.run import Run, TaskRun
 
 def before_attempt(task: TaskRun) -> Gate | None:
     spec = task.spec
-    if not (task.uncertain or spec.kind == "manual" or spec.gate_before):
+    if not (task.uncertain or spec.kind == "manual" or spec.gate_before or task.gated_at_start):
         return None
     subject = _subject("before", task.attempts + 1, spec.fingerprint, spec.shell, spec.checks)
     if task.uncertain:
@@ -18,6 +18,8 @@ def before_attempt(task: TaskRun) -> Gate | None:
     if spec.kind == "manual":
         return Gate("manual", subject, "This task is yours. Do it, then approve.")
     why = "It is high-risk" if spec.risk == "high" else "It asks for confirmation"
+    if not spec.gate_before:
+        why = f"It {spec.outside_effect or 'was gated at the start'}"
     reason = f"{why}, and will run: {spec.shell}" if spec.shell else f"{why}."
     return Gate("before", subject, reason)
 

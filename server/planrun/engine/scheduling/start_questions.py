@@ -6,10 +6,11 @@ from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.requests import Answer, Refusal
 from planrun.engine.messages.values import READ_ONLY_ROLES, CheckResult, Hold, Question
-from planrun.engine.rules import repeats
+from planrun.engine.rules import outside_effects, repeats
 from planrun.engine.rules.verdicts import describe_failure
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
+from planrun.plan.parse import parse
 
 CHOICES = {
     "dirty": ("without", "include"),
@@ -18,10 +19,12 @@ CHOICES = {
     "repeat": ("again", "skip"),
     "landed": ("tick", "rerun"),
     "approval-mode": ("ask", "unattended"),
+    "outside-effects": ("gate", "ungated"),
+    "hidden-steps": ("mended", "as-read"),
 }
 """The first choice stands when nobody answers, except for the kinds in `_WAITING`."""
-_WAITING = ("failing-check", "landed")
-_START_AGAIN = {"include", "retry", "give", "allow", "known", "tick"}
+_WAITING = ("failing-check", "landed", "hidden-steps")
+_START_AGAIN = {"include", "retry", "give", "allow", "known", "tick", "mended"}
 
 
 def on_baseline(change: Change, results: Sequence[CheckResult]) -> None:
@@ -44,6 +47,8 @@ def on_baseline(change: Change, results: Sequence[CheckResult]) -> None:
     if any(run.interactive or repeats.needs_asking(run, task) for task in landed):
         named = (f"Task {task.spec.id}: {task.spec.shell or task.spec.title}" for task in landed)
         questions.insert(0, Question("landed", "landed", detail="\n".join(named)))
+    if hidden := hidden_steps(run):
+        questions.insert(0, Question("hidden-steps", "hidden-steps", detail="\n".join(hidden)))
     if questions:
         reason = "The run has questions before it starts."
         change.emit(ev.RunHeld(Hold("questions", reason, questions=tuple(questions))))
@@ -73,6 +78,15 @@ def _about_check(change: Change, failed: CheckResult) -> Question:
     return Question(f"check:{command}", "failing-check", command, *facts)
 
 
+def hidden_steps(run: Run) -> list[str]:
+    """Where the plan may hold work that the run does not see, unless the user has let that be."""
+    if "hidden-steps" in run.answered or not (run.to_do and run.origin.has_a_written_plan):
+        return []
+    plan = parse(run.user_text, run.reading)
+    found = (each for each in plan.diagnostics if each.code == "hidden-steps")
+    return [f"{run.origin.plan}:{each.span.line + 1}: {each.message}" for each in found]
+
+
 def landed_before(run: Run) -> list[TaskRun]:
     """The tasks that this run would repeat unasked, though their work has landed."""
     return [task for task in repeats.unasked(run) if run.wants(task)]
@@ -92,7 +106,12 @@ def _optional_questions(run: Run, results: Sequence[CheckResult]) -> list[Questi
         not task.spec.checks and task.role not in READ_ONLY_ROLES for task in agent_tasks
     )
     steps = "\n".join(f"Task {task.spec.id}: {task.spec.shell}" for task in repeated(run))
+    outside = "\n".join(
+        f"Task {task.spec.id} {task.spec.outside_effect}: {task.spec.title}"
+        for task in outside_effects.ungated(run)
+    )
     applies = [
+        (outside, Question("outside-effects", "outside-effects", detail=outside)),
         (steps, Question("repeat", "repeat", detail=steps)),
         (run.dirty, Question("dirty", "dirty", detail="\n".join(run.dirty))),
         (unchecked, Question("no-check", "no-check")),
@@ -136,8 +155,11 @@ def on_answer(change: Change, request: Answer, by: str) -> None:
     again = unanswered or not _START_AGAIN.isdisjoint(chosen)
     if not again:
         _leave_out_landed(change, but=landed if "rerun" in chosen else ())
-    # After a mend, the fix may be among the uncommitted changes, so that question comes again.
-    asked = (q.id for q in run.hold.questions if q.kind != "dirty" or "retry" not in chosen)
+    # These come again after a mend, which may be uncommitted, or may bring more tasks to light.
+    reopened = {"dirty": "retry" in chosen, "outside-effects": "mended" in chosen}
+    reopened["hidden-steps"] = "as-read" not in chosen
+    asked = (q.id for q in run.hold.questions if not reopened.get(q.kind))
+    offers_gates = any(q.kind == "outside-effects" for q in run.hold.questions)
     change.emit(
         ev.StartChosen(
             again=again,
@@ -151,5 +173,6 @@ def on_answer(change: Change, request: Answer, by: str) -> None:
             unchecked="unchecked" in chosen,
             repeated=landed if "rerun" in chosen else (),
             reticked=landed if "tick" in chosen else (),
+            gate_outside_effects=offers_gates and "ungated" not in chosen,
         )
     )

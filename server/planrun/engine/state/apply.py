@@ -239,14 +239,25 @@ def _read_plan(run: Run, event: ev.PlanRead) -> None:
         run.user_text, run.plan_text = event.text, event.text
         run.rewrites, run.landed_rewrites = run.unlanded_rewrites, 0
     run.title, run.plan_error, run.written_checks = event.title, event.error, event.written_checks
+    # A task that is reworded past recognition comes back as a new one, under its old id.
+    gated = {task.spec.id for task in run.tasks.values() if task.gated_at_start}
+    gated -= {run.tasks[key].spec.id for key in event.order if gated and key in run.tasks}
     for entry in event.entries:
         known = run.tasks.get(entry.key)
-        run.tasks[entry.key] = replace(known, entry=entry) if known else TaskRun(entry)
+        new = TaskRun(entry, gated_at_start=entry.spec.id in gated)
+        run.tasks[entry.key] = replace(known, entry=entry) if known else new
         if not known and entry.key in run.origin.landed_before:
             run.landed_as[entry.key] = entry.spec
         if known and known.phase is Phase.PENDING and known.entry.proposed != entry.proposed:
             update(run, entry.key, gate=None)
     run.tasks = {key: run.tasks[key] for key in (*event.order, *run.tasks)}
+    _gate_outside_effects(run)
+
+
+def _gate_outside_effects(run: Run) -> None:
+    for task in list(run.tasks.values()) if run.gates_outside_effects else ():
+        if task.spec.outside_effect:
+            update(run, task.key, gated_at_start=True)
 
 
 def _choose_start(run: Run, event: ev.StartChosen) -> None:
@@ -261,6 +272,8 @@ def _choose_start(run: Run, event: ev.StartChosen) -> None:
     run.added += event.added
     run.answered |= set(event.answered)
     run.to_repeat |= set(event.repeated)
+    run.gates_outside_effects |= event.gate_outside_effects
+    _gate_outside_effects(run)
     for key in event.reticked:
         update(run, key, reticks=run.tasks[key].reticks + 1)
 

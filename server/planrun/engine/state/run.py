@@ -71,6 +71,8 @@ class TaskRun:
     """A tester's work, as it was when its failures went to a developer."""
     tester_report: values.Report | None = None
     asked_for_proof: bool = False
+    gated_at_start: bool = False
+    """It has, or had, an outside effect in a run that gates those. No edit takes that back."""
     minor_findings: tuple[values.Finding, ...] = ()
     """From every attempt and review, since nobody was told to mend them."""
 
@@ -224,6 +226,7 @@ class Run:
     unchecked: bool = False
     """Whether the user answered that it should go on without a check."""
     answered: frozenset[str] = frozenset()
+    gates_outside_effects: bool = False
     landed_as: dict[str, TaskSpec] = field(default_factory=dict)
     """The tasks of `Origin.landed_before`, as they were when the run began."""
     to_repeat: frozenset[str] = frozenset()

@@ -13,7 +13,7 @@ from planrun.engine.scheduling.reviews import called
 from planrun.engine.state.run import Run
 from planrun.service.evidence.wording import claim_of
 from planrun.service.text import one_line
-from planrun.service.views.questions import repeated_steps, request_wording
+from planrun.service.views.questions import repeated_steps, request_wording, ungated_effects
 
 FILES_LISTED = 200
 
@@ -63,7 +63,7 @@ def _words(run: Run, event: ev.Event) -> str | None:
     match event:
         case ev.RunStarted(origin):
             started = f"Run {origin.id} of {origin.plan} started on {origin.branch}."
-            return " ".join(filter(None, (started, repeated_steps(run))))
+            return " ".join(filter(None, (started, repeated_steps(run), ungated_effects(run))))
         case ev.RunPrepared(dirty=dirty) if dirty:
             return f"Your uncommitted changes are not part of the run: {', '.join(dirty[:5])}"
         case ev.EffectBegun(effect=fx.CheckHead(commit)) if run.checks:

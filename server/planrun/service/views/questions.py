@@ -8,7 +8,7 @@ from planrun.advice import Advice
 from planrun.config.layers import PROJECT_FILE
 from planrun.engine.messages.requests import Refusal
 from planrun.engine.messages.values import MAIN_REVIEW, Permission, Question
-from planrun.engine.rules import test_names
+from planrun.engine.rules import outside_effects, test_names
 from planrun.engine.scheduling import start_questions
 from planrun.engine.scheduling.permissions import PATIENCE_S
 from planrun.engine.state.run import Run, TaskRun
@@ -18,6 +18,7 @@ from planrun.store.paths import Paths
 from planrun.workers.process.terminal import drawn
 
 _TESTS_NAMED = 8
+_TASKS_NAMED = 8
 _WORDING = {
     "dirty": (
         "You have uncommitted changes, and a run starts from your last commit.",
@@ -52,6 +53,18 @@ _WORDING = {
         (
             Choice("ask", "Ask me about commands"),
             Choice("unattended", "Run unattended: allow all but what `deny` lists"),
+        ),
+    ),
+    "outside-effects": (
+        "These tasks act outside the repository, where no rollback reaches.",
+        (Choice("gate", "Ask me before each of them"), Choice("ungated", "Go on without asking")),
+    ),
+    "hidden-steps": (
+        "A part of the plan is hidden, so a task may be cut short or left out. Mend the plan, or "
+        "put `reading: literal` under `planrun:` in its front matter to have it run as it is read.",
+        (
+            Choice("mended", "I have mended the plan: look again"),
+            Choice("as-read", "Go on as read"),
         ),
     ),
 }
@@ -156,6 +169,21 @@ def repeated_steps(run: Run) -> str:
         return ""
     tasks = ", ".join(f"task {name}" for name in names)
     return f"This run repeats shell steps that already ran in a cancelled one: {tasks}."
+
+
+def ungated_effects(run: Run, *, still_to_come: bool = False) -> str:
+    """Empty unless tasks with outside effects are to run, and nobody is asked about that."""
+    if run.interactive or "outside-effects" in run.answered:
+        return ""
+    tasks = [t for t in outside_effects.ungated(run) if not (still_to_come and t.attempts)]
+    if not tasks:
+        return ""
+    named = [f"task {one_line(t.spec.id, 30)} {t.spec.outside_effect}" for t in tasks]
+    more = f", and {len(named) - _TASKS_NAMED} more" if len(named) > _TASKS_NAMED else ""
+    return (
+        f"No gate holds what acts outside the repository: {', '.join(named[:_TASKS_NAMED])}{more}. "
+        "To be asked first, add `confirm: yes` to such a task."
+    )
 
 
 def question_view(question: Question) -> QuestionView:

@@ -19,7 +19,7 @@ from planrun.runtime.runs.repository import RunHandle
 from planrun.service.text import one_line, plain
 from planrun.service.view_types import TaskView
 from planrun.service.views.log_lines import left_out, strayed
-from planrun.service.views.questions import repeated_steps
+from planrun.service.views.questions import repeated_steps, ungated_effects
 from planrun.service.views.reviews import review_remarks
 
 
@@ -36,6 +36,7 @@ def remarks_on(handle: RunHandle, views: list[TaskView]) -> Remarks:
     rolled_back = kept_lines(run, kept.FILES_NAMED, lambda record: record.cause == "rolled-back")
     first = [_full_disk(handle), run.remark, *shortfalls, *rolled_back, repeated_steps(run)]
     first.append(landed_again(run))
+    first.append("" if run.ended else ungated_effects(run, still_to_come=True))
     if run.dirty and run.stage is Stage.WORK:
         more = f" and {len(run.dirty) - 5} more" if len(run.dirty) > 5 else ""
         files = ", ".join(run.dirty[:5])
