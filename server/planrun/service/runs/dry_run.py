@@ -1,5 +1,6 @@
 """What a run would do, worked out without doing any of it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from planrun.config.projects.model import Step
@@ -25,7 +26,7 @@ from planrun.service.plans import lint
 from planrun.service.runs.ran_before import with_landed
 from planrun.service.setup.commands_in_use import InUse, commands_in_use, named
 from planrun.service.text import one_line
-from planrun.service.views.questions import repeated_steps
+from planrun.service.views.questions import repeated_steps, ungated_effects
 
 
 def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
@@ -40,8 +41,12 @@ def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
         lines = list(filter(None, [repeated_steps(run)]))
         if names := ", ".join(task.spec.id for task in start_questions.landed_before(run)):
             lines.append(f"Task {names} ran and landed before, and is not ticked.")
+        if start_questions.hidden_steps(run):
+            lines.append("A part of the plan is hidden, so the run would ask before it starts.")
     else:
         return ["Nothing is left to run."]
+    # A dry run asks nothing, so it says this at a terminal too.
+    lines += filter(None, [ungated_effects(replace(run, interactive=False), still_to_come=True)])
     setup, checks = _commands(run, plan)
     lines += [named("Setup", step) for step in setup]
     for step in checks:
