@@ -15,6 +15,12 @@ from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.markdown.fences import fenced
 from planrun.plan.markdown.inline import as_code
 from planrun.plan.parse import parse
+from planrun.plan.prose.criteria import split_criteria
+from planrun.plan.prose.orchestration import (
+    steps_for_an_agent,
+    task_for_an_agent,
+    without_orchestration,
+)
 
 OVERRIDES = ".planrun/prompts"
 _DIFF_LENGTH = 150_000
@@ -26,10 +32,6 @@ def task_prompt(run: Run, task: TaskRun, role_text: str | None, documents: Seque
     """`documents` are the other files of the plan's spec folder."""
     spec = task.spec
     checks = (*spec.checks, *(() if spec.expect_fail else run.checks))
-    steps = [
-        f"{number}. {step.text}{' (left for a person)' if step.manual else ''}"
-        for number, step in enumerate(spec.steps, 1)
-    ]
     role = role_text or _template(run, f"roles/{task.role}")
     return _fill(
         run,
@@ -39,8 +41,8 @@ def task_prompt(run: Run, task: TaskRun, role_text: str | None, documents: Seque
         id=spec.id,
         title=f"{spec.title} (part of: {spec.group})" if spec.group else spec.title,
         documents=_section("Documents that go with the plan", _bullets(documents)),
-        task=spec.text.strip(),
-        steps=_section("Its steps, by number", "\n".join(steps)),
+        task=_text_of(run, task),
+        steps=_section("Its steps, by number", "\n".join(steps_for_an_agent(spec))),
         checks=_section("Checks that must pass", _bullets(checks, "`"))
         + _section("What counts as proof", "" if spec.expect_fail else _about_proof(run, task)),
         earlier=_section("Results of the tasks before it", _results(run, task)),
@@ -85,7 +87,7 @@ def reviewing_task_prompt(
 ) -> str:
     role = f"{role_text or _template(run, 'roles/reviewer')}\n\nYou are asked this:\n\n"
     refused = [task.failure] if task.failure else []
-    return review_prompt(run, None, role + task.spec.text.strip(), facts, refused)
+    return review_prompt(run, None, role + _text_of(run, task), facts, refused)
 
 
 def review_prompt(
@@ -103,6 +105,7 @@ def review_prompt(
     return _fill(
         run,
         "review" if diff or task is None else "no-change",
+        at_the_end=task is None and all(t.settled or t.spec.optional for t in run.tasks.values()),
         role=role_text or _template(run, "roles/reviewer"),
         commit=facts["commit"],
         base=facts["base"],
@@ -113,7 +116,7 @@ def review_prompt(
 
 
 def advice_prompt(run: Run, task: TaskRun | None, request: str, diff: str) -> str:
-    text = task.spec.text.strip() if task else "Review the run's changes."
+    text = _text_of(run, task) if task else "Review the run's changes."
     if len(diff) > _ADVICE_DIFF_LENGTH:
         diff = f"{diff[:_ADVICE_DIFF_LENGTH]}\n[The diff goes on, and you cannot see the rest.]"
     return _fill(run, "advice", task=text, request=request, diff=diff)
@@ -140,13 +143,30 @@ def documents_note(
     return note and f"\n{note.rstrip()}\n"
 
 
-def _fill(run: Run, name: str, **parts: str) -> str:
+def _fill(run: Run, name: str, *, at_the_end: bool = False, **parts: str) -> str:
     filled = Template(_template(run, name)).safe_substitute(
         parts,
-        context=_section("From the plan", parse(run.plan_text).prose.strip()),
+        context=_context(run, at_the_end=at_the_end),
         instructions=_section("Instructions from the user", _bullets(run.instructions)),
     )
     return filled + "\n"
+
+
+def _context(run: Run, *, at_the_end: bool) -> str:
+    """The plan outside its tasks. The criteria are a part, so that every `$context` has them."""
+    prose = parse(run.plan_text, run.reading).prose.strip()
+    if not run.origin.has_a_written_plan:
+        return _section("From the plan", prose)
+    background, criteria = split_criteria(without_orchestration(prose))
+    how = _template(run, "criteria-at-the-end" if at_the_end else "criteria")
+    return _section(
+        "From the plan", background and f"{_template(run, 'background')}\n\n{background}"
+    ) + _section("Criteria for the whole plan", criteria and f"{how}\n\n{criteria}")
+
+
+def _text_of(run: Run, task: TaskRun) -> str:
+    is_planned = run.origin.has_a_written_plan and not task.is_fix_task
+    return task_for_an_agent(task.spec) if is_planned else task.spec.text.strip()
 
 
 def _template(run: Run, name: str) -> str:
@@ -214,7 +234,7 @@ def _for_review(run: Run, tasks: Sequence[TaskRun]) -> str:
     """Each task with what was shown of it, and then the question about those with no proof."""
     parts, unproven = [], []
     for task in tasks:
-        parts.append(f"{task.spec.text.strip()}\n\n{_result(task)}")
+        parts.append(f"{_text_of(run, task)}\n\n{_result(task)}")
         verdict = task.verdict
         if task.phase is Phase.JUDGE and task.candidate:
             verdict = verdict_for(run, task, task.candidate)
