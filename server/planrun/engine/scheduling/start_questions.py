@@ -10,6 +10,7 @@ from planrun.engine.rules import outside_effects, repeats
 from planrun.engine.rules.verdicts import describe_failure
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
+from planrun.plan.model import LITERAL
 from planrun.plan.parse import parse
 
 CHOICES = {
@@ -81,6 +82,8 @@ def _about_check(change: Change, failed: CheckResult) -> Question:
 def hidden_steps(run: Run) -> list[str]:
     """Where the plan may hold work that the run does not see, unless the user has let that be."""
     if "hidden-steps" in run.answered or not (run.to_do and run.origin.has_a_written_plan):
+        return []
+    if run.reading == LITERAL:
         return []
     plan = parse(run.user_text, run.reading)
     found = (each for each in plan.diagnostics if each.code == "hidden-steps")

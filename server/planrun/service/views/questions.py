@@ -61,7 +61,7 @@ _WORDING = {
     ),
     "hidden-steps": (
         "A part of the plan is hidden, so a task may be cut short or left out. Mend the plan, or "
-        "put `reading: literal` under `planrun:` in its front matter to have it run as it is read.",
+        "put `reading: literal` under `planrun:` in its front matter to run what Markdown shows.",
         (
             Choice("mended", "I have mended the plan: look again"),
             Choice("as-read", "Go on as read"),
