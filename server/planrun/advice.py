@@ -52,6 +52,10 @@ class Advice(Enum):
     OTHER_PROJECT = "`planrun mcp` takes one with `--root`.", "Open its folder, then try again."
     RESUME = "run `planrun resume`.", 'choose "Resume".'
     RUN_IN_PLACE = "run with --in-place.", 'cancel the run and choose "Run in place".'
+    RUN_IN_THE_PROJECT = (
+        "Run the command from within the project that the plan is for.",
+        "Open the folder of the project that the plan is for, and run it from there.",
+    )
     SEE_WHY = "`status` says why.", "The warning on the plan's title says why."
     START_A_RUN = "Start one with `planrun run {}`.", 'Start one with "Run plan".'
     """Takes the plan's name, so no controller may store it."""

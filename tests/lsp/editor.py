@@ -236,9 +236,11 @@ class Editor:
         edits=True,
         plans=(),
         root=None,
+        more_roots=(),
         redraws_hints=None,
     ):
         self.root, self._redraws_hints = root or project.root, redraws_hints
+        self._roots = (self.root, *more_roots)
         self.project, self.encoding, self._takes_edits = project, encoding, edits
         self._options = {"richClient": rich, "trusted": trusted, "plans": list(plans)}
         self.buffers, self.published, self.plans = {}, {}, []
@@ -260,7 +262,9 @@ class Editor:
             types.InitializeParams(
                 capabilities=self._capabilities(),
                 initialization_options=self._options,
-                workspace_folders=[types.WorkspaceFolder(uri=root.as_uri(), name=root.name)],
+                workspace_folders=[
+                    types.WorkspaceFolder(uri=each.as_uri(), name=each.name) for each in self._roots
+                ],
             )
         )
         self.server_can = started.capabilities

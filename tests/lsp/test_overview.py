@@ -175,9 +175,8 @@ async def test_a_refusal_names_what_mends_it(project, open_plan):
     assert await remedy() == ("terminal", "project", 1)
     project.git("switch", "-q", "main")
     assert await remedy() == ("choose-agent", "PLAN.md", 1)
-    outside = project.scratch / "PLAN.md"
-    outside.write_text(plan.text)
-    assert await remedy(outside.as_uri()) == ("init-repository", "PLAN.md", 1)
+    (project.root / ".git").rename(project.scratch / "git")
+    assert await remedy() == ("init-repository", "PLAN.md", 1)
 
 
 async def test_the_chosen_agent_is_kept_where_it_takes_effect(project, start_editor):

@@ -5,13 +5,14 @@ import io
 import os
 import sys
 from importlib.metadata import version
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from planrun.cli.commands import board, inspect_runs, maintenance, runs, servers, show_lint, steer
 from planrun.errors import PlanrunError
-from planrun.service import plain
+from planrun.service import plain, work_in
 
 BAD_INPUT = 2
 
@@ -42,6 +43,7 @@ def _root(_: Annotated[bool, _VERSION] = False) -> None:
     """Run Markdown plans. A ticked box means the work was done and checked."""
     # What has been imported is never garbage, and searching it at exit slows every short command.
     gc.freeze()
+    work_in([Path()])
 
 
 def main() -> None:

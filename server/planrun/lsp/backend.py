@@ -44,8 +44,9 @@ class Backend:
         """Files that count as plans only for their unfinished run. The loop may read this."""
 
     def repository(self, path: Path) -> Repository | None:
-        """Finds the repository of a path, and watches it from now on. None if untrusted."""
-        found = Repository.find(path) if self._options.trusted else None
+        """Finds a plan's or folder's repository, and watches it from now on. None if untrusted."""
+        find = Repository.find if path.is_dir() else service.find_repository
+        found = find(path) if self._options.trusted else None
         return found and self.repositories.setdefault(found.checkout.root, found)
 
     def plan_of_run(self, run_id: str | None) -> Path:
@@ -67,8 +68,8 @@ class Backend:
         """Has an open plan's ticks sent to the editor, if the editor can take edits."""
         path, options = document.path, self._options
         if buffer := self.buffers.get(document.uri):
-            # The plan may have been opened before `git init`.
-            buffer.repository = buffer.repository or self.repository(path)
+            # The plan may have been opened before `git init`, or before its repository was chosen.
+            buffer.repository = self.repository(path) or buffer.repository
         elif self._is_plan(document) and options.trusted and options.takes_edits:
             buffer = Buffer(path, self.repository(path), restores=options.rich_client)
             self.buffers[document.uri] = buffer

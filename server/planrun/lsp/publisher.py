@@ -186,7 +186,13 @@ class _Reader:
         folders, followed = self._session.folders, self._session.followed
         if followed is not None:
             watched = watched.union(*(each.recent_plans for each in self._watchers.values()))
-        paths = {path for path in watched if any(map(path.is_relative_to, folders))}
+        roots = [repository.root for repository in self._watchers]
+        # A plan outside the repository belongs to the workspace for as long as it has a run.
+        paths = {
+            path
+            for path in watched
+            if any(map(path.is_relative_to, folders)) or service.is_outside(path, roots)
+        }
         paths = paths.union(followed or ()) - {document.path for document in open_files}
         known, self._closed = self._closed, {}
         for path in sorted(paths):

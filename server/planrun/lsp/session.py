@@ -108,6 +108,9 @@ class Session:
         workspace = self.server.workspace
         uris = [folder.uri for folder in workspace.folders.values()] or [workspace.root_uri]
         self.folders = tuple(path for uri in uris if uri and (path := path_of(uri)))
+        # An editor in a terminal may name no folder, and starts its server in the user's own.
+        at_hand = self.folders or (() if self.options.rich_client else (Path(),))
+        service.work_in(at_hand if self.options.trusted else ())
         self.stale = True
         self.files_changed.set()
 

@@ -22,7 +22,8 @@ _RUN = "A run's id, or the path of its plan."
 Run = Annotated[str, Field(description=_RUN)]
 LastRun = Annotated[str | None, Field(description=f"{_RUN} Default: that of your last call.")]
 PlanPath = Annotated[
-    str | None, Field(description="A Markdown plan's path. Default: this chat's own plan.")
+    str | None,
+    Field(description="A Markdown plan's path, in the project or not. Default: this chat's."),
 ]
 LogOf = Annotated[
     str | None, Field(description="A task's id, to be given the end of its output too.")

@@ -9,6 +9,7 @@ from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules.verdicts import describe_failure, plan_checks
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
+from planrun.repo.plan_location import name_in
 from planrun.runtime.checks.judge import run_check
 from planrun.runtime.lane_without_run import lane_without_run
 from planrun.runtime.runs.repository import Repository
@@ -22,7 +23,7 @@ def run_checks(
     """Runs the plan's checks and its ticked tasks' own, on `commit`, in a lane."""
     settings = load_settings(repository.root, plan.settings)
     run_id = results_file(repository, path).parent.name
-    name = path.relative_to(repository.root).as_posix()
+    name = name_in(repository.root, path)
     own_checks = [command for task in plan.tasks if task.done for command in task.spec.checks]
     with lane_without_run(repository, run_id, commit, settings, plan, plan_path=name) as lane:
         if failed := lane.prepare(commit, keep_outputs=False):

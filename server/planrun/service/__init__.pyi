@@ -66,10 +66,17 @@ from .plans.lint import read_plan as read_plan
 from .plans.lookup import Ambiguous as Ambiguous
 from .plans.lookup import find_run as find_run
 from .plans.lookup import recent_runs as recent_runs
+from .plans.lookup import run_of as run_of
 from .plans.lookup import short_path as short_path
 from .plans.lookup import unfinished_run as unfinished_run
 from .plans.plan_json import gate_of as gate_of
 from .plans.plan_json import plan_json as plan_json
+from .plans.workspace import WhichRepository as WhichRepository
+from .plans.workspace import choose_repository as choose_repository
+from .plans.workspace import find_repository as find_repository
+from .plans.workspace import is_outside as is_outside
+from .plans.workspace import repository_for as repository_for
+from .plans.workspace import work_in as work_in
 from .runs.actions import carry_out as carry_out
 from .runs.confirmations import Confirmation as Confirmation
 from .runs.confirmations import ConfirmationKind as ConfirmationKind

@@ -53,7 +53,7 @@ class Journal:
         """Stores a new run. `history` has the events of one that comes from another journal."""
         started = _relocated(started, self._portable)
         origin = started.origin
-        plan = json.dumps(str(Path(origin.home, origin.plan)))
+        plan = json.dumps(str(Path(origin.home, origin.plan_outside or origin.plan)))
         with self.database.transaction():
             self.database.query("INSERT INTO runs (id, plan) VALUES (?, ?)", (origin.id, plan))
             self._insert(origin.id, [started], change.run.started_at)

@@ -86,6 +86,11 @@ def left_unsaved_file(plan: Path) -> Path:
     return claim_file(plan).with_suffix(".left")
 
 
+def last_repository_file(plan: Path) -> Path:
+    """Names the checkout in which a plan from outside any repository last began a run."""
+    return claim_file(plan).with_suffix(".repository")
+
+
 def owner_id() -> str:
     """A random name for this user on this machine."""
     path = private_folder(_state()) / "owner"

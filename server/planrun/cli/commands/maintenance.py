@@ -1,6 +1,7 @@
 """The commands that look after ticks and old runs, and those that set planrun up."""
 
 from pathlib import Path
+from shlex import quote
 from typing import Annotated
 
 import typer
@@ -48,7 +49,8 @@ def recover(
         raise PlanrunError("Nothing was changed: there is no terminal to confirm at. Add --yes.")
     if yes or typer.confirm("Go ahead?"):
         path = service.recover_run(handle, Path(folder))
-        typer.echo(plain(f"The run is paused in the clone. Next: planrun resume {path}"))
+        enter = "" if path.is_relative_to(Path(folder).resolve()) else f"cd {quote(folder)} && "
+        typer.echo(plain(f"The run is paused in the clone. Next: {enter}planrun resume {path}"))
 
 
 @app.command()

@@ -35,7 +35,7 @@ class Writing:
     """The plan that a team is to write."""
 
     path: str
-    """Relative to the checkout."""
+    """Relative to the checkout, or the full path of a plan outside it."""
     revises: bool = False
     then_run: bool = False
 
@@ -46,11 +46,11 @@ class Origin:
 
     id: str
     home: str
-    """The checkout that holds the user's plan."""
+    """The checkout that holds the user's plan, or that a plan from outside runs against."""
     checkout: str
     """Where the work lands: `home`, unless the run was given another worktree."""
     plan: str
-    """Relative to `home` and to `checkout`."""
+    """Relative to `home` and to `checkout`. With `plan_outside`, a name that no file there has."""
     base_branch: str
     branch: str
     host: str
@@ -75,6 +75,10 @@ class Origin:
     """The machine's id, which outlasts a change of `host`. Empty if it has none."""
     landed_before: tuple[str, ...] = ()
     """The keys of the tasks whose work an earlier run has landed, whether ticked or not."""
+    plan_outside: str = ""
+    """The full path of a plan that lies outside `home`. It counts as one that git ignores."""
+    plan_links: tuple[str, ...] = ()
+    """The uncommitted links to that plan in `home`. Like the plan, they are no unsaved work."""
 
     @property
     def has_a_written_plan(self) -> bool:

@@ -9,7 +9,7 @@ from lsprotocol import types
 
 from planrun import service
 from planrun.errors import PlanrunError
-from planrun.lsp.commands import confirmations, maintenance, start_questions
+from planrun.lsp.commands import choose_repository, confirmations, maintenance, start_questions
 from planrun.lsp.commands.repeats import Repeats
 from planrun.lsp.commands.target import target_of
 from planrun.lsp.commands.tick_again import tick_again
@@ -65,6 +65,9 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
     backend, option, text = session.backend, argument.option, argument.text or ""
     target = await target_of(session, argument)
     path, document, task, plan = target.path, target.document, target.task, target.plan
+    needs_choice = verb in choose_repository.VERBS and not path.is_dir()
+    if needs_choice and not await choose_repository.settle_repository(session, path):
+        return None
     if document and verb in ("run", "preview", "revise"):
         await session.in_worker(backend.require_saved, document)
     if verb == "run":
@@ -131,6 +134,8 @@ async def _run(
         worktree=Path(text.strip()).expanduser() if option == "worktree" else None,
     )
     if handle := await asyncio.to_thread(service.run_plan, path, options):
+        if not path.is_relative_to(handle.repository.root):
+            session.tell(f"{path.name} runs against {handle.repository.root}.")
         start_questions.ask_for(session, handle)
     else:
         session.tell("Nothing is left to run.")

@@ -32,16 +32,19 @@ async def _recover(session: Session, path: Path, text: str) -> str | None:
     folder = Path(text.strip()).expanduser()
     if not folder.is_absolute():
         raise PlanrunError("Give the full path of a new folder to recover the run into.")
-    handle = await asyncio.to_thread(service.find_run, str(path), path.parent)
+    handle = await asyncio.to_thread(service.run_of, path)
     preview = await asyncio.to_thread(service.preview_recovery, handle, folder)
     if not await session.ask(plain(" ".join(preview.lines())), ["Recover"]):
         return None
     plan = await asyncio.to_thread(service.recover_run, handle, folder)
-    return f"The run is paused in the clone. Open {plan} and resume it."
+    to_open = plan if plan.is_relative_to(folder.resolve()) else f"{folder}, then {plan},"
+    return f"The run is paused in the clone. Open {to_open} and resume it."
 
 
 async def _cleanup(session: Session, path: Path, _: str) -> str | None:
-    repository = await asyncio.to_thread(Repository.at, path)
+    repository = await asyncio.to_thread(
+        Repository.at if path.is_dir() else service.repository_for, path
+    )
     verdicts = await asyncio.to_thread(service.preview_cleanup, repository)
     old = ", ".join(f"{v.run} ({v.plan.name})" for v in verdicts if v.kept_because is None)
     if not old:
@@ -53,7 +56,8 @@ async def _cleanup(session: Session, path: Path, _: str) -> str | None:
 
 
 async def doctor(session: Session, path: Path, *, run: bool) -> str | None:
-    folder = path if path.is_dir() else path.parent
+    repository = None if path.is_dir() else await asyncio.to_thread(service.find_repository, path)
+    folder = repository.root if repository else path if path.is_dir() else path.parent
     if run:
         session.tell("Trying the setup and the checks on HEAD, in a lane.")
     found = await asyncio.to_thread(lambda: list(service.examine_setup(folder, run=run)))

@@ -25,8 +25,7 @@ class Target(NamedTuple):
         return self.document.plan if self.document else None
 
     async def run(self) -> service.RunHandle:
-        name = self.run_id or str(self.path)
-        return await asyncio.to_thread(service.find_run, name, self.path.parent)
+        return await asyncio.to_thread(service.run_of, self.path, self.run_id)
 
 
 async def target_of(session: Session, argument: PlanArgument) -> Target:

@@ -82,7 +82,7 @@ async def _read_run(
     document = session.text_at(path)
 
     def work() -> Result:
-        handle, key = service.find_run(target.run or str(path), path.parent), target.key
+        handle, key = service.run_of(path, target.run), target.key
         with closing(handle.repository):
             if target.task:
                 plan = document.plan if document else service.plan_on_disk(path)

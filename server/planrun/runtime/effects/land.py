@@ -146,7 +146,8 @@ def archive(ctx: EffectContext) -> fx.Landed:
     old = PurePosixPath(origin.plan)
     new = str(old.parent / "completed" / old.name)
     source, target = plan_path(ctx.run), Path(origin.home, new)
-    if old.parent.name == "completed":
+    # A plan outside the repository stays where the tool that wrote it expects it.
+    if old.parent.name == "completed" or origin.plan_outside:
         return fx.Landed()
     take_back(ctx.checkout, ctx.paths.run(origin.id))
     fast_forward.require_branch(ctx.checkout, origin.base_branch)

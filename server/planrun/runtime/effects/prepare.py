@@ -27,7 +27,7 @@ def prepare(ctx: EffectContext, effect: fx.Prepare) -> fx.Prepared:
     git, origin = ctx.git, ctx.run.origin
     home = Git(Path(origin.home))
     folder = spec_folder(home.folder, origin.plan)
-    plans = {origin.plan, *_plans_being_run(ctx)}
+    plans = {origin.plan, *origin.plan_links, *_plans_being_run(ctx)}
     if writing := kind_of(ctx.run).writing:
         plans.add(writing.path)
     changed = [path for path in snapshot.dirty_paths(home) if path not in plans]

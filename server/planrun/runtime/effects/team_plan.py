@@ -18,6 +18,7 @@ from planrun.plan.markdown.fences import fenced, unfenced
 from planrun.plan.model import Plan
 from planrun.plan.parse import parse
 from planrun.repo import history, trees
+from planrun.repo.plan_location import name_in
 from planrun.runtime import controller_process
 from planrun.runtime.agents.selection import agent_for, require_agents
 from planrun.runtime.candidate import protected_files
@@ -72,7 +73,7 @@ def verify(ctx: EffectContext, task: TaskRun, onto: str) -> fx.Verified:
 
 def deliver(ctx: EffectContext, effect: fx.Accept) -> fx.Outcome:
     """Writes the accepted draft to the user's file, without committing it."""
-    path, name, revises = _target(ctx), _writing(ctx).path, _writing(ctx).revises
+    path, name, revises = _target(ctx), _name(ctx), _writing(ctx).revises
     original, draft = (
         trees.read_blob(ctx.git, trees.blob_at(ctx.git, commit, name)).decode()
         for commit in (f"{effect.candidate}^", effect.candidate)
@@ -145,7 +146,7 @@ def _ruling(ctx: EffectContext, command: str) -> str:
 
 def _commit(ctx: EffectContext, parent: str, text: str) -> str:
     """A commit on no branch that holds `text` as the plan, so that it can be shown and is kept."""
-    git, path = ctx.git, _writing(ctx).path
+    git, path = ctx.git, _name(ctx)
     blob = trees.Blob("100644", git("hash-object", "-w", "--stdin", stdin=text.encode()))
     tree = trees.tree_with(git, parent, {path: blob if text else None})
     return history.commit_tree(git, tree, f"Draft of {path}\n", parent, sign=False)
@@ -169,6 +170,10 @@ def _writing(ctx: EffectContext) -> Writing:
 
 def _target(ctx: EffectContext) -> Path:
     return Path(ctx.run.origin.home, _writing(ctx).path)
+
+
+def _name(ctx: EffectContext) -> str:
+    return name_in(Path(ctx.run.origin.home), _target(ctx))
 
 
 def _original(ctx: EffectContext) -> Path:

@@ -21,7 +21,7 @@ class PlanHasErrors(PlanrunError):
 
 
 def plan_path(run: Run) -> Path:
-    return Path(run.origin.home, run.origin.plan)
+    return Path(run.origin.home, run.origin.plan_outside or run.origin.plan)
 
 
 def read_text(path: Path) -> tuple[str, Encoding]:

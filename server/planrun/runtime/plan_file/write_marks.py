@@ -17,6 +17,7 @@ from planrun.plan.edits.marks import Mark, Skip, Tick, Untick
 from planrun.plan.encoding import Encoding
 from planrun.plan.model import Plan
 from planrun.repo.checkout import find_checkout
+from planrun.repo.plan_location import own_checkout
 from planrun.runtime.plan_file.read import plan_path, read_text
 from planrun.store.atomic_write import write_atomically
 from planrun.store.journal import Journal
@@ -123,7 +124,7 @@ def write_plan(path: Path, data: bytes, unless: Callable[[], bool]) -> bool:
         fault_point("plan:staged")
         return unless()
 
-    checkout = find_checkout(path.parent)
+    checkout = own_checkout(path)
     scratch_folder = Paths(checkout.git_dir).root if checkout else None
     return write_atomically(path, data, at_the_last_moment, 0o644, scratch_folder)
 

@@ -21,7 +21,8 @@ from planrun.repo.new_repository import clone_at
 from planrun.runtime import controller_process, stored_settings
 from planrun.runtime.lane_pool import lanes_of, quarantine_folder
 from planrun.runtime.plan_file import write_marks
-from planrun.runtime.plan_file.read import read_text
+from planrun.runtime.plan_file.read import plan_path, read_text
+from planrun.runtime.runs.outside_plans import sole_run
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.store.journal import StoredEvent
 from planrun.store.paths import owner_id
@@ -96,7 +97,8 @@ def _end_old_run(handle: RunHandle, folder: Path) -> None:
 
 
 def _create_in_clone(records: list[StoredEvent], folder: Path) -> None:
-    journal = Repository.at(folder).journal
+    clone = Repository.at(folder)
+    journal = clone.journal
     started = records[0].event
     assert isinstance(started, ev.RunStarted)
     origin = replace(started.origin, home=str(folder), checkout=str(folder), owner=owner_id())
@@ -106,5 +108,6 @@ def _create_in_clone(records: list[StoredEvent], folder: Path) -> None:
     change = Change(run, time.time())
     change.emit(ev.RunRecovered(), ev.RunLanded(run.head), ev.RunPaused("Recovered into a clone."))
     advance.advance(change)
-    journal.create(started, change, records[1:])
+    with sole_run(clone, plan_path(run)):
+        journal.create(started, change, records[1:])
     write_marks.to_disk(journal, run)

@@ -4,21 +4,25 @@ import math
 from pathlib import Path
 from typing import Self
 
+from planrun.advice import Advice
 from planrun.engine.messages.phases import Stage
 from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.repo.checkout import Checkout, find_checkout
 from planrun.runtime import controller_process
+from planrun.runtime.plan_file.read import plan_path
 from planrun.store.atomic_write import private_folder, write_atomically
 from planrun.store.journal import Journal, ListedRun, StoredEvent
 from planrun.store.paths import Paths
 
 
 class NotARepository(PlanrunError):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, is_a_plan: bool = False) -> None:
+        advice = "Run `git init` there and make a first commit."
+        if is_a_plan:
+            advice = f"{Advice.RUN_IN_THE_PROJECT} If that has no git yet, it needs `git init`."
         super().__init__(
-            f"{path} is not in a git repository, and planrun keeps a run's work in git. "
-            "Run `git init` there and make a first commit."
+            f"{path} is not in a git repository, and planrun keeps a run's work in git. {advice}"
         )
 
 
@@ -94,7 +98,7 @@ class RunHandle:
 
     @property
     def plan(self) -> Path:
-        return Path(self.state.origin.home, self.state.origin.plan)
+        return plan_path(self.state)
 
     @property
     def ended(self) -> bool:

@@ -28,6 +28,7 @@ from planrun.plan.parse import parse_file
 from planrun.repo import history
 from planrun.repo.checkout import Checkout, find_checkout, is_ignored, require_ready, user_name
 from planrun.repo.git import Git
+from planrun.repo.plan_location import leads_to, name_in
 from planrun.repo.queries import committed_text
 from planrun.repo.snapshot import dirty_paths
 from planrun.runtime import controller_process, stored_settings
@@ -35,6 +36,7 @@ from planrun.runtime.agents.selection import require_agents
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import read_text, require_no_errors, spec_folder, title_of
 from planrun.runtime.policy import policy_for
+from planrun.runtime.runs.outside_plans import sole_run
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.runtime.runs.task_ids import picked_ids
 from planrun.secrets.scanner import Scanner
@@ -128,7 +130,7 @@ def _create(
     run_id = started.origin.id
     lock = controller_process.try_control(repository.paths, run_id)
     assert lock is not None
-    with lock:
+    with lock, sole_run(repository, path):
         for listed in repository.listed(path)[: write_marks.RECENT_RUNS]:
             write_marks.to_disk(repository.journal, repository.run(listed.id).state)
         repository.journal.create(started, change)
@@ -151,10 +153,11 @@ def draft_run(
     earlier = _earlier_runs(repository, target, path)
     unreviewed = earlier[0] if earlier and reviews.owed(earlier[0]) else None
 
-    run_id, relative = secrets.token_hex(4), path.relative_to(checkout.root).as_posix()
+    run_id, relative = secrets.token_hex(4), name_in(checkout.root, path)
     name = path.parent.name if spec_folder(checkout.root, relative) else path.stem
     slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "plan"
-    ignored = is_ignored(checkout, relative)
+    is_outside = not path.is_relative_to(checkout.root)
+    ignored = is_outside or is_ignored(checkout, relative)
     secret = "" if ignored else _uncommitted_secret(checkout, relative, text)
     origin = Origin(
         id=run_id,
@@ -168,6 +171,8 @@ def draft_run(
         in_place=options.in_place or options.worktree is not None,
         plan_ignored=ignored or bool(secret),
         plan_secret=secret,
+        plan_outside=str(path) if is_outside else "",
+        plan_links=_links_to(checkout, path) if is_outside else (),
         review_from=(unreviewed.origin.review_from or unreviewed.base) if unreviewed else None,
         red_at_start=options.goal or bool(earlier and red_on_purpose(earlier[0])),
         goal=options.goal,
@@ -186,7 +191,7 @@ def draft_run(
     open_tasks = run.to_do
     require_agents(settings, (task.spec for task in (plan.tasks if options.goal else open_tasks)))
     if origin.in_place and open_tasks:
-        _require_sole_writer(repository, target, relative)
+        _require_sole_writer(repository, target, path)
     review_owed = reviews.owed(run) and finish.completes_plan(run)
     return (started, change) if open_tasks or review_owed else None
 
@@ -196,6 +201,11 @@ def _earlier_runs(repository: Repository, target: Checkout, path: Path) -> list[
     git = Git(target.root)
     runs = (repository.run(listed.id).state for listed in repository.listed(path))
     return [run for run in runs if run.landed and history.is_ancestor(git, run.landed, "HEAD")]
+
+
+def _links_to(checkout: Checkout, plan: Path) -> tuple[str, ...]:
+    changed = dirty_paths(Git(checkout.root))
+    return tuple(path for path in changed if leads_to(checkout.root / path, plan))
 
 
 def _uncommitted_secret(checkout: Checkout, path: str, text: str) -> str:
@@ -235,7 +245,7 @@ def _worktree_at(repository: Repository, folder: Path) -> Checkout:
     return found
 
 
-def _require_sole_writer(repository: Repository, checkout: Checkout, plan: str) -> None:
+def _require_sole_writer(repository: Repository, checkout: Checkout, plan: Path) -> None:
     for other in repository.all_unfinished():
         origin = other.state.origin
         if origin.in_place and origin.checkout == str(checkout.root):
@@ -244,8 +254,8 @@ def _require_sole_writer(repository: Repository, checkout: Checkout, plan: str) 
                 "for one writer. Finish or cancel that run first."
             )
     # The plan is set aside only where it is the user's own file, which landing never writes.
-    aside = plan if checkout.root == repository.checkout.root else None
-    if dirty := [path for path in dirty_paths(Git(checkout.root)) if path != aside]:
+    changed = dirty_paths(Git(checkout.root))
+    if dirty := [path for path in changed if not leads_to(checkout.root / path, plan)]:
         raise PlanrunError(
             f"An in-place run needs a clean tree, and {checkout.root} has changes to "
             f"{', '.join(dirty[:8])}. Commit them, or run without that flag."

@@ -51,6 +51,7 @@ class CheckoutWorkdir(Workdir):
     def snapshot(self, base: str, leave: Collection[str] = ()) -> Selection:
         ctx = self.ctx
         left = {*leave, *self._recall("litter"), *ignored_at_start(ctx), ctx.run.origin.plan}
+        left.update(ctx.run.origin.plan_links)
         return select(ctx, self.git, ctx.checkout.own_git_dir, base, leave=left)
 
     def shows(self, commit: str) -> bool:
@@ -77,7 +78,8 @@ class CheckoutWorkdir(Workdir):
         if work := task.work:
             theirs_now = digests(self.path, work.theirs)
             return AttemptStart(work.base, work.conflicts, theirs_now, untracked=there)
-        theirs = [path for path in snapshot.dirty_paths(self.git) if path != origin.plan]
+        plan = (origin.plan, *origin.plan_links)
+        theirs = [path for path in snapshot.dirty_paths(self.git) if path not in plan]
         unfit = Rules(self.ctx, self.git, "HEAD", [p for p in theirs if p in there]).reasons()
         theirs = [p for p in theirs if not (p in unfit and untracked.is_under(p, users_own))]
         if origin.in_place and (unclean := [p for p in theirs if p not in (PROJECT_FILE, *unfit)]):

@@ -39,7 +39,7 @@ def keep_left_out(
     root, before = ctx.git.folder, start.untracked or {}
     now = untracked_stamps(ctx, before)
     fresh = {path for path in now if before.get(path) != now[path]}
-    fresh -= {*start.theirs, ctx.run.origin.plan}
+    fresh -= {*start.theirs, ctx.run.origin.plan, *ctx.run.origin.plan_links}
     fresh -= set(ctx.git.paths("ls-tree", "-rz", "--name-only", saved)) if fresh else set()
     not_looked_at = [path for path in fresh if path not in found.left_out and path[-1] != "/"]
     reasons = {p: why for p, why in found.left_out.items() if p in fresh or p in found.leaks}

@@ -16,7 +16,6 @@ from planrun.plan.edits.ticks import edits_for
 from planrun.plan.markdown.lines import split_lines
 from planrun.plan.model import Diagnostic, Group, Plan, Severity, Span, Task
 from planrun.plan.parse import parse
-from planrun.repo.checkout import find_checkout
 from planrun.runtime import stored_settings
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import title_of
@@ -31,6 +30,7 @@ from planrun.service.evidence.wording import claim_of
 from planrun.service.maintenance.verify_ticks import last_tick_checks
 from planrun.service.plans.lint import diagnose, plan_on_disk
 from planrun.service.plans.lookup import RECENT_S
+from planrun.service.plans.workspace import checkout_for
 from planrun.service.text import last_lines, one_line
 from planrun.service.view_types import Action, Input, RunState, RunView, TaskView
 from planrun.service.views.run import view_of
@@ -150,7 +150,8 @@ def current_view(handle: RunHandle) -> RunView:
     if repository.listed(path)[0].id != handle.id:
         # A later run may have done the tasks that this one left open.
         return view._replace(label="ended", tone="done") if view.tone == "idle" else view
-    is_here = path.is_relative_to(repository.root) and write_marks.on_base_branch(run)
+    is_ours = bool(run.origin.plan_outside) or path.is_relative_to(repository.root)
+    is_here = is_ours and write_marks.on_base_branch(run)
     if not ((run.ended or run.completed) and is_here and (plan := plan_on_disk(path))):
         return view
     if (text := write_marks.as_it_will_be(repository.journal, path, plan.text)) != plan.text:
@@ -161,7 +162,7 @@ def current_view(handle: RunHandle) -> RunView:
 
 def claims_for(plan: Plan, path: Path) -> dict[str, str]:
     """By task id: what the branch's commits say stands behind each tick. It needs no journal."""
-    checkout = find_checkout(path.parent) if any(task.done for task in plan.tasks) else None
+    checkout = checkout_for(path) if any(task.done for task in plan.tasks) else None
     found = in_trailers(checkout, path, plan) if checkout else {}
     return {name: str(claim_of(evidence)) for name, evidence in found.items()}
 

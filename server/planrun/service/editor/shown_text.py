@@ -6,13 +6,15 @@ from pathlib import Path
 
 from planrun.runtime import shown_text
 from planrun.runtime.runs.repository import Repository
+from planrun.service.plans.workspace import repository_for
 
 _WIDTH = 100
 
 
 def file_to_show(place: Path, name: str, lines: Iterable[object]) -> Path:
     rows = (_wrapped(row) for line in lines for row in str(line).split("\n"))
-    return shown_text.keep(Repository.at(place), name, "".join(f"{row}\n" for row in rows))
+    repository = Repository.at(place) if place.is_dir() else repository_for(place)
+    return shown_text.keep(repository, name, "".join(f"{row}\n" for row in rows))
 
 
 def _wrapped(row: str) -> str:

@@ -140,7 +140,8 @@ def workspace_path(path: Path, folders: list[Path]) -> str:
     for folder in folders:
         if path.is_relative_to(folder):
             return one_line(str(path.relative_to(folder.parent if len(folders) > 1 else folder)))
-    return one_line(str(path))
+    home = Path.home().resolve()
+    return one_line(str("~" / path.relative_to(home) if path.is_relative_to(home) else path))
 
 
 class Owners:

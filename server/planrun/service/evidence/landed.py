@@ -11,6 +11,7 @@ from planrun.errors import PlanrunError
 from planrun.plan.model import Plan, Task, TaskSpec
 from planrun.plan.tasks.matching import match_steps, match_tasks
 from planrun.repo.checkout import Checkout
+from planrun.repo.plan_location import name_in
 from planrun.runtime.plan_file.write_marks import on_base_branch
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.evidence.history import branch_with, task_histories
@@ -91,7 +92,7 @@ def landed_work(
 def _in_trailers(
     checkout: Checkout, path: Path, today: list[TaskSpec], ids: Collection[str]
 ) -> dict[int, Landed]:
-    relative, found = path.relative_to(checkout.root).as_posix(), {}
+    relative, found = name_in(checkout.root, path), {}
     if (branch := branch_with(checkout, relative)) is None:
         return {}
     for at, history in task_histories(branch, relative, today, _same_work).items():

@@ -12,6 +12,7 @@ from planrun.plan.model import Plan, Task, TaskSpec
 from planrun.plan.tasks.matching import match_steps
 from planrun.repo.branch_history import BranchHistory
 from planrun.repo.checkout import Checkout
+from planrun.repo.plan_location import name_in
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.evidence.history import TaskHistory, branch_named, branch_with, task_histories
 from planrun.service.view_types import TaskView
@@ -65,7 +66,7 @@ def weigh_tick(
         if (branch := branch_named(checkout, known.landed_on if known else None)) is None:
             return TickRecord()
         today = [each.spec for each in plan.tasks]
-        histories = task_histories(branch, path.relative_to(checkout.root).as_posix(), today)
+        histories = task_histories(branch, name_in(checkout.root, path), today)
         found = in_history(branch, histories.get(today.index(task.spec), TaskHistory()), known)
     except PlanrunError as error:
         return recorded._replace(stale_because=_unreadable(error))
@@ -80,7 +81,7 @@ def weigh_tick(
 
 def in_trailers(checkout: Checkout, path: Path, plan: Plan) -> dict[str, Evidence]:
     """By task id: the evidence that the branch's commits give, and that still stands."""
-    relative, today = path.relative_to(checkout.root).as_posix(), [t.spec for t in plan.tasks]
+    relative, today = name_in(checkout.root, path), [t.spec for t in plan.tasks]
     try:
         branch = branch_with(checkout, relative)
         histories = task_histories(branch, relative, today) if branch else {}

@@ -77,4 +77,4 @@ def recover_run(handle: RunHandle, folder: Path) -> Path:
         time.sleep(send.POLL_S)
         handle.refresh()
     move_to_clone(handle, planned.folder, planned.commit)
-    return planned.folder / handle.state.origin.plan
+    return planned.folder / (handle.state.origin.plan_outside or handle.state.origin.plan)

@@ -16,6 +16,7 @@ from planrun.runtime.plan_file.read import require_no_errors
 from planrun.runtime.runs.repository import Repository
 from planrun.runtime.tick_checks import keep_results, results_file, run_checks
 from planrun.service.plans.lint import read_plan
+from planrun.service.plans.workspace import repository_for
 from planrun.service.runs import send
 from planrun.service.text import one_line, plain
 from planrun.workers.process.terminal import drawn
@@ -39,7 +40,7 @@ def check_ticks(path: Path, say: Callable[[str], None] = lambda _: None) -> list
     send.require_may_steer()
     plan = read_plan(path)
     require_no_errors(plan, path)
-    repository = Repository.at(path)
+    repository = repository_for(path)
     if (commit := commit_named(repository.root, "HEAD")) is None:
         raise PlanrunError(
             f"The repository at {repository.root} has no commit to verify. Make one first."

@@ -9,6 +9,7 @@ from pathlib import Path
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
 from planrun.repo.checkout import find_checkout
+from planrun.repo.plan_location import own_checkout
 from planrun.repo.queries import markdown_files
 from planrun.runtime.runs.repository import Repository
 from planrun.service.plans.lint import is_plan, read_plan
@@ -31,7 +32,7 @@ def find_plan(name: str | None, cwd: Path) -> Path:
         # A plan in a repository within this one is not this project's.
         checkout = find_checkout(root)
         plans = sorted({path for path in candidates_in(root, trusted=True) if plan_at(path)})
-        plans = [path for path in plans if find_checkout(path) == checkout]
+        plans = [path for path in plans if own_checkout(path) in (checkout, None)]
         # A chat's checklist must not make the user's only plan one of several.
         found = [path for path in plans if not path.parent.match(CHECKLISTS)] or plans
     if len(found) > 1:

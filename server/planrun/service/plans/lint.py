@@ -16,6 +16,7 @@ from planrun.plan.parse import parse_file
 from planrun.repo.checkout import find_checkout
 from planrun.runtime.detection import detect
 from planrun.runtime.plan_file.read import read_text
+from planrun.service.plans.workspace import checkout_for
 
 
 def read_plan(path: Path) -> Plan:
@@ -34,8 +35,14 @@ def project_root(path: Path) -> Path:
     return checkout.root if checkout else path.parent
 
 
+def root_for(plan: Path) -> Path:
+    """The folder whose settings and checks a run of the plan would have."""
+    checkout = checkout_for(plan)
+    return checkout.root if checkout else plan.parent
+
+
 def settings_for(plan: Plan, path: Path) -> Settings:
-    return load_settings(project_root(path), plan.settings)
+    return load_settings(root_for(path), plan.settings)
 
 
 def is_plan(plan: Plan, path: Path, globs: Sequence[str] = ()) -> bool:
@@ -76,7 +83,7 @@ def _missing_check(plan: Plan, path: Path, settings: Settings) -> list[Diagnosti
         return []
     to_do = (task for task in plan.tasks if not (task.skip or task.done))
     unchecked = [task for task in to_do if task.spec.kind == "agent" and not task.spec.checks]
-    if not unchecked or settings.extra_checks or detect(project_root(path)).tests:
+    if not unchecked or settings.extra_checks or detect(root_for(path)).tests:
         return []
     message = (
         "No check was found in the plan, the settings or the project, so agent tasks would be "

@@ -9,7 +9,8 @@ from planrun.errors import PlanrunError
 from planrun.plan.markdown.lines import is_crlf
 from planrun.repo import trees
 from planrun.repo.queries import blob_content, blob_size, changes_between
-from planrun.runtime.runs.repository import Repository, RunHandle
+from planrun.runtime.runs.repository import RunHandle
+from planrun.service.plans.workspace import repository_for
 from planrun.service.runs import log
 from planrun.service.text import one_line, visible
 from planrun.service.views.questions import (
@@ -100,7 +101,7 @@ def _waiting(handle: RunHandle, subject: str) -> Permission:
 def blob_text(plan: Path, blob: str) -> str:
     if not _OBJECT_ID.fullmatch(blob):
         raise PlanrunError("That is not the id of a file in git. Open the changes again.")
-    return _text_of(Repository.at(plan).root, blob)
+    return _text_of(repository_for(plan).root, blob)
 
 
 def _text_of(root: Path, blob: str) -> str:

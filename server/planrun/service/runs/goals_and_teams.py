@@ -16,11 +16,14 @@ from planrun.engine.run_kinds import kind_of
 from planrun.errors import PlanrunError
 from planrun.plan.markdown.fences import fenced
 from planrun.plan.markdown.inline import escape
+from planrun.repo.plan_location import name_in
 from planrun.runtime.detection import detect
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.runtime.runs.start import RunOptions, start_generated
 from planrun.secrets.scanner import Scanner
 from planrun.service.plans import lint
+from planrun.service.plans.lookup import short_path
+from planrun.service.plans.workspace import repository_for
 from planrun.service.runs import send
 from planrun.service.text import one_line, plain
 from planrun.store.chat.folders import located
@@ -75,8 +78,8 @@ def start_team(cwd: Path, text: str, options: RunOptions, *, then_run: bool) -> 
 def start_revision(plan: Path, text: str, options: RunOptions) -> RunHandle:
     plan = plan.resolve()
     lint.read_plan(plan)
-    repository = _ready(plan, text)
-    path = plan.relative_to(repository.checkout.root).as_posix()
+    repository = _ready(repository_for(plan).root, text)
+    path = short_path(plan, repository.root)
     return _start_writing(repository, text, options, Writing(path, revises=True))
 
 
@@ -105,11 +108,12 @@ def _start_writing(
     repository: Repository, text: str, options: RunOptions, writing: Writing
 ) -> RunHandle:
     verb, gate = ("Revise", "confirm: after\n") if writing.revises else ("Write", "")
+    name = name_in(repository.root, repository.root / writing.path)
     plan = (
         _front_matter(_NOTHING_TO_CHECK)
         + _title(f"{'Revising' if writing.revises else 'Planning'}: {text}")
         + f"\nThe goal:\n\n{fenced(plain(text))}\n"
-        + _TEAM.format(verb=verb, gate=gate, path=escape(one_line(writing.path)))
+        + _TEAM.format(verb=verb, gate=gate, path=escape(one_line(name)))
     )
     path = _unused(repository, located(repository.root, "teams"), text)
     return start_generated(repository, path, plan, replace(options, writing=writing))

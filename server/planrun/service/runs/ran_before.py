@@ -14,6 +14,7 @@ from planrun.runtime.runs.repository import Repository
 from planrun.runtime.runs.start import RunOptions
 from planrun.runtime.runs.task_ids import NoSuchTask, find_task_id
 from planrun.service.evidence.landed import Landed, landed_work, recent_handles
+from planrun.service.plans.workspace import repository_for
 from planrun.service.runs.send import require_may_steer
 from planrun.store.chat.folders import CHECKLISTS
 
@@ -34,7 +35,7 @@ def tick_mark(path: Path, plan: Plan, name: str) -> Tick:
     if (found := find_task_id(list(tasks), name)) is None:
         raise NoSuchTask(list(tasks), name)
     task = tasks[found]
-    with closing(Repository.at(path)) as repository:
+    with closing(repository_for(path)) as repository:
         landed = _standing(repository, path, plan, [task]).get(task.id)
     if landed is None:
         raise PlanrunError(f"This branch has no work that a run did for task {task.id}. Run it.")

@@ -11,21 +11,24 @@ from planrun.repo.queries import head_contains
 from planrun.runtime import stored_settings
 from planrun.runtime.agents.selection import agent_for
 from planrun.runtime.plan_file.read import require_no_errors
+from planrun.runtime.runs.outside_plans import require_no_run_elsewhere
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.runtime.runs.start import AlreadyRunning, RunOptions, start_run
 from planrun.runtime.runs.task_ids import picked_ids
 from planrun.service.plans.lint import read_plan
+from planrun.service.plans.workspace import repository_for
 from planrun.service.runs import send
 from planrun.service.runs.ran_before import with_landed
 
 
-def run_plan(path: Path, options: RunOptions) -> RunHandle | None:
+def run_plan(path: Path, options: RunOptions, cwd: Path | None = None) -> RunHandle | None:
     """None when nothing is left to do. Bad input raises before anything is changed."""
     send.require_may_steer()
     path = path.resolve()
     plan = read_plan(path)
     require_no_errors(plan, path)
-    repository = Repository.at(path)
+    repository = repository_for(path, cwd)
+    require_no_run_elsewhere(repository, path)
     try:
         return start_run(repository, path, with_landed(options, repository, path, plan))
     except AlreadyRunning as running:

@@ -8,7 +8,7 @@ from planrun.config.layers import PROJECT_FILE, load_settings, read_toml, user_f
 from planrun.errors import PlanrunError
 from planrun.runtime.agents.selection import default_agent, how_to_install, is_installed
 from planrun.runtime.settings_files import keep_agent
-from planrun.service.plans.lint import project_root
+from planrun.service.plans.lint import project_root, root_for
 from planrun.service.text import one_line
 from planrun.workers.agents.profiles import PROFILES
 
@@ -24,7 +24,7 @@ class AgentOffer(NamedTuple):
 
 def agent_offers(folder: Path) -> list[AgentOffer]:
     """Every agent that is defined or built in, the installed ones first."""
-    settings = load_settings(project_root(folder / PROJECT_FILE))
+    settings = load_settings(_root(folder))
     current = default_agent(settings)
 
     def standing(name: str) -> str:
@@ -52,7 +52,12 @@ def choose_agent(folder: Path, name: str) -> Path:
     names = [offer.name for offer in agent_offers(folder)]
     if name not in names:
         raise PlanrunError(f"There is no agent named `{name}`. Use one of: {', '.join(names)}.")
-    project_file = project_root(folder / PROJECT_FILE) / PROJECT_FILE
+    project_file = _root(folder) / PROJECT_FILE
     file = project_file if "agent" in read_toml(project_file) else user_file()
     keep_agent(file, name)
     return file
+
+
+def _root(place: Path) -> Path:
+    """`place` is a folder, or the plan that lacked an agent."""
+    return root_for(place) if place.is_file() else project_root(place / PROJECT_FILE)

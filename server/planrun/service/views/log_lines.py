@@ -62,7 +62,8 @@ def _accepted(evidence: Evidence) -> str:
 def _words(run: Run, event: ev.Event) -> str | None:
     match event:
         case ev.RunStarted(origin):
-            started = f"Run {origin.id} of {origin.plan} started on {origin.branch}."
+            where = f" against {run.origin.checkout}," if origin.plan_outside else ""
+            started = f"Run {origin.id} of {origin.plan} started{where} on {origin.branch}."
             return " ".join(filter(None, (started, repeated_steps(run), ungated_effects(run))))
         case ev.RunPrepared(dirty=dirty) if dirty:
             return f"Your uncommitted changes are not part of the run: {', '.join(dirty[:5])}"

@@ -37,6 +37,8 @@ def remarks_on(handle: RunHandle, views: list[TaskView]) -> Remarks:
     first = [_full_disk(handle), run.remark, *shortfalls, *rolled_back, repeated_steps(run)]
     first.append(landed_again(run))
     first.append("" if run.ended else ungated_effects(run, still_to_come=True))
+    if run.origin.plan_outside and not run.ended:
+        first.append(f"It runs against {run.origin.checkout}.")
     if run.dirty and run.stage is Stage.WORK:
         more = f" and {len(run.dirty) - 5} more" if len(run.dirty) > 5 else ""
         files = ", ".join(run.dirty[:5])

@@ -12,6 +12,7 @@ import psutil
 
 from planrun.engine.messages import events as ev
 from planrun.errors import PlanrunError
+from planrun.repo.plan_location import own_checkout
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.runtime.runs.start import RunOptions, start_generated
 from planrun.service.chat.board.user import inside_project, project_of
@@ -20,6 +21,7 @@ from planrun.service.chat.checklist.views import NO_PLAN
 from planrun.service.chat.delegation.team_plan import Assignment, plan_text
 from planrun.service.chat.delegation.views import RunOutcome, asks_of_the_user, is_going, outcome_of
 from planrun.service.plans import lookup
+from planrun.service.plans.workspace import repository_for
 from planrun.service.runs import actions, send, start
 from planrun.service.runs.log import log_text
 from planrun.service.view_types import Action
@@ -44,13 +46,14 @@ class Delegation:
         """The run of the last reply. The project's newest may be another chat's."""
 
     def run_plan(self, name: str) -> str:
-        path = inside_project(self._root, name)
-        with closing(Repository.at(path)) as repository:
+        path = self._plan_named(name)
+        with closing(repository_for(path, self._root)) as repository:
             _require_no_worker(repository)
             if path.parent == self._root / CHECKLISTS:
                 _until_saved(ChecklistFile(self._root, path.name))
             unfinished = repository.unfinished(path)
-            handle = start.run_plan(path, _going_on(unfinished) if unfinished else RunOptions())
+            options = _going_on(unfinished) if unfinished else RunOptions()
+            handle = start.run_plan(path, options, self._root)
         if handle is None:
             raise PlanrunError(f"{path.name} has no open task, so there is nothing to run.")
         handle.repository.close()
@@ -101,8 +104,17 @@ class Delegation:
 
     def _find(self, run: str | None) -> RunHandle:
         if run is not None:
-            inside_project(self._root, run)
+            plan = self._plan_named(run)
+            run = run if plan.is_relative_to(self._root) else str(plan)
         return lookup.find_run(run, self._root)
+
+    def _plan_named(self, name: str) -> Path:
+        """A file of the project, or a Markdown file that is in no other project's repository."""
+        with suppress(OSError, RuntimeError, ValueError):
+            path = (self._root / Path(name).expanduser()).resolve()
+            if path.suffix.lower() == ".md" and path.is_file() and not own_checkout(path):
+                return path
+        return inside_project(self._root, name)
 
 
 def _until_saved(file: ChecklistFile) -> None:
