@@ -19,10 +19,11 @@ from planrun.plan.model import Plan
 from planrun.plan.tasks.dependencies import running_order
 from planrun.runtime import stored_settings
 from planrun.runtime.agents.selection import agent_for
-from planrun.runtime.runs.repository import Repository
+from planrun.runtime.runs.outside_plans import require_no_run_elsewhere
 from planrun.runtime.runs.start import RunOptions, draft_run
 from planrun.runtime.runs.task_ids import picked_ids
 from planrun.service.plans import lint
+from planrun.service.plans.workspace import repository_for
 from planrun.service.runs.ran_before import with_landed
 from planrun.service.setup.commands_in_use import InUse, commands_in_use, named
 from planrun.service.text import one_line
@@ -30,7 +31,8 @@ from planrun.service.views.questions import repeated_steps, ungated_effects
 
 
 def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
-    plan, repository = lint.read_plan(path), Repository.at(path)
+    plan, repository = lint.read_plan(path), repository_for(path)
+    require_no_run_elsewhere(repository, path)
     if handle := repository.unfinished(path):
         run, keys = handle.state.frozen(), keys_by_id(handle.state, plan)
         picks = [keys[name] for name in picked_ids(plan, options.task) if name in keys]
@@ -47,6 +49,8 @@ def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
         return ["Nothing is left to run."]
     # A dry run asks nothing, so it says this at a terminal too.
     lines += filter(None, [ungated_effects(replace(run, interactive=False), still_to_come=True)])
+    if run.origin.plan_outside:
+        lines.insert(0, f"It would run against {run.origin.checkout}.")
     setup, checks = _commands(run, plan)
     lines += [named("Setup", step) for step in setup]
     for step in checks:
