@@ -15,7 +15,7 @@ def test_it_runs_against_the_workspace_folder(project, launch, screenshot):
     code.open(project.root, str(plan))
 
     code.click_lens("Run plan")
-    code.notification(f"runs against {project.root}")
+    code.notification("runs against project")
     code.wait_for_line("[x] Do part 1")
     sidebar = Sidebar(code)
     sidebar.show()

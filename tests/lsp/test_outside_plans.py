@@ -17,7 +17,7 @@ async def test_of_several_folders_the_user_chooses_and_then_its_run_does(project
     await plan.click("Run plan", "# Plan")
     await plan.until_ticks("x ")
     assert [action.title for action in editor.asked[0].actions] == ["other", "project"]
-    assert f"x.md runs against {project.root}." in editor.messages
+    assert f"x.md runs against project, in {project.scratch}." in editor.messages
     assert "Verified" in await plan.hover("Task 1")
     plan.close()
 

@@ -134,8 +134,8 @@ async def _run(
         worktree=Path(text.strip()).expanduser() if option == "worktree" else None,
     )
     if handle := await asyncio.to_thread(service.run_plan, path, options):
-        if not path.is_relative_to(handle.repository.root):
-            session.tell(f"{path.name} runs against {handle.repository.root}.")
+        if not path.is_relative_to(root := handle.repository.root):
+            session.tell(f"{path.name} runs against {root.name}, in {root.parent}.")
         start_questions.ask_for(session, handle)
     else:
         session.tell("Nothing is left to run.")
