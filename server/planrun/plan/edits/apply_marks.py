@@ -11,7 +11,7 @@ from functools import cached_property
 from planrun.plan.edits.marks import Mark, Tick
 from planrun.plan.edits.patch import Patch, apply_edits
 from planrun.plan.edits.ticks import (
-    boxes_by_step,
+    boxes_of,
     edits_for,
     group_ticks,
     locate,
@@ -46,8 +46,7 @@ class _TickableText:
         for mark in ticks:
             if mark.task not in places:
                 return False
-            steps = boxes_by_step(mark.task, plan.tasks[places[mark.task]])
-            boxes += [steps[step] for step in mark.steps if step in steps]
+            boxes += boxes_of(mark, plan.tasks[places[mark.task]])
         fresh = {box: True for box in boxes if not box.ticked and box not in self._ticked}
         if not fresh:
             return True

@@ -8,13 +8,14 @@ from msgspec import structs
 
 from planrun.plan.attributes.inline import as_inline
 from planrun.plan.attributes.table import NO_REASON
-from planrun.plan.edits.marks import Mark, Note, Skip, Tick, Unnote, Unskip
+from planrun.plan.edits.marks import Mark, Note, Skip, Tick, Unnote, Unskip, Untick
 from planrun.plan.edits.patch import Patch, apply_edits
 from planrun.plan.execution_notes import CLOSED_ABOVE, HEADING
 from planrun.plan.markdown.checkboxes import inside
 from planrun.plan.markdown.inline import escape, one_line
 from planrun.plan.model import Box, Edit, Plan, Span, Task, TaskSpec
 from planrun.plan.parse import parse, read_as
+from planrun.plan.tasks.boxless import is_boxless, same_work, title_step
 from planrun.plan.tasks.matching import match_steps, match_tasks
 
 
@@ -40,8 +41,7 @@ def edits_for(plan: Plan, marks: Sequence[Mark], known: Sequence[TaskSpec] = ())
         elif isinstance(mark, Unskip):
             skips[place] = None
         else:
-            boxes = boxes_by_step(mark.task, plan.tasks[place])
-            ticks |= {boxes[step]: isinstance(mark, Tick) for step in mark.steps if step in boxes}
+            ticks |= dict.fromkeys(boxes_of(mark, plan.tasks[place]), isinstance(mark, Tick))
 
     patch = Patch(plan.text)
     tick = tick_character(plan, patch)
@@ -119,6 +119,17 @@ def without_a_place(
         if steps := tuple(step for step in tick.steps if step not in boxes):
             found[name] = Tick(tick.task, steps)
     return found
+
+
+def boxes_of(mark: Tick | Untick, task: Task) -> list[Box]:
+    """The boxes that a mark is for, in its task as that is worded now."""
+    boxes = boxes_by_step(mark.task, task)
+    found = [boxes[step] for step in mark.steps if step in boxes]
+    # The box that a task with none is given stands for all of its work.
+    own = title_step(task.spec) if is_boxless(mark.task) else None
+    return (
+        [*found, task.boxes[own]] if own is not None and same_work(mark.task, task.spec) else found
+    )
 
 
 def boxes_by_step(spec: TaskSpec, task: Task) -> dict[int, Box]:
