@@ -12,7 +12,8 @@ from typing import Any, Literal, get_args, get_type_hints
 
 from planrun.engine.messages.verdict import Caveat
 from planrun.engine.rules.evidence import Evidence
-from planrun.plan.model import TaskSpec
+from planrun.plan.model import LITERAL, TaskSpec
+from planrun.plan.tasks.boxless import Digests
 
 _PREFIX = "planrun-"
 _OUR_TRAILERS = re.compile(r"(?m)(?:^Planrun-[\w-]+:.*\n(?: .*\n)*)+")
@@ -41,12 +42,32 @@ class Trailers:
     def one(self, name: str) -> str:
         return next(iter(self.every(name)), "")
 
+    @property
+    def plan(self) -> str:
+        return _unescaped(self.one("plan"))
 
-def write_trailers(evidence: Evidence, plan: str, attempt: int) -> str:
+    @property
+    def reading(self) -> str:
+        """How the run read its plan, and so what the task's id means."""
+        return self.one("reading") or LITERAL
+
+    @property
+    def digests(self) -> Digests | None:
+        """None for a task with a box, and for any task of the first release."""
+        parts = self.one("content").split()
+        return Digests(*parts) if len(parts) == len(Digests._fields) else None
+
+
+def write_trailers(
+    evidence: Evidence, plan: str, attempt: int, digests: Digests | None = None
+) -> str:
+    readings = {evidence.spec.reading} - {LITERAL}
     fields = [
         ("Run", evidence.run),
         ("Plan", _escaped(plan)),
         ("Task", single_line(evidence.spec.id)),
+        *(("Reading", single_line(reading)) for reading in readings),
+        *(("Content", " ".join(each)) for each in filter(None, [digests])),
         ("Attempt", str(attempt)),
         ("Verdict", "warning" if evidence.caveats else "done"),
         *(("Check", _escaped(command.strip())) for command in evidence.checks),

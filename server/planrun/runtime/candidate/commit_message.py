@@ -6,6 +6,7 @@ from planrun.config.detect.manifests import table_of
 from planrun.engine.messages.verdict import Verdict
 from planrun.engine.rules.evidence import Evidence, evidence_for
 from planrun.engine.state.run import Run, TaskRun
+from planrun.plan.tasks.boxless import digests_of, is_boxless
 from planrun.repo.history import recent_subjects
 from planrun.repo.trailers import (
     replace_trailers,
@@ -48,7 +49,7 @@ def for_task(ctx: EffectContext, task: TaskRun, parent: str, verdict: Verdict) -
     evidence = _masked_evidence(ctx, task, verdict)
     # The body is only prose, so it gives way to commitlint's limit on a line's length.
     body = write_body(evidence, split_words=_has_commitlint(ctx))
-    trailers = write_trailers(evidence, origin.plan, task.attempts)
+    trailers = _trailers(ctx.run, task, evidence)
     openings = [*filter(None, (planned, planned.partition("\n")[0])), subject.strip()]
     return [f"{opening}\n\n{body}{trailers}" for opening in dict.fromkeys(openings)]
 
@@ -56,7 +57,13 @@ def for_task(ctx: EffectContext, task: TaskRun, parent: str, verdict: Verdict) -
 def with_verdict(ctx: EffectContext, task: TaskRun, message: str, verdict: Verdict) -> str:
     """`message` with the trailers of the final verdict."""
     evidence = _masked_evidence(ctx, task, verdict)
-    return replace_trailers(message, write_trailers(evidence, ctx.run.origin.plan, task.attempts))
+    return replace_trailers(message, _trailers(ctx.run, task, evidence))
+
+
+def _trailers(run: Run, task: TaskRun, evidence: Evidence) -> str:
+    by_content = is_boxless(task.spec) and not task.is_fix_task
+    digests = digests_of(task.spec, run.title) if by_content else None
+    return write_trailers(evidence, run.origin.plan, task.attempts, digests)
 
 
 def _masked_evidence(ctx: EffectContext, task: TaskRun, verdict: Verdict) -> Evidence:
