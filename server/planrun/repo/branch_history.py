@@ -28,6 +28,16 @@ class Revision(NamedTuple):
     path: str
 
 
+class Message(NamedTuple):
+    """A commit's message, whatever it changed."""
+
+    commit: str
+    at: float
+    body: str
+    trailers: Trailers
+    subject: str
+
+
 @lru_cache(maxsize=1024)
 def _changes(root: Path, commit: str) -> list[trees.FileChange]:
     try:
@@ -80,6 +90,23 @@ class BranchHistory:
             yield Revision(commit, float(at), body, Trailers(trailers), *blobs, names[-1])
             if is_new:
                 return
+
+    @cached_property
+    def messages(self) -> list[Message]:
+        """Of the commits that runs made, and of all reverts. Newest first."""
+        wanted = ("--topo-order", "--fixed-strings", "--grep=Planrun-Run: ", f"--grep={_REVERTS}")
+        output = ("-z", f"--format={'%x00'.join((*_FIELDS, '%s'))}")
+        log = self._git.raw(*_LOG, *wanted, *output, self._span, "--")
+        fields = iter(log.decode(errors="replace").split("\0"))
+        return [
+            Message(commit, float(at), body, Trailers(trailers), subject)
+            for commit, at, body, trailers, subject in zip(*[fields] * 5, strict=False)
+        ]
+
+    def reverts_a_lost_commit(self, message: Message) -> bool:
+        """A rebase leaves a revert naming its commit by the id that it had before."""
+        named = re.search(rf"{_REVERTS}([0-9a-f]+)", message.body)
+        return named is not None and named[1] not in self._commits
 
     @cached_property
     def _commits(self) -> frozenset[str]:

@@ -25,6 +25,11 @@ def commit_that_added(root: Path, tip: str, path: str) -> str | None:
     return Git(root)(*first, tip, "--", history.literal(path)) or None
 
 
+def blob_in(root: Path, commit: str, path: str) -> str | None:
+    found = trees.blob_at(Git(root), commit, path)
+    return found.id if found else None
+
+
 def head_contains(root: Path, commit: str) -> bool:
     return history.is_ancestor(Git(root), commit, "HEAD")
 

@@ -1,6 +1,6 @@
 """Runs the checks of a plan's ticked tasks again, outside any run, and keeps the results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from planrun.config.layers import load_settings
 from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules.verdicts import describe_failure, plan_checks
 from planrun.errors import PlanrunError
-from planrun.plan.model import Plan
+from planrun.plan.model import Plan, Task
 from planrun.repo.plan_location import name_in
 from planrun.runtime.checks.judge import run_check
 from planrun.runtime.lane_without_run import lane_without_run
@@ -18,13 +18,13 @@ from planrun.workers.process.terminal import drawn
 
 
 def run_checks(
-    repository: Repository, path: Path, plan: Plan, commit: str
+    repository: Repository, path: Path, plan: Plan, done: Sequence[Task], commit: str
 ) -> Iterator[CheckResult]:
-    """Runs the plan's checks and its ticked tasks' own, on `commit`, in a lane."""
+    """Runs the plan's checks and those of the tasks that are `done`, on `commit`, in a lane."""
     settings = load_settings(repository.root, plan.settings)
     run_id = results_file(repository, path).parent.name
     name = name_in(repository.root, path)
-    own_checks = [command for task in plan.tasks if task.done for command in task.spec.checks]
+    own_checks = [command for task in done for command in task.spec.checks]
     with lane_without_run(repository, run_id, commit, settings, plan, plan_path=name) as lane:
         if failed := lane.prepare(commit, keep_outputs=False):
             raise PlanrunError(f"{describe_failure(failed)}\n{drawn(failed.output)}")

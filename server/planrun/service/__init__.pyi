@@ -28,6 +28,7 @@ from .editor.remedies import Remedy as Remedy
 from .editor.remedies import remedy_for as remedy_for
 from .editor.shown_text import file_to_show as file_to_show
 from .editor.sidebar import Catalogue as Catalogue
+from .editor.sidebar import ClosedPlans as ClosedPlans
 from .editor.sidebar import FoundPlan as FoundPlan
 from .editor.sidebar import Owners as Owners
 from .editor.sidebar import PlanSummary as PlanSummary
@@ -38,6 +39,7 @@ from .editor.sidebar import plan_actions as plan_actions
 from .editor.sidebar import plan_summary as plan_summary
 from .editor.sidebar import steps_in_progress as steps_in_progress
 from .editor.sidebar import workspace_path as workspace_path
+from .evidence.boxless import done_without_a_box as done_without_a_box
 from .evidence.history import stamp_of_tip as stamp_of_tip
 from .evidence.hover_text import Paragraph as Paragraph
 from .evidence.hover_text import Styled as Styled

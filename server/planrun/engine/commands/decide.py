@@ -121,14 +121,16 @@ def _continue(change: Change, request: rq.Continue, by: str) -> None:
         change.emit(options)
     _release(change, by)
     chosen = graph.with_dependencies(run, request.picks) if request.picks else run.tasks
-    is_due = repeats.runs_if_named if request.picks == again else repeats.is_left_out
+    is_named = request.picks == again or len(request.picks) == 1
     for task in list(run.tasks.values()):
         stuck = task.phase is Phase.FAILED or task.block is not None
         unskip = request.picks == (task.key,) and task.phase is Phase.SKIPPED
         if task.key in chosen and run.wants(task) and (stuck or unskip):
             _try_again(change, task, by)
-        elif task.key in again and run.wants(task) and is_due(run, task):
-            change.emit(ev.TaskMoved(task.key, Phase.PENDING, by=by))
+        elif task.key in again and run.wants(task):
+            named = is_named and task.key in request.picks
+            if (repeats.runs_if_named if named else repeats.is_left_out)(run, task):
+                change.emit(ev.TaskMoved(task.key, Phase.PENDING, by=by))
 
 
 def _release(change: Change, by: str) -> None:

@@ -14,6 +14,7 @@ from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.attributes.table import values_needing_adoption
 from planrun.plan.model import Plan, Task, TaskSpec
+from planrun.plan.tasks.boxless import is_boxless
 from planrun.plan.tasks.matching import match_tasks
 
 
@@ -44,7 +45,11 @@ def revise(change: Change, plan: Plan, title: str, adopt: Collection[str] | bool
         if known and known.attempts:
             ticked = known.entry.ticked
         spec = kind_of(run).spec_for(key, task.spec)
-        entries.append(_entry(known, TaskEntry(key, spec, needs, ticked=ticked), agreed))
+        had_none = known is not None and (known.entry.gained_a_box or is_boxless(known.spec))
+        gained = had_none and not is_boxless(task.spec)
+        entries.append(
+            _entry(known, TaskEntry(key, spec, needs, ticked=ticked, gained_a_box=gained), agreed)
+        )
     changed = tuple(e for e in entries if e.key not in before or before[e.key].entry != e)
     order = tuple(entry.key for entry in entries)
     change.emit(ev.PlanRead(title, plan.text, changed, order, written_checks=written_checks(plan)))
@@ -90,6 +95,10 @@ def _entry(known: TaskRun | None, edited: TaskEntry, agreed: bool) -> TaskEntry:
         return edited if agreed or plain else replace(edited, proposed=new)
     renamed = replace(known.spec, id=new.id, depends_on=new.depends_on)
     if known.phase is Phase.DONE:
+        if is_boxless(renamed):
+            # Its commit knows it by its wording, so that stays as it was.
+            made_up = known.spec.title == f"Task {known.spec.id}"
+            return replace(edited, spec=replace(renamed, title=new.title) if made_up else renamed)
         # The verdict stays with what was done; only the names follow the file.
         return replace(edited, spec=replace(renamed, title=new.title))
     step_of = attrgetter("shell", "kind", "in_checkout")
@@ -130,14 +139,15 @@ def _follow_file(change: Change, tasks: Sequence[Task], keys: dict[str, str]) ->
             change.emit(ev.TaskMoved(known.key, Phase.DISCARDED, "It was removed from the plan."))
     for task in tasks:
         known = run.tasks[keys[task.id]]
-        unticked = known.phase is Phase.TICKED and bool(task.boxes) and not task.done
+        may_reopen = bool(task.boxes) or known.key in run.origin.done_before
+        unticked = known.phase is Phase.TICKED and may_reopen and not task.done
         # Once the questions at the start are over, it waits for somebody to run it by name.
         stays_done = (
             run.stage is Stage.WORK
             and known.phase in (Phase.TICKED, Phase.DISCARDED)
             and repeats.needs_asking(run, known)
         )
-        unticked &= not stays_done
+        unticked &= not (stays_done or run.carries_over(known))
         unskipped = known.phase is Phase.SKIPPED and known.skipped_by_hand and not task.skip
         if known.phase is Phase.DISCARDED or unticked or unskipped:
             change.emit(ev.TaskMoved(known.key, Phase.PENDING))

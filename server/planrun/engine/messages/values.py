@@ -79,6 +79,8 @@ class Origin:
     """The full path of a plan that lies outside `home`. It counts as one that git ignores."""
     plan_links: tuple[str, ...] = ()
     """The uncommitted links to that plan in `home`. Like the plan, they are no unsaved work."""
+    done_before: tuple[str, ...] = ()
+    """Those of `landed_before` that had no box then, and so are done whatever the file shows."""
 
     @property
     def has_a_written_plan(self) -> bool:
@@ -182,6 +184,8 @@ class TaskEntry:
     """The steps that were ticked before the run, and so are not the run's to take back."""
     mends: FixCause | Literal["turn"] | None = None
     """Set on a fix task, to why the run added it. `turn`: a goal is not reached yet."""
+    gained_a_box: bool = False
+    """Whether the file gave it a box after the run had read it with none."""
 
 
 @dataclass(frozen=True, slots=True)

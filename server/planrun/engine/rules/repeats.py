@@ -22,12 +22,15 @@ def needs_asking(run: Run, task: TaskRun) -> bool:
 
 def runs_if_named(run: Run, task: TaskRun) -> bool:
     """The run does not notice that a tick which it made again was taken out, so a name will do."""
-    return is_left_out(run, task) or (task.phase is Phase.TICKED and task.reticks > 0)
+    reticked = task.phase is Phase.TICKED and task.reticks > 0
+    return is_left_out(run, task) or reticked or run.carries_over(task)
 
 
 def is_left_out(run: Run, task: TaskRun) -> bool:
     """Whether the run counts it as done, though its box is open."""
     if task.phase is not Phase.TICKED or task.reticks or not needs_asking(run, task):
+        return False
+    if run.carries_over(task):
         return False
     steps = enumerate(task.spec.steps)
     return any(not step.manual and at not in task.entry.ticked for at, step in steps)

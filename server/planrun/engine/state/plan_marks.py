@@ -5,6 +5,7 @@ from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.edits.apply_marks import apply_marks
 from planrun.plan.edits.marks import Mark, Note, Skip, Tick, Unnote, Unskip, Untick
 from planrun.plan.model import TaskSpec
+from planrun.plan.tasks.boxless import is_boxless, title_step
 
 
 def marks_of(run: Run) -> dict[str, Mark]:
@@ -17,11 +18,14 @@ def marks_of(run: Run) -> dict[str, Mark]:
         if task.reticks and task.phase is Phase.TICKED and run.ran_before(key):
             steps = tuple(at for at, step in enumerate(task.spec.steps) if not step.manual)
             marks[f"retick:{key}#{task.reticks}"] = Tick(task.spec, steps)
+        if run.carries_over(task) and (step := title_step(task.spec)) is not None:
+            marks[f"carried:{key}"] = Tick(task.spec, (step,))
         if not (task.attempts or task.skips) or task.entry.mends:
             continue
         # A cancel takes back the work that has not landed.
         if task.verdict and (task.landed or not run.cancelled):
-            marks[f"tick:{key}@{task.attempts}"] = Tick(task.entry.spec, task.verdict.steps)
+            late = "+box" if task.entry.gained_a_box else ""
+            marks[f"tick:{key}@{task.attempts}{late}"] = Tick(task.entry.spec, task.verdict.steps)
         elif task.skips or task.phase is not Phase.TICKED:
             marks |= _untick(task)
         if task.skips:
@@ -39,7 +43,12 @@ def marks_of(run: Run) -> dict[str, Mark]:
 def _untick(task: TaskRun) -> dict[str, Mark]:
     steps = task.verdict.steps if task.verdict else task.undone
     ours = tuple(step for step in steps if step not in task.entry.ticked)
-    return {f"untick:{task.key}@{task.attempts}": Untick(task.spec, ours)} if steps else {}
+    # A task that was done with no box may have been given a ticked one since.
+    had_none = is_boxless(task.spec) or task.entry.gained_a_box
+    was_done = steps or (had_none and (task.verdict or task.rolled_back))
+    if had_none and (own := title_step(task.spec)) is not None:
+        ours = (own,)
+    return {f"untick:{task.key}@{task.attempts}": Untick(task.spec, ours)} if was_done else {}
 
 
 def _skip_line(task: TaskRun) -> dict[str, Mark]:

@@ -11,6 +11,7 @@ from planrun.engine.messages.phases import SETTLED, Phase, Rest, Stage
 from planrun.engine.messages.values import AgentOverride, Spend
 from planrun.engine.messages.verdict import Verdict
 from planrun.plan.model import TaskSpec
+from planrun.plan.tasks.boxless import same_work
 
 
 @dataclass(frozen=True, slots=True)
@@ -315,7 +316,14 @@ class Run:
         if (then := self.landed_as.get(key)) is None:
             return False
         now = self.tasks[key].entry.proposed or self.tasks[key].spec
+        if key in self.origin.done_before and not now.shell:
+            return same_work(then, now)
         return now.shell == then.shell and bool(now.shell or len(now.steps) <= len(then.steps))
+
+    def carries_over(self, task: TaskRun) -> bool:
+        """Whether it counts the task as done, because an earlier run did it with no box to tick."""
+        is_done = task.phase is Phase.TICKED and task.key in self.origin.done_before
+        return is_done and not task.attempts and self.ran_before(task.key)
 
     @property
     def landed_before(self) -> list[str]:

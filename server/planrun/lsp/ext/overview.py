@@ -42,6 +42,8 @@ class PlanList:
         self._session = session
         self._scanned: dict[Path, FoundPlan] | None = None
         """The plans on disk, without their runs. Only the worker uses it."""
+        self._repositories: dict[Path, service.Repository | None] = {}
+        self._closed = service.ClosedPlans()
 
     async def keep_scanning(self) -> None:
         """Searches the folders for plans, once the client has sent `planrun/follow`."""
@@ -66,7 +68,7 @@ class PlanList:
     def _keep(self, found: dict[Path, FoundPlan]) -> None:
         for path in found.keys() - (self._scanned or {}).keys():
             # The plan may be in a repository below the folder, with a run of its own.
-            self._session.backend.repository(path)
+            self._repositories[path] = self._session.backend.repository(path)
         self._scanned = found
 
     def overview(
@@ -76,10 +78,13 @@ class PlanList:
         if self._session.followed is None:
             return None
         scanned = (self._scanned or {}).items()
-        plans = {path: (PlanText.on_disk(path, found.plan), found.view) for path, found in scanned}
-        plans |= {
+        plans = {
             a.document.path: (a.document, a.view) for a in analyses if a.view.tasks or a.view.run
         }
+        for path, found in scanned:
+            if path not in plans:
+                view = self._closed.view(path, found, self._repositories[path])
+                plans[path] = PlanText.on_disk(path, found.plan), view
         ordered = [
             (text, view, service.plan_summary(text.plan, view)) for text, view in plans.values()
         ]

@@ -5,6 +5,7 @@ from planrun.engine.messages.values import READ_ONLY_ROLES
 from planrun.engine.rules import checkout
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import Run, TaskRun
+from planrun.plan.tasks.boxless import is_boxless
 from planrun.repo import history, trees
 from planrun.runtime.candidate import commit_message
 from planrun.runtime.candidate.task_plan import plan_for
@@ -39,7 +40,10 @@ def _needs_no_commit(run: Run, task: TaskRun) -> bool:
     if task.candidate.digest or (moved and checkout.has_own_commits(run, task)):
         return False
     only_words = task.role in READ_ONLY_ROLES or kind_of(run).only_checks(task)
-    return task.is_fix_task or (only_words and run.origin.plan_ignored)
+    # A task with no box has no record but its commit.
+    return task.is_fix_task or (
+        only_words and run.origin.plan_ignored and not is_boxless(task.spec)
+    )
 
 
 def record(ctx: EffectContext) -> fx.HeadAt:

@@ -68,6 +68,8 @@ class RunOptions:
     """Run the open tasks that have landed before, without asking."""
     landed_before: tuple[str, ...] = ()
     """The ids of the tasks that have landed before, which the service finds out."""
+    done_before: tuple[str, ...] = ()
+    """Those of them that had no box then, and so are done whatever the file shows."""
 
     def request(self, picks: tuple[str, ...]) -> Continue:
         return Continue(
@@ -179,12 +181,13 @@ def draft_run(
         writing=options.writing,
         repeats=_ran_before(repository, path, plan),
         landed_before=tuple(task.id for task in plan.tasks if task.id in options.landed_before),
+        done_before=tuple(task.id for task in plan.tasks if task.id in options.done_before),
     )
     policy = policy_for(settings, plan)
     started = ev.RunStarted(origin, policy, stored_settings.dump(settings), options.flags)
     change = Change(new_run(started, time.time()), time.time())
     revise(change, plan, title_of(plan, path), adopt=True)
-    _carry_over(change, plan, earlier)
+    _carry_over(change)
     decide(change, options.request(picked_ids(plan, options.task)), user_name(checkout))
 
     run = change.run
@@ -226,13 +229,11 @@ def _ran_before(repository: Repository, path: Path, plan: Plan) -> tuple[str, ..
     return tuple(t.id for t in plan.tasks if not t.done and in_vain.get(t.spec.shell or ""))
 
 
-def _carry_over(change: Change, plan: Plan, earlier: list[Run]) -> None:
-    """Settles the tasks that have no box to tick, and that an earlier run has landed."""
-    known = (task for run in earlier for task in run.tasks.values())
-    done = {task.spec.fingerprint for task in known if task.landed and not task.spec.steps}
-    for task in plan.tasks:
-        if task.spec.fingerprint in done and change.run.tasks[task.id].phase is Phase.PENDING:
-            change.emit(ev.TaskMoved(task.id, Phase.TICKED))
+def _carry_over(change: Change) -> None:
+    """Settles the tasks that an earlier run has landed while they had no box to tick."""
+    for key in change.run.origin.done_before:
+        if change.run.tasks[key].phase is Phase.PENDING:
+            change.emit(ev.TaskMoved(key, Phase.TICKED))
 
 
 def _worktree_at(repository: Repository, folder: Path) -> Checkout:

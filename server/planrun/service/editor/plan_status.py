@@ -13,6 +13,7 @@ from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.edits.marks import Tick
 from planrun.plan.edits.ticks import edits_for
 from planrun.plan.model import Diagnostic, Edit, Fix, Plan, Severity, Task
+from planrun.plan.tasks.boxless import is_boxless
 from planrun.service.evidence.landed import Landed
 from planrun.service.evidence.weigh import TickRecord, edited_since
 from planrun.service.evidence.wording import claim_of
@@ -55,6 +56,11 @@ class TaskOverlay:
                 continue
             known = run.tasks[keys[task.id]]
             view = _renamed(by_key[known.key], task.id)
+            if run.carries_over(known) or (known.landed and not active and is_boxless(known.spec)):
+                # `add_boxless` says whether that work is this task's, and still stands.
+                if known.landed:
+                    self._earlier[task.id] = view
+                continue
             tick = ticks.get(known.spec.id) if known.verdict else None
             unticked = tick is not None and _lacks(task, tick)
             why = view.evidence and (
@@ -89,6 +95,19 @@ class TaskOverlay:
                 diagnostics.append(Diagnostic(task.span, severity, code, message))
         return [*diagnostics, *self._unticked(run, taken_out)] if taken_out else diagnostics
 
+    def add_boxless(self, records: Mapping[str, TickRecord]) -> None:
+        """For the tasks that were done while they had no box, unless a run has them in hand."""
+        for task in self._plan.tasks:
+            record, view = records.get(task.id, _NO_RECORD), self.views[task.id]
+            if record.evidence is None or view.evidence or (view.key and view.wanted):
+                continue
+            earlier = self._earlier.get(task.id)
+            if not record.undone:
+                self.views[task.id] = _done(task, view, record.evidence, earlier)
+            elif view.state == "pending":
+                attempts = earlier.attempts if earlier else 0
+                self.views[task.id] = _rolled_back(view, record.undone_because, attempts)
+
     @property
     def open_ids(self) -> set[str]:
         """The open tasks that no unfinished run is about to do."""
@@ -114,10 +133,7 @@ class TaskOverlay:
         """For the ticks that no run in the journal made, as in a clone."""
         for name, evidence in found.items():
             if (view := self.views[name]).state == "done" and not view.evidence:
-                label, detail = claim_of(evidence)
-                state: TaskState = "warning" if evidence.caveats else "done"
-                shown = replace(view, state=state, label=label, detail=plain(detail))
-                self.views[name] = replace(shown, evidence=evidence)
+                self.views[name] = _accepted(view, evidence)
 
     def add_tick_checks(self, checks: list[TickCheck]) -> list[Diagnostic]:
         """Flags what `planrun verify` found broken, unless the task has been done again since."""
@@ -125,7 +141,7 @@ class TaskOverlay:
         diagnostics = []
         for task in self._plan.tasks:
             found, view = broken.get(task.spec.fingerprint), self.views[task.id]
-            if found and task.done and (view.accepted_at or 0) < found.at:
+            if found and (task.done or view.is_accepted) and (view.accepted_at or 0) < found.at:
                 message = f"This tick does not hold on {found.commit[:7]}. {found.reason}"
                 view = replace(view, label="no longer holds", stale=True, detail=message)
                 self.views[task.id] = view
@@ -155,6 +171,27 @@ class TaskOverlay:
 def _did_earlier(run: Run, task: TaskRun) -> bool:
     """Whether the run leaves the task alone, even with its box open."""
     return task.phase is Phase.TICKED and repeats.needs_asking(run, task)
+
+
+def _accepted(view: TaskView, evidence: Evidence) -> TaskView:
+    label, detail = claim_of(evidence)
+    state: TaskState = "warning" if evidence.caveats else "done"
+    return replace(view, state=state, label=label, detail=plain(detail), evidence=evidence)
+
+
+def _done(task: Task, view: TaskView, evidence: Evidence, earlier: TaskView | None) -> TaskView:
+    """A task that was done with no box. `earlier` has its changes and its log."""
+    if earlier and earlier.evidence and earlier.evidence.run == evidence.run:
+        view = earlier
+    else:
+        view = replace(view, actions=(), rolled_back=False)
+    is_open = not task.done
+    tick = [Action("tick", "Tick it", task.id)] if is_open and not is_boxless(task.spec) else []
+    again = [Action("run", "Run again", task.id)] if is_open else []
+    view = replace(_accepted(view, evidence), actions=(*tick, *view.actions, *again))
+    if why := edited_since(evidence.spec, task.spec):
+        return replace(view, state="done", label="not verified", stale=True, detail=why)
+    return view
 
 
 def _rolled_back(view: TaskView, why: str, attempts: int) -> TaskView:

@@ -16,6 +16,7 @@ from planrun.plan.edits.ticks import edits_for
 from planrun.plan.markdown.lines import split_lines
 from planrun.plan.model import Diagnostic, Group, Plan, Severity, Span, Task
 from planrun.plan.parse import parse
+from planrun.plan.tasks.boxless import is_boxless
 from planrun.runtime import stored_settings
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import title_of
@@ -24,6 +25,7 @@ from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.chat.checklist.api import is_of_an_earlier_checklist, was_replaced
 from planrun.service.editor.buffer import Buffer
 from planrun.service.editor.plan_status import TaskOverlay
+from planrun.service.evidence.boxless import boxless_records, done_without_a_box
 from planrun.service.evidence.landed import RUNS_WITH_EVIDENCE, landed_work, recent_handles
 from planrun.service.evidence.weigh import in_trailers, landed_ticks, oldest_landed
 from planrun.service.evidence.wording import claim_of
@@ -81,7 +83,6 @@ def plan_view(
     """The plan with what its runs know of it. Give `buffer` if the text is an editor's."""
     overlay = TaskOverlay(plan)
     views = overlay.views
-    has_ticks = any(view.state == "done" for view in views.values())
     diagnostics: list[Diagnostic] = []
     shown_run, shown, actions = None, None, tuple[Action, ...]()
     handles = recent_handles(repository, path) if repository else []
@@ -108,6 +109,8 @@ def plan_view(
             diagnostics.append(_on_title(plan, run_view))
     if repository and overlay.has_unexplained_ticks:
         overlay.add_trailers(in_trailers(repository.checkout, path, plan))
+    if repository:
+        overlay.add_boxless(boxless_records(repository, path, plan))
     if repository and (open_ids := overlay.open_ids):
         overlay.add_landed(landed_work(repository.checkout, path, plan, own, open_ids))
     # While a run goes on for another branch, this text has none of its ticks.
@@ -127,7 +130,7 @@ def plan_view(
     more = shown_run.more_actions if shown_run else ()
     if not actions and runnable:
         actions, more = (Action("run", "Run plan"),), (_IN_PLACE, _IN_A_WORKTREE, _PREVIEW)
-    if repository and has_ticks:
+    if repository and any(task.done or _is_done_unticked(views[task.id]) for task in plan.tasks):
         more += (Action("verify", "Verify the ticks"),)
         diagnostics += overlay.add_tick_checks(last_tick_checks(repository, path))
     more += (Action("cleanup", "Clean up old runs"),) if handles else ()
@@ -161,9 +164,10 @@ def current_view(handle: RunHandle) -> RunView:
 
 
 def claims_for(plan: Plan, path: Path) -> dict[str, str]:
-    """By task id: what the branch's commits say stands behind each tick. It needs no journal."""
+    """By task id: what the branch's commits say stands behind each task that is done."""
     checkout = checkout_for(path) if any(task.done for task in plan.tasks) else None
     found = in_trailers(checkout, path, plan) if checkout else {}
+    found = done_without_a_box(plan, path) | found
     return {name: str(claim_of(evidence)) for name, evidence in found.items()}
 
 
@@ -207,6 +211,11 @@ def work_of(newest: RunHandle, key: str) -> tuple[RunHandle, str]:
     plan = parse(newest.state.user_text)
     handle = run_that_did(newest, plan, task.spec.id)
     return handle, keys_by_id(handle.state, plan).get(task.spec.id, key)
+
+
+def _is_done_unticked(view: TaskView) -> bool:
+    evidence = view.evidence
+    return evidence is not None and is_boxless(evidence.spec) and evidence.landed_on is not None
 
 
 def _remembered_view(handle: RunHandle) -> RunView:

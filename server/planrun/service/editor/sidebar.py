@@ -11,8 +11,10 @@ from planrun.plan.markdown.lines import split_lines
 from planrun.plan.model import Group, Plan, TaskSpec
 from planrun.runtime import stored_settings
 from planrun.runtime.agents.selection import agent_for
-from planrun.runtime.runs.repository import RunHandle
+from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.editor.plan_view import PlanView, plan_view
+from planrun.service.evidence.boxless import boxless_records, plans_in_commits
+from planrun.service.evidence.history import stamp_of_tip
 from planrun.service.plans import lint
 from planrun.service.plans.discovery import candidates_in, plan_at
 from planrun.service.text import one_line
@@ -58,14 +60,15 @@ def plan_summary(plan: Plan, view: PlanView) -> PlanSummary:
         return PlanSummary(run.tone, label, run.accepted, run.total, run.activity, done, at)
     tally = tally_of(shown for _, shown in view.tasks)
     step = next(iter(steps_in_progress(plan).values()), "")
+    unticked = any(shown.is_accepted and not task.boxes for task, shown in view.tasks)
     if step:
         label = "in progress"
     elif tally.accepted == tally.total:
-        label = "all ticked"
+        label = "all done" if unticked else "all ticked"
     elif view.last_run == "cancelled" and tally.open:
         label = "run cancelled"
     elif tally.accepted or any(box.ticked for task in plan.tasks for box in task.boxes):
-        label = "partly ticked"
+        label = "partly done" if unticked else "partly ticked"
     elif tally.rolled_back:
         label = "rolled back"
     else:
@@ -190,3 +193,24 @@ class Catalogue:
             read[path] = known
         self._read = read
         return {path: found for path, (_, found) in read.items() if found}
+
+
+class ClosedPlans:
+    """Views of plans that are not open. A file alone cannot say that a task with no box is done."""
+
+    def __init__(self) -> None:
+        self._views: dict[Path, tuple[FoundPlan, object, PlanView]] = {}
+
+    def view(self, path: Path, found: FoundPlan, repository: Repository | None) -> PlanView:
+        if repository is None or all(task.done for task in found.plan.tasks):
+            return found.view
+        tip, known = stamp_of_tip(repository.checkout, None), self._views.get(path)
+        if known is None or known[0] is not found or known[1] != tip:
+            view = found.view
+            with suppress(PlanrunError):
+                is_named = path in plans_in_commits(repository.checkout)
+                if is_named and boxless_records(repository, path, found.plan):
+                    view = plan_view(found.plan, path, repository, None)
+            # A run that matters now is shown by those who follow it.
+            known = self._views[path] = found, tip, view._replace(run=None, handle=None)
+        return known[2]

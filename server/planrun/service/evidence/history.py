@@ -15,14 +15,15 @@ from planrun.plan.encoding import NotText, decode
 from planrun.plan.model import TaskSpec
 from planrun.plan.parse import Parser
 from planrun.plan.tasks.matching import match_tasks
-from planrun.repo.branch_history import BranchHistory, Revision
+from planrun.repo.branch_history import BranchHistory, Message, Revision
 from planrun.repo.checkout import Checkout
 from planrun.repo.queries import blob_content, commit_named, commit_that_added
-from planrun.repo.trailers import read_evidence
+from planrun.repo.trailers import Trailers, read_evidence
 from planrun.store.file_stamps import stamp_of
 
 _Specs = tuple[TaskSpec, ...]
 _REF_TABLES = "reftable/tables.list"
+_RECENT_COMMITS = 10_000
 _PLANS_IN_VIEW = 128
 """An editor asks about each of its plans in turn, so a smaller cache would never have an answer."""
 _history = lru_cache(maxsize=_PLANS_IN_VIEW)(BranchHistory)
@@ -50,6 +51,38 @@ class _TickChange(NamedTuple):
     """Which of `specs` it changed."""
     evidence: Evidence | None
     """None unless it accepted a task."""
+
+
+class EvidenceReader:
+    """Reads commits newest first, since a later one can add to an earlier task's evidence."""
+
+    def __init__(self) -> None:
+        self._passed_later: dict[str, Evidence] = {}
+        """By run: the nearest later commit on which all of the plan's checks passed."""
+        self._accepted_by: dict[tuple[str, str], tuple[str, ...]] = {}
+
+    def note(self, trailers: Trailers) -> None:
+        for name in trailers.every("accepts"):
+            self._accepted_by[trailers.one("run"), name] = trailers.every("approved-by")
+
+    def read(self, commit: Revision | Message, spec: TaskSpec) -> Evidence:
+        trailers = commit.trailers
+        evidence = read_evidence(trailers, commit.body, spec, commit.commit, commit.at)
+        later = self._accepted_by.get((evidence.run, trailers.one("task")), ())
+        approvers = tuple(dict.fromkeys((*evidence.approved_by, *later)))
+        evidence = replace(evidence, approved_by=approvers)
+        if evidence.plan_checks_passed:
+            self._passed_later[evidence.run] = evidence
+        elif evidence.awaits_checks and evidence.run in self._passed_later:
+            return evidence.after_passing(self._passed_later[evidence.run])
+        return evidence
+
+
+def text_of_blob(root: Path, blob: str | None) -> str:
+    try:
+        return decode(blob_content(root, blob))[0] if blob else ""
+    except NotText:
+        return ""
 
 
 def task_histories(
@@ -87,42 +120,31 @@ def _tick_changes(branch: BranchHistory, relative: str) -> list[_TickChange]:
     shared: dict[_Specs, _Specs] = {}
 
     @cache
-    def read(blob: str | None) -> tuple[_Specs, frozenset[int]]:
+    def read(blob: str | None, reading: str) -> tuple[_Specs, frozenset[int]]:
         """The tasks, and which are ticked. Versions that differ only in ticks share the first."""
-        try:
-            text = decode(blob_content(branch.root, blob))[0] if blob else ""
-        except NotText:
-            text = ""
-        tasks = parser.parse(text).plan.tasks
+        tasks = parser.parse(text_of_blob(branch.root, blob), reading).plan.tasks
         specs = tuple(task.spec for task in tasks)
         return shared.setdefault(specs, specs), frozenset(i for i, t in enumerate(tasks) if t.done)
 
-    versions = _versions(accepting, lambda revision: read(revision.blob)[0])
+    versions = _versions(accepting, lambda each: read(each.blob, each.trailers.reading)[0])
     specs_at = {each.commit: specs for each, specs in zip(accepting, versions, strict=True)}
     changes = []
-    # By run: the nearest later commit on which all of the plan's checks passed.
-    passed_later: dict[str, Evidence] = {}
-    accepted_by: dict[tuple[str, str], tuple[str, ...]] = {}
+    reader, earlier = EvidenceReader(), accepting[::-1]
     for revision in revisions[: revisions.index(accepting[-1]) + 1]:
         commit, trailers, evidence = revision.commit, revision.trailers, None
-        for name in trailers.every("accepts"):
-            accepted_by[trailers.one("run"), name] = trailers.every("approved-by")
+        reader.note(trailers)
         if commit in specs_at:
+            earlier.pop()
             specs, name = specs_at[commit], trailers.one("task")
             indexes = frozenset(index for index, spec in enumerate(specs) if spec.id == name)
             if not indexes:
                 continue
-            spec = specs[min(indexes)]
-            evidence = read_evidence(trailers, revision.body, spec, commit, revision.at)
-            approvers = (*evidence.approved_by, *accepted_by.get((evidence.run, name), ()))
-            evidence = replace(evidence, approved_by=tuple(dict.fromkeys(approvers)))
-            if evidence.plan_checks_passed:
-                passed_later[evidence.run] = evidence
-            elif evidence.awaits_checks and evidence.run in passed_later:
-                evidence = evidence.after_passing(passed_later[evidence.run])
+            evidence = reader.read(revision, specs[min(indexes)])
         else:
-            specs, ticked = read(revision.blob_before)
-            after, still_ticked = read(revision.blob)
+            # The ticks that it may take back are those of the last run before it.
+            reading = earlier[-1].trailers.reading
+            specs, ticked = read(revision.blob_before, reading)
+            after, still_ticked = read(revision.blob, reading)
             matched = match_tasks(specs, after)
             indexes = frozenset(i for i in ticked if matched.get(i) not in still_ticked)
         if indexes:
@@ -152,6 +174,12 @@ def branch_with(checkout: Checkout, relative: str) -> BranchHistory | None:
     tip = _tip(checkout.root, None, stamp_of_tip(checkout, None))
     added = tip and _added(checkout.root, tip, relative)
     return _history(checkout.root, tip, added) if tip and added else None
+
+
+def recent_history(checkout: Checkout) -> BranchHistory | None:
+    """HEAD, as far back as is quick to search. None if there is no commit."""
+    tip = _tip(checkout.root, None, stamp_of_tip(checkout, None))
+    return _history(checkout.root, tip, f"{tip}~{_RECENT_COMMITS}") if tip else None
 
 
 def stamp_of_tip(checkout: Checkout, name: str | None) -> tuple[object, ...]:

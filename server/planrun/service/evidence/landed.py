@@ -9,6 +9,7 @@ from typing import NamedTuple
 from planrun.engine.rules.evidence import Evidence, evidence_of
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan, Task, TaskSpec
+from planrun.plan.tasks.boxless import is_boxless, may_have_been_boxless
 from planrun.plan.tasks.matching import match_steps, match_tasks
 from planrun.repo.checkout import Checkout
 from planrun.repo.plan_location import name_in
@@ -63,7 +64,8 @@ def landed_work(
 ) -> dict[str, Landed]:
     """For the tasks `ids`: the newest work that landed, from `handles` or else from trailers.
 
-    A task whose command has changed is new work. This starts git only if the branch has moved.
+    A task whose command has changed is new work, and one that ran with no box is for `boxless`.
+    This starts git only if the branch has moved.
     """
     today, oldest = [task.spec for task in plan.tasks], oldest_landed(handles)
     found: dict[int, Landed] = {}
@@ -86,6 +88,7 @@ def landed_work(
         today[at].id: each
         for at, each in found.items()
         if each.evidence.spec.shell == today[at].shell
+        if not (is_boxless(each.evidence.spec) and may_have_been_boxless(today[at]))
     }
 
 

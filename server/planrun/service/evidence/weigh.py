@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from planrun.engine.rules.evidence import Evidence, evidence_of
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan, Task, TaskSpec
+from planrun.plan.tasks.boxless import is_boxless, same_work
 from planrun.plan.tasks.matching import match_steps
 from planrun.repo.branch_history import BranchHistory
 from planrun.repo.checkout import Checkout
@@ -44,6 +45,8 @@ class TickRecord(NamedTuple):
 def recorded_tick(repository: Repository, view: TaskView) -> TickRecord:
     """What the journal alone says. `weigh_tick` takes it from there."""
     evidence = view.evidence
+    if evidence and is_boxless(evidence.spec) and (evidence.from_trailers or not view.key):
+        return TickRecord(evidence)
     if not (evidence and evidence.commit and view.key):
         return TickRecord()
     task = repository.run(evidence.run).state.tasks[view.key]
@@ -58,7 +61,8 @@ def weigh_tick(
 ) -> TickRecord:
     """Holds the journal's record against the branch's history. It runs git, but no SQLite."""
     known = recorded.evidence
-    if known and known.landed_on is None:
+    # The view of a task with no box has been held against the branch already.
+    if known and (known.landed_on is None or is_boxless(known.spec)):
         return recorded._replace(stale_because=edited_since(known.spec, task.spec))
     if not (known or any(box.ticked for box in task.boxes)):
         return TickRecord()
@@ -120,7 +124,11 @@ def edited_since(then: TaskSpec, now: TaskSpec) -> str:
     """Why evidence for the task `then` does not cover the task `now`. Empty if it does."""
     steps = match_steps([step.text for step in then.steps], [step.text for step in now.steps])
     same = (then.shell, len(steps)) == (now.shell, len(now.steps))
-    if same and set(now.checks) <= set(then.checks):
+    if is_boxless(then):
+        same = same_work(then, now)
+    # Another reading finds other checks in the very same words.
+    inferred = (check.command for check in now.stated_checks if then.reading != now.reading)
+    if same and set(now.checks) <= {*then.checks, *inferred}:
         return ""
     return "Its command, checks or steps have been edited since."
 

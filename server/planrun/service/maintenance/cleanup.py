@@ -9,6 +9,7 @@ from planrun.engine.scheduling import reviews
 from planrun.engine.state.run import Run
 from planrun.runtime.runs.repository import Repository
 from planrun.runtime.runs.retire import retire_run
+from planrun.service.evidence.boxless import needs_its_journal
 from planrun.service.runs import send
 
 KEPT_DAYS = 7
@@ -30,8 +31,7 @@ def preview_cleanup(repository: Repository) -> list[Retention]:
         newest = newest_of_plan.setdefault(listed.plan, listed.id) == listed.id
         run = repository.run(listed.id).state
         reason = _reason_to_keep(run, listed.ended_at, newest and listed.plan.exists())
-        landed = (task for task in run.tasks.values() if task.landed and not task.is_fix_task)
-        if reason is None and listed.plan.exists() and any(not t.spec.steps for t in landed):
+        if reason is None and listed.plan.exists() and needs_its_journal(repository.checkout, run):
             reason = "the journal alone says that a task with no box is done"
         if reason is None and (aside := repository.paths.set_aside(listed.id)).exists():
             reason = f"{aside} holds files that were moved out of the checkout"

@@ -15,6 +15,7 @@ from planrun.repo.queries import commit_named
 from planrun.runtime.plan_file.read import require_no_errors
 from planrun.runtime.runs.repository import Repository
 from planrun.runtime.tick_checks import keep_results, results_file, run_checks
+from planrun.service.evidence.boxless import boxless_records, standing
 from planrun.service.plans.lint import read_plan
 from planrun.service.plans.workspace import repository_for
 from planrun.service.runs import send
@@ -45,10 +46,11 @@ def check_ticks(path: Path, say: Callable[[str], None] = lambda _: None) -> list
         raise PlanrunError(
             f"The repository at {repository.root} has no commit to verify. Make one first."
         )
-    if not (ticked := [task for task in plan.tasks if task.done]):
+    unticked = standing(boxless_records(repository, path, plan))
+    if not (ticked := [task for task in plan.tasks if task.done or task.id in unticked]):
         return []
     results = []
-    for result in run_checks(repository, path, plan, commit):
+    for result in run_checks(repository, path, plan, ticked, commit):
         say(f"{result.status}: {one_line(result.command)}")
         results.append(result)
     checks = [_tick_check(task, commit, results) for task in ticked]

@@ -8,11 +8,13 @@ from planrun.errors import PlanrunError
 from planrun.plan.edits.marks import Tick
 from planrun.plan.model import Plan, Task
 from planrun.plan.parse import parse
+from planrun.plan.tasks.boxless import title_step
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import read_text
 from planrun.runtime.runs.repository import Repository
 from planrun.runtime.runs.start import RunOptions
 from planrun.runtime.runs.task_ids import NoSuchTask, find_task_id
+from planrun.service.evidence.boxless import boxless_records, standing
 from planrun.service.evidence.landed import Landed, landed_work, recent_handles
 from planrun.service.plans.workspace import repository_for
 from planrun.service.runs.send import require_may_steer
@@ -25,8 +27,9 @@ def with_landed(options: RunOptions, repository: Repository, path: Path, plan: P
     is_checklist = path.parent == repository.root / CHECKLISTS
     tasks = [t for t in plan.tasks if t.spec.shell or (t.spec.kind == "agent" and not is_checklist)]
     found = _standing(repository, path, plan, tasks)
-    names = (task.id for task in tasks if task.id in found and found[task.id].covers(task))
-    return replace(options, landed_before=tuple(names))
+    names = [task.id for task in tasks if task.id in found and found[task.id].covers(task)]
+    done = standing(boxless_records(repository, path, plan))
+    return replace(options, landed_before=(*names, *done), done_before=tuple(done))
 
 
 def tick_mark(path: Path, plan: Plan, name: str) -> Tick:
@@ -37,6 +40,9 @@ def tick_mark(path: Path, plan: Plan, name: str) -> Tick:
     task = tasks[found]
     with closing(repository_for(path)) as repository:
         landed = _standing(repository, path, plan, [task]).get(task.id)
+        step = title_step(task.spec)
+        if step is not None and task.id in standing(boxless_records(repository, path, plan)):
+            return Tick(task.spec, (step,))
     if landed is None:
         raise PlanrunError(f"This branch has no work that a run did for task {task.id}. Run it.")
     if not landed.steps_to_tick(task) and not task.done:

@@ -110,6 +110,8 @@ def _status(run: Run, task: TaskRun, live: bool, waits_for: list[str], activity:
             # Whoever ticks a task that has failed most likely did it. Any other was simply not run.
             detail = "The run passed it over, and nothing has checked it."
             return _Status("done" if task.attempts else "skipped", "ticked by hand", detail)
+        case Phase.TICKED if run.carries_over(task):
+            return _Status("done", "done before", "An earlier run did it.")
         case Phase.TICKED if repeats.is_left_out(run, task):
             return _Status("pending", RAN, "An earlier run did it, so this one does not repeat it.")
         case Phase.TICKED:
@@ -161,7 +163,7 @@ def _actions(run: Run, task: TaskRun) -> tuple[Action, ...]:
     skip = () if kind_of(run).why_not_skip(task) else (_skip(name),)
     if task.phase is Phase.DONE:
         return (changes,)
-    if repeats.is_left_out(run, task):
+    if repeats.is_left_out(run, task) or run.carries_over(task):
         return (Action("run", "Run again", name),)
     if task.phase in (Phase.TICKED, Phase.DISCARDED):
         return ()
