@@ -18,8 +18,9 @@ def show(plan: PlanName = None, as_json: AsJson = False) -> None:
     """Print a plan as planrun understands it."""
     path = the_plan(plan)
     read = service.read_plan(path)
+    unticked = service.done_without_a_box(read, path)
     if as_json:
-        typer.echo(json.dumps(service.plan_json(read, path), indent=2))
+        typer.echo(json.dumps(service.plan_json(read, path, unticked), indent=2))
         return
     typer.echo(f"{one_line(read.title or path.name)} ({read.dialect}, {len(read.tasks)} tasks)")
     claims = service.claims_for(read, path)
@@ -29,7 +30,8 @@ def show(plan: PlanName = None, as_json: AsJson = False) -> None:
     for task in read.tasks:
         for group in headings.get(task.id, ()):
             typer.echo(f"== {one_line(group.title)} ({group.word} {plain(group.id)})")
-        typer.echo(f"[{'x' if task.done else ' '}] {plain(task.id)}  {one_line(task.spec.title)}")
+        mark = "x" if task.done or task.id in unticked else " "
+        typer.echo(f"[{mark}] {plain(task.id)}  {one_line(task.spec.title)}")
         for line in filter(None, (claims.get(task.id), *_facts(task))):
             typer.echo(f"      {one_line(line, 400)}")
     for box in read.other_boxes:

@@ -1,6 +1,6 @@
 """A plan as `planrun show --json` prints it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,9 @@ def gate_of(task: Task) -> str | None:
     return "before" if before else "after" if spec.gate_after else None
 
 
-def plan_json(plan: Plan, path: Path) -> dict[str, Any]:
+def plan_json(plan: Plan, path: Path, unticked: Container[str]) -> dict[str, Any]:
+    """`unticked` are the ids of the tasks that are done, though no box shows it."""
+
     def boxes(found: Sequence[Box]) -> list[dict[str, Any]]:
         return [{"line": box.span.line + 1, "ticked": box.ticked} for box in found]
 
@@ -24,7 +26,7 @@ def plan_json(plan: Plan, path: Path) -> dict[str, Any]:
             "title": task.spec.title,
             "line": task.span.line + 1,
             "kind": task.spec.kind,
-            "done": task.done,
+            "done": task.done or task.id in unticked,
             "optional": task.spec.optional,
             "gate": gate_of(task),
             "depends_on": list(task.spec.depends_on),
