@@ -81,6 +81,7 @@ export interface PlanAction {
     | "planrun.team"
     | "planrun.goal"
     | "planrun.revise"
+    | "planrun.reading"
     | "planrun.log"
     | "planrun.diff"
     | "planrun.report"
@@ -278,6 +279,7 @@ export interface Lens {
         | "planrun.team"
         | "planrun.goal"
         | "planrun.revise"
+        | "planrun.reading"
         | "planrun.log"
         | "planrun.diff"
         | "planrun.report"
@@ -495,6 +497,7 @@ export interface ConfirmationParams {
     | "planrun.team"
     | "planrun.goal"
     | "planrun.revise"
+    | "planrun.reading"
     | "planrun.log"
     | "planrun.diff"
     | "planrun.report"
@@ -624,6 +627,7 @@ export interface CommandArguments {
   "planrun.team": PlanArgument;
   "planrun.goal": PlanArgument;
   "planrun.revise": PlanArgument;
+  "planrun.reading": PlanArgument;
   "planrun.log": PlanArgument;
   "planrun.diff": PlanArgument;
   "planrun.report": PlanArgument;

@@ -25,6 +25,11 @@ class Advice(Enum):
         "resume with `--approval external` and no `deny` rules.",
         'have no `deny` rules, choose "Set approval to: external", and retry.',
     )
+    CHOOSE_A_READING = (
+        "To read it as {words}, put `reading: {name}` under `planrun:` in its front matter.",
+        'To change that, cancel any run and choose "Use {words} instead" above its title.',
+    )
+    """Takes a reading, so no controller may store it."""
     GET_AN_AGENT = (
         "`planrun doctor` says how to install one.",
         'In VS Code, "Choose Agent" helps you install one.',
@@ -57,6 +62,10 @@ class Advice(Enum):
         "Open the folder of the project that the plan is for, and run it from there.",
     )
     SEE_WHY = "`status` says why.", "The warning on the plan's title says why."
+    SPLIT_A_PLAN = (
+        'A tech lead can split it: `planrun team "Split it into tasks" --revise PLAN`.',
+        'A tech lead can split it: cancel any run and choose "Split into tasks" above its title.',
+    )
     START_A_RUN = "Start one with `planrun run {}`.", 'Start one with "Run plan".'
     """Takes the plan's name, so no controller may store it."""
     START_IN_PLACE = (

@@ -43,6 +43,7 @@ export function registerPalette(store: PlanStore, runner: ActionRunner): vscode.
   return vscode.Disposable.from(
     ...register(TASK_COMMANDS, onTask),
     ...register(PLAN_COMMANDS, onPlan),
+    vscode.commands.registerCommand("planrun.runFile", () => onFile("planrun.run", runner)),
     vscode.commands.registerCommand("planrun.examineSetup", () => doctor(runner)),
     vscode.commands.registerCommand("planrun.trySetup", () => doctor(runner, "run")),
   );
@@ -84,6 +85,11 @@ async function onPlan(command: PlanCommand, store: PlanStore, runner: ActionRunn
     return;
   }
   // Nothing offers it, and the server's refusal will say why.
+  await onFile(command, runner);
+}
+
+/** Acts on the Markdown file in the editor, though nothing may show that it is a plan. */
+async function onFile(command: PlanCommand, runner: ActionRunner): Promise<void> {
   const editor = markdownEditor();
   if (editor) await runner.execute(command, { uri: editor.document.uri.toString() });
   else notify("info", "Open the plan, then try again.");

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from planrun import service
@@ -61,6 +61,10 @@ class Backend:
         if not self._is_plan(document):
             return None
         repository, buffer = self.repository(document.path), self.buffers.get(document.uri)
+        with suppress(PlanrunError):
+            handle = repository.unfinished(document.path) if repository else None
+            if (plan := service.as_run_by(handle, document.plan)) is not document.plan:
+                document = replace(document, plan=plan)
         view, diagnostics = analyse(document.plan, document.path, repository, buffer)
         return Analysis(document, view, diagnostics, repository)
 

@@ -91,7 +91,8 @@ class Session:
             return None
         document, path, globs = file.document, file.document.path, self.options.plan_globs
         # Most plans are known by their skeleton, which is all that the outline needs.
-        evident = service.is_plan_file(path, globs, document.skeleton.outline.recognisable)
+        outline = document.skeleton.outline
+        evident = service.is_plan_file(path, globs, outline.recognisable, outline.shows_work)
         if evident or service.is_plan(document.parsed.plan, path, globs):
             return document
         # Only the journal can tell now. It may be locked, so go by the worker's last reading.

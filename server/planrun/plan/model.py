@@ -264,6 +264,8 @@ class Plan:
     read_as: str = ""
     """What that reading finds, such as "2 phases"."""
     other_reading: OtherReading | None = None
+    is_kept_by_a_run: bool = False
+    """Whether it has this reading only because an unfinished run began with it."""
     shows_work: bool = True
     """False if nothing says that the file is work to do. It runs only for a user who names it."""
     stated_checks: tuple[StatedCheck, ...] = ()
@@ -272,6 +274,10 @@ class Plan:
     @property
     def checks(self) -> tuple[str, ...]:
         return tuple(self.check_lines)
+
+    @property
+    def names_its_reading(self) -> bool:
+        return ("reading",) in self.setting_spans
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:

@@ -64,7 +64,11 @@ def parse(text: str, reading: str | None = None) -> Plan:
 
 def read_as(plan: Plan, reading: str | None) -> Plan:
     """The plan in a run's reading, which as a rule it has already."""
-    return plan if reading in (None, plan.reading) else parse(plan.text, reading)
+    if reading in (None, plan.reading):
+        return plan
+    kept = parse(plan.text, reading)
+    differs = [task.id for task in kept.tasks] != [task.id for task in plan.tasks]
+    return replace(kept, is_kept_by_a_run=differs, other_reading=None)
 
 
 def parse_file(text: str, encoding: Encoding, reading: str | None = None) -> Plan:

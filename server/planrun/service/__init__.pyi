@@ -73,6 +73,11 @@ from .plans.lookup import short_path as short_path
 from .plans.lookup import unfinished_run as unfinished_run
 from .plans.plan_json import gate_of as gate_of
 from .plans.plan_json import plan_json as plan_json
+from .plans.reading import SPLIT as SPLIT
+from .plans.reading import as_it_runs as as_it_runs
+from .plans.reading import as_run_by as as_run_by
+from .plans.reading import reading_edit as reading_edit
+from .plans.reading import reading_note as reading_note
 from .plans.workspace import WhichRepository as WhichRepository
 from .plans.workspace import choose_repository as choose_repository
 from .plans.workspace import find_repository as find_repository

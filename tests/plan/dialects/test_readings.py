@@ -104,7 +104,7 @@ def test_a_key_chooses_the_other_reading_or_the_literal_one(reading):
     if reading not in ("tasks", "xml"):
         assert plan.other_reading == ("boxes", "2 boxes")
     chosen = parse(apply_edits(text, [set_reading(plan, "boxes")]))
-    assert (titles(chosen), chosen.other_reading) == (["It is fast", "No test fails"], None)
+    assert (titles(chosen), chosen.other_reading.name) == (["It is fast", "No test fails"], reading)
     assert titles(parse(LITERALLY + text)) == titles(chosen)
     assert titles(parse(chosen.text, reading)) == work_of(reading)
 

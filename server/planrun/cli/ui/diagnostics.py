@@ -17,8 +17,11 @@ def diagnostic_line(path: Path, found: service.Diagnostic) -> str:
 
 
 def warn_of(path: Path) -> None:
-    """Prints the plan's first warnings on stderr. Its errors are the run's to refuse."""
-    warnings = [each for each in service.read_plan(path).diagnostics if each.severity == "warning"]
+    """Prints the plan's reading and first warnings on stderr. Errors are the run's to refuse."""
+    plan = service.as_it_runs(service.read_plan(path), path)
+    if note := service.reading_note(plan):
+        typer.echo(note, err=True)
+    warnings = [each for each in plan.diagnostics if each.severity == "warning"]
     for found in sorted(warnings, key=lambda each: each.span.line)[:_MOST_WARNINGS]:
         typer.echo(diagnostic_line(path, found), err=True)
     if len(warnings) > _MOST_WARNINGS:

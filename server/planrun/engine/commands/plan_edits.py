@@ -26,6 +26,12 @@ def keys_by_id(run: Run, plan: Plan) -> dict[str, str]:
     return {plan.tasks[new].id: known[old].key for old, new in matched.items()}
 
 
+def reading_for(run: Run, plan: Plan) -> str | None:
+    """How the run reads this version of its plan. Until the work begins, the plan's key counts."""
+    may_choose = run.stage is not Stage.WORK and not run.effects and plan.names_its_reading
+    return plan.reading if may_choose else run.reading
+
+
 def revise(change: Change, plan: Plan, title: str, adopt: Collection[str] | bool = False) -> None:
     """`adopt` names the tasks whose edits a person has agreed to; True means all."""
     run = change.run

@@ -10,6 +10,7 @@ from lsprotocol import types
 from planrun import service
 from planrun.errors import PlanrunError
 from planrun.lsp.commands import choose_repository, confirmations, maintenance, start_questions
+from planrun.lsp.commands.choose_reading import choose_reading
 from planrun.lsp.commands.repeats import Repeats
 from planrun.lsp.commands.target import target_of
 from planrun.lsp.commands.tick_again import tick_again
@@ -71,7 +72,11 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
     if document and verb in ("run", "preview", "revise"):
         await session.in_worker(backend.require_saved, document)
     if verb == "run":
-        return await _run(session, path, task, option, text)
+        is_new = not await asyncio.to_thread(service.unfinished_run, path)
+        started = await _run(session, path, task, option, text)
+        if started and is_new and plan and (note := service.reading_note(plan)):
+            session.tell(note)
+        return started
     if verb in SENTENCE_VERBS:
         return await _start_from_sentence(session, verb, path, argument)
     if job := maintenance.JOBS.get(verb):
@@ -80,6 +85,9 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
     if verb == "doctor":
         examining = maintenance.doctor(session, path, run=option == "run")
         session.begin(maintenance.report(session, examining))
+        return None
+    if verb == "reading":
+        await choose_reading(session, document, option)
         return None
     if verb == "tick":
         await tick_again(session, path, document, task)
@@ -145,7 +153,8 @@ async def _run(
 async def _start_from_sentence(
     session: Session, verb: str, path: Path, argument: PlanArgument
 ) -> RunHandle:
-    text, check = argument.text or "", argument.check
+    text = service.SPLIT if argument.option == "split" else argument.text or ""
+    check = argument.check
     flags = {"checks": [check]} if check and verb == "goal" else {}
     options = service.RunOptions(flags=flags, interactive=start_questions.can_ask(session))
     if verb == "team":

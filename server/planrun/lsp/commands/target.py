@@ -1,6 +1,7 @@
 """The plan, task and run that a command's argument means."""
 
 import asyncio
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +35,9 @@ async def target_of(session: Session, argument: PlanArgument) -> Target:
     else:
         path = await session.in_worker(session.backend.plan_of_run, argument.run)
     session.in_worker(session.backend.repository, path)
-    document = session.text_at(path)
+    if document := session.text_at(path):
+        plan = await asyncio.to_thread(service.as_it_runs, document.plan, path)
+        document = replace(document, plan=plan)
     return Target(path, document, argument.task or _task_at(document, argument.line), argument.run)
 
 

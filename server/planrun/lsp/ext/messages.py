@@ -22,7 +22,7 @@ from planrun.lsp.ext.json_rpc import (
 
 # Commands
 
-_TO_START = ("run", "answer", "team", "goal", "revise")
+_TO_START = ("run", "answer", "team", "goal", "revise", "reading")
 _TO_SHOW = ("log", "diff", "report", "preview")
 _ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback", "tick")
 _ON_A_RUN = ("pause", "resume", "cancel", "land", "amend", "say", "approval", "parallel")

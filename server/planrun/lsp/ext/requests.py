@@ -86,6 +86,7 @@ async def _read_run(
         with closing(handle.repository):
             if target.task:
                 plan = document.plan if document else service.plan_on_disk(path)
+                plan = plan and service.as_run_by(handle, plan)
                 handle = service.run_that_did(handle, plan, target.task) if plan else handle
                 key = service.task_key(handle, target.task, plan, look_again=False)
             if key is not None and not handle.has_task(key):

@@ -50,6 +50,11 @@ def recognise(document: Document, front_matter: FrontMatter, reading: str | None
         outline = read(document) if read else _todos(document, front_matter)
     else:
         outline = _todos(document, front_matter) or _by_content(document)
+    if outline and reading and reading == front_matter.reading:
+        unasked = _todos(document, front_matter) or _by_content(document)
+        outline = replace(
+            outline, other=unasked if unasked and unasked.reading != reading else None
+        )
     outline = outline or Outline("checklist", [], reading=reading or "boxes")
     read_marks(document, outline)
     return outline

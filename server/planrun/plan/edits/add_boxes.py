@@ -17,7 +17,7 @@ def add_boxes_fix(plan: Plan, done: Container[str]) -> Fix:
         if task.new_box
     ]
     title = "Give the task a box" if len(edits) == 1 else f"Give all {len(edits)} tasks a box"
-    if plan.reading in _DISPLACED_BY_BOXES and ("reading",) not in plan.setting_spans:
+    if plan.reading in _DISPLACED_BY_BOXES and not plan.names_its_reading:
         edits.insert(0, set_reading(plan, plan.reading))
     return Fix(title, tuple(edits))
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from planrun.config.layers import load_settings
 from planrun.engine.commands.decide import can_revise
-from planrun.engine.commands.plan_edits import revise
+from planrun.engine.commands.plan_edits import reading_for, revise
 from planrun.engine.messages import events as ev
 from planrun.engine.messages import requests as rq
 from planrun.engine.messages.phases import Phase, Stage
@@ -114,10 +114,7 @@ class PlanWatch:
             raise rq.Refusal(f"Switch back to {run.origin.base_branch}, which has the run's plan.")
         text, encoding = read_text(path)
         text = write_marks.as_it_will_be(self._journal, path, text, run)
-        plan = parse_file(text, encoding, run.reading)
-        # Until the work begins, the plan's own key can still choose the reading.
-        if run.stage is not Stage.WORK and ("reading",) in plan.setting_spans:
-            plan = parse_file(text, encoding)
+        plan = parse_file(text, encoding, reading_for(run, parse(text)))
         require_no_errors(plan, path)
         settings = load_settings(Path(run.origin.home), plan.settings, flags)
         stored = stored_settings.dump(settings)

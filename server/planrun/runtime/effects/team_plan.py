@@ -116,6 +116,8 @@ def hand_off(ctx: EffectContext) -> fx.Outcome:
 
 def _problems(ctx: EffectContext, plan: Plan, before: Plan) -> Iterator[str]:
     yield from (f"Line {error.span.line + 1}: {error.message}" for error in plan.errors)
+    if plan.dialect == "document":
+        yield "No task was found. Give each a `### Task 1: Title` heading, with `- [ ]` steps."
     if plan.text == before.text:
         yield "The plan is unchanged."
     if plan.settings != before.settings:

@@ -11,6 +11,8 @@ from planrun.engine.commands.plan_edits import keys_by_id
 from planrun.engine.state.plan_marks import known_specs, marks_of
 from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
+from planrun.plan.diagnostics import no_boxes
+from planrun.plan.edits.add_boxes import add_boxes_fix
 from planrun.plan.edits.marks import Tick
 from planrun.plan.edits.ticks import edits_for
 from planrun.plan.markdown.lines import split_lines
@@ -32,6 +34,7 @@ from planrun.service.evidence.wording import claim_of
 from planrun.service.maintenance.verify_ticks import last_tick_checks
 from planrun.service.plans.lint import diagnose, plan_on_disk
 from planrun.service.plans.lookup import RECENT_S
+from planrun.service.plans.reading import as_run_by
 from planrun.service.plans.workspace import checkout_for
 from planrun.service.text import last_lines, one_line
 from planrun.service.view_types import Action, Input, RunState, RunView, TaskView
@@ -74,7 +77,21 @@ def analyse(
         view = plan_view(plan, path, None, None)
         title = Span(plan.title_line, 0, plan.title_line, 1)
         diagnostics.append(Diagnostic(title, "error", "journal", str(error)))
-    return view, [*diagnostics, *view.diagnostics]
+    return view, [*_with_a_fix_for_all_boxes(plan, view, diagnostics), *view.diagnostics]
+
+
+def _with_a_fix_for_all_boxes(
+    plan: Plan, view: PlanView, diagnostics: list[Diagnostic]
+) -> list[Diagnostic]:
+    """Only the view knows which of the tasks with no box are done."""
+    lacking = [each for each in diagnostics if each.code == no_boxes.CODE]
+    if not lacking or (sum(1 for task in plan.tasks if task.new_box) < 2 and lacking[0].fixes):
+        return diagnostics
+    fix = add_boxes_fix(plan, {task.id for task, shown in view.tasks if _is_done_unticked(shown)})
+    return [
+        each._replace(fixes=(*each.fixes, fix)) if each.code == no_boxes.CODE else each
+        for each in diagnostics
+    ]
 
 
 def plan_view(
@@ -159,6 +176,7 @@ def current_view(handle: RunHandle) -> RunView:
         return view
     if (text := write_marks.as_it_will_be(repository.journal, path, plan.text)) != plan.text:
         plan = parse(text)
+    plan = as_run_by(handle, plan)
     tasks = [shown for _, shown in plan_view(plan, path, repository, None).tasks]
     return counted(view, tasks) if tasks else view
 
@@ -208,7 +226,7 @@ def work_of(newest: RunHandle, key: str) -> tuple[RunHandle, str]:
     task = newest.state.tasks[key]
     if task.attempts or task.is_fix_task:
         return newest, key
-    plan = parse(newest.state.user_text)
+    plan = parse(newest.state.user_text, newest.state.reading)
     handle = run_that_did(newest, plan, task.spec.id)
     return handle, keys_by_id(handle.state, plan).get(task.spec.id, key)
 

@@ -14,6 +14,7 @@ from planrun.plan.edits.add_check import add_check_fix
 from planrun.plan.model import Diagnostic, Plan, Span
 from planrun.plan.parse import parse_file
 from planrun.repo.checkout import find_checkout
+from planrun.repo.plan_location import is_in_an_agents_folder
 from planrun.runtime.detection import detect
 from planrun.runtime.plan_file.read import read_text
 from planrun.service.plans.workspace import checkout_for
@@ -46,16 +47,24 @@ def settings_for(plan: Plan, path: Path) -> Settings:
 
 
 def is_plan(plan: Plan, path: Path, globs: Sequence[str] = ()) -> bool:
-    return plan.settings is not None or is_plan_file(path, globs, plan.recognisable)
+    return plan.settings is not None or is_plan_file(
+        path, globs, plan.recognisable, plan.shows_work
+    )
 
 
-def is_plan_file(path: Path, globs: Sequence[str], recognisable: bool) -> bool:
+def is_plan_file(
+    path: Path, globs: Sequence[str], recognisable: bool, shows_work: bool = True
+) -> bool:
     root = project_root(path)
     relative, name = path.relative_to(root), path.name.lower()
     excepted = name.startswith("readme") or any("_template" in p.lower() for p in relative.parts)
     by_name = fnmatchcase(name, "plan*.md") or fnmatchcase(name, "todo*.md")
     by_folder = "plans" in (*relative.parts[:-1], path.parent.name)
-    if not excepted and (recognisable or by_name or by_folder):
+    # A folder of plans holds notes and designs too, unless an agent's plan mode writes to it.
+    of_an_agent = path.parent.match(".*/plans") or is_in_an_agents_folder(path)
+    by_plan_mode = name.endswith(".plan.md") or (by_folder and of_an_agent)
+    by_path = by_plan_mode or name == "plan.md" or (shows_work and (by_name or by_folder))
+    if not excepted and (recognisable or by_path):
         return True
     with suppress(SettingsError):
         globs = [*globs, *load_settings(root).plans]

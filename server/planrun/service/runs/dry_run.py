@@ -23,6 +23,7 @@ from planrun.runtime.runs.outside_plans import require_no_run_elsewhere
 from planrun.runtime.runs.start import RunOptions, draft_run
 from planrun.runtime.runs.task_ids import picked_ids
 from planrun.service.plans import lint
+from planrun.service.plans.reading import as_run_by
 from planrun.service.plans.workspace import repository_for
 from planrun.service.runs.ran_before import with_landed
 from planrun.service.setup.commands_in_use import InUse, commands_in_use, named
@@ -34,6 +35,7 @@ def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
     plan, repository = lint.read_plan(path), repository_for(path)
     require_no_run_elsewhere(repository, path)
     if handle := repository.unfinished(path):
+        plan = as_run_by(handle, plan)
         run, keys = handle.state.frozen(), keys_by_id(handle.state, plan)
         picks = [keys[name] for name in picked_ids(plan, options.task) if name in keys]
         decide.widen(Change(run, 0), whole=options.task is None, picks=picks)

@@ -27,6 +27,7 @@ from planrun.runtime.runs.repository import RunHandle
 from planrun.runtime.runs.task_ids import NoSuchTask, find_task_id
 from planrun.service.plans.lint import read_plan
 from planrun.service.plans.lookup import unfinished_run
+from planrun.service.plans.reading import as_run_by
 from planrun.store.inbox import InboxItem
 from planrun.store.paths import owner_id
 from planrun.workers.process.handle import newest_process
@@ -97,7 +98,7 @@ def _require_sound_plan(handle: RunHandle, request: rq.Request) -> None:
     starting = run.stage is not Stage.WORK and not run.effects
     adopts = isinstance(request, (rq.Amend, rq.Continue, rq.Answer) if starting else rq.Amend)
     if adopts and not (run.cancelled or run.ended) and write_marks.on_base_branch(run):
-        require_no_errors(read_plan(handle.plan), handle.plan)
+        require_no_errors(as_run_by(handle, read_plan(handle.plan)), handle.plan)
 
 
 def _require_agents(handle: RunHandle, request: rq.Request) -> None:
@@ -134,7 +135,7 @@ def _known_key(handle: RunHandle, name: str, plan: Plan | None = None) -> str | 
     run = handle.state
     if plan is None and not run.ended and write_marks.on_base_branch(run):
         with suppress(PlanrunError):
-            plan = read_plan(handle.plan)
+            plan = as_run_by(handle, read_plan(handle.plan))
     if plan and (found := find_task_id([task.id for task in plan.tasks], name)):
         return keys_by_id(run, plan).get(found)
     by_id = {task.spec.id: key for key, task in run.tasks.items()}

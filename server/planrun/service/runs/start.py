@@ -16,6 +16,7 @@ from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.runtime.runs.start import AlreadyRunning, RunOptions, start_run
 from planrun.runtime.runs.task_ids import picked_ids
 from planrun.service.plans.lint import read_plan
+from planrun.service.plans.reading import as_it_runs
 from planrun.service.plans.workspace import repository_for
 from planrun.service.runs import send
 from planrun.service.runs.ran_before import with_landed
@@ -25,7 +26,7 @@ def run_plan(path: Path, options: RunOptions, cwd: Path | None = None) -> RunHan
     """None when nothing is left to do. Bad input raises before anything is changed."""
     send.require_may_steer()
     path = path.resolve()
-    plan = read_plan(path)
+    plan = as_it_runs(read_plan(path), path)
     require_no_errors(plan, path)
     repository = repository_for(path, cwd)
     require_no_run_elsewhere(repository, path)
