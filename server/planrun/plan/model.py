@@ -140,6 +140,12 @@ class TaskSpec:
         return any(not step.manual for step in self.steps)
 
     @property
+    def explicit_checks(self) -> tuple[str, ...]:
+        """Those of `checks` that the task gives as `check:`."""
+        stated = [check.command for check in self.stated_checks]
+        return tuple(command for command in self.checks if command not in stated)
+
+    @property
     def belongs_to_a_group(self) -> bool:
         """Whether it is proven together with later tasks, since it cannot pass the checks alone."""
         return self.defer_checks or self.expect_fail
