@@ -56,7 +56,7 @@ def test_spans_count_code_points_and_the_bom():
     [
         "Note: careful",
         "goal: speed",
-        "Run: `pytest`",
+        "Run: the importer",
         "Expected: FAIL",
         "File: a.py",
         "Mode: fast",

@@ -10,12 +10,11 @@ from tests.plan.helpers import DOCS, assert_fix, assert_reads, assert_reports, r
 
 
 def test_every_code_has_a_line_in_the_docs():
-    sources = "".join(p.read_text() for p in Path(planrun.plan.__file__).parent.rglob("*.py"))
-    in_code = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)"', sources)) - {
-        "in-progress",
-        "what-built",
-        "how-to-verify",
-    }
+    modules = Path(planrun.plan.__file__).parent.rglob("*.py")
+    # These name programs and tags, which look like codes.
+    others = ("programs", "mentions", "gsd")
+    sources = "".join(p.read_text() for p in modules if p.stem not in others)
+    in_code = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)"', sources)) - {"in-progress"}
     table = DOCS.read_text().partition("## Diagnostics")[2].partition("\n## ")[0]
     first_cells = "".join(re.findall(r"^\|([^|]*)", table, re.MULTILINE))
     assert "duplicate-id" in in_code

@@ -254,7 +254,7 @@ def _spec(
 
 
 def _with_its_prose(document: Document, draft: TaskDraft, spec: TaskSpec) -> TaskSpec:
-    stated = stated_checks(document, draft.outline, spec)
+    stated = stated_checks(spec)
     return replace(
         spec,
         checks=(*spec.checks, *(check.command for check in stated)),
