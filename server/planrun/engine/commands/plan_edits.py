@@ -77,7 +77,8 @@ def revise(change: Change, plan: Plan, title: str, adopt: Collection[str] | bool
 def written_checks(plan: Plan) -> str:
     """Journals store this text and compare it with a later one, so its form must not change."""
     in_front_matter = (plan.settings or {}).get("checks")
-    return repr((plan.checks, in_front_matter)) if plan.checks or in_front_matter else ""
+    written = repr((plan.checks, in_front_matter)) if plan.checks or in_front_matter else ""
+    return written + "".join(f"\n{check.command}" for check in plan.stated_checks)
 
 
 def _keys_for(run: Run, plan: Plan) -> dict[str, str]:

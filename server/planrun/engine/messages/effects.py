@@ -129,6 +129,10 @@ class Checked(Outcome, frozen=True):
     """Of a group whose last task did not run."""
     doubts: tuple[Caveat, ...] = ()
     """Where one task rewrote a test, and a later task broke what it used to expect."""
+    stated: tuple[values.CheckResult, ...] = ()
+    """Those of the plan's stated checks, if its work is complete."""
+    stated_examination: Examination | None = None
+    """Of the whole run, by those that passed."""
 
 
 class Worked(Outcome, frozen=True):

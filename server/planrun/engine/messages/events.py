@@ -178,6 +178,8 @@ class AttemptFailed(Tagged, frozen=True, tag="attempt-failed"):
     spends_a_retry: bool = True
     for_proof: bool = False
     """Its work passed, and goes back only for a test that shows it."""
+    for_stated: bool = False
+    """It goes back only because a stated check did not pass."""
 
 
 class GateOpened(Tagged, frozen=True, tag="gate-opened"):
@@ -209,6 +211,8 @@ class VerdictRevised(Tagged, frozen=True, tag="verdict-revised"):
 
     task: str
     verdict: Verdict
+    checked_with: tuple[str, ...] = ()
+    """The tasks whose work the new verdict rests on as well."""
 
 
 class FlakesSeen(Tagged, frozen=True, tag="flakes-seen"):

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from msgspec import Struct, field
 
 from planrun.engine.messages.verdict import Examination
-from planrun.plan.model import TaskSpec
+from planrun.plan.model import StatedCheck, TaskSpec
 
 READ_ONLY_ROLES = frozenset({"researcher", "reviewer", "pm", "techlead"})
 MAIN_REVIEW = "review"
@@ -164,10 +164,12 @@ class Policy:
     proof: Literal["report", "required", "off"] = "report"
     extra_checks: tuple[str, ...] = ()
     """These run beside the others, whether those are given or detected."""
+    stated_checks: tuple[StatedCheck, ...] = ()
+    """The plan's own verification, which runs once all of its work is done."""
 
     @property
-    def given_checks(self) -> tuple[tuple[str, ...] | None, tuple[str, ...]]:
-        return self.checks, self.extra_checks
+    def given_checks(self) -> tuple[object, ...]:
+        return self.checks, self.extra_checks, self.stated_checks
 
 
 @dataclass(frozen=True, slots=True)

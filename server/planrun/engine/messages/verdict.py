@@ -36,12 +36,16 @@ class Caveat:
         "changed-test",
         "no-proof",
         "flaky",
+        "stated-check",
     ]
     text: str
     doubt: Doubt | None = None
     """Set for as long as it holds the landing."""
     beside: tuple[str, ...] = ()
-    """Of work that no test examined: the linters, and the checks of other projects."""
+    """Of work that no test examined: the linters, and the checks of other projects.
+
+    Of a stated check that did not pass: its command.
+    """
     folders: tuple[str, ...] = ()
     """Those of the projects that such work lies in, if none is the root."""
 

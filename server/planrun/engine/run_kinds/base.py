@@ -20,6 +20,8 @@ class RunKind:
     """Whether the run makes commits, and so has something to land."""
     writing: Writing | None = None
     """The plan that the run is to write."""
+    uses_stated_checks = True
+    """Whether the verification that the plan states is run at the finish."""
     fix_awaited = "a fix"
     """In words, what a task waits for while `waits_for_fixes` holds it back."""
 

@@ -24,6 +24,7 @@ IDLE_TURNS = 3
 
 
 class GoalKind(RunKind):
+    uses_stated_checks = False
     fix_awaited = "the worker to say done"
 
     @property

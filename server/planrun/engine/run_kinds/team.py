@@ -8,6 +8,7 @@ from planrun.engine.state.run import Run, TaskRun
 
 class TeamKind(RunKind):
     commits = False
+    uses_stated_checks = False
     writing: Writing
 
     def __init__(self, run: Run, writing: Writing) -> None:

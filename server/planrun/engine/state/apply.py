@@ -111,6 +111,8 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             update(run, event.task, failures=failures, blocks=(), approved=None)
             if event.for_proof:
                 update(run, event.task, asked_for_proof=True)
+            if event.for_stated:
+                update(run, event.task, sent_back_for_stated=True)
         case ev.GateOpened():
             update(run, event.task, gate=event.gate)
         case ev.GateApproved():
@@ -122,7 +124,8 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.TaskAccepted():
             apply_task.accept(run, event)
         case ev.VerdictRevised():
-            update(run, event.task, verdict=event.verdict)
+            together = dict.fromkeys((*run.tasks[event.task].checked_with, *event.checked_with))
+            update(run, event.task, verdict=event.verdict, checked_with=tuple(together))
         case ev.FlakesSeen():
             run.flaky = tuple(dict.fromkeys((*run.flaky, *event.flaky)))
         case ev.ChecksPassed():

@@ -74,6 +74,7 @@ class TaskRun:
     asked_for_proof: bool = False
     gated_at_start: bool = False
     """It has, or had, an outside effect in a run that gates those. No edit takes that back."""
+    sent_back_for_stated: bool = False
     minor_findings: tuple[values.Finding, ...] = ()
     """From every attempt and review, since nobody was told to mend them."""
 
