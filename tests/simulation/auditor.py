@@ -6,6 +6,7 @@ from planrun.engine.messages import requests as rq
 from planrun.engine.messages.phases import Stage
 from planrun.engine.rules import proof
 from planrun.engine.rules.evidence import evidence_of
+from planrun.engine.scheduling import finish
 from tests.simulation.world import is_goal, is_turn
 
 
@@ -43,6 +44,10 @@ class Auditor:
         """The tasks that a person asked for by name."""
         self._repeat_all = False
         self._gates_outside = False
+        self._sent_back = set()
+        """The tasks whose work a stated check has sent back."""
+        self._missed_at_the_end = False
+        """Whether a check that the plan states failed when it last ran."""
         self._first_commands = {}
         """By task: its command when the run began, which is the one that may have landed."""
 
@@ -92,6 +97,8 @@ class Auditor:
                     self._at_start = failures
                 if not failures or (self._known_failures and failures <= self._at_start):
                     self._passed.add(commit)
+                if outcome.stated:
+                    self._missed_at_the_end = any(r.status != "passed" for r in outcome.stated)
                 if found and found.doubts and not failures and not self.cancelled:
                     self._doubted.add(proof.group(run)[-1].key)
             case fx.Review(commit, key), fx.Reviewed(report):
@@ -146,6 +153,10 @@ class Auditor:
                 if spec.gate_before or spec.kind == "manual":
                     assert approval == ("run", spec.shell), "a gate was passed unapproved"
                 self._attempt[key] = attempt
+            case ev.AttemptFailed(key, for_stated=True):
+                assert key not in self._sent_back, "a stated check sent work back twice"
+                assert not (event.final or event.spends_a_retry), "a stated check failed a task"
+                self._sent_back.add(key)
             case ev.TaskAccepted(key):
                 assert key not in self.accepted, "accepted twice"
                 self.accepted.add(key)
@@ -164,6 +175,7 @@ class Auditor:
                     self._unreviewed |= {reviewer.name for reviewer in run.policy.reviewers}
                 self.accepted -= set(keys)
                 self._doubted -= set(keys)
+                self._sent_back -= set(keys)
                 self._by_agents -= set(keys)
 
     def ended(self, run):
@@ -176,7 +188,16 @@ class Auditor:
     def _is_in_doubt(self, run, task):
         found = task.candidate.examination
         unchecked = task.spec.kind == "agent" and not run.checks and not task.spec.checks
-        return (found and found.doubts) or (unchecked and task.candidate.digest)
+        unchecked &= not run.policy.stated_checks
+        return (
+            (found and found.doubts)
+            or (unchecked and task.candidate.digest)
+            or (self._missed(task) and not task.is_fix_task)
+        )
+
+    def _missed(self, task):
+        stated = [check.command for check in task.spec.stated_checks]
+        return [r for r in task.candidate.results if r.command in stated and r.status != "passed"]
 
     def _check_acceptance(self, run, effect):
         key, attempt, candidate = self._candidates[effect.candidate]
@@ -193,7 +214,12 @@ class Auditor:
         assert candidate.onto == self._head, "checked against another head"
         assert set(spec.checks) <= {result.command for result in candidate.results}
         for result in candidate.results:
-            if result.status != "passed":
+            if result in self._missed(task):
+                is_told = any(c.kind == "stated-check" for c in effect.verdict.caveats)
+                assert is_told or task.is_fix_task, "a stated check failed in silence"
+                assert key in self._sent_back or task.is_fix_task or no_worker, "never sent back"
+                self.exercised.add("stated check in doubt")
+            elif result.status != "passed":
                 is_old = set(result.failures) <= self._at_start
                 excused = is_old and (self._may_fail or self._known_failures)
                 assert result.source == "plan" and (spec.expect_fail or excused), "a new failure"
@@ -203,7 +229,7 @@ class Auditor:
                 assert effect.verdict.caveats, "a flaky check was shown as verified"
         doubtful = spec.kind == "agent" and not (
             candidate.digest
-            or spec.checks
+            or spec.explicit_checks
             or task.entry.mends
             or no_worker
             or spec.role == "reviewer"
@@ -218,6 +244,9 @@ class Auditor:
     def _check_landing(self, run, effect):
         assert effect.commit == self._head
         assert not self._doubted, "a doubt landed unaccepted"
+        if self._missed_at_the_end and finish.stated_checks_due(run) and run.checked == run.head:
+            told = [c for t in run.tasks.values() if t.verdict for c in t.verdict.caveats]
+            assert any(c.kind == "stated-check" for c in told), "the plan's check failed in silence"
         done = [run.tasks[key] for key in self.accepted]
         if run.origin.in_place or any(run.in_checkout(task) and not task.landed for task in done):
             return

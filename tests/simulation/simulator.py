@@ -14,6 +14,7 @@ from planrun.engine.messages.values import Origin, Policy, Reviewer
 from planrun.engine.outcomes.run import settle
 from planrun.engine.scheduling import advance
 from planrun.engine.state.apply import Change, apply, new_run
+from planrun.plan.model import StatedCheck
 from planrun.plan.parse import parse
 from tests.simulation.auditor import Auditor
 from tests.simulation.world import CHECK, World, plan_text, random_tasks
@@ -38,6 +39,7 @@ class Simulation:
             auto_land=rng.random() < 0.8,
             has_developer=True,
             review_tasks=rng.random() < 0.2,
+            stated_checks=(StatedCheck("test -s all", "the end"),) * (rng.random() < 0.2),
             parallel=rng.randint(1, 4),
             reviewers=(Reviewer(), *rng.sample(further, rng.randint(0, 2))),
         )

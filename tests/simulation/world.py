@@ -8,8 +8,9 @@ from planrun.engine.messages.values import Block, Candidate, CheckResult, Findin
 from planrun.engine.messages.verdict import Caveat, Doubt, Examination
 from planrun.engine.rules import doubts, proof
 from planrun.engine.rules.verdicts import defers_checks
+from planrun.engine.scheduling.finish import stated_checks_due
 
-CHECK = "the-check"
+CHECK, STATED = "the-check", "test -s made"
 _ROLES = ["role: human", "role: tester", "role: reviewer"]
 _EXTRAS = (
     "confirm: yes",
@@ -20,6 +21,7 @@ _EXTRAS = (
     "where: checkout",
     "expect: fail",
     "Deploy to staging.",
+    f"Run: `{STATED}`",
 )
 
 
@@ -81,7 +83,9 @@ class World:
                 return fx.Prepared(self.commit(), self.commit())
             case fx.CheckHead():
                 results = tuple(self._check(command, "plan") for command in run.checks)
-                return fx.Checked(results, self._examine(run, None, results, complete=True))
+                found = self._examine(run, None, results, complete=True)
+                stated = tuple(self._stated(command) for command in stated_checks_due(run))
+                return fx.Checked(results, found, stated=stated)
             case fx.Work():
                 status = "failed" if self.sometimes(0.2) else "ended"
                 return fx.Worked(status, self._work(effect), self._report(run, effect))
@@ -157,6 +161,10 @@ class World:
             return CheckResult(command, "failed", source, failures=failures)
         return CheckResult(command, "passed", source, flaky=("moody",) * self.sometimes(0.05))
 
+    def _stated(self, command):
+        """One that is wrong fails even when all else goes well."""
+        return CheckResult(command, self.rng.choice(["passed", "failed", "failed"]), "task")
+
     def _examine(self, run, task, results, *, complete):
         if not proof.is_sought(run, task, with_group=complete):
             return None
@@ -172,7 +180,8 @@ class World:
         if self.sometimes(0.05):
             return fx.Refused("conflict")
         task = run.tasks[effect.task]
-        results = [self._check(command, "task") for command in task.spec.checks]
+        results = [self._check(command, "task") for command in task.spec.explicit_checks]
+        results += [self._stated(check.command) for check in task.spec.stated_checks]
         results += [self._check(command, "plan") for command in run.checks]
         deferred = defers_checks(run, task)
         results = [result for result in results if not (deferred and result.source == "plan")]

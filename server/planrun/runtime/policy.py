@@ -15,6 +15,7 @@ def policy_for(settings: Settings, plan: Plan) -> Policy:
     return Policy(
         checks=checks,
         extra_checks=tuple(settings.extra_checks),
+        stated_checks=plan.stated_checks,
         written_checks=written_checks(plan),
         retries=settings.retries,
         review=settings.review != "off",

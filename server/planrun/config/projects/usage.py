@@ -14,9 +14,15 @@ _PROGRAMS = {
 
 
 def to_set_up(
-    detected: Detected, checks: Sequence[str], read: Callable[[str], str]
+    detected: Detected,
+    checks: Sequence[str],
+    read: Callable[[str], str],
+    stated: Sequence[str] = (),
 ) -> dict[Project, bool]:
-    """Each project that has a setup, and whether the checks cannot do without that."""
+    """Each project that has a setup, and whether the checks cannot do without that.
+
+    The `stated` checks get what they need, but never make a failed setup hold the run.
+    """
     optional = set(detected.commands) - set(detected.tests)
     required = [command for command in checks if command not in optional]
     wants_pytest = "pytest" in reach_of(checks, read).tools
@@ -31,4 +37,7 @@ def to_set_up(
         ]
         used.update(around[-1:])
     is_alone = sum(bool(project.language) for project in detected.projects) == 1
-    return {project: is_alone or project in used for project in projects}
+    found = {project: is_alone or project in used for project in projects}
+    if "pytest" in reach_of(stated, read).tools:
+        return {p: found.get(p, False) for p in detected.projects if p.setup}
+    return found

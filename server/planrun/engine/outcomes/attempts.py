@@ -7,8 +7,15 @@ from msgspec import structs
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
-from planrun.engine.messages.values import READ_ONLY_ROLES, Block, Candidate, CheckResult, blocking
-from planrun.engine.rules import gates, proof
+from planrun.engine.messages.values import (
+    READ_ONLY_ROLES,
+    Block,
+    Candidate,
+    CheckResult,
+    Report,
+    blocking,
+)
+from planrun.engine.rules import gates, proof, stated
 from planrun.engine.rules.backoff import with_wake_time
 from planrun.engine.rules.old_failures import passes
 from planrun.engine.rules.verdicts import all_pass, counts_against, describe_failure
@@ -78,7 +85,9 @@ def _adjusted_for_role(task: TaskRun, worked: fx.Worked) -> fx.Worked:
 def _on_worked(change: Change, task: TaskRun, worked: fx.Worked) -> None:
     report = worked.report
     says_failed = report is not None and report.status in ("failed", "blocked")
-    gave_up = says_failed and not kind_of(change.run).is_provisional(task)
+    # It may only be saying that a stated check is wrong. The checks show whether that is so.
+    goes_on = kind_of(change.run).is_provisional(task) or stated.had_its_second_go(task)
+    gave_up = says_failed and not goes_on
     finished = worked.status == "ended" and not gave_up
     change.emit(ev.WorkSaved(task.key, worked.work, finished, report))
     if report and report.deviation:
@@ -120,11 +129,17 @@ def _on_verified(change: Change, task: TaskRun, candidate: Candidate) -> None:
     finish.note_flakes(change, candidate.results)
     task = run.tasks[task.key]
     failed = [result for result in candidate.results if counts_against(run, task, result)]
+    missed = stated.missed(task, candidate.results)
     if send_back(change, task, failed):
         return
     if failed:
         _fail(change, task, describe_failure(failed[0]), failed[0].output, step_succeeded=True)
-    elif _goes_back_for_proof(run, task, candidate):
+    elif missed and _can_write(run, task) and not stated.had_its_second_go(task):
+        told = stated.told_to_worker(missed)
+        change.emit(ev.AttemptFailed(task.key, *told, False, False, for_stated=True))
+    elif not missed and (report := _gave_up_on_its_second_go(task)):
+        _fail(change, task, "The agent reported failure.", report.summary)
+    elif not missed and _goes_back_for_proof(run, task, candidate):
         change.emit(ev.AttemptFailed(task.key, _NO_PROOF, "", False, False, for_proof=True))
     elif run.policy.review and (gates.doubtful_no_change(task) or _gets_own_review(run, task)):
         change.emit(ev.TaskMoved(task.key, Phase.JUDGE))
@@ -132,10 +147,19 @@ def _on_verified(change: Change, task: TaskRun, candidate: Candidate) -> None:
         change.emit(ev.TaskMoved(task.key, Phase.ACCEPT))
 
 
-def _goes_back_for_proof(run: Run, task: TaskRun, candidate: Candidate) -> bool:
+def _can_write(run: Run, task: TaskRun) -> bool:
     has_worker = task.spec.kind == "agent" and not kind_of(run).only_checks(task)
-    can_write = has_worker and task.role not in READ_ONLY_ROLES
-    return can_write and not task.asked_for_proof and proof.is_lacking(run, task, candidate)
+    return has_worker and task.role not in READ_ONLY_ROLES
+
+
+def _gave_up_on_its_second_go(task: TaskRun) -> Report | None:
+    says_failed = task.report is not None and task.report.status in ("failed", "blocked")
+    return task.report if says_failed and stated.had_its_second_go(task) else None
+
+
+def _goes_back_for_proof(run: Run, task: TaskRun, candidate: Candidate) -> bool:
+    is_due = _can_write(run, task) and not task.asked_for_proof
+    return is_due and proof.is_lacking(run, task, candidate)
 
 
 def _gets_own_review(run: Run, task: TaskRun) -> bool:

@@ -44,10 +44,14 @@ def before_accepting(run: Run, task: TaskRun) -> Gate | None:
 
 
 def doubtful_no_change(task: TaskRun) -> bool:
-    """An agent changed nothing, and neither a check of its own nor its role explains that."""
+    """An agent changed nothing, and neither a check of its own nor its role explains that.
+
+    A stated check explains nothing: nobody chose it to stand for the whole task.
+    """
     assert task.candidate is not None
     spec = task.spec
-    explained = spec.checks or spec.role in READ_ONLY_ROLES or task.is_fix_task or spec.checkpoint
+    only_looks = spec.role in READ_ONLY_ROLES or spec.checkpoint
+    explained = spec.explicit_checks or only_looks or task.is_fix_task
     return spec.kind == "agent" and not task.candidate.digest and not explained
 
 

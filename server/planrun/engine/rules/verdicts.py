@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from planrun.engine.messages.values import Candidate, CheckResult
 from planrun.engine.messages.verdict import Caveat, Doubt, Verdict
-from planrun.engine.rules import old_failures, proof, test_names
+from planrun.engine.rules import old_failures, proof, stated, test_names
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state import graph
 from planrun.engine.state.run import Run, TaskRun
@@ -20,7 +20,7 @@ def plan_checks(run: Run, detected: Sequence[str]) -> tuple[str, ...]:
 
 def own_checks(run: Run) -> list[str]:
     """The `check:` commands of all tasks."""
-    return [command for task in run.tasks.values() for command in task.spec.checks]
+    return [command for task in run.tasks.values() for command in task.spec.explicit_checks]
 
 
 def defers_checks(run: Run, task: TaskRun) -> bool:
@@ -74,7 +74,7 @@ def _in_groups(tasks: Iterable[TaskRun]) -> Iterator[TaskRun]:
 def counts_against(run: Run, task: TaskRun, result: CheckResult) -> bool:
     """Whether this result keeps the task from being accepted."""
     if result.source != "plan":
-        return result.status != "passed"
+        return result.status != "passed" and not stated.is_stated(task, result)
     if result.status != "failed" or task.spec.expect_fail or old_failures.is_known(run, result):
         return False
     return task.entry.mends == "checks" or not old_failures.is_old(run, result)
@@ -118,7 +118,15 @@ def verdict_for(run: Run, task: TaskRun, candidate: Candidate) -> Verdict:
 
 def _about_the_checks(run: Run, task: TaskRun, candidate: Candidate) -> Iterator[Caveat]:
     results, found = candidate.results, candidate.examination
+    missed = stated.missed(task, results)
+    since = task.work.base if task.work and run.in_checkout(task) else candidate.onto
+    # What a fix leaves failing is found again at the finish, and shown on a task of the plan.
+    if run.in_checkout(task) or not task.is_fix_task:
+        yield from (stated.doubt_about(result, since, candidate.commit) for result in missed)
+    else:
+        yield from (Caveat("finding", f"`{each.command}` still does not pass") for each in missed)
     failed = [r for r in results if r.status == "failed" and not old_failures.is_known(run, r)]
+    failed = [result for result in failed if result not in missed]
     is_due = any(command not in candidate.unaffected for command in run.checks)
     deferred = is_due and all(r.source != "plan" for r in results)
     if task.spec.expect_fail and (failed or deferred):
@@ -129,7 +137,6 @@ def _about_the_checks(run: Run, task: TaskRun, candidate: Candidate) -> Iterator
         names = test_names.listed(each for r in failed for each in r.failures or [r.command])
         yield Caveat("tolerated", f"still fails, as it did at the start: {names}")
     else:
-        since = task.work.base if task.work and run.in_checkout(task) else candidate.onto
         has_work = candidate.digest or (found and found.of_group)
         work = Doubt(found.since if found else since, candidate.commit) if has_work else None
         for caveat in what_went_unchecked(run, results, work, candidate.unaffected):

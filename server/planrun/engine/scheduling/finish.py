@@ -6,10 +6,10 @@ from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase, Stage
 from planrun.engine.messages.values import CheckResult
-from planrun.engine.rules import old_failures
+from planrun.engine.rules import old_failures, stated
 from planrun.engine.rules.verdicts import all_pass, describe_failure, red_on_purpose
 from planrun.engine.run_kinds import kind_of
-from planrun.engine.scheduling import fix_tasks, groups, reviews
+from planrun.engine.scheduling import fix_tasks, groups, reviews, stated_checks
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run
 
@@ -22,6 +22,12 @@ def is_due(run: Run) -> bool:
 def completes_plan(run: Run) -> bool:
     """Whether every required task is settled, even those that this run does not want."""
     return all(task.settled or task.spec.optional for task in run.tasks.values())
+
+
+def stated_checks_due(run: Run) -> tuple[str, ...]:
+    """The plan's stated checks describe its finished work, so they wait until there is that."""
+    has_work = any(task.verdict for task in run.tasks.values())
+    return stated.of_plan(run) if has_work and is_due(run) and completes_plan(run) else ()
 
 
 def is_complete(run: Run) -> bool:
@@ -79,10 +85,16 @@ def on_checked(change: Change, commit: str, checked: fx.Checked) -> None:
         detail = "\n\n".join(f"$ {result.command}\n{result.output}" for result in failed)
         fix_tasks.add(change, "checks", f"At the finish: {describe_failure(failed[0])}", detail)
         return
+    note_flakes(change, checked.stated)
+    is_finished = bool(stated_checks_due(run))
+    if is_finished and stated_checks.send_back(change, checked.stated):
+        return
     passed = tuple(result.command for result in results if old_failures.passes(run, result))
     groups.before_landing(change, commit, checked)
     groups.across_tasks(change, checked.doubts)
     change.emit(ev.ChecksPassed(commit, passed, True, all_pass(run, results), for_now))
+    if is_finished:
+        stated_checks.record(change, commit, checked)
 
 
 def _may_be_red(run: Run, failed: Sequence[CheckResult]) -> bool:

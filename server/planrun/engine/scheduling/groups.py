@@ -71,7 +71,10 @@ def reopen(change: Change, rolled_back: Sequence[str]) -> None:
 
 def _on_its_own(task: TaskRun) -> Verdict:
     assert task.verdict is not None and task.first_verdict is not None
-    if not task.landed and task.first_verdict.rests_on_later_checks:
+    told = {caveat.text for caveat in task.verdict.caveats}
+    # The plan's stated checks may have answered any of its doubts.
+    lost_a_doubt = any(each.text not in told for each in task.first_verdict.doubts)
+    if not task.landed and (task.first_verdict.rests_on_later_checks or lost_a_doubt):
         return task.first_verdict
     if task.verdict.examined != "group":
         return task.verdict

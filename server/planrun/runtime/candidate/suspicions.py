@@ -6,8 +6,11 @@ from pathlib import Path
 
 from planrun.config.detect.check_files import ChangeTest, governing_change
 from planrun.engine.messages.values import SavedWork
+from planrun.engine.rules import stated
 from planrun.engine.rules.file_ownership import owns
 from planrun.engine.state.run import TaskRun
+from planrun.plan.verification.commands import use_of_command
+from planrun.plan.verification.programs import Use
 from planrun.repo import history, trees
 from planrun.repo.trees import FileChange
 from planrun.runtime.candidate import weakened_tests
@@ -26,9 +29,17 @@ def suspicions(
     records: Iterable[Record],
 ) -> tuple[str, ...]:
     """A check that the work itself has brought about is not guarded: it weakens nothing."""
-    checks = (*task.spec.checks, *ctx.run.checks)
+    checks = (*task.spec.explicit_checks, *ctx.run.checks)
     runners = (name for r in records if r.result.command in checks for name in r.results.runners)
-    governing = _governing(ctx, checks, work.base, runners)
+    of_chosen = _governing(ctx, checks, work.base, runners)
+    # The file that a stated probe looks at, or that a stated check lacked, is the work itself.
+    own = (c for c in stated.with_those_of(ctx.run, task) if use_of_command(c) is Use.TESTS)
+    of_stated = _governing(ctx, own, work.base)
+    existing = {change.path for change in changes if change.before}
+
+    def governing(path: str) -> ChangeTest | None:
+        return of_chosen(path) or (of_stated(path) if path in existing else None)
+
     found = weakened_tests.suspicions(
         changes, task.spec.files, governing, partial(trees.text_of, ctx.git)
     )

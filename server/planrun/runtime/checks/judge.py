@@ -1,5 +1,6 @@
 """Runs a check until it is known whether it passes, fails, is flaky or has no tests."""
 
+import re
 from dataclasses import replace
 from typing import Literal
 
@@ -11,6 +12,7 @@ from planrun.engine.rules import old_failures, test_names
 from planrun.runners.probe import Orders
 from planrun.runners.results import Results, file_of
 from planrun.runtime.causes.find import cause_of
+from planrun.runtime.checks import other_machines
 from planrun.runtime.checks.one_run import CheckRun, run_once
 from planrun.runtime.checks.records import Record, Records
 from planrun.runtime.workdirs.base import Workdir
@@ -18,14 +20,39 @@ from planrun.runtime.workdirs.base import Workdir
 Source = Literal["task", "plan"]
 _LINTERS_LIMIT_S = 300
 """One that takes longer at the start would hold up every task, and is left out."""
+_STATED_LIMIT_S = 900
+"""A stated check may never end. A task's own `timeout:` comes before this."""
+_LACKS_ITS_TOOL = re.compile(
+    r"(?i:missing script)|No rule to make target|could not determine executable|not found in PATH"
+    r"|ENOENT.*package\.json|Command \S+ not found|Failed to spawn|python[\d.]*: No module named"
+    r"|TS505[78]|TS18003|could not find `Cargo.toml`|go.mod file not found|cannot find main module"
+    r"|does not contain main module|no makefile found"
+)
+
+
+def run_stated_check(workdir: Workdir, command: str, commit: str) -> Record:
+    """One from a plan's prose, which has a limit, and may not lead out of the repository."""
+    ctx = workdir.ctx
+    if why := other_machines.refusal(command, ctx.run.origin):
+        result = CheckResult(command, "failed", "task", failures=(command,), cause=why)
+        return Record(result, Results(), 0)
+    has_own_limit = ctx.task is not None and ctx.task.spec.timeout_s is not None
+    limit_s = None if has_own_limit else _STATED_LIMIT_S
+    return run_check(workdir, command, commit, "task", limit_s=limit_s)
 
 
 def run_check(
-    workdir: Workdir, command: str, commit: str, source: Source, *, optional: bool = False
+    workdir: Workdir,
+    command: str,
+    commit: str,
+    source: Source,
+    *,
+    optional: bool = False,
+    limit_s: float | None = None,
 ) -> Record:
     workdir.ctx.say(f"checking: {command}")
     is_tried = optional and workdir.ctx.run.stage is Stage.BASELINE
-    check = _Check(workdir, command, commit, source, _LINTERS_LIMIT_S if is_tried else None)
+    check = _Check(workdir, command, commit, source, _LINTERS_LIMIT_S if is_tried else limit_s)
     record = check.with_cause(check.with_earlier_failure(check.run()))
     record = replace(record, result=replace(record.result, optional=optional))
     check.records.keep(commit, record)
@@ -45,7 +72,8 @@ def record_of(command: str, source: Source, ran: CheckRun, excused: tuple[str, .
     unfinished = ran.ended.reason != "exited" or ran.changed or results.cut_short
     failures = (*failed, command) if beside_excused or unfinished or not failed else failed
     result = CheckResult(command, "failed", source, ran.explanation, failures, cause=_refusal(ran))
-    return Record(result, results, ran.seconds)
+    never_began = ran.ended.code in (126, 127) or bool(_LACKS_ITS_TOOL.search(ran.output))
+    return Record(result, results, ran.seconds, lacked_its_tool=never_began and not results.tests)
 
 
 def _refusal(ran: CheckRun) -> str:

@@ -21,6 +21,8 @@ class Record:
     seconds: float
     settles_it: bool = False
     """Whether the check need not run on this code again."""
+    lacked_its_tool: bool = False
+    """Whether it failed for want of its program, script or project, and so judged no code."""
 
 
 class Records:

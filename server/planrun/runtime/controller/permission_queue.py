@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.effects import task_of
 from planrun.engine.messages.values import Permission
+from planrun.engine.rules import stated
 from planrun.engine.scheduling import permissions
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run
@@ -74,7 +75,7 @@ def _rules(run: Run, key: str | None, asking: PermissionRequest) -> Rules:
     return Rules(
         mode="ask" if departed else settings.approval or "allowlist",
         lane=asking.folder,
-        checks=(*run.checks, *(run.tasks[key].spec.checks if key else ())),
+        checks=(*run.checks, *stated.of_plan(run), *(run.tasks[key].spec.checks if key else ())),
         allow=settings.allow,
         allow_exact=(*settings.allow_exact, *run.allowed_commands),
         deny=settings.deny,

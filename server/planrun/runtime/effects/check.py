@@ -1,14 +1,20 @@
 """Runs the plan's checks on the run's head, at the start or at the finish."""
 
+from dataclasses import replace
+
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.phases import Stage
 from planrun.engine.rules import old_failures, proof
 from planrun.engine.rules.verdicts import red_on_purpose
+from planrun.engine.scheduling.finish import stated_checks_due
+from planrun.runtime.checks.judge import run_stated_check
 from planrun.runtime.checks.plan_checks import PlanChecks, settled
+from planrun.runtime.checks.records import Record, Records
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.proof.examine import across_tasks, examine, group_base
+from planrun.runtime.proof.examine import across_tasks, examine, group_base, of_the_whole_run
 from planrun.runtime.proof.lost_tests import unless_lost
 from planrun.runtime.workdirs import choose
+from planrun.runtime.workdirs.base import Workdir
 
 
 def check_head(ctx: EffectContext, effect: fx.CheckHead) -> fx.Checked:
@@ -16,7 +22,8 @@ def check_head(ctx: EffectContext, effect: fx.CheckHead) -> fx.Checked:
     # After a flake, a pass that is remembered may have been luck.
     known = {} if run.flaky else {c: settled(ctx, c, commit) for c in run.checks}
     since, examines = group_base(run), proof.is_sought(run, None, with_group=True)
-    if not examines and not proof.rewriters(run) and all(map(known.get, run.checks)):
+    due = stated_checks_due(run)
+    if not (due or examines or proof.rewriters(run)) and all(map(known.get, run.checks)):
         return fx.Checked(tuple(record.result for record in known.values() if record))
     workdir = choose.for_checks(ctx, commit)
     if failed := workdir.prepare(commit, keep_outputs=False):
@@ -33,4 +40,15 @@ def check_head(ctx: EffectContext, effect: fx.CheckHead) -> fx.Checked:
     if not (can_land or red_on_purpose(run) or run.tolerated):
         return fx.Checked(results)
     of_group = examine(workdir, commit, commit, records, complete=True) if examines else None
-    return fx.Checked(results, of_group, across_tasks(workdir, commit, records))
+    doubts = across_tasks(workdir, commit, records)
+    stated = [_run_stated(workdir, command, commit) for command in due]
+    found = of_the_whole_run(workdir, commit, stated)
+    return fx.Checked(results, of_group, doubts, tuple(each.result for each in stated), found)
+
+
+def _run_stated(workdir: Workdir, command: str, commit: str) -> Record:
+    """A pass on the same code stands, as when it was the last task's own check."""
+    known = None if workdir.ctx.run.flaky else Records(workdir.ctx, command).at(commit)
+    if known and known.settles_it and known.result.status == "passed":
+        return replace(known, result=replace(known.result, source="task", optional=False))
+    return run_stated_check(workdir, command, commit)

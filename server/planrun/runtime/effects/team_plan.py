@@ -125,7 +125,8 @@ def _problems(ctx: EffectContext, plan: Plan, before: Plan) -> Iterator[str]:
     checks = _project_checks(ctx)
     if plan.checks and plan.checks != before.checks and not set(checks) <= set(plan.checks):
         yield f"Validation Commands replace the project's checks, so add: {', '.join(checks)}."
-    is_checked = checks or plan.checks or any(task.spec.checks for task in plan.tasks)
+    of_plan = checks or plan.checks or plan.stated_checks
+    is_checked = of_plan or any(task.spec.checks for task in plan.tasks)
     if plan.tasks and not before.tasks and not is_checked:
         yield "Nothing proves the work. Give tasks a `check:` line."
     try:
@@ -136,7 +137,7 @@ def _problems(ctx: EffectContext, plan: Plan, before: Plan) -> Iterator[str]:
 
 def _commands(plan: Plan) -> set[str]:
     own = (command for task in plan.tasks for command in (task.spec.shell, *task.spec.checks))
-    return {*plan.checks, *filter(None, own)}
+    return {*plan.checks, *(check.command for check in plan.stated_checks), *filter(None, own)}
 
 
 def _ruling(ctx: EffectContext, command: str) -> str:

@@ -6,7 +6,7 @@ from hashlib import sha256
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Candidate, CheckResult, SavedWork
 from planrun.engine.messages.verdict import Examination
-from planrun.engine.rules import checkout, proof
+from planrun.engine.rules import checkout, proof, stated
 from planrun.engine.rules.verdicts import counts_against, defers_checks, verdict_for
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import TaskRun
@@ -17,7 +17,7 @@ from planrun.runtime.candidate.git_hooks import COMMIT_HOOKS, Hooks
 from planrun.runtime.candidate.suspicions import suspicions
 from planrun.runtime.candidate.task_plan import plan_for
 from planrun.runtime.candidate.through_hooks import through_hooks
-from planrun.runtime.checks.judge import run_check
+from planrun.runtime.checks.judge import run_check, run_stated_check
 from planrun.runtime.checks.plan_checks import PlanChecks, settled
 from planrun.runtime.checks.records import Record
 from planrun.runtime.effect_context import EffectContext
@@ -68,7 +68,9 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     checks, is_deferred = PlanChecks(workdir), defers_checks(run, task)
     skipped = () if is_deferred else tuple(checks.unaffected(group_base(run) or work.base, draft))
     commands = () if is_deferred else tuple(c for c in checks.commands if c not in skipped)
-    hoped_for = [CheckResult(command, "passed", "task") for command in task.spec.checks]
+    hoped_for = [
+        CheckResult(command, "passed", "task") for command in stated.with_those_of(run, task)
+    ]
     hoped_for += [CheckResult(c, "passed", optional=checks.is_optional(c)) for c in commands]
     verdict = verdict_for(run, task, Candidate(draft, onto, "", (*hoped_for,), unaffected=skipped))
 
@@ -137,13 +139,18 @@ def _run_checks(
     ctx, records = workdir.ctx, dict[str, Record]()
     # What a task did in the checkout, such as a build or a push, can only be seen from there.
     own_workdir = choose.for_task(ctx, task) if ctx.run.in_checkout(task) else workdir
-    for command in task.spec.checks:
-        records[command] = run_check(own_workdir, command, commit, "task")
+    for command in stated.with_those_of(ctx.run, task):
+        if command in task.spec.explicit_checks:
+            records[command] = run_check(own_workdir, command, commit, "task")
+        else:
+            records[command] = run_stated_check(own_workdir, command, commit)
         if counts_against(ctx.run, task, records[command].result):
             return list(records.values())
     found = list(records.values())
     for command in commands:
-        if own := records.get(command):
+        own = records.get(command)
+        # As a stated check it may have been cut short, where the plan's has no such limit.
+        if own and not stated.missed(task, [own.result]):
             record = replace(own, result=replace(own.result, source="plan", flaky=()))
         else:
             record = settled(ctx, command, commit) or checks.run(command, commit)
@@ -161,6 +168,7 @@ def _examination(
     run = workdir.ctx.run
     if any(counts_against(run, task, record.result) for record in records):
         return None
+    records = [record for record in records if not stated.missed(task, [record.result])]
     # A test-first task's checks are red on purpose, so they wait for the work that follows it.
     is_red = task.spec.expect_fail and any(record.result.failures for record in records)
     complete = not is_red and not defers_checks(run, task)

@@ -1,6 +1,7 @@
 """Asks both questions with each check that a candidate has passed."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 from planrun.engine.messages.verdict import Caveat, Examination
@@ -103,6 +104,19 @@ def across_tasks(workdir: Workdir, commit: str, records: Sequence[Record]) -> tu
             doubts.append(OldForm(trial, work, before).changed_besides(told))
     lane.put_back()
     return tuple(filter(None, doubts))
+
+
+def of_the_whole_run(
+    workdir: Workdir, commit: str, records: Sequence[Record]
+) -> Examination | None:
+    """Asks both questions of all the run's work, with the plan's stated checks that passed."""
+    ctx, run = workdir.ctx, workdir.ctx.run
+    passed = [record for record in records if record.result.status == "passed"]
+    has_work = any(task.verdict and task.has_agent_work for task in run.tasks.values())
+    if not (passed and has_work) or run.policy.proof == "off":
+        return None
+    found = examine(workdir, run.snapshot, commit, passed, complete=False)
+    return replace(found, proof=()) if _has_others_commits(ctx, run.snapshot, commit) else found
 
 
 def _tests_of(records: Sequence[Record]) -> list[str]:

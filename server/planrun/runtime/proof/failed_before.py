@@ -13,9 +13,11 @@ from planrun.runtime.proof.trial_lane import LONG_LIMIT, SHORT_LIMIT, Trial
 def proof_by(trial: Trial, work: Overlays, before: Record) -> list[str]:
     now, command = trial.now, trial.command
     went_green = now.result.status == "passed" and before.result.status != "passed"
+    # Nobody chose a stated check as a proof, and setting up its tool shows nothing of the work.
+    was_not_set_up = trial.is_stated and before.lacked_its_tool
     if trial.only_lints:
-        return [command] if went_green else []
-    is_new = trial.source == "plan" and command not in trial.ctx.run.checks
+        return [command] if went_green and not was_not_set_up else []
+    is_new = was_not_set_up or (trial.source == "plan" and command not in trial.ctx.run.checks)
     # A check that only lacked its tests is judged by those tests, or a stub would do.
     had_none = bool(now.results.tests) and (
         before.results.an_empty_session or not before.results.ran

@@ -4,6 +4,8 @@ from functools import cached_property, partial
 
 from planrun.config.detect.check_commands import Reach, reach_of
 from planrun.engine.rules import old_failures
+from planrun.plan.verification.commands import use_of_command
+from planrun.plan.verification.programs import Use
 from planrun.repo import trees
 from planrun.runners.probe import Orders
 from planrun.runtime.checks.judge import Source, record_of
@@ -91,7 +93,13 @@ class Trial:
     @property
     def only_lints(self) -> bool:
         """A linter that dislikes the old tests beside the new code says nothing of either."""
-        return not self.now.results.runners and self.reach.only_lints
+        is_probe = self.is_stated and use_of_command(self.command) is Use.PROBES
+        return not self.now.results.runners and (is_probe or self.reach.only_lints)
+
+    @property
+    def is_stated(self) -> bool:
+        task = self.ctx.task
+        return self.source == "task" and not (task and self.command in task.spec.explicit_checks)
 
     @cached_property
     def reach(self) -> Reach:

@@ -17,6 +17,7 @@ from planrun.config.projects.model import Project, Step
 from planrun.config.projects.usage import to_set_up
 from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult
+from planrun.engine.rules import stated
 from planrun.engine.rules.verdicts import own_checks, plan_checks
 from planrun.repo import generated, history, untracked
 from planrun.repo.files import remove
@@ -101,7 +102,8 @@ def _projects(workdir: Workdir) -> dict[Project, bool]:
         return {Project("", tuple(Step(each, "setup") for each in given)): True} if given else {}
     found = workdir.detect()
     checks = (*plan_checks(run, found.commands), *own_checks(run))
-    return to_set_up(found, checks, reader(workdir.path))
+    of_tasks = (each.command for task in run.tasks.values() for each in task.spec.stated_checks)
+    return to_set_up(found, checks, reader(workdir.path), (*stated.of_plan(run), *of_tasks))
 
 
 def _run(workdir: Workdir, command: str) -> CheckResult | None:

@@ -10,12 +10,13 @@ from typing import Literal, NamedTuple
 from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules.verdicts import describe_failure
 from planrun.errors import PlanrunError
-from planrun.plan.model import Task
+from planrun.plan.model import Plan, Task
 from planrun.repo.queries import commit_named
 from planrun.runtime.plan_file.read import require_no_errors
 from planrun.runtime.runs.repository import Repository
 from planrun.runtime.tick_checks import keep_results, results_file, run_checks
 from planrun.service.evidence.boxless import boxless_records, standing
+from planrun.service.evidence.landed import landed_work, recent_handles
 from planrun.service.plans.lint import read_plan
 from planrun.service.plans.workspace import repository_for
 from planrun.service.runs import send
@@ -50,10 +51,12 @@ def check_ticks(path: Path, say: Callable[[str], None] = lambda _: None) -> list
     if not (ticked := [task for task in plan.tasks if task.done or task.id in unticked]):
         return []
     results = []
-    for result in run_checks(repository, path, plan, ticked, commit):
+    stated = _stated_that_passed(repository, path, plan, ticked)
+    commands = (command for of_task in stated.values() for command in of_task)
+    for result in run_checks(repository, path, plan, ticked, commit, commands):
         say(f"{result.status}: {one_line(result.command)}")
         results.append(result)
-    checks = [_tick_check(task, commit, results) for task in ticked]
+    checks = [_tick_check(task, commit, results, stated.get(task.id, [])) for task in ticked]
     keep_results(repository, path, json.dumps([check._asdict() for check in checks]))
     return checks
 
@@ -76,9 +79,25 @@ def last_tick_checks(repository: Repository, path: Path) -> list[TickCheck]:
         return []
 
 
-def _tick_check(task: Task, commit: str, results: list[CheckResult]) -> TickCheck:
+def _stated_that_passed(
+    repository: Repository, path: Path, plan: Plan, tasks: list[Task]
+) -> dict[str, list[str]]:
+    """By task. A stated check that never passed for it may be wrong, and says nothing of a tick."""
+    stated = {t.id: (*t.spec.stated_checks, *plan.stated_checks) for t in tasks}
+    if not (ids := {name for name, checks in stated.items() if checks}):
+        return {}
+    landed = landed_work(repository.checkout, path, plan, recent_handles(repository, path), ids)
+    return {
+        name: [each.command for each in stated[name] if each.command in found.evidence.checks]
+        for name, found in landed.items()
+    }
+
+
+def _tick_check(
+    task: Task, commit: str, results: list[CheckResult], stated: list[str]
+) -> TickCheck:
     known = (task.id, one_line(task.spec.title), task.spec.fingerprint, commit, time.time())
-    own = [result for result in results if result.command in task.spec.checks]
+    own = [result for result in results if result.command in (*task.spec.explicit_checks, *stated)]
     shared = [result for result in results if result.source == "plan" and result.status != "empty"]
     for result in (*own, *shared):
         if result.status != "passed":
