@@ -6,7 +6,7 @@ from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.requests import Answer, Refusal
 from planrun.engine.messages.values import READ_ONLY_ROLES, CheckResult, Hold, Question
-from planrun.engine.rules import outside_effects, repeats
+from planrun.engine.rules import outside_effects, repeats, stated
 from planrun.engine.rules.verdicts import describe_failure
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
@@ -106,7 +106,8 @@ def _optional_questions(run: Run, results: Sequence[CheckResult]) -> list[Questi
     """The questions that have a safe default, and so are asked only if a person is there."""
     agent_tasks = [task for task in run.to_do if task.spec.kind == "agent"]
     unchecked = all(result.status == "empty" for result in results) and any(
-        not task.spec.checks and task.role not in READ_ONLY_ROLES for task in agent_tasks
+        not stated.will_be_checked(run, task) and task.role not in READ_ONLY_ROLES
+        for task in agent_tasks
     )
     steps = "\n".join(f"Task {task.spec.id}: {task.spec.shell}" for task in repeated(run))
     outside = "\n".join(

@@ -7,7 +7,7 @@ from string import Template
 
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.values import READ_ONLY_ROLES, blocking
-from planrun.engine.rules import kept, old_failures, test_names
+from planrun.engine.rules import kept, old_failures, stated, test_names
 from planrun.engine.rules.verdicts import verdict_for
 from planrun.engine.run_kinds.goal import GoalKind
 from planrun.engine.state import graph
@@ -31,7 +31,7 @@ _RESULTS_SHOWN = 30
 def task_prompt(run: Run, task: TaskRun, role_text: str | None, documents: Sequence[str]) -> str:
     """`documents` are the other files of the plan's spec folder."""
     spec = task.spec
-    checks = (*spec.checks, *(() if spec.expect_fail else run.checks))
+    checks = (*spec.explicit_checks, *(() if spec.expect_fail else run.checks))
     role = role_text or _template(run, f"roles/{task.role}")
     return _fill(
         run,
@@ -44,6 +44,7 @@ def task_prompt(run: Run, task: TaskRun, role_text: str | None, documents: Seque
         task=_text_of(run, task),
         steps=_section("Its steps, by number", "\n".join(steps_for_an_agent(spec))),
         checks=_section("Checks that must pass", _bullets(checks, "`"))
+        + _section("The plan's own verification", _about_stated(run, task, checks))
         + _section("What counts as proof", "" if spec.expect_fail else _about_proof(run, task)),
         earlier=_section("Results of the tasks before it", _results(run, task)),
         failure=_failure(run, task),
@@ -220,6 +221,20 @@ def _result(task: TaskRun) -> str:
         outside += f" Its tester had found this, for a developer to mend: {found}"
     account = _account(task)
     return (f"Its worker said: {account}" if account else "It was done.") + warnings + outside
+
+
+def _about_stated(run: Run, task: TaskRun, checks: Sequence[str]) -> str:
+    own = [each for each in stated.with_those_of(run, task) if each not in checks]
+    last = [each for each in stated.of_plan(run) if each not in own]
+    lists = {
+        "These should pass after your task": own,
+        "These should pass once every task is done": last,
+    }
+    parts = [
+        f"{when}:\n\n{_bullets(commands, '`')}" for when, commands in lists.items() if commands
+    ]
+    advice = "If one of them is itself wrong, say so, and still report `done`."
+    return "\n\n".join([*parts, advice]) if parts else ""
 
 
 def _about_proof(run: Run, task: TaskRun) -> str:
