@@ -126,9 +126,7 @@ def edited_since(then: TaskSpec, now: TaskSpec) -> str:
     same = (then.shell, len(steps)) == (now.shell, len(now.steps))
     if is_boxless(then):
         same = same_work(then, now)
-    # Another reading finds other checks in the very same words.
-    inferred = (check.command for check in now.stated_checks if then.reading != now.reading)
-    if same and set(now.checks) <= {*then.checks, *inferred}:
+    if same and set(now.explicit_checks) <= set(then.checks):
         return ""
     return "Its command, checks or steps have been edited since."
 
