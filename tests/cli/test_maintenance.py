@@ -84,7 +84,7 @@ def test_a_dry_run_gives_the_order_the_checks_and_the_gates_and_changes_nothing(
         "1. Task 2: Part 2",
         "     gate before: It is high-risk, and will run: b",
         "     shell: b",
-        "     check: c",
+        "     check: c (from a check: line)",
         "     the plan's checks run",
         "2. Task 1: Part 1",
         "     shell: a",

@@ -56,6 +56,8 @@ from .maintenance.recover import preview_recovery as preview_recovery
 from .maintenance.recover import recover_run as recover_run
 from .maintenance.verify_ticks import check_ticks as check_ticks
 from .maintenance.verify_ticks import tick_check_summary as tick_check_summary
+from .plans.check_origins import origins_of_plan as origins_of_plan
+from .plans.check_origins import origins_of_task as origins_of_task
 from .plans.completion import Offer as Offer
 from .plans.completion import offers as offers
 from .plans.completion import outline_name as outline_name

@@ -34,6 +34,9 @@ def show(plan: PlanName = None, as_json: AsJson = False) -> None:
         typer.echo(f"[{mark}] {plain(task.id)}  {one_line(task.spec.title)}")
         for line in filter(None, (claims.get(task.id), *_facts(task))):
             typer.echo(f"      {one_line(line, 400)}")
+    for check in service.origins_of_plan(read):
+        what = "Check of the finished work" if check.stated else "Check of the plan"
+        typer.echo(f"{what}: {one_line(check.command, 300)} (from {one_line(check.origin)})")
     for box in read.other_boxes:
         why, text = one_line(box.why), one_line(box.text)
         typer.echo(f"Line {box.span.line + 1} is no task ({why}): {text}")
@@ -58,7 +61,10 @@ def _facts(task: service.Task) -> list[str]:
     ]
     details = [
         spec.shell and f"shell: {spec.shell}",
-        *(f"check: {command}" for command in spec.checks),
+        *(
+            f"check: {one_line(c.command, 300)} (from {c.origin})"
+            for c in service.origins_of_task(spec)
+        ),
         spec.files and f"files: {', '.join(spec.files)}",
         *(f"left to you: {s.text}" for s in spec.steps if s.manual and spec.kind != "manual"),
         task.skip and f"skip: {task.skip}",

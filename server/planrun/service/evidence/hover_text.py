@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from planrun.engine.rules.evidence import Evidence
-from planrun.plan.model import Task
+from planrun.plan.model import Task, TaskSpec
 from planrun.service.evidence.output_links import SourceLink
 from planrun.service.evidence.weigh import TickRecord
 from planrun.service.evidence.wording import claim_of
+from planrun.service.plans.check_origins import origins_of_task
 from planrun.service.text import last_lines, one_line, plain
 from planrun.service.view_types import TaskView
 
@@ -58,6 +59,7 @@ def describe_task(
         paragraphs += [["Its command:"], [Styled("block", plain(spec.shell))]]
     if spec.checks:
         paragraphs.append(["Its own checks: ", *_commands(spec.checks), "."])
+        paragraphs.append(_origins(spec.checks, spec))
     return paragraphs
 
 
@@ -80,6 +82,7 @@ def _accepted(evidence: Evidence, printed: str) -> Iterator[Paragraph]:
         yield ["Failing, as before the run: ", *_commands(evidence.known_failures), "."]
     if evidence.checks:
         yield ["Checks that passed: ", *_commands(evidence.checks), "."]
+        yield _origins(evidence.checks, evidence.spec)
     if evidence.approved_by:
         yield [f"Approved by {one_line(', '.join(evidence.approved_by))}."]
     if evidence.spec.shell:
@@ -96,6 +99,19 @@ def _accepted(evidence: Evidence, printed: str) -> Iterator[Paragraph]:
 
 def _output(text: str) -> list[Paragraph]:
     return [[Styled("block", last_lines(text, _OUTPUT_LINES))]] if text.strip() else []
+
+
+def _origins(commands: Sequence[str], spec: TaskSpec) -> Paragraph:
+    own = {each.command: f"from {one_line(each.origin)}" for each in origins_of_task(spec)}
+    by_origin: dict[str, list[str]] = {}
+    for command in commands:
+        by_origin.setdefault(own.get(command, "from the checks of the whole plan"), []).append(
+            command
+        )
+    if len(by_origin) == 1:
+        return [f"{'It is' if len(commands) == 1 else 'They are'} {next(iter(by_origin))}."]
+    parts = (["; ", *_commands(each), f" {origin}"] for origin, each in by_origin.items())
+    return [*[piece for part in parts for piece in part][1:], "."]
 
 
 def _commands(commands: Sequence[str]) -> Paragraph:

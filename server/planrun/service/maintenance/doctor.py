@@ -19,7 +19,9 @@ from planrun.runtime import trial
 from planrun.runtime.agents.selection import agent_for, how_to_install, is_installed
 from planrun.runtime.causes.before_running import missing_program
 from planrun.runtime.runs.repository import Repository
-from planrun.service.plans.lint import project_root
+from planrun.service.plans.check_origins import origins_of_plan, origins_of_task
+from planrun.service.plans.discovery import find_plan
+from planrun.service.plans.lint import project_root, read_plan
 from planrun.service.runs import send
 from planrun.service.setup.commands_in_use import InUse, commands_in_use, named
 from planrun.service.text import duration, last_lines, plain
@@ -28,6 +30,7 @@ from planrun.workers.agents.profiles import PROFILES
 from planrun.workers.process.terminal import drawn
 
 _OUTPUT_LINES = 15
+_CHECKS_LISTED = 10
 
 
 class Observation(NamedTuple):
@@ -68,9 +71,28 @@ def examine_setup(
         yield from _tried(repository, settings, commit, InUse(setup, checks), say)
     else:
         yield from _untried(root, setup, checks)
-    if all(step.optional for step in checks):
+    of_plan = _checks_of_the_plan(cwd)
+    yield from of_plan
+    if all(step.optional for step in checks) and not of_plan:
         what = "No check that runs tests" if checks else "No check"
         yield Observation("note", f'{what} was found. Add checks = ["..."] to {PROJECT_FILE}.')
+
+
+def _checks_of_the_plan(cwd: Path) -> list[Observation]:
+    """Of the plan that a command with no argument would take. They wait for its work."""
+    try:
+        plan = read_plan(path := find_plan(None, cwd))
+    except PlanrunError:
+        return []
+    found = [(f"task {t.id}", each) for t in plan.tasks for each in origins_of_task(t.spec)]
+    found += [("the plan", each) for each in origins_of_plan(plan)]
+    steps = (
+        Step(each.command, f"{path.name}, for {whose}: {each.origin}") for whose, each in found
+    )
+    notes = [Observation("note", f"{named('Check', step)}: not tried.") for step in steps]
+    if (more := len(notes) - _CHECKS_LISTED) > 1:
+        notes[_CHECKS_LISTED:] = [Observation("note", f"{path.name} has {more} more checks.")]
+    return notes
 
 
 def _untried(

@@ -88,7 +88,7 @@ def diagnose(plan: Plan, path: Path) -> list[Diagnostic]:
 
 
 def _missing_check(plan: Plan, path: Path, settings: Settings) -> list[Diagnostic]:
-    if plan.checks or settings.checks is not None:
+    if plan.checks or plan.stated_checks or settings.checks is not None:
         return []
     to_do = (task for task in plan.tasks if not (task.skip or task.done))
     unchecked = [task for task in to_do if task.spec.kind == "agent" and not task.spec.checks]

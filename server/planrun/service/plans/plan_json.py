@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from planrun.plan.model import Box, Plan, Task
+from planrun.service.plans.check_origins import origins_of_plan, origins_of_task
 from planrun.service.plans.lint import diagnose
 
 
@@ -33,6 +34,7 @@ def plan_json(plan: Plan, path: Path, unticked: Container[str]) -> dict[str, Any
             "boxes": boxes(task.boxes),
             "shell": task.spec.shell,
             "checks": list(task.spec.checks),
+            "check_origins": [each._asdict() for each in origins_of_task(task.spec)],
             "files": list(task.spec.files),
             "role": task.spec.role,
             "skip": task.skip,
@@ -45,6 +47,8 @@ def plan_json(plan: Plan, path: Path, unticked: Container[str]) -> dict[str, Any
         "dialect": plan.dialect,
         "title": plan.title,
         "tasks": list(map(task_json, plan.tasks)),
+        "checks": [each.command for each in origins_of_plan(plan)],
+        "check_origins": [each._asdict() for each in origins_of_plan(plan)],
         "groups": [
             {"id": g.id, "title": g.title, "line": g.span.line + 1, "tasks": list(g.task_ids)}
             for g in plan.groups

@@ -8,7 +8,7 @@ from planrun.engine.commands import decide
 from planrun.engine.commands.plan_edits import keys_by_id
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.values import READ_ONLY_ROLES
-from planrun.engine.rules import checkout, gates
+from planrun.engine.rules import checkout, gates, stated
 from planrun.engine.rules.verdicts import defers_checks, plan_checks
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import reviews, start_questions
@@ -25,6 +25,7 @@ from planrun.runtime.runs.task_ids import picked_ids
 from planrun.service.plans import lint
 from planrun.service.plans.reading import as_run_by
 from planrun.service.plans.workspace import repository_for
+from planrun.service.plans.check_origins import origins_of_task
 from planrun.service.runs.ran_before import with_landed
 from planrun.service.setup.commands_in_use import InUse, commands_in_use, named
 from planrun.service.text import one_line
@@ -58,7 +59,10 @@ def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
     for step in checks:
         unless = ", unless it fails at the start" if step.optional else ""
         lines.append(f"{named('Check', step)}{unless}")
-    if not checks:
+    last = [each for each in run.policy.stated_checks if each.command in stated.of_plan(run)]
+    for each in last:
+        lines.append(f"{named('Check', Step(each.command, each.origin))}, once every task is done")
+    if not checks and not last:
         lines.append("There is no check of the whole plan.")
     if run.policy.parallel > 1 and checkout.has_lanes(run):
         lines.append(f"Tasks that need nothing of each other run {run.policy.parallel} at a time.")
@@ -75,7 +79,7 @@ def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
     by_agent = reviews.owed(run) or not roles.issubset(READ_ONLY_ROLES)
     ending = [
         "review" if finishes and by_agent and run.policy.review else "",
-        "final checks" if checks else "",
+        "final checks" if checks or (last and finishes) else "",
         f"land on {run.origin.base_branch}" if run.policy.auto_land else "wait for you to land it",
     ]
     return [*lines, _line(f"Then: {', '.join(filter(None, ending))}.")]
@@ -113,7 +117,9 @@ def _facts(run: Run, task: TaskRun, has_checks: bool) -> list[str]:
         agent = agent_for(stored_settings.load(run.settings), spec.role, spec)
         facts.append(f"agent: {agent.name}, as {spec.role}")
     facts += ["in your checkout"] if run.in_checkout(task) else []
-    facts += [f"check: {command}" for command in spec.checks]
+    own = stated.with_those_of(run, task)
+    origins = (each for each in origins_of_task(spec) if each.command in own)
+    facts += [f"check: {one_line(each.command, 300)} (from {each.origin})" for each in origins]
     if has_checks:
         when = "may fail" if spec.expect_fail else "run"
         when = "wait until later" if defers_checks(run, task) else when

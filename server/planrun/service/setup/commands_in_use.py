@@ -49,11 +49,13 @@ def commands_in_use(
     checks = (*(step for step in checks if step.command not in settings.extra_checks), *extra)
     if settings.setup is not None:
         return InUse(chosen("setup", settings.setup), checks)
-    of_tasks = (command for task in (plan.tasks if plan else ()) for command in task.spec.checks)
-    commands = [*(step.command for step in checks), *of_tasks]
+    specs = [task.spec for task in plan.tasks] if plan else []
+    commands = [*(step.command for step in checks), *(c for s in specs for c in s.explicit_checks)]
+    stated = [each.command for spec in specs for each in spec.stated_checks]
+    stated += [each.command for each in plan.stated_checks] if plan else []
     setup = (
         replace(step, optional=step.optional or not is_needed)
-        for project, is_needed in to_set_up(detected, commands, reader(root)).items()
+        for project, is_needed in to_set_up(detected, commands, reader(root), stated).items()
         for step in project.setup
     )
     return InUse(tuple(setup), checks)

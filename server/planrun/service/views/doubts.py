@@ -42,7 +42,7 @@ def doubts_text(handle: RunHandle) -> str:
         if others := ", ".join(other.spec.id for other in group if other.key != task.key):
             name += f", checked together with task {one_line(others)}"
         parts += [f"# Doubt {number} of {len(found)}: {name}\n# {one_line(caveat.text, 600)}"]
-        parts += _evidence(handle, caveat.doubt)
+        parts += _evidence(handle, caveat.doubt, is_check=caveat.kind == "stated-check")
     if doubts.open_doubts(run):
         parts.append("# Landing accepts these. To have a task done again instead, roll it back.\n")
     elif found:
@@ -54,7 +54,7 @@ def doubts_file(handle: RunHandle) -> Path:
     return handle.file_to_show("doubts.diff", doubts_text(handle) or "The run has no open doubt.\n")
 
 
-def _evidence(handle: RunHandle, doubt: Doubt) -> Iterator[str]:
+def _evidence(handle: RunHandle, doubt: Doubt, *, is_check: bool) -> Iterator[str]:
     """The tests' diff comes first, then the rest of the work's."""
     root, plan = handle.repository.root, handle.state.origin.plan
     tests = patch_between(root, doubt.since, doubt.commit, only=doubt.files) if doubt.files else ""
@@ -66,5 +66,5 @@ def _evidence(handle: RunHandle, doubt: Doubt) -> Iterator[str]:
     yield "\n".join(lines)
     if doubt.output:
         printed = last_lines(drawn(doubt.output), _OUTPUT_LINES).splitlines()
-        heading = "# The tests as they were, on the new code:"
+        heading = "# The check:" if is_check else "# The tests as they were, on the new code:"
         yield "\n".join([heading, *(f"    {line}" for line in printed)])

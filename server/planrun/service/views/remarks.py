@@ -129,6 +129,8 @@ def _last(run: Run) -> Iterator[str]:
     yield from (f"Instruction: {one_line(text, 400)}" for text in run.instructions)
     yield from review_remarks(run)
     known = {*run.detected, *run.added, *(run.policy.checks or ()), *run.policy.extra_checks}
+    of_tasks = (check for task in run.tasks.values() for check in task.spec.stated_checks)
+    known.update(check.command for check in (*run.policy.stated_checks, *of_tasks))
     for command in sorted(run.dropped - known) if run.stage is not Stage.PREPARE else ():
         listed = ", ".join(f"`{one_line(check, 200)}`" for check in run.checks) or "none"
         yield f"`{one_line(command, 200)}` is no check, so it was not dropped. The checks: {listed}"
