@@ -19,6 +19,7 @@ def test_each_task_is_one_commit_with_its_tick(project):
         f"Planrun-Run: {run['id']}",
         "Planrun-Plan: PLAN.md",
         "Planrun-Task: 1",
+        "Planrun-Reading: tasks",
         "Planrun-Attempt: 1",
         "Planrun-Verdict: done",
         "Planrun-Check: test -s a.txt",

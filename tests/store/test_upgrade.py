@@ -83,3 +83,20 @@ def test_a_step_at_work_goes_on_in_its_lane_which_then_gets_a_private_git(projec
     assert "Application Support" in (project.out / "lane").read_text()
     assert "Agent" not in project.read(".git/config")
     assert project.git("show", "stash:README.md") == "half done"
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_an_unfinished_run_keeps_the_reading_that_it_began_with(project, release):
+    project.agent('touch "by-$PLANRUN_TASK"', settings='review = "off"\nchecks = ["true"]')
+    work = "# Export\n## Phase 1: Read\nRun: `test -e never`\n## Phase 2: Write\n"
+    project.commit({"PLAN.md": f"{work}## Success Criteria\n- [ ] A\n- [ ] B\n  - confirm: yes\n"})
+    env = {"PYTHONPATH": str(install(project, release))}
+    project.sh(sys.executable, "-m", "planrun", "run", "PLAN.md", env=env, check=False)
+    project.kill_controller()
+
+    project.edit("# Export", "# Export rows")
+    assert "Read as 2 tasks, as its run began" in project.planrun("show", "PLAN.md")
+    project.planrun("approve", "PLAN.md", "b")
+    assert project.until("completed").landed
+    assert (project.ticks(), project.files()) == ("xx", ["by-a", "by-b"])
+    assert "Read as 2 phases" in project.planrun("show", "PLAN.md")

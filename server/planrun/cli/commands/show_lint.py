@@ -17,12 +17,15 @@ app = typer.Typer()
 def show(plan: PlanName = None, as_json: AsJson = False) -> None:
     """Print a plan as planrun understands it."""
     path = the_plan(plan)
-    read = service.read_plan(path)
+    read = service.as_it_runs(service.read_plan(path), path)
     unticked = service.done_without_a_box(read, path)
     if as_json:
         typer.echo(json.dumps(service.plan_json(read, path, unticked), indent=2))
         return
-    typer.echo(f"{one_line(read.title or path.name)} ({read.dialect}, {len(read.tasks)} tasks)")
+    count = f"{len(read.tasks)} task{'s' * (len(read.tasks) != 1)}"
+    typer.echo(f"{one_line(read.title or path.name)} ({read.dialect}, {count})")
+    if note := service.reading_note(read):
+        typer.echo(note)
     claims = service.claims_for(read, path)
     headings: dict[str, list[service.Group]] = {}
     for group in read.groups:
@@ -46,13 +49,15 @@ def show(plan: PlanName = None, as_json: AsJson = False) -> None:
 
 def _facts(task: service.Task) -> list[str]:
     spec, gate = task.spec, service.gate_of(task)
+    ticked = sum(box.ticked for box in task.boxes)
     summary = [
         spec.kind,
         f"line {task.span.line + 1}",
-        f"{sum(box.ticked for box in task.boxes)}/{len(task.boxes)} steps",
+        f"{ticked}/{len(task.boxes)} steps" if task.boxes else "no box",
         spec.depends_on and f"after {', '.join(spec.depends_on)}",
         gate and f"gate {gate}",
         spec.role != "developer" and f"role {spec.role}",
+        spec.outside_effect,
         spec.optional and "optional",
         spec.expect_fail and "test-first",
         spec.defer_checks and "checks deferred",

@@ -104,6 +104,9 @@ def verdict_for(run: Run, task: TaskRun, candidate: Candidate) -> Verdict:
     if left:
         texts = "; ".join(spec.steps[index].text for index in left)
         caveats.append(Caveat("steps-left", f"left open: {texts}"))
+    if spec.steps and spec.steps[0].sums_up and any(not spec.steps[at].manual for at in left):
+        # Its status would say that the task is done.
+        left.append(0)
     known = (test for r in results if old_failures.is_known(run, r) for test in r.failures)
     return Verdict(
         steps=tuple(index for index in range(len(spec.steps)) if index not in left),

@@ -65,7 +65,8 @@ def _commands(convert: ActionConverter, analysis: Analysis, lines: range) -> lis
         if _meets(lines, group.span.line, group.end_line):
             offers.append(offer(action))
     log = [Action("log", "Log of the run")] if view.run else []
-    return offers + [offer(action) for action in (*view.actions, *view.more_actions, *log)]
+    of_the_plan = (*view.actions, *view.reading_actions, *view.more_actions, *log)
+    return offers + [offer(action) for action in of_the_plan]
 
 
 def _meets(lines: range, first: int, last: int) -> bool:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 
-from planrun.plan.diagnostics.attribute_position import insertion
+from planrun.plan.attributes.insertion import insertion
 from planrun.plan.markdown.document import Document
 from planrun.plan.markdown.inline import as_code, one_line
 from planrun.plan.model import Diagnostic, Fix, Task

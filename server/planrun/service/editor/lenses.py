@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from planrun.plan.model import Plan
 from planrun.service.editor.plan_view import PlanView
-from planrun.service.plans.reading import read_as_words, reading_actions
+from planrun.service.plans.reading import read_as_words
 from planrun.service.text import LENS_WIDTH, one_line
 from planrun.service.view_types import Action
 
@@ -28,8 +28,7 @@ def lens_rows(plan: Plan, view: PlanView) -> Iterator[LensRow]:
     run = view.run
     progress = [Action("log", f"{run.accepted}/{run.total} · {run.label}")] if run else []
     reading = [words] if (words := read_as_words(plan)) else []
-    others = reading_actions(plan) if view.handle is None or view.handle.ended else ()
-    yield LensRow(plan.title_line, (*progress, *view.actions, *reading, *others))
+    yield LensRow(plan.title_line, (*progress, *view.actions, *reading, *view.reading_actions))
     for group, action in view.groups:
         yield LensRow(group.span.line, (action,))
     for task, shown in view.tasks:

@@ -34,7 +34,7 @@ from planrun.service.evidence.wording import claim_of
 from planrun.service.maintenance.verify_ticks import last_tick_checks
 from planrun.service.plans.lint import diagnose, plan_on_disk
 from planrun.service.plans.lookup import RECENT_S
-from planrun.service.plans.reading import as_run_by
+from planrun.service.plans.reading import as_run_by, reading_actions
 from planrun.service.plans.workspace import checkout_for
 from planrun.service.text import last_lines, one_line
 from planrun.service.view_types import Action, Input, RunState, RunView, TaskView
@@ -61,6 +61,7 @@ class PlanView(NamedTuple):
     """The handle of `run`."""
     last_run: RunState | None
     """How its newest run stands, even one that is not shown."""
+    reading_actions: tuple[Action, ...]
 
 
 def analyse(
@@ -159,8 +160,9 @@ def plan_view(
         if not required.isdisjoint(group.task_ids)
     )
     title = one_line(title_of(plan, path))
+    others = reading_actions(plan) if shown is None or shown.ended else ()
     return PlanView(
-        title, shown_run, actions, tasks, tuple(diagnostics), more, groups, shown, last_run
+        title, shown_run, actions, tasks, tuple(diagnostics), more, groups, shown, last_run, others
     )
 
 

@@ -3,11 +3,12 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from planrun.engine.messages.values import CheckResult
+from planrun.engine.rules.evidence import Evidence
 from planrun.engine.rules.verdicts import describe_failure
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan, Task
@@ -51,7 +52,7 @@ def check_ticks(path: Path, say: Callable[[str], None] = lambda _: None) -> list
     if not (ticked := [task for task in plan.tasks if task.done or task.id in unticked]):
         return []
     results = []
-    stated = _stated_that_passed(repository, path, plan, ticked)
+    stated = _stated_that_passed(repository, path, plan, ticked, unticked)
     commands = (command for of_task in stated.values() for command in of_task)
     for result in run_checks(repository, path, plan, ticked, commit, commands):
         say(f"{result.status}: {one_line(result.command)}")
@@ -80,16 +81,21 @@ def last_tick_checks(repository: Repository, path: Path) -> list[TickCheck]:
 
 
 def _stated_that_passed(
-    repository: Repository, path: Path, plan: Plan, tasks: list[Task]
+    repository: Repository,
+    path: Path,
+    plan: Plan,
+    tasks: list[Task],
+    unticked: Mapping[str, Evidence],
 ) -> dict[str, list[str]]:
     """By task. A stated check that never passed for it may be wrong, and says nothing of a tick."""
     stated = {t.id: (*t.spec.stated_checks, *plan.stated_checks) for t in tasks}
     if not (ids := {name for name, checks in stated.items() if checks}):
         return {}
     landed = landed_work(repository.checkout, path, plan, recent_handles(repository, path), ids)
+    evidence = {name: found.evidence for name, found in landed.items()} | {**unticked}
     return {
-        name: [each.command for each in stated[name] if each.command in found.evidence.checks]
-        for name, found in landed.items()
+        name: [each.command for each in stated[name] if each.command in found.checks]
+        for name, found in evidence.items()
     }
 
 

@@ -45,6 +45,8 @@ def plan_json(plan: Plan, path: Path, unticked: Container[str]) -> dict[str, Any
 
     return {
         "dialect": plan.dialect,
+        "reading": plan.reading,
+        "other_reading": plan.other_reading and plan.other_reading.name,
         "title": plan.title,
         "tasks": list(map(task_json, plan.tasks)),
         "checks": [each.command for each in origins_of_plan(plan)],

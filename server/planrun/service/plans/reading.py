@@ -51,8 +51,8 @@ def reading_note(plan: Plan) -> str:
 
 def reading_actions(plan: Plan) -> tuple[Action, ...]:
     """For a plan with no unfinished run."""
-    other = plan.other_reading
-    choose = [Action("reading", f"Use {other.words} instead", option=other.name)] if other else []
+    others = [plan.other_reading] if plan.other_reading else []
+    choose = [Action("reading", f"Use {words} instead", option=name) for name, words in others]
     split = [Action("revise", "Split into tasks", option="split")] if _can_be_split(plan) else []
     return (*choose, *split)
 

@@ -23,9 +23,9 @@ from planrun.runtime.runs.outside_plans import require_no_run_elsewhere
 from planrun.runtime.runs.start import RunOptions, draft_run
 from planrun.runtime.runs.task_ids import picked_ids
 from planrun.service.plans import lint
+from planrun.service.plans.check_origins import origins_of_task
 from planrun.service.plans.reading import as_run_by
 from planrun.service.plans.workspace import repository_for
-from planrun.service.plans.check_origins import origins_of_task
 from planrun.service.runs.ran_before import with_landed
 from planrun.service.setup.commands_in_use import InUse, commands_in_use, named
 from planrun.service.text import one_line
