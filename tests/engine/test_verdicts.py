@@ -38,6 +38,7 @@ def test_where_a_check_result_takes_a_task(body, result, phase):
         (AGENT, Report(findings=(MINOR,)), [PASSED], [], (0,)),
         (AGENT, Report(findings=(MAJOR,)), [PASSED], ["finding"], (0,)),
         (AGENT, Report(steps_left=(1,)), [PASSED], ["steps-left"], ()),
+        ("Status: pending\n- [ ] a", Report(steps_left=(2,)), [PASSED], ["steps-left"], (2,)),
     ],
 )
 def test_the_caveats_and_ticks_of_an_accepted_task(body, report, results, caveats, ticks):

@@ -9,6 +9,7 @@ from planrun.plan.parse import parse
 from tests.plan.helpers import md, read, specs, tick
 
 TABLE = "| Task | Description | {} |\n|---|---|---|\n| TASK-1 | Read |{{}}|\n"
+PHASES = "## Phase 1: Read\nIn a.py.\n## Phase 2: Write\nIn b.py.\n"
 BACKLOG = "---\nid: task-3\ntitle: 'Page'\nstatus: {}\nassignee: @me\n---\nKeep it.\n"
 BACKLOG += "## Acceptance Criteria\n- [ ] #1 It is kept\n"
 
@@ -29,13 +30,15 @@ BACKLOG += "## Acceptance Criteria\n- [ ] #1 It is kept\n"
         ("## Stage 1: A\n**Status**: {}\n## Stage 2: B\nGo.\n", "Not Started", "Complete"),
         ("## Task 1: A\nGo.\n- **Status:** {}\n", "in_progress", "complete"),
         ("## Task 1: A — {}\nGo.\n", "PENDING", "DONE"),
+        ("## Progress\n- [{}] Phase 1\n- [ ] Phase 2\n" + PHASES, " ", "x"),
+        (PHASES + "## Log\n| Part | Done |\n|-|-|\n| Read |{}|\n| Write | ⏳ |\n", " ⏳ ", " ✅ "),
         ("## [{}] Task 1: A\nGo.\n", " ", "x"),
         ('<task status="{}">\n<name>A</name>\n</task>\n', "pending", "done"),
     ],
 )
 def test_a_tick_writes_the_status(text, before, after):
     known = specs(text.format(before))
-    assert not read(text.format(before)).tasks[0].done
+    assert not read(text.format(before)).tasks[0].done and known[0].reading != "boxes"
     ticked = apply_marks(text.format(before), [tick(known[0])], known)
     assert (ticked, specs(ticked), read(ticked).tasks[0].done) == (text.format(after), known, True)
     assert not read(apply_marks(ticked, [Untick(known[0], (0,))], known)).tasks[0].done

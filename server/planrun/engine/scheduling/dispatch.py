@@ -43,7 +43,7 @@ def begin_tasks(change: Change) -> None:
 def _begin_attempts(change: Change, begun: list[TaskRun]) -> None:
     """A task that needs the checkout waits for the lanes above it in the plan to empty."""
     run = change.run
-    active = [t for t in begun if t.effect_id or not (t.gate or t.block or t.entry.proposed)]
+    active = [task for task in begun if task.effect_id or not _waits(run, task)]
     in_lanes: list[TaskRun] = []
     occupant = checkout.occupant(run)
     in_doubt = occupant and occupant.uncertain and occupant.phase is Phase.PENDING
@@ -62,6 +62,12 @@ def _begin_attempts(change: Change, begun: list[TaskRun]) -> None:
             if run.effects or run.hold:
                 return
     _fill_lanes(change, in_lanes, active)
+
+
+def _waits(run: Run, task: TaskRun) -> bool:
+    """Whether a begun task leaves its place to another, such as the fix that it waits for."""
+    for_a_fix = checkout.lands_earlier_work(run, task) and fix_tasks.is_fixing(run)
+    return bool(task.gate or task.block or task.entry.proposed or for_a_fix)
 
 
 def _ready(run: Run, occupant: TaskRun | None) -> list[TaskRun]:

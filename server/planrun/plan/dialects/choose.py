@@ -27,6 +27,7 @@ from planrun.plan.dialects.common.section_names import (
     sections_around,
 )
 from planrun.plan.dialects.common.task_marks import read_marks
+from planrun.plan.dialects.common.trackers import tracker_of
 from planrun.plan.dialects.outline import Outline, count_boxes
 from planrun.plan.front_matter.model import FrontMatter
 from planrun.plan.markdown.document import Document, LineKind
@@ -131,6 +132,7 @@ def _weigh(document: Document, boxes: Outline) -> Outline | None:
         return replace(boxes, other=_beside_boxes(first, boxes)) if boxes.tasks else None
     holds_the_boxes = described.reading in _HOLD_STEPS and count_boxes(document, described.tasks)
     is_a_guess = _is_a_guess(document, described)
+    second = second or (one_task.recognise(document) if first and is_a_guess else None)
     is_sure = described.recognisable or (_reads_as_a_plan(document) and not is_a_guess)
     return replace(
         described,
@@ -176,7 +178,8 @@ def _described(document: Document) -> Iterator[Outline]:
 
 def _rival(taken: Outline, second: Outline | None, boxes: Outline) -> Outline | None:
     starts = [task.line for task in taken.tasks]
-    rivals = (each for each in (boxes, second) if each and len(each.tasks) > (each is second))
+    is_one = second and len(second.tasks) == 1 and second.reading != "whole"
+    rivals = (each for each in (boxes, None if is_one else second) if each and each.tasks)
     return next((each for each in rivals if not {t.line for t in each.tasks} <= {*starts}), None)
 
 
@@ -203,6 +206,8 @@ def _boxes_are_the_work(document: Document, boxes: Outline, described: Outline) 
         is_steps = checklist.recognise_steps(document) is not None
         unboxed = sum(1 for task in described.tasks if task.item and not task.item.box)
         return not unboxed or (not is_steps and bool(work))
+    tracked = {mark.span.line for mark in tracker_of(document, described.tasks)}
+    work = [at for at in work if at not in tracked]
     loose, tasks = _outside(described, work), described.tasks
     # Cursor's list of the whole plan's to-dos stands within its last section.
     lists = (h for h in document.headings if _TO_DOS.fullmatch(h.text))

@@ -5,6 +5,7 @@ from planrun.engine.messages import events as ev
 from planrun.engine.messages.check_folders import folder_of
 from planrun.engine.messages.phases import Phase, Stage
 from planrun.engine.messages.values import Candidate, CheckResult
+from planrun.engine.messages.verdict import Verdict
 from planrun.engine.rules import kept, test_names
 from planrun.engine.rules.evidence import Evidence, evidence_for
 from planrun.engine.rules.verdicts import describe_failure
@@ -59,6 +60,10 @@ def _accepted(evidence: Evidence) -> str:
     return f"done{at}, passed {', '.join(evidence.checks)}" if evidence.checks else f"done{at}"
 
 
+def _met_stated(run: Run, verdict: Verdict) -> bool:
+    return any(check.command in verdict.checks for check in run.policy.stated_checks)
+
+
 def _words(run: Run, event: ev.Event) -> str | None:
     match event:
         case ev.RunStarted(origin):
@@ -98,6 +103,8 @@ def _words(run: Run, event: ev.Event) -> str | None:
             return f"in doubt: {'; '.join(caveat.text for caveat in verdict.doubts)}"
         case ev.VerdictRevised(key, verdict) if verdict.approved_by and not verdict.awaits_checks:
             return f"its doubts were accepted by {verdict.approved_by[-1]}"
+        case ev.VerdictRevised(key, verdict) if not verdict.caveats and _met_stated(run, verdict):
+            return _accepted(evidence_for(run, run.tasks[key], verdict))
         case ev.FlakesSeen(flaky):
             return f"Failed, and then passed on the same code: {test_names.listed(flaky)}"
         case ev.GateOpened(gate=gate):

@@ -62,6 +62,9 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
     status = _accepted(evidence) if evidence else _status(run, task, live, waits_for, activity)
     output = task.block.detail if task.block else task.failure_detail
     output = drawn(output) if status.state in ("failed", "blocked") else ""
+    if task.gate and task.gate.kind == "manual":
+        # At a terminal, nothing else shows the person what they are asked to do.
+        output = task.spec.text.partition("\n")[2].strip("\n")
     actions = () if run.cancelled else _actions(run, task)
     if live and (asked := questions.oldest_request(run, task.key)):
         wording, output = questions.request_wording(asked), questions.request_diff(asked)

@@ -46,7 +46,7 @@ _BESIDE = re.compile(
     r"(?:$|\s*+[(:/&,—-]| and\b)"
     r"|(?:current|existing|desired|target) (?:(?:end )?state|behaviou?r|implementation|arch)"
     r"|not in scope|what we(?:'re| are) not|future|follow.ups?\b|later\b|rollback"
-    r"|risks?\b|next steps"
+    r"|risks?\b|next steps|checklist summary|summary checklist"
     r"|alternatives|options\b|(?:open )?questions|user review|appendix"
     r"|table of contents|anti.patterns|edge cases|gotchas|known (?:issues|gotchas)|pseudo.?code"
     r"|(?:\w++ )?(?:findings|decisions|discoveries|considerations|principles|benefits|notes)\b"

@@ -11,6 +11,7 @@ from planrun.plan.dialects.common.captions import items_under
 from planrun.plan.dialects.common.manual_work import is_manual_caption
 from planrun.plan.dialects.common.section_names import sections_around
 from planrun.plan.dialects.common.statuses import STATUS, Status, status_at, status_in
+from planrun.plan.dialects.common.trackers import tracker_of
 from planrun.plan.dialects.outline import Outline, TaskOutline
 from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.markdown.inline import without_bold
@@ -47,9 +48,18 @@ def read_marks(document: Document, outline: Outline) -> None:
             task.title = without_cancellation(task.title)
         elif not task.status and (status := _status(document, task)):
             statuses.append((task, status))
+    has_own = statuses or any(task.status for task in outline.tasks)
+    for task, mark in zip(
+        outline.tasks, () if has_own else tracker_of(document, outline.tasks), strict=False
+    ):
+        if isinstance(mark, Status):
+            statuses.append((task, mark))
+        else:
+            task.status = mark
     done = next((status.text for _, status in statuses if status.state == "done"), "")
     for task, status in statuses:
-        task.status, task.cancelled = status.box(task.title, done), status.uncancel()
+        task.status = status.box(task.title, done)
+        task.cancelled += status.uncancel()
     _follow_sections(document, outline)
 
 
