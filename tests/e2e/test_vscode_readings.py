@@ -34,7 +34,7 @@ def test_a_click_chooses_the_reading_and_a_fix_adds_the_boxes(project, launch, s
     project.commit({"PLAN.md": PLAN, "notes.md": "# Notes\n\nAdd a greeting.\n"})
     code = launch()
     code.open(project.root, "PLAN.md")
-    code.wait_for_lens("Read as 2 numbered headings")
+    code.page.get_by_text("Read as 2 numbered headings").wait_for()
     screenshot(code, "two-readings")
     code.click_lens("Use one box instead")
     code.wait_for_line("reading: boxes")

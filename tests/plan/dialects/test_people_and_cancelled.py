@@ -50,7 +50,7 @@ def test_a_checkpoint_in_xml_waits(kind):
     text = f'<task type="checkpoint:{kind}">\n<what-built>A &amp; B</what-built>\n</task>\n'
     text += '<task type="auto">\n<name>Task 2: C</name>\n<files>c.py, d.py</files>\n</task>\n'
     check, after = specs(text)
-    assert (check.title, check.role, check.kind) == ("A & B", "human", "manual")
+    assert (check.title, check.role, check.kind) == ("Verify: A & B", "human", "manual")
     assert (after.depends_on, after.files) == ((check.id,), ("c.py", "d.py"))
 
 

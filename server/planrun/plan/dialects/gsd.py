@@ -18,7 +18,8 @@ _OPENING = re.compile(r"\s*+<task(?:\s[^<>]*+)?>")
 _NAME = re.compile(r"<(name|title|n)>\s*+(.*?)(?:(?<!\\)</\1>|$)")
 _CHECKPOINT = re.compile(r"""\b(?:type=["']?(?:checkpoint|manual|human)|gate=["']?blocking)""")
 _STATUS = re.compile(r"""\bstatus=["']([^"']*+)""")
-_SAYS_WHAT = ("decision", "what-built", "action", "how-to-verify", "description")
+# What names a task that has no `<name>`, and the words to put before that.
+_SAYS_WHAT = {"decision": "Decide: ", "what-built": "Verify: ", "action": "", "how-to-verify": ""}
 
 
 def recognise(document: Document) -> Outline | None:
@@ -67,7 +68,8 @@ def _outline(document: Document, lines: range) -> TaskOutline:
     text = dedent(text_of(title, lines))
     labelled = task_words.reader("tasks", literal=False)(title.text)
     said = labelled.title if labelled else title.text
-    said = said or next(filter(None, (_first_words(text, each) for each in _SAYS_WHAT)), "Task")
+    told = (verb + words for key, verb in _SAYS_WHAT.items() if (words := _first_words(text, key)))
+    said = said or next(told, "Task")
     written = _STATUS.search(tag[0])
     status = written and status_at(document, lines[0], *written.span(1))
     if status:
