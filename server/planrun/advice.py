@@ -56,6 +56,7 @@ class Advice(Enum):
     LIST_RUNS = "`planrun status` lists the runs.", "Open the plan, then try again."
     OTHER_PROJECT = "`planrun mcp` takes one with `--root`.", "Open its folder, then try again."
     RESUME = "run `planrun resume`.", 'choose "Resume".'
+    RUN_ALL_THE_SAME = "run with --again.", 'choose "Run" above its last task.'
     RUN_IN_PLACE = "run with --in-place.", 'cancel the run and choose "Run in place".'
     RUN_IN_THE_PROJECT = (
         "Run the command from within the project that the plan is for.",
@@ -76,7 +77,10 @@ class Advice(Enum):
         "Steer it with `say`, or cancel the run.",
         'Steer it with "Give an instruction", or cancel the run.',
     )
-
+    TELL_A_DECISION = (
+        "Before you approve, tell the later workers your choice with `planrun say`.",
+        'Before you approve, tell the later workers your choice with "Give an instruction".',
+    )
     TRY_THE_COMMANDS = (
         "`planrun doctor --run` tries them in a lane.",
         'In VS Code, "Try the Setup and Checks" tries them in a lane.',

@@ -39,7 +39,7 @@ def test_a_click_chooses_the_reading_and_a_fix_adds_the_boxes(project, launch, s
     code.click_lens("Use one box instead")
     code.wait_for_line("reading: boxes")
     code.click_lens("Use 2 numbered headings instead")
-    code.wait_for_line("reading: numbered")
+    code.wait_for_lens("Use one box instead")
 
     code.click_lens("Run plan")
     code.click_lens("Approve", above="2. Write the file")

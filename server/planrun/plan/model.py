@@ -16,6 +16,8 @@ Severity = Literal["error", "warning", "info"]
 
 LITERAL = "literal"
 """The reading that infers nothing from prose. A run that names no reading began with this one."""
+LEFT_TO_YOU = "left to you"
+"""The `why` of a box that is a person's, and in no task."""
 
 
 class Span(Struct, frozen=True, gc=False):
@@ -280,6 +282,14 @@ class Plan:
     @property
     def checks(self) -> tuple[str, ...]:
         return tuple(self.check_lines)
+
+    @property
+    def looks_finished(self) -> bool:
+        """Whether no task has a box, and all the boxes that the file does have are ticked."""
+        # GSD's planner writes its criteria ticked.
+        if self.reading == "xml" or any(task.boxes for task in self.tasks):
+            return False
+        return bool(self.other_boxes) and all(box.ticked for box in self.other_boxes)
 
     @property
     def names_its_reading(self) -> bool:

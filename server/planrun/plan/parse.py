@@ -9,6 +9,7 @@ from typing import NamedTuple
 from planrun.plan.diagnostics.checkboxes import missed_tasks, near_boxes, other_boxes
 from planrun.plan.diagnostics.fences import check_fences
 from planrun.plan.diagnostics.garbled_text import garbled_text
+from planrun.plan.diagnostics.left_out import done_over_open_boxes, orders_outside_tasks
 from planrun.plan.dialects.choose import recognise
 from planrun.plan.dialects.outline import Outline
 from planrun.plan.dialects.readings import READINGS, in_words
@@ -147,7 +148,12 @@ def _build_plan(skeleton: Skeleton, earlier: PreviousParse | None) -> Parsed:
     prose = _prose(document, task_lines | note_lines(notes))
 
     diagnostics = [*work.diagnostics, *outline.diagnostics, *front_matter.diagnostics]
-    diagnostics += missed_tasks(document, tasks, others)
+    missed = [
+        *orders_outside_tasks(document, tasks, task_lines),
+        *missed_tasks(document, tasks, others),
+    ]
+    diagnostics += {each.span: each for each in missed}.values()
+    diagnostics += done_over_open_boxes(tasks)
     stated = plan_verification(document, tasks)
     diagnostics += () if document.literal else stated.diagnostics
     # Those of an XML plan are its criteria, and would not be run as boxes either.

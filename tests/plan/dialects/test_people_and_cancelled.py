@@ -30,6 +30,40 @@ def test_tasks_under_a_manual_caption_are_a_persons():
     assert_reads("- [ ] Paso 1: prueba manual\n- [ ] Add manual checks\n", kind=["manual", "agent"])
 
 
+@pytest.mark.parametrize(
+    ("step", "manual"),
+    [
+        ("**Step 4: Manually verify in a REPL**", True),
+        ("**Manual:** look at it", True),
+        ("Ask the user to confirm that it works", True),
+        ("Human review screen for flagged posts", False),
+        ("Push tags to the data layer", False),
+    ],
+)
+def test_a_persons_step_is_told_from_a_feature(step, manual):
+    assert specs(f"## Task 1: A\n- [ ] {step}\n")[0].steps[0].manual is manual
+
+
+def test_a_label_ends_with_its_list():
+    text = "## Task 1: A\n**Manual:**\nTry it.\n- [ ] a\n\nThen go on and add these:\n- [ ] b\n"
+    assert [step.manual for step in specs(text)[0].steps] == [True, False]
+
+
+def test_a_row_may_be_a_persons_or_blocked():
+    text = "| Task | Title | Owner | Status |\n|-|-|-|-|\n| T1 | A | Human | |\n"
+    text += "| T2 | B | | ⛔ Blocked |\n"
+    assert [(t.spec.kind, t.skip) for t in read(text).tasks] == [
+        ("manual", None),
+        ("agent", "blocked"),
+    ]
+
+
+def test_what_only_sounds_like_planruns_or_a_checkpoint_goes_to_an_agent():
+    text = "- [ ] Commit changes when the user saves\n"
+    text += "- [ ] Wait for user confirmation before deleting\n"
+    assert_reads(text, kind=["agent", "agent"], checkpoint=[False, False])
+
+
 def test_conductor_waits_for_its_users_verification():
     text = """
         ## Phase 1: Store [checkpoint: 1a2b3c4]
@@ -63,6 +97,7 @@ def test_a_checkpoint_in_xml_waits(kind):
         "- [ ] ~~Drop\n  it~~\n",
         "- [ ] Drop it (won't do)\n",
         "- [ ] CANCELLED: Drop it\n",
+        "### Task 1: [Skipped] Drop it\n",
         "- [-] Drop it ❌ 2031-02-03\n",
         "- [-] Drop it\n- [/] Keep it\n",
         "- [ ] T001 ~~Drop it~~\n",
@@ -90,6 +125,8 @@ def test_a_cancelled_task_is_skipped_until_that_is_taken_back(text):
     [
         "[-] In progress",
         "[ ] ~~Use Redis~~ Use SQLite",
+        "[ ] ~~Use Redis~~ (use SQLite instead)",
+        "[ ] Show a [cancelled] badge",
         "[ ] Render ~~strikes~~",
         "[ ] Show cancelled orders",
         "[ ] Add the states (cancelled, paid)",

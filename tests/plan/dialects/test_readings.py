@@ -91,6 +91,26 @@ def test_boxes_that_follow_the_work_are_criteria_in_any_words(heading):
         ("# A\n## Option 1: x\n## Option 2: y\n", ["A"]),
         ("# A\n```xml\n<task>\n<name>x</name>\n</task>\n```\n", ["A"]),
         ("A\n\nwith no heading at all.\n", ["A"]),
+        ("## Back\n### 1. A\n### 2. B\n## Front\n### 1. C\n### 2. D\nLonger.\n", [*"ABCD"]),
+        ("## Back changes\n1. A\n2. B\n## Front changes\n1. C\n2. D\n", [*"ABCD"]),
+        ("## Code\n### Step 1: A\n## Testing\n### Step 2: B\n## Later\n### Step 3: x\n", [*"AB"]),
+        (
+            "## Changes\n### A\nx\n### Testing\nWrite tests.\n### Notes\nIt is small.\n",
+            ["A", "Testing"],
+        ),
+        ("## Changes\n### Fix 1: A\n### Fix 2: B\n### Gain 1: C\n### Gain 2: D\n", [*"ABCD"]),
+        (
+            "## Phase 0: A\n## Wave 1: B\n## Phase 2（C）\n## Phase: D\n",
+            ["A", "Wave 1: B", "Phase 2（C）", "D"],
+        ),
+        ("## Tasks\n- [ ] A\n## Validation\n- [ ] Add a validator\n", ["A", "Add a validator"]),
+        (WORK["phases"] + "## Implementation Checklist\n- [ ] All is done\n", ["Read", "Write"]),
+        ("### Task 1: A\n<task>\n<name>x</name>\n</task>\n\n### Task 2: B\n", ["A", "B"]),
+        ('<task type="auto"\n  tdd="true">\n<name>A</name>\n</task>\n', ["A"]),
+        ("# A\n## Not doing\n### 1. x\n### 2. y\n## What to do\nAdd it.\n", ["A"]),
+        ("# A\n## Steps to reproduce\n1. x\n2. y\n## Fix\nAdd it.\n", ["A"]),
+        ("# P\n## How it works\n### Step 1: x\n### Step 2: y\n## Remaining\n- [ ] A\n", ["A"]),
+        ("- [ ] A\n## Tarea 1: ejemplo\n", ["A"]),
     ],
 )
 def test_what_is_the_work(text, expected):
@@ -176,6 +196,17 @@ def test_an_editors_parser_follows_a_change_of_reading():
 def test_a_file_that_is_no_plan_runs_but_is_not_taken_for_one(text):
     plan = parse(text)
     assert plan.tasks and not plan.errors and not plan.recognisable
+
+
+def test_work_that_a_reading_passes_over_is_pointed_out():
+    plan = parse(WORK["phases"] + "## Cleanup\nDelete old.py.\n")
+    assert [d.code for d in plan.diagnostics if d.severity == "warning"] == ["not-a-task"]
+    assert_reports("## Task 1: A\nStatus: Done\n- [ ] a\n", ("warning", "open-under-done", "Done"))
+    assert parse("## Tasks\n- [ ] A\n## Validation\n- [ ] B\n").other_reading.name == "literal"
+
+
+def test_a_bold_task_keeps_its_subheadings():
+    assert parse("**Step 1: A**\n#### Details\nWords.\n\n**Step 2: B**\n").prose == ""
 
 
 def test_fields_in_foreign_prose_are_not_attributes():

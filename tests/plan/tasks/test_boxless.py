@@ -31,7 +31,9 @@ def test_numbers_attributes_and_its_own_box_leave_the_digests_as_commits_have_th
 @pytest.mark.parametrize(
     ("now", "same"),
     [
-        (DONE.replace("parser", "pasrer").replace("commas", "comas"), True),
+        (DONE.replace("parser", "pasrer").replace("commas", "cmomas"), True),
+        (DONE.replace("commas", "comma"), False),
+        (DONE.replace("reads commas", "reads <= commas"), False),
         (DONE.replace("parser", "printer"), False),
         (DONE.replace("commas", "tabs"), False),
         (f"{DONE}And quotes.\n", False),

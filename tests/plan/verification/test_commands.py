@@ -50,6 +50,15 @@ USES = {
         npm run dev
         npm install test
         npm run build:deploy
+        npm run test:db:drop
+        npm run send-test-email
+        npm run lint:format
+        make drop-test-db
+        make reload-build
+        mvn verify -Pdeploy
+        pytest --force-regen
+        ./test_cleanup.sh
+        tail -100f log | grep ok
         tsc -w
         jest -u
         npx -y something

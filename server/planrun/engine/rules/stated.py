@@ -62,9 +62,10 @@ def told_to_worker(results: Iterable[CheckResult]) -> tuple[str, str]:
     """The reason and the detail with which work goes back."""
     results = list(results)
     names = ", ".join(f"`{result.command}`" for result in results)
-    reason = (
-        f"The plan verifies the work with {names}, which did not pass. Mend the work. If the "
-        "command itself is wrong, change nothing for its sake, say why, and report `done`."
+    reason = f"The plan verifies the work with {names}, which did not pass."
+    order = (
+        "Mend the work. If the command itself is wrong, change nothing for its sake, say why, "
+        "and report `done`."
     )
     shown = (f"$ {each.command}\n{each.output}\n{each.cause}".rstrip() for each in results)
-    return reason, "\n\n".join(shown)
+    return reason, "\n\n".join([order, *shown])

@@ -48,8 +48,11 @@ def record(change: Change, commit: str, checked: fx.Checked) -> None:
     doubts = [*(found.doubts if found and unexamined else ())]
     proof = found.proof if found and not (missed or found.doubts) else ()
     keys = tuple(task.key for task in accepted)
+    # If it took a fix to pass, the work before that fix did not bring it about.
+    was_mended = any(task.is_fix_task and task.spec.stated_checks for task in accepted)
     for task in accepted if passed else ():
-        verdict = _after_passing(task, passed, proof, examined=found is not None)
+        earned = () if was_mended and not task.is_fix_task else proof
+        verdict = _after_passing(task, passed, earned, examined=found is not None)
         if verdict != task.verdict:
             change.emit(ev.VerdictRevised(task.key, verdict, checked_with=keys))
     told = _told(run)

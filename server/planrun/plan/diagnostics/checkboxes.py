@@ -7,10 +7,12 @@ from itertools import chain
 from msgspec.structs import replace
 
 from planrun.plan.dialects.common.cancelled import is_cancelled
+from planrun.plan.dialects.common.captions import items_under
 from planrun.plan.dialects.common.headings import not_work_heading, plain_title
+from planrun.plan.dialects.common.manual_work import is_manual, is_manual_caption
 from planrun.plan.dialects.common.section_names import criteria_heading
 from planrun.plan.markdown.document import Document, Heading, Item, LineKind
-from planrun.plan.model import Box, Diagnostic, Edit, Fix, Group, Task
+from planrun.plan.model import LEFT_TO_YOU, Box, Diagnostic, Edit, Fix, Group, Task
 
 _LIKE_A_TASK = re.compile(
     r"\W*+(?:task|iteration)\b(?! (?:list|breakdown|summary|dependenc))", re.I
@@ -27,10 +29,14 @@ def other_boxes(
 ) -> tuple[Box, ...]:
     of_groups = [group.box for group in groups if group.box]
     taken = {box.span.line for box in chain(of_groups, *(task.boxes for task in tasks))}
+    items = [(item, item.box) for item in document.items if item.box and item.line not in taken]
+    manual = set[int]()
+    if items and not document.literal:
+        manual = items_under(document, is_manual_caption, 0, len(document.lines) - 1)
+        manual.update(item.line for item, _ in items if is_manual(item.text))
     others = (
-        replace(item.box, why=_why(document, item))
-        for item in document.items
-        if item.box and item.line not in taken
+        replace(box, why=LEFT_TO_YOU if item.line in manual else _why(document, item))
+        for item, box in items
     )
     return tuple(sorted(chain(of_groups, others), key=lambda box: box.span.line))
 

@@ -12,7 +12,9 @@ from planrun.plan.dialects.common.section_names import (
     content_of,
     is_beside_work,
     is_criteria,
+    is_not_for_now,
     is_titled_a_plan,
+    opens_with_an_order,
 )
 from planrun.plan.dialects.outline import Outline, TaskOutline, item_outline
 from planrun.plan.limits import check_task_count
@@ -20,6 +22,7 @@ from planrun.plan.markdown.document import Document, Item
 from planrun.plan.markdown.inline import without_bold
 
 _STEPS = re.compile(r"^\W*+(?:implementation )?steps\W*+$", re.IGNORECASE)
+_SUMS_UP = re.compile(r"\b(?:order|approach|summary|overview)\W*+$", re.IGNORECASE)
 _VALIDATION = re.compile(r"validation commands", re.IGNORECASE)
 _LABEL = re.compile(
     r"(?:(?i:task|step) (\d++(?:\.\d++)*+[a-z]?)[:：.]"
@@ -38,7 +41,7 @@ def recognise_steps(document: Document) -> Outline | None:
 
 
 def recognise_list(document: Document) -> Outline | None:
-    """As `recognise_steps`, or else the longest numbered list under a heading that names work."""
+    """As `recognise_steps`, or else the numbered lists under headings that name work."""
     if outline := recognise_steps(document):
         return outline
     lists: dict[int, list[Item]] = defaultdict(list)
@@ -50,10 +53,13 @@ def recognise_list(document: Document) -> Outline | None:
         if is_titled_a_plan(document) if is_title else content_of(heading.text) == "work":
             lists[heading.line].append(item)
     rising = [each for each in lists.values() if len(each) > 1 and len(_numbers(each)) == len(each)]
-    items = max(rising, key=lambda each: each[-1].end_line - each[0].line, default=None)
-    if items is None:
+    summaries = _lines_under(document, _SUMS_UP)
+    detailed = [each for each in rising if each[0].line not in summaries]
+    if not rising:
         return None
-    outline = _checklist(document, {item.line for item in items}, "list")
+    outline = _checklist(
+        document, {item.line for each in detailed or rising for item in each}, "list"
+    )
     for task in outline.tasks:
         task.inferred = task.item is not None and task.item.box is None
     return outline
@@ -105,7 +111,19 @@ def _criteria(document: Document, has_steps: bool) -> set[int]:
         or any(content_at(document, at) == "work" or group_heading(document, at) for at in others)
     )
     items = (item for item in document.items if item.line in found) if named else ()
-    return {item.line for item in items if not _carries_command(document, item)}
+    return {item.line for item in items if not _is_work_anyway(document, item)}
+
+
+def _is_work_anyway(document: Document, item: Item) -> bool:
+    """`Validation` may head boxes such as `Add a validator`."""
+    heading = document.heading_above(item.line)
+    is_ordered = (
+        heading and not is_not_for_now(heading.text) and opens_with_an_order(document, heading)
+    )
+    is_its_list = heading and content_of(heading.text) in ("criteria", "beside")
+    return _carries_command(document, item) or bool(
+        is_ordered and is_its_list and not not_work_heading(document, item.line)
+    )
 
 
 def _task_items(document: Document, steps: set[int]) -> list[Item]:

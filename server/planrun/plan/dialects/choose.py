@@ -24,9 +24,11 @@ from planrun.plan.dialects.common.section_names import (
     is_beside_work,
     is_criteria,
     is_titled_a_plan,
+    opens_with_an_order,
     sections_around,
 )
 from planrun.plan.dialects.common.task_marks import read_marks
+from planrun.plan.dialects.common.task_words import TASK_HEADING
 from planrun.plan.dialects.common.trackers import tracker_of
 from planrun.plan.dialects.outline import Outline, count_boxes
 from planrun.plan.front_matter.model import FrontMatter
@@ -36,6 +38,7 @@ from planrun.plan.model import LITERAL
 # Under these, boxes are steps. Under other headings each box is a task, and the heading its group.
 _HOLD_STEPS = ("steps", "phases", "stories", "series")
 _GROUP_WORD = re.compile(r"\W*+(?:chunk|milestone|stage|part|wave|sprint)\b", re.IGNORECASE)
+_CALENDAR = re.compile(r"\b(?:timeline|schedule)\W*+$", re.IGNORECASE)
 _TO_DOS = re.compile(r"to-?dos", re.IGNORECASE)
 _PLANS_OWN = re.compile(
     r"\W*+(?:success criteria|verification plan|validation (?:loop|gates))\W*+", re.IGNORECASE
@@ -46,16 +49,14 @@ def recognise(document: Document, front_matter: FrontMatter, reading: str | None
     """A `reading` that finds nothing gives an outline with no tasks."""
     if reading == LITERAL:
         return replace(_todos(document, front_matter) or _literal(document), reading=LITERAL)
-    if reading:
+    is_its_own = reading is None or reading == front_matter.reading
+    unasked = (_todos(document, front_matter) or _by_content(document)) if is_its_own else None
+    if reading is None or (unasked and unasked.reading == reading):
+        outline = unasked
+    else:
         read = readings.READINGS[reading].read
         outline = read(document) if read else _todos(document, front_matter)
-    else:
-        outline = _todos(document, front_matter) or _by_content(document)
-    if outline and reading and reading == front_matter.reading:
-        unasked = _todos(document, front_matter) or _by_content(document)
-        outline = replace(
-            outline, other=unasked if unasked and unasked.reading != reading else None
-        )
+        outline = outline and replace(outline, other=unasked)
     outline = outline or Outline("checklist", [], reading=reading or "boxes")
     read_marks(document, outline)
     return outline
@@ -72,7 +73,10 @@ def _todos(document: Document, front_matter: FrontMatter) -> Outline | None:
 
 def _literal(document: Document) -> Outline:
     """Whatever holds the boxes is the work."""
-    if outline := _marked(document, readings.labelled_boxes(document)):
+    # Task headings with no box may describe labelled boxes that are listed elsewhere.
+    tasks = sections.recognise_tasks(document)
+    has_boxes = tasks and count_boxes(document, tasks.tasks)
+    if outline := tasks if has_boxes else readings.labelled_boxes(document) or tasks:
         return outline
     stages = sections.recognise_stages(document)
     if stages and not checklist.has_commands(document):
@@ -83,20 +87,22 @@ def _literal(document: Document) -> Outline:
     return readings.plain_boxes(document)
 
 
-def _marked(document: Document, labelled: Outline | None) -> Outline | None:
-    """Task headings with no box may describe labelled boxes that are listed elsewhere."""
-    tasks = sections.recognise_tasks(document)
-    return tasks if tasks and count_boxes(document, tasks.tasks) else labelled or tasks
-
-
 def _by_content(document: Document) -> Outline | None:
-    of_a_tool = taskmaster.recognise(document) or one_task.recognise_backlog(document)
-    if outline := of_a_tool or gsd.recognise(document):
+    if outline := taskmaster.recognise(document) or one_task.recognise_backlog(document):
         return outline
+    headings, xml = sections.recognise_tasks(document), gsd.recognise(document)
+    if xml and not (headings and not _outside(headings, [task.line for task in xml.tasks])):
+        return xml
     labelled = readings.labelled_boxes(document)
     are_work = labelled and any(content_at(document, t.line) != "criteria" for t in labelled.tasks)
-    if outline := _marked(document, labelled if are_work else None):
-        return outline
+    if headings and count_boxes(document, headings.tasks):
+        return headings
+    if are_work:
+        return labelled
+    if headings and (
+        len(headings.tasks) > 1 or TASK_HEADING.match(document.lines[headings.tasks[0].line])
+    ):
+        return headings
     if checklist.has_commands(document):
         return checklist.recognise_steps(document) or readings.plain_boxes(document)
     holder = sections.recognise_stories(document) or sections.recognise_stages(document)
@@ -120,16 +126,12 @@ def _weigh(document: Document, boxes: Outline) -> Outline | None:
     """Chooses between the boxes and the work that the text describes, and names the loser."""
     found: list[Outline | None] = [*_described(document), None, None]
     first, second = found[:2]
-    # A few numbered headings in a long text that shows no work are not all that it asks for.
-    if (
-        first
-        and _is_a_guess(document, first)
-        and 2 * sections.extent(first.tasks) < len(document.lines)
-    ):
+    if first and _leaves_out_the_work(document, first):
         first, second = None, first
     described = first or one_task.recognise(document)
     if described is None or (boxes.tasks and _boxes_are_the_work(document, boxes, described)):
-        return replace(boxes, other=_beside_boxes(first, boxes)) if boxes.tasks else None
+        other = _beside_boxes(first, boxes) or _with_criteria(document, boxes)
+        return replace(boxes, other=other) if boxes.tasks else None
     holds_the_boxes = described.reading in _HOLD_STEPS and count_boxes(document, described.tasks)
     is_a_guess = _is_a_guess(document, described)
     second = second or (one_task.recognise(document) if first and is_a_guess else None)
@@ -142,6 +144,31 @@ def _weigh(document: Document, boxes: Outline) -> Outline | None:
     )
 
 
+def _leaves_out_the_work(document: Document, outline: Outline) -> bool:
+    """Whether these are only a few numbered findings or topics, in a file that asks for more."""
+    if len(outline.tasks) == 1 and outline.reading in ("steps", "phases"):
+        is_little = 4 * sections.extent(outline.tasks) < len(document.lines)
+        return is_little and not count_boxes(document, outline.tasks)
+    if outline.reading not in ("series", "numbered") or _is_in_work(document, outline):
+        return False
+    first, last = outline.tasks[0].line, outline.tasks[-1].end_line
+    apart = (h for h in document.headings if h.line > last or h.section_end < first)
+    asks_more = any(
+        content_of(h.text) == "work" and opens_with_an_order(document, h) for h in apart
+    )
+    is_little = 2 * sections.extent(outline.tasks) < len(document.lines)
+    return asks_more or (is_little and _is_a_guess(document, outline))
+
+
+def _with_criteria(document: Document, boxes: Outline) -> Outline | None:
+    """The checklist with its criteria as tasks, if it has open ones that it leaves out."""
+    lines = [item.line for item in document.items if item.box and not item.box.ticked]
+    if boxes.dialect != "checklist" or not _outside(boxes, lines):
+        return None
+    every = checklist.recognise(replace(document, literal=True))
+    return replace(every, reading=LITERAL) if len(every.tasks) > len(boxes.tasks) else None
+
+
 def _described(document: Document) -> Iterator[Outline]:
     """The readings that need no box, likeliest first."""
     stages, table = sections.recognise_stages(document), tables.recognise(document)
@@ -150,16 +177,16 @@ def _described(document: Document) -> Iterator[Outline]:
         stages and table and len(_outside(stages, [t.line for t in table.tasks])) < len(table.tasks)
     )
     is_alone = stages and len(stages.tasks) == 1 and not count_boxes(document, stages.tasks)
-    numbered, series = (
-        plain_headings.recognise_numbered(document),
-        sections.recognise_series(document),
-    )
+    around = sections_around(document, stages.tasks[0].line) if stages else ()
+    is_a_calendar = any(_CALENDAR.search(heading.text) for heading in around)
+    numbered = plain_headings.recognise_numbered(document)
+    series = sections.recognise_series(document)
     in_work = [each for each in (series, numbered) if each and _is_in_work(document, each)]
     in_work.sort(key=lambda each: -sections.extent(each.tasks))
     found = (
         sections.recognise_stories(document),
         table if in_stages or (table and table.recognisable and not stages) else None,
-        None if is_alone else stages,
+        None if is_alone or (in_work and is_a_calendar) else stages,
         labelled_lines.recognise_fenced(document),
         checklist.recognise_steps(document),
         *in_work,
@@ -172,6 +199,7 @@ def _described(document: Document) -> Iterator[Outline]:
         stages,
         sections.recognise_steps(document),
         sections.recognise_phases(document),
+        sections.recognise_tasks(document),
     )
     yield from {each.reading: each for each in found if each}.values()
 
@@ -216,13 +244,18 @@ def _boxes_are_the_work(document: Document, boxes: Outline, described: Outline) 
     # Boxes that only follow the work, under a heading in any language, are its criteria.
     follow = len(tasks) > 1 and not _is_a_guess(document, described)
     follow = follow and all(
-        at > tasks[-1].end_line and content_at(document, at) != "work" for at in loose
+        at > tasks[-1].end_line and not _lists_work(document, at) for at in loose
     )
     if described.reading in _HOLD_STEPS and not _GROUP_WORD.match(document.lines[tasks[0].line]):
         return len(loose) > count_boxes(document, tasks) and not follow
     starts = [task.line for task in tasks]
     holders = {bisect_right(starts, at) for at in {*work}.difference(loose)}
     return 2 * len(holders) >= len(tasks) or (bool(loose) and not follow)
+
+
+def _lists_work(document: Document, line: int) -> bool:
+    is_a_checklist = any("checklist" in h.text.lower() for h in sections_around(document, line))
+    return content_at(document, line) == "work" and not is_a_checklist
 
 
 def _describes_work(document: Document, boxes: Outline) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from html import unescape
+from itertools import takewhile
 from textwrap import dedent
 
 from planrun.plan.attributes.files import paths_in
@@ -14,7 +15,8 @@ from planrun.plan.dialects.outline import Outline, TaskOutline
 from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document
 
-_OPENING = re.compile(r"\s*+<task(?:\s[^<>]*+)?>")
+_OPENING = re.compile(r"\s*+<task(?:\s[^<>]*+)?(?:>|$)")
+_ITS_OWN = re.compile(r"<tasks>|<name>|<action>|\btype=")
 _NAME = re.compile(r"<(name|title|n)>\s*+(.*?)(?:(?<!\\)</\1>|$)")
 _CHECKPOINT = re.compile(r"""\b(?:type=["']?(?:checkpoint|manual|human)|gate=["']?blocking)""")
 _STATUS = re.compile(r"""\bstatus=["']([^"']*+)""")
@@ -26,7 +28,12 @@ def recognise(document: Document) -> Outline | None:
     extents = list(_extents(document))
     check_task_count([lines[0] for lines in extents])
     tasks = [_outline(document, lines) for lines in extents]
-    if not tasks:
+    # A plan for a prompt may quote such a tag.
+    if not any(
+        _ITS_OWN.search(line)
+        for lines in extents
+        for line in document.lines[max(0, lines[0] - 2) : lines.stop]
+    ):
         return None
     mark_test_first(document, tasks)
     title = _first_words("\n".join(document.lines[: tasks[0].line]), "objective")
@@ -50,7 +57,11 @@ def _extents(document: Document) -> Iterator[range]:
             first, ended = None, at - 1
         if opens and first is None:
             first = at
-        if first is not None and "</task>" in line:
+        if (
+            first is not None
+            and "</task>" in line
+            and "<task " not in line.rpartition("</task>")[2]
+        ):
             yield range(first, at + 1)
             first, ended = None, at
     if first is not None:
@@ -60,7 +71,8 @@ def _extents(document: Document) -> Iterator[range]:
 def _outline(document: Document, lines: range) -> TaskOutline:
     tag = _OPENING.match(document.lines[lines[0]])
     assert tag is not None
-    names = ((at, _NAME.search(document.lines[at])) for at in lines[:4])
+    head = takewhile(lambda at: "<option" not in document.lines[at], lines[:4])
+    names = ((at, _NAME.search(document.lines[at])) for at in head)
     at, name = next(((at, name) for at, name in names if name), (lines[0], None))
     after_tag = (tag.end(), tag.end() + len(tag.string[tag.end() :].partition("<")[0].rstrip()))
     named = name and (name.start(2), name.start(2) + len(name[2].rstrip()))
@@ -77,7 +89,7 @@ def _outline(document: Document, lines: range) -> TaskOutline:
     box = status.box(said) if status else None
     task = entry_outline(title, labelled and labelled.label, unescape(said), lines, text, box)
     task.cancelled += status.uncancel() if status else ()
-    task.blocks = _CHECKPOINT.search(tag[0]) is not None
+    task.blocks = _CHECKPOINT.search(text.partition(">")[0]) is not None
     if files := re.search(r"<files>([^<]*+)", text):
         task.files = tuple(
             path for line in files[1].splitlines() for path in paths_in(line.strip(" -"))

@@ -10,7 +10,12 @@ from planrun.plan.dialects.common.entries import Title, entry_outline, text_of
 from planrun.plan.dialects.common.expected_failures import mark_test_first
 from planrun.plan.dialects.common.section_names import content_at
 from planrun.plan.dialects.common.task_words import Labelled
-from planrun.plan.dialects.outline import Outline, TaskOutline, heading_outline
+from planrun.plan.dialects.outline import (
+    Outline,
+    TaskOutline,
+    drop_repeated_labels,
+    heading_outline,
+)
 from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document, Heading, LineKind
 from planrun.plan.markdown.inline import without_bold
@@ -20,14 +25,18 @@ _HOLDS_TASKS = ("", "yaml", "yml", "text", "txt", "plaintext")
 
 
 def recognise_fenced(document: Document) -> Outline | None:
-    """The first rising series only, since a later fence often has pseudocode for the same tasks."""
+    """A fence that starts the numbers again in the same section has details of the same tasks."""
     tasks: list[TaskOutline] = []
     names: list[Labelled] = []
     for fence in document.fences.values():
         if fence.info.lower() not in _HOLDS_TASKS or content_at(document, fence.line) != "work":
             continue
         found = list(_entries(document, fence.body))
-        if not found or not (task_words.rises([*names, *(name for _, name in found)]) or not names):
+        if tasks and document.heading_above(fence.line) is not document.heading_above(
+            tasks[-1].line
+        ):
+            names = []
+        if not found or (names and not task_words.rises([*names, *(name for _, name in found)])):
             continue
         check_task_count([title.line for title, _ in found])
         for (title, name), following in zip_longest(found, found[1:]):
@@ -37,6 +46,7 @@ def recognise_fenced(document: Document) -> Outline | None:
             said = name.title.rstrip(": ") or next(filter(None, below), "")
             tasks.append(entry_outline(title, name.label, said, lines, text_of(title, lines)))
             names.append(name)
+    drop_repeated_labels(tasks)
     mark_test_first(document, tasks)
     return Outline("prp", tasks, reading="fence") if len(tasks) > 1 else None
 
@@ -53,7 +63,7 @@ def _entries(document: Document, lines: range) -> Iterator[tuple[Title, Labelled
 
 
 def recognise_bold(document: Document) -> Outline | None:
-    """Lines that stand in for headings. Each task ends at the next, or at a real heading."""
+    """Lines that stand in for headings. Each task ends at the next, or with its section."""
     bold = [
         (at, without_bold(line))
         for at, line in enumerate(document.lines)
@@ -71,8 +81,13 @@ def recognise_bold(document: Document) -> Outline | None:
     tasks = []
     for (at, name), following in zip_longest(found, found[1:]):
         stop = following[0] if following else len(document.lines)
-        ends = (line for line in range(at, stop) if document.kinds[line] is LineKind.HEADING)
-        last = next(ends, stop) - 1
+        level = max(2, above.level if (above := document.heading_above(at)) else 0)
+        headings = (
+            document.heading_above(line)
+            for line in range(at, stop)
+            if document.kinds[line] is LineKind.HEADING
+        )
+        last = next((h.line for h in headings if h and h.level <= level), stop) - 1
         stand_in = Heading(at, at, 0, "", last)
         tasks.append(heading_outline(document, stand_in, name.label, name.title, last, name.column))
         tasks[-1].inferred = True

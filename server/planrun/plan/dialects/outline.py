@@ -109,6 +109,12 @@ def label_span(document: Document, line: int, column: int, label: str) -> Span:
     return document.span(line, column, column + len(label)) if column >= 0 else document.span(line)
 
 
+def drop_repeated_labels(tasks: list[TaskOutline]) -> None:
+    """Where the numbers start again in each section, the titles make better ids."""
+    for task in tasks if len({each.label for each in tasks}) < len(tasks) else ():
+        task.label = None
+
+
 def count_boxes(document: Document, tasks: list[TaskOutline]) -> int:
     return sum(1 for task in tasks for _ in document.boxes_in(task.line, task.end_line))
 

@@ -10,8 +10,15 @@ from planrun.plan.dialects.common.section_names import (
     content_above,
     content_of,
     is_criteria,
+    is_not_for_now,
+    opens_with_an_order,
 )
-from planrun.plan.dialects.outline import Outline, TaskOutline, heading_outline
+from planrun.plan.dialects.outline import (
+    Outline,
+    TaskOutline,
+    drop_repeated_labels,
+    heading_outline,
+)
 from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document, Heading
 from planrun.plan.markdown.inline import without_bold
@@ -27,11 +34,11 @@ _LISTS_CHANGES = re.compile(
 )
 _NAMES_A_FILE = re.compile(r"\W*+(?:\w++\W++)?[\w./@-]*\w\.[a-z]{1,6}\b")
 _LINK = re.compile(r"\[([^\[\]]*+)\]\([^()]*+\)")
-_NO_CHANGE = re.compile(r"\bno changes?(?: needed| required)?\W*+$|\bunchanged\W*+$", re.IGNORECASE)
+_NO_CHANGE = re.compile(r"[-–—:(] ?(?:no changes?(?: needed)?|unchanged)\W*+$", re.IGNORECASE)
 
 
 def recognise_numbered(document: Document) -> Outline | None:
-    """The numbered headings in the sections that name work, or else the longest run of them."""
+    """The numbered headings in the sections that name work, or else all that may be work."""
     siblings: dict[int, list[Heading]] = defaultdict(list)
     for heading in (
         document.headings[document.headings[0].level == 1 :] if document.headings else ()
@@ -40,12 +47,9 @@ def recognise_numbered(document: Document) -> Outline | None:
             siblings[heading.parent.line if heading.parent else -1].append(heading)
     runs = [run for run in siblings.values() if _lists_work(document, run)]
     named = [run for run in runs if content_above(document, run[0]) == "work"]
-    longest = max(runs, key=lambda run: run[-1].section_end - run[0].line, default=[])
-    headings = sorted((h for run in named for h in run), key=lambda h: h.line) or longest
+    headings = sorted((h for run in named or runs for h in run), key=lambda h: h.line)
     tasks = _tasks(document, headings)
-    labels = {task.label for task in tasks}
-    for task in tasks if len(labels) < len(tasks) else ():
-        task.label = None
+    drop_repeated_labels(tasks)
     return _outline(document, "numbered", tasks)
 
 
@@ -73,9 +77,15 @@ def recognise_changes(document: Document) -> Outline | None:
         for heading in document.headings
         if heading.parent and heading.parent.line in parents and heading.parent.level > 1
         if content_above(document, heading) in ("work", "other")
-        if content_of(heading.text) != "beside"
+        if content_of(heading.text) != "beside" or _is_work_anyway(document, heading)
     ]
     return _outline(document, "headings", _tasks(document, headings))
+
+
+def _is_work_anyway(document: Document, heading: Heading) -> bool:
+    """`Validation` or `Dependencies` may name a change."""
+    is_meant = heading.text.endswith(("Overview", "Summary")) or is_not_for_now(heading.text)
+    return not is_meant and opens_with_an_order(document, heading)
 
 
 def _tasks(document: Document, headings: Sequence[Heading]) -> list[TaskOutline]:
@@ -83,7 +93,8 @@ def _tasks(document: Document, headings: Sequence[Heading]) -> list[TaskOutline]
     tasks: list[TaskOutline] = []
     for heading in headings:
         is_nested = tasks and heading.line <= tasks[-1].end_line
-        if is_nested or is_criteria(heading.text) or _NO_CHANGE.search(heading.text[-60:]):
+        only_verifies = is_criteria(heading.text) and not _is_work_anyway(document, heading)
+        if is_nested or only_verifies or _NO_CHANGE.search(heading.text[-60:]):
             continue
         title = plain_title(_LINK.sub(r"\1", heading.text))
         number = _NUMBERED.match(title)

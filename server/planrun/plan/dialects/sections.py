@@ -3,16 +3,26 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from planrun.plan.attributes.syntax import has_attribute
 from planrun.plan.dialects.common import task_words
-from planrun.plan.dialects.common.headings import group_form, heading_groups
-from planrun.plan.dialects.common.section_names import content_above
+from planrun.plan.dialects.common.headings import group_form, heading_groups, plain_title
+from planrun.plan.dialects.common.section_names import (
+    content_above,
+    is_not_for_now,
+    sections_around,
+)
 from planrun.plan.dialects.common.task_words import Labelled
-from planrun.plan.dialects.outline import Outline, TaskOutline, count_boxes, heading_outline
+from planrun.plan.dialects.outline import (
+    Outline,
+    TaskOutline,
+    count_boxes,
+    drop_repeated_labels,
+    heading_outline,
+)
 from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document, Heading, LineKind
 from planrun.plan.markdown.inline import without_bold
@@ -46,14 +56,20 @@ def recognise_stories(document: Document) -> Outline | None:
 
 
 def recognise_series(document: Document) -> Outline | None:
-    """Any repeated word with a rising number. Of several, the one that covers most of the file."""
+    """Any repeated word with a rising number. Of several, the longest and those beside it."""
     by_word: dict[str, list[Found]] = defaultdict(list)
     for heading in document.headings:
         name = task_words.in_a_series(without_bold(heading.text))
         if name and _may_be_a_task(document, heading):
             by_word[name.word].append(Found(heading, name))
-    rising = (found for found in by_word.values() if task_words.rises([f.name for f in found]))
-    tasks = max((_sections(document, found) for found in rising), key=extent, default=[])
+    rising = [found for found in by_word.values() if task_words.rises([f.name for f in found])]
+    main = max(rising, key=lambda found: extent(_sections(document, found)), default=[])
+    beside = (
+        each for found in rising for each in found if each.heading.parent is main[0].heading.parent
+    )
+    lines = {each.heading.line: each for each in (*main, *beside)}
+    tasks = _sections(document, [lines[at] for at in sorted(lines)])
+    drop_repeated_labels(tasks)
     return _outline(document, "series", tasks)
 
 
@@ -106,9 +122,43 @@ def _headings(document: Document, kind: str) -> list[Found]:
 
 
 def _stages(document: Document, kind: str) -> list[TaskOutline]:
-    found = _headings(document, kind)
-    found = [each for each in found if _may_be_a_task(document, each.heading)]
-    return _sections(document, found if document.literal else _without_overview(document, found))
+    found: list[Found] = []
+    for each in _headings(document, kind):
+        goes_on = found and task_words.rises([found[-1].name, each.name])
+        around = [*sections_around(document, each.heading.line)][1:]
+        if _may_be_a_task(document, each.heading) or (
+            goes_on and not any(is_not_for_now(h.text) for h in around)
+        ):
+            found.append(each)
+    if document.literal or not found:
+        return _sections(document, found)
+    found = _without_overview(document, found)
+    tasks = _sections(
+        document, sorted([*found, *_among(document, found)], key=lambda f: f.heading.line)
+    )
+    for task in tasks:
+        heading = document.heading_above(task.line)
+        if heading and task.title[:1] in ("", "(", "（"):
+            task.title = plain_title(heading.text)
+    return tasks
+
+
+def _among(document: Document, found: list[Found]) -> Iterator[Found]:
+    """Their siblings that are labelled otherwise: `Wave 1` between phases, or `Phase: Fixes`."""
+    first, lines = found[0].heading, {each.heading.line for each in found}
+    word = re.match(r"\W*+(\w*+)", first.text)
+    for heading in document.headings:
+        is_sibling = heading.parent is first.parent and heading.level == first.level
+        if heading.line < first.line or heading.line in lines or not is_sibling:
+            continue
+        text = without_bold(heading.text)
+        name, (opening, colon, title) = task_words.in_a_series(text), text.partition(": ")
+        if name and word and name.word == word[1].lower():
+            yield Found(heading, name)
+        elif name and heading.line < found[-1].heading.line:
+            yield Found(heading, name._replace(label="", title=text))
+        elif colon and word and opening == word[1]:
+            yield Found(heading, Labelled(opening, "", title, 0))
 
 
 def _without_overview(document: Document, found: list[Found]) -> list[Found]:
@@ -153,7 +203,9 @@ def _sections(document: Document, found: list[Found]) -> list[TaskOutline]:
                 continue
         elif not document.literal:
             last = _meant_end(document, heading, following.heading if following else None)
-        tasks.append(heading_outline(document, heading, name.label, name.title, last, name.column))
+        tasks.append(
+            heading_outline(document, heading, name.label or None, name.title, last, name.column)
+        )
     return tasks
 
 

@@ -9,12 +9,12 @@ from planrun.plan.dialects.common.entries import BOX, Title, entry_outline
 from planrun.plan.dialects.common.expected_failures import mark_test_first
 from planrun.plan.dialects.common.headings import heading_groups
 from planrun.plan.dialects.common.section_names import content_at
-from planrun.plan.dialects.common.statuses import Status, any_status
+from planrun.plan.dialects.common.statuses import WAS, Status, any_status, status_at
 from planrun.plan.dialects.outline import Outline, TaskOutline
 from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.markdown.inline import without_bold
-from planrun.plan.model import Box
+from planrun.plan.model import Box, Diagnostic
 
 _DELIMITER = re.compile(r"\s*+\|?(?:\s*+:?-++:?\s*+\|)++(?:\s*+:?-++:?)?\s*+")
 _CELL = re.compile(r"(?:\\.?|[^|\\])*+")
@@ -29,7 +29,12 @@ _TITLE = re.compile(
 )
 _STATUS = re.compile(r"status|state|progress|estado|statut|статус|状态|状態|ステータス|상태")
 _TICK = re.compile(r"(?:done|completed?|[✅✓✔☑]\ufe0f?)\??")
+_TOTAL = re.compile(r"(?:sub)?totals?\W*+", re.IGNORECASE)
+_A_PERSONS = re.compile(
+    r"(?:owner|who|assignee|agent|type): \W*+(?:human|user|manual|me)\W*+", re.I
+)
 _MAX_COLUMNS = 50
+_NO = ("", "-", "—", "n", "no", "false")
 _YES = ("x", "y", "yes", "true")
 
 
@@ -48,9 +53,17 @@ class _Columns(NamedTuple):
 def recognise(document: Document) -> Outline | None:
     tables = [(t, columns) for t in _tables(document) if (columns := _columns(document, t))]
     check_task_count([line for table, _ in tables for line, _ in table.rows])
-    # Beside tables with a status, one without is a summary of them.
-    tables = [each for each in tables if each[1].status is not None] or tables
-    tasks = [task for table, columns in tables for task in _rows(document, table, columns)]
+    rows = [(columns.status, [*_rows(document, table, columns)]) for table, columns in tables]
+    tracked = {task.label for status, each in rows if status is not None for task in each}
+    # A table with no status that has no ids of its own sums up those that have one.
+    tasks = [
+        task
+        for status, each in rows
+        if status is not None
+        or not tracked
+        or tracked.union([None]).isdisjoint(t.label for t in each)
+        for task in each
+    ]
     if not tasks:
         return None
     for task in tasks:
@@ -59,7 +72,7 @@ def recognise(document: Document) -> Outline | None:
     mark_test_first(document, tasks)
     groups = heading_groups(document, tasks, any_heading=True)
     has_ids = any(_TASK_ID.match(task.label or "") for task in tasks)
-    recognisable = has_ids and tables[0][1].status is not None
+    recognisable = has_ids and bool(tracked)
     return Outline("table", tasks, recognisable, groups, reading="table")
 
 
@@ -144,7 +157,7 @@ def _rows(document: Document, table: _Table, columns: _Columns) -> Iterator[Task
             for n, (a, b) in enumerate(cells)
         ]
         label = without_bold(texts[columns.label]).strip("~") if columns.label is not None else ""
-        if not title.text or title.text.lower().startswith(("total", "subtotal")):
+        if not title.text or (not _ID.fullmatch(label) and _TOTAL.fullmatch(title.text)):
             continue
         said = [
             f"{header}: {without_inline(text)}"
@@ -152,12 +165,18 @@ def _rows(document: Document, table: _Table, columns: _Columns) -> Iterator[Task
             if text and n != at and header.lower() != "date"
         ]
         status = statuses.get(line)
-        box = _box(status, title.text, done) if status else None
+        box = _box(document, status, title.text, done) if status else None
         label_or_none = label if _ID.fullmatch(label) else None
         task = entry_outline(
             title, label_or_none, title.text, range(line, line + 1), "\n".join(said), box
         )
         task.cancelled += status.uncancel() if status else ()
+        task.manual = any(map(_A_PERSONS.fullmatch, said))
+        if status and task.entry and _is_unknown(document, status):
+            message = "This status is read as open. Write `Done` or `Cancelled` if it is not."
+            task.entry.attributes.diagnostics.append(
+                Diagnostic(status.span, "warning", "unknown-mark", message)
+            )
         yield task
 
 
@@ -169,11 +188,30 @@ def _status(document: Document, line: int, start: int, end: int) -> Status:
     return status._replace(state="done") if is_ticked else status
 
 
-def _box(status: Status, title: str, done: str) -> Box:
+def _box(document: Document, status: Status, title: str, done: str) -> Box:
     if BOX.fullmatch(status.text):
         return Box(status.span, status.state == "done", title)
     if not status.text:
         return Box(status.span, False, title, words=(f" {done or 'Done'} ", " "))
     if status.text.lower() in ("no", "n", "false") and done in ("", "✅"):
         done = "Yes"
+    if status.state == "open" and not _is_bare(document, status):
+        return Box(status.span, False, title, words=(f"{done or 'Done'} {WAS}{status.text})", ""))
     return status.box(title, done, reopened="" if any(map(str.isalpha, status.text)) else " ")
+
+
+def _opening(document: Document, status: Status) -> Status | None:
+    line, start, end = status.span.line, status.span.column, status.span.end_column
+    return status_at(document, line, start, end, any_remark=True)
+
+
+def _is_bare(document: Document, status: Status) -> bool:
+    """Whether the cell holds no words that a tick would lose."""
+    text, known = status.text.strip("*_`"), _opening(document, status)
+    return (
+        text.lower() in _NO or BOX.fullmatch(text) is not None or bool(known and known.text == text)
+    )
+
+
+def _is_unknown(document: Document, status: Status) -> bool:
+    return status.state == "open" and not (_is_bare(document, status) or _opening(document, status))

@@ -6,7 +6,7 @@ from planrun.plan.edits.add_setting import set_reading
 from planrun.plan.model import Edit, Fix, Plan
 
 # With boxes under them, these would be read as the groups of a checklist.
-_DISPLACED_BY_BOXES = ("series", "numbered", "headings", "bold", "whole")
+_DISPLACED_BY_BOXES = ("series", "numbered", "headings", "bold", "list", "whole")
 
 
 def add_boxes_fix(plan: Plan, done: Container[str]) -> Fix:

@@ -18,7 +18,9 @@ _OF_THE_WORK = (
     r"(?:\s*+(?:(?:the|all|your|these|this|both|two|three|it|everything|changes?|work|files?|code"
     r"|tests?|scripts?|docs|fix(?:es)?|results?|progress|to git|de|dos|los|les|des|cambios|task"
     r"|phase|\d++|изменени\w)\b|`[^`]*+`|\"[^\"]*+\"|\([^()]*+\)|代码|更改|する|[:：–—-]))*+"
-    r"(?:\s*+(?:if|when|once|with (?:\w++ ){0,3}message)\b.*|\s*+(?:with|as) [`\"'].*"
+    r"(?:\s*+(?:if|when|once) (?:(?:all|the|any|everything|it|they|tests?|checks?|changes?|is|are"
+    r"|was|were|made|needed|necessary|green|done|clean|pass\w*+|there|files?|changed)\b ?)++"
+    r"|\s*+with (?:\w++ ){0,3}message\b.*|\s*+(?:with|as) [`\"'].*"
     r"|\s*+message: .*|(?<=:) [a-z]++(?:\(.*?\))?: .*)?"
 )
 _PLANRUNS = re.compile(
@@ -29,7 +31,7 @@ _PLANRUNS = re.compile(
     r"|(?:git )?(?:branch|worktree)(?::? `?(?:feat|feature|fix|chore)/\S++| for this \w++))"
     r"(?: (?:from|off) `?(?:main|master|develop)`?| for this \w++)?"
     r"|(?:tick|check off|mark|update|change) .{0,40}(?:boxes|tasks?|items|steps)\b.{0,40}"
-    r" in (?:this|the) plan(?: file)?|(?:tick|check off) (?:all |the )++(?:check)?boxes",
+    r" in (?:this plan(?: file)?|the plan file)|(?:tick|check off) (?:all |the )++(?:check)?boxes",
     re.IGNORECASE,
 )
 _STAGES = re.compile(rf"(?:stage|git add){_OF_THE_WORK}|add", re.IGNORECASE)
@@ -42,7 +44,7 @@ _PUSHES = re.compile(
     r"(?:run:? )?`?(?:git push|gh pr create|glab mr create)\b"
     rf"|publish (?:\S++ ){{0,8}}?(?:commits?|branch|pr|pull request)(?: #\d++)?{_ENDS_THERE}"
     r"|(?:force[- ])?push (?:(?:the|this|your|all|feature|release|new) )*+"
-    r"(?:(?:branch|commits?|tags?)"
+    r"(?:tags?(?=$| *+[(`])|(?:branch|commits?)"
     + _ENDS_THERE
     + r"|(?:changes?|it|everything|work|code)(?:$| as a )"
     r"|(?:\w++ )?to (?:the )?`?(?:origin|remote|upstream|github|gitlab|main|master)`?"

@@ -19,7 +19,9 @@ _ATTRIBUTE = re.compile(
 )
 _BOX = re.compile(r"\s*+(?:[-+*]|\d++[.)])\s++\[.?\](.*)")
 _NUMBERED = re.compile(r"Task \d\S*")
+_TOKEN = re.compile(r"(?<![\w-])[-+]\d\w*+|\w++|[<>=!]=|[<>=%]|&&|\|\|")
 _LONGEST_LABEL = 30
+_LONGEST_SHORT_WORD = 6
 
 
 class Wording(NamedTuple):
@@ -51,29 +53,47 @@ def same_work(then: TaskSpec, now: TaskSpec) -> bool:
     """Whether doing `then` has done `now`, which is the same task in a later text."""
     if then.shell != now.shell or then.kind != now.kind or not may_have_been_boxless(now):
         return False
-    return bool(now.shell) or all(map(differ_by_typos, wording_of(then), wording_of(now)))
+    return bool(now.shell) or all(map(has_only_typos, wording_of(then), wording_of(now)))
+
+
+def has_only_typos(then: tuple[str, ...], now: tuple[str, ...]) -> bool:
+    """Stricter than `differ_by_typos`: to that, `https` is a typo of `http`, and `now` of `not`."""
+    pairs = (pair for pair in zip(then, now, strict=True) if pair[0] != pair[1])
+    return (
+        len(then) == len(now)
+        and differ_by_typos(then, now)
+        and all(
+            sorted(one) == sorted(other) or min(len(one), len(other)) > _LONGEST_SHORT_WORD
+            for one, other in pairs
+        )
+    )
+
+
+def tokens(text: str) -> tuple[str, ...]:
+    """The words, and the signs that tell `n > 10` from `n <= -10`."""
+    return tuple(_TOKEN.findall(text.casefold()))
 
 
 @lru_cache(maxsize=4096)
 def wording_of(spec: TaskSpec) -> Wording:
-    title = words(spec.title)
+    title = tokens(spec.title)
     own_title = () if spec.title == f"Task {spec.id}" or _NUMBERED.fullmatch(spec.title) else title
     if spec.shell:
         return Wording(own_title, (spec.shell,))
     first, *rest = spec.text.split("\n")
     if (step := title_step(spec)) is not None:
-        repeated = words(spec.steps[step].text)
+        repeated = tokens(spec.steps[step].text)
         rest = [
-            line for line in rest if not ((box := _BOX.match(line)) and words(box[1]) == repeated)
+            line for line in rest if not ((box := _BOX.match(line)) and tokens(box[1]) == repeated)
         ]
-    text = words("\n".join([first, *(line for line in rest if not _ATTRIBUTE.match(line))]))
+    text = tokens("\n".join([first, *(line for line in rest if not _ATTRIBUTE.match(line))]))
     if not own_title:
-        return Wording((), text[len(words(first)) :] if rest else text)
+        return Wording((), text[len(tokens(first)) :] if rest else text)
     # What stands before the title is the task's label and number.
     starts = (at for at in range(_LONGEST_LABEL) if text[at : at + len(title)] == title)
     if (start := next(starts, None)) is not None:
         return Wording(own_title, text[start + len(title) :])
-    number = words(spec.id)
+    number = tokens(spec.id)
     return Wording(own_title, tuple(w for at, w in enumerate(text) if at > 4 or w not in number))
 
 

@@ -11,6 +11,7 @@ from planrun.plan.diagnostics.attribute_position import find_slot, with_padding
 from planrun.plan.diagnostics.file_overlap import shared_files
 from planrun.plan.diagnostics.no_boxes import new_box, no_boxes
 from planrun.plan.diagnostics.tasks import check_task
+from planrun.plan.dialects.common.cancelled import reason_of
 from planrun.plan.dialects.common.manual_work import (
     is_blocking_checkpoint,
     is_manual,
@@ -208,7 +209,8 @@ def _task(document: Document, draft: TaskDraft) -> Task:
         document.span(outline.line),
         outline.end_line,
         boxes,
-        skip=attributes.one("skip") or ("cancelled" if outline.cancelled else None),
+        skip=attributes.one("skip")
+        or (reason_of(document, outline.cancelled) if outline.cancelled else None),
         attribute_spans=attributes.spans,
         slot=entry.slot if entry else find_slot(document, outline, attributes.first),
         skip_lines=skip_lines,

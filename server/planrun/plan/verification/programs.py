@@ -73,8 +73,8 @@ _TASK_RUNNERS = _names("make just task rake mvn mvnw gradle gradlew")
 _TAKES_A_VALUE = _names("-C -w -F -f -pl --prefix --filter --workspace --cwd --dir --tests")
 _INTERPRETER = re.compile(r"(ba|z|da)?sh|python[\d.]*|node|tsx|ruby|php")
 _CHECKING = re.compile(
-    r"(^|[-_:.])(tests?|spec|lint|(type-?)?checks?|tsc|vet|verify|validate|build|compile)"
-    r"(?![a-z])"
+    r"(:?[\w-]+:(?=[a-z]+$)|(run|ci|unit|e2e|integration|smoke|docs|go|py|js|ts|type|fmt)[-_:.])?"
+    r"(tests?|spec|lint|(type-?)?checks?|tsc|vet|verify|validate|build|compile)(?![a-z])"
 )
 _TEST_SCRIPT = re.compile(
     r"((run[-_]?)?(all[-_])?(tests?|checks?|lint(er)?)([-_].*)?|.*[-_.](tests?|spec))"
@@ -83,9 +83,11 @@ _TEST_SCRIPT = re.compile(
 _ACTING = re.compile(
     r"(^|[-_:.])(fix|write|watch|dev|serve|start|ui|debug|open|update|deploy|publish|release|push"
     r"|upload|install|setup|prep|prepare|generate|seed|reset|migrate|docker|image|live|prod"
-    r"|production|staging)(?![a-z])",
+    r"|production|staging|drop|purge|delete|remove|clean(up)?|(tear)?down|send|repair|regen\w*"
+    r"|(format|fmt)(?![-_:.]check))(?![a-z])",
     re.IGNORECASE,
 )
+_ACTING_VALUE = re.compile(r"-.*(deploy|publish|upload|regen|purge)", re.IGNORECASE)
 _ACTING_OPTION = re.compile(
     r"--?(fix(?!tures)|write|apply|watch(?!\w*=false)|looponfail|continuous|serve|ui$|open|headed"
     r"|i?pdb|debug|inspect|interactive|init$|install|update|snapshot-update|bless|auto-?correct"
@@ -106,7 +108,7 @@ _ACTING_LETTERS = {
     "clang-format": "-i",
     "ruff": "-w",
     "vite": "-w",
-    "tail": "-f -F --follow",
+    "tail": "--follow",
     "file": "-C",
 }
 _FIND_ACTS = re.compile(r"-(delete|exec|ok|fprint|fls)")
@@ -131,6 +133,9 @@ def use_of(words: Sequence[str]) -> Use:
         return use_of(words[launcher[0].count(" ") :])
     letters = _ACTING_LETTERS.get(program, "").split()
     if "=" in words[0] or any(word in letters or _ACTING_OPTION.match(word) for word in arguments):
+        return Use.OTHER
+    follows = program == "tail" and any(re.match(r"-\w*[fF]", word) for word in arguments)
+    if follows or any(map(_ACTING_VALUE.match, arguments)):
         return Use.OTHER
     if "/" not in words[0] and (use := _of_a_reader(program, arguments)) is not None:
         return use
@@ -226,7 +231,7 @@ def _operands(arguments: Sequence[str]) -> list[str]:
 
 def _is_checking(name: str) -> bool:
     """Whether the name of a script or target says that it only checks."""
-    return bool(_CHECKING.search(name)) and not _ACTING.search(name)
+    return bool(_CHECKING.match(name) or name == "format-check") and not _ACTING.search(name)
 
 
 def _is_test_script(words: Sequence[str]) -> bool:

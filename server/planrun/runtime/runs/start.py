@@ -11,6 +11,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from planrun.advice import Advice
 from planrun.config.layers import load_settings
 from planrun.engine.commands.decide import decide
 from planrun.engine.commands.plan_edits import revise
@@ -192,6 +193,12 @@ def draft_run(
 
     run = change.run
     open_tasks = run.to_do
+    is_asked_for = options.again or options.task or len(open_tasks) < len(plan.tasks)
+    if plan.looks_finished and not is_asked_for:
+        raise PlanrunError(
+            f"Every box in {path.name} is ticked, so its work looks done, though its tasks have no "
+            f"boxes of their own. To have it done all the same, {Advice.RUN_ALL_THE_SAME}"
+        )
     require_agents(settings, (task.spec for task in (plan.tasks if options.goal else open_tasks)))
     if origin.in_place and open_tasks:
         _require_sole_writer(repository, target, path)

@@ -16,7 +16,7 @@ from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan, TaskSpec
 from planrun.plan.parse import parse
-from planrun.plan.similarity import differ_by_typos, words
+from planrun.plan.similarity import words
 from planrun.plan.tasks import boxless
 from planrun.plan.tasks.boxless import Digests, digest_of, is_boxless, wording_of
 from planrun.plan.tasks.matching import match_tasks
@@ -242,7 +242,7 @@ def _by_digest(landing: _Landing, alike: list[int], today: Sequence[TaskSpec]) -
         at
         for at in alike
         if (today[at].shell and len(alike) == 1)
-        or (titles[at] and differ_by_typos(words(then.title), titles[at]))
+        or (titles[at] and boxless.has_only_typos(boxless.tokens(then.title), titles[at]))
     ]
     return (at for at in fitting if len(fitting) == 1 or today[at].id == then.id)
 

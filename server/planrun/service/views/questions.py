@@ -87,6 +87,18 @@ def gate_wording(task: TaskRun) -> str:
     return f"{reason} {task.reason}".strip()
 
 
+def for_a_person(run: Run, task: TaskRun) -> str:
+    """What a manual task asks, and where the work is. At a terminal, nothing else shows that."""
+    lines = [task.spec.text.partition("\n")[2].strip("\n")]
+    if run.head not in (run.landed, run.snapshot):
+        lines.append(
+            f"The work so far is on the branch {run.origin.branch}, and not in your checkout."
+        )
+    if "checkpoint:decision" in task.spec.text:
+        lines.append(str(Advice.TELL_A_DECISION))
+    return "\n".join(filter(None, lines))
+
+
 def oldest_request(run: Run, key: str | None) -> Permission | None:
     return next((asked for asked in run.permissions.values() if asked.task == key), None)
 

@@ -1,6 +1,7 @@
 """All that keeps a run from being a plain success, a line for each."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,10 +9,13 @@ from planrun.engine.messages.kept import Kept
 from planrun.engine.messages.phases import Phase, Stage
 from planrun.engine.rules import kept, repeats, test_names
 from planrun.engine.run_kinds import kind_of
+from planrun.engine.scheduling import finish
 from planrun.engine.state.plan_marks import known_specs, marks_of
 from planrun.engine.state.run import Run
 from planrun.plan.edits.apply_marks import apply_marks
 from planrun.plan.edits.marks import Untick
+from planrun.plan.model import LEFT_TO_YOU
+from planrun.plan.parse import parse
 from planrun.repo.full_disk import full_disk
 from planrun.repo.landing.record import left_missing
 from planrun.repo.queries import committed_text
@@ -122,7 +126,26 @@ def _of_task(run: Run, view: TaskView, *, routine: bool) -> Iterator[str]:
         yield f"Task {view.id} has unaccepted work under {view.saved_ref}"
 
 
+def boxes_left_to_you(run: Run) -> list[str]:
+    """A person's open boxes outside the tasks, once there is finished work to try."""
+    if not (
+        run.origin.has_a_written_plan and finish.is_complete(run) and finish.completes_plan(run)
+    ):
+        return []
+    return [
+        f"Left to you: {one_line(text, 200)}"
+        for text in _open_manual_boxes(run.user_text, run.reading)
+    ]
+
+
+@lru_cache(maxsize=32)
+def _open_manual_boxes(text: str, reading: str | None) -> list[str]:
+    boxes = parse(text, reading).other_boxes
+    return [box.text for box in boxes if box.why == LEFT_TO_YOU and not box.ticked]
+
+
 def _last(run: Run) -> Iterator[str]:
+    yield from boxes_left_to_you(run)
     for task in run.tasks.values():
         for text in task.deviations:
             yield f"Task {task.spec.id} departs from the plan: {one_line(text, 400)}"

@@ -18,7 +18,7 @@ from planrun.runtime.runs.repository import RunHandle
 from planrun.service.text import duration, one_line, spend
 from planrun.service.view_types import RunView, TaskView
 from planrun.service.views.log_lines import FILES_LISTED, strayed
-from planrun.service.views.remarks import kept_lines
+from planrun.service.views.remarks import boxes_left_to_you, kept_lines
 from planrun.service.views.reviews import review_name, standing_findings
 from planrun.service.views.run import view_of
 
@@ -94,7 +94,10 @@ def _done(run: Run, view: TaskView) -> str:
     if kind_of(run).is_provisional(task):
         lines.append(commit)
     elif not evidence.caveats:
-        lines.append(f"{commit}, passed {_codes(evidence.checks)}" if evidence.checks else commit)
+        own = task.first_verdict.checks if task.first_verdict else evidence.checks
+        lines.append(f"{commit}, passed {_codes(own)}" if own else commit)
+        if later := tuple(command for command in evidence.checks if command not in own):
+            lines.append(f"Passed later, with the work after it: {_codes(later)}")
         lines += [f"**{view.label}**: {_text(view.detail, 600)}"] if spec.kind == "agent" else []
     else:
         lines.append(f"{commit}, **not verified**: {_text(view.detail, _ACCOUNT_LENGTH)}")
@@ -152,6 +155,7 @@ def _left(run: Run, view: RunView) -> Iterator[str]:
             yield f"{name}: {_text(': '.join(filter(None, (shown.label, shown.detail))), 600)}"
         caveats = shown.evidence.caveats if shown.evidence else ()
         yield from (f"{name}: {_text(c.text, 2000)}" for c in caveats if c.kind == "steps-left")
+    yield from (_text(line, 600) for line in boxes_left_to_you(run))
     yield from (f"{review_name(reviewer.name)} has not passed" for reviewer in reviews.owed(run))
     if run.checks and run.checked != run.head:
         yield "The final checks have not passed"

@@ -63,8 +63,7 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
     output = task.block.detail if task.block else task.failure_detail
     output = drawn(output) if status.state in ("failed", "blocked") else ""
     if task.gate and task.gate.kind == "manual":
-        # At a terminal, nothing else shows the person what they are asked to do.
-        output = task.spec.text.partition("\n")[2].strip("\n")
+        output = questions.for_a_person(run, task)
     actions = () if run.cancelled else _actions(run, task)
     if live and (asked := questions.oldest_request(run, task.key)):
         wording, output = questions.request_wording(asked), questions.request_diff(asked)

@@ -1,31 +1,32 @@
 """Recognises work that its author has cancelled: struck through, or marked in words."""
 
 import re
+from collections.abc import Sequence
 
+from planrun.plan.dialects.common.statuses import CANCELLED
 from planrun.plan.markdown.checkboxes import inside
 from planrun.plan.markdown.document import Document, Item
 from planrun.plan.model import Edit, Span
 
-_WORDS = (
-    r"cancell?ed|dropped|skipped|deferred|won['’]?t[ -]?(?:do|fix)|obsolete|superseded|abandoned"
-    r"|not needed|no longer needed"
-)
-_REASON = rf"{_WORDS}|n/a|removed|moved|done|skip|not |no longer|already|duplicate|out of scope"
+_REASON = rf"{CANCELLED}|n/a|removed|moved|done|skip|not |no longer|already|duplicate|out of scope"
 # `~~Use Redis~~ Use SQLite` is a correction, and still work.
 _STRUCK = re.compile(
     rf"(?:[^\w~]*+[\d.]*+[^\w~]*+|\W*+[^\W\d]{{1,12}}[ -]?\d[\w.]*+[^\w~]*+)"
     r"(?P<open>~~)(?=[^\s~]).{1,2000}?(?P<close>~~)[*_]*+"
-    rf"(?=\s*+(?:$|[(\[❌.;,]|[-–—:]++\s)|\W*+(?:{_REASON}))",
+    rf"(?=\s*+(?:$|[(\[❌.;,]|[-–—:]++\s)(?!\W*+use\b|.*\binstead\b)|\W*+(?:{_REASON}))",
     re.IGNORECASE,
 )
 _IN_WORDS = re.compile(
-    rf"(?<![\s*_])\s*+[*_]*+[(\[](?:{_WORDS})(?:\s*+[:;–—-][^()\[\]]*+)?[)\]][*_]*+(?=\s*+$)"
-    rf"|(?<!\s)\s++[-–—]++\s++[*_]*+(?:{_WORDS})[*_.]*+(?=\s*+$)"
-    rf"|\[(?:{_WORDS})\]\s++|(?<!\s)\s*+❌ ?\d{{4}}-\d\d-\d\d",
+    rf"(?<![\s*_])\s*+[*_]*+[(\[](?:{CANCELLED})(?:\s*+[:;–—-][^()\[\]]*+)?[)\]][*_]*+(?=\s*+$)"
+    rf"|(?<!\s)\s++[-–—]++\s++[*_]*+(?:{CANCELLED})[*_.]*+(?=\s*+$)"
+    rf"|(?<!\s)\s*+❌ ?\d{{4}}-\d\d-\d\d",
     re.IGNORECASE,
 )
-_OPENS_WITH = re.compile(r"(?:CANCELL?ED|DROPPED|SKIPPED|DEFERRED|WONTFIX)[*_]*+:[*_]*+\s++")
-_MAY_BE = re.compile(rf"~~|❌|{_WORDS}", re.IGNORECASE)
+_OPENS_WITH = re.compile(
+    rf"(?:(?:CANCELL?ED|DROPPED|SKIPPED|DEFERRED|WONTFIX)[*_]*+:|\[(?i:{CANCELLED})\])[*_]*+\s++"
+)
+_LABEL = re.compile(r"[*_]*+(?:(?:[^\W\d]{1,12} ?)?\d[\w.]*+:? )?")
+_MAY_BE = re.compile(rf"~~|❌|{CANCELLED}", re.IGNORECASE)
 
 
 def cancellation(document: Document, line: int, start: int, end: int | None = None) -> list[Edit]:
@@ -34,7 +35,8 @@ def cancellation(document: Document, line: int, start: int, end: int | None = No
     if not _MAY_BE.search(text, start):
         return []
     spans = [found.span() for found in _IN_WORDS.finditer(text, start)]
-    if opening := _OPENS_WITH.match(text, len(text) - len(text[start:].lstrip("*_"))):
+    label = _LABEL.match(text, start)
+    if opening := _OPENS_WITH.match(text, label.end() if label else start):
         spans.append(opening.span())
     if struck := _STRUCK.match(text, start):
         marks = [struck.span("open"), struck.span("close")]
@@ -68,5 +70,11 @@ def is_cancelled(document: Document, item: Item) -> bool:
     return any(item_cancellation(document, each) for each in (item, *item.ancestors()))
 
 
+def reason_of(document: Document, edits: Sequence[Edit]) -> str:
+    """Why a task with these edits is skipped."""
+    said = "".join(document.lines[e.span.line][e.span.column : e.span.end_column] for e in edits)
+    return next((word for word in ("blocked", "on hold") if word in said.lower()), "cancelled")
+
+
 def without_cancellation(title: str) -> str:
-    return _OPENS_WITH.sub("", _IN_WORDS.sub("", title.replace("~~", ""))).strip()
+    return _OPENS_WITH.sub("", _IN_WORDS.sub("", title.replace("~~", "")), 1).strip()

@@ -9,9 +9,12 @@ _WORDS = (
     r"|\b(?:test|verify) manually\b|^\W*+manually (?:test|verify)\b|^手動(?:検証|テスト|確認)"
 )
 _FURTHER_WORDS = (
-    r"\b(?:manual|human) (?:checks?|validation|review|acceptance|e2e|ui test\w*|browser test\w*)\b"
-    r"|\bhuman (?:verification|testing)\b|^\W*+(?:manual|human)\W*+[:\]]|\((?:human|by hand)\)"
-    r"|\b(?:check|confirm) manually\b|^\W*+manually (?:check|confirm|validate)\b"
+    r"\b(?:manual|human) (?:checks?|validation|review|acceptance|e2e|ui test\w*|browser test\w*)"
+    r"(?=\W*+$|\s*+[:(–—-]| (?:of|on|in|that|with|by|for|steps|required|only)\b)"
+    r"|\bhuman (?:verification|testing)\b|(?:manual|human)[*_]*+[:\]]|\((?:human|by hand)\)"
+    r"|\b(?:check|confirm) manually\b|manually (?:test|verif|check|confirm|validat)\w*+"
+    r"|ask the user to (?:confirm|verify|test|check) (?:that|it|the)\b"
+    r"|(?:merge|review) (?:the )?(?:PR|pull request)\W*+$|get (?:the )?(?:PR|pull request) approved"
     r"|\b(?:pruebas?|testes?|test|verifica\w++|vérifications?|validaci[oó]n|validação)"
     r" manu[ae]l\w*+"
     r"|\btestes manuais\b|\b(?:probar|verificar|testar|tester|vérifier) manu[ae]l\w*ment"
@@ -24,7 +27,7 @@ _FURTHER_WORDS = (
 _MAKING = re.compile(
     r"\W*+(add|write|replace|automate|implement|create|document|remove)\b", re.IGNORECASE
 )
-_NUMBER = r"\W*+(?:(?:phase |step |level )?[\d.]++\W*+)?"
+_NUMBER = r"\W*+(?:(?:phase |step |level )?[\d.]++\W*+)?(?:(?:local|final|quick) )?"
 _ANYWHERE = re.compile(_WORDS, re.IGNORECASE)
 _FURTHER = re.compile(rf"{_NUMBER}(?:[^\W\d]++ [\d.]++\W++)?(?:{_FURTHER_WORDS})", re.IGNORECASE)
 _ASIDE = re.compile(r"\((?:human|by hand)\)|\b(?:check|confirm) manually\b", re.IGNORECASE)
@@ -38,7 +41,8 @@ _CHECKPOINT = re.compile(
     r"\buser manual verification\b(?! (?:page|screen|flow|form|step))"
     r"|^\W*+(?:(?:human|manual|blocking|user) checkpoint\b|checkpoint\W++(?:human|blocking)\b"
     r"|(?:checkpoint\W++)?(?:(?:stop|pause)\W++(?:and )?)?(?:wait|pause) for (?:the )?"
-    r"(?:user|human)(?:'s)? (?:approval|confirmation|review|sign.off)\b)",
+    r"(?:user|human)(?:'s)? (?:approval|confirmation|review|sign.off)"
+    r"(?=\W*+$|\s*+[:(–—-]| before (?:proceeding|continuing|moving|going|starting|phase)))",
     re.IGNORECASE,
 )
 

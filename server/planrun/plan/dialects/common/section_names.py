@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
-from planrun.plan.markdown.document import Document, Heading
+from planrun.plan.markdown.document import Document, Heading, LineKind
 from planrun.plan.markdown.inline import without_bold
 
 Content = Literal["criteria", "beside", "work", "other"]
@@ -46,17 +46,30 @@ _BESIDE = re.compile(
     r"(?:$|\s*+[(:/&,—-]| and\b)"
     r"|(?:current|existing|desired|target) (?:(?:end )?state|behaviou?r|implementation|arch)"
     r"|not in scope|what we(?:'re| are) not|future|follow.ups?\b|later\b|rollback"
+    r"|not doing|rejected|(?:\w++ ){0,2}(?:analysis|flow)$|how it works|(?:\w++ to )?reproduc"
+    r"|(?:per.task )?pseudo.?code"
     r"|risks?\b|next steps|checklist summary|summary checklist"
     r"|alternatives|options\b|(?:open )?questions|user review|appendix"
-    r"|table of contents|anti.patterns|edge cases|gotchas|known (?:issues|gotchas)|pseudo.?code"
+    r"|table of contents|anti.patterns|edge cases|gotchas|known (?:issues|gotchas)"
     r"|(?:\w++ )?(?:findings|decisions|discoveries|considerations|principles|benefits|notes)\b"
     r"|(?:security|deployment|rollout|release) checklist|(?:functional|technical) requirements"
     r"|contexto|contexte|kontext|контекст|背景|概要|概述|개요|riesgos|riscos|risques|risiken|риски",
     re.IGNORECASE,
 )
+_NOT_NOW = re.compile(
+    r"\b(?:future|later|follow.ups?|rollback|alternatives?|rejected|not doing|non.goals|reproduce"
+    r"|(?:out of|not in) scope|pseudo.?code|how it works)\b",
+    re.IGNORECASE,
+)
+_ORDERS_WORK = re.compile(
+    r"\W*+(?:add|write|create|implement|update|remove|delete|rename|move|replace|fix|refactor"
+    r"|extract|change|migrate|document)\b(?!:)",
+    re.IGNORECASE,
+)
 _WORK = re.compile(
     r"\b(?:changes|modifications|implementation|tasks|steps|to.?dos?|roadmap|phases|milestones"
     r"|work (?:items|plan|breakdown)|(?:task|work) (?:list|breakdown)|action items|fixes"
+    r"|what to do|remaining"
     r"|execution (?:order|plan)|files to (?:modify|change|create))\b"
     r"|^(?:the |proposed |detailed |recommended |action )?(?:plan|approach|solution|fix)\b"
     r"|\b(?:implementa[cç]\w++|implémentation|implementierung\w*+|umsetzung\w*+|cambios|mudanças"
@@ -90,6 +103,20 @@ def is_criteria(name: str) -> bool:
 
 def is_beside_work(name: str) -> bool:
     return content_of(name) in ("criteria", "beside")
+
+
+def is_not_for_now(name: str) -> bool:
+    """Whether a section holds what is not to be done, however its parts are numbered."""
+    return _NOT_NOW.search(name[:200]) is not None
+
+
+def opens_with_an_order(document: Document, heading: Heading) -> bool:
+    """Whether a section starts with a verb that builds something, as `Add a validator` does."""
+    line = document.next_filled(heading.end_line, heading.section_end)
+    if line is None or document.kinds[line] is not LineKind.TEXT:
+        return False
+    item = document.item_at.get(line)
+    return _ORDERS_WORK.match(item.text if item else document.lines[line]) is not None
 
 
 def sections_around(document: Document, line: int) -> Iterator[Heading]:

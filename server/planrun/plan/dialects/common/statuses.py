@@ -8,20 +8,29 @@ from planrun.plan.model import Box, Edit, Span
 
 State = Literal["done", "open", "cancelled"]
 
-_SIGNS = {"done": "✅✔✓☑🟢", "open": "⬜☐⏳🔄🚧🔲🟡🔴❌⚪📋", "cancelled": "⏭🚫"}
+CANCELLED = (
+    r"cancell?ed|dropped|skipped|deferred|won['’]?t[ -]?(?:do|fix)|obsolete|superseded|abandoned"
+    r"|not needed|no longer needed"
+)
+_SIGNS = {"done": "✅✔✓☑", "open": "🟢⬜☐⏳🔄🚧🔲🟡🔴❌⚪📋", "cancelled": "⏭🚫⛔"}
 _WORDS = {
-    "done": "done|completed?|finished|implemented|merged|shipped|resolved|closed|完了|已完成|完成"
-    "|완료|hecho|completad[oa]|concluíd[oa]|terminée?|erledigt|готово|выполнено",
-    "open": "pending|to[ -]?do|not[ _-]started|in[ _-]progress|wip|open|planned|ready|blocked"
+    "done": "done|completed?|finished|fixed|implemented|merged|shipped|resolved|closed"
+    "|完了|已完成|完成|완료|hecho|completad[oa]|concluíd[oa]|terminée?|erledigt|готово|выполнено",
+    "open": "pending|to[ -]?do|not[ _-]started|in[ _-]progress|wip|open|planned|ready"
     "|(?:in )?review|未着手|進行中|待办|进行中|未开始|pendiente|pendente|à faire|offen",
-    "cancelled": "cancell?ed|dropped|skipped|deferred|won'?t[ -]?(?:do|fix)|obsolete|superseded"
-    "|abandoned|not needed|no longer needed|n/a",
+    "cancelled": f"{CANCELLED}|rejected|n/a|blocked|on hold",
 }
 _SIGN = f"[{''.join(_SIGNS.values())}]\ufe0f?"
 _WORD = "|".join(f"(?P<{state}>{words})" for state, words in _WORDS.items())
 STATUS = rf"(?=\S)(?:(?P<sign>{_SIGN}) ?)?(?:(?:{_WORD})(?![^\W_])(?: ?{_SIGN})?)?(?<=\S)"
 """A word, a sign or both. `status_in` takes a match of a pattern that holds this as `status`."""
-_LEADING = re.compile(rf"[ \t*_`\"']*+(?P<status>{STATUS})[ *_`\"']*+(?:$|[(\[,.:—–-]|\d)", re.I)
+_LEADING = re.compile(rf"[ \t*_`\"']*+(?P<status>{STATUS})[ *_`\"']*+(?P<rest>.*)", re.IGNORECASE)
+_REMARK = re.compile(r"$|[(\[.—–-]|\d")
+_BUT = re.compile(
+    r"\b(?:except|but|only|part\w++|still|pending|remain\w*+|not|or|unless)\b|%", re.I
+)
+WAS = "(was: "
+"""Leads the words that a cell held before a tick, so that they are not lost."""
 # What the tools that write these open words write for done.
 _DONE_AFTER = {"not started": "complete", "not_started": "complete", "in_progress": "complete"}
 
@@ -62,19 +71,26 @@ def status_in(document: Document, line: int, found: re.Match[str] | None) -> Sta
     return Status(document.span(line, *found.span("status")), state, found["status"])
 
 
-def status_at(document: Document, line: int, start: int, end: int | None = None) -> Status | None:
+def status_at(
+    document: Document, line: int, start: int, end: int | None = None, *, any_remark: bool = False
+) -> Status | None:
     """The status that a value opens with, as in `Done (see the notes)`. None for other words."""
     text = document.lines[line]
-    return status_in(document, line, _LEADING.match(text, start, len(text) if end is None else end))
+    found = _LEADING.match(text, start, len(text) if end is None else end)
+    status, rest = status_in(document, line, found), found["rest"] if found else ""
+    is_qualified = status and status.state == "done" and _BUT.search(rest.partition(WAS)[0])
+    return status if not is_qualified and (any_remark or _REMARK.match(rest)) else None
 
 
 def any_status(document: Document, line: int, start: int, end: int | None = None) -> Status:
-    """For a place that holds nothing but a status: a word of the user's own is open."""
+    """For a place that holds nothing but a status: all but done and cancelled is open."""
     value = document.lines[line][start:end]
     text = value.strip(" \t\"'")
     column = start + value.find(text)
     own = Status(document.span(line, column, column + len(text)), "open", text)
-    return status_at(document, line, start, end) or own
+    known = status_at(document, line, start, end, any_remark=True)
+    is_all = known and known.text == text.strip("*_`")
+    return known if known and (is_all or known.state != "open") else own
 
 
 def without_status(document: Document, box: Box) -> str:

@@ -1,6 +1,7 @@
 """Reads what an author has marked on tasks of any dialect: done, cancelled, or for a person."""
 
 import re
+from typing import NamedTuple
 
 from planrun.plan.dialects.common.cancelled import (
     cancellation,
@@ -13,7 +14,7 @@ from planrun.plan.dialects.common.section_names import sections_around
 from planrun.plan.dialects.common.statuses import STATUS, Status, status_at, status_in
 from planrun.plan.dialects.common.trackers import tracker_of
 from planrun.plan.dialects.outline import Outline, TaskOutline
-from planrun.plan.markdown.document import Document, LineKind
+from planrun.plan.markdown.document import Document, Heading, LineKind
 from planrun.plan.markdown.inline import without_bold
 from planrun.plan.model import Box, Edit
 
@@ -46,7 +47,9 @@ def read_marks(document: Document, outline: Outline) -> None:
             task.cancelled += tuple(cancellation(document, task.line, start))
         if task.cancelled:
             task.title = without_cancellation(task.title)
-        elif not task.status and (status := _status(document, task)):
+        elif not task.status and (
+            status := _status(document, task) or _of_its_parts(document, task)
+        ):
             statuses.append((task, status))
     has_own = statuses or any(task.status for task in outline.tasks)
     for task, mark in zip(
@@ -82,8 +85,10 @@ def _status(document: Document, task: TaskOutline) -> Status | None:
     line = document.lines[task.line]
     trailing = status_in(document, task.line, _TRAILING.search(line[-60:].rjust(len(line))))
     marked = trailing or status_in(document, task.line, _LEADING.match(line))
-    # A bare sign may be an icon, so only a tick counts, and only where no box says otherwise.
-    if marked and not any(map(str.isalpha, marked.text)):
+    # A bare sign may be an icon and `(completed)` part of a title, so boxes count over those.
+    if marked and (
+        not any(map(str.isalpha, marked.text)) or (marked.state == "done" and marked.text.islower())
+    ):
         has_boxes = any(document.boxes_in(task.line, task.end_line))
         marked = marked if marked.state == "done" and not has_boxes else None
     # `Phase 5 - Review` is a title.
@@ -92,6 +97,26 @@ def _status(document: Document, task: TaskOutline) -> Status | None:
     if marked:
         task.title = _MARK.sub("", _TRAILING.sub("", task.title) if trailing else task.title)
     return status or marked
+
+
+def _of_its_parts(document: Document, task: TaskOutline) -> Status | None:
+    """A section with no boxes is done if every heading right under it says so."""
+    heading = document.heading_above(task.line)
+    if task.item or heading is None or any(document.boxes_in(task.line, task.end_line)):
+        return None
+    lines = (
+        at
+        for at in range(task.title_end + 1, task.end_line + 1)
+        if document.kinds[at] is LineKind.HEADING
+    )
+    parts = (each for each in map(document.heading_above, lines) if each and each.parent is heading)
+    last = None
+    for part in parts:
+        text = document.lines[part.line]
+        last = status_in(document, part.line, _TRAILING.search(text[-60:].rjust(len(text))))
+        if last is None or last.state != "done":
+            return None
+    return last
 
 
 def _status_line(document: Document, task: TaskOutline) -> Status | None:
@@ -117,22 +142,48 @@ def _read_status(document: Document, line: int, only_bold: bool) -> Status | Non
     return status_at(document, line, key.end())
 
 
+class _Section(NamedTuple):
+    manual: bool
+    cancelled: list[Edit]
+    done: Box | None
+
+
 def _follow_sections(document: Document, outline: Outline) -> None:
-    """A task is cancelled with its parent or its section, and is manual under such a caption."""
+    """A task is cancelled, manual or done with its section, and cancelled with its parent."""
     manual = set[int]()
     if outline.dialect == "checklist":
         manual = items_under(document, is_manual_caption, 0, len(document.lines) - 1)
     starts = {task.line for task in outline.tasks}
-    of_section: dict[int, tuple[bool, list[Edit]]] = {}
+    sections: dict[int, _Section] = {}
     for task in outline.tasks:
         task.manual |= task.line in manual
         for heading in sections_around(document, task.line):
-            if heading.line not in of_section and heading.line not in starts:
-                start = max(0, document.lines[heading.line].find(heading.text))
-                is_manual = is_manual_caption(without_bold(heading.text))
-                of_section[heading.line] = is_manual, cancellation(document, heading.line, start)
-            is_manual, edits = of_section.get(heading.line, (False, []))
-            task.manual |= is_manual
-            task.cancelled += tuple(edits)
+            if heading.line in starts:
+                continue
+            if heading.line not in sections:
+                sections[heading.line] = _section(document, heading)
+            section = sections[heading.line]
+            task.manual |= section.manual
+            task.cancelled += tuple(section.cancelled)
+            if section.done and not (
+                task.entry or any(document.boxes_in(task.line, task.end_line))
+            ):
+                task.status = task.status or section.done
         for parent in task.item.ancestors() if task.item else ():
             task.cancelled += tuple(item_cancellation(document, parent))
+
+
+def _section(document: Document, heading: Heading) -> _Section:
+    line, title = heading.line, without_bold(heading.text)
+    start = max(0, document.lines[line].find(heading.text))
+    below = range(heading.end_line + 1, heading.section_end + 1)
+    stop = next(
+        (at for at in below if document.kinds[at] is LineKind.HEADING or at in document.item_at),
+        below.stop,
+    )
+    head = TaskOutline(None, document.span(line), title, line, heading.end_line, stop - 1)
+    status = status_at(document, line, start) or _status(document, head)
+    is_an_icon = status and status.text == "✅" and title.startswith("✅")
+    is_done = status and status.state == "done" and not is_an_icon
+    done = status.box(title) if status and is_done else None
+    return _Section(is_manual_caption(title), cancellation(document, line, start), done)

@@ -28,7 +28,7 @@ def _in_any_language(spaced: str, joined: str) -> re.Pattern[str]:
     number = rf"\d++(?:\.\d++)*+|[{_NUMERALS}]++"
     return re.compile(
         rf"{_MARKS}(?:(?:{spaced})\s++#?({_LABEL}|[IVX]++\b)|(?:{joined})\s*+({number})"
-        rf"|第?\s*+({number})\s*+(?:{joined}))(?:{_AFTER_LABEL}|(?<![\x00-\x7f])[\s、]++)",
+        rf"|第?\s*+({number})\s*+(?:{joined}))(?:{_AFTER_LABEL}|(?=（)|(?<![\x00-\x7f])[\s、]++)",
         re.IGNORECASE,
     )
 
