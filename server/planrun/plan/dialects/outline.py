@@ -1,5 +1,6 @@
 """What a dialect's recogniser returns: where the tasks and groups stand."""
 
+from bisect import bisect_right
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -141,3 +142,10 @@ def heading_outline(
         column = line.find(label, column + 1)
     span = label_span(document, heading.line, column, label or "")
     return TaskOutline(label, span, title, heading.line, heading.end_line, last)
+
+
+def outside(outline: Outline, lines: list[int]) -> list[int]:
+    """The lines that none of the outline's tasks holds."""
+    starts = [task.line for task in outline.tasks]
+    holders = ((at, bisect_right(starts, at) - 1) for at in lines)
+    return [at for at, index in holders if index < 0 or at > outline.tasks[index].end_line]

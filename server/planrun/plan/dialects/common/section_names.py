@@ -48,7 +48,7 @@ _BESIDE = re.compile(
     r"|not in scope|what we(?:'re| are) not|future|follow.ups?\b|later\b|rollback"
     r"|not doing|rejected|(?:\w++ ){0,2}(?:analysis|flow)$|how it works|(?:\w++ to )?reproduc"
     r"|(?:per.task )?pseudo.?code"
-    r"|risks?\b|next steps|checklist summary|summary checklist"
+    r"|tech(?:nology)? stack|risks?\b|next steps|checklist summary|summary checklist"
     r"|alternatives|options\b|(?:open )?questions|user review|appendix"
     r"|table of contents|anti.patterns|edge cases|gotchas|known (?:issues|gotchas)"
     r"|(?:\w++ )?(?:findings|decisions|discoveries|considerations|principles|benefits|notes)\b"
