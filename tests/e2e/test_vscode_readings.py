@@ -47,7 +47,7 @@ def test_a_click_chooses_the_reading_and_a_fix_adds_the_boxes(project, launch, s
     project.until("completed")
     screenshot(code, "done-with-no-box")
     code.click_line("1. Read the rows")
-    code.run_command("Quick Fix")
+    code.press("Control+.")
     code.page.get_by_text("Give all 2 tasks a box").wait_for()
     code.press("Enter")
     code.wait_for_line("[x] Write the file")

@@ -18,7 +18,7 @@ from planrun.plan.dialects.common.section_names import (
     sections_around,
 )
 from planrun.plan.dialects.outline import Outline, count_boxes, outside
-from planrun.plan.markdown.document import Document
+from planrun.plan.markdown.document import Document, LineKind
 
 _CALENDAR = re.compile(r"\b(?:timeline|schedule)\W*+$", re.IGNORECASE)
 _PLANS_OWN = re.compile(
@@ -64,8 +64,7 @@ def described_work(document: Document) -> Iterator[Outline]:
 def leaves_out_the_work(document: Document, outline: Outline) -> bool:
     """Whether these are only a few numbered findings or topics, in a file that asks for more."""
     if len(outline.tasks) == 1 and outline.reading in ("steps", "phases"):
-        is_little = 4 * sections.extent(outline.tasks) < len(document.lines)
-        return is_little and not count_boxes(document, outline.tasks)
+        return _share(document, outline) < 1 / 4 and not count_boxes(document, outline.tasks)
     if outline.reading not in ("series", "numbered") or _is_in_work(document, outline):
         return False
     first, last = outline.tasks[0].line, outline.tasks[-1].end_line
@@ -73,8 +72,14 @@ def leaves_out_the_work(document: Document, outline: Outline) -> bool:
     asks_more = any(
         content_of(h.text) == "work" and opens_with_an_order(document, h) for h in apart
     )
-    is_little = 2 * sections.extent(outline.tasks) < len(document.lines)
-    return asks_more or (is_little and is_a_guess(document, outline))
+    return asks_more or (_share(document, outline) < 1 / 2 and is_a_guess(document, outline))
+
+
+def _share(document: Document, outline: Outline) -> float:
+    """How much of the text the tasks hold. Blank lines and a run's notes do not count."""
+    unseen = (LineKind.BLANK, LineKind.FRONT_MATTER)
+    filled = [at for at, kind in enumerate(document.kinds) if kind not in unseen]
+    return 1 - len(outside(outline, filled)) / len(filled)
 
 
 def is_a_guess(document: Document, outline: Outline) -> bool:
