@@ -45,6 +45,8 @@ def test_a_click_chooses_the_reading_and_a_fix_adds_the_boxes(project, launch, s
     code.click_lens("Approve", above="2. Write the file")
     code.wait_for_status("2/2")
     project.until("completed")
+    code.wait_until_saved()
+    assert project.is_clean()
     screenshot(code, "done-with-no-box")
     code.click_line("1. Read the rows")
     code.press("Control+.")

@@ -71,11 +71,10 @@ def _by_content(document: Document) -> Outline | None:
     headings, xml = sections.recognise_tasks(document), gsd.recognise(document)
     if xml and not (headings and not outside(headings, [task.line for task in xml.tasks])):
         return xml
-    labelled = readings.labelled_boxes(document)
-    are_work = labelled and any(content_at(document, t.line) != "criteria" for t in labelled.tasks)
-    if headings and count_boxes(document, headings.tasks):
+    if headings and any(any(document.boxes_in(t.line, t.end_line)) for t in headings.tasks):
         return headings
-    if are_work:
+    labelled = readings.labelled_boxes(document)
+    if labelled and any(content_at(document, t.line) != "criteria" for t in labelled.tasks):
         return labelled
     if headings and (
         len(headings.tasks) > 1 or TASK_HEADING.match(document.lines[headings.tasks[0].line])

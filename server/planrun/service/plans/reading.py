@@ -39,10 +39,11 @@ def read_as_words(plan: Plan) -> str:
 
 def reading_note(plan: Plan) -> str:
     """As `read_as_words`, with how to choose otherwise."""
-    if not (words := read_as_words(plan)):
-        return ""
+    words = read_as_words(plan)
     if plan.is_kept_by_a_run:
         return f"{words}. Cancel that run to have it read otherwise."
+    if not words or plan.names_its_reading:
+        return ""
     other = plan.other_reading
     choose = other and str(Advice.CHOOSE_A_READING).format(words=other.words, name=other.name)
     split = str(Advice.SPLIT_A_PLAN) if _can_be_split(plan) else ""

@@ -83,6 +83,8 @@ def _status(document: Document, task: TaskOutline) -> Status | None:
     if task.title_end < task.line:
         return status
     line = document.lines[task.line]
+    if line.isascii() and " - " not in line and not line.rstrip("* ").endswith((")", "]")):
+        return status
     trailing = status_in(document, task.line, _TRAILING.search(line[-60:].rjust(len(line))))
     marked = trailing or status_in(document, task.line, _LEADING.match(line))
     # A bare sign may be an icon and `(completed)` part of a title, so boxes count over those.
@@ -102,7 +104,8 @@ def _status(document: Document, task: TaskOutline) -> Status | None:
 def _of_its_parts(document: Document, task: TaskOutline) -> Status | None:
     """A section with no boxes is done if every heading right under it says so."""
     heading = document.heading_above(task.line)
-    if task.item or heading is None or any(document.boxes_in(task.line, task.end_line)):
+    has_parts = document.heading_above(task.end_line) is not heading
+    if task.item or not has_parts or any(document.boxes_in(task.line, task.end_line)):
         return None
     lines = (
         at
@@ -136,6 +139,8 @@ def _status_line(document: Document, task: TaskOutline) -> Status | None:
 
 def _read_status(document: Document, line: int, only_bold: bool) -> Status | None:
     text = document.lines[line]
+    if ":" not in text and "：" not in text:
+        return None
     key = _STATUS_KEY.match(text, len(text) - len(text.lstrip("> \t")))
     if key is None or document.kinds[line] is LineKind.CODE or (only_bold and not key["bold"]):
         return None
