@@ -67,7 +67,7 @@ def test_it_is_verified_run_again_by_name_and_open_once_taken_back(project):
     project.run(PLAN)
     assert "Nothing is left" in project.run(None, "--again")
     assert "[x] 3" in project.planrun("show")
-    project.commit({"PLAN.md": PLAN.replace("commas", "comas")})
+    project.commit({"PLAN.md": PLAN.replace("commas", "cmomas")})
     assert "3 hold" in project.planrun("verify")
     project.run(None, "--task", "1")
     assert project.lines_in("ran") == ["1", "2", "pack", "1"]
