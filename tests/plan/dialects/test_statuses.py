@@ -56,6 +56,7 @@ def test_a_tick_writes_the_status(text, before, after):
         ("## Phase 1: B ✅ COMPLETE\n### Step 1: A\n", True),
         ("## Task 1: A\n- Status: Closed, Open or Pending\n- [ ] a\n", False),
         ("## Task 1: A\n**Status:** Complete (backend only)\n- [ ] a\n", False),
+        ("| Task | Title | Done |\n|-|-|-|\n| T1 | A | &#9989; |\n", True),
         ("| Task | Title | Status |\n|-|-|-|\n| T1 | A | Done in PR #12 |\n", True),
         ("## Phase 1: A ✅\n- [ ] a\n", False),
         ("## Task 1: A\nStatus: Complete\n- [ ] a\n", True),

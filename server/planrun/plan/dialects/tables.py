@@ -35,7 +35,8 @@ _A_PERSONS = re.compile(
 )
 _MAX_COLUMNS = 50
 _NO = ("", "-", "—", "n", "no", "false")
-_YES = ("x", "y", "yes", "true")
+# The last is how a tick is saved in a file that is not Unicode.
+_YES = ("x", "y", "yes", "true", "&#9989;")
 
 
 class _Table(NamedTuple):
