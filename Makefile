@@ -4,6 +4,7 @@ INSTALLED := .venv/.installed
 INSTALLED_FOR_TESTS := .venv/.installed-for-tests
 NODE_MODULES := client-vscode/node_modules/.package-lock.json
 E2E_MODULES := $(patsubst %,tests/e2e/%/node_modules/.package-lock.json,agents tools)
+SLOW_TESTS := tests/e2e tests/scenarios/test_proof.py
 NEWEST_GIT := 2.56.0
 GIT_TESTS := tests/repo $(patsubst %,tests/scenarios/test_%.py,config_hooks hooks landing private_git setup_and_git)
 
@@ -14,7 +15,7 @@ demo: $(INSTALLED)
 
 test: lint
 	npm --prefix client-vscode test
-	$(BIN)/pytest -q -n auto --dist worksteal --ignore tests/e2e
+	$(BIN)/pytest -q -n auto --dist worksteal $(addprefix --ignore ,$(SLOW_TESTS))
 
 lint: $(INSTALLED_FOR_TESTS) $(NODE_MODULES)
 	$(BIN)/ruff check .
@@ -28,7 +29,7 @@ test-newest-git: $(INSTALLED_FOR_TESTS) .tools/git-$(NEWEST_GIT)/only/git
 	PATH="$(CURDIR)/.tools/git-$(NEWEST_GIT)/only:$$PATH" $(BIN)/pytest -q -n auto --dist worksteal $(GIT_TESTS)
 
 test-e2e: $(INSTALLED_FOR_TESTS) $(E2E_MODULES) vsix
-	$(BIN)/pytest -q -n 2 --dist worksteal tests/e2e
+	$(BIN)/pytest -q -n 2 --dist worksteal $(SLOW_TESTS)
 
 bench: $(INSTALLED_FOR_TESTS)
 	$(BIN)/python -m tests.benchmarks $(BENCH)
