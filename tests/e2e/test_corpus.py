@@ -42,7 +42,20 @@ def plan(row):
     return parse(decode((CORPUS / row["file"]).read_bytes())[0])
 
 
+def test_it_has_the_tasks_of_its_literal_reading(plan):
+    assert [task.id for task in plan.tasks] == [t.id for t in parse(plan.text, "literal").tasks]
+    assert not any(task.skip for task in plan.tasks)
+
+
+def test_nested_fences_cut_no_task_short():
+    plan = parse((CORPUS / "superpowers/obra-superpowers-worktree-rototill.md").read_text())
+    assert "Push and Create PR" in plan.tasks[2].spec.text
+    assert ("Push and Create PR" in plan.prose, plan.other_boxes) == (False, ())
+
+
 def test_each_box_is_accounted_for(row, plan):
+    if any(found.code == "nested-fence" for found in plan.diagnostics):
+        plan = parse(plan.text, "literal")
     odd = dict(entry.split(":") for entry in (row["non_gfm_boxes"] or "").split(",") if entry)
     odd_ticked = {int(line) for line, box in odd.items() if box[1] in "xX✅"}
     boxes = all_boxes(plan)

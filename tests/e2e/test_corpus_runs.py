@@ -21,7 +21,11 @@ def run_to_the_end(project, sample, path):
     before = (CORPUS / sample).read_bytes().decode()
     project.commit({path: before})
     project.agent(WORK)
-    project.planrun("run", path, "--check", CHECK)
+    # The plan's own commands are for its own project.
+    read = parse(before)
+    stated = (*read.stated_checks, *(c for task in read.tasks for c in task.spec.stated_checks))
+    dropped = (f"--drop-check={check.command}" for check in stated)
+    project.planrun("run", path, "--check", CHECK, *dropped)
 
     after = project.read(path)
     changes = {(old, new) for old, new in zip(before, after, strict=True) if old != new}
