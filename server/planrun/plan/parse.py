@@ -94,10 +94,10 @@ class Parser:
         self._kept: UnchangedLines | None = None
         """The lines that `_skeleton` shares with `_parsed`, which may be several edits older."""
 
-    def skeleton(self, text: str, reading: str | None = None) -> Skeleton:
+    def skeleton(self, text: str) -> Skeleton:
         """Where the tasks stand in `text`. Empty if the text is past a limit."""
         try:
-            return self._advance_to(text, reading)
+            return self._advance_to(text, None)
         except PastLimit:
             return read_skeleton("")[0]
 
@@ -155,7 +155,7 @@ def _build_plan(skeleton: Skeleton, earlier: PreviousParse | None) -> Parsed:
     diagnostics += {each.span: each for each in missed}.values()
     diagnostics += done_over_open_boxes(tasks)
     stated = plan_verification(document, tasks)
-    diagnostics += () if document.literal else stated.diagnostics
+    diagnostics += stated.diagnostics
     # Those of an XML plan are its criteria, and would not be run as boxes either.
     diagnostics += () if outline.reading == "xml" else near_boxes(document)
     diagnostics += stray_settings(document)
@@ -188,7 +188,7 @@ def _build_plan(skeleton: Skeleton, earlier: PreviousParse | None) -> Parsed:
         read_as=in_words(outline),
         other_reading=OtherReading(other.reading, in_words(other)) if other else None,
         shows_work=outline.shows_work,
-        stated_checks=() if document.literal else stated.checks,
+        stated_checks=stated.checks,
     )
     return Parsed(plan, skeleton, work.drafts)
 

@@ -12,8 +12,7 @@ CODE = "no-steps"
 
 
 def new_box(document: Document, outline: TaskOutline, spec: TaskSpec) -> Edit | None:
-    if spec.steps and (spec.can_be_ticked or spec.kind == "manual"):
-        return None
+    """For a task that has none."""
     if outline.entry:
         return outline.entry.new_box
     if item := outline.item:

@@ -24,6 +24,7 @@ from planrun.plan.model import Box, Diagnostic, Edit, Group, Kind, Risk, Role, S
 from planrun.plan.prose.commit_messages import commit_message_of
 from planrun.plan.prose.git_steps import only_pushes, with_git_steps
 from planrun.plan.prose.outside_effects import outside_effect_of
+from planrun.plan.tasks.boxless import is_boxless
 from planrun.plan.tasks.dependencies import DependencyGraph
 from planrun.plan.tasks.fingerprint import fingerprint, task_text
 from planrun.plan.tasks.ids import Ids
@@ -215,7 +216,7 @@ def _task(document: Document, draft: TaskDraft) -> Task:
         slot=entry.slot if entry else find_slot(document, outline, attributes.first),
         skip_lines=skip_lines,
         unskip=(*outline.cancelled, *(entry.unskip if entry else ())),
-        new_box=new_box(document, outline, spec),
+        new_box=new_box(document, outline, spec) if is_boxless(spec) else None,
     )
 
 

@@ -77,7 +77,7 @@ def _take_heading_box(document: Document, task: TaskOutline) -> bool:
 
 
 def _status(document: Document, task: TaskOutline) -> Status | None:
-    if (task.item and task.item.box) or task.title_end < task.line - 1:
+    if task.item and task.item.box:
         return None
     status = _status_line(document, task)
     if task.title_end < task.line:
@@ -85,7 +85,7 @@ def _status(document: Document, task: TaskOutline) -> Status | None:
     line = document.lines[task.line]
     if line.isascii() and " - " not in line and not line.rstrip("* ").endswith((")", "]")):
         return status
-    trailing = status_in(document, task.line, _TRAILING.search(line[-60:].rjust(len(line))))
+    trailing = _trailing_status(document, task.line)
     marked = trailing or status_in(document, task.line, _LEADING.match(line))
     # A bare sign may be an icon and `(completed)` part of a title, so boxes count over those.
     if marked and (
@@ -99,6 +99,11 @@ def _status(document: Document, task: TaskOutline) -> Status | None:
     if marked:
         task.title = _MARK.sub("", _TRAILING.sub("", task.title) if trailing else task.title)
     return status or marked
+
+
+def _trailing_status(document: Document, line: int) -> Status | None:
+    text = document.lines[line]
+    return status_in(document, line, _TRAILING.search(text[-60:].rjust(len(text))))
 
 
 def _of_its_parts(document: Document, task: TaskOutline) -> Status | None:
@@ -115,8 +120,7 @@ def _of_its_parts(document: Document, task: TaskOutline) -> Status | None:
     parts = (each for each in map(document.heading_above, lines) if each and each.parent is heading)
     last = None
     for part in parts:
-        text = document.lines[part.line]
-        last = status_in(document, part.line, _TRAILING.search(text[-60:].rjust(len(text))))
+        last = _trailing_status(document, part.line)
         if last is None or last.state != "done":
             return None
     return last
