@@ -72,6 +72,14 @@ export interface RunProgress {
   endedAt: number | null;
   estimate: string | null;
   spent: string;
+  sandbox: SandboxState | null;
+}
+export interface SandboxState {
+  label: string;
+  /**
+   * What it leaves open. Empty if it is the full sandbox.
+   */
+  gaps: string;
 }
 export interface PlanAction {
   title: string;

@@ -37,6 +37,11 @@ export function Header({ listed, run }: { listed: ListedPlan; run: RunProgress |
             {run.estimate}
           </span>
         )}
+        {run?.sandbox && (
+          <span class="quiet" title={run.sandbox.gaps}>
+            {run.sandbox.label}
+          </span>
+        )}
       </p>
       <p class="activity" title={listed.activity}>
         {listed.activity}

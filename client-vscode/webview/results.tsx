@@ -9,6 +9,8 @@ import { Buttons, Icon, useUnlessChanged, type Item, type Selection } from "./pa
 /** A line for each task. Up and Down move between them; the one in focus opens to show its buttons. */
 export function Results({ plan, selected, onSelect }: { plan: PlanState } & Selection) {
   const tasks = [...plan.tasks, ...plan.fixes];
+  const sandbox = plan.run?.sandbox;
+  const remarks = [...(plan.run?.remarks ?? []), ...(sandbox?.gaps ? [`${sandbox.label}. ${sandbox.gaps}`] : [])];
   const headings = new Map(plan.groups.map((group) => [group.tasks[0], group]));
   const entry = (tasks.find(({ id }) => id === selected) ?? tasks[0])?.id;
   const list = useRef<HTMLElement>(null);
@@ -52,11 +54,11 @@ export function Results({ plan, selected, onSelect }: { plan: PlanState } & Sele
           </Fragment>
         );
       })}
-      {plan.run && plan.run.remarks.length > 0 && (
+      {remarks.length > 0 && (
         <>
           <h2>Remarks</h2>
           <ul>
-            {plan.run.remarks.map((remark) => (
+            {remarks.map((remark) => (
               <li key={remark}>{remark}</li>
             ))}
           </ul>

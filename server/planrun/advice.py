@@ -30,6 +30,10 @@ class Advice(Enum):
         'To change that, cancel any run and choose "Use {words} instead" above its title.',
     )
     """Takes a reading, so no controller may store it."""
+    GET_A_SANDBOX = (
+        "`planrun doctor` says how to get a full sandbox.",
+        'In VS Code, "Try the Setup and Checks" says how to get a full sandbox.',
+    )
     GET_AN_AGENT = (
         "`planrun doctor` says how to install one.",
         'In VS Code, "Choose Agent" helps you install one.',

@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-ALL = ("running", "status", "editing", "displays", "proof")
+ALL = ("running", "status", "editing", "displays", "proof", "sandbox")
 
 for name in sys.argv[1:] or ALL:
     if name not in ALL:

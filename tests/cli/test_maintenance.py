@@ -79,6 +79,7 @@ def test_a_dry_run_gives_the_order_the_checks_and_the_gates_and_changes_nothing(
     said = project.run(plan, "--dry-run", "--check", "make test")
 
     assert said.splitlines() == [
+        "Sandbox: bubblewrap.",
         "Check `make test` (given for this run)",
         "Tasks that need nothing of each other run 3 at a time.",
         "1. Task 2: Part 2",

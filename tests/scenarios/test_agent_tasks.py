@@ -138,6 +138,7 @@ def test_a_review_that_never_passes_ends_with_the_user(project):
 
 
 def test_only_a_well_formed_review_of_this_commit_by_a_reader_counts(project):
+    project.set_sandbox(mode="off")
     project.agent(
         "touch a",
         f"""
@@ -177,6 +178,7 @@ def test_each_task_can_be_reviewed_by_itself(project):
 
 
 def test_a_role_is_held_to_what_it_may_edit(project):
+    project.set_sandbox(mode="off")
     project.agent(
         '[ "$PLANRUN_ATTEMPT" = 2 ] || touch app.py; '
         '[ "$PLANRUN_ROLE" != tester ] || touch test_app.py'

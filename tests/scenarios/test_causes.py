@@ -76,6 +76,7 @@ def test_a_task_that_lacks_a_file_goes_on_once_copy_is_set(project, task):
 
 
 def test_each_kind_of_want_is_named(project, closed_port):
+    project.uninstall("bwrap")
     site = ".venv/lib/python3.11/site-packages"
     project.commit(
         {
@@ -161,6 +162,7 @@ def test_dict():
 
 
 def test_a_sibling_repository_is_named_and_can_be_linked(project):
+    project.set_sandbox(mode="off")
     package = {"dependencies": {"tools": "file:../shared-lib"}, "scripts": {"test": "node t.js"}}
     project.commit({"package.json": json.dumps(package), "t.js": "require('tools')\n"})
     project.write({"../shared-lib/package.json": '{"name": "tools", "version": "1.0.0"}'})

@@ -99,6 +99,7 @@ def test_a_checks_variables_lead_to_the_lane_and_a_shell_steps_are_left_alone(pr
     ids=["script", "recipe", "include", "package", "config"],
 )
 def test_a_file_that_names_the_checkout_is_refused_at_the_start(project, check, culprit, text):
+    project.uninstall("bwrap")
     files = {"run.sh": ". tools/env.sh", "Makefile": "-include paths.mk\ntest:\n", "api/a": ""}
     project.commit({**files, culprit: text.format(root=project.root) + "\n"})
     settings = {"checks": [check.format(root=project.root)], "setup": []}
@@ -204,6 +205,7 @@ def test_a_program_and_a_package_that_npm_linked_are_the_lanes(project):
 
 
 def test_a_link_to_the_checkout_among_the_lanes_packages_is_refused(project):
+    project.uninstall("bwrap")
     project.commit({".gitignore": "node_modules\n", "api/value": "old\n"})
     (project.out / "linked").write_text(f"{project.root}/api")
     link = 'mkdir -p node_modules; ln -sfn "$(cat $OUT/linked)" node_modules/api'

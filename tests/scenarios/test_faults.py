@@ -114,6 +114,7 @@ def test_a_kill_while_a_tick_is_written_leaves_nothing_in_the_checkout(project):
 
 
 def test_a_lane_that_is_deleted_under_a_worker_is_replaced(project):
+    project.set_sandbox(mode="off")
     project.agent('[ "$PLANRUN_ATTEMPT" = 2 ] && touch a || rm -rf "$PWD"')
     project.run(tasks("check: `true`\nretries: 0"))
 

@@ -270,6 +270,7 @@ def test_litter_that_a_check_hid_behind_a_gitignore_is_not_committed(project):
 
 
 def test_a_lane_is_checked_out_again_after_a_reviewer_changed_it(project):
+    project.set_sandbox(mode="off")
     project.write({"../out/compare": _COMPARE})
     meddles = '[ "$PLANRUN_ATTEMPT" != 1 ] || echo x >> README.md'
     project.agent("touch a", review=f'sh -e "$OUT/compare"; {meddles}; {PASSING_REVIEW}')

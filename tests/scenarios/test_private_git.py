@@ -90,8 +90,8 @@ def test_what_a_worker_put_aside_in_its_git_is_kept_named_and_hidden_from_the_ne
 
 
 WRECKS = {
-    "no git": "rm .git",
-    "a new repository": "rm .git; git init -q; git add -A; git commit -qm All",
+    "no git": "rm -rf .git",
+    "a new repository": "rm -rf .git; git init -q; git add -A; git commit -qm All",
     "no git folder": 'rm -r "$(git rev-parse --git-dir)"',
     "a damaged index": 'echo x > "$(git rev-parse --git-dir)/index"',
     "its own rules": """echo a >> "$(git rev-parse --git-dir)/info/exclude"
@@ -165,6 +165,7 @@ def test_commits_that_a_worker_leaves_behind_by_switching_branch_are_kept(projec
 
 
 def test_a_workers_own_worktrees_are_named_and_never_committed(project):
+    project.set_sandbox(mode="off")
     project.agent("touch a; git worktree add -q .worktrees/x; git worktree add -q ../side")
     said = project.run(tasks("check: `true`"))
 

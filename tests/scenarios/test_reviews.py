@@ -29,6 +29,7 @@ def once(problem):
     ids=["edits", "wrong-commit", "empty"],
 )
 def test_a_further_review_that_does_not_count_holds_the_run(project, review, why):
+    project.set_sandbox(mode="off")
     project.agent(WORK, by_name(security=review), "[reviewers.security]")
     said = project.run(tasks("", settings=CHECKED), code=3)
 

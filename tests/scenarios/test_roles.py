@@ -72,6 +72,7 @@ def test_a_testers_finding_that_the_developer_leaves_alone_meets_a_gate(project)
 
 
 def test_a_researcher_cannot_edit_the_plan_even_if_it_names_it(project):
+    project.set_sandbox(mode="off")
     by_role(project, researcher="echo More. >> PLAN.md")
     said = project.run(tasks("role: researcher\nfiles: PLAN.md\nretries: 0"), code=1)
 

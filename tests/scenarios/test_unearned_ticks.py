@@ -10,6 +10,7 @@ GATED = tasks(STEP, "confirm: yes\nshell: `touch b`")
 
 
 def test_tasks_that_an_agent_ticks_in_the_users_plan_are_named_and_never_counted(project):
+    project.set_sandbox(mode="off")
     tick = f"sed -i 's/\\[ \\]/[x]/' {project.root}/PLAN.md"
     project.agent(f"touch a; {tick}; {held_until('work')}", settings='review = "off"')
     project.run(tasks("check: `true`", STEP, STEP), "--detach")

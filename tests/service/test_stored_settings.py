@@ -19,7 +19,7 @@ WRITTEN = {
 }
 GONE = object()
 MORE_OR_FEWER = [
-    ("sandbox", "on"),
+    ("telemetry", "on"),
     ("agents.own.env", {"A": "1"}),
     ("roles.tester.effort", "high"),
     ("roles.designer", {"model": None}),

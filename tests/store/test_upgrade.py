@@ -12,6 +12,9 @@ RELEASES = ["d7d10fb"]
 
 
 def install(project, release):
+    # The first release would refuse that table.
+    project.sandbox.clear()
+    project.set_sandbox()
     installed = project.scratch / "installed"
     project.sh("git", "archive", "-o", project.scratch / "old.zip", f"{release}:server", cwd=ROOT)
     shutil.unpack_archive(project.scratch / "old.zip", installed)

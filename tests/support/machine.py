@@ -13,9 +13,9 @@ AS_A_USER = _GIVE_UP_OVERRIDES if os.geteuid() == 0 else []
 """Before a command. Root reads and writes everything, unless it gives that up."""
 
 _TOOLS = """
-    bash basename cat chmod cp cut date dd diff dirname env false find git grep head ln ls make
-    mkdir mktemp mv node npm npx printf ps readlink rm sed seq setsid sh sleep sort ssh-keygen tail
-    tee test touch tr true uname wc which xargs yes
+    bash basename bwrap cat chmod cp cut date dd diff dirname env false find git grep head ln ls
+    make mkdir mktemp mv node npm npx printf ps readlink rm sed seq setsid sh sleep sort ssh-keygen
+    tail tee test touch tr true uname wc which xargs yes
 """
 # Lets pip and npm reach whatever registry this machine uses. None of these is an agent's key.
 _PACKAGE_ACCESS = (

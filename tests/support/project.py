@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from planrun.service.view_types import Action
 from planrun.service.views.run import view_of
 from tests.support.acp_agent import command_for
 from tests.support.machine import PLANRUN, wait_for
+from tests.support.sandboxes import WITHOUT_LANDLOCK
 from tests.support.warm import run_warm, serve_warm
 
 PASSING_REVIEW = """report "{\\"commit\\": \\"$PLANRUN_COMMIT\\", \\"findings\\": []}" """
@@ -57,6 +59,8 @@ def tasks(*bodies, title="Plan", settings=None):
 class Project:
     def __init__(self, scratch, env, *, warm=False):
         self.warm, self.program = warm, PLANRUN
+        self.prefix = []
+        """Goes before each command line of planrun's, if it starts cold."""
         self.scratch = scratch
         self.root = scratch / "project"
         self.out = scratch / "out"
@@ -64,6 +68,9 @@ class Project:
         self.env = {**env, "OUT": str(self.out)}
         self.root.mkdir()
         self.out.mkdir()
+        self.sandbox = {"write": [str(self.out)]}
+        """The table of that name in the user's settings."""
+        self.user_settings("")
         self.git("init", "-q")
         self.commit({"README.md": "# Project\n"}, "Start")
 
@@ -88,7 +95,7 @@ class Project:
         if self.warm:
             done = run_warm(list(map(str, arguments)), cwd or self.root, self.env | (env or {}))
         else:
-            done = self.sh("planrun", *arguments, check=False, cwd=cwd, env=env)
+            done = self.sh(*self.prefix, "planrun", *arguments, check=False, cwd=cwd, env=env)
         said = done.stdout + done.stderr
         assert code in (None, done.returncode), f"exited {done.returncode}:\n{said}{self._logs()}"
         # What is indented is a check's own output.
@@ -158,7 +165,28 @@ class Project:
     def user_settings(self, text):
         path = Path(self.env["XDG_CONFIG_HOME"], "planrun", "config.toml")
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)
+        table = (f"{key} = {json.dumps(value)}\n" for key, value in self.sandbox.items())
+        path.write_text(f"{text}\n[sandbox]\n{''.join(table)}" if self.sandbox else text)
+        self._own_settings = text
+
+    def set_sandbox(self, **table):
+        self.sandbox |= table
+        self.user_settings(self._own_settings)
+
+    def uninstall(self, program):
+        """Takes it off this project's PATH."""
+        folders = self.env["PATH"].split(os.pathsep)
+        own = self.scratch / f"without-{program}"
+        [shared] = [folder for folder in folders if Path(folder, program).exists()]
+        shutil.copytree(shared, own, symlinks=True, ignore=shutil.ignore_patterns(program))
+        self.env["PATH"] = self.env["PATH"].replace(shared, str(own))
+
+    def use_sandbox(self, backend):
+        """Leaves this machine with no better one than `backend`, which may be None."""
+        if backend != "bubblewrap":
+            self.uninstall("bwrap")
+        if backend is None:
+            self.warm, self.prefix = False, [*self.prefix, *WITHOUT_LANDLOCK]
 
     def user_settings_edit(self, old, new):
         path = Path(self.env["XDG_CONFIG_HOME"], "planrun", "config.toml")
@@ -174,9 +202,10 @@ class Project:
         """Kills the controller, and the supervisor of `held_until(name)`. Gives that worker."""
         worker = psutil.Process(self.begun(name))
         self.kill_controller()
-        supervisor = worker.parent()
+        leader = worker.parent() if worker.parent().name() == "bwrap" else worker
+        supervisor = leader.parent()
         supervisor.kill()
-        wait_for(lambda: worker.ppid() != supervisor.pid, "it dies")
+        wait_for(lambda: leader.ppid() != supervisor.pid, "it dies")
         return worker
 
     def prompt(self, task, attempt=1, role="developer"):

@@ -4,13 +4,13 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import platformdirs
 
 from planrun.config.approval import APPROVAL_MODES
 from planrun.config.problems import Problem, SettingsError, problems_in
-from planrun.config.settings import Settings, UserSettings
+from planrun.config.settings import SandboxMode, Settings, UserSettings
 from planrun.plan.diagnostics.garbled_text import how_to_mend
 from planrun.plan.encoding import NotText, decode
 
@@ -49,6 +49,8 @@ def load_settings(
     here = user.pop("repositories", {}).get(str(root), {})
     merged = {**user, **{key: [*user.get(key, []), *here.get(key, [])] for key in _ALLOWING}}
     merged["approval"] = here.get("approval") or user.get("approval")
+    if sandbox := _added_up(user.get("sandbox", {}), here.get("sandbox", {})):
+        merged["sandbox"] = sandbox
     for _, values in shared:
         merged = _overlay(merged, _without_loosening(values, merged))
     if "proof" in user:
@@ -88,12 +90,21 @@ def toml_text(path: Path) -> str:
 
 def _without_loosening(values: Mapping[str, Any], below: Mapping[str, Any]) -> dict[str, Any]:
     """Drops what would loosen agents' permissions: a repository or plan may be untrusted."""
-    kept = {key: value for key, value in values.items() if key not in (*_ALLOWING, "approval")}
+    guarded = (*_ALLOWING, "approval", "sandbox")
+    kept = {key: value for key, value in values.items() if key not in guarded}
     kept["deny"] = [*below.get("deny", []), *values.get("deny", [])]
     current = APPROVAL_MODES.index(below.get("approval") or "allowlist")
     if values.get("approval") in APPROVAL_MODES[:current]:
         kept["approval"] = values["approval"]
+    modes, in_force = get_args(SandboxMode), below.get("sandbox", {}).get("mode", "auto") or "off"
+    if (mode := values.get("sandbox", {}).get("mode")) in modes[: modes.index(in_force)]:
+        kept["sandbox"] = {"mode": mode}
     return kept
+
+
+def _added_up(everywhere: Mapping[str, Any], here: Mapping[str, Any]) -> dict[str, Any]:
+    lists = {k: [*everywhere.get(k, []), *v] for k, v in here.items() if isinstance(v, list)}
+    return {**everywhere, **here, **lists}
 
 
 def _overlay(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:

@@ -109,6 +109,23 @@ def _budget(value: object) -> object:
     return {"usd": value} if type(value) in (int, float) else value
 
 
+SandboxMode = Literal["required", "auto", "off"]
+"""Strictest first."""
+Confined = Literal["setup", "hooks", "checks"]
+
+
+class SandboxSettings(Section):
+    mode: Annotated[SandboxMode, _BARE_OFF] = "auto"
+    write: list[Text] = []
+    read: list[Text] = []
+    unconfined: list[Confined] = []
+
+    @property
+    def exempt(self) -> tuple[Confined, ...]:
+        """`required` makes no exception."""
+        return () if self.mode == "required" else tuple(dict.fromkeys(self.unconfined))
+
+
 class PlannerSettings(Section):
     database: Text | None = None
 
@@ -146,6 +163,7 @@ class Settings(Section):
     allow_exact: list[Text] = []
     deny: list[Text] = []
     deviations: Literal["note", "confirm"] = "note"
+    sandbox: SandboxSettings = SandboxSettings()
     budget: Annotated[Budget, BeforeValidator(_budget)] = Budget()
     plans: list[Text] = []
     agents: dict[str, AgentSettings] = {}
@@ -176,6 +194,7 @@ class RepositorySettings(Section):
     approval: ApprovalMode | None = None
     allow: list[Text] = []
     allow_exact: list[Text] = []
+    sandbox: SandboxSettings = SandboxSettings()
 
 
 class UserSettings(Settings):

@@ -3,11 +3,13 @@
 import os
 import shutil
 import stat
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from planrun.repo.untracked import folders_above
+from planrun.repo.untracked import folders_above, size_in
+
+_LARGEST_BYTES, _MOST_BYTES, _MOST_FILES = 10_000_000, 100_000_000, 1000
 
 
 def is_a_folder(path: Path) -> bool:
@@ -45,6 +47,19 @@ def copy_out(root: Path, paths: Iterable[str], into: Path) -> None:
             continue
         with suppress(FileNotFoundError):
             shutil.copy2(root / path, _cleared(into / path), follow_symlinks=False)
+
+
+def copy_small(root: Path, stamps: Mapping[str, str], into: Path) -> None:
+    """Copies as many of the stamped files as are quick to copy, those nearest the top first."""
+    room, chosen = _MOST_BYTES, list[str]()
+    for path in sorted(filter(stamps.get, stamps), key=lambda path: path.count("/")):
+        size = size_in(stamps[path])
+        if size <= min(room, _LARGEST_BYTES) and len(chosen) < _MOST_FILES:
+            room -= size
+            chosen.append(path)
+    for path in chosen:
+        with suppress(PermissionError):
+            copy_out(root, [path], into)
 
 
 def prune(root: Path, paths: Iterable[str], spared: Collection[str] = ()) -> None:

@@ -71,9 +71,25 @@ class PrivateGit:
 
     def show_as_a_folder(self) -> None:
         """Until the next `rewrite`, the lane's `.git` is a link to it, so `.git/hooks` exists."""
-        if (dot_git := self._own.folder / ".git").is_file():
+        if (dot_git := self._own.folder / ".git").is_file() or self.is_a_mount_point:
             remove(dot_git)
             dot_git.symlink_to(self.folder)
+
+    def show_as_a_mount_point(self) -> None:
+        """Until the next `rewrite`, the lane's `.git` is a folder, on which a sandbox mounts it.
+
+        What that folder holds lets a person outside the sandbox look at the lane with git.
+        """
+        remove(dot_git := self._own.folder / ".git")
+        dot_git.mkdir()
+        (dot_git / "commondir").write_bytes(os.fsencode(f"{self.folder}\n"))
+        (dot_git / "HEAD").write_bytes(self._read("HEAD"))
+        for name in ("index", "hooks", STANDS_FOR):
+            (dot_git / name).symlink_to(self.folder / name)
+
+    @property
+    def is_a_mount_point(self) -> bool:
+        return (self._own.folder / ".git" / STANDS_FOR).is_symlink()
 
     def head_besides(self, base: str) -> str | None:
         """The commit at its HEAD, if a worker has moved that from `base`."""
@@ -88,6 +104,8 @@ class PrivateGit:
 
     def set_apart(self) -> list[str]:
         """In words: its stashes, new tags, worktrees, and commits that HEAD lacks."""
+        if self._read("HEAD") and not self._read(STANDS_FOR):
+            return ["a repository that was made anew"]
         given = self._given_refs.read_bytes() if self._given_refs.exists() else b""
         loose = any(names for _, _, names in os.walk(self.folder / "refs"))
         left, links = self.switched_from(), list(self.folder.glob("worktrees/*/gitdir"))
@@ -142,8 +160,11 @@ class PrivateGit:
     @property
     def _git(self) -> Git | None:
         """Git in this folder, with none of the worker's settings. None if it is broken."""
-        if not all((self.folder / name).exists() for name in ("HEAD", "objects", "refs")):
+        if not all(
+            (self.folder / name).exists() for name in ("HEAD", "objects", "refs", STANDS_FOR)
+        ):
             return None
+        remove(self.folder / "config")  # It may have become a link to a file of the user's.
         (self.folder / "config").write_bytes(os.fsencode(self._config))
         return Git(self._own.folder, {**self._own.env, "GIT_DIR": str(self.folder)})
 

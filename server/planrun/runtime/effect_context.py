@@ -66,6 +66,8 @@ class EffectContext:
         self.wish: Wish = wish(run, effect_id)
         """Kept up to date by the controller's thread."""
         self.closing = False
+        self.tries_unconfined = False
+        """Set while a command that failed at the start is tried outside the sandbox."""
         self._launching = threading.Lock()
 
     @cached_property
@@ -123,7 +125,7 @@ class EffectContext:
 
     def name_kept(self, kept: Kept) -> None:
         """Has the run tell the user of it when the effect ends, even after a crash."""
-        is_somebody_elses = kept.cause in ("found", "stray")
+        is_somebody_elses = kept.cause in ("found", "stray", "checkout-changed", "settings-changed")
         kept = replace(kept, task=None if is_somebody_elses else task_of(self.effect))
         records = msgspec.to_builtins(list(dict.fromkeys((*self.all_kept(), kept))))
         write_atomically(self.folder / "kept.json", json.dumps(records).encode())

@@ -20,6 +20,7 @@ class PermissionRequest:
     request: ToolRequest
     folder: Path
     read_only: bool
+    asks_to_read: bool = False
     id: str = field(default_factory=lambda: uuid4().hex[:8])
     decision: Future[Decision] = field(default_factory=Future)
     wants_advice: Future[None] = field(default_factory=Future)

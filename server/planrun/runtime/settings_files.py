@@ -1,7 +1,7 @@
 """Writes choices that last beyond a run into the settings files, keeping their comments."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,17 @@ def keep_allowed_command(root: Path, command: str) -> None:
     with _editing(user_file(), root) as settings:
         if command not in settings.setdefault("allow_exact", []):
             settings["allow_exact"].append(command)
+
+
+def keep_for_sandbox(root: Path, lists: Mapping[str, Sequence[str]]) -> None:
+    """Adds to the lists of the repository's `sandbox` table."""
+    import tomlkit
+
+    with _editing(user_file(), root) as settings:
+        table = settings.setdefault("sandbox", tomlkit.inline_table())
+        for key, values in lists.items():
+            if values:
+                table[key] = list(dict.fromkeys([*table.get(key, []), *values]))
 
 
 def keep_agent(file: Path, name: str) -> None:

@@ -31,8 +31,11 @@ def dump(settings: Settings) -> Stored:
 
 
 def load(stored: Stored) -> Settings:
-    """A setting that this version lacks is dropped, and a new one has its default."""
-    return Settings.model_validate(stored, extra="ignore")
+    """A setting that this version lacks is dropped, and a new one has its default.
+
+    The exception is the sandbox: a run whose first checks had none goes on without, until `amend`.
+    """
+    return Settings.model_validate({"sandbox": {"mode": "off"}, **stored}, extra="ignore")
 
 
 def with_flags(stored: Stored, flags: Stored) -> Stored:

@@ -40,7 +40,7 @@ def try_commands(
         ) -> tuple[Exit, str]:
             began = time.monotonic()
             ended = super().execute(label, command, watch)
-            if label == "setup":
+            if label == "setup" and not self.tries_unconfined:
                 result = CheckResult(command.shown or "", "passed", "setup")
                 set_up.append(Tried(result, time.monotonic() - began))
             return ended

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from planrun.engine.messages.values import Spend
+from planrun.engine.messages.values import SandboxName, Spend
 from planrun.engine.rules.evidence import Evidence
 
 TaskState = Literal[
@@ -166,6 +166,17 @@ class FindingView(NamedTuple):
     """From 1, in the commit that was reviewed."""
 
 
+class SandboxView(NamedTuple):
+    backend: SandboxName | None
+    """The weakest that the run has had."""
+    label: str
+    gaps: str
+    """What it leaves open that bubblewrap would not. Empty if nothing."""
+
+    def __str__(self) -> str:
+        return f"{self.label}. {self.gaps}".rstrip()
+
+
 class RunView(NamedTuple):
     id: str
     plan: Path
@@ -209,6 +220,7 @@ class RunView(NamedTuple):
     """Whether it has tried to start the run of the plan that it wrote."""
     unadopted: tuple[str, ...]
     """The ids of the tasks whose edits wait to be adopted."""
+    sandbox: SandboxView | None
 
     @property
     def all_tasks(self) -> tuple[TaskView, ...]:

@@ -47,7 +47,8 @@ class Paths:
         """
         name = "".join(c for c in self.git_dir.parent.name if c.isascii() and c.isalnum())[:20]
         plain = (Path.home() / ".local" / "state" / "planrun").resolve()
-        roots = [plain, _state()] if " " in str(_state()) and " " not in str(plain) else [_state()]
+        state = state_folder()
+        roots = [plain, state] if " " in str(state) and " " not in str(plain) else [state]
         return [root / "lanes" / f"{name}-{_digest(self.git_dir)[:10]}" for root in roots]
 
     def run(self, run_id: str) -> Path:
@@ -73,7 +74,7 @@ class Paths:
 
 def claim_file(plan: Path) -> Path:
     """The lock that an editor holds while it has the plan open, and so makes the ticks."""
-    return _state() / "claims" / _digest(plan)[:24]
+    return state_folder() / "claims" / _digest(plan)[:24]
 
 
 def unsaved_file(plan: Path) -> Path:
@@ -93,14 +94,14 @@ def last_repository_file(plan: Path) -> Path:
 
 def owner_id() -> str:
     """A random name for this user on this machine."""
-    path = private_folder(_state()) / "owner"
+    path = private_folder(state_folder()) / "owner"
     with Lock.take(path.with_suffix(".lock")):
         if not path.exists() or not path.stat().st_size:
             path.write_text(os.urandom(16).hex())
         return path.read_text()
 
 
-def _state() -> Path:
+def state_folder() -> Path:
     return platformdirs.user_state_path("planrun").resolve()
 
 

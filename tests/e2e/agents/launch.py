@@ -111,5 +111,7 @@ def real_agent(name, env, scratch, modules=HERE / "node_modules"):
         launcher.write_text(f'#!/bin/sh\nunset HTTPS_PROXY\nexec {command} "$@"\n')
         launcher.chmod(0o755)
         env |= ALL_AGENTS[name](Path(env["HOME"]))
+        # A sandbox lets through what a variable names.
+        env["SCRIPTED_MODEL"] = str(model.socket_path)
         env |= {"PATH": f"{launcher.parent}:{env['PATH']}", "SHELL": shutil.which("bash")}
         yield model

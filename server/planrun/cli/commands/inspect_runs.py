@@ -47,7 +47,8 @@ def _status(view: RunView, cwd: Path, *, all_tasks: bool) -> Iterator[str]:
             detail = f": {one_line(task.detail)}" if task.detail else ""
             yield f"  {one_line(task.id)}  {task.title}  [{task.label}{detail}]"
     unexplained = [view.activity] if view.state in ("interrupted", "cancelling", "paused") else []
-    for line in (*unexplained, *view.needs, *view.remarks):
+    sandbox = [str(view.sandbox)] if view.sandbox else []
+    for line in (*unexplained, *view.needs, *view.remarks, *sandbox):
         yield f"  {line}".replace("\n", "\n    ")
     for action in (each for each in view.actions if each.option == "doubts"):
         yield f"  {action.title}: {plain(service.command_for(view, action, cwd))}"

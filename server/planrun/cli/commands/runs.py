@@ -153,6 +153,8 @@ def _go_on(handle: RunHandle, detach: bool, after: int = 0) -> None:
         raise see_through(handle, after)
     view = service.view_of(handle)
     next_step = service.next_command(view, Path.cwd())
+    if view.sandbox and view.sandbox.gaps:
+        typer.echo(str(view.sandbox))
     for remark in view.notable_remarks:
         typer.echo(remark)
     typer.echo(plain(f"Run {handle.id} is under way. Next: {next_step}"))

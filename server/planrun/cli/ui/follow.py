@@ -74,7 +74,10 @@ def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
         prompts.show(question.message, question.detail)
     if any(question.id == "landed" for question in view.questions):
         typer.echo("Tick them in the plan and run again, or add --again to repeat them.")
-    if any(question.id not in _NO_FLAG_HELPS for question in view.questions):
+    about_sandbox = [each.id for each in view.questions if each.id.startswith("sandbox:")]
+    if about_sandbox:
+        typer.echo("Change those settings and run again, or run it at a terminal to be asked.")
+    if any(each.id not in (*_NO_FLAG_HELPS, *about_sandbox) for each in view.questions):
         typer.echo(
             "Run again to try once more (with --include-changes to commit your changes first). "
             "To go on as it is, add --known-failures, --allow-failing or --drop-check CMD."
@@ -105,6 +108,8 @@ def _show_panel(handle: RunHandle, after: int, to_ask: Callable[[RunView], objec
     from planrun.cli.ui.live_panel import panel
 
     console, view = Console(), service.view_of(handle)
+    if after == 0 and view.sandbox and view.sandbox.gaps:
+        typer.echo(str(view.sandbox))
     with Live(get_renderable=lambda: panel(view, console.height), console=console, transient=True):
         for _ in service.follow_run(handle, after):
             if to_ask(view := service.view_of(handle)):

@@ -85,6 +85,12 @@ class StartChosen(Tagged, frozen=True, tag="start-chosen"):
     """The user wants to approve each task that has an outside effect, for the rest of the run."""
 
 
+class SandboxChosen(Tagged, frozen=True, tag="sandbox-chosen"):
+    """It holds for the commands that begin from now on."""
+
+    sandbox: values.Sandboxing
+
+
 class RunPrepared(Tagged, frozen=True, tag="run-prepared"):
     base: str
     head: str
@@ -396,6 +402,7 @@ Event = (
     | TaskAdded
     | ScopeSet
     | StartChosen
+    | SandboxChosen
     | RunPrepared
     | ChecksLeftOut
     | EffectBegun

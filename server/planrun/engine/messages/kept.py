@@ -20,6 +20,9 @@ KeptCause = Literal[
     "staged",
     "rolled-back",
     "plan-edit",
+    "refused",
+    "checkout-changed",
+    "settings-changed",
 ]
 """
 - `left-out`: a worker made or changed it, and the commit does not have that.
@@ -35,6 +38,9 @@ KeptCause = Literal[
 - `staged`: the user had staged it, and a landing replaced that.
 - `rolled-back`: a rollback took it back.
 - `plan-edit`: a task's edit of the plan has landed, and the user's copy lacks it.
+- `refused`: the sandbox kept an agent from it. The reason is `write` or `read`.
+- `checkout-changed`: it changed in the user's checkout while something ran with no sandbox.
+- `settings-changed`: an agent's setting, which the sandbox could not guard. Its path is from `/`.
 """
 
 

@@ -20,6 +20,7 @@ FixCause = Literal["review", "checks"]
 """What found the problem that a fix task is to solve."""
 ToolKind = Literal["command", "edit", "read", "web", "mcp", "other"]
 Prerequisite = Literal["credentials", "permission", "missing_executable", "runtime"]
+SandboxName = Literal["bubblewrap", "landlock", "seatbelt"]
 
 
 class Tagged(Struct, frozen=True, tag_field="type"):
@@ -166,6 +167,7 @@ class Policy:
     """These run beside the others, whether those are given or detected."""
     stated_checks: tuple[StatedCheck, ...] = ()
     """The plan's own verification, which runs once all of its work is done."""
+    requires_sandbox: bool = False
 
     @property
     def given_checks(self) -> tuple[object, ...]:
@@ -191,6 +193,25 @@ class TaskEntry:
 
 
 @dataclass(frozen=True, slots=True)
+class Sandboxing:
+    """How a run's commands are confined."""
+
+    backend: SandboxName | None = None
+    off: bool = False
+    """Whether it is by the user's choice that there is no backend."""
+    unconfined: tuple[str, ...] = ()
+    """The kinds of command that the user lets run outside it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Grant:
+    """The paths that a command lacked in the sandbox. Both are empty if its output names none."""
+
+    write: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class CheckResult:
     command: str
     status: Literal["passed", "failed", "empty"]
@@ -205,6 +226,8 @@ class CheckResult:
     """A detected linter or type check, or a setup that no test needs."""
     cause: str = ""
     """What it lacked and how to mend that, in words. Empty if nothing shows such a cause."""
+    refused: Grant | None = None
+    """Set at the start of a run, if it was the sandbox that made it fail."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -339,6 +362,7 @@ class Question:
         "approval-mode",
         "outside-effects",
         "hidden-steps",
+        "sandbox",
     ]
     about: str = ""
     detail: str = ""
@@ -348,6 +372,10 @@ class Question:
     """Those that fail in that check."""
     detected: bool = False
     """Whether planrun chose that check, and not the user."""
+    refused: CheckResult | None = None
+    """The setup or check that fails because of the sandbox."""
+    choices: tuple[str, ...] = ()
+    """Empty if it has all those of its kind."""
 
 
 @dataclass(frozen=True, slots=True)

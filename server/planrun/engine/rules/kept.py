@@ -27,18 +27,28 @@ _WORDS: dict[KeptCause, str] = {
     "rolled-back": "Rolled back: {files}. Kept in {where}",
     "plan-edit": "A task's edit has landed on {where}, but is not in your copy of {files}. "
     "Take it from `git diff` before you commit that file, or the commit undoes it",
+    "refused": "The sandbox kept its agent from {files}. If it needs that, grant it under "
+    "`[sandbox]` in your own settings",
+    "checkout-changed": "Your checkout changed while there was no sandbox. If that was not you, it "
+    "was a worker or its tests: {files}",
+    "settings-changed": "An agent's settings changed while it ran. If that was not you, look at "
+    "them before you next start it: {files}",
 }
+_MAY_HAVE_COPIES = ("checkout-changed", "settings-changed")
 
 
 def describe(kept: Kept, most: int | None = None) -> str:
     """`most` limits how many files are named."""
     by_reason: dict[str, list[str]] = {}
     for file in kept.files[:most]:
-        by_reason.setdefault(file.reason, []).append(file.path)
+        path = f"/{file.path}" if kept.cause == "settings-changed" else file.path
+        by_reason.setdefault(file.reason, []).append(path)
     parts = [", ".join(paths) + (f" ({why})" if why else "") for why, paths in by_reason.items()]
     more = len(kept.files) - len(kept.files[:most])
     files = "; ".join([*parts, f"and {more} more"] if more else parts)
-    return _WORDS[kept.cause].format(files=files, where=kept.where)
+    said = _WORDS[kept.cause].format(files=files, where=kept.where)
+    has_copies = kept.cause in _MAY_HAVE_COPIES and kept.where
+    return f"{said}. The earlier versions are in {kept.where}" if has_copies else said
 
 
 def of_task(run: Run, task: TaskRun) -> list[Kept]:

@@ -1,6 +1,7 @@
 """The questions that are asked before any work, all at once."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
@@ -22,16 +23,28 @@ CHOICES = {
     "approval-mode": ("ask", "unattended"),
     "outside-effects": ("gate", "ungated"),
     "hidden-steps": ("mended", "as-read"),
+    "sandbox": ("retry", "grant", "unconfine", "drop", "allow", "known"),
 }
 """The first choice stands when nobody answers, except for the kinds in `_WAITING`."""
-_WAITING = ("failing-check", "landed", "hidden-steps")
-_START_AGAIN = {"include", "retry", "give", "allow", "known", "tick", "mended"}
+_WAITING = ("failing-check", "landed", "hidden-steps", "sandbox")
+_START_AGAIN = {
+    "include",
+    "retry",
+    "give",
+    "allow",
+    "known",
+    "tick",
+    "mended",
+    "grant",
+    "unconfine",
+}
 
 
 def on_baseline(change: Change, results: Sequence[CheckResult]) -> None:
     run = change.run
     failed = [result for result in results if result.status == "failed"]
-    if broken := next((result for result in failed if result.source == "setup"), None):
+    broken = next((result for result in failed if result.source == "setup"), None)
+    if broken and not broken.refused:
         change.emit(ev.RunHeld(Hold("trouble", _about_setup(run, broken), broken.output)))
         return
     for_now = run.allow_failing and not run.known_failures
@@ -40,9 +53,9 @@ def on_baseline(change: Change, results: Sequence[CheckResult]) -> None:
     questions = [
         _about_check(change, result)
         for result in failed
-        if not expected and result.command not in run.tolerated
+        if result is broken or _needs_an_answer(run, result, expected=bool(expected))
     ]
-    if run.interactive:
+    if run.interactive and not broken:
         questions = [*_optional_questions(run, results), *questions]
     landed = landed_before(run)
     if any(run.interactive or repeats.needs_asking(run, task) for task in landed):
@@ -58,6 +71,17 @@ def on_baseline(change: Change, results: Sequence[CheckResult]) -> None:
         failures = {result.command: result.failures for result in excused}
         _leave_out_landed(change)
         change.emit(ev.StartChosen(again=False, tolerated=tolerated, failures=failures))
+
+
+def _needs_an_answer(run: Run, failed: CheckResult, *, expected: bool) -> bool:
+    """A failure that the sandbox causes is not one that the user has said to expect."""
+    if failed.command in run.tolerated:
+        return False
+    return not expected or bool(failed.refused and _id_of(failed) not in run.answered)
+
+
+def _id_of(failed: CheckResult) -> str:
+    return f"{'sandbox' if failed.refused else 'check'}:{failed.command}"
 
 
 def _about_setup(run: Run, failed: CheckResult) -> str:
@@ -76,7 +100,17 @@ def _about_check(change: Change, failed: CheckResult) -> Question:
     tests = change.mask("\n".join(each for each in failed.failures if each != command))
     detected = run.policy.checks is None and command in run.detected
     facts = (failed.output, failed.cause, tuple(tests.splitlines()), detected)
-    return Question(f"check:{command}", "failing-check", command, *facts)
+    if not failed.refused:
+        return Question(_id_of(failed), "failing-check", command, *facts)
+    choices = ["grant"] if failed.refused.write or failed.refused.read else []
+    choices += [] if run.policy.requires_sandbox else ["unconfine"]
+    choices += ["retry"] if failed.source == "setup" else CHOICES["failing-check"]
+    refused = replace(failed, output="", failures=())
+    return Question(_id_of(failed), "sandbox", command, *facts, refused, tuple(choices))
+
+
+def choices_of(question: Question) -> tuple[str, ...]:
+    return question.choices or CHOICES[question.kind]
 
 
 def hidden_steps(run: Run) -> list[str]:
@@ -114,12 +148,14 @@ def _optional_questions(run: Run, results: Sequence[CheckResult]) -> list[Questi
         f"Task {task.spec.id} {task.spec.outside_effect}: {task.spec.title}"
         for task in outside_effects.ungated(run)
     )
+    backend = run.sandboxes[-1].backend if run.sandboxes else None
+    approval = Question("approval-mode", "approval-mode", backend or "")
     applies = [
         (outside, Question("outside-effects", "outside-effects", detail=outside)),
         (steps, Question("repeat", "repeat", detail=steps)),
         (run.dirty, Question("dirty", "dirty", detail="\n".join(run.dirty))),
         (unchecked, Question("no-check", "no-check")),
-        (agent_tasks and run.policy.ask_approval_mode, Question("approval-mode", "approval-mode")),
+        (agent_tasks and run.policy.ask_approval_mode, approval),
     ]
     return [question for holds, question in applies if holds and question.id not in run.answered]
 
@@ -141,8 +177,8 @@ def on_answer(change: Change, request: Answer, by: str) -> None:
         if reply is None:
             unanswered |= question.kind in _WAITING
             continue
-        if reply.choice not in CHOICES[question.kind]:
-            options = ", ".join(CHOICES[question.kind])
+        if reply.choice not in choices_of(question):
+            options = ", ".join(choices_of(question))
             raise Refusal(f"`{reply.choice}` does not answer `{question.id}`. Use: {options}.")
         if reply.choice == "give" and not reply.text.strip():
             raise Refusal("Give the command that checks the work, or go on unchecked.")
@@ -162,6 +198,7 @@ def on_answer(change: Change, request: Answer, by: str) -> None:
     # These come again after a mend, which may be uncommitted, or may bring more tasks to light.
     reopened = {"dirty": "retry" in chosen, "outside-effects": "mended" in chosen}
     reopened["hidden-steps"] = "as-read" not in chosen
+    reopened["sandbox"] = chosen.keys().isdisjoint(("allow", "known"))
     asked = (q.id for q in run.hold.questions if not reopened.get(q.kind))
     offers_gates = any(q.kind == "outside-effects" for q in run.hold.questions)
     change.emit(

@@ -61,6 +61,8 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             run.whole, run.picked = event.whole, frozenset(event.picked)
         case ev.StartChosen():
             _choose_start(run, event)
+        case ev.SandboxChosen(sandbox):
+            run.sandboxes = (*run.sandboxes, sandbox) if run.stage is Stage.WORK else (sandbox,)
         case ev.RunPrepared():
             run.base, run.snapshot, run.head = event.base, event.head, event.head
             run.dirty, run.detected = event.dirty, event.detected

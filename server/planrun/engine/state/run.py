@@ -218,6 +218,8 @@ class Run:
     spent: Spend = Spend()
     budget_from: Spend = Spend()
     """What had been spent when the user last said to go on past the budget."""
+    sandboxes: tuple[values.Sandboxing, ...] = ()
+    """Each that its work has had. The one in force is last."""
 
     # The start, and its questions.
     stage: Stage = Stage.PREPARE

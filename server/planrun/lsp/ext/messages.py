@@ -125,6 +125,12 @@ class RefusalData(Payload):
 # planrun/state
 
 
+class SandboxState(Payload):
+    label: str
+    gaps: str
+    """What it leaves open. Empty if it is the full sandbox."""
+
+
 class RunProgress(Payload):
     id: str
     state: service.RunState
@@ -140,6 +146,7 @@ class RunProgress(Payload):
     ended_at: float | None
     estimate: str | None
     spent: str
+    sandbox: SandboxState | None
 
 
 class BoxState(Payload):

@@ -82,8 +82,9 @@ def _run_state(view: PlanView) -> messages.RunProgress | None:
     if not (view.run and view.handle):
         return None
     remarks, spent = list(view.run.notable_remarks), spend(view.run.spent)
+    sandbox = view.run.sandbox and messages.SandboxState.of(view.run.sandbox)
     return messages.RunProgress.of(
-        view.run, remarks=remarks, estimate=time_left(view.handle), spent=spent
+        view.run, remarks=remarks, estimate=time_left(view.handle), spent=spent, sandbox=sandbox
     )
 
 

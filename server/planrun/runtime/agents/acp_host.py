@@ -39,7 +39,8 @@ class EffectHost:
         self._ctx.say(text)
 
     def permit(self, request: ToolRequest) -> Decision:
-        asking, advised = PermissionRequest(request, self._turn.cwd, self._turn.read_only), False
+        turn, advised = self._turn, False
+        asking = PermissionRequest(request, turn.cwd, turn.read_only, turn.asks_to_read)
         self._ctx.tell(asking)
         while not futures.wait([asking.decision], _POLL_S).done:
             if self.stop_wanted() or self._ctx.closing:

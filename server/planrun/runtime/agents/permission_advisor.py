@@ -10,6 +10,7 @@ from planrun.runtime.agents.acp_host import EffectHost
 from planrun.runtime.agents.selection import agent_for
 from planrun.runtime.effect_context import EffectContext, Interrupted, ProcessLost
 from planrun.runtime.notices import Advised, PermissionRequest
+from planrun.runtime.sandbox.confine import confined
 from planrun.store.atomic_write import private_folder
 from planrun.workers.acp.types import Decision, Turn
 from planrun.workers.agents.config import Place
@@ -66,10 +67,11 @@ def _ask(
         agent, Place(turn.cwd, Path(ctx.run.origin.home), turn.cwd, env, read_only=True)
     )
     turn = turn._replace(session=session)
+    command = confined(ctx, Command(argv, turn.cwd, env), agent, None, read_only=True)
     if agent.protocol == "acp":
-        process = ctx.launch("advisor", Command(argv, turn.cwd, env, relay=True))
+        process = ctx.launch("advisor", command._replace(relay=True))
         result = host.converse(process, agent)
         return result.message if result.status == "ended" else ""
-    process = ctx.launch("advisor", Command(argv, turn.cwd, env, turn.timeout_s, input=turn.prompt))
+    process = ctx.launch("advisor", command._replace(timeout_s=turn.timeout_s, input=turn.prompt))
     ended = ctx.wait_for(process, meanwhile=lambda: process.stop() if host.stop_wanted() else None)
     return process.tail("message", 4000) if ended.ok else ""

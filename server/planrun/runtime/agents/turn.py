@@ -1,5 +1,6 @@
 """Gives an agent a prompt and waits for its last word."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -12,12 +13,17 @@ from planrun.runtime.agents.permission_advisor import advise
 from planrun.runtime.documents.gather import gather_documents
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.notices import Deviation
+from planrun.runtime.sandbox.choice import backend_for
+from planrun.runtime.sandbox.confine import confined
+from planrun.runtime.sandbox.trouble import refusal_in, report_refusals
+from planrun.runtime.sandbox.unguarded import watching_settings
 from planrun.runtime.workdirs.base import Workdir
 from planrun.workers.acp.types import DEVIATION_MARK, Turn
 from planrun.workers.agents.config import Place
 from planrun.workers.agents.profiles import Agent, launch_for
+from planrun.workers.agents.prompts import no_own_sandbox_note
 from planrun.workers.agents.reports import BadReport, read_report
-from planrun.workers.process.handle import Command, Label, Supervised
+from planrun.workers.process.handle import Command, Label, Supervised, processes_in
 from planrun.workers.process.supervisor import KEPT_MESSAGE_BYTES
 
 Status = Literal["ended", "failed", "stopped", "blocked"]
@@ -37,7 +43,23 @@ def take(
     workdir: Workdir, agent: Agent, prompt: str, label: Label, running: Supervised | None
 ) -> Ending:
     """Runs one turn of an agent. `running` is its process, if an earlier controller began it."""
-    ctx, env = workdir.ctx, workdir.environment() | workdir.for_agents()
+    ctx = workdir.ctx
+    with watching_settings(ctx, agent):
+        ending = _take(workdir, agent, prompt, label, running)
+    for process in [each for each in processes_in(ctx.folder) if each.label == label][-1:]:
+        report_refusals(ctx, process)
+        if refusal := ending.status in ("failed", "blocked") and refusal_in(ctx, process.output):
+            block = ending.block and replace(
+                ending.block, reason=f"{ending.block.reason} {refusal}"
+            )
+            return ending._replace(reason=f"{ending.reason} {refusal}".lstrip(), block=block)
+    return ending
+
+
+def _take(
+    workdir: Workdir, agent: Agent, prompt: str, label: Label, running: Supervised | None
+) -> Ending:
+    ctx, env = workdir.ctx, workdir.agents_environment()
     if isinstance(ctx.effect, Review):
         env["PLANRUN_COMMIT"] = ctx.effect.commit
     elif env["PLANRUN_ROLE"] == "reviewer":
@@ -62,14 +84,22 @@ def take(
     put_back = tuple((file, file.read_bytes()) for file in rewritten if file.is_file())
     limits = (ctx.timeout_s, ctx.settings.idle_timeout_s)
     turn = Turn(prompt, workdir.path, read_only, *limits, session, put_back)
+    confine = partial(confined, ctx, what=agent, lane=workdir.lane, read_only=read_only)
     if agent.protocol == "command":
         command = Command(argv, turn.cwd, launched, turn.timeout_s, turn.idle_timeout_s, prompt)
-        return _await_command(ctx, agent, ctx.launch(label, command))
+        return _await_command(ctx, agent, ctx.launch(label, confine(command)))
 
     if block := _would_not_ask(workdir, agent):
         return Ending("blocked", block=block)
-    process = ctx.launch(label, Command(argv, turn.cwd, launched, relay=True))
-    (process.folder / "input").write_text(prompt, errors="replace")
+    if (ends_it := agent.profile and agent.profile.without_own_sandbox) and _cannot_nest(ctx):
+        if _every_request_is_allowed(ctx):
+            launched |= ends_it
+        else:
+            prompt += no_own_sandbox_note(ctx.run)
+            turn = turn._replace(prompt=prompt, asks_to_read=True)
+    process = ctx.launch(
+        label, confine(Command(argv, turn.cwd, launched, input=prompt, relay=True))
+    )
     host = EffectHost(ctx, turn, partial(advise, ctx, env))
     try:
         result = host.converse(process, agent)
@@ -78,6 +108,16 @@ def take(
     if result.status == "ended":
         return _from_message(ctx, result.message)
     return Ending(result.status, None, result.reason, result.message[-2000:], result.block)
+
+
+def _cannot_nest(ctx: EffectContext) -> bool:
+    backend = backend_for(ctx.settings)
+    return backend is not None and not backend.nests
+
+
+def _every_request_is_allowed(ctx: EffectContext) -> bool:
+    settings = ctx.settings
+    return settings.approval == "all" and not settings.deny and settings.deviations != "confirm"
 
 
 def _would_not_ask(workdir: Workdir, agent: Agent) -> Block | None:

@@ -13,6 +13,8 @@ from pathlib import Path
 
 from planrun.repo.files import copy_out, move_out, prune, remove
 from planrun.runtime.candidate.users_hooks import EVENTS, UsersHooks
+from planrun.runtime.sandbox.confine import confined
+from planrun.runtime.sandbox.trouble import refusal_in
 from planrun.runtime.workdirs.base import Workdir
 
 COMMIT_HOOKS = EVENTS[:3]
@@ -36,13 +38,18 @@ class Hooks:
         scripts = [f'{each} "$@"' if arguments else each for each in self.users.commands[event]]
         # By way of a shell, since git also runs a hook that has no `#!` line.
         scripts += [f'{shlex.quote(str(file))} "$@"'] if (file := self._file(event)) else []
-        failures = []
+        # A hook may write the message or the index anew, by way of a file beside it.
+        handed = (*arguments, *(Path(env[name]) for name in ("GIT_INDEX_FILE",) if name in env))
+        scratch, failures = [each.parent for each in handed if isinstance(each, Path)], []
         for script in scripts:
             command = workdir.shell(script, ctx.settings.timeout_s, **env, GIT_EDITOR=":")
             argv = ("/bin/sh", "-c", script, event, *map(str, arguments))
+            command = command._replace(argv=argv)
             with self._users_files_lent():
-                ended, output = ctx.execute("hook", command._replace(argv=argv))
-            failures += [] if ended.ok else [f"{output.rstrip()}\nIt {ended}.".lstrip()]
+                command = confined(ctx, command, "hooks", workdir.lane, scratch=scratch)
+                ended, output = ctx.execute("hook", command)
+            if not ended.ok:
+                failures.append(f"{output.rstrip()}\nIt {ended}. {refusal_in(ctx, output)}".strip())
         return "\n".join(failures) or None
 
     def _file(self, event: str) -> Path | None:

@@ -11,6 +11,7 @@ from planrun.repo.trees import Blob
 from planrun.runtime.candidate import protected_files
 from planrun.runtime.candidate.git_hooks import COMMIT_HOOKS, Hooks
 from planrun.runtime.workdirs.base import Staged, Workdir, keep_tree
+from planrun.store.atomic_write import private_folder
 
 _MOST_RUNS = 4
 """Of the pre-commit hook. One formatter's result may give the next one something to do."""
@@ -65,7 +66,7 @@ def _with_message(
 ) -> tuple[str, str] | fx.Blocked:
     """`changed` is what the commit takes from the pre-commit hook."""
     ctx = hooks.workdir.ctx
-    file = ctx.folder / "COMMIT_EDITMSG"
+    file = private_folder(ctx.folder / "message") / "COMMIT_EDITMSG"
     for message in messages:
         file.write_text(message, errors="replace")
         output = hooks.run("prepare-commit-msg", staged.env, file, "message")

@@ -1,6 +1,6 @@
 """A folder beside the user's checkout, such as another repository, that a relative path leads to.
 
-It is not linked in unasked: through the link, setup and agents could change the user's own files.
+Only a sandbox has it linked in unasked: through the link, agents could change the user's own files.
 """
 
 import os
@@ -13,9 +13,11 @@ from planrun.advice import Advice
 from planrun.runtime.causes.failure import Failure, paths_in
 from planrun.runtime.causes.setting_lines import set_to
 from planrun.runtime.detection import detect
+from planrun.runtime.sandbox.choice import backend_for
 
 _DEEPEST_LINK = 2
-"""Further up, the link would be among the lanes of other repositories."""
+"""Further up, the link would be among the lanes of other repositories. A confined setup can
+write only right beside its lane."""
 
 
 def missing_sibling(failure: Failure) -> str | None:
@@ -67,9 +69,9 @@ def _plain(name: str) -> str:
 
 def _why_and_mend(failure: Failure, sibling: str) -> str:
     why = "That is beside your checkout, and a lane is in another folder."
-    if sibling.count("../") > _DEEPEST_LINK:
-        return f"{why} To work in your checkout, {Advice.START_IN_PLACE}"
     ctx = failure.ctx
+    if sibling.count("../") > (1 if backend_for(ctx.settings, "setup") else _DEEPEST_LINK):
+        return f"{why} To work in your checkout, {Advice.START_IN_PLACE}"
     link = shlex.join(["ln", "-sfn", os.path.normpath(failure.checkout / sibling), sibling])
     setup = ctx.settings.setup
     if setup is None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from planrun.config.detect.manifests import text_of
@@ -15,6 +16,7 @@ from planrun.runtime.causes.find import cause_of
 from planrun.runtime.checks import other_machines
 from planrun.runtime.checks.one_run import CheckRun, run_once
 from planrun.runtime.checks.records import Record, Records
+from planrun.runtime.sandbox import trouble
 from planrun.runtime.workdirs.base import Workdir
 
 Source = Literal["task", "plan"]
@@ -55,6 +57,11 @@ def run_check(
     check = _Check(workdir, command, commit, source, _LINTERS_LIMIT_S if is_tried else limit_s)
     record = check.with_cause(check.with_earlier_failure(check.run()))
     record = replace(record, result=replace(record.result, optional=optional))
+    if record.result.status == "failed":
+        does_better = partial(check.does_better, record)
+        record = replace(
+            record, result=trouble.at_the_start(workdir.ctx, record.result, does_better)
+        )
     check.records.keep(commit, record)
     return record
 
@@ -131,6 +138,11 @@ class _Check:
         names_tests = self._command not in result.failures
         cause = cause_of(*place, self._command, result.output, names_tests=names_tests)
         return replace(record, result=replace(result, cause=cause))
+
+    def does_better(self, failed: Record) -> bool:
+        """Runs it once more. Says whether it passes now, or fails in fewer of the same tests."""
+        again = self._record(self._once(Orders(excused=self._excused))).result
+        return again.status == "passed" or set() < set(again.failures) < set(failed.result.failures)
 
     def _only_the_failed(self, first: Record, new: list[str]) -> Record | None:
         """Runs just those tests again. None if that cannot settle it."""

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,8 +13,9 @@ from planrun.engine.messages.check_folders import folder_of
 from planrun.engine.messages.values import Origin
 from planrun.runners import lane_imports
 from planrun.runtime.checkout_paths import checkouts, point_at_lane
-from planrun.runtime.checks.checkout_in_scripts import script_naming_checkout
+from planrun.runtime.checks.checkout_in_scripts import checkout_in_scripts
 from planrun.runtime.checks.checkout_links import package_linked_to_checkout, shadow_links
+from planrun.runtime.sandbox.confine import confined
 from planrun.runtime.workdirs.base import Workdir
 from planrun.workers.process.handle import Command
 from planrun.workers.process.shell_syntax import is_assignment
@@ -28,23 +30,32 @@ class Refused(Exception):
 
 
 @contextmanager
-def lane_only(workdir: Workdir, check: str, timeout_s: float | None) -> Iterator[Command]:
-    """The command that runs `check` on the files of `workdir`. It is shown as it was written."""
-    if workdir.number == 0:
-        yield workdir.shell(check, timeout_s)
+def lane_only(
+    workdir: Workdir, check: str, timeout_s: float | None, results: Path
+) -> Iterator[Command]:
+    """The confined command that runs `check` on the files of `workdir`, shown as it was written.
+
+    It may write to the folder `results`.
+    """
+    confine = partial(confined, workdir.ctx, what="checks", lane=workdir.lane, scratch=[results])
+    if workdir.lane is None:
+        yield confine(workdir.shell(check, timeout_s))
         return
     origin, lane = workdir.ctx.run.origin, workdir.path
     script = point_at_lane(check, origin, lane)
     env = _pointed_at_lane(workdir.environment(folder_of(script)), origin, lane)
-    cause = script_naming_checkout(script, origin, lane, env)
-    if cause := cause or package_linked_to_checkout(origin, lane):
-        raise Refused(cause)
+    in_scripts = checkout_in_scripts(script, origin, lane, env)
     with TemporaryDirectory(prefix="planrun-") as name:
         folder = Path(name)
         env |= shadow_links(folder, origin, lane, env)
         env |= lane_imports.environment(folder, checkouts(origin), lane, env)
         command = workdir.shell(_keeping_on_pythonpath(script, name), timeout_s)
-        yield command._replace(env={**command.env, **env}, shown=check)
+        command = command._replace(env={**command.env, **env}, shown=check)
+        command = confine(command, needs_checkout=in_scripts.users_own)
+        is_the_lane = command.confinement and command.confinement.covered
+        if not is_the_lane and (why := in_scripts.code or package_linked_to_checkout(origin, lane)):
+            raise Refused(why)
+        yield command
 
 
 def _pointed_at_lane(env: Mapping[str, str], origin: Origin, lane: Path) -> dict[str, str]:

@@ -53,9 +53,13 @@ def run_once(
     try:
         if why := watch_mode.refusal(command, workdir.path):
             raise Refused(why)
-        with lane_only(workdir, command, timeout_s) as script:
+        with (
+            TemporaryDirectory(prefix="planrun-") as folder,
+            lane_only(workdir, command, timeout_s, Path(folder)) as script,
+        ):
             script = script._replace(env={"CI": "true", **script.env})
-            return _run(workdir, script, commit, orders, label)
+            probe = Probe(Path(folder), workdir.path, orders) if orders else None
+            return _run(workdir, script, commit, probe, label)
     except Refused as refusal:
         return CheckRun(Exit("not-started", 1), str(refusal), Results(), [], 0)
 
@@ -64,13 +68,12 @@ def _run(
     workdir: Workdir,
     script: Command,
     commit: str,
-    orders: Orders | None,
+    probe: Probe | None,
     label: Literal["check", "proof"],
 ) -> CheckRun:
     # After a run for a proof, the next commit is checked out in any case.
     tidying = workdir.kept_clean(commit) if label == "check" else nullcontext(list[str]())
-    with tidying as changed, TemporaryDirectory(prefix="planrun-") as folder:
-        probe = orders and Probe(Path(folder), workdir.path, orders)
+    with tidying as changed:
         if probe:
             script = script._replace(env={**script.env, **probe.environment(script.env)})
         began, lookout = time.monotonic(), watch_mode.Lookout(workdir.ctx.settings.idle_timeout_s)

@@ -17,7 +17,7 @@ from planrun.engine.scheduling import advance, permissions
 from planrun.engine.state.apply import Change
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
-from planrun.runtime import controller_process, masking, notices
+from planrun.runtime import controller_process, masking, notices, stored_settings
 from planrun.runtime.controller.permission_queue import PermissionQueue
 from planrun.runtime.controller.plan_watch import PlanWatch
 from planrun.runtime.effect_context import EffectContext
@@ -25,6 +25,7 @@ from planrun.runtime.effects.perform import perform
 from planrun.runtime.lane_pool import LanePool
 from planrun.runtime.notices import Notice
 from planrun.runtime.plan_file import write_marks
+from planrun.runtime.sandbox.choice import note_sandbox
 from planrun.store.inbox import InboxItem
 from planrun.store.journal import Journal
 from planrun.store.locks import Lock
@@ -114,6 +115,8 @@ class Controller:
             self._plan.note_own_write(write_marks.to_disk(self._journal, self._run, self._made))
             change = Change(self._run, time.time(), mask=self._mask)
         advance.advance(change)
+        if any(self._starts_commands(number) for number in self._run.effects):
+            note_sandbox(change, stored_settings.load(self._run.settings))
         with self._journal.database.transaction():
             self._journal.append(change)
             self._journal.inbox.mark_done(self._id)
@@ -122,6 +125,11 @@ class Controller:
             fault_point(f"{ended.effect.type}:settled")
         self._lanes.release_ended(self._run)
         self._start_and_steer_effects()
+
+    def _starts_commands(self, effect_id: int) -> bool:
+        begun = self._run.effects[effect_id]
+        is_new = effect_id not in self._contexts and not begun.suspended
+        return is_new and not isinstance(begun.effect, fx.MOVES_A_BRANCH)
 
     def _mask(self, text: str) -> str:
         return masking.mask(self._run, masking.scanner_for(self._run, self._paths), text)

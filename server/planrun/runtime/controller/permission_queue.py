@@ -80,4 +80,5 @@ def _rules(run: Run, key: str | None, asking: PermissionRequest) -> Rules:
         allow_exact=(*settings.allow_exact, *run.allowed_commands),
         deny=settings.deny,
         read_only=asking.read_only,
+        asks_to_read=asking.asks_to_read,
     )

@@ -126,11 +126,13 @@ def _adopt_supplies(change: Change) -> None:
     """Whoever gives lanes what a failed command lacked, and asks for another try, means that."""
     run = change.run
     stuck = run.hold or any(t.block or t.phase is Phase.FAILED for t in run.tasks.values())
-    # An agent in the checkout could have written those settings itself.
-    if not stuck or checkout.agents_reach_the_plan(run) or not write_marks.on_base_branch(run):
+    if not stuck or not write_marks.on_base_branch(run):
         return
     today = load_settings(Path(run.origin.home), parse(run.user_text).settings, run.flags)
-    supplies = {"copy": today.copy_files, "setup": today.setup}
+    # An agent in the checkout could have written those itself, but can never loosen the sandbox.
+    supplies: ev.Settings = {"copy": today.copy_files, "setup": today.setup}
+    supplies = {} if checkout.agents_reach_the_plan(run) else supplies
+    supplies |= {"sandbox": today.sandbox.model_dump()} if "sandbox" in run.settings else {}
     if edited := {name: now for name, now in supplies.items() if now != run.settings.get(name)}:
         stored = stored_settings.with_flags(run.settings, edited)
         change.emit(ev.SettingsAdopted(run.policy, stored, run.flags))

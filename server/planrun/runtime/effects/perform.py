@@ -1,7 +1,7 @@
 """Performs an effect. Whatever goes wrong, the engine gets an outcome."""
 
 import traceback
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import assert_never
 
 from planrun.engine.messages import effects as fx
@@ -15,6 +15,7 @@ from planrun.runtime.effects.accept import accept, record
 from planrun.runtime.effects.land import archive
 from planrun.runtime.masking import PROSE, masked, scanner_for
 from planrun.runtime.notices import Finished
+from planrun.runtime.sandbox.unguarded import watching_checkout
 from planrun.runtime.workdirs.lane_files import LaneFiles
 
 
@@ -36,7 +37,8 @@ def _without_secrets(ctx: EffectContext, outcome: fx.Outcome) -> Finished:
 
 def _outcome_of(ctx: EffectContext) -> fx.Outcome:
     try:
-        return _dispatch(ctx)
+        with watching_checkout(ctx) if _runs_agents_code_in_a_lane(ctx) else nullcontext():
+            return _dispatch(ctx)
     except Interrupted:
         with suppress(PlanrunError, OSError):
             _clear_litter(ctx)
@@ -47,6 +49,14 @@ def _outcome_of(ctx: EffectContext) -> fx.Outcome:
         return work.give_up(ctx, "Its supervisor died.", proven_gone=lost.proven_gone)
     except Exception as error:
         return _after(ctx, error)
+
+
+def _runs_agents_code_in_a_lane(ctx: EffectContext) -> bool:
+    run, task = ctx.run, ctx.task
+    if task and not isinstance(ctx.effect, fx.Review):
+        is_at_work = isinstance(ctx.effect, fx.Work | fx.Verify) and not run.in_checkout(task)
+        return is_at_work and task.spec.kind == "agent"
+    return isinstance(ctx.effect, fx.Review)
 
 
 def _clear_litter(ctx: EffectContext) -> None:

@@ -40,11 +40,13 @@ from planrun.runtime.policy import policy_for
 from planrun.runtime.runs.outside_plans import sole_run
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.runtime.runs.task_ids import picked_ids
+from planrun.runtime.sandbox.choice import note_sandbox, require_sandbox
 from planrun.secrets.scanner import Scanner
 from planrun.store.chat.folders import make_ignored
 from planrun.store.locks import Lock
 from planrun.store.paths import owner_id
 from planrun.workers.process.machine import machine_id
+from planrun.workers.sandbox.backends import find_backend
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,6 +189,8 @@ def draft_run(
     policy = policy_for(settings, plan)
     started = ev.RunStarted(origin, policy, stored_settings.dump(settings), options.flags)
     change = Change(new_run(started, time.time()), time.time())
+    require_sandbox(settings, found := find_backend())
+    note_sandbox(change, settings, found)
     revise(change, plan, title_of(plan, path), adopt=True)
     _carry_over(change)
     decide(change, options.request(picked_ids(plan, options.task)), user_name(checkout))

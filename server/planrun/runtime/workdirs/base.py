@@ -18,6 +18,7 @@ from planrun.engine.messages.values import CheckResult, SavedWork
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history
 from planrun.repo.git import Git
+from planrun.repo.lane_worktree import LaneTree
 from planrun.runtime.detection import detect
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.rules import Selection
@@ -92,9 +93,8 @@ class Workdir(ABC):
     def end_attempt(self, task: TaskRun, start: AttemptStart, found: Selection, saved: str) -> None:
         """Keeps what the commit `saved` lacks, and tidies up."""
 
-    def for_agents(self) -> dict[str, str]:
-        """What to add to the environment of an agent that works here."""
-        return {}
+    def agents_environment(self) -> dict[str, str]:
+        return self.environment()
 
     # A candidate's hooks and checks.
 
@@ -140,6 +140,10 @@ class Workdir(ABC):
 
     # Commands.
 
+    @property
+    def lane(self) -> LaneTree | None:
+        return None
+
     def environment(self, folder: str = "") -> dict[str, str]:
         """For a command that works in `folder`."""
         run, task, effect = self.ctx.run, self.ctx.task, self.ctx.effect
@@ -164,7 +168,7 @@ class Workdir(ABC):
         bash = shutil.which("bash")
         argv = (bash or "/bin/sh", "-ec", strict(script, bash=bool(bash)))
         env = self.environment(folder_of(script)) | env
-        return Command(argv, self.path, env, timeout_s, shown=script)
+        return Command(argv, self.path, env, timeout_s, shown=script, one_stream=True)
 
 
 def keep_tree(ctx: EffectContext, task: TaskRun, tree: str, like: SavedWork) -> SavedWork:

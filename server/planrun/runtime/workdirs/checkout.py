@@ -91,8 +91,8 @@ class CheckoutWorkdir(Workdir):
         head = self.git("rev-parse", "HEAD")
         return AttemptStart(head, theirs=digests(self.path, theirs), untracked=there)
 
-    def for_agents(self) -> dict[str, str]:
-        return checkout_leftovers.ignoring_the_users_files(self.ctx)
+    def agents_environment(self) -> dict[str, str]:
+        return checkout_leftovers.ignoring_the_users_files(self.ctx, self.environment())
 
     def save_work(self, task: TaskRun, like: SavedWork) -> tuple[SavedWork, Selection]:
         """Commits that a worker made here are the user's history now, and are never rewritten."""

@@ -17,6 +17,7 @@ from planrun.runtime.selection.rules import Rules, Selection
 from planrun.runtime.test_files import is_source
 from planrun.runtime.workdirs import users_files
 from planrun.runtime.workdirs.base import AttemptStart
+from planrun.workers.process.environment import with_git_config
 
 
 def untracked_stamps(ctx: EffectContext, before: Mapping[str, str] | None = None) -> dict[str, str]:
@@ -97,15 +98,10 @@ def leak_in_own_commits(ctx: EffectContext, base: str, head: str) -> str:
     )
 
 
-def ignoring_the_users_files(ctx: EffectContext) -> dict[str, str]:
-    """Variables by which `git add` passes over those files, whatever became of `.gitignore`."""
+def ignoring_the_users_files(ctx: EffectContext, env: Mapping[str, str]) -> dict[str, str]:
+    """`env`, in which `git add` passes over those files, whatever became of `.gitignore`."""
     default = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/ignore")
     usual = ctx.git.folder / (ctx.git.maybe("config", "--path", "core.excludesFile") or default)
     rules = usual.read_bytes() if usual.is_file() else b""
     (ctx.folder / "ignore").write_bytes(rules + b"\n" + ignore_file(ignored_at_start(ctx)))
-    count = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-    return {
-        "GIT_CONFIG_COUNT": str(count + 1),
-        f"GIT_CONFIG_KEY_{count}": "core.excludesFile",
-        f"GIT_CONFIG_VALUE_{count}": str(ctx.folder / "ignore"),
-    }
+    return with_git_config(env, {"core.excludesFile": str(ctx.folder / "ignore")})

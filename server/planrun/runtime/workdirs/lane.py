@@ -14,6 +14,7 @@ from planrun.engine.rules.verdicts import describe_failure
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history, trees, untracked
 from planrun.repo.git import Git
+from planrun.repo.lane_worktree import LaneTree
 from planrun.runtime.detection import detect_among
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.keeping import name_files
@@ -45,6 +46,10 @@ class LaneWorkdir(Workdir):
     @property
     def git(self) -> Git:
         return self.files.git
+
+    @property
+    def lane(self) -> LaneTree:
+        return self.files.tree
 
     @cached_property
     def base_environment(self) -> dict[str, str]:

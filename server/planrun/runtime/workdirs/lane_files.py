@@ -47,7 +47,7 @@ class LaneFiles:
                 f"The folder {self.path / found.new.unreadable[0]} cannot be read, so what it "
                 "holds cannot be saved. Make it readable."
             )
-        if is_a_folder(self.path / ".git"):
+        if is_a_folder(self.path / ".git") and not self.tree.private.is_a_mount_point:
             found.left_out[".git"] = NESTED_REPOSITORY
         return found
 

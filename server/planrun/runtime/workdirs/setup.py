@@ -15,6 +15,7 @@ from planrun.config.detect.manifests import reader
 from planrun.config.projects.file_names import LOCK_FILES
 from planrun.config.projects.model import Project, Step
 from planrun.config.projects.usage import to_set_up
+from planrun.engine.messages.check_folders import folder_of
 from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules import stated
@@ -23,10 +24,13 @@ from planrun.repo import generated, history, untracked
 from planrun.repo.files import remove
 from planrun.runtime.causes.find import cause_of
 from planrun.runtime.checkout_paths import point_at_lane
+from planrun.runtime.sandbox import trouble
+from planrun.runtime.sandbox.confine import confined
 from planrun.runtime.workdirs import lane_packages
 from planrun.runtime.workdirs.base import Workdir
 from planrun.runtime.workdirs.installed_copies import sources_of
 from planrun.runtime.workdirs.lane_files import LaneFiles
+from planrun.workers.process.handle import Exit
 
 
 def set_up(workdir: Workdir, files: LaneFiles, commit: str) -> CheckResult | None:
@@ -47,7 +51,7 @@ def set_up(workdir: Workdir, files: LaneFiles, commit: str) -> CheckResult | Non
     _uninstall(files)
     for project, is_needed in projects.items():
         for step in project.setup:
-            if not (failed := _run(workdir, step.command)):
+            if not (failed := _run(workdir, step)):
                 continue
             if not step.optional and (is_needed or _has_changed(files, project, commit)):
                 files.show(commit)
@@ -106,16 +110,22 @@ def _projects(workdir: Workdir) -> dict[Project, bool]:
     return to_set_up(found, checks, reader(workdir.path), (*stated.of_plan(run), *of_tasks))
 
 
-def _run(workdir: Workdir, command: str) -> CheckResult | None:
-    ctx = workdir.ctx
+def _run(workdir: Workdir, step: Step) -> CheckResult | None:
+    ctx, command = workdir.ctx, step.command
     ctx.say(f"setting up the lane: {command}")
     in_lane = point_at_lane(command, ctx.run.origin, workdir.path)
-    script = workdir.shell(in_lane, ctx.settings.timeout_s)
-    ended, output = ctx.execute("setup", script._replace(shown=command))
+
+    def run() -> tuple[Exit, str]:
+        script = workdir.shell(in_lane, ctx.settings.timeout_s)._replace(shown=command)
+        return ctx.execute("setup", confined(ctx, script, "setup", workdir.lane))
+
+    ended, output = run()
     if ended.ok:
         return None
-    cause = cause_of(ctx, workdir.path, script.env, command, output)
-    return CheckResult(command, "failed", "setup", f"{output}\nIt {ended}.".lstrip(), cause=cause)
+    cause = cause_of(ctx, workdir.path, workdir.environment(folder_of(command)), command, output)
+    output = f"{output}\nIt {ended}.".lstrip()
+    failed = CheckResult(command, "failed", "setup", output, optional=step.optional, cause=cause)
+    return trouble.at_the_start(ctx, failed, lambda: run()[0].ok)
 
 
 def _has_changed(files: LaneFiles, project: Project, commit: str) -> bool:

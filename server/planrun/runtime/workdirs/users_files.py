@@ -1,29 +1,19 @@
 """Guards what only the user's checkout has against an agent there: ignored files, the stash."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 
 from planrun.repo import untracked
-from planrun.repo.files import copy_out, move_out, remove
+from planrun.repo.files import copy_small, move_out, remove
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.by_name import as_litter
 from planrun.runtime.selection.ignored_at_start import ignored_at_start
 from planrun.runtime.selection.keeping import keep_files, name_files
 
-_LARGEST_BYTES, _MOST_BYTES, _MOST_FILES = 10_000_000, 100_000_000, 1000
-
 
 def back_up(ctx: EffectContext, stamps: Mapping[str, str]) -> None:
-    """`stamps` are those of the untracked files. The ones nearest the top are copied first."""
-    room, chosen = _MOST_BYTES, list[str]()
-    for path in sorted(_ignored(ctx, stamps), key=lambda path: path.count("/")):
-        size = untracked.size_in(stamps[path])
-        if size <= min(room, _LARGEST_BYTES) and len(chosen) < _MOST_FILES:
-            room -= size
-            chosen.append(path)
-    for path in chosen:
-        with suppress(PermissionError):
-            copy_out(ctx.git.folder, [path], ctx.folder / "ignored")
+    """`stamps` are those of the untracked files."""
+    ignored = {path: stamps[path] for path in _ignored(ctx, stamps)}
+    copy_small(ctx.git.folder, ignored, ctx.folder / "ignored")
     (ctx.folder / "stash").write_text("\n".join(_stash(ctx)))
 
 

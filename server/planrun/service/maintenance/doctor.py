@@ -26,8 +26,10 @@ from planrun.service.runs import send
 from planrun.service.setup.commands_in_use import InUse, commands_in_use, named
 from planrun.service.text import duration, last_lines, plain
 from planrun.service.views.questions import why_it_fails
+from planrun.service.views.sandbox import LEFT_OPEN, TITLES
 from planrun.workers.agents.profiles import PROFILES
 from planrun.workers.process.terminal import drawn
+from planrun.workers.sandbox.backends import find_backend
 
 _OUTPUT_LINES = 15
 _CHECKS_LISTED = 10
@@ -64,8 +66,10 @@ def examine_setup(
     except PlanrunError as error:
         yield Observation("problem", str(error))
         yield from _agents(Settings())
+        yield _sandbox(Settings())
         return
     yield from _agents(settings)
+    yield _sandbox(settings)
     setup, checks = commands_in_use(root, settings)
     if run and repository and (commit := commit_named(root, "HEAD")):
         yield from _tried(repository, settings, commit, InUse(setup, checks), say)
@@ -146,7 +150,7 @@ def _outcome(tried: trial.Tried, step: Step, settings: Settings) -> Observation:
         return Observation("ok", f"{name}: passed in {took}.")
     if result.optional:
         why = f"{result.cause} A run would leave it out."
-    elif is_setup:
+    elif is_setup or result.refused:
         why = result.cause
     else:
         tests = [each for each in result.failures if each != result.command]
@@ -154,6 +158,20 @@ def _outcome(tried: trial.Tried, step: Step, settings: Settings) -> Observation:
     output = "" if result.cause and result.output.startswith(result.cause) else result.output
     text = f"{name}: failed in {took}. {why.strip()}".rstrip()
     return Observation("note" if result.optional else "problem", text, output)
+
+
+def _sandbox(settings: Settings) -> Observation:
+    (backend, problems), mode = find_backend(), settings.sandbox.mode
+    name = backend.name if backend else None
+    if mode == "off":
+        could = f" {TITLES[name]} would work here." if name else ""
+        return Observation("note", f"Sandbox: off, by your settings. {LEFT_OPEN[None]}{could}")
+    if name is None and mode == "required":
+        return Observation("problem", " ".join(["Sandbox: none, and one is required.", *problems]))
+    exempt = ", ".join(settings.sandbox.exempt)
+    gaps = [LEFT_OPEN[name], exempt and f"Unconfined, by your settings: {exempt}.", *problems]
+    said = " ".join(filter(None, [f"Sandbox: {TITLES[name] if name else 'none'}.", *gaps]))
+    return Observation("note" if any(gaps) else "ok", said)
 
 
 def _agents(settings: Settings) -> Iterator[Observation]:

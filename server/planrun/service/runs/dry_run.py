@@ -30,6 +30,7 @@ from planrun.service.runs.ran_before import with_landed
 from planrun.service.setup.commands_in_use import InUse, commands_in_use, named
 from planrun.service.text import one_line
 from planrun.service.views.questions import repeated_steps, ungated_effects
+from planrun.service.views.sandbox import sandbox_view
 
 
 def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
@@ -54,6 +55,7 @@ def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
     lines += filter(None, [ungated_effects(replace(run, interactive=False), still_to_come=True)])
     if run.origin.plan_outside:
         lines.insert(0, f"It would run against {run.origin.checkout}.")
+    lines += map(str, filter(None, [sandbox_view(run)]))
     setup, checks = _commands(run, plan)
     lines += [named("Setup", step) for step in setup]
     for step in checks:

@@ -25,6 +25,7 @@ from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import read_text, require_no_errors
 from planrun.runtime.runs.repository import RunHandle
 from planrun.runtime.runs.task_ids import NoSuchTask, find_task_id
+from planrun.runtime.sandbox.answers import keep_answer
 from planrun.service.plans.lint import read_plan
 from planrun.service.plans.lookup import unfinished_run
 from planrun.service.plans.reading import as_run_by
@@ -149,6 +150,11 @@ def answer_questions(handle: RunHandle, replies: Mapping[str, rq.Reply]) -> None
     if reply := replies.get("approval-mode"):
         mode = "all" if reply.choice == "unattended" else "allowlist"
         settings_files.keep_approval_mode(Path(handle.state.origin.home), mode)
+    hold = handle.state.hold
+    for question in hold.questions if hold else ():
+        reply = replies.get(question.id)
+        if question.refused and reply and reply.choice in question.choices:
+            keep_answer(Path(handle.state.origin.home), question.refused, reply.choice)
     send(handle, rq.Answer(dict(replies)))
 
 

@@ -15,6 +15,7 @@ from planrun.engine.state.run import Run
 from planrun.service.evidence.wording import claim_of
 from planrun.service.text import one_line
 from planrun.service.views.questions import repeated_steps, request_wording, ungated_effects
+from planrun.service.views.sandbox import announcement
 
 FILES_LISTED = 200
 
@@ -70,6 +71,8 @@ def _words(run: Run, event: ev.Event) -> str | None:
             where = f" against {run.origin.checkout}," if origin.plan_outside else ""
             started = f"Run {origin.id} of {origin.plan} started{where} on {origin.branch}."
             return " ".join(filter(None, (started, repeated_steps(run), ungated_effects(run))))
+        case ev.SandboxChosen(sandbox):
+            return announcement(sandbox)
         case ev.RunPrepared(dirty=dirty) if dirty:
             return f"Your uncommitted changes are not part of the run: {', '.join(dirty[:5])}"
         case ev.EffectBegun(effect=fx.CheckHead(commit)) if run.checks:

@@ -7,32 +7,36 @@ from pathlib import Path
 from planrun.advice import Advice
 from planrun.config.layers import PROJECT_FILE
 from planrun.engine.messages.requests import Refusal
-from planrun.engine.messages.values import MAIN_REVIEW, Permission, Question
+from planrun.engine.messages.values import MAIN_REVIEW, CheckResult, Permission, Question
 from planrun.engine.rules import outside_effects, test_names
 from planrun.engine.scheduling import start_questions
 from planrun.engine.scheduling.permissions import PATIENCE_S
 from planrun.engine.state.run import Run, TaskRun
 from planrun.service.text import one_line, plain, visible, with_breaks_marked
 from planrun.service.view_types import Action, Choice, Input, Prompt, QuestionView
+from planrun.service.views.sandbox import LEFT_OPEN, TITLES
 from planrun.store.paths import Paths
 from planrun.workers.process.terminal import drawn
 
 _TESTS_NAMED = 8
 _TASKS_NAMED = 8
-_WORDING = {
+_ON_A_FAILURE = (
+    Choice("retry", "Try again"),
+    Choice("drop", "Drop this check"),
+    Choice("allow", "Go on: it must pass by the finish"),
+    Choice("known", "Go on: land if no other test fails"),
+)
+_UNATTENDED_IN_A_SANDBOX = (
+    "The sandbox ({name}) keeps agents from changing your checkout and your other files. The "
+    "network stays open, so an agent can still send out what it can read, and use the tokens in "
+    "your environment and the services on this machine."
+)
+_WORDING: dict[str, tuple[str, tuple[Choice, ...]]] = {
     "dirty": (
         "You have uncommitted changes, and a run starts from your last commit.",
         (Choice("without", "Run without them"), Choice("include", "Commit and include them")),
     ),
-    "failing-check": (
-        "The check `{about}` fails before any work.",
-        (
-            Choice("retry", "Try again"),
-            Choice("drop", "Drop this check"),
-            Choice("allow", "Go on: it must pass by the finish"),
-            Choice("known", "Go on: land if no other test fails"),
-        ),
-    ),
+    "failing-check": ("The check `{about}` fails before any work.", _ON_A_FAILURE),
     "no-check": (
         "No check was found, so nothing would test the agent's work.",
         (
@@ -53,6 +57,14 @@ _WORDING = {
         (
             Choice("ask", "Ask me about commands"),
             Choice("unattended", "Run unattended: allow all but what `deny` lists"),
+        ),
+    ),
+    "sandbox": (
+        "`{about}` fails because of the sandbox.",
+        (
+            Choice("grant", "In this repository, let agents and checks {allowed}"),
+            Choice("unconfine", "Run {what} outside the sandbox in this repository"),
+            *_ON_A_FAILURE,
         ),
     ),
     "outside-effects": (
@@ -207,7 +219,34 @@ def question_view(question: Question) -> QuestionView:
         message = f"{message} {why}".rstrip()
         # A check that was refused has no output but the reason.
         detail = "" if question.cause and detail.startswith(question.cause) else drawn(detail)
+    elif failed := question.refused:
+        message, detail = f"{message} {plain(question.cause)}", drawn(detail)
+        choices = _about_the_sandbox(question, failed, choices)
+    elif question.kind == "approval-mode":
+        message, choices = _about_approval(question.about, message, *choices)
     return QuestionView(question.id, message, plain(detail), choices)
+
+
+def _about_the_sandbox(
+    question: Question, failed: CheckResult, choices: Sequence[Choice]
+) -> tuple[Choice, ...]:
+    assert failed.refused
+    grants = {"write": failed.refused.write, "use": failed.refused.read}
+    allowed = " and ".join(f"{verb} {', '.join(paths)}" for verb, paths in grants.items() if paths)
+    what = "setup" if failed.source == "setup" else "checks"
+    facts = {"allowed": plain(allowed), "what": what}
+    offered = (choice for choice in choices if choice.id in start_questions.choices_of(question))
+    return tuple(choice._replace(title=choice.title.format_map(facts)) for choice in offered)
+
+
+def _about_approval(
+    backend: str, message: str, ask: Choice, unattended: Choice
+) -> tuple[str, tuple[Choice, ...]]:
+    for name in (name for name in TITLES if name == backend):
+        said = (message, _UNATTENDED_IN_A_SANDBOX.format(name=TITLES[name]), LEFT_OPEN[name])
+        title = "Run unattended, in the sandbox (recommended): allow all but what `deny` lists"
+        return " ".join(said).rstrip(), (unattended._replace(title=title), ask)
+    return f"{message} It has no sandbox. {LEFT_OPEN[None]}", (ask, unattended)
 
 
 def why_it_fails(cause: str, tests: Sequence[str], *, detected: bool) -> str:

@@ -34,6 +34,7 @@ def report_markdown(handle: RunHandle) -> str:
     parts = [
         f"# {_text(view.title)}",
         _summary(run, view),
+        _text(str(view.sandbox), 2000) if view.sandbox else "",
         _section("What was done", done),
         _section("What was verified", _verified(run), always=True),
         _section("Findings", _findings(run)),

@@ -17,6 +17,7 @@ from planrun.service.views.questions import question_view
 from planrun.service.views.remarks import remarks_on
 from planrun.service.views.reviews import finding_views
 from planrun.service.views.run_actions import main_actions, more_actions, prompts_of
+from planrun.service.views.sandbox import sandbox_view
 from planrun.service.views.tally import counted
 from planrun.service.views.task import of_run
 from planrun.workers.process.handle import processes_in
@@ -92,6 +93,7 @@ def view_of(handle: RunHandle) -> RunView:
         writes_a_plan=not kind_of(run).commits,
         handed_off=run.hand_off_tried,
         unadopted=tuple(task.spec.id for task in edited),
+        sandbox=sandbox_view(run),
     )
     return counted(uncounted, tasks)
 
@@ -166,6 +168,7 @@ def run_json(view: RunView, root: Path, cwd: Path) -> dict[str, Any]:
         "state": view.state,
         "branch": view.branch,
         "landed": view.landed,
+        "sandbox": view.sandbox.backend if view.sandbox else None,
         "controller_pid": view.controller_pid,
         "next": next_command(view, cwd),
         "needs": view.needs,

@@ -22,6 +22,8 @@ class Turn(NamedTuple):
     """What the agent's session is given of the project's own settings."""
     put_back: tuple[tuple[Path, bytes], ...] = ()
     """Files as they were before the agent started, to be restored before it is prompted."""
+    asks_to_read: bool = False
+    """Its own sandbox cannot start, so it has to ask for every command."""
 
 
 class Decision(NamedTuple):

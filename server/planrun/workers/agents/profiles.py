@@ -32,6 +32,8 @@ class Profile:
     """The program that people know it by, where `command` is only an adapter for that."""
     unasked_by: Callable[[Path], str | None] = lambda _: None
     """Names what in a folder would let it run commands unasked, with no way to switch that off."""
+    without_own_sandbox: Mapping[str, str] | None = None
+    """For one that has a sandbox of its own: the variables that end that, and its asking too."""
     config_variable: str | None = None
     retries_silently: bool = False
     """It says nothing for as long as its provider keeps refusing it."""
@@ -110,6 +112,7 @@ PROFILES: Mapping[str, Profile] = {
         key_variables=codex.KEY_VARIABLES,
         credentials=(("CODEX_HOME", ".codex", "auth.json"),),
         unasked_by=codex.unasked_by,
+        without_own_sandbox={"INITIAL_AGENT_MODE": "agent-full-access"},
         carry_over=codex.carry_over,
         config_variable="CODEX_CONFIG",
         # In this mode its sandbox lets nothing write, so every change has to be asked for.

@@ -116,6 +116,10 @@ def review_prompt(
     )
 
 
+def no_own_sandbox_note(run: Run) -> str:
+    return "\n\n" + _section("Running commands", _template(run, "no-own-sandbox")).strip() + "\n"
+
+
 def advice_prompt(run: Run, task: TaskRun | None, request: str, diff: str) -> str:
     text = _text_of(run, task) if task else "Review the run's changes."
     if len(diff) > _ADVICE_DIFF_LENGTH:
@@ -189,7 +193,8 @@ def _failure(run: Run, task: TaskRun) -> str:
     has_work = task.work and task.role not in READ_ONLY_ROLES
     carried = "Its changes are still in this folder: go on from them." if has_work else ""
     failure = "\n\n".join(filter(None, (task.failure, task.failure_detail, carried)))
-    missing = _bullets(kept.describe(each, kept.FILES_NAMED) for each in kept.of_task(run, task))
+    records = [each for each in kept.of_task(run, task) if each.cause != "refused"]
+    missing = _bullets(kept.describe(each, kept.FILES_NAMED) for each in records)
     missing = missing and f"{missing}\n\n{_template(run, 'left-out')}"
     return _section("What became of the last attempt", failure) + _section(
         "What no commit holds of the earlier attempts", missing

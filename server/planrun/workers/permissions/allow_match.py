@@ -28,7 +28,7 @@ def further_words(command: str, entry: str) -> list[str] | None:
     entry = unwrapped(entry)
     if command == entry:
         return []
-    words, start = _words(command), _words(entry)
+    words, start = plain_words(command), plain_words(entry)
     while len(start) > 1 and start[-1] in _VERBOSITY:
         start.pop()
     # After nothing but assignments, a further word would be the program.
@@ -36,5 +36,5 @@ def further_words(command: str, entry: str) -> list[str] | None:
     return words[len(start) :] if matches else None
 
 
-def _words(command: str) -> list[str]:
+def plain_words(command: str) -> list[str]:
     return shlex.split(command) if len(command) <= _LONGEST and _PLAIN.fullmatch(command) else []

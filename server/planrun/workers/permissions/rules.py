@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from planrun.engine.messages.values import ToolKind
 from planrun.workers.permissions.allow_match import further_words, unwrapped
+from planrun.workers.permissions.plain_reads import only_reads
 
 Mode = Literal["ask", "allowlist", "ai", "external", "all"]
 
@@ -36,6 +37,8 @@ class Rules(NamedTuple):
     allow_exact: Sequence[str] = ()
     deny: Sequence[str] = ()
     read_only: bool = False
+    asks_to_read: bool = False
+    """The agent has to ask for commands that its own sandbox would have let through."""
 
 
 class Ruling(NamedTuple):
@@ -48,6 +51,8 @@ def judge(request: ToolRequest, rules: Rules) -> Ruling:
         return Ruling("deny", why)
     if why := _doubt(request, rules):
         return Ruling("deny" if rules.mode == "all" else "ask", why)
+    if _is_a_plain_read(request, rules):
+        return Ruling("allow", "it only reads, which this agent does unasked in its own sandbox")
     if rules.mode == "all":
         return Ruling("allow", "approval is `all`")
     if rules.mode == "external" and request.kind in ("command", "edit", "read"):
@@ -71,6 +76,11 @@ def judge(request: ToolRequest, rules: Rules) -> Ruling:
     return Ruling("ask", "no check or `allow` entry covers it")
 
 
+def _is_a_plain_read(request: ToolRequest, rules: Rules) -> bool:
+    is_asked = rules.asks_to_read and request.kind == "command"
+    return is_asked and only_reads(unwrapped(request.command or ""))
+
+
 def _still_a_check(check: str, further: Sequence[str], lane: Path) -> bool:
     """Arguments may narrow a check, but not aim it elsewhere or make it run something else."""
     if further and _TAKES_TARGETS.search(check):
@@ -83,7 +93,8 @@ def _still_a_check(check: str, further: Sequence[str], lane: Path) -> bool:
 def _refusal(request: ToolRequest, rules: Rules) -> str | None:
     """Why the request is denied in every mode, if it is."""
     # `other` is how an agent asks to leave its plan mode, or to widen its sandbox.
-    if rules.read_only and (request.command or request.kind in ("command", "edit", "other")):
+    acts = request.command or request.kind in ("command", "edit", "other")
+    if rules.read_only and acts and not _is_a_plain_read(request, rules):
         return "this role is read-only"
     if request.kind == "edit":
         for path in request.paths:

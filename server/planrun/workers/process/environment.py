@@ -44,6 +44,15 @@ def with_own_packages(
     return {**activated, "PWD": str(root)}
 
 
+def with_git_config(env: Mapping[str, str], settings: Mapping[str, str]) -> dict[str, str]:
+    """`env`, with settings that win over all of git's files."""
+    count = int(env.get("GIT_CONFIG_COUNT") or 0)
+    added = {"GIT_CONFIG_COUNT": str(count + len(settings))}
+    for number, (key, value) in enumerate(settings.items(), count):
+        added |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return {**env, **added}
+
+
 def _moved(entries: list[str], checkout: Path, lane: Path) -> str:
     def move(entry: str) -> str:
         for path in (Path(entry), Path(entry).resolve()) if os.path.isabs(entry) else ():

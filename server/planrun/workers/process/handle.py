@@ -12,6 +12,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple, cast
 
+from planrun.workers.process.confinement import Confinement
 from planrun.workers.process.identity import (
     is_alive,
     is_in_session,
@@ -42,6 +43,9 @@ class Command(NamedTuple):
     """Its stdin and stdout are pipes to this process."""
     shown: str = ""
     """The command as the user wrote it, if `argv` differs from that."""
+    confinement: Confinement | None = None
+    one_stream: bool = False
+    """Its stdout and stderr share a pipe, which keeps their lines in order."""
 
 
 class Exit(NamedTuple):
@@ -78,7 +82,8 @@ class Supervised:
 
     def start(self, command: Command) -> None:
         self.folder.mkdir(mode=0o700, parents=True)
-        spec = {name: getattr(command, name) for name in ("timeout_s", "idle_timeout_s", "relay")}
+        as_they_are = ("timeout_s", "idle_timeout_s", "relay", "confinement", "one_stream")
+        spec = {name: getattr(command, name) for name in as_they_are}
         spec |= {"argv": list(command.argv), "cwd": str(command.cwd), "shown": command.shown}
         (self.folder / "spec.json").write_text(json.dumps(spec | {"machine": machine_id()}))
         (self.folder / "input").write_bytes(command.input.encode(errors="replace"))
@@ -123,6 +128,15 @@ class Supervised:
             case [_, "-ec", script]:
                 return str(spec.get("shown") or script)
         return shlex.join(argv)
+
+    @property
+    def cwd(self) -> Path:
+        return Path(self._read("spec.json").get("cwd", "/"))
+
+    @property
+    def confinement(self) -> Confinement | None:
+        fields = self._read("spec.json").get("confinement")
+        return Confinement(*fields) if fields else None
 
     @property
     def is_relayed(self) -> bool:

@@ -21,6 +21,7 @@ import time
 
 from planrun.flush import flush, flush_path
 from planrun.workers.process.capped_log import CappedLog, append
+from planrun.workers.process.child import Child
 from planrun.workers.process.identity import (
     Identity,
     descendants,
@@ -62,10 +63,10 @@ class Supervisor:
         with open(os.path.join(folder, "spec.json")) as file:
             self._spec = json.load(file)
         self._output = CappedLog(os.path.join(folder, "output.log"), KEPT_OUTPUT_BYTES)
-        self._message = bytearray()
+        self._message, self._first_words = bytearray(), b""
         self._pipes: dict[int, bool] = {}
         """By descriptor: whether it is the command's stdout."""
-        self._worker = 0
+        self._child, self._worker = Child(self._spec["confinement"]), 0
         self._code: int | None = None
         self._frozen_at: float | None = None
         self._started_at = self._heard_at = time.monotonic()
@@ -90,33 +91,27 @@ class Supervisor:
         else:
             reason = self._watch()
             self._end_descendants()
+            if reason == "exited" and self._child.never_began(self._code, self._first_words):
+                reason = "not-started"
+        self._child.clear_up()
         self._output.close()
         append(os.path.join(self._folder, "message"), bytes(self._message))
         publish(self._folder, "exit.json", {"reason": reason, "code": self._code})
 
     def _spawn(self) -> None:
         os.chdir(self._spec["cwd"])
-        actions: list[tuple[int, int, int]] = []
-        ours = []
+        streams: dict[str, int] = {}
         # A relayed command speaks to the controller over the supervisor's own stdin and stdout.
         if not self._spec["relay"]:
-            ours.append(os.open(os.path.join(self._folder, "input"), os.O_RDONLY))
-            actions.append((os.POSIX_SPAWN_DUP2, ours[0], 0))
-        for stream in (2,) if self._spec["relay"] else (1, 2):
-            read_end, write_end = os.pipe()
-            self._pipes[read_end] = stream == 1
-            ours.append(write_end)
-            actions.append((os.POSIX_SPAWN_DUP2, write_end, stream))
-        argv = self._spec["argv"]
-        self._worker = os.posix_spawnp(
-            argv[0],
-            argv,
-            os.environ,
-            file_actions=actions,
-            setpgroup=0,
-            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGQUIT),
-        )
-        for descriptor in (*ours, 0, 1):
+            streams["stdin"] = os.open(os.path.join(self._folder, "input"), os.O_RDONLY)
+        has_one_pipe = self._spec["relay"] or self._spec["one_stream"]
+        for name in ("stderr",) if has_one_pipe else ("stdout", "stderr"):
+            read_end, streams[name] = os.pipe()
+            self._pipes[read_end] = name == "stdout"
+        if self._spec["one_stream"]:
+            streams["stdout"] = os.dup(streams["stderr"])
+        self._worker = self._child.start(self._spec["argv"], streams)
+        for descriptor in (*streams.values(), 0, 1):
             os.close(descriptor)
 
     def _watch(self) -> str:
@@ -154,6 +149,7 @@ class Supervisor:
         if data := os.read(descriptor, 1 << 16):
             self._heard_at = time.monotonic()
             self._output.write(data)
+            self._first_words = self._first_words or data
             if self._pipes[descriptor]:
                 self._message += data
                 del self._message[:-KEPT_MESSAGE_BYTES]

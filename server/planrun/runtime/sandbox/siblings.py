@@ -1,0 +1,50 @@
+"""Links the folders beside the user's checkout in beside a lane, so that `../library` works.
+
+Only a sandbox makes that safe: without one, an agent could change them through the links.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from planrun.workers.sandbox.machine import SYSTEM_TEMP
+
+_BESIDE = ".beside-the-checkout"
+"""A link to the checkout's parent. Ours lead through it, which tells them from those of a setup."""
+
+
+def link(lane: Path, checkout: Path, wanted: bool) -> None:
+    """Brings the links up to date, or takes them away."""
+    folder, names = lane.parent, _siblings(checkout) if wanted else set()
+    for name in set(_ours(folder)) - names:
+        (folder / name).unlink(missing_ok=True)
+    through = folder / _BESIDE
+    if through.is_symlink() and (not names or through.readlink() != checkout.parent):
+        through.unlink()
+    if names and not through.is_symlink():
+        through.symlink_to(checkout.parent)
+    for name in names.difference(os.listdir(folder)):
+        (folder / name).symlink_to(f"{_BESIDE}/{name}")
+
+
+def linked(lane: Path) -> list[str]:
+    """Where the links beside a lane lead, those of a setup too."""
+    return [os.path.realpath(path) for path in lane.parent.iterdir() if path.is_symlink()]
+
+
+def _ours(folder: Path) -> list[str]:
+    links = (path for path in folder.iterdir() if path.is_symlink())
+    return [path.name for path in links if path.readlink().parts[0] == _BESIDE]
+
+
+def _siblings(checkout: Path) -> set[str]:
+    """Not what tools look for in the folders above a project, since no commit holds that."""
+    is_temp = any(checkout.parent == Path(folder).resolve() for folder in SYSTEM_TEMP)
+    with suppress(OSError):
+        return {
+            path.name
+            for path in checkout.parent.iterdir()
+            if not path.name.startswith(".") and path.name not in (checkout.name, "node_modules")
+            if os.path.exists(path / ".git") or (not is_temp and os.path.isdir(path))
+        }
+    return set()

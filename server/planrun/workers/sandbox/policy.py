@@ -1,0 +1,75 @@
+"""What a confined command may do with each path, and the interface that enforces it."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from planrun.engine.messages.values import SandboxName
+from planrun.workers.process.confinement import Access, Confinement
+
+
+@dataclass(frozen=True, slots=True)
+class Cover:
+    """Shows the working folder at the path of `folder` too."""
+
+    folder: Path
+    git_dir: Path
+    """Mounted on the working folder's `.git`, which must be a folder meanwhile."""
+    spared: Path | None
+    """The git folder inside `folder`, which stays in sight."""
+
+
+@dataclass(slots=True)
+class Policy:
+    """The rule for the nearest folder decides. A path with none can be read, and not written."""
+
+    cwd: Path
+    temp: Path
+    rules: dict[Path, Access] = field(default_factory=dict)
+    named: set[Path] = field(default_factory=set)
+    """Entries of hidden and temporary folders that the command needs, and may read."""
+    cover: Cover | None = None
+
+    def set(self, access: Access, paths: Iterable[Path]) -> None:
+        """Replaces an earlier rule for the same path. Links are followed, as the kernel does."""
+        self.rules |= {Path(os.path.realpath(path)): access for path in paths}
+
+    def outermost_first(self) -> list[tuple[Path, Access]]:
+        return sorted(self.rules.items(), key=lambda rule: len(rule[0].parts))
+
+    def confinement(self, backend: SandboxName) -> Confinement:
+        """For a backend to fill in."""
+        rules: dict[Path, Access] = dict.fromkeys(self.named, "read")
+        return Confinement(
+            backend, str(self.temp), {str(p): access for p, access in (rules | self.rules).items()}
+        )
+
+
+def rule_for(path: Path, rules: Mapping[Path, Access]) -> tuple[Path, Access]:
+    """`path` has no links in it."""
+    places = (place for place in (path, *path.parents) if place in rules)
+    return next(((place, rules[place]) for place in places), (Path("/"), "read"))
+
+
+class Backend(Protocol):
+    @property
+    def name(self) -> SandboxName: ...
+
+    @property
+    def mounts(self) -> bool:
+        """Whether it can show a folder at another path, and give a command its own `/tmp`."""
+
+    @property
+    def guards_inside(self) -> bool:
+        """Whether it can hide a path, and keep one read-only inside a writable folder."""
+
+    @property
+    def nests(self) -> bool:
+        """Whether a program in it can start a sandbox of its own, as Codex does."""
+
+    def problem(self) -> str | None:
+        """Tries it. Gives why it does not work on this machine, and the mend if there is one."""
+
+    def confine(self, policy: Policy) -> Confinement: ...
