@@ -32,7 +32,7 @@ class Advice(Enum):
     """Takes a reading, so no controller may store it."""
     GET_A_SANDBOX = (
         "`planrun doctor` says how to get a full sandbox.",
-        'In VS Code, "Try the Setup and Checks" says how to get a full sandbox.',
+        'In VS Code, "Examine the Setup" says how to get a full sandbox.',
     )
     GET_AN_AGENT = (
         "`planrun doctor` says how to install one.",

@@ -113,3 +113,29 @@ def test_a_garbled_setting_is_refused_but_a_garbled_comment_is_not(load, bom):
 )
 def test_a_plan_cannot_loosen_the_proof_that_the_user_has_set(load, user, plan, proof):
     assert load(user=user, plan={"proof": plan}).proof == proof
+
+
+@pytest.mark.parametrize(
+    ("user", "shared", "expected"),
+    [
+        ("off", "auto", "auto"),
+        ("auto", "required", "required"),
+        ("auto", "off", "auto"),
+        ("required", "auto", "required"),
+    ],
+)
+def test_a_repository_or_plan_can_only_make_the_sandbox_stricter(load, user, shared, expected):
+    own = f'sandbox.mode = "{user}"'
+
+    assert load(own, project=f'sandbox.mode = "{shared}"').sandbox.mode == expected
+    assert (
+        load(own, plan={"sandbox": {"mode": shared != "off" and shared}}).sandbox.mode == expected
+    )
+
+
+def test_grants_add_up_and_are_only_the_users(load):
+    here = '[repositories."ROOT".sandbox]\nwrite = ["b"]\n'
+    here += '[repositories."/other".sandbox]\nread = ["c"]'
+    sandbox = load(f'sandbox.write = ["a"]\n{here}', project='sandbox.write = ["/"]').sandbox
+
+    assert (sandbox.write, sandbox.read) == (["a", "b"], [])

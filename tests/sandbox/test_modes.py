@@ -2,6 +2,7 @@
 
 import json
 
+import pexpect
 import pytest
 
 from tests.support.project import held_until, tasks
@@ -110,3 +111,29 @@ def test_with_none_the_runs_own_ticks_are_no_change(project):
     project.run(tasks(*["check: `true`\ndependsOn: []"] * 3))
 
     assert project.status()["remarks"] == []
+
+
+@pytest.mark.parametrize(
+    ("backend", "first", "words"),
+    [("bubblewrap", "unattended", "network stays open"), (None, "ask", "It has no sandbox")],
+)
+def test_the_first_run_recommends_unattended_only_in_a_sandbox(project, backend, first, words):
+    project.use_sandbox(backend)
+    project.acp_agent([{"run": "touch a"}])
+    project.commit({"PLAN.md": PLAN})
+    command = [*project.prefix, "planrun", "run", "PLAN.md"]
+    with pexpect.spawn(
+        command[0], command[1:], cwd=project.root, env=project.env, timeout=90
+    ) as tty:
+        tty.expect_exact("Your choice:")
+        [question] = project.view().questions
+
+    assert (question.choices[0].id, words in question.message) == (first, True)
+    assert ("in the sandbox (recommended)" in question.choices[0].title) == bool(backend)
+
+
+def test_with_nobody_to_ask_a_sandbox_leaves_approval_as_it_is(project):
+    project.acp_agent([{"run": "touch a"}])
+    project.run(PLAN, "--detach")
+
+    assert "It asks to run: touch a" in project.until("waiting").needs[0]

@@ -52,6 +52,7 @@ def test_a_run_left_at_a_gate_on_its_diff_is_approved_and_lands(project, release
     assert project.lines_in("steps") == ["1"]
     assert project.lines_in("agents") == (["3"] if controller == "gone" else ["3", "kept"])
     assert "Planrun-Approved-By: Tester" in project.git("log", "--format=%B")
+    assert "Sandbox: off" in project.planrun("status"), "it goes on as it began"
 
 
 @pytest.mark.parametrize("release", RELEASES)

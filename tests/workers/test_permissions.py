@@ -208,3 +208,27 @@ def test_arguments_may_narrow_a_check_but_not_repurpose_it(lane, check, text, ac
 )
 def test_a_deny_rule_knows_everyday_spellings(lane, text):
     assert judge(command(text), Rules("all", lane, deny=DENY)).action == "deny"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["cat a | head -5", "rg -n 'a|b;' src && sed -n '1,80p' a", "git diff HEAD~"],
+)
+def test_an_agent_that_has_to_ask_for_everything_may_read(lane, text):
+    rules = {"asks_to_read": True, "read_only": True}
+
+    assert set(actions(command(text), lane, **rules).split()) == {"allow"}
+    assert set(actions(command(text), lane, **rules, deny=[text.split()[0]]).split()) == {"deny"}
+    assert actions(command(text), lane).startswith("ask ask")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("cat a > b", "cat $(make)", "cat a & make", "cat a; make", "cat a\nmake", "cat 'a"),
+        *("sed -i s/a/b/ c", "sed -n 1p -i a", "sed -n 'w b' a", "find . -delete", "rg --pre=sh a"),
+        *("git push", "git -c a=b diff", "git diff --output=a", "git grep -Ovim a", "./cat", ""),
+    ],
+)
+def test_what_may_do_more_is_no_plain_read(lane, text):
+    assert actions(command(text), lane, asks_to_read=True).startswith("ask ask")

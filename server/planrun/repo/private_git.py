@@ -39,6 +39,8 @@ class PrivateGit:
 
     def rewrite(self, head: str, excluded: Iterable[str] = ()) -> None:
         """Gives it `head` and planrun's own index. Whatever else it held is deleted."""
+        # HEAD goes first and comes last, so a kill leaves nothing that passes for a repository.
+        remove(self.folder / "HEAD")
         for entry in self.folder.glob("*"):
             if entry.name not in _OUTLIVE_A_CHECKOUT:
                 remove(entry)
@@ -57,12 +59,12 @@ class PrivateGit:
         with (self.folder / "info/exclude").open("ab") as file:
             file.write(b"\n" + ignore_file(excluded))
         for path, text in (
-            (self.folder / "HEAD", f"{head}\n"),
             (self.folder / "objects/info/alternates", f"{self._shared / 'objects'}\n"),
             (self.folder / "config", self._config),
             (self.folder / STANDS_FOR, f"{self._own_git_dir}\n"),
             (self.folder / "packed-refs", self._refs),
             (self._given_refs, self._refs),
+            (self.folder / "HEAD", f"{head}\n"),
         ):
             path.write_bytes(os.fsencode(text))
         self._outer.rewrite(self._settings)

@@ -92,10 +92,10 @@ def mentions(text: str, origin: Origin, lane: Path, env: Mapping[str, str]) -> I
 def _mention_at(
     text: str, start: int, roots: list[Path], lane: Path, env: Mapping[str, str]
 ) -> Mention | None:
-    found, entered_by, end = None, "", start
+    found, entered_by, end, real_lane = None, "", start, lane.resolve()
     for end, path in _existing_paths(text, start, env):
         real = Path(os.path.realpath(path))
-        if real == lane.resolve():
+        if real == real_lane:
             return None
         goes_deeper = path.startswith(f"{entered_by}/") and not path.endswith("/..")
         if found and goes_deeper and real not in roots:

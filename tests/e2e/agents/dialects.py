@@ -43,8 +43,9 @@ def responses(step, call_id):
             {"type": "response.output_text.delta", "item_id": call_id, "delta": step["say"]},
         ]
         item = {**item, "content": [{"type": "output_text", "text": step["say"]}]}
-    elif "patch" in step:
-        item = {"type": "custom_tool_call", "name": "apply_patch", "input": step["patch"]}
+    elif "unasked" in step:
+        given = json.dumps({"cmd": step["unasked"]})
+        item = {"type": "function_call", "name": "exec_command", "arguments": given}
     elif "edit" in step:
         lines = "".join(f"+{line}\n" for line in step["text"].splitlines())
         patch = f"*** Begin Patch\n*** Add File: {step['edit']}\n{lines}*** End Patch\n"

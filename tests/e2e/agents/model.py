@@ -4,7 +4,7 @@ A script maps `ROLE:TASK:ATTEMPT`, `ROLE:TASK`, `ROLE` or `*` to steps; a review
 own passes. Each request that offers tools takes one step:
 
     {"say": TEXT}   {"run": COMMAND}   {"edit": PATH, "text": TEXT}   {"tool": NAME, "input": {...}}
-    {"read": PATH}
+    {"read": PATH}          {"unasked": COMMAND}, for Codex: without asking to leave its sandbox
     {"status": 429}         this request and every later one fails
     {"until": TEXT}         says that it is waiting, until a request holds that text
 

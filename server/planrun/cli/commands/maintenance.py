@@ -83,7 +83,9 @@ def init() -> None:
 
 @app.command()
 def doctor(
-    run: bool = flag("--run", "Also try the setup and the checks, on HEAD, in a lane."),
+    run: bool = flag(
+        "--run", "Also try the setup and the checks, on HEAD, in a lane and the sandbox."
+    ),
 ) -> None:
     """Say what is installed, logged in and missing, and how to mend each."""
 

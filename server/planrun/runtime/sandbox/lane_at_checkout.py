@@ -11,6 +11,7 @@ from pathlib import Path
 from planrun.repo.lane_worktree import LaneTree
 from planrun.runtime.checkout_paths import mentions
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.selection.ignored_at_start import ignored_at_start
 from planrun.workers.sandbox.machine import OWN_FILES
 from planrun.workers.sandbox.policy import Cover, Policy
 
@@ -25,6 +26,10 @@ def cover_for(
     needed = [Path.home(), git_dir, *(p for p, access in policy.rules.items() if access == "write")]
     needed += map(Path, OWN_FILES)
     if any(p.is_relative_to(root) and not (spared and p.is_relative_to(spared)) for p in needed):
+        return None
+    # setuptools' strict editable install imports from a tree of links in the checkout.
+    builds = (root / path for path in ignored_at_start(ctx) if path.endswith("build/"))
+    if any(any(folder.glob("__editable__.*")) for folder in builds):
         return None
     for text in {*texts, *fixed}:
         for found in mentions(text, origin, lane.path, os.environ):

@@ -41,6 +41,7 @@ _TOOLS = (
     _Tool("mix", "HEX_HOME", ".hex", ("packages",)),
     _Tool("sbt", "", ".ivy2", ("cache",)),
 )
+_OF_JAVA = (".m2", ".gradle", ".ivy2")
 _NAME_A_CACHE = """
     UV_CACHE_DIR PIP_CACHE_DIR POETRY_CACHE_DIR PDM_CACHE_DIR PRE_COMMIT_HOME NPM_CONFIG_CACHE
     YARN_CACHE_FOLDER BUN_INSTALL_CACHE_DIR COREPACK_HOME DENO_DIR GOCACHE GOMODCACHE CCACHE_DIR
@@ -61,8 +62,11 @@ def allow_caches(policy: Policy, home: Path, env: dict[str, str]) -> None:
     path = f"{env.get('PATH', '')}{os.pathsep}{policy.cwd}"
     for tool in _TOOLS:
         folder = Path(env.get(tool.variable, "").partition(os.pathsep)[0] or home / tool.default)
-        if os.path.isdir(folder) or any(shutil.which(p, path=path) for p in tool.programs.split()):
-            wanted += [folder / part for part in tool.inside]
+        is_here = any(shutil.which(name, path=path) for name in tool.programs.split())
+        folders = [folder] if is_here or os.path.isdir(folder) else []
+        if is_here and tool.default in _OF_JAVA and not env.get(tool.variable):
+            folders.append(_accounts_home() / tool.default)
+        wanted += [each / part for each in folders for part in tool.inside]
     if shutil.which("pnpm", path=path):
         wanted.append(store := _pnpm_store(home, env))
         # pnpm would take the sandbox's mounts for other disks, and begin a store in the project.
@@ -75,6 +79,16 @@ def allow_caches(policy: Policy, home: Path, env: dict[str, str]) -> None:
             with suppress(OSError):
                 folder.mkdir(parents=True, exist_ok=True)
                 policy.set("write", [folder])
+
+
+def _accounts_home() -> Path:
+    """Java goes by the user's account, and not by HOME."""
+    import pwd  # Windows lacks it, and must still be able to import this.
+
+    try:
+        return Path(pwd.getpwuid(os.getuid()).pw_dir)
+    except KeyError:
+        return Path.home()
 
 
 def _configured(home: Path, env: Mapping[str, str], key: str = "") -> Iterator[Path]:
