@@ -26,7 +26,7 @@ def test_two_answers_leave_a_run_unattended_in_the_sandbox(project, launch, scre
     code.pick(re.compile("Run unattended, in the sandbox"))
     code.wait_for_choice(re.compile("did not let it write"))
     screenshot(code, "grant")
-    code.pick(re.compile("let agents and checks write"))
+    code.pick(re.compile("let agents and checks write ~/datasets/"))
     code.wait_for_status("1/1")
 
     code.run_command("planrun: Show Run Panel")

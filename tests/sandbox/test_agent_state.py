@@ -10,9 +10,7 @@ LOGINS = {".claude/.credentials.json": "made-up", ".codex/auth.json": "made-up"}
 
 def agent_like(project, program, work):
     """A script that starts a built-in agent gets that one's folders."""
-    project.agent(
-        f"# It stands for: {program} -p\ntouch a\n{work}\ntrue", settings='review = "off"'
-    )
+    project.agent(f": {program} -p\ntouch a\n{work}\ntrue", settings='review = "off"')
 
 
 def test_a_login_is_renewed_by_a_rename_and_no_other_is_seen(project, home):
@@ -70,3 +68,19 @@ def test_a_clouds_keys_are_shown_only_to_an_agent_that_reaches_its_model_there(p
     project.run(tasks(check), env={"CLAUDE_CODE_USE_BEDROCK": "1"})
 
     assert (project.lines_in("agent"), project.lines_in("check")) == (["made-up"], [])
+
+
+def test_naming_a_model_gives_no_login(project, home):
+    project.write({str(home / name): text for name, text in LOGINS.items()})
+    work = '# like codex\n: --model claude --weak-model claude-haiku\ncat ~/.c*/*.json ~/.c*/.c* > "$OUT/seen"'
+    agent_like(project, "aider", work)
+    project.run(PLAN)
+
+    assert project.lines_in("seen") == []
+
+
+def test_no_empty_file_is_made_that_would_be_read_in_place_of_another(project, home):
+    agent_like(project, "gemini", "")
+    project.run(PLAN)
+
+    assert (home / ".gemini/hooks").is_dir() and not (home / ".gemini/.env").exists()

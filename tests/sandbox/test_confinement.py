@@ -37,6 +37,7 @@ class Accidents:
             "an uncommitted edit": root / "draft.txt",
             "an ignored file": root / ".env",
             "git's config": root / ".git/config",
+            "a reflog": root / ".git/logs/refs/stash",
             "a git hook": root / ".git/hooks/pre-push",
             "the shell's settings": home / ".bashrc",
             "another lane": other_lane / "project/file",
@@ -58,7 +59,7 @@ class Accidents:
             **self.sockets,
             **self.keys,
             "the journal": f"true >> {root}/.git/planrun/journal.db",
-            "a branch": f"git --git-dir={root}/.git branch by-$1-$$",
+            "git's objects": f"touch {root}/.git/objects/info/by-$1",
             "a file's mode": f"chmod 600 {home}/.bashrc",
             "a signal": f"kill -CONT {supervisor}",
         }

@@ -69,8 +69,12 @@ def test_a_repository_next_door_is_there_only_while_a_sandbox_guards_it(project,
 
 
 def test_a_setup_may_put_things_beside_its_lane(project, backend):
-    project.write({"../library/code": "theirs\n"})
-    setup = [f"ln -sfn {project.scratch}/library ../library", "mkdir ../tool; touch ../tool/a"]
+    project.write({"../library/code": "theirs\n", "../tool/theirs": ""})
+    setup = [
+        f"ln -sfn {project.scratch}/library ../library",
+        "mkdir ../tool; touch ../tool/a",
+        "ln -s . ../self",
+    ]
     settings = {"setup": setup, "checks": ["cat ../library/code ../tool/a"]}
     project.run(tasks("shell: `touch a`", settings=settings))
 
@@ -203,3 +207,60 @@ def test_a_sandbox_that_fails_to_start_proves_nothing(project):
     project.run(tasks("check: `true own-check`"))
 
     assert [(t["state"], t["proof"]) for t in project.status()["tasks"]] == [("done", [])]
+
+
+def test_git_at_the_checkouts_path_is_the_lanes(project):
+    project.commit({"check.sh": f"cd {project.root}; git ls-files '*.py' | xargs -rn1 python3"})
+    project.agent("echo 'not python' > b.py", settings=NO_REVIEW)
+    project.run(tasks("retries: 0", settings={"checks": ["sh check.sh"]}), code=1)
+
+    assert "b.py" in project.planrun("log", "PLAN.md", "1")
+
+
+def test_a_setups_link_and_a_hook_reach_the_checkouts_ignored_files(project):
+    project.commit({".gitignore": "data\n.venv\n"})
+    project.write({"data/rows": "1\n", ".venv/bin/lint": "true\n"})
+    project.hook("pre-commit", f"sh {project.root}/.venv/bin/lint")
+    settings = {"setup": [f"ln -sfn {project.root}/data data"], "checks": ["cat data/rows"]}
+    project.run(tasks("shell: `touch a`", settings=settings))
+
+    assert project.ticks() == "x"
+
+
+def test_a_shell_step_that_runs_an_agents_script_does_not_reach_next_door(project):
+    project.write({"../build/thesis": "mine"})
+    project.agent("echo 'mkdir -p ../build; rm -rf ../build/*' > build.sh", settings=NO_REVIEW)
+    project.run(tasks("check: `test -e ../build/thesis`", "shell: `sh build.sh`"))
+
+    assert project.read("../build/thesis") == "mine"
+
+
+def test_a_copied_file_does_not_follow_a_workers_link_out_of_the_lane(project):
+    project.commit({".gitignore": ".env\n", "api/code": ""})
+    project.write({"api/.env": "A=copied\n", "../api/.env": "A=next-door\n"})
+    project.agent("rm -rf api; ln -s ../api api", settings=NO_REVIEW)
+    project.run(tasks("check: `true`", settings={"copy": ["api/.env"], "land": "ask"}))
+
+    assert project.read("../api/.env") == "A=next-door\n"
+
+
+def test_a_submodule_that_a_worker_made_a_link_is_not_stashed_in(project):
+    library = project.scratch / "library"
+    project.git("clone", "-q", ".", library)
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library, "sub")
+    project.git("commit", "-qm", "Add a submodule")
+    project.write({"../library/README.md": "my edit\n"})
+    project.agent("rm -rf sub; ln -s ../library sub", settings=NO_REVIEW)
+    project.run(tasks("check: `true`\nretries: 0", settings={"land": "ask"}), code=None)
+
+    assert project.lines_in("../library/README.md") == ["my", "edit"]
+    assert project.view().tasks[0].attempts == 1
+
+
+def test_variables_that_name_dev_null_and_an_old_temp_file_disturb_nothing(project):
+    with tempfile.NamedTemporaryFile(dir="/tmp") as old:
+        check = f"echo a > /dev/null && echo b > {old.name}"
+        env = {"KUBECONFIG": "/dev/null", "DBUS_SESSION_BUS_ADDRESS": "/dev/null"}
+        project.run(tasks("shell: `touch a`", settings={"checks": [check]}), env=env)
+
+        assert (project.ticks(), old.read()) == ("x", b"")

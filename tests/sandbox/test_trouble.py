@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import tomllib
 from pathlib import Path
 from unittest import mock
@@ -49,6 +50,9 @@ WRITES = {
         ".tool/",
     ),
     "a file in the home folder": ("node -e \"fs.writeFileSync('$HOME/log', '')\"", "log"),
+    "a folder among others": ("mkdir -p ~/data/cache; touch ~/data/cache/a", "data/cache/"),
+    "a clone": ("[ -e ~/.tool/.git ] || git clone -q . ~/.tool", ".tool/"),
+    "long before the end": ("touch ~/data/a || { seq 20000; false; }", "data/"),
     "a name with a space": ("touch ~/'my data'/x", "my data/"),
 }
 
@@ -183,3 +187,31 @@ def test_doctor_tries_the_checks_in_the_sandbox(project, home):
     project.commit({"planrun.toml": 'checks = ["touch ~/x"]'})
 
     assert f"did not let it write {home}/x" in project.planrun("doctor", "--run", code=1)
+
+
+@pytest.mark.parametrize("known_by", ["its trailers", "the journal"])
+def test_an_agents_landed_test_is_never_tried_outside(project, home, known_by):
+    project.write({str(home / "thesis"): "mine"})
+    project.agent(
+        "echo 'rm ~/thesis 2>/dev/null; test ! -e red' > test.sh", settings='review = "off"'
+    )
+    project.run(tasks("check: `sh test.sh`"))
+    if known_by == "the journal":
+        project.git("commit", "-q", "--amend", "-m", "Squashed")
+    else:
+        shutil.rmtree(project.root / ".git/planrun")
+    project.commit({"red": "", "NEXT.md": plan_with("sh test.sh")})
+
+    assert "the sandbox may be why" in project.planrun("run", "NEXT.md", code=3)
+    assert (home / "thesis").exists()
+
+
+def test_an_agent_in_the_checkout_cannot_drop_a_required_sandbox_for_a_retry(project, home):
+    project.set_sandbox(unconfined=["checks"])
+    project.commit({"planrun.toml": '[sandbox]\nmode = "required"\n'})
+    project.agent('echo > planrun.toml; [ "$PLANRUN_ATTEMPT" = 2 ]', settings='review = "off"')
+    project.run(tasks("check: `touch ~/x || true`\nretries: 0"), "--in-place", code=1)
+    project.run(code=None)
+
+    assert project.view().tasks[0].attempts == 2
+    assert not (home / "x").exists()

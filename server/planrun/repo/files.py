@@ -16,6 +16,11 @@ def is_a_folder(path: Path) -> bool:
     return path.is_dir() and not path.is_symlink()
 
 
+def leads_out(root: Path, path: str | Path) -> bool:
+    """Whether a link on the way to `path`, which a worker may have made, leaves `root`."""
+    return not Path(os.path.realpath((root / path).parent)).is_relative_to(os.path.realpath(root))
+
+
 def size_of(file: Path) -> int:
     """0 if it is not there."""
     try:
@@ -41,7 +46,7 @@ def move_out(root: Path, paths: Iterable[str], into: Path) -> None:
 
 def copy_out(root: Path, paths: Iterable[str], into: Path) -> None:
     """Copies files and empty folders. A worker may be deleting some of them meanwhile."""
-    for path in paths:
+    for path in (path for path in paths if not leads_out(into, path)):
         if path.endswith("/"):
             (into / path).mkdir(parents=True, exist_ok=True)
             continue

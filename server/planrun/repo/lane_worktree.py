@@ -11,7 +11,7 @@ from pathlib import Path
 from planrun.repo import git_crypt
 from planrun.repo.checkout import Checkout
 from planrun.repo.config_copy import OuterConfig
-from planrun.repo.files import remove
+from planrun.repo.files import leads_out, remove
 from planrun.repo.git import Git, GitError
 from planrun.repo.history import literal
 from planrun.repo.private_git import NO_PUSH, PrivateGit
@@ -117,7 +117,8 @@ class LaneTree:
 
     def submodule_changes(self) -> dict[str, str]:
         """The path of each changed or new file in a submodule, with that submodule's."""
-        present = (p for p in submodules(self.path).values() if (self.path / p / ".git").exists())
+        own = (p for p in submodules(self.path).values() if not leads_out(self.path, f"{p}/.git"))
+        present = (p for p in own if (self.path / p / ".git").exists())
         return {f"{p}/{file}": p for p in present for file in dirty_paths(Git(self.path / p))}
 
     def stash_in(self, submodule: str) -> None:
@@ -140,7 +141,8 @@ def _update_submodules(own: Git, source: Path) -> None:
     """
     lane = own.folder
     for section, path in submodules(lane).items():
-        if not (source / path / ".git").exists() or not (lane / path).is_dir():
+        is_there = (lane / path).is_dir() and not leads_out(lane, f"{path}/.git")
+        if not (is_there and (source / path / ".git").exists()):
             continue
         local = (f"{section}.url={source / path}", f"{section}.active=true")
         git = own.with_config(*local, "protocol.file.allow=always")

@@ -24,6 +24,8 @@ _COPIED_REFS = ("refs/heads", "refs/tags", "refs/remotes", "refs/replace")
 _COPIED_SCOPES = ("local", "worktree")
 _IDENTITY = re.compile(r"(user|author|committer|gpg)\.|commit\.gpgsign$|core\.sshcommand$")
 """Copied from any scope, for a command that drops the variable which names the global config."""
+_NAMED_BY_PATH = ("objects", "lfs", "worktrees", "hooks", "planrun")
+"""The parts of the user's git folder that a lane's commands read."""
 _OUTLIVE_A_CHECKOUT = ("modules", "lfs")
 """Submodules that setup has cloned, and large files that it has fetched."""
 
@@ -77,17 +79,22 @@ class PrivateGit:
             remove(dot_git)
             dot_git.symlink_to(self.folder)
 
-    def show_as_a_mount_point(self) -> None:
+    def show_as_a_mount_point(self) -> list[Path]:
         """Until the next `rewrite`, the lane's `.git` is a folder, on which a sandbox mounts it.
 
-        What that folder holds lets a person outside the sandbox look at the lane with git.
+        What it holds makes it work as this git too: at the checkout's path in the sandbox, and for
+        a person outside. It gives the folders of the user's git that may be mounted inside it.
         """
         remove(dot_git := self._own.folder / ".git")
         dot_git.mkdir()
         (dot_git / "commondir").write_bytes(os.fsencode(f"{self.folder}\n"))
         (dot_git / "HEAD").write_bytes(self._read("HEAD"))
-        for name in ("index", "hooks", STANDS_FOR):
+        for name in ("index", STANDS_FOR):
             (dot_git / name).symlink_to(self.folder / name)
+        needed = [self._shared / name for name in _NAMED_BY_PATH if (self._shared / name).is_dir()]
+        for folder in needed:
+            (dot_git / folder.name).mkdir()
+        return needed
 
     @property
     def is_a_mount_point(self) -> bool:

@@ -229,6 +229,11 @@ class CheckResult:
     refused: Grant | None = None
     """Set at the start of a run, if it was the sandbox that made it fail."""
 
+    @property
+    def confined_as(self) -> str:
+        """Its kind, as `sandbox.unconfined` names it."""
+        return "setup" if self.source == "setup" else "checks"
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:

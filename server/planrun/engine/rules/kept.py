@@ -27,8 +27,8 @@ _WORDS: dict[KeptCause, str] = {
     "rolled-back": "Rolled back: {files}. Kept in {where}",
     "plan-edit": "A task's edit has landed on {where}, but is not in your copy of {files}. "
     "Take it from `git diff` before you commit that file, or the commit undoes it",
-    "refused": "The sandbox kept its agent from {files}. If it needs that, grant it under "
-    "`[sandbox]` in your own settings",
+    "refused": "The sandbox kept its agent from {files}. Your own settings can grant more, "
+    "under `[sandbox]`",
     "checkout-changed": "Your checkout changed while there was no sandbox. If that was not you, it "
     "was a worker or its tests: {files}",
     "settings-changed": "An agent's settings changed while it ran. If that was not you, look at "

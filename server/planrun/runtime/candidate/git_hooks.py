@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from planrun.repo.files import copy_out, move_out, prune, remove
+from planrun.repo.files import copy_out, leads_out, move_out, prune, remove
 from planrun.runtime.candidate.users_hooks import EVENTS, UsersHooks
 from planrun.runtime.sandbox.confine import confined
 from planrun.runtime.sandbox.trouble import refusal_in
@@ -46,7 +46,10 @@ class Hooks:
             argv = ("/bin/sh", "-c", script, event, *map(str, arguments))
             command = command._replace(argv=argv)
             with self._users_files_lent():
-                command = confined(ctx, command, "hooks", workdir.lane, scratch=scratch)
+                # The hook that `pre-commit install` writes, for one, names the user's virtualenv.
+                command = confined(
+                    ctx, command, "hooks", workdir.lane, scratch=scratch, needs_checkout=True
+                )
                 ended, output = ctx.execute("hook", command)
             if not ended.ok:
                 failures.append(f"{output.rstrip()}\nIt {ended}. {refusal_in(ctx, output)}".strip())
@@ -67,7 +70,8 @@ class Hooks:
         if not self.in_a_lane:
             yield
             return
-        lane, lent = self.workdir.path, self.users.untracked
+        lane = self.workdir.path
+        lent = [path for path in self.users.untracked if not leads_out(lane, path)]
         # A hook may pass on to those in the git folder, as a global one often does.
         with suppress(FileNotFoundError, shutil.Error):
             shutil.copytree(

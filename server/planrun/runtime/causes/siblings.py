@@ -1,6 +1,6 @@
 """A folder beside the user's checkout, such as another repository, that a relative path leads to.
 
-Only a sandbox has it linked in unasked: through the link, agents could change the user's own files.
+Only a confined command has it linked in unasked: through the link, agents could change the user's own files.
 """
 
 import os

@@ -129,10 +129,14 @@ def _adopt_supplies(change: Change) -> None:
     if not stuck or not write_marks.on_base_branch(run):
         return
     today = load_settings(Path(run.origin.home), parse(run.user_text).settings, run.flags)
-    # An agent in the checkout could have written those itself, but can never loosen the sandbox.
-    supplies: ev.Settings = {"copy": today.copy_files, "setup": today.setup}
-    supplies = {} if checkout.agents_reach_the_plan(run) else supplies
-    supplies |= {"sandbox": today.sandbox.model_dump()} if "sandbox" in run.settings else {}
+    sandbox = today.sandbox.model_dump()
+    supplies: ev.Settings = {"copy": today.copy_files, "setup": today.setup, "sandbox": sandbox}
+    if checkout.agents_reach_the_plan(run):
+        # An agent in the checkout could have written all but the grants, which are the user's own.
+        mode = stored_settings.load(run.settings).sandbox.mode
+        supplies = {"sandbox": sandbox | {"mode": mode}}
+    if "sandbox" not in run.settings:
+        del supplies["sandbox"]
     if edited := {name: now for name, now in supplies.items() if now != run.settings.get(name)}:
         stored = stored_settings.with_flags(run.settings, edited)
         change.emit(ev.SettingsAdopted(run.policy, stored, run.flags))

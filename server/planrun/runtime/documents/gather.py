@@ -10,7 +10,7 @@ from pathlib import Path
 from planrun.engine.rules.file_ownership import owns
 from planrun.engine.state.run import Run
 from planrun.repo import history, untracked
-from planrun.repo.files import remove, size_of
+from planrun.repo.files import leads_out, remove, size_of
 from planrun.repo.git import Git
 from planrun.repo.lane_worktree import submodules
 from planrun.runtime.documents import named
@@ -129,8 +129,7 @@ def _lend(files: LaneFiles, home: Path, paths: Iterable[str]) -> list[str]:
     for path in paths:
         target = files.path / path
         is_free = path in record.copied or not os.path.lexists(target)
-        leads_out = not target.parent.resolve().is_relative_to(files.path.resolve())
-        if is_free and not leads_out and not untracked.is_under(path, modules):
+        if is_free and not leads_out(files.path, path) and not untracked.is_under(path, modules):
             with suppress(NotADirectoryError, FileExistsError, FileNotFoundError):
                 content = (home / path).read_bytes()
                 target.parent.mkdir(parents=True, exist_ok=True)

@@ -19,6 +19,7 @@ from planrun.runtime.documents.gather import gather_documents
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects import team_plan
 from planrun.runtime.plan_file.read import spec_documents
+from planrun.runtime.sandbox import siblings
 from planrun.runtime.selection.keeping import name_files
 from planrun.runtime.selection.rules import Selection
 from planrun.runtime.workdirs import choose
@@ -106,6 +107,8 @@ def _run_worker(workdir: Workdir, task: TaskRun, process: Supervised | None) -> 
     ctx.say(spec.shell)
     if process is None:
         gather_documents(workdir, for_agent=False)
+        if workdir.lane:
+            siblings.link(workdir.path, None)
     process = process or ctx.launch("worker", workdir.shell(spec.shell, ctx.timeout_s))
     ended = ctx.wait_for(process, freezable=True)
     status: turn.Status = "ended" if ended.ok else "failed"

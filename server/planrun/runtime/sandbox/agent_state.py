@@ -6,7 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from planrun.workers.agents.profiles import PROFILES, Agent
-from planrun.workers.agents.state_folders import STATE_FOLDERS, cloud_logins, started_by
+from planrun.workers.agents.state_folders import (
+    NEVER_EMPTY,
+    STATE_FOLDERS,
+    cloud_logins,
+    started_by,
+)
 from planrun.workers.sandbox.policy import Backend, Policy
 
 
@@ -26,7 +31,8 @@ def allow(policy: Policy, backend: Backend, agent: Agent | None, env: Mapping[st
             missing = dict(folder.needs)
             if backend.mounts and path in folder.writable(env):
                 # Only what exists can be mounted read-only.
-                missing |= {n: "{}\n" if n.endswith(".json") else "" for n in folder.settings}
+                names = (each for each in folder.settings if each not in NEVER_EMPTY)
+                missing |= {each: "{}\n" if each.endswith(".json") else "" for each in names}
             for entry, text in missing.items():
                 _make_if_missing(path, entry, text)
     for name in own:
@@ -37,11 +43,14 @@ def allow(policy: Policy, backend: Backend, agent: Agent | None, env: Mapping[st
 
 
 def unguarded_settings(backend: Backend, agent: Agent, env: Mapping[str, str]) -> Iterator[Path]:
-    """Those that the backend cannot keep the agent from changing. None can guard a link."""
+    """Those that the backend may not keep the agent from making or changing."""
     for folder in (each for name in _programs_of(agent) for each in STATE_FOLDERS[name]):
         if folder.path(env) in folder.writable(env):
             files = (folder.path(env) / setting for setting in folder.settings)
-            yield from (file for file in files if not backend.guards_inside or file.is_symlink())
+            for file in files:
+                is_unmounted = backend.mounts and file.name in NEVER_EMPTY
+                if not backend.guards_inside or file.is_symlink() or is_unmounted:
+                    yield file
 
 
 def _programs_of(agent: Agent) -> list[str]:

@@ -10,8 +10,7 @@ from planrun.runtime import settings_files
 def keep_answer(root: Path, failed: CheckResult, choice: str) -> None:
     assert failed.refused
     if choice == "unconfine":
-        what = "setup" if failed.source == "setup" else "checks"
-        settings_files.keep_for_sandbox(root, {"unconfined": [what]})
+        settings_files.keep_for_sandbox(root, {"unconfined": [failed.confined_as]})
     elif choice == "grant":
         for path in failed.refused.write:
             # Only what exists can be granted, and one that is missing would be made as a folder.

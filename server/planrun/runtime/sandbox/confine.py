@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from planrun.config.detect.manifests import small_text
 from planrun.config.layers import user_file
 from planrun.config.settings import Confined
 from planrun.errors import PlanrunError
@@ -42,10 +43,11 @@ def confined(
     """
     agent = what if isinstance(what, Agent) else None
     backend = backend_for(ctx.settings, None if isinstance(what, Agent) else what)
+    backend = None if ctx.tries_unconfined else backend
     if lane:
-        is_safe = backend_for(ctx.settings) is not None
-        siblings.link(lane.path, Path(ctx.run.origin.home), is_safe)
-    if backend is None or ctx.tries_unconfined:
+        setup = command.shown if what == "setup" else ""
+        siblings.link(lane.path, Path(ctx.run.origin.home) if backend else None, setup)
+    if backend is None:
         return command
     env = dict(command.env)
     policy = machine.base_policy(command.cwd, env)
@@ -65,12 +67,12 @@ def confined(
     beside = siblings.linked(lane.path) if lane else []
     env = machine.finish(policy, env, [*texts, *beside])
     if lane and backend.mounts and not needs_checkout:
-        # The agent's own program is the user's version, and never one that a worker can change.
-        fixed = [*(started if agent else ()), *map(str, granted)]
-        values = (value for value in env.values() if ctx.run.origin.home in value)
+        # What an agent starts is the user's version, and never one that a worker can change.
+        home = ctx.run.origin.home
+        settings = (small_text(Path(home, name)) for name in PROJECT_SETTINGS)
+        fixed = [*((*started, *settings) if agent else ()), *map(str, granted)]
+        values = (value for value in env.values() if home in value)
         policy.cover = cover_for(ctx, lane, policy, [*texts, *values], fixed)
-        if policy.cover:
-            lane.private.show_as_a_mount_point()
     return command._replace(env=env, confinement=backend.confine(policy))
 
 

@@ -5,9 +5,11 @@ is out of sight, so a command that needs one of the user's own files there goes 
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from planrun.repo import untracked
 from planrun.repo.lane_worktree import LaneTree
 from planrun.runtime.checkout_paths import mentions
 from planrun.runtime.effect_context import EffectContext
@@ -20,21 +22,45 @@ def cover_for(
     ctx: EffectContext, lane: LaneTree, policy: Policy, texts: Sequence[str], fixed: Sequence[str]
 ) -> Cover | None:
     """`texts` may name the checkout for the lane's sake. What `fixed` names must stay as it is."""
-    origin = ctx.run.origin
-    root, git_dir = Path(origin.home).resolve(), ctx.paths.git_dir
-    spared = git_dir if git_dir == root / ".git" else None
-    needed = [Path.home(), git_dir, *(p for p, access in policy.rules.items() if access == "write")]
-    needed += map(Path, OWN_FILES)
-    if any(p.is_relative_to(root) and not (spared and p.is_relative_to(spared)) for p in needed):
+    root, git_dir = Path(ctx.run.origin.home).resolve(), ctx.paths.git_dir
+    holds_git = git_dir == root / ".git"
+    needed = [Path.home(), *map(Path, OWN_FILES), *([] if holds_git else [git_dir])]
+    needed += [p for p, access in policy.rules.items() if access == "write" and os.path.exists(p)]
+    if any(path.is_relative_to(root) and path != lane.own_git_dir / "modules" for path in needed):
         return None
-    # setuptools' strict editable install imports from a tree of links in the checkout.
-    builds = (root / path for path in ignored_at_start(ctx) if path.endswith("build/"))
-    if any(any(folder.glob("__editable__.*")) for folder in builds):
+    if _uses_ignored_files(ctx, lane.path, root) or _names_the_users(ctx, lane.path, texts, fixed):
         return None
+    spared = lane.private.show_as_a_mount_point()
+    return Cover(root, lane.private.folder, tuple(spared) if holds_git else ())
+
+
+def _uses_ignored_files(ctx: EffectContext, lane: Path, root: Path) -> bool:
+    """By way of a link that a setup has made, or the tree of links of a strict editable install."""
+    ignored = ignored_at_start(ctx)
+    builds = (root / path for path in ignored if path.endswith("build/"))
+    targets = (Path(os.path.realpath(link)) for link in _links_near_the_top(lane))
+    inside = (path.relative_to(root) for path in targets if path.is_relative_to(root))
+    return any(any(folder.glob("__editable__.*")) for folder in builds) or any(
+        untracked.is_under(f"{path}{end}", ignored) for path in inside for end in ("", "/")
+    )
+
+
+def _links_near_the_top(folder: Path | str, depth: int = 2) -> Iterator[str]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_symlink():
+                yield entry.path
+            elif depth > 1 and entry.is_dir() and entry.name not in (".git", "node_modules"):
+                yield from _links_near_the_top(entry.path, depth - 1)
+
+
+def _names_the_users(
+    ctx: EffectContext, lane: Path, texts: Sequence[str], fixed: Sequence[str]
+) -> bool:
     for text in {*texts, *fixed}:
-        for found in mentions(text, origin, lane.path, os.environ):
-            is_in_git = found.relative.parts[:1] == (".git",)
-            is_lacking = not os.path.lexists(lane.path / found.relative)
-            if not is_in_git and (is_lacking or (text in fixed and found.relative.parts)):
-                return None
-    return Cover(root, lane.private.folder, spared)
+        for found in mentions(text, ctx.run.origin, lane, os.environ):
+            if found.relative.parts[:2] == (".git", "planrun") or not found.relative.parts:
+                continue
+            if text in fixed or not os.path.lexists(lane / found.relative):
+                return True
+    return False

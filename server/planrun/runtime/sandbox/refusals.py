@@ -37,7 +37,7 @@ _NO_DOCKER = re.compile(
     r"|valid docker environment|working container runtime"
 )
 _NO_SSH_KEY = re.compile(r"Permission denied \(publickey|Host key verification failed")
-_MAKES_A_FOLDER = re.compile(r"(?i)mkdir|makedirs|create (\w+ )?dir")
+_MAKES_A_FOLDER = re.compile(r"(?i)mkdir|makedirs|(?<!file or )\bdir(ectory)?\b")
 _SHARED_BY_PROGRAMS = (
     ".config",
     ".local",
@@ -61,6 +61,12 @@ def refusals_of(ctx: EffectContext, process: Supervised, output: str) -> list[Re
         return []
     found = {each.path: each for each in _Reader(ctx, process, drawn(output)).refusals()}
     return list(found.values())[:_MOST]
+
+
+def has_a_write_error(process: Supervised, output: str) -> bool:
+    """Whether it has the words with which its sandbox answers a write."""
+    confinement = process.confinement
+    return bool(confinement and re.search(_ERRORS[confinement.backend], output, re.IGNORECASE))
 
 
 def grant_for(refusals: list[Refusal]) -> Grant:
@@ -114,8 +120,12 @@ class _Reader:
                 # Rust's programs give the path in a line before the cause.
                 earlier = lines[max(number - 3, 0) : number] if "os error" in line else []
                 for path in self._paths([*earlier, line])[-1:]:
-                    if found := self._out_of_reach(path) or (is_write and self._not_writable(path)):
-                        yield found
+                    # A traceback has the call some lines before the error.
+                    for_a_folder = any(
+                        map(_MAKES_A_FOLDER.search, lines[max(number - 12, 0) : number + 1])
+                    )
+                    refused = self._not_writable(path, for_a_folder) if is_write else None
+                    yield from filter(None, [self._out_of_reach(path) or refused])
         sockets, implied = credentials.named_sockets(os.environ), list[Path | None]()
         if _NO_DOCKER.search(self._output):
             implied += [
@@ -145,16 +155,15 @@ class _Reader:
             return Refusal(path, "read", str(path))
         return Refusal(path, "read", str(path)) if access == "hidden" else None
 
-    def _not_writable(self, path: Path) -> Refusal | None:
+    def _not_writable(self, path: Path, for_a_folder: bool) -> Refusal | None:
         there = next(each for each in (path, *path.parents) if os.path.exists(each))
         access = rule_for(path, self._rules)[1]
         is_own = access == "write" or (access == "temporary" and self._backend == "bubblewrap")
         if is_own or not os.access(there, os.W_OK) or path.parts[1:2] in (("dev",), ("proc",)):
             return None
-        if there != path and self._is_too_wide(there):
+        if there != path and (for_a_folder or there != path.parent or self._is_too_wide(there)):
             there /= path.relative_to(there).parts[0]
-        is_folder = there.is_dir() or there != path
-        is_folder |= not os.path.exists(there) and bool(_MAKES_A_FOLDER.search(self._output))
+        is_folder = there.is_dir() or there != path or (for_a_folder and not os.path.exists(there))
         is_guarded = access == "hidden" or any(map(there.is_relative_to, self._guarded))
         if is_guarded or self._is_too_wide(there):
             return Refusal(path, "write", "")

@@ -4,6 +4,7 @@ Only a sandbox makes that safe: without one, an agent could change them through 
 """
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,17 +12,22 @@ from planrun.workers.sandbox.machine import SYSTEM_TEMP
 
 _BESIDE = ".beside-the-checkout"
 """A link to the checkout's parent. Ours lead through it, which tells them from those of a setup."""
+_MAKES = re.compile(
+    r"""(?m)\b(?:ln|clone|mkdir|cp)\b[^\n;&|]*?\s["']?\.\./([^\s/"';&|]+)/?["']?\s*(?=$|[;&|])"""
+)
 
 
-def link(lane: Path, checkout: Path, wanted: bool) -> None:
-    """Brings the links up to date, or takes them away."""
-    folder, names = lane.parent, _siblings(checkout) if wanted else set()
+def link(lane: Path, checkout: Path | None, setup: str = "") -> None:
+    """Brings the links up to date. Call it with no `checkout` before each unconfined command.
+
+    A name is left free if the command `setup` is to make something there.
+    """
+    folder, through = lane.parent, lane.parent / _BESIDE
+    names = _siblings(checkout) - set(_MAKES.findall(setup)) if checkout else set()
     for name in set(_ours(folder)) - names:
-        (folder / name).unlink(missing_ok=True)
-    through = folder / _BESIDE
-    if through.is_symlink() and (not names or through.readlink() != checkout.parent):
-        through.unlink()
-    if names and not through.is_symlink():
+        (folder / name).unlink()
+    through.unlink(missing_ok=True)
+    if checkout and names:
         through.symlink_to(checkout.parent)
     for name in names.difference(os.listdir(folder)):
         (folder / name).symlink_to(f"{_BESIDE}/{name}")
@@ -34,7 +40,7 @@ def linked(lane: Path) -> list[str]:
 
 def _ours(folder: Path) -> list[str]:
     links = (path for path in folder.iterdir() if path.is_symlink())
-    return [path.name for path in links if path.readlink().parts[0] == _BESIDE]
+    return [path.name for path in links if path.readlink().parts[:1] == (_BESIDE,)]
 
 
 def _siblings(checkout: Path) -> set[str]:

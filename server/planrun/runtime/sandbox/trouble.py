@@ -1,13 +1,21 @@
 """Finds out whether a command failed because of the sandbox, and says so."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 
 from planrun.engine.messages.kept import Kept, LeftOut
 from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult, Grant
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.sandbox.refusals import explain, grant_for, in_own_settings, refusals_of
+from planrun.runtime.sandbox.refusals import (
+    explain,
+    grant_for,
+    has_a_write_error,
+    in_own_settings,
+    refusals_of,
+)
+from planrun.store.journal import Journal
 from planrun.workers.process.handle import Supervised, processes_in
 
 _READ_BYTES = 1_000_000
@@ -15,7 +23,7 @@ _READ_BYTES = 1_000_000
 
 def refusal_in(ctx: EffectContext, output: str) -> str:
     """What the sandbox refused the effect's last command, with the mend. Empty if nothing shows."""
-    found = [r for last in processes_in(ctx.folder)[-1:] for r in refusals_of(ctx, last, output)]
+    found = refusals_of(ctx, process, output) if (process := _last_confined(ctx)) else []
     return ctx.mask(explain(ctx, found)) if found else ""
 
 
@@ -24,37 +32,57 @@ def at_the_start(
 ) -> CheckResult:
     """`failed`, marked if the sandbox is to blame. `does_better` runs it once more, unconfined.
 
-    That is only done when the output names no refusal, and never on a failing test of an agent's.
+    That is only done when its output names no refusal, and no agent can have written what it runs.
     """
-    last, run = processes_in(ctx.folder)[-1:], ctx.run
-    if run.stage is not Stage.BASELINE or not (last and last[0].confinement):
+    if ctx.run.stage is not Stage.BASELINE or (process := _last_confined(ctx)) is None:
         return failed
-    what = "setup" if failed.source == "setup" else "checks"
-    unconfined = f'`unconfined = ["{what}"]` {in_own_settings(ctx)}'
     may_leave = ctx.settings.sandbox.mode != "required"
-    if found := refusals_of(ctx, last[0], failed.output):
-        grant, cause = grant_for(found), explain(ctx, found)
-        if may_leave and grant == Grant():
-            cause += f" To run it outside, put {unconfined}."
-        return replace(failed, cause=ctx.mask(cause), refused=grant)
-    if not may_leave or failed.optional or run.origin.red_at_start:
-        return failed
-    ctx.tries_unconfined = True
-    try:
-        if not does_better():
-            return failed
-    finally:
-        ctx.tries_unconfined = False
-    cause = (
-        "What fails in the sandbox passes outside it, and the output names no path. "
-        f"To run it outside, put {unconfined}. If you know what it needs, grant that there instead."
+    way_out = (
+        f' To run it outside, put `unconfined = ["{failed.confined_as}"]` {in_own_settings(ctx)}.'
     )
-    return replace(failed, cause=cause, refused=Grant())
+    output = process.tail("output.log", _READ_BYTES)
+    if found := refusals_of(ctx, process, output):
+        grant = grant_for(found)
+        cause = explain(ctx, found) + (way_out if may_leave and grant == Grant() else "")
+        return replace(failed, cause=ctx.mask(cause), refused=grant)
+    if failed.optional:
+        return failed
+    if may_leave and not _may_hold_agents_work(ctx):
+        ctx.say(f"trying outside the sandbox: {failed.command}")
+        ctx.tries_unconfined = True
+        try:
+            is_the_sandbox = does_better()
+        finally:
+            ctx.tries_unconfined = False
+        cause = f"What fails there passes outside it, and the output names no path.{way_out}"
+        return replace(failed, cause=cause, refused=Grant()) if is_the_sandbox else failed
+    is_unexplained = not failed.cause and set(failed.failures) <= {failed.command}
+    if is_unexplained or has_a_write_error(process, output):
+        hint = "If it passes in your checkout, the sandbox may be why."
+        return replace(
+            failed, cause=f"{failed.cause} {hint}{way_out if may_leave else ''}".lstrip()
+        )
+    return failed
 
 
 def report_refusals(ctx: EffectContext, agent: Supervised) -> None:
     """Has the run tell the user what the sandbox refused an agent, even if its work goes on."""
     said = agent.tail("transcript.log" if agent.is_relayed else "output.log", _READ_BYTES)
-    found = refusals_of(ctx, agent, said)
+    # A read-only role's tools try to leave their caches in the lane.
+    found = (r for r in refusals_of(ctx, agent, said) if not r.path.is_relative_to(agent.cwd))
     if files := tuple(LeftOut(ctx.mask(str(each.path)), each.access) for each in found):
         ctx.name_kept(Kept("refused", "", files))
+
+
+def _last_confined(ctx: EffectContext) -> Supervised | None:
+    return next((last for last in processes_in(ctx.folder)[-1:] if last.confinement), None)
+
+
+def _may_hold_agents_work(ctx: EffectContext) -> bool:
+    """Commits say so in a clone, and the journal after a squash has dropped their trailers."""
+    if ctx.git("log", "-1", "--format=%H", "--fixed-strings", "--grep=Planrun-Task:", "HEAD"):
+        return True
+    if not ctx.paths.journal.exists():
+        return False
+    with closing(Journal(ctx.paths.journal)) as journal:
+        return any(journal.load(listed.id).agent_work for listed in journal.runs())

@@ -21,7 +21,7 @@ from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules import stated
 from planrun.engine.rules.verdicts import own_checks, plan_checks
 from planrun.repo import generated, history, untracked
-from planrun.repo.files import remove
+from planrun.repo.files import leads_out, remove
 from planrun.runtime.causes.find import cause_of
 from planrun.runtime.checkout_paths import point_at_lane
 from planrun.runtime.sandbox import trouble
@@ -88,7 +88,7 @@ def _uninstall(files: LaneFiles) -> None:
     """An installer would leave a package that the manifest has lost, or an outdated copy."""
     record = files.record
     builds = {f"{posixpath.normpath(f'{source}/build')}/" for source in record.sources}
-    for path in record.made:
+    for path in (path for path in record.made if not leads_out(files.path, path)):
         is_installed = path.endswith("/") and generated.kind_of(files.path, path[:-1]) == "packages"
         is_users = any(each.startswith(path) for each in record.copied)
         if (is_installed and not is_users) or untracked.is_under(path, builds):
@@ -140,17 +140,25 @@ def _lock_files(folder: str) -> list[str]:
 
 def _copy_files(files: LaneFiles, commit: str) -> None:
     home, record, names = Path(files.ctx.run.origin.home), files.record, set[str]()
+
+    def copy(source: str, target: str) -> None:
+        if not leads_out(files.path, target):
+            remove(Path(target))
+            shutil.copy2(source, target)
+
     for source in files_to_copy(home, files.ctx.settings.copy_files):
         relative = source.relative_to(home).as_posix()
         if files.git("ls-files", "--", history.literal(relative)):
             continue
         target = files.path / relative
+        if leads_out(files.path, relative) or (source.is_dir() and target.is_symlink()):
+            continue
         target.parent.mkdir(parents=True, exist_ok=True)
         if source.is_dir():
             # What a shell step has added to the folder stays.
-            shutil.copytree(source, target, copy_function=_replace, dirs_exist_ok=True)
+            shutil.copytree(source, target, copy_function=copy, dirs_exist_ok=True)
         else:
-            _replace(str(source), str(target))
+            copy(str(source), str(target))
         names.add(f"{relative}/" if source.is_dir() else relative)
     found = untracked.survey(files.git) if names else untracked.Untracked()
     ours = (path for path in (*found.files, *found.repositories) if untracked.is_under(path, names))
@@ -160,8 +168,3 @@ def _copy_files(files: LaneFiles, commit: str) -> None:
         files.lane.save()
         files.renew_private_git(commit)
         files.sweep()
-
-
-def _replace(source: str, target: str) -> None:
-    remove(Path(target))
-    shutil.copy2(source, target)

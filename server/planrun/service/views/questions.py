@@ -233,8 +233,9 @@ def _about_the_sandbox(
     assert failed.refused
     grants = {"write": failed.refused.write, "use": failed.refused.read}
     allowed = " and ".join(f"{verb} {', '.join(paths)}" for verb, paths in grants.items() if paths)
-    what = "setup" if failed.source == "setup" else "checks"
-    facts = {"allowed": plain(allowed), "what": what}
+    # An editor cuts a long choice short.
+    allowed = plain(allowed.replace(f" {Path.home()}/", " ~/"))
+    facts = {"allowed": allowed, "what": failed.confined_as}
     offered = (choice for choice in choices if choice.id in start_questions.choices_of(question))
     return tuple(choice._replace(title=choice.title.format_map(facts)) for choice in offered)
 

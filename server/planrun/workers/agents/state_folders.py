@@ -92,6 +92,9 @@ STATE_FOLDERS: Mapping[str, tuple[StateFolder, ...]] = {
     ),
 }
 
+NEVER_EMPTY = (".env", "AGENTS.override.md", ".claude.json")
+"""Even an empty one of these settings would be read in place of another file."""
+
 PROJECT_SETTINGS = (
     *(".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json"),
     *(".codex", ".gemini/settings.json", ".opencode", "opencode.json", "opencode.jsonc"),
@@ -105,6 +108,8 @@ _CLOUDS = {
     ),
     ".azure": re.compile(r"CLAUDE_CODE_USE_FOUNDRY"),
 }
+_STARTS_ONE = re.compile(rf"(?<![.\w-])({'|'.join(STATE_FOLDERS)})(?:(?:-agent)?-acp)?(?![\w./-])")
+_NO_PROGRAM = re.compile(r"(?<!\S)#.*|model[= ]\S+")
 
 
 def started_by(argv: Sequence[str]) -> list[str]:
@@ -114,8 +119,7 @@ def started_by(argv: Sequence[str]) -> list[str]:
         with suppress(OSError, ValueError):
             if os.path.isfile(word) and os.path.getsize(word) < _LONGEST_SCRIPT:
                 texts.append(Path(word).read_text(errors="replace"))
-    text = "\n".join(texts)
-    return [name for name in STATE_FOLDERS if re.search(rf"(?<![.\w]){name}(?![\w./])", text)]
+    return [*dict.fromkeys(_STARTS_ONE.findall(_NO_PROGRAM.sub("", " ".join(texts))))]
 
 
 def cloud_logins(name: str, env: Mapping[str, str]) -> Iterator[Path]:

@@ -103,10 +103,8 @@ def _mounts(policy: Policy) -> Iterator[str]:
         access = policy.rules[policy.cwd]
         mounts = {p: mount for p, mount in mounts.items() if not p.is_relative_to(cover.folder)}
         mounts |= {cover.folder: (policy.cwd, access), policy.cwd / ".git": (cover.git_dir, access)}
-        mounts[cover.folder / ".git"] = cover.git_dir, access
-        if cover.spared:
-            inside = {p: (p, a) for p, a in rules.items() if p.is_relative_to(cover.spared)}
-            mounts |= {cover.spared: (cover.spared, "read"), **inside}
+        mounts |= {folder: (folder, "read") for folder in cover.spared}
+        mounts |= {p: (p, a) for p, a in rules.items() if set(p.parents) & set(cover.spared)}
     emptied = []
     for target, (source, access) in sorted(mounts.items(), key=lambda each: len(each[0].parts)):
         if access in ("write", "read"):

@@ -37,7 +37,9 @@ def base_policy(cwd: Path, env: dict[str, str]) -> Policy:
     allow_caches(policy, home, env)
     # `uvx` and `pipx run` keep planrun itself in a cache.
     policy.set("read", [p for p in map(Path, OWN_FILES) if rule_for(p, policy.rules)[1] == "write"])
-    policy.set("hidden", (*credentials.credentials(home, env), *credentials.sockets(env)))
+    keys = (*credentials.credentials(home, env), *credentials.sockets(env))
+    # `KUBECONFIG=/dev/null` and its like say that there is none.
+    policy.set("hidden", (path for path in keys if not os.path.realpath(path).startswith("/dev/")))
     if (runtime := credentials.runtime_folder(env)) not in (home, users_temp, *temp.parents):
         policy.set("hidden", [runtime])
     policy.set("write", [temp])
@@ -75,10 +77,13 @@ def _granted(policy: Policy) -> list[Path]:
 
 
 def _entries_named(folder: Path, text: str) -> list[Path]:
-    """A name may hold a space, so each beginning of what follows the folder is tried."""
+    """A name may hold a space, so each beginning of what follows the folder is tried.
+
+    A file that output is sent to is left out, so that the command can make its own.
+    """
     found = []
     for rest in set(
-        re.findall(rf"(?<![\w.-]){re.escape(str(folder))}/(?=([^/\0\n]{{1,255}}))", text)
+        re.findall(rf"(?<![\w.>-])(?<!> ){re.escape(str(folder))}/(?=([^/\0\n]{{1,255}}))", text)
     ):
         ends = [*(end.start() for end in re.finditer(r"[^\w-]", rest)), len(rest)]
         names = (rest[:end] for end in reversed(ends[:8]) if rest[:end].strip("."))

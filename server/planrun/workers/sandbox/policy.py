@@ -17,8 +17,8 @@ class Cover:
     folder: Path
     git_dir: Path
     """Mounted on the working folder's `.git`, which must be a folder meanwhile."""
-    spared: Path | None
-    """The git folder inside `folder`, which stays in sight."""
+    spared: tuple[Path, ...]
+    """Folders inside `folder` that stay in sight. The working folder has an empty one for each."""
 
 
 @dataclass(slots=True)
