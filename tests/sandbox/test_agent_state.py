@@ -72,7 +72,8 @@ def test_a_clouds_keys_are_shown_only_to_an_agent_that_reaches_its_model_there(p
 
 def test_naming_a_model_gives_no_login(project, home):
     project.write({str(home / name): text for name, text in LOGINS.items()})
-    work = '# like codex\n: --model claude --weak-model claude-haiku\ncat ~/.c*/*.json ~/.c*/.c* > "$OUT/seen"'
+    work = "# like codex\n: --model claude --weak-model claude-haiku\n"
+    work += 'cat ~/.c*/*.json ~/.c*/.c* > "$OUT/seen"'
     agent_like(project, "aider", work)
     project.run(PLAN)
 

@@ -7,13 +7,14 @@ import tomllib
 from pathlib import Path
 from unittest import mock
 
+import pexpect
 import pytest
 
 from planrun.engine.messages.requests import Refusal, Reply
 from planrun.service.plans import lookup
 from planrun.service.runs.send import answer_questions
 from planrun.workers.process import landlock
-from tests.support.machine import wait_for
+from tests.support.machine import PLANRUN
 from tests.support.project import tasks
 
 
@@ -52,6 +53,7 @@ WRITES = {
     "a file in the home folder": ("node -e \"fs.writeFileSync('$HOME/log', '')\"", "log"),
     "a folder among others": ("mkdir -p ~/data/cache; touch ~/data/cache/a", "data/cache/"),
     "a clone": ("[ -e ~/.tool/.git ] || git clone -q . ~/.tool", ".tool/"),
+    "a shard of a cache": ("mkdir -p ~/build-cache/b8/x", "build-cache/"),
     "long before the end": ("touch ~/data/a || { seq 20000; false; }", "data/"),
     "a name with a space": ("touch ~/'my data'/x", "my data/"),
 }
@@ -60,8 +62,9 @@ WRITES = {
 @pytest.mark.parametrize(("check", "grant"), WRITES.values(), ids=WRITES)
 def test_one_answer_grants_a_folder_for_this_repository(project, home, backend, check, grant):
     project.write({str(home / "data/old"): "", str(home / "my data/old"): ""})
+    (home / "build-cache/b8").mkdir(parents=True)
     said = project.run(plan_with(check), code=3)
-    assert "fails because of the sandbox" in said
+    assert "fails in the sandbox" in said
     assert project.ticks() == " "
 
     answer(project, "grant")
@@ -132,6 +135,7 @@ OWN_FAILURES = (
     "cat ~/nowhere",
     "echo \"PermissionError: [Errno 13] Permission denied: 'inside/file'\"; false",
     "touch /proc/nothing",
+    "touch ~/.cfg 2>&1 | sed 's/^/Warning: /'; false",
 )
 
 
@@ -152,14 +156,17 @@ def test_what_is_guarded_is_not_on_offer(project, backend):
 def test_known_failures_do_not_hide_what_the_sandbox_broke(project):
     project.run(plan_with("touch ~/x"), "--known-failures", code=3)
 
-    answer(project, "known")
-    wait_for(lambda: project.ticks() == "x", "the task is done")
+    assert choices(project)[0] == "grant"
+
+    project.run(None, "--known-failures", code=3)
+    assert project.ticks() == "x"
 
 
 def test_a_later_refusal_names_the_path_and_a_retry_takes_up_the_grant(project, home, backend):
     (home / "data").mkdir()
     project.agent("echo 'touch ~/data/x' > test.sh", settings='review = "off"')
-    said = project.run(tasks("check: `sh test.sh`\nretries: 1"), code=1)
+    said = project.run(tasks("check: `sh test.sh`"), code=1)
+    assert project.view().tasks[0].attempts == 2, "the same refusal twice ends the retries"
     assert f"The sandbox did not let it write {home}/data/x" in project.status()["needs"][0]
     assert f"The sandbox did not let it write {home}/data/x" in project.prompt(1, 2)
 
@@ -181,6 +188,7 @@ def test_a_hook_that_is_refused_says_so(project, home):
     project.hook("pre-commit", "date >> ~/hook.log")
 
     assert f"The sandbox did not let it write {home}/hook.log" in project.run(code=1)
+    assert "hook.log" in project.status()["tasks"][0]["detail"]
 
 
 def test_doctor_tries_the_checks_in_the_sandbox(project, home):
@@ -215,3 +223,29 @@ def test_an_agent_in_the_checkout_cannot_drop_a_required_sandbox_for_a_retry(pro
 
     assert project.view().tasks[0].attempts == 2
     assert not (home / "x").exists()
+
+
+def test_the_printed_mend_for_a_new_file_works_as_typed(project, home):
+    said = project.run(plan_with("echo 1 > ~/.history"), code=3)
+    project.sh("sh", "-c", re.search(r"run `(touch .*?)`", said)[1])
+    take_the_advice(project, said)
+    project.run()
+
+    assert (home / ".history").read_text() == "1\n"
+
+
+def test_the_name_of_a_temp_file_is_not_offered(project, home):
+    project.run(plan_with("echo 1 > ~/sed1pW0SA"), code=3)
+
+    assert "grant" not in choices(project)
+
+
+def test_a_linter_that_the_sandbox_stops_is_asked_about_and_not_dropped(project, home):
+    project.commit({"Makefile": "test:\n\ttrue\nlint:\n\ttouch ~/lint.db\n"})
+    project.commit({"PLAN.md": tasks("shell: `touch a`")})
+    with pexpect.spawn(str(PLANRUN), ["run", "PLAN.md"], cwd=project.root, env=project.env) as tty:
+        tty.expect_exact("Your choice:", timeout=90)
+        tty.sendline("1")
+        tty.expect(pexpect.EOF, timeout=90)
+
+    assert "Planrun-Check: make lint" in project.git("log", "--format=%B")

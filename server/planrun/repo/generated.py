@@ -29,7 +29,7 @@ _RESERVED: dict[str, Kind] = {
     **dict.fromkeys((".tox", ".nox", ".gradle", ".dart_tool", ".terraform"), "build"),
     **dict.fromkeys((".hypothesis", ".turbo", ".parcel-cache"), "cache"),
     **dict.fromkeys((".pytest_cache", ".mypy_cache", ".ruff_cache"), "cache"),
-    ".venv": "packages",
+    **dict.fromkeys((".venv", ".pnpm-store"), "packages"),
 }
 _TEST_DATA = re.compile(r"(^|/)_*(tests?|spec|fixtures?|test[_-]?data)_*/")
 _NODE_MARKS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml", ".bin")

@@ -109,6 +109,8 @@ def _continue(change: Change, request: rq.Continue, by: str) -> None:
         change.emit(ev.RunPaused(None))
     again = tuple(key for key in run.landed_before if request.again or request.picks == (key,))
     if run.stage is not Stage.WORK and not run.effects:
+        asked = run.hold.questions if run.hold else ()
+        expects_failures = request.allow_failing or request.known_failures
         options = ev.StartChosen(
             again=True,
             interactive=request.interactive,
@@ -117,6 +119,8 @@ def _continue(change: Change, request: rq.Continue, by: str) -> None:
             known_failures=request.known_failures,
             dropped=request.drop_checks,
             repeated=again,
+            # Whoever gives such a flag after the question has seen what the sandbox refused.
+            answered=tuple(q.id for q in asked if q.refused) if expects_failures else (),
         )
         change.emit(options)
     _release(change, by)

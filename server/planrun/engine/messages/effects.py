@@ -158,6 +158,7 @@ class Refused(Outcome, frozen=True):
     drop_work: bool = False
     overtaken: bool = False
     """It conflicts with work that was accepted meanwhile, which is no fault of its own."""
+    by_the_sandbox: bool = False
 
 
 class Reviewed(Outcome, frozen=True):

@@ -227,7 +227,7 @@ class CheckResult:
     cause: str = ""
     """What it lacked and how to mend that, in words. Empty if nothing shows such a cause."""
     refused: Grant | None = None
-    """Set at the start of a run, if it was the sandbox that made it fail."""
+    """Set if it seems to have failed because of the sandbox."""
 
     @property
     def confined_as(self) -> str:

@@ -120,7 +120,14 @@ def _on_refused(change: Change, task: TaskRun, refused: fx.Refused) -> None:
     else:
         # A shell task that names its retries may be run again, and nothing else can mend this.
         again = refused.overtaken or not task.worker_finished
-        _fail(change, task, reason, detail, step_succeeded=not again)
+        _fail(
+            change,
+            task,
+            reason,
+            detail,
+            step_succeeded=not again,
+            by_the_sandbox=refused.by_the_sandbox,
+        )
 
 
 def _on_verified(change: Change, task: TaskRun, candidate: Candidate) -> None:
@@ -133,7 +140,8 @@ def _on_verified(change: Change, task: TaskRun, candidate: Candidate) -> None:
     if send_back(change, task, failed):
         return
     if failed:
-        _fail(change, task, describe_failure(failed[0]), failed[0].output, step_succeeded=True)
+        said, refused = (describe_failure(failed[0]), failed[0].output), bool(failed[0].refused)
+        _fail(change, task, *said, step_succeeded=True, by_the_sandbox=refused)
     elif missed and _can_write(run, task) and not stated.had_its_second_go(task):
         told = stated.told_to_worker(missed)
         change.emit(ev.AttemptFailed(task.key, *told, False, False, for_stated=True))
@@ -203,13 +211,21 @@ def _block(change: Change, task: TaskRun, block: Block) -> None:
 
 
 def _fail(
-    change: Change, task: TaskRun, reason: str, detail: str, *, step_succeeded: bool = False
+    change: Change,
+    task: TaskRun,
+    reason: str,
+    detail: str,
+    *,
+    step_succeeded: bool = False,
+    by_the_sandbox: bool = False,
 ) -> None:
     spec = task.spec
     retries = spec.retries
     if retries is None:
         retries = change.run.policy.retries if spec.kind == "agent" else 0
     spent = retries != "unlimited" and task.failures >= retries
+    # An agent that was told of a refusal, and met the same one again, cannot mend it.
+    spent |= by_the_sandbox and reason == task.failure
     # A shell step that succeeded has had its side effects, so only a person asks for more.
     final = spent or (spec.kind != "agent" and step_succeeded)
     change.emit(ev.AttemptFailed(task.key, reason, detail, final))

@@ -72,9 +72,10 @@ def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> N
             change.emit(ev.RunPrepared(*found, surveyed=True))
         case fx.CheckHead(), fx.Checked(results) if run.stage is Stage.BASELINE:
             finish.note_flakes(change, results)
-            if left_out := tuple(r for r in results if r.optional and r.status == "failed"):
+            counting = [r for r in results if not r.optional or start_questions.may_grant(run, r)]
+            if left_out := tuple(r for r in results if r.status == "failed" and r not in counting):
                 change.emit(ev.ChecksLeftOut(left_out))
-            start_questions.on_baseline(change, [r for r in results if not r.optional])
+            start_questions.on_baseline(change, counting)
         case fx.CheckHead(commit), fx.Checked():
             if run.stage is Stage.WORK:
                 finish.on_checked(change, commit, outcome)

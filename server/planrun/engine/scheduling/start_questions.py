@@ -80,6 +80,12 @@ def _needs_an_answer(run: Run, failed: CheckResult, *, expected: bool) -> bool:
     return not expected or bool(failed.refused and _id_of(failed) not in run.answered)
 
 
+def may_grant(run: Run, optional: CheckResult) -> bool:
+    """Whether to ask about a linter that the sandbox stopped, and not simply leave it out."""
+    is_open = run.interactive and _id_of(optional) not in run.answered
+    return bool(optional.refused) and optional.source != "setup" and is_open
+
+
 def _id_of(failed: CheckResult) -> str:
     return f"{'sandbox' if failed.refused else 'check'}:{failed.command}"
 

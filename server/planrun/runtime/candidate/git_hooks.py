@@ -14,7 +14,6 @@ from pathlib import Path
 from planrun.repo.files import copy_out, leads_out, move_out, prune, remove
 from planrun.runtime.candidate.users_hooks import EVENTS, UsersHooks
 from planrun.runtime.sandbox.confine import confined
-from planrun.runtime.sandbox.trouble import refusal_in
 from planrun.runtime.workdirs.base import Workdir
 
 COMMIT_HOOKS = EVENTS[:3]
@@ -51,8 +50,7 @@ class Hooks:
                     ctx, command, "hooks", workdir.lane, scratch=scratch, needs_checkout=True
                 )
                 ended, output = ctx.execute("hook", command)
-            if not ended.ok:
-                failures.append(f"{output.rstrip()}\nIt {ended}. {refusal_in(ctx, output)}".strip())
+            failures += [] if ended.ok else [f"{output.rstrip()}\nIt {ended}.".lstrip()]
         return "\n".join(failures) or None
 
     def _file(self, event: str) -> Path | None:

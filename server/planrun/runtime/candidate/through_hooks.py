@@ -10,9 +10,11 @@ from planrun.repo import history, trees
 from planrun.repo.trees import Blob
 from planrun.runtime.candidate import protected_files
 from planrun.runtime.candidate.git_hooks import COMMIT_HOOKS, Hooks
+from planrun.runtime.sandbox.trouble import refusal_in
 from planrun.runtime.workdirs.base import Staged, Workdir, keep_tree
 from planrun.store.atomic_write import private_folder
 
+_SET_A_MESSAGE = "Set `commit_message` in planrun.toml, then amend the run."
 _MOST_RUNS = 4
 """Of the pre-commit hook. One formatter's result may give the next one something to do."""
 
@@ -43,7 +45,9 @@ def through_hooks(
         if undoes or not changed:
             tree = trees.tree_with(ctx.git, work.commit, mended)
             kept = keep_tree(ctx, task, tree, work) if mended else work
-            return fx.Refused("The pre-commit hook failed.", output, kept)
+            why = refusal_in(ctx, output)
+            reason = f"The pre-commit hook failed. {why}".rstrip()
+            return fx.Refused(reason, output, kept, by_the_sandbox=bool(why))
         mended |= changed
         tree = trees.tree_with(ctx.git, draft, changed)
         draft = history.commit_tree(ctx.git, tree, "Draft\n", work.parent, sign=False)
@@ -75,7 +79,7 @@ def _with_message(
     if output:
         reason = (
             f"A hook refused the commit message `{message.splitlines()[0]}`. "
-            "Set `commit_message` in planrun.toml, then amend the run."
+            f"{refusal_in(ctx, output) or _SET_A_MESSAGE}"
         )
         return fx.Blocked(Block("trouble", reason, output))
     tree = trees.tree_with(ctx.git, draft, changed) if changed else draft

@@ -14,7 +14,7 @@ from planrun.config.detect.manifests import reader, small_text
 from planrun.repo import untracked
 from planrun.repo.generated import kind_of
 from planrun.repo.git import Git
-from planrun.runtime.causes.asides import without_asides
+from planrun.runners.asides import without_asides
 from planrun.runtime.causes.manifests import manifests_in
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.by_name import as_litter

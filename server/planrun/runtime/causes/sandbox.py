@@ -5,4 +5,4 @@ from planrun.runtime.sandbox.trouble import refusal_in
 
 
 def refused(failure: Failure) -> str | None:
-    return refusal_in(failure.ctx, failure.whole_output)
+    return refusal_in(failure.ctx, failure.output)

@@ -1,6 +1,7 @@
 """A folder beside the user's checkout, such as another repository, that a relative path leads to.
 
-Only a confined command has it linked in unasked: through the link, agents could change the user's own files.
+It is linked in unasked only for a confined command. Through the link, any other could change the
+user's own files.
 """
 
 import os

@@ -57,11 +57,9 @@ def run_check(
     check = _Check(workdir, command, commit, source, _LINTERS_LIMIT_S if is_tried else limit_s)
     record = check.with_cause(check.with_earlier_failure(check.run()))
     record = replace(record, result=replace(record.result, optional=optional))
-    if record.result.status == "failed":
+    if record.result.status == "failed" and check.has_run:
         does_better = partial(check.does_better, record)
-        record = replace(
-            record, result=trouble.at_the_start(workdir.ctx, record.result, does_better)
-        )
+        record = replace(record, result=trouble.with_blame(workdir.ctx, record.result, does_better))
     check.records.keep(commit, record)
     return record
 
@@ -103,6 +101,7 @@ class _Check:
         self._run, self._task = workdir.ctx.run, workdir.ctx.task
         self._excused = old_failures.excused(self._run, command) if source == "plan" else ()
         self.records, self._limit_s = Records(workdir.ctx, command), limit_s
+        self.has_run = False
 
     def run(self) -> Record:
         if is_a_placeholder(self._command, text_of(self._workdir.path / "package.json")):
@@ -208,7 +207,9 @@ class _Check:
 
     def _once(self, orders: Orders) -> CheckRun:
         asked = None if self.records.runs_plainly else orders
-        return run_once(self._workdir, self._command, self._commit, asked, limit_s=self._limit_s)
+        ran = run_once(self._workdir, self._command, self._commit, asked, limit_s=self._limit_s)
+        self.has_run |= ran.ended.reason != "not-started"
+        return ran
 
     def _record(self, ran: CheckRun) -> Record:
         return record_of(self._command, self._source, ran, self._excused)

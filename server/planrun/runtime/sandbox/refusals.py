@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -29,8 +30,8 @@ _OUT_OF_REACH = re.compile(
     r"|permission denied|EACCES|operation not permitted|EPERM|directory nonexistent"
 )
 _PATH = re.compile(
-    r"""(['"`‘])((?:/|\.\./)[^'"`’\n]+)['"`’]"""
-    r"""|(?:(?<![\w./~-])|(?<=unix://))((?:/(?!/)|\.\./)[^\s:'"`’,;()\[\]]*[\w/])"""
+    r"""(['"`‘])((?:/|\.\./|\.git/)[^'"`’\n]+)['"`’]"""
+    r"""|(?:(?<![\w./~-])|(?<=unix://)|(?<=file://))((?:/(?!/)|\.\./|\.git/)[^\s:'"`’,;()\[\]]*[\w/])"""
 )
 _NO_DOCKER = re.compile(
     r"(?i)connect to the docker (daemon|api)|docker\.errors\.DockerException"
@@ -45,6 +46,9 @@ _SHARED_BY_PROGRAMS = (
     ".local/state",
     "Library/Application Support",
 )
+_NO_EGG_INFO = re.compile(r"Cannot update time stamp of directory '(.+\.egg-info)'")
+_RANDOM_ENDING = re.compile(r"(?=.{6}$)(?=.*[a-z])(?=.+[A-Z])[A-Za-z\d]+$")
+"""That of a temp file, which will have another name the next time."""
 _MOST = 8
 
 
@@ -92,7 +96,9 @@ def explain(ctx: EffectContext, refusals: list[Refusal]) -> str:
     ]
     if not lines:
         return f"{happened} That is guarded: have it use its working folder, or $TMPDIR."
-    return f"{happened} If it needs that, add {' and '.join(lines)} {in_own_settings(ctx)}."
+    files = [path for path in grant.write if not (path.endswith("/") or os.path.exists(path))]
+    first = f"run `{shlex.join(['touch', *files])}`, and " if files else ""
+    return f"{happened} If it needs that, {first}add {' and '.join(lines)} {in_own_settings(ctx)}."
 
 
 def in_own_settings(ctx: EffectContext) -> str:
@@ -126,6 +132,12 @@ class _Reader:
                     )
                     refused = self._not_writable(path, for_a_folder) if is_write else None
                     yield from filter(None, [self._out_of_reach(path) or refused])
+        # setuptools gives neither the error nor the whole path.
+        for name in _NO_EGG_INFO.findall(self._output):
+            places = (
+                project / name for project in self._paths(lines) if os.path.isdir(project / name)
+            )
+            yield from filter(None, (self._not_writable(place, True) for place in set(places)))
         sockets, implied = credentials.named_sockets(os.environ), list[Path | None]()
         if _NO_DOCKER.search(self._output):
             implied += [
@@ -163,6 +175,10 @@ class _Reader:
             return None
         if there != path and (for_a_folder or there != path.parent or self._is_too_wide(there)):
             there /= path.relative_to(there).parts[0]
+        caches = (up for up in there.parents if "cache" in up.name.lower())
+        there = next((up for up in caches if not self._is_too_wide(up)), there)
+        if not os.path.exists(there) and _RANDOM_ENDING.search(there.name):
+            there = there.parent
         is_folder = there.is_dir() or there != path or (for_a_folder and not os.path.exists(there))
         is_guarded = access == "hidden" or any(map(there.is_relative_to, self._guarded))
         if is_guarded or self._is_too_wide(there):

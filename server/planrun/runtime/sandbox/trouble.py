@@ -7,6 +7,7 @@ from dataclasses import replace
 from planrun.engine.messages.kept import Kept, LeftOut
 from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult, Grant
+from planrun.runners.asides import without_asides
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.sandbox.refusals import (
     explain,
@@ -17,6 +18,7 @@ from planrun.runtime.sandbox.refusals import (
 )
 from planrun.store.journal import Journal
 from planrun.workers.process.handle import Supervised, processes_in
+from planrun.workers.process.terminal import drawn
 
 _READ_BYTES = 1_000_000
 
@@ -27,25 +29,26 @@ def refusal_in(ctx: EffectContext, output: str) -> str:
     return ctx.mask(explain(ctx, found)) if found else ""
 
 
-def at_the_start(
+def with_blame(
     ctx: EffectContext, failed: CheckResult, does_better: Callable[[], bool]
 ) -> CheckResult:
     """`failed`, marked if the sandbox is to blame. `does_better` runs it once more, unconfined.
 
-    That is only done when its output names no refusal, and no agent can have written what it runs.
+    That is only done at the start, if its output names no refusal and no agent can have written
+    what it runs.
     """
-    if ctx.run.stage is not Stage.BASELINE or (process := _last_confined(ctx)) is None:
+    if (process := _last_confined(ctx)) is None:
         return failed
     may_leave = ctx.settings.sandbox.mode != "required"
     way_out = (
         f' To run it outside, put `unconfined = ["{failed.confined_as}"]` {in_own_settings(ctx)}.'
     )
     output = process.tail("output.log", _READ_BYTES)
-    if found := refusals_of(ctx, process, output):
+    if found := refusals_of(ctx, process, without_asides(drawn(output))):
         grant = grant_for(found)
         cause = explain(ctx, found) + (way_out if may_leave and grant == Grant() else "")
         return replace(failed, cause=ctx.mask(cause), refused=grant)
-    if failed.optional:
+    if failed.optional or ctx.run.stage is not Stage.BASELINE:
         return failed
     if may_leave and not _may_hold_agents_work(ctx):
         ctx.say(f"trying outside the sandbox: {failed.command}")
@@ -54,10 +57,14 @@ def at_the_start(
             is_the_sandbox = does_better()
         finally:
             ctx.tries_unconfined = False
-        cause = f"What fails there passes outside it, and the output names no path.{way_out}"
-        return replace(failed, cause=cause, refused=Grant()) if is_the_sandbox else failed
+        if not is_the_sandbox:
+            return failed
+        # What seemed to be said in passing did matter, then.
+        found = refusals_of(ctx, process, output)
+        cause = f"It passes outside the sandbox. {explain(ctx, found) if found else ''}".rstrip()
+        return replace(failed, cause=ctx.mask(cause + way_out), refused=grant_for(found))
     is_unexplained = not failed.cause and set(failed.failures) <= {failed.command}
-    if is_unexplained or has_a_write_error(process, output):
+    if is_unexplained or has_a_write_error(process, without_asides(output)):
         hint = "If it passes in your checkout, the sandbox may be why."
         return replace(
             failed, cause=f"{failed.cause} {hint}{way_out if may_leave else ''}".lstrip()

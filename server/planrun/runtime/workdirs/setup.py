@@ -125,7 +125,7 @@ def _run(workdir: Workdir, step: Step) -> CheckResult | None:
     cause = cause_of(ctx, workdir.path, workdir.environment(folder_of(command)), command, output)
     output = f"{output}\nIt {ended}.".lstrip()
     failed = CheckResult(command, "failed", "setup", output, optional=step.optional, cause=cause)
-    return trouble.at_the_start(ctx, failed, lambda: run()[0].ok)
+    return trouble.with_blame(ctx, failed, lambda: run()[0].ok)
 
 
 def _has_changed(files: LaneFiles, project: Project, commit: str) -> bool:

@@ -14,7 +14,7 @@ from planrun.engine.scheduling.permissions import PATIENCE_S
 from planrun.engine.state.run import Run, TaskRun
 from planrun.service.text import one_line, plain, visible, with_breaks_marked
 from planrun.service.view_types import Action, Choice, Input, Prompt, QuestionView
-from planrun.service.views.sandbox import LEFT_OPEN, TITLES
+from planrun.service.views.sandbox import TITLES, left_open
 from planrun.store.paths import Paths
 from planrun.workers.process.terminal import drawn
 
@@ -60,7 +60,7 @@ _WORDING: dict[str, tuple[str, tuple[Choice, ...]]] = {
         ),
     ),
     "sandbox": (
-        "`{about}` fails because of the sandbox.",
+        "`{about}` fails in the sandbox, before any work.",
         (
             Choice("grant", "In this repository, let agents and checks {allowed}"),
             Choice("unconfine", "Run {what} outside the sandbox in this repository"),
@@ -220,7 +220,8 @@ def question_view(question: Question) -> QuestionView:
         # A check that was refused has no output but the reason.
         detail = "" if question.cause and detail.startswith(question.cause) else drawn(detail)
     elif failed := question.refused:
-        message, detail = f"{message} {plain(question.cause)}", drawn(detail)
+        why = why_it_fails(question.cause, question.tests, detected=False)
+        message, detail = f"{message} {why}", drawn(detail)
         choices = _about_the_sandbox(question, failed, choices)
     elif question.kind == "approval-mode":
         message, choices = _about_approval(question.about, message, *choices)
@@ -244,10 +245,10 @@ def _about_approval(
     backend: str, message: str, ask: Choice, unattended: Choice
 ) -> tuple[str, tuple[Choice, ...]]:
     for name in (name for name in TITLES if name == backend):
-        said = (message, _UNATTENDED_IN_A_SANDBOX.format(name=TITLES[name]), LEFT_OPEN[name])
+        said = (message, _UNATTENDED_IN_A_SANDBOX.format(name=TITLES[name]), left_open(name))
         title = "Run unattended, in the sandbox (recommended): allow all but what `deny` lists"
         return " ".join(said).rstrip(), (unattended._replace(title=title), ask)
-    return f"{message} It has no sandbox. {LEFT_OPEN[None]}", (ask, unattended)
+    return f"{message} It has no sandbox. {left_open(None)}", (ask, unattended)
 
 
 def why_it_fails(cause: str, tests: Sequence[str], *, detected: bool) -> str:

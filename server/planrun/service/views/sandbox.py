@@ -4,6 +4,7 @@ from planrun.advice import Advice
 from planrun.engine.messages.values import Sandboxing, SandboxName
 from planrun.engine.state.run import Run
 from planrun.service.view_types import SandboxView
+from planrun.workers.process import landlock
 
 TITLES: dict[SandboxName, str] = {
     "bubblewrap": "bubblewrap",
@@ -11,12 +12,12 @@ TITLES: dict[SandboxName, str] = {
     "landlock": "Landlock",
 }
 """The strongest is first."""
-LEFT_OPEN: dict[SandboxName | None, str] = {
+_LEFT_OPEN: dict[SandboxName | None, str] = {
     "bubblewrap": "",
     "seatbelt": "planrun's profile for it has never been tested on a Mac.",
     "landlock": (
         "It stops writes, but agents can read your keys, change the modes and times of your files, "
-        "and may be able to change their own settings. Before Linux 7.1 they can reach Docker too."
+        "and may be able to change their own settings."
     ),
     None: "Agents and checks can change and read all that you can.",
 }
@@ -37,6 +38,12 @@ def sandbox_view(run: Run) -> SandboxView | None:
     return SandboxView(weakest.backend, f"Sandbox: {names}", " ".join(gaps))
 
 
+def left_open(backend: SandboxName | None) -> str:
+    lets_sockets_through = backend == "landlock" and landlock.version() < landlock.CONNECT_SINCE
+    sockets = " On this kernel they can reach Docker and ssh-agent too."
+    return _LEFT_OPEN[backend] + (sockets if lets_sockets_through else "")
+
+
 def announcement(now: Sandboxing) -> str:
     return " ".join([f"Sandbox: {_name(now)}.", *_gaps(now)])
 
@@ -46,7 +53,7 @@ def _name(each: Sandboxing) -> str:
 
 
 def _gaps(each: Sandboxing) -> list[str]:
-    gaps = [LEFT_OPEN[each.backend]]
+    gaps = [left_open(each.backend)]
     if each.unconfined and each.backend:
         gaps.append(f"Unconfined, by your settings: {', '.join(each.unconfined)}.")
     if each.backend in ("landlock", None) and not each.off:

@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,10 +46,13 @@ _OF_JAVA = (".m2", ".gradle", ".ivy2")
 _NAME_A_CACHE = """
     UV_CACHE_DIR PIP_CACHE_DIR POETRY_CACHE_DIR PDM_CACHE_DIR PRE_COMMIT_HOME NPM_CONFIG_CACHE
     YARN_CACHE_FOLDER BUN_INSTALL_CACHE_DIR COREPACK_HOME DENO_DIR GOCACHE GOMODCACHE CCACHE_DIR
-    SCCACHE_DIR COMPOSER_CACHE_DIR
+    SCCACHE_DIR CARGO_TARGET_DIR COMPOSER_CACHE_DIR
 """
+_YARNS_CACHE_FOR_ROOT = Path("/usr/local/share/.cache/yarn")
 _ON_A_MAC = ("Caches", "Logs", "Developer/Xcode/DerivedData")
-_SETS_A_CACHE = re.compile(r"""(?m)^\s*(cache|cache-dir|store-dir)\s*=\s*["']?([^"'\n]+)""")
+_SETS_A_CACHE = re.compile(
+    r"""(?m)^\s*(cache|(?:cache|store|target)-dir|GO(?:MOD)?CACHE)\s*=\s*["']?([^"'\n]+)"""
+)
 
 
 def allow_caches(policy: Policy, home: Path, env: dict[str, str]) -> None:
@@ -70,8 +74,15 @@ def allow_caches(policy: Policy, home: Path, env: dict[str, str]) -> None:
     if shutil.which("pnpm", path=path):
         wanted.append(store := _pnpm_store(home, env))
         # pnpm would take the sandbox's mounts for other disks, and begin a store in the project.
-        if (policy.cwd / "pnpm-lock.yaml").exists():
-            env["npm_config_store_dir"] = env["pnpm_config_store_dir"] = str(store)
+        _tell_pnpm(env, policy.cwd, store_dir=str(store), package_import_method="clone-or-copy")
+    if sys.platform == "linux":
+        # Through a hard link, an edit in a lane would change the cache and the user's own packages.
+        env.setdefault("UV_LINK_MODE", "copy")
+    if os.geteuid() == 0 and shutil.which("yarn", path=path):
+        wanted.append(_YARNS_CACHE_FOR_ROOT)
+    if shutil.which("uv", path=path):
+        with suppress(OSError):
+            policy.set("write", [_lock_of_uvs_tools(home, env)])
     # A daemon that the user or another lane started would build in its sandbox, or in none.
     env["GRADLE_OPTS"] = f"{env.get('GRADLE_OPTS', '')} -Dorg.gradle.daemon=false".lstrip()
     for folder in wanted:
@@ -79,6 +90,23 @@ def allow_caches(policy: Policy, home: Path, env: dict[str, str]) -> None:
             with suppress(OSError):
                 folder.mkdir(parents=True, exist_ok=True)
                 policy.set("write", [folder])
+
+
+def _tell_pnpm(env: dict[str, str], project: Path, **settings: str) -> None:
+    """Before version 11 it reads only npm's variables, and npm warns of those that it lacks."""
+    prefixes = ["pnpm"] if (project / "package-lock.json").exists() else ["pnpm", "npm"]
+    for prefix, (name, value) in product(prefixes, settings.items()):
+        env.setdefault(f"{prefix}_config_{name}", value)
+
+
+def _lock_of_uvs_tools(home: Path, env: Mapping[str, str]) -> Path:
+    """`uvx` makes this folder and takes its lock, though it installs only into its cache."""
+    data = Path(env.get("XDG_DATA_HOME") or home / ".local/share")
+    (tools := Path(env.get("UV_TOOL_DIR") or data / "uv/tools")).mkdir(parents=True, exist_ok=True)
+    for name, text in ((".gitignore", "*"), (".lock", "")):
+        if not (tools / name).exists():
+            (tools / name).write_text(text)
+    return tools / ".lock"
 
 
 def _accounts_home() -> Path:
@@ -92,9 +120,10 @@ def _accounts_home() -> Path:
 
 
 def _configured(home: Path, env: Mapping[str, str], key: str = "") -> Iterator[Path]:
-    """The caches that the user's own settings of npm, pnpm, pip and uv have moved."""
+    """The caches that the user's own settings of npm, pnpm, pip, uv, Go and Cargo have moved."""
     config = Path(env.get("XDG_CONFIG_HOME") or home / ".config")
-    files = (home / ".npmrc", *(config / n for n in ("pnpm/rc", "pip/pip.conf", "uv/uv.toml")))
+    files = [config / name for name in ("pnpm/rc", "pip/pip.conf", "uv/uv.toml", "go/env")]
+    files += [home / ".npmrc", Path(env.get("CARGO_HOME") or home / ".cargo", "config.toml")]
     for file in files:
         with suppress(OSError):
             for name, value in _SETS_A_CACHE.findall(file.read_text(errors="replace")):
