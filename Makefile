@@ -5,6 +5,7 @@ INSTALLED_FOR_TESTS := .venv/.installed-for-tests
 NODE_MODULES := client-vscode/node_modules/.package-lock.json
 E2E_MODULES := $(patsubst %,tests/e2e/%/node_modules/.package-lock.json,agents tools)
 SLOW_TESTS := tests/e2e tests/scenarios/test_proof.py
+SLOW_TESTS += $(patsubst %,tests/sandbox/test_%.py,agent_state modes paths trouble)
 NEWEST_GIT := 2.56.0
 GIT_TESTS := tests/repo $(patsubst %,tests/scenarios/test_%.py,config_hooks hooks landing private_git setup_and_git)
 

@@ -10,7 +10,9 @@ from unittest import mock
 import pexpect
 import pytest
 
+from planrun.config.layers import load_settings
 from planrun.engine.messages.requests import Refusal, Reply
+from planrun.runtime.settings_files import keep_approval_mode
 from planrun.service.plans import lookup
 from planrun.service.runs.send import answer_questions
 from planrun.workers.process import landlock
@@ -99,6 +101,22 @@ def test_a_setup_that_needs_a_hidden_key_is_asked_about(project, home):
     answer(project, "grant")
     project.until("completed")
     assert granted(project) == {"read": [f"{home}/.aws/config"]}
+
+
+def test_an_answer_is_kept_in_the_table_that_messages_name(project, home):
+    project.acp_agent([{"run": "touch a"}])
+    project.commit({"PLAN.md": tasks("", settings={"checks": ["touch ~/x"]})})
+    project.run(code=3)
+    answer(project, "grant")
+    project.until("waiting")
+    with mock.patch.dict(os.environ, project.env, clear=True):
+        keep_approval_mode(project.root, "all")
+        settings = load_settings(project.root)
+
+    assert (settings.approval, settings.sandbox.write[-1]) == ("all", f"{home}/x")
+    assert f'[repositories."{project.root}".sandbox]' in project.read(
+        "../home/.config/planrun/config.toml"
+    )
 
 
 def test_a_failure_that_names_no_path_is_tried_outside(project, home, backend):

@@ -30,7 +30,7 @@ def keep_for_sandbox(root: Path, lists: Mapping[str, Sequence[str]]) -> None:
     import tomlkit
 
     with _editing(user_file(), root) as settings:
-        table = settings.setdefault("sandbox", tomlkit.inline_table())
+        table = settings.setdefault("sandbox", tomlkit.table())
         for key, values in lists.items():
             if values:
                 table[key] = list(dict.fromkeys([*table.get(key, []), *values]))

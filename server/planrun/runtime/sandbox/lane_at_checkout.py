@@ -25,7 +25,7 @@ def cover_for(
     root, git_dir = Path(ctx.run.origin.home).resolve(), ctx.paths.git_dir
     holds_git = git_dir == root / ".git"
     needed = [Path.home(), *map(Path, OWN_FILES), *([] if holds_git else [git_dir])]
-    needed += [p for p, access in policy.rules.items() if access == "write" and os.path.exists(p)]
+    needed += [p for p, access in policy.rules.items() if access == "write"]
     if any(path.is_relative_to(root) and path != lane.own_git_dir / "modules" for path in needed):
         return None
     if _uses_ignored_files(ctx, lane.path, root) or _names_the_users(ctx, lane.path, texts, fixed):

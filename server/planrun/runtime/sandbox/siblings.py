@@ -35,7 +35,9 @@ def link(lane: Path, checkout: Path | None, setup: str = "") -> None:
 
 def linked(lane: Path) -> list[str]:
     """Where the links beside a lane lead, those of a setup too."""
-    return [os.path.realpath(path) for path in lane.parent.iterdir() if path.is_symlink()]
+    beside = os.path.realpath(lane.parent / _BESIDE)
+    targets = (os.readlink(path) for path in lane.parent.iterdir() if path.is_symlink())
+    return [target.replace(_BESIDE, beside, 1) for target in targets]
 
 
 def _ours(folder: Path) -> list[str]:

@@ -9,13 +9,8 @@ from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult, Grant
 from planrun.runners.asides import without_asides
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.sandbox.refusals import (
-    explain,
-    grant_for,
-    has_a_write_error,
-    in_own_settings,
-    refusals_of,
-)
+from planrun.runtime.sandbox.mends import explain, grant_for, in_own_settings
+from planrun.runtime.sandbox.refusals import has_a_write_error, refusals_of
 from planrun.store.journal import Journal
 from planrun.workers.process.handle import Supervised, processes_in
 from planrun.workers.process.terminal import drawn

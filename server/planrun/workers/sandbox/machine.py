@@ -24,9 +24,9 @@ _UNSIGNED = {"commit.gpgsign": "false", "tag.gpgsign": "false"}
 def base_policy(cwd: Path, env: dict[str, str]) -> Policy:
     """It also changes `env`, for a command that works in `cwd`."""
     home = Path(env.get("HOME") or Path.home())
-    users_temp = Path(
-        t if os.path.isabs(t := env.get("TMPDIR", "")) and os.path.isdir(t) else "/tmp"
-    )
+    users_temp = Path(env.get("TMPDIR", ""))
+    if not (users_temp.is_absolute() and os.path.isdir(users_temp)):
+        users_temp = Path("/tmp")
     temp = Path(os.path.realpath(users_temp), f"planrun-{secrets.token_hex(4)}")
     policy = Policy(Path(os.path.realpath(cwd)), temp)
     policy.set("temporary", map(Path, SYSTEM_TEMP))
@@ -81,10 +81,8 @@ def _entries_named(folder: Path, text: str) -> list[Path]:
 
     A file that output is sent to is left out, so that the command can make its own.
     """
-    found = []
-    for rest in set(
-        re.findall(rf"(?<![\w.>-])(?<!> ){re.escape(str(folder))}/(?=([^/\0\n]{{1,255}}))", text)
-    ):
+    found, inside = [], rf"(?<![\w.>-])(?<!> ){re.escape(str(folder))}/(?=([^/\0\n]{{1,255}}))"
+    for rest in set(re.findall(inside, text)):
         ends = [*(end.start() for end in re.finditer(r"[^\w-]", rest)), len(rest)]
         names = (rest[:end] for end in reversed(ends[:8]) if rest[:end].strip("."))
         found += [folder / name for name in names if os.path.exists(folder / name)][:1]

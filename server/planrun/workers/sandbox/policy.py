@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -34,7 +35,11 @@ class Policy:
 
     def set(self, access: Access, paths: Iterable[Path]) -> None:
         """Replaces an earlier rule for the same path. Links are followed, as the kernel does."""
-        self.rules |= {Path(os.path.realpath(path)): access for path in paths}
+        real_folder = cache(os.path.realpath)
+        for path in paths:
+            is_plain = path.name != ".." and not os.path.islink(path)
+            real = (real_folder(path.parent), path.name) if is_plain else (os.path.realpath(path),)
+            self.rules[Path(*real)] = access
 
     def outermost_first(self) -> list[tuple[Path, Access]]:
         return sorted(self.rules.items(), key=lambda rule: len(rule[0].parts))
