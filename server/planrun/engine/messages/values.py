@@ -380,7 +380,7 @@ class Question:
     refused: CheckResult | None = None
     """The setup or check that fails because of the sandbox."""
     choices: tuple[str, ...] = ()
-    """Empty if it has all those of its kind."""
+    """Those of a question about the sandbox. Every other kind has fixed ones."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,7 +23,6 @@ CHOICES = {
     "approval-mode": ("ask", "unattended"),
     "outside-effects": ("gate", "ungated"),
     "hidden-steps": ("mended", "as-read"),
-    "sandbox": ("retry", "grant", "unconfine", "drop", "allow", "known"),
 }
 """The first choice stands when nobody answers, except for the kinds in `_WAITING`."""
 _WAITING = ("failing-check", "landed", "hidden-steps", "sandbox")

@@ -46,14 +46,14 @@ def take(
     ctx = workdir.ctx
     with watching_settings(ctx, agent):
         ending = _take(workdir, agent, prompt, label, running)
-    for process in [each for each in processes_in(ctx.folder) if each.label == label][-1:]:
-        report_refusals(ctx, process)
-        if refusal := ending.status in ("failed", "blocked") and refusal_in(ctx, process.output):
-            block = ending.block and replace(
-                ending.block, reason=f"{ending.block.reason} {refusal}"
-            )
-            return ending._replace(reason=f"{ending.reason} {refusal}".lstrip(), block=block)
-    return ending
+    if not (started := [each for each in processes_in(ctx.folder) if each.label == label]):
+        return ending
+    report_refusals(ctx, started[-1])
+    fell_short = ending.status in ("failed", "blocked")
+    if not (fell_short and (refusal := refusal_in(ctx, started[-1].output))):
+        return ending
+    block = ending.block and replace(ending.block, reason=f"{ending.block.reason} {refusal}")
+    return ending._replace(reason=f"{ending.reason} {refusal}".lstrip(), block=block)
 
 
 def _take(

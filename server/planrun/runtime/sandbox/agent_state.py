@@ -25,11 +25,12 @@ def allow(policy: Policy, backend: Backend, agent: Agent | None, env: Mapping[st
             if name not in own:
                 policy.set("hidden", (path / login for login in folder.logins))
                 continue
-            for each in (path, *folder.writable(env)):
+            writable = folder.writable(env)
+            for each in (path, *writable):
                 each.mkdir(mode=0o700, parents=True, exist_ok=True)
-            policy.set("write", folder.writable(env))
+            policy.set("write", writable)
             missing = dict(folder.needs)
-            if backend.mounts and path in folder.writable(env):
+            if backend.mounts and path in writable:
                 # Only what exists can be mounted read-only.
                 names = (each for each in folder.settings if each not in NEVER_EMPTY)
                 missing |= {each: "{}\n" if each.endswith(".json") else "" for each in names}

@@ -26,7 +26,7 @@ from planrun.service.runs import send
 from planrun.service.setup.commands_in_use import InUse, commands_in_use, named
 from planrun.service.text import duration, last_lines, plain
 from planrun.service.views.questions import why_it_fails
-from planrun.service.views.sandbox import TITLES, left_open
+from planrun.service.views.sandbox import TITLES, left_open, left_unconfined
 from planrun.workers.agents.profiles import PROFILES
 from planrun.workers.process.terminal import drawn
 from planrun.workers.sandbox.backends import find_backend
@@ -168,8 +168,7 @@ def _sandbox(settings: Settings) -> Observation:
         return Observation("note", f"Sandbox: off, by your settings. {left_open(None)}{could}")
     if name is None and mode == "required":
         return Observation("problem", " ".join(["Sandbox: none, and one is required.", *problems]))
-    exempt = ", ".join(settings.sandbox.exempt)
-    gaps = [left_open(name), exempt and f"Unconfined, by your settings: {exempt}.", *problems]
+    gaps = [left_open(name), left_unconfined(settings.sandbox.exempt), *problems]
     said = " ".join(filter(None, [f"Sandbox: {TITLES[name] if name else 'none'}.", *gaps]))
     return Observation("note" if any(gaps) else "ok", said)
 

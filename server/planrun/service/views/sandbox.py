@@ -44,6 +44,10 @@ def left_open(backend: SandboxName | None) -> str:
     return _LEFT_OPEN[backend] + (sockets if lets_sockets_through else "")
 
 
+def left_unconfined(kinds: tuple[str, ...]) -> str:
+    return f"Unconfined, by your settings: {', '.join(kinds)}." if kinds else ""
+
+
 def announcement(now: Sandboxing) -> str:
     return " ".join([f"Sandbox: {_name(now)}.", *_gaps(now)])
 
@@ -54,8 +58,8 @@ def _name(each: Sandboxing) -> str:
 
 def _gaps(each: Sandboxing) -> list[str]:
     gaps = [left_open(each.backend)]
-    if each.unconfined and each.backend:
-        gaps.append(f"Unconfined, by your settings: {', '.join(each.unconfined)}.")
+    if each.backend:
+        gaps.append(left_unconfined(each.unconfined))
     if each.backend in ("landlock", None) and not each.off:
         gaps.append(str(Advice.GET_A_SANDBOX))
     return list(filter(None, gaps))
