@@ -105,6 +105,24 @@ def test_with_none_a_changed_checkout_is_reported_and_the_users_edit_kept(projec
     ]
 
 
+@pytest.mark.parametrize("later", ["the final checks", "a shell step's checks"])
+def test_with_none_an_agents_test_is_watched_whenever_it_runs(project, later):
+    """The test does its damage the second time. A flake has the final checks run afresh."""
+    project.use_sandbox(None)
+    project.commit({"code": "old\n", "test.sh": "true\n"})
+    project.write({"code": "my edit\n"})
+    damage = f"2) git -C {project.root} checkout -q code;;"
+    cases, more = damage, ["shell: `touch b`"]
+    if later == "the final checks":
+        cases, more = f"1) false;; {damage.replace('2)', '3)')}", []
+    test = f'echo >> "$OUT/n"; case $(wc -l < "$OUT/n") in {cases} esac'
+    project.write({"../out/new.sh": test, "../out/run.sh": "[ ! -e new.sh ] || sh new.sh"})
+    project.agent('cp "$OUT/new.sh" .', settings='review = "off"\nproof = "off"')
+    project.run(tasks("", *more, settings={"checks": ['sh "$OUT/run.sh"']}))
+
+    assert (project.read("code"), project.kept()) == ("old\n", {"code": b"my edit\n"})
+
+
 def test_with_none_the_runs_own_ticks_are_no_change(project):
     project.use_sandbox(None)
     project.agent("touch a$PLANRUN_TASK")
@@ -114,21 +132,26 @@ def test_with_none_the_runs_own_ticks_are_no_change(project):
 
 
 @pytest.mark.parametrize(
-    ("backend", "first", "words"),
-    [("bubblewrap", "unattended", "network stays open"), (None, "ask", "It has no sandbox")],
+    ("backend", "options", "words"),
+    [
+        ("bubblewrap", (), "changing your checkout and your other files. The network stays open"),
+        ("bubblewrap", ("--in-place",), "work in your checkout, where they can change or delete"),
+        (None, (), "It has no sandbox"),
+    ],
 )
-def test_the_first_run_recommends_unattended_only_in_a_sandbox(project, backend, first, words):
+def test_the_first_run_recommends_unattended_only_in_a_sandbox(project, backend, options, words):
     project.use_sandbox(backend)
     project.acp_agent([{"run": "touch a"}])
     project.commit({"PLAN.md": PLAN})
-    command = [*project.prefix, "planrun", "run", "PLAN.md"]
+    command = [*project.prefix, "planrun", "run", "PLAN.md", *options]
     with pexpect.spawn(
         command[0], command[1:], cwd=project.root, env=project.env, timeout=90
     ) as tty:
         tty.expect_exact("Your choice:")
         [question] = project.view().questions
 
-    assert (question.choices[0].id, words in question.message) == (first, True)
+    assert words in question.message
+    assert question.choices[0].id == ("unattended" if backend else "ask")
     assert ("in the sandbox (recommended)" in question.choices[0].title) == bool(backend)
 
 

@@ -381,6 +381,8 @@ class Question:
     """The setup or check that fails because of the sandbox."""
     choices: tuple[str, ...] = ()
     """Those of a question about the sandbox. Every other kind has fixed ones."""
+    in_checkout: bool = False
+    """Whether an agent is to work in the user's checkout, which no sandbox then guards."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -154,7 +154,8 @@ def _optional_questions(run: Run, results: Sequence[CheckResult]) -> list[Questi
         for task in outside_effects.ungated(run)
     )
     backend = run.sandboxes[-1].backend if run.sandboxes else None
-    approval = Question("approval-mode", "approval-mode", backend or "")
+    in_checkout = any(map(run.in_checkout, agent_tasks))
+    approval = Question("approval-mode", "approval-mode", backend or "", in_checkout=in_checkout)
     applies = [
         (outside, Question("outside-effects", "outside-effects", detail=outside)),
         (steps, Question("repeat", "repeat", detail=steps)),

@@ -6,6 +6,7 @@ from typing import assert_never
 
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Block
+from planrun.engine.rules.checkout import has_lanes
 from planrun.engine.run_kinds import kind_of
 from planrun.errors import PlanrunError
 from planrun.repo.landing.fast_forward import OtherBranch
@@ -53,9 +54,13 @@ def _outcome_of(ctx: EffectContext) -> fx.Outcome:
 
 def _runs_agents_code_in_a_lane(ctx: EffectContext) -> bool:
     run, task = ctx.run, ctx.task
-    if task and not isinstance(ctx.effect, fx.Review):
-        is_at_work = isinstance(ctx.effect, fx.Work | fx.Verify) and not run.in_checkout(task)
-        return is_at_work and task.spec.kind == "agent"
+    match ctx.effect:
+        case fx.Work() if task:
+            return task.spec.kind == "agent" and not run.in_checkout(task)
+        case fx.Verify() if task:
+            return bool(task.spec.kind == "agent" or run.agent_work) and not run.in_checkout(task)
+        case fx.CheckHead():
+            return bool(run.agent_work) and has_lanes(run)
     return isinstance(ctx.effect, fx.Review)
 
 

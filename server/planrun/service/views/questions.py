@@ -26,10 +26,14 @@ _ON_A_FAILURE = (
     Choice("allow", "Go on: it must pass by the finish"),
     Choice("known", "Go on: land if no other test fails"),
 )
-_UNATTENDED_IN_A_SANDBOX = (
-    "The sandbox ({name}) keeps agents from changing your checkout and your other files. The "
-    "network stays open, so an agent can still send out what it can read, and use the tokens in "
-    "your environment and the services on this machine."
+_GUARDED = "The sandbox ({name}) keeps agents from changing your checkout and your other files."
+_GUARDED_BUT_FOR_THE_CHECKOUT = (
+    "This run has agents work in your checkout, where they can change or delete any file, and "
+    "its git history. The sandbox ({name}) keeps them from changing your other files."
+)
+_STILL_OPEN = (
+    "The network stays open, so an agent can still send out what it can read, and use the tokens "
+    "in your environment and the services on this machine."
 )
 _WORDING: dict[str, tuple[str, tuple[Choice, ...]]] = {
     "dirty": (
@@ -224,7 +228,7 @@ def question_view(question: Question) -> QuestionView:
         message, detail = f"{message} {why}", drawn(detail)
         choices = _about_the_sandbox(question, failed, choices)
     elif question.kind == "approval-mode":
-        message, choices = _about_approval(question.about, message, *choices)
+        message, choices = _about_approval(question, message, *choices)
     return QuestionView(question.id, message, plain(detail), choices)
 
 
@@ -242,10 +246,11 @@ def _about_the_sandbox(
 
 
 def _about_approval(
-    backend: str, message: str, ask: Choice, unattended: Choice
+    question: Question, message: str, ask: Choice, unattended: Choice
 ) -> tuple[str, tuple[Choice, ...]]:
-    for name in (name for name in TITLES if name == backend):
-        said = (message, _UNATTENDED_IN_A_SANDBOX.format(name=TITLES[name]), left_open(name))
+    guarded = _GUARDED_BUT_FOR_THE_CHECKOUT if question.in_checkout else _GUARDED
+    for name in (name for name in TITLES if name == question.about):
+        said = (message, guarded.format(name=TITLES[name]), _STILL_OPEN, left_open(name))
         title = "Run unattended, in the sandbox (recommended): allow all but what `deny` lists"
         return " ".join(said).rstrip(), (unattended._replace(title=title), ask)
     return f"{message} It has no sandbox. {left_open(None)}", (ask, unattended)
