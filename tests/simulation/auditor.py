@@ -7,7 +7,7 @@ from planrun.engine.messages.phases import Stage
 from planrun.engine.rules import proof
 from planrun.engine.rules.evidence import evidence_of
 from planrun.engine.scheduling import finish
-from tests.simulation.world import is_goal, is_turn
+from tests.simulation.world import SANDBOX, is_goal, is_turn
 
 
 class Auditor:
@@ -50,6 +50,9 @@ class Auditor:
         """Whether a check that the plan states failed when it last ran."""
         self._first_commands = {}
         """By task: its command when the run began, which is the one that may have landed."""
+        self._refused = False
+        """Whether the sandbox stopped the first checks when they last ran."""
+        self._lets_it_be = False
 
     def heard(self, request, task):
         """`task` is as the user saw it when they asked."""
@@ -78,6 +81,19 @@ class Auditor:
                 ("diff", task.candidate.digest) if after else ("run", task.spec.shell)
             )
 
+    def mends_the_sandbox(self, run, request):
+        """`request` came while the user was being asked about it."""
+        reply = request.replies.get(SANDBOX) if isinstance(request, rq.Answer) else None
+        choice = reply.choice if reply else ""
+        assert not (choice == "unconfine" and run.policy.requires_sandbox), "it is required"
+        by_a_flag = isinstance(request, rq.Continue) and (
+            request.allow_failing or request.known_failures
+        )
+        self._lets_it_be |= choice == "known" or by_a_flag
+        self._known_failures |= choice == "known"
+        self.exercised.add("sandbox asked about")
+        return choice in ("grant", "unconfine")
+
     def happened(self, run, effect, outcome):
         found = getattr(getattr(outcome, "candidate", outcome), "examination", None)
         self._proofs.update(found.proof if found else ())
@@ -95,6 +111,7 @@ class Auditor:
                 failures = {failure for result in results for failure in result.failures}
                 if run.stage is not Stage.WORK:
                     self._at_start = failures
+                    self._refused = any(result.refused for result in results)
                 if not failures or (self._known_failures and failures <= self._at_start):
                     self._passed.add(commit)
                 if outcome.stated:
@@ -141,6 +158,9 @@ class Auditor:
                     self._first_commands.setdefault(entry.key, entry.spec.shell)
             case ev.AttemptStarted(key, attempt):
                 spec = run.tasks[key].spec
+                assert self._lets_it_be or not self._refused, (
+                    "the sandbox's trouble was passed over"
+                )
                 assert key not in self._unknown, "a step of unknown outcome ran again unasked"
                 is_unchanged = spec.shell and spec.shell == self._first_commands.get(key)
                 if key in run.origin.landed_before and is_unchanged:

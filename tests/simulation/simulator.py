@@ -17,17 +17,18 @@ from planrun.engine.state.apply import Change, apply, new_run
 from planrun.plan.model import StatedCheck
 from planrun.plan.parse import parse
 from tests.simulation.auditor import Auditor
-from tests.simulation.world import CHECK, World, plan_text, random_tasks
+from tests.simulation.world import CHECK, SANDBOX, World, plan_text, random_tasks
 
 FAULTY_STEPS = 60
 CALM_STEPS = 400
+ANSWERED = ("landed", "outside-effects", "sandbox")
 read = lru_cache(parse)
 
 
 class Simulation:
     def __init__(self, seed):
         rng = self.rng = random.Random(seed)
-        self.world, self.auditor = World(rng), Auditor()
+        self.world, self.auditor = World(rng, refuses=seed % 10 == 7), Auditor()
         goal = rng.random() < 0.15
         origin = Origin("run", "/", "/", "p.md", "main", "b", "host", "me", goal=goal)
         origin = replace(origin, in_place=goal or rng.random() < 0.1, red_at_start=goal)
@@ -38,6 +39,7 @@ class Simulation:
             retries=1,
             auto_land=rng.random() < 0.8,
             has_developer=True,
+            requires_sandbox=seed % 20 == 7,
             review_tasks=rng.random() < 0.2,
             stated_checks=(StatedCheck("test -s all", "the end"),) * (rng.random() < 0.2),
             parallel=rng.randint(1, 4),
@@ -98,8 +100,11 @@ class Simulation:
             if isinstance(request, rq.Amend) and not self.run.ended and not self.run.cancelled:
                 self._decide(revise, read(plan_text(self.tasks)), "Plan", True)
             task = self.run.tasks.get(getattr(request, "task", None))
+            is_asked = self.run.hold and any(q.id == SANDBOX for q in self.run.hold.questions)
             if self._decide(decide.decide, request, "user"):
                 self.auditor.heard(request, task)
+                if is_asked and self.auditor.mends_the_sandbox(self.run, request):
+                    self.world.refuses = False
         self._decide(advance.advance)
         self.auditor.look(self.run)
         assert self.run.rest or self.run.effects or advance.next_wake(self.run), "stuck unannounced"
@@ -149,7 +154,7 @@ class Simulation:
         self._wait()
         if run.rest is None:
             self._finish_an_effect()
-        elif run.hold and any(q.kind in ("landed", "outside-effects") for q in run.hold.questions):
+        elif run.hold and any(q.kind in ANSWERED for q in run.hold.questions):
             self.inbox.append(self.world.answer())
         elif run.rest == "cancelling":
             self.inbox.append(rq.Cancel(force=True))

@@ -12,4 +12,5 @@ def test_the_engine_keeps_its_promises_under_faults():
         *("parallel", "goal", "review-waived", "reviewer-replaced", "tests-handed-over"),
         *("verdict-revised", "flakes-seen", "verified", "doubt at a gate", "doubt at the landing"),
         *("landed step repeated", "outside effect gated", "stated check in doubt"),
+        "sandbox asked about",
     }

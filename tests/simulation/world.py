@@ -4,13 +4,24 @@ from itertools import count
 
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import requests as rq
-from planrun.engine.messages.values import Block, Candidate, CheckResult, Finding, Report, SavedWork
+from planrun.engine.messages.phases import Stage
+from planrun.engine.messages.values import (
+    Block,
+    Candidate,
+    CheckResult,
+    Finding,
+    Grant,
+    Report,
+    SavedWork,
+)
 from planrun.engine.messages.verdict import Caveat, Doubt, Examination
 from planrun.engine.rules import doubts, proof
 from planrun.engine.rules.verdicts import defers_checks
 from planrun.engine.scheduling.finish import stated_checks_due
 
 CHECK, STATED = "the-check", "test -s made"
+SANDBOX = f"sandbox:{CHECK}"
+"""The id of the question about it."""
 _ROLES = ["role: human", "role: tester", "role: reviewer"]
 _EXTRAS = (
     "confirm: yes",
@@ -57,8 +68,10 @@ def is_turn(run, task):
 
 
 class World:
-    def __init__(self, rng):
+    def __init__(self, rng, *, refuses):
         self.rng = rng
+        self.refuses = refuses
+        """Whether the sandbox stops the first check, until a person has mended that."""
         self.faulty = True
         self._serial = count(1)
 
@@ -81,6 +94,11 @@ class World:
         match effect:
             case fx.Prepare():
                 return fx.Prepared(self.commit(), self.commit())
+            case fx.CheckHead() if self.refuses and run.checks and run.stage is Stage.BASELINE:
+                refused = CheckResult(
+                    CHECK, "failed", "plan", failures=("old",), refused=Grant(("a",))
+                )
+                return fx.Checked((refused,))
             case fx.CheckHead():
                 results = tuple(self._check(command, "plan") for command in run.checks)
                 found = self._examine(run, None, results, complete=True)
@@ -105,6 +123,7 @@ class World:
 
     def answer(self):
         choices = {"landed": ["tick", "rerun"], "outside-effects": ["gate", "gate", "ungated"]}
+        choices |= {SANDBOX: ["grant", "unconfine", "retry", "known"]} if self.refuses else {}
         return rq.Answer({name: rq.Reply(self.rng.choice(each)) for name, each in choices.items()})
 
     def request(self, run):

@@ -13,7 +13,6 @@ from planrun.runtime.causes import (
     packages,
     programs,
     registries,
-    sandbox,
     the_plan,
     versions,
 )
@@ -23,7 +22,6 @@ from planrun.runtime.effect_context import EffectContext
 from planrun.workers.process.terminal import drawn
 
 _SUREST_FIRST: tuple[Callable[[Failure], str | None], ...] = (
-    sandbox.refused,
     versions.refused_by_a_tool,
     registries.out_of_reach,
     lock_files.out_of_date,
