@@ -13,7 +13,7 @@ def parse_duration(text: str) -> float | None:
     text = text.strip().lower()
     if re.fullmatch(_NUMBER, text):
         text += "s"
-    if not re.fullmatch(f"(?:{_PART.pattern})++", text):
+    if not re.fullmatch(f"(?>(?:{_PART.pattern})+)", text):
         return None
     seconds = sum(float(number) * _SECONDS[unit] for number, unit in _PART.findall(text))
     return seconds if 0 < seconds < math.inf else None

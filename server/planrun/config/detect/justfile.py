@@ -9,7 +9,7 @@ from planrun.config.detect.shell_calls import joined
 NAMES = ("justfile", "Justfile", "JUSTFILE", ".justfile")
 _STRING = r"""(?:"[^"]*"|'[^']*')"""
 _ASSIGNMENT = re.compile(rf"(?m)^(?:export +)?([\w-]+) *:= *({_STRING}) *$")
-_RECIPE = re.compile(rf"""@?([\w-]++)((?:[^:"'#]|{_STRING})*+):(?!=)([^#]*)""")
+_RECIPE = re.compile(rf"""@?([\w-]++)((?>(?:[^:"'#]|{_STRING})*)):(?!=)([^#]*)""")
 _PARAMETER = re.compile(rf"([*+]?)\$?([\w-]+)(?:=({_STRING}|\S+))?")
 _INTERPOLATION = re.compile(r"\{\{(.*?)\}\}")
 

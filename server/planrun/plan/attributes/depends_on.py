@@ -8,7 +8,7 @@ from planrun.plan.attributes.syntax import LabelledLine
 from planrun.plan.model import Span
 
 _NONE = re.compile(r"\W*+(?:none|nothing|n/a)\b|[-–—]$", re.IGNORECASE)
-_REFERENCE = re.compile(r"(?i:(?:tasks?|steps?|phases?) ++)?#?(\w++(?:[.-]\w++)*+)")
+_REFERENCE = re.compile(r"(?i:(?:tasks?|steps?|phases?) ++)?#?(\w++(?>(?:[.-]\w++)*))")
 _BRACKETED = re.compile(r"`?\[([^\[\]]*+)\]`?(?: *+[(#–—.].*| ++- .*)?")
 
 

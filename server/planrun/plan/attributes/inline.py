@@ -8,7 +8,7 @@ from planrun.plan.markdown.document import Document
 from planrun.plan.model import Diagnostic, Edit
 
 _NAMES = "|".join(name for name in ATTRIBUTES if name not in ("dependsOn", "files"))
-_INLINE = re.compile(rf" \(({_NAMES}): ((?:`[^`]*+`|\\.|[^()\\`])*+)\)")
+_INLINE = re.compile(rf" \(({_NAMES}): ((?>(?:`[^`]*+`|\\.|[^()\\`])*))\)")
 _CODE_OR_ACTIVE = re.compile(r"`[^`]*+`|\\.|([()])")
 
 

@@ -18,7 +18,7 @@ NO_REASON = "no reason given"
 _ASIDE = re.compile(r"$|\.$|[(#–—]|-++ |<!--")
 _FIRST_WORD = re.compile(r"""[`*"']*+([A-Za-z]++)(?![\w/-])""")
 _NAME = re.compile(r"\w[\w.:/@+\[\]-]*+")
-_IDS = re.compile(r"\[[^\]]*+\]|(?i:task )?T?\d[\w.]*+(?:, *+(?i:task )?T?\d[\w.]*+)*+")
+_IDS = re.compile(r"\[[^\]]*+\]|(?i:task )?T?\d[\w.]*+(?>(?:, *+(?i:task )?T?\d[\w.]*+)*)")
 
 
 class Grammar(NamedTuple):

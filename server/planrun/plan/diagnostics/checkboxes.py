@@ -17,7 +17,7 @@ from planrun.plan.model import LEFT_TO_YOU, Box, Diagnostic, Edit, Fix, Group, T
 _LIKE_A_TASK = re.compile(
     r"\W*+(?:task|iteration)\b(?! (?:list|breakdown|summary|dependenc))", re.I
 )
-_UNSEEN = r"(?:[\u200b-\u200f\u2060\ufeff]|\x1b\[[\d;]*+m)*+"
+_UNSEEN = r"(?>(?:[\u200b-\u200f\u2060\ufeff]|\x1b\[[\d;]*+m)*)"
 _NEAR_BOX = re.compile(
     rf"[ \t]*+(?P<written>{_UNSEEN}(?:(?P<marker>[-+*•–—]|[0-9]{{1,9}}[.)])[ \t]*+{_UNSEEN})?"
     r"(?:\[[ \t]++\]|［[ \u3000]*+］|☐)|[-+*]\[\])[ \t]++\S"

@@ -59,7 +59,7 @@ def _needs_checkout(document: Document, task: Task, effect: str) -> Diagnostic:
 
 _TOKEN = re.compile(
     r"""\#[^\n]*+|(?P<separator>[;&|()`\n])|\d?[<>]++&?[ \t]*+[^\s;&|()]*+"""
-    r"""|(?P<word>(?:[^\s;&|()`<>'"\\]++|\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?)++)""",
+    r"""|(?P<word>(?>(?:[^\s;&|()`<>'"\\]++|\\.|'[^']*+'?|"(?>(?:[^"\\]++|\\.)*)"?)+))""",
     re.DOTALL,
 )
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?[ \t]*+["'\\]?([A-Za-z_]\w*+)""")

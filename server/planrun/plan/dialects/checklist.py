@@ -25,8 +25,8 @@ _STEPS = re.compile(r"^\W*+(?:implementation )?steps\W*+$", re.IGNORECASE)
 _SUMS_UP = re.compile(r"\b(?:order|approach|summary|overview)\W*+$", re.IGNORECASE)
 _VALIDATION = re.compile(r"validation commands", re.IGNORECASE)
 _LABEL = re.compile(
-    r"(?:(?i:task|step) (\d++(?:\.\d++)*+[a-z]?)[:：.]"
-    r"|(T\d++[a-z]?|\d++(?:\.\d++)++[a-z]?)[:：.]?"
+    r"(?:(?i:task|step) (\d++(?>(?:\.\d++)*)[a-z]?)[:：.]"
+    r"|(T\d++[a-z]?|\d++(?>(?:\.\d++)+)[a-z]?)[:：.]?"
     r"|(\d++)[.):])\s++(?:[-–—]\s++)?"
 )
 _COMMAND_KEYS = frozenset(["shell", "check", "dependson"])

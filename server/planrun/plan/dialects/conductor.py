@@ -8,7 +8,7 @@ from planrun.plan.dialects.outline import Outline
 from planrun.plan.markdown.document import Document, Item
 from planrun.plan.markdown.inline import without_bold
 
-_OPENING = re.compile(r"task(?: (\d++(?:\.\d++)*+))?[:：]\s*+", re.IGNORECASE)
+_OPENING = re.compile(r"task(?: (\d++(?>(?:\.\d++)*)))?[:：]\s*+", re.IGNORECASE)
 # Conductor appends the commit to a task that it has done, which must not change the task's id.
 _COMMIT = re.compile(r" [\[(`]?(?:commit:? )?(?=[a-f]*+\d)[0-9a-f]{7,40}+[\])`]?$")
 

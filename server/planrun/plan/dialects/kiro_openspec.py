@@ -15,13 +15,13 @@ from planrun.plan.markdown.document import Document, Item, LineKind
 from planrun.plan.markdown.inline import without_bold
 
 _OPENING = re.compile(
-    r"(?:(?:task\s++)?(?P<dotted>T?\d++(?:\.\d++)++[a-z]?)(?P<star>\*)?(?:[:：]|\.?(?:\s|$))"
+    r"(?:(?:task\s++)?(?P<dotted>T?\d++(?>(?:\.\d++)+)[a-z]?)(?P<star>\*)?(?:[:：]|\.?(?:\s|$))"
     r"|(?P<whole>\d++[a-z]?)\\?\.(?:\s|$))\s*+(?:[-–—]\s++)?",
     re.IGNORECASE,
 )
 _PARALLEL = re.compile(r"^[(\[]P[)\]] *+| \(P\)$", re.IGNORECASE)
 _KIROS_OWN = re.compile(r"[\s*+-]*+_(?:requirements?|depends|boundary|要件|需求)_?[:：]", re.I)
-_DEPENDS = Mentions(r"(?<![^\s(])[_*]++depends[_*]*+[:：]", r"\d++(?:\.\d++)*+[a-z]?(?![^\W_])")
+_DEPENDS = Mentions(r"(?<![^\s(])[_*]++depends[_*]*+[:：]", r"\d++(?>(?:\.\d++)*)[a-z]?(?![^\W_])")
 _CHECKPOINT = re.compile(r"(?:final )?checkpoint\b\W*+", re.IGNORECASE)
 _STOCK_WORDS = re.compile(
     r"\W*+(?:(?:ensure|verify|make sure)(?: that)? all (?:the )?tests (?:pass|are passing)\W*+)?"

@@ -9,7 +9,7 @@ from planrun.plan.markdown.document import Document
 from planrun.plan.model import Edit
 
 _ID = re.compile(r" ?🆔\ufe0f? *+([\w-]++)")
-_WAITS_FOR = re.compile(r" ?⛔\ufe0f? *+([\w-]++(?:, *+[\w-]++)*+)")
+_WAITS_FOR = re.compile(r" ?⛔\ufe0f? *+([\w-]++(?>(?:, *+[\w-]++)*))")
 _DATE = re.compile(r" ?[📅⏳🛫➕✅❌]\ufe0f? *+\d{4}-\d\d-\d\d")
 
 

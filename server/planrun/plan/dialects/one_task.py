@@ -12,7 +12,7 @@ from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.markdown.inline import without_bold
 
 _FIELD = re.compile(r"(\w++):[ \t]*+")
-_BACKLOG_ID = re.compile(r"(?!doc|decision|adr|rfc)[a-z]++-\d++(?:\.\d++)*+", re.IGNORECASE)
+_BACKLOG_ID = re.compile(r"(?!doc|decision|adr|rfc)[a-z]++-\d++(?>(?:\.\d++)*)", re.IGNORECASE)
 _BACKLOG_KEYS = frozenset(["assignee", "labels", "created_date", "dependencies"])
 _MAX_TITLE = 100
 

@@ -24,7 +24,7 @@ from planrun.plan.markdown.document import Document, Heading
 from planrun.plan.markdown.inline import without_bold
 
 _NUMBERED = re.compile(
-    r"[^\w`]*+(?:[xX]\] )?(\d{1,3}+(?:\.\d{1,3}+)*+[a-z]?+)"
+    r"[^\w`]*+(?:[xX]\] )?(\d{1,3}+(?>(?:\.\d{1,3}+)*)[a-z]?+)"
     r"(?:\\?[.):：、]\s*+|\s++[-–—]\s++|(?<=\.\d)\s++)(?=\S)"
 )
 _LISTS_CHANGES = re.compile(

@@ -10,11 +10,11 @@ from planrun.plan.dialects.outline import Outline
 from planrun.plan.markdown.document import Document, Item
 from planrun.plan.markdown.inline import without_bold
 
-_ID = r"T(?:\d{2,}+(?:\.\d++)*+|\d(?!\.\d))[a-z]?+"
-_TAG = r"\[(?:P|US ?\d++[a-z]?(?:[,/+] ?US ?\d++)*+)\]\s*+"
+_ID = r"T(?:\d{2,}+(?>(?:\.\d++)*)|\d(?!\.\d))[a-z]?+"
+_TAG = r"\[(?:P|US ?\d++[a-z]?(?>(?:[,/+] ?US ?\d++)*))\]\s*+"
 _OPENING = re.compile(
-    rf"(?P<before>(?:{_TAG})*+)[\[`]?(?P<id>{_ID})[\]`]?(?:[:：.]\s*+|\s++|$)(?:[-–—]\s++)?"
-    r"(?P<after>(?:\[[^\[\]]{1,20}+\](?!\()\s*+)*+)",
+    rf"(?P<before>(?>(?:{_TAG})*))[\[`]?(?P<id>{_ID})[\]`]?(?:[:：.]\s*+|\s++|$)(?:[-–—]\s++)?"
+    r"(?P<after>(?>(?:\[[^\[\]]{1,20}+\](?!\()\s*+)*))",
     re.IGNORECASE,
 )
 _DEPENDS = Mentions(

@@ -16,9 +16,9 @@ from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.markdown.inline import without_bold
 from planrun.plan.model import Box, Diagnostic
 
-_DELIMITER = re.compile(r"\s*+\|?(?:\s*+:?-++:?\s*+\|)++(?:\s*+:?-++:?)?\s*+")
-_CELL = re.compile(r"(?:\\.?|[^|\\])*+")
-_ID = re.compile(r"(?:[A-Za-z]{1,8}[ -]?)?\d++(?:[.-]\d++)*+[a-z]?")
+_DELIMITER = re.compile(r"\s*+\|?(?>(?:\s*+:?-++:?\s*+\|)+)(?:\s*+:?-++:?)?\s*+")
+_CELL = re.compile(r"(?>(?:\\.?|[^|\\])*)")
+_ID = re.compile(r"(?:[A-Za-z]{1,8}[ -]?)?\d++(?>(?:[.-]\d++)*)[a-z]?")
 _TASK_ID = re.compile(r"(?:task[ -]?|T-?)\d", re.IGNORECASE)
 _TASK = re.compile(
     r"tasks?(?: \w++)?|steps?|to.?do|action(?: item)?|work(?: item)?|story"

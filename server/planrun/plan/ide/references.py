@@ -12,8 +12,8 @@ from planrun.plan.markdown.document import LineKind
 from planrun.plan.model import Edit, Plan, Span
 from planrun.plan.parse import Parsed, parse
 
-_IN_WAVES = re.compile(r'("id"\s*+:\s*+)?"?(\w++(?:\.\w++)*+)"?')
-_IN_PROSE = re.compile(r"(?<![\w/.])T\d++(?:\.\d++)*+[a-z]?(?![\w/])")
+_IN_WAVES = re.compile(r'("id"\s*+:\s*+)?"?(\w++(?>(?:\.\w++)*))"?')
+_IN_PROSE = re.compile(r"(?<![\w/.])T\d++(?>(?:\.\d++)*)[a-z]?(?![\w/])")
 
 
 class Name(NamedTuple):
@@ -100,7 +100,7 @@ def _text_at(parsed: Parsed, span: Span) -> str:
     return parsed.skeleton.document.lines[span.line][span.column - bom : span.end_column - bom]
 
 
-_ID = re.compile(r"\w++(?:[.-]\w++)*+")
+_ID = re.compile(r"\w++(?>(?:[.-]\w++)*)")
 _EXAMPLES = {"speckit": "`T014`", "cursor": "`add-toggle`", "kiro": "`2.1`", "openspec": "`2.1`"}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from planrun.plan.markdown.inline import CODE_SPAN
 
 COMMIT = (
-    r"(?:(?:git|final|make|create|do|hacer|haz|fazer|faire|änderungen|сделать|a|the|un|el|o) )*+"
+    r"(?>(?:(?:git|final|make|create|do|hacer|haz|fazer|faire|änderungen|сделать|a|the|un|el|o) )*)"
     r"(?:comm?it(?:ten|ter|ar|tear|ear)?(?![\w-])|(?:за)?коммит\w*+|(?:変更を)?コミット|提交|커밋"
     r"|confirmar (?:los )?cambios)"
 )
@@ -14,9 +14,9 @@ COMMIT = (
 
 _MARKUP = re.compile(r"\*\*|</?[A-Za-z][\w-]*+(?: [\w-]++=[^<>]*+)?>")
 _LABELS = re.compile(
-    r"(?:[\s>#*+|-]++|\[[^\]\n]{0,6}\]\*?|\(P\)|[A-Z]{0,5}-?\d++(?:\.\d++)*+[a-z]?[.):]?(?=\s)"
-    r"|[^\W\d]{1,12}+ ?\d++(?:\.\d++)*+[a-z]?\w? ?[:：.)–—-]|(?i:(?:sub)?task|todo|content):"
-    r"|[^\w\s`\"'(]++)*+"
+    r"(?>(?:[\s>#*+|-]++|\[[^\]\n]{0,6}\]\*?|\(P\)|[A-Z]{0,5}-?\d++(?>(?:\.\d++)*)[a-z]?[.):]?(?=\s)"
+    r"|[^\W\d]{1,12}+ ?\d++(?>(?:\.\d++)*)[a-z]?\w? ?[:：.)–—-]|(?i:(?:sub)?task|todo|content):"
+    r"|[^\w\s`\"'(]++)*)"
 )
 _SENTENCE_END = re.compile(rf"{CODE_SPAN.pattern}|(?P<end>[.;!?] ++| \| |[。；])")
 _CLAUSE_END = re.compile(
@@ -24,7 +24,7 @@ _CLAUSE_END = re.compile(
     r"|(?P<end>,? (?:and then|and|then|finally|&|\+|→|y|e|i|et|und|и) |, |して|[并和と、，])",
     re.IGNORECASE,
 )
-_OPENER = re.compile(r"(?:(?:then|finally|now|next|also|please|first),? )++", re.IGNORECASE)
+_OPENER = re.compile(r"(?>(?:(?:then|finally|now|next|also|please|first),? )+)", re.IGNORECASE)
 _COMMIT = re.compile(COMMIT, re.IGNORECASE)
 _LONGEST = 1000
 

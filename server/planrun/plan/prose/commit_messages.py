@@ -11,14 +11,14 @@ from planrun.plan.prose.clauses import COMMIT, asks_to_commit, clauses, mentions
 from planrun.plan.prose.passages import Passage, passages
 
 _HERE = r"""<<-?[ ]*+['"\\]?(?P<end>\w++)['"]?[ \t]*+\n(?P<here>.*?)\n[ \t]*+(?P=end)\b"""
-_PIECE = r"""\$?'[^']*+'|"(?:[^"\\]|\\.)*+"|\\[^\n]|[^\s;&|<>()`'"\\]"""
+_PIECE = r"""\$?'[^']*+'|"(?>(?:[^"\\]|\\.)*)"|\\[^\n]|[^\s;&|<>()`'"\\]"""
 _ARGUMENT = re.compile(
-    rf"""(?:[ \t]|\\\n)*+(?:(?:"\$\(cat[ ]*+)?{_HERE}(?:\s*+\)")?"""
-    rf"""|(?P<word>(?!\#)(?:{_PIECE})++))""",
+    rf"""(?>(?:[ \t]|\\\n)*)(?:(?:"\$\(cat[ ]*+)?{_HERE}(?:\s*+\)")?"""
+    rf"""|(?P<word>(?!\#)(?>(?:{_PIECE})+)))""",
     re.DOTALL,
 )
 _PIECES = re.compile(_PIECE, re.DOTALL)
-GIT_COMMIT = re.compile(r"\bgit(?: -[Cc] \S++)*+ commit(?![\w-])")
+GIT_COMMIT = re.compile(r"\bgit(?>(?: -[Cc] \S++)*) commit(?![\w-])")
 _MESSAGE_OPTION = re.compile(r"(?:-[asnqv]*+m|--message(?:=|$))(.*)", re.DOTALL)
 WRITTEN_FILE = re.compile(
     r"""(?m)^(?=[^\n]*?(?:>|\btee\b))[^\n<]*+<<-? *+['"]?(\w++)[^\n]*+(?s:.*?)(?:^[ \t]*+\1$|\Z)"""

@@ -15,23 +15,24 @@ _OF_PUSHES = ("push", "request", "publish", "プッシュ", "推送", "пуш", 
 _A_REQUEST = re.compile(r" [PM]R\b", re.IGNORECASE)
 # A commit may also be a transaction's, a noun in a requirement, or a part of a larger step.
 _OF_THE_WORK = (
-    r"(?:\s*+(?:(?:the|all|your|these|this|both|two|three|it|everything|changes?|work|files?|code"
-    r"|tests?|scripts?|docs|fix(?:es)?|results?|progress|to git|de|dos|los|les|des|cambios|task"
-    r"|phase|\d++|изменени\w)\b|`[^`]*+`|\"[^\"]*+\"|\([^()]*+\)|代码|更改|する|[:：–—-]))*+"
-    r"(?:\s*+(?:if|when|once) (?:(?:all|the|any|everything|it|they|tests?|checks?|changes?|is|are"
-    r"|was|were|made|needed|necessary|green|done|clean|pass\w*+|there|files?|changed)\b ?)++"
+    r"(?>(?:\s*+(?:(?:the|all|your|these|this|both|two|three|it|everything|changes?|work|files?"
+    r"|code|tests?|scripts?|docs|fix(?:es)?|results?|progress|to git|de|dos|los|les|des|cambios"
+    r"|task|phase|\d++|изменени\w)\b|`[^`]*+`|\"[^\"]*+\"|\([^()]*+\)|代码|更改|する|[:：–—-]))*)"
+    r"(?:\s*+(?:if|when|once) (?>(?:(?:all|the|any|everything|it|they|tests?|checks?|changes?|is"
+    r"|are|was|were|made|needed|necessary|green|done|clean|pass\w*+|there|files?|changed)\b ?)+)"
     r"|\s*+with (?:\w++ ){0,3}message\b.*|\s*+(?:with|as) [`\"'].*"
     r"|\s*+message: .*|(?<=:) [a-z]++(?:\(.*?\))?: .*)?"
 )
 _PLANRUNS = re.compile(
     rf"{COMMIT}{_OF_THE_WORK}|(?:run:? )?`?git (?:add|commit)\b"
-    rf"(?:(?!&& *+(?!git (?:add|commit))).)*+"
+    rf"(?>(?:(?!&& *+(?!git (?:add|commit))).)*)"
     r"|(?:create|check ?out|switch to|set up|work (?:in|on)) (?:an? |the )?"
     r"(?:new )?(?:(?:feature|dedicated|isolated) (?:git )?(?:branch|worktree)(?::? `[^`]*+`)?"
     r"|(?:git )?(?:branch|worktree)(?::? `?(?:feat|feature|fix|chore)/\S++| for this \w++))"
     r"(?: (?:from|off) `?(?:main|master|develop)`?| for this \w++)?"
     r"|(?:tick|check off|mark|update|change) .{0,40}(?:boxes|tasks?|items|steps)\b.{0,40}"
-    r" in (?:this plan(?: file)?|the plan file)|(?:tick|check off) (?:all |the )++(?:check)?boxes",
+    r" in (?:this plan(?: file)?|the plan file)"
+    r"|(?:tick|check off) (?>(?:all |the )+)(?:check)?boxes",
     re.IGNORECASE,
 )
 _STAGES = re.compile(rf"(?:stage|git add){_OF_THE_WORK}|add", re.IGNORECASE)
@@ -43,7 +44,7 @@ _ENDS_THERE = r"(?=$|:| *+[(`]| (?:to|for|against|with|on|from|via|into|as|using
 _PUSHES = re.compile(
     r"(?:run:? )?`?(?:git push|gh pr create|glab mr create)\b"
     rf"|publish (?:\S++ ){{0,8}}?(?:commits?|branch|pr|pull request)(?: #\d++)?{_ENDS_THERE}"
-    r"|(?:force[- ])?push (?:(?:the|this|your|all|feature|release|new) )*+"
+    r"|(?:force[- ])?push (?>(?:(?:the|this|your|all|feature|release|new) )*)"
     r"(?:tags?(?=$| *+[(`])|(?:branch|commits?)"
     + _ENDS_THERE
     + r"|(?:changes?|it|everything|work|code)(?:$| as a )"
@@ -53,7 +54,7 @@ _PUSHES = re.compile(
 )
 _OPENS_A_REQUEST = re.compile(
     r"(?:open|create|submit|raise|file|abrir|crear|criar|ouvrir|créer|создать) "
-    r"(?:(?:an?|the|new|draft|github|una?|une|el) )*+(?:[PM]R|(?:pull|merge)[ -]request)"
+    r"(?>(?:(?:an?|the|new|draft|github|una?|une|el) )*)(?:[PM]R|(?:pull|merge)[ -]request)"
     + _ENDS_THERE,
     re.IGNORECASE,
 )

@@ -64,7 +64,7 @@ _OF_ANOTHER_TOOL = re.compile(r"sub-?agent|executing-plans|superpowers", re.IGNO
 _BEFORE_A_COMMIT = re.compile(r"[ \t$]*+(?:git add [^;&|\n]*+(?:&&|;)\s*+)?")
 _AFTER_A_COMMIT = re.compile(r"[ \t]*+(?:(?:&&|;) *+git push[^;&|\n]*+)?(?:\n|\Z)")
 _ADDS_OR_PUSHES = re.compile(
-    r"(?m)^[ \t$]*+git (?:add (?!-f|--force|--chmod)|push\b)(?:\\\n|[^;&|\n])*+(?:\n|\Z)"
+    r"(?m)^[ \t$]*+git (?:add (?!-f|--force|--chmod)|push\b)(?>(?:\\\n|[^;&|\n])*)(?:\n|\Z)"
 )
 
 

@@ -93,7 +93,7 @@ _COMMANDS = {
 }
 _ORDER = {effect: re.compile("|".join(forms), re.IGNORECASE) for effect, forms in _ORDERS.items()}
 _COMMAND = {
-    effect: re.compile(rf"(?:^|&&|;)[ \t$]*+(?:\w++=\S*+ )*+(?:npx |python3? -m )?(?:{form})")
+    effect: re.compile(rf"(?:^|&&|;)[ \t$]*+(?>(?:\w++=\S*+ )*)(?:npx |python3? -m )?(?:{form})")
     for effect, form in _COMMANDS.items()
 }
 _HARMLESS = re.compile(r"local|dry[- ]run|emulator|minikube|simulat|\bmock|\bfake|anvil", re.I)

@@ -16,7 +16,7 @@ _WINDOW = 20
 _DEPENDS_ON = re.compile(r"^[-+* \t_]*+depends[ _-]?on\b.*", re.IGNORECASE | re.MULTILINE)
 _WAITS_FOR = re.compile(r"\((?:depends|dependencies|blocked by|requires|after)\b[^()]*+", re.I)
 _SPECKIT_ID = re.compile(r"\bT\d++[a-z]?\b")
-_STEP_NUMBER = re.compile(r"^\W*+(?:step \d[\w.]*+|\d++(?:\.\d++)++)", re.IGNORECASE)
+_STEP_NUMBER = re.compile(r"^\W*+(?:step \d[\w.]*+|\d++(?>(?:\.\d++)+))", re.IGNORECASE)
 
 
 class _Pairs:

@@ -10,7 +10,7 @@ from planrun.plan.verification.programs import SEARCHES, Use, use_of
 _MAX_LENGTH = 1000
 _TOKEN = re.compile(
     r"""\ *+(?:(?:2>&1|[12&]?>\ ?/dev/null)(?![^\ ;|&])|(?P<operator>&&|\|\|?|;)|\#.*+
-    |(?P<word>(?:[^\s'"|&;<>(){}`$\\]|\\.|'[^']*+'|"(?:[^"`$\\]|\\.|\$(?=["|\\]))*+")++))""",
+    |(?P<word>(?>(?:[^\s'"|&;<>(){}`$\\]|\\.|'[^']*+'|"(?>(?:[^"`$\\]|\\.|\$(?=["|\\]))*)")+)))""",
     re.VERBOSE,
 )
 _QUOTED = re.compile(r"""'[^']*+'|"[^"]*+\"""")

@@ -19,7 +19,7 @@ _FENCE = re.compile(r"(`{3,}+|~{3,}+)\s*+([\w-]*+)[^`]*+$")
 _SHELL = ("", "bash", "sh", "shell", "zsh", "console")
 _HEADING = re.compile(r"(#{1,6}) ++(.*)")
 _LABEL = re.compile(r"([^:：`]{1,60}+)[:：]\s*+(.*)")
-_STEP = re.compile(r"(?:step|paso|task) ?[\d.]++\w?\W++|T\d++ (?:\[\w++\] )*+|[\d.]++ ", re.I)
+_STEP = re.compile(r"(?:step|paso|task) ?[\d.]++\w?\W++|T\d++ (?>(?:\[\w++\] )*)|[\d.]++ ", re.I)
 _RUN = re.compile(
     r"(?:re-?)?run\b|verify\b|validate\b|confirm\b|ejecut|executa|运行|実行|запуст", re.IGNORECASE
 )

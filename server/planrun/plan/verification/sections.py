@@ -4,12 +4,13 @@ import re
 from typing import NamedTuple
 
 _VERIFICATION = re.compile(
-    r"(?:(?:final|automated|automatic|overall|end-to-end|post-implementation|build|plan) )*+"
+    r"(?>(?:(?:final|automated|automatic|overall|end-to-end|post-implementation|build|plan) )*)"
     r"(?:verification|verify|validation|validate|testing|tests?|checks|how to (?:test|verify)"
     r"|(?:success|acceptance|exit|completion) criteria|acceptance|definition of done|quality gates"
     r"|verificaci[oó]n|verificação|vérification|validaci[oó]n|验证|検証|проверка"
     r"|完了(?:条件|基準)|受け?入れ?(?:基準|条件)|验收标准|검증)"
-    r"(?: (?:plan|steps?|strategy|loop|gates?|checklist|commands?|criteria|final|(?:and|&) \w++))*+"
+    r"(?>(?: (?:plan|steps?|strategy|loop|gates?|checklist|commands?|criteria|final"
+    r"|(?:and|&) \w++))*)"
     r"|automated"
 )
 _NOT_FOR_A_RUN = re.compile(

@@ -27,7 +27,9 @@ _EXPECTED = re.compile(r"#\W*+(?:expect\w*+|should)\b", re.IGNORECASE)
 _OPENS = re.compile(r"(?:if|for|while|until|case)\s|.*[{(]$")
 _CLOSES = re.compile(r"(?:^|; *+)(?:fi|done|esac|[})])(?!\w)")
 _HEREDOC = re.compile(r"""<<-?\s*+['"]?(\w++)""")
-_WHOLE_QUOTES = re.compile(r"""(?:[^'"\\#]|(?<=\S)#|\\.|'[^']*+'|"(?:[^"\\]|\\.)*+")*+""", re.S)
+_WHOLE_QUOTES = re.compile(
+    r"""(?>(?:[^'"\\#]|(?<=\S)#|\\.|'[^']*+'|"(?>(?:[^"\\]|\\.)*)")*)""", re.S
+)
 _LONGEST_STATEMENT, _LONGEST_SENTENCE = 60, 2000
 
 

@@ -4,8 +4,8 @@ import os
 import re
 import shlex
 
-_PLAIN = re.compile(r"""(?:[\w@%+=:,./*?\[\]~ \t-]|'[^']*'|"[^"$`\\]*")*+""")
-_QUOTED = re.compile(r"""(?:[\w/. -]|\\'|'[^']*'|"(?:[^"$`\\]|\\["\\])*+")*+""")
+_PLAIN = re.compile(r"""(?>(?:[\w@%+=:,./*?\[\]~ \t-]|'[^']*'|"[^"$`\\]*")*)""")
+_QUOTED = re.compile(r"""(?>(?:[\w/. -]|\\'|'[^']*'|"(?>(?:[^"$`\\]|\\["\\])*)")*)""")
 _SHELL_FOLDERS = ("", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
 _VERBOSITY = ("-q", "-qq", "-v", "--quiet", "--verbose", "--silent")
 _LONGEST = 20_000

@@ -9,7 +9,7 @@ from planrun.plan.dialects.outline import TaskOutline
 from planrun.plan.markdown.document import Document
 from planrun.plan.markdown.inline import CODE_SPAN
 
-_JOINER = r"(?:[\s,;&+/、*_`]|and\b|tasks?\b)*+"
+_JOINER = r"(?>(?:[\s,;&+/、*_`]|and\b|tasks?\b)*)"
 _THROUGH = r"\s*+(?:[-–—〜~]|\.{2,3}|to\b|through\b)\s*+"
 _WORD = re.compile(r"[a-z]++://\S++|[0-9A-Za-zÀ-ɏ\u0300-\u036f_./@*+$\[\]-]++")
 _EXTENSION = re.compile(r"[\w*\]]\.[A-Za-z][A-Za-z0-9]{0,9}$")

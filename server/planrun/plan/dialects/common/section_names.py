@@ -12,7 +12,7 @@ Content = Literal["criteria", "beside", "work", "other"]
 
 FILE_ACTION = re.compile(r"\W*?\[(?:NEW|MODIFY|DELETE|RENAME|MOVE)\]")
 """How Antigravity names the section of one file."""
-_NUMBER = re.compile(r"[\W_]*+(?:\d++(?:\.\d++)*+[.):]?\s[\W_]*+)?")
+_NUMBER = re.compile(r"[\W_]*+(?:\d++(?>(?:\.\d++)*)[.):]?\s[\W_]*+)?")
 NOT_WORK = re.compile(
     r"\b(?:success|acceptance|validation|completion|exit|done) (?:criteria|metrics)\b"
     r"|^\W*+(?:acceptance|criteria|(?:validation|review|verification|pre.merge) checklist)\W*+$"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-_LABEL = r"[A-Z]{0,3}-?\d++(?:[.-]\d++)*+[a-z]?+|[A-Z](?=:)"
+_LABEL = r"[A-Z]{0,3}-?\d++(?>(?:[.-]\d++)*)[a-z]?+|[A-Z](?=:)"
 _AFTER_LABEL = r"(?:\s*+[:：]|[.)](?!\S)|\s++-++(?!\S)|\s*+[–—]|\s*+$|\s++(?=[(\[]))\s*+"
 _NUMERALS = "一二三四五六七八九十"
 _MARKS = r"\W*+(?:[xX]\]\W*+)?"
@@ -25,7 +25,7 @@ def _form(opening: str) -> re.Pattern[str]:
 
 def _in_any_language(spaced: str, joined: str) -> re.Pattern[str]:
     """`joined` are the words of scripts that put the number on either side, with no space."""
-    number = rf"\d++(?:\.\d++)*+|[{_NUMERALS}]++"
+    number = rf"\d++(?>(?:\.\d++)*)|[{_NUMERALS}]++"
     return re.compile(
         rf"{_MARKS}(?:(?:{spaced})\s++#?({_LABEL}|[IVX]++\b)|(?:{joined})\s*+({number})"
         rf"|第?\s*+({number})\s*+(?:{joined}))(?:{_AFTER_LABEL}|(?=（)|(?<![\x00-\x7f])[\s、]++)",
@@ -60,7 +60,7 @@ _FURTHER = {
 }
 _SERIES = re.compile(
     rf"{_MARKS}(?P<word>[^\W\d_]++(?: [^\W\d_]{{2,}}+)??)(?P<gap>\s++#?|-?)"
-    rf"(?P<number>\d{{1,4}}+(?:\.\d++)*+[a-z]?+|(?<=\s)[A-Z](?=\s*+[:：–—-]))(?:{_AFTER_LABEL}|\s++)"
+    rf"(?P<number>\d{{1,4}}+(?>(?:\.\d++)*)[a-z]?+|(?<=\s)[A-Z](?=\s*+[:：–—-]))(?:{_AFTER_LABEL}|\s++)"
 )
 # Things that documents number, and that nobody carries out.
 _NOT_WORK = re.compile(
