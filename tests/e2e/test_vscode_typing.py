@@ -14,7 +14,6 @@ pytestmark = pytest.mark.timeout(600)
 
 # Small lines keep the whole plan on the screen, which is all of the buffer that a test can see.
 SMALL = {"editor.fontSize": 7, "editor.lineHeight": 8, "files.hotExit": "onExitAndWindowClose"}
-AUTOSAVE = pytest.mark.parametrize("autosave", ["off", "afterDelay"])
 
 
 def with_notes(*bodies, **options):
@@ -36,7 +35,7 @@ def shows(code, text, ticks):
     )
 
 
-@AUTOSAVE
+@pytest.mark.parametrize("autosave", ["off", pytest.param("afterDelay", marks=pytest.mark.extra)])
 def test_undo_and_redo_reach_the_typing_at_any_moment_of_a_run(project, launch, autosave):
     count, chance = 10, random.Random(autosave)
     plan = with_notes(*held(count))
@@ -184,14 +183,22 @@ def test_a_plan_is_not_reformatted_and_half_a_line_raises_nothing(project, launc
     project.commit({"PLAN.md": plan})
     tidy = {"files.autoSave": "afterDelay", "files.trimTrailingWhitespace": True}
     code = launch(settings={**SMALL, **tidy})
+    lag = Lag(code)
     code.open(project.root, "PLAN.md")
     code.click_lens("Run plan")
     code.click_line("Do part 1")
-    project.release("go0")
-    shows(code, "  ", 1)
-    assert project.read() == plan.replace("[ ]", "[x]", 1)
+    # The tick comes by a reload, and the typing starts before the cursor is back in its line.
+    with lag.holding():
+        project.release("go0")
+        lag.deliver_up_to("selectionStartLineNumber")
+        shows(code, "  ", 1)
+        assert project.read() == plan.replace("[ ]", "[x]", 1)
+        code.type("ab")
+    code.type("c")
+    code.wait_for_line("Do part 1abc")
     code.type("!")
-    code.wait_for_line("Do part 1!")
+    code.wait_for_line("Do part 1abc!")
+    assert "Do part 1abc!\n\n### Task 2" in code.editor_text()
 
     code.click_line("confirm: yes")
     code.type("\nrisk: hi")

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { editorOf } from "./documents";
+import { keepCursor } from "./cursor";
 
 const RELOAD_TIMEOUT_MS = 3000;
 
@@ -16,18 +16,9 @@ export async function rewriteOnDisk(document: vscode.TextDocument, text: string)
   if (stored !== bom + document.getText()) return false;
 
   // An edit that came before the reload would end in a save conflict.
-  const reloaded = nextChange(document);
+  const reloaded = reloadsAs(document, text);
   await vscode.workspace.fs.writeFile(document.uri, Buffer.from(bom + text));
-  const selections = await reloaded;
-  const editor = editorOf(document);
-  if (document.getText() === text) {
-    // A reload replaces whole lines, and pushes the cursor out of them.
-    const wasMoved = selections?.some((each, at) => !editor?.selections[at]?.isEqual(each));
-    if (editor && selections && wasMoved && text.length + bom.length === stored.length) {
-      editor.selections = selections;
-    }
-    return true;
-  }
+  if (await reloaded) return true;
   // Typing came first, and stops the reload. Saving it needs the file as the editor knows it.
   if ((await storedText(document)) === bom + text) {
     await vscode.workspace.fs.writeFile(document.uri, Buffer.from(stored));
@@ -56,17 +47,18 @@ async function storedText(document: vscode.TextDocument): Promise<string | undef
   );
 }
 
-/** Gives the selections as they were just before it. */
-function nextChange(document: vscode.TextDocument): Promise<readonly vscode.Selection[] | undefined> {
+/** Whether the document's next change gives it that text. */
+function reloadsAs(document: vscode.TextDocument, text: string): Promise<boolean> {
   return new Promise((resolve) => {
-    const finish = () => {
+    const finish = (event?: vscode.TextDocumentChangeEvent) => {
       clearTimeout(timer);
       listener.dispose();
-      resolve(editorOf(document)?.selections);
+      const hasIt = document.getText() === text;
+      resolve(hasIt && event ? keepCursor(event).then(() => true) : hasIt);
     };
     const timer = setTimeout(finish, RELOAD_TIMEOUT_MS);
     const listener = vscode.workspace.onDidChangeTextDocument((event) => {
-      if (event.document === document && event.contentChanges.length > 0) finish();
+      if (event.document === document && event.contentChanges.length > 0) finish(event);
     });
   });
 }

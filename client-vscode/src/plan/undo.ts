@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { type Change, type Direction, History } from "./history";
+import { asChange } from "./edit";
+import { type Direction, History } from "./history";
 
 const DIRECTIONS = {
   [vscode.TextDocumentChangeReason.Undo]: "undo",
@@ -74,8 +75,4 @@ export class Histories implements vscode.Disposable {
     const paths = marked.map(([uri]) => vscode.Uri.parse(uri).path);
     void vscode.commands.executeCommand("setContext", "planrun.markedPlans", paths);
   }
-}
-
-function asChange({ rangeOffset, rangeLength, text }: vscode.TextDocumentContentChangeEvent): Change {
-  return { from: rangeOffset, to: rangeOffset + rangeLength, insert: text };
 }

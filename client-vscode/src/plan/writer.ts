@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { Queue } from "../queue";
 import { hasUnsavedText, isDirty, rewriteOnDisk } from "./disk";
 import { documentAt, editorOf } from "./documents";
+import { edit } from "./edit";
 import type { Change, History } from "./history";
 import { saveVerbatim, saveWouldReformat } from "./save";
 import { Histories, type UndoHooks } from "./undo";
@@ -77,30 +78,4 @@ function asChange(document: vscode.TextDocument, { range, newText }: vscode.Text
   const eol = document.eol === vscode.EndOfLine.CRLF ? "\r\n" : "\n";
   const [from, to] = [document.offsetAt(range.start), document.offsetAt(range.end)];
   return { from, to, insert: newText.replace(/\r\n?|\n/g, eol) };
-}
-
-async function edit(document: vscode.TextDocument, changes: Change[]): Promise<boolean> {
-  const edits = changes.map(({ from, to, insert }) => {
-    const range = new vscode.Range(document.positionAt(from), document.positionAt(to));
-    return new vscode.TextEdit(range, insert);
-  });
-  const editor = editorOf(document);
-  if (!editor) {
-    // A hidden tab has no editor, and showing it would take the user's place away.
-    const change = new vscode.WorkspaceEdit();
-    change.set(document.uri, edits);
-    return vscode.workspace.applyEdit(change);
-  }
-  try {
-    return await editor.edit((builder) => {
-      for (const { range, newText } of edits) {
-        // Replacing an empty range at the cursor selects the new text, for the next key to erase.
-        if (range.isEmpty) builder.insert(range.start, newText);
-        else builder.replace(range, newText);
-      }
-    });
-  } catch {
-    // The editor was closed or hidden while the edit was on its way.
-    return false;
-  }
 }
