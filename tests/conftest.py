@@ -16,8 +16,7 @@ def bin_folder(tmp_path_factory):
 
 
 @pytest.fixture
-def project(tmp_path, bin_folder, request):
-    warm = request.path.parent.name != "e2e"
-    project = Project(tmp_path, make_environment(tmp_path / "home", bin_folder), warm=warm)
+def project(tmp_path, bin_folder):
+    project = Project(tmp_path, make_environment(tmp_path / "home", bin_folder), warm=True)
     yield project
     project.end_own_processes()

@@ -62,10 +62,12 @@ class CodeServer:
         *,
         trusted: bool,
         settings: Mapping[str, object],
+        extensions: Path | None,
     ) -> None:
         # The launcher looks for its files beside the name that it was called by.
         self._launcher = Path(require(_GET_CODE_SERVER, "code-server")).resolve()
         self._scratch = scratch.resolve()
+        self._extensions = extensions or self._scratch / "extensions"
         self._trusted = trusted
         self._settings = {**SETTINGS, **settings}
         self._env = {"HOME": str(self._scratch / "home"), **env, "EXTENSIONS_GALLERY": "{}"}
@@ -76,14 +78,14 @@ class CodeServer:
         self.log = self._scratch / "code-server.log"
 
     def install(self, vsix: Path) -> None:
-        """A profile that was used before has the extension already."""
+        """A folder of extensions that was used before has it already."""
         user = self._scratch / "data" / "User"
         user.mkdir(parents=True, exist_ok=True)
         (user / "settings.json").write_text(json.dumps(self._settings, indent=2))
-        if any(self._scratch.glob("extensions/planrun.*")):
-            return
         Path(self._env["HOME"]).mkdir(parents=True, exist_ok=True)
         _link(self._scratch / "bin", self._launcher.parent, "node")
+        if any(self._extensions.glob("planrun.*")):
+            return
         result = subprocess.run(
             self._command("--install-extension", str(vsix.resolve())),
             env=self._env,
@@ -134,7 +136,7 @@ class CodeServer:
         arguments = (
             *("--config", str(self._scratch / "config.yaml")),
             *("--user-data-dir", str(self._scratch / "data")),
-            *("--extensions-dir", str(self._scratch / "extensions")),
+            *("--extensions-dir", str(self._extensions)),
             *arguments,
         )
         if re.search(r"\s", "".join(arguments)):

@@ -1,3 +1,4 @@
+import os
 from contextlib import ExitStack, suppress
 
 import pytest
@@ -10,6 +11,13 @@ VSIX = ROOT / "dist" / "planrun.vsix"
 RESULTS = ROOT / "test-results"
 
 
+@pytest.fixture(scope="session")
+def go_cache(tmp_path_factory):
+    """One for all of pytest's workers, since filling it takes longer than the tests."""
+    own = tmp_path_factory.getbasetemp()
+    return (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "go-cache"
+
+
 @pytest.fixture
 def screenshot(request):
     """Keeps a picture of the window in test-results/."""
@@ -18,7 +26,7 @@ def screenshot(request):
 
 
 @pytest.fixture
-def launch(project, screenshot):
+def launch(project, screenshot, tmp_path_factory):
     """Starts VS Code with the packaged extension, in the project's environment."""
     if not VSIX.exists():
         pytest.fail(f"{VSIX} is missing. Build it with `make vsix`.")
@@ -33,6 +41,7 @@ def launch(project, screenshot):
     with ExitStack() as editors:
 
         def launch(**options):
+            options["extensions"] = tmp_path_factory.getbasetemp() / "extensions"
             code = VSCode(project.scratch / "vscode", vsix=VSIX, env=project.env, **options)
             editors.enter_context(code)
             editors.callback(last_look, code)

@@ -18,13 +18,13 @@ def fresh_wheel(project):
     return wheel
 
 
-@pytest.mark.parametrize("source", [git_url, fresh_wheel])
+@pytest.mark.parametrize("source", [git_url, pytest.param(fresh_wheel, marks=pytest.mark.extra)])
 async def test_an_install_runs_the_demo_and_serves_lenses(project, source):
     venv, demo = project.scratch / "venv", project.scratch / "demo"
     project.sh(sys.executable, "-m", "venv", "--without-pip", venv)
     pip = [sys.executable, "-m", "pip", "--python", venv]
     project.sh(*pip, "install", "--no-compile", source(project))
-    project.program = venv / "bin" / "planrun"
+    project.warm, project.program = False, venv / "bin" / "planrun"
 
     assert "3/3 accepted, landed on main" in project.sh(project.program, "demo", demo).stdout
 

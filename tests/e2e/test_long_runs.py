@@ -7,9 +7,8 @@ from tests.support.project import tasks
 
 @pytest.mark.timeout(900)
 def test_a_healthy_plan_of_300_tasks_finishes(project):
-    project.run(
-        tasks(*(f"shell: `echo {n} >> log`" for n in range(300))), "--check", "test -e README.md"
-    )
+    checks = ("\ncheck: `test -s log`" if n % 10 == 0 else "" for n in range(300))
+    project.run(tasks(*(f"shell: `echo {n} >> log`{check}" for n, check in enumerate(checks))))
 
     assert project.read("log").split() == [str(n) for n in range(300)]
     assert (project.ticks(), project.is_clean()) == ("x" * 300, True)

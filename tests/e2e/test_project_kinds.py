@@ -41,6 +41,7 @@ import { add } from "./calc";
 test("adds", () => expect(isNumber(3) && add(2, 1)).toBe(3));
 """
 
+SHORT_LIVED_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 JAVA = {
     "src/main/java/Calc.java": "class Calc { static int add(int a, int b) { return a + b; } }\n",
     "src/test/java/CalcTest.java": "public class CalcTest { @org.junit.Test public void adds() {"
@@ -52,7 +53,7 @@ POM = """\
 <project><modelVersion>4.0.0</modelVersion>
 <groupId>t</groupId><artifactId>calc</artifactId><version>1</version>
 <properties><maven.compiler.source>17</maven.compiler.source>
-<maven.compiler.target>17</maven.compiler.target></properties>
+<maven.compiler.target>17</maven.compiler.target><forkCount>0</forkCount></properties>
 <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId>
 <version>4.x</version></dependency></dependencies>
 <build><plugins>{}</plugins></build></project>
@@ -125,7 +126,8 @@ KINDS = {
         {
             **PYTHON,
             "pyproject.toml": HATCH + CALC,
-            "tox.ini": "[testenv]\npassenv = HOME\ndeps = pytest\ncommands = pytest {posargs}\n",
+            "tox.ini": "[testenv]\npackage = wheel\npassenv = HOME\ndeps = pytest\n"
+            "commands = pytest {posargs}\n",
         },
         "",
         "tox -e py",
@@ -232,12 +234,19 @@ KINDS = {
 }
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_good_change_lands_and_a_breaking_one_does_not(project, kind):
+SLOWEST = ("uv, with a neighbour installed as a copy", "poetry", "tox", "gradle")
+
+
+@pytest.mark.parametrize(
+    "kind", [pytest.param(kind, marks=[pytest.mark.extra] * (kind in SLOWEST)) for kind in KINDS]
+)
+def test_a_good_change_lands_and_a_breaking_one_does_not(project, go_cache, kind):
     programs, files, lock, check = KINDS[kind]
     give_tools(project, *(FROM_NPM / p if p in ("pnpm", "yarn") else p for p in programs.split()))
     (project.scratch / "tools/pytest").unlink()
     project.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
+    # A JVM spends most of so short a build on optimising itself.
+    project.env |= {"GOCACHE": str(go_cache), "JAVA_TOOL_OPTIONS": SHORT_LIVED_JVM}
     project.write({**files, ".gitignore": "node_modules\n"})
     project.sh("sh", "-c", lock)
     project.git("add", "-A")

@@ -20,6 +20,7 @@ def fingerprint(project, folder):
 
 
 def assert_good_lands_and_bad_does_not(project, source, packages):
+    project.warm = False  # As a user starts it, in the environment of their project.
     project.agent(f"""
         if [ "$PLANRUN_TASK" = 1 ]; then echo "" >> {source}
         else sed -i 's/a + b/a - b/' {source}; fi

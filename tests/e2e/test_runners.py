@@ -1,6 +1,5 @@
 """The runners that have to be installed. `tests/scenarios/test_proof.py` has the others."""
 
-import os
 import shutil
 import socket
 import subprocess
@@ -14,13 +13,6 @@ from tests.support.calc import BUN, CARGO, GO, JEST, MOCHA, PYTEST, VITEST, run_
 
 TOOLS = Path(__file__).parent / "tools" / "node_modules" / ".bin"
 RUNNERS = {"jest": JEST, "vitest": VITEST, "mocha": MOCHA, "bun": BUN, "go": GO, "cargo": CARGO}
-
-
-@pytest.fixture(scope="session")
-def go_cache(tmp_path_factory):
-    """One for all of pytest's workers, since filling it takes longer than the tests."""
-    own = tmp_path_factory.getbasetemp()
-    return (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "go-cache"
 
 
 @pytest.fixture

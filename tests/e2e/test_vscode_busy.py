@@ -105,6 +105,7 @@ def test_a_click_on_a_row_that_is_being_drawn_and_a_plan_of_long_lines(project, 
 
 
 @needs_corpus
+@pytest.mark.extra
 def test_a_real_plan_of_one_line_tasks_stays_readable_mid_run(project, launch, screenshot):
     real = CORPUS / "speckit/smart-mcp-proxy-mcpproxy-go-006-oauth-extra-params.md"
     name = "specs/006-oauth/tasks.md"

@@ -84,6 +84,7 @@ def test_a_busy_log_is_followed_and_the_report_is_rendered(project, launch, scre
     expect(report.locator("body")).to_contain_text("Rolled back")
 
 
+@pytest.mark.extra
 def test_the_walkthrough_and_a_panel_in_a_narrow_window(project, launch, screenshot):
     code = launch()
     code.open(project.root)

@@ -8,6 +8,7 @@ from tests.scenarios.test_outside_plans import GATED, plan_at_home
 pytestmark = pytest.mark.timeout(600)
 
 
+@pytest.mark.extra
 def test_it_runs_against_the_workspace_folder(project, launch, screenshot):
     plan = plan_at_home(project, GATED)
     project.git("init", "-q", plan.parents[1])

@@ -62,6 +62,7 @@ def test_a_click_chooses_the_reading_and_a_fix_adds_the_boxes(project, launch, s
     assert project.files() == ["by-1", "by-2", "by-notes", "notes.md"]
 
 
+@pytest.mark.extra
 def test_xml_tasks_stop_at_their_checkpoint(project, launch, screenshot):
     project.commit({"01-PLAN.md": XML})
     code = launch()

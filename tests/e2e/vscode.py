@@ -74,7 +74,8 @@ class VSCode:
     """One code-server with the extension installed, and one browser window on it.
 
     `env` is its whole environment, and so the language server's: nothing is inherited, and only
-    code-server's own Node is added to PATH. Profile and log go in `scratch`.
+    code-server's own Node is added to PATH. Profile and log go in `scratch`, and so does the
+    extension, unless `extensions` names a folder for it.
     With `trusted=False` a folder opens in Restricted Mode.
     """
 
@@ -88,8 +89,11 @@ class VSCode:
         env: Mapping[str, str],
         trusted: bool = True,
         settings: Mapping[str, object] | None = None,
+        extensions: Path | None = None,
     ) -> None:
-        self._server = CodeServer(scratch, env, trusted=trusted, settings=settings or {})
+        self._server = CodeServer(
+            scratch, env, trusted=trusted, settings=settings or {}, extensions=extensions
+        )
         self._chromium = require(_GET_CHROMIUM, "chromium", "chromium-browser", "google-chrome")
         self._vsix = vsix
         self._cleanup = ExitStack()
@@ -123,6 +127,8 @@ class VSCode:
         browser = playwright.chromium.launch(executable_path=self._chromium, args=CHROMIUM_FLAGS)
         self._cleanup.callback(browser.close)
         self.page = browser.new_page(viewport={"width": 1280, "height": 900})
+        # Compressing the workbench for loopback would take the server a second.
+        self.page.set_extra_http_headers({"Accept-Encoding": "identity"})
         self.page.set_default_timeout(TIMEOUT_S * 1000)
 
     # Windows and files

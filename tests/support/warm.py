@@ -1,7 +1,7 @@
 """Runs a command or a server in a new process that has its modules loaded already.
 
 Loading them is most of what a short command costs, and the tests run many hundreds. All else is
-real. Tests of how the program starts, most end-to-end tests and the benchmarks start cold.
+real. Editors, tests of how the program starts, and the benchmarks start it cold.
 """
 
 import multiprocessing
