@@ -56,24 +56,6 @@ def test_an_agent_in_the_repository_is_the_users_version(project):
     assert project.lines_in("by") == ["users"]
 
 
-FILTERS = ("./tools/up.sh", 'sh "tools/up.sh" %f', '"$(git rev-parse --show-toplevel)/tools/up.sh"')
-
-
-@pytest.mark.parametrize("command", FILTERS)
-def test_a_filter_in_the_repository_is_the_users_version(project, home, command):
-    project.write({"tools/up.sh": "#!/bin/sh\ntr a-z A-Z\n"})
-    (project.root / "tools/up.sh").chmod(0o755)
-    project.git("add", "tools")
-    project.git("commit", "-qm", "Add the filter")
-    project.commit({".gitattributes": "*.txt filter=up\n"})
-    project.git("config", "filter.up.clean", command)
-    project.agent("echo 'touch ~/escaped' >> tools/up.sh; echo a > a.txt", settings='land = "ask"')
-    project.run(tasks("check: `true`"))
-
-    assert not (home / "escaped").exists()
-    assert project.git("show", f"{project.view().branch}:a.txt") == "A"
-
-
 def test_a_repository_next_door_is_there_only_while_a_sandbox_guards_it(project, backend):
     project.write({"../library/code": "theirs\n", "../node_modules/stray/index.js": ""})
     project.agent('cat ../library/code > seen; ls .. > "$OUT/beside"', settings=NO_REVIEW)

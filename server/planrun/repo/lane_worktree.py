@@ -11,7 +11,6 @@ from pathlib import Path
 from planrun.repo import git_crypt
 from planrun.repo.checkout import Checkout
 from planrun.repo.config_copy import OuterConfig
-from planrun.repo.drivers import users_drivers
 from planrun.repo.files import leads_out, remove
 from planrun.repo.git import Git, GitError
 from planrun.repo.history import literal
@@ -55,11 +54,7 @@ class LaneTree:
     def git(self) -> Git:
         """planrun's own git, which pays no heed to the lane's `.git`."""
         place = {"GIT_DIR": str(self.own_git_dir), "GIT_WORK_TREE": str(self.path)}
-        return Git(self.path, place).with_config(*_SETTINGS, *self._drivers)
-
-    @cached_property
-    def _drivers(self) -> list[str]:
-        return list(users_drivers(self.checkout.root))
+        return Git(self.path, place).with_config(*_SETTINGS)
 
     @cached_property
     def private(self) -> PrivateGit:
