@@ -76,3 +76,17 @@ def test_a_checkout_task_leaves_the_users_files_where_they_are_and_says_what_it_
 
     assert "README.md: it changed during the task" in project.view().tasks[0].detail
     assert project.git("status", "--porcelain").split() == ["M", "README.md", "??", "notes.txt"]
+
+
+def test_a_check_never_runs_the_bytecode_of_a_files_earlier_text(project):
+    step = """
+        echo 'N = 1' > calc.py; touch -d @1000000000.1 calc.py
+        python3 -c 'import calc'; touch -d @1000000000.2 __pycache__/calc.*
+        echo 'N = 2' > calc.py; touch -d @1000000000.3 calc.py
+    """
+    project.commit({"step.sh": step, ".gitignore": "__pycache__\n"})
+    check = "check: `python3 -c 'import calc; assert calc.N == 1'`"
+
+    said = project.run(tasks(f"shell: `sh step.sh`\n{check}"), "--in-place", code=1)
+
+    assert "AssertionError" in said and project.ticks() == " "

@@ -30,12 +30,13 @@ from planrun.runtime.workdirs.base import (
     hidden_change,
     keep_tree,
 )
+from planrun.runtime.workdirs.stale_bytecode import remove_stale_bytecode
 from planrun.store.atomic_write import write_atomically
 from planrun.store.locks import Lock
 
 
 class CheckoutWorkdir(Workdir):
-    """The user may be working here too, so nothing is reset, installed or deleted."""
+    """The user may be working here too, so no file of theirs is reset or deleted."""
 
     def __init__(self, ctx: EffectContext) -> None:
         super().__init__(ctx, ctx.checkout.root, 0)
@@ -131,6 +132,7 @@ class CheckoutWorkdir(Workdir):
 
     @contextmanager
     def kept_clean(self, commit: str) -> Iterator[list[str]]:
+        remove_stale_bytecode(self.git)
         before, changed = self.snapshot(commit), list[str]()
         yield changed
         after = self.snapshot(commit)
