@@ -105,17 +105,18 @@ def test_with_none_a_changed_checkout_is_reported_and_the_users_edit_kept(projec
     ]
 
 
-@pytest.mark.parametrize("later", ["the final checks", "a shell step's checks"])
-def test_with_none_an_agents_test_is_watched_whenever_it_runs(project, later):
-    """The test does its damage the second time. A flake has the final checks run afresh."""
+@pytest.mark.parametrize(
+    ("cases", "more"),
+    [("1) false;; 3)", []), ("2)", ["shell: `touch b`"])],
+    ids=["the final checks, run afresh after a flake", "a shell step's checks"],
+)
+def test_with_none_an_agents_test_is_watched_whenever_it_runs(project, cases, more):
+    """The test counts its runs, and does its damage in the last of the `cases`."""
     project.use_sandbox(None)
-    project.commit({"code": "old\n", "test.sh": "true\n"})
+    project.commit({"code": "old\n"})
     project.write({"code": "my edit\n"})
-    damage = f"2) git -C {project.root} checkout -q code;;"
-    cases, more = damage, ["shell: `touch b`"]
-    if later == "the final checks":
-        cases, more = f"1) false;; {damage.replace('2)', '3)')}", []
-    test = f'echo >> "$OUT/n"; case $(wc -l < "$OUT/n") in {cases} esac'
+    damage = f"git -C {project.root} checkout -q code"
+    test = f'echo >> "$OUT/n"; case $(wc -l < "$OUT/n") in {cases} {damage};; esac'
     project.write({"../out/new.sh": test, "../out/run.sh": "[ ! -e new.sh ] || sh new.sh"})
     project.agent('cp "$OUT/new.sh" .', settings='review = "off"\nproof = "off"')
     project.run(tasks("", *more, settings={"checks": ['sh "$OUT/run.sh"']}))
