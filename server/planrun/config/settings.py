@@ -155,7 +155,8 @@ class Settings(Section):
     commit_message: Annotated[Text, AfterValidator(_template)] | None = None
     review: Annotated[Literal["final", "task", "off"], _BARE_OFF] = "final"
     proof: Annotated[Literal["report", "required", "off"], _BARE_OFF] = "report"
-    land: Literal["auto", "ask"] = "auto"
+    land: Literal["auto", "ask", "pr"] = "auto"
+    ticks: Literal["live", "landed"] = "live"
     archive: bool = False
     approval: ApprovalMode | None = None
     """None: the user has not chosen yet, and `allowlist` applies."""
