@@ -26,7 +26,9 @@ from planrun.workers.process.marker import MARKER
 from planrun.workers.process.spawn import start_supervisor
 from planrun.workers.process.supervisor import publish
 
-Label = Literal["worker", "reviewer", "advisor", "check", "proof", "setup", "hook"]
+Label = Literal[
+    "worker", "report", "reviewer", "advisor", "check", "proof", "setup", "hook", "forge"
+]
 """What a process is for. It is stored in the name of its folder."""
 
 _SHOWN_BYTES = 16_000
