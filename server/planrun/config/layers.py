@@ -10,7 +10,7 @@ import platformdirs
 
 from planrun.config.approval import APPROVAL_MODES
 from planrun.config.problems import Problem, SettingsError, problems_in
-from planrun.config.settings import SandboxMode, Settings, UserSettings
+from planrun.config.settings import NotifySettings, SandboxMode, Settings, UserSettings
 from planrun.plan.diagnostics.garbled_text import how_to_mend
 from planrun.plan.encoding import NotText, decode
 
@@ -51,12 +51,34 @@ def load_settings(
     merged["approval"] = here.get("approval") or user.get("approval")
     if sandbox := _added_up(user.get("sandbox", {}), here.get("sandbox", {})):
         merged["sandbox"] = sandbox
+    merged["notify"] = _notify(user, here)
     for _, values in shared:
         merged = _overlay(merged, _without_loosening(values, merged))
     if "proof" in user:
         wanted = (each["proof"] or "off" for each in (user, merged))
         merged["proof"] = min(wanted, key=_STRICTEST_PROOF_FIRST.index)
     return Settings.model_validate(_overlay(merged, flags or {}))
+
+
+def load_notify(root: Path) -> NotifySettings:
+    """Only `[notify]`, so that a mistake in another setting or layer silences nothing."""
+    user = read_toml(user_file())
+    problems = problems_in(UserSettings, user, str(user_file()))
+    if in_the_way := [each for each in problems if _hides_notify(each.key, root)]:
+        raise SettingsError(*in_the_way)
+    here = user.get("repositories", {}).get(str(root), {})
+    return NotifySettings.model_validate(_notify(user, here))
+
+
+def _hides_notify(key: tuple[str, ...], root: Path) -> bool:
+    places = (("notify",), ("repositories", str(root), "notify"))
+    return any(key[: len(place)] == place[: len(key)] for place in places)
+
+
+def _notify(user: Mapping[str, Any], here: Mapping[str, Any]) -> dict[str, Any]:
+    """A repository's URLs are added to the others, and its command replaces the other."""
+    everywhere, own = user.get("notify", {}), here.get("notify", {})
+    return {**everywhere, **own, "urls": [*everywhere.get("urls", []), *own.get("urls", [])]}
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -90,7 +112,7 @@ def toml_text(path: Path) -> str:
 
 def _without_loosening(values: Mapping[str, Any], below: Mapping[str, Any]) -> dict[str, Any]:
     """Drops what would loosen agents' permissions: a repository or plan may be untrusted."""
-    guarded = (*_ALLOWING, "approval", "sandbox")
+    guarded = (*_ALLOWING, "approval", "sandbox", "notify")
     kept = {key: value for key, value in values.items() if key not in guarded}
     kept["deny"] = [*below.get("deny", []), *values.get("deny", [])]
     current = APPROVAL_MODES.index(below.get("approval") or "allowlist")

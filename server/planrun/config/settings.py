@@ -126,6 +126,13 @@ class SandboxSettings(Section):
         return () if self.mode == "required" else tuple(dict.fromkeys(self.unconfined))
 
 
+class NotifySettings(Section):
+    """Either may hold a token, so neither is ever stored or shown."""
+
+    urls: list[Text] = Field(default=[], repr=False)
+    command: list[str] = Field(default=[], repr=False)
+
+
 class PlannerSettings(Section):
     database: Text | None = None
 
@@ -165,6 +172,7 @@ class Settings(Section):
     deny: list[Text] = []
     deviations: Literal["note", "confirm"] = "note"
     sandbox: SandboxSettings = SandboxSettings()
+    notify: NotifySettings = NotifySettings()
     budget: Annotated[Budget, BeforeValidator(_budget)] = Budget()
     plans: list[Text] = []
     agents: dict[str, AgentSettings] = {}
@@ -196,6 +204,7 @@ class RepositorySettings(Section):
     allow: list[Text] = []
     allow_exact: list[Text] = []
     sandbox: SandboxSettings = SandboxSettings()
+    notify: NotifySettings = NotifySettings()
 
 
 class UserSettings(Settings):

@@ -8,8 +8,8 @@ Stored = dict[str, Any]
 
 _CHOSEN = "chosen"
 """Beside the values is the part of them that the user wrote. The rest were defaults."""
-_NOT_STORED = {"planner", "mcp"}
-"""No run uses the chat tools' settings, and one of them may hold a password."""
+_NOT_STORED = {"planner", "mcp", "notify"}
+"""No run goes by these, and they may hold a password or a token."""
 _FIRST_DEFAULTS = {
     "parallel": 3,
     "retries": 3,
