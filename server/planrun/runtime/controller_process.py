@@ -103,6 +103,14 @@ def controller_pid(paths: Paths, run_id: str) -> int | None:
     return int(record["pid"]) if identity.is_alive(record) else None
 
 
+def last_controller(paths: Paths, run_id: str) -> str:
+    """Tells one controller that died from the next. Empty if the last one left in good order."""
+    try:
+        return (paths.run(run_id) / _PROCESS).read_text()
+    except OSError:
+        return ""
+
+
 def last_words(paths: Paths, run_id: str) -> str:
     """The last line that a controller of the run logged, and the log's path."""
     log = paths.run(run_id) / _LOG

@@ -6,6 +6,7 @@ import threading
 import time
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 from planrun.engine.commands import decide
 from planrun.engine.messages import effects as fx
@@ -24,6 +25,7 @@ from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects.perform import perform
 from planrun.runtime.lane_pool import LanePool
 from planrun.runtime.notices import Notice
+from planrun.runtime.notifications.notifier_process import NotifierStarter
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.sandbox.choice import note_sandbox
 from planrun.store.inbox import InboxItem
@@ -62,9 +64,11 @@ class Controller:
         self._run = self._journal.load(self._id)
         self._plan = PlanWatch(self._journal)
         self._made = self._journal.mirrored(self._id)
+        notifier = NotifierStarter(self._paths, self._id, Path(self._run.origin.home))
         with closing(LanePool(self._paths, self._run)) as self._lanes:
             notice, seen_version, wake_at = None, None, None
             while self._paths.journal.exists():
+                notifier.ensure()
                 version = self._journal.version()
                 due = wake_at is not None and wake_at <= time.time()
                 if notice or due or version != seen_version or self._plan.changed(self._run):
@@ -74,6 +78,7 @@ class Controller:
                     self._step(notice)
                     wake_at = advance.next_wake(self._run)
                     if not self._contexts and wake_at is None and not self._waits_at_a_gate():
+                        notifier.ensure()
                         return True
                 try:
                     notice = self._notices.get(timeout=_POLL_S if self._contexts else 2 * _POLL_S)

@@ -19,6 +19,7 @@ from planrun.runtime import trial
 from planrun.runtime.agents.selection import agent_for, how_to_install, is_installed
 from planrun.runtime.causes.before_running import missing_program
 from planrun.runtime.runs.repository import Repository
+from planrun.service.notifications import health
 from planrun.service.plans.check_origins import origins_of_plan, origins_of_task
 from planrun.service.plans.discovery import find_plan
 from planrun.service.plans.lint import project_root, read_plan
@@ -70,6 +71,7 @@ def examine_setup(
         return
     yield from _agents(settings)
     yield _sandbox(settings)
+    yield from (Observation(*each) for each in health.examine(settings.notify, repository))
     setup, checks = commands_in_use(root, settings)
     if run and repository and (commit := commit_named(root, "HEAD")):
         yield from _tried(repository, settings, commit, InUse(setup, checks), say)

@@ -1,0 +1,1 @@
+"""Sends notifications, and records which were sent. What they say is up to the service."""
