@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from planrun.repo import history, trees
 from planrun.repo.git import Git, GitError
+from planrun.repo.squash_message import Squashed, squashed_in
 from planrun.repo.trailers import Trailers
 
 _REVERTS = "This reverts commit "
-_FIELDS = ("%H", "%ct", "%b", "%(trailers:only,unfold)")
+_FIELDS = ("%H", "%ct", "%b", "%(trailers:only,unfold)", "%s")
 # The user's own `log.*` settings must not change what is printed.
 _LOG = ("log", "--no-show-signature", "--no-color", "--no-notes", "--encoding=UTF-8")
 
@@ -26,16 +27,20 @@ class Revision(NamedTuple):
     blob_before: str | None
     blob: str | None
     path: str
+    squashed: list[Squashed]
+    """The messages that a squash commit holds, newest first. Its own trailers are then empty."""
 
 
 class Message(NamedTuple):
-    """A commit's message, whatever it changed."""
+    """A commit's message, whatever it changed, or one of those that a squash commit holds."""
 
     commit: str
     at: float
     body: str
     trailers: Trailers
     subject: str
+    commit_subject: str
+    """The one that a revert quotes, which is not `subject` if that was squashed."""
 
 
 @lru_cache(maxsize=1024)
@@ -81,13 +86,15 @@ class BranchHistory:
         output = ("--raw", "--no-abbrev", "-z", f"--format={'%x00'.join(_FIELDS)}")
         log = self._git.raw(*_LOG, *walk, *output, self._span, "--", history.literal(path))
         fields = iter(log.decode(errors="replace").split("\0"))
-        for commit, at, body, trailers, change in zip(*[fields] * 5, strict=False):
+        for commit, at, body, unfolded, subject, change in zip(*[fields] * 6, strict=False):
             _, _, before, after, status = change.split()
             names = [next(fields) for _ in range(2 if status[0] in "RC" else 1)]
             # A copy's past belongs to the file that it was copied from.
             is_new = status[0] in "AC"
             blobs = (None if is_new else before, None if status == "D" else after)
-            yield Revision(commit, float(at), body, Trailers(trailers), *blobs, names[-1])
+            squashed = squashed_in(subject, body, Trailers(unfolded))
+            trailers = Trailers("" if squashed else unfolded)
+            yield Revision(commit, float(at), body, trailers, *blobs, names[-1], squashed)
             if is_new:
                 return
 
@@ -95,13 +102,19 @@ class BranchHistory:
     def messages(self) -> list[Message]:
         """Of the commits that runs made, and of all reverts. Newest first."""
         wanted = ("--topo-order", "--fixed-strings", "--grep=Planrun-Run: ", f"--grep={_REVERTS}")
-        output = ("-z", f"--format={'%x00'.join((*_FIELDS, '%s'))}")
+        output = ("-z", f"--format={'%x00'.join((*_FIELDS, '%P'))}")
         log = self._git.raw(*_LOG, *wanted, *output, self._span, "--")
         fields = iter(log.decode(errors="replace").split("\0"))
-        return [
-            Message(commit, float(at), body, Trailers(trailers), subject)
-            for commit, at, body, trailers, subject in zip(*[fields] * 5, strict=False)
-        ]
+        messages = []
+        for commit, at, body, unfolded, subject, parents in zip(*[fields] * 6, strict=False):
+            whole = Message(commit, float(at), body, Trailers(unfolded), subject, subject)
+            # A merge may list its commits too, but they are in the history themselves.
+            squashed = [] if " " in parents else squashed_in(subject, body, whole.trailers)
+            messages += [
+                whole._replace(subject=each.subject, body=each.body, trailers=each.trailers)
+                for each in squashed
+            ] or [whole]
+        return messages
 
     def reverts_a_lost_commit(self, message: Message) -> bool:
         """A rebase leaves a revert naming its commit by the id that it had before."""

@@ -4,6 +4,7 @@ A commit is matched with a task by content, and never by id alone: since it was 
 have been renumbered, rewritten or read in another way, and the commit may have been rebased.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -109,17 +110,20 @@ def _landings(checkout: Checkout, path: Path, runs: Sequence[Run]) -> list[_Land
         return []
     found = list(_in_commits(branch, name))
     index = {
-        (each.evidence.run, each.digests[1:]): at for at, each in reversed([*enumerate(found)])
+        key: at
+        for at, each in reversed([*enumerate(found)])
+        for key in _keys(each.evidence, each.digests)
     }
-    by_commit = {each.evidence.commit: at for at, each in enumerate(found)}
     for run in runs:
         tasks = [task for task in run.tasks.values() if not task.is_fix_task]
         specs = tuple(task.spec for task in tasks)
-        for task in tasks:
-            if not (task.landed and is_boxless(task.spec) and (known := evidence_of(run, task))):
-                continue
-            digests, commit = boxless.digests_of(task.spec, run.title), known.commit or run.landed
-            if (at := by_commit.get(known.commit, index.get((known.run, digests[1:])))) is not None:
+        landed = [known for task in tasks if task.landed and (known := evidence_of(run, task))]
+        tasks_in = Counter(known.commit for known in landed)
+        for known in (each for each in landed if is_boxless(each.spec)):
+            digests, commit = boxless.digests_of(known.spec, run.title), known.commit or run.landed
+            # A squash commit is that of several tasks, and so tells none of them apart.
+            keys = _keys(known, digests)[tasks_in[known.commit] > 1 :]
+            if (at := next((index[key] for key in keys if key in index), None)) is not None:
                 known = replace(known, commit=found[at].evidence.commit)
                 found[at] = _Landing(known, digests, specs, found[at].undone_because)
             elif commit and (home := _branch_to_hold(checkout, run, branch)):
@@ -128,6 +132,12 @@ def _landings(checkout: Checkout, path: Path, runs: Sequence[Run]) -> list[_Land
                 if not why or checkout.branch() == run.origin.base_branch:
                     found.append(_Landing(known, digests, specs, why))
     return found
+
+
+def _keys(evidence: Evidence, digests: Digests) -> list[tuple[str, ...]]:
+    """What a landing is known by, surest first: its commit, and then its content."""
+    content = (evidence.run, *digests[1:])
+    return [(evidence.run, evidence.commit), (*content, evidence.spec.id), content]
 
 
 def _branch_to_hold(checkout: Checkout, run: Run, head: BranchHistory) -> BranchHistory | None:
@@ -208,7 +218,8 @@ def _names(revert: Message, commit: Message, digests: Digests) -> bool:
     """Whether git's revert or a rollback is of that commit, going by its subject."""
     same_run = revert.trailers.one("run") == commit.trailers.one("run")
     rolled_back = same_run and bool(_title_in(revert.subject, digests))
-    return rolled_back or revert.subject == f'Revert "{commit.subject}"'
+    quoted = (f'Revert "{subject}"' for subject in (commit.subject, commit.commit_subject))
+    return rolled_back or revert.subject in quoted
 
 
 def _places(landings: Sequence[_Landing], today: Sequence[TaskSpec]) -> list[int | None]:

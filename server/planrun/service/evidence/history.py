@@ -4,7 +4,7 @@ A trailer names a task by the id that it had then, so the plan is read as of tha
 tasks are matched with today's by content.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 from planrun.engine.rules.evidence import Evidence
 from planrun.plan.encoding import NotText, decode
-from planrun.plan.model import TaskSpec
+from planrun.plan.model import Task, TaskSpec
 from planrun.plan.parse import Parser
 from planrun.plan.tasks.matching import match_tasks
 from planrun.repo.branch_history import BranchHistory, Message, Revision
 from planrun.repo.checkout import Checkout
 from planrun.repo.queries import blob_content, commit_named, commit_that_added
 from planrun.repo.trailers import Trailers, read_evidence
+from planrun.service.evidence.squashed_tasks import is_left_ticked, places_of
 from planrun.store.file_stamps import stamp_of
 
 _Specs = tuple[TaskSpec, ...]
@@ -115,34 +116,43 @@ def _tick_changes(branch: BranchHistory, relative: str) -> list[_TickChange]:
     """Newest first."""
     parser, revisions = Parser(), list(branch.revisions_of(relative))
     accepting = [revision for revision in revisions if revision.trailers.one("task")]
-    if not accepting:
+    readings = {each.commit: reading for each in revisions if (reading := _reading_of(each))}
+    if not readings:
         return []
     shared: dict[_Specs, _Specs] = {}
+
+    def tasks_in(blob: str | None, reading: str) -> Sequence[Task]:
+        return parser.parse(text_of_blob(branch.root, blob), reading).plan.tasks
 
     @cache
     def read(blob: str | None, reading: str) -> tuple[_Specs, frozenset[int]]:
         """The tasks, and which are ticked. Versions that differ only in ticks share the first."""
-        tasks = parser.parse(text_of_blob(branch.root, blob), reading).plan.tasks
+        tasks = tasks_in(blob, reading)
         specs = tuple(task.spec for task in tasks)
         return shared.setdefault(specs, specs), frozenset(i for i, t in enumerate(tasks) if t.done)
 
     versions = _versions(accepting, lambda each: read(each.blob, each.trailers.reading)[0])
     specs_at = {each.commit: specs for each, specs in zip(accepting, versions, strict=True)}
-    changes = []
-    reader, earlier = EvidenceReader(), accepting[::-1]
-    for revision in revisions[: revisions.index(accepting[-1]) + 1]:
+    changes: list[_TickChange] = []
+    reader, earlier = EvidenceReader(), [*readings.values()][::-1]
+    names = {revision.path for revision in revisions}
+    for revision in revisions:
         commit, trailers, evidence = revision.commit, revision.trailers, None
         reader.note(trailers)
-        if commit in specs_at:
+        changes += _accepted_in_squash(revision, names, reader, tasks_in)
+        if commit in readings:
             earlier.pop()
+        if commit in specs_at:
             specs, name = specs_at[commit], trailers.one("task")
             indexes = frozenset(index for index, spec in enumerate(specs) if spec.id == name)
             if not indexes:
                 continue
             evidence = reader.read(revision, specs[min(indexes)])
+        elif not earlier:
+            break
         else:
             # The ticks that it may take back are those of the last run before it.
-            reading = earlier[-1].trailers.reading
+            reading = earlier[-1]
             specs, ticked = read(revision.blob_before, reading)
             after, still_ticked = read(revision.blob, reading)
             matched = match_tasks(specs, after)
@@ -152,8 +162,42 @@ def _tick_changes(branch: BranchHistory, relative: str) -> list[_TickChange]:
     return changes
 
 
+def _reading_of(revision: Revision) -> str | None:
+    """That of the last task which the commit accepted, if there is one."""
+    blocks = (revision.trailers, *(each.trailers for each in revision.squashed))
+    return next((trailers.reading for trailers in blocks if trailers.one("task")), None)
+
+
+def _accepted_in_squash(
+    revision: Revision,
+    names: Collection[str],
+    reader: EvidenceReader,
+    tasks_in: Callable[[str | None, str], Sequence[Task]],
+) -> Iterator[_TickChange]:
+    """`names` are all that the plan has had, since a squash may hold runs of other plans too."""
+    ours = [m for m in revision.squashed if m.trailers.one("task") and m.trailers.plan in names]
+    tasks = {each: tasks_in(revision.blob, each) for each in {m.trailers.reading for m in ours}}
+    specs = {reading: tuple(task.spec for task in each) for reading, each in tasks.items()}
+    places = {
+        message: at
+        for reading, each in specs.items()
+        for message, at in places_of([m for m in ours if m.trailers.reading == reading], each)
+    }
+    for message in revision.squashed:
+        reader.note(message.trailers)
+        reading, at = message.trailers.reading, places.get(message)
+        if at is not None and is_left_ticked(tasks[reading][at], message):
+            alone = revision._replace(body=message.body, trailers=message.trailers)
+            evidence = reader.read(alone, specs[reading][at])
+            yield _TickChange(
+                revision.commit, revision.path, specs[reading], frozenset([at]), evidence
+            )
+
+
 def _versions(revisions: Sequence[Revision], read: Callable[[Revision], _Specs]) -> list[_Specs]:
     """The plan's tasks at each revision. They seldom change in a run, so this bisects."""
+    if not revisions:
+        return []
     first, last = revisions[0], revisions[-1]
     if first.trailers.one("run") == last.trailers.one("run") and read(first) is read(last):
         return [read(first)] * len(revisions)
