@@ -30,6 +30,10 @@ class Advice(Enum):
         'To change that, cancel any run and choose "Use {words} instead" above its title.',
     )
     """Takes a reading, so no controller may store it."""
+    DO_IT_BY_HAND = (
+        "Do it in the folder that `open` gives you, then `submit` it.",
+        'Choose "Open", do it there, then choose "Submit".',
+    )
     GET_A_SANDBOX = (
         "`planrun doctor` says how to get a full sandbox.",
         'In VS Code, "Examine the Setup" says how to get a full sandbox.',
@@ -58,6 +62,11 @@ class Advice(Enum):
     )
     LIST_BOARD = "`planrun board` lists them.", '"Agents\' Tasks" in the sidebar lists them.'
     LIST_RUNS = "`planrun status` lists the runs.", "Open the plan, then try again."
+    OPEN_FIRST = "Take it over with `open` first.", 'Choose "Open" first.'
+    OPEN_THE_CONFLICT = (
+        "`open` it again to get both sides, resolve the markers, then `submit`.",
+        'Choose "Open" again to get both sides, resolve the markers, then choose "Submit".',
+    )
     OTHER_PROJECT = "`planrun mcp` takes one with `--root`.", "Open its folder, then try again."
     RESUME = "run `planrun resume`.", 'choose "Resume".'
     RUN_ALL_THE_SAME = "run with --again.", 'choose "Run" above its last task.'
@@ -67,6 +76,10 @@ class Advice(Enum):
         "Open the folder of the project that the plan is for, and run it from there.",
     )
     SEE_WHY = "`status` says why.", "The warning on the plan's title says why."
+    SEND_COMMENTS = (
+        "Send them with `resume`, or take one back with `comment --withdraw NUMBER`.",
+        'Choose "Send the comments", or delete them.',
+    )
     SPLIT_A_PLAN = (
         'A tech lead can split it: `planrun team "Split it into tasks" --revise PLAN`.',
         'A tech lead can split it: cancel any run and choose "Split into tasks" above its title.',
@@ -81,9 +94,21 @@ class Advice(Enum):
         "Steer it with `say`, or cancel the run.",
         'Steer it with "Give an instruction", or cancel the run.',
     )
+    SUBMIT_IT = (
+        "`submit` has your work checked, and `retry` hands it back.",
+        'Choose "Submit" to have your work checked, or "Hand back".',
+    )
+    TELL_AND_RETRY = (
+        "To tell its next attempt something, use `say`.",
+        'To tell its next attempt something, choose "Give an instruction".',
+    )
     TELL_A_DECISION = (
         "Before you approve, tell the later workers your choice with `planrun say`.",
         'Before you approve, tell the later workers your choice with "Give an instruction".',
+    )
+    TRY_THE_WORK = (
+        "`planrun open` gives you a folder with it.",
+        '"Open" gives you a folder with it.',
     )
     TRY_THE_COMMANDS = (
         "`planrun doctor --run` tries them in a lane.",

@@ -24,11 +24,13 @@ from tests.support.warm import run_warm, serve_warm
 
 PASSING_REVIEW = """report "{\\"commit\\": \\"$PLANRUN_COMMIT\\", \\"findings\\": []}" """
 _AGENT = """\
-report() {{ printf '```planrun-report\\n%s\\n```\\n' "$1"; }}
+report() {{ printf '```planrun-report\\n%s\\n```\\n' "$1"; trap - EXIT; }}
+no_report() {{ trap - EXIT; }}
 cat > "$OUT/prompt-$PLANRUN_ROLE-$PLANRUN_TASK-$PLANRUN_ATTEMPT"
 if [ "$PLANRUN_ROLE" = reviewer ] && [ -n "$PLANRUN_COMMIT" ]; then
 {review}
 else
+trap 'report {{}}' EXIT
 {work}
 fi
 """
@@ -142,7 +144,10 @@ class Project:
         path.chmod(0o755)
 
     def agent(self, work, review=PASSING_REVIEW, settings=""):
-        """A command agent made of shell. `report JSON` prints a report; prompts go to `$OUT`."""
+        """A command agent made of shell. `report JSON` prints a report; prompts go to `$OUT`.
+
+        A worker ends with an empty report unless it has given one, or called `no_report`.
+        """
         script = self.scratch / "agent.sh"
         script.write_text(_AGENT.format(work=dedent(work), review=dedent(review)))
         self.user_settings(

@@ -28,7 +28,9 @@ def option(metavar: str, help: str, default: str | None = None) -> Any:
 
 
 def the_run(name: str | None) -> RunHandle:
-    return _picking(service.find_run, name)
+    handle = _picking(service.find_run, name)
+    service.notice_arrival(handle)
+    return handle
 
 
 def the_plan(name: str | None) -> Path:

@@ -10,9 +10,18 @@ from typing import Annotated
 
 import typer
 
-from planrun.cli.commands import board, inspect_runs, maintenance, runs, servers, show_lint, steer
+from planrun.cli.commands import (
+    board,
+    inspect_runs,
+    maintenance,
+    runs,
+    servers,
+    show_lint,
+    steer,
+    step_in,
+)
 from planrun.errors import PlanrunError
-from planrun.service import plain, work_in
+from planrun.service import behind_opened_folder, plain, work_in
 
 BAD_INPUT = 2
 
@@ -23,7 +32,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 # In the order of `--help`.
-for commands in (runs, steer, inspect_runs, show_lint, board, maintenance, servers):
+for commands in (runs, steer, step_in, inspect_runs, show_lint, board, maintenance, servers):
     app.add_typer(commands.app)
 
 
@@ -43,6 +52,9 @@ def _root(_: Annotated[bool, _VERSION] = False) -> None:
     """Run Markdown plans. A ticked box means the work was done and checked."""
     # What has been imported is never garbage, and searching it at exit slows every short command.
     gc.freeze()
+    # Its copy of the plan has no run, and whoever names that there means their own.
+    if checkout := behind_opened_folder(Path().resolve()):
+        os.chdir(checkout)
     work_in([Path()])
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from planrun.errors import PlanrunError
@@ -36,6 +37,20 @@ def commit_tree(git: Git, tree: str, message: str, *parents: str, sign: bool = T
         raise PlanrunError(
             f"The commit could not be signed: {error.said}\nUnlock or mend your key, then retry."
         ) from None
+
+
+def commit_like(git: Git, original: str, tree: str, parent: str) -> str:
+    """A commit with the message and the author of `original`, as a rebase makes it."""
+    shown = ("log", "-1", "--no-show-signature", "--format=%an%x00%ae%x00%aI", original, "--")
+    names = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE")
+    as_author = replace(
+        git, env={**git.env, **dict(zip(names, git(*shown).split("\0"), strict=True))}
+    )
+    return commit_tree(as_author, tree, message_of(git, original), parent)
+
+
+def subject_of(git: Git, commit: str) -> str:
+    return message_of(git, commit).partition("\n")[0]
 
 
 def keep(git: Git, ref: str, target: str) -> str:

@@ -107,6 +107,13 @@ class PrivateGit:
         head = self._git and self._git.maybe("rev-parse", "-q", "--verify", "HEAD^{commit}")
         return head if head and head != base else None
 
+    def detached_head_besides(self, base: str) -> str | None:
+        """As `head_besides`, unless that is on a branch or in the middle of a rebase."""
+        is_busy = any((self.folder / name).exists() for name in ("rebase-merge", "rebase-apply"))
+        return (
+            None if is_busy or self._read("HEAD").startswith(b"ref:") else self.head_besides(base)
+        )
+
     def switched_from(self) -> list[str]:
         """The commits that HEAD stood at each time that a worker switched branch."""
         return re.findall(r"(?m)^(\w+) .*\tcheckout: ", os.fsdecode(self._read("logs/HEAD")))

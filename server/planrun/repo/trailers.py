@@ -76,6 +76,7 @@ def write_trailers(
         *(("Known-Failure", _escaped(test)) for test in evidence.known_failures),
         *(("Warning", single_line(caveat.text)) for caveat in evidence.caveats),
         *(("Caveat", caveat.kind) for caveat in evidence.caveats),
+        *(("Done-By", single_line(name)) for name in filter(None, [evidence.done_by])),
         *(("Approved-By", single_line(name)) for name in evidence.approved_by),
     ]
     return "".join(_folded(f"Planrun-{name}: {value}".rstrip()) for name, value in fields)
@@ -89,7 +90,7 @@ def write_acceptance(tasks: Iterable[str], approvers: Iterable[str]) -> str:
 
 def write_body(evidence: Evidence, *, split_words: bool) -> str:
     """The task's command or the agent's account, quoted so that no line can pass for a trailer."""
-    shell = evidence.spec.shell
+    shell = evidence.spec.shell if evidence.ran_its_command else None
     wrapper = textwrap.TextWrapper(
         _BODY_WIDTH, max_lines=30, break_on_hyphens=False, break_long_words=split_words
     )
@@ -122,6 +123,7 @@ def read_evidence(
         proof=tuple(map(_unescaped, trailers.every("proof"))),
         examined=_SCOPES.get(trailers.one("examined")),
         known_failures=tuple(map(_unescaped, trailers.every("known-failure"))),
+        done_by=trailers.one("done-by"),
         landed_on="",
         from_trailers=True,
     )

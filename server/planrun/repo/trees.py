@@ -11,7 +11,7 @@ from pathlib import Path
 from planrun.repo.git import Git, nul_separated
 from planrun.repo.history import literal
 
-SUBMODULE, LINK, _FOLDER = "160000", "120000", "040000"
+SUBMODULE, LINK, FOLDER = "160000", "120000", "040000"
 """The modes of a tree's entries that are not files."""
 
 
@@ -52,7 +52,7 @@ def blob_at(git: Git, commit: str, path: str) -> Blob | None:
 
 def read_blob(git: Git, blob: Blob | None) -> bytes:
     """Empty for a file that is not there, a folder, and a submodule."""
-    is_file = blob and blob.mode not in (SUBMODULE, _FOLDER)
+    is_file = blob and blob.mode not in (SUBMODULE, FOLDER)
     return git.raw("cat-file", "blob", blob.id) if blob and is_file else b""
 
 

@@ -49,7 +49,7 @@ def lane_without_run(
     with Lock.take(paths.run(run_id) / "lock"), closing(LanePool(paths, run)) as lanes:
         ctx = context(run, run.last_effect_id, paths, lanes, tell=lambda _: None)
         try:
-            _stop_all(ctx)
+            stop_all(ctx)
             for old in (*ctx.folder.iterdir(), paths.run(run_id) / "checks"):
                 remove(old)
             # The list of ignored files is where the masks find the user's files of secrets.
@@ -60,12 +60,12 @@ def lane_without_run(
             lanes.quarantine(ctx.effect_id)
             raise PlanrunError("A check's supervisor was killed. Try again.") from None
         finally:
-            _stop_all(ctx)
+            stop_all(ctx)
             run.effects.clear()
             lanes.release_ended(run)
 
 
-def _stop_all(ctx: EffectContext) -> None:
+def stop_all(ctx: EffectContext) -> None:
     for process in processes_in(ctx.folder):
         try:
             if not process.revoke_unless_begun():

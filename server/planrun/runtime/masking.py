@@ -20,9 +20,17 @@ from planrun.store.paths import Paths
 
 Value = TypeVar("Value")
 
-PROSE = frozenset(
-    {"summary", "deviation", "evidence", "problem", "fix", "reason", "detail", "output", "text"}
+_OF_A_REPORT = (
+    "summary",
+    "deviation",
+    "evidence",
+    "problem",
+    "fix",
+    "question",
+    "options",
+    "reply",
 )
+PROSE = frozenset({*_OF_A_REPORT, "reason", "detail", "output", "text"})
 """The fields of outcomes and notices that hold what an agent or a command said."""
 _MOST_FILES = 200
 

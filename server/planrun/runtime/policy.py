@@ -21,6 +21,8 @@ def policy_for(settings: Settings, plan: Plan) -> Policy:
         review=settings.review != "off",
         review_tasks=settings.review == "task",
         auto_land=settings.land == "auto",
+        by_request=settings.land == "pr",
+        live_ticks=settings.ticks == "live",
         archive=settings.archive,
         has_developer=(uses_agents or settings.agent is not None) and agent is not None,
         ask_approval_mode=settings.approval is None and bool(agent and agent.protocol == "acp"),

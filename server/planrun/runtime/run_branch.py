@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+from planrun.engine.messages.phases import Stage
+from planrun.engine.rules import checkout
 from planrun.engine.state.plan_marks import marked
+from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
 from planrun.plan.edits.marks import Mark
@@ -16,6 +19,8 @@ from planrun.runtime.selection.keeping import name_files
 from planrun.store.atomic_write import write_atomically
 
 PlanEntry = dict[str, trees.Blob | None]
+TO_INCLUDE = "to-include"
+_MET_OTHERS = "met-others"
 
 
 def plan_blob(ctx: EffectContext, commit: str) -> trees.Blob | None:
@@ -70,18 +75,37 @@ def move(ctx: EffectContext, commit: str) -> str:
         commit = chosen.read_text()
     write_atomically(chosen, commit.encode())
     fault_point("branch:chosen")
-    if commit != ctx.run.head and ctx.checkout.has_checked_out(name):
+    if ctx.checkout.has_checked_out(name) and commit != history.resolve(git, f"refs/heads/{name}"):
         raise PlanrunError(
             f"The run's branch {name} is checked out, and moving it would leave that checkout "
             "with changes that undo the work. Switch it to another branch, then retry."
         )
     if not history.swap_branch(git, name, commit, ctx.run.head or None):
-        # Nothing has checked what somebody else put there, so it is kept, but not built on.
-        if stray := history.resolve(git, f"refs/heads/{name}"):
+        # Nothing has checked what somebody else put there, so it is kept, but not yet built on.
+        stray = history.resolve(git, f"refs/heads/{name}")
+        if stray and takes_in_commits(ctx.run):
+            set_aside(ctx, ctx.run.head, stray)
+            (ctx.folder / _MET_OTHERS).touch()
+        elif stray:
             name_stray(ctx, stray, ctx.keep(f"stray/{stray[:12]}", stray))
         if not history.swap_branch(git, name, commit, stray):
             raise PlanrunError(f"Something else keeps moving {name}. Stop it, then retry.")
     return commit
+
+
+def takes_in_commits(run: Run) -> bool:
+    """A run in place lands each commit at once, which would be before any check of those."""
+    return checkout.has_lanes(run) and run.stage is Stage.WORK
+
+
+def set_aside(ctx: EffectContext, base: str, tip: str) -> None:
+    """Keeps what somebody made of the run's head `base`, until a merge takes it in."""
+    ctx.keep(f"{TO_INCLUDE}/{base}-{tip}", tip)
+
+
+def met_others(ctx: EffectContext) -> bool:
+    """Whether this effect has set something aside."""
+    return (ctx.folder / _MET_OTHERS).exists()
 
 
 def name_stray(ctx: EffectContext, stray: str, where: str) -> None:

@@ -81,12 +81,18 @@ from .plans.reading import as_run_by as as_run_by
 from .plans.reading import reading_edit as reading_edit
 from .plans.reading import reading_note as reading_note
 from .plans.workspace import WhichRepository as WhichRepository
+from .plans.workspace import behind_opened_folder as behind_opened_folder
 from .plans.workspace import choose_repository as choose_repository
 from .plans.workspace import find_repository as find_repository
 from .plans.workspace import is_outside as is_outside
 from .plans.workspace import repository_for as repository_for
 from .plans.workspace import work_in as work_in
 from .runs.actions import carry_out as carry_out
+from .runs.arrival import awaits_arrival as awaits_arrival
+from .runs.arrival import notice_arrival as notice_arrival
+from .runs.comments import add_comment as add_comment
+from .runs.comments import line_named as line_named
+from .runs.comments import withdraw_comment as withdraw_comment
 from .runs.confirmations import Confirmation as Confirmation
 from .runs.confirmations import ConfirmationKind as ConfirmationKind
 from .runs.confirmations import command_to_approve as command_to_approve
@@ -124,6 +130,8 @@ from .runs.send import until_at_rest as until_at_rest
 from .runs.start import RunOptions as RunOptions
 from .runs.start import resume as resume
 from .runs.start import run_plan as run_plan
+from .runs.take_over import OpenedWork as OpenedWork
+from .runs.take_over import open_work as open_work
 from .runs.watch import RunWatcher as RunWatcher
 from .runs.watch import follow_run as follow_run
 from .runs.watch import give_way as give_way
@@ -151,6 +159,7 @@ from .text import plain as plain
 from .text import spend as spend
 from .text import visible as visible
 from .view_types import Action as Action
+from .view_types import CommentView as CommentView
 from .view_types import FindingView as FindingView
 from .view_types import Input as Input
 from .view_types import Prompt as Prompt

@@ -31,8 +31,8 @@ RunState = Literal[
     "completed",
     "completed_with_findings",
 ]
-HeldBy = Literal["permission", "edit", "retry"]
-"""A task waits for a permission, for its edit to be adopted, or to be retried by itself."""
+HeldBy = Literal["permission", "edit", "retry", "person"]
+"""A task waits for a permission, an edit's adoption, its own retry, or whoever took it over."""
 Tone = Literal["working", "attention", "failed", "paused", "done", "idle"]
 """`idle`: no run is under way, and the plan has open tasks or no run to show."""
 
@@ -52,6 +52,8 @@ class Action:
     input: Input | None = None
     option: str | None = None
     """A variant of the verb, such as `force`."""
+    text: str | None = None
+    """What it says in place of any input, as one of a question's options does."""
 
 
 class Choice(NamedTuple):
@@ -80,7 +82,7 @@ class Prompt(NamedTuple):
     reason: str = ""
     """`message` without the task's name, if it begins with that."""
     from_edit: bool = False
-    """An edit to the plan raised it, so it is no news to whoever is still typing there."""
+    """The user's own edit, comment or take-over raised it, so it is no news to them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +122,8 @@ class TaskView:
     accepted_at: float | None = None
     working_since: float | None = None
     """When its current work began. The time since then is not in `spent` yet."""
+    question: str | None = None
+    options: tuple[str, ...] = ()
 
     @property
     def verified(self) -> bool:
@@ -138,7 +142,8 @@ class TaskView:
     @property
     def claim(self) -> str:
         """Its label, with the evidence if an agent's work was accepted."""
-        speaks = self.kind == "agent" and self.is_accepted and self.evidence and not self.stale
+        evidence = self.evidence if self.is_accepted and not self.stale else None
+        speaks = evidence and (self.kind == "agent" or evidence.done_by)
         return f"{self.label}: {self.detail}" if speaks else self.label
 
     @property
@@ -166,6 +171,26 @@ class FindingView(NamedTuple):
     """From 1, in the commit that was reviewed."""
 
 
+class CommentView(NamedTuple):
+    id: int
+    text: str
+    by: str
+    at: str | None
+    """`FILE:LINE`, in the commit that it was made on."""
+    state: Literal["unsent", "sent", "done", "not_done"]
+    task: str | None
+    """The id of the task that it went to."""
+    outcome: str
+    """What became of it, as far as planrun has seen for itself."""
+    reply: str
+    """What the worker said of it."""
+
+    def __str__(self) -> str:
+        said = f" Its worker said: {self.reply}" if self.reply else ""
+        where = f" on {self.at}" if self.at else ""
+        return f"Comment {self.id}{where}: {self.text} [{self.outcome}]{said}"
+
+
 class SandboxView(NamedTuple):
     backend: SandboxName | None
     """The weakest that the run has had."""
@@ -190,7 +215,7 @@ class RunView(NamedTuple):
     """These count the plan's tasks, and not only those that the run wants."""
     branch: str
     finished: bool
-    """Complete and handed over. `landed` says that its work is on the user's branch."""
+    """Complete and handed over. `landed`: on the user's branch, if only on its remote."""
     landed: bool
     controller_pid: int | None
     tasks: tuple[TaskView, ...]
@@ -221,6 +246,10 @@ class RunView(NamedTuple):
     unadopted: tuple[str, ...]
     """The ids of the tasks whose edits wait to be adopted."""
     sandbox: SandboxView | None
+    comments: tuple[CommentView, ...]
+    request: Literal["pushed", "open", "merged"] | None
+    """How its pull request stands, while it is finished and not on the user's own branch."""
+    request_url: str
 
     @property
     def all_tasks(self) -> tuple[TaskView, ...]:

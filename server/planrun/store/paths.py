@@ -51,6 +51,10 @@ class Paths:
         roots = [plain, state] if " " in str(state) and " " not in str(plain) else [state]
         return [root / "lanes" / f"{name}-{_digest(self.git_dir)[:10]}" for root in roots]
 
+    def opened(self, run_id: str) -> Path:
+        """Has the folders that people have opened of a run. No pool of lanes looks there."""
+        return self.lanes / "opened" / run_id
+
     def run(self, run_id: str) -> Path:
         return self.root / "runs" / run_id
 

@@ -27,6 +27,8 @@ def status(
     """List runs, those that need you first, each with what to type next."""
     cwd = Path.cwd()
     handles = service.recent_runs(plan, cwd, everything=everything)
+    for handle in handles:
+        service.notice_arrival(handle)
     views = [(service.view_of if as_json else service.current_view)(handle) for handle in handles]
     if as_json:
         runs = [service.run_json(view, handles[0].repository.root, cwd) for view in views]
@@ -48,7 +50,7 @@ def _status(view: RunView, cwd: Path, *, all_tasks: bool) -> Iterator[str]:
             yield f"  {one_line(task.id)}  {task.title}  [{task.label}{detail}]"
     unexplained = [view.activity] if view.state in ("interrupted", "cancelling", "paused") else []
     sandbox = [str(view.sandbox)] if view.sandbox else []
-    for line in (*unexplained, *view.needs, *view.remarks, *sandbox):
+    for line in (*unexplained, *view.needs, *map(str, view.comments), *view.remarks, *sandbox):
         yield f"  {line}".replace("\n", "\n    ")
     for action in (each for each in view.actions if each.option == "doubts"):
         yield f"  {action.title}: {plain(service.command_for(view, action, cwd))}"

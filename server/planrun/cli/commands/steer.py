@@ -42,9 +42,7 @@ def approve(
         elif not prompts.agrees_to(found):
             raise typer.Abort
     service.carry_out(handle, action)
-    _report(
-        handle, "All that was queued is allowed." if everything else f"Task {task} is approved."
-    )
+    report(handle, "All that was queued is allowed." if everything else f"Task {task} is approved.")
 
 
 @app.command()
@@ -69,7 +67,7 @@ def skip(words: PlanAndTask, reason: Reason = "") -> None:
 
 @app.command()
 def retry(words: PlanAndTask) -> None:
-    """Try a failed, blocked or skipped task again."""
+    """Try a failed, blocked or skipped task again, or hand back one that you opened."""
     _on_task("retry", words, "will be tried again")
 
 
@@ -81,7 +79,7 @@ def rollback(words: PlanAndTask) -> None:
     typer.echo(service.preview_rollback(handle, task))
     for line in service.roll_back(handle, task):
         typer.echo(line)
-    _report(handle, f"Task {task} and its dependants are rolled back.")
+    report(handle, f"Task {task} and its dependants are rolled back.")
 
 
 @app.command()
@@ -90,7 +88,7 @@ def say(words: Annotated[list[str], typer.Argument(metavar="[PLAN] TEXT")]) -> N
     plan, text = split(words, "TEXT")
     handle = the_run(plan)
     service.carry_out(handle, Action("say", ""), text)
-    _report(handle, "Every later attempt will be told.")
+    report(handle, "Every later attempt will be told.")
 
 
 @app.command()
@@ -109,11 +107,14 @@ def cancel(
 
 
 @app.command()
-def land(plan: PlanName = None) -> None:
-    """Bring a complete run to the branch that it started from."""
+def land(
+    plan: PlanName = None,
+    pull_request: bool = flag("--pr", "Push the run's branch and open a pull request instead."),
+) -> None:
+    """Bring a complete run to the branch that it started from, and accept its doubts."""
     handle = the_run(plan)
     seen = handle.seq
-    service.carry_out(handle, Action("land", ""))
+    service.carry_out(handle, Action("land", "", option="pr" if pull_request else None))
     view = follow(handle, seen)
     conclude(handle, view)
     raise typer.Exit(0 if view.finished else view.exit_code or 1)
@@ -126,14 +127,14 @@ def amend(plan: PlanName = None) -> None:
     service.carry_out(handle, Action("amend", ""))
     held = service.view_of(handle).unadopted
     but = f", but task {held[0]} is still running its old command" if held else ""
-    _report(handle, f"The run has adopted the plan and the settings{but}.")
+    report(handle, f"The run has adopted the plan and the settings{but}.")
 
 
 def _on_task(verb: str, words: list[str], outcome: str, text: str = "") -> None:
     plan, task = split(words)
     handle = the_run(plan)
     service.carry_out(handle, Action(verb, "", task), text)
-    _report(handle, f"Task {task} {outcome}.")
+    report(handle, f"Task {task} {outcome}.")
 
 
 def _until_at_rest(plan: str | None, action: Action) -> None:
@@ -141,12 +142,12 @@ def _until_at_rest(plan: str | None, action: Action) -> None:
     service.carry_out(handle, action)
     service.until_at_rest(handle)
     view = service.view_of(handle)
-    _report(handle, f"The run is {view.label}{': ' + view.activity if view.activity else '.'}")
+    report(handle, f"The run is {view.label}{': ' + view.activity if view.activity else '.'}")
     for remark in view.notable_remarks if action.verb == "cancel" else ():
         typer.echo(f"  {remark}")
 
 
-def _report(handle: RunHandle, message: str) -> None:
+def report(handle: RunHandle, message: str) -> None:
     view = service.view_of(handle)
     next_step = f" Next: {service.next_command(view, Path.cwd())}" if view.actions else ""
     typer.echo(plain(message + next_step))

@@ -21,7 +21,7 @@ def follow(handle: RunHandle, after: int | None = None) -> RunView:
     put_off: set[str] = set()
 
     def to_ask(view: RunView) -> Prompt | None:
-        askable = (p for p in view.prompts if p.actions[0].verb in ("approve", "answer"))
+        askable = (p for p in view.prompts if p.actions[0].verb in ("approve", "answer", "reply"))
         fresh = (prompt for prompt in askable if prompt.key not in put_off)
         return next(fresh, None) if at_terminal() and view.state != "paused" else None
 
@@ -58,10 +58,11 @@ def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
     """Says how the run stands and what to type next."""
     if any(action.option == "doubts" for prompt in view.prompts for action in prompt.actions):
         typer.echo(f"\n{service.doubts_text(handle)}")
-    where = f", landed on {view.base_branch}" if view.landed and not view.writes_a_plan else ""
+    is_here = view.landed and not (view.writes_a_plan or view.request)
+    where = f", landed on {view.base_branch}" if is_here else ""
     spent = f" ({spend(view.spent)})" if spend(view.spent) else ""
     typer.echo(f"{view.title}: {view.label}, {view.accepted}/{view.total} accepted{where}{spent}.")
-    for remark in view.remarks:
+    for remark in (*view.comments, *view.remarks):
         typer.echo(f"  {remark}")
     if view.state in ("interrupted", "paused", "cancelling"):
         typer.echo(view.activity)
@@ -87,6 +88,14 @@ def conclude(handle: RunHandle, view: RunView) -> typer.Exit:
     if view.actions:
         typer.echo(f"Next: {plain(service.next_command(view, Path.cwd()))}")
     return typer.Exit(view.exit_code)
+
+
+def show_opened(handle: RunHandle, task: str | None) -> None:
+    """Only the path goes to stdout, so that `cd "$(planrun open)"` works."""
+    opened = service.open_work(handle, task, say=lambda line: typer.echo(plain(line), err=True))
+    for note in opened.notes:
+        typer.echo(note, err=True)
+    typer.echo(opened.path)
 
 
 def _show_diff_first(handle: RunHandle, prompt: Prompt) -> None:
@@ -136,6 +145,9 @@ def _ask(handle: RunHandle, view: RunView, prompt: Prompt) -> bool:
             if action.option == "doubts":
                 typer.echo(service.doubts_text(handle))
                 continue
+            if action.verb == "open":
+                show_opened(handle, action.task)
+                return False
             if action.option == "all":
                 # The other requests have not been shown yet.
                 found = service.confirmation_for(handle, action)
@@ -145,7 +157,7 @@ def _ask(handle: RunHandle, view: RunView, prompt: Prompt) -> bool:
                 service.carry_out(handle, action, prompts.text_for(action.input))
                 return True
             # A request's diff is a part of its prompt, which is shown again.
-            if not prompt.detail:
+            if not (prompt.detail and action.subject):
                 key = service.task_key(handle, action.task or "")
                 typer.echo(visible(service.diff_text(handle, key)) or "Nothing changed.")
     except (service.Refusal, service.PlanHasErrors) as refusal:

@@ -4,14 +4,22 @@ from collections.abc import Collection
 from typing import assert_never
 
 from planrun.advice import Advice
+from planrun.engine.commands import comments, retry, take_over
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages import requests as rq
-from planrun.engine.messages.phases import SETTLED, UNDER_WAY, Phase, Stage
+from planrun.engine.messages.phases import SETTLED, Phase, Stage
 from planrun.engine.messages.requests import Refusal
 from planrun.engine.rules import checkout, repeats
 from planrun.engine.run_kinds import kind_of
-from planrun.engine.scheduling import finish, landing, permissions, reviews, start_questions
+from planrun.engine.scheduling import (
+    conflicts,
+    finish,
+    landing,
+    permissions,
+    reviews,
+    start_questions,
+)
 from planrun.engine.state import graph
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
@@ -26,8 +34,12 @@ def can_hear(run: Run, request: rq.Request) -> bool:
 
 
 def can_revise(run: Run) -> bool:
-    """Once the final checks have passed, an edit to the plan belongs to the next run."""
-    return not (_moves_a_branch(run) or run.undoing or run.cancelled or finish.is_complete(run))
+    """Once the final checks have passed, an edit to the plan waits for somebody to ask."""
+    return can_take_more(run) and not finish.is_complete(run)
+
+
+def can_take_more(run: Run) -> bool:
+    return not (_moves_a_branch(run) or run.undoing or run.cancelled or run.is_landed)
 
 
 def _moves_a_branch(run: Run) -> bool:
@@ -38,9 +50,12 @@ def decide(change: Change, request: rq.Request, by: str) -> None:
     run = change.run
     if isinstance(request, rq.Look):
         return
+    if isinstance(request, rq.Arrived):
+        landing.note_arrival(change, request)
+        return
     if run.cancelled and not isinstance(request, rq.Cancel):
         raise Refusal("This run was cancelled. Run the plan to start another.")
-    if run.finished and not isinstance(request, rq.Rollback | rq.LandRun | rq.Continue):
+    if run.is_landed and not isinstance(request, rq.Rollback | rq.LandRun | rq.Continue):
         raise Refusal("This run has finished and landed. Run the plan to start another.")
     match request:
         case rq.Continue():
@@ -61,6 +76,20 @@ def decide(change: Change, request: rq.Request, by: str) -> None:
             reviews.waive(change, request, by)
         case rq.Retry():
             _retry(change, run.tasks[request.task], by)
+        case rq.ReplyToWorker():
+            retry.reply(change, request, by)
+        case rq.OpenTask(key):
+            take_over.open_task(change, run.tasks[key], by)
+            widen(change, whole=False, picks=[] if run.wants(run.tasks[key]) else [key])
+        case rq.Submit():
+            require_adopted(run.tasks[request.task])
+            take_over.submit(change, request, by)
+        case rq.HandBack():
+            take_over.hand_back(change, request, by)
+        case rq.AddComment():
+            comments.add(change, request, by)
+        case rq.WithdrawComment(number):
+            comments.withdraw(change, number)
         case rq.Rollback():
             _roll_back(change, run.tasks[request.task], by)
         case rq.Pause():
@@ -70,17 +99,19 @@ def decide(change: Change, request: rq.Request, by: str) -> None:
         case rq.Cancel(force):
             if run.rest != "cancelled":
                 change.emit(ev.CancelAsked(by, force))
-        case rq.LandRun(subject):
-            landing.ask(change, by, subject)
-        case rq.Say(text):
+        case rq.LandRun():
+            landing.ask(change, request, by)
+        case rq.Say(text, from_chat):
+            if from_chat:
+                landing.note_who_steers(change, from_chat=True)
             change.emit(ev.Noted(f"Instruction from {by}: {text}", instruction=text))
         case rq.Amend():
             # The controller has read the plan and the settings again before this is heard.
             if not run.held_for_landing:
                 _release(change, by)
             for task in list(run.tasks.values()):
-                if task.block:
-                    _try_again(change, task, by)
+                if task.block and _may_be_retried(run, task):
+                    retry.try_again(change, task, by)
         case _:
             assert_never(request)
 
@@ -96,11 +127,17 @@ def widen(change: Change, *, whole: bool, picks: Collection[str]) -> None:
 
 def _continue(change: Change, request: rq.Continue, by: str) -> None:
     run = change.run
-    if run.finished:
+    if run.is_landed:
         return
     if run.stage is Stage.WORK and not run.dropped.issuperset(request.drop_checks):
         raise Refusal("A check can be dropped only at the start. Set `checks`, then amend the run.")
     widen(change, whole=request.whole, picks=request.picks)
+    landing.note_who_steers(change, from_chat=request.from_chat)
+    if run.stage is Stage.WORK and not (run.effects or run.merge) and checkout.has_lanes(run):
+        change.emit(ev.MergeWanted("include"))
+    if (conflict := conflicts.waiting_fix(run)) and not (conflict.attempts or conflict.opened_by):
+        conflicts.drop(change, conflict)
+        change.emit(ev.MergeWanted("land"))
     if request.next_attempt:
         change.emit(ev.NextAgentChosen(request.next_attempt))
     if request.branch:
@@ -127,14 +164,21 @@ def _continue(change: Change, request: rq.Continue, by: str) -> None:
     chosen = graph.with_dependencies(run, request.picks) if request.picks else run.tasks
     is_named = request.picks == again or len(request.picks) == 1
     for task in list(run.tasks.values()):
-        stuck = task.phase is Phase.FAILED or task.block is not None
+        stuck = _may_be_retried(run, task)
         unskip = request.picks == (task.key,) and task.phase is Phase.SKIPPED
         if task.key in chosen and run.wants(task) and (stuck or unskip):
-            _try_again(change, task, by)
+            retry.try_again(change, task, by)
         elif task.key in again and run.wants(task):
             named = is_named and task.key in request.picks
             if (repeats.runs_if_named if named else repeats.is_left_out)(run, task):
                 change.emit(ev.TaskMoved(task.key, Phase.PENDING, by=by))
+    if not request.from_chat:
+        comments.send(change, by)
+
+
+def _may_be_retried(run: Run, task: TaskRun) -> bool:
+    lacks_one = task.block and task.block.kind == "no-developer" and not run.policy.has_developer
+    return retry.is_stuck(task) and not lacks_one
 
 
 def _release(change: Change, by: str) -> None:
@@ -160,6 +204,8 @@ def _approve(change: Change, task: TaskRun, subject: str, by: str) -> None:
     what = {"after": "changes approved", "manual": "done"}.get(task.gate.kind, "approved")
     note = ev.Noted(f"{name}: {what} by {by}.", task=task.key)
     change.emit(ev.GateApproved(task.key, subject, by), note)
+    if task.opened_by and not task.done_by:
+        change.emit(ev.TaskOpened(task.key, None))
     if task.gate.kind == "manual":
         # What the person did may be a commit on their branch, which the next tasks need.
         change.emit(ev.MergeWanted("catch-up"))
@@ -187,10 +233,12 @@ def _retry(change: Change, task: TaskRun, by: str) -> None:
     run = change.run
     halted = run.paused is not None and task.attempts > 0 and not task.settled
     doubted = task.gate is not None and task.gate.kind == "after"
-    if task.gate and task.gate.kind == "unknown-outcome":
+    if task.opened_by:
+        take_over.hand_back(change, rq.HandBack(task.key), by)
+    elif task.gate and task.gate.kind == "unknown-outcome":
         _approve(change, task, task.gate.subject, by)
     elif task.phase in (Phase.FAILED, Phase.SKIPPED) or task.block or halted or doubted:
-        _try_again(change, task, by)
+        retry.try_again(change, task, by)
         widen(change, whole=False, picks=[task.key])
     else:
         raise Refusal(f"Task {task.spec.id} has not failed, so there is nothing to retry.")
@@ -198,26 +246,16 @@ def _retry(change: Change, task: TaskRun, by: str) -> None:
         change.emit(ev.RunPaused(None))
 
 
-def _try_again(change: Change, task: TaskRun, by: str) -> None:
-    if task.block and task.phase in UNDER_WAY:
-        change.emit(ev.TaskBlocked(task.key, None))
-        return
-    only_checks = task.spec.kind == "shell" and task.worker_finished
-    to = Phase.VERIFY if only_checks and task.phase is not Phase.SKIPPED else Phase.PENDING
-    change.emit(ev.TaskMoved(task.key, to, by=by))
-    if task.phase is Phase.FAILED and not checkout.sees_users_commits(change.run, task):
-        # The user may have mended the cause on their own branch.
-        change.emit(ev.MergeWanted("catch-up"))
-
-
 def _roll_back(change: Change, task: TaskRun, by: str) -> None:
     run = change.run
     if task.phase is not Phase.DONE and not task.work and task.effect_id is None:
         raise Refusal(f"This run has no work of task {task.spec.id} to roll back.")
+    if task.entry.conflict:
+        raise Refusal(f"Task {task.spec.id} is a merge, which cannot be rolled back by itself.")
     affected = kind_of(run).rolled_back_with(task)
     undoable = (t for t in run.tasks.values() if t.phase is Phase.DONE or not t.settled)
     keys = tuple(other.key for other in undoable if other.key in affected)
-    if run.finished:
+    if run.is_landed:
         # Only the revert is wanted now. Running the tasks again is a later choice.
         kept = (key for key, other in run.tasks.items() if run.wants(other) and key not in keys)
         change.emit(ev.ScopeSet(False, tuple(kept)), ev.LandAsked(by))

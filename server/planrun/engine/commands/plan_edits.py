@@ -26,6 +26,13 @@ def keys_by_id(run: Run, plan: Plan) -> dict[str, str]:
     return {plan.tasks[new].id: known[old].key for old, new in matched.items()}
 
 
+def new_tasks(run: Run, plan: Plan) -> list[str]:
+    """The ids of the open tasks of `plan` that the run does not know, or has never adopted."""
+    known = {name: run.tasks[key] for name, key in keys_by_id(run, plan).items()}
+    adopted = {name for name, task in known.items() if task.entry.proposed != task.spec}
+    return [task.id for task in plan.tasks if not (task.id in adopted or task.done or task.skip)]
+
+
 def reading_for(run: Run, plan: Plan) -> str | None:
     """How the run reads this version of its plan. Until the work begins, the plan's key counts."""
     may_choose = run.stage is not Stage.WORK and not run.effects and plan.names_its_reading

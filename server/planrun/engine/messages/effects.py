@@ -47,6 +47,13 @@ class Review(Tagged, frozen=True, tag="review"):
     reviewer: str = MAIN_REVIEW
 
 
+class AskForReport(Tagged, frozen=True, tag="report"):
+    """Have a worker that gave no report look at its candidate, change nothing, and give one."""
+
+    task: str
+    commit: str
+
+
 class Accept(Tagged, frozen=True, tag="accept"):
     """Move the run's branch from `onto` to a task's candidate."""
 
@@ -64,9 +71,10 @@ class Record(Tagged, frozen=True, tag="record"):
 
 
 class Merge(Tagged, frozen=True, tag="merge"):
-    """Bring the user's branch into the run's."""
+    """Bring the user's commits on the run's branch into its head, and then the user's branch."""
 
     to_land: bool
+    own_branch_only: bool = False
 
 
 class Undo(Tagged, frozen=True, tag="undo"):
@@ -77,6 +85,12 @@ class Undo(Tagged, frozen=True, tag="undo"):
 
 class Land(Tagged, frozen=True, tag="land"):
     """Fast-forward the user's branch to `commit`."""
+
+    commit: str
+
+
+class Push(Tagged, frozen=True, tag="push"):
+    """Push `commit` as the run's branch, and open or update its pull request."""
 
     commit: str
 
@@ -95,21 +109,24 @@ Effect = (
     | Work
     | Verify
     | Review
+    | AskForReport
     | Accept
     | Record
     | Merge
     | Undo
     | Land
+    | Push
     | Archive
     | HandOff
 )
 
-MOVES_A_BRANCH = (Prepare, Accept, Record, Merge, Undo, Land, Archive, HandOff)
+MOVES_A_BRANCH = (Prepare, Accept, Record, Merge, Undo, Land, Push, Archive, HandOff)
 """These effects are short and cannot be abandoned half-way, so requests wait for them."""
 
 
 def task_of(effect: Effect) -> str | None:
-    return effect.task if isinstance(effect, Work | Verify | Review | Accept) else None
+    of_a_task = Work | Verify | Review | AskForReport | Accept
+    return effect.task if isinstance(effect, of_a_task) else None
 
 
 class Outcome(Struct, frozen=True):
@@ -133,6 +150,8 @@ class Checked(Outcome, frozen=True):
     """Those of the plan's stated checks, if its work is complete."""
     stated_examination: Examination | None = None
     """Of the whole run, by those that passed."""
+    lifted: tuple[Caveat, ...] = ()
+    """The doubts about tests that pass in their old form again."""
 
 
 class Worked(Outcome, frozen=True):
@@ -175,16 +194,36 @@ class HeadAt(Outcome, frozen=True):
     """Old and new commit of each task that an undo had to replay."""
     plan_behind: bool = False
     """Whether an accepted commit leaves edits, skips or notes of the plan to a later `Record`."""
+    joined: values.Joined | None = None
+    met_others: bool = False
+    """Somebody else had committed on the branch. That is set aside for a `Merge`."""
+
+
+class Conflicted(Outcome, frozen=True):
+    conflict: values.Conflict
 
 
 class Landed(Outcome, frozen=True):
     """`Land`, `Archive` or `HandOff` succeeded."""
 
     archived_to: str | None = None
+    landed_as: str | None = None
+    """The commit of the user's that has the run's work, if that came by a squash or a rebase."""
+
+
+class Pushed(Outcome, frozen=True):
+    remote: str
+    url: str = ""
+    problem: str = ""
+    """Why no pull request was opened or updated."""
+
+
+class MergedUpstream(Outcome, frozen=True):
+    """The pull request is merged, and the user has yet to pull that."""
 
 
 class BaseMoved(Outcome, frozen=True):
-    """The user's branch has commits that the run's has not."""
+    """There are commits that the run's head must have first."""
 
 
 class Blocked(Outcome, frozen=True):

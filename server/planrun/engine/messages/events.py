@@ -8,6 +8,7 @@ from typing import Any, Literal
 from msgspec import field
 
 from planrun.engine.messages import values
+from planrun.engine.messages.conversation import Comment, Exchange
 from planrun.engine.messages.effects import Effect
 from planrun.engine.messages.kept import Kept
 from planrun.engine.messages.phases import Phase, Rest
@@ -161,6 +162,52 @@ class CandidateChecked(Tagged, frozen=True, tag="candidate-checked"):
     candidate: values.Candidate
 
 
+class ReportAsked(Tagged, frozen=True, tag="report-asked"):
+    """The verdict on a candidate waits for the report that its worker did not give."""
+
+    task: str
+
+
+class ReportGiven(Tagged, frozen=True, tag="report-given"):
+    task: str
+    report: values.Report | None
+    """None if it gave none again."""
+
+
+class Replied(Tagged, frozen=True, tag="replied"):
+    task: str
+    exchange: Exchange
+
+
+class TaskOpened(Tagged, frozen=True, tag="task-opened"):
+    """A person has taken the task over, and no worker starts on it."""
+
+    task: str
+    by: str | None
+    """None when they give it back."""
+
+
+class WorkSubmitted(Tagged, frozen=True, tag="work-submitted"):
+    """A person's work is the task's next attempt."""
+
+    task: str
+    work: values.SavedWork
+    by: str
+
+
+class Commented(Tagged, frozen=True, tag="commented"):
+    comment: Comment
+
+
+class CommentWithdrawn(Tagged, frozen=True, tag="comment-withdrawn"):
+    id: int
+
+
+class CommentsSent(Tagged, frozen=True, tag="comments-sent"):
+    ids: tuple[int, ...]
+    task: str
+
+
 class TaskReviewed(Tagged, frozen=True, tag="task-reviewed"):
     task: str
     findings: tuple[values.Finding, ...]
@@ -242,6 +289,7 @@ class HeadMoved(Tagged, frozen=True, tag="head-moved"):
     commit: str
     text_version: int | None = None
     """The version of the plan's text that the commit holds. 0 is none; None leaves it as it was."""
+    joined: values.Joined | None = None
 
 
 class ReviewRefused(Tagged, frozen=True, tag="review-refused"):
@@ -295,7 +343,8 @@ class RunHeld(Tagged, frozen=True, tag="run-held"):
 class MergeWanted(Tagged, frozen=True, tag="merge-wanted"):
     """The user's branch is to be merged into the run's. With no `why`, that is over."""
 
-    why: Literal["land", "catch-up"] | None
+    why: Literal["land", "catch-up", "include"] | None
+    """`include` takes in only the commits that somebody made on the run's own branch."""
 
 
 class LandAsked(Tagged, frozen=True, tag="land-asked"):
@@ -304,6 +353,34 @@ class LandAsked(Tagged, frozen=True, tag="land-asked"):
 
 class RunLanded(Tagged, frozen=True, tag="run-landed"):
     """`commit` is on the user's branch, or the run is of a kind with nothing to land."""
+
+    commit: str
+    landed_as: str | None = None
+    """Set if it is there only by its content, as a part of this commit."""
+
+
+class PullRequestChosen(Tagged, frozen=True, tag="pull-request-chosen"):
+    """A person wants the run to land by a pull request, whatever its settings say."""
+
+    by: str
+
+
+class PushWithheld(Tagged, frozen=True, tag="push-withheld"):
+    """A chat agent has set the run going, so it pushes only when a person asks."""
+
+    withheld: bool
+
+
+class RunPushed(Tagged, frozen=True, tag="run-pushed"):
+    commit: str
+    remote: str
+    url: str
+    """Of its pull request. Empty if none is known to be open."""
+    problem: str = ""
+
+
+class RequestMerged(Tagged, frozen=True, tag="request-merged"):
+    """The remote has the work of `commit` on its base branch, and the user's branch has not."""
 
     commit: str
 
@@ -413,6 +490,14 @@ Event = (
     | WorkSaved
     | WorkKept
     | CandidateChecked
+    | ReportAsked
+    | ReportGiven
+    | Replied
+    | TaskOpened
+    | WorkSubmitted
+    | Commented
+    | CommentWithdrawn
+    | CommentsSent
     | TaskReviewed
     | TaskMoved
     | AttemptFailed
@@ -434,6 +519,10 @@ Event = (
     | MergeWanted
     | LandAsked
     | RunLanded
+    | PullRequestChosen
+    | PushWithheld
+    | RunPushed
+    | RequestMerged
     | PlanArchived
     | RollbackAsked
     | RolledBack

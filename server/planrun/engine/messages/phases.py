@@ -9,7 +9,7 @@ class Phase(StrEnum):
     WORK = "work"
     VERIFY = "verify"
     JUDGE = "judge"
-    """With the reviewer: because it changed nothing, or because each task is reviewed."""
+    """With the reviewer, or back with its worker for the report that it did not give."""
     ACCEPT = "accept"
     DONE = "done"
     FAILED = "failed"
@@ -41,12 +41,12 @@ MOVES: dict[Phase, frozenset[Phase]] = {
     Phase.PENDING: frozenset({Phase.WORK, Phase.VERIFY, Phase.FAILED, Phase.TICKED, *_GIVEN_UP}),
     Phase.WORK: frozenset({Phase.VERIFY, Phase.FAILED, *_GIVEN_UP}),
     Phase.VERIFY: frozenset({Phase.JUDGE, Phase.ACCEPT, Phase.FAILED, Phase.VERIFY, *_GIVEN_UP}),
-    Phase.JUDGE: frozenset({Phase.ACCEPT, Phase.VERIFY, Phase.FAILED, *_GIVEN_UP}),
+    Phase.JUDGE: frozenset({Phase.ACCEPT, Phase.VERIFY, Phase.JUDGE, Phase.FAILED, *_GIVEN_UP}),
     # Back to VERIFY when the head has moved under the candidate.
     Phase.ACCEPT: frozenset({Phase.DONE, Phase.VERIFY, Phase.FAILED, *_GIVEN_UP}),
     # Only a rollback takes an acceptance back.
     Phase.DONE: frozenset({Phase.PENDING, Phase.DISCARDED}),
-    # To VERIFY when a shell step succeeded and only its checks are repeated.
+    # To VERIFY with a person's work, or when only a shell step's checks are repeated.
     Phase.FAILED: frozenset({Phase.VERIFY, Phase.TICKED, *_GIVEN_UP}),
     Phase.SKIPPED: frozenset({Phase.PENDING, Phase.DISCARDED}),
     Phase.TICKED: frozenset({Phase.PENDING, Phase.DISCARDED}),

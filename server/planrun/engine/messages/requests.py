@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 from msgspec import field
 
+from planrun.engine.messages.conversation import Place
 from planrun.engine.messages.events import Settings
-from planrun.engine.messages.values import AgentOverride, Tagged
+from planrun.engine.messages.kept import Kept
+from planrun.engine.messages.values import AgentOverride, SavedWork, Tagged
 from planrun.errors import PlanrunError
 
 
@@ -29,6 +31,8 @@ class Continue(Tagged, frozen=True, tag="continue"):
     known_failures: bool = False
     again: bool = False
     """Run the open tasks that have landed before, too. Picking one alone says as much of it."""
+    from_chat: bool = False
+    """A chat agent asks. It sends no comment of the user's, and never brings a push about."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +89,54 @@ class Retry(Tagged, frozen=True, tag="retry"):
     task: str
 
 
+class ReplyToWorker(Tagged, frozen=True, tag="reply"):
+    task: str
+    text: str
+    subject: str | None = None
+    """Names the question that the person was shown."""
+
+
+class OpenTask(Tagged, frozen=True, tag="open"):
+    """Takes a task over. Its worker is stopped, and none starts."""
+
+    task: str
+
+
+class Submit(Tagged, frozen=True, tag="submit"):
+    """Has what a person made of an opened task checked as its work."""
+
+    task: str
+    work: SavedWork
+    kept: tuple[Kept, ...] = ()
+
+
+class HandBack(Tagged, frozen=True, tag="hand-back"):
+    """Gives an opened task back to its worker."""
+
+    task: str
+    work: SavedWork | None = None
+    """None if the person changed nothing."""
+    kept: tuple[Kept, ...] = ()
+
+
+class AddComment(Tagged, frozen=True, tag="comment"):
+    text: str
+    place: Place | None = None
+    task: str | None = None
+
+
+class WithdrawComment(Tagged, frozen=True, tag="withdraw-comment"):
+    id: int
+
+
+class Arrived(Tagged, frozen=True, tag="arrived"):
+    """Tells a complete run that somebody has merged its head `commit`, as `landed_as`."""
+
+    commit: str
+    landed_as: str
+    only_upstream: bool = False
+
+
 class Rollback(Tagged, frozen=True, tag="rollback"):
     task: str
 
@@ -102,6 +154,7 @@ class LandRun(Tagged, frozen=True, tag="land"):
 
     subject: str | None = None
     """Names the doubts that the person was shown."""
+    pull_request: bool = False
 
 
 class Amend(Tagged, frozen=True, tag="amend"):
@@ -116,6 +169,7 @@ class Say(Tagged, frozen=True, tag="say"):
     """Gives an instruction to every later attempt."""
 
     text: str
+    from_chat: bool = False
 
 
 Request = (
@@ -128,6 +182,13 @@ Request = (
     | SkipTask
     | Waive
     | Retry
+    | ReplyToWorker
+    | OpenTask
+    | Submit
+    | HandBack
+    | AddComment
+    | WithdrawComment
+    | Arrived
     | Rollback
     | Pause
     | Cancel

@@ -168,10 +168,56 @@ class Policy:
     stated_checks: tuple[StatedCheck, ...] = ()
     """The plan's own verification, which runs once all of its work is done."""
     requires_sandbox: bool = False
+    by_request: bool = False
+    """Whether it lands by a pull request."""
+    live_ticks: bool = True
 
     @property
     def given_checks(self) -> tuple[object, ...]:
         return self.checks, self.extra_checks, self.stated_checks
+
+
+@dataclass(frozen=True, slots=True)
+class SavedWork:
+    """All that a task's attempts have made so far, as one commit that a ref keeps."""
+
+    commit: str
+    parent: str
+    ref: str
+    base: str
+    """Where the task began. Not `parent` if it ran in the checkout and made commits there."""
+    conflicts: tuple[str, ...] = ()
+    theirs: tuple[str, ...] = ()
+    """Paths that the user had changed in the checkout before the task began there."""
+    mixed: tuple[str, ...] = ()
+    """Those of `theirs` that changed during the task, and so are in no commit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Joined:
+    """What the run's branch has taken in of other people's commits."""
+
+    footing: str | None = None
+    """The tip of the user's branch."""
+    upstream: str | None = None
+    """The tip of the branch that its pull request is against."""
+    included: tuple[tuple[str, str], ...] = ()
+    """The id and the subject of the last of each series of commits on the run's own branch."""
+    rewritten: tuple[tuple[str, str], ...] = ()
+    """The old and the new id of each commit of the run's that was replayed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """A merge that a fix task is to finish. The run's branch stays where it is until then."""
+
+    head: str
+    theirs: str
+    against: str
+    """`theirs`, in words."""
+    work: SavedWork
+    """The files with their markers, on a commit that has all of the merge but those files."""
+    joined: Joined
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,10 +232,11 @@ class TaskEntry:
     """An edit that waits to be adopted."""
     ticked: tuple[int, ...] = ()
     """The steps that were ticked before the run, and so are not the run's to take back."""
-    mends: FixCause | Literal["turn"] | None = None
+    mends: FixCause | Literal["turn", "comments", "conflict"] | None = None
     """Set on a fix task, to why the run added it. `turn`: a goal is not reached yet."""
     gained_a_box: bool = False
     """Whether the file gave it a box after the run had read it with none."""
+    conflict: Conflict | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -256,10 +303,18 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
+class CommentReply:
+    """What a worker says that it did about the comment with this id."""
+
+    id: int
+    reply: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Report:
     """What an agent says of its own work. It can make a verdict worse, never better."""
 
-    status: Literal["done", "no_change", "blocked", "failed"] = "done"
+    status: Literal["done", "no_change", "blocked", "failed", "question"] = "done"
     summary: str = ""
     commit: str | None = None
     deviation: str | None = None
@@ -271,6 +326,15 @@ class Report:
     """Whether it wrote `done` itself, and did not merely leave the status out."""
     answer: str = ""
     """The whole message of a role whose work is its words."""
+    question: str = ""
+    options: tuple[str, ...] = ()
+    comments: tuple[CommentReply, ...] = ()
+    missing: bool = False
+    """The agent gave none, and `summary` is only the end of its message."""
+
+    @property
+    def falls_short(self) -> bool:
+        return self.status in ("failed", "blocked", "question")
 
     @property
     def account(self) -> str:
@@ -283,22 +347,6 @@ class Report:
 def blocking(findings: Iterable[Finding]) -> str:
     """The findings that block, one to a line. Empty if none does."""
     return "\n".join(str(finding) for finding in findings if finding.blocks)
-
-
-@dataclass(frozen=True, slots=True)
-class SavedWork:
-    """All that a task's attempts have made so far, as one commit that a ref keeps."""
-
-    commit: str
-    parent: str
-    ref: str
-    base: str
-    """Where the task began. Not `parent` if it ran in the checkout and made commits there."""
-    conflicts: tuple[str, ...] = ()
-    theirs: tuple[str, ...] = ()
-    """Paths that the user had changed in the checkout before the task began there."""
-    mixed: tuple[str, ...] = ()
-    """Those of `theirs` that changed during the task, and so are in no commit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -327,6 +375,8 @@ class Candidate:
     """The checks that did not run, since the work lies in other projects."""
     projects: tuple[str, ...] = ()
     """The folders of those that it lies in, if none is the root."""
+    touched: tuple[str, ...] = ()
+    """The files that it changes, of those that its task's comments are on."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -343,10 +393,21 @@ class Gate:
 class Block:
     """A task waits for something outside it, until `wake_at` or until a person retries it."""
 
-    kind: Literal["prerequisite", "login", "rate-limit", "transient", "branch", "trouble"]
+    kind: Literal[
+        "prerequisite",
+        "login",
+        "rate-limit",
+        "transient",
+        "branch",
+        "trouble",
+        "question",
+        "no-developer",
+    ]
     reason: str
+    """Of a worker's question: the question."""
     detail: str = ""
     wake_at: float | None = None
+    options: tuple[str, ...] = ()
 
     @property
     def needs_person(self) -> bool:

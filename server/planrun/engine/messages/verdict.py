@@ -102,6 +102,8 @@ class Verdict:
     """What the two questions were asked of. None if they were not, or not to the end."""
     known_failures: tuple[str, ...] = ()
     """The tests that failed at the start and still do, as the user allowed."""
+    done_by: str = ""
+    """The person who submitted the work. Empty if it is a worker's."""
 
     @property
     def awaits_checks(self) -> bool:

@@ -15,7 +15,7 @@ from planrun.engine.messages.values import (
     Report,
     blocking,
 )
-from planrun.engine.rules import gates, proof, stated
+from planrun.engine.rules import gates, proof, questions, stated
 from planrun.engine.rules.backoff import with_wake_time
 from planrun.engine.rules.old_failures import passes
 from planrun.engine.rules.verdicts import all_pass, counts_against, describe_failure
@@ -43,6 +43,10 @@ def settle(change: Change, task: TaskRun, effect: fx.Effect, outcome: fx.Outcome
                 _block(change, task, Block("transient", reason))
         case _, fx.Stopped():
             pass
+        case fx.AskForReport(), fx.Blocked(block) if block.kind != "rate-limit":
+            _on_reported(change, task, None)
+        case fx.AskForReport(), fx.Reviewed(report):
+            _on_reported(change, task, report and _report_for_role(task, report))
         case _, fx.Blocked(block):
             if isinstance(effect, fx.Review) and reviews.fall_back(change, effect, block.reason):
                 return
@@ -70,43 +74,60 @@ def _adjusted_for_role(task: TaskRun, worked: fx.Worked) -> fx.Worked:
     report = worked.report
     if worked.status != "ended" or report is None or task.spec.kind != "agent":
         return worked
-    if task.role == "reviewer" and not (report.status == "blocked" and report.prerequisite):
+    waits = questions.block_in(report) or (report.status == "blocked" and report.prerequisite)
+    if task.role == "reviewer" and not waits:
         problem = reviews.problem_with(fx.Reviewed(report), worked.work.base)
         if problem:
             reason = f"The review does not count. {problem}"
             return structs.replace(worked, status="failed", report=None, reason=reason)
-    # Finding fault is these roles' work, and no failure of theirs.
+    return structs.replace(worked, report=_report_for_role(task, report))
+
+
+def _report_for_role(task: TaskRun, report: Report) -> Report:
+    """Finding fault is a tester's and a reviewer's work, and no failure of theirs."""
     finds_fault = task.role in ("tester", "reviewer")
-    if finds_fault and report.status == "failed" and blocking(report.findings):
-        return structs.replace(worked, report=replace(report, status="done"))
-    return worked
+    is_done = finds_fault and report.status == "failed" and blocking(report.findings)
+    return replace(report, status="done") if is_done else report
 
 
 def _on_worked(change: Change, task: TaskRun, worked: fx.Worked) -> None:
     report = worked.report
-    says_failed = report is not None and report.status in ("failed", "blocked")
-    # It may only be saying that a stated check is wrong. The checks show whether that is so.
-    goes_on = kind_of(change.run).is_provisional(task) or stated.had_its_second_go(task)
-    gave_up = says_failed and not goes_on
+    gave_up = report is not None and _gave_up(change.run, task, report)
     finished = worked.status == "ended" and not gave_up
     change.emit(ev.WorkSaved(task.key, worked.work, finished, report))
-    if report and report.deviation:
-        deviate(change, task.key, report.deviation)
-    block = worked.block
-    if report and report.status == "blocked" and report.prerequisite and report.evidence:
-        missing = report.prerequisite.replace("_", " ")
-        block = Block("prerequisite", f"Blocked ({missing}): {report.evidence}", report.summary)
+    if report and _stops_short(change, task, report):
+        return
     if finished:
         change.emit(ev.TaskMoved(task.key, Phase.VERIFY))
-    elif block or worked.status == "stopped":
-        change.emit(ev.TaskMoved(task.key, Phase.PENDING, "" if block else "It was interrupted."))
-        if block:
-            _block(change, task, block)
-    elif report and gave_up:
-        how = "failure" if report.status == "failed" else "a block without evidence"
-        _fail(change, task, f"The agent reported {how}.", report.summary)
+    elif worked.block:
+        change.emit(ev.TaskMoved(task.key, Phase.PENDING))
+        _block(change, task, worked.block)
+    elif worked.status == "stopped":
+        change.emit(ev.TaskMoved(task.key, Phase.PENDING, "It was interrupted."))
     else:
         _fail(change, task, worked.reason, worked.detail)
+
+
+def _gave_up(run: Run, task: TaskRun, report: Report) -> bool:
+    block = questions.block_in(report)
+    # It may only be saying that a stated check is wrong. The checks show whether that is so.
+    goes_on = kind_of(run).is_provisional(task) or stated.had_its_second_go(task)
+    return (report.falls_short and not goes_on) or (block is not None and block.kind == "question")
+
+
+def _stops_short(change: Change, task: TaskRun, report: Report) -> bool:
+    """Takes in what a worker says. True if that ends the attempt, whatever its checks would say."""
+    if report.deviation:
+        deviate(change, task.key, report.deviation)
+    if not _gave_up(change.run, task, report):
+        return False
+    if block := questions.block_in(report):
+        change.emit(ev.TaskMoved(task.key, Phase.PENDING))
+        _block(change, task, block)
+    else:
+        how = "failure" if report.status == "failed" else "a block without evidence"
+        _fail(change, task, f"The agent reported {how}.", report.summary)
+    return True
 
 
 def _on_refused(change: Change, task: TaskRun, refused: fx.Refused) -> None:
@@ -115,7 +136,7 @@ def _on_refused(change: Change, task: TaskRun, refused: fx.Refused) -> None:
         change.emit(ev.WorkSaved(task.key, None))
     elif refused.work:
         change.emit(ev.WorkSaved(task.key, refused.work, task.worker_finished, task.report))
-    if refused.overtaken and task.spec.kind == "agent":
+    if refused.overtaken and task.spec.kind == "agent" and not task.done_by:
         change.emit(ev.AttemptFailed(task.key, reason, detail, final=False, spends_a_retry=False))
     else:
         # A shell task that names its retries may be run again, and nothing else can mend this.
@@ -134,7 +155,21 @@ def _on_verified(change: Change, task: TaskRun, candidate: Candidate) -> None:
     run = change.run
     change.emit(ev.CandidateChecked(task.key, candidate))
     finish.note_flakes(change, candidate.results)
-    task = run.tasks[task.key]
+    if questions.owes_a_report(run, run.tasks[task.key], candidate):
+        change.emit(ev.ReportAsked(task.key))
+    else:
+        _judge(change, run.tasks[task.key], candidate)
+
+
+def _on_reported(change: Change, task: TaskRun, report: Report | None) -> None:
+    assert task.candidate is not None
+    change.emit(ev.ReportGiven(task.key, report))
+    if not (report and _stops_short(change, task, report)):
+        _judge(change, change.run.tasks[task.key], task.candidate)
+
+
+def _judge(change: Change, task: TaskRun, candidate: Candidate) -> None:
+    run = change.run
     failed = [result for result in candidate.results if counts_against(run, task, result)]
     missed = stated.missed(task, candidate.results)
     if send_back(change, task, failed):
@@ -149,7 +184,7 @@ def _on_verified(change: Change, task: TaskRun, candidate: Candidate) -> None:
         _fail(change, task, "The agent reported failure.", report.summary)
     elif not missed and _goes_back_for_proof(run, task, candidate):
         change.emit(ev.AttemptFailed(task.key, _NO_PROOF, "", False, False, for_proof=True))
-    elif run.policy.review and (gates.doubtful_no_change(task) or _gets_own_review(run, task)):
+    elif run.policy.review and _gets_own_review(run, task):
         change.emit(ev.TaskMoved(task.key, Phase.JUDGE))
     else:
         change.emit(ev.TaskMoved(task.key, Phase.ACCEPT))
@@ -157,11 +192,11 @@ def _on_verified(change: Change, task: TaskRun, candidate: Candidate) -> None:
 
 def _can_write(run: Run, task: TaskRun) -> bool:
     has_worker = task.spec.kind == "agent" and not kind_of(run).only_checks(task)
-    return has_worker and task.role not in READ_ONLY_ROLES
+    return has_worker and task.role not in READ_ONLY_ROLES and not task.done_by
 
 
 def _gave_up_on_its_second_go(task: TaskRun) -> Report | None:
-    says_failed = task.report is not None and task.report.status in ("failed", "blocked")
+    says_failed = task.report is not None and task.report.falls_short
     return task.report if says_failed and stated.had_its_second_go(task) else None
 
 
@@ -171,6 +206,8 @@ def _goes_back_for_proof(run: Run, task: TaskRun, candidate: Candidate) -> bool:
 
 
 def _gets_own_review(run: Run, task: TaskRun) -> bool:
+    if gates.doubtful_no_change(task):
+        return not task.done_by
     return run.policy.review_tasks and task.has_agent_work and not task.is_fix_task
 
 
@@ -195,7 +232,8 @@ def _on_accepted(change: Change, task: TaskRun, effect: fx.Accept, head: fx.Head
     assert task.candidate is not None
     run, results, commit = change.run, task.candidate.results, head.commit
     own = "" if commit == effect.onto else commit
-    change.emit(ev.HeadMoved(commit, 0 if head.plan_behind else effect.text_version))
+    joined = task.entry.conflict.joined if task.entry.conflict else None
+    change.emit(ev.HeadMoved(commit, 0 if head.plan_behind else effect.text_version, joined))
     passed = tuple(r.command for r in results if r.source == "plan" and passes(run, r))
     all_passed = all_pass(run, results)
     if all_passed and (found := task.candidate.examination):
@@ -227,14 +265,14 @@ def _fail(
     # An agent that was told of a refusal, and met the same one again, cannot mend it.
     spent |= by_the_sandbox and reason == task.failure
     # A shell step that succeeded has had its side effects, so only a person asks for more.
-    final = spent or (spec.kind != "agent" and step_succeeded)
+    final = spent or (spec.kind != "agent" and step_succeeded) or bool(task.done_by)
     change.emit(ev.AttemptFailed(task.key, reason, detail, final))
 
 
 def send_back(change: Change, task: TaskRun, failed: list[CheckResult]) -> bool:
     """True if that settles the attempt. `failed` are the results that count against it."""
     run = change.run
-    if task.spec.kind != "agent" or any(result.source == "setup" for result in failed):
+    if task.spec.kind != "agent" or task.done_by or any(r.source == "setup" for r in failed):
         return False
     found = blocking(task.report.findings if task.report else ())
     if kind_of(run).only_checks(task):

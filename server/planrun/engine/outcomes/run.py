@@ -9,7 +9,7 @@ from planrun.engine.messages.values import Block, Hold
 from planrun.engine.outcomes import attempts
 from planrun.engine.rules import checkout
 from planrun.engine.rules.backoff import with_wake_time
-from planrun.engine.scheduling import finish, groups, reviews, start_questions
+from planrun.engine.scheduling import conflicts, finish, groups, reviews, start_questions
 from planrun.engine.state.apply import Change
 
 
@@ -35,6 +35,8 @@ def settle(change: Change, effect_id: int, outcome: fx.Outcome) -> None:
         attempts.settle(change, run.tasks[key], effect, outcome)
     elif not run.cancelled:
         _settle_for_run(change, effect, outcome)
+    if isinstance(outcome, fx.HeadAt) and outcome.met_others and not (run.merge or run.cancelled):
+        change.emit(ev.MergeWanted("include"))
 
 
 def _lose(change: Change, effect: fx.Effect, lost: fx.Lost) -> None:
@@ -63,7 +65,8 @@ def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> N
             if isinstance(effect, fx.Review) and reviews.fall_back(change, effect, block.reason):
                 return
             wake_at = with_wake_time(block, run.holds, change.now).wake_at
-            hold = Hold("landing" if isinstance(effect, fx.Land) else "trouble", block.reason)
+            lands = isinstance(effect, fx.Land | fx.Push)
+            hold = Hold("landing" if lands else "trouble", block.reason)
             if block.kind == "branch" and not finish.is_complete(run):
                 hold = replace(hold, kind="branch")
             change.emit(ev.RunHeld(replace(hold, detail=block.detail, wake_at=wake_at)))
@@ -86,7 +89,10 @@ def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> N
         case fx.Record(version), fx.HeadAt(commit):
             change.emit(ev.HeadMoved(commit, version))
         case fx.Merge(), fx.HeadAt(commit):
-            change.emit(ev.HeadMoved(commit), ev.MergeWanted(None))
+            change.emit(ev.HeadMoved(commit, joined=outcome.joined), ev.MergeWanted(None))
+        case fx.Merge(), fx.Conflicted(conflict):
+            change.emit(ev.MergeWanted(None))
+            conflicts.add(change, conflict)
         case fx.Merge(to_land), fx.Refused(reason):
             change.emit(ev.MergeWanted(None))
             if to_land:
@@ -94,9 +100,13 @@ def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> N
         case fx.Undo(tasks), fx.HeadAt(commit, rewritten):
             change.emit(ev.HeadMoved(commit), ev.RolledBack(tasks, rewritten))
             groups.reopen(change, tasks)
-        case fx.Land(commit), fx.Landed():
-            change.emit(ev.RunLanded(commit))
-        case fx.Land(), fx.BaseMoved():
+        case fx.Land(commit) | fx.Push(commit), fx.Landed():
+            change.emit(ev.RunLanded(commit, outcome.landed_as))
+        case fx.Push(commit), fx.Pushed(remote, url, problem):
+            change.emit(ev.RunPushed(commit, remote, url, problem))
+        case fx.Push(commit), fx.MergedUpstream():
+            change.emit(ev.RequestMerged(commit))
+        case fx.Land() | fx.Push(), fx.BaseMoved():
             change.emit(ev.MergeWanted("land"))
         case fx.Archive(), fx.Landed(archived_to):
             change.emit(ev.PlanArchived(archived_to))

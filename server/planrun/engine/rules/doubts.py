@@ -2,13 +2,23 @@
 
 from hashlib import sha256
 
-from planrun.engine.messages.verdict import Caveat
+from planrun.engine.messages.verdict import Caveat, Doubt
 from planrun.engine.rules.verdicts import verdict_for
 from planrun.engine.state.run import Run, TaskRun
 
 
 def open_doubts(run: Run) -> list[tuple[TaskRun, Caveat]]:
     return [(t, each) for t in run.tasks.values() if t.verdict for each in t.verdict.doubts]
+
+
+def sent_back(run: Run) -> list[tuple[Caveat, Doubt]]:
+    """The doubts about tests, oldest first, once a fix for comments may have answered them."""
+    if not any(task.verdict and run.comments_for(task) for task in run.tasks.values()):
+        return []
+    found = sorted(open_doubts(run), key=lambda each: each[0].accepted_at or 0)
+    return [
+        (c, c.doubt) for _, c in found if c.kind == "changed-test" and c.doubt and c.doubt.tests
+    ]
 
 
 def subject(run: Run) -> str:

@@ -29,6 +29,8 @@ class Evidence:
     examined: Literal["task", "group"] | None = None
     """What was examined for a proof. None if nothing was, as by an earlier release."""
     known_failures: tuple[str, ...] = ()
+    done_by: str = ""
+    """The person who did the work, in place of the task's agent or command."""
     landed_on: str | None = None
     """The branch that should hold the commit. None while only the run's own branch does."""
     from_trailers: bool = False
@@ -36,7 +38,11 @@ class Evidence:
     @property
     def verified(self) -> bool:
         """Whether it is shown to be done, and not merely to have broken nothing."""
-        return not self.caveats and (bool(self.proof) or self.spec.kind == "shell")
+        return not self.caveats and (bool(self.proof) or self.ran_its_command)
+
+    @property
+    def ran_its_command(self) -> bool:
+        return self.spec.kind == "shell" and not self.done_by
 
     @property
     def deferred(self) -> bool:
@@ -71,7 +77,8 @@ class Evidence:
 
 def evidence_of(run: Run, task: TaskRun) -> Evidence | None:
     """None unless the run has accepted the task."""
-    return evidence_for(run, task, task.verdict, task.commit or "") if task.verdict else None
+    commit = task.landed_as or task.commit or ""
+    return evidence_for(run, task, task.verdict, commit) if task.verdict else None
 
 
 def evidence_for(run: Run, task: TaskRun, verdict: Verdict, commit: str = "") -> Evidence:
@@ -90,5 +97,6 @@ def evidence_for(run: Run, task: TaskRun, verdict: Verdict, commit: str = "") ->
         proof=verdict.proof,
         examined=verdict.examined,
         known_failures=verdict.known_failures,
+        done_by=verdict.done_by,
         landed_on=run.origin.base_branch if task.landed else None,
     )

@@ -27,7 +27,9 @@ def before_attempt(task: TaskRun) -> Gate | None:
 def before_accepting(run: Run, task: TaskRun) -> Gate | None:
     assert task.candidate is not None
     reasons = list(task.candidate.guarded)
-    if doubtful_no_change(task) and not task.confirmed:
+    if doubtful_no_change(task) and task.done_by:
+        reasons.append("Nothing was changed in the folder that you submitted.")
+    elif doubtful_no_change(task) and not task.confirmed:
         reasons.append("The agent changed nothing, and nothing confirms that this is right.")
     if run.policy.confirm_deviations and task.deviations:
         reasons.append(f"It departed from the plan: {' '.join(task.deviations)}")
@@ -51,7 +53,9 @@ def doubtful_no_change(task: TaskRun) -> bool:
     assert task.candidate is not None
     spec = task.spec
     only_looks = spec.role in READ_ONLY_ROLES or spec.checkpoint
-    explained = spec.explicit_checks or only_looks or task.is_fix_task
+    # The review or the checks that asked for any other fix will look again.
+    is_looked_at_again = task.is_fix_task and task.entry.mends != "comments"
+    explained = spec.explicit_checks or only_looks or is_looked_at_again
     return spec.kind == "agent" and not task.candidate.digest and not explained
 
 

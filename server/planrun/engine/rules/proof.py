@@ -14,9 +14,9 @@ def group(run: Run) -> list[TaskRun]:
 
 
 def is_sought(run: Run, task: TaskRun | None, *, with_group: bool) -> bool:
-    """Whether there is an agent's work to examine: the task's, or that of the group it ends."""
+    """Whether there is an agent's or a person's work to examine, in the task or in its group."""
     tasks = [*(group(run) if with_group else ()), *filter(None, [task])]
-    return run.policy.proof != "off" and any(each.has_agent_work for each in tasks)
+    return run.policy.proof != "off" and any(t.has_agent_work or t.done_by for t in tasks)
 
 
 def examined(run: Run) -> Iterator[tuple[TaskRun, Examination]]:

@@ -116,6 +116,7 @@ def verdict_for(run: Run, task: TaskRun, candidate: Candidate) -> Verdict:
         proof=found.proof if found else (),
         examined=("group" if found.of_group else "task") if found and found.complete else None,
         known_failures=test_names.some_of(known),
+        done_by=task.done_by,
     )
 
 

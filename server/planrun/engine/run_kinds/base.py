@@ -40,7 +40,7 @@ class RunKind:
 
     def expects_a_check(self, task: TaskRun) -> bool:
         """Whether it deserves a warning if no check ran."""
-        return task.spec.kind == "agent"
+        return task.spec.kind == "agent" or (task.spec.kind == "shell" and bool(task.done_by))
 
     def delivers_a_plan(self, task: TaskRun) -> bool:
         """Whether its result is the text of a plan, and not a change to the code."""
@@ -61,7 +61,11 @@ class RunKind:
 
     def why_not_skip(self, task: TaskRun) -> str | None:
         """None if a person may skip it."""
-        if task.is_fix_task:
+        if task.entry.conflict:
+            return (
+                "The run cannot land with this conflict. Open it and submit it, or cancel the run."
+            )
+        if task.is_fix_task and task.entry.mends != "comments":
             return (
                 "What the review or the final checks found cannot be skipped. "
                 "Mend it on your branch and retry, or cancel the run."
@@ -87,10 +91,13 @@ class RunKind:
         return True
 
     def add_fix_task(self, change: Change, cause: FixCause, text: str) -> None:
-        number = 1 + sum(task.is_fix_task for task in self.run.tasks.values())
         title = "Mend what the review found" if cause == "review" else "Make the final checks pass"
-        spec = TaskSpec(f"fix-{number}", title, text=text)
+        spec = TaskSpec(self.next_fix_id, title, text=text)
         change.emit(ev.TaskAdded(TaskEntry(f"+{spec.id}", spec, mends=cause)))
+
+    @property
+    def next_fix_id(self) -> str:
+        return f"fix-{1 + sum(task.is_fix_task for task in self.run.tasks.values())}"
 
     # The end of the run.
 

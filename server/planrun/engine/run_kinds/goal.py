@@ -33,21 +33,21 @@ class GoalKind(RunKind):
 
     @property
     def turns(self) -> list[TaskRun]:
-        return [task for task in self.run.tasks.values() if task.is_fix_task]
+        return [task for task in self.run.tasks.values() if _is_turn(task)]
 
     def only_checks(self, task: TaskRun) -> bool:
         return task.key == GOAL
 
     def is_provisional(self, task: TaskRun) -> bool:
-        return task.is_fix_task
+        return _is_turn(task)
 
     def prompt_kind(self, task: TaskRun) -> PromptKind:
-        return "turn" if task.is_fix_task else "task"
+        return "turn" if _is_turn(task) else "task"
 
     def why_not_skip(self, task: TaskRun) -> str | None:
-        if task.key == GOAL or task.is_fix_task:
+        if task.key == GOAL or _is_turn(task):
             return f"A goal has nothing to go on to. {Advice.STEER_A_GOAL}"
-        return None
+        return super().why_not_skip(task)
 
     def rolled_back_with(self, task: TaskRun) -> set[str]:
         if task.key == GOAL:
@@ -58,8 +58,8 @@ class GoalKind(RunKind):
         return replace(written, checkpoint=True) if key == GOAL else written
 
     def add_next_task(self, change: Change) -> bool:
-        turns = self.turns
-        if not self.run.wants(self.goal) or not all(turn.settled for turn in turns):
+        turns, added = self.turns, (task for task in self.run.tasks.values() if task.is_fix_task)
+        if not self.run.wants(self.goal) or not all(task.settled for task in added):
             return False
         if turns and _says_done(turns[-1]):
             return False
@@ -84,6 +84,11 @@ class GoalKind(RunKind):
         change.emit(ev.TaskAdded(TaskEntry(f"+{spec.id}", spec, needs, mends=cause)))
         if reason := _why_pause(turns):
             change.emit(ev.RunPaused(f"{reason} {Advice.HELP_A_GOAL}"))
+
+
+def _is_turn(task: TaskRun) -> bool:
+    """A conflict and the user's comments are fixed as in any run, and checked at once."""
+    return task.is_fix_task and task.entry.mends not in ("comments", "conflict")
 
 
 def _says_done(turn: TaskRun) -> bool:

@@ -7,9 +7,17 @@ from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase, Rest, Stage
 from planrun.engine.rules import checkout, doubts
 from planrun.engine.run_kinds import kind_of
-from planrun.engine.scheduling import budget, dispatch, finish, landing, permissions, reviews
+from planrun.engine.scheduling import (
+    budget,
+    conflicts,
+    dispatch,
+    finish,
+    landing,
+    permissions,
+    reviews,
+)
 from planrun.engine.state.apply import Change
-from planrun.engine.state.run import Run
+from planrun.engine.state.run import Run, TaskRun
 
 Wish = Literal["go", "halt", "stop"]
 """`halt` is for a pause, after which the work goes on. `stop` is for good."""
@@ -90,13 +98,16 @@ def _an_effect_runs_alone(run: Run) -> bool:
 
 def _begin_next(change: Change) -> None:
     run = change.run
+    conflicts.drop_if_outdated(change)
     if run.stage is Stage.PREPARE:
         change.begin(fx.Prepare(run.include_changes))
     elif run.stage is Stage.BASELINE:
         change.begin(fx.CheckHead(run.head))
     elif run.merge:
         if not dispatch.head_is_taken(run):
-            change.begin(fx.Merge(to_land=run.merge == "land"))
+            change.begin(fx.Merge(run.merge == "land", own_branch_only=run.merge == "include"))
+    elif conflicts.open_fix(run):
+        dispatch.begin_tasks(change)
     elif checkout.awaiting_a_commit(run):
         change.begin(fx.Land(run.head))
     elif not kind_of(run).add_next_task(change):
@@ -123,7 +134,7 @@ def _rest(run: Run) -> Rest | None:
     if run.hold and run.hold.wake_at:
         return None
     if finish.is_complete(run):
-        if doubts.open_doubts(run):
+        if doubts.open_doubts(run) or run.unsent_comments:
             return "waiting"
         # Scripts take a plain `completed` to mean that all which was asked for is done.
         is_plain = not (finish.has_findings(run) or finish.leaves_tasks_undone(run))
@@ -134,8 +145,12 @@ def _rest(run: Run) -> Rest | None:
     if any(task.block and not task.block.needs_person for task in open_tasks):
         return None
     needs_person = any(
-        task.gate or task.block or (task.entry.proposed and task.phase is not Phase.FAILED)
+        task.gate or task.block or ((task.entry.proposed or task.opened_by) and not _failed(task))
         for task in open_tasks
     )
-    failed = any(task.phase is Phase.FAILED for task in open_tasks)
+    failed = any(map(_failed, open_tasks))
     return "failed" if failed and not needs_person and not run.hold else "waiting"
+
+
+def _failed(task: TaskRun) -> bool:
+    return task.phase is Phase.FAILED

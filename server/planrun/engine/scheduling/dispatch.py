@@ -14,7 +14,7 @@ from planrun.engine.rules import checkout, gates
 from planrun.engine.rules.file_ownership import names, overlap
 from planrun.engine.rules.verdicts import verdict_for
 from planrun.engine.run_kinds import kind_of
-from planrun.engine.scheduling import fix_tasks, landing
+from planrun.engine.scheduling import conflicts, fix_tasks, landing
 from planrun.engine.state import graph
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
@@ -29,7 +29,7 @@ def head_is_taken(run: Run) -> bool:
 
 def begin_tasks(change: Change) -> None:
     run = change.run
-    begun = [task for task in run.tasks.values() if task.phase in UNDER_WAY]
+    begun = [task for task in _free_to_go(run, run.tasks.values()) if task.phase in UNDER_WAY]
     begun.sort(key=lambda task: (_FURTHEST_FIRST.index(task.phase), task.effect_ids[-1:]))
     for task in begun:
         if task.effect_id is None and not task.block and not task.entry.proposed:
@@ -38,6 +38,11 @@ def begin_tasks(change: Change) -> None:
             if run.hold or (run.effects and alone):
                 return
     _begin_attempts(change, [run.tasks[task.key] for task in begun])
+
+
+def _free_to_go(run: Run, tasks: Iterable[TaskRun]) -> list[TaskRun]:
+    conflict = conflicts.open_fix(run)
+    return [t for t in tasks if not t.is_with_a_person and (conflict is None or t is conflict)]
 
 
 def _begin_attempts(change: Change, begun: list[TaskRun]) -> None:
@@ -74,7 +79,7 @@ def _ready(run: Run, occupant: TaskRun | None) -> list[TaskRun]:
     kind = kind_of(run)
     return [
         task
-        for task in graph.unhindered(run)
+        for task in _free_to_go(run, graph.unhindered(run))
         if task.phase is Phase.PENDING and not (task.block or task.entry.proposed)
         if not (occupant and occupant.key != task.key and run.in_checkout(task))
         if not (kind.waits_for_fixes(task) and fix_tasks.is_fixing(run))
@@ -115,7 +120,7 @@ def _start(change: Change, task: TaskRun) -> None:
 
 def _carry_on(change: Change, task: TaskRun) -> None:
     """Begins the effect that the task's phase calls for, if nothing is in the way."""
-    run, candidate = change.run, task.candidate
+    run, candidate, onto = change.run, task.candidate, change.run.onto(task)
     gate = gates.before_accepting(run, task) if task.phase is Phase.ACCEPT else None
     if not _passes(change, task, gate):
         return
@@ -125,18 +130,20 @@ def _carry_on(change: Change, task: TaskRun) -> None:
     if lands_the_rest and not landing.vet_earlier_work(change):
         return
     if task.phase is Phase.WORK:
-        change.begin(fx.Work(task.key, task.attempts, run.head))
+        change.begin(fx.Work(task.key, task.attempts, onto))
     elif task.phase is Phase.VERIFY or candidate is None:
-        change.begin(fx.Verify(task.key, run.head))
-    elif candidate.onto != run.head:
+        change.begin(fx.Verify(task.key, onto))
+    elif candidate.onto != onto:
         change.emit(ev.TaskMoved(task.key, Phase.VERIFY))
-        change.begin(fx.Verify(task.key, run.head))
+        change.begin(fx.Verify(task.key, onto))
+    elif task.phase is Phase.JUDGE and task.report_asked == "now":
+        change.begin(fx.AskForReport(task.key, candidate.commit))
     elif task.phase is Phase.JUDGE:
         change.begin(fx.Review(candidate.commit, task.key))
     else:
         verdict = verdict_for(run, task, candidate)
         verdict = verdict.with_doubts_accepted() if gate else verdict
-        change.begin(fx.Accept(task.key, candidate.commit, run.head, verdict, run.text_version))
+        change.begin(fx.Accept(task.key, candidate.commit, onto, verdict, run.text_version))
 
 
 def _has_room(run: Run, task: TaskRun) -> bool:

@@ -92,6 +92,7 @@ def on_checked(change: Change, commit: str, checked: fx.Checked) -> None:
     passed = tuple(result.command for result in results if old_failures.passes(run, result))
     groups.before_landing(change, commit, checked)
     groups.across_tasks(change, checked.doubts)
+    groups.lift(change, checked.lifted)
     change.emit(ev.ChecksPassed(commit, passed, True, all_pass(run, results), for_now))
     if is_finished:
         stated_checks.record(change, commit, checked)

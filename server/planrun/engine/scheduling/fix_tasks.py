@@ -1,7 +1,8 @@
 """Adds a fix task, which gives a developer what a review or the checks found, word for word."""
 
+from planrun.advice import Advice
 from planrun.engine.messages import events as ev
-from planrun.engine.messages.values import FixCause, Hold
+from planrun.engine.messages.values import Block, FixCause, Hold, TaskEntry
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run
@@ -24,3 +25,11 @@ def add(change: Change, cause: FixCause, reason: str, detail: str) -> None:
         change.emit(ev.RunHeld(Hold(cause, reason, detail)))
     else:
         kind.add_fix_task(change, cause, f"{reason}\n\n{detail}")
+
+
+def add_entry(change: Change, entry: TaskEntry, about: str) -> None:
+    """Adds a fix task that is the user's own to do, if the run has no developer."""
+    change.emit(ev.TaskAdded(entry))
+    if not change.run.policy.has_developer:
+        reason = f"{about} No agent is set up for that. {Advice.DO_IT_BY_HAND}"
+        change.emit(ev.TaskBlocked(entry.key, Block("no-developer", reason)))

@@ -61,6 +61,17 @@ def across_tasks(change: Change, doubts: Sequence[Caveat]) -> None:
             )
 
 
+def lift(change: Change, lifted: Collection[Caveat]) -> None:
+    """Ends the doubts that the fixes for the user's comments have answered."""
+    run, texts = change.run, {caveat.text for caveat in lifted}
+    fixes = [task for task in run.tasks.values() if task.verdict and run.comments_for(task)]
+    for task in list(run.tasks.values()) if lifted else ():
+        if (verdict := task.verdict) and any(each.text in texts for each in verdict.doubts):
+            left = tuple(caveat for caveat in verdict.caveats if caveat.text not in texts)
+            with_fixes = tuple(fix.key for fix in fixes)
+            change.emit(ev.VerdictRevised(task.key, replace(verdict, caveats=left), with_fixes))
+
+
 def reopen(change: Change, rolled_back: Sequence[str]) -> None:
     """What was found of a group no longer holds once a part of it is taken back."""
     for task in list(change.run.tasks.values()):

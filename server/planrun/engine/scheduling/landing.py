@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 
+from planrun.advice import Advice
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
-from planrun.engine.messages.requests import Refusal
+from planrun.engine.messages.requests import Arrived, LandRun, Refusal
 from planrun.engine.messages.values import Hold
 from planrun.engine.rules import checkout, doubts
 from planrun.engine.run_kinds import kind_of
-from planrun.engine.scheduling import finish, fix_tasks
+from planrun.engine.scheduling import conflicts, finish, fix_tasks
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run
 
@@ -38,7 +39,19 @@ class FastForward(Landing):
         return self._automatic or run.land_asked
 
 
+class PullRequest(Landing):
+    """Pushes the run's branch. Whoever merges the request lands it."""
+
+    def deliver(self, run: Run) -> fx.Effect | None:
+        return fx.Push(run.head) if run.land_asked or not run.push_withheld else None
+
+    def may_move_users_branch(self, run: Run) -> bool:
+        return run.land_asked
+
+
 def way_of(run: Run) -> Landing:
+    if run.by_request:
+        return PullRequest()
     return FastForward(automatic=run.policy.auto_land or checkout.lands_as_it_goes(run))
 
 
@@ -46,14 +59,16 @@ def advance(change: Change) -> None:
     """Takes a run whose tasks are settled through its review and final checks, and lands it."""
     run, kind = change.run, kind_of(change.run)
     whole_plan = finish.completes_plan(run)
-    if not finish.vet(change, review=whole_plan) or doubts.open_doubts(run):
+    if not finish.vet(change, review=whole_plan) or doubts.open_doubts(run) or run.unsent_comments:
         return
     if not kind.commits and run.delivered != run.head:
         # With no commit to land, it does not matter what became of the user's branch.
         change.emit(ev.RunLanded(run.head))
-    if run.delivered != run.head:
+    # An archive is a commit on the user's branch, which a pull request leaves alone.
+    archives = (run.policy.archive or run.wants_archive) and not run.by_request
+    if run.delivered != run.head or (run.land_asked and run.landed != run.head):
         effect = way_of(run).deliver(run)
-    elif whole_plan and (run.policy.archive or run.wants_archive) and not run.archive_tried:
+    elif whole_plan and archives and not run.archive_tried:
         effect = fx.Archive()
     else:
         effect = kind.last_effect()
@@ -61,12 +76,16 @@ def advance(change: Change) -> None:
         change.begin(effect)
 
 
-def ask(change: Change, by: str, subject: str | None) -> None:
-    """A person's request to land, which accepts the doubts. `subject` names those that they saw."""
-    run = change.run
-    if run.finished:
+def ask(change: Change, request: LandRun, by: str) -> None:
+    """A person's request to land, which accepts the doubts that they saw."""
+    run, subject, conflict = change.run, request.subject, conflicts.waiting_fix(change.run)
+    if run.is_landed:
         return
-    if not finish.is_complete(run) and not run.held_for_landing:
+    if run.unsent_comments:
+        raise Refusal(f"The run has comments that are not sent. {Advice.SEND_COMMENTS}")
+    if request.pull_request and checkout.lands_as_it_goes(run):
+        raise Refusal("This run works in place, so its commits are on your branch. Push that.")
+    if not (finish.is_complete(run) or run.held_for_landing or conflict):
         raise Refusal(
             "Only a complete run can land. Finish, retry or skip its open tasks first; "
             f"the accepted work is on {run.origin.branch}."
@@ -78,7 +97,28 @@ def ask(change: Change, by: str, subject: str | None) -> None:
             texts = "; ".join(caveat.text for caveat in task.verdict.doubts)
             change.emit(ev.VerdictRevised(task.key, task.verdict.with_doubts_accepted(by)))
             change.emit(ev.Noted(f"Task {task.spec.id}: doubt accepted by {by}: {texts}."))
+    if request.pull_request and not run.by_request:
+        change.emit(ev.PullRequestChosen(by))
+    if conflict:
+        conflicts.drop(change, conflict)
     change.emit(ev.RunHeld(None, by), ev.LandAsked(by), ev.RunPaused(None))
+
+
+def note_arrival(change: Change, arrived: Arrived) -> None:
+    """What a front end saw may be out of date by now, and then counts for nothing."""
+    run = change.run
+    if not run.completed or run.is_landed or arrived.commit != run.head:
+        return
+    if arrived.only_upstream:
+        change.emit(ev.RequestMerged(run.head))
+    else:
+        landed_as = None if arrived.landed_as == run.head else arrived.landed_as
+        change.emit(ev.RunHeld(None), ev.RunLanded(run.head, landed_as))
+
+
+def note_who_steers(change: Change, *, from_chat: bool) -> None:
+    if change.run.by_request and change.run.push_withheld != from_chat:
+        change.emit(ev.PushWithheld(from_chat))
 
 
 def owes_checkout_a_revert(run: Run) -> bool:
@@ -116,7 +156,8 @@ def _vet_early(change: Change) -> bool:
     run = change.run
     if not finish.vet(change, review=True):
         return False
-    may_land = way_of(run).may_move_users_branch(run) and not doubts.open_doubts(run)
+    is_held = doubts.open_doubts(run) or run.unsent_comments
+    may_land = way_of(run).may_move_users_branch(run) and not is_held
     if may_land or not _has_unlanded_work(run):
         return True
     reason = "The next task runs in your checkout, so the work so far must land first."

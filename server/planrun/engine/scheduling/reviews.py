@@ -53,8 +53,9 @@ def problem_with(outcome: fx.Reviewed, commit: str) -> str | None:
         return outcome.problem or "It gave no report."
     if len(report.commit or "") < 7 or not commit.startswith((report.commit or "").lower()):
         return f"Its report names commit {report.commit or '(none)'}, not {commit}."
-    if report.status in ("failed", "blocked") and not blocking(report.findings):
-        return f"It reported `{report.status}` and no blocking finding. {report.summary}".strip()
+    if report.falls_short and not blocking(report.findings):
+        said = report.question or report.summary
+        return f"It reported `{report.status}` and no blocking finding. {said}".strip()
     return None
 
 

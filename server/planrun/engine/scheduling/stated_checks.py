@@ -9,6 +9,7 @@ from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.values import CheckResult, TaskEntry
 from planrun.engine.messages.verdict import Caveat, Verdict
 from planrun.engine.rules import stated
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import fix_tasks
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
@@ -28,7 +29,7 @@ def send_back(change: Change, results: Sequence[CheckResult]) -> bool:
         return False
     commands = tuple(result.command for result in missed)
     spec = TaskSpec(
-        f"fix-{1 + sum(task.is_fix_task for task in tasks)}",
+        kind_of(run).next_fix_id,
         "Make the plan's verification pass",
         text="\n\n".join(stated.told_to_worker(missed)),
         checks=commands,

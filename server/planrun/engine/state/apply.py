@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import assert_never
 
 from planrun.engine.messages import events as ev
-from planrun.engine.messages.effects import Effect, Review, Work, task_of
+from planrun.engine.messages.effects import AskForReport, Effect, Review, Work, task_of
 from planrun.engine.messages.phases import Phase, Stage
 from planrun.engine.messages.values import MAIN_REVIEW, AgentOverride, Finding, Spend, blocking
-from planrun.engine.state import apply_task
+from planrun.engine.state import apply_landing, apply_task
 from planrun.engine.state.apply_task import move, update
 from planrun.engine.state.run import BegunEffect, Reviewing, Run, TaskRun
 
@@ -49,14 +49,18 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.SettingsAdopted():
             if event.policy.given_checks != run.policy.given_checks:
                 run.checked = None
+            was_live = run.ticks_as_it_goes
             run.policy, run.settings, run.flags = event.policy, event.settings, event.flags
+            apply_landing.note_withdrawn_ticks(run, was_live)
         case ev.PlanRead():
             _read_plan(run, event)
         case ev.PlanPutBack():
             run.plan_put_back = True
-        case ev.TaskAdded():
-            run.tasks[event.entry.key] = TaskRun(event.entry)
-            run.fix_rounds += event.entry.mends != "turn"
+        case ev.TaskAdded(entry):
+            run.tasks[entry.key] = TaskRun(
+                entry, work=entry.conflict.work if entry.conflict else None
+            )
+            run.fix_rounds += entry.mends in ("review", "checks")
         case ev.ScopeSet():
             run.whole, run.picked = event.whole, frozenset(event.picked)
         case ev.StartChosen():
@@ -65,6 +69,7 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             run.sandboxes = (*run.sandboxes, sandbox) if run.stage is Stage.WORK else (sandbox,)
         case ev.RunPrepared():
             run.base, run.snapshot, run.head = event.base, event.head, event.head
+            run.footing = run.fork = run.since = event.base
             run.dirty, run.detected = event.dirty, event.detected
             run.surveyed, run.left_out = event.surveyed, {}
             run.stage, run.include_changes = Stage.BASELINE, False
@@ -90,17 +95,35 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
                 update(run, event.task, saved_ref=ref, uncertain=uncertain)
         case ev.AttemptStarted():
             apply_task.start_attempt(run, event)
-        case ev.WorkSaved(key, work):
-            update(run, key, work=work, report=event.report, worker_finished=event.finished)
-            _keep_minor(run, key, event.report.findings if event.report else ())
-            if work:
-                update(run, key, saved_ref=work.ref)
-            else:
-                update(run, key, tests=None)
+        case ev.WorkSaved():
+            apply_task.save_work(run, event)
+            _keep_minor(run, event.task, event.report.findings if event.report else ())
+        case ev.ReportAsked():
+            move(run, event.task, Phase.JUDGE, report_asked="now")
+        case ev.ReportGiven(key, report):
+            update(run, key, report_asked="before", report=report or run.tasks[key].report)
+            _keep_minor(run, key, report.findings if report else ())
+        case ev.Replied(key, exchange):
+            update(run, key, exchanges=(*run.tasks[key].exchanges, exchange), block=None)
+        case ev.TaskOpened(key, by):
+            update(run, key, opened_by=by, openings=run.tasks[key].openings + bool(by))
+        case ev.WorkSubmitted():
+            apply_task.submit(run, event)
+        case ev.Commented(comment):
+            run.comments, run.last_comment_id = (*run.comments, comment), comment.id
+        case ev.CommentWithdrawn():
+            run.comments = tuple(each for each in run.comments if each.id != event.id)
+        case ev.CommentsSent(ids, key):
+            run.comments = tuple(
+                replace(c, sent_to=key) if c.id in ids else c for c in run.comments
+            )
+            run.fix_rounds, run.land_asked = 0, False
         case ev.WorkKept():
             run.kept += (event.kept,)
         case ev.CandidateChecked():
             update(run, event.task, candidate=event.candidate, review=None)
+            if run.tasks[event.task].report_asked == "now":
+                update(run, event.task, report_asked=None)
         case ev.TaskReviewed():
             update(run, event.task, review=event.findings)
             _keep_minor(run, event.task, event.findings)
@@ -136,6 +159,8 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             run.head = event.commit
             if event.text_version is not None:
                 run.recorded_version = event.text_version
+            if event.joined:
+                apply_landing.join(run, event.joined)
         case ev.ReviewRefused() | ev.RunReviewed() | ev.ReviewerReplaced() | ev.ReviewWaived():
             _note_review(run, event)
         case ev.TestsHandedOver():
@@ -150,13 +175,16 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.LandAsked():
             run.land_asked = True
         case ev.RunLanded():
-            run.landed = run.delivered = event.commit
-            run.land_asked, run.landed_notes = False, len(run.notes)
-            run.landed_rewrites = len(run.rewrites)
-            run.catch_ups, run.plan_put_back = run.catch_ups + run.plan_put_back, False
-            for task in list(run.tasks.values()):
-                if task.phase is Phase.DONE and not task.landed:
-                    update(run, task.key, landed=True)
+            apply_landing.land(run, event)
+        case ev.PullRequestChosen():
+            was_live, run.request_chosen = run.ticks_as_it_goes, True
+            apply_landing.note_withdrawn_ticks(run, was_live)
+        case ev.PushWithheld():
+            run.push_withheld = event.withheld
+        case ev.RunPushed():
+            run.push, run.delivered, run.land_asked = event, event.commit, False
+        case ev.RequestMerged():
+            run.merged_upstream, run.delivered, run.land_asked = event.commit, event.commit, False
         case ev.PlanArchived():
             run.archive_tried, run.archived_to, run.remark = True, event.to, event.problem
         case ev.RollbackAsked():
@@ -221,7 +249,11 @@ def _begin(run: Run, event: ev.EffectBegun, at: float) -> None:
     by_agent = isinstance(effect, Work) and run.tasks[effect.task].spec.kind == "agent"
     if by_agent or isinstance(effect, Review):
         run.effects[effect_id] = BegunEffect(effect, at, run.next_override)
+        if isinstance(effect, Work) and run.tasks[effect.task].override != run.next_override:
+            update(run, effect.task, override=run.next_override)
         run.next_override = AgentOverride()
+    elif isinstance(effect, AskForReport):
+        run.effects[effect_id] = BegunEffect(effect, at, run.tasks[effect.task].override)
 
 
 def _stop_clock(run: Run, number: int, at: float) -> None:

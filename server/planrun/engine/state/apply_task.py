@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from planrun.engine.messages import events as ev
-from planrun.engine.messages.phases import MOVES, Phase, Stage
+from planrun.engine.messages.phases import MOVES, SETTLED, Phase, Stage
 from planrun.engine.state.run import PlanRewrite, Run, TaskRun
 
 
@@ -18,6 +18,8 @@ def move(run: Run, key: str, to: Phase, reason: str = "", **changes: Any) -> Non
     if to not in MOVES[task.phase]:
         raise ValueError(f"task {key} cannot go from {task.phase} to {to}")
     update(run, key, phase=to, effect_id=None, gate=None, block=None, reason=reason, **changes)
+    if to in SETTLED and task.opened_by:
+        update(run, key, opened_by=None)
 
 
 def move_task(run: Run, event: ev.TaskMoved) -> None:
@@ -52,7 +54,27 @@ def start_attempt(run: Run, event: ev.AttemptStarted) -> None:
         worker_finished=False,
         candidate=None,
         refused_reviews=(),
+        report_asked=None,
+        done_by="",
     )
+
+
+def submit(run: Run, event: ev.WorkSubmitted) -> None:
+    key, work = event.task, event.work
+    start_attempt(run, ev.AttemptStarted(key, run.tasks[key].attempts + 1))
+    move(run, key, Phase.VERIFY, work=work, saved_ref=work.ref, worker_finished=True)
+    update(run, key, done_by=event.by, report=None, review=None, failures=0, blocks=())
+
+
+def save_work(run: Run, event: ev.WorkSaved) -> None:
+    key, conflict = event.task, run.tasks[event.task].entry.conflict
+    # Without its markers, the work on a conflict would be the user's side alone.
+    work = event.work or (conflict.work if conflict else None)
+    update(run, key, work=work, report=event.report, worker_finished=event.finished)
+    if work:
+        update(run, key, saved_ref=work.ref)
+    else:
+        update(run, key, tests=None)
 
 
 def accept(run: Run, event: ev.TaskAccepted) -> None:
@@ -93,6 +115,8 @@ def roll_back(run: Run, event: ev.RolledBack) -> None:
             uncertain=task.uncertain,
             skips=task.skips,
             spent=task.spent,
+            exchanges=task.exchanges,
+            openings=task.openings,
             rolled_back=task.attempts > 0,
             undone=task.verdict.steps if task.verdict else task.undone,
         )
@@ -100,7 +124,10 @@ def roll_back(run: Run, event: ev.RolledBack) -> None:
     if took_a_commit and (remains or run.origin.review_from):
         # What is left is not what any review has passed.
         run.agent_work, run.unreviewed = run.agent_work + 1, True
-    rewritten = dict(event.rewritten)
+    rename_commits(run, dict(event.rewritten))
+
+
+def rename_commits(run: Run, rewritten: dict[str, str]) -> None:
     for task in list(run.tasks.values()):
         if task.commit in rewritten:
             update(run, task.key, commit=rewritten[task.commit])

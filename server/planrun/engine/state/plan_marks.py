@@ -40,6 +40,31 @@ def marks_of(run: Run) -> dict[str, Mark]:
     return {f"{name}{again}": mark for name, mark in marks.items()} if again else marks
 
 
+def file_marks(run: Run) -> dict[str, Mark]:
+    """The marks for the user's file, which may have to stay as it is until the work lands."""
+    marks = marks_of(run)
+    if run.ticks_as_it_goes or run.landed == run.head:
+        return marks
+    landed = {task.spec.id for task in run.tasks.values() if task.landed}
+    shown: dict[str, Mark] = {
+        n: m for n, m in marks.items() if isinstance(m, Tick) and m.task.id in landed
+    }
+    if run.ticks_withdrawn:
+        inverses = ((name, _inverse(run, marks[name])) for name in marks if name not in shown)
+        shown |= {f"withdraw:{name}": mark for name, mark in inverses if mark}
+    return shown
+
+
+def _inverse(run: Run, mark: Mark) -> Mark | None:
+    if isinstance(mark, Tick):
+        entries = (task.entry for task in run.tasks.values() if task.spec is mark.task)
+        theirs = next(entries).ticked
+        return Untick(mark.task, tuple(step for step in mark.steps if step not in theirs))
+    if isinstance(mark, Note):
+        return None if mark.text in run.notes[: run.landed_notes] else Unnote(mark.text)
+    return Unskip(mark.task) if isinstance(mark, Skip) else None
+
+
 def _untick(task: TaskRun) -> dict[str, Mark]:
     steps = task.verdict.steps if task.verdict else task.undone
     ours = tuple(step for step in steps if step not in task.entry.ticked)

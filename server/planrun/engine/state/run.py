@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from planrun.engine.messages import values
+from planrun.engine.messages.conversation import Comment, Exchange
 from planrun.engine.messages.effects import Effect
-from planrun.engine.messages.events import Settings
+from planrun.engine.messages.events import RunPushed, Settings
 from planrun.engine.messages.kept import Kept
-from planrun.engine.messages.phases import SETTLED, Phase, Rest, Stage
+from planrun.engine.messages.phases import SETTLED, UNDER_WAY, Phase, Rest, Stage
 from planrun.engine.messages.values import AgentOverride, Spend
 from planrun.engine.messages.verdict import Verdict
 from planrun.plan.model import TaskSpec
@@ -77,6 +78,27 @@ class TaskRun:
     sent_back_for_stated: bool = False
     minor_findings: tuple[values.Finding, ...] = ()
     """From every attempt and review, since nobody was told to mend them."""
+    override: AgentOverride = AgentOverride()
+    """Who stood in for the usual agent in its last attempt."""
+    report_asked: Literal["now", "before"] | None = None
+    """Whether the worker of this attempt is being asked for its report, or has been."""
+    exchanges: tuple[Exchange, ...] = ()
+    opened_by: str | None = None
+    """The person who has taken it over."""
+    openings: int = 0
+    done_by: str = ""
+    """The person whose work this attempt is."""
+    landed_as: str | None = None
+    """The user's commit that has its work, if its own commit never reached their branch."""
+
+    @property
+    def question(self) -> values.Block | None:
+        return self.block if self.block and self.block.kind == "question" else None
+
+    @property
+    def is_with_a_person(self) -> bool:
+        """Whether it is taken over, and nothing that they submitted is being checked."""
+        return self.opened_by is not None and not (self.done_by and self.phase in UNDER_WAY)
 
     @property
     def role(self) -> str:
@@ -108,7 +130,7 @@ class TaskRun:
 
     @property
     def has_agent_work(self) -> bool:
-        """Whether an agent that could change something has worked on it to the end."""
+        """Whether an agent that could change something, or a person in its place, has done it."""
         by_agent = self.spec.kind == "agent" and self.worker_finished
         return by_agent and self.role not in values.READ_ONLY_ROLES
 
@@ -194,6 +216,10 @@ class Run:
     """How often a landing has had all marks made again, because of that."""
     instructions: tuple[str, ...] = ()
     """What people have told every later attempt."""
+    ticks_withdrawn: bool = False
+    """Whether the user's file had marks when the run began to hold them back until it lands."""
+    comments: tuple[Comment, ...] = ()
+    last_comment_id: int = 0
 
     # The tasks, and the effects that are under way.
     tasks: dict[str, TaskRun] = field(default_factory=dict)
@@ -244,6 +270,14 @@ class Run:
     snapshot: str = ""
     """The run's first head: `base`, with any uncommitted files that the run took along."""
     head: str = ""
+    footing: str = ""
+    """The last commit of the user's branch that the head builds on."""
+    fork: str = ""
+    """The commit in the head's history that stands for `footing`. They differ after a squash."""
+    since: str = ""
+    """The run's changes are those from this commit to its head."""
+    included: tuple[tuple[str, str], ...] = ()
+    """As in `Joined`."""
 
     # The plan's checks.
     detected: tuple[str, ...] = ()
@@ -274,13 +308,19 @@ class Run:
     fix_rounds: int = 0
 
     # Landing, and what follows it.
-    merge: Literal["land", "catch-up"] | None = None
+    merge: Literal["land", "catch-up", "include"] | None = None
     """Why the user's branch is to be merged into the run's next."""
     land_asked: bool = False
     delivered: str | None = None
     """The last head that was handed over to the user, by whichever way of landing."""
     landed: str | None = None
     """The last head that reached the user's branch."""
+    request_chosen: bool = False
+    push_withheld: bool = False
+    push: RunPushed | None = None
+    """The last one."""
+    merged_upstream: str | None = None
+    """The last head whose pull request is known to be merged."""
     wants_archive: bool = False
     archive_tried: bool = False
     archived_to: str | None = None
@@ -353,8 +393,25 @@ class Run:
 
     @property
     def ended(self) -> bool:
-        """Whether it is finished or cancelled, which frees the plan for another run."""
-        return self.rest == "cancelled" or self.finished
+        """Whether it is landed or cancelled, which frees the plan for another run."""
+        return self.rest == "cancelled" or self.is_landed
+
+    @property
+    def by_request(self) -> bool:
+        """Whether it lands by a pull request, as work that is done in place cannot."""
+        return (self.policy.by_request or self.request_chosen) and not self.origin.in_place
+
+    @property
+    def ticks_as_it_goes(self) -> bool:
+        """Whether the user's file gets the run's marks before the work has landed."""
+        return self.policy.live_ticks and not self.by_request
+
+    @property
+    def unsent_comments(self) -> list[Comment]:
+        return [comment for comment in self.comments if comment.sent_to is None]
+
+    def comments_for(self, task: TaskRun) -> list[Comment]:
+        return [comment for comment in self.comments if comment.sent_to == task.key]
 
     @property
     def held_for_landing(self) -> bool:
@@ -378,7 +435,12 @@ class Run:
     def in_checkout(self, task: TaskRun) -> bool:
         """Whether the task works in the user's checkout, and not in a lane."""
         spec = task.entry.spec
-        return (self.origin.in_place or spec.in_checkout) and spec.kind != "manual"
+        may_be_there = spec.kind != "manual" and task.entry.conflict is None
+        return (self.origin.in_place or spec.in_checkout) and may_be_there
+
+    def onto(self, task: TaskRun) -> str:
+        """The commit that the task's work goes on top of."""
+        return task.entry.conflict.work.parent if task.entry.conflict else self.head
 
     def frozen(self) -> "Run":
         """A copy that later events leave as it is."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from planrun.advice import Advice
-from planrun.engine.messages.effects import Review
+from planrun.engine.messages.effects import AskForReport, Review
 from planrun.engine.messages.values import READ_ONLY_ROLES, Block, Report
 from planrun.runtime.agents.acp_host import EffectHost
 from planrun.runtime.agents.permission_advisor import advise
@@ -27,6 +27,8 @@ from planrun.workers.process.handle import Command, Label, Supervised, processes
 from planrun.workers.process.supervisor import KEPT_MESSAGE_BYTES
 
 Status = Literal["ended", "failed", "stopped", "blocked"]
+_RATE_LIMITED = 75
+"""`EX_TEMPFAIL`, by which a command agent asks to be started again later."""
 
 
 class Ending(NamedTuple):
@@ -67,7 +69,7 @@ def _take(
     if agent.model:
         env["PLANRUN_MODEL"] = agent.model
     ctx.say(f"{agent.name} is {'reviewing' if isinstance(ctx.effect, Review) else 'working'}")
-    read_only = env["PLANRUN_ROLE"] in READ_ONLY_ROLES
+    read_only = env["PLANRUN_ROLE"] in READ_ONLY_ROLES or isinstance(ctx.effect, AskForReport)
     if running and running.is_relayed:
         # Its pipes went with the controller that held them, so the next attempt carries on.
         ctx.wait_for(running, meanwhile=running.stop)
@@ -156,6 +158,9 @@ def _await_command(ctx: EffectContext, agent: Agent, process: Supervised) -> End
             "retry, or mend its `command` and amend the run."
         )
         return Ending("blocked", block=Block("trouble", reason))
+    if ended == ("exited", _RATE_LIMITED):
+        reason = f"The agent `{agent.name}` has met a rate limit."
+        return Ending("blocked", block=Block("rate-limit", reason, output))
     ending = _from_message(ctx, process.tail("message", KEPT_MESSAGE_BYTES))
     return ending if ended.ok else Ending("failed", ending.report, f"The agent {ended}.", output)
 

@@ -58,6 +58,13 @@ def suspicions(
     ]
     if task.tests and now == {test.path: test.after for test in tests}:
         found.append("The tester found failures, and the developer changed nothing.")
+    if (conflict := task.entry.conflict) and not task.done_by:
+        found += [
+            f"It resolves the conflict in {path} by dropping one side."
+            for path in conflict.work.conflicts
+            if trees.blob_at(ctx.git, work.commit, path)
+            in (trees.blob_at(ctx.git, side, path) for side in (conflict.head, conflict.theirs))
+        ]
     if task.spec.kind == "agent" and not history.is_ancestor(ctx.git, onto, work.parent):
         found.append("It rewrote commits that the run had accepted.")
     return tuple(found)

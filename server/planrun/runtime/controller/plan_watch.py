@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from planrun.config.layers import load_settings
-from planrun.engine.commands.decide import can_revise
-from planrun.engine.commands.plan_edits import reading_for, revise
+from planrun.engine.commands.decide import can_revise, can_take_more
+from planrun.engine.commands.plan_edits import keys_by_id, new_tasks, reading_for, revise
 from planrun.engine.messages import events as ev
 from planrun.engine.messages import requests as rq
 from planrun.engine.messages.phases import Phase, Stage
@@ -71,8 +71,10 @@ class PlanWatch:
     def adopt_for(self, change: Change, request: rq.Request) -> None:
         """Adopts the edits that a request implies consent to."""
         run = change.run
-        if run.cancelled or run.finished:
+        if run.cancelled or run.is_landed:
             return
+        if isinstance(request, rq.Continue | rq.Look):
+            self._take_added_tasks(change, asked=request != rq.Look())
         if isinstance(request, rq.LandRun) and write_marks.on_base_branch(run):
             # A complete run takes up no edits, so it has not been watching the file.
             with suppress(PlanrunError):
@@ -99,6 +101,26 @@ class PlanWatch:
         ]
         if mended and not run.plan_error:
             revise(change, parse(run.user_text, run.reading), run.title, adopt=mended)
+
+    def _take_added_tasks(self, change: Change, *, asked: bool) -> None:
+        """For a run that has passed its final checks. Asking it to go on adopts their commands."""
+        run, path = change.run, plan_path(change.run)
+        is_over = run.checked == run.head and not run.effects and run.origin.has_a_written_plan
+        if not (
+            is_over and can_take_more(run) and write_marks.on_base_branch(run) and path.exists()
+        ):
+            return
+        text, encoding = read_text(path)
+        plan = parse_file(
+            write_marks.as_it_will_be(self._journal, path, text, run), encoding, run.reading
+        )
+        if added := new_tasks(run, plan):
+            require_no_errors(plan, path)
+            revise(change, plan, title_of(plan, path))
+        keys = keys_by_id(run, plan)
+        unadopted = [keys[name] for name in added if run.tasks[keys[name]].entry.proposed]
+        if unadopted and asked and not checkout.agents_reach_the_plan(run):
+            revise(change, plan, title_of(plan, path), adopt=unadopted)
 
     def _notice_lost_marks(self, change: Change, text: str) -> None:
         run = change.run

@@ -30,6 +30,9 @@ def accept(ctx: EffectContext, effect: fx.Accept) -> fx.HeadAt:
     if message != checked_message or not same_plan or plan.first:
         parent = _with_files(ctx, parent, _UPDATE, plan.first) if plan.first else parent
         commit = history.commit_tree(git, trees.tree_with(git, commit, plan.entry), message, parent)
+    if task.entry.conflict and len(sides := git("rev-parse", f"{parent}^@").split()) > 1:
+        # By itself, the merge below it lacks the run's side of the conflict.
+        commit = history.commit_tree(git, trees.tree_of(git, commit), message, *sides)
     return fx.HeadAt(move(ctx, commit), plan_behind=plan.behind)
 
 
@@ -37,7 +40,11 @@ def _needs_no_commit(run: Run, task: TaskRun) -> bool:
     """Whether the task changed nothing, has no tick to carry, and ran no step."""
     assert task.candidate is not None
     moved = task.work is not None and task.work.parent != task.candidate.onto
-    if task.candidate.digest or (moved and checkout.has_own_commits(run, task)):
+    if (
+        task.candidate.digest
+        or task.entry.conflict
+        or (moved and checkout.has_own_commits(run, task))
+    ):
         return False
     only_words = task.role in READ_ONLY_ROLES or kind_of(run).only_checks(task)
     # A task with no box has no record but its commit.

@@ -5,13 +5,20 @@ from dataclasses import replace
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.phases import Stage
 from planrun.engine.rules import old_failures, proof
+from planrun.engine.rules.doubts import sent_back
 from planrun.engine.rules.verdicts import red_on_purpose
 from planrun.engine.scheduling.finish import stated_checks_due
 from planrun.runtime.checks.judge import run_stated_check
 from planrun.runtime.checks.plan_checks import PlanChecks, settled
 from planrun.runtime.checks.records import Record, Records
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.proof.examine import across_tasks, examine, group_base, of_the_whole_run
+from planrun.runtime.proof.examine import (
+    across_tasks,
+    answered_doubts,
+    examine,
+    group_base,
+    of_the_whole_run,
+)
 from planrun.runtime.proof.lost_tests import unless_lost
 from planrun.runtime.workdirs import choose
 from planrun.runtime.workdirs.base import Workdir
@@ -23,7 +30,8 @@ def check_head(ctx: EffectContext, effect: fx.CheckHead) -> fx.Checked:
     known = {} if run.flaky else {c: settled(ctx, c, commit) for c in run.checks}
     since, examines = group_base(run), proof.is_sought(run, None, with_group=True)
     due = stated_checks_due(run)
-    if not (due or examines or proof.rewriters(run)) and all(map(known.get, run.checks)):
+    has_more = due or examines or proof.rewriters(run) or sent_back(run)
+    if not has_more and all(map(known.get, run.checks)):
         return fx.Checked(tuple(record.result for record in known.values() if record))
     workdir = choose.for_checks(ctx, commit)
     if failed := workdir.prepare(commit, keep_outputs=False):
@@ -43,7 +51,8 @@ def check_head(ctx: EffectContext, effect: fx.CheckHead) -> fx.Checked:
     doubts = across_tasks(workdir, commit, records)
     stated = [_run_stated(workdir, command, commit) for command in due]
     found = of_the_whole_run(workdir, commit, stated)
-    return fx.Checked(results, of_group, doubts, tuple(each.result for each in stated), found)
+    lifted = answered_doubts(workdir, commit, records) if sent_back(run) else ()
+    return fx.Checked(results, of_group, doubts, tuple(s.result for s in stated), found, lifted)
 
 
 def _run_stated(workdir: Workdir, command: str, commit: str) -> Record:

@@ -1,4 +1,4 @@
-"""Land, Merge and Archive: the effects that move the user's branch, or catch up with it."""
+"""Land and Archive: the effects that move the user's branch."""
 
 import time
 from contextlib import closing
@@ -15,12 +15,12 @@ from planrun.repo.landing.cut_off import CutOff, take_back
 from planrun.runtime import run_branch
 from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.joining import users_commits
+from planrun.runtime.joining.join import arrival, users_tip
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import plan_path, read_text
 from planrun.runtime.plan_rewrites import with_rewrites
 from planrun.runtime.selection.keeping import name_files
-from planrun.runtime.workdirs.lane_files import LaneFiles
-from planrun.runtime.workdirs.merging import Conflict, merged
 from planrun.store.journal import Journal
 from planrun.store.locks import Lock
 from planrun.store.paths import claim_file
@@ -33,28 +33,26 @@ def land(ctx: EffectContext, effect: fx.Land) -> fx.Outcome:
     sources = _taken_from_checkout(ctx)
     try:
         take_back(ctx.checkout, ctx.paths.run(origin.id))
-        tip = _users_tip(ctx)
-        if not history.is_ancestor(git, effect.commit, tip):
+        tip = users_tip(ctx)
+        if users_commits.waiting(ctx):
+            return fx.BaseMoved()
+        if not (found := arrival(ctx, effect.commit, tip)):
             fast_forward.require_branch(ctx.checkout, origin.base_branch)
-            if _dropped_commits(ctx, tip):
-                raise fast_forward.InTheWay(
-                    f"{origin.base_branch} was rebased or reset since the run began, so landing "
-                    "would bring back commits that you replaced. Make sure that you want them."
-                )
-            if not history.is_ancestor(git, tip, effect.commit):
+            lineage = ((run.footing, tip), (tip, effect.commit))
+            if not all(history.is_ancestor(git, older, newer) for older, newer in lineage):
                 return fx.BaseMoved()
             plan = origin.plan if origin.home == origin.checkout else None
             _fast_forward(ctx, tip, effect.commit, plan, sources)
             fault_point("land:merged")
     except (fast_forward.InTheWay, CutOff) as error:
         raise type(error)(f"The run has not landed. {error} Then land it.") from None
-    stray = history.resolve(git, f"refs/heads/{origin.branch}")
-    if stray and stray != run.head and not history.is_ancestor(git, stray, _users_tip(ctx)):
+    stray = history.resolve(git, f"refs/heads/{origin.branch}") if origin.in_place else None
+    if stray and stray != run.head and not history.is_ancestor(git, stray, users_tip(ctx)):
         run_branch.name_stray(ctx, stray, origin.branch)
     if ctx.checkout.branch() == origin.base_branch:
         fast_forward.catch_up(ctx.checkout, origin.plan, sources)
         _catch_plan_up(ctx, tip if tip != effect.commit else run.landed or run.base)
-    return fx.Landed()
+    return fx.Landed(landed_as=None if found == effect.commit else found)
 
 
 def _fast_forward(
@@ -76,35 +74,6 @@ def _taken_from_checkout(ctx: EffectContext) -> list[str]:
     run = ctx.run
     snapshot = [run.snapshot] if run.snapshot != run.base and run.landed is None else []
     return snapshot + [task.work.commit for task in checkout.awaiting_a_commit(run) if task.work]
-
-
-def merge(ctx: EffectContext) -> fx.Outcome:
-    run, tip = ctx.run, _users_tip(ctx)
-    if history.is_ancestor(ctx.git, tip, run.head) or _dropped_commits(ctx, tip):
-        return fx.HeadAt(run.head)
-    try:
-        return fx.HeadAt(run_branch.move(ctx, merged(LaneFiles(ctx), run.head, tip)))
-    except Conflict as conflict:
-        return fx.Refused(
-            f"The run has not landed. {conflict} Merge it yourself with "
-            f"`git merge {run.origin.branch}`, then land it."
-        )
-
-
-def _dropped_commits(ctx: EffectContext, tip: str) -> bool:
-    """Whether the user's branch was rebased or reset. Their own Land overrides it."""
-    run = ctx.run
-    return not run.land_asked and not history.is_ancestor(ctx.git, run.landed or run.base, tip)
-
-
-def _users_tip(ctx: EffectContext) -> str:
-    origin = ctx.run.origin
-    if (tip := history.resolve(ctx.git, f"refs/heads/{origin.base_branch}")) is None:
-        raise PlanrunError(
-            f"The branch {origin.base_branch} is gone. Restore it and land the run, "
-            f"or merge {origin.branch} where you want it and cancel the run."
-        )
-    return tip
 
 
 def _catch_plan_up(ctx: EffectContext, old_tip: str) -> None:

@@ -4,15 +4,30 @@ import traceback
 from contextlib import nullcontext, suppress
 from typing import assert_never
 
+from msgspec import structs
+
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Block
 from planrun.engine.rules.checkout import has_lanes
 from planrun.engine.run_kinds import kind_of
 from planrun.errors import PlanrunError
 from planrun.repo.landing.fast_forward import OtherBranch
+from planrun.runtime import run_branch
 from planrun.runtime.effect_context import EffectContext, Frozen, Interrupted, ProcessLost
-from planrun.runtime.effects import check, land, prepare, review, team_plan, undo, verify, work
+from planrun.runtime.effects import (
+    check,
+    land,
+    merge,
+    prepare,
+    push,
+    review,
+    team_plan,
+    undo,
+    verify,
+    work,
+)
 from planrun.runtime.effects.accept import accept, record
+from planrun.runtime.effects.ask_for_report import ask_for_report
 from planrun.runtime.effects.land import archive
 from planrun.runtime.masking import PROSE, masked, scanner_for
 from planrun.runtime.notices import Finished
@@ -22,6 +37,8 @@ from planrun.runtime.workdirs.lane_files import LaneFiles
 
 def perform(ctx: EffectContext) -> Finished:
     outcome = _outcome_of(ctx)
+    if isinstance(outcome, fx.HeadAt) and run_branch.met_others(ctx):
+        outcome = structs.replace(outcome, met_others=True)
     try:
         return _without_secrets(ctx, outcome)
     except Exception as error:
@@ -61,7 +78,7 @@ def _runs_agents_code_in_a_lane(ctx: EffectContext) -> bool:
             return bool(task.spec.kind == "agent" or run.agent_work) and not run.in_checkout(task)
         case fx.CheckHead():
             return bool(run.agent_work) and has_lanes(run)
-    return isinstance(ctx.effect, fx.Review)
+    return isinstance(ctx.effect, fx.Review | fx.AskForReport)
 
 
 def _clear_litter(ctx: EffectContext) -> None:
@@ -97,6 +114,8 @@ def _dispatch(ctx: EffectContext) -> fx.Outcome:
         return work.work(ctx, effect)
     if isinstance(effect, fx.Review):
         return review.review(ctx, effect)
+    if isinstance(effect, fx.AskForReport):
+        return ask_for_report(ctx, effect)
     ctx.take_over()
     match effect:
         case fx.Prepare():
@@ -114,11 +133,13 @@ def _dispatch(ctx: EffectContext) -> fx.Outcome:
         case fx.Record():
             return record(ctx)
         case fx.Merge():
-            return land.merge(ctx)
+            return merge.merge(ctx, effect)
         case fx.Undo():
             return undo.undo(ctx, effect)
         case fx.Land():
             return land.land(ctx, effect)
+        case fx.Push():
+            return push.push(ctx, effect)
         case fx.Archive():
             return archive(ctx)
         case _:

@@ -17,7 +17,7 @@ def review(ctx: EffectContext, effect: fx.Review) -> fx.Outcome:
         lane.files.show(commit)
     elif running is None:
         lane.prepare(commit)
-    base = ctx.git("rev-parse", f"{commit}^") if task else run.origin.review_from or run.base
+    base = ctx.git("rev-parse", f"{commit}^") if task else run.origin.review_from or run.since
     changed = task is None or (task.candidate is not None and bool(task.candidate.digest))
     diff = history.patch(ctx.git, base, commit, without=[run.origin.plan]) if changed else ""
     facts, name = {"commit": commit, "base": base, "diff": diff}, effect.reviewer

@@ -14,7 +14,7 @@ from planrun.runtime import run_branch
 from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.workdirs.lane_files import LaneFiles
-from planrun.runtime.workdirs.merging import try_out
+from planrun.runtime.workdirs.merging import with_markers
 
 
 def undo(ctx: EffectContext, effect: fx.Undo) -> fx.HeadAt:
@@ -29,7 +29,8 @@ def undo(ctx: EffectContext, effect: fx.Undo) -> fx.HeadAt:
     ref = ctx.keep(f"rolled-back/{ctx.effect_id}", run.head)
     lane, since = LaneFiles(ctx), lineage[first:]
     on_users_branch = history.is_ancestor(git, since[0][0], f"refs/heads/{run.origin.base_branch}")
-    if on_users_branch or any(len(parents) != 1 for _, *parents in since):
+    is_published = on_users_branch or run.push or any(task.landed for task in tasks)
+    if is_published or any(len(parents) != 1 for _, *parents in since):
         commits = {commit: undone[commit] for commit, *_ in reversed(since) if commit in undone}
         return fx.HeadAt(_move_back(ctx, _revert(lane, tasks, commits), ref))
 
@@ -83,7 +84,7 @@ def _apply(
 ) -> str:
     """The tree of `head` after a cherry-pick or revert of `commit`, with `tasks` unticked."""
     ctx, plan = lane.ctx, lane.ctx.run.origin.plan
-    tree, conflicts = try_out(lane, head, how, "--no-commit", commit)
+    tree, conflicts = with_markers(lane, head, how, "--no-commit", commit)
     if conflicts:
         raise PlanrunError(
             f"Later work changed the same lines of {', '.join(conflicts[:8])}. "

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from hashlib import sha256
 
+from planrun.advice import Advice
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Candidate, CheckResult, SavedWork
 from planrun.engine.messages.verdict import Examination
@@ -42,6 +43,8 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     fresh = work.conflicts[len(task.work.conflicts) :] if task.work else ()
     if conflicts := fresh or protected_files.unresolved(ctx, work):
         reason = f"Its changes conflict with newer work in {', '.join(conflicts)}."
+        if task.done_by:
+            return fx.Refused(f"{reason} {Advice.OPEN_THE_CONFLICT}", work=work)
         if task.spec.kind == "shell":
             reason = f"{reason} A retry runs its command again."
             return fx.Refused(reason, drop_work=True, overtaken=disposable)
@@ -93,6 +96,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
         commands += tuple(command for command in skipped if command not in still)
     records = _run_checks(workdir, checks, task, work.base, commit, commands)
     ran = {record.result.command for record in records}
+    commented = {each.place.file for each in run.comments_for(task) if each.place}
     return fx.Verified(
         Candidate(
             commit,
@@ -108,6 +112,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
             screened.plan_base,
             tuple(command for command in skipped if command not in ran),
             checks.inner_projects_of(change.path for change in changes),
+            tuple(change.path for change in changes if change.path in commented),
         )
     )
 

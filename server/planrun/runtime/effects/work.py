@@ -165,7 +165,7 @@ def _prompt_for(workdir: Workdir, task: TaskRun) -> str:
     if prompt_kind == "planning":
         return prompts.planning_prompt(run, task, role_text, *team_plan.take_stock(ctx, task))
     if task.role == "reviewer":
-        base, commit = run.origin.review_from or run.base, workdir.git("rev-parse", "HEAD")
+        base, commit = run.origin.review_from or run.since, workdir.git("rev-parse", "HEAD")
         diff = history.patch(ctx.git, base, commit, without=[run.origin.plan])
         subject = {"commit": commit, "base": base, "diff": diff}
         return prompts.reviewing_task_prompt(run, task, role_text, subject)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import filterfalse
 from pathlib import Path
 
-from planrun.engine.state.plan_marks import known_specs, marks_of
+from planrun.engine.state.plan_marks import file_marks, known_specs, marks_of
 from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
@@ -30,8 +30,8 @@ _LEFT_UNSAVED_S = 3 * 24 * 3600
 
 
 def pending(run: Run, made: Collection[str]) -> dict[str, Mark]:
-    """The run's marks whose names are not in `made`."""
-    marks = marks_of(run)
+    """The marks for the user's file whose names are not in `made`."""
+    marks = file_marks(run)
     return {name: marks[name] for name in filterfalse(made.__contains__, marks)}
 
 
@@ -47,8 +47,13 @@ def as_it_will_be(journal: Journal, path: Path, text: str, current: Run | None =
     recent = [listed for listed in journal.runs() if listed.plan == path][:RECENT_RUNS]
     ended = [journal.load(listed.id) for listed in reversed(recent) if listed.ended_at is not None]
     for run in (*ended, *([current] if current else [])):
-        if on_base_branch(run) and (owed := pending(run, journal.mirrored(run.origin.id))):
-            text = apply_marks(text, list(owed.values()), known_specs(run))
+        # Those that wait for the landing are on their way too.
+        marks, made = (
+            (marks_of if run is current else file_marks)(run),
+            journal.mirrored(run.origin.id),
+        )
+        if on_base_branch(run) and (owed := [marks[name] for name in marks if name not in made]):
+            text = apply_marks(text, owed, known_specs(run))
     return text
 
 

@@ -6,6 +6,7 @@ from functools import cache
 
 from planrun.engine.messages.verdict import Caveat, Examination
 from planrun.engine.rules import checkout, proof, test_names
+from planrun.engine.rules.doubts import sent_back
 from planrun.engine.rules.verdicts import red_on_purpose
 from planrun.engine.state.run import Run
 from planrun.runtime.checks.records import Record, Records
@@ -104,6 +105,26 @@ def across_tasks(workdir: Workdir, commit: str, records: Sequence[Record]) -> tu
             doubts.append(OldForm(trial, work, before).changed_besides(told))
     lane.put_back()
     return tuple(filter(None, doubts))
+
+
+def answered_doubts(workdir: Workdir, commit: str, records: Sequence[Record]) -> tuple[Caveat, ...]:
+    """The doubts whose tests pass on `commit` as they were before any of the doubted work."""
+    ctx, lane, lifted = workdir.ctx, TrialLane(workdir, commit), []
+    in_doubt = sent_back(ctx.run)
+    for caveat, doubt in in_doubt:
+        # A fix that restores a test is in doubt itself, since it changes what the rewrite expects.
+        since = next(d.since for _, d in in_doubt if set(d.tests) & set(doubt.tests))
+        work, shown, raised = Overlays(ctx, since, commit, _tests_of(records)), False, []
+        for now in (each for each in records if not each.result.optional):
+            trial = Trial(lane, now)
+            if not trial.only_lints and (before := trial.record_at(since)):
+                shown |= any(t == trial.command or t in before.results.tests for t in doubt.tests)
+                raised += list(OldForm(trial, work, before).doubts())
+        still = {test for each in raised if each.doubt for test in each.doubt.tests or doubt.tests}
+        if shown and still.isdisjoint((*doubt.tests, *(each.result.command for each in records))):
+            lifted.append(caveat)
+    lane.put_back()
+    return tuple(lifted)
 
 
 def of_the_whole_run(

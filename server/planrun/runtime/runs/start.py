@@ -20,6 +20,7 @@ from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.requests import Continue
 from planrun.engine.messages.values import AgentOverride, Origin, Writing
 from planrun.engine.rules.verdicts import red_on_purpose
+from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import finish, reviews
 from planrun.engine.state.apply import Change, new_run
 from planrun.engine.state.run import Run
@@ -31,6 +32,7 @@ from planrun.repo.checkout import Checkout, find_checkout, is_ignored, require_r
 from planrun.repo.git import Git
 from planrun.repo.plan_location import leads_to, name_in
 from planrun.repo.queries import committed_text
+from planrun.repo.remotes import remotes_for
 from planrun.repo.snapshot import dirty_paths
 from planrun.runtime import controller_process, stored_settings
 from planrun.runtime.agents.selection import require_agents
@@ -74,6 +76,8 @@ class RunOptions:
     done_before: tuple[str, ...] = ()
     """Those of them that had no box then, and so are done whatever the file shows."""
 
+    from_chat: bool = False
+
     def request(self, picks: tuple[str, ...]) -> Continue:
         return Continue(
             whole=self.task is None,
@@ -86,6 +90,7 @@ class RunOptions:
             flags=self.flags,
             next_attempt=self.next_attempt,
             again=self.again,
+            from_chat=self.from_chat,
         )
 
 
@@ -206,6 +211,8 @@ def draft_run(
     require_agents(settings, (task.spec for task in (plan.tasks if options.goal else open_tasks)))
     if origin.in_place and open_tasks:
         _require_sole_writer(repository, target, path)
+    if run.by_request and open_tasks and kind_of(run).commits:
+        _require_fit_for_a_request(run)
     review_owed = reviews.owed(run) and finish.completes_plan(run)
     return (started, change) if open_tasks or review_owed else None
 
@@ -214,7 +221,7 @@ def _earlier_runs(repository: Repository, target: Checkout, path: Path) -> list[
     """The plan's runs whose work is in the history that this run starts from, newest first."""
     git = Git(target.root)
     runs = (repository.run(listed.id).state for listed in repository.listed(path))
-    return [run for run in runs if run.landed and history.is_ancestor(git, run.landed, "HEAD")]
+    return [run for run in runs if run.landed and history.is_ancestor(git, run.footing, "HEAD")]
 
 
 def _links_to(checkout: Checkout, plan: Path) -> tuple[str, ...]:
@@ -271,4 +278,15 @@ def _require_sole_writer(repository: Repository, checkout: Checkout, plan: Path)
         raise PlanrunError(
             f"An in-place run needs a clean tree, and {checkout.root} has changes to "
             f"{', '.join(dirty[:8])}. Commit them, or run without that flag."
+        )
+
+
+def _require_fit_for_a_request(run: Run) -> None:
+    """What would only show at the end of a night's work is refused now."""
+    remotes_for(Path(run.origin.checkout), run.origin.base_branch)
+    if there := [task.spec.id for task in run.to_do if run.in_checkout(task)]:
+        raise PlanrunError(
+            f"Task {', '.join(there[:8])} works in your checkout, and so commits on "
+            f"{run.origin.base_branch}, which a pull request leaves alone. Take out its `where:`, "
+            "or set `land: ask` under `planrun:` in the plan's front matter."
         )

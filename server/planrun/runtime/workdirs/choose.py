@@ -20,7 +20,9 @@ def for_checks(ctx: EffectContext, commit: str, task: TaskRun | None = None) -> 
     """
     if task and ctx.run.in_checkout(task):
         require_branch(ctx.checkout, ctx.run.origin.base_branch)
-    if ctx.run.origin.in_place and ((task and task.work) or CheckoutWorkdir(ctx).shows(commit)):
+    worked_in_a_lane = task is not None and task.work and not ctx.run.in_checkout(task)
+    may_be_there = ctx.run.origin.in_place and not worked_in_a_lane
+    if may_be_there and ((task and task.work) or CheckoutWorkdir(ctx).shows(commit)):
         return CheckoutWorkdir(ctx)
     return LaneWorkdir(ctx)
 

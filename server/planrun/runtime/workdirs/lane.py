@@ -82,23 +82,32 @@ class LaneWorkdir(Workdir):
     def begin_attempt(self, task: TaskRun, onto: str) -> AttemptStart | fx.Blocked:
         """An agent finds its earlier work here, uncommitted. A shell step always starts afresh."""
         earlier = task.work if task.spec.kind == "agent" else None
+        start, failed = self.lay_out(task, earlier, onto)
+        # If the task's own changes broke the setup, its worker is the one to mend that.
+        if failed and not earlier:
+            return fx.Blocked(Block("trouble", describe_failure(failed), failed.output))
+        return start
+
+    def lay_out(
+        self, task: TaskRun, earlier: SavedWork | None, onto: str
+    ) -> tuple[AttemptStart, CheckResult | None]:
+        """Shows `earlier` as uncommitted changes to `onto`. Also gives a setup that failed."""
         if earlier and earlier.parent != onto:
             earlier = rebase(self.files, task, earlier, onto)
         commit = earlier.commit if earlier else onto
         self.files.show(commit)
         self.files.gather_outputs(task)
-        # If the task's own changes broke the setup, its worker is the one to mend that.
-        if (failed := set_up(self, self.files, commit)) and not earlier:
-            return fx.Blocked(Block("trouble", describe_failure(failed), failed.output))
+        failed = set_up(self, self.files, commit)
         if earlier:
             self.git("reset", "--quiet", "--mixed", onto)
             self.files.renew_private_git(onto)
-        return AttemptStart(
+        start = AttemptStart(
             onto,
             earlier.conflicts if earlier else (),
             packages=lane_packages.fingerprint(self.git),
             untracked=self.files.tree.submodule_changes(),
         )
+        return start, failed
 
     def save_work(self, task: TaskRun, like: SavedWork) -> tuple[SavedWork, Selection]:
         """A worker's own commits are squashed into its work."""

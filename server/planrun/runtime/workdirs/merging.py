@@ -14,10 +14,6 @@ from planrun.runtime.workdirs.base import keep_tree
 from planrun.runtime.workdirs.lane_files import LaneFiles
 
 
-class Conflict(PlanrunError):
-    """The run's branch and the user's change the same lines."""
-
-
 def rebase(lane: LaneFiles, task: TaskRun, work: SavedWork, onto: str) -> SavedWork:
     """Puts `work` on top of `onto`. Where the two disagree, the files get conflict markers."""
     lane.show(onto)
@@ -35,27 +31,35 @@ def merged(lane: LaneFiles, ours: str, theirs: str) -> str:
     if history.is_ancestor(ctx.git, ours, theirs):
         return theirs
     options = ("--no-ff", "--no-commit", "--no-autostash", "--no-verify-signatures")
-    tree, conflicts = try_out(lane, ours, "merge", *options, theirs)
+    tree, conflicts = with_markers(lane, ours, "merge", *options, theirs)
     if conflicts:
-        raise Conflict(f"It conflicts with newer commits on {name}, in {', '.join(conflicts[:8])}.")
-    tree = trees.tree_with(ctx.git, tree, _merged_plan(ctx, ours, theirs))
-    message = f"Merge branch '{name}' into {ctx.run.origin.branch}\n"
-    return history.commit_tree(ctx.git, tree, message, ours, theirs)
+        raise PlanrunError(
+            f"It conflicts with newer commits on {name}, in {', '.join(conflicts[:8])}."
+        )
+    plan = merged_plan(ctx, ctx.git("merge-base", ours, theirs), ours, theirs)
+    tree = trees.tree_with(ctx.git, tree, plan)
+    return history.commit_tree(ctx.git, tree, merge_message(ctx, f"branch '{name}'"), ours, theirs)
 
 
-def try_out(lane: LaneFiles, head: str, *command: str) -> tuple[str, list[str]]:
-    """The tree that a merge, cherry-pick or revert makes of `head`, or the files in conflict."""
+def merge_message(ctx: EffectContext, what: str) -> str:
+    return f"Merge {what} into {ctx.run.origin.branch}\n"
+
+
+def with_markers(lane: LaneFiles, head: str, *command: str) -> tuple[str, list[str]]:
+    """The tree that a merge, cherry-pick or revert makes of `head`, and the files in conflict."""
     lane.show(head)
     conflicts = lane.tree.combine(*command, plan=lane.ctx.run.origin.plan)
-    tree = "" if conflicts else lane.git("write-tree")
+    if conflicts:
+        lane.git("add", "--", *map(history.literal, conflicts))
+    tree = lane.git("write-tree")
     lane.show(head)
     return tree, conflicts
 
 
-def _merged_plan(ctx: EffectContext, ours: str, theirs: str) -> dict[str, trees.Blob | None]:
+def merged_plan(ctx: EffectContext, base: str, ours: str, theirs: str) -> run_branch.PlanEntry:
     """The plan for a merge: the user's text, with the run's marks and its tasks' edits."""
     git, plan = ctx.git, ctx.run.origin.plan
-    ancestor = trees.blob_at(git, git("merge-base", ours, theirs), plan)
+    ancestor = trees.blob_at(git, base, plan)
     their_blob = trees.blob_at(git, theirs, plan)
     if their_blob == ancestor:
         return run_branch.plan_entry(ctx, run_branch.plan_blob(ctx, ours))

@@ -8,7 +8,7 @@ from planrun.engine.commands.plan_edits import keys_by_id
 from planrun.engine.messages.phases import Phase
 from planrun.engine.rules import repeats
 from planrun.engine.rules.evidence import Evidence
-from planrun.engine.state.plan_marks import known_specs, marks_of
+from planrun.engine.state.plan_marks import file_marks, known_specs
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.edits.marks import Tick
 from planrun.plan.edits.ticks import edits_for
@@ -47,7 +47,7 @@ class TaskOverlay:
         # A tick that is still on its way into this text has not been taken out of it.
         ticks = {
             mark.task.id: mark if name in made else None
-            for name, mark in marks_of(run).items()
+            for name, mark in file_marks(run).items()
             if isinstance(mark, Tick)
         }
         diagnostics, taken_out = [], []

@@ -85,7 +85,9 @@ def _accepted(evidence: Evidence, printed: str) -> Iterator[Paragraph]:
         yield _origins(evidence.checks, evidence.spec)
     if evidence.approved_by:
         yield [f"Approved by {one_line(', '.join(evidence.approved_by))}."]
-    if evidence.spec.shell:
+    if evidence.done_by:
+        yield [f"A person did it: {one_line(evidence.done_by)}."]
+    elif evidence.spec.shell:
         yield ["Its command exited 0:"]
         yield [Styled("block", plain(evidence.spec.shell))]
         if output := _output(printed):

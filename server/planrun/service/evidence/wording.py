@@ -15,6 +15,11 @@ class Claim(NamedTuple):
 
 
 def claim_of(evidence: Evidence) -> Claim:
+    label, detail = _of_the_work(evidence)
+    return Claim(label, f"by hand ({evidence.done_by}); {detail}" if evidence.done_by else detail)
+
+
+def _of_the_work(evidence: Evidence) -> Claim:
     if evidence.caveats:
         label = "in doubt" if any(each.doubt for each in evidence.caveats) else "warning"
         return Claim(label, "; ".join(each.text for each in evidence.caveats))
@@ -26,13 +31,15 @@ def claim_of(evidence: Evidence) -> Claim:
 
 def _without_caveats(evidence: Evidence) -> Claim:
     passed = f"passed {', '.join(evidence.checks)}" if evidence.checks else ""
-    if evidence.spec.kind == "shell":
+    if evidence.ran_its_command:
         return Claim(
             "verified", ", ".join(filter(None, (evidence.commit[:7], passed or "exited 0")))
         )
     if evidence.proof:
         return Claim("verified", _proof_in_words(evidence))
     if not evidence.checks:
+        if evidence.done_by:
+            return Claim("done", "no check ran")
         by_hand = evidence.spec.kind == "manual"
         return Claim("done", "approved" if by_hand else "it changed nothing")
     if evidence.examined:

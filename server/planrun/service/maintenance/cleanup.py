@@ -7,6 +7,8 @@ from typing import NamedTuple
 from planrun.engine.messages.phases import Phase
 from planrun.engine.scheduling import reviews
 from planrun.engine.state.run import Run
+from planrun.runtime.opened.folder import delete_opened, opened_folders
+from planrun.runtime.opened.save import holds_unsaved
 from planrun.runtime.runs.repository import Repository
 from planrun.runtime.runs.retire import retire_run
 from planrun.service.evidence.boxless import needs_its_journal
@@ -33,6 +35,12 @@ def preview_cleanup(repository: Repository) -> list[Retention]:
         reason = _reason_to_keep(run, listed.ended_at, newest and listed.plan.exists())
         if reason is None and listed.plan.exists() and needs_its_journal(repository.checkout, run):
             reason = "the journal alone says that a task with no box is done"
+        if reason is None and listed.plan.exists() and any(t.landed_as for t in run.tasks.values()):
+            reason = "it was squashed or rebased, so its commits may not have all of its evidence"
+        handle = repository.run(listed.id)
+        for key, folder in opened_folders(handle).items() if reason is None else ():
+            if holds_unsaved(handle, key):
+                reason = f"{folder.tree.path} holds files of yours that it never got"
         if reason is None and (aside := repository.paths.set_aside(listed.id)).exists():
             reason = f"{aside} holds files that were moved out of the checkout"
         files = repository.paths.kept(listed.id)
@@ -47,6 +55,7 @@ def clean_up(repository: Repository) -> list[Retention]:
     retentions = preview_cleanup(repository)
     for retention in retentions:
         if retention.kept_because is None:
+            delete_opened(repository.run(retention.run))
             retire_run(repository, retention.run)
     return retentions
 

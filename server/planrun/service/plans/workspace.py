@@ -34,6 +34,20 @@ def work_in(folders: Iterable[Path]) -> None:
     _chosen.clear()
 
 
+def behind_opened_folder(folder: Path) -> Path | None:
+    """The same place in the user's checkout, if `folder` is in one that `open` gave them."""
+    if "opened" not in folder.parts or (found := find_checkout(folder)) is None:
+        return None
+    with closing(Repository(found)) as repository:
+        run_id = found.root.parent.parent.name
+        is_opened = found.root.parent.parent == repository.paths.opened(run_id)
+        if not (is_opened and any(listed.id == run_id for listed in repository.listed())):
+            return None
+        home = Path(repository.run(run_id).state.origin.home)
+    same = home / folder.relative_to(found.root)
+    return next((each for each in (same, home) if each.is_dir()), None)
+
+
 def choose_repository(plan: Path, folder: Path) -> None:
     """Has a plan with no repository of its own go with that of `folder`, until a run says else."""
     if (found := find_checkout(folder)) and not is_dotfiles(found, plan):

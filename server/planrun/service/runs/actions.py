@@ -8,13 +8,14 @@ from planrun.engine.messages.events import Settings
 from planrun.engine.messages.values import MAIN_REVIEW
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
+from planrun.repo.remotes import remotes_for
 from planrun.runtime import settings_files
 from planrun.runtime.runs.repository import RunHandle
-from planrun.service.runs import rollback, send, start
+from planrun.service.runs import comments, rollback, send, start, take_over
 from planrun.service.view_types import Action
 from planrun.service.views.questions import RequestGone, oldest_request
 
-_ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback")
+_ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback", "reply", "submit")
 
 
 def carry_out(handle: RunHandle, action: Action, text: str = "", plan: Plan | None = None) -> None:
@@ -32,9 +33,15 @@ def carry_out(handle: RunHandle, action: Action, text: str = "", plan: Plan | No
         if action.task is None:
             raise PlanrunError(f"Say which task to {action.verb}, or put the cursor on it.")
         _on_task(handle, action, send.task_key(handle, action.task, plan), text)
+    elif action.verb == "comment":
+        key = None if action.task is None else send.task_key(handle, action.task, plan)
+        comments.add_comment(handle, text, key)
     elif action.verb == "resume":
         start.resume(handle, start.RunOptions(), here=action.option == "here")
     else:
+        if action.verb == "land" and action.option == "pr" and not handle.state.ended:
+            # Once it is chosen, the run has no other way to land.
+            remotes_for(Path(handle.state.origin.checkout), handle.state.origin.base_branch)
         send.send(handle, _run_request(action, text))
 
 
@@ -75,7 +82,16 @@ def _permit(handle: RunHandle, action: Action, ids: tuple[str, ...], text: str) 
 
 def _on_task(handle: RunHandle, action: Action, key: str, text: str) -> None:
     match action.verb:
+        case "reply":
+            send.send(handle, rq.ReplyToWorker(key, action.text or text, action.subject))
+            if handle.state.tasks[key].opened_by:
+                take_over.hand_back(handle, key)
+        case "submit":
+            take_over.submit(handle, key)
+        case "retry" if handle.state.tasks[key].opened_by:
+            take_over.hand_back(handle, key)
         case "approve":
+            take_over.require_nothing_unsubmitted(handle, key)
             # With no subject, the approval is for what the run last asked.
             gate = handle.state.tasks[key].gate
             send.send(handle, rq.Approve(key, action.subject or (gate.subject if gate else "")))
@@ -92,7 +108,7 @@ def _run_request(action: Action, text: str) -> rq.Request:
         case "cancel":
             return rq.Cancel(force=action.option == "force")
         case "land":
-            return rq.LandRun(action.subject)
+            return rq.LandRun(action.subject, pull_request=action.option == "pr")
         case "amend":
             return rq.Amend()
         case "approval" | "parallel":
@@ -101,7 +117,7 @@ def _run_request(action: Action, text: str) -> rq.Request:
             load_settings(None, flags=flags)
             return rq.Tune(flags)
         case "say" if text.strip():
-            return rq.Say(text.strip())
+            return rq.Say(text.strip(), from_chat=action.option == "from-chat")
         case "say":
             raise PlanrunError("The instruction is empty. Say what later attempts should be told.")
     raise PlanrunError(f"`{action.verb}` is not something that a run can do.")

@@ -101,7 +101,7 @@ def diff_text(handle: RunHandle, key: str | None) -> str:
 def commits_compared(run: Run, key: str | None) -> tuple[str, str] | None:
     """The commits before and after a task's work, or the run's. None while there is no work."""
     if key is None:
-        return (run.base, run.head) if run.head else None
+        return (run.since, run.head) if run.head else None
     task = run.tasks[key]
     newest = task.commit or (task.candidate.commit if task.candidate else None)
     if task.is_fix_task and task.candidate and not task.candidate.digest:
@@ -110,6 +110,8 @@ def commits_compared(run: Run, key: str | None) -> tuple[str, str] | None:
     if found and found.of_group and found.doubts:
         # An approval accepts these doubts, which are about the work of the whole group.
         return found.since, found.commit
+    if newest and task.entry.conflict:
+        return task.entry.conflict.work.parent, newest
     if newest:
         own_commits = checkout.has_own_commits(run, task)
         return task.work.base if task.work and own_commits else f"{newest}^", newest

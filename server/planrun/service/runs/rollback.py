@@ -69,7 +69,7 @@ def roll_back(
     lines = []
     for number, (other, key) in enumerate(_steps(handle, send.task_key(handle, name, plan))):
         if number == 0 or other.state.tasks[key].landed:
-            was_finished, known = other.state.finished, len(other.state.kept)
+            was_finished, known = other.state.is_landed, len(other.state.kept)
             send.send(other, Rollback(key))
             send.until_at_rest(other)
             if other.state.remark:

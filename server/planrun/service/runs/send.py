@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from planrun.advice import Advice
-from planrun.engine.commands.plan_edits import keys_by_id
+from planrun.engine.commands.plan_edits import keys_by_id, new_tasks
 from planrun.engine.messages import requests as rq
 from planrun.engine.messages.phases import Stage
 from planrun.engine.state.plan_marks import marked
@@ -197,7 +197,11 @@ def plan_was_saved(path: Path) -> None:
         return
     run = handle.state
     waiting = run.rest in ("waiting", "paused", "failed")
-    if waiting and marked(run, read_text(path)[0]) != marked(run, run.user_text):
+    if not (waiting or run.completed) or marked(run, read_text(path)[0]) == marked(
+        run, run.user_text
+    ):
+        return
+    if waiting or new_tasks(run, as_run_by(handle, read_plan(path))):
         send(handle, rq.Look())
 
 

@@ -19,6 +19,7 @@ from planrun.service.plans.lint import read_plan
 from planrun.service.plans.reading import as_it_runs
 from planrun.service.plans.workspace import repository_for
 from planrun.service.runs import send
+from planrun.service.runs.arrival import notice_arrival
 from planrun.service.runs.ran_before import with_landed
 
 
@@ -30,6 +31,8 @@ def run_plan(path: Path, options: RunOptions, cwd: Path | None = None) -> RunHan
     require_no_errors(plan, path)
     repository = repository_for(path, cwd)
     require_no_run_elsewhere(repository, path)
+    if earlier := repository.unfinished(path):
+        notice_arrival(earlier)
     try:
         return start_run(repository, path, with_landed(options, repository, path, plan))
     except AlreadyRunning as running:
@@ -60,7 +63,7 @@ def resume(handle: RunHandle, options: RunOptions, *, here: bool = False) -> Non
     if here:
         checkout = Repository.at(Path(run.origin.checkout)).checkout
         branch = require_ready(checkout)
-        if not head_contains(checkout.root, run.landed or run.base):
+        if not head_contains(checkout.root, run.footing):
             raise PlanrunError(
                 f"{branch} lacks commits that the run builds on. "
                 f"Merge {run.origin.base_branch} into it, or switch back."

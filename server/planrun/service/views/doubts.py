@@ -26,7 +26,8 @@ def doubts_prompt(run: Run) -> Prompt | None:
     held = "A doubt holds" if len(found) == 1 else f"{len(found)} doubts hold"
     more = f", and {len(found) - 1} more" if len(found) > 1 else ""
     message = f"{held} the landing. Task {task.spec.id}: {first.text}{more}."
-    actions = (SHOW_DOUBTS, Action("land", "Accept and land", subject=subject))
+    lands = "push" if run.by_request else "land"
+    actions = (SHOW_DOUBTS, Action("land", f"Accept and {lands}", subject=subject))
     key = f"{run.origin.id}:doubts:{subject}"
     return Prompt(key, None, plain(message), "", actions)
 
@@ -44,7 +45,7 @@ def doubts_text(handle: RunHandle) -> str:
         parts += [f"# Doubt {number} of {len(found)}: {name}\n# {one_line(caveat.text, 600)}"]
         parts += _evidence(handle, caveat.doubt, is_check=caveat.kind == "stated-check")
     if doubts.open_doubts(run):
-        parts.append("# Landing accepts these. To have a task done again instead, roll it back.\n")
+        parts.append("# Landing accepts these. To send one back, comment on it, and resume.\n")
     elif found:
         parts.append("# Approve the task to accept this, or reject it and say why.\n")
     return "\n\n".join(parts)

@@ -55,7 +55,7 @@ def left_out(result: CheckResult) -> str:
 
 def _accepted(evidence: Evidence) -> str:
     at = f" at {evidence.commit[:7]}" if evidence.commit else ""
-    if evidence.caveats or evidence.spec.kind == "agent":
+    if evidence.caveats or evidence.spec.kind == "agent" or evidence.done_by:
         label, detail = claim_of(evidence)
         return f"{label}{at}: {detail}"
     return f"done{at}, passed {', '.join(evidence.checks)}" if evidence.checks else f"done{at}"
@@ -88,6 +88,33 @@ def _words(run: Run, event: ev.Event) -> str | None:
             return f"{role} started{again}: {run.tasks[key].spec.title}".lstrip()
         case ev.WorkSaved(key, finished=True, report=report) if run.tasks[key].spec.kind == "agent":
             return f"its worker ended{f': {report.summary}' if report and report.summary else '.'}"
+        case ev.ReportAsked():
+            return "its worker gave no report, and is asked for one"
+        case ev.ReportGiven(report=report):
+            return f"its worker reports: {report.summary or report.status}" if report else None
+        case ev.Replied(exchange=exchange):
+            return (
+                f"{'answered' if exchange.reply else 'left to decide for itself'} by {exchange.by}"
+            )
+        case ev.TaskOpened(by=by):
+            return f"taken over by {by}" if by else "handed back"
+        case ev.WorkSubmitted(by=by):
+            return f"submitted by {by}"
+        case ev.Commented(comment):
+            where = f" on {comment.place}" if comment.place else ""
+            return f"Comment {comment.id} by {comment.by}{where}."
+        case ev.CommentWithdrawn(number):
+            return f"Comment {number} was withdrawn."
+        case ev.CommentsSent(numbers):
+            return f"is given comment {', '.join(map(str, numbers))}"
+        case ev.TaskAdded(entry) if entry.conflict:
+            return entry.spec.text.partition("\n")[0]
+        case ev.HeadMoved(commit, _, joined) if joined and joined.rewritten:
+            return (
+                f"{run.origin.base_branch} was rewritten, so the run is replayed as {commit[:7]}."
+            )
+        case ev.HeadMoved(_, _, joined) if joined and joined.included:
+            return f"Taken in from its branch: {'; '.join(name for _, name in joined.included)}"
         case ev.CandidateChecked(candidate=candidate) if candidate.strayed:
             return strayed(candidate)
         case ev.WorkKept():
@@ -114,6 +141,8 @@ def _words(run: Run, event: ev.Event) -> str | None:
             return f"needs approval: {gate.reason}"
         case ev.GateApproved(by=by):
             return f"approved by {by}"
+        case ev.TaskBlocked(block=block) if block and block.kind == "question":
+            return f"asks: {block.reason}"
         case ev.TaskBlocked(block=block) if block:
             return f"{'blocked' if block.needs_person else 'will try again'}: {block.reason}"
         case ev.TaskMoved(to=Phase.SKIPPED | Phase.DISCARDED as to, reason=reason):
@@ -140,6 +169,14 @@ def _words(run: Run, event: ev.Event) -> str | None:
             return problem or "The plan's own run has started."
         case ev.RunHeld(hold) if hold:
             return hold.reason
+        case ev.RunLanded(_, landed_as) if landed_as:
+            return f"{run.origin.base_branch} has the run's work already, in {landed_as[:7]}."
+        case ev.PullRequestChosen(by):
+            return f"{by} chose a pull request. The plan is ticked when that is merged and pulled."
+        case ev.RunPushed(commit, remote, url):
+            return f"Pushed {commit[:7]} to {remote}{f', for {url}' if url else '.'}"
+        case ev.RequestMerged():
+            return f"The remote's {run.origin.base_branch} has the run's work."
         case ev.RunLanded(commit) if kind_of(run).commits and commit != run.base:
             return f"Landed {commit[:7]} on {run.origin.base_branch}."
         case ev.PlanArchived(to, problem):

@@ -108,7 +108,8 @@ def for_a_person(run: Run, task: TaskRun) -> str:
     lines = [task.spec.text.partition("\n")[2].strip("\n")]
     if run.head not in (run.landed, run.snapshot):
         lines.append(
-            f"The work so far is on the branch {run.origin.branch}, and not in your checkout."
+            f"The work so far is on the branch {run.origin.branch}, and not in your checkout. "
+            f"{Advice.TRY_THE_WORK}"
         )
     if "checkpoint:decision" in task.spec.text:
         lines.append(str(Advice.TELL_A_DECISION))

@@ -19,6 +19,7 @@ from planrun.plan.parse import parse
 from planrun.repo.full_disk import full_disk
 from planrun.repo.landing.record import left_missing
 from planrun.repo.queries import committed_text
+from planrun.runtime.opened.folder import opened_folders
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.text import one_line, plain
 from planrun.service.view_types import TaskView
@@ -88,6 +89,11 @@ def _shortfalls(handle: RunHandle) -> Iterator[str]:
         if handle.repository.listed(handle.plan)[0].id == handle.id:
             yield from _committed_ticks(run)
     yield from kept_lines(run, kept.FILES_NAMED, lambda record: record.cause != "rolled-back")
+    for key, folder in opened_folders(handle).items():
+        task = run.tasks[key] if key else None
+        is_given_up = task and (task.settled or run.cancelled or task.rolled_back)
+        if task and is_given_up and not task.verdict:
+            yield f"Task {task.spec.id}: what you have not submitted is still in {folder.tree.path}"
     set_aside = paths.set_aside(handle.id)
     is_named = any(Path(record.where).is_relative_to(set_aside) for record in run.kept)
     if run.rest and set_aside.exists() and not is_named:
@@ -122,7 +128,8 @@ def _of_task(run: Run, view: TaskView, *, routine: bool) -> Iterator[str]:
     if task.phase is Phase.DONE and task.candidate and task.candidate.strayed:
         yield f"Task {view.id} {strayed(task.candidate)}"
     under_way = view.state in ("running", "verifying", "waiting")
-    if view.saved_ref and view.state != "needs_approval" and (routine or not under_way):
+    is_waiting_for_you = view.state == "needs_approval" or task.question or task.is_with_a_person
+    if view.saved_ref and not is_waiting_for_you and (routine or not under_way):
         yield f"Task {view.id} has unaccepted work under {view.saved_ref}"
 
 
@@ -150,6 +157,12 @@ def _last(run: Run) -> Iterator[str]:
         for text in task.deviations:
             yield f"Task {task.spec.id} departs from the plan: {one_line(text, 400)}"
     yield from (f"Instruction: {one_line(text, 400)}" for text in run.instructions)
+    for commit, subject in run.included:
+        yield f"It includes commits that were made on its branch, up to {commit[:7]}: {subject}"
+    if run.push and not run.is_landed and run.push.url:
+        yield f"Its pull request: {run.push.url}"
+    elif run.push and not run.is_landed:
+        yield f"It is pushed to {run.push.remote}, as {run.origin.branch}."
     yield from review_remarks(run)
     known = {*run.detected, *run.added, *(run.policy.checks or ()), *run.policy.extra_checks}
     of_tasks = (check for task in run.tasks.values() for check in task.spec.stated_checks)

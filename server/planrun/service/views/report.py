@@ -10,7 +10,7 @@ from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.values import MAIN_REVIEW
 from planrun.engine.rules.evidence import evidence_of
 from planrun.engine.run_kinds import kind_of
-from planrun.engine.scheduling import reviews
+from planrun.engine.scheduling import finish, reviews
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.markdown.inline import as_code, escape
 from planrun.runtime import masking
@@ -37,6 +37,7 @@ def report_markdown(handle: RunHandle) -> str:
         _text(str(view.sandbox), 2000) if view.sandbox else "",
         _section("What was done", done),
         _section("What was verified", _verified(run), always=True),
+        _section("Questions and comments", _conversation(run, view)),
         _section("Findings", _findings(run)),
         _section("Skipped", _skipped(run)),
         _section(
@@ -69,8 +70,11 @@ def _summary(run: Run, view: RunView) -> str:
     landed = view.landed and run.head != run.base
     where = f"landed on {_code(run.origin.base_branch)}" if landed else f"on {_code(view.branch)}"
     work = f" The workers and checks took {spend(view.spent)}." if spend(view.spent) else ""
+    # A pull request shows the report that was made during its push.
+    label = "completed" if run.effects and finish.is_complete(run) else view.label
+    label += " with findings" if label != view.label and finish.has_findings(run) else ""
     return (
-        f"Run {view.id} of {_code(run.origin.plan)}: **{view.label}**, "
+        f"Run {view.id} of {_code(run.origin.plan)}: **{label}**, "
         f"{view.accepted} of {view.total} tasks accepted, {where}. "
         f"It took {duration(run.changed_at - run.started_at)}.{work}"
     )
@@ -82,12 +86,13 @@ def _done(run: Run, view: TaskView) -> str:
     role = "tester, then developer" if task.tests else spec.role
     who = {"shell": "shell", "manual": "a person"}.get(spec.kind, role)
     who = who if task.worker_finished or spec.kind == "manual" else "checks only"
+    who = f"by hand: {_text(task.done_by)}" if task.done_by else who
     tries = f"{task.attempts} attempts" if task.attempts > 1 else ""
     facts = ", ".join(filter(None, (who, tries, spend(task.spent))))
     said = [report.account for report in (task.tester_report, task.report) if report]
     said = [] if kind_of(run).delivers_a_plan(task) else said
     lines = [f"**{_name(task)}** ({facts})"]
-    lines += [f"Ran {_code(spec.shell)}"] if spec.shell else []
+    lines += [f"Ran {_code(spec.shell)}"] if spec.shell and not task.done_by else []
     lines += [f"Its worker said: {_text(text, _ACCOUNT_LENGTH)}" for text in said if text]
     found = task.tester_report.findings if task.tester_report else ()
     lines += [f"The tester found: {_text(str(finding), 2000)}" for finding in found]
@@ -99,7 +104,8 @@ def _done(run: Run, view: TaskView) -> str:
         lines.append(f"{commit}, passed {_codes(own)}" if own else commit)
         if later := tuple(command for command in evidence.checks if command not in own):
             lines.append(f"Passed later, with the work after it: {_codes(later)}")
-        lines += [f"**{view.label}**: {_text(view.detail, 600)}"] if spec.kind == "agent" else []
+        if spec.kind == "agent" or task.done_by:
+            lines.append(f"**{view.label}**: {_text(view.detail, 600)}")
     else:
         lines.append(f"{commit}, **not verified**: {_text(view.detail, _ACCOUNT_LENGTH)}")
     lines += [f"Proof: {_codes(evidence.proof)}"] if evidence.proof else []
@@ -124,6 +130,19 @@ def _verified(run: Run) -> Iterator[str]:
         if task.verdict and task.confirmed and task.candidate:
             reviewed = task.candidate.commit[:7]
             yield f"{review_name(MAIN_REVIEW)} passed task {_text(task.spec.id)} at {reviewed}"
+
+
+def _conversation(run: Run, view: RunView) -> Iterator[str]:
+    for task in run.tasks.values():
+        for each in task.exchanges:
+            reply = (
+                f"{_text(each.by)} replied: {_text(each.reply, 2000)}"
+                if each.reply
+                else "No reply."
+            )
+            yield f"Task {_text(task.spec.id)} asked: {_text(each.question, 2000)} {reply}"
+    yield from (_text(str(comment), 4000) for comment in view.comments)
+    yield from (f"Made on the run's branch: {_text(subject)}" for _, subject in run.included)
 
 
 def _findings(run: Run) -> Iterator[str]:

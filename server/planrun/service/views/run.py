@@ -3,16 +3,18 @@
 import shlex
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from planrun.engine.messages import effects as fx
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import finish
 from planrun.engine.state import graph
+from planrun.engine.state.run import Run
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.plans.lookup import short_path
-from planrun.service.text import one_line
+from planrun.service.text import one_line, plain
 from planrun.service.view_types import Action, Prompt, RunState, RunView, TaskView, Tone
+from planrun.service.views.comments import comment_views
 from planrun.service.views.questions import question_view
 from planrun.service.views.remarks import remarks_on
 from planrun.service.views.reviews import finding_views
@@ -37,6 +39,7 @@ _DOING = {
     fx.Merge: "merging your newer commits",
     fx.Undo: "rolling back",
     fx.Land: "landing",
+    fx.Push: "pushing",
     fx.HandOff: "starting the plan",
     fx.Archive: "archiving the plan",
 }
@@ -59,7 +62,7 @@ def view_of(handle: RunHandle) -> RunView:
     if unlanded or (prompts and tone == "working"):
         tone = "attention"
     edited = [task for task in run.tasks.values() if task.entry.proposed and not task.settled]
-    remarks = remarks_on(handle, views)
+    remarks, request = remarks_on(handle, views), _request(run)
     uncounted = RunView(
         id=handle.id,
         plan=handle.plan,
@@ -72,7 +75,7 @@ def view_of(handle: RunHandle) -> RunView:
         total=0,
         branch=run.origin.branch,
         finished=run.finished,
-        landed=run.is_landed,
+        landed=run.is_landed or request == "merged",
         controller_pid=handle.controller_pid,
         tasks=tasks,
         fixes=tuple(view for view in views if run.tasks[view.key or ""].is_fix_task),
@@ -94,8 +97,19 @@ def view_of(handle: RunHandle) -> RunView:
         handed_off=run.hand_off_tried,
         unadopted=tuple(task.spec.id for task in edited),
         sandbox=sandbox_view(run),
+        comments=tuple(comment_views(run, views)),
+        request=request,
+        request_url=plain(run.push.url) if run.push else "",
     )
     return counted(uncounted, tasks)
+
+
+def _request(run: Run) -> Literal["pushed", "open", "merged"] | None:
+    if not run.finished or run.is_landed:
+        return None
+    if run.merged_upstream == run.head:
+        return "merged"
+    return "open" if run.push and run.push.url else "pushed"
 
 
 def _activity(
@@ -144,6 +158,8 @@ def command_for(view: RunView, action: Action, cwd: Path) -> str:
 
 
 def next_command(view: RunView, cwd: Path) -> str:
+    if view.request == "merged":
+        return "git pull"
     if view.state in ("paused", "interrupted", "cancelling"):
         action = view.actions[0]
     elif view.prompts:
@@ -158,7 +174,9 @@ def next_command(view: RunView, cwd: Path) -> str:
 def run_json(view: RunView, root: Path, cwd: Path) -> dict[str, Any]:
     def task_json(task: TaskView) -> dict[str, Any]:
         shown = ("id", "title", "state", "verified", "detail", "attempts", "commit", "saved_ref")
-        more = {"proof": list(task.proof), "spent": asdict(task.spent)}
+        more: dict[str, Any] = {"proof": list(task.proof), "spent": asdict(task.spent)}
+        more |= {"question": task.question, "options": list(task.options)}
+        more["done_by"] = (task.evidence and task.evidence.done_by) or None
         return {name: getattr(task, name) for name in shown} | more
 
     return {
@@ -168,12 +186,14 @@ def run_json(view: RunView, root: Path, cwd: Path) -> dict[str, Any]:
         "state": view.state,
         "branch": view.branch,
         "landed": view.landed,
+        "pull_request": view.request_url or None,
         "sandbox": view.sandbox.backend if view.sandbox else None,
         "controller_pid": view.controller_pid,
         "next": next_command(view, cwd),
         "needs": view.needs,
         "spent": asdict(view.spent),
         "remarks": list(view.remarks),
+        "comments": [comment._asdict() for comment in view.comments],
         "tasks": [task_json(task) for task in view.tasks],
         "fixes": [task_json(task) for task in view.fixes],
     }

@@ -5,6 +5,13 @@ from typing import NamedTuple
 
 from planrun.service.view_types import RunView, TaskView
 
+_REQUEST = {
+    None: "",
+    "pushed": "pushed",
+    "open": "pull request open",
+    "merged": "merged, not pulled",
+}
+
 
 class Tally(NamedTuple):
     accepted: int
@@ -52,7 +59,7 @@ def counted(run: RunView, tasks: Iterable[TaskView]) -> RunView:
     else:
         words = ["completed with findings" if run.has_findings else "completed"]
     words += [f"{tally.skipped} skipped" if tally.skipped else ""]
-    words += ["" if run.finished else "not landed"]
+    words += [_REQUEST[run.request] if run.finished else "not landed"]
     label = ", ".join(filter(None, words))
     if not run.finished:
         return run._replace(label=label)

@@ -4,11 +4,14 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from planrun.engine.commands.take_over import why_not_open
 from planrun.engine.messages.phases import UNDER_WAY, Phase
 from planrun.engine.rules import doubts, kept, repeats
 from planrun.engine.rules.backoff import TRANSIENT_TRIES
 from planrun.engine.rules.evidence import Evidence, evidence_of
+from planrun.engine.rules.questions import subject as question_subject
 from planrun.engine.run_kinds import kind_of
+from planrun.engine.scheduling import conflicts
 from planrun.engine.scheduling.fix_tasks import is_fixing
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.model import Task, TaskSpec
@@ -21,6 +24,8 @@ from planrun.workers.process.terminal import drawn
 
 _REASON_TO_SKIP = Input("Why skip this task?")
 _REASON_TO_REJECT = Input("What is wrong with the changes? A retry is told this.")
+_REPLY = Input("Your reply. The worker goes on with it.", required=True)
+_OPTION_WIDTH = 40
 GO_ON_HERE = Action("resume", "Go on on this branch", option="here")
 _NOT_VERIFIED = "ticked, not verified"
 _LEFT_TO_YOU = "left to you"
@@ -72,7 +77,11 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
     unaccepted = task.phase is not Phase.DONE and task.effect_id is None
     begun = None if task.effect_id is None else run.effects.get(task.effect_id)
     has_work = task.phase is Phase.DONE or (task.work is not None and not task.settled)
-    roll_back = Action("rollback", "Roll back", task.spec.id)
+    more = [Action("rollback", "Roll back", task.spec.id)] * (has_work and not task.entry.conflict)
+    may_open = run.has_to_do(task) and not waits_for and why_not_open(run, task) is None
+    if may_open and all(action.verb != "open" for action in actions):
+        more.append(Action("open", "Open", task.spec.id))
+    asks = None if run.cancelled else task.question
     return TaskView(
         id=task.spec.id,
         title=one_line(task.spec.title),
@@ -95,10 +104,12 @@ def of_run(run: Run, task: TaskRun, *, live: bool, waits_for: list[str], activit
         attempts=task.attempts,
         commit=task.commit,
         saved_ref=task.saved_ref if unaccepted else None,
-        more_actions=(roll_back,) if has_work and not run.cancelled else (),
+        more_actions=() if run.cancelled else tuple(more),
         spent=task.spent,
         accepted_at=task.accepted_at,
         working_since=begun.since if live and begun else None,
+        question=plain(asks.reason) if asks else None,
+        options=tuple(map(plain, asks.options)) if asks else (),
     )
 
 
@@ -131,8 +142,15 @@ def _status(run: Run, task: TaskRun, live: bool, waits_for: list[str], activity:
     if task.entry.proposed and task.effect_id is None:
         detail = "An edit to its command, checks or gate waits to be adopted."
         return _Status("waiting", "edited", detail, "edit")
+    if task.is_with_a_person and not (task.gate or task.question):
+        return _Status(
+            "waiting", "with you", "You have taken it over. Submit it when done.", "person"
+        )
     if task.gate:
         return _Status("needs_approval", "needs approval", questions.gate_wording(task))
+    if asked := task.question:
+        options = f" Options: {' | '.join(asked.options)}" if asked.options else ""
+        return _Status("blocked", "has a question", f"{asked.reason}{options}")
     if block := task.block:
         if block.kind == "transient" and block.wake_at:
             label = f"retrying {task.blocks.count(block.kind)}/{TRANSIENT_TRIES}"
@@ -154,12 +172,30 @@ def _status(run: Run, task: TaskRun, live: bool, waits_for: list[str], activity:
         return _Status("pending", _LEFT_TO_YOU)
     if kind_of(run).waits_for_fixes(task) and is_fixing(run):
         return _Status("waiting", "waiting", f"for {kind_of(run).fix_awaited}")
+    if (conflict := conflicts.open_fix(run)) and conflict is not task:
+        return _Status("waiting", "waiting", f"for task {conflict.spec.id}")
     if waits_for:
         return _Status("waiting", "waiting", f"for task {', '.join(waits_for[:5])}")
     return _Status("pending", "queued", task.reason)
 
 
 def _actions(run: Run, task: TaskRun) -> tuple[Action, ...]:
+    name, usual = task.spec.id, _usual_actions(run, task)
+    if task.opened_by and not task.entry.proposed:
+        own = (Action("submit", "Submit", name), Action("open", "Open", name))
+        if task.gate or task.question:
+            return (*usual, *own)
+        if not task.is_with_a_person:
+            return usual
+        back = [Action("retry", "Hand back", name)] * (task.spec.kind != "manual")
+        return (*own, *back, *(action for action in usual if action.verb in ("skip", "diff")))
+    is_stuck = task.phase is Phase.FAILED or (task.gate is not None and task.gate.kind == "manual")
+    if is_stuck and why_not_open(run, task) is None:
+        return (*usual, Action("open", "Open", name))
+    return usual
+
+
+def _usual_actions(run: Run, task: TaskRun) -> tuple[Action, ...]:
     name = task.spec.id
     retry, changes = Action("retry", "Retry", name), Action("diff", "Changes", name)
     skip = () if kind_of(run).why_not_skip(task) else (_skip(name),)
@@ -182,6 +218,15 @@ def _actions(run: Run, task: TaskRun) -> tuple[Action, ...]:
         reject = Action("reject", "Reject", name, task.gate.subject, why)
         in_doubt = on_diff and any(other is task for other, _ in doubts.at_gates(run))
         return (approve, reject, *[changes] * on_diff, *[SHOW_DOUBTS] * in_doubt, *skip)
+    if asked := task.question:
+        reply = Action("reply", "Reply", name, question_subject(task), _REPLY)
+        options = (
+            replace(reply, title=f"Reply: {one_line(each, _OPTION_WIDTH)}", input=None, text=each)
+            for each in asked.options
+        )
+        return (reply, *options, *skip, *((changes,) if task.work else ()))
+    if task.block and task.block.kind == "no-developer":
+        return (Action("open", "Open", name), *skip)
     if task.block:
         here = (GO_ON_HERE,) if task.block.kind == "branch" else ()
         return (retry, *here, *skip, Action("pause", "Pause"))

@@ -21,6 +21,7 @@ from planrun.plan.prose.orchestration import (
     task_for_an_agent,
     without_orchestration,
 )
+from planrun.workers.agents.conversation import comments_text, exchanges_text
 
 OVERRIDES = ".planrun/prompts"
 _DIFF_LENGTH = 150_000
@@ -64,6 +65,20 @@ def turn_prompt(run: Run, turn: TaskRun, role_text: str | None) -> str:
         earlier=_section("Your earlier turns", _bullets(lines)),
         found=_section("What stands in the way", turn.spec.text),
         failure=_failure(run, turn),
+    )
+
+
+def report_prompt(run: Run, task: TaskRun) -> str:
+    """For a worker that gave no report. It is in a new session, and remembers nothing."""
+    return _fill(
+        run,
+        "report",
+        id=task.spec.id,
+        title=task.spec.title,
+        task=_text_of(run, task),
+        steps=_section("Its steps, by number", "\n".join(steps_for_an_agent(task.spec))),
+        comments=_from_the_user(run, task),
+        said=_account(task) or "You said nothing.",
     )
 
 
@@ -190,14 +205,25 @@ def _bullets(items: Iterable[str], quote: str = "") -> str:
 
 
 def _failure(run: Run, task: TaskRun) -> str:
-    has_work = task.work and task.role not in READ_ONLY_ROLES
+    has_work = (
+        task.work and task.role not in READ_ONLY_ROLES and (task.attempts > 1 or task.openings)
+    )
     carried = "Its changes are still in this folder: go on from them." if has_work else ""
     failure = "\n\n".join(filter(None, (task.failure, task.failure_detail, carried)))
     records = [each for each in kept.of_task(run, task) if each.cause != "refused"]
     missing = _bullets(kept.describe(each, kept.FILES_NAMED) for each in records)
     missing = missing and f"{missing}\n\n{_template(run, 'left-out')}"
-    return _section("What became of the last attempt", failure) + _section(
-        "What no commit holds of the earlier attempts", missing
+    return (
+        _section("What became of the last attempt", failure)
+        + _section("What no commit holds of the earlier attempts", missing)
+        + _from_the_user(run, task)
+    )
+
+
+def _from_the_user(run: Run, task: TaskRun) -> str:
+    comments = comments_text(run.comments_for(task))
+    return _section("What you asked earlier", exchanges_text(task.exchanges)) + _section(
+        "The user's comments", comments and f"{comments}\n\n{_template(run, 'comments')}"
     )
 
 
@@ -224,8 +250,10 @@ def _result(task: TaskRun) -> str:
     outside = f" It also changed files that it does not own: {strayed}." if strayed else ""
     if found := blocking(task.tester_report.findings if task.tester_report else ()):
         outside += f" Its tester had found this, for a developer to mend: {found}"
-    account = _account(task)
-    return (f"Its worker said: {account}" if account else "It was done.") + warnings + outside
+    if decided := exchanges_text(each for each in task.exchanges if each.reply):
+        outside += f" {' '.join(decided.split())}"
+    account, done = _account(task), "A person did it." if task.done_by else "It was done."
+    return (f"Its worker said: {account}" if account else done) + warnings + outside
 
 
 def _about_stated(run: Run, task: TaskRun, checks: Sequence[str]) -> str:
@@ -255,6 +283,8 @@ def _for_review(run: Run, tasks: Sequence[TaskRun]) -> str:
     parts, unproven = [], []
     for task in tasks:
         parts.append(f"{_text_of(run, task)}\n\n{_result(task)}")
+        if comments := comments_text(run.comments_for(task)):
+            parts.append(f"It had to deal with the user's comments:\n\n{comments}")
         verdict = task.verdict
         if task.phase is Phase.JUDGE and task.candidate:
             verdict = verdict_for(run, task, task.candidate)

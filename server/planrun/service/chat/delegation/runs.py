@@ -1,4 +1,4 @@
-"""Runs that a chat agent starts and steers. Nothing here approves, skips or amends."""
+"""Runs that a chat agent starts and steers. Nothing here approves, skips, amends or pushes."""
 
 import secrets
 import time
@@ -52,7 +52,7 @@ class Delegation:
             if path.parent == self._root / CHECKLISTS:
                 _until_saved(ChecklistFile(self._root, path.name))
             unfinished = repository.unfinished(path)
-            options = _going_on(unfinished) if unfinished else RunOptions()
+            options = _going_on(unfinished) if unfinished else RunOptions(from_chat=True)
             handle = start.run_plan(path, options, self._root)
         if handle is None:
             raise PlanrunError(f"{path.name} has no open task, so there is nothing to run.")
@@ -70,7 +70,8 @@ class Delegation:
         with closing(Repository.at(self._root)) as repository:
             _require_no_worker(repository)
             path = located(self._root, "delegated", f"team-{secrets.token_hex(4)}.md")
-            return start_generated(repository, path, plan_text(assignments), RunOptions()).id
+            options = RunOptions(from_chat=True)
+            return start_generated(repository, path, plan_text(assignments), options).id
 
     def control(self, run: str, action: RunControl, text: str = "") -> str:
         handle = self._find(run)
@@ -79,7 +80,7 @@ class Delegation:
             if action == "resume":
                 start.resume(handle, _going_on(handle))
             else:
-                actions.carry_out(handle, Action(action, action), text)
+                actions.carry_out(handle, Action(action, action, option="from-chat"), text)
         return handle.id
 
     def wait(
@@ -150,4 +151,4 @@ def _going_on(handle: RunHandle) -> RunOptions:
             f"Run {handle.id} has spent its budget, and only the user can grant more. "
             f"Ask them to resume it, in the editor or with `planrun resume {handle.id}`."
         )
-    return RunOptions(interactive=handle.state.interactive)
+    return RunOptions(interactive=handle.state.interactive, from_chat=True)

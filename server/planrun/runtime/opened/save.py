@@ -1,0 +1,77 @@
+"""Saves what a person has made in an opened folder, and leaves the folder as it is."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from planrun.advice import Advice
+from planrun.engine.messages.kept import Kept
+from planrun.engine.messages.values import SavedWork
+from planrun.engine.state.run import TaskRun
+from planrun.errors import PlanrunError
+from planrun.repo import trees
+from planrun.runtime.opened.context import working_in
+from planrun.runtime.opened.folder import Opening
+from planrun.runtime.runs.repository import RunHandle
+from planrun.runtime.selection.keeping import name_files
+from planrun.runtime.selection.rules import Selection
+from planrun.runtime.workdirs.checkout import CheckoutWorkdir
+from planrun.runtime.workdirs.lane import LaneWorkdir
+
+
+class Saved(NamedTuple):
+    work: SavedWork
+    kept: tuple[Kept, ...]
+    is_new: bool
+    """Whether it differs from the work that the run has of the task."""
+
+
+class NotOpened(PlanrunError):
+    def __init__(self, task: TaskRun) -> None:
+        super().__init__(f"Task {task.spec.id} has no open folder. {Advice.OPEN_FIRST}")
+
+
+def save_task(handle: RunHandle, key: str) -> Saved:
+    run, task = handle.state, handle.state.tasks[key]
+    with working_in(handle, key) as (ctx, folder):
+        if run.in_checkout(task) and task.work:
+            work, found = CheckoutWorkdir(ctx).save_work(task, task.work)
+            where, given = run.origin.checkout, trees.tree_of(ctx.git, task.work.commit)
+        elif (last := folder.opening) and last.number == task.openings:
+            work, found = work_in(LaneWorkdir(ctx), task, last)
+            where, given = str(folder.tree.path), last.tree
+        else:
+            raise NotOpened(task)
+        if found.leaks:
+            raise PlanrunError(
+                f"Your changes to {found.leaks[0]} cannot be committed: "
+                f"{found.left_out[found.leaks[0]]}. Take the secret out, then try again."
+            )
+        name_files(ctx, "in-checkout", found.left_out, where)
+        return Saved(work, ctx.all_kept(), found.tree != given)
+
+
+def note_taken(handle: RunHandle, key: str, work: SavedWork) -> None:
+    """Call it once the run has `work`, so that the folder no longer counts as unsaved."""
+    with working_in(handle, key) as (ctx, folder):
+        if last := folder.opening:
+            folder.note(replace(last, tree=trees.tree_of(ctx.git, work.commit)))
+
+
+def work_in(lane: LaneWorkdir, task: TaskRun, last: Opening) -> tuple[SavedWork, Selection]:
+    if changed := lane.files.tree.submodule_changes():
+        raise PlanrunError(
+            f"{next(iter(changed))} is in a submodule, and no commit here can hold its changes. "
+            "Commit them there or undo them, then try again."
+        )
+    return lane.save_work(task, SavedWork(last.base, last.base, "", last.base, (*last.conflicts,)))
+
+
+def holds_unsaved(handle: RunHandle, key: str | None) -> bool:
+    """Whether deleting the folder would lose anything but packages and caches."""
+    with working_in(handle, key) as (ctx, folder):
+        if (last := folder.opening) is None:
+            return True
+        private, found = folder.tree.private, LaneWorkdir(ctx).snapshot(last.base)
+        tip = private.head_besides(last.base)
+        given = trees.tree_of(ctx.git, tip) if tip and tip in dict(ctx.run.included) else last.tree
+        return bool(found.tree != given or found.left_out or private.set_apart())
