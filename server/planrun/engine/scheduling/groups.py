@@ -28,7 +28,7 @@ def share(change: Change, found: Examination, own_checks: Collection[str] = ()) 
 def before_landing(change: Change, commit: str, checked: fx.Checked) -> None:
     """For a group whose last task has not run. The newest that has takes the doubts."""
     run, found, group = change.run, checked.examination, proof.group(change.run)
-    if not any(task.has_agent_work for task in group):
+    if not any(task.has_agent_work or task.done_by for task in group):
         return
     assert group[0].candidate is not None
     work = Doubt(found.since if found else group[0].candidate.onto, commit)

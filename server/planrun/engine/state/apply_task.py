@@ -56,6 +56,7 @@ def start_attempt(run: Run, event: ev.AttemptStarted) -> None:
         refused_reviews=(),
         report_asked=None,
         done_by="",
+        had_an_agent=task.had_an_agent or bool(event.role),
     )
 
 

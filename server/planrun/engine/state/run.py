@@ -88,6 +88,7 @@ class TaskRun:
     openings: int = 0
     done_by: str = ""
     """The person whose work this attempt is."""
+    had_an_agent: bool = False
     landed_as: str | None = None
     """The user's commit that has its work, if its own commit never reached their branch."""
 
@@ -130,8 +131,9 @@ class TaskRun:
 
     @property
     def has_agent_work(self) -> bool:
-        """Whether an agent that could change something, or a person in its place, has done it."""
+        """Whether it is worked to the end, at least in part by an agent that could change files."""
         by_agent = self.spec.kind == "agent" and self.worker_finished
+        by_agent &= self.had_an_agent or not self.done_by
         return by_agent and self.role not in values.READ_ONLY_ROLES
 
     @property

@@ -90,7 +90,7 @@ def _occasion(run: Run, view: RunView, prompt: Prompt, history: History) -> obje
 def _standstill(run: Run, view: RunView, history: History) -> Iterator[_Piece]:
     if view.finished:
         report = command_for(view, Action("report", ""), _NOWHERE)
-        link = getattr(view, "request_url", "")
+        link = view.request_url
         yield _Piece(run.head, "finished", _outcome(run, view), report, link=link)
     elif view.state == "interrupted":
         message = f"The run has stalled. {view.activity}"

@@ -1,0 +1,160 @@
+"""A run lands by a pull request, against a local remote and a stand-in for the forge's tool."""
+
+import os
+from unittest import mock
+
+import pytest
+
+from planrun.service import Delegation
+from tests.support.forge import install_forge
+from tests.support.project import tasks
+
+BY_REQUEST = {"checks": ["test ! -e broken"], "land": "pr", "review": "off"}
+TWO = ("shell: `echo a > a`", "shell: `echo b > b`")
+
+
+class Remote:
+    """It refuses a forced push, and notes each that it takes. `git` works in a colleague's clone."""
+
+    def __init__(self, project, plan):
+        self._project, self.path = project, project.scratch / "remote.git"
+        project.commit({"PLAN.md": plan}, "Add the plan")
+        project.git("clone", "-q", "--bare", ".", self.path)
+        project.git("-C", self.path, "config", "receive.denyNonFastForwards", "true")
+        project.git("remote", "add", "origin", self.path)
+        project.git("push", "-q", "-u", "origin", "main")
+        project.git("clone", "-q", self.path, "../colleague")
+        hook = self.path / "hooks/post-receive"
+        hook.write_text(f'#!/bin/sh\ncut -d" " -f3 >> "{project.out}/pushes"\n')
+        hook.chmod(0o755)
+
+    def git(self, *arguments):
+        return self._project.git("-C", "../colleague", *arguments)
+
+    def commit(self, branch, name, text):
+        self.git("fetch", "-q")
+        self.git("switch", "-q", "--detach", f"origin/{branch}")
+        (self._project.scratch / "colleague" / name).write_text(text)
+        self.git("add", name)
+        self._push(branch, f"Write {name}")
+
+    def squash(self, branch):
+        self.git("fetch", "-q")
+        self.git("switch", "-q", "--detach", "origin/main")
+        self.git("merge", "-q", "--squash", f"origin/{branch}")
+        self._push("main", "Plan (#1)")
+
+    def _push(self, branch, message):
+        self.git("commit", "-q", "-m", message)
+        self.git("push", "-q", "origin", f"HEAD:{branch}")
+
+    def files(self, branch):
+        names = self._project.git("-C", self.path, "ls-tree", "--name-only", branch).split()
+        return sorted(set(names) - {"PLAN.md", "README.md"})
+
+
+@pytest.mark.parametrize("tool", ["gh", "glab"])
+def test_a_request_is_opened_updated_and_known_once_it_is_squashed(project, tool):
+    forge, remote = install_forge(project, tool), Remote(project, tasks(*TWO, settings=BY_REQUEST))
+    project.agent("touch fixed")
+    project.git("tag", "-a", "-m", "Mine", "v1")
+    project.git("config", "push.followTags", "true")
+    main = project.git("rev-parse", "main")
+    said, branch = project.run(), project.view().branch
+
+    [request] = forge.requests
+    assert (request["branch"], request["base"], request["title"]) == (branch, "main", "Plan")
+    assert "**completed**, 2 of 2" in request["body"] and request["url"] in said
+    assert remote.files(branch) == ["a", "b"] and not project.status()["landed"]
+
+    project.commit({"private": ""}, "Not for the request")
+    remote.commit(branch, "suggested", "")
+    project.planrun("comment", "Fix it")
+    project.planrun("resume")
+    project.git("reset", "-q", "--hard", "HEAD^")
+    project.planrun("land")
+
+    [request] = forge.requests
+    assert "Fix it" in request["body"] and remote.files(branch) == ["a", "b", "fixed", "suggested"]
+    assert project.lines_in("pushes") == [f"refs/heads/{branch}"] * 3
+    assert project.git("rev-parse", "main") == main and project.is_clean()
+
+    remote.squash(branch)
+    project.planrun("land")
+    assert (project.status()["landed"], project.status()["next"]) == (True, "git pull")
+    project.git("pull", "-q")
+    status = project.status()
+    assert status["landed"] and [task["verified"] for task in status["tasks"]] == [True, True]
+    assert "Nothing is left" in project.run() and project.is_clean() and project.ticks() == "xx"
+    assert project.subjects() == ["Start", "Add the plan", "Plan (#1)"]
+
+
+def test_land_pr_with_no_tool_says_how_and_leaves_the_plan_ready_to_pull(project):
+    plan = tasks(TWO[0], "confirm: yes\nshell: `true`", settings=BY_REQUEST | {"land": "ask"})
+    project.run(plan, code=3)
+    project.planrun("skip", "2")
+    project.planrun("watch")
+    assert "needs a remote" in project.planrun("land", "--pr", code=2) and project.ticks() == "x "
+    project.git("clone", "-q", "--bare", ".", "../remote.git")
+    project.git("remote", "add", "origin", "../remote.git")
+
+    said, branch = project.planrun("land", "--pr"), project.view().branch
+    assert "gh" in said and branch in said and project.read() == plan
+    project.git("-C", "../remote.git", "branch", "-f", "main", branch)
+    project.git("pull", "-q", "origin", "main")
+    assert project.status()["landed"] and project.ticks() == "x " and project.is_clean()
+
+
+def test_a_refused_push_and_a_failing_tool_lose_nothing(project):
+    forge, remote = install_forge(project), Remote(project, tasks(TWO[0], settings=BY_REQUEST))
+    project.hook("pre-push", '[ -e "$OUT/may-push" ] || { echo Not today; exit 1; } >&2')
+    assert "Not today" in project.run(code=3) and project.lines_in("pushes") == []
+
+    project.release("may-push")
+    forge.refuse(create="HTTP 403")
+    assert "HTTP 403" in project.planrun("land") and forge.requests == []
+    forge.refuse()
+    project.planrun("land")
+    assert len(forge.requests) == len(project.lines_in("pushes")) == 1
+    assert remote.files(project.view().branch) == ["a"]
+
+
+def test_a_conflict_with_the_remote_and_a_rollback_need_no_force(project):
+    install_forge(project)
+    remote = Remote(project, tasks(*TWO, settings=BY_REQUEST))
+    project.agent("echo both > a")
+    project.run()
+    branch = project.view().branch
+    project.planrun("rollback", "2")
+    project.planrun("skip", "2")
+    remote.commit("main", "a", "theirs\n")
+    project.planrun("resume")
+
+    assert remote.files(branch) == ["a"]
+    remote.squash(branch)
+    assert remote.git("show", "HEAD:a") == "both"
+
+
+def test_no_chat_agent_brings_a_push_about(project):
+    forge = install_forge(project)
+    Remote(project, tasks(TWO[0], settings=BY_REQUEST))
+
+    def chat(call, *arguments):
+        with mock.patch.dict(os.environ, project.env, clear=True):
+            getattr(Delegation(project.root), call)(*arguments)
+        project.planrun("watch")
+
+    chat("run_plan", "PLAN.md")
+    chat("control", "PLAN.md", "resume")
+    assert project.lines_in("pushes") == forge.requests == []
+    project.planrun("land")
+    project.planrun("resume")
+    chat("control", "PLAN.md", "say", "A note that would be a commit")
+    assert len(project.lines_in("pushes")) == 1
+
+
+def test_what_cannot_end_in_a_request_is_refused_at_the_start(project):
+    plan = tasks("where: checkout\nshell: `true`", settings=BY_REQUEST)
+    assert "needs a remote" in project.run(plan, code=2)
+    project.git("remote", "add", "origin", "../remote.git")
+    assert "works in your checkout" in project.run(code=2) and project.view() is None

@@ -1,0 +1,185 @@
+"""A person opens a task or a run, works there, and submits or commits."""
+
+import time
+from pathlib import Path
+from unittest import mock
+
+import psutil
+
+from planrun.runtime.runs.repository import Repository
+from planrun.service.maintenance.cleanup import clean_up
+from tests.support.made_up import GITHUB_TOKEN
+from tests.support.project import held_until, tasks
+
+CHECKED = {"checks": ["test ! -e broken"], "review": "off", "retries": 0}
+COUNTS = 'echo $PLANRUN_TASK >> "$OUT/calls"'
+
+
+def opened(project, *task):
+    said = project.sh("planrun", "open", "PLAN.md", *task).stdout
+    return Path(said.removesuffix("\n"))
+
+
+def commit_in(project, folder, name, text="", *options):
+    (folder / name).write_text(text)
+    project.sh("git", "add", name, cwd=folder)
+    project.sh("git", "commit", "-q", *(options or ("-m", f"Write {name}")), cwd=folder)
+
+
+def test_a_failed_task_is_mended_by_hand_and_checked_with_no_agent(project):
+    project.agent(f"{COUNTS}; echo wrong > part-$PLANRUN_TASK")
+    project.commit({".gitignore": ".env\ntool\n"})
+    project.write({".env": "PORT=1\n"})
+    settings = CHECKED | {"setup": ["touch tool"], "copy": [".env"]}
+    project.run(tasks("check: `grep right part-1`", "", settings=settings), code=1)
+    assert "Take it over with `open` first" in project.planrun("submit", "1", code=2)
+    assert "waits for task 1" in project.planrun("open", "PLAN.md", "2", code=2)
+
+    folder = opened(project, "1")
+    assert [(folder / name).read_text() for name in ("part-1", "tool", ".env")] == [
+        *("wrong\n", "", "PORT=1\n")
+    ]
+    assert project.sh("git", "status", "-s", cwd=folder).stdout == "?? part-1\n"
+
+    (folder / "part-1").write_text("still wrong\n")
+    project.planrun("resume", code=1)
+    project.planrun("submit", "PLAN.md", "1", code=1)
+    (folder / "part-1").write_text("right\n")
+    (folder / "debug.log").write_text("mine")
+    assert opened(project, "1") == folder and project.lines_in("calls") == ["1"]
+    said = project.planrun("submit", "PLAN.md", "1", cwd=folder)
+
+    assert project.lines_in("calls") == ["1", "2"] and project.ticks() == "xx"
+    assert project.files() == ["part-1", "part-2"] and "debug.log" in said
+    assert (folder / "debug.log").read_text() == "mine" and not (folder / "part-2").exists()
+    first, name = project.status()["tasks"][0], project.git("config", "user.name")
+    assert (first["verified"], first["done_by"]) == (True, name)
+    assert f"Planrun-Done-By: {name}" in project.git("log", "-1", "--format=%B", first["commit"])
+    project.git("clone", "-q", ".", "../clone")
+    assert f"by hand ({name})" in project.planrun("show", "PLAN.md", cwd=project.scratch / "clone")
+
+    def clean_up_next_month():
+        with mock.patch.dict("os.environ", project.env, clear=True):
+            with mock.patch("time.time", return_value=time.time() + 3e6):
+                return clean_up(Repository.at(project.root))[0].kept_because
+
+    assert str(folder) in clean_up_next_month()
+    (folder / "debug.log").unlink()
+    assert clean_up_next_month() is None and not folder.exists()
+
+
+def test_opening_stops_the_worker_and_handing_back_keeps_both_parts(project):
+    project.agent(f"if [ -e mine ]; then touch rest; else touch half; {held_until('w')}; fi")
+    project.run(tasks("", settings=CHECKED), "--detach")
+    worker = psutil.Process(project.begun("w"))
+
+    folder = opened(project, "1")
+    assert not worker.is_running() and (folder / "half").exists()
+    assert (project.until("waiting").tasks[0].label) == "with you"
+    (folder / "mine").touch()
+    (folder / "README.md").write_text(f"token = '{GITHUB_TOKEN}'\n")
+    assert "README.md cannot be committed" in project.planrun("submit", "1", code=2)
+    project.sh("git", "checkout", "README.md", cwd=folder)
+    project.planrun("retry", "1")
+    project.planrun("watch")
+
+    assert project.files() == ["half", "mine", "rest"] and not (folder / "rest").exists()
+    assert project.status()["tasks"][0]["done_by"] is None
+    assert GITHUB_TOKEN not in project.every_object()
+
+
+def test_a_shell_step_done_by_hand_does_not_claim_its_command(project):
+    project.run(tasks("shell: `false`", settings=CHECKED), code=1)
+    (opened(project, "1") / "made").touch()
+    project.planrun("submit", "1")
+
+    [task] = project.view().tasks
+    assert (task.label, task.verified) == ("checked", False)
+    assert "$ false" not in project.git("log", "--format=%B") and project.files() == ["made"]
+    assert "Ran `false`" not in project.planrun("report")
+
+
+def test_an_approval_never_leaves_changes_in_the_folder_behind(project):
+    project.run(tasks("shell: `touch a`", "role: human", settings=CHECKED), code=3)
+    folder = opened(project, "2")
+    (folder / "b").touch()
+
+    assert "would leave out" in project.planrun("approve", "2", code=2)
+    project.planrun("submit", "2")
+    assert project.files() == ["a", "b"]
+
+
+def test_a_skipped_task_names_its_folder(project):
+    project.run(tasks("shell: `false`", settings=CHECKED), code=1)
+    folder = opened(project, "1")
+    project.planrun("skip", "1")
+    assert f"is still in {folder}" in project.planrun("watch")
+
+
+def test_a_submission_that_newer_work_overtook_is_opened_with_both_sides(project):
+    other = "dependsOn: []\nconfirm: yes\nshell: `echo theirs > same`"
+    project.run(tasks("shell: `false`", other, settings=CHECKED), code=3)
+    folder = opened(project, "1")
+    (folder / "same").write_text("mine\n")
+    project.planrun("approve", "2")
+    project.planrun("watch", code=1)
+
+    assert "conflict with newer work in same" in project.planrun("submit", "1", code=1)
+    assert opened(project, "1") == folder
+    assert {"mine", "theirs", "======="} <= set((folder / "same").read_text().split())
+    project.planrun("submit", "1", code=1)
+    (folder / "same").write_text("both\n")
+    project.planrun("submit", "1")
+    assert project.read("same") == "both\n"
+
+
+def test_in_place_the_folder_is_the_checkout(project):
+    project.agent("echo wrong > part")
+    project.run(tasks("check: `grep right part`", settings=CHECKED), "--in-place", code=1)
+    assert opened(project, "1") == project.root
+    project.write({"part": "right\n"})
+    project.planrun("submit", "1")
+    assert project.git("show", "HEAD:part") == "right" and project.is_clean()
+
+
+def test_commits_in_the_opened_run_are_checked_and_included(project):
+    project.run(tasks("shell: `touch a`", settings=CHECKED | {"land": "ask"}))
+    folder = opened(project)
+    assert (folder / "a").exists() and project.files() == []
+
+    commit_in(project, folder, "broken")
+    assert "test ! -e broken" in project.planrun("land", code=3) and project.files() == []
+    project.sh("git", "rm", "-q", "broken", cwd=folder)
+    commit_in(project, folder, "mine")
+    project.planrun("resume")
+    project.planrun("land")
+
+    assert project.files() == ["a", "mine"] and project.subjects()[-1] == "Write mine"
+
+
+def test_a_commit_on_the_runs_branch_survives_later_tasks_and_a_rollback(project):
+    plan = tasks(
+        "shell: `touch a`",
+        "shell: `touch b`",
+        "dependsOn: [1]\nconfirm: yes\nshell: `touch c`",
+        settings=CHECKED | {"land": "ask"},
+    )
+    project.run(plan, code=3)
+    branch, beside = project.view().branch, project.scratch / "beside"
+    project.git("worktree", "add", "-q", beside, branch)
+    commit_in(project, beside, "mine", "", "-m", "My own", "--author", "Other <o@example.com>")
+    project.git("worktree", "remove", beside)
+
+    project.planrun("rollback", "2")
+    for command in ("skip 2", "approve 3", "resume", "land"):
+        project.planrun(*command.split())
+
+    assert project.files() == ["a", "c", "mine"]
+    assert project.git("log", "--format=%an %s", "--", "mine") == "Other My own"
+
+
+def test_an_amend_of_the_runs_last_commit_is_included(project):
+    project.run(tasks("shell: `echo tpyo > a`", settings=CHECKED | {"land": "ask"}))
+    commit_in(project, opened(project), "a", "typo\n", "--amend", "--no-edit")
+    project.planrun("land")
+    assert project.read("a") == "typo\n" and project.view().tasks[0].verified
