@@ -5,7 +5,7 @@ from planrun.engine.messages.conversation import Comment
 from planrun.engine.messages.phases import Phase, Stage
 from planrun.engine.messages.requests import AddComment, Refusal
 from planrun.engine.messages.values import READ_ONLY_ROLES, TaskEntry
-from planrun.engine.rules import doubts
+from planrun.engine.rules import checkout, doubts
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import fix_tasks
 from planrun.engine.state.apply import Change
@@ -21,6 +21,8 @@ def why_no_comments(run: Run) -> str | None:
         return "This run writes a plan. Reject its draft, and say what is wrong with it."
     if run.stage is not Stage.WORK:
         return "The run has done no work yet. To tell its workers something, give an instruction."
+    if checkout.lands_as_it_goes(run) and not run.policy.has_developer:
+        return "No agent is set up for comments. The run works in your checkout, so mend it there."
     return None
 
 
@@ -56,7 +58,8 @@ def send(change: Change, by: str) -> None:
                 change.emit(ev.TaskMoved(key, Phase.PENDING, by=by))
     if rest := run.unsent_comments:
         about = (run.tasks[each.task] for each in rest if each.task is not None)
-        needs = tuple(dict.fromkeys(task.key for task in about if run.has_to_do(task)))
+        to_come = (t for t in about if run.has_to_do(t) and not kind_of(run).only_checks(t))
+        needs = tuple(dict.fromkeys(task.key for task in to_come))
         spec = TaskSpec(kind_of(run).next_fix_id, _title(rest), text=_brief(run))
         entry = TaskEntry(f"+{spec.id}", spec, needs, mends="comments")
         fix_tasks.add_entry(change, entry, "Your comments need a developer.")

@@ -10,6 +10,7 @@ from planrun.engine.messages.phases import UNDER_WAY, Phase, Stage
 from planrun.engine.messages.values import TaskEntry
 from planrun.engine.rules import checkout, repeats
 from planrun.engine.run_kinds import kind_of
+from planrun.engine.scheduling.discard import discard
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.attributes.table import values_needing_adoption
@@ -150,7 +151,7 @@ def _follow_file(change: Change, tasks: Sequence[Task], keys: dict[str, str]) ->
     for known in list(run.tasks.values()):
         gone = known.key not in present and not known.is_fix_task
         if gone and known.phase not in (Phase.DONE, Phase.DISCARDED):
-            change.emit(ev.TaskMoved(known.key, Phase.DISCARDED, "It was removed from the plan."))
+            discard(change, known, "It was removed from the plan.")
     for task in tasks:
         known = run.tasks[keys[task.id]]
         may_reopen = bool(task.boxes) or known.key in run.origin.done_before

@@ -3,6 +3,7 @@
 from planrun.advice import Advice
 from planrun.engine.commands.retry import try_again
 from planrun.engine.messages import events as ev
+from planrun.engine.messages.effects import Work
 from planrun.engine.messages.kept import Kept
 from planrun.engine.messages.phases import UNDER_WAY, Phase, Stage
 from planrun.engine.messages.requests import HandBack, Refusal, Submit
@@ -48,6 +49,7 @@ def submit(change: Change, request: Submit, by: str) -> None:
     run, task = change.run, change.run.tasks[request.task]
     _require_opened(task)
     _require_its_turn(run, task)
+    _require_no_worker(run, task)
     _note_kept(change, request.kept)
     if task.phase in UNDER_WAY or task.phase is Phase.FAILED:
         change.emit(ev.TaskMoved(task.key, Phase.PENDING))
@@ -59,6 +61,8 @@ def submit(change: Change, request: Submit, by: str) -> None:
 def hand_back(change: Change, request: HandBack, by: str) -> None:
     run, key = change.run, request.task
     _require_opened(task := run.tasks[key])
+    if request.work:
+        _require_no_worker(run, task)
     _note_kept(change, request.kept)
     if request.work:
         change.emit(ev.WorkSaved(key, request.work))
@@ -76,6 +80,13 @@ def _require_opened(task: TaskRun) -> None:
         state = f"already {task.phase}" if task.settled and task.attempts else "not open"
         advice = "" if task.phase is Phase.DONE else f" {Advice.OPEN_FIRST}"
         raise Refusal(f"Task {task.spec.id} is {state}.{advice}")
+
+
+def _require_no_worker(run: Run, task: TaskRun) -> None:
+    """What a worker leaves as it stops would take the place of the person's work."""
+    effects = (begun.effect for begun in run.effects.values())
+    if any(isinstance(effect, Work) and effect.task == task.key for effect in effects):
+        raise Refusal(f"The worker of task {task.spec.id} is still stopping. Try again shortly.")
 
 
 def _require_its_turn(run: Run, task: TaskRun) -> None:

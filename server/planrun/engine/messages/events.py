@@ -208,6 +208,12 @@ class CommentsSent(Tagged, frozen=True, tag="comments-sent"):
     task: str
 
 
+class CommentsReturned(Tagged, frozen=True, tag="comments-returned"):
+    """The task that they were sent to is no more, so they are unsent again."""
+
+    task: str
+
+
 class TaskReviewed(Tagged, frozen=True, tag="task-reviewed"):
     task: str
     findings: tuple[values.Finding, ...]
@@ -498,6 +504,7 @@ Event = (
     | Commented
     | CommentWithdrawn
     | CommentsSent
+    | CommentsReturned
     | TaskReviewed
     | TaskMoved
     | AttemptFailed

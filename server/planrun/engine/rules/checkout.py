@@ -38,6 +38,11 @@ def awaiting_a_commit(run: Run) -> list[TaskRun]:
     return [t for t in run.tasks.values() if t.verdict and not t.landed and run.in_checkout(t)]
 
 
+def lands_at_once(run: Run, task: TaskRun) -> bool:
+    """Whether its commit lands as soon as it is accepted, as the fix that such a one needs does."""
+    return run.in_checkout(task) or lands_as_it_goes(run) or bool(awaiting_a_commit(run))
+
+
 def is_uncertain_if_lost(run: Run, task: TaskRun) -> bool:
     """Whether a lost worker may have had side effects, so that only a person may start another."""
     return task.spec.kind == "shell" or run.in_checkout(task)

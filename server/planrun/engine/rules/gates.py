@@ -3,6 +3,7 @@
 from hashlib import sha256
 
 from planrun.engine.messages.values import READ_ONLY_ROLES, Gate
+from planrun.engine.rules import checkout
 from planrun.engine.rules.verdicts import verdict_for
 from planrun.engine.state.run import Run, TaskRun
 
@@ -35,8 +36,8 @@ def before_accepting(run: Run, task: TaskRun) -> Gate | None:
         reasons.append(f"It departed from the plan: {' '.join(task.deviations)}")
     if task.spec.gate_after:
         reasons.append("Its changes are checked and wait for your approval.")
-    # Work in the checkout lands at once. And a person who is asked anyway is asked everything.
-    asks = reasons or run.in_checkout(task)
+    # A person who is asked anyway is asked everything.
+    asks = reasons or checkout.lands_at_once(run, task)
     doubts = [each.text for each in verdict_for(run, task, task.candidate).doubts] if asks else []
     reasons += [f"In doubt: {text}." for text in doubts]
     if not reasons:

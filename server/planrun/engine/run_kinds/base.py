@@ -50,10 +50,10 @@ class RunKind:
         return "task"
 
     def needs_worker(self, task: TaskRun) -> bool:
-        """A checkpoint needs an agent only once its checks have failed."""
+        """A checkpoint needs an agent only once its checks have failed, or it has comments."""
         if task.spec.kind == "manual" or self.only_checks(task):
             return False
-        return not task.spec.checkpoint or bool(task.failure)
+        return not task.spec.checkpoint or bool(task.failure or self.run.comments_for(task))
 
     def waits_for_fixes(self, task: TaskRun) -> bool:
         """Whether it judges other tasks' work, and so may not start while a fix task is open."""

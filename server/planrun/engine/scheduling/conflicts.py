@@ -1,10 +1,10 @@
 """A conflict at the landing is a fix task. Until it is accepted, nothing else goes on."""
 
-from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.values import Conflict, TaskEntry
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import fix_tasks
+from planrun.engine.scheduling.discard import discard
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.model import TaskSpec
@@ -53,4 +53,4 @@ def waiting_fix(run: Run) -> TaskRun | None:
 
 def drop(change: Change, task: TaskRun) -> None:
     """If the conflict is still there, the landing meets it again."""
-    change.emit(ev.TaskMoved(task.key, Phase.DISCARDED, "The merge is tried afresh."))
+    discard(change, task, "The merge is tried afresh.")

@@ -77,12 +77,14 @@ def _waits(run: Run, task: TaskRun) -> bool:
 
 def _ready(run: Run, occupant: TaskRun | None) -> list[TaskRun]:
     kind = kind_of(run)
+    # In place, a fix cannot begin until the occupant has left the checkout.
+    goes_first = occupant.key if occupant and checkout.lands_as_it_goes(run) else None
     return [
         task
         for task in _free_to_go(run, graph.unhindered(run))
         if task.phase is Phase.PENDING and not (task.block or task.entry.proposed)
         if not (occupant and occupant.key != task.key and run.in_checkout(task))
-        if not (kind.waits_for_fixes(task) and fix_tasks.is_fixing(run))
+        if task.key == goes_first or not (kind.waits_for_fixes(task) and fix_tasks.is_fixing(run))
     ]
 
 

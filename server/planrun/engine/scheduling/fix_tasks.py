@@ -4,6 +4,7 @@ from planrun.advice import Advice
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.values import Block, FixCause, Hold, TaskEntry
 from planrun.engine.run_kinds import kind_of
+from planrun.engine.state import graph
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run
 
@@ -15,7 +16,9 @@ def can_fix(run: Run) -> bool:
 
 
 def is_fixing(run: Run) -> bool:
-    return any(task.is_fix_task and not task.settled for task in run.tasks.values())
+    """A fix that waits for another task does not count, or the two could wait for each other."""
+    fixes = (task for task in run.tasks.values() if task.is_fix_task and not task.settled)
+    return any(not t.entry.needs or graph.cleared(run).issuperset(t.entry.needs) for t in fixes)
 
 
 def add(change: Change, cause: FixCause, reason: str, detail: str) -> None:

@@ -85,6 +85,12 @@ def ask(change: Change, request: LandRun, by: str) -> None:
         raise Refusal(f"The run has comments that are not sent. {Advice.SEND_COMMENTS}")
     if request.pull_request and checkout.lands_as_it_goes(run):
         raise Refusal("This run works in place, so its commits are on your branch. Push that.")
+    there = [*filter(run.in_checkout, run.to_do), *checkout.awaiting_a_commit(run)]
+    if request.pull_request and there:
+        raise Refusal(
+            f"Task {there[0].spec.id} works in your checkout, so the work must land on "
+            f"{run.origin.base_branch}, which a pull request leaves alone. Land it without one."
+        )
     if not (finish.is_complete(run) or run.held_for_landing or conflict):
         raise Refusal(
             "Only a complete run can land. Finish, retry or skip its open tasks first; "
@@ -124,7 +130,8 @@ def note_who_steers(change: Change, *, from_chat: bool) -> None:
 def owes_checkout_a_revert(run: Run) -> bool:
     """A rollback pauses the run, but in place the files must show it all the same."""
     idle = run.paused is not None and not (run.effects or run.merge or run.cancelled)
-    return idle and checkout.lands_as_it_goes(run) and run.land_asked and not finish.is_due(run)
+    is_owed = idle and checkout.lands_as_it_goes(run) and run.land_asked
+    return is_owed and not (finish.is_due(run) or conflicts.open_fix(run))
 
 
 def update_checkout(change: Change) -> bool:

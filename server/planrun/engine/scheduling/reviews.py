@@ -3,11 +3,11 @@
 from planrun.advice import Advice
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
-from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.requests import Refusal, Waive
 from planrun.engine.messages.values import MAIN_REVIEW, Hold, Reviewer, blocking
 from planrun.engine.rules import checkout
 from planrun.engine.scheduling import fix_tasks
+from planrun.engine.scheduling.discard import discard
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run
 
@@ -98,7 +98,7 @@ def waive(change: Change, request: Waive, by: str) -> None:
         for task in list(run.tasks.values()):
             is_open_fix = task.entry.mends == "review" and not task.settled
             if is_open_fix and checkout.may_drop_work(run, task):
-                change.emit(ev.TaskMoved(task.key, Phase.DISCARDED, "Its review was waived."))
+                discard(change, task, "Its review was waived.")
     if run.hold and run.hold.kind in ("review", "trouble") and run.agent_work:
         change.emit(ev.RunHeld(None))
 

@@ -118,6 +118,10 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
                 replace(c, sent_to=key) if c.id in ids else c for c in run.comments
             )
             run.fix_rounds, run.land_asked = 0, False
+        case ev.CommentsReturned(key):
+            run.comments = tuple(
+                replace(c, sent_to=None) if c.sent_to == key else c for c in run.comments
+            )
         case ev.WorkKept():
             run.kept += (event.kept,)
         case ev.CandidateChecked():
