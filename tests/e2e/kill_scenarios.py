@@ -1,12 +1,28 @@
 """Runs for the kill test. Each plays to its end, and names the points that are its own."""
 
-from planrun.service.runs import actions, goals_and_teams, send, start
+import os
+
+from planrun.service.runs import actions, goals_and_teams, send, start, take_over
 from planrun.service.view_types import Action
 from tests.support import calc
+from tests.support.forge import install_forge
 from tests.support.project import PASSING_REVIEW, finding, held_until, tasks
+from tests.support.remote import Remote
 
 FINDS_ONCE = f"if [ -e fixed ]; then {PASSING_REVIEW}; else {finding('Not fixed.')}; fi"
 NOTE = 'echo $PLANRUN_TASK >> "$OUT/effects"'
+TALKS = f"""
+    told="$OUT/prompt-developer-$PLANRUN_TASK-$PLANRUN_ATTEMPT"
+    if grep -q "without your report" "$told"; then echo report >> "$OUT/effects"; exit; fi
+    grep -o 'SQLite\\|Shorter' "$told" >> "$OUT/effects"
+    {NOTE}
+    case $PLANRUN_TASK-$PLANRUN_ATTEMPT in
+    1-1) echo half > a; report '{{"status": "question", "question": "Which database?"}}';;
+    1-2) echo rest >> a; echo run > same; no_report;;
+    fix-1-1) touch shorter;;
+    fix-2-1) grep -q '^<<<<<<<' same && echo both > same;;
+    esac
+"""
 
 
 def settle(handle):
@@ -17,6 +33,16 @@ def settle(handle):
             return handle
         send.pick_up(handle)
         handle.refresh()
+
+
+def act(handle, verb, task=None, text=""):
+    actions.carry_out(handle, Action(verb, "", task), text)
+    settle(handle)
+
+
+def note(project, *effects):
+    with (project.out / "effects").open("a") as file:
+        print(*effects, file=file)
 
 
 def steered(project):
@@ -35,8 +61,7 @@ def steered(project):
     handle = settle(start.run_plan(project.root / "spec/tasks.md", start.RunOptions()))
     project.commit({"theirs": ""}, "Move the branch")
     for verb, task in (("rollback", "3"), ("skip", "3"), ("approve", "4"), ("resume", None)):
-        actions.carry_out(handle, Action(verb, "", task))
-        settle(handle)
+        act(handle, verb, task)
 
 
 def parallel(project):
@@ -72,11 +97,54 @@ def proven(project):
     calc.will_write(project, calc.EXIT_CODE.honest)
     calc.will_write(project, calc.EXIT_CODE.cheat, "2")
     handle = settle(start.run_plan(project.root / "PLAN.md", start.RunOptions()))
-    (project.out / "effects").write_text(
-        " ".join(t.label.replace(" ", "-") for t in project.view().tasks)
-    )
-    actions.carry_out(handle, Action("land", ""))
-    settle(handle)
+    note(project, *(task.label.replace(" ", "-") for task in project.view().tasks))
+    act(handle, "land")
+
+
+def joined_in(project):
+    """A reply, a missing report, a task by hand, a comment, and the user's commits in its way."""
+    project.agent(TALKS)
+    settings = {"checks": ["true"], "land": "ask", "review": "off"}
+    plan = tasks("", f"shell: `{NOTE}; false`", settings=settings)
+    project.commit({"PLAN.md": plan, "same": "start\n"})
+    project.commit({"mine": ""}, "Mine")
+    handle = settle(start.run_plan(project.root / "PLAN.md", start.RunOptions()))
+    act(handle, "reply", "1", "SQLite")
+
+    (take_over.open_work(handle, "2").path / "by-hand").touch()
+    act(settle(handle), "submit", "2")
+
+    beside = project.scratch / "beside"
+    project.git("worktree", "add", "-q", beside, project.view().branch)
+    (beside / "beside").touch()
+    project.git("-C", beside, "add", "beside")
+    project.git("-C", beside, "commit", "-q", "-m", "On the run's branch")
+    project.git("worktree", "remove", beside)
+    act(handle, "comment", text="Shorter")
+    act(handle, "resume")
+
+    project.git("commit", "-q", "--amend", "-m", "Mine, amended")
+    act(handle, "land")
+
+
+def requested(project):
+    """A pull request, its update for a comment and a conflict with its base, and its merge."""
+    project.agent(TALKS)
+    forge = install_forge(project)
+    os.environ["PATH"] = project.env["PATH"]
+    settings = {"checks": ["true"], "land": "pr", "review": "off"}
+    remote = Remote(project, tasks(f"shell: `{NOTE}; echo run > same`", settings=settings))
+    handle = settle(start.run_plan(project.root / "PLAN.md", start.RunOptions()))
+
+    remote.commit("main", "same", "theirs\n")
+    act(handle, "comment", text="Shorter")
+    act(handle, "resume")
+    note(project, *("push" for pushed in project.lines_in("pushes") if pushed != "refs/heads/main"))
+    note(project, *("updated" if "Shorter" in r["body"] else "stale" for r in forge.requests))
+
+    remote.squash(project.view().branch)
+    project.git("pull", "-q")
+    act(handle, "land")
 
 
 SCENARIOS = {
@@ -94,5 +162,13 @@ SCENARIOS = {
         ["in-doubt", "verified"],
     ),
     team: (r"draft:.*|plan:staged#1|hand-off:acted#1", ["1"]),
+    joined_in: (
+        r"report:(launched|acted)#1|journal:decided#[147]|merge:acted#[23]",
+        ["1", "1", "2", "SQLite", "Shorter", "fix-1", "report"],
+    ),
+    requested: (
+        r"push:acted#[13]|forge:launched#3|branch:chosen#4",
+        ["1", "Shorter", "fix-1", "fix-2", "push", "push", "updated"],
+    ),
 }
 """For each: the points to kill at, and the side effects that it must have, each once."""

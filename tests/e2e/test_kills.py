@@ -3,6 +3,7 @@
 `PLANRUN_KILL_EVERY=1` tries every point of every scenario each time that it is reached.
 """
 
+import json
 import os
 import re
 
@@ -15,6 +16,12 @@ from tests.support.warm import call_warm
 
 SHARES = [(steered, 0, 2), (steered, 1, 2), *((s, 0, 1) for s in SCENARIOS if s is not steered)]
 SETTLED = {"verified", "checked", "skipped", "warning"}
+ONLY_ONCE = {"replied", "commented", "comments-sent", "work-submitted", "run-pushed"}
+
+
+def journalled(project):
+    entries = json.loads(project.planrun("log", "--json"))["entries"]
+    return [entry["type"] for entry in entries if entry["type"] in ONLY_ONCE]
 
 
 def play(scenario, folder, bin_folder, fault):
@@ -34,8 +41,9 @@ def play(scenario, folder, bin_folder, fault):
         "subjects": sorted(subject.partition(" into ")[0] for subject in project.subjects()),
         "status": project.git("status", "--porcelain"),
         "kept": project.kept(),
-        "named": [re.sub(r"\S*/\S*", "", remark) for remark in remarks],
+        "named": [re.sub(r"\S*/\S*|\b[0-9a-f]{7}\b", "", remark) for remark in remarks],
         "effects": sorted(project.lines_in("effects")),
+        "journalled": journalled(project),
     }
     return result, project.lines_in("points")
 

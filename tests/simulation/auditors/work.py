@@ -1,4 +1,4 @@
-"""Holds the engine to its promises, going by what the world and the user really did."""
+"""Holds the engine to its promises of what is run, accepted and landed."""
 
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
@@ -7,14 +7,15 @@ from planrun.engine.messages.phases import Stage
 from planrun.engine.rules import proof
 from planrun.engine.rules.evidence import evidence_of
 from planrun.engine.scheduling import finish
-from tests.simulation.world import SANDBOX, is_goal, is_turn
+from tests.simulation.auditors.base import Auditor
+from tests.simulation.plans import SANDBOX, is_goal, is_turn
 
 
-class Auditor:
+class WorkAuditor(Auditor):
     def __init__(self):
+        super().__init__()
         self.cancelled = False
         self.accepted = set()
-        self.widest = 0
         self._head = None
         self._attempt = {}
         self._work = {}
@@ -30,7 +31,6 @@ class Auditor:
         self._by_agents = set()
         self._waived = set()
         self._said_done = False
-        self.exercised = set()
         self._proofs = set()
         """All that the world has shown to fail before some work, and to pass after it."""
         self._doubted = set()
@@ -53,9 +53,13 @@ class Auditor:
         self._refused = False
         """Whether the sandbox stopped the first checks when they last ran."""
         self._lets_it_be = False
+        self._by_hand = {}
+        """By task: the attempt that a person last submitted."""
+        self._lifted = {}
+        """By task: the fixes that were there when its doubts were found to be answered."""
 
-    def heard(self, request, task):
-        """`task` is as the user saw it when they asked."""
+    def heard(self, before, request):
+        task = before.tasks.get(getattr(request, "task", None))
         self.cancelled |= isinstance(request, rq.Cancel)
         if isinstance(request, rq.Waive):
             assert request.reviewer == "optional", "a required review was waived"
@@ -65,7 +69,7 @@ class Auditor:
         if isinstance(request, rq.Continue):
             self._named.update(request.picks)
             self._repeat_all |= request.again
-        if isinstance(request, rq.Retry):
+        if isinstance(request, rq.Retry | rq.OpenTask):
             self._named.add(request.task)
         if isinstance(request, rq.Answer):
             self._repeat_all |= request.replies["landed"].choice == "rerun"
@@ -73,7 +77,9 @@ class Auditor:
             assert request.subject != "stale", "a Land accepted doubts that it had not shown"
             self.exercised.add("doubt at the landing")
             self._doubted.clear()
-        if isinstance(request, rq.Approve | rq.Retry):
+        if isinstance(request, rq.LandRun):
+            self._lifted.clear()
+        if isinstance(request, rq.Approve | rq.Retry | rq.Submit):
             self._unknown.discard(task.key)
         if isinstance(request, rq.Approve) or (isinstance(request, rq.Retry) and task.uncertain):
             after = task.gate.kind == "after" if task.gate else False
@@ -94,7 +100,7 @@ class Auditor:
         self.exercised.add("sandbox asked about")
         return choice in ("grant", "unconfine")
 
-    def happened(self, run, effect, outcome):
+    def happened(self, run, effect, outcome, counts):
         found = getattr(getattr(outcome, "candidate", outcome), "examination", None)
         self._proofs.update(found.proof if found else ())
         if isinstance(effect, fx.Accept | fx.Record) and isinstance(outcome, fx.HeadAt):
@@ -102,7 +108,8 @@ class Auditor:
         match effect, outcome:
             case fx.Work(key, attempt), fx.Worked("ended"):
                 self._work[key] = attempt
-                self._said_done = bool(outcome.report and outcome.report.says_done)
+                if is_turn(run, run.tasks[key]):
+                    self._said_done = bool(outcome.report and outcome.report.says_done)
             case fx.Work(key), fx.Lost() if run.tasks[key].spec.kind == "shell":
                 self._unknown.add(key)
             case fx.Verify(key), fx.Verified(candidate):
@@ -114,6 +121,7 @@ class Auditor:
                     self._refused = any(result.refused for result in results)
                 if not failures or (self._known_failures and failures <= self._at_start):
                     self._passed.add(commit)
+                self._lift(run, outcome.lifted)
                 if outcome.stated:
                     self._missed_at_the_end = any(r.status != "passed" for r in outcome.stated)
                 if found and found.doubts and not failures and not self.cancelled:
@@ -124,11 +132,14 @@ class Auditor:
                     self._unreviewed -= set() if key else {effect.reviewer}
             case _, fx.Prepared(head=commit) | fx.HeadAt(commit):
                 self._head = commit
+                joined = getattr(outcome, "joined", None)
+                if joined and joined.included and self._by_agents:
+                    self._unreviewed |= {reviewer.name for reviewer in run.policy.reviewers}
 
     def look(self, run):
         effects = [begun.effect for begun in run.effects.values() if not begun.suspended]
         tasks = [run.tasks[key] for key in map(fx.task_of, effects) if key]
-        self.widest = max(self.widest, len(tasks))
+        self.exercised |= {"parallel"} if len(tasks) > 1 else set()
         assert len(tasks) <= run.policy.parallel, "too many at once"
         assert len({task.key for task in tasks}) == len(tasks), "one task has two writers"
         owned = [path for task in tasks for path in task.spec.files]
@@ -149,7 +160,7 @@ class Auditor:
                 assert not self.cancelled, "work began after a cancel"
                 if isinstance(effect, fx.Accept):
                     self._check_acceptance(run, effect)
-                if isinstance(effect, fx.Land):
+                if isinstance(effect, fx.Land | fx.Push):
                     self._check_landing(run, effect)
             case ev.StartChosen(gate_outside_effects=True):
                 self._gates_outside = True
@@ -173,6 +184,9 @@ class Auditor:
                 if spec.gate_before or spec.kind == "manual":
                     assert approval == ("run", spec.shell), "a gate was passed unapproved"
                 self._attempt[key] = attempt
+            case ev.WorkSubmitted(key):
+                self._attempt[key] = self._by_hand[key] = run.tasks[key].attempts
+                self._approved.pop(key, None)
             case ev.AttemptFailed(key, for_stated=True):
                 assert key not in self._sent_back, "a stated check sent work back twice"
                 assert not (event.final or event.spends_a_retry), "a stated check failed a task"
@@ -197,13 +211,29 @@ class Auditor:
                 self._doubted -= set(keys)
                 self._sent_back -= set(keys)
                 self._by_agents -= set(keys)
+                self._work = {key: n for key, n in self._work.items() if key not in keys}
+                for key, fixes in list(self._lifted.items()):
+                    if not fixes.isdisjoint(keys) and key in self.accepted:
+                        self._doubted |= set() if run.tasks[key].landed else {key}
+                    if key in keys or not fixes.isdisjoint(keys):
+                        del self._lifted[key]
 
     def ended(self, run):
+        assert self.cancelled == (run.rest == "cancelled"), "a lost cancel"
         assert run.cancelled or not self._plan_behind, "edits of the plan were never committed"
         if run.origin.goal and run.rest != "cancelled" and "1" in self.accepted:
             assert self._said_done, "a goal ended before its worker said so"
             assert run.head in self._passed, "a goal ended without the final checks"
             assert self._unreviewed <= self._waived, "a goal ended without its review"
+
+    def _lift(self, run, lifted):
+        fixes = {key for key in self.accepted if run.comments_for(run.tasks[key])}
+        for key in list(self._doubted) if lifted else ():
+            left = {each.kind for each in run.tasks[key].verdict.doubts if each not in lifted}
+            if left <= ({"no-check"} if run.policy.stated_checks else set()):
+                self._doubted.remove(key)
+                self._lifted[key] = fixes
+                self.exercised.add("doubt lifted")
 
     def _is_in_doubt(self, run, task):
         found = task.candidate.examination
@@ -225,13 +255,16 @@ class Auditor:
         spec = task.spec
         assert (key, attempt) == (task.key, self._attempt[key]), "from a stale attempt"
         no_worker = spec.kind == "manual" or is_goal(run, task)
+        no_worker |= self._by_hand.get(key) == attempt
         assert no_worker or self._work.get(key) == attempt, "its worker never finished"
         unlanded = any(not run.tasks[other].landed for other in self.accepted)
         if run.in_checkout(task) and not run.origin.in_place and unlanded:
             assert self._unreviewed <= self._waived, "unreviewed work lands with a checkout task"
         if is_turn(run, task):
             assert effect.verdict.caveats, "an unchecked turn was shown as verified"
-        assert candidate.onto == self._head, "checked against another head"
+        conflict = task.entry.conflict
+        onto = conflict.work.parent if conflict and conflict.head == self._head else self._head
+        assert candidate.onto == onto, "checked against another head"
         assert set(spec.checks) <= {result.command for result in candidate.results}
         for result in candidate.results:
             if result in self._missed(task):
@@ -250,8 +283,8 @@ class Auditor:
         doubtful = spec.kind == "agent" and not (
             candidate.digest
             or spec.explicit_checks
-            or task.entry.mends
-            or no_worker
+            or task.entry.mends not in (None, "comments")
+            or is_goal(run, task)
             or spec.role == "reviewer"
         )
         if (
