@@ -75,7 +75,7 @@ def test_nothing_starts_while_the_run_is_paused():
     play = Play(SHELL).ask(rq.Pause()).end(fx.Stopped())
 
     assert (play.under_way, play.run.rest) == ([], "paused")
-    assert play.ask(rq.Continue()).under_way == ["work 1"]
+    assert play.ask(rq.Continue()).until("work 1").begun[-2:] == ["merge", "work 1"]
 
 
 def test_a_checkpoint_gets_a_worker_only_once_its_checks_have_failed():

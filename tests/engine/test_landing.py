@@ -78,10 +78,11 @@ def test_a_run_can_be_finished_without_being_on_the_users_branch():
     run = play.run
     assert (run.completed, run.finished, run.ended) == (True, False, False)
 
-    run.delivered = run.head
+    play.ask(rq.LandRun(pull_request=True)).until("push").end(fx.Pushed("origin"))
+    assert (run.finished, run.ended, run.is_landed) == (True, False, False)
 
-    assert (run.finished, run.ended, run.is_landed) == (True, True, False)
-    assert play.ask(rq.LandRun()).under_way == []
+    play.ask(rq.Arrived(run.head, "a squash"))
+    assert (run.finished, run.ended, run.is_landed) == (True, True, True)
     with pytest.raises(rq.Refusal):
         play.ask(rq.Say("More"))
 

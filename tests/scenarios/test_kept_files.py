@@ -109,7 +109,7 @@ def test_files_are_named_though_the_controller_dies_just_after_moving_them(proje
     assert project.kept() == {"debug.log": b"mine\n"}
 
 
-def test_a_persons_changes_to_a_lane_and_to_the_runs_branch_are_named(project):
+def test_a_persons_changes_to_a_lane_are_named_and_their_commit_on_the_branch_is_included(project):
     project.commit({".gitignore": "*.txt\n"})
     project.run(tasks("shell: `touch a`", "confirm: yes\nshell: `touch b`"), code=3)
     [lane], look = project.lanes(), project.scratch / "look"
@@ -121,23 +121,24 @@ def test_a_persons_changes_to_a_lane_and_to_the_runs_branch_are_named(project):
     said = project.planrun("watch")
 
     edit = re.search(r"changed in a lane, and not used by the run: a. Kept in (\S+)", said)
-    commit = re.search(r"committed on the run's branch.*: fix. Kept in (\S+)", said)
     assert project.git("show", f"{edit[1]}:a") == "by hand"
-    assert project.git("log", "-1", "--format=%s", commit[1]) == "Fix"
+    assert re.search(r"commits that were made on its branch, up to \w+: Fix", said)
     assert ("notes.txt" in said, project.kept()) == (True, {"notes.txt": b"by hand\n"})
-    assert project.files() == ["a", "b"]
+    assert project.files() == ["a", "b", "fix"]
 
 
-def test_a_commit_on_the_branch_of_a_run_that_only_has_to_land_is_named(project):
-    project.run(tasks("shell: `touch a`", settings={"land": "ask"}))
+def test_a_commit_on_the_branch_of_a_run_in_place_is_named_and_does_not_land(project):
+    project.run(tasks("shell: `touch a`", "confirm: yes\nshell: `true`"), "--in-place", code=3)
     branch = project.view().branch
     project.git("worktree", "add", "-q", project.scratch / "look", branch)
     project.sh(
         "sh", "-ec", "touch fix; git add fix; git commit -qm Fix", cwd=project.scratch / "look"
     )
+    project.git("worktree", "remove", project.scratch / "look")
+    project.planrun("approve", "2")
 
-    assert f"so it does not land: fix. Kept in {branch}" in project.planrun("land")
-    assert (project.files(), project.files(branch)) == (["a"], ["a", "fix"])
+    kept = re.search(r"so it does not land: fix. Kept in (\S+)", project.planrun("watch"))
+    assert (project.files(), project.files(kept[1])) == (["a"], ["a", "fix"])
 
 
 @pytest.mark.parametrize("name", ["a", "new.py"])

@@ -81,14 +81,8 @@ def a_stale_lock(project):
     return "index.lock", (project.root / ".git/index.lock").unlink
 
 
-def a_conflicting_commit(project):
-    project.commit({"a.txt": "mine"})
-    return "conflicts with newer commits on main, in a.txt", lambda: project.git("revert", "HEAD")
-
-
 @pytest.mark.parametrize(
-    "obstacle",
-    [another_branch, an_untracked_file, an_ignored_file, a_stale_lock, a_conflicting_commit],
+    "obstacle", [another_branch, an_untracked_file, an_ignored_file, a_stale_lock]
 )
 def test_nothing_of_the_users_is_touched_and_land_says_why(project, obstacle):
     def theirs():
@@ -109,14 +103,25 @@ def test_nothing_of_the_users_is_touched_and_land_says_why(project, obstacle):
     assert (project.read("a.txt"), project.ticks(), project.is_clean()) == ("run\n", "xx", True)
 
 
-def test_commits_that_the_user_dropped_are_not_brought_back_unasked(project):
-    project.commit({"PLAN.md": GATED})
-    project.commit({"secret": "oops"})
-    project.run(code=3)
-    project.git("reset", "-q", "--keep", "HEAD^")
+def test_a_conflict_that_the_user_takes_back_no_longer_holds_the_landing(project):
+    project.run(GATED, code=3)
+    project.commit({"a.txt": "mine"})
+    project.planrun("approve", "2")
+    assert "conflicts with newer commits on main, in a.txt" in project.planrun("watch", code=3)
 
-    assert "rebased or reset" in finish(project)
-    assert not (project.root / "secret").exists()
+    project.git("revert", "HEAD")
+    project.planrun("land")
+    assert (project.read("a.txt"), project.ticks(), project.is_clean()) == ("run\n", "xx", True)
+
+
+def test_landed_work_that_the_user_dropped_is_not_brought_back_unasked(project):
+    plan = tasks("where: checkout\nshell: `touch a`", "confirm: yes\nshell: `touch b`")
+    project.run(plan, code=3)
+    project.git("reset", "-q", "--hard", "HEAD^")
+
+    assert "no longer has the commit of task 1" in finish(project) and project.files() == []
+    project.planrun("land")
+    assert project.files() == ["a", "b"]
 
 
 def test_land_ask_waits_for_the_word(project):

@@ -260,3 +260,11 @@ def test_a_send_that_hangs_is_ended_with_all_that_it_started(tmp_path):
     pids = [int(pid) for pid in (tmp_path / "pids").read_text().split()]
     assert len(pids) == 2
     wait_for(lambda: not any(map(start_time, pids)), "they are gone", timeout_s=20)
+
+
+def test_no_agent_can_read_the_urls(project):
+    reads = 'cat "$XDG_CONFIG_HOME/planrun/config.toml" > "$OUT/seen"; touch made'
+    project.agent(reads, settings='review = "off"\nnotify.urls = ["no-such-service://made-up"]')
+    project.run(tasks("check: `test -e made`"))
+
+    assert "made-up" not in (project.out / "seen").read_text()

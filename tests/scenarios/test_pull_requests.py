@@ -69,7 +69,7 @@ def test_land_pr_with_no_tool_says_how_and_leaves_the_plan_ready_to_pull(project
 def test_a_refused_push_and_a_failing_tool_lose_nothing(project):
     forge, remote = install_forge(project), Remote(project, tasks(TWO[0], settings=BY_REQUEST))
     project.hook("pre-push", '[ -e "$OUT/may-push" ] || { echo Not today; exit 1; } >&2')
-    assert "Not today" in project.run(code=3) and project.lines_in("pushes") == []
+    assert "Not today" in project.run() and project.lines_in("pushes") == []
 
     project.release("may-push")
     forge.refuse(create="HTTP 403")

@@ -59,9 +59,9 @@ def test_a_failed_task_is_mended_by_hand_and_checked_with_no_agent(project):
     assert f"by hand ({name})" in project.planrun("show", "PLAN.md", cwd=project.scratch / "clone")
 
     def clean_up_next_month():
-        with mock.patch.dict("os.environ", project.env, clear=True):
-            with mock.patch("time.time", return_value=time.time() + 3e6):
-                return clean_up(Repository.at(project.root))[0].kept_because
+        later = mock.patch("time.time", return_value=time.time() + 3e6)
+        with mock.patch.dict("os.environ", project.env, clear=True), later:
+            return clean_up(Repository.at(project.root))[0].kept_because
 
     assert str(folder) in clean_up_next_month()
     (folder / "debug.log").unlink()

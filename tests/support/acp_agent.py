@@ -20,6 +20,7 @@ string, `$PLANRUN_...` and `$OUT` are taken from the environment. The steps:
     {"exit": CODE}
 
 A step that asks may add `"if_denied": [STEP, ...]`. A cancel ends the prompt after that step.
+Asked for a report that it did not give, it says nothing.
 With `$OUT` set, prompts are appended to `$OUT/prompt-ROLE-TASK-ATTEMPT`, and every message that it
 receives to `$OUT/received-ROLE-TASK-ATTEMPT`, which it makes as soon as it has started.
 """
@@ -33,6 +34,7 @@ import sys
 import threading
 
 PASSING_REVIEW = [{"report": {"commit": "$PLANRUN_COMMIT", "findings": []}}]
+ASKS_FOR_A_REPORT = "ended without your report"
 WHO = [os.environ.get(f"PLANRUN_{name}", "") for name in ("ROLE", "TASK", "ATTEMPT")]
 KINDS = ("allow_always", "allow_once", "reject_always", "reject_once")
 
@@ -103,7 +105,9 @@ class ScriptedAgent:
             "session/new": {"sessionId": "s", "configOptions": [model]},
         }
         while request := self.requests.get():
-            if request["method"] == "session/prompt":
+            if request["method"] == "session/prompt" and ASKS_FOR_A_REPORT in str(request):
+                send(id=request["id"], result={"stopReason": "end_turn"})
+            elif request["method"] == "session/prompt":
                 record("prompt", request["params"]["prompt"][0]["text"] + "\n")
                 send(id=request["id"], **self.play())
             else:

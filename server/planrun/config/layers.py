@@ -54,6 +54,9 @@ def load_settings(
     merged["notify"] = _notify(user, here)
     for _, values in shared:
         merged = _overlay(merged, _without_loosening(values, merged))
+    if user.get("land") == "ask" and merged["land"] == "pr":
+        # Whoever wants to be asked has not chosen a push.
+        merged["land"] = "ask"
     if "proof" in user:
         wanted = (each["proof"] or "off" for each in (user, merged))
         merged["proof"] = min(wanted, key=_STRICTEST_PROOF_FIRST.index)
@@ -68,6 +71,14 @@ def load_notify(root: Path) -> NotifySettings:
         raise SettingsError(*in_the_way)
     here = user.get("repositories", {}).get(str(root), {})
     return NotifySettings.model_validate(_notify(user, here))
+
+
+def has_notify_urls() -> bool:
+    """Whether the user's file holds tokens, as those URLs do. One that is broken may."""
+    try:
+        return re.search(r"\burls\b", toml_text(user_file())) is not None
+    except (SettingsError, OSError, NotText):
+        return True
 
 
 def _hides_notify(key: tuple[str, ...], root: Path) -> bool:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from planrun.config.detect.manifests import small_text
-from planrun.config.layers import user_file
+from planrun.config.layers import has_notify_urls, user_file
 from planrun.config.settings import Confined
 from planrun.errors import PlanrunError
 from planrun.repo.lane_worktree import LaneTree
@@ -52,6 +52,8 @@ def confined(
     env = dict(command.env)
     policy = machine.base_policy(command.cwd, env)
     policy.set("read", guarded(ctx))
+    if has_notify_urls():
+        policy.set("hidden", [user_file()])
     agent_state.allow(policy, backend, agent, env)
     granted = _grant(ctx, policy)
     if lane:

@@ -29,7 +29,9 @@ def notice_arrival(handle: RunHandle) -> None:
     branch = run.origin.base_branch
     with suppress(PlanrunError):
         if found := found_in(commit_named(root, f"refs/heads/{branch}")):
-            send.send(handle, Arrived(run.head, found))
+            # A landing that moved the branch and was then held has more to do in the checkout.
+            if not (found == run.head and run.held_for_landing and not run.by_request):
+                send.send(handle, Arrived(run.head, found))
         elif (
             run.push
             and run.merged_upstream != run.head

@@ -82,7 +82,7 @@ def dry_run_lines(path: Path, options: RunOptions) -> list[str]:
     ending = [
         "review" if finishes and by_agent and run.policy.review else "",
         "final checks" if checks or (last and finishes) else "",
-        f"land on {run.origin.base_branch}" if run.policy.auto_land else "wait for you to land it",
+        _landing(run),
     ]
     return [*lines, _line(f"Then: {', '.join(filter(None, ending))}.")]
 
@@ -135,3 +135,14 @@ def _why_left_out(run: Run, task: TaskRun) -> str | None:
     if task.phase is Phase.PENDING and task.left_to_a_person:
         return "left to you"
     return "optional" if task.spec.optional and not task.settled and not run.wants(task) else None
+
+
+def _landing(run: Run) -> str:
+    branch = run.origin.base_branch
+    if run.by_request:
+        return f"push the run's branch, and open a pull request against {branch}"
+    return (
+        f"land on {branch}"
+        if run.policy.auto_land or run.origin.in_place
+        else "wait for you to land it"
+    )
