@@ -139,3 +139,8 @@ def test_grants_add_up_and_are_only_the_users(load):
     sandbox = load(f'sandbox.write = ["a"]\n{here}', project='sandbox.write = ["/"]').sandbox
 
     assert (sandbox.write, sandbox.read) == (["a", "b"], [])
+
+
+@pytest.mark.parametrize(("user", "land"), [('land = "ask"', "ask"), ("", "pr")])
+def test_a_repository_cannot_choose_a_push_for_a_user_who_wants_to_be_asked(load, user, land):
+    assert load(user=user, project='land = "pr"').land == land
