@@ -128,7 +128,7 @@ def joined_in(project):
 
 
 def requested(project):
-    """A pull request, its update for a comment and a conflict with its base, and its merge."""
+    """A pull request, updated for a comment and a conflict with its base, and then merged."""
     project.agent(TALKS)
     forge = install_forge(project)
     os.environ["PATH"] = project.env["PATH"]
@@ -163,11 +163,11 @@ SCENARIOS = {
     ),
     team: (r"draft:.*|plan:staged#1|hand-off:acted#1", ["1"]),
     joined_in: (
-        r"report:(launched|acted)#1|journal:decided#[147]|merge:acted#[23]",
+        r"report:launched#1|journal:decided#[17]|branch:chosen#4|merge:acted#3",
         ["1", "1", "2", "SQLite", "Shorter", "fix-1", "report"],
     ),
     requested: (
-        r"push:acted#[13]|forge:launched#3|branch:chosen#4",
+        r"push:acted#[13]|forge:launched#3|accept:acted#3",
         ["1", "Shorter", "fix-1", "fix-2", "push", "push", "updated"],
     ),
 }

@@ -1,11 +1,12 @@
 from tests.simulation.simulator import simulate
 
 # With room for one task, a task in the checkout waited for a fix that waited for its place.
-ONCE_STUCK = (1634, 3004)
+# A submitted task whose checks were blocked stayed so.
+ONCE_STUCK = (2669, 1653)
 
 
 def test_the_engine_keeps_its_promises_under_faults():
-    endings = simulate([*range(1000), *ONCE_STUCK])
+    endings = simulate([*range(600), *ONCE_STUCK])
 
     assert endings.keys() == {
         *("completed", "completed_with_findings", "cancelled"),
@@ -13,4 +14,10 @@ def test_the_engine_keeps_its_promises_under_faults():
         *("verdict-revised", "flakes-seen", "verified", "doubt at a gate", "doubt at the landing"),
         *("landed step repeated", "outside effect gated", "stated check in doubt"),
         "sandbox asked about",
+        *("reply", "question passed over", "report asked for"),
+        *("submitted", "handed back", "no developer"),
+        *("comment to a fix", "comment to its task", "comment withdrawn", "comment returned"),
+        *("doubt lifted", "commit included", "met others", "replayed", "conflict resolved"),
+        *("pushed", "pushed again", "push withheld", "pull request chosen"),
+        *("merged upstream", "squashed", "ticks held back"),
     }

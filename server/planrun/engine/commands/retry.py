@@ -12,7 +12,7 @@ from planrun.engine.state.run import TaskRun
 
 def is_stuck(task: TaskRun) -> bool:
     """Whether resuming the run tries it again. A question waits for its reply."""
-    can_go_on = not (task.question or task.opened_by)
+    can_go_on = not (task.question or task.is_with_a_person)
     return can_go_on and (task.phase is Phase.FAILED or task.block is not None)
 
 
