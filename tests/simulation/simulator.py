@@ -8,6 +8,7 @@ from planrun.engine.commands import decide
 from planrun.engine.commands.plan_edits import revise
 from planrun.engine.messages import events as ev
 from planrun.engine.messages import requests as rq
+from planrun.engine.messages.effects import task_of
 from planrun.engine.outcomes.run import settle
 from planrun.engine.scheduling import advance
 from planrun.engine.state.apply import Change, apply, new_run
@@ -122,8 +123,11 @@ class Simulation:
             wish = advance.wish(self.run, number)
             if not (begun.suspended and wish == "halt"):
                 outcome = self.world.outcome(self.run, begun.effect, wish)
+                key = task_of(begun.effect)
+                is_current = key is None or self.run.tasks[key].effect_id == number
+                counts = is_current and not self.run.cancelled
                 for auditor in self.auditors:
-                    auditor.happened(self.run, begun.effect, outcome, counts=wish != "stop")
+                    auditor.happened(self.run, begun.effect, outcome, counts)
                 self._decide(settle, number, outcome)
                 self.delivered += [] if number in self.run.effects else [(number, outcome)]
                 return

@@ -3,10 +3,12 @@ from tests.simulation.simulator import simulate
 # With room for one task, a task in the checkout waited for a fix that waited for its place.
 # A submitted task whose checks were blocked stayed so.
 ONCE_STUCK = (2669, 1653)
+# A rollback took the gate off a task with an outside effect.
+ONCE_UNGATED = 5431
 
 
 def test_the_engine_keeps_its_promises_under_faults():
-    endings = simulate([*range(600), *ONCE_STUCK])
+    endings = simulate([*range(600), *ONCE_STUCK, ONCE_UNGATED])
 
     assert endings.keys() == {
         *("completed", "completed_with_findings", "cancelled"),

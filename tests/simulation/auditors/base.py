@@ -9,7 +9,7 @@ class Auditor:
         """It was not refused, and its events were seen. `before` is the run without them."""
 
     def happened(self, run, effect, outcome, counts):
-        """The engine has yet to hear of it. It does not count if the effect was told to stop."""
+        """The engine has yet to hear of it. It does not count if the effect was given up."""
 
     def saw(self, run, event):
         """`run` has all events of the decision."""

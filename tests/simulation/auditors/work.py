@@ -296,7 +296,9 @@ class WorkAuditor(Auditor):
 
     def _check_landing(self, run, effect):
         assert effect.commit == self._head
-        assert not self._doubted, "a doubt landed unaccepted"
+        # In place, a group has landed before the final checks raise a doubt about it.
+        held = [key for key in self._doubted if not (run.origin.in_place and run.tasks[key].landed)]
+        assert not held, "a doubt landed unaccepted"
         if self._missed_at_the_end and finish.stated_checks_due(run) and run.checked == run.head:
             told = [c for t in run.tasks.values() if t.verdict for c in t.verdict.caveats]
             assert any(c.kind == "stated-check" for c in told), "the plan's check failed in silence"

@@ -118,6 +118,7 @@ def roll_back(run: Run, event: ev.RolledBack) -> None:
             spent=task.spent,
             exchanges=task.exchanges,
             openings=task.openings,
+            gated_at_start=task.gated_at_start,
             rolled_back=task.attempts > 0,
             undone=task.verdict.steps if task.verdict else task.undone,
         )
