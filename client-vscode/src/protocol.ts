@@ -69,6 +69,7 @@ export interface RunProgress {
    * In seconds since 1970, like the other times.
    */
   startedAt: number;
+  changedAt: number;
   endedAt: number | null;
   estimate: string | null;
   spent: string;
@@ -94,6 +95,7 @@ export interface PlanAction {
     | "planrun.diff"
     | "planrun.report"
     | "planrun.preview"
+    | "planrun.browse"
     | "planrun.approve"
     | "planrun.reject"
     | "planrun.skip"
@@ -108,6 +110,10 @@ export interface PlanAction {
     | "planrun.say"
     | "planrun.approval"
     | "planrun.parallel"
+    | "planrun.reply"
+    | "planrun.open"
+    | "planrun.submit"
+    | "planrun.comment"
     | "planrun.verify"
     | "planrun.recover"
     | "planrun.cleanup"
@@ -142,6 +148,14 @@ export interface PlanArgument {
    */
   check?: string | null;
   /**
+   * `FILE:LINE` for a comment on the newest work.
+   */
+  at?: string | null;
+  /**
+   * In place of `at`, for a comment in a diff.
+   */
+  spot?: DiffSpot | null;
+  /**
    * What a rich client asks for, and sends as `text`.
    */
   input?: TextPrompt | null;
@@ -149,6 +163,25 @@ export interface PlanArgument {
    * Has the server ask the user first, where the command calls for that.
    */
   confirm?: boolean | null;
+}
+export interface DiffSpot {
+  path: string;
+  side: "before" | "after";
+  line: number;
+  compared: Compared;
+  /**
+   * The id of the thread that a comment replies to.
+   */
+  thread?: string | null;
+}
+/**
+ * The commits of a diff. Pass it back unchanged: it keeps its meaning as the run goes on.
+ */
+export interface Compared {
+  run: string;
+  key: string | null;
+  before: string;
+  after: string;
 }
 /**
  * Text to ask the user for.
@@ -182,6 +215,7 @@ export interface PlanTask {
   spentS: number | null;
   workingSince: number | null;
   actions: PlanAction[];
+  question?: string | null;
   inProgress?: boolean;
   line: number;
   endLine: number;
@@ -199,7 +233,7 @@ export interface BoxState {
   end: number;
   ticked: boolean;
   /**
-   * Whether an edit to this box is on its way.
+   * Whether an edit to this box is on its way, if only once the run has landed.
    */
   owed: boolean;
 }
@@ -243,6 +277,10 @@ export interface TaskProgress {
    */
   workingSince: number | null;
   actions: PlanAction[];
+  /**
+   * What its worker asks. Each option is the `text` of a `planrun.reply` in `actions`.
+   */
+  question?: string | null;
   /**
    * Whether one of its boxes is marked `[-]` while no run has the task.
    */
@@ -292,6 +330,7 @@ export interface Lens {
         | "planrun.diff"
         | "planrun.report"
         | "planrun.preview"
+        | "planrun.browse"
         | "planrun.approve"
         | "planrun.reject"
         | "planrun.skip"
@@ -306,6 +345,10 @@ export interface Lens {
         | "planrun.say"
         | "planrun.approval"
         | "planrun.parallel"
+        | "planrun.reply"
+        | "planrun.open"
+        | "planrun.submit"
+        | "planrun.comment"
         | "planrun.verify"
         | "planrun.recover"
         | "planrun.cleanup"
@@ -468,6 +511,10 @@ export interface ClientRequests {
     params: RunTarget;
     result: ChangesResult;
   };
+  "planrun/threads": {
+    params: ThreadsParams;
+    result: ThreadsResult;
+  };
   "planrun/blob": {
     params: BlobParams;
     result: string;
@@ -497,6 +544,8 @@ export interface ConfirmationParams {
   subject?: string | null;
   option?: string | null;
   check?: string | null;
+  at?: string | null;
+  spot?: DiffSpot | null;
   input?: TextPrompt | null;
   confirm?: boolean | null;
   command:
@@ -510,6 +559,7 @@ export interface ConfirmationParams {
     | "planrun.diff"
     | "planrun.report"
     | "planrun.preview"
+    | "planrun.browse"
     | "planrun.approve"
     | "planrun.reject"
     | "planrun.skip"
@@ -524,6 +574,10 @@ export interface ConfirmationParams {
     | "planrun.say"
     | "planrun.approval"
     | "planrun.parallel"
+    | "planrun.reply"
+    | "planrun.open"
+    | "planrun.submit"
+    | "planrun.comment"
     | "planrun.verify"
     | "planrun.recover"
     | "planrun.cleanup"
@@ -575,6 +629,10 @@ export interface ChangesResult {
    * The subject of an approval of exactly these changes.
    */
   subject: string | null;
+  /**
+   * Null for changes that are in no commit, which have no threads.
+   */
+  compared: Compared | null;
 }
 export interface DiffFile {
   path: string;
@@ -587,6 +645,42 @@ export interface DiffFile {
 export interface FileVersion {
   blob: string | null;
   text: string | null;
+}
+export interface ThreadsParams {
+  uri: string;
+  compared: Compared;
+}
+/**
+ * Ask again when the run's `changedAt` has changed.
+ */
+export interface ThreadsResult {
+  threads: DiffThread[];
+  takesComments: boolean;
+  /**
+   * Sends all the run's unsent comments.
+   */
+  send: PlanAction | null;
+  /**
+   * Shows the changes as they are now, if the work has moved on.
+   */
+  newer: PlanAction | null;
+}
+export interface DiffThread {
+  path: string;
+  side: "before" | "after";
+  line: number;
+  id: string;
+  label: string;
+  notes: ThreadNote[];
+}
+/**
+ * A comment, a reply, an outcome, a finding or a doubt. All of it is plain text.
+ */
+export interface ThreadNote {
+  author: string;
+  text: string;
+  label: string;
+  withdraw: PlanAction | null;
 }
 export interface BlobParams {
   uri: string;
@@ -640,6 +734,7 @@ export interface CommandArguments {
   "planrun.diff": PlanArgument;
   "planrun.report": PlanArgument;
   "planrun.preview": PlanArgument;
+  "planrun.browse": PlanArgument;
   "planrun.approve": PlanArgument;
   "planrun.reject": PlanArgument;
   "planrun.skip": PlanArgument;
@@ -654,6 +749,10 @@ export interface CommandArguments {
   "planrun.say": PlanArgument;
   "planrun.approval": PlanArgument;
   "planrun.parallel": PlanArgument;
+  "planrun.reply": PlanArgument;
+  "planrun.open": PlanArgument;
+  "planrun.submit": PlanArgument;
+  "planrun.comment": PlanArgument;
   "planrun.verify": PlanArgument;
   "planrun.recover": PlanArgument;
   "planrun.cleanup": PlanArgument;
@@ -662,6 +761,15 @@ export interface CommandArguments {
 }
 export interface CommandResult {
   run: string;
+  /**
+   * What `planrun.open` has made ready.
+   */
+  folder?: OpenedFolder | null;
+}
+export interface OpenedFolder {
+  uri: string;
+  title: string;
+  notes: string[];
 }
 /**
  * The `data` of a refusal that the user can mend.

@@ -17,6 +17,7 @@ from planrun.lsp.ext.overview import PlanList
 from planrun.lsp.ext.state import plan_state
 from planrun.lsp.features import diagnostics
 from planrun.lsp.features.apply_ticks import TickSender
+from planrun.lsp.features.arrivals import Arrivals
 from planrun.lsp.features.progress import ProgressReporter
 from planrun.lsp.features.shortfalls import ShortfallReporter
 from planrun.lsp.session import Session
@@ -50,6 +51,7 @@ class Publisher:
     def __init__(self, session: Session) -> None:
         self._session = session
         self.ticks = TickSender(session)
+        self.arrivals = Arrivals()
         self.plan_list = PlanList(session)
         self._reader = _Reader(session, self.plan_list)
         self._progress = ProgressReporter(session)
@@ -62,7 +64,9 @@ class Publisher:
         while True:
             working = False
             try:
-                changed, working = await session.in_worker(self._reader.poll)
+                changed, working, may_be_merged = await session.in_worker(self._reader.poll)
+                if may_be_merged:
+                    session.begin(self.arrivals.notice(may_be_merged))
                 if changed or session.stale or self._typing_has_paused():
                     await self._publish()
                     # In a busy run the updates would take the processor that is to draw them.
@@ -121,12 +125,15 @@ class _Reader:
         self._tips: object = None
         self._looked_at_disk = 0.0
 
-    def poll(self) -> tuple[bool, bool]:
-        """Whether anything has changed since the last call, and whether a run is working."""
+    def poll(self) -> tuple[bool, bool, list[Path]]:
+        """Whether anything has changed, whether a run works, and plans that may be merged."""
         repositories = self._backend.repositories.values()
         journals = [self._watch(each) or self._watchers[each].changed() for each in repositories]
-        changed = self._disk_changed() or any(journals)
-        return changed, any(watcher.working for watcher in self._watchers.values())
+        changed, watchers, may_be_merged = any(journals), self._watchers.values(), []
+        if time.monotonic() - self._looked_at_disk >= _DISK_POLL_S:
+            changed |= self._disk_changed()
+            may_be_merged = [plan for watcher in watchers for plan in watcher.may_be_merged()]
+        return changed, any(watcher.working for watcher in watchers), may_be_merged
 
     def read(self, open_files: list[PlanText]) -> _Update:
         session, backend = self._session, self._backend
@@ -155,7 +162,7 @@ class _Reader:
             state=messages.StateParams(plans=states),
             overview=self._plan_list.overview(analyses, watched),
             # Editors ask again by themselves after typing, so line numbers are left out.
-            lens_inputs=[(v.run, v.actions, [shown for _, shown in v.tasks]) for v in views],
+            lens_inputs=[(v.run, v.actions, v.note, [t for _, t in v.tasks]) for v in views],
             runs=runs,
         )
 
@@ -170,8 +177,6 @@ class _Reader:
         return self._watchers[repository].changed()
 
     def _disk_changed(self) -> bool:
-        if time.monotonic() - self._looked_at_disk < _DISK_POLL_S:
-            return False
         self._looked_at_disk = time.monotonic()
         # A revert or a switch of branch can undo a ticked task, and no journal records that.
         tips = [stamp_of_tip(each.checkout, None) for each in self._watchers]

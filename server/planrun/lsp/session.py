@@ -142,13 +142,15 @@ class Session:
         picked = await self.server.window_show_message_request_async(params)
         return picked.title if picked and picked in actions else None
 
-    def show(self, path: Path) -> None:
+    def show(self, what: Path | str) -> None:
+        """A file, or a web page."""
         can = self.window_can.show_document
         if can and can.support:
-            params = types.ShowDocumentParams(uri=path.as_uri(), take_focus=True)
+            uri, external = (what.as_uri(), None) if isinstance(what, Path) else (what, True)
+            params = types.ShowDocumentParams(uri=uri, external=external, take_focus=True)
             self.server.window_show_document(params)
         else:
-            self.tell(f"Open {path}")
+            self.tell(f"Open {what}")
 
     def close_file(self, uri: str) -> None:
         if self.files.pop(uri, None):

@@ -17,11 +17,13 @@ from .chat.delegation.views import RunOutcome as RunOutcome
 from .chat.session import Chat as Chat
 from .editor.buffer import Buffer as Buffer
 from .editor.lenses import lens_rows as lens_rows
+from .editor.opened_copy import plan_behind as plan_behind
 from .editor.plan_view import PlanView as PlanView
 from .editor.plan_view import analyse as analyse
 from .editor.plan_view import claims_for as claims_for
 from .editor.plan_view import current_view as current_view
 from .editor.plan_view import run_that_did as run_that_did
+from .editor.plan_view import ticks_held as ticks_held
 from .editor.plan_view import ticks_missed as ticks_missed
 from .editor.plan_view import work_of as work_of
 from .editor.remedies import Remedy as Remedy
@@ -39,6 +41,10 @@ from .editor.sidebar import plan_actions as plan_actions
 from .editor.sidebar import plan_summary as plan_summary
 from .editor.sidebar import steps_in_progress as steps_in_progress
 from .editor.sidebar import workspace_path as workspace_path
+from .editor.threads.layout import Side as Side
+from .editor.threads.layout import Spot as Spot
+from .editor.threads.layout import comment_in_diff as comment_in_diff
+from .editor.threads.layout import threads_of as threads_of
 from .evidence.boxless import done_without_a_box as done_without_a_box
 from .evidence.history import stamp_of_tip as stamp_of_tip
 from .evidence.hover_text import Paragraph as Paragraph
@@ -99,6 +105,7 @@ from .runs.confirmations import command_to_approve as command_to_approve
 from .runs.confirmations import confirmation_before as confirmation_before
 from .runs.confirmations import confirmation_file as confirmation_file
 from .runs.confirmations import confirmation_for as confirmation_for
+from .runs.diff import Comparison as Comparison
 from .runs.diff import RunDiff as RunDiff
 from .runs.diff import blob_text as blob_text
 from .runs.diff import changes_of as changes_of

@@ -9,14 +9,20 @@ from lsprotocol import types
 
 from planrun import service
 from planrun.errors import PlanrunError
-from planrun.lsp.commands import choose_repository, confirmations, maintenance, start_questions
+from planrun.lsp.commands import (
+    choose_repository,
+    confirmations,
+    maintenance,
+    start_questions,
+    step_in,
+)
 from planrun.lsp.commands.choose_reading import choose_reading
 from planrun.lsp.commands.repeats import Repeats
 from planrun.lsp.commands.target import target_of
 from planrun.lsp.commands.tick_again import tick_again
 from planrun.lsp.ext import messages, requests
 from planrun.lsp.ext.json_rpc import to_json
-from planrun.lsp.ext.messages import PlanArgument
+from planrun.lsp.ext.messages import CommandResult, PlanArgument
 from planrun.lsp.ext.refusals import only_argument, refusal, refusals
 from planrun.lsp.session import Session, path_of
 from planrun.service import Action, RunHandle, remedy_for
@@ -30,10 +36,13 @@ def register(session: Session) -> None:
     repeats, confirmer = Repeats(), confirmations.Confirmer(session)
     requests.answer(session, messages.CONFIRMATION, confirmations.confirmation)
 
-    async def once_agreed(verb: str, argument: PlanArgument) -> RunHandle | None:
+    async def once_agreed(verb: str, argument: PlanArgument) -> CommandResult | None:
+        if verb == "open":
+            return await _open(session, argument)
         asks = argument.confirm and verb in messages.VERBS_TO_CONFIRM
         agreed = await confirmer.agreed(verb, argument) if asks else argument
-        return await _execute(session, verb, agreed) if agreed else None
+        handle = await _execute(session, verb, agreed) if agreed else None
+        return CommandResult(run=handle.id) if handle else None
 
     def executor(verb: str) -> Callable[..., Awaitable[object]]:
         # pygls would coerce an annotated argument, so they are taken as they come.
@@ -44,7 +53,7 @@ def register(session: Session) -> None:
                     raise PlanrunError(f"planrun.{verb} {_USAGE}")
                 session.require_trust()
                 try:
-                    handle = await repeats.once(
+                    result = await repeats.once(
                         verb, argument, partial(once_agreed, verb, argument)
                     )
                 except (PlanrunError, OSError) as error:
@@ -53,12 +62,18 @@ def register(session: Session) -> None:
                     raise refusal(error, remedy) from None
                 finally:
                     session.stale = True
-            return handle and to_json(messages.CommandResult(run=handle.id))
+            return result and to_json(result)
 
         return execute
 
     for command in messages.PLAN_COMMANDS:
         session.server.command(command)(executor(command.removeprefix("planrun.")))
+
+
+async def _open(session: Session, argument: PlanArgument) -> CommandResult:
+    target = await target_of(session, argument)
+    handle = await target.run()
+    return CommandResult(run=handle.id, folder=await step_in.open_work(session, handle, target))
 
 
 async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHandle | None:
@@ -108,6 +123,10 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
     elif verb == "report":
         write = service.doubts_file if option == "doubts" else service.report_file
         session.show(await asyncio.to_thread(write, handle))
+    elif verb == "browse":
+        await _browse(session, handle)
+    elif verb == "comment":
+        await asyncio.to_thread(step_in.comment, handle, target, argument)
     elif verb == "resume":
         options = service.RunOptions(interactive=start_questions.can_ask(session))
         await asyncio.to_thread(service.resume, handle, options, here=option == "here")
@@ -130,6 +149,14 @@ async def _execute(session: Session, verb: str, argument: PlanArgument) -> RunHa
         action = Action(verb, "", task, argument.subject, option=option)
         await asyncio.to_thread(service.carry_out, handle, action, text, plan)
     return handle
+
+
+async def _browse(session: Session, handle: RunHandle) -> None:
+    url = (await asyncio.to_thread(service.view_of, handle)).request_url
+    # Another scheme could start any program.
+    if not url.startswith(("https://", "http://")):
+        raise PlanrunError("The run has no pull request.")
+    session.show(url)
 
 
 async def _run(

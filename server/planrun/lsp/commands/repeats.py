@@ -9,7 +9,7 @@ from planrun.service import Refusal
 
 T = TypeVar("T")
 _JUST_DONE_S = 2
-_ANSWERS = ("approve", "reject")
+_ANSWERS = ("approve", "reject", "reply")
 _ANSWERED_S = 60
 """An answer names its subject, so even a late repeat can only be a repeat."""
 

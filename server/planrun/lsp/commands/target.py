@@ -35,6 +35,10 @@ async def target_of(session: Session, argument: PlanArgument) -> Target:
     else:
         path = await session.in_worker(session.backend.plan_of_run, argument.run)
     session.in_worker(session.backend.repository, path)
+    if (real := await asyncio.to_thread(service.plan_behind, path)) != path:
+        # The copy's lines need not be those of the plan.
+        task = argument.task or _task_at(session.text_at(path), argument.line)
+        return Target(real, None, task, argument.run)
     if document := session.text_at(path):
         plan = await asyncio.to_thread(service.as_it_runs, document.plan, path)
         document = replace(document, plan=plan)

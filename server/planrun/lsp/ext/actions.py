@@ -1,6 +1,7 @@
 """Turns the service's actions into commands that a client can send back."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 
 from lsprotocol import types
@@ -29,6 +30,12 @@ class ActionConverter(Converter):
         ]
 
 
+def action_on_run(action: Action, uri: str, run_id: str) -> PlanAction:
+    """For a view that may outlast its run, and must not act on the plan's next one."""
+    offered = _plan_action(action, uri, True, True)
+    return replace(offered, arguments=[replace(offered.arguments[0], run=run_id)])
+
+
 @lru_cache(maxsize=8192)
 def lens(line: int, item: Action | str) -> Lens:
     if isinstance(item, str):
@@ -43,6 +50,7 @@ def _plan_action(action: Action, uri: str | None, asks_itself: bool, is_main: bo
     argument = PlanArgument(
         uri=uri,
         task=action.task or None,
+        text=action.text,
         subject=action.subject or None,
         option=action.option or None,
         input=wanted if asks_itself else None,

@@ -23,11 +23,12 @@ from planrun.lsp.ext.json_rpc import (
 # Commands
 
 _TO_START = ("run", "answer", "team", "goal", "revise", "reading")
-_TO_SHOW = ("log", "diff", "report", "preview")
+_TO_SHOW = ("log", "diff", "report", "preview", "browse")
 _ON_A_TASK = ("approve", "reject", "skip", "retry", "rollback", "tick")
 _ON_A_RUN = ("pause", "resume", "cancel", "land", "amend", "say", "approval", "parallel")
+_TO_STEP_IN = ("reply", "open", "submit", "comment")
 _TO_MAINTAIN = ("verify", "recover", "cleanup", "doctor")
-_VERBS = (*_TO_START, *_TO_SHOW, *_ON_A_TASK, *_ON_A_RUN, *_TO_MAINTAIN)
+_VERBS = (*_TO_START, *_TO_SHOW, *_ON_A_TASK, *_ON_A_RUN, *_TO_STEP_IN, *_TO_MAINTAIN)
 VERBS_TO_CONFIRM = ("approve", "cancel", "rollback")
 PLAN_COMMANDS = [f"planrun.{verb}" for verb in _VERBS]
 CONFIRM = "planrun.confirm"
@@ -39,6 +40,29 @@ class TextPrompt(Payload):
 
     prompt: str
     required: bool
+
+
+class Compared(Payload):
+    """The commits of a diff. Pass it back unchanged: it keeps its meaning as the run goes on."""
+
+    run: str
+    key: str | None
+    before: str
+    after: str
+
+
+class DiffLine(Payload):
+    """A line of one side's text, as `planrun/changes` or `planrun/blob` gave it."""
+
+    path: str
+    side: service.Side
+    line: int
+
+
+class DiffSpot(DiffLine):
+    compared: Compared
+    thread: Omittable[str] = None
+    """The id of the thread that a comment replies to."""
 
 
 class PlanArgument(Payload):
@@ -56,6 +80,10 @@ class PlanArgument(Payload):
     option: Omittable[str] = None
     check: Omittable[str] = None
     """The command that tells when a goal is met."""
+    at: Omittable[str] = None
+    """`FILE:LINE` for a comment on the newest work."""
+    spot: Omittable[DiffSpot] = None
+    """In place of `at`, for a comment in a diff."""
     input: Omittable[TextPrompt] = None
     """What a rich client asks for, and sends as `text`."""
     confirm: Omittable[bool] = None
@@ -70,8 +98,16 @@ class BoardArgument(Payload):
     subject: str | None = None
 
 
+class OpenedFolder(Payload):
+    uri: str
+    title: str
+    notes: list[str]
+
+
 class CommandResult(Payload):
     run: str
+    folder: Omittable[OpenedFolder] = None
+    """What `planrun.open` has made ready."""
 
 
 class PlanAction(Payload):
@@ -143,6 +179,7 @@ class RunProgress(Payload):
     remarks: list[str]
     started_at: float
     """In seconds since 1970, like the other times."""
+    changed_at: float
     ended_at: float | None
     estimate: str | None
     spent: str
@@ -157,7 +194,7 @@ class BoxState(Payload):
     end: int
     ticked: bool
     owed: bool
-    """Whether an edit to this box is on its way."""
+    """Whether an edit to this box is on its way, if only once the run has landed."""
 
 
 class TaskProgress(Payload):
@@ -180,6 +217,8 @@ class TaskProgress(Payload):
     working_since: float | None
     """The time since then is not in `spentS` yet."""
     actions: list[PlanAction]
+    question: Omittable[str] = None
+    """What its worker asks. Each option is the `text` of a `planrun.reply` in `actions`."""
     in_progress: Annotated[bool, Field(exclude_if=not_)] = False
     """Whether one of its boxes is marked `[-]` while no run has the task."""
 
@@ -396,6 +435,39 @@ class ChangesResult(Payload):
     files: list[DiffFile]
     subject: str | None
     """The subject of an approval of exactly these changes."""
+    compared: Compared | None
+    """Null for changes that are in no commit, which have no threads."""
+
+
+class ThreadsParams(Payload):
+    uri: str
+    compared: Compared
+
+
+class ThreadNote(Payload):
+    """A comment, a reply, an outcome, a finding or a doubt. All of it is plain text."""
+
+    author: str
+    text: str
+    label: str
+    withdraw: PlanAction | None
+
+
+class DiffThread(DiffLine):
+    id: str
+    label: str
+    notes: list[ThreadNote]
+
+
+class ThreadsResult(Payload):
+    """Ask again when the run's `changedAt` has changed."""
+
+    threads: list[DiffThread]
+    takes_comments: bool
+    send: PlanAction | None
+    """Sends all the run's unsent comments."""
+    newer: PlanAction | None
+    """Shows the changes as they are now, if the work has moved on."""
 
 
 class BlobParams(Payload):
@@ -444,6 +516,7 @@ FOLLOW = ClientNotification[FollowParams]("planrun/follow")
 UNDONE = ClientNotification[UndoneParams]("planrun/undone")
 CONFIRMATION = ClientRequest[ConfirmationParams, Confirmation | None]("planrun/confirmation")
 CHANGES = ClientRequest[RunTarget, ChangesResult]("planrun/changes")
+THREADS = ClientRequest[ThreadsParams, ThreadsResult]("planrun/threads")
 BLOB = ClientRequest[BlobParams, str]("planrun/blob")
 LOG = ClientRequest[RunTarget, LogResult]("planrun/log")
 AGENTS = ClientRequest[AgentsParams, list[AgentOption]]("planrun/agents")

@@ -1,4 +1,4 @@
-"""Answers the client's `planrun/*` requests: a run's changes and log, and the choice of agent."""
+"""Answers the client's `planrun/*` requests: a run's changes, threads and log, and agents."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -16,12 +16,14 @@ from planrun.lsp.ext.json_rpc import ClientRequest, Params, Result, from_json, t
 from planrun.lsp.ext.log import FollowedLogs
 from planrun.lsp.ext.messages import FileVersion, RunTarget
 from planrun.lsp.ext.refusals import file_at, refusals
+from planrun.lsp.ext.threads import threads_result
 from planrun.lsp.session import Session
 from planrun.service import RunHandle
 
 
 def register(session: Session) -> None:
     answer(session, messages.CHANGES, _changes)
+    answer(session, messages.THREADS, _threads)
     answer(session, messages.BLOB, _blob)
     answer(session, messages.LOG, partial(_log, FollowedLogs()))
     answer(session, messages.AGENTS, _agents)
@@ -50,19 +52,26 @@ def answer(
 
 
 async def _changes(session: Session, target: RunTarget) -> messages.ChangesResult:
-    def read(run: RunHandle, key: str | None) -> service.RunDiff:
-        subject = target.subject
-        return service.changes_to_approve(run, subject) if subject else service.changes_of(run, key)
+    def read(run: RunHandle, key: str | None) -> tuple[str, service.RunDiff]:
+        if target.subject:
+            return run.id, service.changes_to_approve(run, target.subject)
+        return run.id, service.changes_of(run, key)
 
     # The subject says it all, and the reviewer's request has no task.
-    changes = await _read_run(
+    run_id, changes = await _read_run(
         session, replace(target, task=None) if target.subject else target, read
     )
     files = []
     for file in changes.files:
         before, after = (side and FileVersion.of(side) for side in (file.before, file.after))
         files.append(messages.DiffFile.of(file, before=before, after=after))
-    return messages.ChangesResult.of(changes, files=files)
+    compared = changes.compared and messages.Compared.of(changes.compared, run=run_id)
+    return messages.ChangesResult.of(changes, files=files, compared=compared)
+
+
+async def _threads(session: Session, params: messages.ThreadsParams) -> messages.ThreadsResult:
+    target = RunTarget(uri=params.uri, run=params.compared.run)
+    return await _read_run(session, target, lambda run, _: threads_result(run, params))
 
 
 async def _blob(_: Session, params: messages.BlobParams) -> str:

@@ -17,14 +17,14 @@ def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> 
     owners = Owners(document.plan, document.path, view.handle)
     in_progress = service.steps_in_progress(document.plan)
 
-    def box_state(box: Box) -> messages.BoxState:
+    def box_state(box: Box, is_held: bool) -> messages.BoxState:
         at = convert.range(box.span)
         return messages.BoxState(
             line=at.start.line + 1,
             start=at.start.character,
             end=at.end.character,
             ticked=box.ticked,
-            owed=(box.span.line, inside(box).column) in owed,
+            owed=is_held or (box.span.line, inside(box).column) in owed,
         )
 
     def progress(task: TaskView) -> messages.TaskProgress:
@@ -37,6 +37,7 @@ def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> 
         )
 
     def task_state(task: Task, shown: TaskView) -> messages.PlanTask:
+        held = service.ticks_held(shown, view.handle)
         begun = task.id in in_progress and shown.key is None and shown.state == "pending"
         return messages.PlanTask.of(
             progress(shown),
@@ -47,7 +48,7 @@ def plan_state(session: Session, analysis: Analysis, owed_edits: list[Edit]) -> 
             owner=owners.of(task.spec),
             depends_on=list(task.spec.depends_on),
             risk=task.spec.risk,
-            boxes=[box_state(box) for box in task.boxes],
+            boxes=[box_state(box, at in held) for at, box in enumerate(task.boxes)],
         )
 
     return messages.PlanState(

@@ -1,9 +1,9 @@
-"""Runs as `$/progress`, and what they need as messages, for clients with no status bar of ours."""
+"""`$/progress`: of a slow command, and of runs for clients with no status bar of ours."""
 
 import asyncio
 import uuid
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -12,7 +12,38 @@ from planrun.lsp.session import Session
 from planrun.service import RunView, one_line
 
 
+@asynccontextmanager
+async def work_done(session: Session, title: str) -> AsyncIterator[Callable[[str], None]]:
+    """Gives a function by which any thread can say what is being done."""
+    loop, token = asyncio.get_running_loop(), await _new_token(session)
+
+    def send(value: object) -> None:
+        if token:
+            session.server.progress(types.ProgressParams(token=token, value=value))
+
+    def say(doing: str) -> None:
+        loop.call_soon_threadsafe(send, types.WorkDoneProgressReport(message=one_line(doing)))
+
+    send(types.WorkDoneProgressBegin(title))
+    try:
+        yield say
+    finally:
+        send(types.WorkDoneProgressEnd())
+
+
+async def _new_token(session: Session) -> types.ProgressToken | None:
+    if session.window_can.work_done_progress:
+        create = types.WorkDoneProgressCreateParams(token=uuid.uuid4().hex)
+        with suppress(JsonRpcException, TimeoutError):
+            request = session.server.window_work_done_progress_create_async(create)
+            await asyncio.wait_for(asyncio.shield(request), 2)
+            return create.token
+    return None
+
+
 class ProgressReporter:
+    """Also tells what the runs need, in messages."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self._tokens: dict[str, types.ProgressToken] = {}
@@ -45,11 +76,8 @@ class ProgressReporter:
                 why = f": {run.activity}" if run.activity else ""
                 self._end(run.id, f"{run.accepted}/{run.total} {run.label}{why}")
         elif run.id not in self._tokens:
-            create = types.WorkDoneProgressCreateParams(token=uuid.uuid4().hex)
-            with suppress(JsonRpcException, TimeoutError):
-                request = self._session.server.window_work_done_progress_create_async(create)
-                await asyncio.wait_for(asyncio.shield(request), 2)
-                self._tokens[run.id] = create.token
+            if token := await _new_token(self._session):
+                self._tokens[run.id] = token
                 begin = types.WorkDoneProgressBegin(run.title, message=message, percentage=percent)
                 self._send(run.id, begin)
         elif self._reported.get(run.id) != message:

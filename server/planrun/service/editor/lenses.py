@@ -25,6 +25,9 @@ class LensRow(NamedTuple):
 
 
 def lens_rows(plan: Plan, view: PlanView) -> Iterator[LensRow]:
+    if view.note:
+        yield LensRow(plan.title_line, (view.note, *view.actions))
+        return
     run = view.run
     progress = [Action("log", f"{run.accepted}/{run.total} · {run.label}")] if run else []
     reading = [words] if (words := read_as_words(plan)) else []

@@ -1,6 +1,7 @@
 """A plan as an editor shows it: its tasks, the run that matters now, and its actions."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -26,7 +27,9 @@ from planrun.runtime.policy import policy_for
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.chat.checklist.api import is_of_an_earlier_checklist, was_replaced
 from planrun.service.editor.buffer import Buffer
+from planrun.service.editor.opened_copy import OpenedCopy, opened_copy
 from planrun.service.editor.plan_status import TaskOverlay
+from planrun.service.editor.threads.topics import withdrawal
 from planrun.service.evidence.boxless import boxless_records, done_without_a_box
 from planrun.service.evidence.landed import RUNS_WITH_EVIDENCE, landed_work, recent_handles
 from planrun.service.evidence.weigh import in_trailers, landed_ticks, oldest_landed
@@ -42,6 +45,7 @@ from planrun.service.views.run import view_of
 from planrun.service.views.tally import counted
 
 _PREVIEW = Action("preview", "Preview the run")
+_PULL_REQUEST = Action("browse", "Show the pull request")
 _IN_PLACE = Action("run", "Run in place", option="in-place")
 _WORKTREE = Input("The worktree's full path", required=True)
 _IN_A_WORKTREE = Action("run", "Run in a worktree", input=_WORKTREE, option="worktree")
@@ -62,6 +66,8 @@ class PlanView(NamedTuple):
     last_run: RunState | None
     """How its newest run stands, even one that is not shown."""
     reading_actions: tuple[Action, ...]
+    note: str = ""
+    """Why it cannot be run from here."""
 
 
 def analyse(
@@ -99,6 +105,8 @@ def plan_view(
     plan: Plan, path: Path, repository: Repository | None, buffer: Buffer | None
 ) -> PlanView:
     """The plan with what its runs know of it. Give `buffer` if the text is an editor's."""
+    if copy := opened_copy(path, repository):
+        return _of_a_copy(plan, path, copy)
     overlay = TaskOverlay(plan)
     views = overlay.views
     diagnostics: list[Diagnostic] = []
@@ -121,6 +129,8 @@ def plan_view(
         recent = run.finished and run.changed_at > time.time() - RECENT_S
         shown_run, shown = (run_view, handle) if active or recent else (None, None)
         actions = run_view.actions
+        if run_view.request and run_view.request_url:
+            actions = (_PULL_REQUEST, *actions)
         if active and _has_unadopted(plan, run, run_view):
             actions = (Action("amend", "Adopt edits"), *actions)
         if active and run.hold and run.hold.wake_at is None:
@@ -146,6 +156,8 @@ def plan_view(
         if any(action.verb == "run" for action in views[task.id].actions)
     ]
     more = shown_run.more_actions if shown_run else ()
+    if shown_run and actions:
+        more += tuple(withdrawal(each) for each in shown_run.comments if each.state == "unsent")
     if not actions and runnable:
         actions, more = (Action("run", "Run plan"),), (_IN_PLACE, _IN_A_WORKTREE, _PREVIEW)
     if repository and any(task.done or _is_done_unticked(views[task.id]) for task in plan.tasks):
@@ -164,6 +176,13 @@ def plan_view(
     return PlanView(
         title, shown_run, actions, tasks, tuple(diagnostics), more, groups, shown, last_run, others
     )
+
+
+def _of_a_copy(plan: Plan, path: Path, copy: OpenedCopy) -> PlanView:
+    views = TaskOverlay(plan).views
+    tasks = tuple((task, replace(views[task.id], actions=())) for task in plan.tasks)
+    title = one_line(title_of(plan, path))
+    return PlanView(title, None, copy.actions, tasks, (), (), (), None, None, (), copy.note)
 
 
 def current_view(handle: RunHandle) -> RunView:
@@ -189,6 +208,14 @@ def claims_for(plan: Plan, path: Path) -> dict[str, str]:
     found = in_trailers(checkout, path, plan) if checkout else {}
     found = done_without_a_box(plan, path) | found
     return {name: str(claim_of(evidence)) for name, evidence in found.items()}
+
+
+def ticks_held(task: TaskView, handle: RunHandle | None) -> tuple[int, ...]:
+    """The steps that the run has accepted, and will tick in the user's file only on landing."""
+    if handle is None or handle.state.ticks_as_it_goes or handle.ended:
+        return ()
+    known = handle.state.tasks.get(task.key or "")
+    return known.verdict.steps if known and known.verdict and not known.landed else ()
 
 
 def ticks_missed(plan: Plan, path: Path, buffer: Buffer) -> list[Tick]:

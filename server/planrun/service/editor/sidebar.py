@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,7 +62,9 @@ def plan_summary(plan: Plan, view: PlanView) -> PlanSummary:
     tally = tally_of(shown for _, shown in view.tasks)
     step = next(iter(steps_in_progress(plan).values()), "")
     unticked = any(shown.is_accepted and not task.boxes for task, shown in view.tasks)
-    if step:
+    if view.note:
+        label, step = "a copy", view.note
+    elif step:
         label = "in progress"
     elif tally.accepted == tally.total:
         label = "all done" if unticked else "all ticked"
@@ -110,7 +113,7 @@ def pending_decisions(run: RunView) -> list[PendingDecision]:
             headline, failed = f"Task {task.id} {task.label}", task.state == "failed"
         elif failed:
             headline = "The run failed"
-        actions = (*prompt.actions, *(task.log_actions if task else ()))
+        actions = (*_marking_send(run, prompt.actions), *(task.log_actions if task else ()))
         tone: Tone = "failed" if failed else "attention"
         reason = prompt.reason or prompt.message
         found.append(
@@ -123,11 +126,22 @@ def plan_actions(view: PlanView) -> tuple[Action, ...]:
     """The plan's main actions, plus Changes and Log, for which a list needs buttons."""
     actions = list(view.actions)
     if view.run:
+        actions = _marking_send(view.run, actions)
         has_work = any(task.commit for task in view.run.tasks)
         if has_work and not any(a.verb == "diff" and a.task is None for a in actions):
             actions.append(Action("diff", "Changes"))
         actions.append(Action("log", "Log"))
     return tuple(actions)
+
+
+def _marking_send(run: RunView, actions: Sequence[Action]) -> list[Action]:
+    """A list's buttons are icons, and a Resume that sends comments needs one of its own."""
+    sends = run.state not in ("paused", "interrupted")
+    sends &= any(comment.state == "unsent" for comment in run.comments)
+    return [
+        replace(each, option=each.option or "comments") if sends and each.verb == "resume" else each
+        for each in actions
+    ]
 
 
 def account_of(task: TaskView, handle: RunHandle | None) -> str:

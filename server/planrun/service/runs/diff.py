@@ -1,6 +1,7 @@
 """A task's or a run's changes file by file, for an editor that compares two texts."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from planrun.engine.messages.values import Permission
 from planrun.errors import PlanrunError
 from planrun.plan.markdown.lines import is_crlf
 from planrun.repo import trees
-from planrun.repo.queries import blob_content, blob_size, changes_between
+from planrun.repo.queries import blob_content, blob_size, changes_between, commit_named
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.plans.workspace import repository_for
 from planrun.service.runs import log
@@ -22,7 +23,7 @@ from planrun.service.views.questions import (
     request_text,
 )
 
-_LARGEST_SHOWN_BYTES = 5_000_000
+LARGEST_SHOWN_BYTES = 5_000_000
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _FILE_HEADER = re.compile(r"^--- (.*)\n\+\+\+ \1\n(?=@@ )", re.MULTILINE)
 _ORDINARY, _LINK = "100644", "120000"
@@ -41,11 +42,27 @@ class ChangedFile(NamedTuple):
     after: DiffSide | None
 
 
+class Comparison(NamedTuple):
+    """The two commits of a diff. `key` is the task's, or None for the run's."""
+
+    key: str | None
+    before: str
+    after: str
+
+
+class _Shown(NamedTuple):
+    text: str
+    heading_lines: int | None = None
+    """How many lines come before the file's own. None if the text only describes the file."""
+
+
 class RunDiff(NamedTuple):
     title: str
     files: list[ChangedFile]
     subject: str | None
     """Names the gate or request that an approval of exactly these changes answers."""
+    compared: Comparison | None = None
+    """None for an edit that an agent asks to make, which is in no commit."""
 
 
 def changes_of(handle: RunHandle, key: str | None) -> RunDiff:
@@ -57,18 +74,41 @@ def changes_of(handle: RunHandle, key: str | None) -> RunDiff:
         if (asked := oldest_request(run, key)) and asked.diff:
             return changes_to_approve(handle, asked.id)
         subject = task.gate.subject if task.gate and task.gate.kind == "after" else None
-    commits = log.commits_compared(run, key)
-    root = handle.repository.root
+    compared, root = comparison_of(handle, key), handle.repository.root
     files = [
         ChangedFile(
-            visible(change.path).replace("\n", "<U+000A>"),
+            shown_path(change.path),
             _side(root, change.before, change),
             _side(root, change.after, change),
         )
-        for change in (changes_between(root, *commits) if commits else [])
-        if key is None or change.path != run.origin.plan
+        for change in (changes_in(handle, compared) if compared else [])
     ]
-    return RunDiff(title, files, subject)
+    return RunDiff(title, files, subject, compared)
+
+
+def comparison_of(handle: RunHandle, key: str | None) -> Comparison | None:
+    """None while there is no work."""
+    if (commits := log.commits_compared(handle.state, key)) is None:
+        return None
+    return Comparison(key, *(_commit_id(handle.repository.root, name) for name in commits))
+
+
+@lru_cache(maxsize=256)
+def _commit_id(root: Path, name: str) -> str:
+    """`name` is an id, or the parent of one."""
+    return name if _OBJECT_ID.fullmatch(name) else commit_named(root, name) or name
+
+
+def changes_in(handle: RunHandle, compared: Comparison) -> list[trees.FileChange]:
+    if not (_OBJECT_ID.fullmatch(compared.before) and _OBJECT_ID.fullmatch(compared.after)):
+        raise PlanrunError("Those are not the ids of commits. Open the changes again.")
+    changes = changes_between(handle.repository.root, compared.before, compared.after)
+    hidden = None if compared.key is None else handle.state.origin.plan
+    return [change for change in changes if change.path != hidden]
+
+
+def shown_path(path: str) -> str:
+    return visible(path).replace("\n", "<U+000A>")
 
 
 def changes_to_approve(handle: RunHandle, subject: str) -> RunDiff:
@@ -101,40 +141,56 @@ def _waiting(handle: RunHandle, subject: str) -> Permission:
 def blob_text(plan: Path, blob: str) -> str:
     if not _OBJECT_ID.fullmatch(blob):
         raise PlanrunError("That is not the id of a file in git. Open the changes again.")
-    return _text_of(repository_for(plan).root, blob)
+    return _shown(repository_for(plan).root, blob).text
 
 
-def _text_of(root: Path, blob: str) -> str:
+def _shown(root: Path, blob: str) -> _Shown:
     """A file's text, with what an editor would not draw put into words."""
     size = blob_size(root, blob)
     if size == 0:
-        return "An empty file.\n"
-    if size > _LARGEST_SHOWN_BYTES:
-        return f"A file of {size:,} bytes ({blob[:7]}): too large to show.\n"
+        return _Shown("An empty file.\n")
+    if size > LARGEST_SHOWN_BYTES:
+        return _Shown(f"A file of {size:,} bytes ({blob[:7]}): too large to show.\n")
     content = blob_content(root, blob)
     if b"\0" in content[:8000]:
-        return f"A binary file of {size:,} bytes ({blob[:7]}).\n"
+        return _Shown(f"A binary file of {size:,} bytes ({blob[:7]}).\n")
     text = content.decode(errors="backslashreplace")
     if is_crlf(text):
-        text = "Lines end in CRLF\n\n" + text.replace("\r\n", "\n")
-    return visible(text)
+        return _headed("Lines end in CRLF", _Shown(visible(text.replace("\r\n", "\n")), 0))
+    return _Shown(visible(text), 0)
+
+
+def _headed(heading: str, below: _Shown) -> _Shown:
+    count = None if below.heading_lines is None else below.heading_lines + 2
+    return _Shown(f"{heading}\n\n{below.text}", count)
+
+
+@lru_cache(maxsize=256)
+def heading_lines(root: Path, blob: trees.Blob, change: trees.FileChange) -> int | None:
+    """How many lines a side shows before the file's own. None if it shows none of those."""
+    return (_described(root, blob, change) or _shown(root, blob.id)).heading_lines
 
 
 def _side(root: Path, blob: trees.Blob | None, change: trees.FileChange) -> DiffSide | None:
-    """A side says what kind of file it is, wherever two texts alone would hide that."""
     if blob is None:
         return None
+    described = _described(root, blob, change)
+    return DiffSide(text=described.text) if described else DiffSide(blob=blob.id)
+
+
+def _described(root: Path, blob: trees.Blob, change: trees.FileChange) -> _Shown | None:
+    """A side says what kind of file it is, wherever two texts alone would hide that."""
     if blob.mode == trees.SUBMODULE:
-        return DiffSide(text=f"Submodule at {blob.id}\n")
+        return _Shown(f"Submodule at {blob.id}\n")
     if blob.mode == _LINK:
-        return DiffSide(text=f"Symbolic link to {_text_of(root, blob.id)}\n")
+        return _Shown(f"Symbolic link to {_shown(root, blob.id).text}\n")
     before, after = change.before, change.after
     if after is None or after.mode == (before.mode if before else _ORDINARY):
-        return DiffSide(blob=blob.id)
-    mode = f"File mode {blob.mode}\n"
+        return None
+    mode = f"File mode {blob.mode}"
     if before and before.id == after.id:
-        return DiffSide(text=mode)
-    return DiffSide(text=f"{mode}\n{_text_of(root, blob.id)}")
+        return _Shown(f"{mode}\n")
+    return _headed(mode, _shown(root, blob.id))
 
 
 def files_in_request(diff: str) -> list[ChangedFile]:

@@ -7,9 +7,12 @@ from pathlib import Path
 from planrun.errors import PlanrunError
 from planrun.runtime import controller_process
 from planrun.runtime.runs.repository import Repository, RunHandle
+from planrun.service.evidence.history import stamp_of_tip
 from planrun.service.plans.lookup import RECENT_S
+from planrun.service.runs.arrival import awaits_arrival
 from planrun.service.view_types import RunView
 from planrun.service.views.log_lines import narrate
+from planrun.store.file_stamps import stamp_of
 
 _POLL_S = 0.05
 
@@ -47,6 +50,7 @@ class RunWatcher:
         self._version: object = self
         self._handles: list[RunHandle] = []
         self._stamp: object = None
+        self._tips: dict[str, object] = {}
         self.plans: set[Path] = set()
         """The plans that have had an unfinished run while this was watching."""
         self.recent_plans: set[Path] = set()
@@ -70,6 +74,20 @@ class RunWatcher:
         stamp = trouble or (self._version, list(map(_liveness, self._handles)))
         changed, self._stamp = stamp != self._stamp, stamp
         return changed
+
+    def may_be_merged(self) -> list[Path]:
+        """The plans of complete runs whose branch or remote may have moved since the last call."""
+        waiting = [handle for handle in self._handles if awaits_arrival(handle)]
+        known, self._tips = self._tips, {handle.id: _tips_for(handle) for handle in waiting}
+        return [each.plan for each in waiting if known.get(each.id) != self._tips[each.id]]
+
+
+def _tips_for(handle: RunHandle) -> object:
+    checkout, branch = handle.repository.checkout, handle.state.origin.base_branch
+    # A push moves only the remote's ref. A fetch is seen even if that ref has another name.
+    remotes = (each / branch for each in sorted(checkout.git_dir.glob("refs/remotes/*")))
+    fetched = tuple(map(stamp_of, (*remotes, checkout.own_git_dir / "FETCH_HEAD")))
+    return handle.state.head, stamp_of_tip(checkout, branch), fetched
 
 
 def why_interrupted(handle: RunHandle) -> str:
