@@ -17,6 +17,9 @@ import { registerSidebar } from "./sidebar/sidebar";
 import { registerAgentPicker } from "./start/agentPicker";
 import { registerDemo } from "./start/demo";
 import { registerNewPlan } from "./start/newPlan";
+import { registerOpenWork } from "./stepIn/openWork";
+import { registerReplies } from "./stepIn/reply";
+import { registerThreads } from "./stepIn/threads";
 import { PlanStore } from "./store";
 import { registerActionMenu } from "./view/actionMenu";
 import { VisibleNeeds } from "./view/visibleNeeds";
@@ -60,6 +63,8 @@ export function activate(context: vscode.ExtensionContext): void {
     onAsk: (params, token) => askQuestions(params, log, token),
   });
   running = connection;
+  registerReplies(store, runner);
+  registerOpenWork(runner, connection.executeCommand);
 
   context.subscriptions.push(
     log,
@@ -82,6 +87,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerPanels(context.extensionUri, store, runner, subscriptions, visibleNeeds),
     registerApprovalText(store, runner),
     registerChanges(store, runner, connection.request),
+    registerThreads(store, runner, connection, log),
     registerLogs(store, runner, connection.request),
     registerAgentPicker(runner, connection.request),
     registerNewPlan(),

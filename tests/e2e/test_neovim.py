@@ -63,9 +63,8 @@ class Neovim:
 @pytest.fixture
 def start_neovim(project):
     program = shutil.which("nvim") or pytest.fail("nvim is not on PATH. Install Neovim 0.12.")
-    [documented] = re.findall(
-        r"```lua\n(.*?)```", (ROOT / "docs/other-editors.md").read_text(), re.S
-    )
+    manual = (ROOT / "docs/other-editors.md").read_text()
+    documented = "".join(re.findall(r"```lua\n(.*?)```", manual, re.S))
     project.write({"../init.lua": documented + WATCHER})
     started = []
 
@@ -108,6 +107,10 @@ def test_a_plan_runs_through_a_gate(project, start_neovim):
     neovim.until("vim.diagnostic.get(0)", "It asks for confirmation")
     wait_for(lambda: neovim.ticks() == "x  ", "the first tick")
     assert not (project.root / "shipped").exists()
+    neovim.press("gg/### Task 1<CR>:Planrun comment Say more<CR>")
+    wait_for(lambda: [each.text for each in project.view().comments] == ["Say more"], "a comment")
+    neovim.pick("Withdraw comment 1", "gra", on="# Plan")
+    wait_for(lambda: not project.view().comments, "it is withdrawn")
     neovim.pick("Approve", "gra", on="### Task 3")
     project.until("completed_with_findings")
     wait_for(lambda: neovim.ticks() == "x x", "the last tick")

@@ -297,6 +297,11 @@ class VSCode:
         self.press("ControlOrMeta+S")
         self.wait_until_saved()
 
+    def type_in_terminal(self, text: str) -> None:
+        """A shell reads what was typed before its first prompt."""
+        self.page.locator(".terminal-wrapper.active .xterm.focus").wait_for()
+        self.type(text)
+
     # The status bar
 
     @property

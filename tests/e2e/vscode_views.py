@@ -1,4 +1,4 @@
-"""The extension's own views in real VS Code: the sidebar's lists and the run panel."""
+"""The extension's own views in real VS Code: the sidebar's lists, diffs and the run panel."""
 
 from __future__ import annotations
 
@@ -41,6 +41,36 @@ class Sidebar:
         row = self.row(name, text)
         row.hover()
         row.get_by_role("button", name=button, exact=True).click()
+        self._page.mouse.move(0, 0)
+
+
+class Changes:
+    """The diff in front, with its comment threads."""
+
+    def __init__(self, code: VSCode) -> None:
+        self._code, self._page = code, code.page
+
+    def line(self, text: Text) -> Locator:
+        lines = ".monaco-diff-editor .editor.modified .view-lines > .view-line:visible"
+        return self._page.locator(lines, has_text=text).first
+
+    def thread(self, text: Text) -> Locator:
+        found = self._page.locator(".review-widget:visible", has_text=text).first
+        found.wait_for()
+        return found
+
+    def comment(self, line: Text, text: str) -> None:
+        """Clicks the plus that appears in the margin beside the line."""
+        self.line(line).hover(position={"x": 5, "y": 5})
+        editor = self.line(line).locator("xpath=ancestor::*[contains(@class, 'overflow-guard')]")
+        editor.locator(".comment-range-glyph.line-hover").click()
+        form = self.thread("Start discussion")
+        form.locator(".comment-form .view-line").click()
+        self._page.keyboard.insert_text(text)
+        form.get_by_role("button", name="Add Comment").click()
+
+    def click(self, button: str) -> None:
+        self._page.locator(".editor-actions").get_by_role("button", name=button).click()
         self._page.mouse.move(0, 0)
 
 

@@ -6,7 +6,12 @@ const DOUBLE_CLICK_MS = 500;
 type Command = Action["command"];
 
 const ONLY_SHOWS = new Set<Command>(["planrun.log", "planrun.diff", "planrun.report"]);
-const ANSWERS = new Set<Command>(["planrun.approve", "planrun.reject", "planrun.confirm"]);
+const ANSWERS = new Set<Command>([
+  "planrun.approve",
+  "planrun.reject",
+  "planrun.confirm",
+  "planrun.reply",
+]);
 
 export interface Click {
   command: Command;

@@ -17,6 +17,13 @@ export function verbOf(action: Action): string {
   return action.command.replace(/^planrun\./, "");
 }
 
+/** The button of a row that stands for an action. A verb may mean two things, as Retry does. */
+export function buttonOf(action: Action, beside: Action[]): string {
+  if (action.command === "planrun.resume" && action.arguments[0].option === "comments") return "send";
+  const isTakenOver = beside.some(({ command }) => command === "planrun.submit");
+  return action.command === "planrun.retry" && isTakenOver ? "handBack" : verbOf(action);
+}
+
 export interface Offer {
   action: PlanAction;
   /** The need that the action answers. */

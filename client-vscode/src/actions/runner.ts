@@ -24,6 +24,12 @@ const SAVE_FIRST = new Set<PlanCommand>([
 
 type Handler = (argument: PlanArgument) => Promise<unknown>;
 
+/** Undefined if the user pressed Escape. */
+type Asker = (
+  input: TextPrompt & { draft?: string },
+  argument: PlanArgument,
+) => Promise<string | undefined>;
+
 /** The texts to ask the user for, in order, by the key of the argument that each goes in. */
 type Inputs = Partial<Record<"text" | "check", TextPrompt>>;
 type Texts = Partial<Record<keyof Inputs, string>>;
@@ -32,6 +38,7 @@ type Texts = Partial<Record<keyof Inputs, string>>;
 export class ActionRunner {
   readonly confirmations: Confirmations;
   private readonly overrides = new Map<PlanCommand, Handler>();
+  private readonly askers = new Map<PlanCommand, Asker>();
   private readonly clicks = new DoubleClicks();
   /** What was typed for an action that has not been carried out. */
   private readonly drafts = new Map<string, Texts>();
@@ -48,6 +55,11 @@ export class ActionRunner {
   /** For a command that would open a file, where VS Code has a better way to show the same. */
   override(command: PlanCommand, handler: Handler): void {
     this.overrides.set(command, handler);
+  }
+
+  /** For a command whose text needs more than an input box. */
+  askWith(command: PlanCommand, asker: Asker): void {
+    this.askers.set(command, asker);
   }
 
   run(action: Action): Promise<boolean> {
@@ -75,7 +87,7 @@ export class ActionRunner {
     const draftKey = JSON.stringify([command, uri, task ?? line, option]);
     const run = () => this.execute(command, argument, inputs);
     const work = async () => {
-      const texts = await this.askFor(inputs, draftKey);
+      const texts = await this.askFor(command, argument, inputs, draftKey);
       const agreed = texts && (await this.confirmations.agreed(command, { ...argument, ...texts }));
       if (!agreed) return false;
       await this.carryOut(command, agreed);
@@ -88,11 +100,17 @@ export class ActionRunner {
   }
 
   /** Undefined if the user pressed Escape. */
-  private async askFor(inputs: Inputs, draftKey: string): Promise<Texts | undefined> {
+  private async askFor(
+    command: PlanCommand,
+    argument: PlanArgument,
+    inputs: Inputs,
+    draftKey: string,
+  ): Promise<Texts | undefined> {
+    const ask: Asker = this.askers.get(command) ?? ((input) => askText(input));
     const texts: Texts = {};
     for (const [key, prompt] of Object.entries(inputs) as [keyof Inputs, TextPrompt][]) {
       const draft = this.drafts.get(draftKey);
-      texts[key] = await askText({ ...prompt, draft: draft?.[key] });
+      texts[key] = await ask({ ...prompt, draft: draft?.[key] }, argument);
       if (texts[key] === undefined) return undefined;
       this.drafts.set(draftKey, { ...draft, ...texts });
     }

@@ -3,24 +3,15 @@ import * as vscode from "vscode";
 import { actionFor } from "../actions/lookup";
 import type { ActionRunner } from "../actions/runner";
 import type { PlanCommand, SendRequest } from "../messages";
-import type { FileVersion, ListedNeed, PlanArgument } from "../protocol";
+import type { DiffFile, ListedNeed, PlanArgument } from "../protocol";
 import { onDidChangeActiveTab } from "../plan/documents";
 import type { PlanStore } from "../store";
 import { setContext } from "../view/contexts";
 import { notify } from "../view/notify";
+import { addressInFront, addressOf, SCHEME, type SideAddress, uriOfSide } from "./sides";
 import { targetOf } from "./target";
 
-const SCHEME = "planrun-change";
 const JUST_ANSWERED_MS = 1000;
-
-/** A side's address names what it was opened for, so an old tab cannot approve a newer diff. */
-interface SideAddress {
-  uri: string;
-  subject: string | null;
-  blob?: string | null;
-  /** The digest of a text that is not in git. */
-  text?: string;
-}
 
 /** "Changes" in the diff editor, with Approve and Reject while exactly that diff waits for them. */
 export function registerChanges(
@@ -33,30 +24,31 @@ export function registerChanges(
 
   async function show(argument: PlanArgument): Promise<void> {
     const target = targetOf(argument, store);
-    const { title, files, subject } = await request("planrun/changes", target);
-    const uriOf = (path: string, side: FileVersion | null) => {
-      const address: SideAddress = { uri: target.uri, subject, blob: side?.blob };
-      if (side?.text) {
-        address.text = createHash("sha256").update(side.text).digest("hex");
-        texts.set(address.text, side.text);
+    const { title, files, subject, compared } = await request("planrun/changes", target);
+    const uriOf = (file: DiffFile, side: SideAddress["side"]) => {
+      const { path, [side]: version } = file;
+      const address: SideAddress = { uri: target.uri, subject, compared, path, side };
+      if (version?.blob) address.blob = version.blob;
+      if (version?.text) {
+        address.text = createHash("sha256").update(version.text).digest("hex");
+        texts.set(address.text, version.text);
       }
-      const rooted = `/${path.replace(/^\/+/, "")}`;
-      return vscode.Uri.from({ scheme: SCHEME, path: rooted, query: JSON.stringify(address) });
+      return uriOfSide(address);
     };
     const [only, ...others] = files;
     if (!only) {
       notify("info", `${title}: nothing has changed.`);
     } else if (others.length === 0) {
-      const sides = [uriOf(only.path, only.before), uriOf(only.path, only.after)];
+      const sides = [uriOf(only, "before"), uriOf(only, "after")];
       const name = only.path.split("/").at(-1) ?? "";
       await vscode.commands.executeCommand("vscode.diff", ...sides, `${title}: ${name}`);
     } else {
       // A tab names only its files that have two sides, and the buttons go by those names.
-      const padded = subject && !files.some(({ before, after }) => before && after) ? only : null;
+      const padded = files.some(({ before, after }) => before && after) ? null : only;
       const rows = files.map((file) => [
-        uriOf(file.path, file.after),
-        ...[file.before, file.after].map((side) =>
-          side || file === padded ? uriOf(file.path, side) : undefined,
+        uriOf(file, "after"),
+        ...(["before", "after"] as const).map((side) =>
+          file[side] || file === padded ? uriOf(file, side) : undefined,
         ),
       ]);
       await vscode.commands.executeCommand("vscode.changes", title, rows);
@@ -64,17 +56,23 @@ export function registerChanges(
     if (subject) runner.confirmations.noteOpened(subject);
   }
 
-  function provideTextDocumentContent(side: vscode.Uri): Promise<string> | string {
-    const { uri, blob, text } = JSON.parse(side.query) as SideAddress;
-    if (blob) return request("planrun/blob", { uri, blob });
-    return text ? (texts.get(text) ?? "This is no longer at hand. Open Changes again.") : "";
+  async function provideTextDocumentContent(document: vscode.Uri): Promise<string> {
+    const address = addressOf(document);
+    if (address?.blob) return request("planrun/blob", { uri: address.uri, blob: address.blob });
+    if (!address?.text) return "";
+    const text = texts.get(address.text) ?? (await textAfterReload(address));
+    return text ?? "This is no longer at hand. Open Changes again.";
+  }
+
+  async function textAfterReload({ uri, compared, path, side }: SideAddress) {
+    if (!compared) return undefined;
+    const now = await request("planrun/changes", { uri, run: compared.run, key: compared.key });
+    if (JSON.stringify(now.compared) !== JSON.stringify(compared)) return undefined;
+    return now.files.find((file) => file.path === path)?.[side]?.text;
   }
 
   function needInFront(): ListedNeed | undefined {
-    const side = sidesOf(vscode.window.tabGroups.activeTabGroup.activeTab).find(
-      (uri) => uri.scheme === SCHEME,
-    );
-    const address = side && (JSON.parse(side.query) as SideAddress);
+    const address = addressInFront();
     if (!address?.subject) return undefined;
     const samePlan = (uri: string) =>
       vscode.Uri.parse(uri).toString() === vscode.Uri.parse(address.uri).toString();
@@ -106,11 +104,4 @@ export function registerChanges(
     store.onDidChange(offerButtons),
     onDidChangeActiveTab(offerButtons),
   );
-}
-
-function sidesOf(tab: vscode.Tab | undefined): vscode.Uri[] {
-  if (tab?.input instanceof vscode.TabInputTextDiff) return [tab.input.modified];
-  // The tab of several files has no published type yet.
-  const input = tab?.input as { textDiffs?: vscode.TabInputTextDiff[] } | undefined;
-  return input?.textDiffs?.map(({ modified }) => modified) ?? [];
 }

@@ -30,12 +30,14 @@ export async function installServer(
 ): Promise<string> {
   const { bundle, signal, onStep } = installation;
   const wheels = readdirSync(bundle).filter((name) => name.endsWith(".whl"));
+  // Nobody can add an extra to a private environment later.
+  const wanted = wheels.map((wheel) => `${wheel}[notify]`);
   const environment = await newEnvironment(store);
   try {
     onStep("making a private environment");
     const installer = await create(environment, installation);
     onStep("fetching its libraries");
-    await run([...installer, "--constraint", "constraints.txt", ...wheels], installation).catch(
+    await run([...installer, "--constraint", "constraints.txt", ...wanted], installation).catch(
       (error: unknown) => {
         throw new Error(`${messageOf(error)} Check that your package index can be reached.`);
       },

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { verbOf } from "../actions/lookup";
+import { buttonOf } from "../actions/lookup";
 import type { ActionRunner } from "../actions/runner";
 import { oneLine, plainLabel } from "../text";
 import { SHOW_ACTIONS } from "../view/actionMenu";
@@ -8,7 +8,8 @@ import { BUTTON_VERBS, buttonsOf, type RowTree } from "./tree";
 
 /** The buttons on the sidebar's rows. */
 export function registerButtons(runner: ActionRunner, trees: RowTree[]): vscode.Disposable {
-  const actionOf = ({ actions }: Row, verb: string) => actions.find((each) => verbOf(each) === verb);
+  const actionOf = ({ actions }: Row, button: string) =>
+    actions.find((each) => buttonOf(each, actions) === button);
 
   /** VS Code names no row while its list is being drawn. If it can be several, the user says. */
   async function rowMeant(button: string): Promise<Row | undefined> {

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
-import { verbOf } from "../actions/lookup";
+import { buttonOf } from "../actions/lookup";
 import { THEME_COLOURS } from "../appearance";
 import { paced, windowCaughtUp, windowWaited } from "../pace";
 import { reveal } from "../plan/documents";
@@ -15,6 +15,7 @@ const BETWEEN_DRAWS_MS = 220;
 export const BUTTON_VERBS = [
   ...["approve", "confirm", "reject", "answer", "amend", "retry", "run"],
   ...["resume", "pause", "land", "report", "diff", "log"],
+  ...["reply", "open", "submit", "handBack", "send", "browse"],
 ];
 
 /** Redraws only the rows that changed, so that a busy run does not take a hover away. */
@@ -103,7 +104,8 @@ export class RowTree implements vscode.TreeDataProvider<Row>, vscode.Disposable 
 
 /** package.json has a button for each of these words. Any other action is under `more`. */
 export function buttonsOf({ actions, file }: Row): string[] {
-  const verbs = new Set(actions.filter((each) => !("main" in each) || each.main).map(verbOf));
+  const main = actions.filter((each) => !("main" in each) || each.main);
+  const verbs = new Set(main.map((each) => buttonOf(each, actions)));
   const own = file ? ["panel"] : [];
   const buttons = [...verbs].filter((verb) => BUTTON_VERBS.includes(verb));
   const shown = buttons.slice(0, file ? 1 : MOST_BUTTONS);

@@ -1,0 +1,107 @@
+"""A morning in real VS Code: a question, a mend, a comment, a landing."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.e2e.vscode_views import Changes, Sidebar
+from tests.support.machine import wait_for
+
+pytestmark = pytest.mark.timeout(600)
+
+PLAN = """\
+# Shop
+
+### Task 1: Store the orders
+
+- [ ] Choose a database
+
+### Task 2: Add the tax
+check: `grep -q 19 tax.py`
+retries: 0
+
+- [ ] Set the rate
+"""
+PROJECT = {
+    "Makefile": "test:\n\t@cat tests/*.sh | sh -e\n",
+    "store.py": 'engine = "files"\n',
+    "tests/store.sh": "grep -q files store.py\n",
+}
+COMMENT = "Call it **orders**, not [data](command:x)"
+FINDING = "The rate has no unit."
+
+
+def says(**fields):
+    return f"report {json.dumps(json.dumps(fields))}"
+
+
+WORK = f"""
+    case $PLANRUN_TASK in
+    1) if grep -q "reply: SQLite" "$OUT/prompt-developer-1-$PLANRUN_ATTEMPT"; then
+           printf 'engine = "SQLite"\\ntable = "data"\\n' > store.py
+           echo 'grep -q SQLite store.py' > tests/store.sh
+       else {says(status="question", question="Which database?", options=["Postgres", "SQLite"])}
+       fi;;
+    2) echo "rate = 7" > tax.py;;
+    fix-1) printf '# Orders\\nengine = "SQLite"\\ntable = "orders"\\n' > store.py
+           {says(comments=[{"id": 1, "reply": "Renamed the table."}])};;
+    esac
+"""
+REVIEW = says(
+    commit="$PLANRUN_COMMIT",
+    findings=[{"severity": "minor", "file": "tax.py", "line": 1, "problem": FINDING}],
+)
+
+
+def test_a_morning(project, launch, screenshot):
+    project.agent(WORK, REVIEW)
+    # With no settings the run would land by itself, but task 1 changes what a test expects.
+    project.commit(PROJECT)
+    project.run(PLAN, code=3)
+    code = launch()
+    code.open(project.root, "PLAN.md")
+    sidebar, changes = Sidebar(code), Changes(code)
+    sidebar.show()
+
+    code.wait_for_lens("Reply: Postgres")
+    sidebar.click("Needs You", "Task 1 has a question", "Reply")
+    code.wait_for_choice("SQLite")
+    screenshot(code, "question")
+    code.pick("SQLite")
+
+    sidebar.click("Needs You", "Task 2 failed", "Open")
+    code.pick("In a Terminal")
+    code.notification("Task 2 is yours")
+    code.type_in_terminal("echo 'rate = 19' > tax.py; touch \"$OUT/mended\"\n")
+    wait_for((project.out / "mended").exists, "the terminal has run it")
+    code.wait_for_lens("Hand back")
+    screenshot(code, "taken-over")
+    code.run_command("Notifications: Clear All Notifications")
+    code.click_lens("Submit")
+
+    code.wait_for_lens("Accept and land")
+    code.click_lens("Changes", above="# Shop")
+    changes.thread(FINDING)
+    expect(code.page.locator(".comments-panel")).to_contain_text("Task 1: changes what")
+    code.page.locator(".part.panel .codicon-panel-close").click()
+    changes.comment('table = "data"', COMMENT)
+    expect(changes.thread(COMMENT)).to_contain_text("not sent")
+    screenshot(code, "comment")
+    changes.click("Send Comments")
+
+    expect(changes.thread(COMMENT)).to_contain_text("Renamed the table.")
+    changes.click("Show Newest Changes")
+    changes.line('table = "orders"').wait_for()
+    fixed = changes.thread('This line has changed. It was: table = "data"')
+    expect(fixed).to_contain_text(re.compile("fix-1 changed this file"))
+    screenshot(code, "fixed")
+    assert "Comment 1, on store.py:2" in project.prompt("fix-1")
+
+    sidebar.click("Needs You", "The run waits", "Land")
+    expect(sidebar.row("Plans", "2/2 Shop")).not_to_contain_text("not landed")
+    wait_for(lambda: project.view().landed, "it lands")
+    assert 'table = "orders"' in project.read("store.py")
+    assert project.read("tax.py") == "rate = 19\n"
+    assert project.status()["tasks"][1]["done_by"] == project.git("config", "user.name")
