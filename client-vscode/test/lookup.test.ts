@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { offersOf, taskAt } from "../src/actions/lookup";
+import { buttonOf, offersOf, taskAt } from "../src/actions/lookup";
 import { action, need, plan, task } from "./fixtures";
 
 test("a line belongs to the innermost task around it", () => {
@@ -17,4 +17,12 @@ test("what answers a need comes first, and is not repeated", () => {
     { action: action("Approve", "2"), reason: "Task 2 needs approval: It is high-risk." },
     { action: action("Pause") },
   ]);
+});
+
+test("handing back and sending comments do not look like Retry and Resume", () => {
+  const [retry, resume] = [action("Retry", "2"), action("Resume")];
+  assert.equal(buttonOf(retry, [retry]), "retry");
+  assert.equal(buttonOf(retry, [action("Submit", "2"), retry]), "handBack");
+  assert.equal(buttonOf(resume, []), "resume");
+  assert.equal(buttonOf({ ...resume, arguments: [{ option: "comments" }] }, []), "send");
 });

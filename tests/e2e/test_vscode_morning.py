@@ -1,7 +1,6 @@
 """A morning in real VS Code: a question, a mend, a comment, a landing."""
 
 import json
-import re
 
 import pytest
 from playwright.sync_api import expect
@@ -95,13 +94,13 @@ def test_a_morning(project, launch, screenshot):
     changes.click("Show Newest Changes")
     changes.line('table = "orders"').wait_for()
     fixed = changes.thread('This line has changed. It was: table = "data"')
-    expect(fixed).to_contain_text(re.compile("fix-1 changed this file"))
+    expect(fixed).to_contain_text("fix-1 changed this file")
     screenshot(code, "fixed")
     assert "Comment 1, on store.py:2" in project.prompt("fix-1")
 
     sidebar.click("Needs You", "The run waits", "Land")
-    expect(sidebar.row("Plans", "2/2 Shop")).not_to_contain_text("not landed")
-    wait_for(lambda: project.view().landed, "it lands")
+    code.wait_for_status("completed with findings · 2/2")
+    assert project.view().landed
     assert 'table = "orders"' in project.read("store.py")
     assert project.read("tax.py") == "rate = 19\n"
     assert project.status()["tasks"][1]["done_by"] == project.git("config", "user.name")

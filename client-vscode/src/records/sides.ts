@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import type { Compared, DiffSpot } from "../protocol";
 
+/** package.json activates on it too, or a diff that a reload brings back would have no files. */
 export const SCHEME = "planrun-change";
 
 /** It names what it was opened for, so an old tab cannot approve, or comment on, a newer diff. */

@@ -14,6 +14,8 @@ interface Placed {
 /** Changes only the threads that differ, so that one keeps its fold and a half-typed reply. */
 export class ThreadWidgets {
   private drawn = new Map<string, { widget: vscode.CommentThread; id: string; content: string }>();
+  /** Those that the user has begun. One becomes the widget of the thread that arrives on its line. */
+  readonly begun = new Set<vscode.CommentThread>();
 
   constructor(private readonly controller: vscode.CommentController) {}
 
@@ -40,7 +42,11 @@ export class ThreadWidgets {
 
   private create(document: vscode.TextDocument, line: number): vscode.CommentThread {
     const range = document.validateRange(new vscode.Range(line - 1, 0, line - 1, 0));
-    const widget = this.controller.createCommentThread(document.uri, range, []);
+    const isThere = (each: vscode.CommentThread) =>
+      each.uri.toString() === document.uri.toString() && each.range.end.line === range.end.line;
+    const widget =
+      [...this.begun].find(isThere) ?? this.controller.createCommentThread(document.uri, range, []);
+    this.begun.delete(widget);
     widget.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
     return widget;
   }

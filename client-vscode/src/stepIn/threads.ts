@@ -22,6 +22,8 @@ export function registerThreads(
   const widgets = new ThreadWidgets(controller);
   /** By diff: the last answer, and how the runs stood when it was asked for. */
   const answers = new Map<string, { stamp: string; result: Promise<ThreadsResult | undefined> }>();
+  /** The begun threads whose comment the server has taken. */
+  const taken: vscode.CommentThread[] = [];
   let inFront: ThreadsResult | undefined;
 
   async function threadsAt(address: SideAddress | undefined): Promise<ThreadsResult | undefined> {
@@ -40,6 +42,7 @@ export function registerThreads(
   }
 
   const redraw = paced(async () => {
+    const arriving = taken.splice(0);
     const sides = vscode.workspace.textDocuments.flatMap((document) => {
       const address = addressOf(document.uri);
       return address ? [{ document, address }] : [];
@@ -53,6 +56,8 @@ export function registerThreads(
           .map((thread) => ({ document, thread, canReply: results[index]?.takesComments ?? false })),
       ),
     );
+    // Its comment has joined another thread.
+    for (const widget of arriving) if (widgets.begun.delete(widget)) widget.dispose();
     inFront = await threadsAt(addressInFront());
     setContext("changesHaveUnsent", Boolean(inFront?.send));
     setContext("changesAreStale", Boolean(inFront?.newer));
@@ -80,15 +85,18 @@ export function registerThreads(
     };
     // VS Code empties the box whether or not the comment was taken.
     const copy = { title: "Copy My Comment", run: () => vscode.env.clipboard.writeText(text) };
-    if ((await runner.attempt("planrun.comment", send, [copy])) && !id) thread.dispose();
+    if (!id) widgets.begun.add(thread);
+    if (await runner.attempt("planrun.comment", send, [copy])) taken.push(thread);
+    else widgets.begun.delete(thread);
+    answers.clear();
+    redraw();
   }
 
   async function showNewer(): Promise<void> {
-    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-    if (!inFront?.newer || !(await runner.run(inFront.newer))) return;
-    // A preview tab has been replaced already.
-    const isOpen = vscode.window.tabGroups.all.some(({ tabs }) => tab && tabs.includes(tab));
-    if (tab && isOpen && !tab.isActive) await vscode.window.tabGroups.close(tab);
+    const [tab, newer] = [vscode.window.tabGroups.activeTabGroup.activeTab, inFront?.newer];
+    if (!tab || !newer) return;
+    await vscode.window.tabGroups.close(tab);
+    await runner.run(newer);
   }
 
   const { registerCommand } = vscode.commands;

@@ -4,6 +4,7 @@ import type { ActionRunner } from "../actions/runner";
 import { documentAt, onDidChangeActiveTab } from "../plan/documents";
 import { lastMove } from "../plan/positions";
 import type { PlanState, PromptState } from "../protocol";
+import { addressInFront } from "../records/sides";
 import type { PlanStore } from "../store";
 import { oneLine } from "../text";
 import { showNotice } from "./notice";
@@ -52,13 +53,14 @@ export function announcePrompts(
     for (const plan of store.plans) {
       const document = documentAt(plan.uri);
       const isTyping = document && performance.now() - lastMove(document).atMs < TYPING_PAUSE_MS;
+      const isInFront = store.activePlan === plan || addressInFront()?.uri === plan.uri;
       for (const prompt of plan.prompts) {
         const id = JSON.stringify([plan.file, prompt.key]);
         open.add(id);
         // It would cover the buttons of a view that has come on screen since.
         if (notices.has(id) && visibleNeeds.areShownFor(plan.file)) withdraw(id);
-        // The plan itself shows what an edit has raised. It is news only to one who leaves it so.
-        if (announced.has(id) || (prompt.fromEdit && store.activePlan === plan)) continue;
+        // The plan or diff shows what the user has raised. It is news only to one who leaves it so.
+        if (announced.has(id) || (prompt.fromEdit && isInFront)) continue;
         if (isTyping) lookAgain();
         else announce(id, plan, prompt);
       }
