@@ -40,7 +40,7 @@ class Diff:
         return await self._ask("threads", compared=self.compared)
 
     async def places(self):
-        """By each thread's first text: its file, its side, the line that it is on, and its label."""
+        """By each thread's first text: its file, its side, its line's text and its label."""
         return {
             t.notes[0].text: (
                 t.path,

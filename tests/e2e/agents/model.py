@@ -1,7 +1,7 @@
 """A model that follows a script, for agents that `isolate.py` started.
 
 A script maps `ROLE:TASK:ATTEMPT`, `ROLE:TASK`, `ROLE` or `*` to steps; a review with no key of its
-own passes. Each request that offers tools takes one step:
+own passes. A request for a missing report gets none. Each other that offers tools takes one step:
 
     {"say": TEXT}   {"run": COMMAND}   {"edit": PATH, "text": TEXT}   {"tool": NAME, "input": {...}}
     {"read": PATH}          {"unasked": COMMAND}, for Codex: without asking to leave its sandbox
@@ -23,6 +23,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from tests.e2e.agents import dialects
+from tests.support.acp_agent import ASKS_FOR_A_REPORT
 
 PORT = 8080
 URL = f"http://127.0.0.1:{PORT}"
@@ -88,6 +89,8 @@ class _Worker:
     def step_for(self, body):
         if not body.get("tools"):
             return {"say": "A title"}
+        if ASKS_FOR_A_REPORT in json.dumps(body):
+            return {"say": "Done."}
         self._model.requests.append((self._role, body))
         while self._steps and "until" in self._steps[0]:
             if self._steps[0]["until"] not in json.dumps(body):
