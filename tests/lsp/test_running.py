@@ -82,10 +82,10 @@ async def test_a_failed_check_shows_on_its_task_until_retried(project, open_plan
     assert plan.text_in(found.range) == "### Task 1: Part 1"
     assert found.severity == types.DiagnosticSeverity.Error
     assert "expected 2, got 3" in found.message
-    await plan.shows("Task 1", "agent · failed", "Retry", "Skip", "Changes")
+    await plan.shows("Task 1", "agent · failed", "Retry", "Skip", "Changes", "Open")
     await plan.shows("# Plan", "0/2 · failed", "Retry", "Cancel")
     fixes = await plan.code_actions("Task 1", only=[types.CodeActionKind.QuickFix])
-    assert [fix.title for fix in fixes] == ["Retry", "Skip", "Changes", "Roll back", "Log"]
+    assert [fix.title for fix in fixes] == ["Retry", "Skip", "Changes", "Open", "Roll back", "Log"]
     assert "expected 2, got 3" in await shown_by(plan, "agent · failed", "Task 1")
     assert plan.ticks == "  "
 
@@ -113,7 +113,7 @@ async def test_reject_adopt_an_edit_and_land(project, open_plan):
     await plan.click("Run plan", "# Plan")
     await plan.shows("Task 1", "shell · needs approval", "Approve", "Reject", "Changes", "Skip")
     await plan.click("Reject", "Task 1", text="too short")
-    await plan.shows("Task 1", "shell · failed", "Retry", "Skip", "Changes")
+    await plan.shows("Task 1", "shell · failed", "Retry", "Skip", "Changes", "Open")
     await plan.click("Retry", "Task 1")
     await plan.until_run("waiting")
 
@@ -122,7 +122,7 @@ async def test_reject_adopt_an_edit_and_land(project, open_plan):
     await plan.shows("Task 2", "shell · edited", "Adopt the edit", "Skip")
     await plan.click("Adopt the edit", "Task 2")
     await plan.click("Approve", "Task 1")
-    await plan.shows("# Plan", "2/2 · completed, not landed", "Land", "Changes", "Cancel")
+    await plan.shows("# Plan", "2/2 · completed, not landed", "Land", "Changes", "Open", "Cancel")
     await plan.click("Land", "# Plan")
     await plan.shows("# Plan", "2/2 · completed")
     assert project.read("two") == "22\n"

@@ -99,7 +99,7 @@ async def test_comments_keep_to_their_lines_as_the_work_moves_on(project, start_
     assert before["deleted"] == ("gone", "before", "second", "Line 2")
     assert before["outside"][3] == "On README.md:1, outside these changes: # Project"
     assert before["whole"][3] == "On the work as a whole"
-    assert (unsent.send.title, unsent.newer) == ("Send the 9 comments", None)
+    assert (unsent.send.title, unsent.newer) == ("Send the comments", None)
 
     await act(plan, unsent.send)
     project.planrun("watch")

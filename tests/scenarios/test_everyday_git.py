@@ -100,6 +100,44 @@ def test_a_part_of_the_work_on_the_branch_is_no_landing(project):
     assert not project.status()["landed"]
 
 
+def test_a_squash_that_was_reverted_is_no_landing(project):
+    project.run(tasks(*TWO, settings=ASKS))
+    squash(project, project.view().branch)
+    project.git("revert", "--no-edit", "HEAD")
+    assert not project.status()["landed"] and project.ticks() == "  "
+
+    project.planrun("land")
+    assert project.files() == ["a", "b"] and project.ticks() == "xx"
+
+
+def rebase_landed(project):
+    project.git("switch", "-q", "-c", "upstream", "HEAD~2")
+    project.commit({"theirs": ""}, "Theirs")
+    project.git("rebase", "-q", "upstream", "main")
+
+
+def squash_landed(project):
+    project.git("reset", "-q", "--soft", "HEAD~2")
+    project.git("commit", "-q", "-m", "All of it")
+
+
+def squash_a_part_of_landed(project):
+    project.git("rm", "-q", "a")
+    squash_landed(project)
+
+
+@pytest.mark.parametrize("rewrite", [rebase_landed, squash_landed, squash_a_part_of_landed])
+def test_a_rollback_reaches_landed_work_that_the_user_has_rewritten(project, rewrite):
+    project.commit({"log": "0\n"})
+    steps = ("shell: `touch a`", "shell: `echo 1 >> log; touch b`")
+    project.run(tasks(*steps, settings=ASKS | {"land": "auto"}))
+    rewrite(project)
+
+    project.planrun("rollback", "2")
+    assert project.read("log") == "0\n" and {"a", "b"} & set(project.files()) == {"a"}
+    assert project.ticks() == "x " and project.is_clean()
+
+
 def conflicting(project, rewrite=False, **settings):
     project.commit({"same": "start\n"})
     project.run(tasks("shell: `echo run > same; touch a`", settings=ASKS | settings))
@@ -122,6 +160,9 @@ def test_a_conflict_goes_to_a_developer_and_through_the_review(project, rewrite)
     assert project.subjects().count("Add the plan") == (not rewrite)
     parents = project.git("log", "-1", "--format=%p", "--grep=Planrun-Task: fix-1").split()
     assert len(parents) == (1 if rewrite else 2)
+
+    assert "add a task that undoes" in project.planrun("rollback", "1", code=2)
+    assert project.files() == ["a", "same"] and project.ticks() == "x"
 
 
 def test_a_developer_that_drops_one_side_needs_approval(project):

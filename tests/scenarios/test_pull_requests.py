@@ -7,6 +7,8 @@ import pytest
 
 from planrun.service import Delegation
 from tests.support.forge import install_forge
+from tests.support.made_up import GITHUB_TOKEN
+from tests.support.opened import commit_in, opened
 from tests.support.project import tasks
 from tests.support.remote import Remote
 
@@ -42,7 +44,7 @@ def test_a_request_is_opened_updated_and_known_once_it_is_squashed(project, tool
 
     remote.squash(branch)
     project.planrun("land")
-    assert (project.status()["landed"], project.status()["next"]) == (True, "git pull")
+    assert project.status()["landed"] and project.git("rev-parse", "main") == main
     project.git("pull", "-q")
     status = project.status()
     assert status["landed"] and [task["verified"] for task in status["tasks"]] == [True, True]
@@ -94,6 +96,103 @@ def test_a_conflict_with_the_remote_and_a_rollback_need_no_force(project):
     assert remote.files(branch) == ["a"]
     remote.squash(branch)
     assert remote.git("show", "HEAD:a") == "both"
+
+
+def push_by_hand(project, remote, branch):
+    project.git("push", "-q", "origin", branch)
+
+
+def rebase_on_the_forge(project, remote, branch):
+    project.planrun("land", "--pr")
+    remote.commit("main", "theirs", "")
+    remote.git("rebase", "-q", "origin/main", f"origin/{branch}")
+    project.git("-C", remote.path, "fetch", "-q", "../colleague", f"+HEAD:{branch}")
+
+
+def squash_on_the_forge(project, remote, branch):
+    project.planrun("land", "--pr")
+    remote.squash(branch)
+
+
+@pytest.mark.parametrize("copy", [push_by_hand, rebase_on_the_forge, squash_on_the_forge])
+def test_a_copy_on_the_remote_brings_no_rolled_back_work_back(project, copy):
+    install_forge(project)
+    remote = Remote(project, tasks(*TWO, settings=BY_REQUEST | {"land": "ask"}))
+    project.run()
+    branch = project.view().branch
+    copy(project, remote, branch)
+
+    for command in ("rollback 2", "skip 2", "resume", "land --pr"):
+        project.planrun(*command.split())
+    assert not project.status()["landed"]
+    remote.squash(branch)
+    assert {"a", "b"} & set(remote.files("main")) == {"a"}
+
+
+@pytest.mark.parametrize("plan_is", ["pushed", "untracked", "edited", "unpushed"])
+def test_the_advice_brings_a_merged_request_home_wherever_the_plan_is(project, plan_is):
+    plan = tasks(*TWO, settings=BY_REQUEST)
+    install_forge(project)
+    remote = Remote(project, plan if plan_is == "pushed" else "# An older plan\n")
+    if plan_is == "untracked":
+        project.git("rm", "-q", "PLAN.md")
+        project.git("commit", "-q", "-m", "No plan")
+        project.git("push", "-q")
+    project.write({"PLAN.md": plan})
+    if plan_is == "unpushed":
+        project.git("commit", "-q", "-a", "-m", "A new plan")
+    project.run()
+    assert "known to be merged" in project.planrun("land", "--pull", code=2)
+    remote.squash(project.view().branch)
+    remote.commit("main", "theirs", "")
+    project.planrun("land")
+
+    project.sh("sh", "-c", project.status()["next"])
+    assert project.files() == ["a", "b", "theirs"] and project.ticks() == "xx"
+    assert project.is_clean() and project.git("diff", "main", "origin/main") == ""
+    assert "Part 1" not in project.subjects() and "Nothing is left" in project.run()
+
+
+def test_a_commit_for_the_run_is_not_forgotten_when_its_request_is_merged(project):
+    install_forge(project)
+    remote = Remote(project, tasks(TWO[0], settings=BY_REQUEST))
+    project.run()
+    branch = project.view().branch
+    commit_in(project, opened(project), "mine")
+    remote.squash(branch)
+    project.git("pull", "-q")
+
+    assert not project.status()["landed"]
+    project.planrun("land")
+    assert remote.files(branch) == ["a", "mine"]
+
+
+def test_a_pushed_run_still_lands_here_after_an_amend(project):
+    install_forge(project)
+    Remote(project, tasks(TWO[0], settings=BY_REQUEST))
+    project.commit({"mine": ""})
+    project.run()
+    project.edit('"pr"', '"ask"')
+    project.planrun("amend")
+    project.git("commit", "-q", "-a", "--amend", "-m", "Mine, amended")
+
+    project.planrun("land")
+    assert project.files() == ["a", "mine"] and project.view().landed
+
+
+def test_a_secret_in_the_users_own_commits_is_not_pushed(project):
+    install_forge(project)
+    remote = Remote(project, tasks(TWO[0], settings=BY_REQUEST))
+    project.commit({"conf.py": f"token = '{GITHUB_TOKEN}'\n"})
+    said = project.run()
+    assert "would go with it hold a GitHub token" in said and GITHUB_TOKEN not in said
+    assert project.lines_in("pushes") == []
+
+    project.write({"conf.py": "token = None\n"})
+    project.git("commit", "-q", "-a", "--amend", "--no-edit")
+    project.planrun("land")
+    assert remote.files(project.view().branch) == ["a", "conf.py"]
+    assert GITHUB_TOKEN not in project.git("-C", remote.path, "log", "-p", "--all")
 
 
 def test_no_chat_agent_brings_a_push_about(project):

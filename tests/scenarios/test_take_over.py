@@ -1,7 +1,6 @@
 """A person opens a task or a run, works there, and submits or commits."""
 
 import time
-from pathlib import Path
 from unittest import mock
 
 import psutil
@@ -9,21 +8,11 @@ import psutil
 from planrun.runtime.runs.repository import Repository
 from planrun.service.maintenance.cleanup import clean_up
 from tests.support.made_up import GITHUB_TOKEN
+from tests.support.opened import commit_in, opened
 from tests.support.project import held_until, tasks
 
 CHECKED = {"checks": ["test ! -e broken"], "review": "off", "retries": 0}
 COUNTS = 'echo $PLANRUN_TASK >> "$OUT/calls"'
-
-
-def opened(project, *task):
-    said = project.sh("planrun", "open", "PLAN.md", *task).stdout
-    return Path(said.removesuffix("\n"))
-
-
-def commit_in(project, folder, name, text="", *options):
-    (folder / name).write_text(text)
-    project.sh("git", "add", name, cwd=folder)
-    project.sh("git", "commit", "-q", *(options or ("-m", f"Write {name}")), cwd=folder)
 
 
 def test_a_failed_task_is_mended_by_hand_and_checked_with_no_agent(project):
@@ -183,3 +172,38 @@ def test_an_amend_of_the_runs_last_commit_is_included(project):
     commit_in(project, opened(project), "a", "typo\n", "--amend", "--no-edit")
     project.planrun("land")
     assert project.read("a") == "typo\n" and project.view().tasks[0].verified
+
+
+def test_a_commit_that_was_included_can_be_amended(project):
+    project.run(tasks("shell: `touch a`", settings=CHECKED | {"land": "ask"}))
+    folder = opened(project)
+    commit_in(project, folder, "oops")
+    project.planrun("resume")
+    project.sh("git", "rm", "-q", "oops", cwd=folder)
+    commit_in(project, folder, "mine", "", "--amend", "--no-edit")
+
+    project.planrun("land")
+    assert project.files() == ["a", "mine"]
+
+
+def test_a_secret_in_the_opened_run_stays_there_until_it_is_amended_away(project):
+    project.run(tasks("shell: `touch a`", settings=CHECKED | {"land": "ask"}))
+    folder = opened(project)
+    commit_in(project, folder, "conf.py", f"token = '{GITHUB_TOKEN}'\n")
+    assert "Amend them" in project.planrun("land", code=None) and project.files() == []
+
+    commit_in(project, folder, "conf.py", "token = None\n", "--amend", "--no-edit")
+    project.planrun("land")
+    assert project.files() == ["a", "conf.py"] and GITHUB_TOKEN not in project.every_object()
+
+
+def test_an_edit_of_the_plan_in_the_opened_run_outlasts_later_tasks(project):
+    project.run(tasks("shell: `true`", "confirm: yes\nshell: `true`", settings=CHECKED), code=3)
+    folder = opened(project)
+    edited = (folder / "PLAN.md").read_text().replace("# Plan\n", "# Plan\n\nMy own words.\n")
+    commit_in(project, folder, "PLAN.md", edited)
+    project.planrun("resume", code=3)
+    project.planrun("approve", "2")
+    project.planrun("watch")
+
+    assert "My own words." in project.read() and project.ticks() == "xx" and project.is_clean()

@@ -40,8 +40,12 @@ class Branches:
         match effect:
             case fx.Merge():
                 return self._merge(run, effect)
-            case fx.Land(commit) if self._has_own(run):
+            case fx.Land() | fx.Push() if self._has_own(run):
                 return fx.BaseMoved()
+            case fx.Land(commit, by_pulling=True):
+                assert commit == self.merged, "it pulled a request that is not merged"
+                self.arrive(commit, squashed=True)
+                return self.outcome(run, fx.Land(commit))
             case fx.Land(commit) | fx.Push(commit) if commit in self.arrived:
                 found = self.arrived[commit]
                 if self.tips.get(USERS) == found:
@@ -74,7 +78,7 @@ class Branches:
         for_a_request = run.by_request and effect.to_land and not lands_early
         is_due = {
             OWN: self._has_own(run),
-            USERS: not run.push if self.is_rewritten else not for_a_request,
+            USERS: not for_a_request or (self.is_rewritten and not run.push),
             UPSTREAM: for_a_request and UPSTREAM in self.clashing,
         }
         branches = (OWN,) if effect.own_branch_only else is_due

@@ -42,6 +42,7 @@ class User:
                 rq.Continue(from_chat=True),
                 rq.Pause(),
                 rq.LandRun(shown, pull_request=self._sometimes(0.4)),
+                rq.LandRun(pull=True),
                 rq.Amend(),
                 rq.Say("word", from_chat=self._sometimes(0.5)),
                 rq.Waive(self._rng.choice(["review", "second", "optional"]), "why"),
@@ -75,6 +76,8 @@ class User:
         if run.rest == "cancelling":
             return [rq.Cancel(force=True)]
         if run.finished and not run.ended:
+            if run.merged_upstream == run.head and self._rng.random() < 0.5:
+                return [rq.LandRun(pull=True)]
             return self._merge(run) or [rq.LandRun()]
         tasks = list(run.tasks.values())
         asked = [rq.Amend()] * any(task.entry.proposed for task in tasks)

@@ -96,8 +96,10 @@ class Written(NamedTuple):
     """Their messages, and the lines that they added."""
 
 
-def written_between(git: Git, base: str, head: str) -> Written:
-    log = ("log", "-m", "--no-renames", "--no-show-signature", "--no-color", f"{base}..{head}")
+def written_between(git: Git, base: str, head: str, *only: str) -> Written:
+    """`only` are further arguments of `git log`, which leave commits out."""
+    options = ("-m", "--no-renames", "--no-show-signature", "--no-color")
+    log = ("log", *options, f"{base}..{head}", *only)
     paths = git.paths(*log, "--format=", "--name-only", "--diff-filter=d", "-z")
     diffs = git(*log, "--format=", "-U0", "--no-ext-diff", "--no-textconv").split("\n")
     added = (line[1:] for line in diffs if line.startswith("+"))

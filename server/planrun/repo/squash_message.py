@@ -18,7 +18,7 @@ _BULLET = re.compile(r"(?m)(?<=\n\n)\* (?=.+\n\n)")
 # An agent's words are always quoted, so they never stand at the start of a line.
 _BLOCK = re.compile(r"(?m)^Planrun-Run: .*\n(?:[\w-]+:.*\n| .*\n)*")
 # An account stands right above its trailers. A quote further up is from another commit.
-_OTHER_QUOTES = re.compile(r"(?m)^> .*\n(?:> .*\n|\n)*+(?=.)")
+_OTHER_QUOTES = re.compile(r"(?m)^> .*\n(?:> .*\n|\n)*(?!> )(?=.)")
 _REVERTS = re.compile(rf"(?m)^This reverts commit ({_ID})")
 _KIND = re.compile(r"^\w+(?:\([^)]*\))?!?: ")
 _ROLLBACK = re.compile(r"(?i)\broll back: (.+)")

@@ -58,6 +58,9 @@ class LandingAuditor(Auditor):
 
     def saw(self, run, event):
         match event:
+            case ev.EffectBegun(effect=fx.Land(by_pulling=True)):
+                assert self._asked.pull, "it pulled unasked"
+                self.exercised.add("pulled")
             case ev.EffectBegun(effect=fx.Land() | fx.Push() as effect):
                 assert self._conflict is None, "it went past a conflict"
                 is_push = isinstance(effect, fx.Push)

@@ -110,11 +110,13 @@ def cancel(
 def land(
     plan: PlanName = None,
     pull_request: bool = flag("--pr", "Push the run's branch and open a pull request instead."),
+    pull: bool = flag("--pull", "Bring the run's merged pull request to your branch."),
 ) -> None:
     """Bring a complete run to the branch that it started from, and accept its doubts."""
     handle = the_run(plan)
     seen = handle.seq
-    service.carry_out(handle, Action("land", "", option="pr" if pull_request else None))
+    option = "pull" if pull else "pr" if pull_request else None
+    service.carry_out(handle, Action("land", "", option=option))
     view = follow(handle, seen)
     conclude(handle, view)
     raise typer.Exit(0 if view.finished else view.exit_code or 1)

@@ -87,6 +87,8 @@ class Land(Tagged, frozen=True, tag="land"):
     """Fast-forward the user's branch to `commit`."""
 
     commit: str
+    by_pulling: bool = False
+    """Its pull request is merged, so the work is to come from the remote."""
 
 
 class Push(Tagged, frozen=True, tag="push"):

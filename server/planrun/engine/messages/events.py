@@ -355,6 +355,7 @@ class MergeWanted(Tagged, frozen=True, tag="merge-wanted"):
 
 class LandAsked(Tagged, frozen=True, tag="land-asked"):
     by: str
+    pull: bool = False
 
 
 class RunLanded(Tagged, frozen=True, tag="run-landed"):

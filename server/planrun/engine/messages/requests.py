@@ -155,6 +155,8 @@ class LandRun(Tagged, frozen=True, tag="land"):
     subject: str | None = None
     """Names the doubts that the person was shown."""
     pull_request: bool = False
+    pull: bool = False
+    """Bring a merged request to the user's branch."""
 
 
 class Amend(Tagged, frozen=True, tag="amend"):

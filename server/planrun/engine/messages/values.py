@@ -205,6 +205,8 @@ class Joined:
     """The id and the subject of the last of each series of commits on the run's own branch."""
     rewritten: tuple[tuple[str, str], ...] = ()
     """The old and the new id of each commit of the run's that was replayed."""
+    plan_edits: tuple[tuple[str, str], ...] = ()
+    """The plan before and after each included series that edits it."""
 
 
 @dataclass(frozen=True, slots=True)

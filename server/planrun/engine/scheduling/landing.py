@@ -43,6 +43,8 @@ class PullRequest(Landing):
     """Pushes the run's branch. Whoever merges the request lands it."""
 
     def deliver(self, run: Run) -> fx.Effect | None:
+        if run.land_asked and run.pull_asked and run.merged_upstream == run.head:
+            return fx.Land(run.head, by_pulling=True)
         return fx.Push(run.head) if run.land_asked or not run.push_withheld else None
 
     def may_move_users_branch(self, run: Run) -> bool:
@@ -83,6 +85,8 @@ def ask(change: Change, request: LandRun, by: str) -> None:
         return
     if run.unsent_comments:
         raise Refusal(f"The run has comments that are not sent. {Advice.SEND_COMMENTS}")
+    if request.pull and run.merged_upstream != run.head:
+        raise Refusal("No pull request of this run is known to be merged. Land it to find out.")
     if request.pull_request and checkout.lands_as_it_goes(run):
         raise Refusal("This run works in place, so its commits are on your branch. Push that.")
     there = [*filter(run.in_checkout, run.to_do), *checkout.awaiting_a_commit(run)]
@@ -107,7 +111,7 @@ def ask(change: Change, request: LandRun, by: str) -> None:
         change.emit(ev.PullRequestChosen(by))
     if conflict:
         conflicts.drop(change, conflict)
-    change.emit(ev.RunHeld(None, by), ev.LandAsked(by), ev.RunPaused(None))
+    change.emit(ev.RunHeld(None, by), ev.LandAsked(by, request.pull), ev.RunPaused(None))
 
 
 def note_arrival(change: Change, arrived: Arrived) -> None:

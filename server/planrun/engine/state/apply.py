@@ -177,7 +177,7 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.MergeWanted():
             run.merge = event.why
         case ev.LandAsked():
-            run.land_asked = True
+            run.land_asked, run.pull_asked = True, event.pull
         case ev.RunLanded():
             apply_landing.land(run, event)
         case ev.PullRequestChosen():

@@ -4,7 +4,7 @@ from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import Phase, Stage
 from planrun.engine.messages.values import Joined
 from planrun.engine.state.apply_task import rename_commits, update
-from planrun.engine.state.run import Run
+from planrun.engine.state.run import PlanRewrite, Run
 
 
 def join(run: Run, joined: Joined) -> None:
@@ -14,6 +14,9 @@ def join(run: Run, joined: Joined) -> None:
     if newest and newest != run.head and not any(task.landed for task in run.tasks.values()):
         run.since = newest
     run.included += joined.included
+    for before, after in joined.plan_edits:
+        run.rewrites += (PlanRewrite(before, after),)
+        run.text_version += 1
     if joined.included and run.agent_work:
         run.agent_work, run.unreviewed = run.agent_work + 1, True
     rename_commits(run, dict(joined.rewritten))
@@ -22,7 +25,8 @@ def join(run: Run, joined: Joined) -> None:
 def land(run: Run, event: ev.RunLanded) -> None:
     run.landed = run.delivered = run.fork = event.commit
     run.footing = event.landed_as or event.commit
-    run.land_asked, run.landed_notes = False, len(run.notes)
+    run.land_asked = run.pull_asked = False
+    run.landed_notes = len(run.notes)
     run.landed_rewrites = len(run.rewrites)
     run.catch_ups, run.plan_put_back = run.catch_ups + run.plan_put_back, False
     for task in list(run.tasks.values()):

@@ -175,7 +175,7 @@ class BegunEffect:
 
 
 class PlanRewrite(NamedTuple):
-    """What a task that owns the plan made of it, in a lane."""
+    """What a task that owns the plan made of it in a lane, or a person on the run's branch."""
 
     base: str
     text: str
@@ -313,6 +313,8 @@ class Run:
     merge: Literal["land", "catch-up", "include"] | None = None
     """Why the user's branch is to be merged into the run's next."""
     land_asked: bool = False
+    pull_asked: bool = False
+    """Whether that landing is to bring the merged request to the user's branch."""
     delivered: str | None = None
     """The last head that was handed over to the user, by whichever way of landing."""
     landed: str | None = None

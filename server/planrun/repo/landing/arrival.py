@@ -16,7 +16,8 @@ _MOST_PATHS = 100
 def landed_as(root: Path, fork: str, commit: str, tip: str, plan: str) -> str | None:
     """The oldest commit up to `tip` that has all that `commit` changed since `fork`.
 
-    That is `commit` itself, if `tip` descends from it. All three are ids, not names that can move.
+    That is `commit` itself, if `tip` descends from it. A reverted copy does not count.
+    All three are ids, not names that can move.
     """
     git = Git(root)
     if history.is_ancestor(git, commit, tip):
@@ -31,8 +32,21 @@ def landed_as(root: Path, fork: str, commit: str, tip: str, plan: str) -> str | 
     if not (work := [change for change in everything if change.path != plan] or everything):
         return None
     paths = [history.literal(change.path) for change in work[:_MOST_PATHS]]
-    later = git("rev-list", "--first-parent", "--reverse", f"{commit}..{tip}", "--", *paths).split()
-    return next((each for each in later[:_MOST_COMMITS] if _has(git, each, commit, work)), None)
+    listing = ("rev-list", "--first-parent", "--reverse", f"{commit}..{tip}", "--", *paths)
+    later = git(*listing).split()[:_MOST_COMMITS]
+    # Before the copy of `base`, the files look as they do after a revert of that.
+    touched = {change.path for change in work}
+    if before := [each for each in trees.changes(git, shared, base) if each.path in touched]:
+        copy = next((each for each in later if _has(git, each, base, before)), None)
+        later = later[later.index(copy) + 1 :] if copy else later
+    found = next((each for each in later if _has(git, each, commit, work)), None)
+    reverts = [FileChange(each.path, each.after, each.before) for each in work]
+    return None if found is None or _has(git, tip, base, reverts) else found
+
+
+def changes_more_than(root: Path, older: str, commit: str, plan: str) -> bool:
+    """Whether anything but the plan differs between the two commits."""
+    return any(change.path != plan for change in trees.changes(Git(root), older, commit))
 
 
 def _has(git: Git, candidate: str, commit: str, work: list[FileChange]) -> bool:

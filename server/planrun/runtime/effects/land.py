@@ -16,7 +16,9 @@ from planrun.runtime import run_branch
 from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.joining import users_commits
-from planrun.runtime.joining.join import arrival, users_tip
+from planrun.runtime.joining.arrival import arrival
+from planrun.runtime.joining.join import users_tip
+from planrun.runtime.joining.pull import pulled
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import plan_path, read_text
 from planrun.runtime.plan_rewrites import with_rewrites
@@ -36,13 +38,17 @@ def land(ctx: EffectContext, effect: fx.Land) -> fx.Outcome:
         tip = users_tip(ctx)
         if users_commits.waiting(ctx):
             return fx.BaseMoved()
-        if not (found := arrival(ctx, effect.commit, tip)):
+        if not (found := arrival(run, effect.commit, tip)):
             fast_forward.require_branch(ctx.checkout, origin.base_branch)
-            lineage = ((run.footing, tip), (tip, effect.commit))
-            if not all(history.is_ancestor(git, older, newer) for older, newer in lineage):
+            plan, target = origin.plan if origin.home == origin.checkout else None, effect.commit
+            lineage = ((run.footing, tip), (tip, target))
+            if effect.by_pulling:
+                target, found = pulled(ctx, effect.commit, tip)
+                # Others may have edited it too, which only git can bring into the file.
+                plan = None if _is_as_committed(ctx, tip) else plan
+            elif not all(history.is_ancestor(git, older, newer) for older, newer in lineage):
                 return fx.BaseMoved()
-            plan = origin.plan if origin.home == origin.checkout else None
-            _fast_forward(ctx, tip, effect.commit, plan, sources)
+            _fast_forward(ctx, tip, target, plan, sources)
             fault_point("land:merged")
     except (fast_forward.InTheWay, CutOff) as error:
         raise type(error)(f"The run has not landed. {error} Then land it.") from None
@@ -91,8 +97,7 @@ def _catch_plan_up(ctx: EffectContext, old_tip: str) -> None:
         return
     with claim:
         text, encoding = read_text(path)
-        old = trees.blob_at(ctx.git, old_tip, run.origin.plan)
-        is_unedited = old and old.id == ctx.git("hash-object", "--", run.origin.plan)
+        is_unedited = _is_as_committed(ctx, old_tip)
         ticked = (
             marked(run, text) if is_unedited and not write_marks.is_left_unsaved(path) else text
         )
@@ -103,6 +108,11 @@ def _catch_plan_up(ctx: EffectContext, old_tip: str) -> None:
         _name_split(ctx, "your edits conflict with it")
     elif rewrites and not is_written:
         _name_split(ctx, "it could not be written")
+
+
+def _is_as_committed(ctx: EffectContext, commit: str) -> bool:
+    blob = trees.blob_at(ctx.git, commit, ctx.run.origin.plan)
+    return blob is not None and blob.id == ctx.git.maybe("hash-object", "--", ctx.run.origin.plan)
 
 
 def _name_split(ctx: EffectContext, why: str) -> None:

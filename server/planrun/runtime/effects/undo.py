@@ -1,5 +1,7 @@
 """Takes tasks' commits back off the run's branch, and keeps the work that does not need them."""
 
+from itertools import product
+
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.kept import Kept, LeftOut
 from planrun.engine.rules import checkout
@@ -16,6 +18,8 @@ from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.workdirs.lane_files import LaneFiles
 from planrun.runtime.workdirs.merging import with_markers
 
+_BY_HAND = "add a task that undoes the work, or undo it yourself."
+
 
 def undo(ctx: EffectContext, effect: fx.Undo) -> fx.HeadAt:
     run, git = ctx.run, ctx.git
@@ -26,6 +30,7 @@ def undo(ctx: EffectContext, effect: fx.Undo) -> fx.HeadAt:
     first = next((index for index, (commit, *_) in enumerate(lineage) if commit in undone), None)
     if first is None:
         return fx.HeadAt(run.head)
+    _require_not_absorbed(ctx, tasks)
     ref = ctx.keep(f"rolled-back/{ctx.effect_id}", run.head)
     lane, since = LaneFiles(ctx), lineage[first:]
     on_users_branch = history.is_ancestor(git, since[0][0], f"refs/heads/{run.origin.base_branch}")
@@ -42,6 +47,21 @@ def undo(ctx: EffectContext, effect: fx.Undo) -> fx.HeadAt:
     head = _move_back(ctx, head, ref)
     new_commits = git("rev-list", "--reverse", f"{since[0][1]}..{head}").split()
     return fx.HeadAt(head, tuple(zip(replayed, new_commits, strict=True)))
+
+
+def _require_not_absorbed(ctx: EffectContext, tasks: list[TaskRun]) -> None:
+    """A replay moves a task's changes of a conflicting file into the commit that resolves that."""
+    for fix, task in product(ctx.run.tasks.values(), tasks):
+        conflict, work = fix.entry.conflict, task.work
+        if not (conflict and conflict.joined.rewritten and work):
+            continue
+        if (task.accepted_at or 0) < (fix.accepted_at or 0):
+            changed = {change.path for change in trees.changes(ctx.git, work.base, work.commit)}
+            if both := sorted(changed.intersection(conflict.work.conflicts)):
+                raise PlanrunError(
+                    f"Task {fix.spec.id} has merged task {task.spec.id}'s changes to "
+                    f"{', '.join(both[:8])} with other work. Instead, {_BY_HAND}"
+                )
 
 
 def _move_back(ctx: EffectContext, commit: str, ref: str) -> str:
@@ -88,7 +108,7 @@ def _apply(
     if conflicts:
         raise PlanrunError(
             f"Later work changed the same lines of {', '.join(conflicts[:8])}. "
-            "Roll back the task that did that first."
+            f"Roll back the task that did that first. If it was a merge, or you, {_BY_HAND}"
         )
     if (blob := trees.blob_at(ctx.git, plan_from, plan)) is None:
         return tree

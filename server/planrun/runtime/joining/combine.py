@@ -11,7 +11,7 @@ from planrun.repo import history, trees
 from planrun.runtime import run_branch
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.workdirs.lane_files import LaneFiles
-from planrun.runtime.workdirs.merging import merge_message, merged_plan, with_markers
+from planrun.runtime.workdirs.merging import merged_plan, with_markers
 
 
 class Combined(NamedTuple):
@@ -24,22 +24,40 @@ class Combined(NamedTuple):
 
 
 def merge(
-    ctx: EffectContext, head: str, theirs: str, name: str, base: str | None = None
+    ctx: EffectContext, head: str, theirs: str, message: str, base: str | None = None
 ) -> Combined:
     """`base` is work that `theirs` has by a squash, which git would take for new on both sides."""
-    git = ctx.git
-    if history.is_ancestor(git, head, theirs):
+    if history.is_ancestor(ctx.git, head, theirs):
         return Combined(theirs)
-    if base:
-        marked, conflicts = _all_at_once(LaneFiles(ctx), theirs, base, head)
-    else:
-        options = ("--no-ff", "--no-commit", "--no-autostash", "--no-verify-signatures")
-        marked, conflicts = with_markers(LaneFiles(ctx), head, "merge", *options, theirs)
-    plan = merged_plan(ctx, base or git("merge-base", head, theirs), head, theirs)
-    marked = trees.tree_with(git, marked, plan)
+    lane = LaneFiles(ctx)
+    merged = _all_at_once(lane, theirs, base, head) if base else _merged(lane, head, theirs)
+    base = base or ctx.git("merge-base", head, theirs)
+    return _merge_commit(ctx, *merged, message, base, head, theirs)
+
+
+def merge_in_two_steps(
+    ctx: EffectContext, head: str, theirs: str, message: str, landed: str
+) -> Combined:
+    """For a branch with a copy of only some of `landed`, a part of which `head` may revert."""
+    lane, base = LaneFiles(ctx), ctx.git("merge-base", head, theirs)
+    marked, first = _merged(lane, landed, theirs)
+    restored = history.commit_tree(ctx.git, marked, "The landed work\n", theirs, sign=False)
+    marked, second = _all_at_once(lane, restored, landed, head)
+    return _merge_commit(ctx, marked, sorted({*first, *second}), message, base, head, theirs)
+
+
+def _merged(lane: LaneFiles, head: str, theirs: str) -> tuple[str, list[str]]:
+    options = ("--no-ff", "--no-commit", "--no-autostash", "--no-verify-signatures")
+    return with_markers(lane, head, "merge", *options, theirs)
+
+
+def _merge_commit(
+    ctx: EffectContext, marked: str, conflicts: list[str], message: str, base: str, *sides: str
+) -> Combined:
+    head, theirs = sides
+    marked = trees.tree_with(ctx.git, marked, merged_plan(ctx, base, head, theirs))
     tree = _with_side_of(ctx, marked, theirs, conflicts)
-    commit = history.commit_tree(git, tree, merge_message(ctx, name), head, theirs)
-    return Combined(commit, conflicts, marked)
+    return Combined(history.commit_tree(ctx.git, tree, message, *sides), conflicts, marked)
 
 
 def replay(

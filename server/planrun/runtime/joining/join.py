@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.values import Conflict, Joined, SavedWork
+from planrun.engine.state.plan_marks import marked
 from planrun.errors import PlanrunError
-from planrun.repo import history
+from planrun.repo import history, trees
 from planrun.repo.landing.arrival import landed_as
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.joining import combine, users_commits
+from planrun.runtime.joining.arrival import arrival
 from planrun.runtime.joining.combine import Combined
+from planrun.runtime.workdirs.merging import merge_message
 
 PUSHED_BRANCH, UPSTREAM = "remote/branch", "remote/base"
 """Under the run's refs: its own branch and the user's, as the remote had them at the last push."""
@@ -38,7 +41,7 @@ def join(ctx: EffectContext, effect: fx.Merge) -> fx.HeadAt | fx.Conflicted | fx
                 joining.head, joining.joined = step.result.commit, step.joined
             elif effect.to_land:
                 return fx.Conflicted(_conflict(ctx, step))
-    except _LostWork as error:
+    except (_LostWork, users_commits.HoldsASecret) as error:
         if effect.to_land:
             return fx.Refused(str(error))
     return fx.HeadAt(joining.head, joined=None if joining.joined == Joined() else joining.joined)
@@ -54,11 +57,6 @@ def users_tip(ctx: EffectContext) -> str:
     return tip
 
 
-def arrival(ctx: EffectContext, commit: str, tip: str) -> str | None:
-    """The commit up to `tip` that has the work of the run's `commit`."""
-    return landed_as(ctx.checkout.root, ctx.run.fork, commit, tip, ctx.run.origin.plan)
-
-
 class _Joining:
     """Each step begins where the last one that had no conflict ended."""
 
@@ -68,13 +66,17 @@ class _Joining:
 
     def steps(self, effect: fx.Merge) -> Iterator[_Step]:
         for series in users_commits.waiting(self._ctx):
-            yield self._including(users_commits.take_in(self._ctx, self.head, series), series.tip)
+            yield self._including(users_commits.take_in(self._ctx, self.head, series), *series)
         if effect.own_branch_only:
             return
         for_a_request = self._run.by_request and effect.to_land and not self._lands_early
         if for_a_request and (pushed := self._fetched(PUSHED_BRANCH)):
-            name = f"the remote's {self._run.origin.branch}"
-            yield self._including(combine.merge(self._ctx, self.head, pushed, name), pushed)
+            base = self._copy_in(pushed)
+            message = merge_message(self._ctx, f"the remote's {self._run.origin.branch}")
+            result = combine.merge(self._ctx, self.head, pushed, message, base)
+            yield self._including(
+                result, base or self._git("merge-base", self.head, pushed), pushed
+            )
         yield from self._with_users_branch(only_if_rewritten=for_a_request)
         if for_a_request and (upstream := self._fetched(UPSTREAM)):
             yield from self._with_upstream(upstream)
@@ -92,28 +94,52 @@ class _Joining:
         tip = history.resolve(self._git, f"{self._ctx.refs}/{name}")
         return None if tip is None or history.is_ancestor(self._git, tip, self.head) else tip
 
-    def _including(self, result: Combined, tip: str) -> _Step:
+    def _copy_in(self, tip: str) -> str | None:
+        """An earlier head that `tip` has, though git would not take it for the base of a merge.
+
+        It has been squashed or rebased there, or rolled back here. Merged as it is, `tip` would
+        bring back all that the run has taken back since.
+        """
+        run, git = self._run, self._git
+        former = (f"{self._ctx.refs}/{name}" for name in ("rolled-back", "replayed"))
+        if heads := git("for-each-ref", "--format=%(objectname)", *former).split():
+            shared = git.maybe("merge-base", tip, *heads)
+            if shared and not history.is_ancestor(git, shared, self.head):
+                return shared
+        if not run.push:
+            return None
+        was_landed = run.fork != run.footing and run.fork == run.push.commit
+        copy = run.footing if was_landed else arrival(run, run.push.commit, tip)
+        return run.push.commit if copy and not history.is_ancestor(git, copy, self.head) else None
+
+    def _including(self, result: Combined, base: str, tip: str) -> _Step:
         included = (*self.joined.included, (tip, history.subject_of(self._git, tip)))
-        against = "commits on its own branch"
-        return _Step(result, tip, against, replace(self.joined, included=included))
+        joined = replace(self.joined, included=included)
+        old, new = (trees.text_at(self._git, each, self._run.origin.plan) for each in (base, tip))
+        if old and new and marked(self._run, old) != marked(self._run, new):
+            joined = replace(joined, plan_edits=(*joined.plan_edits, (old, new)))
+        return _Step(result, tip, "commits on its own branch", joined)
 
     def _with_users_branch(self, *, only_if_rewritten: bool) -> Iterator[_Step]:
         """A pull request does not publish the commits that the user has made since it began."""
         run, git, tip = self._run, self._git, users_tip(self._ctx)
         name = run.origin.base_branch
         is_rewritten = run.fork != run.footing or not history.is_ancestor(git, run.footing, tip)
-        if is_rewritten and run.push:
+        if only_if_rewritten and (run.push or not is_rewritten):
             # What is pushed cannot be replayed without force.
             return
-        if is_rewritten and not self._may_bring_back(tip):
+        message = merge_message(self._ctx, f"branch '{name}'")
+        if is_rewritten and self._may_bring_back(tip):
+            result = combine.merge_in_two_steps(self._ctx, self.head, tip, message, run.fork)
+        elif is_rewritten:
             self._ctx.keep(f"replayed/{self._ctx.effect_id}", run.head)
             result = combine.replay(self._ctx, tip, run.fork, self.head, self._own(), ours=True)
-        elif only_if_rewritten or (tip == run.footing and not is_rewritten):
+        elif tip == run.footing:
             return
         elif history.is_ancestor(git, tip, self.head):
             result = Combined(self.head)
         else:
-            result = combine.merge(self._ctx, self.head, tip, f"branch '{name}'")
+            result = combine.merge(self._ctx, self.head, tip, message, self._copy_in(tip))
         joined = replace(self.joined, footing=tip, rewritten=result.rewritten)
         yield _Step(result, tip, f"newer commits on {name}", joined)
 
@@ -138,6 +164,8 @@ class _Joining:
             if task.landed and task.commit and task.spec.id not in there
             if not history.is_ancestor(git, task.landed_as or task.commit, tip)
         ]
+        if lost and landed_as(git.folder, run.base, run.fork, tip, run.origin.plan):
+            return False
         if lost and not run.land_asked:
             raise _LostWork(
                 f"The run has not landed. {run.origin.base_branch} no longer has the commit of "
@@ -148,14 +176,8 @@ class _Joining:
 
     def _with_upstream(self, tip: str) -> Iterator[_Step]:
         """Only where the request could not be merged as it is, or would repeat a squashed one."""
-        run, base = self._run, None
-        if run.push:
-            was_landed = run.fork != run.footing and run.fork == run.push.commit
-            squash = run.footing if was_landed else arrival(self._ctx, run.push.commit, tip)
-            is_new = squash and not history.is_ancestor(self._git, squash, self.head)
-            base = run.push.commit if is_new else None
-        name = f"the remote's {run.origin.base_branch}"
-        result = combine.merge(self._ctx, self.head, tip, name, base)
+        name, base = f"the remote's {self._run.origin.base_branch}", self._copy_in(tip)
+        result = combine.merge(self._ctx, self.head, tip, merge_message(self._ctx, name), base)
         if result.conflicts or base:
             yield _Step(result, tip, f"newer commits on {name}", replace(self.joined, upstream=tip))
 

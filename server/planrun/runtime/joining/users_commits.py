@@ -4,18 +4,26 @@ import re
 from typing import NamedTuple
 
 from planrun.engine.rules import checkout
+from planrun.errors import PlanrunError
 from planrun.repo import history, trees
 from planrun.runtime import run_branch
 from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.joining import combine
 from planrun.runtime.opened.folder import OpenedFolder
+from planrun.runtime.selection.leaks import Leaks
+
+_FROM_THE_FOLDER = "opened"
 
 
 class Series(NamedTuple):
     base: str
     """The run's head that they began from."""
     tip: str
+
+
+class HoldsASecret(PlanrunError):
+    pass
 
 
 def waiting(ctx: EffectContext) -> list[Series]:
@@ -27,11 +35,7 @@ def waiting(ctx: EffectContext) -> list[Series]:
     tip = history.resolve(git, f"refs/heads/{run.origin.branch}")
     if tip and tip != run.head:
         run_branch.set_aside(ctx, run.head, tip)
-    if made := OpenedFolder(ctx.paths, ctx.checkout, run.origin.id, None).export_commits():
-        run_branch.set_aside(ctx, *made)
-    listing = ("for-each-ref", "--sort=committerdate", "--format=%(refname:lstrip=-1)")
-    names = git(*listing, f"{ctx.refs}/{run_branch.TO_INCLUDE}").split()
-    found = [Series(*name.split("-")) for name in names]
+    found = [*_kept_under(ctx, run_branch.TO_INCLUDE), *_in_opened_folder(ctx)]
     known, users = dict(run.included), f"refs/heads/{run.origin.base_branch}"
     return [
         each
@@ -40,6 +44,29 @@ def waiting(ctx: EffectContext) -> list[Series]:
         if not any(history.is_ancestor(git, each.tip, had) for had in (each.base, run.head, users))
         if not any(o.tip != each.tip and history.is_ancestor(git, each.tip, o.tip) for o in found)
     ]
+
+
+def _kept_under(ctx: EffectContext, name: str) -> list[Series]:
+    listing = ("for-each-ref", "--sort=committerdate", "--format=%(refname:lstrip=-1)")
+    return [Series(*each.split("-")) for each in ctx.git(*listing, f"{ctx.refs}/{name}").split()]
+
+
+def _in_opened_folder(ctx: EffectContext) -> list[Series]:
+    """Counted from what the run last took from there, since an amend may have replaced that."""
+    folder = OpenedFolder(ctx.paths, ctx.checkout, ctx.run.origin.id, None)
+    if not (made := folder.commits()) or made[1] in dict(ctx.run.included):
+        return []
+    (base, tip), private = made, folder.tree.private
+    if leak := Leaks(ctx, ctx.git, base).in_commits(private.written_since(base, tip)):
+        raise HoldsASecret(
+            f"The run has not landed. Your commits in {folder.tree.path} hold {leak}. "
+            "Amend them to take that out. Then land it."
+        )
+    private.export(base, tip)
+    ctx.keep(f"{_FROM_THE_FOLDER}/{base}-{tip}", tip)
+    earlier = {each.tip for each in _kept_under(ctx, _FROM_THE_FOLDER) if each.base == base}
+    taken = [commit for commit, _ in ctx.run.included if commit in earlier]
+    return [Series(taken[-1] if taken else base, tip)]
 
 
 def take_in(ctx: EffectContext, head: str, series: Series) -> combine.Combined:

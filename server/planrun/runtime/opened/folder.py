@@ -48,13 +48,11 @@ class OpenedFolder:
         else:
             write_atomically(self._record, json.dumps(asdict(opening)).encode())
 
-    def export_commits(self) -> tuple[str, str] | None:
-        """Copies the commits that were made here into the repository. Gives their base and tip."""
+    def commits(self) -> tuple[str, str] | None:
+        """The base and the tip of the commits that were made here. Only its own git has them."""
         opening = self.opening
-        if opening is None or not (tip := self.tree.private.detached_head_besides(opening.base)):
-            return None
-        self.tree.private.export(opening.base, tip)
-        return opening.base, tip
+        tip = opening and self.tree.private.detached_head_besides(opening.base)
+        return (opening.base, tip) if opening and tip else None
 
 
 def opened_folders(handle: RunHandle) -> dict[str | None, OpenedFolder]:

@@ -108,7 +108,9 @@ def _run_request(action: Action, text: str) -> rq.Request:
         case "cancel":
             return rq.Cancel(force=action.option == "force")
         case "land":
-            return rq.LandRun(action.subject, pull_request=action.option == "pr")
+            return rq.LandRun(
+                action.subject, pull_request=action.option == "pr", pull=action.option == "pull"
+            )
         case "amend":
             return rq.Amend()
         case "approval" | "parallel":

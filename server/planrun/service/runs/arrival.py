@@ -5,9 +5,11 @@ from contextlib import suppress
 
 from planrun.engine.messages.requests import Arrived
 from planrun.errors import PlanrunError
-from planrun.repo.landing.arrival import landed_as
 from planrun.repo.queries import commit_named
 from planrun.repo.remotes import last_fetched
+from planrun.runtime.joining.arrival import arrival
+from planrun.runtime.opened.folder import opened_folders
+from planrun.runtime.run_branch import takes_in_commits
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.runs import send
 from planrun.store.paths import owner_id
@@ -24,7 +26,8 @@ def notice_arrival(handle: RunHandle) -> None:
         return
 
     def found_in(tip: str | None) -> str | None:
-        return landed_as(root, run.fork, run.head, tip, run.origin.plan) if tip else None
+        found = arrival(run, run.head, tip) if tip else None
+        return found if tip and found and not _has_more_than(handle, tip) else None
 
     branch = run.origin.base_branch
     with suppress(PlanrunError):
@@ -38,3 +41,12 @@ def notice_arrival(handle: RunHandle) -> None:
             and (found := found_in(last_fetched(root, branch)))
         ):
             send.send(handle, Arrived(run.head, found, only_upstream=True))
+
+
+def _has_more_than(handle: RunHandle, tip: str) -> bool:
+    """Whether the user has made commits for the run that `tip` lacks. A landing takes them in."""
+    run, folder = handle.state, opened_folders(handle).get(None)
+    if folder and (made := folder.commits()) and made[1] not in dict(run.included):
+        return True
+    own = commit_named(handle.repository.root, f"refs/heads/{run.origin.branch}")
+    return bool(own and takes_in_commits(run) and not arrival(run, own, tip))

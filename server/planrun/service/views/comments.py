@@ -51,7 +51,7 @@ def _reply(task: TaskRun, comment: Comment) -> str:
 
 def send_action(run: Run) -> Action:
     count = len(run.unsent_comments)
-    return Action("resume", "Send the comment" if count == 1 else f"Send the {count} comments")
+    return Action("resume", "Send the comment" if count == 1 else "Send the comments")
 
 
 def comments_prompt(run: Run) -> Prompt | None:

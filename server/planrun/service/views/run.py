@@ -158,8 +158,6 @@ def command_for(view: RunView, action: Action, cwd: Path) -> str:
 
 
 def next_command(view: RunView, cwd: Path) -> str:
-    if view.request == "merged":
-        return "git pull"
     if view.state in ("paused", "interrupted", "cancelling"):
         action = view.actions[0]
     elif view.prompts:

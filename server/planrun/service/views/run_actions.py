@@ -57,6 +57,8 @@ def main_actions(run: Run, state: RunState, views: list[TaskView]) -> tuple[Acti
 
 def _land(run: Run) -> Action:
     """A button may be pressed late, and must not accept a doubt that has come since."""
+    if run.merged_upstream == run.head:
+        return Action("land", "Pull the merged request", option="pull")
     title = "Open a pull request" if run.by_request else "Land"
     title = "Update the pull request" if run.push and run.push.url else title
     return Action("land", title, subject=doubts.subject(run))
