@@ -1,12 +1,11 @@
 """A morning in real VS Code: a question, a mend, a comment, a landing."""
 
-import json
-
 import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.vscode_views import Changes, Sidebar
 from tests.support.machine import wait_for
+from tests.support.project import says
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -30,10 +29,6 @@ PROJECT = {
 }
 COMMENT = "Call it **orders**, not [data](command:x)"
 FINDING = "The rate has no unit."
-
-
-def says(**fields):
-    return f"report {json.dumps(json.dumps(fields))}"
 
 
 WORK = f"""

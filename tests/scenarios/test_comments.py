@@ -104,3 +104,22 @@ def test_a_task_that_is_added_to_a_complete_run_is_run(project):
 
     project.planrun("land")
     assert project.files() == ["a", "more-2", "more-3"] and project.is_clean()
+
+
+def test_work_from_before_a_comment_is_no_answer_to_it(project):
+    project.agent('[ -e a ] || echo bad > a; [ ! -e "$OUT/other" ] || touch b')
+    settings = ASKS | {"review": "off", "retries": 0}
+    project.run(tasks('check: `test -e "$OUT/up"`', settings=settings), code=1)
+    project.release("up")
+    project.planrun("comment", "Say good", "--at", "a:1")
+    assert "changed nothing since your comment" in project.planrun("resume", code=3)
+
+    project.release("other")
+    project.planrun("retry", "1")
+    project.planrun("watch")
+    assert "changed only other files" in project.status()["comments"][0]["outcome"]
+
+
+def test_a_failed_shell_step_takes_no_comment(project):
+    project.run(tasks("shell: `echo bad > a`\ncheck: `grep good a`", settings=ASKS), code=1)
+    assert "open the task" in project.planrun("comment", "Say good", "--at", "a:1", code=2)

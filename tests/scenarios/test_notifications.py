@@ -268,3 +268,11 @@ def test_no_agent_can_read_the_urls(project):
     project.run(tasks("check: `test -e made`"))
 
     assert "made-up" not in (project.out / "seen").read_text()
+
+
+def test_what_the_user_has_just_done_is_no_news(project):
+    project.agent("touch fix", settings=notify())
+    project.run(tasks("shell: `touch a`", settings={"checks": ["true"], "land": "ask"}))
+    before = all_told(project)
+    project.planrun("comment", "Shorter")
+    assert project.status()["state"] == "waiting" and all_told(project) == before

@@ -1,20 +1,14 @@
 """A worker asks, gives no report, or meets a rate limit."""
 
-import json
-
 import pytest
 
 from tests.support.machine import wait_for
 from tests.support.made_up import GITHUB_TOKEN
-from tests.support.project import tasks
+from tests.support.project import PASSING_REVIEW, says, tasks
 
 CHECKED = {"checks": ["true"], "review": "off"}
 COUNTS = 'echo $PLANRUN_TASK >> "$OUT/calls"'
 WHICH = "Which database?"
-
-
-def says(**fields):
-    return f"report {json.dumps(json.dumps(fields))}"
 
 
 def asks_until_told(question):
@@ -147,3 +141,24 @@ def test_a_blocked_task_that_is_retried_sees_the_users_new_commits(project):
     project.commit({"tool.cfg": ""})
     project.planrun("resume")
     assert project.files() == ["made", "tool.cfg"]
+
+
+def test_a_report_that_was_asked_for_and_cannot_be_read_is_no_success(project):
+    project.agent(silent_worker(says(status="failed", steps_left="all")))
+    assert "malformed" in project.run(tasks("retries: 0", settings=CHECKED), code=1)
+
+
+def test_a_reply_reaches_a_reviewer_that_asked_and_every_later_worker(project):
+    review = f"""
+        if [ $PLANRUN_ATTEMPT = 1 ]; then {says(question=WHICH)}; else {PASSING_REVIEW}; fi
+    """
+    project.agent(f"touch made; {says(question='Is that fine?', status='done')}", review)
+    project.run(tasks("role: reviewer", settings=CHECKED | {"land": "ask"}), code=3)
+    project.planrun("pause")
+    project.planrun("reply", "1", "SQLite")
+    project.planrun("watch")
+    project.planrun("comment", "More")
+
+    assert "fix-1 is done, and its worker also asks: Is that fine?" in project.planrun("resume")
+    assert "reply: SQLite" in project.prompt("1", 2, "reviewer")
+    assert "reply: SQLite" in project.prompt("fix-1")

@@ -4,15 +4,24 @@ import time
 from unittest import mock
 
 import psutil
+import pytest
 
 from planrun.runtime.runs.repository import Repository
 from planrun.service.maintenance.cleanup import clean_up
+from tests.support.machine import wait_for
 from tests.support.made_up import GITHUB_TOKEN
 from tests.support.opened import commit_in, opened
-from tests.support.project import held_until, tasks
+from tests.support.project import PASSING_REVIEW, held_until, says, tasks
 
 CHECKED = {"checks": ["test ! -e broken"], "review": "off", "retries": 0}
 COUNTS = 'echo $PLANRUN_TASK >> "$OUT/calls"'
+
+
+def clean_up_next_month(project):
+    """Gives why the run is kept, if it is."""
+    later = mock.patch("time.time", return_value=time.time() + 3e6)
+    with mock.patch.dict("os.environ", project.env, clear=True), later:
+        return clean_up(Repository.at(project.root))[0].kept_because
 
 
 def test_a_failed_task_is_mended_by_hand_and_checked_with_no_agent(project):
@@ -47,14 +56,9 @@ def test_a_failed_task_is_mended_by_hand_and_checked_with_no_agent(project):
     project.git("clone", "-q", ".", "../clone")
     assert f"by hand ({name})" in project.planrun("show", "PLAN.md", cwd=project.scratch / "clone")
 
-    def clean_up_next_month():
-        later = mock.patch("time.time", return_value=time.time() + 3e6)
-        with mock.patch.dict("os.environ", project.env, clear=True), later:
-            return clean_up(Repository.at(project.root))[0].kept_because
-
-    assert str(folder) in clean_up_next_month()
+    assert str(folder) in clean_up_next_month(project)
     (folder / "debug.log").unlink()
-    assert clean_up_next_month() is None and not folder.exists()
+    assert clean_up_next_month(project) is None and not folder.exists()
 
 
 def test_opening_stops_the_worker_and_handing_back_keeps_both_parts(project):
@@ -79,13 +83,78 @@ def test_opening_stops_the_worker_and_handing_back_keeps_both_parts(project):
 
 def test_a_shell_step_done_by_hand_does_not_claim_its_command(project):
     project.run(tasks("shell: `false`", settings=CHECKED), code=1)
-    (opened(project, "1") / "made").touch()
+    folder = opened(project, "1")
+    assert "Nothing was changed" in project.planrun("submit", "1", code=3)
+    (folder / "made").touch()
     project.planrun("submit", "1")
 
     [task] = project.view().tasks
     assert (task.label, task.verified) == ("checked", False)
     assert "$ false" not in project.git("log", "--format=%B") and project.files() == ["made"]
     assert "Ran `false`" not in project.planrun("report")
+
+
+@pytest.mark.parametrize("submitted", [False, True])
+def test_a_shell_step_that_is_handed_back_names_and_keeps_what_it_cannot_use(project, submitted):
+    step = 'shell: `test -e "$OUT/up"`\ncheck: `test ! -e mine`'
+    project.run(tasks(step, settings=CHECKED), code=1)
+    folder = opened(project, "1")
+    (folder / "mine").touch()
+    if submitted:
+        project.planrun("submit", "1", code=1)
+    project.release("up")
+    project.planrun("retry", "1")
+
+    assert f"left as it is in {folder}: mine" in project.planrun("watch")
+    assert str(folder) in clean_up_next_month(project)
+
+
+def test_opening_a_task_again_keeps_its_changes_for_the_worker(project):
+    project.agent("[ ! -e first ] || touch right; touch begun")
+    other = "dependsOn: []\nconfirm: yes\nshell: `touch other`"
+    project.run(tasks("check: `test -e right`", other, settings=CHECKED), code=3)
+    folder = opened(project, "1")
+    (folder / "first").touch()
+    project.planrun("submit", "1", code=3)
+    project.planrun("approve", "2")
+    project.planrun("watch", code=1)
+    (folder / "second").touch()
+    opened(project, "1")
+
+    project.planrun("retry", "1")
+    project.planrun("watch")
+    assert project.files() == ["begun", "first", "other", "right", "second"]
+
+
+def test_a_submission_is_bound_by_no_role_and_sees_the_users_new_commits(project):
+    project.agent("exit 1")
+    project.run(tasks("role: tester\ncheck: `cat app.py tool.cfg`", settings=CHECKED), code=1)
+    (opened(project, "1") / "app.py").touch()
+    project.commit({"tool.cfg": ""})
+    project.planrun("submit", "1")
+    assert project.files() == ["app.py", "tool.cfg"]
+
+
+def test_a_submission_does_not_tick_a_step_that_its_worker_left_out(project):
+    project.agent(f"echo tpyo > a; {says(steps_left=[2])}")
+    plan = tasks("check: `grep typo a`", settings=CHECKED) + "- [ ] Migrate the data\n"
+    project.run(plan, code=1)
+    (opened(project, "1") / "a").write_text("typo\n")
+    project.planrun("submit", "1", code=None)
+    assert project.read("a") == "typo\n" and project.ticks() == "x "
+
+
+def test_a_retry_of_a_blocked_submission_gives_it_to_no_agent(project):
+    project.agent(f"{COUNTS}; echo wrong > a", f'[ -e "$OUT/up" ] || exit 75; {PASSING_REVIEW}')
+    project.run(tasks("check: `grep right a`", settings=CHECKED | {"review": "task"}), code=1)
+    (opened(project, "1") / "a").write_text("right\n")
+    project.act("submit", "1")
+    wait_for(lambda: project.view().tasks[0].state == "blocked", "its review is blocked")
+    project.release("up")
+
+    project.planrun("retry", "1")
+    project.planrun("watch")
+    assert project.lines_in("calls") == ["1"] and project.read("a") == "right\n"
 
 
 def test_an_approval_never_leaves_changes_in_the_folder_behind(project):

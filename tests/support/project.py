@@ -43,6 +43,11 @@ def finding(problem, severity="major", status="done"):
     return f"report {json.dumps(json.dumps(fields))}"
 
 
+def says(**fields):
+    """For an agent's script: gives a report with these fields."""
+    return f"report {json.dumps(json.dumps(fields))}"
+
+
 def held_until(name):
     """Shell that says it has begun (`$OUT/NAME.begun`), then waits for `Project.release(name)`."""
     return f'echo $$ > "$OUT/{name}.begun"; until [ -e "$OUT/{name}" ]; do sleep 0.02; done'

@@ -32,6 +32,12 @@ def add(change: Change, request: AddComment, by: str) -> None:
         raise Refusal(reason)
     if not text:
         raise Refusal("The comment is empty. Say what should change.")
+    task = run.tasks[request.task] if request.task else None
+    if task and task.spec.kind == "shell" and task.phase is Phase.FAILED:
+        raise Refusal(
+            f"Task {task.spec.id} is a shell step that has failed, so no agent would take the "
+            "comment up. Edit its command, or open the task and mend its work."
+        )
     change.emit(
         ev.Commented(Comment(run.last_comment_id + 1, text, by, request.place, request.task))
     )

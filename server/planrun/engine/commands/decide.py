@@ -233,7 +233,7 @@ def _retry(change: Change, task: TaskRun, by: str) -> None:
     run = change.run
     halted = run.paused is not None and task.attempts > 0 and not task.settled
     doubted = task.gate is not None and task.gate.kind == "after"
-    if task.opened_by:
+    if task.goes_back_on_retry:
         take_over.hand_back(change, rq.HandBack(task.key), by)
     elif task.gate and task.gate.kind == "unknown-outcome":
         _approve(change, task, task.gate.subject, by)

@@ -26,7 +26,7 @@ def try_again(change: Change, task: TaskRun, by: str) -> None:
         to = Phase.VERIFY if only_checks and task.phase is not Phase.SKIPPED else Phase.PENDING
         change.emit(ev.TaskMoved(task.key, to, by=by))
     if task.phase is Phase.FAILED or task.block:
-        _catch_up(change, task)
+        catch_up(change, task)
 
 
 def reply(change: Change, request: ReplyToWorker, by: str) -> None:
@@ -42,10 +42,12 @@ def reply(change: Change, request: ReplyToWorker, by: str) -> None:
         ev.Replied(task.key, Exchange(asked.reason, asked.options, text, by)),
         ev.Noted(f"{name} asked: {asked.reason} Reply from {by}: {text}", task=task.key),
     )
-    _catch_up(change, task)
+    if change.run.paused is not None:
+        change.emit(ev.RunPaused(None))
+    catch_up(change, task)
 
 
-def _catch_up(change: Change, task: TaskRun) -> None:
+def catch_up(change: Change, task: TaskRun) -> None:
     """The user may have mended the cause on their own branch."""
     if not checkout.sees_users_commits(change.run, task) and change.run.merge != "land":
         change.emit(ev.MergeWanted("catch-up"))

@@ -1,7 +1,7 @@
 """A person takes a task over, and then submits their work or hands the task back."""
 
 from planrun.advice import Advice
-from planrun.engine.commands.retry import try_again
+from planrun.engine.commands.retry import catch_up, try_again
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.effects import Work
 from planrun.engine.messages.kept import Kept
@@ -54,6 +54,8 @@ def submit(change: Change, request: Submit, by: str) -> None:
     if task.phase in UNDER_WAY or task.phase is Phase.FAILED:
         change.emit(ev.TaskMoved(task.key, Phase.PENDING))
     change.emit(ev.WorkSubmitted(task.key, request.work, by))
+    if task.phase is Phase.FAILED or task.block:
+        catch_up(change, task)
     if run.paused is not None:
         change.emit(ev.RunPaused(None))
 

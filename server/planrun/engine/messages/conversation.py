@@ -5,6 +5,8 @@ Journals store these, so a field is only ever added, and with a default.
 
 from dataclasses import dataclass
 
+from planrun.engine.messages.values import SavedWork
+
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
@@ -43,3 +45,5 @@ class Comment:
     """The key of the task whose changes it is on. None for the run's."""
     sent_to: str | None = None
     """The key of the task that is to deal with it."""
+    sent_with: SavedWork | None = None
+    """The work that the task had by then, which is no answer to it."""

@@ -377,8 +377,10 @@ class Candidate:
     """The checks that did not run, since the work lies in other projects."""
     projects: tuple[str, ...] = ()
     """The folders of those that it lies in, if none is the root."""
-    touched: tuple[str, ...] = ()
-    """The files that it changes, of those that its task's comments are on."""
+    comments_met: tuple[int, ...] = ()
+    """The comments whose file has changed since they were sent to its task."""
+    comments_ignored: tuple[int, ...] = ()
+    """Those since which nothing has changed."""
 
 
 @dataclass(frozen=True, slots=True)

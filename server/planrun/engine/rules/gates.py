@@ -28,7 +28,9 @@ def before_attempt(task: TaskRun) -> Gate | None:
 def before_accepting(run: Run, task: TaskRun) -> Gate | None:
     assert task.candidate is not None
     reasons = list(task.candidate.guarded)
-    if doubtful_no_change(task) and task.done_by:
+    if task.candidate.comments_ignored and not task.confirmed:
+        reasons.append("It has changed nothing since your comment.")
+    elif doubtful_no_change(task) and task.done_by:
         reasons.append("Nothing was changed in the folder that you submitted.")
     elif doubtful_no_change(task) and not task.confirmed:
         reasons.append("The agent changed nothing, and nothing confirms that this is right.")
@@ -47,9 +49,10 @@ def before_accepting(run: Run, task: TaskRun) -> Gate | None:
 
 
 def doubtful_no_change(task: TaskRun) -> bool:
-    """An agent changed nothing, and neither a check of its own nor its role explains that.
+    """An agent or a person changed nothing, and neither a check of its own nor its role says why.
 
-    A stated check explains nothing: nobody chose it to stand for the whole task.
+    A stated check explains nothing: nobody chose it to stand for the whole task. No check
+    explains why nothing has changed since a comment.
     """
     assert task.candidate is not None
     spec = task.spec
@@ -57,7 +60,9 @@ def doubtful_no_change(task: TaskRun) -> bool:
     # The review or the checks that asked for any other fix will look again.
     is_looked_at_again = task.is_fix_task and task.entry.mends != "comments"
     explained = spec.explicit_checks or only_looks or is_looked_at_again
-    return spec.kind == "agent" and not task.candidate.digest and not explained
+    had_to_work = spec.kind == "agent" or (spec.kind == "shell" and bool(task.done_by))
+    is_empty = had_to_work and not task.candidate.digest and not explained
+    return is_empty or bool(task.candidate.comments_ignored)
 
 
 def _subject(*parts: object) -> str:

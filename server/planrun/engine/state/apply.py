@@ -114,8 +114,9 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.CommentWithdrawn():
             run.comments = tuple(each for each in run.comments if each.id != event.id)
         case ev.CommentsSent(ids, key):
+            work = run.tasks[key].work
             run.comments = tuple(
-                replace(c, sent_to=key) if c.id in ids else c for c in run.comments
+                replace(c, sent_to=key, sent_with=work) if c.id in ids else c for c in run.comments
             )
             run.fix_rounds, run.land_asked = 0, False
         case ev.CommentsReturned(key):

@@ -5,6 +5,7 @@ from typing import Any
 
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import MOVES, SETTLED, Phase, Stage
+from planrun.engine.messages.values import Report
 from planrun.engine.state.run import PlanRewrite, Run, TaskRun
 
 
@@ -62,9 +63,13 @@ def start_attempt(run: Run, event: ev.AttemptStarted) -> None:
 
 def submit(run: Run, event: ev.WorkSubmitted) -> None:
     key, work = event.task, event.work
+    # Mending finished work does not do the steps that its worker left out.
+    said = run.tasks[key].report
+    left = said.steps_left if said and not said.falls_short else ()
+    report = Report(steps_left=left) if left else None
     start_attempt(run, ev.AttemptStarted(key, run.tasks[key].attempts + 1))
     move(run, key, Phase.VERIFY, work=work, saved_ref=work.ref, worker_finished=True)
-    update(run, key, done_by=event.by, report=None, review=None, failures=0, blocks=())
+    update(run, key, done_by=event.by, report=report, review=None, failures=0, blocks=())
 
 
 def save_work(run: Run, event: ev.WorkSaved) -> None:

@@ -102,6 +102,11 @@ class TaskRun:
         return self.opened_by is not None and not (self.done_by and self.phase in UNDER_WAY)
 
     @property
+    def goes_back_on_retry(self) -> bool:
+        """Whether a retry hands it back. A submission that is only blocked goes on instead."""
+        return self.opened_by is not None and (self.is_with_a_person or self.block is None)
+
+    @property
     def role(self) -> str:
         """The role of its current attempt."""
         return "developer" if self.tests else self.spec.role

@@ -39,6 +39,8 @@ class Ending(NamedTuple):
     reason: str = ""
     detail: str = ""
     block: Block | None = None
+    bad_report: bool = False
+    """It gave a report that cannot be read."""
 
 
 def take(
@@ -162,7 +164,8 @@ def _await_command(ctx: EffectContext, agent: Agent, process: Supervised) -> End
         reason = f"The agent `{agent.name}` has met a rate limit."
         return Ending("blocked", block=Block("rate-limit", reason, output))
     ending = _from_message(ctx, process.tail("message", KEPT_MESSAGE_BYTES))
-    return ending if ended.ok else Ending("failed", ending.report, f"The agent {ended}.", output)
+    failed = ending._replace(status="failed", reason=f"The agent {ended}.", detail=output)
+    return ending if ended.ok else failed
 
 
 def _from_message(ctx: EffectContext, message: str) -> Ending:
@@ -171,4 +174,4 @@ def _from_message(ctx: EffectContext, message: str) -> Ending:
         return Ending("ended", read_report(message, keep_answer=answers))
     except BadReport as error:
         # It may have been trying to say that it failed, so this cannot pass for success.
-        return Ending("failed", reason=str(error))
+        return Ending("failed", reason=str(error), bad_report=True)

@@ -77,8 +77,8 @@ def without_own_verdicts(edited: str, original: str, reading: str | None = None)
 
 
 def beyond_role(task: TaskRun, paths: Sequence[str]) -> str | None:
-    """Why the task's role may not change these paths, if it may not."""
-    role = task.role
+    """Why the task's role may not change these paths. A person may change any."""
+    role = "" if task.done_by else task.role
     if role in READ_ONLY_ROLES and paths:
         return f"A {role} may change nothing, but it changed {', '.join(paths[:8])}."
     if role == "tester" and (other := [path for path in paths if not is_test_file(path)]):

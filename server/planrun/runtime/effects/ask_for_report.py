@@ -27,4 +27,7 @@ def ask_for_report(ctx: EffectContext, effect: fx.AskForReport) -> fx.Outcome:
         return fx.Stopped()
     if ending.block:
         return fx.Blocked(ending.block)
+    if ending.bad_report:
+        return fx.Refused(ending.reason)
+    # An agent that knows nothing of reports may try its work again here, and fail for that alone.
     return fx.Reviewed(None if ending.report is None or ending.report.missing else ending.report)

@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from planrun.advice import Advice
 from planrun.engine.messages import effects as fx
+from planrun.engine.messages.conversation import Comment
 from planrun.engine.messages.values import Candidate, CheckResult, SavedWork
 from planrun.engine.messages.verdict import Examination
 from planrun.engine.rules import checkout, proof, stated
@@ -96,7 +97,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
         commands += tuple(command for command in skipped if command not in still)
     records = _run_checks(workdir, checks, task, work.base, commit, commands)
     ran = {record.result.command for record in records}
-    commented = {each.place.file for each in run.comments_for(task) if each.place}
+    since = {each: _changed_since(ctx, each, work) for each in run.comments_for(task)}
     return fx.Verified(
         Candidate(
             commit,
@@ -112,7 +113,8 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
             screened.plan_base,
             tuple(command for command in skipped if command not in ran),
             checks.inner_projects_of(change.path for change in changes),
-            tuple(change.path for change in changes if change.path in commented),
+            tuple(each.id for each in since if each.place and each.place.file in since[each]),
+            tuple(each.id for each in since if not since[each]),
         )
     )
 
@@ -130,6 +132,16 @@ def _changes(ctx: EffectContext, work: SavedWork, tree: str) -> list[FileChange]
     """What differs between the task's start and `tree`, the plan aside."""
     plan = ctx.run.origin.plan
     return [change for change in trees.changes(ctx.git, work.base, tree) if change.path != plan]
+
+
+def _changed_since(ctx: EffectContext, comment: Comment, work: SavedWork) -> set[str]:
+    """The paths at which `work` differs from what its task had when it got the comment."""
+
+    def versions(each: SavedWork | None) -> set[tuple[str, trees.Blob | None]]:
+        changes = trees.changes(ctx.git, each.base, each.commit) if each else []
+        return {(change.path, change.after) for change in changes}
+
+    return {path for path, _ in versions(work) ^ versions(comment.sent_with)}
 
 
 def _run_checks(

@@ -23,7 +23,7 @@ class Opening:
     """`TaskRun.openings` at the time."""
     base: str
     tree: str
-    """The files as they were given, or last saved."""
+    """The files as they were given, or last saved. Empty if they had more than the run has."""
     conflicts: list[str] = field(default_factory=list)
 
 

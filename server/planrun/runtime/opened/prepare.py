@@ -35,16 +35,18 @@ def open_task(handle: RunHandle, key: str, say: Callable[[str], None]) -> Ready:
         return Ready(Path(run.origin.checkout))
     with working_in(handle, key, say) as (ctx, folder):
         lane, last, onto, earlier = LaneWorkdir(ctx), folder.opening, run.onto(task), task.work
+        is_unsaved = False
         if last and last.number == task.openings:
             if not (task.done_by and task.phase is Phase.FAILED and last.base != onto):
                 return Ready(lane.path)
-            earlier = work_in(lane, task, last)[0]
+            earlier, found = work_in(lane, task, last)
+            is_unsaved = found.tree != last.tree
             _clear(lane, last)
         elif last and lane.snapshot(last.base).tree == last.tree:
             _clear(lane, last)
         folder.note(None)
         start, failed = lane.lay_out(task, earlier, onto)
-        tree = lane.snapshot(onto).tree
+        tree = "" if is_unsaved else lane.snapshot(onto).tree
         folder.note(Opening(task.openings, onto, tree, list(start.conflicts)))
         return _ready(lane, failed)._replace(conflicts=tuple(start.conflicts))
 

@@ -50,11 +50,22 @@ def save_task(handle: RunHandle, key: str) -> Saved:
         return Saved(work, ctx.all_kept(), found.tree != given)
 
 
-def note_taken(handle: RunHandle, key: str, work: SavedWork) -> None:
-    """Call it once the run has `work`, so that the folder no longer counts as unsaved."""
+def note_taken(handle: RunHandle, key: str, work: SavedWork | None) -> None:
+    """Call it once the run has `work`, so that the folder no longer counts as unsaved.
+
+    With None, the run has no use for what is there, and the folder counts as unsaved for good.
+    """
     with working_in(handle, key) as (ctx, folder):
         if last := folder.opening:
-            folder.note(replace(last, tree=trees.tree_of(ctx.git, work.commit)))
+            folder.note(replace(last, tree=trees.tree_of(ctx.git, work.commit) if work else ""))
+
+
+def as_left_behind(handle: RunHandle, key: str, work: SavedWork) -> tuple[Kept, ...]:
+    """Names the files of `work`, which stay in the folder and go into no commit."""
+    with working_in(handle, key) as (ctx, folder):
+        paths = (change.path for change in trees.changes(ctx.git, work.base, work.commit))
+        name_files(ctx, "in-checkout", dict.fromkeys(paths, ""), str(folder.tree.path))
+        return ctx.all_kept()
 
 
 def work_in(lane: LaneWorkdir, task: TaskRun, last: Opening) -> tuple[SavedWork, Selection]:
@@ -74,4 +85,5 @@ def holds_unsaved(handle: RunHandle, key: str | None) -> bool:
         private, found = folder.tree.private, LaneWorkdir(ctx).snapshot(last.base)
         tip = private.head_besides(last.base)
         given = trees.tree_of(ctx.git, tip) if tip and tip in dict(ctx.run.included) else last.tree
-        return bool(found.tree != given or found.left_out or private.set_apart())
+        besides = found.left_out or private.set_apart() or folder.tree.submodule_changes()
+        return bool(found.tree != given or besides)

@@ -14,6 +14,8 @@ class History:
         """By task: how often a person has set it going again."""
         self.own_pause: int | None = None
         """The event by which the run paused itself. None if a person paused it, or nobody."""
+        self.person_is_there = False
+        """Whether nothing has begun since a person last commented, or took a task over."""
         self.controller = ""
         self._last: StoredEvent | None = None
         self._wakes_at: dict[str, float | None] = {}
@@ -28,6 +30,10 @@ class History:
 
     def _take(self, record: StoredEvent) -> None:
         match event := record.event:
+            case ev.Commented() | ev.TaskOpened(by=str()):
+                self.person_is_there = True
+            case ev.EffectBegun():
+                self.person_is_there = False
             case ev.TaskMoved() if event.by:
                 self.retries[event.task] += 1
             case ev.TaskBlocked() if event.block:

@@ -72,7 +72,8 @@ def _occasion(run: Run, view: RunView, prompt: Prompt, history: History) -> obje
         return asked.id if is_next and asked.decide_at is None else None
     if prompt.from_edit:
         # Most edits are mended or adopted by whoever is typing, before they hold anything up.
-        return (prompt.task, action.verb, run.last_effect_id) if run.rest else None
+        is_news = run.rest and not history.person_is_there
+        return (prompt.task, action.verb, run.last_effect_id) if is_news else None
     if key := next((task.key for task in view.all_tasks if task.id == prompt.task), None):
         task = run.tasks[key]
         if task.block and task.block.kind == "prerequisite":

@@ -88,7 +88,7 @@ def _on_task(handle: RunHandle, action: Action, key: str, text: str) -> None:
                 take_over.hand_back(handle, key)
         case "submit":
             take_over.submit(handle, key)
-        case "retry" if handle.state.tasks[key].opened_by:
+        case "retry" if handle.state.tasks[key].goes_back_on_retry:
             take_over.hand_back(handle, key)
         case "approve":
             take_over.require_nothing_unsubmitted(handle, key)

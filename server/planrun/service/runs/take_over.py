@@ -9,6 +9,7 @@ from planrun.advice import Advice
 from planrun.engine.messages import requests as rq
 from planrun.engine.messages.effects import task_of
 from planrun.engine.messages.phases import Phase
+from planrun.engine.messages.values import READ_ONLY_ROLES
 from planrun.engine.rules import kept
 from planrun.engine.rules.verdicts import describe_failure
 from planrun.engine.run_kinds import kind_of
@@ -92,12 +93,18 @@ def submit(handle: RunHandle, key: str) -> None:
 
 
 def hand_back(handle: RunHandle, key: str) -> None:
-    """The worker goes on from what the person has made."""
-    if saved := _unsaved(handle, key):
-        send.send(handle, rq.HandBack(key, saved.work, saved.kept))
-        save.note_taken(handle, key, saved.work)
-    else:
-        send.send(handle, rq.HandBack(key))
+    """The worker goes on from what the person has made, if it is one that can."""
+    run, task = handle.state, handle.state.tasks[key]
+    saved = _unsaved(handle, key)
+    work, left = (saved.work, saved.kept) if saved else (None, ())
+    can_go_on = task.spec.kind == "agent" and task.role not in READ_ONLY_ROLES
+    theirs = work or (task.work if task.done_by else None)
+    if theirs and not (can_go_on or run.in_checkout(task)):
+        left += save.as_left_behind(handle, key, theirs)
+        save.note_taken(handle, key, None)
+    send.send(handle, rq.HandBack(key, work, left))
+    if work and can_go_on:
+        save.note_taken(handle, key, work)
 
 
 def require_nothing_unsubmitted(handle: RunHandle, key: str) -> None:

@@ -33,12 +33,15 @@ def comment_views(run: Run, views: Sequence[TaskView]) -> Iterator[CommentView]:
 
 
 def _what_changed(task: TaskRun, comment: Comment) -> str:
-    if not (task.candidate and task.candidate.digest):
+    if (
+        not (task.candidate and task.candidate.digest)
+        or comment.id in task.candidate.comments_ignored
+    ):
         return "changed nothing"
     commit = (task.commit or "")[:7]
     if comment.place is None:
         return f"made commit {commit}"
-    is_touched = comment.place.file in task.candidate.touched
+    is_touched = comment.id in task.candidate.comments_met
     return f"changed {'this file' if is_touched else 'only other files'} in {commit}"
 
 

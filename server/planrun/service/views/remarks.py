@@ -156,6 +156,8 @@ def _last(run: Run) -> Iterator[str]:
     for task in run.tasks.values():
         for text in task.deviations:
             yield f"Task {task.spec.id} departs from the plan: {one_line(text, 400)}"
+        if task.verdict and task.report and (asked := task.report.question):
+            yield f"Task {task.spec.id} is done, and its worker also asks: {one_line(asked, 400)}"
     yield from (f"Instruction: {one_line(text, 400)}" for text in run.instructions)
     for commit, subject in run.included:
         yield f"It includes commits that were made on its branch, up to {commit[:7]}: {subject}"

@@ -103,7 +103,8 @@ def reviewing_task_prompt(
 ) -> str:
     role = f"{role_text or _template(run, 'roles/reviewer')}\n\nYou are asked this:\n\n"
     refused = [task.failure] if task.failure else []
-    return review_prompt(run, None, role + _text_of(run, task), facts, refused)
+    asked = f"{role}{_text_of(run, task)}\n\n{_from_the_user(run, task)}".rstrip()
+    return review_prompt(run, None, asked, facts, refused)
 
 
 def review_prompt(
@@ -164,10 +165,12 @@ def documents_note(
 
 
 def _fill(run: Run, name: str, *, at_the_end: bool = False, **parts: str) -> str:
+    decided = (each for task in run.tasks.values() for each in task.exchanges if each.reply)
     filled = Template(_template(run, name)).safe_substitute(
         parts,
         context=_context(run, at_the_end=at_the_end),
-        instructions=_section("Instructions from the user", _bullets(run.instructions)),
+        instructions=_section("Instructions from the user", _bullets(run.instructions))
+        + _section("What the user has decided in this run", exchanges_text(decided)),
     )
     return filled + "\n"
 
@@ -250,8 +253,6 @@ def _result(task: TaskRun) -> str:
     outside = f" It also changed files that it does not own: {strayed}." if strayed else ""
     if found := blocking(task.tester_report.findings if task.tester_report else ()):
         outside += f" Its tester had found this, for a developer to mend: {found}"
-    if decided := exchanges_text(each for each in task.exchanges if each.reply):
-        outside += f" {' '.join(decided.split())}"
     account, done = _account(task), "A person did it." if task.done_by else "It was done."
     return (f"Its worker said: {account}" if account else done) + warnings + outside
 
