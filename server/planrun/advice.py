@@ -76,6 +76,10 @@ class Advice(Enum):
         "Open the folder of the project that the plan is for, and run it from there.",
     )
     SEE_WHY = "`status` says why.", "The warning on the plan's title says why."
+    GIVE_A_REPLY = (
+        "Put your reply last, in quotes: `reply PLAN TASK -- 'Your reply'`.",
+        'Choose "Reply", and type your answer.',
+    )
     SEND_COMMENTS = (
         "Send them with `resume`, or take one back with `comment --withdraw NUMBER`.",
         'Choose "Send the comments", or delete them.',

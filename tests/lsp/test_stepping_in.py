@@ -48,7 +48,8 @@ async def test_a_task_is_opened_and_submitted_from_its_own_folder(project, start
 
     (folder / "made").touch()
     copy = (await start_editor(root=folder)).open()
-    await copy.shows("# Plan", "A copy, in the folder of task 1: failed", "Submit", "Hand back")
+    note = "A copy, in the folder of task 1: failed, with you"
+    await copy.shows("# Plan", note, "Submit", "Hand back")
     assert await copy.lenses_on("Task 1") == []
     await copy.click("Submit", "# Plan")
     await copy.shows("# Plan", "A copy, in the folder of task 1: checked")

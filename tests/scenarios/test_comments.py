@@ -95,10 +95,14 @@ def test_a_comment_sends_a_doubt_back_which_ends_if_the_old_test_passes_again(pr
 
 
 def test_a_task_that_is_added_to_a_complete_run_is_run(project):
-    project.run(tasks("shell: `touch a`", settings=ASKS))
+    project.run(tasks("confirm: yes\nshell: `touch a`", settings=ASKS), code=3)
+    project.planrun("approve", "1")
+    project.planrun("watch")
+    assert "## Execution Notes" in project.read()
     for number, command in ((2, ["resume"]), (3, ["run", "PLAN.md", "--task", "3"])):
         added = f"\n### Task {number}: More\nshell: `touch more-{number}`\n\n- [ ] Do {number}\n"
         project.write({"PLAN.md": project.read() + added})
+        assert "Next: planrun resume PLAN.md" in project.planrun("status")
         project.planrun(*command)
         assert project.ticks() == "x" * number
 

@@ -154,17 +154,51 @@ def test_the_advice_brings_a_merged_request_home_wherever_the_plan_is(project, p
 
 
 def test_a_commit_for_the_run_is_not_forgotten_when_its_request_is_merged(project):
-    install_forge(project)
-    remote = Remote(project, tasks(TWO[0], settings=BY_REQUEST))
+    forge, remote = install_forge(project), Remote(project, tasks(TWO[0], settings=BY_REQUEST))
     project.run()
     branch = project.view().branch
     commit_in(project, opened(project), "mine")
     remote.squash(branch)
+    forge.change(state="merged")
     project.git("pull", "-q")
 
     assert not project.status()["landed"]
     project.planrun("land")
     assert remote.files(branch) == ["a", "mine"]
+    assert [each["state"] for each in forge.requests] == ["merged", "open"]
+
+
+def test_a_closed_request_is_followed_by_another_only_when_the_user_says_so(project):
+    forge = install_forge(project)
+    Remote(project, tasks(TWO[0], settings=BY_REQUEST))
+    project.run()
+    forge.change(state="closed")
+    assert "was closed" in project.planrun("land") and len(forge.requests) == 1
+    project.planrun("land")
+    assert [each["state"] for each in forge.requests] == ["closed", "open"]
+
+
+def test_a_request_can_be_chosen_before_the_run_lands_by_itself_and_not_after(project):
+    forge, settings = install_forge(project), BY_REQUEST | {"land": "auto"}
+    Remote(project, tasks("confirm: yes\nshell: `touch a`", settings=settings))
+    project.run(code=3)
+    project.planrun("land", "--pr", code=3)
+    project.planrun("approve", "1")
+    project.planrun("watch")
+    assert len(forge.requests) == 1 and project.files() == [] and project.is_clean()
+
+    project.planrun("cancel")
+    project.run(tasks(TWO[1], settings=settings))
+    assert "already landed" in project.planrun("land", "--pr", code=2)
+
+
+def test_ticks_that_the_user_has_committed_are_not_taken_back(project):
+    install_forge(project)
+    Remote(project, tasks(TWO[0], settings=BY_REQUEST | {"land": "ask"}))
+    project.run()
+    project.git("commit", "-q", "-a", "-m", "So far")
+    project.planrun("land", "--pr")
+    assert project.is_clean()
 
 
 def test_a_pushed_run_still_lands_here_after_an_amend(project):

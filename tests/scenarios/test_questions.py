@@ -162,3 +162,9 @@ def test_a_reply_reaches_a_reviewer_that_asked_and_every_later_worker(project):
     assert "fix-1 is done, and its worker also asks: Is that fine?" in project.planrun("resume")
     assert "reply: SQLite" in project.prompt("1", 2, "reviewer")
     assert "reply: SQLite" in project.prompt("fix-1")
+
+
+def test_a_worker_that_never_reports_and_ends_on_a_question_needs_approval(project):
+    project.agent('touch half; echo "English or German?"; no_report')
+    said = project.run(tasks("", settings=CHECKED), code=3)
+    assert "ended on a question: English or German?" in said and project.ticks() == " "

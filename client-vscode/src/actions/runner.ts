@@ -7,6 +7,7 @@ import { messageOf } from "../text";
 import { askText } from "../view/input";
 import { type Button, notify } from "../view/notify";
 import { DoubleClicks } from "./doubleClicks";
+import { saveOpenedWork } from "../stepIn/unsavedWork";
 import { Confirmations } from "./confirmations";
 import { remediesFor, TRUST } from "./remedies";
 
@@ -21,6 +22,9 @@ const SAVE_FIRST = new Set<PlanCommand>([
   "planrun.verify",
   "planrun.revise",
 ]);
+
+/** The commands that take a task's work from its opened folder. */
+const READS_A_FOLDER = new Set<PlanCommand>(["planrun.submit", "planrun.retry", "planrun.approve"]);
 
 type Handler = (argument: PlanArgument) => Promise<unknown>;
 
@@ -120,6 +124,9 @@ export class ActionRunner {
   private async carryOut(command: PlanCommand, argument: PlanArgument): Promise<void> {
     if (SAVE_FIRST.has(command) && argument.uri && !(await this.writer.save(argument.uri))) {
       throw new Error("The plan could not be saved. Save it, then try again.");
+    }
+    if (READS_A_FOLDER.has(command) && !(await saveOpenedWork())) {
+      throw new Error("Your files could not be saved. Save them, then try again.");
     }
     const handler = this.overrides.get(command);
     if (handler) await handler(argument);

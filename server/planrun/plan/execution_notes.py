@@ -30,7 +30,7 @@ def _read(document: Document, heading: Heading) -> Notes:
         first -= 1
         if first > 1 and document.lines[first - 1] == CLOSED_ABOVE:
             first -= 2
-    last = document.last_filled(heading.end_line, heading.section_end)
+    last = document.last_filled(heading.end_line, _last_line(document, heading))
     bullets = [
         item
         for item in document.items_in(heading.line, last)
@@ -47,6 +47,20 @@ def _read(document: Document, heading: Heading) -> Notes:
         slot = Slot(after, f"{bullets[-1].marker} ")
     filled = sum(1 for line in document.lines[heading.end_line + 1 : last + 1] if line.strip())
     return Notes(first, last, entries, slot, only_entries=filled == len(entries))
+
+
+def _last_line(document: Document, notes: Heading) -> int:
+    """A task that is added at the end of the file ends the notes. Notes on a task do not."""
+    tasks = [(each, m[1]) for each in document.headings if (m := TASK_HEADING.match(each.text))]
+    known = {(each.level, label) for each, label in tasks if each.line < notes.line}
+    levels = {level for level, _ in known}
+    for each, label in tasks:
+        is_new = each.level in levels and (each.level, label) not in known
+        if is_new and notes.line < each.line <= notes.section_end:
+            if any(item.box for item in document.items_in(each.line, each.section_end)):
+                return each.line - 1
+            break
+    return notes.section_end
 
 
 def note_lines(sections: list[Notes]) -> set[int]:

@@ -52,6 +52,8 @@ class PullRequest(NamedTuple):
     """Of the remote that has `base`, which is another one for a fork."""
     url: str = ""
     """Of the request, if an earlier call gave one."""
+    may_follow: tuple[str, ...] = ()
+    """The states in which an earlier request does not stand in the way of a new one."""
 
 
 class Published(NamedTuple):
@@ -255,7 +257,7 @@ def _publish_with(tool: _Tool, found: list[_Found], to_open: str) -> Published:
             url = url if url in still_open else still_open[0]
             tool.update(url)
             return Published(url, "")
-        if found:
+        if found and found[0].state not in tool.request.may_follow:
             # Someone chose to end it, so whether there is to be another is theirs to say.
             ended = f"{found[0].url} was {found[0].state}, so it was not updated."
             return _by_hand(ended, "", to_open)

@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from planrun.plan.edits.apply_marks import apply_marks
+from planrun.plan.edits.marks import Note
 from planrun.plan.model import Step
 from tests.plan.helpers import (
     LITERALLY,
@@ -180,6 +182,18 @@ def test_execution_notes_hold_no_work():
     assert ([task.id for task in plan.tasks], plan.prose) == (["a"], "")
     assert [box.text for box in plan.other_boxes] == ["b"]
     assert_reports(plan.text, ("warning", "task-in-notes", "### Task 9: B"))
+
+
+@pytest.mark.parametrize("above", ["", "## Tasks\n", "## Phase 1: Start\n"])
+def test_a_task_added_at_the_end_of_the_file_ends_the_notes(above):
+    start = f"# P\n{above}### Task 1: A\n- [x] a\n\n## Execution Notes\n- said\n"
+    plan = read(f"{start}\n### Task 2: B\n- [ ] b\n")
+    assert [task.id for task in plan.tasks] == ["1", "2"] and not plan.diagnostics
+    assert "said" not in plan.prose + plan.tasks[0].spec.text
+    noted = apply_marks(plan.text, [Note("more")], [])
+    assert noted == plan.text.replace("- said\n", "- said\n- more\n")
+
+    assert len(read(f"{start}### Task 1: A\n- [x] Went well\n").tasks) == 1
 
 
 def test_fences_that_hide_work():

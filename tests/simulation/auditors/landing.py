@@ -3,6 +3,8 @@
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages import requests as rq
+from planrun.engine.scheduling.conflicts import waiting_fix
+from planrun.engine.scheduling.finish import is_complete
 from planrun.engine.state.plan_marks import file_marks
 from planrun.plan.edits.marks import Tick
 from tests.simulation.auditors.base import Auditor
@@ -31,7 +33,9 @@ class LandingAuditor(Auditor):
     def heard(self, before, request):
         match request:
             case rq.LandRun() if not before.is_landed:
-                self._asked, self._conflict = request, None
+                is_ready = is_complete(before) or before.held_for_landing or waiting_fix(before)
+                if is_ready and not before.unsent_comments:
+                    self._asked, self._conflict = request, None
                 self._chosen |= request.pull_request
             case rq.Rollback() if before.is_landed:
                 self._asked = request

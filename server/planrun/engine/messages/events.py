@@ -370,6 +370,8 @@ class PullRequestChosen(Tagged, frozen=True, tag="pull-request-chosen"):
     """A person wants the run to land by a pull request, whatever its settings say."""
 
     by: str
+    keeps_ticks: bool = False
+    """The user has committed them, so taking them back would be a change of their plan."""
 
 
 class PushWithheld(Tagged, frozen=True, tag="push-withheld"):

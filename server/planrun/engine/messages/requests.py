@@ -157,6 +157,8 @@ class LandRun(Tagged, frozen=True, tag="land"):
     pull_request: bool = False
     pull: bool = False
     """Bring a merged request to the user's branch."""
+    ticks_are_committed: bool = False
+    """The user has committed their plan with all of the run's marks."""
 
 
 class Amend(Tagged, frozen=True, tag="amend"):

@@ -3,7 +3,7 @@
 from hashlib import sha256
 
 from planrun.engine.messages.values import READ_ONLY_ROLES, Gate
-from planrun.engine.rules import checkout
+from planrun.engine.rules import checkout, questions
 from planrun.engine.rules.verdicts import verdict_for
 from planrun.engine.state.run import Run, TaskRun
 
@@ -34,6 +34,8 @@ def before_accepting(run: Run, task: TaskRun) -> Gate | None:
         reasons.append("Nothing was changed in the folder that you submitted.")
     elif doubtful_no_change(task) and not task.confirmed:
         reasons.append("The agent changed nothing, and nothing confirms that this is right.")
+    if asked := questions.left_hanging(task):
+        reasons.append(f"Its worker gave no report, and ended on a question: {asked}")
     if run.policy.confirm_deviations and task.deviations:
         reasons.append(f"It departed from the plan: {' '.join(task.deviations)}")
     if task.spec.gate_after:

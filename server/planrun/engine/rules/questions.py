@@ -23,6 +23,12 @@ def block_in(report: Report | None) -> Block | None:
     return None
 
 
+def left_hanging(task: TaskRun) -> str:
+    """The question on which a worker ended, if it gave no report even when it was asked."""
+    said = task.report.summary if task.report and task.report.missing else ""
+    return said if task.report_asked and said.endswith(_QUESTION_MARKS) else ""
+
+
 def subject(task: TaskRun) -> str:
     """Names the task's question, so that a late reply never answers the next one."""
     return f"question-{task.attempts}"

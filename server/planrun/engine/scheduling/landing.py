@@ -81,21 +81,23 @@ def advance(change: Change) -> None:
 def ask(change: Change, request: LandRun, by: str) -> None:
     """A person's request to land, which accepts the doubts that they saw."""
     run, subject, conflict = change.run, request.subject, conflicts.waiting_fix(change.run)
+    if request.pull_request and not (run.by_request and run.is_landed):
+        _require_fit_for_a_request(run)
     if run.is_landed:
+        return
+    if request.pull and run.merged_upstream != run.head:
+        raise Refusal("No pull request of this run is known to be merged. Land it to find out.")
+    chosen = [ev.PullRequestChosen(by, request.ticks_are_committed)] * (
+        request.pull_request and not run.by_request
+    )
+    is_ready = finish.is_complete(run) or run.held_for_landing or conflict
+    if chosen and (run.unsent_comments or not is_ready):
+        # Otherwise it might land by itself before anyone could choose.
+        change.emit(*chosen)
         return
     if run.unsent_comments:
         raise Refusal(f"The run has comments that are not sent. {Advice.SEND_COMMENTS}")
-    if request.pull and run.merged_upstream != run.head:
-        raise Refusal("No pull request of this run is known to be merged. Land it to find out.")
-    if request.pull_request and checkout.lands_as_it_goes(run):
-        raise Refusal("This run works in place, so its commits are on your branch. Push that.")
-    there = [*filter(run.in_checkout, run.to_do), *checkout.awaiting_a_commit(run)]
-    if request.pull_request and there:
-        raise Refusal(
-            f"Task {there[0].spec.id} works in your checkout, so the work must land on "
-            f"{run.origin.base_branch}, which a pull request leaves alone. Land it without one."
-        )
-    if not (finish.is_complete(run) or run.held_for_landing or conflict):
+    if not is_ready:
         raise Refusal(
             "Only a complete run can land. Finish, retry or skip its open tasks first; "
             f"the accepted work is on {run.origin.branch}."
@@ -107,11 +109,27 @@ def ask(change: Change, request: LandRun, by: str) -> None:
             texts = "; ".join(caveat.text for caveat in task.verdict.doubts)
             change.emit(ev.VerdictRevised(task.key, task.verdict.with_doubts_accepted(by)))
             change.emit(ev.Noted(f"Task {task.spec.id}: doubt accepted by {by}: {texts}."))
-    if request.pull_request and not run.by_request:
-        change.emit(ev.PullRequestChosen(by))
+    change.emit(*chosen)
     if conflict:
         conflicts.drop(change, conflict)
     change.emit(ev.RunHeld(None, by), ev.LandAsked(by, request.pull), ev.RunPaused(None))
+
+
+def _require_fit_for_a_request(run: Run) -> None:
+    branch = run.origin.base_branch
+    if not kind_of(run).commits:
+        raise Refusal("This run only writes a plan, so it has nothing to push.")
+    if run.is_landed or checkout.lands_as_it_goes(run):
+        how = "has already landed" if run.is_landed else "works in place"
+        raise Refusal(
+            f"This run {how}, so its commits are on {branch}, and nothing was pushed. "
+            "Push them with git."
+        )
+    if there := [*filter(run.in_checkout, run.to_do), *checkout.awaiting_a_commit(run)]:
+        raise Refusal(
+            f"Task {there[0].spec.id} works in your checkout, so the work must land on "
+            f"{branch}, which a pull request leaves alone. Land it without one."
+        )
 
 
 def note_arrival(change: Change, arrived: Arrived) -> None:

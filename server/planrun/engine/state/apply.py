@@ -183,7 +183,7 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             apply_landing.land(run, event)
         case ev.PullRequestChosen():
             was_live, run.request_chosen = run.ticks_as_it_goes, True
-            apply_landing.note_withdrawn_ticks(run, was_live)
+            apply_landing.note_withdrawn_ticks(run, was_live and not event.keeps_ticks)
         case ev.PushWithheld():
             run.push_withheld = event.withheld
         case ev.RunPushed():

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from planrun.engine.messages import effects as fx
+from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.repo import history, remotes
 from planrun.runtime.effect_context import EffectContext
@@ -58,9 +59,17 @@ def _push(ctx: EffectContext, commit: str) -> fx.Outcome:
         push_url=remotes.url_of(git, where.push),
         base_url=remotes.url_of(git, where.base),
         url=run.push.url if run.push else "",
+        may_follow=_may_follow(run, commit),
     )
     published = forges.publish(request, partial(_call, ctx), os.environ.get("PATH", ""))
     return fx.Pushed(where.push, published.url, published.problem)
+
+
+def _may_follow(run: Run, commit: str) -> tuple[str, ...]:
+    """New work needs a request though the last was merged. A closed one needs the user's word."""
+    if run.push and run.push.problem and run.land_asked:
+        return ("merged", "closed")
+    return ("merged",) if run.push and run.push.commit != commit else ()
 
 
 def _require_no_secret(

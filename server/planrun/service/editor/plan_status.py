@@ -89,10 +89,8 @@ class TaskOverlay:
                 label = of_file(task).label if task.done else "not verified"
                 shown = views[task.id]
                 views[task.id] = replace(shown, state="done", label=label, stale=True, detail=why)
-            elif (severity := _SEVERITIES.get(view.state)) and not (view.deferred or unticked):
-                message = f"{view.detail}\n{last_lines(view.output, 40)}".strip()
-                code = f"task-{view.state}".replace("_", "-")
-                diagnostics.append(Diagnostic(task.span, severity, code, message))
+            elif not unticked and (diagnostic := diagnostic_of(task, view)):
+                diagnostics.append(diagnostic)
         return [*diagnostics, *self._unticked(run, taken_out)] if taken_out else diagnostics
 
     def add_boxless(self, records: Mapping[str, TickRecord]) -> None:
@@ -166,6 +164,14 @@ class TaskOverlay:
             for box in task.boxes:
                 if edits[box.span.line]:
                     yield Diagnostic(box.span, "warning", "unticked", message, (fix,))
+
+
+def diagnostic_of(task: Task, view: TaskView) -> Diagnostic | None:
+    """What a run has to say on the task's line."""
+    if view.deferred or (severity := _SEVERITIES.get(view.state)) is None:
+        return None
+    message = f"{view.detail}\n{last_lines(view.output, 40)}".strip()
+    return Diagnostic(task.span, severity, f"task-{view.state}".replace("_", "-"), message)
 
 
 def _did_earlier(run: Run, task: TaskRun) -> bool:

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from planrun.config.layers import load_settings
 from planrun.config.problems import SettingsError
-from planrun.engine.commands.plan_edits import keys_by_id
+from planrun.engine.commands.plan_edits import keys_by_id, new_tasks
 from planrun.engine.state.plan_marks import known_specs, marks_of
 from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
@@ -28,7 +28,7 @@ from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.chat.checklist.api import is_of_an_earlier_checklist, was_replaced
 from planrun.service.editor.buffer import Buffer
 from planrun.service.editor.opened_copy import OpenedCopy, opened_copy
-from planrun.service.editor.plan_status import TaskOverlay
+from planrun.service.editor.plan_status import TaskOverlay, diagnostic_of
 from planrun.service.editor.threads.topics import withdrawal
 from planrun.service.evidence.boxless import boxless_records, done_without_a_box
 from planrun.service.evidence.landed import RUNS_WITH_EVIDENCE, landed_work, recent_handles
@@ -40,7 +40,7 @@ from planrun.service.plans.lookup import RECENT_S
 from planrun.service.plans.reading import as_run_by, reading_actions
 from planrun.service.plans.workspace import checkout_for
 from planrun.service.text import last_lines, one_line
-from planrun.service.view_types import Action, Input, RunState, RunView, TaskView
+from planrun.service.view_types import Action, Input, Prompt, RunState, RunView, TaskView
 from planrun.service.views.run import view_of
 from planrun.service.views.tally import counted
 
@@ -129,7 +129,7 @@ def plan_view(
         recent = run.finished and run.changed_at > time.time() - RECENT_S
         shown_run, shown = (run_view, handle) if active or recent else (None, None)
         actions = run_view.actions
-        if run_view.request and run_view.request_url:
+        if active and run_view.request_url:
             actions = (_PULL_REQUEST, *actions)
         if active and _has_unadopted(plan, run, run_view):
             actions = (Action("amend", "Adopt edits"), *actions)
@@ -179,10 +179,11 @@ def plan_view(
 
 
 def _of_a_copy(plan: Plan, path: Path, copy: OpenedCopy) -> PlanView:
-    views = TaskOverlay(plan).views
-    tasks = tuple((task, replace(views[task.id], actions=())) for task in plan.tasks)
+    views = TaskOverlay(plan).views | {view.id: view for view in copy.tasks}
+    tasks = tuple((t, replace(views[t.id], actions=(), more_actions=())) for t in plan.tasks)
+    found = tuple(filter(None, (diagnostic_of(*each) for each in tasks)))
     title = one_line(title_of(plan, path))
-    return PlanView(title, None, copy.actions, tasks, (), (), (), None, None, (), copy.note)
+    return PlanView(title, None, copy.actions, tasks, found, (), (), None, None, (), copy.note)
 
 
 def current_view(handle: RunHandle) -> RunView:
@@ -199,6 +200,10 @@ def current_view(handle: RunHandle) -> RunView:
         plan = parse(text)
     plan = as_run_by(handle, plan)
     tasks = [shown for _, shown in plan_view(plan, path, repository, None).tasks]
+    if not run.ended and run.origin.has_a_written_plan and (added := new_tasks(run, plan)):
+        message = f"The plan has gained task {', '.join(added[:8])}, which resuming runs."
+        resume = Prompt(f"{handle.id}:added", None, message, "", (Action("resume", "Resume"),))
+        view = view._replace(prompts=(resume,))
     return counted(view, tasks) if tasks else view
 
 

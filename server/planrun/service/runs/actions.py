@@ -6,8 +6,10 @@ from planrun.config.layers import load_settings
 from planrun.engine.messages import requests as rq
 from planrun.engine.messages.events import Settings
 from planrun.engine.messages.values import MAIN_REVIEW
+from planrun.engine.state.plan_marks import marked
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan
+from planrun.repo.queries import committed_text
 from planrun.repo.remotes import remotes_for
 from planrun.runtime import settings_files
 from planrun.runtime.runs.repository import RunHandle
@@ -38,11 +40,20 @@ def carry_out(handle: RunHandle, action: Action, text: str = "", plan: Plan | No
         comments.add_comment(handle, text, key)
     elif action.verb == "resume":
         start.resume(handle, start.RunOptions(), here=action.option == "here")
+    elif action.verb == "land" and action.option == "pr":
+        send.send(handle, _for_a_pull_request(handle, action))
     else:
-        if action.verb == "land" and action.option == "pr" and not handle.state.ended:
-            # Once it is chosen, the run has no other way to land.
-            remotes_for(Path(handle.state.origin.checkout), handle.state.origin.base_branch)
         send.send(handle, _run_request(action, text))
+
+
+def _for_a_pull_request(handle: RunHandle, action: Action) -> rq.LandRun:
+    origin = handle.state.origin
+    if not handle.state.ended:
+        # Once it is chosen, the run has no other way to land.
+        remotes_for(Path(origin.checkout), origin.base_branch)
+    committed = committed_text(Path(origin.checkout), "HEAD", origin.plan)
+    has_marks = bool(committed) and marked(handle.state, committed) == committed
+    return rq.LandRun(action.subject, pull_request=True, ticks_are_committed=has_marks)
 
 
 def requests_meant(handle: RunHandle, action: Action, plan: Plan | None) -> tuple[str, ...]:
@@ -108,9 +119,7 @@ def _run_request(action: Action, text: str) -> rq.Request:
         case "cancel":
             return rq.Cancel(force=action.option == "force")
         case "land":
-            return rq.LandRun(
-                action.subject, pull_request=action.option == "pr", pull=action.option == "pull"
-            )
+            return rq.LandRun(action.subject, pull=action.option == "pull")
         case "amend":
             return rq.Amend()
         case "approval" | "parallel":

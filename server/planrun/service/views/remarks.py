@@ -14,6 +14,7 @@ from planrun.engine.state.plan_marks import known_specs, marks_of
 from planrun.engine.state.run import Run
 from planrun.plan.edits.apply_marks import apply_marks
 from planrun.plan.edits.marks import Untick
+from planrun.plan.execution_notes import HEADING as NOTES_HEADING
 from planrun.plan.model import LEFT_TO_YOU
 from planrun.plan.parse import parse
 from planrun.repo.full_disk import full_disk
@@ -40,7 +41,7 @@ def remarks_on(handle: RunHandle, views: list[TaskView]) -> Remarks:
     shortfalls = [*_shortfalls(handle)]
     rolled_back = kept_lines(run, kept.FILES_NAMED, lambda record: record.cause == "rolled-back")
     first = [_full_disk(handle), run.remark, *shortfalls, *rolled_back, repeated_steps(run)]
-    first.append(landed_again(run))
+    first += [landed_again(run), *_open_folders(handle)]
     first.append("" if run.ended else ungated_effects(run, still_to_come=True))
     if run.origin.plan_outside and not run.ended:
         first.append(f"It runs against {run.origin.checkout}.")
@@ -72,6 +73,12 @@ def kept_lines(run: Run, most: int, wanted: Callable[[Kept], bool] = bool) -> It
     for record in kept.newest(filter(wanted, run.kept)):
         whose = f"Task {run.tasks[record.task].spec.id}: " if record.task else ""
         yield whose + " ".join(kept.describe(record, most).split("\n"))
+
+
+def _open_folders(handle: RunHandle) -> Iterator[str]:
+    for key, folder in opened_folders(handle).items():
+        if key and (task := handle.state.tasks[key]).opened_by and not handle.state.cancelled:
+            yield f"Task {task.spec.id} is with you, in {folder.tree.path}"
 
 
 def _full_disk(handle: RunHandle) -> str:
@@ -151,8 +158,16 @@ def _open_manual_boxes(text: str, reading: str | None) -> list[str]:
     return [box.text for box in boxes if box.why == LEFT_TO_YOU and not box.ticked]
 
 
+@lru_cache(maxsize=32)
+def _work_in_notes(text: str, reading: str | None) -> list[str]:
+    plan = parse(text, reading) if NOTES_HEADING in text else None
+    found = [each for each in plan.diagnostics if each.code == "task-in-notes"] if plan else []
+    return [f"Line {each.span.line + 1} of the plan: {each.message}" for each in found[:1]]
+
+
 def _last(run: Run) -> Iterator[str]:
     yield from boxes_left_to_you(run)
+    yield from _work_in_notes(run.user_text, run.reading)
     for task in run.tasks.values():
         for text in task.deviations:
             yield f"Task {task.spec.id} departs from the plan: {one_line(text, 400)}"

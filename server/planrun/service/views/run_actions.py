@@ -2,6 +2,7 @@
 
 from planrun.config.approval import APPROVAL_MODES
 from planrun.engine.commands.comments import why_no_comments
+from planrun.engine.commands.retry import is_stuck
 from planrun.engine.rules import checkout, doubts
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import finish
@@ -40,7 +41,7 @@ def main_actions(run: Run, state: RunState, views: list[TaskView]) -> tuple[Acti
         first += [*in_doubt.actions, _CHANGES, _OPEN]
     elif run.completed or run.held_for_landing:
         first += [_land(run), _CHANGES, _OPEN]
-    elif run.hold or state == "failed":
+    elif run.hold or (state == "failed" and any(map(is_stuck, run.to_do))):
         first.append(Action("resume", "Retry"))
         first += waivers(run) if run.hold else ()
         first += [GO_ON_HERE] if run.hold and run.hold.kind == "branch" else []

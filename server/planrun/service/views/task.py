@@ -134,7 +134,8 @@ def _status(run: Run, task: TaskRun, live: bool, waits_for: list[str], activity:
         case Phase.DISCARDED:
             return _Status("discarded", "discarded", task.reason)
         case Phase.FAILED:
-            return _Status("failed", "failed", task.failure)
+            yours = "your submission failed" if task.done_by else "failed, with you"
+            return _Status("failed", yours if task.opened_by else "failed", task.failure)
     if task.rolled_back and (run.cancelled or run.paused is not None or not run.wants(task)):
         return _Status("pending", ROLLED_BACK, "Its work was taken back.")
     if run.cancelled or not run.wants(task):
