@@ -68,8 +68,14 @@ def test_a_morning(project, launch, screenshot):
     sidebar.click("Needs You", "Task 2 failed", "Open")
     code.pick("In a Terminal")
     code.notification("Task 2 is yours")
-    code.type_in_terminal("echo 'rate = 19' > tax.py; touch \"$OUT/mended\"\n")
-    wait_for((project.out / "mended").exists, "the terminal has run it")
+    code.type_in_terminal('echo "$PWD/tax.py" >> "$OUT/opened"\n')
+    [mended] = wait_for(lambda: project.lines_in("opened"), "the terminal has run it")
+    code.open_file(mended)
+    code.wait_for_line("rate = 7")
+    code.go_to(1, 1)
+    code.press("Control+a")
+    code.type("rate = 19")
+    code.click_tab("PLAN.md")
     code.wait_for_lens("Hand back")
     screenshot(code, "taken-over")
     code.run_command("Notifications: Clear All Notifications")
@@ -97,5 +103,5 @@ def test_a_morning(project, launch, screenshot):
     code.wait_for_status("completed with findings · 2/2")
     assert project.view().landed
     assert 'table = "orders"' in project.read("store.py")
-    assert project.read("tax.py") == "rate = 19\n"
+    assert project.read("tax.py") == "rate = 19"
     assert project.status()["tasks"][1]["done_by"] == project.git("config", "user.name")

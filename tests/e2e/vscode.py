@@ -361,6 +361,13 @@ class VSCode:
         self._quick_input.fill(f">{title}")
         self.pick(re.compile(f"^{re.escape(title)}$"))
 
+    def open_file(self, path: str) -> None:
+        """Open a file in this window, by its full path."""
+        self.press("F1")
+        self._quick_input.fill(path)
+        self.pick(Path(path).name)
+        self._wait_for_tab(Path(path).name)
+
     def pick(self, label: Text) -> None:
         self.wait_for_choice(label).click()
         # Left there, the pointer would rest on the tab, whose tooltip covers the first lenses.

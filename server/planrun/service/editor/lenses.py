@@ -38,7 +38,7 @@ def lens_rows(plan: Plan, view: PlanView) -> Iterator[LensRow]:
         words = f"{shown.kind} · {one_line(shown.claim, 90)}"
         state = Action("log", words, shown.id) if shown.attempts else words
         adds = shown.state != "waiting" and shown.claim == shown.label
-        detail = one_line(shown.detail, LENS_WIDTH) if adds else ""
-        # A lens does not wrap, and Approve must not be in sight while the command is not.
-        asks = shown.held_by == "permission"
+        detail = one_line(shown.question or shown.detail, LENS_WIDTH) if adds else ""
+        # A lens does not wrap, and an answer must not be in sight while what it answers is not.
+        asks = shown.held_by == "permission" or shown.question is not None
         yield LensRow(task.span.line, (state, *shown.actions), detail, detail_first=asks)

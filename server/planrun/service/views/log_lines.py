@@ -170,7 +170,7 @@ def _words(run: Run, event: ev.Event) -> str | None:
         case ev.RunHeld(hold) if hold:
             return hold.reason
         case ev.RunLanded(_, landed_as) if landed_as:
-            return f"{run.origin.base_branch} has the run's work already, in {landed_as[:7]}."
+            return f"{run.origin.base_branch} has the run's work, in {landed_as[:7]}."
         case ev.PullRequestChosen(by):
             return f"{by} chose a pull request. The plan is ticked when that is merged and pulled."
         case ev.RunPushed(commit, remote, url):
