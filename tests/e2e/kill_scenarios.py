@@ -128,7 +128,7 @@ def joined_in(project):
 
 
 def requested(project):
-    """A pull request, updated for a comment and a conflict with its base, and then merged."""
+    """A pull request, updated for a comment and a conflict with its base, merged and pulled."""
     project.agent(TALKS)
     forge = install_forge(project)
     os.environ["PATH"] = project.env["PATH"]
@@ -143,8 +143,9 @@ def requested(project):
     note(project, *("updated" if "Shorter" in r["body"] else "stale" for r in forge.requests))
 
     remote.squash(project.view().branch)
-    project.git("pull", "-q")
     act(handle, "land")
+    actions.carry_out(handle, Action("land", "", option="pull"))
+    settle(handle)
 
 
 SCENARIOS = {
@@ -167,7 +168,7 @@ SCENARIOS = {
         ["1", "1", "2", "SQLite", "Shorter", "fix-1", "report"],
     ),
     requested: (
-        r"push:acted#[13]|forge:launched#3|accept:acted#3",
+        r"push:acted#[13]|forge:launched#3|accept:acted#3|land:(staged|merged)#1",
         ["1", "Shorter", "fix-1", "fix-2", "push", "push", "updated"],
     ),
 }

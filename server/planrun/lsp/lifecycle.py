@@ -84,7 +84,6 @@ def register(session: Session) -> None:
             # Not in `session.begin`, or a `shutdown` right after the save would cancel it.
             with suppress(PlanrunError):
                 if await session.in_worker(session.backend.saved, file.document.snapshot):
-                    await publisher.arrivals.notice([file.document.path])
                     await asyncio.to_thread(service.plan_was_saved, file.document.path)
 
     @session.server.feature(types.TEXT_DOCUMENT_DID_CLOSE)

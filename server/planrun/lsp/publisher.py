@@ -51,7 +51,7 @@ class Publisher:
     def __init__(self, session: Session) -> None:
         self._session = session
         self.ticks = TickSender(session)
-        self.arrivals = Arrivals()
+        self._arrivals = Arrivals()
         self.plan_list = PlanList(session)
         self._reader = _Reader(session, self.plan_list)
         self._progress = ProgressReporter(session)
@@ -66,7 +66,7 @@ class Publisher:
             try:
                 changed, working, may_be_merged = await session.in_worker(self._reader.poll)
                 if may_be_merged:
-                    session.begin(self.arrivals.notice(may_be_merged))
+                    session.begin(self._arrivals.notice(may_be_merged))
                 if changed or session.stale or self._typing_has_paused():
                     await self._publish()
                     # In a busy run the updates would take the processor that is to draw them.

@@ -126,9 +126,9 @@ from .runs.ran_before import tick_again as tick_again
 from .runs.ran_before import tick_mark as tick_mark
 from .runs.rollback import preview_rollback as preview_rollback
 from .runs.rollback import roll_back as roll_back
+from .runs.saved_plan import plan_was_saved as plan_was_saved
 from .runs.send import answer_questions as answer_questions
 from .runs.send import pick_up as pick_up
-from .runs.send import plan_was_saved as plan_was_saved
 from .runs.send import require_may_steer as require_may_steer
 from .runs.send import skip_mark as skip_mark
 from .runs.send import skip_task as skip_task

@@ -9,10 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from planrun.advice import Advice
-from planrun.engine.commands.plan_edits import keys_by_id, new_tasks
+from planrun.engine.commands.plan_edits import keys_by_id
 from planrun.engine.messages import requests as rq
 from planrun.engine.messages.phases import Stage
-from planrun.engine.state.plan_marks import marked
 from planrun.errors import PlanrunError
 from planrun.plan.attributes.table import NO_REASON
 from planrun.plan.edits.marks import Skip
@@ -188,21 +187,6 @@ def skip_task(path: Path, name: str, reason: str) -> bool:
     plan = parse(text)
     write_marks.write_mark(path, plan, encoding, skip_mark(plan, name, reason))
     return False
-
-
-def plan_was_saved(path: Path) -> None:
-    """Tells a waiting run of an edit to its plan, since it has no controller to notice one."""
-    handle = unfinished_run(path)
-    if not handle or handle.controller_pid or handle.state.origin.owner != owner_id():
-        return
-    run = handle.state
-    waiting = run.rest in ("waiting", "paused", "failed")
-    if not (waiting or run.completed) or marked(run, read_text(path)[0]) == marked(
-        run, run.user_text
-    ):
-        return
-    if waiting or new_tasks(run, as_run_by(handle, read_plan(path))):
-        send(handle, rq.Look())
 
 
 def pick_up(handle: RunHandle) -> None:
