@@ -5,6 +5,7 @@ INSTALLED_FOR_TESTS := .venv/.installed-for-tests
 NODE_MODULES := client-vscode/node_modules/.package-lock.json
 E2E_MODULES := $(patsubst %,tests/e2e/%/node_modules/.package-lock.json,agents tools)
 SLOW_TESTS := tests/e2e $(patsubst %,tests/scenarios/test_%.py,doubts old_failures_and_flakes proof)
+SLOW_TESTS += $(patsubst %,tests/scenarios/test_%.py,comments everyday_git notifications pull_requests questions take_over)
 SLOW_TESTS += $(patsubst %,tests/sandbox/test_%.py,agent_state modes paths trouble)
 NEWEST_GIT := 2.56.0
 GIT_TESTS := tests/repo $(patsubst %,tests/scenarios/test_%.py,config_hooks hooks landing private_git setup_and_git)
@@ -29,8 +30,9 @@ lint: $(INSTALLED_FOR_TESTS) $(NODE_MODULES)
 test-newest-git: $(INSTALLED_FOR_TESTS) .tools/git-$(NEWEST_GIT)/only/git
 	PATH="$(CURDIR)/.tools/git-$(NEWEST_GIT)/only:$$PATH" $(BIN)/pytest -q -n auto --dist worksteal $(GIT_TESTS)
 
+# Three at once on two cores, since these tests often wait.
 test-e2e: $(INSTALLED_FOR_TESTS) $(E2E_MODULES) vsix
-	$(BIN)/pytest -q -n 2 --dist worksteal -m "not extra" $(SLOW_TESTS)
+	$(BIN)/pytest -q -n 3 --dist worksteal -m "not extra" $(SLOW_TESTS)
 
 test-extra: $(INSTALLED_FOR_TESTS) $(E2E_MODULES) vsix
 	$(BIN)/pytest -q -n 2 --dist worksteal -m extra $(SLOW_TESTS)

@@ -165,7 +165,7 @@ SCENARIOS = {
     team: (r"draft:.*|plan:staged#1|hand-off:acted#1", ["1"]),
     joined_in: (
         r"report:launched#1|journal:decided#[17]|branch:chosen#4|merge:acted#3",
-        ["1", "1", "2", "SQLite", "Shorter", "fix-1", "report"],
+        ["1", "1", "2", "SQLite", "SQLite", "Shorter", "fix-1", "report"],
     ),
     requested: (
         r"push:acted#[13]|forge:launched#3|accept:acted#3|land:(staged|merged)#1",

@@ -14,7 +14,8 @@ from tests.support.machine import ROOT, make_environment
 from tests.support.project import Project
 from tests.support.warm import call_warm
 
-SHARES = [(steered, 0, 2), (steered, 1, 2), *((s, 0, 1) for s in SCENARIOS if s is not steered)]
+SHARES = [(steered, 0, 2), pytest.param(steered, 1, 2, marks=pytest.mark.extra)]
+SHARES += [(scenario, 0, 1) for scenario in SCENARIOS if scenario is not steered]
 SETTLED = {"verified", "checked", "skipped", "warning"}
 ONLY_ONCE = {"replied", "commented", "comments-sent", "work-submitted", "run-pushed"}
 

@@ -5,6 +5,7 @@ import pytest
 from tests.support.project import tasks
 
 
+@pytest.mark.extra
 @pytest.mark.timeout(900)
 def test_a_healthy_plan_of_300_tasks_finishes(project):
     checks = ("\ncheck: `test -s log`" if n % 10 == 0 else "" for n in range(300))

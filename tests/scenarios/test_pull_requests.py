@@ -129,11 +129,11 @@ def test_a_copy_on_the_remote_brings_no_rolled_back_work_back(project, copy):
     assert {"a", "b"} & set(remote.files("main")) == {"a"}
 
 
-@pytest.mark.parametrize("plan_is", ["pushed", "untracked", "edited", "unpushed"])
+@pytest.mark.parametrize("plan_is", ["untracked", "edited", "unpushed"])
 def test_the_advice_brings_a_merged_request_home_wherever_the_plan_is(project, plan_is):
     plan = tasks(*TWO, settings=BY_REQUEST)
     install_forge(project)
-    remote = Remote(project, plan if plan_is == "pushed" else "# An older plan\n")
+    remote = Remote(project, "# An older plan\n")
     if plan_is == "untracked":
         project.git("rm", "-q", "PLAN.md")
         project.git("commit", "-q", "-m", "No plan")

@@ -37,6 +37,7 @@ def task_prompt(run: Run, task: TaskRun, role_text: str | None, documents: Seque
     return _fill(
         run,
         "task",
+        task,
         role=f"{role}\n\n{_template(run, 'handover')}" if task.tests else role,
         plan=run.origin.plan,
         id=spec.id,
@@ -59,6 +60,7 @@ def turn_prompt(run: Run, turn: TaskRun, role_text: str | None) -> str:
     return _fill(
         run,
         "goal",
+        turn,
         role=role_text or _template(run, "roles/developer"),
         goal=kind.goal.spec.text.strip().partition("\n")[2].strip(),
         checks="\n\n".join(filter(None, (_bullets(run.checks, "`"), _about_proof(run, turn)))),
@@ -90,6 +92,7 @@ def planning_prompt(
     return _fill(
         run,
         f"plan-{task.role}",
+        task,
         role=role_text or _template(run, f"roles/{task.role}"),
         current=_section("The plan to revise", revising if current else ""),
         checks=_bullets(checks, "`") or "It has none yet, so yours must prove the work.",
@@ -164,8 +167,12 @@ def documents_note(
     return note and f"\n{note.rstrip()}\n"
 
 
-def _fill(run: Run, name: str, *, at_the_end: bool = False, **parts: str) -> str:
-    decided = (each for task in run.tasks.values() for each in task.exchanges if each.reply)
+def _fill(
+    run: Run, name: str, own: TaskRun | None = None, *, at_the_end: bool = False, **parts: str
+) -> str:
+    """`own` is the task whose questions are among the `parts` already."""
+    others = (task for task in run.tasks.values() if own is None or task.key != own.key)
+    decided = (each for task in others for each in task.exchanges if each.reply)
     filled = Template(_template(run, name)).safe_substitute(
         parts,
         context=_context(run, at_the_end=at_the_end),
