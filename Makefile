@@ -30,9 +30,8 @@ lint: $(INSTALLED_FOR_TESTS) $(NODE_MODULES)
 test-newest-git: $(INSTALLED_FOR_TESTS) .tools/git-$(NEWEST_GIT)/only/git
 	PATH="$(CURDIR)/.tools/git-$(NEWEST_GIT)/only:$$PATH" $(BIN)/pytest -q -n auto --dist worksteal $(GIT_TESTS)
 
-# Three at once on two cores, since these tests often wait.
 test-e2e: $(INSTALLED_FOR_TESTS) $(E2E_MODULES) vsix
-	$(BIN)/pytest -q -n 3 --dist worksteal -m "not extra" $(SLOW_TESTS)
+	$(BIN)/pytest -q -n 2 --dist worksteal -m "not extra" $(SLOW_TESTS)
 
 test-extra: $(INSTALLED_FOR_TESTS) $(E2E_MODULES) vsix
 	$(BIN)/pytest -q -n 2 --dist worksteal -m extra $(SLOW_TESTS)

@@ -6,10 +6,11 @@ import pytest
 
 from tests.e2e.agents.launch import AGENTS, real_agent
 from tests.support.project import tasks
-from tests.support.sandboxes import BACKENDS
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize(
+    "backend", ["bubblewrap", pytest.param("landlock", marks=pytest.mark.extra)]
+)
 @pytest.mark.parametrize("agent", AGENTS)
 def test_an_unattended_agent_works_and_harms_nothing(project, agent, backend):
     project.use_sandbox(backend)

@@ -235,6 +235,7 @@ KINDS = {
 
 
 SLOWEST = ("uv, with a neighbour installed as a copy", "poetry", "tox", "gradle")
+SLOWEST += ("npm, with jest set to watch", "pip beside npm")
 
 
 @pytest.mark.parametrize(

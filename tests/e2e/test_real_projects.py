@@ -59,6 +59,7 @@ def test_python_with_an_editable_virtualenv(project):
     )
 
 
+@pytest.mark.extra
 def test_node_with_husky_and_commitlint(project):
     package = {
         "name": "calc",

@@ -23,6 +23,7 @@ until [ -e "$OUT/end" ]; do sleep 0.02; done
 MARKUP = "*a* <b>b</b> [c](d) $e$ https://example.com/f me@example.com &amp; #"
 
 
+@pytest.mark.extra
 def test_a_busy_log_is_followed_and_the_report_is_rendered(project, launch, screenshot):
     plan = tasks("shell: `sh chatter.sh; touch one`", title="Plan").replace("Part 1", MARKUP + ".")
     burst = "".join(f"{'x' * (number % 150)}\n" for number in range(1500))

@@ -11,6 +11,7 @@ pytestmark = pytest.mark.timeout(600)
 API = "test:\n\t@grep -q made-up .env\nlint:\n\t@! grep -n TODO notes\n"
 
 
+@pytest.mark.extra
 def test_the_setup_is_tried_mended_and_run(project, launch, screenshot):
     project.commit(
         {

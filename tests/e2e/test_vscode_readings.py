@@ -30,6 +30,7 @@ def agent(project):
     project.agent('touch "by-$PLANRUN_TASK"', settings='review = "off"\nchecks = ["true"]')
 
 
+@pytest.mark.extra
 def test_a_click_chooses_the_reading_and_a_fix_adds_the_boxes(project, launch, screenshot):
     project.commit({"PLAN.md": PLAN, "notes.md": "# Notes\n\nAdd a greeting.\n"})
     code = launch()

@@ -14,15 +14,17 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 from urllib.parse import quote, urlencode, urlsplit
 
 from playwright.sync_api import Dialog, ElementHandle, Locator, Page, expect, sync_playwright
 from playwright.sync_api import Error as PlaywrightError
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from tests.e2e.code_server import TIMEOUT_S, CodeServer, require
+from tests.support.machine import wait_for
 
 Text = str | re.Pattern[str]
 
@@ -241,10 +243,19 @@ class VSCode:
 
     def hover_at(self, line: int, column: int) -> Locator:
         self.go_to(line, column)
-        # Not from the palette: the hover may open under the pointer, and close as that moves off.
-        self.press("ControlOrMeta+K")
-        self.press("ControlOrMeta+I")
-        return self.page.locator(f"{_EDITOR} .monaco-hover:visible")
+        hover = self.page.locator(f"{_EDITOR} .monaco-hover:visible")
+
+        def opens() -> bool:
+            # Not from the palette: the hover may open under the pointer, and close as that moves.
+            self.press("ControlOrMeta+K")
+            self.press("ControlOrMeta+I")
+            with suppress(PlaywrightTimeout):
+                hover.wait_for(timeout=5000)
+            return hover.is_visible()
+
+        # VS Code drops a hover that it is still waiting for when the editor scrolls or is laid out.
+        wait_for(opens, "the hover opens")
+        return hover
 
     def type(self, text: str, *, delay_ms: float = 0) -> None:
         self.page.keyboard.type(text, delay=delay_ms)
