@@ -4,9 +4,9 @@ INSTALLED := .venv/.installed
 INSTALLED_FOR_TESTS := .venv/.installed-for-tests
 NODE_MODULES := client-vscode/node_modules/.package-lock.json
 E2E_MODULES := $(patsubst %,tests/e2e/%/node_modules/.package-lock.json,agents tools)
-SLOW_TESTS := tests/e2e $(patsubst %,tests/scenarios/test_%.py,doubts old_failures_and_flakes proof)
+SLOW_TESTS := tests/e2e $(patsubst %,tests/scenarios/test_%.py,causes cut_off_landing doubts old_failures_and_flakes projects proof stated_checks)
 SLOW_TESTS += $(patsubst %,tests/scenarios/test_%.py,comments everyday_git notifications pull_requests questions take_over)
-SLOW_TESTS += $(patsubst %,tests/sandbox/test_%.py,agent_state modes paths trouble)
+SLOW_TESTS += $(patsubst %,tests/sandbox/test_%.py,agent_state confinement modes paths trouble)
 NEWEST_GIT := 2.56.0
 GIT_TESTS := tests/repo $(patsubst %,tests/scenarios/test_%.py,config_hooks hooks landing private_git setup_and_git)
 

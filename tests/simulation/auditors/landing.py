@@ -16,6 +16,12 @@ def is_for_the_checkout(run):
     return run.origin.in_place or any(map(run.in_checkout, tasks))
 
 
+def asks_to_land(run, request):
+    """Before the run is ready, a Land only chooses a pull request, and accepts no doubt."""
+    is_ready = is_complete(run) or run.held_for_landing or waiting_fix(run)
+    return isinstance(request, rq.LandRun) and is_ready and not run.unsent_comments
+
+
 class LandingAuditor(Auditor):
     def __init__(self, branches):
         super().__init__()
@@ -33,8 +39,7 @@ class LandingAuditor(Auditor):
     def heard(self, before, request):
         match request:
             case rq.LandRun() if not before.is_landed:
-                is_ready = is_complete(before) or before.held_for_landing or waiting_fix(before)
-                if is_ready and not before.unsent_comments:
+                if asks_to_land(before, request):
                     self._asked, self._conflict = request, None
                 self._chosen |= request.pull_request
             case rq.Rollback() if before.is_landed:

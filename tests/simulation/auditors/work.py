@@ -8,6 +8,7 @@ from planrun.engine.rules import proof
 from planrun.engine.rules.evidence import evidence_of
 from planrun.engine.scheduling import finish
 from tests.simulation.auditors.base import Auditor
+from tests.simulation.auditors.landing import asks_to_land
 from tests.simulation.plans import SANDBOX, is_goal, is_turn
 
 
@@ -73,11 +74,11 @@ class WorkAuditor(Auditor):
             self._named.add(request.task)
         if isinstance(request, rq.Answer):
             self._repeat_all |= request.replies["landed"].choice == "rerun"
-        if isinstance(request, rq.LandRun) and self._doubted:
+        if asks_to_land(before, request) and self._doubted:
             assert request.subject != "stale", "a Land accepted doubts that it had not shown"
             self.exercised.add("doubt at the landing")
             self._doubted.clear()
-        if isinstance(request, rq.LandRun):
+        if asks_to_land(before, request):
             self._lifted.clear()
         if isinstance(request, rq.Approve | rq.Retry | rq.Submit):
             self._unknown.discard(task.key)
