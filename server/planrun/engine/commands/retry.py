@@ -37,8 +37,7 @@ def reply(change: Change, request: ReplyToWorker, by: str) -> None:
     if request.subject not in (None, questions.subject(task)):
         raise Refusal(f"{name} has asked something else since. Look at it again, then reply.")
     if not text:
-        options = f" Options: {' | '.join(asked.options)}" if asked.options else ""
-        raise Refusal(f"{name} asks: {asked.reason}{options}\n{Advice.GIVE_A_REPLY}")
+        raise Refusal(f"{name} asks: {questions.with_options(asked)}\n{Advice.GIVE_A_REPLY}")
     change.emit(
         ev.Replied(task.key, Exchange(asked.reason, asked.options, text, by)),
         ev.Noted(f"{name} asked: {asked.reason} Reply from {by}: {text}", task=task.key),

@@ -23,6 +23,11 @@ def block_in(report: Report | None) -> Block | None:
     return None
 
 
+def with_options(asked: Block) -> str:
+    options = f" Options: {' | '.join(asked.options)}" if asked.options else ""
+    return f"{asked.reason}{options}"
+
+
 def left_hanging(task: TaskRun) -> str:
     """The question on which a worker ended, if it gave no report even when it was asked."""
     said = task.report.summary if task.report and task.report.missing else ""

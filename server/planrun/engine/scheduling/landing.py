@@ -87,13 +87,12 @@ def ask(change: Change, request: LandRun, by: str) -> None:
         return
     if request.pull and run.merged_upstream != run.head:
         raise Refusal("No pull request of this run is known to be merged. Land it to find out.")
-    chosen = [ev.PullRequestChosen(by, request.ticks_are_committed)] * (
-        request.pull_request and not run.by_request
-    )
+    chooses = request.pull_request and not run.by_request
+    chosen = ev.PullRequestChosen(by, request.ticks_are_committed)
     is_ready = finish.is_complete(run) or run.held_for_landing or conflict
-    if chosen and (run.unsent_comments or not is_ready):
+    if chooses and (run.unsent_comments or not is_ready):
         # Otherwise it might land by itself before anyone could choose.
-        change.emit(*chosen)
+        change.emit(chosen)
         return
     if run.unsent_comments:
         raise Refusal(f"The run has comments that are not sent. {Advice.SEND_COMMENTS}")
@@ -109,7 +108,8 @@ def ask(change: Change, request: LandRun, by: str) -> None:
             texts = "; ".join(caveat.text for caveat in task.verdict.doubts)
             change.emit(ev.VerdictRevised(task.key, task.verdict.with_doubts_accepted(by)))
             change.emit(ev.Noted(f"Task {task.spec.id}: doubt accepted by {by}: {texts}."))
-    change.emit(*chosen)
+    if chooses:
+        change.emit(chosen)
     if conflict:
         conflicts.drop(change, conflict)
     change.emit(ev.RunHeld(None, by), ev.LandAsked(by, request.pull), ev.RunPaused(None))

@@ -25,8 +25,7 @@ def join(run: Run, joined: Joined) -> None:
 def land(run: Run, event: ev.RunLanded) -> None:
     run.landed = run.delivered = run.fork = event.commit
     run.footing = event.landed_as or event.commit
-    run.land_asked = run.pull_asked = False
-    run.landed_notes = len(run.notes)
+    run.land_asked, run.landed_notes = False, len(run.notes)
     run.landed_rewrites = len(run.rewrites)
     run.catch_ups, run.plan_put_back = run.catch_ups + run.plan_put_back, False
     for task in list(run.tasks.values()):

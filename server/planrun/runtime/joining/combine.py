@@ -11,7 +11,7 @@ from planrun.repo import history, trees
 from planrun.runtime import run_branch
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.workdirs.lane_files import LaneFiles
-from planrun.runtime.workdirs.merging import merged_plan, with_markers
+from planrun.runtime.workdirs.merging import merge_with_markers, merged_plan, with_markers
 
 
 class Combined(NamedTuple):
@@ -30,7 +30,9 @@ def merge(
     if history.is_ancestor(ctx.git, head, theirs):
         return Combined(theirs)
     lane = LaneFiles(ctx)
-    merged = _all_at_once(lane, theirs, base, head) if base else _merged(lane, head, theirs)
+    merged = (
+        _all_at_once(lane, theirs, base, head) if base else merge_with_markers(lane, head, theirs)
+    )
     base = base or ctx.git("merge-base", head, theirs)
     return _merge_commit(ctx, *merged, message, base, head, theirs)
 
@@ -40,15 +42,10 @@ def merge_in_two_steps(
 ) -> Combined:
     """For a branch with a copy of only some of `landed`, a part of which `head` may revert."""
     lane, base = LaneFiles(ctx), ctx.git("merge-base", head, theirs)
-    marked, first = _merged(lane, landed, theirs)
+    marked, first = merge_with_markers(lane, landed, theirs)
     restored = history.commit_tree(ctx.git, marked, "The landed work\n", theirs, sign=False)
     marked, second = _all_at_once(lane, restored, landed, head)
     return _merge_commit(ctx, marked, sorted({*first, *second}), message, base, head, theirs)
-
-
-def _merged(lane: LaneFiles, head: str, theirs: str) -> tuple[str, list[str]]:
-    options = ("--no-ff", "--no-commit", "--no-autostash", "--no-verify-signatures")
-    return with_markers(lane, head, "merge", *options, theirs)
 
 
 def _merge_commit(

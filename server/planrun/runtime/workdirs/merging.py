@@ -30,8 +30,7 @@ def merged(lane: LaneFiles, ours: str, theirs: str) -> str:
     ctx, name = lane.ctx, lane.ctx.run.origin.base_branch
     if history.is_ancestor(ctx.git, ours, theirs):
         return theirs
-    options = ("--no-ff", "--no-commit", "--no-autostash", "--no-verify-signatures")
-    tree, conflicts = with_markers(lane, ours, "merge", *options, theirs)
+    tree, conflicts = merge_with_markers(lane, ours, theirs)
     if conflicts:
         raise PlanrunError(
             f"It conflicts with newer commits on {name}, in {', '.join(conflicts[:8])}."
@@ -43,6 +42,11 @@ def merged(lane: LaneFiles, ours: str, theirs: str) -> str:
 
 def merge_message(ctx: EffectContext, what: str) -> str:
     return f"Merge {what} into {ctx.run.origin.branch}\n"
+
+
+def merge_with_markers(lane: LaneFiles, ours: str, theirs: str) -> tuple[str, list[str]]:
+    options = ("--no-ff", "--no-commit", "--no-autostash", "--no-verify-signatures")
+    return with_markers(lane, ours, "merge", *options, theirs)
 
 
 def with_markers(lane: LaneFiles, head: str, *command: str) -> tuple[str, list[str]]:

@@ -20,7 +20,7 @@ from planrun.plan.parse import parse
 from planrun.repo.full_disk import full_disk
 from planrun.repo.landing.record import left_missing
 from planrun.repo.queries import committed_text
-from planrun.runtime.opened.folder import opened_folders
+from planrun.runtime.opened.folder import OpenedFolder, opened_folders
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.text import one_line, plain
 from planrun.service.view_types import TaskView
@@ -38,10 +38,11 @@ class Remarks(NamedTuple):
 
 def remarks_on(handle: RunHandle, views: list[TaskView]) -> Remarks:
     run = handle.state
-    shortfalls = [*_shortfalls(handle)]
+    folders = opened_folders(handle)
+    shortfalls = [*_shortfalls(handle, folders)]
     rolled_back = kept_lines(run, kept.FILES_NAMED, lambda record: record.cause == "rolled-back")
     first = [_full_disk(handle), run.remark, *shortfalls, *rolled_back, repeated_steps(run)]
-    first += [landed_again(run), *_open_folders(handle)]
+    first += [landed_again(run), *_with_you(run, folders)]
     first.append("" if run.ended else ungated_effects(run, still_to_come=True))
     if run.origin.plan_outside and not run.ended:
         first.append(f"It runs against {run.origin.checkout}.")
@@ -75,9 +76,9 @@ def kept_lines(run: Run, most: int, wanted: Callable[[Kept], bool] = bool) -> It
         yield whose + " ".join(kept.describe(record, most).split("\n"))
 
 
-def _open_folders(handle: RunHandle) -> Iterator[str]:
-    for key, folder in opened_folders(handle).items():
-        if key and (task := handle.state.tasks[key]).opened_by and not handle.state.cancelled:
+def _with_you(run: Run, folders: dict[str | None, OpenedFolder]) -> Iterator[str]:
+    for key, folder in folders.items():
+        if key and (task := run.tasks[key]).opened_by and not run.cancelled:
             yield f"Task {task.spec.id} is with you, in {folder.tree.path}"
 
 
@@ -88,7 +89,7 @@ def _full_disk(handle: RunHandle) -> str:
     return full_disk(*folders) if is_stuck else ""
 
 
-def _shortfalls(handle: RunHandle) -> Iterator[str]:
+def _shortfalls(handle: RunHandle, folders: dict[str | None, OpenedFolder]) -> Iterator[str]:
     run, paths = handle.state, handle.repository.paths
     if run.cancelled:
         yield from left_missing(Path(run.origin.checkout), paths.run(handle.id))
@@ -96,7 +97,7 @@ def _shortfalls(handle: RunHandle) -> Iterator[str]:
         if handle.repository.listed(handle.plan)[0].id == handle.id:
             yield from _committed_ticks(run)
     yield from kept_lines(run, kept.FILES_NAMED, lambda record: record.cause != "rolled-back")
-    for key, folder in opened_folders(handle).items():
+    for key, folder in folders.items():
         task = run.tasks[key] if key else None
         is_given_up = task and (task.settled or run.cancelled or task.rolled_back)
         if task and is_given_up and not task.verdict:

@@ -10,6 +10,7 @@ from planrun.engine.rules import doubts, kept, repeats
 from planrun.engine.rules.backoff import TRANSIENT_TRIES
 from planrun.engine.rules.evidence import Evidence, evidence_of
 from planrun.engine.rules.questions import subject as question_subject
+from planrun.engine.rules.questions import with_options
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.scheduling import conflicts
 from planrun.engine.scheduling.fix_tasks import is_fixing
@@ -150,8 +151,7 @@ def _status(run: Run, task: TaskRun, live: bool, waits_for: list[str], activity:
     if task.gate:
         return _Status("needs_approval", "needs approval", questions.gate_wording(task))
     if asked := task.question:
-        options = f" Options: {' | '.join(asked.options)}" if asked.options else ""
-        return _Status("blocked", "has a question", f"{asked.reason}{options}")
+        return _Status("blocked", "has a question", with_options(asked))
     if block := task.block:
         if block.kind == "transient" and block.wake_at:
             label = f"retrying {task.blocks.count(block.kind)}/{TRANSIENT_TRIES}"
