@@ -70,8 +70,7 @@ def test_requests_are_shown_first_and_each_is_answered_once(project, launch, scr
     second = re.search(r"\w+$", project.view().prompts[1].message)[0]
     first = ({"one", "two"} - {second}).pop()
     row = sidebar.rows("Needs You").filter(has_text="needs permission").nth(1)
-    row.hover()
-    row.get_by_role("button", name="Changes", exact=True).click()
+    sidebar.click_in(row, "Changes")
     shown = code.page.locator(".monaco-diff-editor .editor.modified")
     expect(shown).to_contain_text(f"text of {second}")
     approve = code.page.locator(".editor-actions").get_by_role("button", name="Approve")

@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from playwright.sync_api import FrameLocator, Locator
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from tests.e2e.vscode import Text, VSCode
+from tests.support.machine import wait_for
+
+_SHOW_BUTTONS_CSS = ".sidebar .monaco-list-row .actions { display: block !important; }"
 
 
 class Sidebar:
@@ -38,9 +44,13 @@ class Sidebar:
         return found
 
     def click(self, name: str, text: Text, button: str) -> None:
-        row = self.row(name, text)
-        row.hover()
+        self.click_in(self.row(name, text), button)
+
+    def click_in(self, row: Locator, button: str) -> None:
+        # A row has its buttons only while it is under the pointer, and it may move or be covered.
+        shown = self._page.add_style_tag(content=_SHOW_BUTTONS_CSS)
         row.get_by_role("button", name=button, exact=True).click()
+        shown.evaluate("style => style.remove()")
         self._page.mouse.move(0, 0)
 
 
@@ -61,9 +71,10 @@ class Changes:
 
     def comment(self, line: Text, text: str) -> None:
         """Clicks the plus that appears in the margin beside the line."""
-        self.line(line).hover(position={"x": 5, "y": 5})
         editor = self.line(line).locator("xpath=ancestor::*[contains(@class, 'overflow-guard')]")
-        editor.locator(".comment-range-glyph.line-hover").click()
+        plus = editor.locator(".comment-range-glyph.line-hover")
+        _point_until_shown(self.line(line), plus)
+        plus.click()
         form = self.thread("Start discussion")
         form.locator(".comment-form .view-line").click()
         self._page.keyboard.insert_text(text)
@@ -83,8 +94,19 @@ def run_panel(code: VSCode) -> FrameLocator:
 
 def hover_over(code: VSCode, target: Locator, text: Text) -> Locator:
     """Rests the pointer on `target`, and gives the tooltip that contains `text`."""
-    code.page.mouse.move(0, 0)
-    target.hover(position={"x": 60, "y": 8})
     tooltip = code.page.locator(".monaco-hover:visible", has_text=text).first
-    tooltip.wait_for()
+    _point_until_shown(target, tooltip)
     return tooltip
+
+
+def _point_until_shown(target: Locator, revealed: Locator) -> None:
+    """Points again where `target` has moved or been redrawn under the pointer."""
+
+    def shows() -> bool:
+        target.page.mouse.move(0, 0)
+        target.hover(position={"x": 60, "y": 8})
+        with suppress(PlaywrightTimeout):
+            revealed.wait_for(timeout=5000)
+        return revealed.is_visible()
+
+    wait_for(shows, "pointing brings it up")
