@@ -165,6 +165,20 @@ def test_a_conflict_goes_to_a_developer_and_through_the_review(project, rewrite)
     assert project.files() == ["a", "same"] and project.ticks() == "x"
 
 
+def test_a_conflict_between_two_plans_goes_to_a_developer(project):
+    project.agent(RESOLVES)
+    names = ("one", "two")
+    plans = {f"{name}.md": tasks(f"shell: `echo {name} > same`", settings=ASKS) for name in names}
+    project.commit({"same": "start\n", **plans})
+    for verb in ("run", "land"):
+        for plan in plans:
+            project.planrun(verb, plan)
+
+    assert project.read("same") == "one two\n" and project.is_clean()
+    assert [project.ticks(plan) for plan in plans] == ["x", "x"]
+    assert [task.id for task in project.view().fixes] == ["fix-1"]
+
+
 def test_a_developer_that_drops_one_side_needs_approval(project):
     project.agent("git checkout HEAD same")
     conflicting(project)

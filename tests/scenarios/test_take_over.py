@@ -12,6 +12,7 @@ from tests.support.machine import wait_for
 from tests.support.made_up import GITHUB_TOKEN
 from tests.support.opened import commit_in, opened
 from tests.support.project import PASSING_REVIEW, held_until, says, tasks
+from tests.support.remote import Remote
 
 CHECKED = {"checks": ["test ! -e broken"], "review": "off", "retries": 0}
 COUNTS = 'echo $PLANRUN_TASK >> "$OUT/calls"'
@@ -167,6 +168,25 @@ def test_an_approval_never_leaves_changes_in_the_folder_behind(project):
     assert project.files() == ["a", "b"]
 
 
+@pytest.mark.parametrize("landing", [(), ("--pr",)], ids=["here", "by-request"])
+def test_a_change_after_submit_is_named_once_and_kept(project, landing):
+    Remote(project, tasks("shell: `false`", settings=CHECKED | {"land": "ask"}))
+    project.run(code=1)
+    folder = opened(project, "1")
+    for name in ("same", "late"):
+        (folder / name).write_text("submitted")
+    project.planrun("submit", "1")
+    (folder / "late").write_text("too late")
+
+    named = f"left as it is in {folder}: late (changed after Submit)\n"
+    assert named in project.planrun("land", *landing)
+    assert project.planrun("land").count(named) == 1
+    assert project.git("show", f"{project.view().branch}:late") == "submitted"
+    if not landing:
+        assert str(folder) in clean_up_next_month(project)
+    assert (folder / "late").read_text() == "too late"
+
+
 def test_a_skipped_task_names_its_folder(project):
     project.run(tasks("shell: `false`", settings=CHECKED), code=1)
     folder = opened(project, "1")
@@ -206,13 +226,20 @@ def test_commits_in_the_opened_run_are_checked_and_included(project):
     assert (folder / "a").exists() and project.files() == []
 
     commit_in(project, folder, "broken")
+    assert f"Your commits in {folder} are not in the run" in project.planrun("status")
     assert "test ! -e broken" in project.planrun("land", code=3) and project.files() == []
     project.sh("git", "rm", "-q", "broken", cwd=folder)
     commit_in(project, folder, "mine")
     project.planrun("resume")
-    project.planrun("land")
+    (folder / "tried").touch()
+    said = project.planrun("land")
 
     assert project.files() == ["a", "mine"] and project.subjects()[-1] == "Write mine"
+    assert f"left as it is in {folder}: tried\n" in said and "Your commits" not in said
+    commit_in(project, folder, "late")
+    assert "came too late" in project.planrun("status")
+    project.sh("git", "checkout", "-q", "HEAD~4", cwd=folder)
+    assert "Your commits" not in project.planrun("status")
 
 
 def test_a_commit_on_the_runs_branch_survives_later_tasks_and_a_rollback(project):

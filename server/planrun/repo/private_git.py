@@ -114,6 +114,12 @@ class PrivateGit:
             None if is_busy or self._read("HEAD").startswith(b"ref:") else self.head_besides(base)
         )
 
+    def head_if_made_here(self) -> str | None:
+        """Its detached HEAD, if that commit was made here. Runs no git, and writes nothing."""
+        head, log = self._read("HEAD").strip(), self._read("logs/HEAD")
+        made = re.findall(rb"(?m)^\w+ (\w+) .*\t(?:commit|cherry-pick|revert)\b", log)
+        return head.decode() if head in made else None
+
     def switched_from(self) -> list[str]:
         """The commits that HEAD stood at each time that a worker switched branch."""
         return re.findall(r"(?m)^(\w+) .*\tcheckout: ", os.fsdecode(self._read("logs/HEAD")))

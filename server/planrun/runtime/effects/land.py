@@ -19,6 +19,7 @@ from planrun.runtime.joining import users_commits
 from planrun.runtime.joining.arrival import arrival
 from planrun.runtime.joining.join import users_tip
 from planrun.runtime.joining.pull import pulled
+from planrun.runtime.opened.save import name_late_changes
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import plan_path, read_text
 from planrun.runtime.plan_rewrites import with_rewrites
@@ -58,6 +59,7 @@ def land(ctx: EffectContext, effect: fx.Land) -> fx.Outcome:
     if ctx.checkout.branch() == origin.base_branch:
         fast_forward.catch_up(ctx.checkout, origin.plan, sources)
         _catch_plan_up(ctx, tip if tip != effect.commit else run.landed or run.base)
+    name_late_changes(ctx)
     return fx.Landed(landed_as=None if found == effect.commit else found)
 
 

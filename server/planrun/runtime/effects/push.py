@@ -15,6 +15,7 @@ from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.joining import join, users_commits
 from planrun.runtime.joining.arrival import arrival
 from planrun.runtime.joining.users_commits import HoldsASecret
+from planrun.runtime.opened.save import name_late_changes
 from planrun.runtime.selection.leaks import Leaks
 from planrun.workers import forges
 from planrun.workers.process.handle import Command
@@ -51,6 +52,7 @@ def _push(ctx: EffectContext, commit: str) -> fx.Outcome:
     if pushed != commit:
         _require_no_secret(ctx, commit, upstream, pushed, where.push)
         remotes.push(git, where.push, commit, branch)
+    name_late_changes(ctx)
     request = forges.PullRequest(
         branch=branch,
         base=where.base_branch,

@@ -1,11 +1,12 @@
-"""Lets a front end work in an opened folder as an effect would, without the run's controller."""
+"""Works in an opened folder as an effect would in a lane, with or without a controller."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from planrun.engine.messages import effects as fx
 from planrun.engine.state.run import BegunEffect, Run
 from planrun.errors import PlanrunError
+from planrun.repo.checkout import Checkout
 from planrun.repo.files import remove
 from planrun.runtime.effect_context import EffectContext, ProcessLost
 from planrun.runtime.lane_pool import Lane, LanePool, lanes_of
@@ -38,12 +39,22 @@ class _OneFolder(LanePool):
         return [Lane(0, folder, record, Lock(-1)) for folder, record in records if record.built]
 
 
-@contextmanager
 def working_in(
     handle: RunHandle, key: str | None, say: Callable[[str], None] = lambda _: None
-) -> Iterator[tuple[EffectContext, OpenedFolder]]:
+) -> AbstractContextManager[tuple[EffectContext, OpenedFolder]]:
     """`say` hears of each setup command as it starts."""
-    paths, run = handle.repository.paths, handle.state.frozen()
+    return in_folder(handle.repository.paths, handle.repository.checkout, handle.state, key, say)
+
+
+@contextmanager
+def in_folder(
+    paths: Paths,
+    checkout: Checkout,
+    state: Run,
+    key: str | None,
+    say: Callable[[str], None] = lambda _: None,
+) -> Iterator[tuple[EffectContext, OpenedFolder]]:
+    run, run_id = state.frozen(), state.origin.id
     task = run.tasks[key] if key else None
     effect = fx.Work(task.key, task.attempts, run.onto(task)) if task else fx.CheckHead(run.head)
     run.effects = {_NO_EFFECT: BegunEffect(effect, None)}
@@ -52,12 +63,10 @@ def working_in(
         def say(self, activity: str) -> None:
             say(self.mask(activity))
 
-    with Lock.take(paths.run(handle.id) / "opened.lock"):
-        folder = OpenedFolder(paths, handle.repository.checkout, handle.id, key)
+    with Lock.take(paths.run(run_id) / "opened.lock"):
+        folder = OpenedFolder(paths, checkout, run_id, key)
         folder.lane.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        ctx = Saying(
-            run, _NO_EFFECT, paths, _OneFolder(paths, handle.id, folder.lane), lambda _: None
-        )
+        ctx = Saying(run, _NO_EFFECT, paths, _OneFolder(paths, run_id, folder.lane), lambda _: None)
         ctx.wish = "go"
         try:
             stop_all(ctx)

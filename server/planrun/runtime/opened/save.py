@@ -1,5 +1,6 @@
 """Saves what a person has made in an opened folder, and leaves the folder as it is."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,8 +10,9 @@ from planrun.engine.messages.values import SavedWork
 from planrun.engine.state.run import TaskRun
 from planrun.errors import PlanrunError
 from planrun.repo import trees
-from planrun.runtime.opened.context import working_in
-from planrun.runtime.opened.folder import Opening
+from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.opened.context import in_folder, working_in
+from planrun.runtime.opened.folder import OpenedFolder, Opening
 from planrun.runtime.runs.repository import RunHandle
 from planrun.runtime.selection.keeping import name_files
 from planrun.runtime.selection.rules import Selection
@@ -83,7 +85,36 @@ def holds_unsaved(handle: RunHandle, key: str | None) -> bool:
         if (last := folder.opening) is None:
             return True
         private, found = folder.tree.private, LaneWorkdir(ctx).snapshot(last.base)
-        tip = private.head_besides(last.base)
-        given = trees.tree_of(ctx.git, tip) if tip and tip in dict(ctx.run.included) else last.tree
         besides = found.left_out or private.set_apart() or folder.tree.submodule_changes()
-        return bool(found.tree != given or besides)
+        return bool(found.tree != _last_taken(ctx, folder, last) or besides)
+
+
+def name_late_changes(ctx: EffectContext) -> None:
+    """As the work is handed over, names what a person has changed since the run last took it."""
+    run = ctx.run
+    if not ctx.paths.opened(run.origin.id).exists():
+        return
+    for key in (None, *(task.key for task in run.tasks.values() if task.openings and task.verdict)):
+        # Whatever state the person's folder is in, it holds no landing.
+        with suppress(PlanrunError, OSError):
+            if OpenedFolder(ctx.paths, ctx.checkout, run.origin.id, key).opening:
+                name_files(ctx, "in-checkout", *_late_changes(ctx, key))
+
+
+def _late_changes(ctx: EffectContext, key: str | None) -> tuple[dict[str, str], str]:
+    """The reason for each file, and their folder."""
+    with in_folder(ctx.paths, ctx.checkout, ctx.run, key) as (there, folder):
+        last, where = folder.opening, str(folder.tree.path)
+        if not (last and last.tree):
+            return {}, where
+        now = LaneWorkdir(there).snapshot(last.base).tree
+        since = {c.path for c in trees.changes(ctx.git, _last_taken(ctx, folder, last), now)}
+        lacked = {c.path for c in trees.changes(ctx.git, ctx.run.head, now)}
+    named = {file.path for kept in ctx.run.kept if kept.where == where for file in kept.files}
+    return dict.fromkeys((since & lacked) - named, "changed after Submit" if key else ""), where
+
+
+def _last_taken(ctx: EffectContext, folder: OpenedFolder, last: Opening) -> str:
+    """The folder's files as the run last had them, as a tree."""
+    tip = folder.tree.private.head_besides(last.base)
+    return trees.tree_of(ctx.git, tip) if tip and tip in dict(ctx.run.included) else last.tree

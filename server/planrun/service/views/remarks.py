@@ -80,6 +80,15 @@ def _with_you(run: Run, folders: dict[str | None, OpenedFolder]) -> Iterator[str
     for key, folder in folders.items():
         if key and (task := run.tasks[key]).opened_by and not run.cancelled:
             yield f"Task {task.spec.id} is with you, in {folder.tree.path}"
+        elif not key and _has_commits_for(run, folder):
+            is_late = run.ended or run.cancelled
+            fate = "came too late for it" if is_late else "are included when it goes on or lands"
+            yield f"Your commits in {folder.tree.path} are not in the run, and {fate}."
+
+
+def _has_commits_for(run: Run, folder: OpenedFolder) -> bool:
+    opening, tip = folder.opening, folder.tree.private.head_if_made_here()
+    return bool(opening and tip) and tip not in (run.head, *dict(run.included))
 
 
 def _full_disk(handle: RunHandle) -> str:
