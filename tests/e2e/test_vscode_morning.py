@@ -4,8 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.vscode_views import Changes, Sidebar
+from tests.support.forge import install_forge
 from tests.support.machine import wait_for
-from tests.support.project import says
+from tests.support.project import says, tasks
+from tests.support.remote import Remote
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -105,3 +107,27 @@ def test_a_morning(project, launch, screenshot):
     assert 'table = "orders"' in project.read("store.py")
     assert project.read("tax.py") == "rate = 19"
     assert project.status()["tasks"][1]["done_by"] == project.git("config", "user.name")
+
+
+@pytest.mark.extra
+def test_a_request_is_opened_and_pulled_once_it_is_merged(project, launch, screenshot):
+    forge = install_forge(project, "gh")
+    settings = {"checks": ["test ! -e broken"], "land": "ask"}
+    remote = Remote(project, tasks("shell: `touch made`", settings=settings))
+    project.run()
+    code = launch()
+    code.open(project.root, "PLAN.md")
+    code.wait_for_lens("Land")
+    code.click_status()
+    code.pick("Open a pull request")
+    code.wait_for_lens("Update the pull request")
+    assert len(forge.requests) == 1 and project.files() == []
+
+    remote.squash(project.view().branch)
+    project.git("fetch", "-q")
+    code.wait_for_status("merged, not pulled")
+    screenshot(code, "merged")
+    code.click_lens("Pull the merged request")
+    code.wait_for_status("completed · 1/1")
+    code.wait_for_line("[x]")
+    assert project.files() == ["made"] and project.is_clean()
