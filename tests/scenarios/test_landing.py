@@ -1,6 +1,8 @@
+import json
+
 import pytest
 
-from tests.support.project import tasks
+from tests.support.project import PASSING_REVIEW, held_until, tasks
 
 GATED = tasks("shell: `echo run > a.txt`", "confirm: yes\nshell: `echo run > .env`")
 
@@ -157,3 +159,26 @@ def test_a_finished_plan_is_archived_when_asked(project):
     project.planrun("run", "docs/plans/a.md")
 
     assert (project.ticks("docs/plans/completed/a.md"), project.is_clean()) == ("x", True)
+
+
+def test_land_during_the_final_checks_lands_once_they_pass(project):
+    project.run(tasks("shell: `touch made`", settings={"checks": ["true"], "land": "ask"}))
+    project.edit('"true"', json.dumps(held_until("check")))
+    project.planrun("amend")
+    project.begun("check")
+
+    project.act("land")
+    assert project.files() == []
+    project.release("check")
+    project.planrun("watch")
+    assert project.files() == ["made"]
+
+
+def test_land_during_the_review_says_what_it_waits_for(project):
+    project.agent("touch made", f"{held_until('review')}; {PASSING_REVIEW}")
+    project.run(tasks("check: `test -e made`", settings={"land": "ask"}), "--detach")
+    project.begun("review")
+
+    assert "not through its review and final checks" in project.planrun("land", code=2)
+    project.release("review")
+    assert not project.until("completed").landed

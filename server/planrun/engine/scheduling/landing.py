@@ -9,7 +9,7 @@ from planrun.engine.messages.requests import Arrived, LandRun, Refusal
 from planrun.engine.messages.values import Hold
 from planrun.engine.rules import checkout, doubts
 from planrun.engine.run_kinds import kind_of
-from planrun.engine.scheduling import conflicts, finish, fix_tasks
+from planrun.engine.scheduling import conflicts, finish, fix_tasks, reviews
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run
 
@@ -96,6 +96,15 @@ def ask(change: Change, request: LandRun, by: str) -> None:
         return
     if run.unsent_comments:
         raise Refusal(f"The run has comments that are not sent. {Advice.SEND_COMMENTS}")
+    if not is_ready and _is_being_vetted(run):
+        if reviews.owed(run) or doubts.open_doubts(run):
+            raise Refusal(
+                "The run is not through its review and final checks yet. "
+                "Land it once you have seen what they find."
+            )
+        # A doubt that the checks raise still holds the landing.
+        change.emit(ev.LandAsked(by, request.pull))
+        return
     if not is_ready:
         raise Refusal(
             "Only a complete run can land. Finish, retry or skip its open tasks first; "
@@ -113,6 +122,12 @@ def ask(change: Change, request: LandRun, by: str) -> None:
     if conflict:
         conflicts.drop(change, conflict)
     change.emit(ev.RunHeld(None, by), ev.LandAsked(by, request.pull), ev.RunPaused(None))
+
+
+def _is_being_vetted(run: Run) -> bool:
+    """Every task is settled, and the review or the final checks are under way."""
+    is_held = run.hold or run.plan_error or run.checks_edited or run.paused is not None
+    return finish.is_due(run) and not is_held
 
 
 def _require_fit_for_a_request(run: Run) -> None:
