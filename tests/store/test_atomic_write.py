@@ -55,3 +55,16 @@ def test_a_projects_settings_are_not_staged_in_its_checkout(project, monkeypatch
     monkeypatch.setattr(os, "replace", look_then_replace)
     keep_agent(project.root / "planrun.toml", "new")
     assert (was_clean, project.read("planrun.toml")) == ([True], 'agent = "new"\n')
+
+
+def test_a_file_that_another_process_removes_meanwhile_is_still_written(tmp_path):
+    class GoneOnceSeen(type(tmp_path)):
+        def stat(self, **options):
+            found = super().stat(**options)
+            if self.name == "record":
+                self.unlink()
+            return found
+
+    (tmp_path / "record").write_bytes(b"old")
+    assert write_atomically(GoneOnceSeen(tmp_path / "record"), b"new")
+    assert (tmp_path / "record").read_bytes() == b"new"

@@ -37,7 +37,9 @@ def write_atomically(
             flush(file.fileno())
             if sys.platform == "win32":
                 file.close()  # There an open file cannot be renamed.
-            os.chmod(scratch, path.stat().st_mode if path.exists() else mode)
+            os.chmod(scratch, mode)
+            with suppress(FileNotFoundError):
+                os.chmod(scratch, path.stat().st_mode)
             if unless and unless():
                 return False
             os.replace(scratch, path)

@@ -39,8 +39,10 @@ class OpenedFolder:
     @property
     def opening(self) -> Opening | None:
         """None until it is ready, and once the person has deleted it."""
-        is_there = self._record.exists() and self.tree.exists
-        return Opening(**json.loads(self._record.read_text())) if is_there else None
+        try:
+            return Opening(**json.loads(self._record.read_text())) if self.tree.exists else None
+        except FileNotFoundError:
+            return None
 
     def note(self, opening: Opening | None) -> None:
         if opening is None:
