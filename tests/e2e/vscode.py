@@ -13,7 +13,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
@@ -70,6 +70,16 @@ _KEEP_NOTIFICATIONS_JS = """() => setInterval(() => {
         toast.dispatchEvent(new MouseEvent('mouseover'));
     }
 }, 1000)"""
+
+
+def repeat_until_shown(gesture: Callable[[], None], revealed: Locator) -> None:
+    def shows() -> bool:
+        gesture()
+        with suppress(PlaywrightTimeout):
+            revealed.wait_for(timeout=5000)
+        return revealed.is_visible()
+
+    wait_for(shows, f"{revealed} is shown")
 
 
 class VSCode:
@@ -245,16 +255,13 @@ class VSCode:
         self.go_to(line, column)
         hover = self.page.locator(f"{_EDITOR} .monaco-hover:visible")
 
-        def opens() -> bool:
+        def ask() -> None:
             # Not from the palette: the hover may open under the pointer, and close as that moves.
             self.press("ControlOrMeta+K")
             self.press("ControlOrMeta+I")
-            with suppress(PlaywrightTimeout):
-                hover.wait_for(timeout=5000)
-            return hover.is_visible()
 
         # VS Code drops a hover that it is still waiting for when the editor scrolls or is laid out.
-        wait_for(opens, "the hover opens")
+        repeat_until_shown(ask, hover)
         return hover
 
     def type(self, text: str, *, delay_ms: float = 0) -> None:

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
 from playwright.sync_api import FrameLocator, Locator
-from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
-from tests.e2e.vscode import Text, VSCode
-from tests.support.machine import wait_for
+from tests.e2e.vscode import Text, VSCode, repeat_until_shown
 
 _SHOW_BUTTONS_CSS = ".sidebar .monaco-list-row .actions { display: block !important; }"
 
@@ -102,11 +98,8 @@ def hover_over(code: VSCode, target: Locator, text: Text) -> Locator:
 def _point_until_shown(target: Locator, revealed: Locator) -> None:
     """Points again where `target` has moved or been redrawn under the pointer."""
 
-    def shows() -> bool:
+    def point() -> None:
         target.page.mouse.move(0, 0)
         target.hover(position={"x": 60, "y": 8})
-        with suppress(PlaywrightTimeout):
-            revealed.wait_for(timeout=5000)
-        return revealed.is_visible()
 
-    wait_for(shows, "pointing brings it up")
+    repeat_until_shown(point, revealed)
