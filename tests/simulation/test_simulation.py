@@ -21,5 +21,5 @@ def test_the_engine_keeps_its_promises_under_faults():
         *("comment to a fix", "comment to its task", "comment withdrawn", "comment returned"),
         *("doubt lifted", "commit included", "met others", "replayed", "conflict resolved"),
         *("pushed", "pushed again", "push withheld", "pull request chosen"),
-        *("merged upstream", "pulled", "squashed", "ticks held back"),
+        *("merged upstream", "pulled", "squashed", "ticks held back", "land during the checks"),
     }

@@ -3,8 +3,10 @@
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages import requests as rq
+from planrun.engine.rules.doubts import open_doubts
 from planrun.engine.scheduling.conflicts import waiting_fix
-from planrun.engine.scheduling.finish import is_complete
+from planrun.engine.scheduling.finish import is_complete, is_due
+from planrun.engine.scheduling.reviews import owed
 from planrun.engine.state.plan_marks import file_marks
 from planrun.plan.edits.marks import Tick
 from tests.simulation.auditors.base import Auditor
@@ -17,7 +19,7 @@ def is_for_the_checkout(run):
 
 
 def asks_to_land(run, request):
-    """Before the run is ready, a Land only chooses a pull request, and accepts no doubt."""
+    """A Land that comes before the run is ready accepts no doubt."""
     is_ready = is_complete(run) or run.held_for_landing or waiting_fix(run)
     return isinstance(request, rq.LandRun) and is_ready and not run.unsent_comments
 
@@ -41,6 +43,11 @@ class LandingAuditor(Auditor):
             case rq.LandRun() if not before.is_landed:
                 if asks_to_land(before, request):
                     self._asked, self._conflict = request, None
+                elif before.by_request or not request.pull_request:
+                    assert is_due(before), "a Land was taken with tasks still to do"
+                    assert not (owed(before) or open_doubts(before)), "a Land came before a look"
+                    self._asked = request
+                    self.exercised.add("land during the checks")
                 self._chosen |= request.pull_request
             case rq.Rollback() if before.is_landed:
                 self._asked = request
