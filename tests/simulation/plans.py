@@ -52,14 +52,16 @@ def random_run(rng, *, requires_sandbox):
 
 def _random_tasks(rng, policy):
     """The attribute lines of each task, by its number. None that the start would refuse."""
-    tasks = {}
+    tasks, are_independent = {}, rng.random() < 0.35
     for number in range(1, rng.randint(1, 5) + 1):
         by_agents = _BY_AGENTS if policy.has_developer else []
         lines = [rng.choice([f"shell: `step-{number}`"] * 3 + ["role: human", *by_agents])]
         lines += rng.sample(_EXTRAS, rng.randint(0, 1)) if "human" not in lines[0] else []
         if rng.random() < 0.3:
             lines.append(f"files: {rng.choice(['a.py', 'b.py'])}")
-        if rng.random() < 0.7:
+        if are_independent:
+            lines.append("dependsOn: []")
+        elif rng.random() < 0.7:
             lines.append(f"dependsOn: {rng.sample(range(1, number), rng.randint(0, number - 1))}")
         refused = "where: checkout" if policy.by_request else ""
         tasks[number] = [line for line in lines if line not in ("", refused)]

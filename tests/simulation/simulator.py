@@ -6,16 +6,18 @@ from functools import lru_cache
 
 from planrun.engine.commands import decide
 from planrun.engine.commands.plan_edits import revise
+from planrun.engine.messages import effects as fx
 from planrun.engine.messages import events as ev
 from planrun.engine.messages import requests as rq
 from planrun.engine.messages.effects import task_of
 from planrun.engine.outcomes.run import settle
-from planrun.engine.scheduling import advance
+from planrun.engine.scheduling import advance, queue, spare_lanes
 from planrun.engine.state.apply import Change, apply, new_run
 from planrun.plan.parse import parse
 from tests.simulation.auditors.comments import CommentAuditor
 from tests.simulation.auditors.landing import LandingAuditor
 from tests.simulation.auditors.questions import QuestionAuditor
+from tests.simulation.auditors.queue import QueueAuditor
 from tests.simulation.auditors.take_over import TakeOverAuditor
 from tests.simulation.auditors.work import WorkAuditor
 from tests.simulation.branches import Branches
@@ -24,7 +26,7 @@ from tests.simulation.plans import SANDBOX, plan_text, random_run
 from tests.simulation.user import USER, User
 from tests.simulation.world import World
 
-FAULTY_STEPS = 60
+FAULTY_STEPS = 68
 CALM_STEPS = 400
 RARE = (ev.ReviewWaived, ev.ReviewerReplaced, ev.TestsHandedOver, ev.VerdictRevised, ev.FlakesSeen)
 read = lru_cache(parse)
@@ -39,6 +41,7 @@ class Simulation:
         self.work = WorkAuditor()
         self.auditors = (
             self.work,
+            QueueAuditor(self.world),
             QuestionAuditor(),
             TakeOverAuditor(),
             CommentAuditor(),
@@ -48,6 +51,8 @@ class Simulation:
         self.started = ev.RunStarted(origin, policy)
         self.run, self.now = new_run(self.started, 1), 1
         self.journal, self.inbox, self.delivered = [], [], []
+        self._began_with = {}
+        """By Verify effect: the run as it was given to it."""
         self._decide(revise, read(plan_text(self.tasks)), "Plan", True)
         interactive, from_chat = self.rng.random() < 0.3, self.rng.random() < 0.15
         self.inbox.append(rq.Continue(whole=True, interactive=interactive, from_chat=from_chat))
@@ -55,6 +60,7 @@ class Simulation:
     def play(self):
         steps = {
             self._finish_an_effect: 60,
+            self._hear_from_an_effect: 15,
             self._ask: 26,
             self._use_git: 6,
             self._crash: 3,
@@ -102,6 +108,13 @@ class Simulation:
                 self.inbox.remove(request)
                 self._hear(request)
         self._decide(advance.advance)
+        for number, begun in self.run.effects.items():
+            if isinstance(begun.effect, fx.Verify) and number not in self._began_with:
+                self._began_with[number] = self.run.frozen()
+                if self.rng.random() < 0.7:
+                    self._announce(number)
+                    self._turn()
+                    return
         for auditor in self.auditors:
             auditor.look(self.run)
         assert self.run.rest or self.run.effects or advance.next_wake(self.run), "stuck unannounced"
@@ -122,7 +135,7 @@ class Simulation:
         for number, begun in self.rng.sample(effects, len(effects)):
             wish = advance.wish(self.run, number)
             if not (begun.suspended and wish == "halt"):
-                outcome = self.world.outcome(self.run, begun.effect, wish)
+                outcome = self.world.outcome(self._began_with.get(number, self.run), number, wish)
                 key = task_of(begun.effect)
                 is_current = key is None or self.run.tasks[key].effect_id == number
                 counts = is_current and not self.run.cancelled
@@ -131,6 +144,22 @@ class Simulation:
                 self._decide(settle, number, outcome)
                 self.delivered += [] if number in self.run.effects else [(number, outcome)]
                 return
+
+    def _hear_from_an_effect(self):
+        """What an effect says while it is under way. After a crash it says so again."""
+        if not self.run.effects:
+            return
+        number, begun = self.rng.choice(list(self.run.effects.items()))
+        if isinstance(begun.effect, fx.CheckHead):
+            self._decide(spare_lanes.begin)
+        elif isinstance(begun.effect, fx.Verify) and self.rng.random() < 0.1:
+            self._decide(Change.emit, ev.ChecksCollided("a check"))
+        elif isinstance(begun.effect, fx.Verify):
+            self._announce(number)
+
+    def _announce(self, number):
+        commit = self.world.make_candidate(self._began_with[number], number)
+        self._decide(queue.note_candidate, number, commit)
 
     def _repeat_a_result(self):
         if self.delivered:
@@ -150,6 +179,7 @@ class Simulation:
         for event, at in self.journal:
             apply(self.run, event, at)
         assert self.run == before, "the journal does not give the run back"
+        self._began_with.clear()
 
     def _edit(self):
         lines = self.rng.choice(list(self.tasks.values()))

@@ -1,5 +1,7 @@
 """A stand-in for workers, checks and reviewers, which misbehave as a seed tells them to."""
 
+from dataclasses import replace
+
 from planrun.engine.messages import effects as fx
 from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import (
@@ -14,6 +16,7 @@ from planrun.engine.messages.values import (
 from planrun.engine.messages.verdict import Caveat, Doubt, Examination
 from planrun.engine.rules import doubts, proof
 from planrun.engine.rules.verdicts import defers_checks
+from planrun.engine.scheduling import queue
 from planrun.engine.scheduling.finish import stated_checks_due
 from tests.simulation.plans import CHECK, is_goal
 
@@ -22,10 +25,26 @@ class World:
     def __init__(self, chance, branches, *, refuses):
         self.rng, self.sometimes, self.commit = chance.rng, chance.sometimes, chance.commit
         self._branches = branches
+        self._made = {}
+        """By Verify effect: the candidate that it has announced."""
+        self.faults = {}
+        """By candidate: the tasks whose bad work it holds, its own or that of one ahead of it."""
         self.refuses = refuses
         """Whether the sandbox stops the first check, until a person has mended that."""
 
-    def outcome(self, run, effect, wish):
+    def make_candidate(self, run, number):
+        """A Verify that is performed again after a crash makes another."""
+        effect = run.effects[number].effect
+        task = run.tasks[effect.task]
+        commit = self._made[number] = self.commit()
+        is_checked = run.checks and not (task.spec.expect_fail or defers_checks(run, task))
+        own = {effect.task} if is_checked and self.sometimes(0.1) else set()
+        self.faults[commit] = own | self.faults.get(effect.onto, set())
+        return commit
+
+    def outcome(self, run, number, wish):
+        """`run` is as it stood when the effect began, if that is a Verify."""
+        effect = run.effects[number].effect
         if wish != "go" and self.rng.random() < 0.7:
             return self._interrupted(run, effect, wish)
         if self.sometimes(0.05):
@@ -56,7 +75,10 @@ class World:
                 status = "failed" if self.sometimes(0.2) else "ended"
                 return fx.Worked(status, self._work(effect), self._report(run, effect))
             case fx.Verify():
-                return self._verify(run, effect)
+                commit = self._made.get(number) or self.make_candidate(run, number)
+                return self._verify(run, effect, commit)
+            case fx.PrepareLane():
+                return fx.Checked((CheckResult("setup", "failed", "setup"),) * self.sometimes(0.2))
             case fx.Review():
                 return self._review(effect.commit)
             case fx.AskForReport():
@@ -116,13 +138,15 @@ class World:
             since, commit, shown, found, complete, complete and bool(proof.group(run))
         )
 
-    def _verify(self, run, effect):
+    def _verify(self, run, effect, commit):
         if self.sometimes(0.05):
             return fx.Refused("conflict", overtaken=self.sometimes(0.5))
         task = run.tasks[effect.task]
         results = [self._check(command, "task") for command in task.spec.explicit_checks]
         results += [self._stated(check.command) for check in task.spec.stated_checks]
         results += [self._check(command, "plan") for command in run.checks]
+        if run.checks and (blamed := self.faults[commit]):
+            results[-1] = CheckResult(CHECK, "failed", failures=tuple(f"by {k}" for k in blamed))
         deferred = defers_checks(run, task)
         results = [result for result in results if not (deferred and result.source == "plan")]
         is_red = task.spec.expect_fail and any(result.failures for result in results)
@@ -131,10 +155,9 @@ class World:
         digest = "" if self.sometimes(0.1) else self.commit() if self.sometimes(0.2) else same_diff
         digest = "" if task.role == "reviewer" or is_goal(run, task) else digest
         guarded = ("deletes a test",) if digest and self.sometimes(0.1) else ()
-        made = Candidate(
-            self.commit(), effect.onto, digest, tuple(results), guarded, examination=found
-        )
-        return fx.Verified(made)
+        assumed = "" if queue.is_the_head(run, task, effect.onto) else queue.assumptions(run, task)
+        made = Candidate(commit, effect.onto, digest, tuple(results), guarded, examination=found)
+        return fx.Verified(replace(made, assumed=assumed))
 
     def _review(self, commit):
         if self.sometimes(0.15):

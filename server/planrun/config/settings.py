@@ -156,6 +156,7 @@ class Settings(Section):
         default=[], alias="copy"
     )
     parallel: Annotated[int, Field(ge=1, le=8)] = 3
+    parallel_checks: bool = True
     retries: Annotated[int | Literal["unlimited"], BeforeValidator(_retries)] = 3
     timeout: Duration = "60m"
     idle_timeout: Duration = "10m"

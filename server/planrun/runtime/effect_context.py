@@ -22,6 +22,7 @@ from planrun.repo import history
 from planrun.repo.checkout import Checkout, find_checkout
 from planrun.repo.git import Git
 from planrun.runtime import masking, stored_settings
+from planrun.runtime.check_turns import CheckTurns
 from planrun.runtime.lane_pool import LanePool
 from planrun.runtime.notices import Notice
 from planrun.secrets.scanner import Scanner
@@ -59,7 +60,9 @@ class EffectContext:
         paths: Paths,
         lanes: LanePool,
         tell: Callable[[Notice], None],
+        turns: CheckTurns | None = None,
     ) -> None:
+        self.turns = turns or CheckTurns()
         self.run, self.effect_id = run, effect_id
         self.paths, self.lanes, self.tell = paths, lanes, tell
         self.effect = run.effects[effect_id].effect
@@ -141,6 +144,10 @@ class EffectContext:
             (self.folder / "activity.new").write_text(self.mask(activity), errors="replace")
             (self.folder / "activity.new").replace(self.folder / "activity")
 
+    def stop_if_unwanted(self) -> None:
+        if self.wish != "go":
+            raise Interrupted
+
     def execute(
         self, label: Label, command: Command, watch: Watch | None = None
     ) -> tuple[Exit, str]:
@@ -153,8 +160,7 @@ class EffectContext:
 
     def launch(self, label: Label, command: Command) -> Supervised:
         """Starts a command under a supervisor. `label` says what it is for."""
-        if self.wish != "go":
-            raise Interrupted
+        self.stop_if_unwanted()
         with self._launching:
             process = Supervised(self.folder / f"{len(processes_in(self.folder)):03}-{label}")
             process.start(command)

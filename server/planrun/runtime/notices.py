@@ -46,6 +46,20 @@ class Spending(NamedTuple):
     spend: Spend
 
 
+class LaneReady(NamedTuple):
+    """The first lane is set up, and the first checks are about to run."""
+
+
+class CandidateMade(NamedTuple):
+    commit: str
+
+
+class Collided(NamedTuple):
+    """This failed beside other checks, and passed alone."""
+
+    what: str
+
+
 class Finished(NamedTuple):
     """The effect has ended. This is its last notice."""
 
@@ -53,4 +67,13 @@ class Finished(NamedTuple):
     kept: tuple[Kept, ...] = ()
 
 
-Notice = PermissionRequest | Advised | Deviation | Spending | Finished
+Notice = (
+    PermissionRequest
+    | Advised
+    | Deviation
+    | Spending
+    | LaneReady
+    | CandidateMade
+    | Collided
+    | Finished
+)

@@ -29,6 +29,7 @@ def policy_for(settings: Settings, plan: Plan) -> Policy:
         confirm_deviations=settings.deviations == "confirm",
         budget=Spend(parse_duration(budget.time), budget.tokens, budget.usd),
         parallel=settings.parallel,
+        parallel_checks=settings.parallel_checks,
         requires_sandbox=settings.sandbox.mode == "required",
         proof=settings.proof,
         reviewers=(

@@ -10,6 +10,7 @@ from planrun.engine.rules.verdicts import describe_failure, plan_checks
 from planrun.errors import PlanrunError
 from planrun.plan.model import Plan, Task
 from planrun.repo.plan_location import name_in
+from planrun.runtime.checks import recent_passes
 from planrun.runtime.checks.judge import run_check, run_stated_check
 from planrun.runtime.lane_without_run import lane_without_run
 from planrun.runtime.runs.repository import Repository
@@ -35,7 +36,10 @@ def run_checks(
             raise PlanrunError(f"{describe_failure(failed)}\n{drawn(failed.output)}")
         shared = plan_checks(lane.ctx.run, lane.detect().tests)
         for command in dict.fromkeys((*shared, *own_checks)):
-            yield run_check(lane, command, commit, "plan" if command in shared else "task").result
+            record = run_check(lane, command, commit, "plan" if command in shared else "task")
+            if command in shared:
+                recent_passes.remember(lane.ctx, commit, record)
+            yield record.result
         for command in dict.fromkeys(stated):
             if command not in (*shared, *own_checks):
                 yield run_stated_check(lane, command, commit).result

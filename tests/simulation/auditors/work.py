@@ -146,8 +146,6 @@ class WorkAuditor(Auditor):
         owned = [path for task in tasks for path in task.spec.files]
         assert len(set(owned)) == len(owned), "tasks that share a file ran together"
         assert len(effects) == 1 or not any(map(run.in_checkout, tasks)), "not alone in a checkout"
-        movers = [e for e in effects if isinstance(e, (fx.Verify, *fx.MOVES_A_BRANCH))]
-        assert len(movers) <= 1, "two effects depend on the head"
         for task in run.tasks.values():
             evidence = evidence_of(run, task)
             if evidence and evidence.verified and task.spec.kind != "shell":
@@ -263,9 +261,6 @@ class WorkAuditor(Auditor):
             assert self._unreviewed <= self._waived, "unreviewed work lands with a checkout task"
         if is_turn(run, task):
             assert effect.verdict.caveats, "an unchecked turn was shown as verified"
-        conflict = task.entry.conflict
-        onto = conflict.work.parent if conflict and conflict.head == self._head else self._head
-        assert candidate.onto == onto, "checked against another head"
         assert set(spec.checks) <= {result.command for result in candidate.results}
         for result in candidate.results:
             if result in self._missed(task):

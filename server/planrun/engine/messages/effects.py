@@ -25,6 +25,14 @@ class CheckHead(Tagged, frozen=True, tag="check"):
     commit: str
 
 
+class PrepareLane(Tagged, frozen=True, tag="prepare-lane"):
+    """Set up a further lane at `commit`, while the first checks run."""
+
+    commit: str
+    lanes: int
+    """How many the run has once all of these are ready."""
+
+
 class Work(Tagged, frozen=True, tag="work"):
     """Run a task's worker, starting from the commit `onto`."""
 
@@ -38,6 +46,7 @@ class Verify(Tagged, frozen=True, tag="verify"):
 
     task: str
     onto: str
+    """The run's head, or the candidate of the task ahead of it in the queue."""
 
 
 class Review(Tagged, frozen=True, tag="review"):
@@ -108,6 +117,7 @@ class HandOff(Tagged, frozen=True, tag="hand-off"):
 Effect = (
     Prepare
     | CheckHead
+    | PrepareLane
     | Work
     | Verify
     | Review
@@ -154,6 +164,8 @@ class Checked(Outcome, frozen=True):
     """Of the whole run, by those that passed."""
     lifted: tuple[Caveat, ...] = ()
     """The doubts about tests that pass in their old form again."""
+    spared: tuple[str, ...] = ()
+    """The first checks that did not run, since they had just passed on this code."""
 
 
 class Worked(Outcome, frozen=True):

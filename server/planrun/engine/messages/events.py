@@ -9,7 +9,7 @@ from msgspec import field
 
 from planrun.engine.messages import values
 from planrun.engine.messages.conversation import Comment, Exchange
-from planrun.engine.messages.effects import Effect
+from planrun.engine.messages.effects import Effect, Refused
 from planrun.engine.messages.kept import Kept
 from planrun.engine.messages.phases import Phase, Rest
 from planrun.engine.messages.values import MAIN_REVIEW, Tagged
@@ -155,6 +155,33 @@ class WorkKept(Tagged, frozen=True, tag="work-kept"):
     """Something that no accepted commit holds was put where the user can find it."""
 
     kept: Kept
+
+
+class ChecksSpared(Tagged, frozen=True, tag="checks-spared"):
+    """These did not run at the start, since they had just passed on the same code."""
+
+    commands: tuple[str, ...]
+
+
+class CandidateMade(Tagged, frozen=True, tag="candidate-made"):
+    """Its checks are about to run. The next task in the queue may build on it meanwhile."""
+
+    task: str
+    commit: str
+
+
+class ResultHeld(Tagged, frozen=True, tag="result-held"):
+    """What came of verifying a task behind others. It counts once those are accepted."""
+
+    task: str
+    candidate: values.Candidate | None = None
+    refused: Refused | None = None
+
+
+class ChecksCollided(Tagged, frozen=True, tag="checks-collided"):
+    """Something failed beside other checks and passed alone, so checks take turns from now on."""
+
+    what: str
 
 
 class CandidateChecked(Tagged, frozen=True, tag="candidate-checked"):
@@ -498,6 +525,10 @@ Event = (
     | AttemptStarted
     | WorkSaved
     | WorkKept
+    | ChecksSpared
+    | CandidateMade
+    | ResultHeld
+    | ChecksCollided
     | CandidateChecked
     | ReportAsked
     | ReportGiven

@@ -171,6 +171,7 @@ class Policy:
     by_request: bool = False
     """Whether it lands by a pull request."""
     live_ticks: bool = True
+    parallel_checks: bool = True
 
     @property
     def given_checks(self) -> tuple[object, ...]:
@@ -357,7 +358,7 @@ class Candidate:
 
     commit: str
     onto: str
-    """The run's head that it was checked against."""
+    """The run's head that it was checked against, or the candidate ahead of it in the queue."""
     digest: str
     """A hash of the diff, without the plan. Empty when nothing changed."""
     results: tuple[CheckResult, ...] = ()
@@ -381,6 +382,8 @@ class Candidate:
     """The comments whose file has changed since they were sent to its task."""
     comments_ignored: tuple[int, ...] = ()
     """Those since which nothing has changed."""
+    assumed: str = ""
+    """If it was checked behind others: the `queue.assumptions` that its checks were chosen by."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,7 @@ from planrun.engine.rules.backoff import with_wake_time
 from planrun.engine.rules.old_failures import passes
 from planrun.engine.rules.verdicts import all_pass, counts_against, describe_failure
 from planrun.engine.run_kinds import kind_of
-from planrun.engine.scheduling import finish, fix_tasks, groups, reviews
+from planrun.engine.scheduling import finish, fix_tasks, groups, queue, reviews
 from planrun.engine.state import graph
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
@@ -51,10 +51,10 @@ def settle(change: Change, task: TaskRun, effect: fx.Effect, outcome: fx.Outcome
             if isinstance(effect, fx.Review) and reviews.fall_back(change, effect, block.reason):
                 return
             _block(change, task, block)
+        case fx.Verify(_, onto), fx.Verified() | fx.Refused():
+            _hold_or_count(change, task, onto, outcome)
         case _, fx.Refused():
             _on_refused(change, task, outcome)
-        case fx.Verify(), fx.Verified(candidate):
-            _on_verified(change, task, candidate)
         case fx.Review(), fx.Reviewed():
             _on_judged(change, task, effect, outcome)
         case fx.Accept(), fx.HeadAt():
@@ -128,6 +128,25 @@ def _stops_short(change: Change, task: TaskRun, report: Report) -> bool:
         how = "failure" if report.status == "failed" else "a block without evidence"
         _fail(change, task, f"The agent reported {how}.", report.summary)
     return True
+
+
+def _hold_or_count(
+    change: Change, task: TaskRun, onto: str, outcome: fx.Verified | fx.Refused
+) -> None:
+    """A failure on top of work that is not accepted may be that work's fault."""
+    run = change.run
+    counts = queue.is_the_head(run, task, onto)
+    match outcome:
+        case fx.Refused() if counts:
+            _on_refused(change, task, outcome)
+        case fx.Refused():
+            change.emit(ev.ResultHeld(task.key, refused=outcome))
+        case fx.Verified(candidate) if not counts:
+            change.emit(ev.ResultHeld(task.key, candidate))
+        case fx.Verified(made) if made.assumed and made.assumed != queue.assumptions(run, task):
+            change.emit(ev.TaskMoved(task.key, Phase.VERIFY))
+        case fx.Verified(candidate):
+            _on_verified(change, task, candidate)
 
 
 def _on_refused(change: Change, task: TaskRun, refused: fx.Refused) -> None:
@@ -241,6 +260,9 @@ def _on_accepted(change: Change, task: TaskRun, effect: fx.Accept, head: fx.Head
     change.emit(ev.TaskAccepted(task.key, own, effect.verdict))
     if passed:
         change.emit(ev.ChecksPassed(commit, passed, final=False, all_passed=all_passed))
+    for behind in list(run.tasks.values()):
+        if (place := behind.place) and place.held and queue.is_the_head(run, behind, place.onto):
+            _hold_or_count(change, behind, place.onto, place.held)
 
 
 def _block(change: Change, task: TaskRun, block: Block) -> None:

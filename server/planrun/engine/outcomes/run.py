@@ -51,6 +51,9 @@ def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> N
     match effect, outcome:
         case _, fx.Stopped():
             pass
+        case fx.PrepareLane(), _:
+            # The first task there runs a setup that has failed again, and reports it.
+            pass
         case fx.Review(), _ if not reviews.is_wanted(run, effect):
             pass
         case _, fx.Lost(reason):
@@ -74,6 +77,8 @@ def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> N
             found = (outcome.base, outcome.head, outcome.dirty, outcome.detected)
             change.emit(ev.RunPrepared(*found, surveyed=True))
         case fx.CheckHead(), fx.Checked(results) if run.stage is Stage.BASELINE:
+            if outcome.spared:
+                change.emit(ev.ChecksSpared(outcome.spared))
             finish.note_flakes(change, results)
             counting = [r for r in results if not r.optional or start_questions.may_grant(run, r)]
             if left_out := tuple(r for r in results if r.status == "failed" and r not in counting):

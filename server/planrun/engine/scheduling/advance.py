@@ -14,7 +14,9 @@ from planrun.engine.scheduling import (
     finish,
     landing,
     permissions,
+    queue,
     reviews,
+    spare_lanes,
 )
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
@@ -39,6 +41,7 @@ def advance(change: Change) -> None:
         while known != len(run.tasks) and _may_go_on(run):
             known = len(run.tasks)
             _begin_next(change)
+        queue.stop_outdated(change)
     rest = _rest(run)
     if rest and rest != run.rest:
         change.emit(ev.Rested(rest))
@@ -55,6 +58,7 @@ def wish(run: Run, effect_id: int) -> Wish:
         or (run.undoing and key in (None, *run.undoing))
         or (key and run.tasks[key].effect_id != effect_id)
         or (isinstance(effect, fx.Review) and not reviews.is_wanted(run, effect))
+        or (isinstance(effect, fx.PrepareLane) and not spare_lanes.are_wanted(run))
     ):
         return "stop"
     return "go" if run.paused is None else "halt"
@@ -91,7 +95,10 @@ def _an_effect_runs_alone(run: Run) -> bool:
     """Only tasks in lanes run side by side, and not beside a worker that is being stopped."""
     for number, begun in run.effects.items():
         key = fx.task_of(begun.effect)
-        if key is None or checkout.runs_alone(run, run.tasks[key]) or wish(run, number) == "stop":
+        in_a_lane = key is not None and not checkout.runs_alone(run, run.tasks[key])
+        if not (in_a_lane or isinstance(begun.effect, fx.PrepareLane)):
+            return True
+        if wish(run, number) == "stop":
             return True
     return False
 
@@ -104,7 +111,7 @@ def _begin_next(change: Change) -> None:
     elif run.stage is Stage.BASELINE:
         change.begin(fx.CheckHead(run.head))
     elif run.merge:
-        if not dispatch.head_is_taken(run):
+        if not queue.head_is_taken(run):
             change.begin(fx.Merge(run.merge == "land", own_branch_only=run.merge == "include"))
     elif conflicts.open_fix(run):
         dispatch.begin_tasks(change)

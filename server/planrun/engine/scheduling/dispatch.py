@@ -1,8 +1,4 @@
-"""Chooses the tasks that go on now.
-
-Workers run side by side, but tasks take turns from their checks to their acceptance. So each is
-checked once, on top of all that came before it, and no check is spent on a head that then moves.
-"""
+"""Chooses the tasks that go on now. From their checks on, `queue` says whose turn it is."""
 
 from collections.abc import Iterable
 
@@ -14,7 +10,7 @@ from planrun.engine.rules import checkout, gates
 from planrun.engine.rules.file_ownership import names, overlap
 from planrun.engine.rules.verdicts import verdict_for
 from planrun.engine.run_kinds import kind_of
-from planrun.engine.scheduling import conflicts, fix_tasks, landing
+from planrun.engine.scheduling import fix_tasks, landing, queue, spare_lanes
 from planrun.engine.state import graph
 from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
@@ -22,14 +18,9 @@ from planrun.engine.state.run import Run, TaskRun
 _FURTHEST_FIRST = (Phase.ACCEPT, Phase.JUDGE, Phase.VERIFY, Phase.WORK)
 
 
-def head_is_taken(run: Run) -> bool:
-    """Whether an effect is under way that moves the head, or counts on its staying put."""
-    return any(not isinstance(begun.effect, fx.Work) for begun in run.effects.values())
-
-
 def begin_tasks(change: Change) -> None:
     run = change.run
-    begun = [task for task in _free_to_go(run, run.tasks.values()) if task.phase in UNDER_WAY]
+    begun = [task for task in queue.free_to_go(run, run.tasks.values()) if task.phase in UNDER_WAY]
     begun.sort(key=lambda task: (_FURTHEST_FIRST.index(task.phase), task.effect_ids[-1:]))
     for task in begun:
         if task.effect_id is None and not task.block and not task.entry.proposed:
@@ -38,11 +29,6 @@ def begin_tasks(change: Change) -> None:
             if run.hold or (run.effects and alone):
                 return
     _begin_attempts(change, [run.tasks[task.key] for task in begun])
-
-
-def _free_to_go(run: Run, tasks: Iterable[TaskRun]) -> list[TaskRun]:
-    conflict = conflicts.open_fix(run)
-    return [t for t in tasks if not t.is_with_a_person and (conflict is None or t is conflict)]
 
 
 def _begin_attempts(change: Change, begun: list[TaskRun]) -> None:
@@ -81,7 +67,7 @@ def _ready(run: Run, occupant: TaskRun | None) -> list[TaskRun]:
     goes_first = occupant.key if occupant and checkout.lands_as_it_goes(run) else None
     return [
         task
-        for task in _free_to_go(run, graph.unhindered(run))
+        for task in queue.free_to_go(run, graph.unhindered(run))
         if task.phase is Phase.PENDING and not (task.block or task.entry.proposed)
         if not (occupant and occupant.key != task.key and run.in_checkout(task))
         if task.key == goes_first or not (kind.waits_for_fixes(task) and fix_tasks.is_fixing(run))
@@ -122,7 +108,8 @@ def _start(change: Change, task: TaskRun) -> None:
 
 def _carry_on(change: Change, task: TaskRun) -> None:
     """Begins the effect that the task's phase calls for, if nothing is in the way."""
-    run, candidate, onto = change.run, task.candidate, change.run.onto(task)
+    run, onto = change.run, change.run.onto(task)
+    candidate = None if task.phase is Phase.VERIFY else task.candidate
     gate = gates.before_accepting(run, task) if task.phase is Phase.ACCEPT else None
     if not _passes(change, task, gate):
         return
@@ -133,11 +120,11 @@ def _carry_on(change: Change, task: TaskRun) -> None:
         return
     if task.phase is Phase.WORK:
         change.begin(fx.Work(task.key, task.attempts, onto))
-    elif task.phase is Phase.VERIFY or candidate is None:
-        change.begin(fx.Verify(task.key, onto))
-    elif candidate.onto != onto:
-        change.emit(ev.TaskMoved(task.key, Phase.VERIFY))
-        change.begin(fx.Verify(task.key, onto))
+    elif candidate is None or not queue.is_the_head(run, task, candidate.onto):
+        _verify(change, task)
+    elif not queue.is_first(run, task):
+        # One that is ahead of it may yet fail, and leave it first.
+        return
     elif task.phase is Phase.JUDGE and task.report_asked == "now":
         change.begin(fx.AskForReport(task.key, candidate.commit))
     elif task.phase is Phase.JUDGE:
@@ -148,10 +135,15 @@ def _carry_on(change: Change, task: TaskRun) -> None:
         change.begin(fx.Accept(task.key, candidate.commit, onto, verdict, run.text_version))
 
 
+def _verify(change: Change, task: TaskRun) -> None:
+    if onto := queue.base_for(change.run, task):
+        if task.phase is not Phase.VERIFY:
+            change.emit(ev.TaskMoved(task.key, Phase.VERIFY))
+        change.begin(fx.Verify(task.key, onto))
+
+
 def _has_room(run: Run, task: TaskRun) -> bool:
-    if len(run.effects) >= (1 if checkout.runs_alone(run, task) else run.policy.parallel):
-        return False
-    if task.phase is not Phase.WORK and head_is_taken(run):
+    if len(run.effects) >= (1 if checkout.runs_alone(run, task) else spare_lanes.room(run)):
         return False
     keys = (fx.task_of(begun.effect) for begun in run.effects.values())
     return not _shares_files(task, (run.tasks[key] for key in keys if key))

@@ -5,12 +5,20 @@ from dataclasses import dataclass, field, replace
 from typing import assert_never
 
 from planrun.engine.messages import events as ev
-from planrun.engine.messages.effects import AskForReport, Effect, Review, Work, task_of
+from planrun.engine.messages.effects import (
+    AskForReport,
+    Effect,
+    Review,
+    Verified,
+    Verify,
+    Work,
+    task_of,
+)
 from planrun.engine.messages.phases import Phase, Stage
 from planrun.engine.messages.values import MAIN_REVIEW, AgentOverride, Finding, Spend, blocking
 from planrun.engine.state import apply_landing, apply_task
 from planrun.engine.state.apply_task import move, update
-from planrun.engine.state.run import BegunEffect, Reviewing, Run, TaskRun
+from planrun.engine.state.run import BegunEffect, Place, Reviewing, Run, TaskRun
 
 
 @dataclass(slots=True)
@@ -75,6 +83,8 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             run.stage, run.include_changes = Stage.BASELINE, False
         case ev.ChecksLeftOut():
             run.left_out = run.left_out | {result.command: result for result in event.results}
+        case ev.ChecksSpared():
+            pass
         case ev.EffectBegun():
             _begin(run, event, at)
         case ev.EffectSuspended():
@@ -125,7 +135,15 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             )
         case ev.WorkKept():
             run.kept += (event.kept,)
+        case ev.CandidateMade(key, commit):
+            apply_task.update_place(run, key, commit=commit)
+        case ev.ResultHeld(key, candidate, refused):
+            held, commit = (Verified(candidate), candidate.commit) if candidate else (refused, "")
+            apply_task.update_place(run, key, commit=commit, held=held)
+        case ev.ChecksCollided(what):
+            run.collided = what
         case ev.CandidateChecked():
+            apply_task.update_place(run, event.task, commit=event.candidate.commit, held=None)
             update(run, event.task, candidate=event.candidate, review=None)
             if run.tasks[event.task].report_asked == "now":
                 update(run, event.task, report_asked=None)
@@ -161,7 +179,8 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
         case ev.ChecksPassed():
             _pass_checks(run, event)
         case ev.HeadMoved():
-            run.head = event.commit
+            if event.commit != run.head:
+                run.head, run.head_checked_as = event.commit, ""
             if event.text_version is not None:
                 run.recorded_version = event.text_version
             if event.joined:
@@ -251,6 +270,8 @@ def _begin(run: Run, event: ev.EffectBegun, at: float) -> None:
     run.effects[effect_id], run.last_effect_id = BegunEffect(effect, at), effect_id
     if key := task_of(effect):
         update(run, key, effect_id=effect_id, effect_ids=(*run.tasks[key].effect_ids, effect_id))
+    if isinstance(effect, Verify):
+        update(run, effect.task, place=Place(effect_id, effect.onto))
     by_agent = isinstance(effect, Work) and run.tasks[effect.task].spec.kind == "agent"
     if by_agent or isinstance(effect, Review):
         run.effects[effect_id] = BegunEffect(effect, at, run.next_override)

@@ -13,11 +13,17 @@ def update(run: Run, key: str, **changes: Any) -> None:
     run.tasks[key] = replace(run.tasks[key], **changes)
 
 
+def update_place(run: Run, key: str, **changes: Any) -> None:
+    if place := run.tasks[key].place:
+        update(run, key, place=replace(place, **changes))
+
+
 def move(run: Run, key: str, to: Phase, reason: str = "", **changes: Any) -> None:
     """Any move ends a gate or a block, and voids the outcome of the effect that was under way."""
     task = run.tasks[key]
     if to not in MOVES[task.phase]:
         raise ValueError(f"task {key} cannot go from {task.phase} to {to}")
+    changes["place"] = task.place if to in (Phase.JUDGE, Phase.ACCEPT) else None
     update(run, key, phase=to, effect_id=None, gate=None, block=None, reason=reason, **changes)
     if to in SETTLED and task.opened_by:
         update(run, key, opened_by=None)
@@ -94,6 +100,7 @@ def accept(run: Run, event: ev.TaskAccepted) -> None:
         run.agent_work += 1
         run.unreviewed |= not reviewed_alone
     if candidate := task.candidate:
+        run.head_checked_as = candidate.commit
         run.detected = tuple(dict.fromkeys((*run.detected, *candidate.detected)))
         run.wants_archive |= candidate.wants_archive
         if candidate.plan_text is not None:

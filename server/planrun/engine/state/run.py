@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from planrun.engine.messages import values
 from planrun.engine.messages.conversation import Comment, Exchange
-from planrun.engine.messages.effects import Effect
+from planrun.engine.messages.effects import Effect, Refused, Verified
 from planrun.engine.messages.events import RunPushed, Settings
 from planrun.engine.messages.kept import Kept
 from planrun.engine.messages.phases import SETTLED, UNDER_WAY, Phase, Rest, Stage
@@ -13,6 +13,19 @@ from planrun.engine.messages.values import AgentOverride, Spend
 from planrun.engine.messages.verdict import Verdict
 from planrun.plan.model import TaskSpec
 from planrun.plan.tasks.boxless import same_work
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a task stands in the queue, from its Verify to its acceptance."""
+
+    number: int
+    """The id of that Verify. The lowest goes first."""
+    onto: str
+    commit: str = ""
+    """Its candidate. Empty until that is made."""
+    held: Verified | Refused | None = None
+    """What came of it, while the tasks ahead are not accepted yet."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +57,7 @@ class TaskRun:
     saved_ref: str | None = None
     report: values.Report | None = None
     candidate: values.Candidate | None = None
+    place: Place | None = None
     review: tuple[values.Finding, ...] | None = None
     """What the reviewer found in the candidate. None: there was no review that counts."""
     reason: str = ""
@@ -277,6 +291,8 @@ class Run:
     snapshot: str = ""
     """The run's first head: `base`, with any uncommitted files that the run took along."""
     head: str = ""
+    head_checked_as: str = ""
+    """The candidate that was accepted as the head. Only its plan and its message may differ."""
     footing: str = ""
     """The last commit of the user's branch that the head builds on."""
     fork: str = ""
@@ -299,6 +315,8 @@ class Run:
     failed_at_start: dict[str, tuple[str, ...]] = field(default_factory=dict)
     flaky: tuple[str, ...] = ()
     """The tests and checks that have both failed and passed on the same code."""
+    collided: str = ""
+    """What failed beside other checks, and passed alone."""
     checked: str | None = None
     """The last commit that got through the final checks."""
     final_checks: tuple[str, ...] = ()
@@ -353,6 +371,15 @@ class Run:
         given = found if self.policy.checks is None else self.policy.checks
         wanted = dict.fromkeys((*given, *self.policy.extra_checks, *self.added))
         return tuple(command for command in wanted if command not in self.dropped)
+
+    @property
+    def checks_take_turns(self) -> bool:
+        return bool(self.collided) or not self.policy.parallel_checks
+
+    @property
+    def trusts_earlier_passes(self) -> bool:
+        """After a flake or a collision, a pass that is remembered may have been luck."""
+        return not (self.flaky or self.collided)
 
     @property
     def reading(self) -> str | None:

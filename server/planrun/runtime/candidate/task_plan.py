@@ -4,6 +4,7 @@ All else that the plan has gained, such as the user's edits and other tasks' ski
 its own. That waits for the finish, unless the task cannot be ticked without it.
 """
 
+import threading
 from typing import NamedTuple
 
 from planrun.engine.messages.values import Candidate
@@ -22,8 +23,8 @@ from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.plan_rewrites import plan_to_commit
 from planrun.runtime.run_branch import PlanEntry, plan_blob, plan_entry
 
-# Tasks take turns from their checks to their acceptance, so one parser serves them all.
-_parser = Parser()
+# It reads again only what has changed since the last plan, whichever thread gave it that.
+_parser, _parsing = Parser(), threading.Lock()
 
 
 class TaskPlan(NamedTuple):
@@ -55,7 +56,8 @@ def plan_for(
         committed, encoding = decode(trees.read_blob(ctx.git, old))
     except NotText:
         committed, encoding = decode(b"")
-    plan = _parser.parse(committed, run.reading).plan
+    with _parsing:
+        plan = _parser.parse(committed, run.reading).plan
     if old and text is None and _edits_can_wait(run, task, plan):
         content = apply_marks(committed, [*tick, *map(Note, task.notes)], known_specs(run))
         stored = ctx.git("hash-object", "-w", "--stdin", stdin=encoding.encode(content))

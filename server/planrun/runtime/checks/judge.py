@@ -16,6 +16,7 @@ from planrun.runtime.causes.find import cause_of
 from planrun.runtime.checks import other_machines
 from planrun.runtime.checks.one_run import CheckRun, run_once
 from planrun.runtime.checks.records import Record, Records
+from planrun.runtime.checks.side_by_side import alone_if_it_fails
 from planrun.runtime.sandbox import trouble
 from planrun.runtime.workdirs.base import Workdir
 
@@ -106,7 +107,9 @@ class _Check:
     def run(self) -> Record:
         if is_a_placeholder(self._command, text_of(self._workdir.path / "package.json")):
             return Record(CheckResult(self._command, "empty", self._source), Results(), 0)
-        ran = self._once(Orders(excused=self._excused))
+        attempt = partial(self._once, Orders(excused=self._excused))
+        ctx, what = self._workdir.ctx, f"`{self._command}`"
+        ran = alone_if_it_fails(ctx, what, attempt, self._may_have_collided)
         first = self._record(ran)
         new = [each for each in first.result.failures if each not in self._excused]
         if not new:
@@ -119,6 +122,11 @@ class _Check:
         if second is not first:
             return second
         return self._plainly(ran) or self._with_hidden_failures(first)
+
+    def _may_have_collided(self, ran: CheckRun) -> bool:
+        """Whether it failed in anything but the tests that are known to fail."""
+        failures = self._record(ran).result.failures
+        return self._command in failures or not set(failures) <= set(self._excused)
 
     def with_earlier_failure(self, record: Record) -> Record:
         """An agent's retry that passes on the very code which failed has mended nothing."""

@@ -41,12 +41,13 @@ class PlanChecks:
         run = self._run
         known = (c for c in run.checks if c not in self._given and c not in run.tolerated)
         candidates = () if run.origin.red_at_start else known
-        skipped = unaffected(self._ctx, self._found, candidates, since, commit)
-        # The next task that does affect one is compared with this record.
+        return unaffected(self._ctx, self._found, candidates, since, commit)
+
+    def carry_over(self, skipped: Iterable[str], since: str, commit: str) -> None:
+        """The next task that does affect one of these is compared with its record."""
         for records in (Records(self._ctx, command) for command in skipped):
             if not records.at(commit) and (earlier := records.at(since)):
                 records.keep(commit, replace(earlier, settles_it=False))
-        return skipped
 
     def inner_projects_of(self, paths: Iterable[str]) -> tuple[str, ...]:
         owners = self._found.owners_of(paths)

@@ -11,7 +11,7 @@ from planrun.engine.messages.values import CheckResult
 from planrun.repo import trees
 from planrun.runners.results import Results
 from planrun.runtime.effect_context import EffectContext
-from planrun.store.atomic_write import private_folder
+from planrun.store.atomic_write import private_folder, write_atomically
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +42,13 @@ class Records:
     def keep(self, commit: str, record: Record) -> None:
         kept = replace(record, result=replace(record.result, output=""))
         private_folder(self._folder)
-        self._path(commit).write_text(json.dumps(msgspec.to_builtins(kept)))
+        write_atomically(self._path(commit), json.dumps(msgspec.to_builtins(kept)).encode())
         if record.results.tests and record.settles_it:
             (self._folder / "hooks-work").touch()
+
+    def time_of(self, commit: str) -> float:
+        """When its record of that commit was made."""
+        return self._path(commit).stat().st_mtime
 
     @property
     def hooks_work(self) -> bool:

@@ -10,15 +10,17 @@ from pathlib import Path
 
 from planrun.engine.commands import decide
 from planrun.engine.messages import effects as fx
-from planrun.engine.messages.events import Spent, WorkKept
+from planrun.engine.messages.events import ChecksCollided, Spent, WorkKept
 from planrun.engine.messages.phases import Phase
 from planrun.engine.messages.requests import Continue, Retry
 from planrun.engine.outcomes import attempts, run
-from planrun.engine.scheduling import advance, permissions
+from planrun.engine.scheduling import advance, permissions, spare_lanes
+from planrun.engine.scheduling.queue import note_candidate
 from planrun.engine.state.apply import Change
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
 from planrun.runtime import controller_process, masking, notices, stored_settings
+from planrun.runtime.check_turns import CheckTurns
 from planrun.runtime.controller.permission_queue import PermissionQueue
 from planrun.runtime.controller.plan_watch import PlanWatch
 from planrun.runtime.effect_context import EffectContext
@@ -62,6 +64,7 @@ class Controller:
         """Gives False if it leaves on purpose while the run still needs a controller."""
         controller_process.announce(self._paths, self._id, os.getpid())
         self._run = self._journal.load(self._id)
+        self._turns = CheckTurns(one_at_a_time=self._run.checks_take_turns)
         self._plan = PlanWatch(self._journal)
         self._made = self._journal.mirrored(self._id)
         notifier = NotifierStarter(self._paths, self._id, Path(self._run.origin.home))
@@ -130,6 +133,8 @@ class Controller:
             fault_point(f"{ended.effect.type}:settled")
         self._lanes.release_ended(self._run)
         self._start_and_steer_effects()
+        # Only now, so that a check which is to stop does not begin.
+        self._turns.forget_all_but(self._run.effects)
 
     def _starts_commands(self, effect_id: int) -> bool:
         begun = self._run.effects[effect_id]
@@ -152,6 +157,12 @@ class Controller:
                 self._permissions.take(effect_id, notice)
             case notices.Advised(name, allow, reason):
                 permissions.suggest(change, name, allow, reason)
+            case notices.LaneReady() if begun:
+                spare_lanes.begin(change)
+            case notices.CandidateMade(commit):
+                note_candidate(change, effect_id, commit)
+            case notices.Collided(what) if not self._run.collided:
+                change.emit(ChecksCollided(change.mask(what)))
             case notices.Spending(spend) if begun:
                 change.emit(Spent(key, spend))
             case notices.Deviation(text) if key and begun and isinstance(begun.effect, fx.Work):
@@ -188,8 +199,10 @@ class Controller:
             if number in self._contexts:
                 self._contexts[number].wish = wish
             elif not (begun.suspended and wish == "halt"):
-                tell = partial(self._tell, number)
-                ctx = EffectContext(self._run.frozen(), number, self._paths, self._lanes, tell)
+                now, tell = self._run.frozen(), partial(self._tell, number)
+                ctx = EffectContext(now, number, self._paths, self._lanes, tell, self._turns)
+                if isinstance(begun.effect, fx.Verify):
+                    self._turns.expect_checks_of(number)
                 self._contexts[number] = ctx
                 threading.Thread(target=self._perform, args=(ctx,), daemon=True).start()
 

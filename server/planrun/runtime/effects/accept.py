@@ -5,6 +5,7 @@ from planrun.engine.messages.values import READ_ONLY_ROLES
 from planrun.engine.rules import checkout
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import Run, TaskRun
+from planrun.errors import PlanrunError
 from planrun.plan.tasks.boxless import is_boxless
 from planrun.repo import history, trees
 from planrun.runtime.candidate import commit_message
@@ -16,24 +17,39 @@ _UPDATE = "Update the plan"
 
 
 def accept(ctx: EffectContext, effect: fx.Accept) -> fx.HeadAt:
-    """Moves the run's branch to the candidate, remade if its verdict or the plan changed."""
+    """Moves the run's branch to the candidate, remade if its verdict or the plan changed.
+
+    Only its message, its plan and its parent are ever remade, and never its code.
+    """
     git, task, commit = ctx.git, ctx.run.tasks[effect.task], effect.candidate
     assert task.candidate is not None
     if _needs_no_commit(ctx.run, task):
         return record(ctx)
-    parent = git("rev-parse", f"{commit}^")
+    checked_on = git("rev-parse", f"{commit}^")
+    parent = checked_on if task.candidate.onto == effect.onto else _head_for(ctx, checked_on)
     plan = plan_for(ctx, task, parent, effect.verdict.steps, task.candidate)
     old = plan_blob(ctx, commit)
     checked_message = history.message_of(git, commit)
     message = commit_message.with_verdict(ctx, task, checked_message, effect.verdict)
     same_plan = all(blob == old for blob in plan.entry.values())
-    if message != checked_message or not same_plan or plan.first:
+    if message != checked_message or not same_plan or plan.first or parent != checked_on:
         parent = _with_files(ctx, parent, _UPDATE, plan.first) if plan.first else parent
         commit = history.commit_tree(git, trees.tree_with(git, commit, plan.entry), message, parent)
     if task.entry.conflict and len(sides := git("rev-parse", f"{parent}^@").split()) > 1:
         # By itself, the merge below it lacks the run's side of the conflict.
         commit = history.commit_tree(git, trees.tree_of(git, commit), message, *sides)
     return fx.HeadAt(move(ctx, commit), plan_behind=plan.behind)
+
+
+def _head_for(ctx: EffectContext, candidate: str) -> str:
+    """The run's head, which takes the place of the candidate that was accepted as it."""
+    run = ctx.run
+    if {change.path for change in trees.changes(ctx.git, candidate, run.head)} - {run.origin.plan}:
+        raise PlanrunError(
+            "It was checked on other code than the run's branch now has. That is a bug in "
+            "planrun: please report it, and roll this task back to run it again."
+        )
+    return run.head
 
 
 def _needs_no_commit(run: Run, task: TaskRun) -> bool:

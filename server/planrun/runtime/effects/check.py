@@ -8,10 +8,12 @@ from planrun.engine.rules import old_failures, proof
 from planrun.engine.rules.doubts import sent_back
 from planrun.engine.rules.verdicts import red_on_purpose
 from planrun.engine.scheduling.finish import stated_checks_due
+from planrun.runtime.checks import recent_passes
 from planrun.runtime.checks.judge import run_stated_check
 from planrun.runtime.checks.plan_checks import PlanChecks, settled
 from planrun.runtime.checks.records import Record, Records
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.notices import LaneReady
 from planrun.runtime.proof.examine import (
     across_tasks,
     answered_doubts,
@@ -26,23 +28,26 @@ from planrun.runtime.workdirs.base import Workdir
 
 def check_head(ctx: EffectContext, effect: fx.CheckHead) -> fx.Checked:
     run, commit = ctx.run, effect.commit
-    # After a flake, a pass that is remembered may have been luck.
-    known = {} if run.flaky else {c: settled(ctx, c, commit) for c in run.checks}
+    trusted = run.checks if run.trusts_earlier_passes else ()
+    known = {command: record for command in trusted if (record := settled(ctx, command, commit))}
+    for record in known.values():
+        recent_passes.remember(ctx, commit, record)
+    if run.stage is Stage.BASELINE:
+        return _at_the_start(ctx, commit, known)
     since, examines = group_base(run), proof.is_sought(run, None, with_group=True)
     due = stated_checks_due(run)
     has_more = due or examines or proof.rewriters(run) or sent_back(run)
     if not has_more and all(map(known.get, run.checks)):
-        return fx.Checked(tuple(record.result for record in known.values() if record))
+        return fx.Checked(tuple(record.result for record in known.values()))
     workdir = choose.for_checks(ctx, commit)
     if failed := workdir.prepare(commit, keep_outputs=False):
         return fx.Checked((failed,))
-    checks, at_start = PlanChecks(workdir), run.stage is Stage.BASELINE
-    skipped = () if at_start else checks.unaffected(run.snapshot, commit)
-    records = [known.get(c) or checks.run(c, commit) for c in run.checks if c not in skipped]
+    checks = PlanChecks(workdir)
+    skipped = checks.unaffected(run.snapshot, commit)
+    checks.carry_over(skipped, run.snapshot, commit)
+    records = [known.get(c) or _run(ctx, checks, c, commit) for c in run.checks if c not in skipped]
     records = [unless_lost(workdir, each, since, commit) if since else each for each in records]
     results = tuple(record.result for record in records)
-    if at_start:
-        return fx.Checked((*workdir.failed_setup, *results))
     # Red checks may land too, after a test-first task, so even then the old tests are run.
     can_land = all(r.status == "empty" or old_failures.passes(run, r) for r in results)
     if not (can_land or red_on_purpose(run) or run.tolerated):
@@ -55,9 +60,30 @@ def check_head(ctx: EffectContext, effect: fx.CheckHead) -> fx.Checked:
     return fx.Checked(results, of_group, doubts, tuple(s.result for s in stated), found, lifted)
 
 
+def _at_the_start(ctx: EffectContext, commit: str, known: dict[str, Record]) -> fx.Checked:
+    commands = ctx.run.checks
+    found = {each: known.get(each) or recent_passes.borrow(ctx, each, commit) for each in commands}
+    spared = tuple(each for each in commands if found[each] and each not in known)
+    if all(found.values()):
+        return fx.Checked(tuple(each.result for each in found.values() if each), spared=spared)
+    workdir = choose.for_checks(ctx, commit)
+    if failed := workdir.prepare(commit, keep_outputs=False):
+        return fx.Checked((failed,))
+    ctx.tell(LaneReady())
+    checks = PlanChecks(workdir)
+    results = [(found[each] or _run(ctx, checks, each, commit)).result for each in commands]
+    return fx.Checked((*workdir.failed_setup, *results), spared=spared)
+
+
+def _run(ctx: EffectContext, checks: PlanChecks, command: str, commit: str) -> Record:
+    recent_passes.remember(ctx, commit, record := checks.run(command, commit))
+    return record
+
+
 def _run_stated(workdir: Workdir, command: str, commit: str) -> Record:
     """A pass on the same code stands, as when it was the last task's own check."""
-    known = None if workdir.ctx.run.flaky else Records(workdir.ctx, command).at(commit)
+    ctx = workdir.ctx
+    known = Records(ctx, command).at(commit) if ctx.run.trusts_earlier_passes else None
     if known and known.settles_it and known.result.status == "passed":
         return replace(known, result=replace(known.result, source="task", optional=False))
     return run_stated_check(workdir, command, commit)

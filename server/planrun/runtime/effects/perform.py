@@ -29,6 +29,7 @@ from planrun.runtime.effects import (
 from planrun.runtime.effects.accept import accept, record
 from planrun.runtime.effects.ask_for_report import ask_for_report
 from planrun.runtime.effects.land import archive
+from planrun.runtime.effects.prepare_lane import prepare_lane
 from planrun.runtime.masking import PROSE, masked, scanner_for
 from planrun.runtime.notices import Finished
 from planrun.runtime.sandbox.unguarded import watching_checkout
@@ -74,8 +75,9 @@ def _runs_agents_code_in_a_lane(ctx: EffectContext) -> bool:
     match ctx.effect:
         case fx.Work() if task:
             return task.spec.kind == "agent" and not run.in_checkout(task)
-        case fx.Verify() if task:
-            return bool(task.spec.kind == "agent" or run.agent_work) and not run.in_checkout(task)
+        case fx.Verify(_, onto) if task:
+            may_hold_some = task.spec.kind == "agent" or run.agent_work or onto != run.head
+            return bool(may_hold_some) and not run.in_checkout(task)
         case fx.CheckHead():
             return bool(run.agent_work) and has_lanes(run)
     return isinstance(ctx.effect, fx.Review | fx.AskForReport)
@@ -122,6 +124,8 @@ def _dispatch(ctx: EffectContext) -> fx.Outcome:
             return prepare.prepare(ctx, effect)
         case fx.CheckHead():
             return check.check_head(ctx, effect)
+        case fx.PrepareLane():
+            return prepare_lane(ctx, effect)
         case fx.Verify():
             return verify.verify(ctx, effect)
         case fx.Accept(key) if kind_of(ctx.run).delivers_a_plan(ctx.run.tasks[key]):

@@ -1,7 +1,9 @@
 """Makes a candidate of a task's work, and runs the checks on that commit."""
 
 from dataclasses import replace
+from functools import partial
 from hashlib import sha256
+from itertools import count
 
 from planrun.advice import Advice
 from planrun.engine.messages import effects as fx
@@ -11,6 +13,8 @@ from planrun.engine.messages.verdict import Examination
 from planrun.engine.rules import checkout, proof, stated
 from planrun.engine.rules.verdicts import counts_against, defers_checks, verdict_for
 from planrun.engine.run_kinds import kind_of
+from planrun.engine.scheduling import queue
+from planrun.engine.state import graph
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history, trees
 from planrun.repo.trees import FileChange
@@ -22,8 +26,10 @@ from planrun.runtime.candidate.through_hooks import through_hooks
 from planrun.runtime.checks.judge import run_check, run_stated_check
 from planrun.runtime.checks.plan_checks import PlanChecks, settled
 from planrun.runtime.checks.records import Record
+from planrun.runtime.checks.side_by_side import alone_if_it_fails
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects import team_plan
+from planrun.runtime.notices import CandidateMade
 from planrun.runtime.proof.examine import examine, group_base
 from planrun.runtime.proof.lost_tests import unless_lost
 from planrun.runtime.selection.keeping import name_files
@@ -66,11 +72,12 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     if screened.tree != draft or task.work is None:
         tree = trees.tree_of(git, screened.tree)
         draft = history.commit_tree(git, tree, "Draft\n", work.parent, sign=False)
-    if failed := workdir.prepare(draft):
+    if failed := alone_if_it_fails(ctx, "The setup", partial(workdir.prepare, draft), bool):
         return fx.Verified(Candidate(draft, onto, "", (failed,)))
     workdir.name_missing_packages(task)
     checks, is_deferred = PlanChecks(workdir), defers_checks(run, task)
-    skipped = () if is_deferred else tuple(checks.unaffected(group_base(run) or work.base, draft))
+    began_at = group_base(run) or work.base
+    skipped = () if is_deferred else tuple(checks.unaffected(began_at, draft))
     commands = () if is_deferred else tuple(c for c in checks.commands if c not in skipped)
     hoped_for = [
         CheckResult(command, "passed", "task") for command in stated.with_those_of(run, task)
@@ -79,13 +86,15 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     verdict = verdict_for(run, task, Candidate(draft, onto, "", (*hoped_for,), unaffected=skipped))
 
     hooks, messages = Hooks(workdir), commit_message.for_task(ctx, task, work.parent, verdict)
-    hooked = through_hooks(hooks, task, work, draft, messages)
+    hooked = _through_hooks(hooks, task, work, draft, messages)
     if not isinstance(hooked, tuple):
         return hooked
     tree, message = hooked
     plan = plan_for(ctx, task, work.parent, verdict.steps, screened).entry
     commit = history.commit_tree(git, trees.tree_with(git, tree, plan), message, work.parent)
     ctx.keep(f"candidates/{ctx.effect_id}", commit)
+    if len(graph.unhindered(run)) > 1:
+        ctx.tell(CandidateMade(commit))
     is_looked_at = hoped_for or hooks.has(*COMMIT_HOOKS, "post-commit")
     if is_looked_at and workdir.make_head(commit) and hooks.has("post-commit"):
         with workdir.kept_clean(commit):
@@ -95,8 +104,18 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
         # A hook may have written in any project.
         still = checks.unaffected(draft, commit) if skipped else ()
         commands += tuple(command for command in skipped if command not in still)
-    records = _run_checks(workdir, checks, task, work.base, commit, commands)
+    records = _run_checks(workdir, checks, task, commit, commands)
+    if not any(counts_against(run, task, record.result) for record in records):
+        # What follows compares with the records of the parent, which may still be in its checks.
+        ctx.say("waiting for the checks of the tasks ahead of it")
+        ctx.turns.wait_for_those_ahead(ctx.effect_id, ctx.stop_if_unwanted)
+        records = [
+            unless_lost(workdir, each, began_at, commit) if each.result.source == "plan" else each
+            for each in records
+        ]
     ran = {record.result.command for record in records}
+    checks.carry_over((command for command in skipped if command not in ran), began_at, commit)
+    ctx.turns.checks_are_over(ctx.effect_id)
     since = {each: _changed_since(ctx, each, work) for each in run.comments_for(task)}
     return fx.Verified(
         Candidate(
@@ -115,7 +134,25 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
             checks.inner_projects_of(change.path for change in changes),
             tuple(each.id for each in since if each.place and each.place.file in since[each]),
             tuple(each.id for each in since if not since[each]),
+            "" if queue.is_the_head(run, task, onto) else queue.assumptions(run, task),
         )
+    )
+
+
+def _through_hooks(
+    hooks: Hooks, task: TaskRun, work: SavedWork, draft: str, messages: list[str]
+) -> tuple[str, str] | fx.Refused | fx.Blocked:
+    """A hook may run the tests, and so collide with another task's checks."""
+    tries = count()
+
+    def attempt() -> tuple[str, str] | fx.Refused | fx.Blocked:
+        if next(tries):
+            hooks.workdir.make_head(draft)
+        return through_hooks(hooks, task, work, draft, messages)
+
+    ctx = hooks.workdir.ctx
+    return alone_if_it_fails(
+        ctx, "A commit hook", attempt, lambda made: not isinstance(made, tuple)
     )
 
 
@@ -148,7 +185,6 @@ def _run_checks(
     workdir: Workdir,
     checks: PlanChecks,
     task: TaskRun,
-    parent: str,
     commit: str,
     commands: tuple[str, ...],
 ) -> list[Record]:
@@ -173,8 +209,8 @@ def _run_checks(
             record = settled(ctx, command, commit) or checks.run(command, commit)
         if record.result.status == "failed" and checks.is_on_trial(command):
             continue
-        found.append(unless_lost(workdir, record, group_base(ctx.run) or parent, commit))
-        if counts_against(ctx.run, task, found[-1].result):
+        found.append(record)
+        if counts_against(ctx.run, task, record.result):
             break
     return found
 

@@ -61,7 +61,7 @@ def _failing_on(
     trial: Trial, overlay: str, before: Record, orders: Orders
 ) -> tuple[list[str], bool]:
     """What passes now and does not pass there, and whether the check hung there."""
-    if (then := trial.run(overlay, orders, SHORT_LIMIT)) is None:
+    if (then := trial.run(overlay, orders, SHORT_LIMIT, should_fail=True)) is None:
         return [], False
     now, files = trial.now.results.tests, orders.files
     asked = Results({test: now[test] for test in now if files is None or file_of(test) in files})

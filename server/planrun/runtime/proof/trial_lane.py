@@ -1,6 +1,7 @@
 """Runs one check on the commits that a candidate is compared with. That is always in a lane."""
 
 from functools import cached_property, partial
+from itertools import count
 
 from planrun.config.detect.check_commands import Reach, reach_of
 from planrun.engine.rules import old_failures
@@ -11,6 +12,7 @@ from planrun.runners.probe import Orders
 from planrun.runtime.checks.judge import Source, record_of
 from planrun.runtime.checks.one_run import CheckRun, run_once
 from planrun.runtime.checks.records import Record, Records
+from planrun.runtime.checks.side_by_side import alone_if_it_fails
 from planrun.runtime.workdirs.base import Workdir
 from planrun.runtime.workdirs.lane import LaneWorkdir
 
@@ -111,18 +113,48 @@ class Trial:
         is_last_runner = files is not None and len(self.now.results.runners) == 1
         return Orders(files, excuse_all=True, then_fail=is_last_runner, may_be_empty=True)
 
-    def run(self, commit: str, orders: Orders, limit: tuple[int, int]) -> CheckRun | None:
+    def run(
+        self, commit: str, orders: Orders, limit: tuple[int, int], *, should_fail: bool = False
+    ) -> CheckRun | None:
         """With the candidate's packages. None if the check cannot be tried in a lane."""
-        return self._run(commit, self._lane.commit, orders, limit) if self.is_possible else None
+        if not self.is_possible:
+            return None
+        return self._run(commit, self._lane.commit, orders, limit, should_fail=should_fail)
 
     def _run(
-        self, commit: str, packages_of: str, orders: Orders, limit: tuple[int, int] | None
+        self,
+        commit: str,
+        packages_of: str,
+        orders: Orders,
+        limit: tuple[int, int] | None,
+        *,
+        should_fail: bool = False,
     ) -> CheckRun | None:
-        self.ctx.say(f"looking for a proof: {self.command}")
+        """A failure may become a proof or a doubt, so it too has to happen alone."""
+        ctx = self.ctx
+        ctx.say(f"looking for a proof: {self.command}")
         if not self._lane.show(commit, packages_of):
             return None
         limit_s = limit and limit[0] + limit[1] * self._seconds
         asked = None if self._records.runs_plainly else orders
-        ran = run_once(self._lane.workdir, self.command, commit, asked, "proof", limit_s)
+        tries = count()
+
+        def attempt() -> CheckRun:
+            if next(tries):
+                self._lane.show(commit, packages_of)
+            return run_once(self._lane.workdir, self.command, commit, asked, "proof", limit_s)
+
+        if should_fail:
+            ctx.turns.go_alone(ctx.effect_id, ctx.stop_if_unwanted)
+        has_failed = partial(self._fails_anew, orders)
+        ran = alone_if_it_fails(ctx, f"`{self.command}`", attempt, has_failed)
+        ctx.turns.rejoin(ctx.effect_id)
         # A check that was refused has shown nothing of the code.
         return None if ran.ended.reason == "not-started" else ran
+
+    def _fails_anew(self, orders: Orders, ran: CheckRun) -> bool:
+        """Whether anything failed that does not fail on the candidate."""
+        results = ran.results
+        was_told_to = orders.then_fail and results.obeys_orders and ran.ended.reason == "exited"
+        is_new = not set(results.that("failed")) <= set(self.now.results.that("failed"))
+        return is_new or results.cut_short or not (ran.ended.ok or (was_told_to and results.tests))

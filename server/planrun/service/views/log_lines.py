@@ -53,6 +53,14 @@ def left_out(result: CheckResult) -> str:
     return f"{said} {result.cause}".rstrip()
 
 
+def collided(what: str) -> str:
+    return (
+        f"{one_line(what, 200)} failed beside other checks and passed alone, so this run's "
+        "checks take turns. If they share a port or a database, set `parallel_checks = false` in "
+        "planrun.toml."
+    )
+
+
 def _accepted(evidence: Evidence) -> str:
     at = f" at {evidence.commit[:7]}" if evidence.commit else ""
     if evidence.caveats or evidence.spec.kind == "agent" or evidence.done_by:
@@ -79,6 +87,10 @@ def _words(run: Run, event: ev.Event) -> str | None:
             may_narrow = run.stage is Stage.WORK and any(map(folder_of, run.detected))
             which = "the projects that the run can affect" if may_narrow else ", ".join(run.checks)
             return f"Checking {commit[:7]}: {which}"
+        case ev.ChecksSpared(commands):
+            return f"Not run again, having just passed on this code: {', '.join(commands)}"
+        case ev.ChecksCollided(what):
+            return collided(what)
         case ev.ChecksLeftOut(results):
             return "\n".join(map(left_out, results))
         case ev.EffectBegun(effect=fx.Review(commit, _, name)):

@@ -24,7 +24,7 @@ from planrun.runtime.opened.folder import OpenedFolder, opened_folders
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.text import one_line, plain
 from planrun.service.view_types import TaskView
-from planrun.service.views.log_lines import left_out, strayed
+from planrun.service.views.log_lines import collided, left_out, strayed
 from planrun.service.views.questions import repeated_steps, ungated_effects
 from planrun.service.views.reviews import review_remarks
 
@@ -198,6 +198,8 @@ def _last(run: Run) -> Iterator[str]:
         listed = ", ".join(f"`{one_line(check, 200)}`" for check in run.checks) or "none"
         yield f"`{one_line(command, 200)}` is no check, so it was not dropped. The checks: {listed}"
     yield from map(left_out, run.left_out.values())
+    if run.collided:
+        yield collided(run.collided)
     if run.flaky:
         yield f"Flaky in this run: {test_names.listed(run.flaky, 10)}"
     if written := kind_of(run).written_plan():

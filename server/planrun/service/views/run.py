@@ -35,6 +35,7 @@ _TONES: dict[RunState, Tone] = {
 _DOING = {
     fx.Prepare: "preparing",
     fx.CheckHead: "running the plan's checks",
+    fx.PrepareLane: "setting up a lane",
     fx.Review: "reviewing",
     fx.Merge: "merging your newer commits",
     fx.Undo: "rolling back",
@@ -132,7 +133,9 @@ def _activity(
     for number, begun in run.effects.items():
         if fx.task_of(begun.effect) is None:
             doing.append(handle.activity(number) or _DOING.get(type(begun.effect), ""))
-    return "; ".join(filter(None, doing[:3])) or (prompts[0].message if prompts else "")
+    return "; ".join(filter(None, [*dict.fromkeys(doing)][:3])) or (
+        prompts[0].message if prompts else ""
+    )
 
 
 def _fate_of_workers(handle: RunHandle) -> str:
