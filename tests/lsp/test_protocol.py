@@ -16,8 +16,8 @@ from tests.support.project import tasks
 
 
 def documented(heading):
-    """The rows of the table under a heading of docs/editors.md, each as its cells."""
-    page = (ROOT / "docs" / "editors.md").read_text()
+    """The rows of the table under a heading of docs/protocol.md, each as its cells."""
+    page = (ROOT / "docs" / "protocol.md").read_text()
     table = re.search(rf"^### {heading}\n.*?^\| ---.*?\n(.*?)\n\n", page, re.M | re.S)[1]
     return [row.strip("| ").split(" | ") for row in table.splitlines()]
 
@@ -31,7 +31,7 @@ def test_the_typescript_is_generated_from_the_definition():
 
 
 def test_the_docs_list_every_message_command_and_key():
-    advice = f"Update docs/editors.md to match lsp/ext/messages.py, and run: {COMMAND}"
+    advice = f"Update docs/protocol.md to match lsp/ext/messages.py, and run: {COMMAND}"
     listed = {
         (name.strip("`"), kind.title().replace(" ", "")) for name, kind, _ in documented("Messages")
     }
