@@ -84,7 +84,7 @@ def _has_the_same_code(ctx: EffectContext, command: str, last: _Pass, commit: st
     if not changed <= {last.plan, ctx.run.origin.plan}:
         return False
     reach = reach_of([command], partial(trees.text_at, ctx.git, commit), ctx.run.origin.checkout)
-    return not changed or reach.tools.isdisjoint(_READ_MARKDOWN)
+    return not changed or _READ_MARKDOWN.isdisjoint(reach.programs)
 
 
 def _conditions(ctx: EffectContext) -> str:
