@@ -1,6 +1,6 @@
 """Every message and command argument that planrun adds to LSP.
 
-`client-vscode/src/protocol.ts` is generated from this, and `docs/editors.md` lists it. Keys are in
+`client-vscode/src/protocol.ts` is generated from this, and `docs/protocol.md` lists it. Keys are in
 camelCase, and lines count from 1.
 """
 
