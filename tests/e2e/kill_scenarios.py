@@ -74,6 +74,20 @@ def parallel(project):
     settle(start.run_plan(project.root / "PLAN.md", start.RunOptions()))
 
 
+def queued(project):
+    """A spare lane, and a task that is checked on top of a bad one, and then without it."""
+    check = f"""
+        [ $PLANRUN_TASK != 2 ] || touch "$OUT/behind"
+        [ $PLANRUN_TASK != 1 ] || {{ touch "$OUT/ahead"; {held_until("behind")}; }}
+        test ! -e bad
+    """
+    first = f"shell: `{NOTE}; touch bad`"
+    second = f"dependsOn: []\nshell: `{NOTE}; {held_until('ahead')}; touch good`"
+    plan = tasks(first, second, settings={"checks": ["sh check.sh"], "setup": ["true"]})
+    project.commit({"PLAN.md": plan, "check.sh": check})
+    act(settle(start.run_plan(project.root / "PLAN.md", start.RunOptions())), "skip", "1")
+
+
 def goal(project):
     """A turn that says done too early, and one that is right."""
     project.agent(f"""{NOTE}; echo x >> n; report '{{"status": "done"}}'""")
@@ -154,6 +168,7 @@ SCENARIOS = {
         r"(work|worker|review|reviewer):(launched|acted)#2|(work|review|verify|accept):acted#1",
         ["1", "2", "fix-1", "review", "review", "second", "second"],
     ),
+    queued: (r"prepare-lane:acted#1|check:launched#3|verify:acted#1", ["1", "2"]),
     goal: (
         r"(work|accept|land):acted#2|verify:settled#2|worker:launched#1",
         ["turn-1", "turn-2"],

@@ -49,6 +49,7 @@ def test_a_task_and_the_finish_are_checked_by_the_projects_that_they_can_affect(
             "api/value",
         ),
         ({**part("web", "../settings"), "settings": ""}, "settings"),
+        ({**part("web", "../$$(cat ../bin/at)"), "bin/at": "api/value"}, "api/value"),
     ],
     ids=[
         "by a path",
@@ -57,6 +58,7 @@ def test_a_task_and_the_finish_are_checked_by_the_projects_that_they_can_affect(
         "from the root",
         "by an alias",
         "by a shared file",
+        "by a bare path from the root",
     ],
 )
 def test_a_change_that_breaks_a_project_from_outside_does_not_land(project, files, changed):

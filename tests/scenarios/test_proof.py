@@ -1,5 +1,7 @@
 """Verified, checked or in doubt, with real test runners. `tests/e2e/test_runners.py` has more."""
 
+import re
+
 import pytest
 
 from tests.support import calc
@@ -79,6 +81,13 @@ def test_a_test_that_hangs_on_the_old_code_is_a_proof(project):
         {CODE: PYTEST.code + "# mul\n"},
         'check: `echo >> "$OUT/runs"; test "$(wc -l < "$OUT/runs")" != 2`',
     ),
+    needs_another_test=(
+        {
+            CODE: PYTEST.code + "# mul\n",
+            "tests/test_z.py": "import sys\ndef test_z(): assert 'calc' in sys.modules",
+        },
+        "",
+    ),
     new_skipif=(
         {TESTS: f"import pytest\n{PYTEST.tests}{SKIPIF}\ndef test_new(): ..."},
         "",
@@ -153,6 +162,25 @@ def test_a_rewritten_golden_file_is_a_doubt(project, case):
     task = run_with(project, PYTEST._replace(check=check), work, body=body, files=files, code=3)
 
     assert "sh same.sh` expects" in task["detail"]
+
+
+DOCTEST = 'def sub(a, b):\n    """Less.\n\n    >>> sub(42, 2)\n    40\n    """\n    return a - b\n'
+READS_DATA = "import calc\ndef test_sub(): assert calc.sub(42, 2) == int(open('d/sum.txt').read())"
+
+
+@each_of(
+    doctest=({CODE: DOCTEST}, {CODE: DOCTEST.replace("40", "41").replace("- b", "- b + 1")}),
+    data=(
+        {**PYTEST.files, TESTS: READS_DATA, "d/sum.txt": "40"},
+        {CODE: BROKEN, "d/sum.txt": "41"},
+    ),
+)
+def test_an_expectation_that_is_rewritten_outside_the_test_files_is_a_doubt(project, case):
+    runner = PYTEST._replace(check=f"{PYTEST.check} --doctest-modules")
+
+    task = run_with(project, runner, case[1], files=case[0], code=3)
+
+    assert re.fullmatch(r"changes what (test_sub|calc.sub \(doctest\)) expects", task["detail"])
 
 
 def test_a_file_that_the_runner_takes_for_tests_is_one_by_any_name(project):

@@ -38,7 +38,7 @@ class World:
         task = run.tasks[effect.task]
         commit = self._made[number] = self.commit()
         is_checked = run.checks and not (task.spec.expect_fail or defers_checks(run, task))
-        own = {effect.task} if is_checked and self.sometimes(0.1) else set()
+        own = {effect.task} if is_checked and self.sometimes(0.2) else set()
         self.faults[commit] = own | self.faults.get(effect.onto, set())
         return commit
 

@@ -1,8 +1,14 @@
 """Looks through all files of a commit."""
 
+import re
 from collections.abc import Sequence
 
 from planrun.repo.git import Git, GitError
+
+
+def literally(text: str) -> str:
+    """An extended regular expression that matches just this text."""
+    return re.sub(r"[][\\^$|?*+(){}.]", r"\\\g<0>", text)
 
 
 def modes(git: Git, commit: str) -> dict[str, str]:

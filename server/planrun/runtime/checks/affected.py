@@ -12,7 +12,6 @@ from planrun.runtime.effect_context import EffectContext
 _PROSE = (":(exclude)*.md", ":(exclude)*.rst", ":(exclude)*.mdx")
 _GIVES_ALIASES = re.compile(r"[tj]sconfig[^/]*\.json|[^/]*\.config\.[cm]?[jt]s|conftest\.py")
 """At the root, where they may give a project any other name for all the rest."""
-_SPECIAL = re.compile(r"[][\\^$|?*+(){}]")
 
 
 def unaffected(
@@ -89,6 +88,8 @@ def _naming(paths: set[str], names: set[str]) -> str:
     forms = [
         rf"(\.\./([^[:space:]]*/)?|(\$[[:alnum:]_]+|[)}}])/){path}{end}",
         rf"""["'](\./|<rootDir>/)?{path}/""",
+        rf"(^|[[:space:]=(])(\./)?{path}/[[:alnum:]_.*]",
+        rf"(cd|-C|--prefix|--cwd|--dir|--directory|--project)[ =]+(\./)?{path}{end}",
         rf"(import|from|use|require) +{_any_of(paths | names)}{end}",
     ]
     as_a_package = [rf"""["'`>:]{name}(["'`/<>=~!@.:[]| [<>=~!@])""", rf"^[[:space:]]*{name}{end}"]
@@ -96,5 +97,5 @@ def _naming(paths: set[str], names: set[str]) -> str:
 
 
 def _any_of(names: set[str]) -> str:
-    escaped = (re.sub(r"[-_.]", "[-_.]", _SPECIAL.sub(r"\\\g<0>", name)) for name in sorted(names))
+    escaped = (re.sub(r"[-_]|\\\.", "[-_.]", search.literally(name)) for name in sorted(names))
     return f"({'|'.join(escaped)})"

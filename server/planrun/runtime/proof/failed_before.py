@@ -50,6 +50,9 @@ def _tests_that_show_it(
     files = None if files is None else (*files, *map(file_of, was_failing))
     orders = replace(trial.orders_for(files), tests=only, quiet=True)
     tests, hung = _failing_on(trial, overlay, before, orders)
+    if tests and files is not None and not _passes_without_the_rest(trial, work, orders):
+        orders = replace(trial.orders_for(None), quiet=True)
+        tests, hung = _failing_on(trial, overlay, before, orders)
     # Unless a new test shows it, an old one may merely be flaky.
     if tests and not hung and set(tests).isdisjoint(new):
         again, _ = _failing_on(trial, overlay, before, orders)
@@ -68,6 +71,17 @@ def _failing_on(
     tests = compare.mended(before.results, then.results, asked, then_ok=then.ended.ok)
     names_no_test = not tests and not then.ended.ok and not (now and then.results.tests)
     return [trial.command] if names_no_test else tests, then.ended.reason == "timeout"
+
+
+def _passes_without_the_rest(trial: Trial, work: Overlays, orders: Orders) -> bool:
+    """A test that needs others to run first fails without them on any code."""
+    now = trial.now.results
+    if now.isolates_files and orders.tests is None:
+        return True
+    ran = trial.run(work.commit, orders, SHORT_LIMIT)
+    if ran is None or ran.results.cut_short:
+        return False
+    return bool(ran.results.tests) and not compare.broken(ran.results.tests, now.tests)
 
 
 def _old_code_runs(trial: Trial, work: Overlays, before: Record) -> bool:

@@ -7,15 +7,17 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from planrun.config.projects.file_names import LOCK_FILES
-from planrun.repo import history, trees
+from planrun.repo import history, search, trees
 from planrun.repo.trees import SUBMODULE, Blob, FileChange
-from planrun.runners.results import Results
+from planrun.runners.results import Results, file_of
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.proof import edited_tests, rust_modules
-from planrun.runtime.test_files import is_test_file
+from planrun.runtime.proof import edited_tests, python_doctests, rust_modules
+from planrun.runtime.test_files import is_source, is_test_file
 
 _MANIFESTS = (*LOCK_FILES, "Cargo.toml", "go.mod")
 _TOOL_CONFIGS = ("*[Mm]akefile", "*pytest.*", "tsconfig*.json", "*.config.*", ".mocharc*")
+_DATA = ("*.txt", "*.json", "*.jsonl", "*.csv", "*.tsv", "*.xml", "*.out", "*.expected")
+_MOST_DATA_FILES = 20
 
 
 class Overlays:
@@ -35,7 +37,10 @@ class Overlays:
         inline = [
             c for c, sides in self._rust.items() if len(set(map(rust_modules.tests_in, sides))) > 1
         ]
-        self.tests = [*self._files, *inline]
+        others = [c for c in self.changes if c.before and c.after and c not in self._files]
+        self._old_forms = self._with_old_doctests(others, ran) | self._test_data(others)
+        """For changed files that are no test files, but hold what old tests expect."""
+        self.tests = [*self._files, *inline, *self._old_forms]
         """The changes to tests, and to their fixtures, snapshots and helpers."""
 
     def new_tests_on_old_code(self, *, with_new_settings: bool) -> str:
@@ -57,6 +62,7 @@ class Overlays:
     @cached_property
     def old_tests_on_new_code(self) -> str:
         entries = {change.path: change.before for change in self._files}
+        entries |= {change.path: blob for change, blob in self._old_forms.items()}
         for change, (before, after) in self._rust.items():
             if change.after and change in self.tests:
                 entries[change.path] = self._stored(
@@ -105,6 +111,32 @@ class Overlays:
     @cached_property
     def _texts(self) -> list[tuple[str, str]]:
         return [(self._text(change.before), self._text(change.after)) for change in self.tests]
+
+    def _with_old_doctests(
+        self, changes: list[FileChange], ran: Collection[str]
+    ) -> dict[FileChange, Blob | None]:
+        with_tests, found = set(map(file_of, ran)), dict[FileChange, Blob | None]()
+        for change in (each for each in changes if each.path in with_tests):
+            old, new = self._text(change.before), self._text(change.after)
+            if change.path.endswith(".py"):
+                if (text := python_doctests.with_old_doctests(new, old)) != new:
+                    found[change] = self._stored(change, text)
+            elif ">>> " in old:
+                found[change] = change.before
+        return found
+
+    def _test_data(self, changes: list[FileChange]) -> dict[FileChange, Blob | None]:
+        """The data files that changed with the code, and that no source but a test names."""
+        if not any(is_source(change.path) for change in changes):
+            return {}
+        data = [c for c in changes if _is_named(c, *_DATA) and not _is_named(c, *_MANIFESTS)]
+        found: dict[FileChange, Blob | None] = {}
+        for change in data[:_MOST_DATA_FILES]:
+            name = search.literally(PurePosixPath(change.path).name)
+            naming = [*filter(is_source, search.files_matching(self._git, self.since, name, ()))]
+            if naming and all(map(is_test_file, naming)):
+                found[change] = change.before
+        return found
 
     def _has_one_of(self, change: FileChange, tests: Collection[str]) -> bool:
         own = [test for test in tests if test.startswith(f"{change.path}::")]
