@@ -1,5 +1,9 @@
 """Candidates are checked at once, each on top of those ahead of it, and accepted in order."""
 
+import random
+import socket
+from contextlib import suppress
+
 import pytest
 
 from tests.support.machine import wait_for
@@ -63,7 +67,7 @@ def test_checks_run_at_once_and_each_accepted_commit_is_one_that_was_checked(pro
     end_checks(project, 2)
     project.planrun("watch")
 
-    assert project.lines_in("seen") == ["start:", "2:b", "3:bc", "1:abc"]
+    assert project.lines_in("seen")[:4] == ["start:", "2:b", "3:bc", "1:abc"]
     assert history(project) == ["b", "bc", "abc"]
     assert project.subjects()[-3:] == ["Part 2", "Part 3", "Part 1"]
     ticks = [project.git("show", f"HEAD~{back}:PLAN.md").count("[x]") for back in (2, 1, 0)]
@@ -81,7 +85,7 @@ def test_a_bad_candidate_fails_by_itself_and_those_behind_are_built_without_it(p
 
     assert project.states() == ["done", "failed", "done"]
     assert [task.attempts for task in project.view().tasks] == [1, 1, 1]
-    assert project.lines_in("seen")[-1] == "3:ac"
+    assert [each for each in project.lines_in("seen") if each[0] == "3"][-1] == "3:ac"
     assert "take turns" not in project.planrun("status")
 
 
@@ -106,6 +110,46 @@ def test_checks_that_share_a_port_fail_no_task_and_then_take_turns(project):
     assert [task["verified"] for task in project.status()["tasks"]] == [True] * 3
     assert project.lines_in("seen") == ["start", "1", "2", "2", "3", "finish"]
     assert "`sh check.sh` failed beside other checks and passed alone" in said
+
+
+SERVES = """\
+import pathlib, socket, sys
+port, mine = int(sys.argv[1]), " ".join(path.name for path in pathlib.Path("made").iterdir())
+try:
+    server = socket.create_server(("127.0.0.1", port))
+except OSError:
+    with socket.create_connection(("127.0.0.1", port)) as reused:
+        sys.exit(b"bad" in reused.recv(99))
+if sys.argv[2] == "1":
+    pathlib.Path(sys.argv[3]).write_text("1")
+    server.accept()[0].sendall(mine.encode())
+    sys.stdin.read()
+sys.exit("bad" in mine)
+"""
+
+
+def free_fixed_port():
+    for port in random.sample(range(20_000, 30_000), 50):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("no port is free")
+
+
+def test_a_pass_that_another_lanes_server_gave_does_not_land(project):
+    serve = f'python3 serve.py {free_fixed_port()} $PLANRUN_TASK "$OUT/check1.begun"'
+    held = f"case $PLANRUN_TASK in [12]) {held_until('end$PLANRUN_TASK')} ;; esac"
+    project.commit({"serve.py": SERVES})
+    check = f"""
+        if [ $PLANRUN_TASK = 1 ]; then {{ {held}; }} | {serve}; else {serve} && {{ {held}; }}; fi
+    """
+    begin(project, *making("a", "bad"), check=check)
+    line_up(project, 1)
+    project.release("step2")
+    project.begun("end2")
+    project.release("end1"), project.release("end2")
+
+    assert "At the finish" in project.planrun("watch", code=3)
+    assert "made/bad" not in project.files()
 
 
 def test_a_setting_has_checks_take_turns_from_the_start(project):

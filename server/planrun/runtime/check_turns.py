@@ -1,11 +1,15 @@
 """Lets a controller's checks run side by side, and one of them alone when it has to."""
 
 import threading
-from collections.abc import Callable, Collection, Iterator
+import time
+from collections.abc import Callable, Collection, Iterator, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from planrun.workers.process.ports import fixed_ports
+
 _POLL_S = 0.05
+_LOOK_EVERY_S = 0.25
 
 
 @dataclass
@@ -17,13 +21,29 @@ class Turn:
 class CheckTurns:
     """Effects are known by their ids. `give_up` is called during each wait, and may raise."""
 
-    def __init__(self, *, one_at_a_time: bool = False) -> None:
+    def __init__(self, *, one_at_a_time: bool = False, old_ports: Set[int] = frozenset()) -> None:
+        """`old_ports` were open before any check began."""
         self.one_at_a_time = one_at_a_time
         self._changed = threading.Condition()
         self._running: dict[int, Turn] = {}
         self._alone: int | None = None
         self._want_to_be_alone: set[int] = set()
         self._unchecked: set[int] = set()
+        self._old_ports, self._looked_at = old_ports, 0.0
+        self.beside_a_server: set[int] = set()
+        """The effects whose checks may have passed by talking to another check's server."""
+
+    def look_for_servers(self) -> None:
+        """To be called again and again. It looks only while checks overlap."""
+        if time.monotonic() - self._looked_at > _LOOK_EVERY_S:
+            self._look()
+
+    def _look(self) -> None:
+        with self._changed:
+            crowded = [effect for effect, turn in self._running.items() if turn.was_crowded]
+        if not self.beside_a_server.issuperset(crowded):
+            ports, self._looked_at = fixed_ports(), time.monotonic()
+            self.beside_a_server.update(crowded if ports is None or ports - self._old_ports else ())
 
     @contextmanager
     def side_by_side(self, effect: int, give_up: Callable[[], None]) -> Iterator[Turn]:
@@ -37,6 +57,7 @@ class CheckTurns:
             for each in self._running.values():
                 each.was_crowded |= len(self._running) > 1
         try:
+            self._look()
             yield turn
         finally:
             with self._changed:

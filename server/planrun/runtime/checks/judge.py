@@ -114,6 +114,7 @@ class _Check:
         new = [each for each in first.result.failures if each not in self._excused]
         if not new:
             holds = first.result.status != "empty" and self._workdir.shows_only_the_commit
+            holds &= ctx.effect_id not in ctx.turns.beside_a_server
             return replace(first, settles_it=holds)
         is_meant_to = self._task and self._task.spec.expect_fail and self._source == "plan"
         if is_meant_to or ran.changed or ran.ended.reason != "exited":

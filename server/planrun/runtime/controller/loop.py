@@ -35,6 +35,7 @@ from planrun.store.journal import Journal
 from planrun.store.locks import Lock
 from planrun.store.paths import Paths
 from planrun.workers.process.handle import stop_processes
+from planrun.workers.process.ports import fixed_ports
 
 _POLL_S = 0.05
 
@@ -64,7 +65,8 @@ class Controller:
         """Gives False if it leaves on purpose while the run still needs a controller."""
         controller_process.announce(self._paths, self._id, os.getpid())
         self._run = self._journal.load(self._id)
-        self._turns = CheckTurns(one_at_a_time=self._run.checks_take_turns)
+        ports = fixed_ports() or set()
+        self._turns = CheckTurns(one_at_a_time=self._run.checks_take_turns, old_ports=ports)
         self._plan = PlanWatch(self._journal)
         self._made = self._journal.mirrored(self._id)
         notifier = NotifierStarter(self._paths, self._id, Path(self._run.origin.home))
@@ -72,6 +74,7 @@ class Controller:
             notice, seen_version, wake_at = None, None, None
             while self._paths.journal.exists():
                 notifier.ensure()
+                self._turns.look_for_servers()
                 version = self._journal.version()
                 due = wake_at is not None and wake_at <= time.time()
                 if notice or due or version != seen_version or self._plan.changed(self._run):
