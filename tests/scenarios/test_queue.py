@@ -67,7 +67,7 @@ def test_checks_run_at_once_and_each_accepted_commit_is_one_that_was_checked(pro
     end_checks(project, 2)
     project.planrun("watch")
 
-    assert project.lines_in("seen")[:4] == ["start:", "2:b", "3:bc", "1:abc"]
+    assert project.lines_in("seen") == ["start:", "2:b", "3:bc", "1:abc"]
     assert history(project) == ["b", "bc", "abc"]
     assert project.subjects()[-3:] == ["Part 2", "Part 3", "Part 1"]
     ticks = [project.git("show", f"HEAD~{back}:PLAN.md").count("[x]") for back in (2, 1, 0)]
@@ -120,7 +120,7 @@ try:
 except OSError:
     with socket.create_connection(("127.0.0.1", port)) as reused:
         sys.exit(b"bad" in reused.recv(99))
-if sys.argv[2] == "1":
+if sys.argv[2] == "1" and not pathlib.Path(sys.argv[3]).exists():
     pathlib.Path(sys.argv[3]).write_text("1")
     server.accept()[0].sendall(mine.encode())
     sys.stdin.read()
@@ -135,7 +135,7 @@ def free_fixed_port():
     raise AssertionError("no port is free")
 
 
-def test_a_pass_that_another_lanes_server_gave_does_not_land(project):
+def test_a_pass_that_another_lanes_server_gave_does_not_count(project):
     serve = f'python3 serve.py {free_fixed_port()} $PLANRUN_TASK "$OUT/check1.begun"'
     held = f"case $PLANRUN_TASK in [12]) {held_until('end$PLANRUN_TASK')} ;; esac"
     project.commit({"serve.py": SERVES})
@@ -148,8 +148,8 @@ def test_a_pass_that_another_lanes_server_gave_does_not_land(project):
     project.begun("end2")
     project.release("end1"), project.release("end2")
 
-    assert "At the finish" in project.planrun("watch", code=3)
-    assert "made/bad" not in project.files()
+    assert "was opened while checks ran side by side" in project.planrun("watch", code=1)
+    assert project.states() == ["done", "failed"]
 
 
 def test_a_setting_has_checks_take_turns_from_the_start(project):

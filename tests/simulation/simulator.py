@@ -108,6 +108,9 @@ class Simulation:
                 self.inbox.remove(request)
                 self._hear(request)
         self._decide(advance.advance)
+        if self.run.rest:
+            advance.advance(again := Change(self.run.frozen(), self.now))
+            assert not again.events, "it came to rest with work that could begin"
         for number, begun in self.run.effects.items():
             if isinstance(begun.effect, fx.Verify) and number not in self._began_with:
                 self._began_with[number] = self.run.frozen()

@@ -161,6 +161,7 @@ class EffectContext:
     def launch(self, label: Label, command: Command) -> Supervised:
         """Starts a command under a supervisor. `label` says what it is for."""
         self.stop_if_unwanted()
+        self.turns.note_launch(self.effect_id)
         with self._launching:
             process = Supervised(self.folder / f"{len(processes_in(self.folder)):03}-{label}")
             process.start(command)
@@ -181,7 +182,8 @@ class EffectContext:
             halting = freezable and self.wish == "halt"
             if halting and process.frozen:
                 raise Frozen
-            if self.wish != "go" and not halting:
+            gives_way = self.turns.turn_of(self.effect_id).must_give_way
+            if gives_way or (self.wish != "go" and not halting):
                 process.stop()
             elif halting != process.frozen:
                 process.freeze(halting)

@@ -55,9 +55,9 @@ class CandidateMade(NamedTuple):
 
 
 class Collided(NamedTuple):
-    """This failed beside other checks, and passed alone."""
+    """The checks may disturb each other, and so have to take turns."""
 
-    what: str
+    why: str
 
 
 class Finished(NamedTuple):

@@ -60,8 +60,8 @@ class QueueAuditor(Auditor):
                     assert len(candidate.results) >= len(run.checks), "its checks were left out"
             case ev.AttemptFailed(key, "conflict"):
                 assert self._is_on_the_head(run, key, self._last[key][0]), "refused on other code"
-            case ev.ResultHeld(refused=refused):
-                self.exercised.add("refusal held" if refused else "result held")
+            case ev.ResultHeld(candidate=candidate):
+                self.exercised.add("result held" if candidate else "refusal held")
             case ev.ChecksCollided():
                 self._take_turns = True
                 self.exercised.add("checks take turns")

@@ -176,12 +176,13 @@ class ResultHeld(Tagged, frozen=True, tag="result-held"):
     task: str
     candidate: values.Candidate | None = None
     refused: Refused | None = None
+    block: values.Block | None = None
 
 
 class ChecksCollided(Tagged, frozen=True, tag="checks-collided"):
-    """Something failed beside other checks and passed alone, so checks take turns from now on."""
+    """The checks may disturb each other, so they take turns from now on."""
 
-    what: str
+    why: str
 
 
 class CandidateChecked(Tagged, frozen=True, tag="candidate-checked"):

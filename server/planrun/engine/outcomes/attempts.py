@@ -26,6 +26,7 @@ from planrun.engine.state.apply import Change
 from planrun.engine.state.run import Run, TaskRun
 
 MAX_DEVIATIONS = 20
+_OTHER_CHECKS_ARE_DUE = "The tasks ahead of it have changed which checks are due."
 _NO_PROOF = (
     "The checks pass, but no test shows this change. "
     "Add one that fails on the code as it was, and passes with your change."
@@ -43,6 +44,8 @@ def settle(change: Change, task: TaskRun, effect: fx.Effect, outcome: fx.Outcome
                 _block(change, task, Block("transient", reason))
         case _, fx.Stopped():
             pass
+        case fx.Verify(_, onto), fx.Verified() | fx.Refused() | fx.Blocked():
+            _hold_or_count(change, task, onto, outcome)
         case fx.AskForReport(), fx.Blocked(block) if block.kind != "rate-limit":
             _on_reported(change, task, None)
         case fx.AskForReport(), fx.Reviewed(report):
@@ -51,8 +54,6 @@ def settle(change: Change, task: TaskRun, effect: fx.Effect, outcome: fx.Outcome
             if isinstance(effect, fx.Review) and reviews.fall_back(change, effect, block.reason):
                 return
             _block(change, task, block)
-        case fx.Verify(_, onto), fx.Verified() | fx.Refused():
-            _hold_or_count(change, task, onto, outcome)
         case _, fx.Refused():
             _on_refused(change, task, outcome)
         case fx.Review(), fx.Reviewed():
@@ -131,12 +132,16 @@ def _stops_short(change: Change, task: TaskRun, report: Report) -> bool:
 
 
 def _hold_or_count(
-    change: Change, task: TaskRun, onto: str, outcome: fx.Verified | fx.Refused
+    change: Change, task: TaskRun, onto: str, outcome: fx.Verified | fx.Refused | fx.Blocked
 ) -> None:
     """A failure on top of work that is not accepted may be that work's fault."""
     run = change.run
     counts = queue.is_the_head(run, task, onto)
     match outcome:
+        case fx.Blocked(block) if counts:
+            _block(change, task, block)
+        case fx.Blocked(block):
+            change.emit(ev.ResultHeld(task.key, block=block))
         case fx.Refused() if counts:
             _on_refused(change, task, outcome)
         case fx.Refused():
@@ -144,7 +149,7 @@ def _hold_or_count(
         case fx.Verified(candidate) if not counts:
             change.emit(ev.ResultHeld(task.key, candidate))
         case fx.Verified(made) if made.assumed and made.assumed != queue.assumptions(run, task):
-            change.emit(ev.TaskMoved(task.key, Phase.VERIFY))
+            change.emit(ev.TaskMoved(task.key, Phase.VERIFY, _OTHER_CHECKS_ARE_DUE))
         case fx.Verified(candidate):
             _on_verified(change, task, candidate)
 

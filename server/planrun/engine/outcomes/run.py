@@ -52,7 +52,7 @@ def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> N
         case _, fx.Stopped():
             pass
         case fx.PrepareLane(), _:
-            # The first task there runs a setup that has failed again, and reports it.
+            # If its setup failed, the first task in that lane tries again and reports it.
             pass
         case fx.Review(), _ if not reviews.is_wanted(run, effect):
             pass

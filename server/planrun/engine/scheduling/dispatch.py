@@ -22,12 +22,12 @@ def begin_tasks(change: Change) -> None:
     run = change.run
     begun = [task for task in queue.free_to_go(run, run.tasks.values()) if task.phase in UNDER_WAY]
     begun.sort(key=lambda task: (_FURTHEST_FIRST.index(task.phase), task.effect_ids[-1:]))
-    for task in begun:
-        if task.effect_id is None and not task.block and not task.entry.proposed:
-            _carry_on(change, task)
-            alone = checkout.runs_alone(run, task) and not run.tasks[task.key].gate
-            if run.hold or (run.effects and alone):
-                return
+    idle = [t for t in begun if t.effect_id is None and not t.block and not t.entry.proposed]
+    # Gates open first, since a task that goes to one leaves its place in the queue to the next.
+    for task in [each for each in idle if _passes(change, each, _gate_on_its_work(run, each))]:
+        _carry_on(change, task)
+        if run.hold or (run.effects and checkout.runs_alone(run, task)):
+            return
     _begin_attempts(change, [run.tasks[task.key] for task in begun])
 
 
@@ -110,9 +110,6 @@ def _carry_on(change: Change, task: TaskRun) -> None:
     """Begins the effect that the task's phase calls for, if nothing is in the way."""
     run, onto = change.run, change.run.onto(task)
     candidate = None if task.phase is Phase.VERIFY else task.candidate
-    gate = gates.before_accepting(run, task) if task.phase is Phase.ACCEPT else None
-    if not _passes(change, task, gate):
-        return
     if not _has_room(run, task):
         return
     lands_the_rest = task.phase is not Phase.WORK and checkout.lands_earlier_work(run, task)
@@ -131,8 +128,12 @@ def _carry_on(change: Change, task: TaskRun) -> None:
         change.begin(fx.Review(candidate.commit, task.key))
     else:
         verdict = verdict_for(run, task, candidate)
-        verdict = verdict.with_doubts_accepted() if gate else verdict
+        verdict = verdict.with_doubts_accepted() if _gate_on_its_work(run, task) else verdict
         change.begin(fx.Accept(task.key, candidate.commit, onto, verdict, run.text_version))
+
+
+def _gate_on_its_work(run: Run, task: TaskRun) -> Gate | None:
+    return gates.before_accepting(run, task) if task.phase is Phase.ACCEPT else None
 
 
 def _verify(change: Change, task: TaskRun) -> None:

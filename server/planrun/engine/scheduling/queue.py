@@ -2,7 +2,9 @@
 
 Each candidate is made on top of the one ahead of it, and all are checked at once. A result counts
 only when all that it was built on is accepted, so it is always a result on the run's head. When a
-task leaves the queue unaccepted, those behind it lose their places, and are built again.
+task leaves the queue unaccepted, those behind it lose their places, and are built again. One
+that has failed, or is bound for a gate, keeps its place until its result counts, but the next task
+is built past it.
 """
 
 from collections.abc import Iterable
@@ -72,7 +74,9 @@ def base_for(run: Run, task: TaskRun) -> str | None:
     if last is None:
         return run.head
     # A test-first task changes which checks are due for those behind it.
-    return last.place.commit or None if last.place and not last.spec.expect_fail else None
+    if last.place is None or last.spec.expect_fail:
+        return None
+    return last.place.commit or None
 
 
 def stop_outdated(change: Change) -> None:
@@ -83,7 +87,7 @@ def stop_outdated(change: Change) -> None:
     placed = {task.key for task in in_order(run)} if verifying else set()
     for task in verifying:
         if task.effect_id and task.key not in placed and not checkout.runs_alone(run, task):
-            change.emit(ev.TaskMoved(task.key, Phase.VERIFY))
+            change.emit(ev.TaskMoved(task.key, Phase.VERIFY, "The work ahead of it has changed."))
 
 
 def note_candidate(change: Change, effect_id: int, commit: str) -> None:
@@ -129,7 +133,7 @@ def _is_at_its_turn(task: TaskRun) -> bool:
 def _is_expected_to_pass(run: Run, task: TaskRun) -> bool:
     """Whether it is worth building on: it has not failed, and is not bound for a gate."""
     match task.place and task.place.held:
-        case fx.Refused():
+        case fx.Refused() | fx.Blocked():
             return False
         case fx.Verified(made) if any(counts_against(run, task, each) for each in made.results):
             return False

@@ -7,6 +7,7 @@ from typing import assert_never
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.effects import (
     AskForReport,
+    Blocked,
     Effect,
     Review,
     Verified,
@@ -83,8 +84,8 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             run.stage, run.include_changes = Stage.BASELINE, False
         case ev.ChecksLeftOut():
             run.left_out = run.left_out | {result.command: result for result in event.results}
-        case ev.ChecksSpared():
-            pass
+        case ev.ChecksSpared(commands):
+            run.spared = frozenset(commands)
         case ev.EffectBegun():
             _begin(run, event, at)
         case ev.EffectSuspended():
@@ -137,11 +138,12 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             run.kept += (event.kept,)
         case ev.CandidateMade(key, commit):
             apply_task.update_place(run, key, commit=commit)
-        case ev.ResultHeld(key, candidate, refused):
-            held, commit = (Verified(candidate), candidate.commit) if candidate else (refused, "")
-            apply_task.update_place(run, key, commit=commit, held=held)
-        case ev.ChecksCollided(what):
-            run.collided = what
+        case ev.ResultHeld(key, candidate) if candidate:
+            apply_task.update_place(run, key, commit=candidate.commit, held=Verified(candidate))
+        case ev.ResultHeld(key, _, refused, block):
+            apply_task.update_place(run, key, commit="", held=Blocked(block) if block else refused)
+        case ev.ChecksCollided(why):
+            run.collided = why
         case ev.CandidateChecked():
             apply_task.update_place(run, event.task, commit=event.candidate.commit, held=None)
             update(run, event.task, candidate=event.candidate, review=None)
@@ -343,6 +345,7 @@ def _choose_start(run: Run, event: ev.StartChosen) -> None:
 
 def _pass_checks(run: Run, event: ev.ChecksPassed) -> None:
     run.tolerated -= set(event.commands)
+    run.spared -= set(event.commands)
     if event.for_now:
         run.checked_for_now = event.commit
     elif event.final:

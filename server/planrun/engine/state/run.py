@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from planrun.engine.messages import values
 from planrun.engine.messages.conversation import Comment, Exchange
-from planrun.engine.messages.effects import Effect, Refused, Verified
+from planrun.engine.messages.effects import Blocked, Effect, Refused, Verified
 from planrun.engine.messages.events import RunPushed, Settings
 from planrun.engine.messages.kept import Kept
 from planrun.engine.messages.phases import SETTLED, UNDER_WAY, Phase, Rest, Stage
@@ -24,7 +24,7 @@ class Place:
     onto: str
     commit: str = ""
     """Its candidate. Empty until that is made."""
-    held: Verified | Refused | None = None
+    held: Verified | Refused | Blocked | None = None
     """What came of it, while the tasks ahead are not accepted yet."""
 
 
@@ -316,7 +316,9 @@ class Run:
     flaky: tuple[str, ...] = ()
     """The tests and checks that have both failed and passed on the same code."""
     collided: str = ""
-    """What failed beside other checks, and passed alone."""
+    """Why the checks have had to take turns."""
+    spared: frozenset[str] = frozenset()
+    """The checks that did not run at the start, and have not passed in this run yet."""
     checked: str | None = None
     """The last commit that got through the final checks."""
     final_checks: tuple[str, ...] = ()

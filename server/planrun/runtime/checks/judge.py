@@ -16,7 +16,7 @@ from planrun.runtime.causes.find import cause_of
 from planrun.runtime.checks import other_machines
 from planrun.runtime.checks.one_run import CheckRun, run_once
 from planrun.runtime.checks.records import Record, Records
-from planrun.runtime.checks.side_by_side import alone_if_it_fails
+from planrun.runtime.checks.side_by_side import again_alone_if_in_doubt
 from planrun.runtime.sandbox import trouble
 from planrun.runtime.workdirs.base import Workdir
 
@@ -109,12 +109,13 @@ class _Check:
             return Record(CheckResult(self._command, "empty", self._source), Results(), 0)
         attempt = partial(self._once, Orders(excused=self._excused))
         ctx, what = self._workdir.ctx, f"`{self._command}`"
-        ran = alone_if_it_fails(ctx, what, attempt, self._may_have_collided)
+        crowded, ran = again_alone_if_in_doubt(ctx, what, attempt, self._may_have_collided)
         first = self._record(ran)
+        if crowded is not ran:
+            first = replace(first, failed_in_company=self._record(crowded).result.failures)
         new = [each for each in first.result.failures if each not in self._excused]
         if not new:
             holds = first.result.status != "empty" and self._workdir.shows_only_the_commit
-            holds &= ctx.effect_id not in ctx.turns.beside_a_server
             return replace(first, settles_it=holds)
         is_meant_to = self._task and self._task.spec.expect_fail and self._source == "plan"
         if is_meant_to or ran.changed or ran.ended.reason != "exited":

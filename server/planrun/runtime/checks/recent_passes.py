@@ -16,9 +16,13 @@ import msgspec
 
 from planrun.config.copied_files import files_to_copy
 from planrun.config.detect.check_commands import reach_of
+from planrun.engine.messages.values import Block, CheckResult
 from planrun.repo import history, trees, untracked
+from planrun.runtime.checks.judge import run_check
+from planrun.runtime.checks.plan_checks import settled
 from planrun.runtime.checks.records import Record, Records
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.workdirs.base import Workdir
 from planrun.store.atomic_write import private_folder, write_atomically
 
 _GOOD_FOR_S = 3600
@@ -67,13 +71,31 @@ def borrow(ctx: EffectContext, command: str, commit: str) -> Record | None:
     except (FileNotFoundError, ValueError):
         return None
     is_fresh = 0 <= time.time() - last.at < _GOOD_FOR_S and last.conditions == _conditions(ctx)
-    if not (is_fresh and _has_the_same_code(ctx, command, last, commit)):
+    # In place, `block_if_old` could not go back to the code before a task.
+    if ctx.run.origin.in_place or not (is_fresh and _has_the_same_code(ctx, command, last, commit)):
         return None
     records, record = Records(ctx, command), replace(last.record, settles_it=False)
     records.keep(commit, record)
     if last.ran_plainly:
         records.run_plainly()
     return record
+
+
+def block_if_old(workdir: Workdir, failed: CheckResult, parent: str, commit: str) -> Block | None:
+    """Before a task is blamed, runs a check that was spared at the start on the task's `parent`."""
+    ctx, command = workdir.ctx, failed.command
+    if failed.source != "plan" or command not in ctx.run.spared or settled(ctx, command, parent):
+        return None
+    before = workdir.prepare(parent) or run_check(workdir, command, parent, "plan").result
+    workdir.prepare(commit)
+    if before.status != "failed":
+        return None
+    forget(ctx, command)
+    reason = (
+        f"`{command}` fails without this task's work too. It had passed shortly before the run, "
+        "which therefore did not try it at the start. Mend that, then retry."
+    )
+    return Block("trouble", reason, before.output)
 
 
 def _has_the_same_code(ctx: EffectContext, command: str, last: _Pass, commit: str) -> bool:

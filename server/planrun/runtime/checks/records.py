@@ -23,6 +23,8 @@ class Record:
     """Whether the check need not run on this code again."""
     lacked_its_tool: bool = False
     """Whether it failed for want of its program, script or project, and so judged no code."""
+    failed_in_company: tuple[str, ...] = ()
+    """What failed beside other checks. It may be flaky, and so is no proof."""
 
 
 class Records:

@@ -1,38 +1,52 @@
-"""A failure beside other checks counts only once it has happened alone."""
+"""A result beside other checks counts only if they cannot have caused it."""
 
 from collections.abc import Callable
 from typing import TypeVar
 
+from planrun.runtime.check_turns import Turn
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.notices import Collided
 
 Result = TypeVar("Result")
 
 
-def in_its_turn(ctx: EffectContext, attempt: Callable[[], Result]) -> Result:
-    with ctx.turns.side_by_side(ctx.effect_id, ctx.stop_if_unwanted):
-        return attempt()
+def in_a_turn(ctx: EffectContext, attempt: Callable[[], Result]) -> tuple[Result, Turn]:
+    """An attempt that is stopped to make way for another effect is made again."""
+    while True:
+        with ctx.turns.side_by_side(ctx.effect_id, ctx.stop_if_unwanted) as turn:
+            result = attempt()
+        if not turn.must_give_way:
+            return result, turn
 
 
-def alone_if_it_fails(
+def again_alone_if_in_doubt(
     ctx: EffectContext,
     what: str,
     attempt: Callable[[], Result],
     has_failed: Callable[[Result], object],
-) -> Result:
-    """Gives a pass, or a failure that no other check can have caused.
+) -> tuple[Result, Result]:
+    """Gives the first result, and the one that counts.
 
-    After a failure the effect stays alone, for whatever it runs to find out why.
+    A failure is in doubt if other checks ran beside it. So is a pass, if a server had a fixed port
+    open then: the check may have talked to another lane's. After a failure the effect stays alone,
+    for whatever it runs to find out why.
     """
-    with ctx.turns.side_by_side(ctx.effect_id, ctx.stop_if_unwanted) as turn:
-        result = attempt()
-    if not has_failed(result):
-        return result
+    first, turn = in_a_turn(ctx, attempt)
+    if not (turn.port or has_failed(first)):
+        return first, first
     if turn.was_crowded:
-        ctx.say(f"{what} failed beside other checks, and is tried alone")
+        ctx.say(f"{what} ran beside other checks, and is tried alone")
+    if turn.port:
+        _take_turns(ctx, f"Port {turn.port} was opened while checks ran side by side")
     ctx.turns.go_alone(ctx.effect_id, ctx.stop_if_unwanted)
-    if turn.was_crowded and not has_failed(result := attempt()):
-        ctx.turns.one_at_a_time = True
-        ctx.turns.rejoin(ctx.effect_id)
-        ctx.tell(Collided(what))
-    return result
+    if not turn.was_crowded:
+        return first, first
+    again = attempt()
+    if has_failed(first) and not has_failed(again):
+        _take_turns(ctx, f"{what} failed beside other checks and passed alone, so it may be flaky")
+    return first, again
+
+
+def _take_turns(ctx: EffectContext, why: str) -> None:
+    ctx.turns.one_at_a_time = True
+    ctx.tell(Collided(why))

@@ -35,7 +35,7 @@ from planrun.store.journal import Journal
 from planrun.store.locks import Lock
 from planrun.store.paths import Paths
 from planrun.workers.process.handle import stop_processes
-from planrun.workers.process.ports import fixed_ports
+from planrun.workers.process.ports import PortWatch
 
 _POLL_S = 0.05
 
@@ -65,8 +65,7 @@ class Controller:
         """Gives False if it leaves on purpose while the run still needs a controller."""
         controller_process.announce(self._paths, self._id, os.getpid())
         self._run = self._journal.load(self._id)
-        ports = fixed_ports() or set()
-        self._turns = CheckTurns(one_at_a_time=self._run.checks_take_turns, old_ports=ports)
+        self._turns = CheckTurns(PortWatch(self._id), one_at_a_time=self._run.checks_take_turns)
         self._plan = PlanWatch(self._journal)
         self._made = self._journal.mirrored(self._id)
         notifier = NotifierStarter(self._paths, self._id, Path(self._run.origin.home))
@@ -74,7 +73,7 @@ class Controller:
             notice, seen_version, wake_at = None, None, None
             while self._paths.journal.exists():
                 notifier.ensure()
-                self._turns.look_for_servers()
+                self._turns.look_for_a_port()
                 version = self._journal.version()
                 due = wake_at is not None and wake_at <= time.time()
                 if notice or due or version != seen_version or self._plan.changed(self._run):
@@ -164,8 +163,8 @@ class Controller:
                 spare_lanes.begin(change)
             case notices.CandidateMade(commit):
                 note_candidate(change, effect_id, commit)
-            case notices.Collided(what) if not self._run.collided:
-                change.emit(ChecksCollided(change.mask(what)))
+            case notices.Collided(why) if not self._run.collided:
+                change.emit(ChecksCollided(change.mask(why)))
             case notices.Spending(spend) if begun:
                 change.emit(Spent(key, spend))
             case notices.Deviation(text) if key and begun and isinstance(begun.effect, fx.Work):
@@ -204,8 +203,8 @@ class Controller:
             elif not (begun.suspended and wish == "halt"):
                 now, tell = self._run.frozen(), partial(self._tell, number)
                 ctx = EffectContext(now, number, self._paths, self._lanes, tell, self._turns)
-                if isinstance(begun.effect, fx.Verify):
-                    self._turns.expect_checks_of(number)
+                if isinstance(begun.effect, fx.Verify | fx.CheckHead):
+                    self._turns.admit(number)
                 self._contexts[number] = ctx
                 threading.Thread(target=self._perform, args=(ctx,), daemon=True).start()
 

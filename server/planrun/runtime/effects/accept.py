@@ -42,7 +42,7 @@ def accept(ctx: EffectContext, effect: fx.Accept) -> fx.HeadAt:
 
 
 def _head_for(ctx: EffectContext, candidate: str) -> str:
-    """The run's head, which takes the place of the candidate that was accepted as it."""
+    """The parent for a commit that was checked on top of `candidate`, which is accepted by now."""
     run = ctx.run
     if {change.path for change in trees.changes(ctx.git, candidate, run.head)} - {run.origin.plan}:
         raise PlanrunError(

@@ -23,10 +23,11 @@ from planrun.runtime.candidate.git_hooks import COMMIT_HOOKS, Hooks
 from planrun.runtime.candidate.suspicions import suspicions
 from planrun.runtime.candidate.task_plan import plan_for
 from planrun.runtime.candidate.through_hooks import through_hooks
+from planrun.runtime.checks import recent_passes
 from planrun.runtime.checks.judge import run_check, run_stated_check
 from planrun.runtime.checks.plan_checks import PlanChecks, settled
 from planrun.runtime.checks.records import Record
-from planrun.runtime.checks.side_by_side import alone_if_it_fails
+from planrun.runtime.checks.side_by_side import again_alone_if_in_doubt
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects import team_plan
 from planrun.runtime.notices import CandidateMade
@@ -72,7 +73,8 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     if screened.tree != draft or task.work is None:
         tree = trees.tree_of(git, screened.tree)
         draft = history.commit_tree(git, tree, "Draft\n", work.parent, sign=False)
-    if failed := alone_if_it_fails(ctx, "The setup", partial(workdir.prepare, draft), bool):
+    _, failed = again_alone_if_in_doubt(ctx, "The setup", partial(workdir.prepare, draft), bool)
+    if failed:
         return fx.Verified(Candidate(draft, onto, "", (failed,)))
     workdir.name_missing_packages(task)
     checks, is_deferred = PlanChecks(workdir), defers_checks(run, task)
@@ -93,6 +95,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
     plan = plan_for(ctx, task, work.parent, verdict.steps, screened).entry
     commit = history.commit_tree(git, trees.tree_with(git, tree, plan), message, work.parent)
     ctx.keep(f"candidates/{ctx.effect_id}", commit)
+    # Telling costs a write to the journal, which is wasted if no other task could follow.
     if len(graph.unhindered(run)) > 1:
         ctx.tell(CandidateMade(commit))
     is_looked_at = hoped_for or hooks.has(*COMMIT_HOOKS, "post-commit")
@@ -105,10 +108,13 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
         still = checks.unaffected(draft, commit) if skipped else ()
         commands += tuple(command for command in skipped if command not in still)
     records = _run_checks(workdir, checks, task, commit, commands)
-    if not any(counts_against(run, task, record.result) for record in records):
+    if against := [each.result for each in records if counts_against(run, task, each.result)]:
+        if block := recent_passes.block_if_old(workdir, against[0], began_at, commit):
+            return fx.Blocked(block)
+    else:
         # What follows compares with the records of the parent, which may still be in its checks.
         ctx.say("waiting for the checks of the tasks ahead of it")
-        ctx.turns.wait_for_those_ahead(ctx.effect_id, ctx.stop_if_unwanted)
+        ctx.turns.wait_for_older_checks(ctx.effect_id, ctx.stop_if_unwanted)
         records = [
             unless_lost(workdir, each, began_at, commit) if each.result.source == "plan" else each
             for each in records
@@ -151,9 +157,8 @@ def _through_hooks(
         return through_hooks(hooks, task, work, draft, messages)
 
     ctx = hooks.workdir.ctx
-    return alone_if_it_fails(
-        ctx, "A commit hook", attempt, lambda made: not isinstance(made, tuple)
-    )
+    what = "A commit hook"
+    return again_alone_if_in_doubt(ctx, what, attempt, lambda made: not isinstance(made, tuple))[1]
 
 
 def diff_digest(changes: list[FileChange], plan_text: str | None) -> str:

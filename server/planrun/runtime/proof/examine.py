@@ -56,6 +56,7 @@ def examine(
     commands = [record.result.command for record in records]
     tests = test_names.some_of(each for each in shown if each not in commands)
     flaky = {*run.flaky, *(each for record in records for each in record.result.flaky)}
+    flaky.update(each for record in records for each in record.failed_in_company)
     named = dict.fromkeys((*tests, *(each for each in shown if each in commands)))
     return Examination(
         since,
@@ -73,19 +74,24 @@ def _ask(
 ) -> tuple[list[str], list[Caveat]]:
     """The proof and the doubts that one check gives."""
     before = trial.record_at(work.since)
+    # The proof comes last, since from then on no other task's checks may run.
+    doubts = [] if trial.only_lints else _doubts(trial, work, before, since_test_first)
     found = proof_by(trial, work, before) if before and not is_mixed else []
-    if trial.only_lints:
-        return found, []
+    # A test that was rewritten to expect the new code fails on the old, and proves nothing.
+    old = before.results.tests if before and doubts else ()
+    return [test for test in found if test not in old], doubts
+
+
+def _doubts(
+    trial: Trial, work: Overlays, before: Record | None, since_test_first: Iterable[Overlays]
+) -> list[Caveat]:
     forms = [OldForm(trial, work, before)]
     forms += (
         OldForm(trial, later, trial.record_at(later.since))
         for later in since_test_first
         if any(change.before for change in later.tests)
     )
-    doubts = [each for form in forms for each in form.doubts()]
-    # A test that was rewritten to expect the new code fails on the old, and proves nothing.
-    old = before.results.tests if before and doubts else ()
-    return [test for test in found if test not in old], doubts
+    return [each for form in forms for each in form.doubts()]
 
 
 def across_tasks(workdir: Workdir, commit: str, records: Sequence[Record]) -> tuple[Caveat, ...]:

@@ -49,10 +49,9 @@ def _tests_that_show_it(
     only = (*new, *was_failing) if files is not None and work.only_adds_tests else None
     files = None if files is None else (*files, *map(file_of, was_failing))
     orders = replace(trial.orders_for(files), tests=only, quiet=True)
-    tests, hung = _failing_on(trial, overlay, before, orders)
-    if tests and files is not None and not _passes_without_the_rest(trial, work, orders):
+    if files is not None and not _passes_without_the_rest(trial, work, orders):
         orders = replace(trial.orders_for(None), quiet=True)
-        tests, hung = _failing_on(trial, overlay, before, orders)
+    tests, hung = _failing_on(trial, overlay, before, orders)
     # Unless a new test shows it, an old one may merely be flaky.
     if tests and not hung and set(tests).isdisjoint(new):
         again, _ = _failing_on(trial, overlay, before, orders)

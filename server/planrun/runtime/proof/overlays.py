@@ -132,11 +132,18 @@ class Overlays:
         data = [c for c in changes if _is_named(c, *_DATA) and not _is_named(c, *_MANIFESTS)]
         found: dict[FileChange, Blob | None] = {}
         for change in data[:_MOST_DATA_FILES]:
-            name = search.literally(PurePosixPath(change.path).name)
-            naming = [*filter(is_source, search.files_matching(self._git, self.since, name, ()))]
-            if naming and all(map(is_test_file, naming)):
+            path = PurePosixPath(change.path)
+            by_name = self._sources_naming(f"{search.literally(path.name)}([^[:alnum:]_]|$)")
+            # Code that loads a whole folder, or builds a name, spells out only the folder.
+            folder = f"{search.literally(path.parent.name)}[/\"']"
+            by_folder = self._sources_naming(folder) if by_name and path.parent.name else []
+            if by_name and all(map(is_test_file, (*by_name, *by_folder))):
                 found[change] = change.before
         return found
+
+    def _sources_naming(self, pattern: str) -> list[str]:
+        as_a_word = f"(^|[^[:alnum:]_.-]){pattern}"
+        return list(filter(is_source, search.files_matching(self._git, self.since, as_a_word, ())))
 
     def _has_one_of(self, change: FileChange, tests: Collection[str]) -> bool:
         own = [test for test in tests if test.startswith(f"{change.path}::")]

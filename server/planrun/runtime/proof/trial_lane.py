@@ -12,7 +12,7 @@ from planrun.runners.probe import Orders
 from planrun.runtime.checks.judge import Source, record_of
 from planrun.runtime.checks.one_run import CheckRun, run_once
 from planrun.runtime.checks.records import Record, Records
-from planrun.runtime.checks.side_by_side import alone_if_it_fails
+from planrun.runtime.checks.side_by_side import again_alone_if_in_doubt
 from planrun.runtime.workdirs.base import Workdir
 from planrun.runtime.workdirs.lane import LaneWorkdir
 
@@ -147,8 +147,7 @@ class Trial:
         if should_fail:
             ctx.turns.go_alone(ctx.effect_id, ctx.stop_if_unwanted)
         has_failed = partial(self._fails_anew, orders)
-        ran = alone_if_it_fails(ctx, f"`{self.command}`", attempt, has_failed)
-        ctx.turns.rejoin(ctx.effect_id)
+        _, ran = again_alone_if_in_doubt(ctx, f"`{self.command}`", attempt, has_failed)
         # A check that was refused has shown nothing of the code.
         return None if ran.ended.reason == "not-started" else ran
 

@@ -22,7 +22,10 @@ def rebase(lane: LaneFiles, task: TaskRun, work: SavedWork, onto: str) -> SavedW
     moved = replace(work, parent=onto, base=onto, conflicts=(*work.conflicts, *conflicts))
     if conflicts:
         lane.git("add", "--update")
-    return keep_tree(lane.ctx, task, lane.git("write-tree"), moved)
+    moved = keep_tree(lane.ctx, task, lane.git("write-tree"), moved)
+    # Changes that are left staged would later be taken for a person's.
+    lane.reset(moved.commit)
+    return moved
 
 
 def merged(lane: LaneFiles, ours: str, theirs: str) -> str:

@@ -53,11 +53,10 @@ def left_out(result: CheckResult) -> str:
     return f"{said} {result.cause}".rstrip()
 
 
-def collided(what: str) -> str:
+def collided(why: str) -> str:
     return (
-        f"{one_line(what, 200)} failed beside other checks and passed alone, so this run's "
-        "checks take turns. If they share a port or a database, set `parallel_checks = false` in "
-        "planrun.toml."
+        f"{one_line(why, 300)}. This run's checks take turns from here on. If they share a port "
+        "or a database, set `parallel_checks = false` in planrun.toml."
     )
 
 
@@ -89,8 +88,10 @@ def _words(run: Run, event: ev.Event) -> str | None:
             return f"Checking {commit[:7]}: {which}"
         case ev.ChecksSpared(commands):
             return f"Not run again, having just passed on this code: {', '.join(commands)}"
-        case ev.ChecksCollided(what):
-            return collided(what)
+        case ev.ChecksCollided(why):
+            return collided(why)
+        case ev.TaskMoved(_, Phase.VERIFY, reason) if reason:
+            return f"is checked again. {reason}"
         case ev.ChecksLeftOut(results):
             return "\n".join(map(left_out, results))
         case ev.EffectBegun(effect=fx.Review(commit, _, name)):
