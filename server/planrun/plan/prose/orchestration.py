@@ -78,13 +78,13 @@ def task_for_an_agent(spec: TaskSpec) -> str:
     return _cleaned(spec.text, spec) if spec.kind == "agent" else spec.text.strip()
 
 
-def steps_for_an_agent(spec: TaskSpec) -> list[str]:
-    """Numbered as a report's `steps_left` counts them, so planrun's own leave a gap."""
-    return [
-        f"{number}. {step.text} {_whose(step)}".rstrip()
+def steps_for_an_agent(spec: TaskSpec) -> dict[int, str]:
+    """By number, as a report's `steps_left` counts them, so planrun's own leave a gap."""
+    return {
+        number: f"{step.text} {_whose(step)}".rstrip()
         for number, step in enumerate(spec.steps, 1)
         if not step.by_planrun
-    ]
+    }
 
 
 def _whose(step: Step) -> str:

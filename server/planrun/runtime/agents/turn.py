@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from planrun.advice import Advice
 from planrun.engine.messages.effects import AskForReport, Review
 from planrun.engine.messages.values import READ_ONLY_ROLES, Block, Report
+from planrun.runtime.agents import briefing
 from planrun.runtime.agents.acp_host import EffectHost
 from planrun.runtime.agents.permission_advisor import advise
 from planrun.runtime.documents.gather import gather_documents
@@ -21,7 +22,8 @@ from planrun.runtime.workdirs.base import Workdir
 from planrun.workers.acp.types import DEVIATION_MARK, Turn
 from planrun.workers.agents.config import Place
 from planrun.workers.agents.profiles import Agent, launch_for
-from planrun.workers.agents.prompts import no_own_sandbox_note
+from planrun.workers.agents.prompt_parts.plan_prose import prose_of
+from planrun.workers.agents.prompts import Prompt, briefing_elsewhere_note, no_own_sandbox_note
 from planrun.workers.agents.reports import BadReport, read_report
 from planrun.workers.process.handle import Command, Label, Supervised, processes_in
 from planrun.workers.process.supervisor import KEPT_MESSAGE_BYTES
@@ -44,12 +46,15 @@ class Ending(NamedTuple):
 
 
 def take(
-    workdir: Workdir, agent: Agent, prompt: str, label: Label, running: Supervised | None
+    workdir: Workdir, agent: Agent, prompt: Prompt, label: Label, running: Supervised | None
 ) -> Ending:
     """Runs one turn of an agent. `running` is its process, if an earlier controller began it."""
     ctx = workdir.ctx
-    with watching_settings(ctx, agent):
-        ending = _take(workdir, agent, prompt, label, running)
+    try:
+        with watching_settings(ctx, agent):
+            ending = _take(workdir, agent, prompt, label, running)
+    finally:
+        briefing.clear_away(workdir)
     if not (started := [each for each in processes_in(ctx.folder) if each.label == label]):
         return ending
     report_refusals(ctx, started[-1])
@@ -61,7 +66,7 @@ def take(
 
 
 def _take(
-    workdir: Workdir, agent: Agent, prompt: str, label: Label, running: Supervised | None
+    workdir: Workdir, agent: Agent, prompt: Prompt, label: Label, running: Supervised | None
 ) -> Ending:
     ctx, env = workdir.ctx, workdir.agents_environment()
     if isinstance(ctx.effect, Review):
@@ -81,16 +86,18 @@ def _take(
 
     # First, since the agent may load what the lane is lent.
     documents = gather_documents(workdir, for_agent=True)
-    place = Place(workdir.path, Path(ctx.run.origin.home), ctx.folder, env, read_only)
+    elsewhere = briefing.lay_out(workdir, agent, prompt.briefing)
+    place = Place(workdir.path, Path(ctx.run.origin.home), ctx.folder, env, read_only, elsewhere)
     argv, launched, session, loads = launch_for(agent, place)
-    prompt += documents.note(ctx.run, loads, agent.profile)
+    text = _text_of(workdir, prompt, documents.note(ctx.run, loads, agent.profile))
+    text += briefing_elsewhere_note(ctx.run, elsewhere) if elsewhere else ""
     rewritten = [workdir.path / name for name in (agent.profile.rewrites if agent.profile else ())]
     put_back = tuple((file, file.read_bytes()) for file in rewritten if file.is_file())
     limits = (ctx.timeout_s, ctx.settings.idle_timeout_s)
-    turn = Turn(prompt, workdir.path, read_only, *limits, session, put_back)
-    confine = partial(confined, ctx, what=agent, lane=workdir.lane, read_only=read_only)
+    turn = Turn(text, workdir.path, read_only, *limits, session, put_back)
+    confine = partial(_confined, workdir, agent, read_only)
     if agent.protocol == "command":
-        command = Command(argv, turn.cwd, launched, turn.timeout_s, turn.idle_timeout_s, prompt)
+        command = Command(argv, turn.cwd, launched, turn.timeout_s, turn.idle_timeout_s, text)
         return _await_command(ctx, agent, ctx.launch(label, confine(command)))
 
     if block := _would_not_ask(workdir, agent):
@@ -99,11 +106,9 @@ def _take(
         if _every_request_is_allowed(ctx):
             launched |= ends_it
         else:
-            prompt += no_own_sandbox_note(ctx.run)
-            turn = turn._replace(prompt=prompt, asks_to_read=True)
-    process = ctx.launch(
-        label, confine(Command(argv, turn.cwd, launched, input=prompt, relay=True))
-    )
+            text += no_own_sandbox_note(ctx.run)
+            turn = turn._replace(prompt=text, asks_to_read=True)
+    process = ctx.launch(label, confine(Command(argv, turn.cwd, launched, input=text, relay=True)))
     host = EffectHost(ctx, turn, partial(advise, ctx, env))
     try:
         result = host.converse(process, agent)
@@ -112,6 +117,22 @@ def _take(
     if result.status == "ended":
         return _from_message(ctx, result.message)
     return Ending(result.status, None, result.reason, result.message[-2000:], result.block)
+
+
+def _text_of(workdir: Workdir, prompt: Prompt, documents: str) -> str:
+    """The note on the project's `documents` seldom changes, so it comes as early as it can."""
+    if prompt.opening:
+        return briefing.with_relative_paths(workdir, prompt.opening) + documents + prompt.rest
+    return prompt.rest + (documents and f"\n{documents.rstrip()}\n")
+
+
+def _confined(workdir: Workdir, agent: Agent, read_only: bool, command: Command) -> Command:
+    """The sandbox shows the files that the prompt names, or the plan-wide prose in the briefing."""
+    ctx = workdir.ctx
+    prose = briefing.with_relative_paths(workdir, prose_of(ctx.run).by_phase.plan_wide)
+    naming = command._replace(input=f"{command.input}\n{prose}")
+    inside = confined(ctx, naming, agent, workdir.lane, read_only=read_only)
+    return inside._replace(input=command.input)
 
 
 def _cannot_nest(ctx: EffectContext) -> bool:

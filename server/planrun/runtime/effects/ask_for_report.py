@@ -17,7 +17,8 @@ def ask_for_report(ctx: EffectContext, effect: fx.AskForReport) -> fx.Outcome:
         lane.files.show(effect.commit)
     own, override = None if task.tests else task.spec, run.effects[ctx.effect_id].override
     agent = agent_for(ctx.settings, task.role, own, task.spec, override)
-    prompt = point_at_lane(report_prompt(run, task), run.origin, lane.path, shell=False)
+    prompt = report_prompt(run, task)
+    prompt = prompt._replace(rest=point_at_lane(prompt.rest, run.origin, lane.path, shell=False))
     ending = turn.take(lane, agent, prompt, "report", running)
     # With no sandbox it may have written all the same.
     lane.files.save_changes("found", effect.commit)

@@ -3,6 +3,7 @@
 from planrun.engine.messages import effects as fx
 from planrun.repo import history, trees
 from planrun.runtime.agents import turn
+from planrun.runtime.agents.prompt_facts import facts_for
 from planrun.runtime.agents.selection import reviewer_for
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.workdirs.lane import LaneWorkdir
@@ -20,9 +21,10 @@ def review(ctx: EffectContext, effect: fx.Review) -> fx.Outcome:
     base = ctx.git("rev-parse", f"{commit}^") if task else run.origin.review_from or run.since
     changed = task is None or (task.candidate is not None and bool(task.candidate.digest))
     diff = history.patch(ctx.git, base, commit, without=[run.origin.plan]) if changed else ""
-    facts, name = {"commit": commit, "base": base, "diff": diff}, effect.reviewer
+    subject, name = {"commit": commit, "base": base, "diff": diff}, effect.reviewer
     refused = task.refused_reviews if task else run.review_by(name).refused
-    prompt = review_prompt(run, task, ctx.settings.reviewer(name).prompt, facts, refused)
+    role_text = ctx.settings.reviewer(name).prompt
+    prompt = review_prompt(run, task, role_text, subject, refused, facts_for(lane))
     fallback = next((other.spec for other in run.tasks.values() if other.spec.agent), None)
     place, override = run.review_by(name).fallback_index, run.effects[ctx.effect_id].override
     agent = reviewer_for(ctx.settings, name, place, fallback, override)

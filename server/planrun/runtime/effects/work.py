@@ -12,13 +12,13 @@ from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history, trees
 from planrun.runtime.agents import turn
+from planrun.runtime.agents.prompt_facts import facts_for
 from planrun.runtime.agents.selection import agent_for
 from planrun.runtime.causes.find import cause_of
 from planrun.runtime.checkout_paths import point_at_lane
 from planrun.runtime.documents.gather import gather_documents
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects import team_plan
-from planrun.runtime.plan_file.read import spec_documents
 from planrun.runtime.sandbox import siblings
 from planrun.runtime.selection.keeping import name_files
 from planrun.runtime.selection.rules import Selection
@@ -99,10 +99,11 @@ def _run_worker(workdir: Workdir, task: TaskRun, process: Supervised | None) -> 
     if spec.shell is None:
         own, override = None if task.tests else spec, ctx.run.effects[ctx.effect_id].override
         agent = agent_for(ctx.settings, task.role, own, spec, override)
-        prompt = "" if process else _prompt_for(workdir, task)
+        prompt = prompts.Prompt("", "", {}) if process else _prompt_for(workdir, task)
         if not ctx.run.in_checkout(task):
             # Plans name files by their absolute paths, and an agent would write there.
-            prompt = point_at_lane(prompt, ctx.run.origin, workdir.path, shell=False)
+            rest = point_at_lane(prompt.rest, ctx.run.origin, workdir.path, shell=False)
+            prompt = prompt._replace(rest=rest)
         return turn.take(workdir, agent, prompt, "worker", process)
     ctx.say(spec.shell)
     if process is None:
@@ -155,18 +156,18 @@ def give_up(ctx: EffectContext, reason: str, *, proven_gone: bool) -> fx.Lost:
     return fx.Lost(f"{reason}{fate}", where, proven_gone, ref)
 
 
-def _prompt_for(workdir: Workdir, task: TaskRun) -> str:
+def _prompt_for(workdir: Workdir, task: TaskRun) -> prompts.Prompt:
     """What the worker is told, by its role and the kind of run."""
     ctx, run = workdir.ctx, workdir.ctx.run
     role_text = ctx.settings.role(task.role).prompt
     prompt_kind = kind_of(run).prompt_kind(task)
     if prompt_kind == "turn":
-        return prompts.turn_prompt(run, task, role_text)
+        return prompts.turn_prompt(run, task, role_text, facts_for(workdir))
     if prompt_kind == "planning":
         return prompts.planning_prompt(run, task, role_text, *team_plan.take_stock(ctx, task))
     if task.role == "reviewer":
         base, commit = run.origin.review_from or run.since, workdir.git("rev-parse", "HEAD")
         diff = history.patch(ctx.git, base, commit, without=[run.origin.plan])
         subject = {"commit": commit, "base": base, "diff": diff}
-        return prompts.reviewing_task_prompt(run, task, role_text, subject)
-    return prompts.task_prompt(run, task, role_text, spec_documents(workdir.path, run.origin.plan))
+        return prompts.reviewing_task_prompt(run, task, role_text, subject, facts_for(workdir))
+    return prompts.task_prompt(run, task, role_text, facts_for(workdir))

@@ -16,6 +16,7 @@ from planrun.runtime.selection import by_name
 from planrun.runtime.selection.ignored_at_start import WAS_IGNORED, ignored_at_start
 from planrun.runtime.selection.leaks import Leaks
 from planrun.runtime.selection.originals import Originals
+from planrun.workers.agents.prompt_parts.briefing import BRIEFING_FILES
 
 NESTED_REPOSITORY = "the history of a nested repository"
 _LARGEST_BYTES = 10_000_000
@@ -49,6 +50,8 @@ def select(
         nested = [path for path in found.new.repositories if not untracked.is_under(path, modules)]
         worktrees = {path.removesuffix(".git") for path in nested if _is_a_worktree(git, path)}
         new = [p for p in found.new.files if p[-1] != "/" and not untracked.is_under(p, modules)]
+        # A lost worker leaves its briefing behind, and that is nobody's work.
+        new = [path for path in new if path not in BRIEFING_FILES]
 
         rules = Rules(ctx, found.git, base, new, copied, gone)
         leaks = {path: reason for path in touched if (reason := rules.leaks.in_file(path))}

@@ -34,6 +34,8 @@ class Place(NamedTuple):
     """A private folder, for files that the agent is handed."""
     env: Mapping[str, str]
     read_only: bool = False
+    briefing: Path | None = None
+    """The folder of the files that its prompt points to, if that is outside `workdir`."""
 
     def folder(self, variable: str, default: str) -> Path:
         """The folder that `variable` names, or else `default` under HOME."""

@@ -46,6 +46,7 @@ def carry_over(place: Place) -> AgentConfig:
         args=(
             *(f"--policy={path}" for path in policies),
             *(f"--allowed-tools={tool}" for tool in allowed),
+            *([f"--include-directories={place.briefing}"] if place.briefing else []),
         ),
         env={
             **{name: value for name, value in _login(place, home) if name not in place.env},
