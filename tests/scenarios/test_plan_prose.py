@@ -52,7 +52,7 @@ def test_planrun_commits_with_the_plans_message_and_leaves_the_push(project):
         assert not any(order in prompt for order in ("SUB-SKILL", "Step 2", "git commit"))
         background, _, criteria = prompt.partition("## Criteria for the whole plan")
         assert "Greet in English." in background and "Everyone is greeted" in criteria
-    assert "3. **Step 3: Open a pull request** (any push or pull request is left for a" in worker
+    assert "[3] **Step 3: Open a pull request** (any push or pull request is left for a" in worker
     assert "not the work of any one task" in worker and "judge the finished work" in reviewer
 
 

@@ -46,7 +46,7 @@ def test_what_all_reviewers_find_goes_to_one_fix_and_all_look_again(project):
 
     assert "It leaks.\n[major] made:1: It is open." in project.prompt("fix-1")
     assert sorted(project.lines_in("reviews")) == ["review", "review", "security", "security"]
-    assert project.prompt("security", role="reviewer").startswith("Think of thieves.")
+    assert "## Your role\n\nThink of thieves." in project.prompt("security", role="reviewer")
     assert (project.read("made"), project.view().state) == ("1\nfix-1\n", "completed")
 
 

@@ -89,7 +89,12 @@ def _sections(prose: str, dialect: str) -> list[_Section]:
             sections.append(_Section(name, level, rank, tuple(around), []))
             around.append(len(sections) - 1)
         sections[-1].passages.append(passage)
-    return sections
+    return [each._replace(rank=_Rank.OTHER) if _is_misnamed(each) else each for each in sections]
+
+
+def _is_misnamed(section: _Section) -> bool:
+    """An `Implementation Strategy` that names no task or phase is a design, and not an order."""
+    return section.rank is _Rank.ORDER_OF_WORK and not wording.names_a_task_or_phase(section.text)
 
 
 def _rank(name: str, dialect: str, of_parent: _Rank) -> _Rank:

@@ -29,8 +29,17 @@ class Prose(NamedTuple):
 def split_by_phase(parsed: Parsed) -> Prose:
     plan, document = parsed.plan, parsed.skeleton.document
     phases = _phases(parsed)
+    owner, holders = dict[int, int](), defaultdict(list)
+    starts = [task.span.line for task in plan.tasks]
     # An inner phase comes after the one around it, and so takes its lines.
-    owner = {line: index for index, lines in enumerate(phases) for line in lines}
+    for index, phase in enumerate(phases):
+        held = plan.tasks[bisect_left(starts, phase.start) : bisect_left(starts, phase.stop)]
+        for task in held:
+            holders[task.id].append(index)
+        # What follows a phase's last task, such as a checkpoint, is for all of that phase.
+        ends_outer = any(phases[outer].stop == phase.stop for outer in holders[held[-1].id][:-1])
+        stop = held[-1].end_line if ends_outer else phase.stop
+        owner |= dict.fromkeys(range(phase.start, stop), index)
     for line in _misplaced(parsed):
         owner.pop(line, None)
     in_tasks = (line for task in plan.tasks for line in range(task.span.line, task.end_line + 1))
@@ -41,11 +50,6 @@ def split_by_phase(parsed: Parsed) -> Prose:
             lines[owner.get(line)].append(line)
     texts = tuple(_text(document, lines[index]) for index in range(len(phases)))
     words = (each.text for text in texts for each in passages(text) if each.kind == "words")
-    holders = defaultdict(list)
-    starts = [task.span.line for task in plan.tasks]
-    for index, phase in enumerate(phases):
-        for task in plan.tasks[bisect_left(starts, phase.start) : bisect_left(starts, phase.stop)]:
-            holders[task.id].append(index)
     return Prose(
         f"{parsed.skeleton.outline.context}\n\n{_text(document, lines[None])}".strip(),
         texts,

@@ -71,6 +71,10 @@ def is_for_every_task(text: str) -> bool:
     return _EVERY_TASK.search(text) is not None
 
 
+def names_a_task_or_phase(text: str) -> bool:
+    return _NAMES_A_PART.search(text) is not None
+
+
 def is_a_rule(text: str) -> bool:
     """Whether a passage demands or forbids something, and not only of a task that it names."""
-    return is_for_every_task(text) or bool(_BINDS.search(text) and not _NAMES_A_PART.search(text))
+    return is_for_every_task(text) or bool(_BINDS.search(text) and not names_a_task_or_phase(text))

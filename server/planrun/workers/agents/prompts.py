@@ -44,7 +44,7 @@ def task_prompt(run: Run, task: TaskRun, role_text: str | None, facts: Facts) ->
     spec = task.spec
     checks = (*spec.explicit_checks, *(() if spec.expect_fail else run.checks))
     role = role_text or _template(run, f"roles/{task.role}")
-    phase = prose_of(run).of_phases([task])
+    phase = prose_of(run).around(task)
     return _prompt(
         run,
         "task",
@@ -52,7 +52,7 @@ def task_prompt(run: Run, task: TaskRun, role_text: str | None, facts: Facts) ->
         task,
         **_about_the_task(run, task, phase),
         role=f"{role}\n\n{_template(run, 'handover')}" if task.tests else role,
-        phase=_section("Your task's phase", phase),
+        phase=_section("The phase of which your task is one part", phase),
         checks=_section("Checks that must pass", _bullets(checks, "`"))
         + _section("The plan's own verification", _about_stated(run, task, checks)),
         proof=_section("What counts as proof", "" if spec.expect_fail else _about_proof(run, task)),
@@ -113,7 +113,8 @@ def reviewing_task_prompt(
 ) -> Prompt:
     role = f"{role_text or _template(run, 'roles/reviewer')}\n\nYou are asked this:\n\n"
     refused = [task.failure] if task.failure else []
-    asked = f"{role}{text_of(run, task)}\n\n{_from_the_user(run, task)}".rstrip()
+    parts = (prose_of(run).around(task), text_of(run, task), _from_the_user(run, task))
+    asked = role + "\n\n".join(filter(None, parts)).rstrip()
     return review_prompt(run, None, asked, subject, refused, facts)
 
 
@@ -130,11 +131,8 @@ def review_prompt(
     if len(diff) > _DIFF_LENGTH:
         diff = f"{diff[:_DIFF_LENGTH]}\n[The diff goes on: read the files themselves.]"
     reviewed = [task] if task else [other for other in run.tasks.values() if other.settled]
-    at_work = [other for other in run.tasks.values() if other.phase is Phase.WORK]
-    reviewers = [other for other in at_work if task is None and other.role == "reviewer"]
     is_last = task is None and all(t.settled or t.spec.optional for t in run.tasks.values())
-    prose = prose_of(run)
-    last = _template(run, "criteria-at-the-end") if is_last and prose.criteria else ""
+    last = _template(run, "criteria-at-the-end") if is_last and prose_of(run).criteria else ""
     return _prompt(
         run,
         "review" if diff or task is None else "no-change",
@@ -144,7 +142,6 @@ def review_prompt(
         base=subject["base"],
         diff=diff,
         last_review=last and f"{last}\n\n",
-        phase=_section("The phases of this work", prose.of_phases([*reviewed, *reviewers])),
         tasks=_for_review(run, reviewed),
         refused=_section("Your last review did not count", refused[-1] if refused else ""),
     )
@@ -309,10 +306,12 @@ def _about_proof(run: Run, task: TaskRun) -> str:
 def _for_review(run: Run, tasks: Sequence[TaskRun]) -> str:
     """Each task with what was shown of it, and then the question about those with no proof."""
     parts, unproven = [], []
-    for task in tasks:
+    for before, task in zip([None, *tasks], tasks, strict=False):
+        if phase := prose_of(run).around(task, after=before):
+            parts.append(phase)
         strayed = ", ".join(task.candidate.strayed if task.candidate else ())
         outside = f" It also changed files that it does not own: {strayed}." if strayed else ""
-        parts.append(f"{text_of(run, task)}\n\n{results.result_of(task)}{outside}")
+        parts.append(f"{text_of(run, task)}\n\n{results.result_of(task, for_review=True)}{outside}")
         if comments := comments_text(run.comments_for(task)):
             parts.append(f"It had to deal with the user's comments:\n\n{comments}")
         verdict = task.verdict

@@ -1,6 +1,5 @@
 """The plan's prose as agents get it: one part for all of them, and one for each phase."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,12 +17,14 @@ class PlanProse(NamedTuple):
     criteria: str
     by_phase: Prose
 
-    def of_phases(self, tasks: Iterable[TaskRun]) -> str:
-        """The prose of each phase that holds one of `tasks`, once and in the plan's order."""
-        planned = (task.spec.id for task in tasks if not task.is_fix_task)
-        held = {index for name in planned for index in self.by_phase.phases_of.get(name, ())}
-        texts = (self.by_phase.of_phases[index] for index in sorted(held))
+    def around(self, task: TaskRun, after: TaskRun | None = None) -> str:
+        """The prose of the phases that hold `task`, but for those that hold `after` as well."""
+        told = self._phases_of(after) if after else ()
+        texts = (self.by_phase.of_phases[at] for at in self._phases_of(task) if at not in told)
         return _demoted(without_orchestration("\n\n".join(texts)))
+
+    def _phases_of(self, task: TaskRun) -> tuple[int, ...]:
+        return () if task.is_fix_task else self.by_phase.phases_of.get(task.spec.id, ())
 
 
 def prose_of(run: Run) -> PlanProse:

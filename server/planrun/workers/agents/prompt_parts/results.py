@@ -53,7 +53,8 @@ def all_results(run: Run, changed: ChangedFiles) -> str:
     return "\n\n".join(parts)
 
 
-def result_of(task: TaskRun) -> str:
+def result_of(task: TaskRun, *, for_review: bool = False) -> str:
+    """Only a reviewer needs to know that its checks were left to a later task."""
     if task.phase is Phase.SKIPPED:
         return f"It was skipped, not done: {task.reason}"
     if task.phase is Phase.TICKED:
@@ -64,7 +65,8 @@ def result_of(task: TaskRun) -> str:
     said = [f"Its worker said: {account}" if (account := account_of(task)) else done]
     if task.deviations:
         said.append(f"It departed from the plan: {'; '.join(task.deviations)}")
-    said += [f"Warning: {each.text}." for each in (task.verdict.caveats if task.verdict else ())]
+    caveats = task.verdict.caveats if task.verdict else ()
+    said += [f"Warning: {each.text}." for each in caveats if for_review or each.kind != "deferred"]
     if found := blocking(task.tester_report.findings if task.tester_report else ()):
         said.append(f"Its tester had found this, for a developer to mend: {found}")
     return " ".join(said)
@@ -125,7 +127,8 @@ def _fitting(wanted: Iterable[TaskRun], changed: ChangedFiles, room: int) -> dic
 def _line(task: TaskRun, files: Sequence[str] | None) -> str:
     title = task.spec.title
     title = title if len(title) <= _TITLE_LENGTH else f"{title[:_TITLE_LENGTH]}…"
-    changes = "" if files is None or _answered(task) else f" Changed {_some_of(files)}."
+    rest = f", listed in `{RESULTS_FILE}`" if files and files[_MOST_NAMED:] else ""
+    changes = "" if files is None or _answered(task) else f" Changed {_some_of(files)}{rest}."
     return f"- Task {task.spec.id}, {title.rstrip('.')}.{changes} {result_of(task)}"
 
 
@@ -136,7 +139,7 @@ def _some_of(names: Sequence[str]) -> str:
 
 def _listed(run: Run, lines: Mapping[str, str], earlier: Sequence[TaskRun]) -> str:
     rest = [task for task in earlier if task.key not in lines]
-    told = [f"{len(rest)} more, and every changed file, are in `{RESULTS_FILE}`."] if rest else []
+    told = [f"The results of {len(rest)} more are in `{RESULTS_FILE}`."] if rest else []
     if skipped := [task.spec.id for task in rest if task.phase is Phase.SKIPPED]:
         told.append(f"Skipped, not done: {_some_of(skipped)}.")
     if answered := [task.spec.id for task in rest if _answered(task)]:

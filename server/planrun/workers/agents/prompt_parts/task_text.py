@@ -43,10 +43,10 @@ def numbered(run: Run, task: TaskRun) -> NumberedTask:
         at = next((at for at in boxes if at > last and opening in boxes[at]), None)
         if at is not None:
             texts[at], last = _BOX.sub(rf"\g<1>[{number}]", texts[at], count=1), at
-        elif step.text == task.spec.title and not step.manual:
-            others.append(f"{number}. The task as a whole")
-        else:
+        elif step.text != task.spec.title or step.manual:
             others.append(f"{number}. {line}")
+        elif len(task.spec.steps) > 1:
+            others.append(f"{number}. The task as a whole")
     return NumberedTask("\n".join(texts), others)
 
 
