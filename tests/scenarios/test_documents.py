@@ -106,6 +106,6 @@ def test_every_agent_is_pointed_at_the_rule_files_that_exist(project):
     for role in ("developer", "reviewer"):
         assert {f"./{name}:mine" for name in own} <= set(project.lines_in(f"seen.{role}"))
     # What an earlier task deleted does not come back from the checkout.
-    assert "GEMINI.md" not in project.prompt(2)
+    assert "- `GEMINI.md`" not in project.prompt(2)
     assert not set(own) & set(project.git("ls-files").split())
     assert project.read("AGENTS.md") == "Newer text\n"

@@ -15,6 +15,10 @@ def test_rules_go_in_at_any_length_and_other_long_sections_are_named():
     assert rules == ("Ids must stay stable:\n- a\n- b",)
 
 
+def test_prose_with_no_heading_to_point_to_goes_in_whole():
+    assert excerpt(LONG, "gsd") == (LONG.strip(), (), ())
+
+
 def test_the_order_of_work_is_left_out_but_not_the_rules_within_it():
     prose = (
         "## Dependencies & Execution Order\n\n- T002 must follow T001\n- Never edit `gen/`\n\n"

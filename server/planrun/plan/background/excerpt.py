@@ -1,6 +1,7 @@
 """Picks the plan-wide prose that goes into every prompt.
 
-Rules always go in. The order of work never does. Other sections go in while there is room.
+Its opening and its rules always go in. The order of work never does. Other sections go in while
+there is room.
 """
 
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ class _Rank(IntEnum):
 
     RULES = auto()
     OPENING = auto()
+    """The text under the title, or before any heading."""
+    PURPOSE = auto()
     WORK = auto()
     OTHER = auto()
     RECORD = auto()
@@ -59,7 +62,7 @@ def excerpt(prose: str, dialect: str) -> Excerpt:
     for at in sorted(filled, key=lambda at: sections[at].rank):
         rank = sections[at].rank
         size = 0 if rank is _Rank.RULES else len(sections[at].text.encode())
-        if size <= room and rank is not _Rank.ORDER_OF_WORK:
+        if rank <= _Rank.OPENING or (size <= room and rank is not _Rank.ORDER_OF_WORK):
             chosen.add(at)
             room -= size
     headed = {parent for at in chosen for parent in sections[at].parents}
@@ -71,7 +74,7 @@ def excerpt(prose: str, dialect: str) -> Excerpt:
     )
     rest = [sections[at] for at in filled if at not in chosen]
     rules = (rule for section in rest for rule in _rules_in(section))
-    names = (each.name or "its opening" for each in rest if each.rank is not _Rank.ORDER_OF_WORK)
+    names = (each.name for each in rest if each.rank is not _Rank.ORDER_OF_WORK)
     return Excerpt("\n\n".join(shown), tuple(dict.fromkeys(rules)), tuple(dict.fromkeys(names)))
 
 
@@ -107,7 +110,7 @@ def _rank(name: str, dialect: str, of_parent: _Rank) -> _Rank:
     if of_parent not in (_Rank.OPENING, _Rank.OTHER):
         return of_parent
     if wording.names_the_purpose(name):
-        return _Rank.OPENING
+        return _Rank.PURPOSE
     return _Rank.WORK if content_of(name) == "work" else _Rank.OTHER
 
 
