@@ -66,10 +66,16 @@ def test_a_link_does_not_lead_the_briefing_out_of_the_lane(project):
 
 
 def test_a_lost_workers_briefing_is_not_taken_for_its_work(project):
-    project.agent(f"touch made; {held_until('work')}")
-    project.run(tasks("check: `test -e made`"), "--detach")
+    project.agent(f"touch debug.log; {held_until('work')}")
+    project.run(tasks("check: `true`"), "--detach")
     project.lose_worker("work")
     project.planrun("cancel", "PLAN.md", code=None)
 
-    log = project.planrun("log", "PLAN.md")
-    assert "lost" in log.lower() and "results.md" not in log
+    [record] = project.root.glob(".git/planrun/runs/*/*/kept.json")
+    assert "debug.log" in record.read_text() and "results.md" not in record.read_text()
+
+
+def test_a_briefing_that_was_left_behind_is_never_committed(project):
+    project.run(tasks("shell: `mkdir -p .planrun/briefing; touch .planrun/briefing/plan.md made`"))
+
+    assert project.files() == ["made"]

@@ -50,7 +50,7 @@ def select(
         nested = [path for path in found.new.repositories if not untracked.is_under(path, modules)]
         worktrees = {path.removesuffix(".git") for path in nested if _is_a_worktree(git, path)}
         new = [p for p in found.new.files if p[-1] != "/" and not untracked.is_under(p, modules)]
-        # A lost worker leaves its briefing behind, and that is nobody's work.
+        # A controller that is killed can leave a briefing behind, which is nobody's work.
         new = [path for path in new if path not in BRIEFING_FILES]
 
         rules = Rules(ctx, found.git, base, new, copied, gone)
