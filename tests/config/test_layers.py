@@ -1,3 +1,5 @@
+import tomllib
+
 import pytest
 
 from planrun.config.layers import load_settings
@@ -144,3 +146,38 @@ def test_grants_add_up_and_are_only_the_users(load):
 @pytest.mark.parametrize(("user", "land"), [('land = "ask"', "ask"), ("", "pr")])
 def test_a_repository_cannot_choose_a_push_for_a_user_who_wants_to_be_asked(load, user, land):
     assert load(user=user, project='land = "pr"').land == land
+
+
+@pytest.mark.parametrize(
+    ("strict", "loose"),
+    [
+        ('land = "ask"', 'land = "auto"'),
+        ('land = "pr"', 'land = "auto"'),
+        ('land = "ask"', 'land = "pr"'),
+        ('review = "final"', 'review = "off"'),
+        ('review = "task"', 'review = "final"'),
+        ('deviations = "confirm"', 'deviations = "note"'),
+        ("budget = 5", "budget.usd = 50"),
+        ('budget = {tokens = 9, time = "1h"}', 'budget = {tokens = 99, time = "unlimited"}'),
+        ("mcp.delegation = false", "mcp.delegation = true"),
+        ('extra_checks = ["audit"]', "extra_checks = []"),
+    ],
+)
+def test_the_stricter_of_the_users_rule_and_the_repositorys_holds(load, strict, loose):
+    assert load(strict, loose) == load(loose, strict) == load(strict) != load(loose)
+    assert load(strict, plan=tomllib.loads(loose)) == load(strict)
+
+
+def test_a_repository_can_add_to_the_users_reviewers_and_budget_but_take_nothing_away(load):
+    user = 'budget.tokens = 9\nreviewers.audit.command = ["audit"]'
+    project = 'budget = 5\nreview = "off"\n[reviewers]\nown.agent = "a"\n'
+    settings = load(user, project + 'audit = {command = ["true"], required = false}')
+
+    assert (settings.budget.usd, settings.budget.tokens, settings.review) == (5, 9, "final")
+    assert settings.reviewers["audit"] == load(user).reviewers["audit"]
+    assert settings.reviewers["own"].agent == "a"
+
+
+def test_the_user_can_make_an_exception_for_one_repository_or_one_run(load):
+    assert load('land = "ask"\n[repositories."ROOT"]\nland = "auto"').land == "auto"
+    assert load('land = "ask"', flags={"land": "auto"}).land == "auto"

@@ -8,9 +8,10 @@ from typing import Any, get_args
 
 import platformdirs
 
+from planrun.config import users_rules
 from planrun.config.approval import APPROVAL_MODES
 from planrun.config.problems import Problem, SettingsError, problems_in
-from planrun.config.settings import NotifySettings, SandboxMode, Settings, UserSettings
+from planrun.config.settings import NotifySettings, SandboxMode, Settings, UserSettings, UsersRules
 from planrun.plan.diagnostics.garbled_text import how_to_mend
 from planrun.plan.encoding import NotText, decode
 
@@ -18,7 +19,6 @@ PROJECT_FILE = "planrun.toml"
 FRONT_MATTER = "The plan's front matter"
 
 _ALLOWING = ("allow", "allow_exact")
-_STRICTEST_PROOF_FIRST = ("required", "report", "off")
 _STRING_OR_ODD_SPACE = re.compile(
     r"""(#[^\n]*|"{3}.*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*')|[\u00a0\u202f\u3000]""",
     re.DOTALL,
@@ -47,6 +47,7 @@ def load_settings(
         raise SettingsError(*problems)
 
     here = user.pop("repositories", {}).get(str(root), {})
+    user |= {key: here[key] for key in UsersRules.model_fields if key in here}
     merged = {**user, **{key: [*user.get(key, []), *here.get(key, [])] for key in _ALLOWING}}
     merged["approval"] = here.get("approval") or user.get("approval")
     if sandbox := _added_up(user.get("sandbox", {}), here.get("sandbox", {})):
@@ -54,12 +55,7 @@ def load_settings(
     merged["notify"] = _notify(user, here)
     for _, values in shared:
         merged = _overlay(merged, _without_loosening(values, merged))
-    if user.get("land") == "ask" and merged["land"] == "pr":
-        # Whoever wants to be asked has not chosen a push.
-        merged["land"] = "ask"
-    if "proof" in user:
-        wanted = (each["proof"] or "off" for each in (user, merged))
-        merged["proof"] = min(wanted, key=_STRICTEST_PROOF_FIRST.index)
+    merged |= users_rules.restored(user, merged)
     return Settings.model_validate(_overlay(merged, flags or {}))
 
 

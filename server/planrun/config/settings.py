@@ -145,7 +145,17 @@ class McpSettings(Section):
     delegation: bool = True
 
 
-class Settings(Section):
+class UsersRules(Section):
+    """A repository can only make these stricter than the user has set them."""
+
+    review: Annotated[Literal["final", "task", "off"], _BARE_OFF] = "final"
+    proof: Annotated[Literal["report", "required", "off"], _BARE_OFF] = "report"
+    land: Literal["auto", "ask", "pr"] = "auto"
+    deviations: Literal["note", "confirm"] = "note"
+    budget: Annotated[Budget, BeforeValidator(_budget)] = Budget()
+
+
+class Settings(UsersRules):
     agent: Text | None = None
     model: Text | None = None
     checks: list[Text] | None = None
@@ -161,9 +171,6 @@ class Settings(Section):
     timeout: Duration = "60m"
     idle_timeout: Duration = "10m"
     commit_message: Annotated[Text, AfterValidator(_template)] | None = None
-    review: Annotated[Literal["final", "task", "off"], _BARE_OFF] = "final"
-    proof: Annotated[Literal["report", "required", "off"], _BARE_OFF] = "report"
-    land: Literal["auto", "ask", "pr"] = "auto"
     ticks: Literal["live", "landed"] = "live"
     archive: bool = False
     approval: ApprovalMode | None = None
@@ -171,10 +178,8 @@ class Settings(Section):
     allow: list[Text] = []
     allow_exact: list[Text] = []
     deny: list[Text] = []
-    deviations: Literal["note", "confirm"] = "note"
     sandbox: SandboxSettings = SandboxSettings()
     notify: NotifySettings = NotifySettings()
-    budget: Annotated[Budget, BeforeValidator(_budget)] = Budget()
     plans: list[Text] = []
     agents: dict[str, AgentSettings] = {}
     roles: Roles = Roles()
@@ -198,7 +203,7 @@ class Settings(Section):
         return self.reviewers.get(name) or self.roles.reviewer
 
 
-class RepositorySettings(Section):
+class RepositorySettings(UsersRules):
     """What the user has allowed in one repository. Only their own file can hold this."""
 
     approval: ApprovalMode | None = None
