@@ -251,13 +251,24 @@ def test_in_place_the_files_of_the_users_own_programs_are_named_and_not_moved(pr
 
 
 def test_ignored_files_that_an_agent_overwrites_or_cleans_away_in_place_are_kept(project):
-    project.commit({".gitignore": ".env\nbackups/\n"})
+    project.commit({".gitignore": ".env\nbackups/\n.data/\n.idea/\n.venv/\n"})
     project.write({".env": "A=mine", "backups/old.sql": "data", "backups/huge": bytes(11_000_000)})
-    project.agent("git clean -fdxq; echo A=new > .env; touch a", settings=NO_REVIEW)
+    project.write({".data/notes": "mine", ".idea/workspace.xml": "", ".venv/lib/a.py": ""})
+    project.write({".planrun/board/.gitignore": "*", ".planrun/board/board.db": "tasks"})
+    by_the_editor = "echo 1 | tee .idea/workspace.xml > .idea/new.py"
+    work = f"git clean -fdxq; echo A=new > .env; touch a; mkdir .idea; {by_the_editor}"
+    project.agent(work, settings=NO_REVIEW)
     said = project.run(tasks("check: `true`"), "--in-place")
 
-    assert project.kept() == {".env": b"A=mine", "backups/old.sql": b"data"}
-    assert ".env (changed); backups/old.sql (deleted). The earlier versions are in" in said
+    assert project.kept() == {
+        ".env": b"A=mine",
+        "backups/old.sql": b"data",
+        ".data/notes": b"mine",
+        ".planrun/board/.gitignore": b"*",
+        ".planrun/board/board.db": b"tasks",
+    }
+    assert (project.root / ".idea/new.py").exists()
+    assert all(part in said for part in (".env (changed)", ".data/notes", "earlier versions are"))
     assert "planrun has no copy: backups/huge" in said
 
 

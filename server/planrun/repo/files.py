@@ -5,6 +5,7 @@ import shutil
 import stat
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
 
 from planrun.repo.untracked import folders_above, size_in
@@ -55,9 +56,15 @@ def copy_out(root: Path, paths: Iterable[str], into: Path) -> None:
 
 
 def copy_small(root: Path, stamps: Mapping[str, str], into: Path) -> None:
-    """Copies as many of the stamped files as are quick to copy, those nearest the top first."""
+    """Copies as many of the stamped files as are quick to copy, those nearest the top first.
+
+    The top folders take turns, so that a large one does not crowd out the others.
+    """
     room, chosen = _MOST_BYTES, list[str]()
+    by_top: dict[str, list[str]] = {}
     for path in sorted(filter(stamps.get, stamps), key=lambda path: path.count("/")):
+        by_top.setdefault(path.partition("/")[0], []).append(path)
+    for path in (path for turn in zip_longest(*by_top.values()) for path in turn if path):
         size = size_in(stamps[path])
         if size <= min(room, _LARGEST_BYTES) and len(chosen) < _MOST_FILES:
             room -= size

@@ -20,17 +20,17 @@ from planrun.runtime.workdirs.base import AttemptStart
 from planrun.workers.process.environment import with_git_config
 
 
-def untracked_stamps(ctx: EffectContext, before: Mapping[str, str] | None = None) -> dict[str, str]:
-    """It does not look into ignored folders such as `.idea`, where the user's tools write.
-
-    With `before`, an earlier result, only into those that are new since then.
-    """
+def untracked_stamps(ctx: EffectContext) -> dict[str, str]:
+    """Of every file but packages and caches. Ignored folders such as `.idea` are listed too."""
     folders = (path for path in untracked.ignored(ctx.git) if path.endswith("/"))
-    hidden = {path for path in folders if Path(path).name.startswith(".")}
-    hidden = {".planrun/", *(path for path in hidden if before is None or path in before)}
-    found = untracked.survey(ctx.git, skip=hidden)
+    hidden = {".planrun/", *filter(_is_hidden, folders)}
+    found = untracked.survey(ctx.git)
     stamps = untracked.stamps(ctx.git.folder, found.files)
     return stamps | dict.fromkeys((*found.repositories, *hidden), "")
+
+
+def _is_hidden(path: str) -> bool:
+    return path.endswith("/") and Path(path).name.startswith(".")
 
 
 def keep_left_out(
@@ -38,8 +38,11 @@ def keep_left_out(
 ) -> None:
     """An agent's new files are moved out, since the checks would see them. The rest stay."""
     root, before = ctx.git.folder, start.untracked or {}
-    now = untracked_stamps(ctx, before)
+    now = untracked_stamps(ctx)
     fresh = {path for path in now if before.get(path) != now[path]}
+    # The user's tools write in these all the time, so what is new there is not the worker's.
+    hidden = set(filter(_is_hidden, before))
+    fresh = {path for path in fresh if not untracked.is_under(path, hidden)}
     fresh -= {*start.theirs, ctx.run.origin.plan, *ctx.run.origin.plan_links}
     fresh -= set(ctx.git.paths("ls-tree", "-rz", "--name-only", saved)) if fresh else set()
     not_looked_at = [path for path in fresh if path not in found.left_out and path[-1] != "/"]

@@ -1,5 +1,6 @@
 """Guards what only the user's checkout has against an agent there: ignored files, the stash."""
 
+import re
 from collections.abc import Mapping
 
 from planrun.repo import untracked
@@ -8,6 +9,11 @@ from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.by_name import as_litter
 from planrun.runtime.selection.ignored_at_start import ignored_at_start
 from planrun.runtime.selection.keeping import keep_files, name_files
+
+_REWRITTEN_BY_A_TOOL = re.compile(
+    r"^\.planrun/|(^|/)\.(idea/workspace\.xml$|(vs|next|nuxt|svelte-kit|angular|astro|direnv)/)"
+)
+"""Chats, editors and dev servers change these while an agent works, so only their loss is news."""
 
 
 def back_up(ctx: EffectContext, stamps: Mapping[str, str]) -> None:
@@ -26,6 +32,7 @@ def keep_what_was_replaced(
         path: "changed" if path in now else "deleted"
         for path in _ignored(ctx, before)
         if before[path] != now.get(path) and (path in now or before[path] not in still_there)
+        if not (path in now and _REWRITTEN_BY_A_TOOL.search(path))
     }
     copied = {path: fate for path, fate in fates.items() if (copies / path).exists()}
     aside = ctx.paths.set_aside(ctx.run.origin.id)
