@@ -71,7 +71,8 @@ async def test_two_servers_writing_at_once_lose_no_update(project, request):
     with suppress(pytest.skip.Exception):
         databases.append(request.getfixturevalue("postgres").new_database())
     numbers = range(1, 25)
-    async with chat_with(project) as one, chat_with(project) as other:
+    shared = ("--conversation", "shared")
+    async with chat_with(project, *shared) as one, chat_with(project, *shared) as other:
         writers = [(one if number % 2 else other, number) for number in numbers]
         for database in databases:
             project.user_settings(f'[planner]\ndatabase = "{database}"\n' if database else "")

@@ -1,5 +1,6 @@
 """The servers that other programs start."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -45,4 +46,5 @@ def mcp(
     from planrun.mcp.server import serve
 
     switches = {"planner": planner, "board": board, "delegation": delegation}
-    serve(service.Chat(root, conversation, agent, database, **switches))
+    with closing(service.Chat(root, conversation, agent, database, **switches)) as chat:
+        serve(chat)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
@@ -15,7 +16,8 @@ from planrun.runtime.plan_file.read import title_of
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.chat.board.user import project_of
 from planrun.service.chat.checklist.views import NO_PLAN, ChecklistView, checklist_view
-from planrun.service.text import given_line, plain
+from planrun.service.text import given_line, one_line, plain
+from planrun.store.chat.checklist import displaced
 from planrun.store.chat.checklist.file import ChecklistFile
 from planrun.store.chat.checklist.model import Checklist, ChecklistStore, Move, Replace, StepState
 from planrun.store.chat.folders import CHECKLISTS
@@ -33,11 +35,27 @@ _REPLACED = "checklist-replaced"
 """Kept among the names of the run's marks that have reached the file."""
 
 
+@dataclass(slots=True)
+class Seen:
+    """What one server knows of a conversation. A step's number means a step of that plan."""
+
+    checklist: Checklist | None = None
+    """As the last reply showed it."""
+    is_unnamed: bool = False
+    """The chat gave no id, so after a restart the plan may be another chat's."""
+    others: Sequence[str] = ()
+    """The conversations that may then be its own."""
+
+
 class ChatChecklist:
-    def __init__(self, root: Path, conversation: str, database: str | None = None) -> None:
-        """`database` wins over the settings."""
+    def __init__(
+        self, root: Path, conversation: str, database: str | None = None, seen: Seen | None = None
+    ) -> None:
+        """`database` wins over the settings. With `seen`, other chats' plans are guarded."""
         self._root = project_of(root)
         require_conversation(conversation)
+        self._seen, self._stem = seen, _file_name(conversation).removesuffix(".md")
+        self._displaced: Path | None = None
         self.file: ChecklistFile | None = None
         """None when plans are kept in a database."""
         if url := database or load_settings(self._root).planner.database:
@@ -47,6 +65,10 @@ class ChatChecklist:
             self._store = self.file = ChecklistFile(self._root, _file_name(conversation))
 
     def status(self) -> ChecklistView:
+        others = ", ".join(f"`{name}`" for name in self._seen.others) if self._seen else ""
+        if others and self._seen and self._seen.checklist is None:
+            hint = f"If your plan is not this one, give one of these as `conversation`: {others}."
+            return self._view(self._store.read(), hint)
         return self._view(self._store.read())
 
     def update(self, title: str, steps: Sequence[str]) -> ChecklistView:
@@ -57,7 +79,12 @@ class ChatChecklist:
         lines = tuple(_line(text, f"Step {number}") for number, text in enumerate(steps, 1))
         change = Replace(_line(title, "The title"), lines)
         self._require_no_run(replacing=True)
-        checklist = self._store.change(lambda _: change)
+
+        def decide(before: Checklist | None) -> Replace:
+            self._keep_if_anothers(before, change.title)
+            return change
+
+        checklist = self._store.change(decide)
         if self.file and not self.file.is_saved():
             return self._view(checklist, _OPEN_IN_AN_EDITOR)
         return self._view(checklist)
@@ -69,9 +96,10 @@ class ChatChecklist:
         return self._move(step, "completed")
 
     def delete(self) -> ChecklistView:
-        if self._store.read() is None:
+        if (before := self._store.read()) is None:
             return self._view(None)
         self._require_no_run(replacing=True)
+        self._keep_if_anothers(before, None)
         self._store.delete()
         return self._view(None, "The plan is deleted.")
 
@@ -84,6 +112,7 @@ class ChatChecklist:
                     f"There is no step {step}. Steps count from 1, and the plan has "
                     f"{len(checklist.steps)}. `get_plan_status` lists them."
                 )
+            self._require_the_step_seen(checklist, step)
             text, was = checklist.steps[step - 1]
             if was == "skipped":
                 raise PlanrunError(f"The user has skipped step {step}. Leave it, and go on.")
@@ -94,6 +123,32 @@ class ChatChecklist:
 
         self._require_no_run()
         return self._view(self._store.change(decide))
+
+    def _require_the_step_seen(self, now: Checklist, step: int) -> None:
+        if (seen := self._seen) is None:
+            return
+        if seen.checklist is None:
+            was_shared = seen.others or displaced.has_any(self._root, self._stem)
+            is_known = not (seen.is_unnamed and was_shared)
+        else:
+            then, place = _wording(seen.checklist), slice(step, step + 1)
+            is_known = then[0] == now.title and then[place] == _wording(now)[place]
+        if not is_known:
+            raise PlanrunError(
+                f"Nothing was changed: step {step} may not be the one that you mean. The plan is "
+                f'now "{one_line(now.title)}", and the user or another chat may have changed it. '
+                "Read it with `get_plan_status`. If it is not yours, write yours again with "
+                "`update_plan` and a `conversation` id of your own."
+            )
+
+    def _keep_if_anothers(self, before: Checklist | None, new_title: str | None) -> None:
+        """Several chats may share one server, so a new title may mean another chat too."""
+        if self._seen is None or before is None:
+            return
+        is_seen = self._seen.checklist and _wording(self._seen.checklist) == _wording(before)
+        is_open = any(state in ("pending", "in_progress") for _, state in before.steps)
+        if not is_seen or (is_open and new_title not in (None, before.title)):
+            self._displaced = displaced.keep(self._root, self._stem, before)
 
     def _require_no_run(self, *, replacing: bool = False) -> None:
         """Refuses while a run has the plan: a tick would skip a task, and a rewrite amend it."""
@@ -113,8 +168,18 @@ class ChatChecklist:
         if file and file.copy:
             copy = file.copy.relative_to(self._root).as_posix()
             remarks.append(f"The user had edited the plan; their version is kept as {copy}.")
+        elif self._displaced:
+            copy = self._displaced.relative_to(self._root).as_posix()
+            remarks.append(f"The earlier plan, which may be another chat's, is kept as {copy}.")
+        if self._seen:
+            self._seen.checklist = checklist
         path = file.path.relative_to(self._root).as_posix() if file else None
         return checklist_view(checklist, path, remarks)
+
+
+def _wording(checklist: Checklist) -> list[str]:
+    """The title, and then each step at its own number."""
+    return [checklist.title, *(text for text, _ in checklist.steps)]
 
 
 def require_conversation(name: str) -> None:
