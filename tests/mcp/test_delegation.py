@@ -14,6 +14,7 @@ from planrun.service.chat.delegation.runs import Delegation
 from planrun.service.chat.delegation.team_plan import Assignment
 from tests.lsp.editor import Editor, eventually
 from tests.support.chat import chat_with
+from tests.support.made_up import GITHUB_TOKEN, PASSWORD
 from tests.support.project import finding, held_until, tasks
 
 
@@ -195,6 +196,20 @@ def test_each_caller_follows_its_own_run_and_none_lands_what_the_user_holds_back
     held = one.wait(None, 200, Event())
     assert (held.state, held.landed) == ("completed", False)
     assert other.wait(None, 0, Event()).tasks[0].state == "needs_approval"
+
+
+def test_no_reply_holds_a_secret_even_of_an_environment_that_the_server_lacks(project):
+    project.acp_agent([{"run": f"curl -u {GITHUB_TOKEN} -d {PASSWORD}"}], 'approval = "ask"')
+    plan = tasks('shell: `sh "$OUT/step"`', "check: `true`")
+    (project.out / "step").write_text(f"echo $DB_PASSWORD and {GITHUB_TOKEN}; touch a")
+    project.run(plan, "--detach", env={"DB_PASSWORD": PASSWORD})
+    runs = Delegation(project.root)
+    asked = runs.wait("PLAN.md", 200, Event(), log_of="1")
+
+    assert "[masked] and [masked]" in asked.log
+    assert "curl -u [masked] -d [masked]" in asked.needs_user[0]
+    stored = "".join(path.read_text() for path in project.root.glob(".git/**/fingerprints.json"))
+    assert not [each for each in (GITHUB_TOKEN, PASSWORD) if each in f"{asked!r}{stored}"]
 
 
 def test_a_checklist_is_not_run_by_its_path_while_an_editor_has_a_newer_one(project, monkeypatch):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.machine import AS_A_USER
-from tests.support.made_up import GITHUB_TOKEN, KEY_BODY, PASSWORD, PRIVATE_KEY
+from tests.support.made_up import AWS_KEY, GITHUB_TOKEN, KEY_BODY, PASSWORD, PRIVATE_KEY
 from tests.support.project import tasks
 
 NO_REVIEW = 'review = "off"'
@@ -76,6 +76,42 @@ def test_files_lets_in_what_it_names_but_a_pattern_does_not(project):
     project.run(tasks(f"files: c/test.key, c/big, c/**\nshell: `{step}`"))
 
     assert project.files() == ["c/big", "c/test.key"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--in-place"]], ids=["in a lane", "in place"])
+def test_files_lets_in_a_made_up_secret_of_a_test_and_never_the_users(project, flags):
+    project.commit({".gitignore": "prod.pem\nprod.p12\n"})
+    project.write({"prod.pem": PRIVATE_KEY, "prod.p12": "\0binary"})
+    steps = {
+        "tests/made_up.py": f"echo {AWS_KEY}",
+        "test.env": "echo API_KEY=a1b2c3d4e5f6a7b8c9",
+        "conf.py": f"echo {AWS_KEY}",
+        "tests/value.py": "echo $DB_PASSWORD",
+        "tests/token.py": "echo $GH",
+        "tests/key.py": "echo; cat prod.pem",
+        "tests/store.p12": "cat prod.p12",
+        "tests/dump": "head -c 9999990 /dev/zero; echo $DB_PASSWORD",
+    }
+    script = "".join(f"({step}) > {path}\n" for path, step in steps.items())
+    (project.out / "step").write_text(f"mkdir tests\n{script}")
+    task = f'files: {", ".join(steps)}\nshell: `sh "$OUT/step"`'
+    plan = tasks(task, settings={"copy": ["prod.pem", "prod.p12"], "checks": []})
+    said = project.run(plan, *flags, env={"DB_PASSWORD": PASSWORD, "GH": GITHUB_TOKEN})
+
+    assert project.files() == ["test.env", "tests/made_up.py"]
+    assert "conf.py (it holds an AWS key on line 1)" in said
+
+
+def test_the_users_token_in_a_tracked_file_that_files_names_fails_the_attempt(project):
+    project.commit({"tests/a": ""})
+    project.agent(
+        '[ "$PLANRUN_ATTEMPT" = 1 ] && echo $GITHUB_TOKEN > tests/a || git commit -qam mine'
+    )
+    plan = tasks("files: tests/a\ncheck: `true`\nretries: 1")
+    said = project.run(plan, "--in-place", code=1, env={"GITHUB_TOKEN": GITHUB_TOKEN})
+
+    assert "tests/a cannot be committed: it holds a GitHub token" in project.prompt(1, 2)
+    assert "It committed a GitHub token on your branch" in said
 
 
 def test_what_the_repository_holds_already_may_be_moved_and_edited(project):

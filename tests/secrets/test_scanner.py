@@ -64,6 +64,29 @@ def test_the_values_of_variables_and_files_are_known_by_their_names(tmp_path):
     assert [(each.kind, each.line) for each in found] == [("the value of MY_TOKEN", 4)]
 
 
+RANDOM = "9f8a7c6e5d4b3a2f1e0d9c8b7a6f5e4d"
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "text", "is_found"),
+    [
+        ("DB_PASSWORD", "Tr0ub4d", "db = 'Tr0ub4d'", True),
+        ("DB_PASSWORD", "xK!mZ#pq", "db = 'xK!mZ#pq'", True),
+        ("DB_PASSWORD", "a1b2c3", "sha1 = 'ffa1b2c3ff'", False),
+        ("DB_PASSWORD", "Test12!", "login('Test12!')", False),
+        ("DB_PASSWORD", "s3cret", "login('s3cret')", False),
+        ("SENTRY", RANDOM, RANDOM, True),
+        ("SENTRY_DSN", f"https://{RANDOM}@host/1", RANDOM, True),
+        ("UPSTREAM", f"{RANDOM}01234567", f"{RANDOM}01234567", False),
+        ("INVOCATION_ID", RANDOM, RANDOM, False),
+        ("NODE_CHECKSUM", RANDOM, RANDOM, False),
+        ("VIRTUAL_ENV", f"envs/{RANDOM}", f"envs/{RANDOM}", False),
+    ],
+)
+def test_a_short_or_oddly_named_value_counts_unless_it_may_be_chance(name, value, text, is_found):
+    assert any(Scanner({name: value}, []).secrets_in(text)) == is_found
+
+
 def test_only_an_unmistakable_secret_counts_against_a_file():
     text = f"url = 'postgres://u:postgres@db'\npassword = 'test1234'\n'{made_up.GITHUB_TOKEN}'"
 

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator
 from pydantic_core import to_jsonable_python
 
 from planrun.errors import PlanrunError
-from planrun.service import one_line, plain
+from planrun.service import masked_refusal, one_line, plain
 
 LOOKS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 KEEPS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
@@ -43,7 +43,7 @@ class Server(MCPServer[None]):
             return await super().call_tool(name, arguments, context)
         except UnexpectedToolError as error:
             if isinstance(error.__cause__, PlanrunError | OSError):
-                raise ToolError(plain(str(error.__cause__))) from None
+                raise ToolError(masked_refusal(plain(str(error.__cause__)))) from None
             raise
 
     async def _require_known(self, name: str, arguments: dict[str, Any]) -> None:

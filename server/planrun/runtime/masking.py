@@ -9,13 +9,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
+import msgspec
 from msgspec import Struct, structs
 
 from planrun.config.copied_files import files_to_copy
 from planrun.engine.state.run import Run
 from planrun.runtime import stored_settings
 from planrun.secrets.file_names import is_secret_by_name
+from planrun.secrets.fingerprints import Fingerprints
 from planrun.secrets.scanner import Scanner
+from planrun.store.atomic_write import private_folder, write_atomically
 from planrun.store.paths import Paths
 
 Value = TypeVar("Value")
@@ -35,14 +38,30 @@ PROSE = frozenset({*_OF_A_REPORT, "reason", "detail", "output", "text"})
 _MOST_FILES = 200
 
 
-def scanner_for(run: Run, paths: Paths) -> Scanner:
+def scanner_for(run: Run, paths: Paths, without: Collection[Path] = ()) -> Scanner:
     """Knows this process's variables, and the secret files that the run's workers can read."""
-    return Scanner(os.environ, islice(_secret_files(run, paths), _MOST_FILES))
+    files = (path for path in _secret_files(run, paths) if path not in without)
+    return Scanner(os.environ, islice(files, _MOST_FILES))
 
 
 def mask(run: Run, scanner: Scanner, text: str) -> str:
     """Masks the secrets in `text`, but not what the run commits in the plan in any case."""
     return scanner.mask(text, public="" if run.origin.plan_ignored else run.plan_text)
+
+
+def note_environment(paths: Paths, run_id: str) -> None:
+    """Lets a reader of the run's transcripts mask this process's secrets, which it may not have."""
+    before = fingerprints(paths, run_id)
+    if (after := before.adding(Scanner(os.environ, ()).values)) != before:
+        private_folder(paths.run(run_id))
+        write_atomically(paths.fingerprints(run_id), msgspec.json.encode(after))
+
+
+def fingerprints(paths: Paths, run_id: str) -> Fingerprints:
+    """Of the secrets in every environment that the run's commands have had."""
+    with suppress(FileNotFoundError, msgspec.DecodeError):
+        return msgspec.json.decode(paths.fingerprints(run_id).read_bytes(), type=Fingerprints)
+    return Fingerprints()
 
 
 def _secret_files(run: Run, paths: Paths) -> Iterator[Path]:

@@ -7,15 +7,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from planrun.secrets import patterns
-from planrun.secrets.randomness import looks_random, random_words
+from planrun.secrets.randomness import is_jumbled, looks_random, random_words
 
 MASK = "[masked]"
 
 _SECRET_NAME = re.compile(patterns.SECRET_WORD, re.IGNORECASE)
 _ENDS_SECRETLY = re.compile(rf"{patterns.SECRET_WORD}[\d_]*$", re.IGNORECASE)
 _PUBLIC_NAME = re.compile(r"publi(c|shable)|(id|sha|hash|commit)$", re.IGNORECASE)
+_OF_AN_IDENTIFIER = re.compile(
+    r"(?i)(?<![a-z])(sha\d*|md5|(check)?sum|digest|fingerprint|version|rev(ision)?|ref|tag|branch"
+    r"|build|release|ids?|name|host(name)?|user(name)?|account|project|bucket)$"
+)
+_ONE_TOKEN = re.compile(r"(?![0-9a-f]{40}$|[0-9a-f]{64}$)([A-Za-z]{1,12}[_-]){0,2}[^\W_]{20,}=*")
+"""Not a commit's id or a SHA-256, which variables of any name hold."""
 _SETTING = re.compile(r"""([\w.-]{1,80})["']?[ \t]*[=:][ \t]*(?:"(.*?)"|'(.*?)'|(\S+))""")
 _URL_PASSWORD = re.compile(r"://[^:/\s]{0,100}:([^@/\s]{1,200})@")
+_URL_USER = re.compile(r"://(\w{20,200})@")
 _ASSIGNED = re.compile(
     rf"""(?:{patterns.STRONG_WORD}|(?<=")auth(?="))["']?[ \t]*[=:][ \t]*["']?"""
     r"([\w+/=-]{20,200})(?![\w.(\[])",
@@ -31,6 +38,8 @@ _PLACEHOLDER = re.compile(
 )
 """Also a stretch of DNA, which can start like an AWS key."""
 _SHORTEST_MASKED = 6
+_SHORTEST_INSIDE_A_WORD = 8
+"""A shorter value turns up by chance inside the hashes of a lock file."""
 _LARGEST_SOURCE_BYTES = 100_000
 
 
@@ -45,6 +54,7 @@ class Scanner:
     def __init__(self, environment: Mapping[str, str], files: Iterable[Path]) -> None:
         """Learns the secret-looking values of the variables, and of the settings in `files`."""
         texts = [_text_of(file) for file in files]
+        self._sources = [*texts, *environment.values()]
         found = (each for text in texts for each in _SETTING.findall(text))
         in_files = [(name, "".join(forms)) for name, *forms in found]
         # In a file of secrets, what is random is one, whatever its name.
@@ -55,8 +65,18 @@ class Scanner:
         for name, value in named:
             is_worth_it = len(value) >= _SHORTEST_MASKED and not _ORDINARY.fullmatch(value)
             if is_worth_it and not _PUBLIC_NAME.search(name):
-                is_sure = _UNMISTAKABLE.fullmatch(value)
+                is_sure = _UNMISTAKABLE.fullmatch(value) or is_jumbled(value)
                 self._kinds[value] = f"the value of {name}" if is_sure else None
+
+    @property
+    def values(self) -> list[str]:
+        """The secrets that it has learnt."""
+        return list(self._kinds)
+
+    def was_given(self, secret: Secret) -> bool:
+        """Whether a variable or a file holds the secret, under whatever name."""
+        lines = [line.strip() for line in re.split(r"\n|\\[rn]", secret.value)]
+        return any(all(line in source for line in lines) for source in self._sources)
 
     def secrets_in(self, text: str) -> Iterator[Secret]:
         """Only those that leave little doubt, since finding one keeps a file out of a commit."""
@@ -82,7 +102,10 @@ class Scanner:
     def _places_of_values(self, text: str, only_unmistakable: bool) -> Iterator[patterns.Match]:
         for value, kind in self._kinds.items():
             if (kind or not only_unmistakable) and value in text:
-                places = re.finditer(re.escape(value), text)
+                pattern = re.escape(value)
+                if only_unmistakable and len(value) < _SHORTEST_INSIDE_A_WORD:
+                    pattern = rf"(?<![^\W_]){pattern}(?![^\W_])"
+                places = re.finditer(pattern, text)
                 yield from (patterns.Match(kind, *place.span()) for place in places)
 
 
@@ -100,7 +123,9 @@ def _as_secrets(text: str, matches: Iterable[patterns.Match]) -> Iterator[Secret
 
 
 def _secrets_of(name: str, value: str) -> list[str]:
-    in_a_url: list[str] = _URL_PASSWORD.findall(value)
+    in_a_url = [*_URL_PASSWORD.findall(value), *filter(looks_random, _URL_USER.findall(value))]
+    if _ONE_TOKEN.fullmatch(value) and looks_random(value) and not _OF_AN_IDENTIFIER.search(name):
+        return [value]
     # `AUTH_PROVIDER` holds no secret, and `SECRET_KEY_BASE` does.
     fits = _SECRET_NAME.search(name) and (_ENDS_SECRETLY.search(name) or looks_random(value))
     return [value] if fits and "://" not in value else in_a_url

@@ -14,6 +14,7 @@ from .chat.delegation.runs import RunControl as RunControl
 from .chat.delegation.team_plan import MAX_WORKERS as MAX_WORKERS
 from .chat.delegation.team_plan import Assignment as Assignment
 from .chat.delegation.views import RunOutcome as RunOutcome
+from .chat.delegation.without_secrets import masked_refusal as masked_refusal
 from .chat.session import Chat as Chat
 from .editor.buffer import Buffer as Buffer
 from .editor.lenses import lens_rows as lens_rows

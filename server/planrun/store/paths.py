@@ -61,6 +61,9 @@ class Paths:
     def ignored_list(self, run_id: str) -> Path:
         return self.run(run_id) / "ignored.json"
 
+    def fingerprints(self, run_id: str) -> Path:
+        return self.run(run_id) / "fingerprints.json"
+
     def kept(self, run_id: str) -> Path:
         """Has the files that were left out of the run's commits, until `cleanup`."""
         return self.run(run_id) / "kept"

@@ -124,6 +124,7 @@ class Controller:
             change = Change(self._run, time.time(), mask=self._mask)
         advance.advance(change)
         if any(self._starts_commands(number) for number in self._run.effects):
+            masking.note_environment(self._paths, self._id)
             note_sandbox(change, stored_settings.load(self._run.settings))
         with self._journal.database.transaction():
             self._journal.append(change)

@@ -89,8 +89,8 @@ def _leak(found: Selection) -> str:
         return ""
     return (
         f"Its changes to {found.leaks[0]} cannot be committed: {found.left_out[found.leaks[0]]}. "
-        "Keep the secret out of the file. If it is a made-up one, the task's `files:` must name "
-        "the file."
+        "Keep the secret out of the file. A made-up one needs `EXAMPLE` or `xxxxxxxx` in it, "
+        "unless it is in a test file that the task's `files:` names."
     )
 
 

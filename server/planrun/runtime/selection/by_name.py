@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.test_files import is_test_file
 from planrun.secrets.file_names import is_secret_by_name
 
 _LOG = re.compile(r"(\.log(\.\d+)?|(^|/)nohup\.out)$")
@@ -19,6 +20,10 @@ _TEST_DATA = re.compile(
 def named_files(ctx: EffectContext) -> set[str]:
     """What the task's `files:` name. A pattern among them equals no path, and so lets none in."""
     return {str(PurePosixPath(path)) for path in (ctx.task.spec.files if ctx.task else ())}
+
+
+def is_for_tests(path: str) -> bool:
+    return is_test_file(path) or _TEST_DATA.search(path) is not None
 
 
 def as_a_secret(path: str) -> str | None:

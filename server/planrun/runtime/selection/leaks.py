@@ -1,13 +1,14 @@
 """Finds the secrets that a commit would add to the repository."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 
 from planrun.repo import history, trees, untracked
 from planrun.repo.files import size_of
 from planrun.repo.git import Git, GitError
+from planrun.runtime import masking
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection import by_name
 from planrun.runtime.selection.ignored_at_start import WAS_IGNORED, ignored_at_start
@@ -17,36 +18,64 @@ from planrun.secrets.randomness import looks_random
 from planrun.secrets.scanner import Scanner, Secret, assigned_secrets
 
 _LARGEST_READ_BYTES = 10_000_000
+_OVERLAP_BYTES = 10_000
 
 
 class Leaks:
     def __init__(self, ctx: EffectContext, git: Git, base: str, new: Iterable[str] = ()) -> None:
         """What the commit `base` holds is no leak. `new` files may be ones that hold secrets."""
         self._ctx, self._git, self._base, self._named = ctx, git, base, by_name.named_files(ctx)
-        self._of_new_files = Scanner({}, (git.folder / p for p in new if by_name.as_a_secret(p)))
+        self._new_secret_files = [path for path in new if by_name.as_a_secret(path)]
+        unnamed = (git.folder / path for path in self._new_secret_files if path not in self._named)
+        self._of_new_files = Scanner({}, unnamed)
 
     def in_file(self, path: str) -> str | None:
-        if path in self._named:
-            return None
+        held = cache(partial(trees.text_at, self._git, self._base, path))
+        if size_of(self._git.folder / path) > _LARGEST_READ_BYTES:
+            values = (each for part in self._parts(path) for each in self._users.values_in(part))
+            secret = self._first_new(values, lambda: "")
+            return secret and f"it holds {secret.kind}"
+        secret = self._first_new(self._secrets_of(path), held)
+        return secret and f"it holds {secret.kind} on line {secret.line}"
+
+    def _secrets_of(self, path: str) -> Iterable[Secret]:
         text = self._text(path)
+        if self._is_a_fixture(path):
+            return filter(self._users.was_given, self._users.secrets_in(text))
         # An agent makes up values such as `dev-secret-key`, for its `.env` and its example alike.
         beside = (each for each in self._of_new_files.values_in(text) if looks_random(each.value))
         assigned = (
             assigned_secrets(text) if is_secret_by_name(path) or not is_test_file(path) else ()
         )
-        found = chain(self._ctx.scanner.secrets_in(text), beside, assigned)
-        secret = self._first_new(found, cache(partial(trees.text_at, self._git, self._base, path)))
-        return secret and f"it holds {secret.kind} on line {secret.line}"
+        scanner = self._users if path in self._named else self._ctx.scanner
+        return chain(scanner.secrets_in(text), beside, assigned)
+
+    def _is_a_fixture(self, path: str) -> bool:
+        """Whether it may hold made-up secrets. A name alone says little: plans list all files."""
+        return path in self._named and by_name.is_for_tests(path)
+
+    @cached_property
+    def _users(self) -> Scanner:
+        """Knows the user's secrets, and not those that the task makes up in its own files."""
+        run, paths, users_own = self._ctx.run, self._ctx.paths, ignored_at_start(self._ctx)
+        kept = (paths.kept(run.origin.id), paths.set_aside(run.origin.id))
+        roots = [self._git.folder, *(each for folder in kept for each in folder.glob("*"))]
+        made = (*self._named, *self._new_secret_files)
+        own = [path for path in made if not untracked.is_under(path, users_own)]
+        return masking.scanner_for(run, paths, {root / path for root in roots for path in own})
 
     def in_commits(self, written: history.Written) -> str | None:
         """Names what a worker's own commits hold that never should have been committed."""
         users_own = ignored_at_start(self._ctx)
-        for path in (path for path in written.paths if path not in self._named):
-            why = WAS_IGNORED if untracked.is_under(path, users_own) else by_name.as_a_secret(path)
+        for path in written.paths:
+            by_its_name = None if path in self._named else by_name.as_a_secret(path)
+            why = WAS_IGNORED if untracked.is_under(path, users_own) else by_its_name
             if why and trees.blob_at(self._git, self._base, path) is None:
                 return f"{path} ({why})"
-        allowed = "".join(map(self._text, self._named.intersection(written.paths)))
-        secret = self._first_new(self._ctx.scanner.secrets_in(written.text), lambda: allowed)
+        made_up = "".join(map(self._text, filter(self._is_a_fixture, written.paths)))
+        found = list(self._users.secrets_in(written.text))
+        secret = self._first_new(filter(self._users.was_given, found), lambda: "")
+        secret = secret or self._first_new(found, lambda: made_up)
         return secret and secret.kind
 
     def _first_new(self, secrets: Iterable[Secret], allowed: Callable[[], str]) -> Secret | None:
@@ -63,6 +92,14 @@ class Leaks:
             self._git("grep", "-qF", "-f", "-", self._base, stdin=part.encode(errors="replace"))
             return True
         return False
+
+    def _parts(self, path: str) -> Iterator[str]:
+        """A file that is too large to read at once, in parts that overlap."""
+        part = b""
+        with suppress(OSError), (self._git.folder / path).open("rb") as file:
+            while more := file.read(_LARGEST_READ_BYTES):
+                part = part[-_OVERLAP_BYTES:] + more
+                yield part.decode(errors="replace")
 
     def _text(self, path: str) -> str:
         """Also of a binary file, since a database holds its text as it is."""

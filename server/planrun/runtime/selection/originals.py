@@ -11,7 +11,10 @@ from planrun.repo import untracked
 from planrun.repo.files import size_of
 from planrun.repo.git import Git
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.selection.ignored_at_start import ignored_by_stamp
+from planrun.runtime.selection.ignored_at_start import ignored_at_start, ignored_by_stamp
+
+_KEY_STORES = (".key", ".p12", ".pfx", ".jks")
+"""These may be binary, so that no search for a secret's text finds a copy."""
 
 
 class Originals:
@@ -28,7 +31,7 @@ class Originals:
         return bool(same_size) and self._git.maybe("hash-object", "--", path) in same_size
 
     def users_file(self, path: str) -> str | None:
-        """The user's ignored file that was moved here, or the copied one that it equals."""
+        """The user's ignored file that was moved here, or the copied one or key that it equals."""
         file = self._git.folder / path
         if not (size := size_of(file)):
             return None
@@ -46,7 +49,8 @@ class Originals:
     @cached_property
     def _copied_by_size(self) -> dict[int, list[str]]:
         found = defaultdict[int, list[str]](list)
-        for path in self._copied:
+        keys = (path for path in ignored_at_start(self._ctx) if path.endswith(_KEY_STORES))
+        for path in (*self._copied, *keys):
             found[size_of(self._home / path)].append(path)
         return found
 

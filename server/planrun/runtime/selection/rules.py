@@ -16,6 +16,7 @@ from planrun.runtime.selection import by_name
 from planrun.runtime.selection.ignored_at_start import WAS_IGNORED, ignored_at_start
 from planrun.runtime.selection.leaks import Leaks
 from planrun.runtime.selection.originals import Originals
+from planrun.secrets.file_names import is_secret_by_name
 
 NESTED_REPOSITORY = "the history of a nested repository"
 _LARGEST_BYTES = 10_000_000
@@ -105,12 +106,15 @@ class Rules:
 
     def _by_nature(self, path: str) -> str | None:
         file = self._git.folder / path
-        if path in self._named:
-            return None
+        is_named = path in self._named
         if file.is_symlink():
-            return "a link that works only on this machine" if self._leads_back(file) else None
-        if original := self._originals.users_file(path):
+            is_local = not is_named and self._leads_back(file)
+            return "a link that works only on this machine" if is_local else None
+        original = self._originals.users_file(path)
+        if original and (not is_named or is_secret_by_name(original)):
             return f"it is your own {original}, which git ignores"
+        if is_named:
+            return self.leaks.in_file(path)
         if reason := by_name.as_a_secret(path) or by_name.as_litter(path):
             return reason
         if size_of(file) > _LARGEST_BYTES and not self._goes_to_lfs(path):

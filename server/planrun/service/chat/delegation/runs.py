@@ -19,11 +19,11 @@ from planrun.service.chat.board.user import inside_project, project_of
 from planrun.service.chat.checklist.api import ChatChecklist
 from planrun.service.chat.checklist.views import NO_PLAN
 from planrun.service.chat.delegation.team_plan import Assignment, plan_text
-from planrun.service.chat.delegation.views import RunOutcome, asks_of_the_user, is_going, outcome_of
+from planrun.service.chat.delegation.views import RunOutcome, asks_of_the_user, is_going
+from planrun.service.chat.delegation.without_secrets import masked_outcome
 from planrun.service.plans import lookup
 from planrun.service.plans.workspace import repository_for
 from planrun.service.runs import actions, send, start
-from planrun.service.runs.log import log_text
 from planrun.service.view_types import Action
 from planrun.service.views.run import view_of
 from planrun.store.chat.checklist.file import ChecklistFile
@@ -32,7 +32,6 @@ from planrun.store.chat.folders import CHECKLISTS, located
 RunControl = Literal["pause", "resume", "cancel", "say"]
 _POLL_S = 0.1
 _SAVE_PATIENCE_S = 3
-_LOG_LENGTH = 20_000
 
 
 class Delegation:
@@ -97,11 +96,10 @@ class Delegation:
                     break
                 handle.refresh()
             key = None if log_of is None else send.task_key(handle, log_of, look_again=False)
-            log = log_text(handle, key)[-_LOG_LENGTH:] if key else ""
             if not given_up.is_set():
                 self._told |= asked
                 self._latest = handle.id
-            return outcome_of(handle, view, self._root, log)
+            return masked_outcome(handle, self._root, key)
 
     def _find(self, run: str | None) -> RunHandle:
         if run is not None:
