@@ -1,7 +1,7 @@
 """Looks through all files of a commit."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from planrun.repo.git import Git, GitError
 
@@ -29,3 +29,10 @@ def files_matching(git: Git, commit: str, pattern: str, pathspecs: Sequence[str]
             raise
         return []
     return [entry.partition(":")[2] for entry in found]
+
+
+def words_among(git: Git, commit: str, words: Iterable[str]) -> set[str]:
+    """Those of `words` that a text file has."""
+    wanted, options = set(words), ("-howFI", "--no-color", "--no-textconv")
+    found = git.maybe("grep", *options, *(f"-e{word}" for word in wanted), commit, "--") or ""
+    return wanted.intersection(re.split(r"[:\n]", found))

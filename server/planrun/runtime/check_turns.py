@@ -79,7 +79,7 @@ class CheckTurns:
         with self._changed:
             crowded = [turn for turn in self._running.values() if turn.was_crowded]
         if self._ports and not all(turn.port for turn in crowded):
-            port = self._ports.own_port(every_s=every_s)
+            port = self._ports.fixed_port(every_s=every_s)
             for turn in crowded:
                 turn.port = turn.port or port
 

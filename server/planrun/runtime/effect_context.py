@@ -182,6 +182,7 @@ class EffectContext:
             halting = freezable and self.wish == "halt"
             if halting and process.frozen:
                 raise Frozen
+            self.turns.look_for_a_port()
             gives_way = self.turns.turn_of(self.effect_id).must_give_way
             if gives_way or (self.wish != "go" and not halting):
                 process.stop()
