@@ -18,6 +18,52 @@ def test_tasks_order_and_checks():
     )  # fmt: skip
 
 
+SIDE_BY_SIDE = "## Phase 1: A\n" + "".join(f"- [ ] T00{n} [P] Add {n}.py\n" for n in range(1, 5))
+
+
+def needs(said, tasks=SIDE_BY_SIDE):
+    """Such as `2<1 3<12`, for T002 after T001, and T003 after both."""
+    plan, plain = read(f"{tasks}\n## Dependencies\n\n### In detail\n- {said}\n"), read(tasks)
+    assert not plan.errors
+    known_by = [[(t.id, t.spec.fingerprint) for t in each.tasks] for each in (plan, plain)]
+    assert known_by[0] == known_by[1]
+    waiting = (task.spec for task in plan.tasks if task.spec.depends_on)
+    return " ".join(f"{t.id[-1]}<{''.join(sorted(n[-1] for n in t.depends_on))}" for t in waiting)
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("T002 depends on T001", "2<1"),
+        ("**T003** and `T004` (views) depend on T001–T002.", "3<12 4<12"),
+        ("T001 blocks T002, T004; T002 must complete before T003", "2<1 3<2 4<1"),
+        ("Tests (T001-T002) before implementation (T004)", "4<12"),
+        ("T001,T002 → T003 -> T004", "3<12 4<3"),
+        ("US1: T003‖T004 after T001", "3<1 4<1"),
+        ("**T003**: T001完了 + T002が失敗していることが前提（T004に依存しない）", "3<12"),
+        ("T001 depends on T004", "1<4"),
+        ("T002 depends on T001, T004 depends on T003", "2<1 4<3"),
+        ("T002 does not depend on T001. T003, T004 can run in parallel", ""),
+        ("T002 → T001", ""),
+        ("~~T002 depends on T001~~", ""),
+        ("T002 depends on T009, T002", ""),
+        ("T002 depends on T001; T001 depends on T002", "2<1"),
+    ],
+)
+def test_a_dependencies_section_orders_tasks(said, expected):
+    assert needs(said) == expected
+
+
+@pytest.mark.parametrize("own", [" (depends on T001)", "\n  - dependsOn: [T001]"])
+def test_a_dependencies_section_gives_way_to_a_tasks_own_words(own):
+    tasks = SIDE_BY_SIDE.replace("2.py", f"2.py{own}")
+    assert needs("T002 blocks T001; T003 blocks T004", tasks) == "2<1 4<3"
+
+
+def test_a_dependencies_section_moves_a_task_that_runs_in_turn():
+    assert needs("T003 before T002", SIDE_BY_SIDE.replace("[P] ", "")) == "2<3 3<1 4<2"
+
+
 def test_groups_and_other_boxes():
     plan = read(SPECKIT)
     assert (plan.dialect, plan.recognisable) == ("speckit", True)

@@ -85,6 +85,15 @@ class GroupOutline(NamedTuple):
     word: str = "group"
 
 
+class Ordering(NamedTuple):
+    """What prose outside the tasks says of their order."""
+
+    first: tuple[Reference, ...]
+    then: tuple[Reference, ...]
+    is_plain: bool = False
+    """Whether it is clear enough to move a task behind one that stands below it."""
+
+
 @dataclass(frozen=True, slots=True)
 class Outline:
     dialect: str
@@ -100,6 +109,7 @@ class Outline:
     other: "Outline | None" = None
     """A second reading that is plausible."""
     shows_work: bool = True
+    orderings: tuple[Ordering, ...] = ()
 
     def __post_init__(self) -> None:
         check_task_count([task.line for task in self.tasks])

@@ -7,6 +7,7 @@ from planrun.plan.dialects.common.headings import group_heading
 from planrun.plan.dialects.common.labelled_boxes import BoxLabel
 from planrun.plan.dialects.common.prose_references import Mentions, paths_named
 from planrun.plan.dialects.outline import Outline
+from planrun.plan.dialects.speckit_order import orderings
 from planrun.plan.markdown.document import Document, Item
 from planrun.plan.markdown.inline import without_bold
 
@@ -38,7 +39,8 @@ def recognise(document: Document) -> Outline | None:
         task.stage = phase.line if phase else -1
         task.files = paths_named(task.title)
         task.waits_for = tuple(_DEPENDS.within(document, task))
-    return Outline("speckit", tree.tasks, recognisable=True, groups=tree.groups)
+    stated = tuple(orderings(document, tree.tasks))
+    return Outline("speckit", tree.tasks, recognisable=True, groups=tree.groups, orderings=stated)
 
 
 def _label(item: Item) -> BoxLabel | None:

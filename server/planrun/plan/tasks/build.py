@@ -155,11 +155,10 @@ def build_tasks(
     titles = {index: group.title for group in outline.groups for index in group.members}
     drafts = []
     reusable = [earlier.reusable(document, task) if earlier else None for task in outline.tasks]
-    for index, (task, reused) in enumerate(zip(outline.tasks, reusable, strict=True)):
-        if reused:
-            attributes = reused.attributes()
-        else:
-            attributes = task.entry.attributes if task.entry else read_attributes(document, task)
+    values = [_attributes(document, *each) for each in zip(outline.tasks, reusable, strict=True)]
+    if outline.orderings:
+        graph.follow(outline.orderings, [attributes.every("dependsOn") for attributes in values])
+    for index, (task, attributes) in enumerate(zip(outline.tasks, values, strict=True)):
         depends_on = graph.resolve(index, attributes.every("dependsOn"))
         group = task.parent or titles.get(index)
         role = _role(document, task, attributes)
@@ -182,6 +181,14 @@ def build_tasks(
     diagnostics += shared_files(document, outline.tasks, tasks)
     groups = tuple(_group(document, ids, index, each) for index, each in enumerate(outline.groups))
     return BuiltTasks(tasks, groups, diagnostics, drafts)
+
+
+def _attributes(
+    document: Document, task: TaskOutline, reused: ReusedTask | None
+) -> AttributeValues:
+    if reused:
+        return reused.attributes()
+    return task.entry.attributes if task.entry else read_attributes(document, task)
 
 
 def _group(document: Document, ids: Ids, index: int, group: GroupOutline) -> Group:

@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 from heapq import heappop, heappush
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise, product
 
 from planrun.plan.attributes.depends_on import Reference, References
-from planrun.plan.dialects.outline import TaskOutline
+from planrun.plan.dialects.outline import Ordering, TaskOutline
 from planrun.plan.limits import check_dependency_count
 from planrun.plan.model import Diagnostic, Edit, Fix, Severity, Span
 from planrun.plan.tasks.ids import Ids
@@ -19,6 +19,8 @@ _Edges = dict[int, Span | None]
 """Where each dependency is written; None for one that the order implies."""
 # Every task of a batch waits for all of the batch before, which is quadratic for two wide ones.
 _MAX_EDGES_PER_TASK = 32
+# Prose about two long ranges must not take a plan over the limit on dependencies.
+_MAX_EDGES_FROM_PROSE = 20_000
 
 
 class DependencyGraph:
@@ -34,6 +36,57 @@ class DependencyGraph:
         self._edges = {index: self._dialect_edges(index) for index in range(len(tasks))}
         self.order = running_order([task.rank for task in tasks], list(self._edges.values()))
         self._before = _predecessors(tasks, self.order)
+
+    def follow(
+        self, orderings: Sequence[Ordering], written: Sequence[Sequence[References]]
+    ) -> None:
+        """Adds what prose says of the order, except where that would make a cycle.
+
+        Call it before `resolve`. `written` has each task's `dependsOn`, which prose never beats.
+        """
+        ranks = [task.rank for task in self._tasks]
+        needs = [{*self._edges[at], *self._named_in(at, each)} for at, each in enumerate(written)]
+        said = self._said(orderings)
+        plain = [set(each) for each in needs]
+        for (first, then), ordering in said.items():
+            plain[then].update([first] if ordering.is_plain else ())
+        order = running_order(ranks, plain)
+        place = {index: at for at, index in enumerate(order)}
+        if any(place[need] >= place[at] for at, each in enumerate(plain) for need in each):
+            order = running_order(ranks, needs)
+            place = {index: at for at, index in enumerate(order)}
+        for (first, then), ordering in said.items():
+            if place[first] < place[then]:
+                self._edges[then].setdefault(first, ordering.first[0].span)
+        self.order, self._before = order, _predecessors(self._tasks, order)
+
+    def _named_in(self, index: int, written: Sequence[References]) -> list[int]:
+        return [
+            at
+            for references in written
+            for item in references.items
+            for at in self._targets(index, item) or ()
+            if at < index or not references.loose
+        ]
+
+    def _said(self, orderings: Sequence[Ordering]) -> dict[tuple[int, int], Ordering]:
+        """By the indexes of two tasks: what puts the first before the second."""
+        said: dict[tuple[int, int], Ordering] = {}
+        room = _MAX_EDGES_FROM_PROSE
+        for ordering in sorted(orderings, key=lambda each: not each.is_plain):
+            sides = [[*map(self._surely_covered, s)] for s in (ordering.first, ordering.then)]
+            if 0 < (count := sum(map(len, sides[0])) * sum(map(len, sides[1]))) <= room:
+                room -= count
+                for first, then in product(*map(chain.from_iterable, sides)):
+                    if first != then and not self._tasks[first].optional:
+                        said.setdefault((first, then), ordering)
+        return said
+
+    def _surely_covered(self, item: Reference) -> range:
+        """Empty if an id is unknown or is used twice."""
+        names = (item.text, item.through or item.text)
+        first, last = (self._covered(each) if self._ids.uses(each) < 2 else None for each in names)
+        return range(first.start, last.stop) if first and last else range(0)
 
     def resolve(self, index: int, written: Sequence[References]) -> tuple[str, ...]:
         task, edges = self._tasks[index], self._edges[index]

@@ -4,18 +4,31 @@ import re
 
 from planrun.plan.markdown.inline import CODE_SPAN
 
-_WORDS = (
-    r"\(manual\)|\bmanual (?:smoke(?: test)?|test(?:s|ing)?|verification|QA)\b"
-    r"|\b(?:test|verify) manually\b|^\W*+manually (?:test|verify)\b|^手動(?:検証|テスト|確認)"
+_ACTIVITY = r"\bmanual (?:smoke(?: test)?|test(?:s|ing)?|verification|QA)\b"
+# "Verify manually entered codes" is about the codes.
+_MANUALLY = r"manually\b(?![ -](?!need)\w{2,}ed\b)"
+_ORDERS = (
+    rf"\(manual\)|\b(?:test|verify) {_MANUALLY}|^\W*+manually (?:test|verify)\b"
+    r"|^手動(?:検証|テスト|確認)"
+)
+_WORDS = f"{_ACTIVITY}|{_ORDERS}"
+# After an activity, these make it the name of a piece of software.
+_THING = (
+    r"[ -](?:runner|harness|framework|tool(?:ing)?|helper|fixture|page|screen|form|dialog|modal"
+    r"|button|widget|flag|option|mode|endpoint|API|module|component|service|handler|queue|job"
+    r"|workflow|template|generator|parser)s?\b"
 )
 _FURTHER_WORDS = (
     r"\b(?:manual|human) (?:checks?|validation|review|acceptance|e2e|ui test\w*|browser test\w*)"
     r"(?=\W*+$|\s*+[:(–—-]| (?:of|on|in|that|with|by|for|steps|required|only)\b)"
-    r"|\bhuman (?:verification|testing)\b|(?:manual|human)[*_]*+[:\]]|\((?:human|by hand)\)"
-    r"|\b(?:check|confirm) manually\b|manually (?:test|verif|check|confirm|validat)\w*+"
+    rf"|\bhuman (?:verification|testing)\b(?!{_THING})|(?:manual|human)[*_]*+[:\]]"
+    rf"|\((?:human|by hand)\)|\b(?:check|confirm) {_MANUALLY}"
+    r"|manually (?:test|verif|check|confirm|validat)\w*+"
     r"|ask the user to (?:confirm|verify|test|check) (?:that|it|the)\b"
     r"|(?:merge|review) (?:the )?(?:PR|pull request)\W*+$|get (?:the )?(?:PR|pull request) approved"
-    r"|\b(?:pruebas?|testes?|test|verifica\w++|vérifications?|validaci[oó]n|validação)"
+    # "Test manual override" is English.
+    r"|(?!test manual (?!(?:de|del|en|con|para|sobre)\b)\w)"
+    r"\b(?:pruebas?|testes?|test|verifica\w++|vérifications?|validaci[oó]n|validação)"
     r" manu[ae]l\w*+"
     r"|\btestes manuais\b|\b(?:probar|verificar|testar|tester|vérifier) manu[ae]l\w*ment"
     r"|\bmanuell(?:e[rs]?)? (?:test|prüf|verifi|überprüf)\w*+|\btesty? (?:manualn|ręczn)\w++"
@@ -27,10 +40,25 @@ _FURTHER_WORDS = (
 _MAKING = re.compile(
     r"\W*+(add|write|replace|automate|implement|create|document|remove)\b", re.IGNORECASE
 )
+_CHANGING = re.compile(
+    rf"{_MAKING.pattern}|\W*+(?:fix|repair|debug|update|change|edit|refactor|rewrite|rename|move"
+    r"|migrate|port|convert|turn|delete|drop|extend|improve|simplify|speed up|build|make|support"
+    r"|enable|disable|allow|prevent|handle|generate|describe|draft|prepare|reduce|eliminate)\b",
+    re.IGNORECASE,
+)
+_DOING = re.compile(
+    r"(?:^\W*+|(?:,|\band|\bthen) )(?:re-?)?(?:run|do|perform|conduct|execute|complete|finish"
+    r"|repeat|pass|follow|carry out|\w++ through|verify|confirm|validate|sign.off|get|request|ask"
+    r"|wait|record)\b|\b(?:by|via|with|through|needs?|requires?|then)(?: an?(?: \w++)?)? $",
+    re.IGNORECASE,
+)
+_AN_OBJECT = re.compile(r"\w (?:the|our|its) (?:[\w-]++ )?$", re.IGNORECASE)
+_CLAUSE_START = re.compile(r"[:;()\[\]—–]|[.-] ")
+_NAMED = re.compile(rf"{_ACTIVITY}(?P<thing>{_THING})?", re.IGNORECASE)
 _NUMBER = r"\W*+(?:(?:phase |step |level )?[\d.]++\W*+)?(?:(?:local|final|quick) )?"
-_ANYWHERE = re.compile(_WORDS, re.IGNORECASE)
+_ORDERED = re.compile(_ORDERS, re.IGNORECASE)
 _FURTHER = re.compile(rf"{_NUMBER}(?:[^\W\d]++ [\d.]++\W++)?(?:{_FURTHER_WORDS})", re.IGNORECASE)
-_ASIDE = re.compile(r"\((?:human|by hand)\)|\b(?:check|confirm) manually\b", re.IGNORECASE)
+_ASIDE = re.compile(rf"\((?:human|by hand)\)|\b(?:check|confirm) {_MANUALLY}", re.IGNORECASE)
 _WHOLE_TITLE = re.compile(rf"(?:(?:phase )?[\d.]++\W*+)?(?:{_WORDS})\W*+(?:\(.*)?", re.IGNORECASE)
 _CAPTION = re.compile(
     rf"{_NUMBER}(?:{_WORDS}|{_FURTHER_WORDS}|manual|verification \(manual)"
@@ -49,9 +77,22 @@ _CHECKPOINT = re.compile(
 
 def is_manual(text: str, literal: bool = False) -> bool:
     text = CODE_SPAN.sub("", text)
-    if "(manual)" in text.lower() or (_ANYWHERE.search(text) and not _MAKING.match(text)):
+    is_asked = _ORDERED.search(text) or any(map(_is_to_be_done, _NAMED.finditer(text)))
+    if "(manual)" in text.lower() or (is_asked and not _MAKING.match(text)):
         return True
     return not literal and bool(_FURTHER.match(text[:200]) or _ASIDE.search(text))
+
+
+def _is_to_be_done(activity: re.Match[str]) -> bool:
+    """True for `Run the manual tests`, but not for `Fix the manual test runner`."""
+    before = activity.string[max(0, activity.start() - 200) : activity.start()]
+    clause = _CLAUSE_START.split(before)[-1]
+    doing, changing = _DOING.search(clause), _CHANGING.match(clause)
+    if doing and not changing:
+        return True
+    # "Fix it and run the manual tests" asks for both.
+    is_added = doing is not None and doing[0].lower().startswith((",", "and", "then"))
+    return is_added or not (changing or activity["thing"] or _AN_OBJECT.search(clause))
 
 
 def is_manual_group(group_title: str) -> bool:
