@@ -299,6 +299,11 @@ WORKSPACE = {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["p/*"]', **withi
         ({**TESTED, "pyproject.toml": GROUPS}, "", [f"{PIP} -e . pytest"]),
         ({"requirements.txt": ""}, "", [f"{PIP} -r requirements.txt"]),
         (
+            {"requirements.txt": "", "tox.ini": "[testenv]\ndeps = -r{toxinidir}/requirements.txt"},
+            "tox",
+            [f"{PIP} -r requirements.txt"],
+        ),
+        (
             {f"requirements/{name}.txt": "" for name in ("base", "test", "docs")},
             "",
             [f"{PIP} -r requirements/base.txt -r requirements/test.txt"],

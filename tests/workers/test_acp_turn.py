@@ -94,6 +94,13 @@ def test_a_turn_edits_runs_and_reports(bench):
         assert line in bench.transcript
 
 
+def test_a_file_that_is_named_in_two_ways_is_shown_once(bench):
+    call = {"sessionUpdate": "tool_call", "toolCallId": "1", "kind": "edit"}
+    named = {"locations": [{"path": str(bench.lane / "a.txt")}], "rawInput": {"path": "a.txt"}}
+    bench.play({"update": call | named})
+    assert bench.activities == ["editing a.txt"]
+
+
 def test_a_tools_progress_bar_is_one_line_of_the_transcript(bench):
     call = {"sessionUpdate": "tool_call", "status": "completed", "rawOutput": "10%\r90%\nok"}
     bench.play({"update": call}, {"say": "Done."})

@@ -123,10 +123,10 @@ class TurnProgress:
         if (over and at(update, "sessionUpdate") == "tool_call") or (ready and not over):
             self._begun(call)
         if over:
-            self._transcript.entry(status, drawn(output_of(call)) or _doing(call))
+            self._transcript.entry(status, drawn(output_of(call)) or _doing(call, self._lane))
 
     def _begun(self, call: ToolCall) -> None:
-        doing = _doing(call)
+        doing = _doing(call, self._lane)
         if (seen := (call.get("toolCallId"), doing)) != self._last_call:
             self._last_call = seen
             self._transcript.entry("tool", doing)
@@ -146,10 +146,12 @@ class TurnProgress:
             self._host.usage(usage)
 
 
-def _doing(call: ToolCall) -> str:
+def _doing(call: ToolCall, lane: Path) -> str:
     request = request_for(call, with_diff=False)
     if request.command:
         return f"$ {request.command}"
     if request.paths and request.kind in _VERBS:
-        return f"{_VERBS[request.kind]} {', '.join(request.paths)}"
+        # An agent may name one file twice, by its full path and from the lane.
+        files = {lane / path: path for path in request.paths}
+        return f"{_VERBS[request.kind]} {', '.join(files.values())}"
     return request.title

@@ -1,5 +1,6 @@
 """Chooses, of all that a Python project declares, what its checks need."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -73,7 +74,7 @@ def needs_of(folder: Folder) -> Needs:
         for each in strings(env.get(key))
     ]
     for each in tox.deps if tox and not declared.locked else ():
-        if each.startswith("-r") and (file := folder.has(each[2:].strip())):
+        if each.startswith("-r") and (file := folder.has(posixpath.normpath(each[2:].strip()))):
             files += [] if file in files else [file]
         elif not re.search(r"^[-.]|[{}]|://", each):
             more.append(each)
