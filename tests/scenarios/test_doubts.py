@@ -2,6 +2,7 @@ import json
 
 from tests.support import calc
 from tests.support.calc import EXIT_CODE, UNITTEST, run_with, will_write
+from tests.support.claims import claims_in_a_clone
 from tests.support.project import finding
 
 CODE, TESTS = UNITTEST.source, UNITTEST.test_file
@@ -109,6 +110,7 @@ def test_a_group_is_proven_as_a_whole(project):
     project.git("clone", "-q", ".", project.scratch / "clone")
     in_a_clone = project.planrun("show", "PLAN.md", cwd=project.scratch / "clone")
     assert in_a_clone.count("verified: Calc::test_mul failed before and passes now, with its") == 2
+    assert project.git("log", "-1", "--format=%s") == "Use it"
 
 
 def test_a_group_is_examined_though_its_last_task_never_runs(project):
@@ -121,6 +123,7 @@ def test_a_group_is_examined_though_its_last_task_never_runs(project):
     project.planrun("watch", code=3)
     assert project.status()["tasks"][0]["detail"] == "changes what Calc::test_sub expects"
     project.planrun("land")
+    assert claims_in_a_clone(project) == {"T001": "warning: changes what Calc::test_sub expects"}
 
 
 def test_a_task_of_a_group_that_runs_alone_is_examined_alone(project):

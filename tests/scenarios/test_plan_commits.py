@@ -3,7 +3,8 @@
 import pytest
 
 from planrun.plan.parse import parse
-from planrun.service.editor.plan_view import claims_for
+from planrun.repo.checkout import find_checkout
+from planrun.service.evidence.weigh import in_trailers
 from tests.support.project import held_until, tasks
 
 PROSE = "# Plan\n\nMy own notes.\n"
@@ -21,8 +22,9 @@ def added_to_the_plan(project):
 
 
 def verified(project):
-    claims = claims_for(parse(project.read()), project.root / "PLAN.md")
-    return sorted(name for name, claim in claims.items() if claim.startswith("verified"))
+    path, plan = project.root / "PLAN.md", parse(project.read())
+    found = in_trailers(find_checkout(project.root), path, plan)
+    return sorted(name for name, evidence in found.items() if evidence.verified)
 
 
 @pytest.mark.parametrize("flags", [(), ("--in-place",)])

@@ -2,6 +2,7 @@
 
 import json
 
+from tests.support.claims import claims, claims_in_a_clone
 from tests.support.project import tasks
 
 WRITES_ITS_FILE = 'echo made > "part$PLANRUN_TASK"'
@@ -72,6 +73,11 @@ def test_the_plans_check_waits_for_the_end_and_then_proves_the_run(project):
     assert (status["state"], status["landed"]) == ("completed", True)
     assert [task["proof"] for task in status["tasks"]] == [["test -s part2"]] * 2
     assert "test -s part2" in project.prompt("1")
+    assert claims_in_a_clone(project) == claims(project)
+    assert [claim.partition(":")[0] for claim in claims(project).values()] == ["verified"] * 2
+
+    project.edit("[x] Do part 1", "[ ] Do part 1")
+    assert "[ ] 1  Part 1\n      ran, not ticked: " in project.planrun("show")
 
 
 def test_the_plans_check_goes_to_a_developer_once_and_is_then_a_doubt(project):
@@ -83,6 +89,9 @@ def test_the_plans_check_goes_to_a_developer_once_and_is_then_a_doubt(project):
     assert "test -s part2" in project.prompt("fix-1")
     project.planrun("land")
     assert project.status()["landed"] and not (project.out / "prompt-developer-fix-2-1").exists()
+    assert claims_in_a_clone(project) == {
+        "1": "warning: `test -s part2`, which the plan states, fails"
+    }
 
 
 def test_a_stated_check_can_be_dropped(project):

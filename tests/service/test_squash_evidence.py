@@ -96,8 +96,14 @@ def test_the_evidence_is_that_of_the_separate_commits(project, style):
     accept(project, 5)
     accepted = f"Update\n\nPlanrun-Run: r\n{trailers.write_acceptance(['3'], ['Zoë'])}"
     project.commit({"PLAN.md": project.read().replace("# Plan\n", "# Plan\n\nNote.\n")}, accepted)
+    proven = replace(evidence_in(project)["4"], proof=("c::d",), checks=(long_check,))
+    newest = [("2", proven), ("5: None either", proven), ("4: Another task", proven)]
+    for revised in ([("2", replace(proven, proof=()))], newest):
+        message = f"Record\n\nPlanrun-Run: r\n{trailers.write_revisions(revised)}"
+        project.git("commit", "-q", "--allow-empty", "-m", message)
     separate = evidence_in(project)
     assert separate["1"].checks == (long_check,) and separate["3"].approved_by == ("Zoë",)
+    assert [separate[name].proof for name in "1245"] == [(), ("c::d",), ("a::b",), ("c::d",)]
 
     commit = squash(project, style)
 

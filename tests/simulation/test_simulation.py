@@ -14,6 +14,7 @@ def test_the_engine_keeps_its_promises_under_faults():
         *("completed", "completed_with_findings", "cancelled"),
         *("parallel", "goal", "review-waived", "reviewer-replaced", "tests-handed-over"),
         *("verdict-revised", "flakes-seen", "verified", "doubt at a gate", "doubt at the landing"),
+        "verdicts recorded",
         *("landed step repeated", "outside effect gated", "stated check in doubt"),
         "sandbox asked about",
         *("reply", "question passed over", "report asked for"),

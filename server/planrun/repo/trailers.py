@@ -6,7 +6,7 @@ Commits are never rewritten, so all that this module has ever written is a store
 import json
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Literal, get_args, get_type_hints
 
@@ -17,6 +17,7 @@ from planrun.plan.tasks.boxless import Digests
 
 _PREFIX = "planrun-"
 _OUR_TRAILERS = re.compile(r"(?m)(?:^Planrun-[\w-]+:.*\n(?: .*\n)*)+")
+_REVISION = re.compile(r"(?m)((?:^Planrun-Revises:.*\n)+)((?:^(?!Planrun-Revises:).+\n?)+)")
 _QUOTED_PARAGRAPH = re.compile(r"(?m)(?:^> .*\n)+")
 _UNSAFE = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONE_SPACE = re.compile(r"(?<=\S) (?=\S)")
@@ -30,6 +31,7 @@ class Trailers:
 
     def __init__(self, unfolded: str) -> None:
         """`unfolded` is what git prints for `%(trailers:only,unfold)`."""
+        self._unfolded = unfolded
         self._values: dict[str, list[str]] = {}
         for line in unfolded.split("\n"):
             key, _, value = line.partition(":")
@@ -41,6 +43,11 @@ class Trailers:
 
     def one(self, name: str) -> str:
         return next(iter(self.every(name)), "")
+
+    def revisions(self) -> Iterator[tuple[str, "Trailers"]]:
+        """Each task that `write_revisions` named, with the trailers of its new verdict."""
+        for names, verdict in _REVISION.findall(self._unfolded) if self.one("revises") else ():
+            yield from ((name, Trailers(verdict)) for name in Trailers(names).every("revises"))
 
     @property
     def plan(self) -> str:
@@ -69,6 +76,12 @@ def write_trailers(
         *(("Reading", single_line(reading)) for reading in readings),
         *(("Content", " ".join(each)) for each in filter(None, [digests])),
         ("Attempt", str(attempt)),
+    ]
+    return _written(fields) + write_verdict(evidence)
+
+
+def write_verdict(evidence: Evidence) -> str:
+    fields = [
         ("Verdict", "warning" if evidence.caveats else "done"),
         *(("Check", _escaped(command.strip())) for command in evidence.checks),
         *(("Examined", scope) for scope in filter(None, [evidence.examined])),
@@ -79,6 +92,19 @@ def write_trailers(
         *(("Done-By", single_line(name)) for name in filter(None, [evidence.done_by])),
         *(("Approved-By", single_line(name)) for name in evidence.approved_by),
     ]
+    return _written(fields)
+
+
+def write_revisions(revised: Iterable[tuple[str, Evidence]]) -> str:
+    """Each verdict once, below the names of the tasks that now have it."""
+    names: dict[str, str] = {}
+    for name, evidence in revised:
+        verdict = write_verdict(evidence)
+        names[verdict] = names.get(verdict, "") + _written([("Revises", name)])
+    return "".join(above + verdict for verdict, above in names.items())
+
+
+def _written(fields: Iterable[tuple[str, str]]) -> str:
     return "".join(_folded(f"Planrun-{name}: {value}".rstrip()) for name, value in fields)
 
 

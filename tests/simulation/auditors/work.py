@@ -54,6 +54,8 @@ class WorkAuditor(Auditor):
         self._refused = False
         """Whether the sandbox stopped the first checks when they last ran."""
         self._lets_it_be = False
+        self._recording, self._recorded = {}, {}
+        """By task: its verdict in the last record of verdicts that began, and that ended."""
         self._by_hand = {}
         """By task: the attempt that a person last submitted."""
         self._lifted = {}
@@ -104,7 +106,11 @@ class WorkAuditor(Auditor):
     def happened(self, run, effect, outcome, counts):
         found = getattr(getattr(outcome, "candidate", outcome), "examination", None)
         self._proofs.update(found.proof if found else ())
-        if isinstance(effect, fx.Accept | fx.Record) and isinstance(outcome, fx.HeadAt):
+        if isinstance(effect, fx.Record) and effect.revisions and isinstance(outcome, fx.HeadAt):
+            self._passed |= {outcome.commit} if self._head in self._passed else set()
+            self._recorded = self._recording
+            self.exercised.add("verdicts recorded")
+        elif isinstance(effect, fx.Accept | fx.Record) and isinstance(outcome, fx.HeadAt):
             self._plan_behind = outcome.plan_behind
         match effect, outcome:
             case fx.Work(key, attempt), fx.Worked("ended"):
@@ -159,6 +165,8 @@ class WorkAuditor(Auditor):
                 assert not self.cancelled, "work began after a cancel"
                 if isinstance(effect, fx.Accept):
                     self._check_acceptance(run, effect)
+                if isinstance(effect, fx.Record) and effect.revisions:
+                    self._recording = {key: task.verdict for key, task in run.tasks.items()}
                 if isinstance(effect, fx.Land | fx.Push):
                     self._check_landing(run, effect)
             case ev.StartChosen(gate_outside_effects=True):
@@ -301,6 +309,9 @@ class WorkAuditor(Auditor):
         done = [run.tasks[key] for key in self.accepted]
         if run.origin.in_place or any(run.in_checkout(task) and not task.landed for task in done):
             return
+        for task in (task for task in done if not task.is_fix_task):
+            told = self._recorded.get(task.key) or task.first_verdict
+            assert task.verdict == told, "a clone would read an old verdict"
         test_first = any(task.spec.expect_fail for task in done) and not run.whole
         midway = any(run.wants(task) and not task.settled for task in run.tasks.values())
         excused = test_first or (

@@ -77,6 +77,8 @@ class Record(Tagged, frozen=True, tag="record"):
     """Commit the skips, notes and edits that belong to no task's commit."""
 
     text_version: int
+    revisions: int = 0
+    """If set, it commits the revised verdicts instead, as of this `Run.revisions`."""
 
 
 class Merge(Tagged, frozen=True, tag="merge"):

@@ -323,6 +323,8 @@ class HeadMoved(Tagged, frozen=True, tag="head-moved"):
     text_version: int | None = None
     """The version of the plan's text that the commit holds. 0 is none; None leaves it as it was."""
     joined: values.Joined | None = None
+    revisions: int = 0
+    """If set, it has the last head's files, and the verdicts as of this `Run.revisions`."""
 
 
 class ReviewRefused(Tagged, frozen=True, tag="review-refused"):

@@ -91,6 +91,8 @@ def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> N
             reviews.on_reviewed(change, effect, outcome)
         case fx.HandOff(), fx.Landed():
             change.emit(ev.PlanHandedOff())
+        case fx.Record(_, revisions), fx.HeadAt(commit) if revisions:
+            change.emit(ev.HeadMoved(commit, revisions=revisions))
         case fx.Record(version), fx.HeadAt(commit):
             change.emit(ev.HeadMoved(commit, version))
         case fx.Merge(), fx.HeadAt(commit):

@@ -66,9 +66,17 @@ def vet(change: Change, *, review: bool) -> bool:
         reviews.advance(change)
     elif run.checked != run.head and (is_due(run) or run.checked_for_now != run.head):
         change.begin(fx.CheckHead(run.head))
+    elif _owes_verdicts(run):
+        change.begin(fx.Record(run.text_version, run.revisions))
     else:
         return True
     return False
+
+
+def _owes_verdicts(run: Run) -> bool:
+    """Whether the commits may tell a clone of verdicts that have changed since."""
+    is_recorded = run.revisions_recorded == (run.revisions, run.head)
+    return bool(run.revisions) and not is_recorded and kind_of(run).commits
 
 
 def note_flakes(change: Change, results: Sequence[CheckResult]) -> None:

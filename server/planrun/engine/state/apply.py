@@ -173,12 +173,15 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
             apply_task.accept(run, event)
         case ev.VerdictRevised():
             together = dict.fromkeys((*run.tasks[event.task].checked_with, *event.checked_with))
-            update(run, event.task, verdict=event.verdict, checked_with=tuple(together))
+            update(run, event.task, checked_with=tuple(together))
+            apply_task.revise(run, event.task, event.verdict)
         case ev.FlakesSeen():
             run.flaky = tuple(dict.fromkeys((*run.flaky, *event.flaky)))
         case ev.ChecksPassed():
             _pass_checks(run, event)
         case ev.HeadMoved():
+            if event.revisions:
+                apply_landing.note_recorded_verdicts(run, event)
             if event.commit != run.head:
                 run.head, run.head_checked_as = event.commit, ""
             if event.text_version is not None:
@@ -261,6 +264,9 @@ def apply(run: Run, event: ev.Event, at: float) -> None:
                 run.effects, run.permissions, run.strays = {}, {}, ()
         case ev.Rested():
             run.rest = event.state
+            if run.completed:
+                # A run that an earlier release completed gets no further commit.
+                run.revisions_recorded = run.revisions, run.head
         case _:
             assert_never(event)
 
@@ -353,7 +359,7 @@ def _pass_checks(run: Run, event: ev.ChecksPassed) -> None:
         )
         waiting = {key: verdict for key, verdict in with_caveats if verdict.rests_on_later_checks}
         for key, verdict in waiting.items():
-            update(run, key, verdict=verdict.after_passing(event.commands))
+            apply_task.revise(run, key, verdict.after_passing(event.commands))
         together = tuple(dict.fromkeys((*waiting, run.last_accepted))) if waiting else ()
         for key in together:
             update(run, key, checked_with=together)

@@ -22,6 +22,15 @@ def join(run: Run, joined: Joined) -> None:
     rename_commits(run, dict(joined.rewritten))
 
 
+def note_recorded_verdicts(run: Run, moved: ev.HeadMoved) -> None:
+    """Their commit changes no file, so the checks that the head got through hold for it too."""
+    run.revisions_recorded = moved.revisions, moved.commit
+    if run.checked == run.head:
+        run.checked = moved.commit
+    if run.checked_for_now == run.head:
+        run.checked_for_now = moved.commit
+
+
 def land(run: Run, event: ev.RunLanded) -> None:
     run.landed = run.delivered = run.fork = event.commit
     run.footing = event.landed_as or event.commit

@@ -6,6 +6,7 @@ from typing import Any
 from planrun.engine.messages import events as ev
 from planrun.engine.messages.phases import MOVES, SETTLED, Phase, Stage
 from planrun.engine.messages.values import Report
+from planrun.engine.messages.verdict import Verdict
 from planrun.engine.state.run import PlanRewrite, Run, TaskRun
 
 
@@ -110,6 +111,12 @@ def accept(run: Run, event: ev.TaskAccepted) -> None:
                 base = candidate.plan_base or run.plan_text
                 run.rewrites += (PlanRewrite(base, candidate.plan_text),)
             run.plan_text = candidate.plan_text
+
+
+def revise(run: Run, key: str, verdict: Verdict) -> None:
+    task = run.tasks[key]
+    run.revisions += verdict != task.verdict and not task.is_fix_task
+    update(run, key, verdict=verdict)
 
 
 def roll_back(run: Run, event: ev.RolledBack) -> None:

@@ -301,6 +301,10 @@ class Run:
     """The run's changes are those from this commit to its head."""
     included: tuple[tuple[str, str], ...] = ()
     """As in `Joined`."""
+    revisions: int = 0
+    """Rises each time that the verdict of one of the plan's tasks changes after its commit."""
+    revisions_recorded: tuple[int, str] | None = None
+    """The last `revisions` that a clone would read right, and the head of which that is known."""
 
     # The plan's checks.
     detected: tuple[str, ...] = ()

@@ -46,7 +46,7 @@ def for_task(ctx: EffectContext, task: TaskRun, parent: str, verdict: Verdict) -
         subject = styled(ctx, parent, title, kind)
         # Also what the committed plan shows, as messages are copied to changelogs and mails.
         planned = fit_to_commit(ctx.scanner.mask(spec.commit_message))
-    evidence = _masked_evidence(ctx, task, verdict)
+    evidence = masked_evidence(ctx, task, verdict)
     # The body is only prose, so it gives way to commitlint's limit on a line's length.
     body = write_body(evidence, split_words=_has_commitlint(ctx))
     trailers = _trailers(ctx.run, task, evidence)
@@ -56,7 +56,7 @@ def for_task(ctx: EffectContext, task: TaskRun, parent: str, verdict: Verdict) -
 
 def with_verdict(ctx: EffectContext, task: TaskRun, message: str, verdict: Verdict) -> str:
     """`message` with the trailers of the final verdict."""
-    evidence = _masked_evidence(ctx, task, verdict)
+    evidence = masked_evidence(ctx, task, verdict)
     return replace_trailers(message, _trailers(ctx.run, task, evidence))
 
 
@@ -66,7 +66,7 @@ def _trailers(run: Run, task: TaskRun, evidence: Evidence) -> str:
     return write_trailers(evidence, run.origin.plan, task.attempts, digests)
 
 
-def _masked_evidence(ctx: EffectContext, task: TaskRun, verdict: Verdict) -> Evidence:
+def masked_evidence(ctx: EffectContext, task: TaskRun, verdict: Verdict) -> Evidence:
     """Masked before it is laid out, since a line break could split a secret."""
     return masked(evidence_for(ctx.run, task, verdict), ctx.mask, _WRITTEN)
 

@@ -30,6 +30,7 @@ from planrun.runtime.effects.accept import accept, record
 from planrun.runtime.effects.ask_for_report import ask_for_report
 from planrun.runtime.effects.land import archive
 from planrun.runtime.effects.prepare_lane import prepare_lane
+from planrun.runtime.effects.record_verdicts import record_verdicts
 from planrun.runtime.masking import PROSE, masked, scanner_for
 from planrun.runtime.notices import Finished
 from planrun.runtime.sandbox.unguarded import watching_checkout
@@ -135,7 +136,7 @@ def _dispatch(ctx: EffectContext) -> fx.Outcome:
         case fx.Accept():
             return accept(ctx, effect)
         case fx.Record():
-            return record(ctx)
+            return record_verdicts(ctx) if effect.revisions else record(ctx)
         case fx.Merge():
             return merge.merge(ctx, effect)
         case fx.Undo():

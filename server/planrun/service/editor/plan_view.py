@@ -1,6 +1,7 @@
 """A plan as an editor shows it: its tasks, the run that matters now, and its actions."""
 
 import time
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -30,19 +31,19 @@ from planrun.service.editor.buffer import Buffer
 from planrun.service.editor.opened_copy import OpenedCopy, opened_copy
 from planrun.service.editor.plan_status import TaskOverlay, diagnostic_of
 from planrun.service.editor.threads.topics import withdrawal
-from planrun.service.evidence.boxless import boxless_records, done_without_a_box
+from planrun.service.evidence.boxless import boxless_records
 from planrun.service.evidence.landed import RUNS_WITH_EVIDENCE, landed_work, recent_handles
 from planrun.service.evidence.weigh import in_trailers, landed_ticks, oldest_landed
-from planrun.service.evidence.wording import claim_of
 from planrun.service.maintenance.verify_ticks import last_tick_checks
 from planrun.service.plans.lint import diagnose, plan_on_disk
 from planrun.service.plans.lookup import RECENT_S
 from planrun.service.plans.reading import as_run_by, reading_actions
-from planrun.service.plans.workspace import checkout_for
+from planrun.service.plans.workspace import find_repository
 from planrun.service.text import last_lines, one_line
 from planrun.service.view_types import Action, Input, Prompt, RunState, RunView, TaskView
 from planrun.service.views.run import view_of
 from planrun.service.views.tally import counted
+from planrun.service.views.task import ROLLED_BACK
 
 _PREVIEW = Action("preview", "Preview the run")
 _PULL_REQUEST = Action("browse", "Show the pull request")
@@ -208,11 +209,14 @@ def current_view(handle: RunHandle) -> RunView:
 
 
 def claims_for(plan: Plan, path: Path) -> dict[str, str]:
-    """By task id: what the branch's commits say stands behind each task that is done."""
-    checkout = checkout_for(path) if any(task.done for task in plan.tasks) else None
-    found = in_trailers(checkout, path, plan) if checkout else {}
-    found = done_without_a_box(plan, path) | found
-    return {name: str(claim_of(evidence)) for name, evidence in found.items()}
+    """By task id: what an editor says of each task that a run has done, or once had."""
+    if (repository := find_repository(path)) is None:
+        return {}
+    with closing(repository), suppress(PlanrunError):
+        views = (view for _, view in plan_view(plan, path, repository, None).tasks)
+        told = (v for v in views if v.evidence or v.ran or v.stale or v.label == ROLLED_BACK)
+        return {view.id: f"{view.label}: {view.detail}" for view in told}
+    return {}
 
 
 def ticks_held(task: TaskView, handle: RunHandle | None) -> tuple[int, ...]:

@@ -23,6 +23,7 @@ from planrun.plan.tasks.boxless import Digests, digest_of, is_boxless, wording_o
 from planrun.plan.tasks.matching import match_tasks
 from planrun.repo.branch_history import BranchHistory, Message
 from planrun.repo.checkout import Checkout
+from planrun.repo.evidence_reader import EvidenceReader
 from planrun.repo.plan_location import name_in
 from planrun.repo.queries import blob_in
 from planrun.runtime.plan_file.read import title_of
@@ -164,7 +165,7 @@ def _in_commits(branch: BranchHistory, name: str) -> list[_Landing]:
         return []
     revisions = list(branch.revisions_of(name))
     names, ticking = {name, *(r.path for r in revisions)}, {r.commit for r in revisions}
-    reader, found, lost = history.EvidenceReader(), [], list[Message]()
+    reader, found, lost = EvidenceReader(branch.messages), [], list[Message]()
     for message in branch.messages:
         trailers = message.trailers
         reader.note(trailers)

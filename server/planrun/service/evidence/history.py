@@ -5,7 +5,6 @@ tasks are matched with today's by content.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -15,10 +14,10 @@ from planrun.plan.encoding import NotText, decode
 from planrun.plan.model import Task, TaskSpec
 from planrun.plan.parse import Parser
 from planrun.plan.tasks.matching import match_tasks
-from planrun.repo.branch_history import BranchHistory, Message, Revision
+from planrun.repo.branch_history import BranchHistory, Revision
 from planrun.repo.checkout import Checkout
+from planrun.repo.evidence_reader import EvidenceReader
 from planrun.repo.queries import blob_content, commit_named, commit_that_added
-from planrun.repo.trailers import Trailers, read_evidence
 from planrun.service.evidence.squashed_tasks import is_left_ticked, places_of
 from planrun.store.file_stamps import stamp_of
 
@@ -52,31 +51,6 @@ class _TickChange(NamedTuple):
     """Which of `specs` it changed."""
     evidence: Evidence | None
     """None unless it accepted a task."""
-
-
-class EvidenceReader:
-    """Reads commits newest first, since a later one can add to an earlier task's evidence."""
-
-    def __init__(self) -> None:
-        self._passed_later: dict[str, Evidence] = {}
-        """By run: the nearest later commit on which all of the plan's checks passed."""
-        self._accepted_by: dict[tuple[str, str], tuple[str, ...]] = {}
-
-    def note(self, trailers: Trailers) -> None:
-        for name in trailers.every("accepts"):
-            self._accepted_by[trailers.one("run"), name] = trailers.every("approved-by")
-
-    def read(self, commit: Revision | Message, spec: TaskSpec) -> Evidence:
-        trailers = commit.trailers
-        evidence = read_evidence(trailers, commit.body, spec, commit.commit, commit.at)
-        later = self._accepted_by.get((evidence.run, trailers.one("task")), ())
-        approvers = tuple(dict.fromkeys((*evidence.approved_by, *later)))
-        evidence = replace(evidence, approved_by=approvers)
-        if evidence.plan_checks_passed:
-            self._passed_later[evidence.run] = evidence
-        elif evidence.awaits_checks and evidence.run in self._passed_later:
-            return evidence.after_passing(self._passed_later[evidence.run])
-        return evidence
 
 
 def text_of_blob(root: Path, blob: str | None) -> str:
@@ -134,7 +108,7 @@ def _tick_changes(branch: BranchHistory, relative: str) -> list[_TickChange]:
     versions = _versions(accepting, lambda each: read(each.blob, each.trailers.reading)[0])
     specs_at = {each.commit: specs for each, specs in zip(accepting, versions, strict=True)}
     changes: list[_TickChange] = []
-    reader, earlier = EvidenceReader(), [*readings.values()][::-1]
+    reader, earlier = EvidenceReader(branch.messages), [*readings.values()][::-1]
     names = {revision.path for revision in revisions}
     for revision in revisions:
         commit, trailers, evidence = revision.commit, revision.trailers, None
