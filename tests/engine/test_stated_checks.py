@@ -68,8 +68,9 @@ def test_no_developer_is_sent_after_work_that_the_plan_leaves_undone(why):
     last = {"test-first": "expect: fail", "skipped": "skip: later"}.get(why, SHELL)
     play = Play(SHELL, last, has_developer=why != "no developer", **AT_THE_END).until("check")
 
-    play.end(fx.Checked((PASSED,), stated=(MISSED,)))
+    play.end(fx.Checked((PASSED,), stated=(MISSED,))).until()
 
+    assert play.begun[-2:] == ["check", "record"] and play.run.checked == play.run.head
     assert (list(play.run.tasks), play.run.rest) == (["1", "2"], "waiting")
     assert [kind for _, kind in doubts(play)] == ["stated-check"]
 
