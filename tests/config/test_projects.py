@@ -289,6 +289,7 @@ def test_an_entry_point_is_preferred_if_its_program_is_there(found, file, text, 
 EXTRAS = f'{PACKAGE}[project.optional-dependencies]\ntest = ["x"]\ndocs = ["y"]'
 GROUPS = f'{PACKAGE}[dependency-groups]\nqa = [{{include-group = "b"}}]\nb = ["pytest"]\nc = ["y"]'
 POETRY = '[tool.poetry]\npackage-mode = false\n[tool.poetry.dependencies]\nx = "^0.3.1"\n'
+TOX_DEPS = "[testenv]\ndeps = -r{toxinidir}/requirements.txt\ncommands = python -m unittest"
 WORKSPACE = {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["p/*"]', **within("p/a", TESTED)}
 
 
@@ -299,7 +300,7 @@ WORKSPACE = {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["p/*"]', **withi
         ({**TESTED, "pyproject.toml": GROUPS}, "", [f"{PIP} -e . pytest"]),
         ({"requirements.txt": ""}, "", [f"{PIP} -r requirements.txt"]),
         (
-            {"requirements.txt": "", "tox.ini": "[testenv]\ndeps = -r{toxinidir}/requirements.txt"},
+            {"requirements.txt": "", "tox.ini": TOX_DEPS},
             "tox",
             [f"{PIP} -r requirements.txt"],
         ),
