@@ -186,9 +186,10 @@ def test_an_expectation_that_is_rewritten_outside_the_test_files_is_a_doubt(proj
 def test_data_that_the_code_loads_by_its_folder_is_no_test_data(project):
     code = "def sub(a, b, name='sum'): return int(open(f'd/{name}.txt').read().strip('+'))"
     files = {CODE: code, TESTS: "import calc  # d/sum.txt\ndef test(): assert calc.sub(1, 1) == 0"}
+    files["d/sum.txt"] = "0+"
     work = {CODE: code.replace("'+'", "'='"), "d/sum.txt": "0="}
 
-    assert run_with(project, PYTEST, work, files={**files, "d/sum.txt": "0+"})["detail"] == CHECKED
+    assert run_with(project, PYTEST, work, files={**PYTEST.more, **files})["detail"] == CHECKED
 
 
 def test_a_file_that_the_runner_takes_for_tests_is_one_by_any_name(project):

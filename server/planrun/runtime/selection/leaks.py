@@ -51,8 +51,8 @@ class Leaks:
         return chain(scanner.secrets_in(text), beside, assigned)
 
     def _is_a_fixture(self, path: str) -> bool:
-        """Whether it may hold made-up secrets. A name alone says little: plans list all files."""
-        return path in self._named and by_name.is_for_tests(path)
+        """Whether it may hold made-up secrets. Plans list all files, so its kind must fit too."""
+        return path in self._named and (by_name.is_for_tests(path) or is_secret_by_name(path))
 
     @cached_property
     def _users(self) -> Scanner:
