@@ -3,19 +3,21 @@
 import os
 import re
 import shlex
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from planrun.engine.messages.values import Origin
 from planrun.repo.git import Git
+from planrun.workers.process.real_paths import RealPaths, is_within
 from planrun.workers.process.shell_syntax import is_quoted
 
 # After a separator, an option such as `-I`, the `:-` of a default or a URL's scheme.
 _START = re.compile(
     r"""(?:^|:/{2,3}|:-|(?<!\w)-[A-Za-z]|[\s=:,;(<>|&`\[{@])(?:\\?["'])*(?=/(?!/)|[~$])"""
 )
-_PIECE = re.compile(r"""\$(\w+)|\$[{(](\w+)[})]|(\\?["'])|\\?(.)""")
+_PIECE = re.compile(r"""\$(\w+)|\$[{(](\w+)[})]|(\\?["'])|\\?([\w-]+|.)""")
 _NAME_GOES_ON = re.compile(r"""["']*(?:[\w+@~%-]|\.+[\w-]|\\ )""")
 _LONGEST_PATH = 1024
 BUILT = {"build", "dist", "out", "target"}
@@ -57,7 +59,7 @@ def point_at_lane(text: str, origin: Origin, lane: Path, *, shell: bool = True) 
     variable's value, in which the lane's path is not to be quoted.
     """
     pieces, copied_to = list[str](), 0
-    for found in mentions(text, origin, lane, {**os.environ, "PWD": str(lane)}):
+    for found in mentions(text, origin, lane, ChainMap({"PWD": str(lane)}, os.environ)):
         if not os.path.lexists(lane / found.relative) and found.is_users_own:
             continue
         path = found.in_lane
@@ -72,29 +74,38 @@ def point_at_lane(text: str, origin: Origin, lane: Path, *, shell: bool = True) 
 
 def checkouts(origin: Origin) -> list[Path]:
     """The longer path comes first, since one worktree may be inside the other."""
-    roots = {Path(each).resolve() for each in (origin.home, origin.checkout)}
-    return sorted(roots, key=lambda root: -len(root.parts))
+    return list(map(Path, _roots(origin, RealPaths())))
+
+
+def _roots(origin: Origin, real_path: RealPaths) -> list[str]:
+    return sorted({real_path(origin.home), real_path(origin.checkout)}, key=len, reverse=True)
 
 
 def mentions(text: str, origin: Origin, lane: Path, env: Mapping[str, str]) -> Iterator[Mention]:
     """The file system decides what a path is, so every spelling and symbolic link counts."""
     starts = [found.end() for found in _START.finditer(text)]
-    roots, read_to = checkouts(origin) if starts else [], 0
+    real_path, read_to = RealPaths(), 0
+    roots = _roots(origin, real_path) if starts else []
     if "$" in text:
         assigned = re.findall(r"\b(\w+)(?:=| in\b)", text)
         env = {name: value for name, value in env.items() if name not in assigned}
     for start in starts:
-        if start >= read_to and (found := _mention_at(text, start, roots, lane, env)):
+        if start >= read_to and (found := _mention_at(text, start, roots, lane, env, real_path)):
             read_to = found.end
             yield found
 
 
 def _mention_at(
-    text: str, start: int, roots: list[Path], lane: Path, env: Mapping[str, str]
+    text: str,
+    start: int,
+    roots: list[str],
+    lane: Path,
+    env: Mapping[str, str],
+    real_path: RealPaths,
 ) -> Mention | None:
-    found, entered_by, end, real_lane = None, "", start, lane.resolve()
+    found, entered_by, end, real_lane = None, "", start, real_path(lane)
     for end, path in _existing_paths(text, start, env):
-        real = Path(os.path.realpath(path))
+        real = real_path(path)
         if real == real_lane:
             return None
         goes_deeper = path.startswith(f"{entered_by}/") and not path.endswith("/..")
@@ -102,9 +113,9 @@ def _mention_at(
             beyond = os.path.relpath(path, entered_by)
             relative = (Path(found.in_lane) / beyond).relative_to(lane)
             found = found._replace(relative=relative)
-        elif root := next(filter(real.is_relative_to, roots), None):
-            relative, entered_by = real.relative_to(root), path
-            found = Mention(start, end, str(lane / relative), root, relative)
+        elif root := next((each for each in roots if is_within(real, each)), None):
+            relative, entered_by = Path(real).relative_to(root), path
+            found = Mention(start, end, str(lane / relative), Path(root), relative)
         else:
             found = None
     if found and Path.home().resolve().is_relative_to(found.root):
@@ -118,13 +129,13 @@ def _existing_paths(text: str, start: int, env: Mapping[str, str]) -> Iterator[t
     """Each path that can be read from `start` and exists, with its end. The shortest is first."""
     path = ""
     for piece in _PIECE.finditer(text, start):
-        variable, character = piece[1] or piece[2], piece[4] or ""
+        variable, literal = piece[1] or piece[2], piece[4] or ""
         if variable and variable not in env:
             return
-        if character == "/" and path and not os.path.isdir(path):
+        if literal == "/" and path and not os.path.isdir(path):
             return
-        is_home = character == "~" and not path
-        path += str(Path.home()) if is_home else env[variable] if variable else character
+        is_home = literal == "~" and not path
+        path += str(Path.home()) if is_home else env[variable] if variable else literal
         if not path.startswith("/") or len(path) > _LONGEST_PATH:
             return
         is_a_name = not piece[3] and not path.endswith(("/", "/."))

@@ -49,8 +49,8 @@ def package_linked_to_checkout(origin: Origin, lane: Path) -> str | None:
 
 def _links(folder: str, origin: Origin, lane: Path) -> Iterator[tuple[str, str]]:
     """Each link in `folder` to the checkout's code: its name, and that code's path in the lane."""
-    roots = tuple(f"{root}/" for root in checkouts(origin))
     with suppress(OSError), os.scandir(folder if os.path.isabs(folder) else "") as entries:
+        roots = tuple(f"{root}/" for root in checkouts(origin))
         for entry in entries:
             if entry.name.startswith("@") and entry.is_dir(follow_symlinks=False):
                 scoped = _links(entry.path, origin, lane)

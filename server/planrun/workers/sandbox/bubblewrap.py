@@ -104,7 +104,8 @@ def _mounts(policy: Policy) -> Iterator[str]:
         mounts = {p: mount for p, mount in mounts.items() if not p.is_relative_to(cover.folder)}
         mounts |= {cover.folder: (policy.cwd, access), policy.cwd / ".git": (cover.git_dir, access)}
         mounts |= {folder: (folder, "read") for folder in cover.spared}
-        mounts |= {p: (p, a) for p, a in rules.items() if set(p.parents) & set(cover.spared)}
+        in_sight = tuple(f"{folder}/" for folder in cover.spared)
+        mounts |= {p: (p, a) for p, a in rules.items() if str(p).startswith(in_sight)}
     emptied = []
     for target, (source, access) in sorted(mounts.items(), key=lambda each: len(each[0].parts)):
         if access in ("write", "read"):

@@ -39,7 +39,7 @@ def base_policy(cwd: Path, env: dict[str, str]) -> Policy:
     policy.set("read", [p for p in map(Path, OWN_FILES) if rule_for(p, policy.rules)[1] == "write"])
     keys = (*credentials.credentials(home, env), *credentials.sockets(env))
     # `KUBECONFIG=/dev/null` and its like say that there is none.
-    policy.set("hidden", (path for path in keys if not os.path.realpath(path).startswith("/dev/")))
+    policy.set("hidden", (path for path in keys if not policy.real_path(path).startswith("/dev/")))
     if (runtime := credentials.runtime_folder(env)) not in (home, users_temp, *temp.parents):
         policy.set("hidden", [runtime])
     policy.set("write", [temp])
@@ -69,7 +69,7 @@ def finish(policy: Policy, env: Mapping[str, str], texts: Iterable[str]) -> dict
 
 
 def _is_open(policy: Policy, path: Path) -> bool:
-    return rule_for(Path(os.path.realpath(path)), policy.rules)[1] != "hidden"
+    return rule_for(Path(policy.real_path(path)), policy.rules)[1] != "hidden"
 
 
 def _granted(policy: Policy) -> list[Path]:

@@ -1,14 +1,14 @@
 """What a confined command may do with each path, and the interface that enforces it."""
 
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
 from planrun.engine.messages.values import SandboxName
 from planrun.workers.process.confinement import Access, Confinement
+from planrun.workers.process.real_paths import RealPaths
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,14 +32,12 @@ class Policy:
     named: set[Path] = field(default_factory=set)
     """Entries of hidden and temporary folders that the command needs, and may read."""
     cover: Cover | None = None
+    real_path: RealPaths = field(default_factory=RealPaths, compare=False, repr=False)
 
     def set(self, access: Access, paths: Iterable[Path]) -> None:
         """Replaces an earlier rule for the same path. Links are followed, as the kernel does."""
-        real_folder = cache(os.path.realpath)
         for path in paths:
-            is_plain = path.name != ".." and not os.path.islink(path)
-            real = (real_folder(path.parent), path.name) if is_plain else (os.path.realpath(path),)
-            self.rules[Path(*real)] = access
+            self.rules[Path(self.real_path(path))] = access
 
     def outermost_first(self) -> list[tuple[Path, Access]]:
         return sorted(self.rules.items(), key=lambda rule: len(rule[0].parts))
@@ -54,7 +52,7 @@ class Policy:
 
 def rule_for(path: Path, rules: Mapping[Path, Access]) -> tuple[Path, Access]:
     """`path` has no links in it."""
-    places = (place for place in (path, *path.parents) if place in rules)
+    places = (place for place in chain([path], path.parents) if place in rules)
     return next(((place, rules[place]) for place in places), (Path("/"), "read"))
 
 
