@@ -11,6 +11,9 @@ from planrun.repo.untracked import folders_above, size_in
 
 _LARGEST_BYTES, _MOST_BYTES, _MOST_FILES = 10_000_000, 100_000_000, 1000
 
+Skeleton = Mapping[str, "Skeleton"]
+"""Folders by name, each with those inside it."""
+
 
 def is_a_folder(path: Path) -> bool:
     return path.is_dir() and not path.is_symlink()
@@ -35,6 +38,20 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def reduce_to(folder: Path, skeleton: Skeleton, spared: Collection[str] = ()) -> None:
+    """Leaves only the empty folders of `skeleton` in `folder`, and the entries named in `spared`.
+
+    One that is there already is emptied, which is much quicker than making it again.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in set(os.listdir(folder)).difference(spared):
+        mode = os.lstat(path := folder / name).st_mode
+        if not (name in skeleton and stat.S_ISDIR(mode) and mode & stat.S_IRWXU == stat.S_IRWXU):
+            remove(path)
+    for name, inner in skeleton.items():
+        reduce_to(folder / name, inner)
 
 
 def move_out(root: Path, paths: Iterable[str], into: Path) -> None:
@@ -77,7 +94,7 @@ def prune(root: Path, paths: Iterable[str], spared: Collection[str] = ()) -> Non
 
 def _allow_changes_in(folder: Path) -> None:
     """Go's module cache, for one, is made of read-only folders."""
-    if folder.is_dir() and not os.access(folder, os.W_OK):
+    if not os.access(folder, os.W_OK) and folder.is_dir():
         with suppress(PermissionError):
             folder.chmod(folder.stat().st_mode | stat.S_IWUSR)
 

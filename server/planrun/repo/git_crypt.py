@@ -1,5 +1,6 @@
 """git-crypt keeps its keys in one git folder, and looks for them only in the one that is in use."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -9,7 +10,10 @@ _KEYS = "git-crypt/keys"
 
 
 def has_keys(git_dir: Path) -> bool:
-    return any((git_dir / _KEYS).glob("*"))
+    try:
+        return bool(os.listdir(os.path.join(git_dir, _KEYS)))
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return False
 
 
 def keys_of(checkout: Checkout) -> Path:

@@ -14,7 +14,7 @@ from pathlib import Path
 from planrun.repo import git_crypt, history, snapshot
 from planrun.repo.checkout import STANDS_FOR
 from planrun.repo.config_copy import OuterConfig, Setting, config_file, settings_to_copy
-from planrun.repo.files import remove
+from planrun.repo.files import Skeleton, reduce_to, remove
 from planrun.repo.git import Git, GitError
 
 NO_PUSH = "a-lane-cannot-push/"
@@ -26,6 +26,12 @@ _IDENTITY = re.compile(r"(user|author|committer|gpg)\.|commit\.gpgsign$|core\.ss
 """Copied from any scope, for a command that drops the variable which names the global config."""
 _NAMED_BY_PATH = ("objects", "lfs", "worktrees", "hooks", "planrun")
 """The parts of the user's git folder that a lane's commands read."""
+_FOLDERS: Skeleton = {
+    "objects": {"info": {}, "pack": {}},
+    "refs": {"heads": {}, "tags": {}},
+    "info": {},
+    "hooks": {},
+}
 _OUTLIVE_A_CHECKOUT = ("modules", "lfs")
 """Submodules that setup has cloned, and large files that it has fetched."""
 
@@ -43,11 +49,7 @@ class PrivateGit:
         """Gives it `head` and planrun's own index. Whatever else it held is deleted."""
         # HEAD goes first and comes last, so a kill leaves nothing that passes for a repository.
         remove(self.folder / "HEAD")
-        for entry in self.folder.glob("*"):
-            if entry.name not in _OUTLIVE_A_CHECKOUT:
-                remove(entry)
-        for name in ("objects/info", "objects/pack", "refs/heads", "refs/tags", "info", "hooks"):
-            (self.folder / name).mkdir(parents=True)
+        reduce_to(self.folder, _FOLDERS, _OUTLIVE_A_CHECKOUT)
         for source, name in (
             (self._shared, "shallow"),
             (self._shared, "info/attributes"),
