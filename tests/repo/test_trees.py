@@ -92,3 +92,15 @@ def test_building_a_tree_leaves_no_half_of_a_split_index_behind(git, project):
     trees.tree_with(git, "HEAD", {"a.b": None})
 
     assert not list(project.root.glob(".git/sharedindex.*"))
+
+
+def test_what_is_remembered_of_a_commit_is_what_its_name_gives(project, git):
+    found = []
+    for text in ("old", "new"):
+        project.commit({"PLAN.md": text})
+        for path in (*FILES, "missing") * 2:
+            assert trees.blob_at(git, git("rev-parse", "HEAD"), path) == trees.blob_at(
+                git, "HEAD", path
+            )
+        found.append(trees.text_at(git, "HEAD", "PLAN.md"))
+    assert found == ["old", "new"]

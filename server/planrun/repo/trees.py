@@ -1,5 +1,6 @@
 """Reads, compares and builds trees, without touching any working tree."""
 
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from planrun.repo.history import literal
 
 SUBMODULE, LINK, FOLDER = "160000", "120000", "040000"
 """The modes of a tree's entries that are not files."""
+_FULL_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,18 @@ def changes(git: Git, old: str, new: str) -> list[FileChange]:
 
 
 def blob_at(git: Git, commit: str, path: str) -> Blob | None:
+    if _FULL_ID.fullmatch(commit) and git == Git(git.folder):
+        return _blob_by_id(git.folder, commit, path)
+    return _blob_at(git, commit, path)
+
+
+@lru_cache(maxsize=64)
+def _blob_by_id(root: Path, commit: str, path: str) -> Blob | None:
+    """What an id names never changes, and the plan is looked up in each commit several times."""
+    return _blob_at(Git(root), commit, path)
+
+
+def _blob_at(git: Git, commit: str, path: str) -> Blob | None:
     for entry in git.paths("ls-tree", "-z", "--full-tree", commit, "--", literal(path)):
         mode, _, stored = entry.partition("\t")[0].split()
         return Blob(mode, stored)
