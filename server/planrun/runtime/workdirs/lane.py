@@ -136,7 +136,9 @@ class LaneWorkdir(Workdir):
         lane_git.keep_history(self.ctx, files.tree, start.base, found, attempt_name(task))
         files.keep_left_out(found, builder=task if task.spec.shell else None)
         files.reset(saved)
-        files.sweep()
+        left = untracked.survey(self.git)
+        if not files.sweep(left) and start.packages == lane_packages.fingerprint(self.git, left):
+            return
         if start.packages and (
             removed := lane_packages.drop_unless(files.lane, self.git, start.packages)
         ):

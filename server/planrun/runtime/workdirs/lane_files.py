@@ -118,10 +118,10 @@ class LaneFiles:
             record.builders += [builder.key] if builder else []
             self.lane.save()
 
-    def sweep(self, found: untracked.Untracked | None = None) -> None:
+    def sweep(self, found: untracked.Untracked | None = None) -> bool:
         """Deletes the caches and untracked files that setup, `copy` and shell steps did not make.
 
-        The caller has kept whatever was somebody's work.
+        The caller has kept whatever was somebody's work. Says whether there were any.
         """
         found, placed = found or untracked.survey(self.git), self.record.placed
         litter = [*found.files, *found.repositories, *found.folders_of("cache")]
@@ -129,6 +129,7 @@ class LaneFiles:
         for path in litter:
             remove(self.path / path)
         prune(self.path, litter, placed)
+        return bool(litter)
 
     def gather_outputs(self, task: TaskRun) -> None:
         """Brings in what the tasks that this one follows built in other lanes."""
