@@ -33,6 +33,8 @@ def reader(root: Path) -> Callable[[str], str]:
 
 def ini_section(text: str, name: str) -> dict[str, str] | None:
     """None if the text has no such section, or cannot be read."""
+    if f"[{name}]" not in text:
+        return None
     parser = configparser.ConfigParser(interpolation=None, strict=False)
     try:
         parser.read_string(text)
