@@ -16,8 +16,8 @@ def listing(folder):
     [
         "touch config hooks/pre-commit objects/info/.hidden; mkdir -p objects/ab hooks/objects",
         "rm -r hooks objects/pack",
-        "rmdir hooks; touch hooks",
-        "rmdir hooks; ln -s ../outside hooks",
+        "rm -r hooks; touch hooks",
+        "rm -r hooks; ln -s ../outside hooks",
         "ln -s ../../outside objects/link",
         "chmod 500 hooks objects/info",
     ],

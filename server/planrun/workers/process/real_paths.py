@@ -13,9 +13,10 @@ class RealPaths:
         path = os.fspath(path)
         if path not in self._known:
             folder, name = os.path.split(path)
-            is_plain = name not in ("", ".", "..") and not os.path.islink(path)
-            real = os.path.join(self(folder), name) if is_plain else os.path.realpath(path)
-            self._known[path] = real
+            is_a_name = name not in ("", ".", "..")
+            entry = os.path.join(self(folder), name) if is_a_name else path
+            is_real = is_a_name and not os.path.islink(entry)
+            self._known[path] = entry if is_real else os.path.realpath(entry)
         return self._known[path]
 
 
