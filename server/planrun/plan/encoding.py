@@ -1,6 +1,7 @@
 """A file's bytes as text, and back to the very same bytes."""
 
 import codecs
+from contextlib import suppress
 from typing import NamedTuple
 
 from planrun.plan.limits import MAX_PLAN_BYTES
@@ -43,15 +44,11 @@ def as_utf8(text: str, errors: str = "replace") -> str:
 
 def decode(data: bytes) -> tuple[str, Encoding]:
     """The text, without its BOM and with its line ends untouched, and how to write it back."""
-    # Slow to load, and many commands read no file.
-    from ftfy import guess_bytes
-
     if len(data) > MAX_PLAN_BYTES:
         raise NotText("it is over the limit of 5 MB for a plan")
     bom = next(filter(data.startswith, _BOMS), b"")
     try:
-        # With no LF, ftfy would take a file of CRs for MacRoman. Two keep UTF-16's length even.
-        _, guess = guess_bytes(data + b"\n\n")
+        guess = _guess(data)
         # Its names for Unicode give no byte order, and one allows forms that cannot be written.
         codec = guess if guess == _WINDOWS_1252 else _BOMS.get(bom, "utf-8")
         text = data.removeprefix(bom).decode(codec)
@@ -63,3 +60,14 @@ def decode(data: bytes) -> tuple[str, Encoding]:
     if len(encoded) - len(encoded.translate(None, _CONTROL)) > max(2, len(text) // 20):
         raise NotText("it is full of control characters, so it looks binary")
     return text, Encoding(codec, bom)
+
+
+def _guess(data: bytes) -> str:
+    with suppress(UnicodeDecodeError):
+        data.decode()
+        return "utf-8"
+    # Slow to load, and nearly every file is UTF-8.
+    from ftfy import guess_bytes
+
+    # With no LF, ftfy would take a file of CRs for MacRoman. Two keep UTF-16's length even.
+    return guess_bytes(data + b"\n\n")[1]
