@@ -3,9 +3,11 @@
 import math
 import re
 
+from planrun.plan.late_regex import late_regex
+
 _SECONDS = {"ms": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0, "d": 86400.0}
 _NUMBER = r"[0-9]++(?:\.[0-9]++)?|\.[0-9]++"
-_PART = re.compile(rf"({_NUMBER}) *+(ms|s|m|h|d) *+")
+_PART = late_regex(rf"({_NUMBER}) *+(ms|s|m|h|d) *+")
 
 
 def parse_duration(text: str) -> float | None:

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from planrun.plan.dialects.common.task_words import TASK_HEADING
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, Heading, LineKind
 from planrun.plan.markdown.inline import unescape
 from planrun.plan.model import Diagnostic, Notes, Slot
@@ -12,7 +13,7 @@ HEADING = "## Execution Notes"
 CLOSED_ABOVE = "<!-- planrun closed the block above -->"
 """Marks a closing fence or tag that planrun added, so that it can be removed again."""
 
-_TITLE = re.compile(r"execution notes:?", re.IGNORECASE)
+_TITLE = late_regex(r"execution notes:?", re.IGNORECASE)
 
 
 def find_notes(document: Document) -> list[Notes]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
+from planrun.plan.late_regex import late_regex
+
 MAX_PLAN_BYTES = 5 * 1024 * 1024
 MAX_TASKS = 10_000
 MAX_LINES = 250_000
@@ -18,11 +20,11 @@ _TOO_MANY = f"The plan is over the limit of {MAX_TASKS:,} tasks. Split it into s
 
 # Some of the lines counted may be groups.
 _PLAINLY_TOO_MANY = 2 * MAX_TASKS
-_BLOCK = re.compile(r"^[ \t>]*+(?:[-+*#]|\d++[.)]|```|~~~)|(?<=[-+*] )[-+*] ", re.MULTILINE)
-_MAY_HIDE_TASKS = re.compile(r"```|~~~|^[ \t]*+<|(?i:execution notes)", re.MULTILINE)
-_SUBHEADING = re.compile(r"^[ \t]*+(?:##|--)", re.MULTILINE)
-_TASK_HEADING = re.compile(r"^#{2,6} Task \d++:", re.MULTILINE)
-_OUTERMOST_BOX = re.compile(r"^[-+*] \[[ xX]\] ", re.MULTILINE)
+_BLOCK = late_regex(r"^[ \t>]*+(?:[-+*#]|\d++[.)]|```|~~~)|(?<=[-+*] )[-+*] ", re.MULTILINE)
+_MAY_HIDE_TASKS = late_regex(r"```|~~~|^[ \t]*+<|(?i:execution notes)", re.MULTILINE)
+_SUBHEADING = late_regex(r"^[ \t]*+(?:##|--)", re.MULTILINE)
+_TASK_HEADING = late_regex(r"^#{2,6} Task \d++:", re.MULTILINE)
+_OUTERMOST_BOX = late_regex(r"^[-+*] \[[ xX]\] ", re.MULTILINE)
 
 
 class PastLimit(Exception):

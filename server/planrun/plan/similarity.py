@@ -1,8 +1,8 @@
 """Tells a corrected typo from different words. When in doubt, they are different."""
 
-import re
+from planrun.plan.late_regex import late_regex
 
-_WORD = re.compile(r"\w+")
+_WORD = late_regex(r"\w+")
 _LONGEST_WORD = 40
 
 

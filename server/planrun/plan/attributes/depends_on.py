@@ -5,11 +5,12 @@ import re
 from msgspec import Struct
 
 from planrun.plan.attributes.syntax import LabelledLine
+from planrun.plan.late_regex import late_regex
 from planrun.plan.model import Span
 
-_NONE = re.compile(r"\W*+(?:none|nothing|n/a)\b|[-–—]$", re.IGNORECASE)
-_REFERENCE = re.compile(r"(?i:(?:tasks?|steps?|phases?) ++)?#?(\w++(?>(?:[.-]\w++)*))")
-_BRACKETED = re.compile(r"`?\[([^\[\]]*+)\]`?(?: *+[(#–—.].*| ++- .*)?")
+_NONE = late_regex(r"\W*+(?:none|nothing|n/a)\b|[-–—]$", re.IGNORECASE)
+_REFERENCE = late_regex(r"(?i:(?:tasks?|steps?|phases?) ++)?#?(\w++(?>(?:[.-]\w++)*))")
+_BRACKETED = late_regex(r"`?\[([^\[\]]*+)\]`?(?: *+[(#–—.].*| ++- .*)?")
 
 
 class Reference(Struct, frozen=True):

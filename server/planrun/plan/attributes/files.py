@@ -3,16 +3,17 @@
 import re
 
 from planrun.plan.attributes.syntax import LabelledLine, read_labelled
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document
 from planrun.plan.markdown.inline import CODE_SPAN, leading_code
 from planrun.plan.markdown.lines import indentation
 
-_VERB = re.compile(r"[*_]*+([A-Za-z][A-Za-z /()]{0,30}+)[*_]*+:[*_]*+\s++")
-_ONLY_READ = re.compile(r"read|ref|see|verify|check|review|context|no change", re.IGNORECASE)
-_LINE_SUFFIX = re.compile(r"(?::~?L?\d|#L\d|::\w).*")
-_ASIDE = re.compile(r" (?:\(|#|[-–—] )")
-_COMMA = re.compile(r",(?![^{},]*+(?:,[^{},]*+){0,20}\})")
-_PATH_LIKE = re.compile(r"[/*]|\.\w")
+_VERB = late_regex(r"[*_]*+([A-Za-z][A-Za-z /()]{0,30}+)[*_]*+:[*_]*+\s++")
+_ONLY_READ = late_regex(r"read|ref|see|verify|check|review|context|no change", re.IGNORECASE)
+_LINE_SUFFIX = late_regex(r"(?::~?L?\d|#L\d|::\w).*")
+_ASIDE = late_regex(r" (?:\(|#|[-–—] )")
+_COMMA = late_regex(r",(?![^{},]*+(?:,[^{},]*+){0,20}\})")
+_PATH_LIKE = late_regex(r"[/*]|\.\w")
 
 
 def paths_in(value: str) -> list[str]:

@@ -4,12 +4,13 @@ import re
 
 from planrun.plan.attributes.syntax import AttributeValues
 from planrun.plan.attributes.table import ATTRIBUTES
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document
 from planrun.plan.model import Diagnostic, Edit
 
 _NAMES = "|".join(name for name in ATTRIBUTES if name not in ("dependsOn", "files"))
-_INLINE = re.compile(rf" \(({_NAMES}): ((?>(?:`[^`]*+`|\\.|[^()\\`])*))\)")
-_CODE_OR_ACTIVE = re.compile(r"`[^`]*+`|\\.|([()])")
+_INLINE = late_regex(rf" \(({_NAMES}): ((?>(?:`[^`]*+`|\\.|[^()\\`])*))\)")
+_CODE_OR_ACTIVE = late_regex(r"`[^`]*+`|\\.|([()])")
 
 
 def as_inline(attribute: str) -> str:

@@ -1,16 +1,16 @@
 """Splits a `key: value` line, and holds the attributes that were found in a task."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from planrun.plan.attributes.table import ATTRIBUTES
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.model import Diagnostic, Span
 
 _BY_KEY = {name.lower(): name for name in ATTRIBUTES}
 _JOINERS = str.maketrans("", "", " _-")
-_LINE = re.compile(
+_LINE = late_regex(
     r"(?P<prefix>[ \t]*+(?:[-+*][ \t]++)?)(?P<bold>\*\*|__|\*|_|)"
     r"(?P<key>[A-Za-z]{1,20}+(?:[ _-][A-Za-z]{1,20}+)?)"
     r"(?:(?P<early>(?P=bold))[ \t]*+[:：]|[ \t]*+[:：](?P<late>(?P=bold))?)(?!//)[ \t]*+"

@@ -10,15 +10,16 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import NamedTuple, get_args
 
 from planrun.plan.durations import parse_duration
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.inline import leading_code, unescape
 from planrun.plan.model import Role, TaskSpec
 
 NO_REASON = "no reason given"
 
-_ASIDE = re.compile(r"$|\.$|[(#–—]|-++ |<!--")
-_FIRST_WORD = re.compile(r"""[`*"']*+([A-Za-z]++)(?![\w/-])""")
-_NAME = re.compile(r"\w[\w.:/@+\[\]-]*+")
-_IDS = re.compile(r"\[[^\]]*+\]|(?i:task )?T?\d[\w.]*+(?>(?:, *+(?i:task )?T?\d[\w.]*+)*)")
+_ASIDE = late_regex(r"$|\.$|[(#–—]|-++ |<!--")
+_FIRST_WORD = late_regex(r"""[`*"']*+([A-Za-z]++)(?![\w/-])""")
+_NAME = late_regex(r"\w[\w.:/@+\[\]-]*+")
+_IDS = late_regex(r"\[[^\]]*+\]|(?i:task )?T?\d[\w.]*+(?>(?:, *+(?i:task )?T?\d[\w.]*+)*)")
 
 
 class Grammar(NamedTuple):
@@ -252,7 +253,7 @@ _STATUS = Attribute(
 TODO_KEYS: Mapping[str, Attribute] = {row.yaml_name or row.name: row for row in (_STATUS, *_ROWS)}
 """The keys that completion offers in a Cursor todo, whose `status` stands for a box."""
 
-_ANOTHER_ATTRIBUTE = re.compile(rf"\b(?:{'|'.join(ATTRIBUTES)})[*_]*+:", re.IGNORECASE)
+_ANOTHER_ATTRIBUTE = late_regex(rf"\b(?:{'|'.join(ATTRIBUTES)})[*_]*+:", re.IGNORECASE)
 
 
 def values_needing_adoption(spec: TaskSpec) -> tuple[object, ...]:

@@ -3,12 +3,13 @@
 import re
 
 from planrun.plan.dialects.outline import TaskOutline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, Item, LineKind
 from planrun.plan.markdown.lines import indentation
 from planrun.plan.model import Slot
 
 # A line of text just above would swallow indented code, a rule, HTML, or a list not starting at 1.
-_SAFE_BELOW_TEXT = re.compile(r" {0,3}(?:[-+*] ++\S|1[.)] ++\S|[^\W\d]|\*\*\w|#|```|~~~|>)")
+_SAFE_BELOW_TEXT = late_regex(r" {0,3}(?:[-+*] ++\S|1[.)] ++\S|[^\W\d]|\*\*\w|#|```|~~~|>)")
 
 
 def find_slot(document: Document, task: TaskOutline, first: tuple[int, str] | None) -> Slot:

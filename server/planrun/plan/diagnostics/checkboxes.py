@@ -11,14 +11,15 @@ from planrun.plan.dialects.common.captions import items_under
 from planrun.plan.dialects.common.headings import not_work_heading, plain_title
 from planrun.plan.dialects.common.manual_work import is_manual, is_manual_caption
 from planrun.plan.dialects.common.section_names import criteria_heading
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, Heading, Item, LineKind
 from planrun.plan.model import LEFT_TO_YOU, Box, Diagnostic, Edit, Fix, Group, Task
 
-_LIKE_A_TASK = re.compile(
+_LIKE_A_TASK = late_regex(
     r"\W*+(?:task|iteration)\b(?! (?:list|breakdown|summary|dependenc))", re.I
 )
 _UNSEEN = r"(?>(?:[\u200b-\u200f\u2060\ufeff]|\x1b\[[\d;]*+m)*)"
-_NEAR_BOX = re.compile(
+_NEAR_BOX = late_regex(
     rf"[ \t]*+(?P<written>{_UNSEEN}(?:(?P<marker>[-+*•–—]|[0-9]{{1,9}}[.)])[ \t]*+{_UNSEEN})?"
     r"(?:\[[ \t]++\]|［[ \u3000]*+］|☐)|[-+*]\[\])[ \t]++\S"
 )

@@ -6,11 +6,12 @@ from itertools import islice
 
 from planrun.plan.attributes.table import ATTRIBUTES
 from planrun.plan.encoding import Encoding, as_utf8
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.lines import bare_lines
 from planrun.plan.model import Diagnostic, Plan, Severity, Span
 
-_DAMAGED = re.compile("[\ufffd\x80-\x9f]")
-_NOT_ASCII = re.compile(r"[^\0-\x7f]++")
+_DAMAGED = late_regex("[\ufffd\x80-\x9f]")
+_NOT_ASCII = late_regex(r"[^\0-\x7f]++")
 _MAX_REPORTS = 20
 
 

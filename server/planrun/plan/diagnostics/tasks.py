@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from planrun.plan.attributes.insertion import insertion
 from planrun.plan.attributes.syntax import LabelledLine
 from planrun.plan.dialects.outline import TaskOutline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document
 from planrun.plan.model import Diagnostic, Edit, Fix, Task
 
@@ -57,23 +58,23 @@ def _needs_checkout(document: Document, task: Task, effect: str) -> Diagnostic:
     return Diagnostic(task.attribute_spans["shell"], "error", "needs-checkout", message, fixes)
 
 
-_TOKEN = re.compile(
+_TOKEN = late_regex(
     r"""\#[^\n]*+|(?P<separator>[;&|()`\n])|\d?[<>]++&?[ \t]*+[^\s;&|()]*+"""
     r"""|(?P<word>(?>(?:[^\s;&|()`<>'"\\]++|\\.|'[^']*+'?|"(?>(?:[^"\\]++|\\.)*)"?)+))""",
     re.DOTALL,
 )
-_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?[ \t]*+["'\\]?([A-Za-z_]\w*+)""")
-_BEFORE_PROGRAM = re.compile(
+_HERE_DOCUMENT = late_regex(r"""(?<!<)<<-?[ \t]*+["'\\]?([A-Za-z_]\w*+)""")
+_BEFORE_PROGRAM = late_regex(
     r"\w++=.*|-.*|\d++[smh]?|[!{]|if|then|elif|else|while|until|do"
     r"|sudo|env|command|exec|time|timeout|nohup|xargs",
     re.DOTALL,
 )
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
-_TAG_WITHOUT_CREATING = re.compile(
+_TAG_WITHOUT_CREATING = late_regex(
     r"-[ldv]|-n\d*|--(?:list|delete|verify|(?:no-)?contains|(?:no-)?merged|points-at)(?:=.*)?"
 )
 _CHECKOUT_OF_FILES = {"--", "-p", "--patch", "--ours", "--theirs"}
-_FILE_NAME = re.compile(r"^\.|\*|/$|\.[A-Za-z]{2,4}$")
+_FILE_NAME = late_regex(r"^\.|\*|/$|\.[A-Za-z]{2,4}$")
 
 
 def needs_checkout(script: str, depth: int = 0) -> str | None:

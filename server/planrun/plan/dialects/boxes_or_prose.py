@@ -25,13 +25,14 @@ from planrun.plan.dialects.described_work import (
     reads_as_a_plan,
 )
 from planrun.plan.dialects.outline import Outline, count_boxes, outside
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.model import LITERAL
 
 # Under these, boxes are steps. Under other headings each box is a task, and the heading its group.
 _HOLD_STEPS = ("steps", "phases", "stories", "series")
-_GROUP_WORD = re.compile(r"\W*+(?:chunk|milestone|stage|part|wave|sprint)\b", re.IGNORECASE)
-_TO_DOS = re.compile(r"to-?dos", re.IGNORECASE)
+_GROUP_WORD = late_regex(r"\W*+(?:chunk|milestone|stage|part|wave|sprint)\b", re.IGNORECASE)
+_TO_DOS = late_regex(r"to-?dos", re.IGNORECASE)
 
 
 def holds_the_boxes(document: Document, outline: Outline) -> bool:

@@ -17,14 +17,15 @@ from planrun.plan.dialects.common.section_names import (
     opens_with_an_order,
 )
 from planrun.plan.dialects.outline import Outline, TaskOutline, item_outline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document, Item
 from planrun.plan.markdown.inline import without_bold
 
-_STEPS = re.compile(r"^\W*+(?:implementation )?steps\W*+$", re.IGNORECASE)
-_SUMS_UP = re.compile(r"\b(?:order|approach|summary|overview)\W*+$", re.IGNORECASE)
-_VALIDATION = re.compile(r"validation commands", re.IGNORECASE)
-_LABEL = re.compile(
+_STEPS = late_regex(r"^\W*+(?:implementation )?steps\W*+$", re.IGNORECASE)
+_SUMS_UP = late_regex(r"\b(?:order|approach|summary|overview)\W*+$", re.IGNORECASE)
+_VALIDATION = late_regex(r"validation commands", re.IGNORECASE)
+_LABEL = late_regex(
     r"(?:(?i:task|step) (\d++(?>(?:\.\d++)*)[a-z]?)[:：.]"
     r"|(T\d++[a-z]?|\d++(?>(?:\.\d++)+)[a-z]?)[:：.]?"
     r"|(\d++)[.):])\s++(?:[-–—]\s++)?"

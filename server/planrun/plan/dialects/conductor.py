@@ -5,12 +5,13 @@ import re
 from planrun.plan.dialects.common import labelled_boxes
 from planrun.plan.dialects.common.labelled_boxes import BoxLabel
 from planrun.plan.dialects.outline import Outline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, Item
 from planrun.plan.markdown.inline import without_bold
 
-_OPENING = re.compile(r"task(?: (\d++(?>(?:\.\d++)*)))?[:：]\s*+", re.IGNORECASE)
+_OPENING = late_regex(r"task(?: (\d++(?>(?:\.\d++)*)))?[:：]\s*+", re.IGNORECASE)
 # Conductor appends the commit to a task that it has done, which must not change the task's id.
-_COMMIT = re.compile(r" [\[(`]?(?:commit:? )?(?=[a-f]*+\d)[0-9a-f]{7,40}+[\])`]?$")
+_COMMIT = late_regex(r" [\[(`]?(?:commit:? )?(?=[a-f]*+\d)[0-9a-f]{7,40}+[\])`]?$")
 
 
 def recognise(document: Document) -> Outline | None:

@@ -18,10 +18,11 @@ from planrun.plan.dialects.common.section_names import (
     sections_around,
 )
 from planrun.plan.dialects.outline import Outline, count_boxes, outside
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, LineKind
 
-_CALENDAR = re.compile(r"\b(?:timeline|schedule)\W*+$", re.IGNORECASE)
-_PLANS_OWN = re.compile(
+_CALENDAR = late_regex(r"\b(?:timeline|schedule)\W*+$", re.IGNORECASE)
+_PLANS_OWN = late_regex(
     r"\W*+(?:success criteria|verification plan|validation (?:loop|gates))\W*+", re.IGNORECASE
 )
 

@@ -3,17 +3,18 @@
 import re
 
 from planrun.plan.dialects.outline import Outline, TaskOutline, count_boxes, item_outline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document
 from planrun.plan.markdown.inline import without_bold
 
-_PROGRESS = re.compile(r"[\W\d]*+progress\W*+", re.IGNORECASE)
-_ITS_OTHER_SECTIONS = re.compile(
+_PROGRESS = late_regex(r"[\W\d]*+progress\W*+", re.IGNORECASE)
+_ITS_OTHER_SECTIONS = late_regex(
     r"[\W\d]*+(?:purpose / big picture|surprises|decision log|outcomes (?:&|and) retrospective"
     r"|context and orientation|plan of work|concrete steps|validation and acceptance|idempotence)",
     re.IGNORECASE,
 )
 # A box gains a time when it is worked on, which must not change its id.
-_STAMP = re.compile(r"[(\[]\d{4}-\d\d-\d\d[^()\[\]]{0,30}+[)\]][\s:–—-]*+")
+_STAMP = late_regex(r"[(\[]\d{4}-\d\d-\d\d[^()\[\]]{0,30}+[)\]][\s:–—-]*+")
 
 
 def recognise(document: Document) -> Outline | None:

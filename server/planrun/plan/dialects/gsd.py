@@ -12,14 +12,15 @@ from planrun.plan.dialects.common.entries import Title, entry_outline, text_of
 from planrun.plan.dialects.common.expected_failures import mark_test_first
 from planrun.plan.dialects.common.statuses import status_at
 from planrun.plan.dialects.outline import Outline, TaskOutline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document
 
-_OPENING = re.compile(r"\s*+<task(?:\s[^<>]*+)?(?:>|$)")
-_ITS_OWN = re.compile(r"<tasks>|<name>|<action>|\btype=")
-_NAME = re.compile(r"<(name|title|n)>\s*+(.*?)(?:(?<!\\)</\1>|$)")
-_CHECKPOINT = re.compile(r"""\b(?:type=["']?(?:checkpoint|manual|human)|gate=["']?blocking)""")
-_STATUS = re.compile(r"""\bstatus=["']([^"']*+)""")
+_OPENING = late_regex(r"\s*+<task(?:\s[^<>]*+)?(?:>|$)")
+_ITS_OWN = late_regex(r"<tasks>|<name>|<action>|\btype=")
+_NAME = late_regex(r"<(name|title|n)>\s*+(.*?)(?:(?<!\\)</\1>|$)")
+_CHECKPOINT = late_regex(r"""\b(?:type=["']?(?:checkpoint|manual|human)|gate=["']?blocking)""")
+_STATUS = late_regex(r"""\bstatus=["']([^"']*+)""")
 # What names a task that has no `<name>`, and the words to put before that.
 _SAYS_WHAT = {"decision": "Decide: ", "what-built": "Verify: ", "action": "", "how-to-verify": ""}
 

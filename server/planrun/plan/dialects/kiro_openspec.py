@@ -10,25 +10,26 @@ from planrun.plan.dialects.common.labelled_boxes import BoxLabel, TaskTree
 from planrun.plan.dialects.common.prose_references import Mentions
 from planrun.plan.dialects.kiro_waves import follow_waves, waves_fence
 from planrun.plan.dialects.outline import Outline, TaskOutline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.limits import check_dependency_count
 from planrun.plan.markdown.document import Document, Item, LineKind
 from planrun.plan.markdown.inline import without_bold
 
-_OPENING = re.compile(
+_OPENING = late_regex(
     r"(?:(?:task\s++)?(?P<dotted>T?\d++(?>(?:\.\d++)+)[a-z]?)(?P<star>\*)?(?:[:：]|\.?(?:\s|$))"
     r"|(?P<whole>\d++[a-z]?)\\?\.(?:\s|$))\s*+(?:[-–—]\s++)?",
     re.IGNORECASE,
 )
-_PARALLEL = re.compile(r"^[(\[]P[)\]] *+| \(P\)$", re.IGNORECASE)
-_KIROS_OWN = re.compile(r"[\s*+-]*+_(?:requirements?|depends|boundary|要件|需求)_?[:：]", re.I)
+_PARALLEL = late_regex(r"^[(\[]P[)\]] *+| \(P\)$", re.IGNORECASE)
+_KIROS_OWN = late_regex(r"[\s*+-]*+_(?:requirements?|depends|boundary|要件|需求)_?[:：]", re.I)
 _DEPENDS = Mentions(r"(?<![^\s(])[_*]++depends[_*]*+[:：]", r"\d++(?>(?:\.\d++)*)[a-z]?(?![^\W_])")
-_CHECKPOINT = re.compile(r"(?:final )?checkpoint\b\W*+", re.IGNORECASE)
-_STOCK_WORDS = re.compile(
+_CHECKPOINT = late_regex(r"(?:final )?checkpoint\b\W*+", re.IGNORECASE)
+_STOCK_WORDS = late_regex(
     r"\W*+(?:(?:ensure|verify|make sure)(?: that)? all (?:the )?tests (?:pass|are passing)\W*+)?"
     r"(?:(?:and )?ask the user if (?:any )?questions arise\W*+)?",
     re.IGNORECASE,
 )
-_ATTRIBUTE = re.compile(r"[\s*+-]*+(?:skip|check|dependsOn|confirm|timeout|retries):", re.I)
+_ATTRIBUTE = late_regex(r"[\s*+-]*+(?:skip|check|dependsOn|confirm|timeout|retries):", re.I)
 
 
 def recognise(document: Document) -> Outline | None:

@@ -16,11 +16,12 @@ from planrun.plan.dialects.outline import (
     drop_repeated_labels,
     heading_outline,
 )
+from planrun.plan.late_regex import late_regex
 from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document, Heading, LineKind
 from planrun.plan.markdown.inline import without_bold
 
-_IN_A_FENCE = re.compile(r" {0,2}(?:- )?(?=(?:\[[ xX]\] )?(?:~~)?[^\W\d]++[ _]\d)")
+_IN_A_FENCE = late_regex(r" {0,2}(?:- )?(?=(?:\[[ xX]\] )?(?:~~)?[^\W\d]++[ _]\d)")
 _HOLDS_TASKS = ("", "yaml", "yml", "text", "txt", "plaintext")
 
 

@@ -4,13 +4,14 @@ import re
 
 from planrun.plan.attributes.depends_on import Reference
 from planrun.plan.dialects.outline import TaskOutline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.checkboxes import inside
 from planrun.plan.markdown.document import Document
 from planrun.plan.model import Edit
 
-_ID = re.compile(r" ?🆔\ufe0f? *+([\w-]++)")
-_WAITS_FOR = re.compile(r" ?⛔\ufe0f? *+([\w-]++(?>(?:, *+[\w-]++)*))")
-_DATE = re.compile(r" ?[📅⏳🛫➕✅❌]\ufe0f? *+\d{4}-\d\d-\d\d")
+_ID = late_regex(r" ?🆔\ufe0f? *+([\w-]++)")
+_WAITS_FOR = late_regex(r" ?⛔\ufe0f? *+([\w-]++(?>(?:, *+[\w-]++)*))")
+_DATE = late_regex(r" ?[📅⏳🛫➕✅❌]\ufe0f? *+\d{4}-\d\d-\d\d")
 
 
 def read_signs(document: Document, tasks: list[TaskOutline]) -> None:

@@ -8,11 +8,12 @@ from planrun.plan.dialects.common.captions import items_under
 from planrun.plan.dialects.common.section_names import is_beside_work
 from planrun.plan.dialects.common.statuses import any_status, status_at
 from planrun.plan.dialects.outline import Outline, TaskOutline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.markdown.inline import without_bold
 
-_FIELD = re.compile(r"(\w++):[ \t]*+")
-_BACKLOG_ID = re.compile(r"(?!doc|decision|adr|rfc)[a-z]++-\d++(?>(?:\.\d++)*)", re.IGNORECASE)
+_FIELD = late_regex(r"(\w++):[ \t]*+")
+_BACKLOG_ID = late_regex(r"(?!doc|decision|adr|rfc)[a-z]++-\d++(?>(?:\.\d++)*)", re.IGNORECASE)
 _BACKLOG_KEYS = frozenset(["assignee", "labels", "created_date", "dependencies"])
 _MAX_TITLE = 100
 

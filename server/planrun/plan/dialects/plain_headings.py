@@ -19,22 +19,23 @@ from planrun.plan.dialects.outline import (
     drop_repeated_labels,
     heading_outline,
 )
+from planrun.plan.late_regex import late_regex
 from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document, Heading
 from planrun.plan.markdown.inline import without_bold
 
-_NUMBERED = re.compile(
+_NUMBERED = late_regex(
     r"[^\w`]*+(?:[xX]\] )?(\d{1,3}+(?>(?:\.\d{1,3}+)*)[a-z]?+)"
     r"(?:\\?[.):：、]\s*+|\s++[-–—]\s++|(?<=\.\d)\s++)(?=\S)"
 )
-_LISTS_CHANGES = re.compile(
+_LISTS_CHANGES = late_regex(
     r"\W*+(?:[\d.]++\s++)?(?:(?:\w++ )?(?:changes|modifications|fixes|tasks|steps)(?: required)?"
     r"|implementation(?: plan| order)?|files to (?:modify|change|create)(?:/\w++)?)\W*+(?:\(.*)?",
     re.IGNORECASE,
 )
-_NAMES_A_FILE = re.compile(r"\W*+(?:\w++\W++)?[\w./@-]*\w\.[a-z]{1,6}\b")
-_LINK = re.compile(r"\[([^\[\]]*+)\]\([^()]*+\)")
-_NO_CHANGE = re.compile(r"[-–—:(] ?(?:no changes?(?: needed)?|unchanged)\W*+$", re.IGNORECASE)
+_NAMES_A_FILE = late_regex(r"\W*+(?:\w++\W++)?[\w./@-]*\w\.[a-z]{1,6}\b")
+_LINK = late_regex(r"\[([^\[\]]*+)\]\([^()]*+\)")
+_NO_CHANGE = late_regex(r"[-–—:(] ?(?:no changes?(?: needed)?|unchanged)\W*+$", re.IGNORECASE)
 
 
 def recognise_numbered(document: Document) -> Outline | None:

@@ -23,11 +23,12 @@ from planrun.plan.dialects.outline import (
     drop_repeated_labels,
     heading_outline,
 )
+from planrun.plan.late_regex import late_regex
 from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document, Heading, LineKind
 from planrun.plan.markdown.inline import without_bold
 
-_STEP = re.compile(r"\W*+[^\W\d]++ (\d{1,4})\b")
+_STEP = late_regex(r"\W*+[^\W\d]++ (\d{1,4})\b")
 
 
 class Found(NamedTuple):

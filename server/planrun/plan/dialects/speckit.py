@@ -7,12 +7,13 @@ from planrun.plan.dialects.common.headings import group_heading
 from planrun.plan.dialects.common.labelled_boxes import BoxLabel
 from planrun.plan.dialects.common.prose_references import Mentions, paths_named
 from planrun.plan.dialects.outline import Outline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, Item
 from planrun.plan.markdown.inline import without_bold
 
 _ID = r"T(?:\d{2,}+(?>(?:\.\d++)*)|\d(?!\.\d))[a-z]?+"
 _TAG = r"\[(?:P|US ?\d++[a-z]?(?>(?:[,/+] ?US ?\d++)*))\]\s*+"
-_OPENING = re.compile(
+_OPENING = late_regex(
     rf"(?P<before>(?>(?:{_TAG})*))[\[`]?(?P<id>{_ID})[\]`]?(?:[:：.]\s*+|\s++|$)(?:[-–—]\s++)?"
     r"(?P<after>(?>(?:\[[^\[\]]{1,20}+\](?!\()\s*+)*))",
     re.IGNORECASE,

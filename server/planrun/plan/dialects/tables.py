@@ -11,26 +11,27 @@ from planrun.plan.dialects.common.headings import heading_groups
 from planrun.plan.dialects.common.section_names import content_at
 from planrun.plan.dialects.common.statuses import WAS, Status, any_status, status_at
 from planrun.plan.dialects.outline import Outline, TaskOutline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.markdown.inline import without_bold
 from planrun.plan.model import Box, Diagnostic
 
-_DELIMITER = re.compile(r"\s*+\|?(?>(?:\s*+:?-++:?\s*+\|)+)(?:\s*+:?-++:?)?\s*+")
-_CELL = re.compile(r"(?>(?:\\.?|[^|\\])*)")
-_ID = re.compile(r"(?:[A-Za-z]{1,8}[ -]?)?\d++(?>(?:[.-]\d++)*)[a-z]?")
-_TASK_ID = re.compile(r"(?:task[ -]?|T-?)\d", re.IGNORECASE)
-_TASK = re.compile(
+_DELIMITER = late_regex(r"\s*+\|?(?>(?:\s*+:?-++:?\s*+\|)+)(?:\s*+:?-++:?)?\s*+")
+_CELL = late_regex(r"(?>(?:\\.?|[^|\\])*)")
+_ID = late_regex(r"(?:[A-Za-z]{1,8}[ -]?)?\d++(?>(?:[.-]\d++)*)[a-z]?")
+_TASK_ID = late_regex(r"(?:task[ -]?|T-?)\d", re.IGNORECASE)
+_TASK = late_regex(
     r"tasks?(?: \w++)?|steps?|to.?do|action(?: item)?|work(?: item)?|story"
     r"|tarea|tarefa|tâche|aufgabe|задача|任务|任務|タスク|작업"
 )
-_TITLE = re.compile(
+_TITLE = late_regex(
     r"title|name|description|summary|what|change|item|descrip\w++|описание|内容|描述"
 )
-_STATUS = re.compile(r"status|state|progress|estado|statut|статус|状态|状態|ステータス|상태")
-_TICK = re.compile(r"(?:done|completed?|[✅✓✔☑]\ufe0f?)\??")
-_TOTAL = re.compile(r"(?:sub)?totals?\W*+", re.IGNORECASE)
-_A_PERSONS = re.compile(
+_STATUS = late_regex(r"status|state|progress|estado|statut|статус|状态|状態|ステータス|상태")
+_TICK = late_regex(r"(?:done|completed?|[✅✓✔☑]\ufe0f?)\??")
+_TOTAL = late_regex(r"(?:sub)?totals?\W*+", re.IGNORECASE)
+_A_PERSONS = late_regex(
     r"(?:owner|who|assignee|agent|type): \W*+(?:human|user|manual|me)\W*+", re.I
 )
 _MAX_COLUMNS = 50

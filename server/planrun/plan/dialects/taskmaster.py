@@ -1,6 +1,5 @@
 """Task Master: a file is one task, or its subtasks are, each with a status."""
 
-import re
 from itertools import zip_longest
 
 from msgspec.structs import replace
@@ -8,15 +7,16 @@ from msgspec.structs import replace
 from planrun.plan.dialects.common.statuses import Status, any_status
 from planrun.plan.dialects.one_task import whole_file
 from planrun.plan.dialects.outline import GroupOutline, Outline, TaskOutline, heading_outline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.limits import check_task_count
 from planrun.plan.markdown.document import Document, Heading
 
 # Its details are plain text, so a `#` comment in them is a heading to Markdown. Lines decide here.
-_ID = re.compile(r"# Task ID: *+(\S++)")
-_TITLE = re.compile(r"(?:# Title:|\*\*Title:\*\*) *+(.*)")
-_STATUS = re.compile(r"(?:# Status:|\*\*Status:\*\*) *+([\w-]++)")
-_SUBTASKS = re.compile(r"#{1,2} Subtasks:?\s*+")
-_SUBTASK = re.compile(r"## (\d++)\. (.*) \[([\w-]++)\]\s*+|### (\d++\.\d++)\.? (.*)")
+_ID = late_regex(r"# Task ID: *+(\S++)")
+_TITLE = late_regex(r"(?:# Title:|\*\*Title:\*\*) *+(.*)")
+_STATUS = late_regex(r"(?:# Status:|\*\*Status:\*\*) *+([\w-]++)")
+_SUBTASKS = late_regex(r"#{1,2} Subtasks:?\s*+")
+_SUBTASK = late_regex(r"## (\d++)\. (.*) \[([\w-]++)\]\s*+|### (\d++\.\d++)\.? (.*)")
 
 
 def recognise(document: Document) -> Outline | None:

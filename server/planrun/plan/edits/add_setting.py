@@ -1,13 +1,12 @@
 """The edits that write a key under `planrun:` in a plan's front matter."""
 
-import re
-
 from planrun.plan.front_matter import read_front_matter
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.markdown.lines import indentation
 from planrun.plan.model import Edit, Plan
 
-_VALUE = re.compile(r"""["']?\w++["']?[ \t]*+:([ \t]*+[^\s,}#]*+)""")
+_VALUE = late_regex(r"""["']?\w++["']?[ \t]*+:([ \t]*+[^\s,}#]*+)""")
 
 
 def with_front_matter(plan: Plan) -> Document:

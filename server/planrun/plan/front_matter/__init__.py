@@ -3,11 +3,12 @@
 import re
 
 from planrun.plan.front_matter.model import FrontMatter
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.checkboxes import BOX_LINE
 from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.model import Diagnostic
 
-_STRAY_KEY = re.compile(r"planrun:[ \t]*+(?:$|\{)")
+_STRAY_KEY = late_regex(r"planrun:[ \t]*+(?:$|\{)")
 
 
 def read_front_matter(document: Document) -> FrontMatter:

@@ -6,14 +6,15 @@ import yaml
 
 from planrun.plan.front_matter.model import FrontMatter
 from planrun.plan.front_matter.yaml_tree import YamlTree
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document
 from planrun.plan.model import Diagnostic, Severity
 
 _MAX_CHARACTERS = 100_000
 _MAX_VALUES = 10_000
 _MAX_DEPTH = 20
-_OUR_KEY = re.compile(r"""[ \t{]*+["']?planrun["']?[ \t]*+:""")
-_TODOS = re.compile(r"^todos:[ \t]*+\n\s*+-", re.MULTILINE)
+_OUR_KEY = late_regex(r"""[ \t{]*+["']?planrun["']?[ \t]*+:""")
+_TODOS = late_regex(r"^todos:[ \t]*+\n\s*+-", re.MULTILINE)
 _NEEDS_QUOTES = "This is not valid YAML, so other tools may refuse it. Put the text in quotes."
 
 

@@ -6,11 +6,12 @@ from itertools import accumulate
 
 import yaml
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document
 from planrun.plan.model import Span
 
 # Models write sentences after these keys with no quotes, colons and backticks included.
-_SENTENCE = re.compile(
+_SENTENCE = late_regex(
     r"""^( *+(?:- ++)?(?:name|overview|content): ++)([^\s"'|>].*+)""", re.MULTILINE
 )
 _QUOTES = ("'", '"')

@@ -6,21 +6,22 @@ from typing import Literal, NamedTuple
 
 from planrun.plan.attributes.syntax import read_labelled
 from planrun.plan.attributes.table import ATTRIBUTES, TODO_KEYS, Attribute
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import LineKind
 from planrun.plan.model import Plan, Span
 from planrun.plan.parse import Parsed, Parser
 from planrun.plan.tasks.build import TaskDraft
 
 _OPENING = r"[ \t]*+(?:[-+*][ \t]++)?(?:\*\*|__)?"
-_KEY = re.compile(rf"{_OPENING}([A-Za-z]*+)")
-_VALUE = re.compile(rf"{_OPENING}([A-Za-z]++)(?:\*\*|__)?:(?:\*\*|__)?[ \t]*+([\w.-]*+)")
-_IDS = re.compile(
+_KEY = late_regex(rf"{_OPENING}([A-Za-z]*+)")
+_VALUE = late_regex(rf"{_OPENING}([A-Za-z]++)(?:\*\*|__)?:(?:\*\*|__)?[ \t]*+([\w.-]*+)")
+_IDS = late_regex(
     rf"(?:^{_OPENING}(?:depends[ _-]?on|dependencies)[*_]*+:|\((?:depends on|after) |_depends_?:)"
     r"(?P<listed>[^\])]*?)(?P<typed>[\w.-]*+)$",
     re.IGNORECASE,
 )
-_LIST_ENTRY = re.compile(r"[ \t]++-[ \t]++([\w.-]*+)")
-_LISTS_IDS = re.compile(r"[ \t-]*+(?:dependencies|dependsOn):[ \t]*+")
+_LIST_ENTRY = late_regex(r"[ \t]++-[ \t]++([\w.-]*+)")
+_LISTS_IDS = late_regex(r"[ \t-]*+(?:dependencies|dependsOn):[ \t]*+")
 _LONGEST_LINE = 2000
 
 

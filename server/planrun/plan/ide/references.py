@@ -8,12 +8,13 @@ from planrun.errors import PlanrunError
 from planrun.plan.attributes.depends_on import Reference
 from planrun.plan.dialects.kiro_waves import waves_fence
 from planrun.plan.edits.patch import apply_edits
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import LineKind
 from planrun.plan.model import Edit, Plan, Span
 from planrun.plan.parse import Parsed, parse
 
-_IN_WAVES = re.compile(r'("id"\s*+:\s*+)?"?(\w++(?>(?:\.\w++)*))"?')
-_IN_PROSE = re.compile(r"(?<![\w/.])T\d++(?>(?:\.\d++)*)[a-z]?(?![\w/])")
+_IN_WAVES = late_regex(r'("id"\s*+:\s*+)?"?(\w++(?>(?:\.\w++)*))"?')
+_IN_PROSE = late_regex(r"(?<![\w/.])T\d++(?>(?:\.\d++)*)[a-z]?(?![\w/])")
 
 
 class Name(NamedTuple):
@@ -100,7 +101,7 @@ def _text_at(parsed: Parsed, span: Span) -> str:
     return parsed.skeleton.document.lines[span.line][span.column - bom : span.end_column - bom]
 
 
-_ID = re.compile(r"\w++(?>(?:[.-]\w++)*)")
+_ID = late_regex(r"\w++(?>(?:[.-]\w++)*)")
 _EXAMPLES = {"speckit": "`T014`", "cursor": "`add-toggle`", "kiro": "`2.1`", "openspec": "`2.1`"}
 
 

@@ -7,18 +7,19 @@ from typing import Any
 
 import pyromark
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.limits import MAX_NESTING, PastLimit
 from planrun.plan.markdown.checkboxes import read_item_text
 from planrun.plan.markdown.document import Document, Fence, Heading, Item, LineKind
 
 # Only blocks matter here. Masking all but ASCII makes byte offsets equal to character offsets and
 # keeps lone surrogates from the parser; masking link syntax keeps `[x]: y` from vanishing.
-_MASKED = re.compile(r"[^\n -~]|[\[\]&\\]")
-_MARKER = re.compile(r"[ \t>]*+([-+*]|[0-9]{1,9}[.)])[ \t]*+")
-_FENCE = re.compile(r"(`{3,}+|~{3,}+)(.*)")
-_ATX = re.compile(r"[ \t]*+#{1,6}(?:[ \t]++|$)")
-_LABELLED = re.compile(r"[A-Za-z _*-]++[:：]")
-_HTML_OPENER = re.compile(r"\s*+<(?:(pre|script|style|textarea)(?![^\s>])|(!--|\?|!(?=[a-z])))")
+_MASKED = late_regex(r"[^\n -~]|[\[\]&\\]")
+_MARKER = late_regex(r"[ \t>]*+([-+*]|[0-9]{1,9}[.)])[ \t]*+")
+_FENCE = late_regex(r"(`{3,}+|~{3,}+)(.*)")
+_ATX = late_regex(r"[ \t]*+#{1,6}(?:[ \t]++|$)")
+_LABELLED = late_regex(r"[A-Za-z _*-]++[:：]")
+_HTML_OPENER = late_regex(r"\s*+<(?:(pre|script|style|textarea)(?![^\s>])|(!--|\?|!(?=[a-z])))")
 _HTML_CLOSERS = {"!--": "-->", "?": "?>", "!": ">"}
 
 

@@ -1,19 +1,18 @@
 """Reads a list item's checkbox and opening words. It accepts more marks than GFM does."""
 
-import re
-
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, Item, LineKind
 from planrun.plan.model import Box, Diagnostic, Edit, Fix, Span
 
 _TICKED = frozenset("xX✅✔✓☑")
 _OPEN = frozenset(["", "-", "~", "/"])
 # `[P]` is spec-kit's legend and `[1]` a citation. With no space after it, only a plain box counts.
-_BOX = re.compile(
+_BOX = late_regex(
     r"\[(?P<mark> ?[^\]\[\dPp]?\ufe0f? ?)\](?P<star>\*?)(?=\s|$)|\[(?P<tight>[ xX])\](?![(\[:])"
 )
-_LABELLED = re.compile(r"[ \t]*+[*_]*+[A-Za-z][\w-]*+(?: [A-Za-z]++)?[*_]*+ *+[:：](?!//)")
+_LABELLED = late_regex(r"[ \t]*+[*_]*+[A-Za-z][\w-]*+(?: [A-Za-z]++)?[*_]*+ *+[:：](?!//)")
 
-BOX_LINE = re.compile(r"[ \t]*+(?:[-+*]|\d{1,9}[.)])[ \t]++\[[ xX]\]")
+BOX_LINE = late_regex(r"[ \t]*+(?:[-+*]|\d{1,9}[.)])[ \t]++\[[ xX]\]")
 """Matches a line that would have a checkbox if it stood outside code."""
 
 

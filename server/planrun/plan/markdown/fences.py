@@ -2,7 +2,9 @@
 
 import re
 
-_OPENING = re.compile(r"(?mi)^(`{3,}|~{3,})[ \t]*(?:markdown|md)[ \t]*$")
+from planrun.plan.late_regex import late_regex
+
+_OPENING = late_regex(r"(?mi)^(`{3,}|~{3,})[ \t]*(?:markdown|md)[ \t]*$")
 
 
 def fenced(text: str, language: str = "text") -> str:

@@ -1,6 +1,5 @@
 """Reads again only the blocks that an edit can have changed, and keeps the rest."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import compress, count
@@ -9,11 +8,12 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.limits import PastLimit
 from planrun.plan.markdown.blocks import end_sections, read_blocks
 from planrun.plan.markdown.document import Document, Fence, Heading, Item, LineKind
 
-_ATX = re.compile(r"#{1,6} ")
+_ATX = late_regex(r"#{1,6} ")
 _LINE = attrgetter("line")
 _Block = TypeVar("_Block", Heading, Fence, Item)
 

@@ -3,14 +3,16 @@
 import re
 import unicodedata
 
-CODE_SPAN = re.compile(r"(?<!`)(`{1,8}+)(?!`)(.+?)(?<!`)\1(?!`)")
+from planrun.plan.late_regex import late_regex
 
-_JOINER = re.compile(r" *+(?:[,;+]|, *+and|and)? *+(?=`)")
-_STRONG = re.compile(rf"{CODE_SPAN.pattern}|\*\*")
-_ACTIVE = re.compile(
+CODE_SPAN = late_regex(r"(?<!`)(`{1,8}+)(?!`)(.+?)(?<!`)\1(?!`)")
+
+_JOINER = late_regex(r" *+(?:[,;+]|, *+and|and)? *+(?=`)")
+_STRONG = late_regex(rf"{CODE_SPAN.pattern}|\*\*")
+_ACTIVE = late_regex(
     r"[\\`\[\]<@]|&(?=#?\w++;)|:(?=//)|(?<=www)\.|^[-+*_#>~=|]|(?<=\d)[.)](?= |$)", re.IGNORECASE
 )
-_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&#([0-9]{3,7});")
+_ESCAPED = late_regex(r"\\([!-/:-@\[-`{-~])|&#([0-9]{3,7});")
 _MAX_PLAIN_LENGTH = 2000
 
 

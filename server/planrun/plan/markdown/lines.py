@@ -2,9 +2,11 @@
 
 import re
 
+from planrun.plan.late_regex import late_regex
+
 BOM = "\ufeff"
 
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
+_LINE = late_regex(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 
 
 def split_lines(text: str) -> list[str]:

@@ -4,13 +4,12 @@ To CommonMark the first inner fence's end closes the outer one, and the rest of 
 as part of the plan. A nesting is taken as meant only if every fence in it finds its partner.
 """
 
-import re
-
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, LineKind
 
-_FENCE = re.compile(r"([ \t]*+(?:(?:[-+*]|\d{1,9}[.)])[ \t]++)?)(`{3,}+(?!.*`)|~{3,}+)(.*)")
+_FENCE = late_regex(r"([ \t]*+(?:(?:[-+*]|\d{1,9}[.)])[ \t]++)?)(`{3,}+(?!.*`)|~{3,}+)(.*)")
 _HOLDS_MARKDOWN = ("markdown", "md", "mdx")
-_LANGUAGE = re.compile(r"[\w+#.-]++")
+_LANGUAGE = late_regex(r"[\w+#.-]++")
 # An unbalanced nesting is followed to the end of the file, so their number is bounded.
 _MAX_UNBALANCED = 10
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.inline import CODE_SPAN
 
 COMMIT = (
@@ -12,20 +13,20 @@ COMMIT = (
 )
 """The verb, in the languages that plans are written in."""
 
-_MARKUP = re.compile(r"\*\*|</?[A-Za-z][\w-]*+(?: [\w-]++=[^<>]*+)?>")
-_LABELS = re.compile(
+_MARKUP = late_regex(r"\*\*|</?[A-Za-z][\w-]*+(?: [\w-]++=[^<>]*+)?>")
+_LABELS = late_regex(
     r"(?>(?:[\s>#*+|-]++|\[[^\]\n]{0,6}\]\*?|\(P\)|[A-Z]{0,5}-?\d++(?>(?:\.\d++)*)[a-z]?[.):]?(?=\s)"
     r"|[^\W\d]{1,12}+ ?\d++(?>(?:\.\d++)*)[a-z]?\w? ?[:：.)–—-]|(?i:(?:sub)?task|todo|content):"
     r"|[^\w\s`\"'(]++)*)"
 )
-_SENTENCE_END = re.compile(rf"{CODE_SPAN.pattern}|(?P<end>[.;!?] ++| \| |[。；])")
-_CLAUSE_END = re.compile(
+_SENTENCE_END = late_regex(rf"{CODE_SPAN.pattern}|(?P<end>[.;!?] ++| \| |[。；])")
+_CLAUSE_END = late_regex(
     rf"{CODE_SPAN.pattern}|\([^()]*+\)|\"[^\"]*+\""
     r"|(?P<end>,? (?:and then|and|then|finally|&|\+|→|y|e|i|et|und|и) |, |して|[并和と、，])",
     re.IGNORECASE,
 )
-_OPENER = re.compile(r"(?>(?:(?:then|finally|now|next|also|please|first),? )+)", re.IGNORECASE)
-_COMMIT = re.compile(COMMIT, re.IGNORECASE)
+_OPENER = late_regex(r"(?>(?:(?:then|finally|now|next|also|please|first),? )+)", re.IGNORECASE)
+_COMMIT = late_regex(COMMIT, re.IGNORECASE)
 _LONGEST = 1000
 
 

@@ -6,43 +6,44 @@ from collections.abc import Iterator
 from inspect import cleandoc
 from itertools import islice
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.model import TaskSpec
 from planrun.plan.prose.clauses import COMMIT, asks_to_commit, clauses, mentions, unlabelled
 from planrun.plan.prose.passages import Passage, passages
 
 _HERE = r"""<<-?[ ]*+['"\\]?(?P<end>\w++)['"]?[ \t]*+\n(?P<here>.*?)\n[ \t]*+(?P=end)\b"""
 _PIECE = r"""\$?'[^']*+'|"(?>(?:[^"\\]|\\.)*)"|\\[^\n]|[^\s;&|<>()`'"\\]"""
-_ARGUMENT = re.compile(
+_ARGUMENT = late_regex(
     rf"""(?>(?:[ \t]|\\\n)*)(?:(?:"\$\(cat[ ]*+)?{_HERE}(?:\s*+\)")?"""
     rf"""|(?P<word>(?!\#)(?>(?:{_PIECE})+)))""",
     re.DOTALL,
 )
-_PIECES = re.compile(_PIECE, re.DOTALL)
-GIT_COMMIT = re.compile(r"\bgit(?>(?: -[Cc] \S++)*) commit(?![\w-])")
-_MESSAGE_OPTION = re.compile(r"(?:-[asnqv]*+m|--message(?:=|$))(.*)", re.DOTALL)
-WRITTEN_FILE = re.compile(
+_PIECES = late_regex(_PIECE, re.DOTALL)
+GIT_COMMIT = late_regex(r"\bgit(?>(?: -[Cc] \S++)*) commit(?![\w-])")
+_MESSAGE_OPTION = late_regex(r"(?:-[asnqv]*+m|--message(?:=|$))(.*)", re.DOTALL)
+WRITTEN_FILE = late_regex(
     r"""(?m)^(?=[^\n]*?(?:>|\btee\b))[^\n<]*+<<-? *+['"]?(\w++)[^\n]*+(?s:.*?)(?:^[ \t]*+\1$|\Z)"""
 )
 """A here-document that goes into a file."""
-_LEADS_TO_A_COMMAND = re.compile(r"(?:run|execute)?\W*+(?:git add\b.*)?", re.IGNORECASE)
-_IS_A_TRIAL = re.compile(r"\b(?:should|must|verify|expect|fails?|reject|block|refus)", re.I)
+_LEADS_TO_A_COMMAND = late_regex(r"(?:run|execute)?\W*+(?:git add\b.*)?", re.IGNORECASE)
+_IS_A_TRIAL = late_regex(r"\b(?:should|must|verify|expect|fails?|reject|block|refus)", re.I)
 
-_LABEL = re.compile(
+_LABEL = late_regex(
     rf"(?:suggested |proposed |use (?:the )?)?{COMMIT}(?: (?:the |all |your )?(?:changes|work|it))?"
     r"(?P<named>(?: with| using)?(?: the| this)?(?: commit)?[ _-]?(?:message|msg|メッセージ|信息))?"
     r"(?: as| with)?\s*+[:：(–—-]?\s*+|(?P<alone>mensaje del? commit|message de commit) ?:\s*+",
     re.IGNORECASE,
 )
-_CLAUSE_START = re.compile(r"^|[.;,|] | (?:and|then) ")
-_QUOTED = re.compile(r"""(`++)(.+?)\1(?!`)|"(.+?)"|“(.+?)”|'(.+?)'(?!\w)|「(.+?)」""")
-_ELEMENT = re.compile(r"<(commit(?:[_-]message)?)>([^<]++)</\1>")
-_CONVENTIONAL = re.compile(r"[a-z]++(?:\([^)]*+\))?!?: \S")
-_A_RULE = re.compile(r"(?:must|should|use|follow|is|see|in|per)\b", re.IGNORECASE)
-_NO_MESSAGE = re.compile(
+_CLAUSE_START = late_regex(r"^|[.;,|] | (?:and|then) ")
+_QUOTED = late_regex(r"""(`++)(.+?)\1(?!`)|"(.+?)"|“(.+?)”|'(.+?)'(?!\w)|「(.+?)」""")
+_ELEMENT = late_regex(r"<(commit(?:[_-]message)?)>([^<]++)</\1>")
+_CONVENTIONAL = late_regex(r"[a-z]++(?:\([^)]*+\))?!?: \S")
+_A_RULE = late_regex(r"(?:must|should|use|follow|is|see|in|per)\b", re.IGNORECASE)
+_NO_MESSAGE = late_regex(
     r"(?:\w++(?:\([^)]*+\))?: *+)?(?:<.*>|\[[^\]]*+\]|\{.*\}|\$\S++|\$\(.*\)|\W*+)"
     r"|[0-9a-f]{7,40}|git .*|.*(?:\.\.\.|…)"
 )
-_ONLY_TESTS = re.compile(r"(?:test|wip)\b", re.IGNORECASE)
+_ONLY_TESTS = late_regex(r"(?:test|wip)\b", re.IGNORECASE)
 _MENTIONED = ("commit", "コミット", "提交", "коммит", "커밋")
 _MOST = 20
 _LONGEST_COMMAND = 8000

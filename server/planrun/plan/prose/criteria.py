@@ -3,15 +3,16 @@
 import re
 from collections import Counter
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.prose.clauses import unlabelled
 from planrun.plan.prose.passages import passages, section_end
 
-_HEADING = re.compile(
+_HEADING = late_regex(
     r"(?:(?:overall|final|global) )?(?:(?:success|acceptance|completion|exit) (?:criteria|metrics)"
     r"|definition of done|done when|validation (?:checklist|and acceptance)|acceptance)\W*+$",
     re.IGNORECASE,
 )
-_ELEMENT = re.compile(r"[ \t]*+<(success_criteria|verification)>")
+_ELEMENT = late_regex(r"[ \t]*+<(success_criteria|verification)>")
 
 
 def split_criteria(prose: str) -> tuple[str, str]:

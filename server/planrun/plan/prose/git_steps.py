@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.checkboxes import BOX_LINE
 from planrun.plan.model import Step, TaskSpec
 from planrun.plan.prose.clauses import COMMIT, clauses, mentions, sentences
@@ -12,7 +13,7 @@ from planrun.plan.prose.passages import passages
 _OF_COMMITS = ("commit", "comit", "confirmar", "コミット", "提交", "коммит", "커밋")
 _OF_PLANRUNS = (*_OF_COMMITS, "branch", "worktree", "boxes", "is plan", "the plan")
 _OF_PUSHES = ("push", "request", "publish", "プッシュ", "推送", "пуш", "gh pr", "glab mr")
-_A_REQUEST = re.compile(r" [PM]R\b", re.IGNORECASE)
+_A_REQUEST = late_regex(r" [PM]R\b", re.IGNORECASE)
 # A commit may also be a transaction's, a noun in a requirement, or a part of a larger step.
 _OF_THE_WORK = (
     r"(?>(?:\s*+(?:(?:the|all|your|these|this|both|two|three|it|everything|changes?|work|files?"
@@ -23,7 +24,7 @@ _OF_THE_WORK = (
     r"|\s*+with (?:\w++ ){0,3}message\b.*|\s*+(?:with|as) [`\"'].*"
     r"|\s*+message: .*|(?<=:) [a-z]++(?:\(.*?\))?: .*)?"
 )
-_PLANRUNS = re.compile(
+_PLANRUNS = late_regex(
     rf"{COMMIT}{_OF_THE_WORK}|(?:run:? )?`?git (?:add|commit)\b"
     rf"(?>(?:(?!&& *+(?!git (?:add|commit))).)*)"
     r"|(?:create|check ?out|switch to|set up|work (?:in|on)) (?:an? |the )?"
@@ -35,13 +36,13 @@ _PLANRUNS = re.compile(
     r"|(?:tick|check off) (?>(?:all |the )+)(?:check)?boxes",
     re.IGNORECASE,
 )
-_STAGES = re.compile(rf"(?:stage|git add){_OF_THE_WORK}|add", re.IGNORECASE)
-_COMMITS = re.compile(COMMIT, re.IGNORECASE)
-_BARE_PUSH = re.compile(
+_STAGES = late_regex(rf"(?:stage|git add){_OF_THE_WORK}|add", re.IGNORECASE)
+_COMMITS = late_regex(COMMIT, re.IGNORECASE)
+_BARE_PUSH = late_regex(
     r"(?:hacer |fazer )?push(?:en|er)?|プッシュ(?:する)?|推送|(?:за)?пуш\w*+", re.I
 )
 _ENDS_THERE = r"(?=$|:| *+[(`]| (?:to|for|against|with|on|from|via|into|as|using|upstream)\b)"
-_PUSHES = re.compile(
+_PUSHES = late_regex(
     r"(?:run:? )?`?(?:git push|gh pr create|glab mr create)\b"
     rf"|publish (?:\S++ ){{0,8}}?(?:commits?|branch|pr|pull request)(?: #\d++)?{_ENDS_THERE}"
     r"|(?:force[- ])?push (?>(?:(?:the|this|your|all|feature|release|new) )*)"
@@ -52,20 +53,20 @@ _PUSHES = re.compile(
     r"(?:$|/| branch| repo))",
     re.IGNORECASE,
 )
-_OPENS_A_REQUEST = re.compile(
+_OPENS_A_REQUEST = late_regex(
     r"(?:open|create|submit|raise|file|abrir|crear|criar|ouvrir|créer|создать) "
     r"(?>(?:(?:an?|the|new|draft|github|una?|une|el) )*)(?:[PM]R|(?:pull|merge)[ -]request)"
     + _ENDS_THERE,
     re.IGNORECASE,
 )
 # "Implement pull and push" is about the product.
-_DESCRIBES = re.compile(
+_DESCRIBES = late_regex(
     r"(?:implement|support|handle|add|write|document|test|mock|verify|ensure|when|if|on|allow"
     r"|make|let|the|it|users?|an?)\b",
     re.IGNORECASE,
 )
 _GIT_COMMANDS = ("git commit", "git push", "gh pr", "glab mr")
-PUSH_COMMAND = re.compile(
+PUSH_COMMAND = late_regex(
     r"(?m)(?:^|&&|;)[ \t$]*+(?:git push|gh pr create|glab mr create)\b(?!.*--dry-run)"
 )
 

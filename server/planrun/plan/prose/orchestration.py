@@ -6,6 +6,7 @@ Only wording that is surely that goes. Samples stay as they are, to the byte.
 import re
 from collections.abc import Iterator
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.checkboxes import BOX_LINE
 from planrun.plan.model import Step, TaskSpec
 from planrun.plan.prose.clauses import unlabelled
@@ -17,7 +18,7 @@ _FOR_A_PERSON = "(left for a person)"
 _PUSH_FOR_A_PERSON = "(any push or pull request is left for a person)"
 
 _PLAN = r"(?:this|the) (?:exec)?plan(?: file| document)?"
-_WHOLE_PASSAGE = re.compile(
+_WHOLE_PASSAGE = late_regex(
     r"for (?:agentic workers|claude|codex|agents?|ai agents?)\b.{0,200}"
     r"(?:sub-skill|superpowers:|executing-plans|subagent-driven)|required sub-skill\b"
     r"|plan complete and saved to\b|(?:two )?execution options:?$"
@@ -49,21 +50,21 @@ _SENTENCES = (
     r"(?:do all work|work) in an? (?:dedicated|isolated|separate|new) (?:git )?worktree\W*+$",
     r"after completion, create \S*summary\.md",
 )
-_SENTENCE = re.compile(
+_SENTENCE = late_regex(
     r"(?:(?:critical|important|(?:implementation )?note|required): )?"
     f"(?:{'|'.join(_SENTENCES)})",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s++(?=[A-Z*`])")
-_BULLET = re.compile(r"[ \t>]*+(?:[-*+] ++|\d++[.)] ++)?")
+_SENTENCE_END = late_regex(r"(?<=[.!?])\s++(?=[A-Z*`])")
+_BULLET = late_regex(r"[ \t>]*+(?:[-*+] ++|\d++[.)] ++)?")
 # A plain bullet that says "Commit the changes" may be what the product is to do.
-_A_STEP = re.compile(r"[ \t]*+(?:(?:[-*+]|\d++[.)]) ++)?(?:#|\*\*|[^\W\d]++ \d++[:.])")
-_ELEMENT = re.compile(r"[ \t]*+<(execution_context|resume-signal|output)>")
-_HAND_OFF = re.compile(r"execution (?:hand-?off|options|choice)$", re.IGNORECASE)
-_OF_ANOTHER_TOOL = re.compile(r"sub-?agent|executing-plans|superpowers", re.IGNORECASE)
-_BEFORE_A_COMMIT = re.compile(r"[ \t$]*+(?:git add [^;&|\n]*+(?:&&|;)\s*+)?")
-_AFTER_A_COMMIT = re.compile(r"[ \t]*+(?:(?:&&|;) *+git push[^;&|\n]*+)?(?:\n|\Z)")
-_ADDS_OR_PUSHES = re.compile(
+_A_STEP = late_regex(r"[ \t]*+(?:(?:[-*+]|\d++[.)]) ++)?(?:#|\*\*|[^\W\d]++ \d++[:.])")
+_ELEMENT = late_regex(r"[ \t]*+<(execution_context|resume-signal|output)>")
+_HAND_OFF = late_regex(r"execution (?:hand-?off|options|choice)$", re.IGNORECASE)
+_OF_ANOTHER_TOOL = late_regex(r"sub-?agent|executing-plans|superpowers", re.IGNORECASE)
+_BEFORE_A_COMMIT = late_regex(r"[ \t$]*+(?:git add [^;&|\n]*+(?:&&|;)\s*+)?")
+_AFTER_A_COMMIT = late_regex(r"[ \t]*+(?:(?:&&|;) *+git push[^;&|\n]*+)?(?:\n|\Z)")
+_ADDS_OR_PUSHES = late_regex(
     r"(?m)^[ \t$]*+git (?:add (?!-f|--force|--chmod)|push\b)(?>(?:\\\n|[^;&|\n])*)(?:\n|\Z)"
 )
 

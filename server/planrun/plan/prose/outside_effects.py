@@ -6,6 +6,7 @@ Only an order counts: "Deploy to staging", and not "Add a deploy script".
 import re
 from collections.abc import Iterator
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.inline import CODE_SPAN
 from planrun.plan.model import TaskSpec
 from planrun.plan.prose.clauses import mentions, sentences, unlabelled
@@ -91,21 +92,21 @@ _COMMANDS = {
         r"|kubectl apply\b|helm (?:install|upgrade)\b"
     ),
 }
-_ORDER = {effect: re.compile("|".join(forms), re.IGNORECASE) for effect, forms in _ORDERS.items()}
+_ORDER = {effect: late_regex("|".join(forms), re.IGNORECASE) for effect, forms in _ORDERS.items()}
 _COMMAND = {
-    effect: re.compile(rf"(?:^|&&|;)[ \t$]*+(?>(?:\w++=\S*+ )*)(?:npx |python3? -m )?(?:{form})")
+    effect: late_regex(rf"(?:^|&&|;)[ \t$]*+(?>(?:\w++=\S*+ )*)(?:npx |python3? -m )?(?:{form})")
     for effect, form in _COMMANDS.items()
 }
-_HARMLESS = re.compile(r"local|dry[- ]run|emulator|minikube|simulat|\bmock|\bfake|anvil", re.I)
+_HARMLESS = late_regex(r"local|dry[- ]run|emulator|minikube|simulat|\bmock|\bfake|anvil", re.I)
 # What follows such an opening is what the product is to do, or what is not to be done.
-_DESCRIBES = re.compile(
+_DESCRIBES = late_regex(
     r"(?:add|write|implement|document|describe|explain|support|allow|automate|update|configure|make"
     r"|do not|don't|never|when|if|on|the|it|this|an?|as an?|users?|should)\b"
     r"|.*\b(?:script|workflow|pipeline|job|button|command|that|which|how|can|will|to build)\b",
     re.IGNORECASE,
 )
-_RUNS = re.compile(r"(?:run|execute)\b|`", re.IGNORECASE)
-_BUILDS_THE_MEANS = re.compile(
+_RUNS = late_regex(r"(?:run|execute)\b|`", re.IGNORECASE)
+_BUILDS_THE_MEANS = late_regex(
     r"(?:add|write|implement|document|create|update|set ?up|configure|automate|fix)\b"
     r".*\b(?:scripts?|workflows?|pipelines?|ci|cd|jobs?|actions?|docs|documentation|guide|readme"
     r"|runbook|command|page|form|button|endpoint)\b",

@@ -8,31 +8,32 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.prose.clauses import asks_to_commit, unlabelled
 
-_FENCE = re.compile(r"[ \t>]*+(?:[-*+] ++|\d++[.)] ++)?(`{3,}+|~{3,}+)[ \t]*+([^`\s]*+)[^`]*+$")
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]")
-_OPENS = re.compile(
+_FENCE = late_regex(r"[ \t>]*+(?:[-*+] ++|\d++[.)] ++)?(`{3,}+|~{3,}+)[ \t]*+([^`\s]*+)[^`]*+$")
+_HEADING = late_regex(r" {0,3}(#{1,6})[ \t]")
+_OPENS = late_regex(
     r"[ \t>]*+(?:[-*+][ \t]|\d++[.)][ \t]|\*\*|</?[A-Za-z]|\||git |[\w-]++(?: \w++)?[:：])"
 )
-_ENDS = re.compile(r"[ \t]*+(?:\*\*[^*]++\*\*|</?[A-Za-z][^<>]*+>|[a-z]\w*+: .*+)[ \t]*+$")
+_ENDS = late_regex(r"[ \t]*+(?:\*\*[^*]++\*\*|</?[A-Za-z][^<>]*+>|[a-z]\w*+: .*+)[ \t]*+$")
 _SHELLS = {"", "bash", "sh", "shell", "zsh", "console", "powershell", "pwsh"}
-_SCRIPT = re.compile(r"(?m)^[ \t]*+(?:#!|\w++ *+\(\) *+\{|function |cd /tmp)|\bgit init\b|mktemp")
-_WRITES = re.compile(
+_SCRIPT = late_regex(r"(?m)^[ \t]*+(?:#!|\w++ *+\(\) *+\{|function |cd /tmp)|\bgit init\b|mktemp")
+_WRITES = late_regex(
     r"\b(?:creat|writ|rewrit|add|append|replac|updat|insert|put|edit|modif|chang|document|file\b)",
     re.IGNORECASE,
 )
-_SCRIPT_FILE = re.compile(r"\.(?:sh|bash|zsh|ps1)\b|\b(?:script|hook|Makefile)\b", re.IGNORECASE)
-_TEXT_FILE = re.compile(
+_SCRIPT_FILE = late_regex(r"\.(?:sh|bash|zsh|ps1)\b|\b(?:script|hook|Makefile)\b", re.IGNORECASE)
+_TEXT_FILE = late_regex(
     r"\.(?:mdx?|rst|txt|ya?ml)\b|\b(?:README|docs?|guide|section|following|this|header|text)\b",
     re.IGNORECASE,
 )
-_SHOWS = re.compile(
+_SHOWS = late_regex(
     r"^(?:test|try|verify|check|expect|output|usage|before|after:)|\bexamples?\b|\be\.g\."
     r"|\bshould\b|^\S++\.(?:sh|md)\W*+$",
     re.IGNORECASE,
 )
-_ADDED = re.compile(r"\bgit add ++([^\s.-]\S*+)")
+_ADDED = late_regex(r"\bgit add ++([^\s.-]\S*+)")
 _LONGEST_LEAD = 400
 
 

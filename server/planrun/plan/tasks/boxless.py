@@ -4,22 +4,22 @@ No box shows that such a task is done, so a wrong "same" would pass over work in
 number, its attributes, a typo and a box that repeats its title may differ.
 """
 
-import re
 from functools import lru_cache
 from hashlib import sha256
 from typing import NamedTuple
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.model import TaskSpec
 from planrun.plan.similarity import differ_by_typos, words
 
 # Commits hold digests of what these leave, so neither follows the table of attributes.
-_ATTRIBUTE = re.compile(
+_ATTRIBUTE = late_regex(
     r"[-+*\s_]*+(?:check|(?i:depends[ _-]?on)|files|risk|confirm|role|where|expect|skip|agent"
     r"|model|timeout|retries)[*_]*+:"
 )
-_BOX = re.compile(r"\s*+(?:[-+*]|\d++[.)])\s++\[.?\](.*)")
-_NUMBERED = re.compile(r"Task \d\S*")
-_TOKEN = re.compile(r"(?<![\w-])[-+]\d\w*+|\w++|[<>=!]=|[<>=%]|&&|\|\|")
+_BOX = late_regex(r"\s*+(?:[-+*]|\d++[.)])\s++\[.?\](.*)")
+_NUMBERED = late_regex(r"Task \d\S*")
+_TOKEN = late_regex(r"(?<![\w-])[-+]\d\w*+|\w++|[<>=!]=|[<>=%]|&&|\|\|")
 _LONGEST_LABEL = 30
 _LONGEST_SHORT_WORD = 6
 

@@ -1,14 +1,14 @@
 """A unique id for every task and group."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from planrun.plan.dialects.outline import GroupOutline, TaskOutline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.model import Diagnostic, Edit, Fix
 from planrun.plan.tasks.fingerprint import slug
 
-_NUMBERED = re.compile(r"(.{0,40}?)([0-9]{1,9})[a-z]?")
+_NUMBERED = late_regex(r"(.{0,40}?)([0-9]{1,9})[a-z]?")
 
 
 class Ids:

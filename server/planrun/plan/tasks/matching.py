@@ -8,15 +8,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.model import TaskSpec
 from planrun.plan.similarity import differ_by_typos, words
 
 # How far apart, among those still unmatched, a typo is looked for. It keeps the search linear.
 _WINDOW = 20
-_DEPENDS_ON = re.compile(r"^[-+* \t_]*+depends[ _-]?on\b.*", re.IGNORECASE | re.MULTILINE)
-_WAITS_FOR = re.compile(r"\((?:depends|dependencies|blocked by|requires|after)\b[^()]*+", re.I)
-_SPECKIT_ID = re.compile(r"\bT\d++[a-z]?\b")
-_STEP_NUMBER = re.compile(r"^\W*+(?:step \d[\w.]*+|\d++(?>(?:\.\d++)+))", re.IGNORECASE)
+_DEPENDS_ON = late_regex(r"^[-+* \t_]*+depends[ _-]?on\b.*", re.IGNORECASE | re.MULTILINE)
+_WAITS_FOR = late_regex(r"\((?:depends|dependencies|blocked by|requires|after)\b[^()]*+", re.I)
+_SPECKIT_ID = late_regex(r"\bT\d++[a-z]?\b")
+_STEP_NUMBER = late_regex(r"^\W*+(?:step \d[\w.]*+|\d++(?>(?:\.\d++)+))", re.IGNORECASE)
 
 
 class _Pairs:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Container, Iterator
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, Item, LineKind
 from planrun.plan.markdown.inline import CODE_SPAN, leading_code
 
-_HEADING = re.compile(r"\W*+validation commands\W*+", re.IGNORECASE)
-_NOT_SHELL = re.compile(r"text|json|ya?ml|toml|output|diff")
-_SPANS_LINES = re.compile(
+_HEADING = late_regex(r"\W*+validation commands\W*+", re.IGNORECASE)
+_NOT_SHELL = late_regex(r"text|json|ya?ml|toml|output|diff")
+_SPANS_LINES = late_regex(
     r"^(?:(?:cd|export|source|\.|set|if|for|while|case)\s|\w++=\S*+$)|<<|(?:&&|\|)$", re.MULTILINE
 )
 

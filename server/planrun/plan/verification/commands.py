@@ -5,16 +5,17 @@ import shlex
 from functools import lru_cache
 from typing import NamedTuple
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.verification.programs import SEARCHES, Use, use_of
 
 _MAX_LENGTH = 1000
-_TOKEN = re.compile(
+_TOKEN = late_regex(
     r"""\ *+(?:(?:2>&1|[12&]?>\ ?/dev/null)(?![^\ ;|&])|(?P<operator>&&|\|\|?|;)|\#.*+
     |(?P<word>(?>(?:[^\s'"|&;<>(){}`$\\]|\\.|'[^']*+'|"(?>(?:[^"`$\\]|\\.|\$(?=["|\\]))*)")+)))""",
     re.VERBOSE,
 )
-_QUOTED = re.compile(r"""'[^']*+'|"[^"]*+\"""")
-_PLACEHOLDER = re.compile(
+_QUOTED = late_regex(r"""'[^']*+'|"[^"]*+\"""")
+_PLACEHOLDER = late_regex(
     r"<[\w ./|-]++>|(?<!\$)\{\{?[\w -]++\}|(?<!\S)\[[a-zA-Z][\w ./-]*+\]|(?<!/)\.\.\.|…|path/to/"
     r"|\b(?:YOUR|your)[-_]|\b(?:XXX?|xxx)\b"
 )

@@ -2,37 +2,38 @@
 
 import re
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.inline import CODE_SPAN
 from planrun.plan.verification.commands import searches
 
-_NOT_MEANT = re.compile(
+_NOT_MEANT = late_regex(
     r"\b(?:no|0|zero|without|not|never|fix(?: any| all)?)(?: [\w/-]++){0,3}? "
     r"(?:fail\w*+|errors?)(?:(?:,| or| and) (?:fail\w*+|errors?))?"
     r"|\b(?:if|previously|formerly|was|were)\b[^.;]*+|\bfail\w*+[:=] ?0",
     re.IGNORECASE,
 )
-_FAILS = re.compile(
+_FAILS = late_regex(
     r"\b(?:fail(?:s|ed|ing|ures?)?|(?-i:RED)|(?:is|are|be|goes) red|non-?zero|falla\w*+|falha\w*+"
     r"|échou\w*+|fehlschl\w*+|(?:exits?|returns?)(?: with)?(?: code| status)?:? [1-9]\d?\b)\b"
     r"|(?:\bnot|n't) (?:yet )?(?:pass|compile|build)\b|失败|失敗|пада",
     re.IGNORECASE,
 )
-_ERRS = re.compile(
+_ERRS = late_regex(
     r"errors?\b|exception\b|\b(?:red|undefined|panics?|cannot find|no such)\b"
     r"|\bnot (?:defined|found)\b",
     re.IGNORECASE,
 )
-_PASSES = re.compile(
+_PASSES = late_regex(
     r"\W*+(?:(?:all|\d++) (?:\w++ ){0,3}?)?(?:pass|ok\b|green|succe)", re.IGNORECASE
 )
-_SOME_FAIL = re.compile(r"\b(?:except|but|still|[1-9]\d*+) (?:\S++ ){0,4}?fail", re.IGNORECASE)
-_FINDS_NOTHING = re.compile(
+_SOME_FAIL = late_regex(r"\b(?:except|but|still|[1-9]\d*+) (?:\S++ ){0,4}?fail", re.IGNORECASE)
+_FINDS_NOTHING = late_regex(
     r"\b(?:no|not|none|nothing|empty|zero|0(?!\.)|absent|gone|removed|deleted|only|without)\b|n't\b",
     re.IGNORECASE,
 )
-_IS_UNLIKE = re.compile(r"(?:\bnot|n't|\bno longer) exists?\b|\bshows? the diff", re.IGNORECASE)
-_EXITS_0 = re.compile(r"\bexits?(?: with)?(?: code| status)?:? 0", re.IGNORECASE)
-_NOT_ALWAYS = re.compile(
+_IS_UNLIKE = late_regex(r"(?:\bnot|n't|\bno longer) exists?\b|\bshows? the diff", re.IGNORECASE)
+_EXITS_0 = late_regex(r"\bexits?(?: with)?(?: code| status)?:? 0", re.IGNORECASE)
+_NOT_ALWAYS = late_regex(
     r"\b(?:do not|don't|never|no need to) (?:run|use)\b|\boptional(?:ly)?\b|\bmanual(?:ly)?\b"
     r"|\bif (?:\w++ ){0,3}?(?:installed|available|present|applicable|configured|needed)\b",
     re.IGNORECASE,

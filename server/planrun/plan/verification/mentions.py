@@ -7,6 +7,7 @@ import html
 import re
 from typing import NamedTuple
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.inline import without_bold
 from planrun.plan.verification.commands import has_placeholder, use_of_command
 from planrun.plan.verification.expectations import must_pass
@@ -14,28 +15,28 @@ from planrun.plan.verification.programs import Use
 from planrun.plan.verification.sections import Sections, is_closed, verification_named
 from planrun.plan.verification.snippets import Snippet, in_script, in_sentence
 
-_START = re.compile(r"(\s*+)((?:[-+*]|\d{1,9}[.)])\s++)?(?:\[.\]\*?\s++)?")
-_FENCE = re.compile(r"(`{3,}+|~{3,}+)\s*+([\w-]*+)[^`]*+$")
+_START = late_regex(r"(\s*+)((?:[-+*]|\d{1,9}[.)])\s++)?(?:\[.\]\*?\s++)?")
+_FENCE = late_regex(r"(`{3,}+|~{3,}+)\s*+([\w-]*+)[^`]*+$")
 _SHELL = ("", "bash", "sh", "shell", "zsh", "console")
-_HEADING = re.compile(r"(#{1,6}) ++(.*)")
-_LABEL = re.compile(r"([^:：`]{1,60}+)[:：]\s*+(.*)")
-_STEP = re.compile(r"(?:step|paso|task) ?[\d.]++\w?\W++|T\d++ (?>(?:\[\w++\] )*)|[\d.]++ ", re.I)
-_RUN = re.compile(
+_HEADING = late_regex(r"(#{1,6}) ++(.*)")
+_LABEL = late_regex(r"([^:：`]{1,60}+)[:：]\s*+(.*)")
+_STEP = late_regex(r"(?:step|paso|task) ?[\d.]++\w?\W++|T\d++ (?>(?:\[\w++\] )*)|[\d.]++ ", re.I)
+_RUN = late_regex(
     r"(?:re-?)?run\b|verify\b|validate\b|confirm\b|ejecut|executa|运行|実行|запуст", re.IGNORECASE
 )
-_EXPECTED = re.compile(
+_EXPECTED = late_regex(
     r"(?:expect(?:ed|s)?(?: \w++)?|(?:resultado )?esperado|预期|期望|期待\w*+|ожида\w++)"
     r"(?: \([^)]*+\))?[:：]\s*+(.*)",
     re.IGNORECASE,
 )
-_PREDICTS = re.compile(r"(?:it|this|they|you|the tests?) (?:should|will|must) ", re.IGNORECASE)
-_TAG = re.compile(
+_PREDICTS = late_regex(r"(?:it|this|they|you|the tests?) (?:should|will|must) ", re.IGNORECASE)
+_TAG = late_regex(
     r"<(/?)(verify|automated|verification|success_criteria|acceptance_criteria"
     r"|manual|human-check|how-to-verify)>|(<!--|-->)"
 )
 _CLOSED_TAGS = {"manual", "human-check", "how-to-verify", "<!--"}
 _LONGEST_LINE, _MOST_MENTIONS = 4000, 200
-_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{2,3});")
+_ENTITY = late_regex(r"&(?:amp|lt|gt|quot|apos|#\d{2,3});")
 
 
 class Mention(NamedTuple):

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from planrun.plan.dialects.outline import TaskOutline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document
 from planrun.plan.model import Diagnostic, StatedCheck, Task, TaskSpec
 from planrun.plan.verification.commands import split
@@ -18,17 +19,17 @@ _CUES = (
     *("done", "gates", "ejecut", "executa", "vérif", "运行", "验证", "実行", "検証", "запуст"),
     "провер",
 )
-_WRITES_RED_TESTS = re.compile(
+_WRITES_RED_TESTS = late_regex(
     r"\b(?:write|add|create)\b.{0,40}?\bfailing\b|(?-i:\bRED\b)(?!.*green)", re.IGNORECASE
 )
-_ALSO_MENDS = re.compile(r"\b(?:then|and) (?:implement|fix|make)\b", re.IGNORECASE)
-_ENDS_RED = re.compile(r"<done>[^<]{0,200}?\btests?\b[^<.]{0,30}? fail\b(?! (?:with|when|if|on)\b)")
-_UNDOES = re.compile(
+_ALSO_MENDS = late_regex(r"\b(?:then|and) (?:implement|fix|make)\b", re.IGNORECASE)
+_ENDS_RED = late_regex(r"<done>[^<]{0,200}?\btests?\b[^<.]{0,30}? fail\b(?! (?:with|when|if|on)\b)")
+_UNDOES = late_regex(
     r"\W*+(?:\d++\W++)?(?:step \d++\W++)?(?:then |now |finally,? )?(?:run\W++)?"
     r"(?:remove|delete|rename|move|replace|revert|restore|undo|clean ?up|rm|mv|git (?:rm|mv))\b",
     re.IGNORECASE,
 )
-_STEP = re.compile(r"\s*+(?:[-+*] \[ \]|\d++[.)] |\W*+step \d)", re.IGNORECASE)
+_STEP = late_regex(r"\s*+(?:[-+*] \[ \]|\d++[.)] |\W*+step \d)", re.IGNORECASE)
 _MOST_CHECKS = 20
 
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from enum import IntEnum
 from itertools import pairwise
 
+from planrun.plan.late_regex import late_regex
+
 
 class Use(IntEnum):
     """What a command is good for. A chain of commands has the highest use among its parts."""
@@ -63,7 +65,7 @@ _SUBCOMMANDS = {
     "manage.py": "test|check",
     "artisan": "test",
 }
-_LAUNCHER = re.compile(
+_LAUNCHER = late_regex(
     r"(npx( --no-install)?|bunx|(pnpm|yarn|bundle) exec|(uv|poetry|pipenv|pdm|hatch) run"
     r"( --(frozen|locked|no-sync|all-extras|dev|(extra|group|project|directory) \S+))*"
     r"|(python[\d.]*|coverage run) -m|timeout \d+[sm]?|time|env) "
@@ -71,24 +73,24 @@ _LAUNCHER = re.compile(
 _PACKAGE_MANAGERS = _names("npm pnpm yarn bun composer turbo")
 _TASK_RUNNERS = _names("make just task rake mvn mvnw gradle gradlew")
 _TAKES_A_VALUE = _names("-C -w -F -f -pl --prefix --filter --workspace --cwd --dir --tests")
-_INTERPRETER = re.compile(r"(ba|z|da)?sh|python[\d.]*|node|tsx|ruby|php")
-_CHECKING = re.compile(
+_INTERPRETER = late_regex(r"(ba|z|da)?sh|python[\d.]*|node|tsx|ruby|php")
+_CHECKING = late_regex(
     r"(:?[\w-]+:(?=[a-z]+$)|(run|ci|unit|e2e|integration|smoke|docs|go|py|js|ts|type|fmt)[-_:.])?"
     r"(tests?|spec|lint|(type-?)?checks?|tsc|vet|verify|validate|build|compile)(?![a-z])"
 )
-_TEST_SCRIPT = re.compile(
+_TEST_SCRIPT = late_regex(
     r"((run[-_]?)?(all[-_])?(tests?|checks?|lint(er)?)([-_].*)?|.*[-_.](tests?|spec))"
     r"\.(sh|bash|py|[cm]?[jt]s|rb|php)"
 )
-_ACTING = re.compile(
+_ACTING = late_regex(
     r"(^|[-_:.])(fix|write|watch|dev|serve|start|ui|debug|open|update|deploy|publish|release|push"
     r"|upload|install|setup|prep|prepare|generate|seed|reset|migrate|docker|image|live|prod"
     r"|production|staging|drop|purge|delete|remove|clean(up)?|(tear)?down|send|repair|regen\w*"
     r"|(format|fmt)(?![-_:.]check))(?![a-z])",
     re.IGNORECASE,
 )
-_ACTING_VALUE = re.compile(r"-.*(deploy|publish|upload|regen|purge)", re.IGNORECASE)
-_ACTING_OPTION = re.compile(
+_ACTING_VALUE = late_regex(r"-.*(deploy|publish|upload|regen|purge)", re.IGNORECASE)
+_ACTING_OPTION = late_regex(
     r"--?(fix(?!tures)|write|apply|watch(?!\w*=false)|looponfail|continuous|serve|ui$|open|headed"
     r"|i?pdb|debug|inspect|interactive|init$|install|update|snapshot-update|bless|auto-?correct"
     r"|auto-gen|add-noqa|in-place|exec|toolexec|fuzz|pre$|pre=|hostname-bin|output(=|$)|basetemp"
@@ -111,12 +113,12 @@ _ACTING_LETTERS = {
     "tail": "--follow",
     "file": "-C",
 }
-_FIND_ACTS = re.compile(r"-(delete|exec|ok|fprint|fls)")
-_SAFE_VARIABLE = re.compile(
+_FIND_ACTS = late_regex(r"-(delete|exec|ok|fprint|fls)")
+_SAFE_VARIABLE = late_regex(
     r"(CI|TZ|LANG|LC_ALL|NO_COLOR|FORCE_COLOR|PYTHONPATH|CGO_ENABLED|GOOS|GOARCH|RUST_LOG"
     r"|RUST_BACKTRACE|DJANGO_SETTINGS_MODULE|QT_QPA_PLATFORM)=.*|\w+_ENV=test"
 )
-_ACTIVATES = re.compile(r"(source|\.) \S*venv/bin/activate")
+_ACTIVATES = late_regex(r"(source|\.) \S*venv/bin/activate")
 
 
 def use_of(words: Sequence[str]) -> Use:

@@ -1,9 +1,10 @@
 """Follows which headings and labels a line stands under: a verification's, or a person's."""
 
-import re
 from typing import NamedTuple
 
-_VERIFICATION = re.compile(
+from planrun.plan.late_regex import late_regex
+
+_VERIFICATION = late_regex(
     r"(?>(?:(?:final|automated|automatic|overall|end-to-end|post-implementation|build|plan) )*)"
     r"(?:verification|verify|validation|validate|testing|tests?|checks|how to (?:test|verify)"
     r"|(?:success|acceptance|exit|completion) criteria|acceptance|definition of done|quality gates"
@@ -13,10 +14,10 @@ _VERIFICATION = re.compile(
     r"|(?:and|&) \w++))*)"
     r"|automated"
 )
-_NOT_FOR_A_RUN = re.compile(
+_NOT_FOR_A_RUN = late_regex(
     r"\b(?:manual(?:ly)?|human|optional|future|out of scope|examples?|troubleshooting|rollback)\b"
 )
-_DECORATION = re.compile(r"^\W*+(?:(?:step|phase) )?[\d.]*+\W*+|\([^()]*+\)|[*_`]|(?<=\w)\W++$")
+_DECORATION = late_regex(r"^\W*+(?:(?:step|phase) )?[\d.]*+\W*+|\([^()]*+\)|[*_`]|(?<=\w)\W++$")
 _LABEL_RANK = 10
 
 

@@ -5,29 +5,30 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.inline import CODE_SPAN
 from planrun.plan.verification.commands import use_of_command
 from planrun.plan.verification.programs import Use
 
-_PROGRAM = re.compile(
+_PROGRAM = late_regex(
     r"\.{1,2}/\S++(?<!\.md)(?<!\.json)(?:\s|$)|(?:cd|curl|docker|docker-compose|kubectl|psql|sqlite3"
     r"|python[\d.]*+|node|bash|sh|ruby|php|npm|npx|pnpm|yarn|bun|deno|uv|poetry|make|just|go|cargo"
     r"|dotnet|java|mvn|gradle|test|grep|ruff|eslint) "
 )
-_ANY_PROGRAM = re.compile(r"[A-Z_]++=\S++ |[a-z./~][\w./~-]*+(?: [^=]|$)")
-_PROSE = re.compile(
+_ANY_PROGRAM = late_regex(r"[A-Z_]++=\S++ |[a-z./~][\w./~-]*+(?: [^=]|$)")
+_PROSE = late_regex(
     r" (?:[-–—→]|->|and|or|to|with|without|for|in|on|the|that|is|are|all|should|must|still"
     r"|pass(?:es)?|fails?|succeeds?|shows?|returns?|exits?|runs|reports|prints|compiles|completes"
     r"|works|finds|has|clean(?:ly)?|green|\(\w.*)(?=[ .,]|$)|[.,:](?= )(?<=\w.)|(?<=\w)\.$"
 )
-_SENTENCE = re.compile(r"(?:[a-z]++ ){3}[a-z]++$")
-_QUOTED = re.compile(r"""'[^']*+'|"[^"]*+\"""")
-_LEADS_IN = re.compile(r"(?:^|:|\b(?:run|and|then|with|via)|,)\W*+$", re.IGNORECASE)
-_EXPECTED = re.compile(r"#\W*+(?:expect\w*+|should)\b", re.IGNORECASE)
-_OPENS = re.compile(r"(?:if|for|while|until|case)\s|.*[{(]$")
-_CLOSES = re.compile(r"(?:^|; *+)(?:fi|done|esac|[})])(?!\w)")
-_HEREDOC = re.compile(r"""<<-?\s*+['"]?(\w++)""")
-_WHOLE_QUOTES = re.compile(
+_SENTENCE = late_regex(r"(?:[a-z]++ ){3}[a-z]++$")
+_QUOTED = late_regex(r"""'[^']*+'|"[^"]*+\"""")
+_LEADS_IN = late_regex(r"(?:^|:|\b(?:run|and|then|with|via)|,)\W*+$", re.IGNORECASE)
+_EXPECTED = late_regex(r"#\W*+(?:expect\w*+|should)\b", re.IGNORECASE)
+_OPENS = late_regex(r"(?:if|for|while|until|case)\s|.*[{(]$")
+_CLOSES = late_regex(r"(?:^|; *+)(?:fi|done|esac|[})])(?!\w)")
+_HEREDOC = late_regex(r"""<<-?\s*+['"]?(\w++)""")
+_WHOLE_QUOTES = late_regex(
     r"""(?>(?:[^'"\\#]|(?<=\S)#|\\.|'[^']*+'|"(?>(?:[^"\\]|\\.)*)")*)""", re.S
 )
 _LONGEST_STATEMENT, _LONGEST_SENTENCE = 60, 2000

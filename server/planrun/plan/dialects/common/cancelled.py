@@ -4,29 +4,30 @@ import re
 from collections.abc import Sequence
 
 from planrun.plan.dialects.common.statuses import CANCELLED
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.checkboxes import inside
 from planrun.plan.markdown.document import Document, Item
 from planrun.plan.model import Edit, Span
 
 _REASON = rf"{CANCELLED}|n/a|removed|moved|done|skip|not |no longer|already|duplicate|out of scope"
 # `~~Use Redis~~ Use SQLite` is a correction, and still work.
-_STRUCK = re.compile(
+_STRUCK = late_regex(
     rf"(?:[^\w~]*+[\d.]*+[^\w~]*+|\W*+[^\W\d]{{1,12}}[ -]?\d[\w.]*+[^\w~]*+)"
     r"(?P<open>~~)(?=[^\s~]).{1,2000}?(?P<close>~~)[*_]*+"
     rf"(?=\s*+(?:$|[(\[❌.;,]|[-–—:]++\s)(?!\W*+use\b|.*\binstead\b)|\W*+(?:{_REASON}))",
     re.IGNORECASE,
 )
-_IN_WORDS = re.compile(
+_IN_WORDS = late_regex(
     rf"(?<![\s*_])\s*+[*_]*+[(\[](?:{CANCELLED})(?:\s*+[:;–—-][^()\[\]]*+)?[)\]][*_]*+(?=\s*+$)"
     rf"|(?<!\s)\s++[-–—]++\s++[*_]*+(?:{CANCELLED})[*_.]*+(?=\s*+$)"
     rf"|(?<!\s)\s*+❌ ?\d{{4}}-\d\d-\d\d",
     re.IGNORECASE,
 )
-_OPENS_WITH = re.compile(
+_OPENS_WITH = late_regex(
     rf"(?:(?:CANCELL?ED|DROPPED|SKIPPED|DEFERRED|WONTFIX)[*_]*+:|\[(?i:{CANCELLED})\])[*_]*+\s++"
 )
-_LABEL = re.compile(r"[*_]*+(?:(?:[^\W\d]{1,12} ?)?\d[\w.]*+:? )?")
-_MAY_BE = re.compile(rf"~~|❌|{CANCELLED}", re.IGNORECASE)
+_LABEL = late_regex(r"[*_]*+(?:(?:[^\W\d]{1,12} ?)?\d[\w.]*+:? )?")
+_MAY_BE = late_regex(rf"~~|❌|{CANCELLED}", re.IGNORECASE)
 
 
 def cancellation(document: Document, line: int, start: int, end: int | None = None) -> list[Edit]:

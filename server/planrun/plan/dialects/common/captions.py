@@ -1,14 +1,14 @@
 """Finds the list items that stand under a caption: a heading, a label, or a parent item."""
 
-import re
 from collections.abc import Callable
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, Item, LineKind
 from planrun.plan.markdown.inline import without_bold
 
-_LABEL = re.compile(r"\s*+(?:(\*\*|__)([^*_]{1,80}+)\1[:：]?|([^:：]{1,80}+)[:：][*_]*+)\s*+")
+_LABEL = late_regex(r"\s*+(?:(\*\*|__)([^*_]{1,80}+)\1[:：]?|([^:：]{1,80}+)[:：][*_]*+)\s*+")
 _LONGEST_LABEL = 4
-_TAG = re.compile(r"\s*+<(/?)([\w-]{1,40}+)>\s*+")
+_TAG = late_regex(r"\s*+<(/?)([\w-]{1,40}+)>\s*+")
 
 
 def items_under(

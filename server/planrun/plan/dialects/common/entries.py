@@ -1,16 +1,16 @@
 """Builds a task that is not Markdown. Its box and its attributes stand on the line of its title."""
 
-import re
 from collections.abc import Iterable
 
 from planrun.plan.attributes.inline import read_inline, without_inline
 from planrun.plan.dialects.common.cancelled import cancellation, without_cancellation
 from planrun.plan.dialects.outline import Entry, TaskOutline, label_span
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document
 from planrun.plan.markdown.inline import without_bold
 from planrun.plan.model import Box, Edit, Slot
 
-BOX = re.compile(r"\[([ xX])\](?!\S) ?")
+BOX = late_regex(r"\[([ xX])\](?!\S) ?")
 
 
 class Title:

@@ -5,28 +5,29 @@ from collections.abc import Sequence
 
 from planrun.plan.attributes.syntax import is_task_prose
 from planrun.plan.dialects.outline import TaskOutline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, Heading, LineKind
 
-_TESTS = re.compile(r"\btests?\b|テスト|测试|тест", re.IGNORECASE)
-_SAYS_FIRST = re.compile(
+_TESTS = late_regex(r"\btests?\b|テスト|测试|тест", re.IGNORECASE)
+_SAYS_FIRST = late_regex(
     r"(?i:\btests?[ -]first\b|\bfailing tests\b|\bmust fail\b|テストファースト|测试先行)"
     r"|(?<![A-Za-z])(?:TDD|RED)(?![A-Za-z])"
 )
-_MAKES_PASS = re.compile(r"\bimplementation\b|\bimplement\b|\bgreen\b|\bafter\b|実装|实现", re.I)
-_BEFORE_THE_CODE = re.compile(r"\bbefore (?:any )?implement\w*+|実装前", re.IGNORECASE)
-_MUST_FAIL = re.compile(
+_MAKES_PASS = late_regex(r"\bimplementation\b|\bimplement\b|\bgreen\b|\bafter\b|実装|实现", re.I)
+_BEFORE_THE_CODE = late_regex(r"\bbefore (?:any )?implement\w*+|実装前", re.IGNORECASE)
+_MUST_FAIL = late_regex(
     r"\b(?:tests?|they|these)\b[^.]{0,40}?\b(?:must|should|to|and) fail\b(?! (?:with|when|if|for))"
     r"|\b(?:verify|ensure|confirm) (?:that )?(?:the |these )?(?:tests?|they|it) fails?\b"
     r"(?! (?:with|when|if|for))|テストが失敗することを確認",
     re.IGNORECASE,
 )
-_WRITES_FAILING = re.compile(
+_WRITES_FAILING = late_regex(
     r"\b(?:write|add|create)\b[^.:;]{0,20}?\b(?:failing|red)\b[^.:;]{0,60}?\btests?\b"
     r"|^(?:write|add|create)\b[^.:;]{0,40}?\btests?\b.{0,200}\((?:TDD|red)\)",
     re.IGNORECASE,
 )
-_ALSO_IMPLEMENTS = re.compile(r"\b(?:then|and) (?:implement|fix|make (?:it|them) pass)\b", re.I)
-_TESTS_FOR = re.compile(r"\W*+tests for\b", re.IGNORECASE)
+_ALSO_IMPLEMENTS = late_regex(r"\b(?:then|and) (?:implement|fix|make (?:it|them) pass)\b", re.I)
+_TESTS_FOR = late_regex(r"\W*+tests for\b", re.IGNORECASE)
 
 
 def mark_test_first(document: Document, tasks: Sequence[TaskOutline]) -> None:

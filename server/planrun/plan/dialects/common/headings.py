@@ -6,13 +6,14 @@ from collections.abc import Sequence
 
 from planrun.plan.dialects.common.section_names import NOT_WORK
 from planrun.plan.dialects.outline import GroupOutline, TaskOutline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, Heading
 from planrun.plan.markdown.inline import without_bold
 
 _NUMBER = r"(\d++(?>(?:\.\d++)*)[a-z]?|[A-Z])(?![^\W_])"
-_PHASE = re.compile(rf"\W*+(?:(?:phase|фаза|этап)\s++|(?:フェーズ|阶段|階段)\s*+){_NUMBER}", re.I)
-_PART = re.compile(rf"\W*+(chunk|milestone|stage|part|wave|sprint|task)\s++{_NUMBER}", re.I)
-_NUMBERED = re.compile(r"(\d++(?>(?:\.\d++)*))(?:[.):：]|\s)")
+_PHASE = late_regex(rf"\W*+(?:(?:phase|фаза|этап)\s++|(?:フェーズ|阶段|階段)\s*+){_NUMBER}", re.I)
+_PART = late_regex(rf"\W*+(chunk|milestone|stage|part|wave|sprint|task)\s++{_NUMBER}", re.I)
+_NUMBERED = late_regex(r"(\d++(?>(?:\.\d++)*))(?:[.):：]|\s)")
 _MAX_TITLE = 200
 
 

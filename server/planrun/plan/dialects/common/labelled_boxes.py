@@ -11,11 +11,12 @@ from msgspec.structs import replace
 from planrun.plan.dialects.common.expected_failures import mark_test_first
 from planrun.plan.dialects.common.headings import group_heading, heading_groups, not_work_heading
 from planrun.plan.dialects.outline import GroupOutline, TaskOutline, item_outline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.limits import MAX_NESTING, MAX_TASKS, check_task_count
 from planrun.plan.markdown.document import Document, Item
 from planrun.plan.markdown.inline import without_bold
 
-_CROSS_REFERENCE = re.compile(
+_CROSS_REFERENCE = late_regex(
     r"[\s*+_-]*+(?:requirements?|depends|boundary|要件|需求)[_*]*+[:：]", re.IGNORECASE
 )
 

@@ -2,6 +2,7 @@
 
 import re
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.inline import CODE_SPAN
 
 _WORDS = (
@@ -24,20 +25,20 @@ _FURTHER_WORDS = (
     r"|수동 ?(?:테스트|검증|확인)"
 )
 # "Write tests so that no manual testing is needed" only speaks of a person's work.
-_MAKING = re.compile(
+_MAKING = late_regex(
     r"\W*+(add|write|replace|automate|implement|create|document|remove)\b", re.IGNORECASE
 )
 _NUMBER = r"\W*+(?:(?:phase |step |level )?[\d.]++\W*+)?(?:(?:local|final|quick) )?"
-_ANYWHERE = re.compile(_WORDS, re.IGNORECASE)
-_FURTHER = re.compile(rf"{_NUMBER}(?:[^\W\d]++ [\d.]++\W++)?(?:{_FURTHER_WORDS})", re.IGNORECASE)
-_ASIDE = re.compile(r"\((?:human|by hand)\)|\b(?:check|confirm) manually\b", re.IGNORECASE)
-_WHOLE_TITLE = re.compile(rf"(?:(?:phase )?[\d.]++\W*+)?(?:{_WORDS})\W*+(?:\(.*)?", re.IGNORECASE)
-_CAPTION = re.compile(
+_ANYWHERE = late_regex(_WORDS, re.IGNORECASE)
+_FURTHER = late_regex(rf"{_NUMBER}(?:[^\W\d]++ [\d.]++\W++)?(?:{_FURTHER_WORDS})", re.IGNORECASE)
+_ASIDE = late_regex(r"\((?:human|by hand)\)|\b(?:check|confirm) manually\b", re.IGNORECASE)
+_WHOLE_TITLE = late_regex(rf"(?:(?:phase )?[\d.]++\W*+)?(?:{_WORDS})\W*+(?:\(.*)?", re.IGNORECASE)
+_CAPTION = late_regex(
     rf"{_NUMBER}(?:{_WORDS}|{_FURTHER_WORDS}|manual|verification \(manual)"
     r"(?: steps| checklist| plan| required| only)?\W*+(?:\(.*)?",
     re.IGNORECASE,
 )
-_CHECKPOINT = re.compile(
+_CHECKPOINT = late_regex(
     r"\buser manual verification\b(?! (?:page|screen|flow|form|step))"
     r"|^\W*+(?:(?:human|manual|blocking|user) checkpoint\b|checkpoint\W++(?:human|blocking)\b"
     r"|(?:checkpoint\W++)?(?:(?:stop|pause)\W++(?:and )?)?(?:wait|pause) for (?:the )?"

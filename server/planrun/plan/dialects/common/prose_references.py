@@ -6,23 +6,24 @@ from collections.abc import Iterator
 from planrun.plan.attributes.depends_on import Reference
 from planrun.plan.attributes.syntax import is_task_prose
 from planrun.plan.dialects.outline import TaskOutline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document
 from planrun.plan.markdown.inline import CODE_SPAN
 
 _JOINER = r"(?>(?:[\s,;&+/、*_`]|and\b|tasks?\b)*)"
 _THROUGH = r"\s*+(?:[-–—〜~]|\.{2,3}|to\b|through\b)\s*+"
-_WORD = re.compile(r"[a-z]++://\S++|[0-9A-Za-zÀ-ɏ\u0300-\u036f_./@*+$\[\]-]++")
-_EXTENSION = re.compile(r"[\w*\]]\.[A-Za-z][A-Za-z0-9]{0,9}$")
+_WORD = late_regex(r"[a-z]++://\S++|[0-9A-Za-zÀ-ɏ\u0300-\u036f_./@*+$\[\]-]++")
+_EXTENSION = late_regex(r"[\w*\]]\.[A-Za-z][A-Za-z0-9]{0,9}$")
 # With no folder, `config.load` and `e.g` look like files too.
-_BARE_FILE = re.compile(
+_BARE_FILE = late_regex(
     r"(?!(?:Node|Next|Vue|Nuxt|Nest|Express|React|Three|Chart|D3)\.js$)\w[\w.-]*\.(?:md|txt|json"
     r"|ya?ml|toml|ini|cfg|lock|mod|xml|html|s?css|sql|sh|py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|cs"
     r"|[ch](?:pp)?|php|vue|svelte|proto)|\.env[\w.]*+|\.\w+(?:ignore|rc)[\w.]*+|Makefile|Dockerfile",
     re.IGNORECASE,
 )
-_NO_PATH = re.compile(r"^(?:\.\.?/|[~$])|://|\.\.\./|[(){}<>=]")
+_NO_PATH = late_regex(r"^(?:\.\.?/|[~$])|://|\.\.\./|[(){}<>=]")
 _MAX_PATH = 300
-_ONLY_USED = re.compile(r"\b(?:run|per|see|from|like|mirror|follow(?:ing)?)\W{1,3}$", re.IGNORECASE)
+_ONLY_USED = late_regex(r"\b(?:run|per|see|from|like|mirror|follow(?:ing)?)\W{1,3}$", re.IGNORECASE)
 
 
 class Mentions:

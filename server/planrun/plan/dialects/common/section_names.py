@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, Heading, LineKind
 from planrun.plan.markdown.inline import without_bold
 
 Content = Literal["criteria", "beside", "work", "other"]
 
-FILE_ACTION = re.compile(r"\W*?\[(?:NEW|MODIFY|DELETE|RENAME|MOVE)\]")
+FILE_ACTION = late_regex(r"\W*?\[(?:NEW|MODIFY|DELETE|RENAME|MOVE)\]")
 """How Antigravity names the section of one file."""
-_NUMBER = re.compile(r"[\W_]*+(?:\d++(?>(?:\.\d++)*)[.):]?\s[\W_]*+)?")
-NOT_WORK = re.compile(
+_NUMBER = late_regex(r"[\W_]*+(?:\d++(?>(?:\.\d++)*)[.):]?\s[\W_]*+)?")
+NOT_WORK = late_regex(
     r"\b(?:success|acceptance|validation|completion|exit|done) (?:criteria|metrics)\b"
     r"|^\W*+(?:acceptance|criteria|(?:validation|review|verification|pre.merge) checklist)\W*+$"
     r"|\bpost.(?:completion|merge)\b|\bdefinition of done\b|\bout of scope\b|\bopen questions\b"
@@ -22,7 +23,7 @@ NOT_WORK = re.compile(
     re.IGNORECASE,
 )
 """The names under which not even a labelled box is work."""
-_CRITERIA = re.compile(
+_CRITERIA = late_regex(
     r"\b(?:success|acceptance|validation|verification|completion|exit|done) (?:criteri|metrics)"
     r"|\bdefinition of done\b|\bdone when\b|\bquality gates?\b|\bvalidation commands\b"
     r"|^(?:(?:final|automated|manual|overall|end.to.end|post.\w++) )?"
@@ -38,7 +39,7 @@ _CRITERIA = re.compile(
     r"|(?:성공|완료|수락|인수) ?(?:기준|조건)|^검증",
     re.IGNORECASE,
 )
-_BESIDE = re.compile(
+_BESIDE = late_regex(
     r"(?:overview|(?:executive )?summary|introduction|context|background|motivation|purpose|why"
     r"|problems?(?: statement| analysis)?|root causes?|goals?|non.goals|objectives?|scope"
     r"|requirements|constraints|assumptions|prerequisites|dependencies|architecture|testing"
@@ -56,17 +57,17 @@ _BESIDE = re.compile(
     r"|contexto|contexte|kontext|контекст|背景|概要|概述|개요|riesgos|riscos|risques|risiken|риски",
     re.IGNORECASE,
 )
-_NOT_NOW = re.compile(
+_NOT_NOW = late_regex(
     r"\b(?:future|later|follow.ups?|rollback|alternatives?|rejected|not doing|non.goals|reproduce"
     r"|(?:out of|not in) scope|pseudo.?code|how it works)\b",
     re.IGNORECASE,
 )
-_ORDERS_WORK = re.compile(
+_ORDERS_WORK = late_regex(
     r"\W*+(?:add|write|create|implement|update|remove|delete|rename|move|replace|fix|refactor"
     r"|extract|change|migrate|document)\b(?!:)",
     re.IGNORECASE,
 )
-_WORK = re.compile(
+_WORK = late_regex(
     r"\b(?:changes|modifications|implementation|tasks|steps|to.?dos?|roadmap|phases|milestones"
     r"|work (?:items|plan|breakdown)|(?:task|work) (?:list|breakdown)|action items|fixes"
     r"|what to do|remaining"
@@ -77,7 +78,7 @@ _WORK = re.compile(
     r"|реализаци|изменени|задачи|шаги|実装|変更|修正|修改|手順|实现|实施|步骤|實作|구현|변경",
     re.IGNORECASE,
 )
-_PLAN_TITLE = re.compile(
+_PLAN_TITLE = late_regex(
     r"^\W*+(?:plan[oe]?|план|PR[DP]|計画|计划|계획)\b|\b(?:implementation|refactor\w*+|fix) plan\b"
     r"|実装計画|实施计划|实现计划|구현 계획",
     re.IGNORECASE,

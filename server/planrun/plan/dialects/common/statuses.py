@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document
 from planrun.plan.model import Box, Edit, Span
 
@@ -24,9 +25,9 @@ _SIGN = f"[{''.join(_SIGNS.values())}]\ufe0f?"
 _WORD = "|".join(f"(?P<{state}>{words})" for state, words in _WORDS.items())
 STATUS = rf"(?=\S)(?:(?P<sign>{_SIGN}) ?)?(?:(?:{_WORD})(?![^\W_])(?: ?{_SIGN})?)?(?<=\S)"
 """A word, a sign or both. `status_in` takes a match of a pattern that holds this as `status`."""
-_LEADING = re.compile(rf"[ \t*_`\"']*+(?P<status>{STATUS})[ *_`\"']*+(?P<rest>.*)", re.IGNORECASE)
-_REMARK = re.compile(r"$|[(\[.—–-]|\d")
-_BUT = re.compile(
+_LEADING = late_regex(rf"[ \t*_`\"']*+(?P<status>{STATUS})[ *_`\"']*+(?P<rest>.*)", re.IGNORECASE)
+_REMARK = late_regex(r"$|[(\[.—–-]|\d")
+_BUT = late_regex(
     r"\b(?:except|but|only|part\w++|still|pending|remain\w*+|not|or|unless)\b|%", re.I
 )
 WAS = "(was: "

@@ -14,24 +14,25 @@ from planrun.plan.dialects.common.section_names import sections_around
 from planrun.plan.dialects.common.statuses import STATUS, Status, status_at, status_in
 from planrun.plan.dialects.common.trackers import tracker_of
 from planrun.plan.dialects.outline import Outline, TaskOutline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, Heading, LineKind
 from planrun.plan.markdown.inline import without_bold
 from planrun.plan.model import Box, Edit
 
-_STATUS_KEY = re.compile(
+_STATUS_KEY = late_regex(
     r"(?:[-+*] |#++ )?(?P<bold>\*\*|__|)(?:status|estado|statut|статус|状態|状态|ステータス|상태)"
     r"(?:(?P=bold)[:：]|[:：](?P=bold))",
     re.IGNORECASE,
 )
-_FIELD = re.compile(r"[>\s]*+(?:[-+*] |#++ )?[*_]*+[^\W\d][\w ]{0,24}+[*_]*+[:：][*_]*+\s*+\S")
-_TRAILING = re.compile(
+_FIELD = late_regex(r"[>\s]*+(?:[-+*] |#++ )?[*_]*+[^\W\d][\w ]{0,24}+[*_]*+[:：][*_]*+\s*+\S")
+_TRAILING = late_regex(
     rf"(?:\s[(\[]|\s[-–—]\s|(?<=[^\s\w])\s(?=[^\w\s(\[])|\s(?=[^\w\s(\[]))[*_]*+"
     rf"(?P<status>{STATUS})[*_]*+[)\]]?\s*+$",
     re.IGNORECASE,
 )
-_LEADING = re.compile(r"[#\s\d.)]*+(?P<status>(?P<done>✅)(?P<open>)(?P<cancelled>))\s")
-_HEADING_BOX = re.compile(r"(?:(?<=# )|(?<= )(?=\[.\]\s*+$))\[([ xX])\](?!\S)")
-_MARK = re.compile(r"^\[[ xX]\] |^✅ | \[[ xX]\]$")
+_LEADING = late_regex(r"[#\s\d.)]*+(?P<status>(?P<done>✅)(?P<open>)(?P<cancelled>))\s")
+_HEADING_BOX = late_regex(r"(?:(?<=# )|(?<= )(?=\[.\]\s*+$))\[([ xX])\](?!\S)")
+_MARK = late_regex(r"^\[[ xX]\] |^✅ | \[[ xX]\]$")
 
 
 def read_marks(document: Document, outline: Outline) -> None:

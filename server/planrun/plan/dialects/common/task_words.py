@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from planrun.plan.late_regex import late_regex
+
 _LABEL = r"[A-Z]{0,3}-?\d++(?>(?:[.-]\d++)*)[a-z]?+|[A-Z](?=:)"
 _AFTER_LABEL = r"(?:\s*+[:：]|[.)](?!\S)|\s++-++(?!\S)|\s*+[–—]|\s*+$|\s++(?=[(\[]))\s*+"
 _NUMERALS = "一二三四五六七八九十"
@@ -20,13 +22,13 @@ class Labelled(NamedTuple):
 
 
 def _form(opening: str) -> re.Pattern[str]:
-    return re.compile(rf"\W*+{opening}{_AFTER_LABEL}", re.IGNORECASE)
+    return late_regex(rf"\W*+{opening}{_AFTER_LABEL}", re.IGNORECASE)
 
 
 def _in_any_language(spaced: str, joined: str) -> re.Pattern[str]:
     """`joined` are the words of scripts that put the number on either side, with no space."""
     number = rf"\d++(?>(?:\.\d++)*)|[{_NUMERALS}]++"
-    return re.compile(
+    return late_regex(
         rf"{_MARKS}(?:(?:{spaced})\s++#?({_LABEL}|[IVX]++\b)|(?:{joined})\s*+({number})"
         rf"|第?\s*+({number})\s*+(?:{joined}))(?:{_AFTER_LABEL}|(?=（)|(?<![\x00-\x7f])[\s、]++)",
         re.IGNORECASE,
@@ -58,12 +60,12 @@ _FURTHER = {
         r"(?:(?:user )?story\s++#?(?=\w++)|(?=US|STORY))([A-Z]{0,5}+[ -]?\d[\d.]*?[a-z]?)"
     ),
 }
-_SERIES = re.compile(
+_SERIES = late_regex(
     rf"{_MARKS}(?P<word>[^\W\d_]++(?: [^\W\d_]{{2,}}+)??)(?P<gap>\s++#?|-?)"
     rf"(?P<number>\d{{1,4}}+(?>(?:\.\d++)*)[a-z]?+|(?<=\s)[A-Z](?=\s*+[:：–—-]))(?:{_AFTER_LABEL}|\s++)"
 )
 # Things that documents number, and that nobody carries out.
-_NOT_WORK = re.compile(
+_NOT_WORK = late_regex(
     r"(?:\w++ )?(?:chapter|section|appendix|lesson|figure|table|page|version|v|release|option"
     r"|alternative|approach|strategy|solution|method|way|example|scenario|case|pattern|level|tier"
     r"|layer|question|q|rule|principle|tip|note|risk|decision|finding|goal|requirement|criterion"

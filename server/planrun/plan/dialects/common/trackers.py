@@ -1,17 +1,17 @@
 """A list or table that tracks the plan's sections, with a box or a status for each of them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from planrun.plan.dialects.common.statuses import Status, status_at
 from planrun.plan.dialects.outline import TaskOutline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.model import Box
 from planrun.plan.similarity import words
 
-_BOX_CELL = re.compile(r"(?<=\|)\s*+(\[[ xX]\])\s*+(?=\|)")
-_CELL = re.compile(r"(?<=\|)[^|]{1,40}+(?=\|)")
+_BOX_CELL = late_regex(r"(?<=\|)\s*+(\[[ xX]\])\s*+(?=\|)")
+_CELL = late_regex(r"(?<=\|)[^|]{1,40}+(?=\|)")
 
 Tracked = Box | Status
 
