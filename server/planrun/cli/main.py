@@ -59,6 +59,8 @@ def _root(_: Annotated[bool, _VERSION] = False) -> None:
 
 
 def main() -> None:
+    # Most of a command is imports, which leave little garbage.
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -70,3 +72,5 @@ def main() -> None:
     except (PlanrunError, OSError) as error:
         sys.stderr.write(f"planrun: {plain(str(error))}\n")
         sys.exit(BAD_INPUT)
+    finally:
+        gc.freeze()

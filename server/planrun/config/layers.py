@@ -1,18 +1,23 @@
-"""Reads and merges the settings of the user, the repository, the plan and the flags."""
+"""Reads and merges the settings of the user, the repository, the plan and the flags.
+
+The models are imported late. They are slow to build, and `status` only names the files.
+"""
 
 import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import platformdirs
 
 from planrun.config.approval import APPROVAL_MODES
 from planrun.config.problems import Problem, SettingsError, problems_in
-from planrun.config.settings import NotifySettings, SandboxMode, Settings, UserSettings
 from planrun.plan.diagnostics.garbled_text import how_to_mend
 from planrun.plan.encoding import NotText, decode
+
+if TYPE_CHECKING:
+    from planrun.config.settings import NotifySettings, Settings
 
 PROJECT_FILE = "planrun.toml"
 FRONT_MATTER = "The plan's front matter"
@@ -34,8 +39,10 @@ def load_settings(
     root: Path | None,
     front_matter: Mapping[str, object] | None = None,
     flags: Mapping[str, object] | None = None,
-) -> Settings:
+) -> "Settings":
     """The merged settings. Raises `SettingsError` with every problem of every layer."""
+    from planrun.config.settings import Settings, UserSettings
+
     user = read_toml(user_file())
     shared: list[tuple[str, Mapping[str, Any]]] = [(FRONT_MATTER, front_matter or {})]
     if root is not None:
@@ -63,8 +70,10 @@ def load_settings(
     return Settings.model_validate(_overlay(merged, flags or {}))
 
 
-def load_notify(root: Path) -> NotifySettings:
+def load_notify(root: Path) -> "NotifySettings":
     """Only `[notify]`, so that a mistake in another setting or layer silences nothing."""
+    from planrun.config.settings import NotifySettings, UserSettings
+
     user = read_toml(user_file())
     problems = problems_in(UserSettings, user, str(user_file()))
     if in_the_way := [each for each in problems if _hides_notify(each.key, root)]:
@@ -123,6 +132,8 @@ def toml_text(path: Path) -> str:
 
 def _without_loosening(values: Mapping[str, Any], below: Mapping[str, Any]) -> dict[str, Any]:
     """Drops what would loosen agents' permissions: a repository or plan may be untrusted."""
+    from planrun.config.settings import SandboxMode
+
     guarded = (*_ALLOWING, "approval", "sandbox", "notify")
     kept = {key: value for key, value in values.items() if key not in guarded}
     kept["deny"] = [*below.get("deny", []), *values.get("deny", [])]

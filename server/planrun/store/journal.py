@@ -76,10 +76,8 @@ class Journal:
             " ORDER BY rowid DESC",
             (since,),
         )
-        return [
-            ListedRun(name, Path(self._absolute(json.loads(plan))), ended_at)
-            for name, plan, ended_at in rows
-        ]
+        paths = {plan: Path(self._absolute(json.loads(plan))) for plan in {row[1] for row in rows}}
+        return [ListedRun(name, paths[plan], ended_at) for name, plan, ended_at in rows]
 
     def records(self, run_id: str, after: int = 0) -> list[StoredEvent]:
         sql = "SELECT seq, at, body FROM events WHERE run = ? AND seq > ? ORDER BY seq"

@@ -69,6 +69,10 @@ class Paths:
         """Has the files that were moved out of the checkout. They may be the user's own."""
         return self.run(run_id) / "set-aside"
 
+    def tick_checks(self, plan: Path) -> Path:
+        """Has the last results of `planrun verify` for the plan."""
+        return self.run(f"verify-{_digest(plan)[:10]}") / "standings.json"
+
     def checkout_lock(self, checkout: Path) -> Path:
         return self.root / f"checkout-{_digest(checkout)[:12]}.lock"
 

@@ -15,8 +15,8 @@ from planrun.plan.parse import parse
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import read_text
 from planrun.runtime.runs.repository import Repository
-from planrun.service.chat.checklist.api import was_replaced
 from planrun.service.chat.checklist.editor_buffer import ChecklistBuffer
+from planrun.service.chat.checklist.replaced import was_replaced
 from planrun.service.plans.lint import plan_on_disk
 from planrun.store.journal import Journal
 from planrun.store.locks import Lock

@@ -15,9 +15,9 @@ from planrun.plan.edits.ticks import edits_for
 from planrun.plan.model import Diagnostic, Edit, Fix, Plan, Severity, Task
 from planrun.plan.tasks.boxless import is_boxless
 from planrun.service.evidence.landed import Landed
+from planrun.service.evidence.tick_checks import TickCheck
 from planrun.service.evidence.weigh import TickRecord, edited_since
 from planrun.service.evidence.wording import claim_of
-from planrun.service.maintenance.verify_ticks import TickCheck
 from planrun.service.text import last_lines, plain
 from planrun.service.view_types import Action, RunView, TaskState, TaskView
 from planrun.service.views.task import RAN, ROLLED_BACK, of_file

@@ -20,21 +20,19 @@ from planrun.plan.markdown.lines import split_lines
 from planrun.plan.model import Diagnostic, Group, Plan, Severity, Span, Task
 from planrun.plan.parse import parse
 from planrun.plan.tasks.boxless import is_boxless
-from planrun.runtime import stored_settings
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import title_of
-from planrun.runtime.policy import policy_for
 from planrun.runtime.runs.repository import Repository, RunHandle
-from planrun.service.chat.checklist.api import is_of_an_earlier_checklist, was_replaced
+from planrun.service.chat.checklist.replaced import is_of_an_earlier_checklist, was_replaced
 from planrun.service.editor.buffer import Buffer
 from planrun.service.editor.opened_copy import OpenedCopy, opened_copy
 from planrun.service.editor.plan_status import TaskOverlay, diagnostic_of
 from planrun.service.editor.threads.topics import withdrawal
 from planrun.service.evidence.boxless import boxless_records, done_without_a_box
 from planrun.service.evidence.landed import RUNS_WITH_EVIDENCE, landed_work, recent_handles
+from planrun.service.evidence.tick_checks import last_tick_checks
 from planrun.service.evidence.weigh import in_trailers, landed_ticks, oldest_landed
 from planrun.service.evidence.wording import claim_of
-from planrun.service.maintenance.verify_ticks import last_tick_checks
 from planrun.service.plans.lint import diagnose, plan_on_disk
 from planrun.service.plans.lookup import RECENT_S
 from planrun.service.plans.reading import as_run_by, reading_actions
@@ -294,6 +292,10 @@ def _title_span(plan: Plan) -> Span:
 
 
 def _has_unadopted(plan: Plan, run: Run, view: RunView) -> bool:
+    # Slow to load, and `status` seldom gets here.
+    from planrun.runtime import stored_settings
+    from planrun.runtime.policy import policy_for
+
     try:
         settings = load_settings(Path(run.origin.home), plan.settings, run.flags)
     except SettingsError:

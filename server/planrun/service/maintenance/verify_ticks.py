@@ -5,7 +5,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from planrun.engine.messages.values import CheckResult
 from planrun.engine.rules.evidence import Evidence
@@ -15,27 +14,15 @@ from planrun.plan.model import Plan, Task
 from planrun.repo.queries import commit_named
 from planrun.runtime.plan_file.read import require_no_errors
 from planrun.runtime.runs.repository import Repository
-from planrun.runtime.tick_checks import keep_results, results_file, run_checks
+from planrun.runtime.tick_checks import keep_results, run_checks
 from planrun.service.evidence.boxless import boxless_records, standing
 from planrun.service.evidence.landed import landed_work, recent_handles
+from planrun.service.evidence.tick_checks import TickCheck
 from planrun.service.plans.lint import read_plan
 from planrun.service.plans.workspace import repository_for
 from planrun.service.runs import send
 from planrun.service.text import one_line, plain
 from planrun.workers.process.terminal import drawn
-
-
-class TickCheck(NamedTuple):
-    """Whether one task's tick still holds. It is stored as JSON, under these field names."""
-
-    task: str
-    title: str
-    fingerprint: str
-    commit: str
-    at: float
-    verdict: Literal["holds", "broken", "unchecked"]
-    reason: str = ""
-    output: str = ""
 
 
 def check_ticks(path: Path, say: Callable[[str], None] = lambda _: None) -> list[TickCheck]:
@@ -70,14 +57,6 @@ def tick_check_summary(checks: list[TickCheck]) -> str:
         f"Of the ticks, on {checks[0].commit[:7]}: {counts['holds']} hold, "
         f"{counts['broken']} no longer hold, {counts['unchecked']} have no check."
     )
-
-
-def last_tick_checks(repository: Repository, path: Path) -> list[TickCheck]:
-    try:
-        kept = json.loads(results_file(repository, path).read_text())
-        return [TickCheck(**each) for each in kept]
-    except (OSError, ValueError, TypeError):
-        return []
 
 
 def _stated_that_passed(

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from planrun.config.layers import FRONT_MATTER, load_settings
 from planrun.config.problems import SettingsError
-from planrun.config.settings import Settings
 from planrun.engine.rules.file_ownership import owns
 from planrun.errors import PlanrunError
 from planrun.plan.edits.add_check import add_check_fix
@@ -15,9 +15,11 @@ from planrun.plan.model import Diagnostic, Plan, Span
 from planrun.plan.parse import parse_file
 from planrun.repo.checkout import find_checkout
 from planrun.repo.plan_location import is_in_an_agents_folder
-from planrun.runtime.detection import detect
 from planrun.runtime.plan_file.read import read_text
 from planrun.service.plans.workspace import checkout_for
+
+if TYPE_CHECKING:
+    from planrun.config.settings import Settings
 
 
 def read_plan(path: Path) -> Plan:
@@ -42,7 +44,7 @@ def root_for(plan: Path) -> Path:
     return checkout.root if checkout else plan.parent
 
 
-def settings_for(plan: Plan, path: Path) -> Settings:
+def settings_for(plan: Plan, path: Path) -> "Settings":
     return load_settings(root_for(path), plan.settings)
 
 
@@ -87,12 +89,17 @@ def diagnose(plan: Plan, path: Path) -> list[Diagnostic]:
     return sorted(found, key=lambda diagnostic: (diagnostic.span.line, diagnostic.span.column))
 
 
-def _missing_check(plan: Plan, path: Path, settings: Settings) -> list[Diagnostic]:
+def _missing_check(plan: Plan, path: Path, settings: "Settings") -> list[Diagnostic]:
     if plan.checks or plan.stated_checks or settings.checks is not None:
         return []
     to_do = (task for task in plan.tasks if not (task.skip or task.done))
     unchecked = [task for task in to_do if task.spec.kind == "agent" and not task.spec.checks]
-    if not unchecked or settings.extra_checks or detect(root_for(path)).tests:
+    if not unchecked or settings.extra_checks:
+        return []
+    # Slow to load, and `status` never gets here.
+    from planrun.runtime.detection import detect
+
+    if detect(root_for(path)).tests:
         return []
     message = (
         "No check was found in the plan, the settings or the project, so agent tasks would be "

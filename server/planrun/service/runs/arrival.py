@@ -9,9 +9,7 @@ from planrun.repo.queries import commit_named
 from planrun.repo.remotes import last_fetched
 from planrun.runtime.joining.arrival import arrival
 from planrun.runtime.opened.folder import opened_folders
-from planrun.runtime.run_branch import takes_in_commits
 from planrun.runtime.runs.repository import RunHandle
-from planrun.service.runs import send
 from planrun.store.paths import owner_id
 
 
@@ -34,17 +32,26 @@ def notice_arrival(handle: RunHandle) -> None:
         if found := found_in(commit_named(root, f"refs/heads/{branch}")):
             # A landing that moved the branch and was then held has more to do in the checkout.
             if not (found == run.head and run.held_for_landing and not run.by_request):
-                send.send(handle, Arrived(run.head, found))
+                _record(handle, Arrived(run.head, found))
         elif (
             run.push
             and run.merged_upstream != run.head
             and (found := found_in(last_fetched(root, branch)))
         ):
-            send.send(handle, Arrived(run.head, found, only_upstream=True))
+            _record(handle, Arrived(run.head, found, only_upstream=True))
+
+
+def _record(handle: RunHandle, arrived: Arrived) -> None:
+    # Slow to load, and `status` seldom gets here.
+    from planrun.service.runs import send
+
+    send.send(handle, arrived)
 
 
 def _has_more_than(handle: RunHandle, tip: str) -> bool:
     """Whether the user has made commits for the run that `tip` lacks. A landing takes them in."""
+    from planrun.runtime.run_branch import takes_in_commits
+
     run, folder = handle.state, opened_folders(handle).get(None)
     if folder and (made := folder.commits()) and made[1] not in dict(run.included):
         return True

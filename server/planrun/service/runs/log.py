@@ -12,7 +12,6 @@ from planrun.plan.model import Plan
 from planrun.repo.queries import patch_between
 from planrun.runtime.runs.repository import RunHandle
 from planrun.service.runs.growing_output import GrowingOutput
-from planrun.service.runs.send import task_key
 from planrun.service.text import plain
 from planrun.service.views.log_lines import narrate, task_named
 from planrun.service.views.questions import oldest_request
@@ -120,6 +119,9 @@ def commits_compared(run: Run, key: str | None) -> tuple[str, str] | None:
 
 def log_or_diff_file(handle: RunHandle, what: str, task: str | None, plan: Plan | None) -> Path:
     """The log or the diff as a file, for an editor to open. `what` is `log` or `diff`."""
+    # Slow to load, and `status` never gets here.
+    from planrun.service.runs.send import task_key
+
     key = None if task is None else task_key(handle, task, plan, look_again=False)
     text = log_text(handle, key) if what == "log" else diff_text(handle, key)
     name = "run" if task is None else "task-" + "".join(c if c.isalnum() else "-" for c in task)

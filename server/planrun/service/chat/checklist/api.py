@@ -7,18 +7,14 @@ from hashlib import sha256
 from pathlib import Path
 
 from planrun.config.layers import load_settings
-from planrun.engine.state.plan_marks import marks_of
-from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
-from planrun.plan.model import Plan
-from planrun.runtime.plan_file.read import title_of
-from planrun.runtime.runs.repository import Repository, RunHandle
+from planrun.runtime.runs.repository import Repository
 from planrun.service.chat.board.user import project_of
+from planrun.service.chat.checklist.replaced import note_replaced
 from planrun.service.chat.checklist.views import NO_PLAN, ChecklistView, checklist_view
 from planrun.service.text import given_line, plain
 from planrun.store.chat.checklist.file import ChecklistFile
 from planrun.store.chat.checklist.model import Checklist, ChecklistStore, Move, Replace, StepState
-from planrun.store.chat.folders import CHECKLISTS
 
 MAX_STEPS = 500
 _MAX_CONVERSATION = 200
@@ -29,8 +25,6 @@ _OPEN_IN_AN_EDITOR = (
     "The file is open in an editor. If the user has edited it, it is replaced once they have "
     "saved, and their version is kept under .planrun/planner/earlier/."
 )
-_REPLACED = "checklist-replaced"
-"""Kept among the names of the run's marks that have reached the file."""
 
 
 class ChatChecklist:
@@ -106,7 +100,7 @@ class ChatChecklist:
                     )
                 if replacing:
                     # Before the change, so that a crash between can only leave a tick unverified.
-                    _note_replaced(repository, self.file.path)
+                    note_replaced(repository, self.file.path)
 
     def _view(self, checklist: Checklist | None, *done: str) -> ChecklistView:
         remarks, file = [*done], self.file
@@ -149,29 +143,3 @@ def _line(text: str, what: str) -> str:
     if not (line := given_line(text, what)):
         raise PlanrunError(f"{what} is empty. Give it some text.")
     return line
-
-
-def _note_replaced(repository: Repository, path: Path) -> None:
-    """Records that the file's runs were of an earlier checklist, and drops their pending ticks."""
-    for listed in repository.listed(path):
-        if not repository.journal.mirrored(listed.id, among=[_REPLACED]):
-            marks = marks_of(repository.run(listed.id).state)
-            repository.journal.note_mirrored(listed.id, [*marks, _REPLACED])
-
-
-def was_replaced(handle: RunHandle) -> bool:
-    """Whether a chat has replaced the run's checklist, even with the very same text."""
-    run, journal = handle.state, handle.repository.journal
-    ended = run.ended and run.origin.plan.startswith(CHECKLISTS)
-    return ended and bool(journal.mirrored(handle.id, among=[_REPLACED]))
-
-
-def is_of_an_earlier_checklist(run: Run, plan: Plan, path: Path) -> bool:
-    """Whether the checklist was replaced by hand, which `_note_replaced` never hears of.
-
-    A step that comes again in a new checklist is new work, however it is worded.
-    """
-    if not (run.ended and run.origin.plan.startswith(CHECKLISTS)):
-        return False
-    then = {task.spec.title for task in run.tasks.values() if not task.is_fix_task}
-    return run.title != title_of(plan, path) or then != {task.spec.title for task in plan.tasks}
