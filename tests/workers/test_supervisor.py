@@ -13,6 +13,7 @@ from planrun.workers.process.handle import Command, Supervised
 from planrun.workers.process.marker import environment_in
 from planrun.workers.process.spawn import start_supervisor
 from tests.support.machine import wait_for
+from tests.support.project import tasks
 
 
 def until_ended(process):
@@ -266,3 +267,11 @@ def test_a_forked_supervisor_equals_one_in_a_python_of_its_own(tmp_path, bin_fol
 
     assert forked == [plain, plain]
     assert ended.code == 7 and b"ODD=caf\xc3\xa9 \x92" in output and output.endswith(b"given")
+
+
+def test_a_command_can_be_interrupted_though_its_starter_ignores_that(project):
+    project.commit({"PLAN.md": tasks("shell: `! sh -c 'kill -INT $$' && ! sh -c 'kill -QUIT $$'`")})
+
+    project.sh("sh", "-c", "ulimit -c 0; trap '' INT QUIT; exec planrun run PLAN.md")
+
+    assert project.ticks() == "x"

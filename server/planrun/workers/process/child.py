@@ -7,6 +7,7 @@ import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from planrun.workers.process import landlock
@@ -35,6 +36,10 @@ class Child:
                 launcher[launcher.index(STATUS_FD)] = str(theirs)
                 handed_over.append(theirs)
             argv = [*launcher, *argv]
+        for number in (signal.SIGINT, signal.SIGQUIT):
+            if signal.getsignal(number) == signal.SIG_IGN:
+                # The command would ignore it too, but it inherits no handler.
+                signal.signal(number, lambda *_: None)
         # It is kept, since a `Popen` that is dropped would collect the exit code itself.
         self._process = subprocess.Popen(
             argv,
@@ -43,7 +48,7 @@ class Child:
             stderr=streams["stderr"],
             pass_fds=handed_over,
             process_group=0,
-            preexec_fn=self._before_exec,
+            preexec_fn=None if self._rules is None else partial(landlock.restrict, self._rules),
         )
         for descriptor in handed_over:
             os.close(descriptor)
@@ -68,9 +73,3 @@ class Child:
                         with suppress(OSError):
                             os.chmod(path, 0o700)
             shutil.rmtree(self._confinement.temp, ignore_errors=True)
-
-    def _before_exec(self) -> None:
-        for number in (signal.SIGINT, signal.SIGQUIT):
-            signal.signal(number, signal.SIG_DFL)
-        if self._rules is not None:
-            landlock.restrict(self._rules)
