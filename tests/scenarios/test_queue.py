@@ -1,9 +1,11 @@
 """Candidates are checked at once, each on top of those ahead of it, and accepted in order."""
 
+import socket
+
 import pytest
 
 from tests.support.machine import wait_for
-from tests.support.project import held_until, tasks
+from tests.support.project import PASSING_REVIEW, held_until, tasks
 
 FREE = "dependsOn: []"
 # Notes what it sees. For a task it waits until the test lets it end, and then judges.
@@ -81,7 +83,7 @@ def test_a_bad_candidate_fails_by_itself_and_those_behind_are_built_without_it(p
 
     assert project.states() == ["done", "failed", "done"]
     assert [task.attempts for task in project.view().tasks] == [1, 1, 1]
-    assert project.lines_in("seen")[-1] == "3:ac"
+    assert [each for each in project.lines_in("seen") if each[0] == "3"][-1] == "3:ac"
     assert "take turns" not in project.planrun("status")
 
 
@@ -106,6 +108,44 @@ def test_checks_that_share_a_port_fail_no_task_and_then_take_turns(project):
     assert [task["verified"] for task in project.status()["tasks"]] == [True] * 3
     assert project.lines_in("seen") == ["start", "1", "2", "2", "3", "finish"]
     assert "`sh check.sh` failed beside other checks and passed alone" in said
+
+
+SERVES = """\
+import pathlib, socket, sys
+port, mine = int(sys.argv[1]), " ".join(path.name for path in pathlib.Path("made").iterdir())
+try:
+    server = socket.create_server(("127.0.0.1", port))
+except OSError:
+    with socket.create_connection(("127.0.0.1", port)) as reused:
+        sys.exit(b"bad" in reused.recv(99))
+if sys.argv[2] == "1" and not pathlib.Path(sys.argv[3]).exists():
+    pathlib.Path(sys.argv[3]).write_text("1")
+    server.accept()[0].sendall(mine.encode())
+    sys.stdin.read()
+sys.exit("bad" in mine)
+"""
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def test_a_pass_that_another_lanes_server_gave_does_not_count(project):
+    serve = f'python3 serve.py {free_port()} $PLANRUN_TASK "$OUT/check1.begun"'
+    held = f"case $PLANRUN_TASK in [12]) {held_until('end$PLANRUN_TASK')} ;; esac"
+    project.commit({"serve.py": SERVES})
+    check = f"""
+        if [ $PLANRUN_TASK = 1 ]; then {{ {held}; }} | {serve}; else {serve} && {{ {held}; }}; fi
+    """
+    begin(project, *making("a", "bad"), check=check)
+    line_up(project, 1)
+    project.release("step2")
+    project.begun("end2")
+    project.release("end1"), project.release("end2")
+
+    assert "was opened while checks ran side by side" in project.planrun("watch", code=1)
+    assert project.states() == ["done", "failed"]
 
 
 def test_a_setting_has_checks_take_turns_from_the_start(project):
@@ -140,15 +180,47 @@ def test_a_collision_on_the_old_code_is_no_proof(project):
     assert (first["state"], first["verified"], first["proof"]) == ("done", False, [])
 
 
+def test_a_test_that_failed_in_company_is_no_proof(project):
+    check = f"""\\
+    case $PLANRUN_TASK in [12]) {held_until("check$PLANRUN_TASK")} ;; esac
+    [ $PLANRUN_TASK != 1 ] || ! mkdir "$OUT/once" || exit 1
+    for each in tests/*; do sh $each || exit 1; done
+    """
+    project.commit({"tests/test_a.sh": "true\n"})
+    project.agent("touch made/a; echo 'test -e made/a' >> tests/test_a.sh")
+    begin(project, "", step(2, "touch made/b"), check=check, review="off")
+    project.begun("check1")
+    line_up(project, 2)
+    end_checks(project, 1, 2)
+
+    assert "so it may be flaky" in project.planrun("watch")
+    assert project.status()["tasks"][0]["proof"] == []
+
+
+def test_a_task_that_goes_to_its_gate_lets_the_next_go_on(project):
+    project.agent("touch made/a", review=f"{held_until('review')}; {PASSING_REVIEW}")
+    begin(project, "confirm: after", step(2, "touch made/b"), review="task")
+    project.begun("check1")
+    line_up(project, 2)
+    end_checks(project, 1, 2)
+    until_task(project, 2, "in the queue")
+    project.release("review")
+    project.until("waiting")
+
+    assert project.states() == ["needs_approval", "done"]
+
+
 def test_a_conflict_with_work_that_is_never_accepted_leaves_no_trace(project):
     project.commit({"shared": "old\n"})
     begin(project, step(1, "echo one > shared; touch made/bad"), step(2, "echo two > shared"))
     line_up(project, 1)
     project.release("step2")
     until_task(project, 2, "in the queue")
+    staged = [project.git("-C", lane, "status", "--porcelain") for lane in project.lanes()]
     end_checks(project, 1, 2)
     project.planrun("watch", code=1)
 
+    assert staged == ["", ""]
     assert project.states() == ["failed", "done"]
     assert project.git("show", f"{project.view().branch}:shared") == "two"
 
@@ -169,6 +241,19 @@ def test_work_that_leaves_the_queue_is_in_no_commit_behind_it(project, way_out):
 
     assert "2:ab" in project.lines_in("seen")
     assert "made/a" not in project.files(project.view().branch)
+
+
+def test_a_block_for_work_that_is_never_accepted_does_not_last(project):
+    project.commit({"subjects": "."})
+    project.hook("commit-msg", 'head -1 "$1" | grep -q "$(cat subjects)"')
+    begin(project, step(1, "echo 1 > subjects; touch made/bad"), step(2, "touch made/b"))
+    line_up(project, 1)
+    project.release("step2")
+    until_task(project, 2, "is tried alone")
+    end_checks(project, 1, 2)
+    project.planrun("watch", code=1)
+
+    assert project.states() == ["failed", "done"]
 
 
 def test_the_queue_goes_on_after_a_crash(project):

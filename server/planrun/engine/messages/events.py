@@ -176,12 +176,13 @@ class ResultHeld(Tagged, frozen=True, tag="result-held"):
     task: str
     candidate: values.Candidate | None = None
     refused: Refused | None = None
+    block: values.Block | None = None
 
 
 class ChecksCollided(Tagged, frozen=True, tag="checks-collided"):
-    """Something failed beside other checks and passed alone, so checks take turns from now on."""
+    """The checks may disturb each other, so they take turns from now on."""
 
-    what: str
+    why: str
 
 
 class CandidateChecked(Tagged, frozen=True, tag="candidate-checked"):
@@ -323,6 +324,8 @@ class HeadMoved(Tagged, frozen=True, tag="head-moved"):
     text_version: int | None = None
     """The version of the plan's text that the commit holds. 0 is none; None leaves it as it was."""
     joined: values.Joined | None = None
+    revisions: int = 0
+    """If set, it has the last head's files, and the verdicts as of this `Run.revisions`."""
 
 
 class ReviewRefused(Tagged, frozen=True, tag="review-refused"):

@@ -4,6 +4,7 @@ import os
 import queue
 import threading
 import time
+from collections.abc import Set
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,8 @@ from planrun.engine.scheduling.queue import note_candidate
 from planrun.engine.state.apply import Change
 from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
+from planrun.repo import search
+from planrun.repo.git import Git
 from planrun.runtime import controller_process, masking, notices, stored_settings
 from planrun.runtime.check_turns import CheckTurns
 from planrun.runtime.controller.permission_queue import PermissionQueue
@@ -35,6 +38,7 @@ from planrun.store.journal import Journal
 from planrun.store.locks import Lock
 from planrun.store.paths import Paths
 from planrun.workers.process.handle import stop_processes
+from planrun.workers.process.ports import PortWatch
 
 _POLL_S = 0.05
 
@@ -64,7 +68,8 @@ class Controller:
         """Gives False if it leaves on purpose while the run still needs a controller."""
         controller_process.announce(self._paths, self._id, os.getpid())
         self._run = self._journal.load(self._id)
-        self._turns = CheckTurns(one_at_a_time=self._run.checks_take_turns)
+        ports = PortWatch(self._id, self._in_the_project)
+        self._turns = CheckTurns(ports, one_at_a_time=self._run.checks_take_turns)
         self._plan = PlanWatch(self._journal)
         self._made = self._journal.mirrored(self._id)
         notifier = NotifierStarter(self._paths, self._id, Path(self._run.origin.home))
@@ -88,6 +93,10 @@ class Controller:
                 except queue.Empty:
                     notice = None
         return False
+
+    def _in_the_project(self, numbers: Set[int]) -> set[int]:
+        git = Git(Path(self._run.origin.checkout))
+        return set(map(int, search.words_among(git, self._run.head, map(str, numbers))))
 
     def _waits_at_a_gate(self) -> bool:
         """At a gate it stays, so that the approved step has the run's own environment."""
@@ -124,6 +133,7 @@ class Controller:
             change = Change(self._run, time.time(), mask=self._mask)
         advance.advance(change)
         if any(self._starts_commands(number) for number in self._run.effects):
+            masking.note_environment(self._paths, self._id)
             note_sandbox(change, stored_settings.load(self._run.settings))
         with self._journal.database.transaction():
             self._journal.append(change)
@@ -161,8 +171,8 @@ class Controller:
                 spare_lanes.begin(change)
             case notices.CandidateMade(commit):
                 note_candidate(change, effect_id, commit)
-            case notices.Collided(what) if not self._run.collided:
-                change.emit(ChecksCollided(change.mask(what)))
+            case notices.Collided(why) if not self._run.collided:
+                change.emit(ChecksCollided(change.mask(why)))
             case notices.Spending(spend) if begun:
                 change.emit(Spent(key, spend))
             case notices.Deviation(text) if key and begun and isinstance(begun.effect, fx.Work):
@@ -201,8 +211,8 @@ class Controller:
             elif not (begun.suspended and wish == "halt"):
                 now, tell = self._run.frozen(), partial(self._tell, number)
                 ctx = EffectContext(now, number, self._paths, self._lanes, tell, self._turns)
-                if isinstance(begun.effect, fx.Verify):
-                    self._turns.expect_checks_of(number)
+                if isinstance(begun.effect, fx.Verify | fx.CheckHead):
+                    self._turns.admit(number)
                 self._contexts[number] = ctx
                 threading.Thread(target=self._perform, args=(ctx,), daemon=True).start()
 
