@@ -9,11 +9,12 @@ from typing import NamedTuple
 from planrun.plan.background.wording import is_for_every_task, names_rules
 from planrun.plan.dialects.common.section_names import is_criteria
 from planrun.plan.execution_notes import note_lines
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.parse import Parsed
 from planrun.plan.prose.passages import passages
 
-_NOTES = re.compile(r"\W*+(?:\w++ )?notes?\W*+$", re.IGNORECASE)
+_NOTES = late_regex(r"\W*+(?:\w++ )?notes?\W*+$", re.IGNORECASE)
 
 
 class Prose(NamedTuple):

@@ -2,7 +2,9 @@
 
 import re
 
-_RULES = re.compile(
+from planrun.plan.late_regex import late_regex
+
+_RULES = late_regex(
     r"\b(?:constraints?|conventions?|rules?|guidelines?|guardrails?|invariants?|principles?"
     r"|standards?|requirements|restrictions?|polic(?:y|ies)|non.goals|(?:out of|not in) scope"
     r"|not doing|do not|don.ts|anti.patterns|gotchas|important|critical(?! path)|warnings?"
@@ -11,7 +13,7 @@ _RULES = re.compile(
     r"|правила|ограничения)\b|規約|制約|注意|ルール|约束|规范|规则|규칙|제약",
     re.IGNORECASE,
 )
-_ORDER_OF_WORK = re.compile(
+_ORDER_OF_WORK = late_regex(
     r"\W*+(?:\d++\W++)?(?:dependenc\w++ (?:(?:&|and) (?:execution|order|parallel)|graph)"
     r"|(?:task|phase|(?:user )?story) dependenc|execution order"
     r"|parallel(?:i[sz]ation)? (?:example|opportunit|execution example|team)|format: .{0,3}\[ID\]"
@@ -19,17 +21,17 @@ _ORDER_OF_WORK = re.compile(
     r"|並列実行[例候]|フォーマット: .{0,3}\[ID\]|進捗トラッキング)",
     re.IGNORECASE,
 )
-_ORDER_IN_SPEC_KIT = re.compile(
+_ORDER_IN_SPEC_KIT = late_regex(
     r"\W*+(?:(?:implementation strategy|dependencies|依存関係)\W*+$|execution flow|実行フロー)",
     re.IGNORECASE,
 )
-_PURPOSE = re.compile(r"\W*+(?:purpose|overview|goals?|objectives?|summary)\b", re.IGNORECASE)
-_RECORD = re.compile(
+_PURPOSE = late_regex(r"\W*+(?:purpose|overview|goals?|objectives?|summary)\b", re.IGNORECASE)
+_RECORD = late_regex(
     r"\W*+(?:outcomes|artifacts and notes|surprises|revision|change ?log|current status"
     r"|phase \d|post.completion|next steps|future)",
     re.IGNORECASE,
 )
-_EVERY_TASK = re.compile(
+_EVERY_TASK = late_regex(
     r"\b(?:(?:every|each|all|any)(?: (?:of|the|later|following|subsequent|remaining|other)){0,3}"
     r" (?:task|phase|milestone)s?\b(?! (?:in|of|for) (?:this|the) (?!plan))"
     r"|throughout (?:th(?:is|e) )?(?:whole |entire )?(?:plan|work|project|implementation)"
@@ -38,13 +40,13 @@ _EVERY_TASK = re.compile(
     r"|(?:すべて|全て)のタスク|全タスク|所有任务|todas las tareas",
     re.IGNORECASE,
 )
-_BINDS = re.compile(
+_BINDS = late_regex(
     r"\b(?:must|shall|never|always|do not|don['’]t|may not|forbidden|not allowed|mandatory"
     r"|(?-i:CRITICAL|IMPORTANT|WARNING)|nunca|siempre|jamais|toujours|niemals|нельзя)\b"
     r"|必ず|禁止|必須|必须|不要|반드시|금지",
     re.IGNORECASE,
 )
-_NAMES_A_PART = re.compile(r"\b(?:T\d{2,}|US ?\d|(?:task|phase|story) \d)", re.IGNORECASE)
+_NAMES_A_PART = late_regex(r"\b(?:T\d{2,}|US ?\d|(?:task|phase|story) \d)", re.IGNORECASE)
 
 
 def names_rules(heading: str) -> bool:

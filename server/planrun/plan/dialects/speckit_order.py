@@ -6,22 +6,23 @@ from itertools import pairwise
 
 from planrun.plan.attributes.depends_on import Reference
 from planrun.plan.dialects.outline import Ordering, TaskOutline
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.document import Document
 from planrun.plan.model import Span
 
-_SECTION = re.compile(r"dependenc|(?:execution|task) order|^\W*+order|依存|依[赖賴]", re.I)
+_SECTION = late_regex(r"dependenc|(?:execution|task) order|^\W*+order|依存|依[赖賴]", re.I)
 _LONGEST_LINE = 1000
 _ID = r"(?<![a-z0-9_])T\d++(?>(?:\.\d++)*)[a-z]?+"
-_RANGE = re.compile(rf"({_ID})(?: *+(?:[-–—〜~]|\.{{2,3}}|to|through) *+({_ID}))?", re.I)
-_LIST = re.compile(rf"{_RANGE.pattern}(?>(?:(?>(?:[ ,&+/、‖]|and\b)*){_RANGE.pattern})*)", re.I)
-_DECORATION = re.compile(r"[*`]|\[P\]|\((?![^()]*T\d)[^()]*+\)")
-_CLAUSE_END = re.compile(r"[;。]|\.(?= |$)")
+_RANGE = late_regex(rf"({_ID})(?: *+(?:[-–—〜~]|\.{{2,3}}|to|through) *+({_ID}))?", re.I)
+_LIST = late_regex(rf"{_RANGE.pattern}(?>(?:(?>(?:[ ,&+/、‖]|and\b)*){_RANGE.pattern})*)", re.I)
+_DECORATION = late_regex(r"[*`]|\[P\]|\((?![^()]*T\d)[^()]*+\)")
+_CLAUSE_END = late_regex(r"[;。]|\.(?= |$)")
 _HELPERS = (
     r"(?>(?:(?:all|both|each|also|must|should|can|is|are|be|only|runs?|starts?|comes?|completed?"
     r"|finish|done|pass|in parallel) ++)*)"
 )
 # The last part is for a name before the ids, as in `before implementation (T008-T014)`.
-_LINK = re.compile(
+_LINK = late_regex(
     rf"[ ):：(—–]*+{_HELPERS}"
     r"(?:(?P<after>depends?(?: on)?|dependent on|requires?|needs?|blocked by|after|follows?"
     r"|waits? for|依[赖賴]于?)|(?P<before>blocks?|before|precedes?|完了後(?:にのみ|に|でなければ)?)"

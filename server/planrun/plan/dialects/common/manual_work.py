@@ -2,6 +2,7 @@
 
 import re
 
+from planrun.plan.late_regex import late_regex
 from planrun.plan.markdown.inline import CODE_SPAN
 
 _ACTIVITY = r"\bmanual (?:smoke(?: test)?|test(?:s|ing)?|verification|QA)\b"
@@ -37,35 +38,35 @@ _FURTHER_WORDS = (
     r"|수동 ?(?:테스트|검증|확인)"
 )
 # "Write tests so that no manual testing is needed" only speaks of a person's work.
-_MAKING = re.compile(
+_MAKING = late_regex(
     r"\W*+(add|write|replace|automate|implement|create|document|remove)\b", re.IGNORECASE
 )
-_CHANGING = re.compile(
+_CHANGING = late_regex(
     rf"{_MAKING.pattern}|\W*+(?:fix|repair|debug|update|change|edit|refactor|rewrite|rename|move"
     r"|migrate|port|convert|turn|delete|drop|extend|improve|simplify|speed up|build|make|support"
     r"|enable|disable|allow|prevent|handle|generate|describe|draft|prepare|reduce|eliminate)\b",
     re.IGNORECASE,
 )
-_DOING = re.compile(
+_DOING = late_regex(
     r"(?:^\W*+|(?:,|\band|\bthen) )(?:re-?)?(?:run|do|perform|conduct|execute|complete|finish"
     r"|repeat|pass|follow|carry out|\w++ through|verify|confirm|validate|sign.off|get|request|ask"
     r"|wait|record)\b|\b(?:by|via|with|through|needs?|requires?|then)(?: an?(?: \w++)?)? $",
     re.IGNORECASE,
 )
-_AN_OBJECT = re.compile(r"\w (?:the|our|its) (?:[\w-]++ )?$", re.IGNORECASE)
-_CLAUSE_START = re.compile(r"[:;()\[\]—–]|[.-] ")
-_NAMED = re.compile(rf"{_ACTIVITY}(?P<thing>{_THING})?", re.IGNORECASE)
+_AN_OBJECT = late_regex(r"\w (?:the|our|its) (?:[\w-]++ )?$", re.IGNORECASE)
+_CLAUSE_START = late_regex(r"[:;()\[\]—–]|[.-] ")
+_NAMED = late_regex(rf"{_ACTIVITY}(?P<thing>{_THING})?", re.IGNORECASE)
 _NUMBER = r"\W*+(?:(?:phase |step |level )?[\d.]++\W*+)?(?:(?:local|final|quick) )?"
-_ORDERED = re.compile(_ORDERS, re.IGNORECASE)
-_FURTHER = re.compile(rf"{_NUMBER}(?:[^\W\d]++ [\d.]++\W++)?(?:{_FURTHER_WORDS})", re.IGNORECASE)
-_ASIDE = re.compile(rf"\((?:human|by hand)\)|\b(?:check|confirm) {_MANUALLY}", re.IGNORECASE)
-_WHOLE_TITLE = re.compile(rf"(?:(?:phase )?[\d.]++\W*+)?(?:{_WORDS})\W*+(?:\(.*)?", re.IGNORECASE)
-_CAPTION = re.compile(
+_ORDERED = late_regex(_ORDERS, re.IGNORECASE)
+_FURTHER = late_regex(rf"{_NUMBER}(?:[^\W\d]++ [\d.]++\W++)?(?:{_FURTHER_WORDS})", re.IGNORECASE)
+_ASIDE = late_regex(rf"\((?:human|by hand)\)|\b(?:check|confirm) {_MANUALLY}", re.IGNORECASE)
+_WHOLE_TITLE = late_regex(rf"(?:(?:phase )?[\d.]++\W*+)?(?:{_WORDS})\W*+(?:\(.*)?", re.IGNORECASE)
+_CAPTION = late_regex(
     rf"{_NUMBER}(?:{_WORDS}|{_FURTHER_WORDS}|manual|verification \(manual)"
     r"(?: steps| checklist| plan| required| only)?\W*+(?:\(.*)?",
     re.IGNORECASE,
 )
-_CHECKPOINT = re.compile(
+_CHECKPOINT = late_regex(
     r"\buser manual verification\b(?! (?:page|screen|flow|form|step))"
     r"|^\W*+(?:(?:human|manual|blocking|user) checkpoint\b|checkpoint\W++(?:human|blocking)\b"
     r"|(?:checkpoint\W++)?(?:(?:stop|pause)\W++(?:and )?)?(?:wait|pause) for (?:the )?"
