@@ -1,7 +1,9 @@
 """Moves the run's branch. The journal says where it should stand, not the other way round."""
 
+from contextlib import suppress
 from pathlib import Path
 
+from planrun.engine.messages import effects as fx
 from planrun.engine.messages.phases import Stage
 from planrun.engine.rules import checkout
 from planrun.engine.state.plan_marks import marked
@@ -10,17 +12,19 @@ from planrun.errors import PlanrunError
 from planrun.fault_points import fault_point
 from planrun.plan.edits.marks import Mark
 from planrun.plan.encoding import decode
-from planrun.repo import history, trees
+from planrun.repo import history, packing, trees
 from planrun.repo.queries import committed_text
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.plan_file.read import read_text
 from planrun.runtime.plan_rewrites import plan_to_commit
 from planrun.runtime.selection.keeping import name_files
 from planrun.store.atomic_write import write_atomically
+from planrun.store.locks import Lock
 
 PlanEntry = dict[str, trees.Blob | None]
 TO_INCLUDE = "to-include"
 _MET_OTHERS = "met-others"
+_TASKS_TO_A_PACKING = 50
 
 
 def plan_blob(ctx: EffectContext, commit: str) -> trees.Blob | None:
@@ -90,7 +94,21 @@ def move(ctx: EffectContext, commit: str) -> str:
             name_stray(ctx, stray, ctx.keep(f"stray/{stray[:12]}", stray))
         if not history.swap_branch(git, name, commit, stray):
             raise PlanrunError(f"Something else keeps moving {name}. Stop it, then retry.")
+    if isinstance(ctx.effect, fx.Accept):
+        _pack_now_and_then(ctx, commit)
     return commit
+
+
+def _pack_now_and_then(ctx: EffectContext, head: str) -> None:
+    """Until they are packed, each task's commits hold whole copies of the plan and of trees."""
+    if (1 + sum(task.settled for task in ctx.run.tasks.values())) % _TASKS_TO_A_PACKING:
+        return
+    # Packing only saves space, so the run goes on without it.
+    with suppress(PlanrunError, OSError):
+        if packing.is_allowed(ctx.git) and (lock := Lock.try_take(ctx.paths.root / "packing.lock")):
+            with lock:
+                made = (head, f"--glob={ctx.refs}/*", f"^{ctx.run.base}")
+                packing.pack(ctx.git, ctx.paths.git_dir, *made)
 
 
 def takes_in_commits(run: Run) -> bool:
