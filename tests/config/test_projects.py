@@ -1,6 +1,7 @@
 """What is detected in a few files. A `?` marks an optional command."""
 
 import json
+import sys
 
 import pytest
 
@@ -342,7 +343,7 @@ WORKSPACE = {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["p/*"]', **withi
         (
             {"package.json": package(workspaces=["a"]), "a/package.json": JEST, "bun.lock": ""},
             "",
-            ["bun install --frozen-lockfile"],
+            ["bun install --frozen-lockfile" + " --backend=copyfile" * (sys.platform == "linux")],
         ),
         ({"web/package.json": JEST, "web/package-lock.json": ""}, "", ["cd web && npm ci"]),
         ({"package.json": "{}", "scripts/requirements.txt": ""}, "", []),

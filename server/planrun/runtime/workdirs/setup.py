@@ -26,10 +26,11 @@ from planrun.runtime.causes.find import cause_of
 from planrun.runtime.checkout_paths import point_at_lane
 from planrun.runtime.sandbox import trouble
 from planrun.runtime.sandbox.confine import confined
-from planrun.runtime.workdirs import lane_packages
+from planrun.runtime.workdirs import hard_links, lane_packages, npm_copies, yarn_turns
 from planrun.runtime.workdirs.base import Workdir
 from planrun.runtime.workdirs.installed_copies import sources_of
 from planrun.runtime.workdirs.lane_files import LaneFiles
+from planrun.workers.process import environment
 from planrun.workers.process.handle import Exit
 
 
@@ -55,12 +56,15 @@ def set_up(workdir: Workdir, files: LaneFiles, commit: str) -> CheckResult | Non
                 continue
             if not step.optional and (is_needed or _has_changed(files, project, commit)):
                 files.show(commit)
+                # A worker may come here to mend the setup.
+                hard_links.replace_with_copies(files.path, untracked.survey(files.git))
                 return failed
             workdir.failed_setup.append(replace(failed, optional=True))
             if not step.optional:
                 break
     files.reset(commit)
     found = untracked.survey(files.git, skip={*record.built, *record.copied})
+    hard_links.replace_with_copies(files.path, found)
     made = (*found.files, *found.repositories, *found.folders_of("packages"))
     record.made = untracked.stamps(files.path, made)
     record.restamp(files.path)
@@ -79,16 +83,24 @@ def _stamp(files: LaneFiles, commands: list[str]) -> str:
     sources, plan = files.record.sources, files.ctx.run.origin.plan
     paths = [*_lock_files(""), *(f":(literal){source}" for source in sources)]
     paths += [f":(exclude,literal){plan}"] if plan else []
-    return sha256(
-        repr((commands, files.git("ls-files", "--stage", "--", *paths))).encode()
-    ).hexdigest()
+    listing = files.git("ls-files", "--stage", "--", *paths)
+    return sha256(repr((commands, environment.OWN_COPIES, listing)).encode()).hexdigest()
 
 
 def _uninstall(files: LaneFiles) -> None:
-    """An installer would leave a package that the manifest has lost, or an outdated copy."""
+    """An installer would leave a package that the manifest has lost, or an outdated copy.
+
+    It would also take one for whole that a stopped setup left half-written.
+    """
     record = files.record
     builds = {f"{posixpath.normpath(f'{source}/build')}/" for source in record.sources}
-    for path in (path for path in record.made if not leads_out(files.path, path)):
+    found = untracked.survey(files.git, skip={*record.built, *record.copied})
+    remove(environment.own_bun_cache(files.path))
+    for path in (
+        path
+        for path in {*record.made, *found.folders_of("packages")}
+        if not leads_out(files.path, path)
+    ):
         is_installed = path.endswith("/") and generated.kind_of(files.path, path[:-1]) == "packages"
         is_users = any(each.startswith(path) for each in record.copied)
         if (is_installed and not is_users) or untracked.is_under(path, builds):
@@ -113,14 +125,19 @@ def _projects(workdir: Workdir) -> dict[Project, bool]:
 def _run(workdir: Workdir, step: Step) -> CheckResult | None:
     ctx, command = workdir.ctx, step.command
     ctx.say(f"setting up the lane: {command}")
+    if npm_copies.copy_from_a_lane(workdir, command):
+        return None
     in_lane = point_at_lane(command, ctx.run.origin, workdir.path)
 
     def run() -> tuple[Exit, str]:
         script = workdir.shell(in_lane, ctx.settings.timeout_s)._replace(shown=command)
-        return ctx.execute("setup", confined(ctx, script, "setup", workdir.lane))
+        script = script._replace(env=environment.for_setup(script.env, os.environ))
+        with yarn_turns.turn_for(ctx, command):
+            return ctx.execute("setup", confined(ctx, script, "setup", workdir.lane))
 
     ended, output = run()
     if ended.ok:
+        npm_copies.offer(workdir, command)
         return None
     cause = cause_of(ctx, workdir.path, workdir.environment(folder_of(command)), command, output)
     output = f"{output}\nIt {ended}.".lstrip()

@@ -1,12 +1,22 @@
 """The environment of workers and checks: the user's, less whatever leads back to their checkout."""
 
 import os
+import shutil
+import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 _PROGRAMS_IN = {".venv": "bin", "node_modules": ".bin"}
 _SEARCH_PATHS = ("PYTHONPATH", "NODE_PATH")
 _NAMES_AN_ENVIRONMENT = ("VIRTUAL_ENV", "VIRTUAL_ENV_PROMPT", "UV_PROJECT_ENVIRONMENT")
+OWN_COPIES = {"UV_LINK_MODE": "copy", "BUN_INSTALL_GLOBAL_STORE": "0"}
+"""Through a link, an edit in a lane would change the cache, other lanes and the user's packages."""
+_OWN_COPIES_BY_PNPM = {
+    "package_import_method": "clone-or-copy",
+    "enable_global_virtual_store": "false",
+}
+_BUN_CACHE = "BUN_INSTALL_CACHE_DIR"
+_NO_NPM_REPORTS = ("npm_config_audit", "npm_config_fund", "npm_config_update_notifier")
 
 
 def lane_environment(inherited: Mapping[str, str], checkout: Path, lane: Path) -> dict[str, str]:
@@ -25,7 +35,38 @@ def lane_environment(inherited: Mapping[str, str], checkout: Path, lane: Path) -
     for name in _SEARCH_PATHS:
         if name in env:
             env[name] = _moved(env[name].split(os.pathsep), checkout, lane)
+    return env | _own_copies(env["PATH"], checkout, lane)
+
+
+def _own_copies(search_path: str, checkout: Path, lane: Path) -> dict[str, str]:
+    """The variables that keep installers from linking a lane's packages to the user's caches."""
+    env = dict(OWN_COPIES)
+    if shutil.which("pnpm", path=search_path):
+        env |= pnpm_variables(checkout, _OWN_COPIES_BY_PNPM)
+    if sys.platform == "linux" and shutil.which("bun", path=search_path):
+        # Only `BUN_OPTIONS` could make Bun copy, and that breaks agents that are built with Bun.
+        env[_BUN_CACHE] = str(own_bun_cache(lane))
     return env
+
+
+def own_bun_cache(lane: Path) -> Path:
+    return lane.parent / ".private-bun-cache"
+
+
+def pnpm_variables(project: Path, settings: Mapping[str, str]) -> dict[str, str]:
+    """Before version 11 it reads only npm's variables, and npm warns of those that it lacks."""
+    prefixes = ["pnpm"] if (project / "package-lock.json").exists() else ["pnpm", "npm"]
+    return {f"{each}_config_{name}": settings[name] for each in prefixes for name in settings}
+
+
+def for_setup(env: Mapping[str, str], inherited: Mapping[str, str]) -> dict[str, str]:
+    """A lane's `env`, with the user's cache for Bun: setup's links are replaced when it ends.
+
+    npm is spared the reports that nobody would read, two of which wait for the network.
+    """
+    users = {_BUN_CACHE: inherited[_BUN_CACHE]} if _BUN_CACHE in inherited else {}
+    others = {name: value for name, value in env.items() if name != _BUN_CACHE}
+    return dict.fromkeys(_NO_NPM_REPORTS, "false") | others | users
 
 
 def with_own_packages(

@@ -6,10 +6,10 @@ import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+from planrun.workers.process.environment import pnpm_variables
 from planrun.workers.sandbox.policy import Policy
 
 
@@ -74,9 +74,10 @@ def allow_caches(policy: Policy, home: Path, env: dict[str, str]) -> None:
     if shutil.which("pnpm", path=path):
         wanted.append(store := _pnpm_store(home, env))
         # pnpm would take the sandbox's mounts for other disks, and begin a store in the project.
-        _tell_pnpm(env, policy.cwd, store_dir=str(store), package_import_method="clone-or-copy")
+        settings = {"store_dir": str(store), "package_import_method": "clone-or-copy"}
+        env |= pnpm_variables(policy.cwd, settings) | env
     if sys.platform == "linux":
-        # Through a hard link, an edit in a lane would change the cache and the user's own packages.
+        # Lanes have this already. In the user's checkout, uv could not link across the mounts.
         env.setdefault("UV_LINK_MODE", "copy")
     if os.geteuid() == 0 and shutil.which("yarn", path=path):
         wanted.append(_YARNS_CACHE_FOR_ROOT)
@@ -90,13 +91,6 @@ def allow_caches(policy: Policy, home: Path, env: dict[str, str]) -> None:
             with suppress(OSError):
                 folder.mkdir(parents=True, exist_ok=True)
                 policy.set("write", [folder])
-
-
-def _tell_pnpm(env: dict[str, str], project: Path, **settings: str) -> None:
-    """Before version 11 it reads only npm's variables, and npm warns of those that it lacks."""
-    prefixes = ["pnpm"] if (project / "package-lock.json").exists() else ["pnpm", "npm"]
-    for prefix, (name, value) in product(prefixes, settings.items()):
-        env.setdefault(f"{prefix}_config_{name}", value)
 
 
 def _lock_of_uvs_tools(home: Path, env: Mapping[str, str]) -> Path:

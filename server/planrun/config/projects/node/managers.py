@@ -1,6 +1,7 @@
 """npm, pnpm, Yarn and Bun: which one a project uses, and how that one installs."""
 
 import re
+import sys
 from typing import NamedTuple
 
 from planrun.config.detect.manifests import section
@@ -30,10 +31,12 @@ class Manager(NamedTuple):
 
 
 _FROZEN = "install --frozen-lockfile"
+_BY_COPY = " --backend=copyfile" if sys.platform == "linux" else ""
+"""There Bun would make hard links, through which an install script could edit the cache."""
 _MANAGERS = (
     Manager("pnpm", ("pnpm-lock.yaml",), _FROZEN, "install --no-lockfile"),
     Manager("yarn", ("yarn.lock",), _FROZEN, "install --no-lockfile"),
-    Manager("bun", ("bun.lock", "bun.lockb"), _FROZEN, "install --no-save"),
+    Manager("bun", ("bun.lock", "bun.lockb"), _FROZEN + _BY_COPY, "install --no-save" + _BY_COPY),
     Manager("npm", ("package-lock.json", "npm-shrinkwrap.json"), "ci", "install --no-package-lock"),
 )
 

@@ -1,9 +1,9 @@
 """What a Python project's manifests say that it needs, whichever manager they are written for."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from packaging.utils import canonicalize_name
@@ -19,6 +19,19 @@ _SETUP_EXTRA = re.compile(r"""["']?\b(dev|tests?|testing)["']?\s*[:=]\s*[\[(\w]"
 def name_of(requirement: str) -> str:
     found = _NAME.match(requirement.strip())
     return canonicalize_name(found[0]) if found else ""
+
+
+@lru_cache(maxsize=8)
+def _versions_in(lock: str) -> Mapping[str, Sequence[str]]:
+    """Projects are detected for each lane and task, and a lock file is slow to parse."""
+    packages = parse_table("lock.toml", lock).get("package")
+    found: dict[str, list[str]] = {}
+    listed = packages if isinstance(packages, list) else ()
+    for package in (each for each in listed if isinstance(each, dict)):
+        source = section(package, "source")
+        versions = found.setdefault(name_of(str(package.get("name"))), [])
+        versions += [str(package.get("version"))] if "registry" in source or not source else []
+    return found
 
 
 @dataclass(frozen=True)
@@ -120,17 +133,10 @@ class Declared:
         return found
 
     @cached_property
-    def locked(self) -> dict[str, list[str]]:
+    def locked(self) -> Mapping[str, Sequence[str]]:
         """The versions of each package in the lock file. One that is not from an index has none."""
         file = self.folder.has("uv.lock", "poetry.lock", "pdm.lock")
-        packages = parse_table("lock.toml", self.folder.text(file) if file else "").get("package")
-        found: dict[str, list[str]] = {}
-        listed = packages if isinstance(packages, list) else ()
-        for package in (each for each in listed if isinstance(each, dict)):
-            source = section(package, "source")
-            versions = found.setdefault(name_of(str(package.get("name"))), [])
-            versions += [str(package.get("version"))] if "registry" in source or not source else []
-        return found
+        return _versions_in(self.folder.text(file) if file else "")
 
     def pinned(self, requirements: Iterable[str]) -> list[str]:
         """Each name that the lock file has one version of, at that version."""
