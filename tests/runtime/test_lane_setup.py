@@ -14,9 +14,9 @@ import pytest
 
 from planrun.runtime.effect_context import Interrupted
 from planrun.runtime.workdirs.npm_copies import copy_from_a_lane
+from planrun.runtime.workdirs.yarn_turns import turn_for
 from planrun.workers.process.handle import processes_in
 from tests.support.lanes import lanes_of_a_run, made_ready
-from tests.support.machine import wait_for
 from tests.support.project import held_until
 
 
@@ -114,15 +114,14 @@ def test_what_a_stopped_setup_installed_is_not_built_on(project):
         made_ready(lane)
 
 
-def test_lanes_take_turns_with_yarn(project):
-    set_up_with(project, f': yarn; mkdir "$OUT/cache"; {held_until("yarn")}; rm -r "$OUT/cache"')
+def test_a_lane_waits_for_anothers_yarn_and_can_be_stopped_meanwhile(project):
+    set_up_with(project, f": yarn; {held_until('yarn')}")
     with lanes_of_a_run(project) as take, ThreadPoolExecutor() as threads:
-        first, second = take(), take()
-        installing = threads.submit(made_ready, first)
+        installing, stopped = threads.submit(made_ready, take()), take().ctx
         project.begun("yarn")
-        waiting = threads.submit(made_ready, second)
-        try:
-            wait_for((second.ctx.folder / "activity").exists, "the second lane's setup is due")
-        finally:
-            project.release("yarn")
-        assert installing.result().path != waiting.result().path
+        stopped.wish = "stop"
+        refusal = threads.submit(turn_for, stopped, "yarn install").exception()
+        project.release("yarn")
+        installing.result()
+        with turn_for(stopped, "yarn install"):
+            assert isinstance(refusal, Interrupted)
