@@ -45,8 +45,11 @@ def test_only_its_own_packs_are_merged_and_no_object_is_lost(project, object_for
     commit_and_pack(project, "rolled back")
     project.git("reset", "-q", "--hard", "HEAD~")
     last = commit_and_pack(project, "second")
+    packing.pack(Git(project.root), project.root / ".git", "HEAD", "^HEAD~")
+    project.git("fsck", "--full")
 
-    assert packs(project) == users | last
+    assert users < packs(project)
+    assert len(packs(project) - users) == len(last)
     assert is_loose(project, unnamed)
 
 

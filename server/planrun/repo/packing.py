@@ -17,6 +17,8 @@ _MOST_LOOSE_BYTES = 64_000_000
 """Bounds the time that one packing takes. What does not fit is left to `git gc`."""
 _FULL_PACK_BYTES = 8_000_000
 """A smaller pack is merged into the next, so that packs do not pile up."""
+_FEW_WHOLE_COPIES = ("--delta-base-offset", "--depth=250", "--threads=1")
+"""Each chain of deltas begins with a whole copy, and each thread would begin a chain of its own."""
 _PARTS = (".pack", ".rev", ".idx")
 """In the order of deletion. Git ignores an index that has lost its pack."""
 
@@ -40,14 +42,14 @@ def is_allowed(git: Git) -> bool:
 def pack(git: Git, git_dir: Path, *revisions: str) -> None:
     """`revisions` are arguments of `git rev-list`. Only one call may run in a repository."""
     folder = git_dir / "objects" / "pack"
-    if not (wanted := list(_loose(git, folder.parent, revisions))):
-        return
-    merged = _small_packs(folder)
+    merged, held = _small_packs(folder), set[bytes]()
     for index in (index for index in merged if index.with_suffix(".pack").exists()):
         listing = git.raw("show-index", stdin=index.read_bytes())
-        wanted += [line.split()[1] for line in listing.splitlines()]
-    asked = b"".join(line + b"\n" for line in wanted)
-    write = ("pack-objects", "--quiet", "--delta-base-offset", str(folder / _PREFIX))
+        held.update(line.split()[1] for line in listing.splitlines())
+    if not (named := list(_with_paths(git, folder.parent, revisions, held))):
+        return
+    asked = b"".join(line + b"\n" for line in (*named, *sorted(held)))
+    write = ("pack-objects", "--quiet", *_FEW_WHOLE_COPIES, str(folder / _PREFIX))
     written = {f"{_PREFIX}-{name}.idx" for name in git(*write, stdin=asked).split()}
     flush_path(folder)
     # Asked again, since the user's git may have come to rely on one meanwhile.
@@ -57,14 +59,17 @@ def pack(git: Git, git_dir: Path, *revisions: str) -> None:
     git("prune-packed", "--quiet")
 
 
-def _loose(git: Git, objects: Path, revisions: tuple[str, ...]) -> Iterator[bytes]:
-    """Each with its path, by which git finds the other versions of a file."""
+def _with_paths(
+    git: Git, objects: Path, revisions: tuple[str, ...], held: set[bytes]
+) -> Iterator[bytes]:
+    """The objects that are loose or in `held`. By its path, git finds a file's other versions."""
     # Without `--missing`, a partial clone downloads what it has left out.
-    options = ("--objects", "--unpacked", "--missing=allow-any")
+    listing = git.raw("rev-list", "--objects", "--missing=allow-any", *revisions, "--")
     room = _MOST_LOOSE_BYTES
-    for line in git.raw("rev-list", *options, *revisions, "--").split(b"\n")[:-1]:
-        name = line.partition(b" ")[0].decode()
-        if 0 < (size := size_of(objects / name[:2] / name[2:])) <= room:
+    for line in listing.split(b"\n")[:-1]:
+        if (name := line.partition(b" ")[0]) in held:
+            yield line
+        elif 0 < (size := size_of(objects / name[:2].decode() / name[2:].decode())) <= room:
             room -= size
             yield line
 
