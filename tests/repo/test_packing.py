@@ -2,7 +2,14 @@ import pytest
 
 from planrun.repo import packing
 from planrun.repo.git import Git
+from planrun.workers.process.environment import with_git_config
 from tests.support.project import tasks
+
+
+@pytest.fixture(autouse=True)
+def without_gits_own_maintenance(project):
+    """The newest git repacks in the background after a commit."""
+    project.env = with_git_config(project.env, {"maintenance.auto": "false"})
 
 
 def packs(project):

@@ -56,7 +56,14 @@ def pack(git: Git, git_dir: Path, *revisions: str) -> None:
     for index in set(merged).intersection(_small_packs(folder)):
         for part in () if index.name in written else _PARTS:
             index.with_suffix(part).unlink(missing_ok=True)
-    git("prune-packed", "--quiet")
+    # `git prune-packed` also removes emptied folders, which fails a git that is writing in one.
+    for line in named:
+        _loose_file(folder.parent, line).unlink(missing_ok=True)
+
+
+def _loose_file(objects: Path, line: bytes) -> Path:
+    name = line.partition(b" ")[0].decode()
+    return objects / name[:2] / name[2:]
 
 
 def _with_paths(
@@ -67,9 +74,9 @@ def _with_paths(
     listing = git.raw("rev-list", "--objects", "--missing=allow-any", *revisions, "--")
     room = _MOST_LOOSE_BYTES
     for line in listing.split(b"\n")[:-1]:
-        if (name := line.partition(b" ")[0]) in held:
+        if line.partition(b" ")[0] in held:
             yield line
-        elif 0 < (size := size_of(objects / name[:2].decode() / name[2:].decode())) <= room:
+        elif 0 < (size := size_of(_loose_file(objects, line))) <= room:
             room -= size
             yield line
 

@@ -5,13 +5,23 @@ import shutil
 import stat
 from pathlib import Path
 
-from planrun.repo.untracked import Untracked
+from planrun.repo import untracked
+from planrun.repo.git import Git
+
+_searched: set[Path] = set()
 
 
-def replace_with_copies(lane: Path, found: Untracked) -> None:
+def replace_once(lane: Git) -> None:
+    """Once in this process, for a lane that an earlier release may have set up."""
+    if lane.folder not in _searched:
+        replace_with_copies(lane)
+
+
+def replace_with_copies(lane: Git) -> None:
     """An edit through a hard link would change the cache, and all that was installed from it."""
-    for folder in found.folders_of("packages"):
-        _replace_in(lane / folder)
+    for folder in untracked.survey(lane).folders_of("packages"):
+        _replace_in(lane.folder / folder)
+    _searched.add(lane.folder)
 
 
 def _replace_in(packages: Path) -> None:

@@ -46,6 +46,7 @@ def set_up(workdir: Workdir, files: LaneFiles, commit: str) -> CheckResult | Non
     may_stay = not failed_in or (failed_in == ctx.run.origin.id and ctx.run.stage is Stage.WORK)
     is_done = may_stay and stamp == _stamp(files, commands)
     if is_done and all(os.path.lexists(files.path / path) for path in record.made):
+        hard_links.replace_once(files.git)
         return None
     record.setup, workdir.failed_setup = None, []
     files.lane.save()
@@ -57,14 +58,14 @@ def set_up(workdir: Workdir, files: LaneFiles, commit: str) -> CheckResult | Non
             if not step.optional and (is_needed or _has_changed(files, project, commit)):
                 files.show(commit)
                 # A worker may come here to mend the setup.
-                hard_links.replace_with_copies(files.path, untracked.survey(files.git))
+                hard_links.replace_with_copies(files.git)
                 return failed
             workdir.failed_setup.append(replace(failed, optional=True))
             if not step.optional:
                 break
     files.reset(commit)
     found = untracked.survey(files.git, skip={*record.built, *record.copied})
-    hard_links.replace_with_copies(files.path, found)
+    hard_links.replace_with_copies(files.git)
     made = (*found.files, *found.repositories, *found.folders_of("packages"))
     record.made = untracked.stamps(files.path, made)
     record.restamp(files.path)
@@ -83,8 +84,9 @@ def _stamp(files: LaneFiles, commands: list[str]) -> str:
     sources, plan = files.record.sources, files.ctx.run.origin.plan
     paths = [*_lock_files(""), *(f":(literal){source}" for source in sources)]
     paths += [f":(exclude,literal){plan}"] if plan else []
-    listing = files.git("ls-files", "--stage", "--", *paths)
-    return sha256(repr((commands, environment.OWN_COPIES, listing)).encode()).hexdigest()
+    return sha256(
+        repr((commands, files.git("ls-files", "--stage", "--", *paths))).encode()
+    ).hexdigest()
 
 
 def _uninstall(files: LaneFiles) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 _PROGRAMS_IN = {".venv": "bin", "node_modules": ".bin"}
 _SEARCH_PATHS = ("PYTHONPATH", "NODE_PATH")
 _NAMES_AN_ENVIRONMENT = ("VIRTUAL_ENV", "VIRTUAL_ENV_PROMPT", "UV_PROJECT_ENVIRONMENT")
-OWN_COPIES = {"UV_LINK_MODE": "copy", "BUN_INSTALL_GLOBAL_STORE": "0"}
+_OWN_COPIES = {"UV_LINK_MODE": "copy", "BUN_INSTALL_GLOBAL_STORE": "0"}
 """Through a link, an edit in a lane would change the cache, other lanes and the user's packages."""
 _OWN_COPIES_BY_PNPM = {
     "package_import_method": "clone-or-copy",
@@ -40,7 +40,7 @@ def lane_environment(inherited: Mapping[str, str], checkout: Path, lane: Path) -
 
 def _own_copies(search_path: str, checkout: Path, lane: Path) -> dict[str, str]:
     """The variables that keep installers from linking a lane's packages to the user's caches."""
-    env = dict(OWN_COPIES)
+    env = dict(_OWN_COPIES)
     if shutil.which("pnpm", path=search_path):
         env |= pnpm_variables(checkout, _OWN_COPIES_BY_PNPM)
     if sys.platform == "linux" and shutil.which("bun", path=search_path):
