@@ -168,6 +168,7 @@ def test_an_editable_install_is_imported_from_the_lane(project, kind):
         "make test",
         f"PYTHONPATH=site {outside} -c 'import probe; customised'",
         f"{inside} probe.py",
+        f"{inside} -Ic 'import installed, mod; assert mod.NEW'",
         f"python -c 'import probe # {'longer than any file name ' * 12}'",
         step="echo NEW = True > api/mod.py; rm api/gone.py",
     )
@@ -183,6 +184,37 @@ def test_an_editable_install_is_imported_from_the_lane_when_a_check_runs_plainly
 
     assert task["state"] == "failed"
     assert "41 != 40" in project.said
+
+
+def test_under_landlock_a_check_cannot_read_the_checkouts_code(project):
+    project.use_sandbox("landlock")
+    root = project.root
+    python = make_venv(project, root / ".venv", {"api.pth": root / "api", "installed.py": ""})
+    project.commit(
+        {
+            ".gitignore": ".venv\n__pycache__\ndist\n",
+            "api/mod.py": "",
+            "load.js": "require(process.argv[2]);",
+            "source.js": f"require('{root}/v.js');",
+            "built.js": f"require('{root}/dist/v.js');",
+            "v.js": "",
+        }
+    )
+    project.write({"dist/v.js": ""})
+    project.sh(python, "-m", "compileall", "api")
+    checks = [
+        f"{python} -Ic 'import mod'",
+        "node load.js ./source.js",
+        "node load.js ./built.js",
+        f"{python} -c 'import installed, mod'",
+    ]
+
+    said = project.run(tasks("shell: `touch a`", settings={"checks": checks}), code=3)
+
+    assert said.count("fails before any work") == 3
+    for file in ("api/mod.py", "v.js", "dist/v.js"):
+        assert f"It tried to open {root}/{file}, which is in your checkout" in said
+    assert "unconfined" not in said
 
 
 def test_a_program_and_a_package_that_npm_linked_are_the_lanes(project):

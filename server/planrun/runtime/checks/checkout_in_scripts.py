@@ -22,8 +22,8 @@ _COMMENT = re.compile(r"(?m)^\s*(#|//).*")
 class InScripts(NamedTuple):
     code: str = ""
     """Says which file names the checkout's code, and what to do. Empty if none does."""
-    users_own: bool = False
-    """Whether one names a file there that no commit could hold, and the lane lacks."""
+    users_own: tuple[Path, ...] = ()
+    """The files there that they name, which no commit could hold and the lane lacks."""
 
 
 def checkout_in_scripts(
@@ -34,16 +34,17 @@ def checkout_in_scripts(
     reach = reach_of([check], read, str(lane), every_script=True)
     patterns = config_patterns(sorted(reach.programs - {"make"}))
     configs = [(file.name, read(file.name)) for each in patterns for file in lane.glob(each)]
-    code, users_own = "", False
+    code, users_own = "", list[Path]()
     for path, whole in dict.fromkeys((*reach.texts, *configs)):
         text = _COMMENT.sub("", whole)
         for found in mentions(text, origin, lane, env):
             if found.is_users_own:
-                users_own |= not os.path.lexists(lane / found.relative)
+                if not os.path.lexists(lane / found.relative):
+                    users_own.append(found.root / found.relative)
             elif not code:
                 code = (
                     f"{path} names your checkout, as {text[found.start : found.end]}, so this "
                     "check would test the files there and not the commit. Use a relative path "
                     f"in {path} and commit that, or {Advice.RUN_IN_PLACE}"
                 )
-    return InScripts(code, users_own)
+    return InScripts(code, tuple(users_own))

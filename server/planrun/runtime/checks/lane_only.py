@@ -51,7 +51,7 @@ def lane_only(
         env |= lane_imports.environment(folder, checkouts(origin), lane, env)
         command = workdir.shell(_keeping_on_pythonpath(script, name), timeout_s)
         command = command._replace(env={**command.env, **env}, shown=check)
-        command = confine(command, needs_checkout=in_scripts.users_own)
+        command = confine(command, users_own=in_scripts.users_own)
         is_the_lane = command.confinement and command.confinement.covered
         if not is_the_lane and (why := in_scripts.code or package_linked_to_checkout(origin, lane)):
             raise Refused(why)

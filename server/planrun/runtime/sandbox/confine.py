@@ -14,8 +14,14 @@ from planrun.repo.lane_worktree import LaneTree
 from planrun.runtime.checkout_paths import checkouts
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.sandbox import agent_state, siblings
+from planrun.runtime.sandbox.checkout_code import screens_for
 from planrun.runtime.sandbox.choice import backend_for
-from planrun.runtime.sandbox.lane_at_checkout import cover_for
+from planrun.runtime.sandbox.lane_at_checkout import (
+    cover_for,
+    linked_in_checkout,
+    named_in_checkout,
+    needed_as_they_are,
+)
 from planrun.store.paths import state_folder
 from planrun.workers.agents.profiles import Agent
 from planrun.workers.agents.state_folders import PROJECT_SETTINGS
@@ -35,11 +41,12 @@ def confined(
     read_only: bool = False,
     scratch: Sequence[Path] = (),
     needs_checkout: bool = False,
+    users_own: Sequence[Path] = (),
 ) -> Command:
     """`command` in the run's sandbox, if it has one. It works in `lane`, or else in its `cwd`.
 
     `scratch` are folders of planrun's that it writes. With `needs_checkout`, it uses files that
-    only the user's checkout has.
+    only the user's checkout has. `users_own` are such files that a check's scripts name.
     """
     agent = what if isinstance(what, Agent) else None
     backend = backend_for(ctx.settings, None if isinstance(what, Agent) else what)
@@ -68,13 +75,19 @@ def confined(
     texts = [*started, command.input]
     beside = siblings.linked(lane.path) if lane else []
     env = machine.finish(policy, env, [*texts, *beside])
-    if lane and backend.mounts and not needs_checkout:
+    if lane and backend.mounts and not (needs_checkout or users_own):
         # What an agent starts is the user's version, and never one that a worker can change.
         home = ctx.run.origin.home
         settings = (small_text(Path(home, name)) for name in PROJECT_SETTINGS)
         fixed = [*((*started, *settings) if agent else ()), *map(str, granted)]
         values = (value for value in env.values() if home in value)
         policy.cover = cover_for(ctx, lane, policy, [*texts, *values], fixed)
+    if lane and what == "checks" and not policy.cover:
+        said = [*texts, *(value for value in env.values() if ctx.run.origin.home in value)]
+        named = [*users_own, *named_in_checkout(ctx, lane.path, said, ())]
+        named += linked_in_checkout(ctx, lane.path) if backend.mounts else ()
+        needed = [*needed_as_they_are(ctx, policy), *granted]
+        policy.screens = screens_for(ctx, needed, named, mounts=backend.mounts)
     return command._replace(env=env, confinement=backend.confine(policy))
 
 

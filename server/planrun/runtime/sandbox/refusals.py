@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -63,6 +63,13 @@ def refusals_of(ctx: EffectContext, process: Supervised, output: str) -> list[Re
     return list(found.values())[:_MOST]
 
 
+def checkouts_code_in(ctx: EffectContext, process: Supervised, output: str) -> Path | None:
+    """A file of the user's checkout that a check was not let open, as its output shows."""
+    if process.confinement is None or not process.confinement.screened:
+        return None
+    return next(_Reader(ctx, process, drawn(output)).files_in(process.confinement.screened), None)
+
+
 def has_a_write_error(process: Supervised, output: str) -> bool:
     """Whether it has the words with which its sandbox answers a write."""
     confinement = process.confinement
@@ -111,6 +118,12 @@ class _Reader:
             implied += [Path.home() / ".ssh", sockets.get("SSH_AUTH_SOCK")]
         real = (Path(os.path.realpath(path)) for path in implied if path)
         yield from filter(None, map(self._out_of_reach, real))
+
+    def files_in(self, folders: Sequence[str]) -> Iterator[Path]:
+        for path in self._paths(list(filter(self._write_error.search, self._output.splitlines()))):
+            is_inside = any(map(path.is_relative_to, folders)) and ".git" not in path.parts
+            if is_inside and os.path.isfile(path) and not path.is_relative_to(self._cwd):
+                yield path
 
     def _paths(self, lines: list[str]) -> list[Path]:
         names = (found[2] or found[3] for line in lines for found in _PATH.finditer(line[:2000]))

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
+from planrun.advice import Advice
 from planrun.engine.messages.kept import Kept, LeftOut
 from planrun.engine.messages.phases import Stage
 from planrun.engine.messages.values import CheckResult, Grant
 from planrun.runners.asides import without_asides
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.sandbox.mends import explain, grant_for, in_own_settings
-from planrun.runtime.sandbox.refusals import has_a_write_error, refusals_of
+from planrun.runtime.sandbox.refusals import checkouts_code_in, has_a_write_error, refusals_of
 from planrun.store.journal import Journal
 from planrun.workers.process.handle import Supervised, processes_in
 from planrun.workers.process.terminal import drawn
@@ -39,6 +40,14 @@ def with_blame(
         f' To run it outside, put `unconfined = ["{failed.confined_as}"]` {in_own_settings(ctx)}.'
     )
     output = process.tail("output.log", _READ_BYTES)
+    if file := checkouts_code_in(ctx, process, without_asides(drawn(output))):
+        # Outside the sandbox it would pass whatever the work is, so that is not offered.
+        cause = (
+            f"It tried to open {file}, which is in your checkout, and a check may use only the "
+            "commit's files. Use a relative path, have `setup` install the project in the lane, "
+            f"or {Advice.RUN_IN_PLACE}"
+        )
+        return replace(failed, cause=ctx.mask(cause))
     if found := refusals_of(ctx, process, without_asides(drawn(output))):
         grant = grant_for(found)
         cause = explain(ctx, found) + (way_out if may_leave and grant == Grant() else "")

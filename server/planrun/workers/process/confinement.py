@@ -22,3 +22,5 @@ class Confinement(NamedTuple):
     """The arguments of `landlock.ruleset`."""
     covered: str = ""
     """A folder in whose place the command sees its working folder."""
+    screened: Sequence[str] = ()
+    """Folders in which it may open only a few files."""

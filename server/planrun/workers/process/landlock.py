@@ -7,7 +7,7 @@ import struct
 import sys
 from collections.abc import Iterable
 
-WRITE_FILE, TRUNCATE = 1 << 1, 1 << 14
+WRITE_FILE, READ_FILE, TRUNCATE = 1 << 1, 1 << 2, 1 << 14
 CHANGE_FOLDER = (1 << 14) - (1 << 4)
 """To remove an entry, make one of any type, or move one to another folder."""
 CONNECT = 1 << 16

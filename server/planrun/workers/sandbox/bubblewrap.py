@@ -10,7 +10,7 @@ from typing import Final
 
 from planrun.workers.process import landlock
 from planrun.workers.process.confinement import STATUS_FD, Access, Confinement
-from planrun.workers.sandbox.policy import Policy, rule_for
+from planrun.workers.sandbox.policy import Policy, Screen, rule_for
 from planrun.workers.sandbox.trial import error_of
 
 ACCELERATORS = ("dri", "kfd", "kvm", "dxg", "nvidia*")
@@ -105,9 +105,18 @@ def _mounts(policy: Policy) -> Iterator[str]:
         mounts |= {cover.folder: (policy.cwd, access), policy.cwd / ".git": (cover.git_dir, access)}
         mounts |= {folder: (folder, "read") for folder in cover.spared}
         mounts |= {p: (p, a) for p, a in rules.items() if set(p.parents) & set(cover.spared)}
+    for screen in policy.screens:
+        mounts = {
+            path: mount
+            for path, mount in mounts.items()
+            if not (path.is_relative_to(screen.folder) and _is_screened(path, screen))
+        }
+        mounts = dict(_pieced_together(screen, policy.cwd)) | mounts
     emptied = []
     for target, (source, access) in sorted(mounts.items(), key=lambda each: len(each[0].parts)):
-        if access in ("write", "read"):
+        if policy.screens and source.is_symlink() and target not in rules:
+            yield from ("--symlink", os.readlink(source), str(target))
+        elif access in ("write", "read"):
             yield from ("--bind-try" if access == "write" else "--ro-bind-try", str(source))
             yield str(target)
         elif target.is_dir():
@@ -118,6 +127,24 @@ def _mounts(policy: Policy) -> Iterator[str]:
             yield from ("--ro-bind", os.devnull, str(target))
     for target in emptied:
         yield from ("--remount-ro", str(target))
+
+
+def _pieced_together(screen: Screen, cwd: Path) -> Iterator[tuple[Path, tuple[Path, Access]]]:
+    """Each folder on the way to what is needed is emptied, and filled from the two sides."""
+    top = screen.folder
+    ways = {top, *(up for path in screen.needed for up in (path, *path.parents))}
+    ways = {up for up in ways if up.is_relative_to(top) and _is_screened(up, screen)}
+    ways = {up for up in ways if up.is_dir() and up.resolve() == up}
+    for folder in ways:
+        own = cwd / folder.relative_to(top)
+        entries = own.iterdir() if own.is_dir() and own.resolve() == own else ()
+        yield from ((folder / entry.name, (entry, "read")) for entry in entries)
+    yield from ((path, (path, "read")) for path in screen.spared if path.parent in ways)
+    yield from ((folder, (folder, "hidden")) for folder in ways)
+
+
+def _is_screened(path: Path, screen: Screen) -> bool:
+    return screen.spared.isdisjoint((path, *path.parents))
 
 
 def _matters(path: Path, rules: dict[Path, Access]) -> bool:

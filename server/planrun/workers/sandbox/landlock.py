@@ -1,7 +1,7 @@
 """The sandbox as Landlock rules, which need no program and no namespace.
 
-A rule can only allow, for a folder and all beneath it. So reading stays open, and nothing inside a
-writable folder is read-only.
+A rule can only allow, for a folder and all beneath it. So nothing inside a writable folder is
+read-only, and reading stays open but for a screened folder, around which all else is allowed.
 """
 
 import os
@@ -37,6 +37,7 @@ class Landlock:
         write |= kernel.TRUNCATE if self.version >= kernel.TRUNCATE_SINCE else 0
         connect = kernel.CONNECT if self.version >= kernel.CONNECT_SINCE else 0
         scopes = kernel.SCOPES if self.version >= kernel.SCOPES_SINCE else 0
+        read = kernel.READ_FILE if policy.screens else 0
         guarded = [path for path, access in policy.rules.items() if access == "read"]
         writable = [
             path
@@ -45,14 +46,16 @@ class Landlock:
             or (access == "temporary" and not any(each.is_relative_to(path) for each in guarded))
         ]
         devices = (path for name in _DEVICES for path in Path("/dev").glob(name))
-        allowed = [(str(path), write) for path in (*writable, *devices, "/dev/shm")]
+        allowed = [(str(path), write | read) for path in (*writable, *devices, "/dev/shm")]
         # A nested user namespace is set up by writing to `/proc/self`.
         allowed.append(("/proc", write & ~kernel.CHANGE_FOLDER))
         allowed += [(str(path), connect) for path in _open_to_sockets(policy)] if connect else []
+        allowed += [(str(path), read) for path in _open_to_reading(policy)] if read else []
         confinement = policy.confinement(self.name)
         return confinement._replace(
             rules={**confinement.rules, **dict.fromkeys(map(str, writable), "write")},
-            landlock=(write | connect, scopes, allowed),
+            landlock=(write | connect | read, scopes, allowed),
+            screened=[str(screen.folder) for screen in policy.screens],
         )
 
 
@@ -66,7 +69,20 @@ def _open_to_sockets(policy: Policy) -> Iterator[Path]:
             yield from _without(start, closed, above)
 
 
-def _without(place: Path, closed: Collection[Path], above: Collection[Path]) -> Iterator[Path]:
+def _open_to_reading(policy: Policy) -> set[Path]:
+    closed = {screen.folder for screen in policy.screens}
+    above = {folder for path in closed for folder in path.parents}
+    # A folder further up may be one that cannot be listed, as `/home` often is.
+    starts = {Path("/"), *(path for path in policy.rules if closed.isdisjoint(path.parents))}
+    starts.update(path for screen in policy.screens for path in screen.spared)
+    # A rule for a link would open what it leads to.
+    starts = {path for path in starts if not os.path.islink(path)}
+    return {each for path in starts for each in _without(path, closed, above, with_files=True)}
+
+
+def _without(
+    place: Path, closed: Collection[Path], above: Collection[Path], *, with_files: bool = False
+) -> Iterator[Path]:
     if place in closed:
         return
     if place not in above:
@@ -74,5 +90,5 @@ def _without(place: Path, closed: Collection[Path], above: Collection[Path]) -> 
         return
     with suppress(OSError), os.scandir(place) as entries:
         for entry in entries:
-            if not (entry.is_symlink() or entry.is_file()):
-                yield from _without(Path(entry.path), closed, above)
+            if not entry.is_symlink() and (with_files or not entry.is_file()):
+                yield from _without(Path(entry.path), closed, above, with_files=with_files)

@@ -22,6 +22,19 @@ class Cover:
     """Folders inside `folder` that stay in sight. The working folder has an empty one for each."""
 
 
+@dataclass(frozen=True, slots=True)
+class Screen:
+    """Of the files in `folder`, only those in `spared` can be read.
+
+    A backend that mounts shows the working folder's in place of the rest. Each mount takes time,
+    so it spares only what lies in the folders on the way to `needed`.
+    """
+
+    folder: Path
+    spared: frozenset[Path]
+    needed: tuple[Path, ...]
+
+
 @dataclass(slots=True)
 class Policy:
     """The rule for the nearest folder decides. A path with none can be read, and not written."""
@@ -32,6 +45,7 @@ class Policy:
     named: set[Path] = field(default_factory=set)
     """Entries of hidden and temporary folders that the command needs, and may read."""
     cover: Cover | None = None
+    screens: list[Screen] = field(default_factory=list)
 
     def set(self, access: Access, paths: Iterable[Path]) -> None:
         """Replaces an earlier rule for the same path. Links are followed, as the kernel does."""
