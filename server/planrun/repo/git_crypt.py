@@ -1,6 +1,5 @@
 """git-crypt keeps its keys in one git folder, and looks for them only in the one that is in use."""
 
-import shutil
 from pathlib import Path
 
 from planrun.repo.checkout import Checkout
@@ -17,7 +16,12 @@ def keys_of(checkout: Checkout) -> Path:
     return checkout.own_git_dir if has_keys(checkout.own_git_dir) else checkout.git_dir
 
 
-def copy_keys(source: Path, git_dir: Path) -> None:
-    """Not a link, through which a `git-crypt lock` in a lane would delete the user's key."""
-    if has_keys(source):
-        shutil.copytree(source / _KEYS, git_dir / _KEYS, dirs_exist_ok=True)
+def link_keys(source: Path, git_dir: Path) -> None:
+    """One link for each, so that the user's `git-crypt lock` leaves no key behind.
+
+    Through a link to their folder, a `git-crypt lock` in a lane would delete the user's keys.
+    """
+    for key in (source / _KEYS).glob("*"):
+        (git_dir / _KEYS).mkdir(parents=True, exist_ok=True)
+        (git_dir / _KEYS / key.name).unlink(missing_ok=True)
+        (git_dir / _KEYS / key.name).symlink_to(key)

@@ -4,11 +4,12 @@ planrun uses the worktree's own, in the user's repository. The lane's `.git` nam
 """
 
 import os
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from planrun.repo import git_crypt
+from planrun.repo import drivers, git_crypt
 from planrun.repo.checkout import Checkout
 from planrun.repo.config_copy import OuterConfig
 from planrun.repo.files import leads_out, remove
@@ -18,6 +19,7 @@ from planrun.repo.private_git import NO_PUSH, PrivateGit
 from planrun.repo.snapshot import dirty_paths
 
 _LEFT_BY_GIT = ("index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer")
+_MADE_A_COMMIT = re.compile(rb"\t(?!clone|checkout|reset)")
 # The index is copied to the private folder, so it has to be whole.
 _SETTINGS = ("core.splitIndex=false", "core.fsmonitor=false")
 
@@ -52,7 +54,16 @@ class LaneTree:
 
     @property
     def git(self) -> Git:
-        """planrun's own git, which pays no heed to the lane's `.git`."""
+        """planrun's own git, which heeds neither the lane's `.git` nor its filters' scripts."""
+        return self._plain_git.with_config(*self._users_drivers)
+
+    @cached_property
+    def _users_drivers(self) -> list[str]:
+        found = drivers.drivers_in(self.private.settings)
+        return list(drivers.as_the_checkout_has(found, self.checkout.root))
+
+    @property
+    def _plain_git(self) -> Git:
         place = {"GIT_DIR": str(self.own_git_dir), "GIT_WORK_TREE": str(self.path)}
         return Git(self.path, place).with_config(*_SETTINGS)
 
@@ -60,7 +71,7 @@ class LaneTree:
     def private(self) -> PrivateGit:
         folder = self.path.parent / ".private-git"
         return PrivateGit(
-            folder, self.outer_config, self.git, self.own_git_dir, self.checkout.git_dir
+            folder, self.outer_config, self._plain_git, self.own_git_dir, self.checkout.git_dir
         )
 
     def create(self, commit: str) -> None:
@@ -68,7 +79,7 @@ class LaneTree:
         add = ("worktree", "add", "--force", "--force", "--detach", "--no-checkout")
         Git(self.checkout.root)(*add, str(self.path), commit)
         if own := self._registered():
-            git_crypt.copy_keys(git_crypt.keys_of(self.checkout), own)
+            git_crypt.link_keys(git_crypt.keys_of(self.checkout), own)
 
     def reset(self, commit: str, excluded: Iterable[str] = ()) -> None:
         """A forced checkout: only for a lane whose work is saved and whose last writer is gone.
@@ -120,6 +131,15 @@ class LaneTree:
         own = (p for p in submodules(self.path).values() if not leads_out(self.path, f"{p}/.git"))
         present = (p for p in own if (self.path / p / ".git").exists())
         return {f"{p}/{file}": p for p in present for file in dirty_paths(Git(self.path / p))}
+
+    def has_work_in_submodules(self) -> bool:
+        """Changes, commits or stashes, which live and die with the lane."""
+        folders = (self.own_git_dir / "modules", self.private.folder / "modules")
+        logs = (log for folder in folders for log in folder.glob("**/logs/HEAD"))
+        return bool(self.submodule_changes()) or any(
+            (log.parent / "refs/stash").exists() or _MADE_A_COMMIT.search(log.read_bytes())
+            for log in logs
+        )
 
     def stash_in(self, submodule: str) -> None:
         Git(self.path / submodule)("stash", "push", "--include-untracked", "--message", "planrun")

@@ -24,7 +24,7 @@ _COPIED_REFS = ("refs/heads", "refs/tags", "refs/remotes", "refs/replace")
 _COPIED_SCOPES = ("local", "worktree")
 _IDENTITY = re.compile(r"(user|author|committer|gpg)\.|commit\.gpgsign$|core\.sshcommand$")
 """Copied from any scope, for a command that drops the variable which names the global config."""
-_NAMED_BY_PATH = ("objects", "lfs", "worktrees", "hooks", "planrun")
+_NAMED_BY_PATH = ("objects", "lfs", "worktrees", "hooks", "planrun", "git-crypt")
 """The parts of the user's git folder that a lane's commands read."""
 _OUTLIVE_A_CHECKOUT = ("modules", "lfs")
 """Submodules that setup has cloned, and large files that it has fetched."""
@@ -57,7 +57,7 @@ class PrivateGit:
         ):
             with suppress(FileNotFoundError):
                 shutil.copy2(source / name, self.folder / name)
-        git_crypt.copy_keys(self._own_git_dir, self.folder)
+        git_crypt.link_keys(self._own_git_dir, self.folder)
         with (self.folder / "info/exclude").open("ab") as file:
             file.write(b"\n" + ignore_file(excluded))
         for path, text in (
@@ -69,7 +69,7 @@ class PrivateGit:
             (self.folder / "HEAD", f"{head}\n"),
         ):
             path.write_bytes(os.fsencode(text))
-        self._outer.rewrite(self._settings)
+        self._outer.rewrite(self.settings)
         remove(self._own.folder / ".git")
         (self._own.folder / ".git").write_bytes(os.fsencode(f"gitdir: {self.folder}\n"))
 
@@ -202,13 +202,13 @@ class PrivateGit:
         return os.fsdecode(listing)
 
     @cached_property
-    def _settings(self) -> list[Setting]:
+    def settings(self) -> list[Setting]:
         return settings_to_copy(self._own)
 
     @cached_property
     def _config(self) -> str:
         settings = [("core.repositoryformatversion", "1")]
-        for scope, key, value in self._settings:
+        for scope, key, value in self.settings:
             if _IDENTITY.match(key) or scope in _COPIED_SCOPES:
                 settings.append((key, value))
             if re.fullmatch(r"remote\..+\.url", key):

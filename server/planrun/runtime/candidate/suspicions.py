@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 from pathlib import Path
 
+from planrun.config.detect.check_commands import reach_of
 from planrun.config.detect.check_files import ChangeTest, governing_change
 from planrun.engine.messages.values import SavedWork
 from planrun.engine.rules import stated
@@ -11,7 +12,8 @@ from planrun.engine.rules.file_ownership import owns
 from planrun.engine.state.run import TaskRun
 from planrun.plan.verification.commands import use_of_command
 from planrun.plan.verification.programs import Use
-from planrun.repo import history, trees
+from planrun.repo import drivers, history, trees
+from planrun.repo.lane_worktree import LaneTree
 from planrun.repo.trees import FileChange
 from planrun.runtime.candidate import weakened_tests
 from planrun.runtime.candidate.users_hooks import UsersHooks
@@ -27,6 +29,7 @@ def suspicions(
     changes: list[FileChange],
     onto: str,
     records: Iterable[Record],
+    lane: LaneTree | None,
 ) -> tuple[str, ...]:
     """A check that the work itself has brought about is not guarded: it weakens nothing."""
     checks = (*task.spec.explicit_checks, *ctx.run.checks)
@@ -48,6 +51,10 @@ def suspicions(
         f"It changes {path}, which decides what your commit hooks do. They ran with that change."
         for path in UsersHooks(ctx).changed_by(unowned, work.base)
         if not any(f" {path}, " in sentence for sentence in found)
+    ]
+    found += [
+        f"It changes {path}, which git runs as a filter or driver, outside the sandbox."
+        for path in (_run_by_git(ctx, lane, unowned, work.base) if lane else ())
     ]
     tests = trees.changes(ctx.git, task.tests.base, task.tests.commit) if task.tests else []
     now = {change.path: change.after for change in changes}
@@ -78,6 +85,24 @@ def changes_a_check(ctx: EffectContext, command: str, since: str, commit: str) -
         for change in trees.changes(ctx.git, since, commit)
         if (judge := governing(change.path))
     )
+
+
+def _run_by_git(
+    ctx: EffectContext, lane: LaneTree, changes: list[FileChange], base: str
+) -> list[str]:
+    """Git in the user's checkout would run these as soon as they land, even in the landing."""
+    if not (found := drivers.drivers_in(lane.private.settings)):
+        return []
+    commands, at_base = [*found.values()], cache(partial(trees.text_at, ctx.git, base))
+    named = drivers.scripts_of(found, ctx.checkout.root)
+    named |= reach_of(commands, at_base, every_script=True).scripts
+    governing, read = governing_change(commands, at_base), partial(trees.text_of, ctx.git)
+    return [
+        change.path
+        for change in changes
+        if change.path in named
+        or ((judge := governing(change.path)) and judge(read(change.before), read(change.after)))
+    ]
 
 
 def _governing(

@@ -123,7 +123,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
             onto,
             diff_digest(changes, screened.plan_text),
             tuple(record.result for record in records),
-            suspicions(ctx, task, work, changes, onto, records),
+            suspicions(ctx, task, work, changes, onto, records, workdir.lane),
             tuple(c for c in checks.detected if c in ran or not checks.is_on_trial(c)),
             screened.plan_text,
             screened.wants_archive,
