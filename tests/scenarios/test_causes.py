@@ -212,14 +212,18 @@ def test_a_lane_has_the_key_of_git_crypt_while_the_checkout_has(project):
     project.sh("git-crypt", "init")
     project.sh("git-crypt", "export-key", project.out / "key")
     project.commit({".gitattributes": "*.secret filter=git-crypt\n", "a.secret": f"{PASSWORD}\n"})
-    set_checks(project, "grep -q made-up a.secret")
+    set_checks(
+        project, "git cat-file --filters HEAD:a.secret | diff - a.secret && grep made-up a.secret"
+    )
 
     project.run(tasks("shell: `cp a.secret b.secret; git add b.secret`"))
     assert project.read("b.secret") == f"{PASSWORD}\n"
 
     project.sh("git-crypt", "lock")
+    assert [*project.scratch.rglob("keys/default"), *project.lanes()] == []
     [cause] = causes(project)
     assert "a.secret, which git-crypt has not decrypted" in cause
     project.sh("git-crypt", "unlock", project.out / "key")
     project.planrun("doctor", "--run")
     assert PASSWORD not in project.every_object()
+    assert project.lanes() == []

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -9,8 +10,9 @@ from pathlib import Path
 from planrun.engine.messages.effects import task_of
 from planrun.engine.messages.phases import Phase
 from planrun.engine.state.run import Run
-from planrun.repo import snapshot
-from planrun.repo.checkout import Checkout
+from planrun.errors import PlanrunError
+from planrun.repo import git_crypt, snapshot
+from planrun.repo.checkout import Checkout, find_checkout
 from planrun.repo.lane_worktree import LaneTree, submodules
 from planrun.runtime.lane_record import LaneRecord, read_record, write_record
 from planrun.store.locks import Lock
@@ -65,14 +67,14 @@ def retire_lanes(paths: Paths, checkout: Checkout, run_id: str) -> None:
             with lock:
                 lane = Lane(int(folder.name), folder, read_record(folder), lock)
                 tree, record = lane.tree(checkout), lane.record
-                if _is_free(record) and _is_clean(tree, record):
+                # A submodule's own commits and stashes live and die with the lane.
+                if _is_free(record) and _is_clean(tree, record) and not submodules(tree.path):
                     tree.delete()
                     write_record(folder, LaneRecord())
 
 
 def _is_clean(tree: LaneTree, record: LaneRecord) -> bool:
-    # A submodule's own commits and stashes live and die with the lane.
-    if not tree.exists or submodules(tree.path):
+    if not tree.exists:
         return False
     git, head = tree.git, tree.git("rev-parse", "HEAD")
     if record.take_stock(git):
@@ -87,6 +89,8 @@ class LanePool:
 
     def __init__(self, paths: Paths, run: Run) -> None:
         self._root, self._run_id = paths.lanes, run.origin.id
+        self._worktrees_lock = paths.worktrees_lock
+        self._checkout = find_checkout(Path(run.origin.checkout))
         self._held: list[Lane] = []
         self._guard = threading.Lock()
         for folder in _folders(paths):
@@ -143,6 +147,29 @@ class LanePool:
                 waits = task is not None and (task.gate or task.block or task.phase is Phase.FAILED)
                 if lane.record.lease is None and (waits or run.rest):
                     lane.may_hold_work = True
+
+    @property
+    def are_decrypted(self) -> bool:
+        """Whether git-crypt has unlocked the checkout, and so the lanes."""
+        return self._checkout is not None and git_crypt.has_keys(git_crypt.keys_of(self._checkout))
+
+    def delete_decrypted(self, run: Run) -> None:
+        """For a run at rest, since the user's `git-crypt lock` would not reach its lanes.
+
+        One stays if it is in use, or holds work or what later tasks need.
+        """
+        if self._checkout is None or not self.are_decrypted:
+            return
+        with self._guard, Lock.take(self._worktrees_lock):
+            for lane in self._held:
+                tree, record = lane.tree(self._checkout), lane.record
+                if not _is_free(record) or (record.built and run.to_do and not run.ended):
+                    continue
+                with suppress(PlanrunError, OSError):
+                    if _is_clean(tree, record) and not tree.has_work_in_submodules():
+                        tree.delete()
+                        lane.record = LaneRecord()
+                        lane.save()
 
     def _best_lane(self, run: Run, key: str | None) -> Lane:
         """A task's own lane, else that of a task that it follows, else any that nobody keeps."""

@@ -63,6 +63,7 @@ def lane_without_run(
             stop_all(ctx)
             run.effects.clear()
             lanes.release_ended(run)
+            lanes.delete_decrypted(run)
 
 
 def stop_all(ctx: EffectContext) -> None:

@@ -111,7 +111,8 @@ class Controller:
         self._plan.take_edits(change)
         replies = self._hear(change)
         self._permissions.rule(change)
-        if replies or write_marks.pending(self._run, self._made):
+        frees_a_decrypted_lane = ended is not None and self._lanes.are_decrypted
+        if replies or frees_a_decrypted_lane or write_marks.pending(self._run, self._made):
             # A tick must never be in the file before it is in the journal, and the run must not
             # be seen to rest before the tick is in the file.
             with self._journal.database.transaction():
@@ -122,7 +123,12 @@ class Controller:
             self._permissions.deliver(change.events)
             self._plan.note_own_write(write_marks.to_disk(self._journal, self._run, self._made))
             change = Change(self._run, time.time(), mask=self._mask)
+        if frees_a_decrypted_lane:
+            self._lanes.release_ended(self._run)
         advance.advance(change)
+        if self._run.rest:
+            # Before the rest is seen, upon which the user may lock the checkout.
+            self._lanes.delete_decrypted(self._run)
         if any(self._starts_commands(number) for number in self._run.effects):
             note_sandbox(change, stored_settings.load(self._run.settings))
         with self._journal.database.transaction():
