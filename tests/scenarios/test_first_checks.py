@@ -31,12 +31,14 @@ def test_a_second_run_starts_at_once_and_checks_its_own_work_itself(project):
     assert "Not run again, having just passed" in project.planrun("log", "NEXT.md")
 
 
-def test_no_tick_and_no_verify_rests_on_an_earlier_runs_pass(project):
+def test_an_earlier_runs_pass_earns_no_tick_and_gets_no_task_blamed(project):
     first_plan(project)
     project.release("broken")
 
-    assert "start" not in second_plan(project, code=1)
-    assert project.ticks("NEXT.md") == " "
+    assert "start" not in second_plan(project, code=3)
+    [task] = project.view().tasks
+    assert (task.state, project.ticks("NEXT.md")) == ("blocked", " ")
+    assert "fails without this task's work too" in task.detail
     project.planrun("verify", "PLAN.md", code=1)
 
 

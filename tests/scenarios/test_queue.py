@@ -1,13 +1,11 @@
 """Candidates are checked at once, each on top of those ahead of it, and accepted in order."""
 
-import random
 import socket
-from contextlib import suppress
 
 import pytest
 
 from tests.support.machine import wait_for
-from tests.support.project import held_until, tasks
+from tests.support.project import PASSING_REVIEW, held_until, tasks
 
 FREE = "dependsOn: []"
 # Notes what it sees. For a task it waits until the test lets it end, and then judges.
@@ -67,7 +65,7 @@ def test_checks_run_at_once_and_each_accepted_commit_is_one_that_was_checked(pro
     end_checks(project, 2)
     project.planrun("watch")
 
-    assert project.lines_in("seen")[:4] == ["start:", "2:b", "3:bc", "1:abc"]
+    assert project.lines_in("seen") == ["start:", "2:b", "3:bc", "1:abc"]
     assert history(project) == ["b", "bc", "abc"]
     assert project.subjects()[-3:] == ["Part 2", "Part 3", "Part 1"]
     ticks = [project.git("show", f"HEAD~{back}:PLAN.md").count("[x]") for back in (2, 1, 0)]
@@ -120,7 +118,7 @@ try:
 except OSError:
     with socket.create_connection(("127.0.0.1", port)) as reused:
         sys.exit(b"bad" in reused.recv(99))
-if sys.argv[2] == "1":
+if sys.argv[2] == "1" and not pathlib.Path(sys.argv[3]).exists():
     pathlib.Path(sys.argv[3]).write_text("1")
     server.accept()[0].sendall(mine.encode())
     sys.stdin.read()
@@ -128,15 +126,13 @@ sys.exit("bad" in mine)
 """
 
 
-def free_fixed_port():
-    for port in random.sample(range(20_000, 30_000), 50):
-        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
-            return port
-    raise AssertionError("no port is free")
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
 
 
-def test_a_pass_that_another_lanes_server_gave_does_not_land(project):
-    serve = f'python3 serve.py {free_fixed_port()} $PLANRUN_TASK "$OUT/check1.begun"'
+def test_a_pass_that_another_lanes_server_gave_does_not_count(project):
+    serve = f'python3 serve.py {free_port()} $PLANRUN_TASK "$OUT/check1.begun"'
     held = f"case $PLANRUN_TASK in [12]) {held_until('end$PLANRUN_TASK')} ;; esac"
     project.commit({"serve.py": SERVES})
     check = f"""
@@ -148,8 +144,8 @@ def test_a_pass_that_another_lanes_server_gave_does_not_land(project):
     project.begun("end2")
     project.release("end1"), project.release("end2")
 
-    assert "At the finish" in project.planrun("watch", code=3)
-    assert "made/bad" not in project.files()
+    assert "was opened while checks ran side by side" in project.planrun("watch", code=1)
+    assert project.states() == ["done", "failed"]
 
 
 def test_a_setting_has_checks_take_turns_from_the_start(project):
@@ -184,15 +180,47 @@ def test_a_collision_on_the_old_code_is_no_proof(project):
     assert (first["state"], first["verified"], first["proof"]) == ("done", False, [])
 
 
+def test_a_test_that_failed_in_company_is_no_proof(project):
+    check = f"""\\
+    case $PLANRUN_TASK in [12]) {held_until("check$PLANRUN_TASK")} ;; esac
+    [ $PLANRUN_TASK != 1 ] || ! mkdir "$OUT/once" || exit 1
+    for each in tests/*; do sh $each || exit 1; done
+    """
+    project.commit({"tests/test_a.sh": "true\n"})
+    project.agent("touch made/a; echo 'test -e made/a' >> tests/test_a.sh")
+    begin(project, "", step(2, "touch made/b"), check=check, review="off")
+    project.begun("check1")
+    line_up(project, 2)
+    end_checks(project, 1, 2)
+
+    assert "so it may be flaky" in project.planrun("watch")
+    assert project.status()["tasks"][0]["proof"] == []
+
+
+def test_a_task_that_goes_to_its_gate_lets_the_next_go_on(project):
+    project.agent("touch made/a", review=f"{held_until('review')}; {PASSING_REVIEW}")
+    begin(project, "confirm: after", step(2, "touch made/b"), review="task")
+    project.begun("check1")
+    line_up(project, 2)
+    end_checks(project, 1, 2)
+    until_task(project, 2, "in the queue")
+    project.release("review")
+    project.until("waiting")
+
+    assert project.states() == ["needs_approval", "done"]
+
+
 def test_a_conflict_with_work_that_is_never_accepted_leaves_no_trace(project):
     project.commit({"shared": "old\n"})
     begin(project, step(1, "echo one > shared; touch made/bad"), step(2, "echo two > shared"))
     line_up(project, 1)
     project.release("step2")
     until_task(project, 2, "in the queue")
+    staged = [project.git("-C", lane, "status", "--porcelain") for lane in project.lanes()]
     end_checks(project, 1, 2)
     project.planrun("watch", code=1)
 
+    assert staged == ["", ""]
     assert project.states() == ["failed", "done"]
     assert project.git("show", f"{project.view().branch}:shared") == "two"
 
@@ -213,6 +241,19 @@ def test_work_that_leaves_the_queue_is_in_no_commit_behind_it(project, way_out):
 
     assert "2:ab" in project.lines_in("seen")
     assert "made/a" not in project.files(project.view().branch)
+
+
+def test_a_block_for_work_that_is_never_accepted_does_not_last(project):
+    project.commit({"subjects": "."})
+    project.hook("commit-msg", 'head -1 "$1" | grep -q "$(cat subjects)"')
+    begin(project, step(1, "echo 1 > subjects; touch made/bad"), step(2, "touch made/b"))
+    line_up(project, 1)
+    project.release("step2")
+    until_task(project, 2, "is tried alone")
+    end_checks(project, 1, 2)
+    project.planrun("watch", code=1)
+
+    assert project.states() == ["failed", "done"]
 
 
 def test_the_queue_goes_on_after_a_crash(project):

@@ -52,7 +52,7 @@ def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> N
         case _, fx.Stopped():
             pass
         case fx.PrepareLane(), _:
-            # The first task there runs a setup that has failed again, and reports it.
+            # If its setup failed, the first task in that lane tries again and reports it.
             pass
         case fx.Review(), _ if not reviews.is_wanted(run, effect):
             pass
@@ -91,6 +91,8 @@ def _settle_for_run(change: Change, effect: fx.Effect, outcome: fx.Outcome) -> N
             reviews.on_reviewed(change, effect, outcome)
         case fx.HandOff(), fx.Landed():
             change.emit(ev.PlanHandedOff())
+        case fx.Record(_, revisions), fx.HeadAt(commit) if revisions:
+            change.emit(ev.HeadMoved(commit, revisions=revisions))
         case fx.Record(version), fx.HeadAt(commit):
             change.emit(ev.HeadMoved(commit, version))
         case fx.Merge(), fx.HeadAt(commit):
