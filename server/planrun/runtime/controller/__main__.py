@@ -1,5 +1,6 @@
 """The controller's process: `python -m planrun.runtime.controller GIT_DIR RUN LOCK_DESCRIPTOR`."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -13,6 +14,8 @@ def main(git_dir: str, run_id: str, descriptor: str) -> None:
         os._exit(0)
     os.dup2(2, 1)
     os.set_inheritable(int(descriptor), False)
+    # What is imported is never garbage, and searching it is a tenth of the start.
+    gc.disable()
 
     from planrun.advice import speak_to
     from planrun.errors import PlanrunError
@@ -20,6 +23,8 @@ def main(git_dir: str, run_id: str, descriptor: str) -> None:
     from planrun.store.locks import Lock
     from planrun.store.paths import Paths
 
+    gc.freeze()
+    gc.enable()
     speak_to("journal")
     try:
         Controller(Paths(Path(git_dir)), run_id, Lock(int(descriptor))).serve()
