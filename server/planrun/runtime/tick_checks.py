@@ -1,7 +1,6 @@
 """Runs the checks of a plan's ticked tasks again, outside any run, and keeps the results."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from hashlib import sha256
 from pathlib import Path
 
 from planrun.config.layers import load_settings
@@ -28,7 +27,7 @@ def run_checks(
 ) -> Iterator[CheckResult]:
     """Runs the plan's checks, those of the tasks that are `done` and the `stated` ones."""
     settings = load_settings(repository.root, plan.settings)
-    run_id = results_file(repository, path).parent.name
+    run_id = repository.paths.tick_checks(path).parent.name
     name = name_in(repository.root, path)
     own_checks = [command for task in done for command in task.spec.explicit_checks]
     with lane_without_run(repository, run_id, commit, settings, plan, plan_path=name) as lane:
@@ -46,9 +45,4 @@ def run_checks(
 
 
 def keep_results(repository: Repository, path: Path, results: str) -> None:
-    write_atomically(results_file(repository, path), results.encode())
-
-
-def results_file(repository: Repository, path: Path) -> Path:
-    name = sha256(bytes(path)).hexdigest()[:10]
-    return repository.paths.run(f"verify-{name}") / "standings.json"
+    write_atomically(repository.paths.tick_checks(path), results.encode())
