@@ -3,7 +3,17 @@
 import sys
 from importlib import import_module
 
-ALL = ("running", "status", "editing", "displays", "proof", "sandbox")
+ALL = (
+    "waiting",
+    "lanes",
+    "prompts",
+    "running",
+    "status",
+    "editing",
+    "displays",
+    "proof",
+    "sandbox",
+)
 
 for name in sys.argv[1:] or ALL:
     if name not in ALL:

@@ -9,6 +9,7 @@ import psutil
 
 from planrun.runtime.controller_process import controller_pid
 from planrun.store.paths import Paths
+from tests.benchmarks import storage
 from tests.benchmarks.figures import medians, row, scratch_project, seconds
 from tests.support.machine import wait_for
 from tests.support.project import tasks
@@ -25,14 +26,15 @@ def loop_ms(count, files=0):
         return seconds(project.sh, "bash", "-ec", LOOP, "loop", count) * 1000 / count
 
 
-def run_ms(count, files=0, peaks=None):
+def run_ms(count, files=0, seen=None):
+    """`seen` gets the controller's most memory, and what the run has stored."""
     steps = (f"shell: `echo {n} > count`" for n in range(1, count + 1))
     with scratch_project(files) as project:
         project.commit({"PLAN.md": tasks(*steps, settings={"checks": [CHECK]}), "count": "0\n"})
         taken, peak_mb = _timed_run(project)
         assert (project.ticks(), project.read("count")) == ("x" * count, f"{count}\n")
-    if peaks is not None:
-        peaks.append(peak_mb)
+        if seen is not None:
+            seen.append((peak_mb, storage.stored_by(project)))
     return taken * 1000 / count
 
 
@@ -72,18 +74,13 @@ def _timed_run(project):
 
 
 def main():
-    short, loop = medians(ROUNDS, lambda: run_ms(200), lambda: loop_ms(200))
+    seen = []
+    short, loop = medians(ROUNDS, lambda: run_ms(200, seen=seen), lambda: loop_ms(200))
     row("200 tasks, for each task", short, loop, "ms", 12)
     large = medians(ROUNDS, lambda: run_ms(200, 5000), lambda: loop_ms(200, 5000))
     row("The same among 5,000 files", *large, "ms")
-    peaks = []
-    row(
-        "2,000 tasks against 200",
-        run_ms(2000, peaks=peaks),
-        short,
-        "ms",
-        1.5,
-    )
-    row("Their controller's memory", max(peaks), 120, "MB", 1)
+    row("2,000 tasks against 200", run_ms(2000, seen=seen), short, "ms", 1.5)
+    row("Their controller's memory", seen[-1][0], 120, "MB", 1)
+    storage.print_growth(seen[0][1], seen[-1][1])
     row("24 two-second tasks in 8 lanes", *medians(ROUNDS, lanes_s), 6, "s", 1.6)
     row("A controller at a gate", gate_share(), 1, "% of a core", 1)

@@ -13,8 +13,8 @@ from shutil import make_archive
 import pytest
 
 from planrun.runtime.effect_context import Interrupted
-from planrun.runtime.workdirs.npm_copies import copy_from_a_lane
-from planrun.runtime.workdirs.yarn_turns import turn_for
+from planrun.runtime.packages.npm_copies import copy_from_a_lane
+from planrun.runtime.packages.yarn_turns import turn_for
 from planrun.workers.process.handle import processes_in
 from tests.support.lanes import lanes_of_a_run, made_ready
 from tests.support.project import held_until
@@ -27,7 +27,7 @@ def set_up_with(project, command):
 
 def can_copy(lane):
     lane.files.show(lane.ctx.effect.commit)
-    return copy_from_a_lane(lane, "npm ci")
+    return copy_from_a_lane(lane.ctx, lane.path, "npm ci")
 
 
 def files_in(folder):

@@ -4,7 +4,7 @@ import os
 from unittest import mock
 
 from planrun.repo.checkout import find_checkout
-from planrun.repo.lane_worktree import LaneTree
+from planrun.repo.lanes.lane_worktree import LaneTree
 from tests.support.project import tasks
 
 ESCAPES = 'touch "$HOME/outside"; cat'

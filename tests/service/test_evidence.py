@@ -7,8 +7,8 @@ import pytest
 from planrun.engine.messages.verdict import Caveat
 from planrun.engine.rules.evidence import Evidence
 from planrun.plan.model import TaskSpec
-from planrun.repo import trailers
-from planrun.repo.branch_history import BranchHistory
+from planrun.repo.evidence import trailers
+from planrun.repo.evidence.branch_history import BranchHistory
 from planrun.repo.queries import paths_changed_by
 from tests.support.project import tasks
 

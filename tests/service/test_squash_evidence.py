@@ -9,8 +9,8 @@ from planrun.engine.messages.verdict import Caveat
 from planrun.engine.rules.evidence import Evidence
 from planrun.plan.parse import parse
 from planrun.plan.tasks.boxless import digests_of, is_boxless
-from planrun.repo import trailers
 from planrun.repo.checkout import find_checkout
+from planrun.repo.evidence import trailers
 from planrun.service.evidence import boxless
 from planrun.service.evidence.weigh import in_trailers
 from tests.support.project import tasks

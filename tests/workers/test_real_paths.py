@@ -2,7 +2,7 @@ import os
 from itertools import product
 from pathlib import Path
 
-from planrun.workers.process.real_paths import RealPaths, is_within
+from planrun.workers.real_paths import RealPaths, is_within
 
 
 def test_every_path_resolves_as_it_does_by_itself(tmp_path, monkeypatch):

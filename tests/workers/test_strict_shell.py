@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from planrun.workers.process.strict_shell import strict
+from planrun.workers.shell.strict_shell import strict
 
 
 def run(script, folder, shell="bash"):

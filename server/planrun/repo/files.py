@@ -5,6 +5,7 @@ import shutil
 import stat
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from hashlib import sha256
 from itertools import zip_longest
 from pathlib import Path
 
@@ -110,3 +111,9 @@ def _cleared(target: Path) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
     remove(target)
     return target
+
+
+def digests(root: Path, paths: Iterable[str]) -> dict[str, str]:
+    """A digest of each file's content. It is empty for what is not a file."""
+    files = {path: root / path for path in paths}
+    return {p: sha256(f.read_bytes()).hexdigest() if f.is_file() else "" for p, f in files.items()}

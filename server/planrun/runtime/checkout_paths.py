@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from planrun.engine.messages.values import Origin
 from planrun.repo.git import Git
-from planrun.workers.process.real_paths import RealPaths, is_within
-from planrun.workers.process.shell_syntax import is_quoted
+from planrun.workers.real_paths import RealPaths, is_within
+from planrun.workers.shell.shell_syntax import is_quoted
 
 # After a separator, an option such as `-I`, the `:-` of a default or a URL's scheme.
 _START = re.compile(

@@ -23,7 +23,7 @@ from planrun.repo.checkout import Checkout, find_checkout
 from planrun.repo.git import Git
 from planrun.runtime import masking, stored_settings
 from planrun.runtime.check_turns import CheckTurns
-from planrun.runtime.lane_pool import LanePool
+from planrun.runtime.lanes.lane_pool import LanePool
 from planrun.runtime.notices import Notice
 from planrun.secrets.scanner import Scanner
 from planrun.store.atomic_write import private_folder, write_atomically

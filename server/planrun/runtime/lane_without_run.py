@@ -15,7 +15,7 @@ from planrun.plan.model import Plan
 from planrun.repo.files import remove
 from planrun.runtime import stored_settings
 from planrun.runtime.effect_context import EffectContext, ProcessLost
-from planrun.runtime.lane_pool import LanePool
+from planrun.runtime.lanes.lane_pool import LanePool
 from planrun.runtime.policy import policy_for
 from planrun.runtime.runs.repository import Repository
 from planrun.runtime.selection.ignored_at_start import ignored_at_start

@@ -7,14 +7,14 @@ from planrun.engine.messages.verdict import Verdict
 from planrun.engine.rules.evidence import Evidence, evidence_for
 from planrun.engine.state.run import Run, TaskRun
 from planrun.plan.tasks.boxless import digests_of, is_boxless
-from planrun.repo.history import recent_subjects
-from planrun.repo.trailers import (
+from planrun.repo.evidence.trailers import (
     replace_trailers,
     single_line,
     write_acceptance,
     write_body,
     write_trailers,
 )
+from planrun.repo.history import recent_subjects
 from planrun.runtime.candidate.planned_message import fit_to_commit
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.masking import masked

@@ -2,7 +2,7 @@
 
 import re
 
-from planrun.repo.trailers import single_line
+from planrun.repo.evidence.trailers import single_line
 
 _QUOTE_MARKS = re.compile(r"^[>\s]+")
 _LEFT_OUT = re.compile(

@@ -12,8 +12,9 @@ from planrun.engine.rules.file_ownership import owns
 from planrun.engine.state.run import TaskRun
 from planrun.plan.verification.commands import use_of_command
 from planrun.plan.verification.programs import Use
-from planrun.repo import drivers, history, trees
-from planrun.repo.lane_worktree import LaneTree
+from planrun.repo import history, trees
+from planrun.repo.lanes import drivers
+from planrun.repo.lanes.lane_worktree import LaneTree
 from planrun.repo.trees import FileChange
 from planrun.runtime.candidate import weakened_tests
 from planrun.runtime.candidate.users_hooks import UsersHooks

@@ -8,7 +8,7 @@ from planrun.config.detect.manifests import small_text
 from planrun.runtime.causes.manifests import manifests_in, names_package
 from planrun.runtime.causes.programs import TOOLCHAINS, is_on_path, not_on_path, package_of
 from planrun.workers.process.environment import lane_environment
-from planrun.workers.process.shell_programs import programs_of
+from planrun.workers.shell.shell_programs import programs_of
 
 _LOCKS = ("uv.lock", "poetry.lock", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock")
 

@@ -5,7 +5,7 @@ import re
 import shlex
 
 from planrun.repo.git import Git
-from planrun.repo.lane_worktree import submodules
+from planrun.repo.lanes.lane_worktree import submodules
 from planrun.runtime.causes.failure import Failure
 
 _ENCRYPTED = b"\0GITCRYPT\0"

@@ -10,7 +10,7 @@ from pathlib import Path
 from planrun.runtime.causes.failure import Failure
 from planrun.runtime.causes.manifests import names_package
 from planrun.runtime.causes.packages import how_to_get, own_environments
-from planrun.workers.process.shell_programs import programs_of
+from planrun.workers.shell.shell_programs import programs_of
 
 _NAME = r"([\w./+-]+)"
 _NOT_FOUND = re.compile(

@@ -18,7 +18,7 @@ from planrun.runtime.checks.checkout_links import package_linked_to_checkout, sh
 from planrun.runtime.sandbox.confine import confined
 from planrun.runtime.workdirs.base import Workdir
 from planrun.workers.process.handle import Command
-from planrun.workers.process.shell_syntax import is_assignment
+from planrun.workers.shell.shell_syntax import is_assignment
 
 _SETS_PYTHONPATH = re.compile(r"\bPYTHONPATH=(?=([^\s;&|)])?)")
 # The shell sets `_` anew, and a repository may be the home folder itself.

@@ -28,7 +28,7 @@ from planrun.runtime.controller.permission_queue import PermissionQueue
 from planrun.runtime.controller.plan_watch import PlanWatch
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects.perform import perform
-from planrun.runtime.lane_pool import LanePool
+from planrun.runtime.lanes.lane_pool import LanePool
 from planrun.runtime.notices import Notice
 from planrun.runtime.notifications.notifier_process import NotifierStarter
 from planrun.runtime.plan_file import write_marks

@@ -12,7 +12,7 @@ from planrun.engine.state.run import Run
 from planrun.repo import history, untracked
 from planrun.repo.files import leads_out, remove, size_of
 from planrun.repo.git import Git
-from planrun.repo.lane_worktree import submodules
+from planrun.repo.lanes.lane_worktree import submodules
 from planrun.runtime.documents import named
 from planrun.runtime.documents.rule_files import rule_files
 from planrun.runtime.documents.specs import is_products_own, secret_in, tasks_files

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from planrun.engine.messages import effects as fx
 from planrun.engine.rules.evidence import Evidence
 from planrun.repo import history, trees
-from planrun.repo.branch_history import BranchHistory
-from planrun.repo.evidence_reader import EvidenceReader, full_name
-from planrun.repo.trailers import write_revisions, write_verdict
+from planrun.repo.evidence.branch_history import BranchHistory
+from planrun.repo.evidence.evidence_reader import EvidenceReader, full_name
+from planrun.repo.evidence.trailers import write_revisions, write_verdict
 from planrun.runtime.candidate import commit_message
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.run_branch import move

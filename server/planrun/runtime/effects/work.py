@@ -11,6 +11,7 @@ from planrun.engine.messages.values import SavedWork
 from planrun.engine.run_kinds import kind_of
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history, trees
+from planrun.repo.files import digests
 from planrun.runtime.agents import turn
 from planrun.runtime.agents.prompt_facts import facts_for
 from planrun.runtime.agents.selection import agent_for
@@ -23,7 +24,7 @@ from planrun.runtime.sandbox import siblings
 from planrun.runtime.selection.keeping import name_files
 from planrun.runtime.selection.rules import Selection
 from planrun.runtime.workdirs import choose
-from planrun.runtime.workdirs.base import AttemptStart, Workdir, digests
+from planrun.runtime.workdirs.base import AttemptStart, Workdir
 from planrun.runtime.workdirs.checkout import CheckoutWorkdir
 from planrun.runtime.workdirs.lane import LaneWorkdir
 from planrun.store.atomic_write import write_atomically

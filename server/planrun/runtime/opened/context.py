@@ -9,9 +9,9 @@ from planrun.errors import PlanrunError
 from planrun.repo.checkout import Checkout
 from planrun.repo.files import remove
 from planrun.runtime.effect_context import EffectContext, ProcessLost
-from planrun.runtime.lane_pool import Lane, LanePool, lanes_of
-from planrun.runtime.lane_record import read_record
 from planrun.runtime.lane_without_run import stop_all
+from planrun.runtime.lanes.lane_pool import Lane, LanePool, lanes_of
+from planrun.runtime.lanes.lane_record import read_record
 from planrun.runtime.opened.folder import OpenedFolder
 from planrun.runtime.runs.repository import RunHandle
 from planrun.store.locks import Lock

@@ -7,8 +7,8 @@ from hashlib import sha256
 
 from planrun.repo.checkout import Checkout
 from planrun.repo.files import remove
-from planrun.runtime.lane_pool import Lane
-from planrun.runtime.lane_record import read_record
+from planrun.runtime.lanes.lane_pool import Lane
+from planrun.runtime.lanes.lane_record import read_record
 from planrun.runtime.runs.repository import RunHandle
 from planrun.store.atomic_write import write_atomically
 from planrun.store.locks import Lock

@@ -19,7 +19,7 @@ from planrun.errors import PlanrunError
 from planrun.repo.checkout import user_name
 from planrun.repo.new_repository import clone_at
 from planrun.runtime import controller_process, stored_settings
-from planrun.runtime.lane_pool import lanes_of, quarantine_folder
+from planrun.runtime.lanes.lane_pool import lanes_of, quarantine_folder
 from planrun.runtime.plan_file import write_marks
 from planrun.runtime.plan_file.read import plan_path, read_text
 from planrun.runtime.runs.outside_plans import sole_run

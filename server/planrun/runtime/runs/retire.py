@@ -3,7 +3,7 @@
 from planrun.repo.files import remove
 from planrun.repo.git import Git
 from planrun.runtime import controller_process
-from planrun.runtime.lane_pool import retire_lanes
+from planrun.runtime.lanes.lane_pool import retire_lanes
 from planrun.runtime.runs.repository import Repository
 
 

@@ -10,7 +10,7 @@ from planrun.config.detect.manifests import small_text
 from planrun.config.layers import has_notify_urls, user_file
 from planrun.config.settings import Confined
 from planrun.errors import PlanrunError
-from planrun.repo.lane_worktree import LaneTree
+from planrun.repo.lanes.lane_worktree import LaneTree
 from planrun.runtime.checkout_paths import checkouts
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.sandbox import agent_state, siblings

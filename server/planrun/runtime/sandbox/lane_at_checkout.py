@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from planrun.repo import untracked
-from planrun.repo.lane_worktree import LaneTree
+from planrun.repo.lanes.lane_worktree import LaneTree
 from planrun.runtime.checkout_paths import mentions
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.ignored_at_start import ignored_at_start

@@ -10,7 +10,7 @@ from planrun.repo import generated, snapshot, untracked
 from planrun.repo.checkout import find_checkout
 from planrun.repo.files import size_of
 from planrun.repo.git import Git
-from planrun.repo.lane_worktree import submodules
+from planrun.repo.lanes.lane_worktree import submodules
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection import by_name
 from planrun.runtime.selection.ignored_at_start import WAS_IGNORED, ignored_at_start

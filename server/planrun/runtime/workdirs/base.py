@@ -3,10 +3,9 @@
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,13 +17,13 @@ from planrun.engine.messages.values import CheckResult, SavedWork
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history
 from planrun.repo.git import Git
-from planrun.repo.lane_worktree import LaneTree
+from planrun.repo.lanes.lane_worktree import LaneTree
 from planrun.runtime.detection import detect
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.rules import Selection
 from planrun.workers.process.environment import with_own_packages
 from planrun.workers.process.handle import Command
-from planrun.workers.process.strict_shell import strict
+from planrun.workers.shell.strict_shell import strict
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,12 +182,6 @@ def attempt_name(task: TaskRun) -> str:
     """The task's id and attempt, in a form that is valid in a ref."""
     name = re.sub(r"[^A-Za-z0-9]+", "-", task.spec.id).strip("-")[:40]
     return f"{name or 'task'}.{task.attempts}"
-
-
-def digests(root: Path, paths: Iterable[str]) -> dict[str, str]:
-    """A digest of each file's content. It is empty for what is not a file."""
-    files = {path: root / path for path in paths}
-    return {p: sha256(f.read_bytes()).hexdigest() if f.is_file() else "" for p, f in files.items()}
 
 
 def hidden_change(paths: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from planrun.engine.messages.values import SavedWork
 from planrun.engine.state.run import TaskRun
 from planrun.errors import PlanrunError
 from planrun.repo import history, snapshot, trees, untracked
-from planrun.repo.files import move_out
+from planrun.repo.files import digests, move_out
 from planrun.repo.git import Git
 from planrun.repo.landing import fast_forward
 from planrun.runtime.effect_context import EffectContext
@@ -26,7 +26,6 @@ from planrun.runtime.workdirs.base import (
     AttemptStart,
     Staged,
     Workdir,
-    digests,
     hidden_change,
     keep_tree,
 )

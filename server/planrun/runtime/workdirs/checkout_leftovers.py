@@ -7,7 +7,7 @@ from pathlib import Path
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history, snapshot, untracked
 from planrun.repo.files import move_out, prune
-from planrun.repo.private_git import ignore_file
+from planrun.repo.lanes.private_git import ignore_file
 from planrun.runtime.checkout_paths import BUILT
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.ignored_at_start import ignored_at_start

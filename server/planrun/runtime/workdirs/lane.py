@@ -14,13 +14,14 @@ from planrun.engine.rules.verdicts import describe_failure
 from planrun.engine.state.run import TaskRun
 from planrun.repo import history, trees, untracked
 from planrun.repo.git import Git
-from planrun.repo.lane_worktree import LaneTree
+from planrun.repo.lanes.lane_worktree import LaneTree
 from planrun.runtime.detection import detect_among
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.packages import lane_packages
 from planrun.runtime.selection.keeping import name_files
 from planrun.runtime.selection.rules import Selection
 from planrun.runtime.test_files import is_source
-from planrun.runtime.workdirs import lane_git, lane_packages
+from planrun.runtime.workdirs import lane_git
 from planrun.runtime.workdirs.base import (
     AttemptStart,
     Staged,

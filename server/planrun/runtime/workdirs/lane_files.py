@@ -11,10 +11,11 @@ from planrun.repo import history, trees, untracked
 from planrun.repo.files import copy_out, is_a_folder, move_out, prune, remove
 from planrun.repo.git import Git
 from planrun.runtime.effect_context import EffectContext
+from planrun.runtime.packages import lane_packages
 from planrun.runtime.selection.by_name import named_files
 from planrun.runtime.selection.keeping import keep_files, name_files
 from planrun.runtime.selection.rules import NESTED_REPOSITORY, Selection, select
-from planrun.runtime.workdirs import lane_git, lane_packages
+from planrun.runtime.workdirs import lane_git
 from planrun.store.locks import Lock
 
 

@@ -2,7 +2,7 @@
 
 from planrun.repo import trees
 from planrun.repo.files import move_out
-from planrun.repo.lane_worktree import LaneTree
+from planrun.repo.lanes.lane_worktree import LaneTree
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.keeping import name_files, new_folder
 from planrun.runtime.selection.rules import Selection

@@ -24,11 +24,11 @@ from planrun.repo import generated, history, untracked
 from planrun.repo.files import leads_out, remove
 from planrun.runtime.causes.find import cause_of
 from planrun.runtime.checkout_paths import point_at_lane
+from planrun.runtime.packages import hard_links, lane_packages, npm_copies, yarn_turns
+from planrun.runtime.packages.installed_copies import sources_of
 from planrun.runtime.sandbox import trouble
 from planrun.runtime.sandbox.confine import confined
-from planrun.runtime.workdirs import hard_links, lane_packages, npm_copies, yarn_turns
 from planrun.runtime.workdirs.base import Workdir
-from planrun.runtime.workdirs.installed_copies import sources_of
 from planrun.runtime.workdirs.lane_files import LaneFiles
 from planrun.workers.process import environment
 from planrun.workers.process.handle import Exit
@@ -127,7 +127,7 @@ def _projects(workdir: Workdir) -> dict[Project, bool]:
 def _run(workdir: Workdir, step: Step) -> CheckResult | None:
     ctx, command = workdir.ctx, step.command
     ctx.say(f"setting up the lane: {command}")
-    if npm_copies.copy_from_a_lane(workdir, command):
+    if npm_copies.copy_from_a_lane(workdir.ctx, workdir.path, command):
         return None
     in_lane = point_at_lane(command, ctx.run.origin, workdir.path)
 
@@ -139,7 +139,7 @@ def _run(workdir: Workdir, step: Step) -> CheckResult | None:
 
     ended, output = run()
     if ended.ok:
-        npm_copies.offer(workdir, command)
+        npm_copies.offer(workdir.ctx, workdir.path, command)
         return None
     cause = cause_of(ctx, workdir.path, workdir.environment(folder_of(command)), command, output)
     output = f"{output}\nIt {ended}.".lstrip()

@@ -21,9 +21,9 @@ from planrun.plan.similarity import words
 from planrun.plan.tasks import boxless
 from planrun.plan.tasks.boxless import Digests, digest_of, is_boxless, wording_of
 from planrun.plan.tasks.matching import match_tasks
-from planrun.repo.branch_history import BranchHistory, Message
 from planrun.repo.checkout import Checkout
-from planrun.repo.evidence_reader import EvidenceReader
+from planrun.repo.evidence.branch_history import BranchHistory, Message
+from planrun.repo.evidence.evidence_reader import EvidenceReader
 from planrun.repo.plan_location import name_in
 from planrun.repo.queries import blob_in
 from planrun.runtime.plan_file.read import title_of

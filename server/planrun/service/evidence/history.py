@@ -14,9 +14,9 @@ from planrun.plan.encoding import NotText, decode
 from planrun.plan.model import Task, TaskSpec
 from planrun.plan.parse import Parser
 from planrun.plan.tasks.matching import match_tasks
-from planrun.repo.branch_history import BranchHistory, Revision
 from planrun.repo.checkout import Checkout
-from planrun.repo.evidence_reader import EvidenceReader
+from planrun.repo.evidence.branch_history import BranchHistory, Revision
+from planrun.repo.evidence.evidence_reader import EvidenceReader
 from planrun.repo.queries import blob_content, commit_named, commit_that_added
 from planrun.service.evidence.squashed_tasks import is_left_ticked, places_of
 from planrun.store.file_stamps import stamp_of

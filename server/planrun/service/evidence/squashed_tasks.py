@@ -7,7 +7,7 @@ written. So a subject counts for more than an id.
 from collections.abc import Iterator, Sequence
 
 from planrun.plan.model import Task, TaskSpec
-from planrun.repo.squash_message import Squashed, are_alike, bare
+from planrun.repo.evidence.squash_message import Squashed, are_alike, bare
 
 
 def places_of(

@@ -11,8 +11,8 @@ from planrun.errors import PlanrunError
 from planrun.plan.model import Plan, Task, TaskSpec
 from planrun.plan.tasks.boxless import is_boxless, same_work
 from planrun.plan.tasks.matching import match_steps
-from planrun.repo.branch_history import BranchHistory
 from planrun.repo.checkout import Checkout
+from planrun.repo.evidence.branch_history import BranchHistory
 from planrun.repo.plan_location import name_in
 from planrun.runtime.runs.repository import Repository, RunHandle
 from planrun.service.evidence.history import TaskHistory, branch_named, branch_with, task_histories

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from planrun.engine.messages.values import SandboxName
 from planrun.workers.process.confinement import Access, Confinement
-from planrun.workers.process.real_paths import RealPaths
+from planrun.workers.real_paths import RealPaths
 
 
 @dataclass(frozen=True, slots=True)

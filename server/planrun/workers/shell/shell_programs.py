@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node, Parser
 
-from planrun.workers.process.shell_syntax import BASH
+from planrun.workers.shell.shell_syntax import BASH
 
 _ALWAYS_RUNS = ("program", "list", "pipeline", "redirected_statement", "subshell")
 _BUILT_IN = re.compile(

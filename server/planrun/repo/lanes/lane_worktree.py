@@ -9,13 +9,14 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from planrun.repo import drivers, git_crypt
+from planrun.repo import git_crypt
 from planrun.repo.checkout import Checkout
-from planrun.repo.config_copy import OuterConfig
 from planrun.repo.files import leads_out, remove
 from planrun.repo.git import Git, GitError
 from planrun.repo.history import literal
-from planrun.repo.private_git import NO_PUSH, PrivateGit
+from planrun.repo.lanes import drivers
+from planrun.repo.lanes.config_copy import OuterConfig
+from planrun.repo.lanes.private_git import NO_PUSH, PrivateGit
 from planrun.repo.snapshot import dirty_paths
 
 _LEFT_BY_GIT = ("index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer")

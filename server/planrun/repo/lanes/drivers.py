@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from planrun.repo.config_copy import Setting
+from planrun.repo.lanes.config_copy import Setting
 
 _KEY = re.compile(
     r"filter\..+\.(clean|smudge|process)|merge\..+\.driver|diff\..+\.(textconv|command)"

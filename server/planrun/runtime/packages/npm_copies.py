@@ -12,9 +12,8 @@ from pathlib import Path
 
 from planrun.config.detect.manifests import section, table_of
 from planrun.engine.messages.check_folders import folder_of, in_folder
-from planrun.repo.files import is_a_folder, leads_out, remove
-from planrun.runtime.effect_context import Interrupted
-from planrun.runtime.workdirs.base import Workdir, digests
+from planrun.repo.files import digests, is_a_folder, leads_out, remove
+from planrun.runtime.effect_context import EffectContext, Interrupted
 
 _INPUTS = (
     *("package.json", "package-lock.json", "npm-shrinkwrap.json", ".npmrc"),
@@ -34,39 +33,39 @@ It is kept in memory, so that all of them were installed with this process's env
 """
 
 
-def copy_from_a_lane(workdir: Workdir, command: str) -> bool:
+def copy_from_a_lane(ctx: EffectContext, lane: Path, command: str) -> bool:
     """Says whether that has done the work of `command`."""
-    if not (target := _target_of(workdir, command)):
+    if not (target := _target_of(lane, command)):
         return False
-    for source, as_new in _installed.get(_inputs(workdir, target), {}).copy().items():
+    for source, as_new in _installed.get(_inputs(ctx, lane, target), {}).copy().items():
         if source == target or _fingerprint(source) != as_new:
             continue
         remove(target)
         # That lane is in use, so it may change during the copy.
-        if _copy(workdir, source, target) and _fingerprint(source) == as_new:
-            offer(workdir, command)
+        if _copy(ctx, source, target) and _fingerprint(source) == as_new:
+            offer(ctx, lane, command)
             return True
         remove(target)
     return False
 
 
-def offer(workdir: Workdir, command: str) -> None:
+def offer(ctx: EffectContext, lane: Path, command: str) -> None:
     """Lets other lanes copy what `command` has just installed."""
-    target = _target_of(workdir, command)
+    target = _target_of(lane, command)
     if target and _was_only_unpacked(target) and (as_new := _fingerprint(target)):
-        _installed.setdefault(_inputs(workdir, target), {})[target] = as_new
+        _installed.setdefault(_inputs(ctx, lane, target), {})[target] = as_new
 
 
-def _target_of(workdir: Workdir, command: str) -> Path | None:
-    target = workdir.path / (folder := folder_of(command)) / "node_modules"
+def _target_of(lane: Path, command: str) -> Path | None:
+    target = lane / (folder := folder_of(command)) / "node_modules"
     is_npm_ci = command == in_folder(folder, "npm ci")
-    return target if is_npm_ci and not leads_out(workdir.path, target) else None
+    return target if is_npm_ci and not leads_out(lane, target) else None
 
 
-def _inputs(workdir: Workdir, target: Path) -> str:
-    project = target.parent.relative_to(workdir.path)
+def _inputs(ctx: EffectContext, lane: Path, target: Path) -> str:
+    project = target.parent.relative_to(lane)
     paths = [str(folder / name) for folder in (project, *project.parents) for name in _INPUTS]
-    return repr((workdir.ctx.paths.run(workdir.ctx.run.origin.id), digests(workdir.path, paths)))
+    return repr((ctx.paths.run(ctx.run.origin.id), digests(lane, paths)))
 
 
 def _was_only_unpacked(modules: Path) -> bool:
@@ -92,11 +91,11 @@ def _has_scripts(package: Path, names: set[str]) -> bool:
     return not names.isdisjoint(scripts) or any(package.glob("*.gyp"))
 
 
-def _copy(workdir: Workdir, source: Path, target: Path) -> bool:
+def _copy(ctx: EffectContext, source: Path, target: Path) -> bool:
     try:
         target.mkdir()
         for entry in _entries(source, top=True):
-            if workdir.ctx.wish != "go":
+            if ctx.wish != "go":
                 raise Interrupted
             if entry.is_dir(follow_symlinks=False):
                 shutil.copytree(entry.path, target / entry.name, symlinks=True)

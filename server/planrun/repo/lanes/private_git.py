@@ -13,9 +13,9 @@ from pathlib import Path
 
 from planrun.repo import git_crypt, history, snapshot
 from planrun.repo.checkout import STANDS_FOR
-from planrun.repo.config_copy import OuterConfig, Setting, config_file, settings_to_copy
 from planrun.repo.files import Skeleton, reduce_to, remove
 from planrun.repo.git import Git, GitError
+from planrun.repo.lanes.config_copy import OuterConfig, Setting, config_file, settings_to_copy
 
 NO_PUSH = "a-lane-cannot-push/"
 """Put before an address, it makes a path that leads nowhere, and says why in git's error."""

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from planrun.repo.trailers import Trailers, single_line
+from planrun.repo.evidence.trailers import Trailers, single_line
 
 _HEADER = r"^commit {}.*\n(?:\w+: .*\n)+\n"
 _ID, _INDENTED = "[0-9a-f]{40,64}", r"(?:(?: {4}.*)?\n)*"

@@ -13,10 +13,12 @@ from planrun.engine.state.run import Run
 from planrun.errors import PlanrunError
 from planrun.repo import git_crypt, snapshot
 from planrun.repo.checkout import Checkout, find_checkout
-from planrun.repo.lane_worktree import LaneTree, submodules
-from planrun.runtime.lane_record import LaneRecord, read_record, write_record
+from planrun.repo.files import remove
+from planrun.repo.lanes.lane_worktree import LaneTree, submodules
+from planrun.runtime.lanes.lane_record import LaneRecord, read_record, write_record
 from planrun.store.locks import Lock
 from planrun.store.paths import Paths
+from planrun.workers.process.environment import own_bun_cache
 
 _UNWATCHED_S = 1
 """A person may change a lane that stands idle for longer, or whose task waits for them."""
@@ -69,8 +71,13 @@ def retire_lanes(paths: Paths, checkout: Checkout, run_id: str) -> None:
                 tree, record = lane.tree(checkout), lane.record
                 # A submodule's own commits and stashes live and die with the lane.
                 if _is_free(record) and _is_clean(tree, record) and not submodules(tree.path):
-                    tree.delete()
+                    _delete(tree)
                     write_record(folder, LaneRecord())
+
+
+def _delete(tree: LaneTree) -> None:
+    remove(own_bun_cache(tree.path))
+    tree.delete()
 
 
 def _is_clean(tree: LaneTree, record: LaneRecord) -> bool:
@@ -167,7 +174,7 @@ class LanePool:
                     continue
                 with suppress(PlanrunError, OSError):
                     if _is_clean(tree, record) and not tree.has_work_in_submodules():
-                        tree.delete()
+                        _delete(tree)
                         lane.record = LaneRecord()
                         lane.save()
 

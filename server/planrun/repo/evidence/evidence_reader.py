@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from planrun.engine.rules.evidence import Evidence
 from planrun.plan.model import TaskSpec
-from planrun.repo.branch_history import Message, Revision
-from planrun.repo.trailers import Trailers, read_evidence
+from planrun.repo.evidence.branch_history import Message, Revision
+from planrun.repo.evidence.trailers import Trailers, read_evidence
 
 
 def full_name(message: Message) -> str:

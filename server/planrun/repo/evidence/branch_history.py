@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from planrun.repo import history, trees
+from planrun.repo.evidence.squash_message import Squashed, squashed_in
+from planrun.repo.evidence.trailers import Trailers
 from planrun.repo.git import Git, GitError
-from planrun.repo.squash_message import Squashed, squashed_in
-from planrun.repo.trailers import Trailers
 
 _REVERTS = "This reverts commit "
 _FIELDS = ("%H", "%ct", "%b", "%(trailers:only,unfold)", "%s")

@@ -11,7 +11,7 @@ from operator import itemgetter
 
 from tree_sitter import Node, Parser
 
-from planrun.workers.process.shell_syntax import BASH
+from planrun.workers.shell.shell_syntax import BASH
 
 # Given the status, then that of each part of the pipe. 141 is SIGPIPE: its reader had read enough.
 _FUNCTION = (

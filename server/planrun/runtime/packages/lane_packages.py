@@ -10,7 +10,7 @@ from pathlib import Path
 from planrun.repo import generated, untracked
 from planrun.repo.files import remove
 from planrun.repo.git import Git
-from planrun.runtime.lane_pool import Lane
+from planrun.runtime.lanes.lane_pool import Lane
 
 
 def fingerprint(git: Git, found: untracked.Untracked | None = None) -> str:

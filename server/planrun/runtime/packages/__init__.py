@@ -1,0 +1,1 @@
+"""A lane's installed packages: how they are made its own, and kept as setup left them."""

@@ -1,0 +1,1 @@
+"""Reads shell scripts, and makes them strict."""
