@@ -6,10 +6,11 @@ from tests.support.machine import AS_A_USER
 from tests.support.project import PASSING_REVIEW, tasks
 
 _COMPARE = """
+[ "$1" != briefed ] || besides=:!.planrun
 fresh=$(mktemp -d "$OUT/fresh-XXXXXX")
 git clone -q --shared --no-checkout . "$fresh"
 git -C "$fresh" checkout -q --detach "$(git rev-parse HEAD)"
-look() { git ls-files --stage; git status --porcelain --ignored; ls -R; }
+look() { git ls-files --stage; git status --porcelain --ignored -- . $besides; ls -R; }
 if [ "$(look)" = "$(cd "$fresh"; look)" ]; then echo same; else echo differs; fi >> "$OUT/compared"
 """
 
@@ -213,7 +214,7 @@ def test_each_step_and_check_finds_its_lane_like_a_fresh_checkout(project, mess)
     project.commit({".gitignore": "*.log\n"})
     project.write({"../out/compare": _COMPARE, "../out/mess": mess})
     compare, check = 'sh -e "$OUT/compare"', 'sh -e "$OUT/compare"; sh "$OUT/mess"'
-    project.agent(f'{compare}; touch "made-$PLANRUN_TASK"; sh "$OUT/mess"')
+    project.agent(f'{compare} briefed; touch "made-$PLANRUN_TASK"; sh "$OUT/mess"')
     bodies = (f"check: `{check}`", f"shell: `{compare}; touch b`", f"check: `{check}`")
     project.run(tasks(*bodies, settings={"checks": [f"true; {check}"], "retries": 0}))
 
@@ -273,7 +274,7 @@ def test_a_lane_is_checked_out_again_after_a_reviewer_changed_it(project):
     project.set_sandbox(mode="off")
     project.write({"../out/compare": _COMPARE})
     meddles = '[ "$PLANRUN_ATTEMPT" != 1 ] || echo x >> README.md'
-    project.agent("touch a", review=f'sh -e "$OUT/compare"; {meddles}; {PASSING_REVIEW}')
+    project.agent("touch a", review=f'sh -e "$OUT/compare" briefed; {meddles}; {PASSING_REVIEW}')
     project.run(tasks("check: `true`"))
 
     assert project.lines_in("compared") == ["same", "same"]
