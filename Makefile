@@ -6,7 +6,10 @@ NODE_MODULES := client-vscode/node_modules/.package-lock.json
 E2E_MODULES := $(patsubst %,tests/e2e/%/node_modules/.package-lock.json,agents tools)
 SLOW_TESTS := tests/e2e $(patsubst %,tests/scenarios/test_%.py,causes cut_off_landing doubts old_failures_and_flakes projects proof stated_checks)
 SLOW_TESTS += $(patsubst %,tests/scenarios/test_%.py,comments everyday_git notifications pull_requests questions take_over)
+SLOW_TESTS += $(patsubst %,tests/scenarios/test_%.py,briefing first_checks git_drivers queue)
 SLOW_TESTS += $(patsubst %,tests/sandbox/test_%.py,agent_state confinement modes paths trouble)
+# One more than the cores, since a test often waits for the disk or for a process.
+WORKERS := $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 NEWEST_GIT := 2.56.0
 GIT_TESTS := tests/repo $(patsubst %,tests/scenarios/test_%.py,config_hooks hooks landing private_git setup_and_git)
 
@@ -17,7 +20,7 @@ demo: $(INSTALLED)
 
 test: lint
 	npm --prefix client-vscode test
-	$(BIN)/pytest -q -n auto --dist worksteal $(addprefix --ignore ,$(SLOW_TESTS))
+	$(BIN)/pytest -q -n $(WORKERS) --dist worksteal $(addprefix --ignore ,$(SLOW_TESTS))
 
 lint: $(INSTALLED_FOR_TESTS) $(NODE_MODULES)
 	$(BIN)/ruff check .
@@ -28,7 +31,7 @@ lint: $(INSTALLED_FOR_TESTS) $(NODE_MODULES)
 
 # Only git goes on PATH: its prefix has a Perl and an OpenSSL of its own.
 test-newest-git: $(INSTALLED_FOR_TESTS) .tools/git-$(NEWEST_GIT)/only/git
-	PATH="$(CURDIR)/.tools/git-$(NEWEST_GIT)/only:$$PATH" $(BIN)/pytest -q -n auto --dist worksteal $(GIT_TESTS)
+	PATH="$(CURDIR)/.tools/git-$(NEWEST_GIT)/only:$$PATH" $(BIN)/pytest -q -n $(WORKERS) --dist worksteal $(GIT_TESTS)
 
 test-e2e: $(INSTALLED_FOR_TESTS) $(E2E_MODULES) vsix
 	$(BIN)/pytest -q -n 2 --dist worksteal -m "not extra" $(SLOW_TESTS)

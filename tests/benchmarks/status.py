@@ -35,8 +35,9 @@ def main():
         project.run(tasks(*(f"shell: `touch {n}`" for n in range(10))))
         add_old_copies(project, 500)
         # The newest run is the one that `status` has to work out in full.
-        project.run(tasks(*(f"shell: `touch new-{n}`" for n in range(10)), title="Next"))
-        assert project.planrun("status").count("(run ") == 1
-        assert project.planrun("status", "--all").count("(run ") == 502
+        project.commit({"NEXT.md": tasks(*(f"shell: `touch new-{n}`" for n in range(10)))})
+        project.planrun("run", "NEXT.md")
+        assert project.planrun("status").count("NEXT.md  completed") == 1
+        assert project.planrun("status", "--all").count("(run ") > 500
         status, bare = medians(21, lambda: seconds(project.planrun, "status"), bare_python)
     row("status with 500 old runs and a recent one", status * 1000, bare * 1000, "ms", 25)

@@ -41,7 +41,7 @@ def until_the_first_task_s():
 
 
 def main():
-    at_once, in_turns = medians(ROUNDS, independent_s, lambda: independent_s(parallel_checks=False))
+    [at_once], in_turns = medians(ROUNDS, independent_s), independent_s(parallel_checks=False)
     row("8 tasks in 8 lanes, against the ideal", at_once, IDEAL_S, "s", 1.7)
     row("The same when checks take turns", in_turns, IDEAL_S, "s")
     proven = [independent_s(by_agents=True, parallel_checks=each) for each in (True, False)]

@@ -31,6 +31,7 @@ def test_it_is_the_lanes(name):
 """
 
 
+@pytest.mark.extra
 def test_each_kind_of_editable_install_is_imported_from_the_lane(project):
     files = {".gitignore": "*.egg-info\nbuild\n", "tests/test_all.py": _TESTS}
     for name, (folder, rest) in _PACKAGES.items():

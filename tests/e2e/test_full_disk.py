@@ -55,7 +55,10 @@ def test_a_disk_that_stays_full_after_a_landing_was_cut_off(project, sh):
     sh("echo 'z filter=fill' > .git/info/attributes")
     sh("git config filter.fill.smudge 'sh $OUT/smudge'; planrun land")
 
-    assert "z cannot be put back. The disk that holds" in sh("planrun status")
+    # The controller lives to say so only if the journal has a page that it can reuse.
+    status = sh("planrun status")
+    assert "z cannot be put back" in status or "checkout HEAD -- z" in status
+    assert "is full. Free some space." in status
     sh("rm .git/ballast .git/info/attributes; planrun resume; planrun land")
     assert sh("cat a z; git status --porcelain") == "new\nnew\n"
 

@@ -9,13 +9,14 @@ import re
 
 import pytest
 
-from tests.e2e.kill_scenarios import SCENARIOS, steered
+from tests.e2e.kill_scenarios import SCENARIOS, requested, steered
 from tests.support.machine import ROOT, make_environment
 from tests.support.project import Project
 from tests.support.warm import call_warm
 
 SHARES = [(steered, 0, 2), pytest.param(steered, 1, 2, marks=pytest.mark.extra)]
-SHARES += [(scenario, 0, 1) for scenario in SCENARIOS if scenario is not steered]
+SHARES += [(requested, 0, 2), pytest.param(requested, 1, 2, marks=pytest.mark.extra)]
+SHARES += [(scenario, 0, 1) for scenario in SCENARIOS if scenario not in (steered, requested)]
 SETTLED = {"verified", "checked", "skipped", "warning"}
 ONLY_ONCE = {"replied", "commented", "comments-sent", "work-submitted", "run-pushed"}
 

@@ -16,6 +16,7 @@ def test_a_healthy_plan_of_300_tasks_finishes(project):
     assert len(json.loads(project.planrun("status", "--json"))["runs"][0]["tasks"]) == 300
 
 
+@pytest.mark.extra
 def test_in_the_ai_mode_the_advice_applies_in_time_and_no_advice_is_a_denial(project):
     script = {
         "advisor:1": [{"say": "ALLOW: the task needs it"}],

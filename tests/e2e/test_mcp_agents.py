@@ -31,6 +31,7 @@ def have_it_call(project, model, **calls):
     claude(project, model, "-p", "Go on", "--allowedTools", "mcp__planrun")
 
 
+@pytest.mark.extra
 def test_claude_keeps_a_plan_and_vs_code_shows_its_tick(project, launch, screenshot, monkeypatch):
     [line] = re.findall(r"`claude (mcp add [^`]+)`", (ROOT / "docs/mcp.md").read_text())
     with real_agent("claude", project.env, project.scratch) as model:

@@ -38,6 +38,7 @@ def assert_good_lands_and_bad_does_not(project, source, packages):
     return said
 
 
+@pytest.mark.extra
 def test_python_with_an_editable_virtualenv(project):
     project.commit(
         {

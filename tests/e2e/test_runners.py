@@ -41,6 +41,7 @@ def test_honest_work_is_verified_and_a_weakened_assertion_is_a_doubt(project, ru
 
 
 @each_of(*RUNNERS)
+@pytest.mark.extra
 def test_an_old_failure_hides_no_new_one(project, runner):
     calc.assert_an_old_failure_hides_no_new_one(project, runner)
 

@@ -128,6 +128,7 @@ def test_undo_and_redo_reach_the_typing_at_any_moment_of_a_run(project, launch, 
     assert project.git("show", "main:PLAN.md").count("[x]") == count
 
 
+@pytest.mark.extra
 def test_a_save_reaches_the_plan_alone_and_all_of_it(project, launch):
     steps = [f"dependsOn: []\n{step}" for step in held(2)]
     plan = with_notes(*steps, "dependsOn: []\nshell: `false`", "confirm: yes\nshell: `true`")

@@ -131,6 +131,7 @@ def test_a_click_on_the_status_bar_survives_its_redraw(project, launch):
     code.wait_for_choice("Open plan")
 
 
+@pytest.mark.extra
 def test_several_folders_share_the_views_and_hostile_text_stays_text(project, launch, screenshot):
     (project.scratch / "second").mkdir()
     other = Project(project.scratch / "second", project.env)

@@ -7,7 +7,7 @@ from planrun.runners.results import Results, file_of
 from planrun.runtime.checks.records import Record
 from planrun.runtime.proof import compare
 from planrun.runtime.proof.overlays import Overlays
-from planrun.runtime.proof.trial_lane import LONG_LIMIT, SHORT_LIMIT, Trial
+from planrun.runtime.proof.trial_lane import LONG_LIMIT, SHORT_LIMIT, Company, Trial
 
 
 def proof_by(trial: Trial, work: Overlays, before: Record) -> list[str]:
@@ -51,19 +51,21 @@ def _tests_that_show_it(
     orders = replace(trial.orders_for(files), tests=only, quiet=True)
     if files is not None and not _passes_without_the_rest(trial, work, orders):
         orders = replace(trial.orders_for(None), quiet=True)
-    tests, hung = _failing_on(trial, overlay, before, orders)
+    # With no new test it has to fail twice, so the first try can use a lane while others do.
+    company: Company = "never" if new else "always"
+    tests, hung = _failing_on(trial, overlay, before, orders, company)
     # Unless a new test shows it, an old one may merely be flaky.
-    if tests and not hung and set(tests).isdisjoint(new):
-        again, _ = _failing_on(trial, overlay, before, orders)
+    if tests and (company == "always" or (not hung and set(tests).isdisjoint(new))):
+        again, _ = _failing_on(trial, overlay, before, orders, "never")
         tests = [test for test in tests if test in again]
     return tests if tests and _old_code_runs(trial, work, before) else []
 
 
 def _failing_on(
-    trial: Trial, overlay: str, before: Record, orders: Orders
+    trial: Trial, overlay: str, before: Record, orders: Orders, company: Company
 ) -> tuple[list[str], bool]:
     """What passes now and does not pass there, and whether the check hung there."""
-    if (then := trial.run(overlay, orders, SHORT_LIMIT, should_fail=True)) is None:
+    if (then := trial.run(overlay, orders, SHORT_LIMIT, company)) is None:
         return [], False
     now, files = trial.now.results.tests, orders.files
     asked = Results({test: now[test] for test in now if files is None or file_of(test) in files})

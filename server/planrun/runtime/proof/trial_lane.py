@@ -2,6 +2,7 @@
 
 from functools import cached_property, partial
 from itertools import count
+from typing import Literal
 
 from planrun.config.detect.check_commands import Reach, reach_of
 from planrun.engine.rules import old_failures
@@ -12,7 +13,7 @@ from planrun.runners.probe import Orders
 from planrun.runtime.checks.judge import Source, record_of
 from planrun.runtime.checks.one_run import CheckRun, run_once
 from planrun.runtime.checks.records import Record, Records
-from planrun.runtime.checks.side_by_side import again_alone_if_in_doubt
+from planrun.runtime.checks.side_by_side import again_alone_if_in_doubt, in_a_turn
 from planrun.runtime.workdirs.base import Workdir
 from planrun.runtime.workdirs.lane import LaneWorkdir
 
@@ -20,6 +21,9 @@ from planrun.runtime.workdirs.lane import LaneWorkdir
 SHORT_LIMIT = (10, 3)
 """For new tests on old code, which may well hang: that is what the work mended."""
 LONG_LIMIT = (60, 10)
+Company = Literal["never", "if it passes", "always"]
+"""Whether a run counts though other checks ran beside it. A failure that is to be a proof or a
+doubt has to happen alone."""
 
 
 class TrialLane:
@@ -114,12 +118,12 @@ class Trial:
         return Orders(files, excuse_all=True, then_fail=is_last_runner, may_be_empty=True)
 
     def run(
-        self, commit: str, orders: Orders, limit: tuple[int, int], *, should_fail: bool = False
+        self, commit: str, orders: Orders, limit: tuple[int, int], company: Company = "if it passes"
     ) -> CheckRun | None:
         """With the candidate's packages. None if the check cannot be tried in a lane."""
         if not self.is_possible:
             return None
-        return self._run(commit, self._lane.commit, orders, limit, should_fail=should_fail)
+        return self._run(commit, self._lane.commit, orders, limit, company)
 
     def _run(
         self,
@@ -127,10 +131,8 @@ class Trial:
         packages_of: str,
         orders: Orders,
         limit: tuple[int, int] | None,
-        *,
-        should_fail: bool = False,
+        company: Company = "if it passes",
     ) -> CheckRun | None:
-        """A failure may become a proof or a doubt, so it too has to happen alone."""
         ctx = self.ctx
         ctx.say(f"looking for a proof: {self.command}")
         if not self._lane.show(commit, packages_of):
@@ -144,10 +146,13 @@ class Trial:
                 self._lane.show(commit, packages_of)
             return run_once(self._lane.workdir, self.command, commit, asked, "proof", limit_s)
 
-        if should_fail:
+        if company == "never":
             ctx.turns.go_alone(ctx.effect_id, ctx.stop_if_unwanted)
-        has_failed = partial(self._fails_anew, orders)
-        _, ran = again_alone_if_in_doubt(ctx, f"`{self.command}`", attempt, has_failed)
+        if company == "always":
+            ran, _ = in_a_turn(ctx, attempt)
+        else:
+            has_failed = partial(self._fails_anew, orders)
+            _, ran = again_alone_if_in_doubt(ctx, f"`{self.command}`", attempt, has_failed)
         # A check that was refused has shown nothing of the code.
         return None if ran.ended.reason == "not-started" else ran
 

@@ -100,11 +100,11 @@ def _full_disk(handle: RunHandle) -> str:
 
 def _shortfalls(handle: RunHandle, folders: dict[str | None, OpenedFolder]) -> Iterator[str]:
     run, paths = handle.state, handle.repository.paths
-    if run.cancelled:
+    if run.cancelled or handle.interrupted:
         yield from left_missing(Path(run.origin.checkout), paths.run(handle.id))
-        # A later run may have earned those ticks.
-        if handle.repository.listed(handle.plan)[0].id == handle.id:
-            yield from _committed_ticks(run)
+    # A later run may have earned those ticks.
+    if run.cancelled and handle.repository.listed(handle.plan)[0].id == handle.id:
+        yield from _committed_ticks(run)
     yield from kept_lines(run, kept.FILES_NAMED, lambda record: record.cause != "rolled-back")
     for key, folder in folders.items():
         task = run.tasks[key] if key else None
