@@ -27,7 +27,7 @@ def first_plan(project, check=NOTES):
 def test_a_second_run_starts_at_once_and_checks_its_own_work_itself(project):
     first_plan(project)
 
-    assert second_plan(project) == ["1"]
+    assert second_plan(project, env={"TERM_SESSION_ID": "another"}) == ["1"]
     assert "Not run again, having just passed" in project.planrun("log", "NEXT.md")
 
 
@@ -59,7 +59,7 @@ def test_the_final_checks_run_though_the_first_ones_were_spared(project):
     assert project.lines_in("checked") == ["start", "1", "finish"]
 
 
-@pytest.mark.parametrize("change", ["code", "environment", "hour", "failed verify"])
+@pytest.mark.parametrize("change", ["code", "hour", "failed verify"])
 def test_the_first_checks_run_when_the_last_pass_may_not_hold(project, change):
     first_plan(project)
     if change == "code":
@@ -73,8 +73,7 @@ def test_the_first_checks_run_when_the_last_pass_may_not_hold(project, change):
         project.planrun("verify", "PLAN.md", code=1)
         (project.out / "broken").unlink()
 
-    env = {"DATABASE_URL": "other"} if change == "environment" else {}
-    assert second_plan(project, env=env) == ["start"]
+    assert second_plan(project) == ["start"]
 
 
 def test_a_linter_of_markdown_sees_a_new_plan_at_the_start(project):

@@ -5,7 +5,6 @@ is kept here: a record that is borrowed settles nothing.
 """
 
 import json
-import os
 import time
 from dataclasses import dataclass, replace
 from functools import partial
@@ -27,7 +26,6 @@ from planrun.store.atomic_write import private_folder, write_atomically
 
 _GOOD_FOR_S = 3600
 """A check also depends on what planrun cannot see, such as a service that has stopped since."""
-_OF_THE_SHELL = ("_", "PWD", "OLDPWD", "SHLVL", "LINES", "COLUMNS")
 _READ_MARKDOWN = frozenset(
     (
         *("prettier", "dprint", "deno", "oxfmt", "mdformat", "remark", "vale", "pre-commit"),
@@ -110,14 +108,17 @@ def _has_the_same_code(ctx: EffectContext, command: str, last: _Pass, commit: st
 
 
 def _conditions(ctx: EffectContext) -> str:
-    """A digest of what a check depends on besides the commit, as far as planrun knows."""
+    """A digest of what a check depends on besides the commit.
+
+    Not of the environment, which differs from one terminal to the next. If that breaks the check,
+    `block_if_old` says so.
+    """
     origin, settings = ctx.run.origin, ctx.settings
     home = Path(origin.home)
     copied = (
         path.relative_to(home).as_posix() for path in files_to_copy(home, settings.copy_files)
     )
     facts = (
-        sorted(item for item in os.environ.items() if item[0] not in _OF_THE_SHELL),
         sorted(untracked.stamps(home, copied).items()),
         (origin.checkout, origin.in_place, settings.setup, settings.sandbox),
     )
