@@ -125,3 +125,15 @@ def test_a_lane_waits_for_anothers_yarn_and_can_be_stopped_meanwhile(project):
         installing.result()
         with turn_for(stopped, "yarn install"):
             assert isinstance(refusal, Interrupted)
+
+
+@pytest.mark.parametrize("checked_out", [False, True])
+def test_a_lane_that_a_kill_left_half_made_holds_nobodys_work(project, checked_out):
+    with lanes_of_a_run(project) as take:
+        lane, head = take(), project.git("rev-parse", "HEAD")
+        lane.lane.create(head)
+        if checked_out:
+            lane.git("checkout", "--quiet", "--force", "--detach", head)
+        lane.files.show(head)
+
+        assert (lane.ctx.all_kept(), (lane.path / "README.md").exists()) == ((), True)

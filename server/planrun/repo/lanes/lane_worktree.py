@@ -75,6 +75,11 @@ class LaneTree:
             folder, self.outer_config, self._plain_git, self.own_git_dir, self.checkout.git_dir
         )
 
+    @property
+    def was_never_filled(self) -> bool:
+        """As a kill right after `create` leaves it."""
+        return not (self.own_git_dir / "index").exists() and os.listdir(self.path) == [".git"]
+
     def create(self, commit: str) -> None:
         # `--force` takes over the registration of a lane whose folder was deleted.
         add = ("worktree", "add", "--force", "--force", "--detach", "--no-checkout")

@@ -72,9 +72,10 @@ class LaneFiles:
             # Git trips over a worktree that another git is half-way through registering.
             with Lock.take(self.ctx.paths.worktrees_lock):
                 self.tree.create(commit)
-        elif self.lane.may_hold_work and (head := history.resolve(self.git, "HEAD")):
+        elif self.lane.may_hold_work and not self.tree.was_never_filled:
             # A lane is left clean, so any change in it is somebody's work.
-            self.save_changes("found", head)
+            if head := history.resolve(self.git, "HEAD"):
+                self.save_changes("found", head)
         was_unwatched = self.lane.may_hold_work or self.record.inherited
         self.reset(commit)
         if was_unwatched:
