@@ -72,10 +72,9 @@ class LaneFiles:
             # Git trips over a worktree that another git is half-way through registering.
             with Lock.take(self.ctx.paths.worktrees_lock):
                 self.tree.create(commit)
-        elif self.lane.may_hold_work and not self.tree.was_never_filled:
+        elif self.lane.may_hold_work and (head := self._last_shown()):
             # A lane is left clean, so any change in it is somebody's work.
-            if head := history.resolve(self.git, "HEAD"):
-                self.save_changes("found", head)
+            self.save_changes("found", head)
         was_unwatched = self.lane.may_hold_work or self.record.inherited
         self.reset(commit)
         if was_unwatched:
@@ -84,6 +83,9 @@ class LaneFiles:
             self.record.inherited, self.record.built, self.record.builders = False, {}, []
             self.lane.save()
         self.sweep()
+
+    def _last_shown(self) -> str | None:
+        return None if self.tree.was_never_filled else history.resolve(self.git, "HEAD")
 
     def save_changes(self, cause: KeptCause, head: str) -> None:
         """Keeps and names all that differs from the commit `head`, before it is cleared away."""
