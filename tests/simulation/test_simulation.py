@@ -5,10 +5,12 @@ from tests.simulation.simulator import simulate
 ONCE_STUCK = (2669, 1653)
 # A rollback took the gate off a task with an outside effect.
 ONCE_UNGATED = 5431
+# One round of final checks answers two kinds of doubt on one task.
+TWO_DOUBTS = 11264
 
 
 def test_the_engine_keeps_its_promises_under_faults():
-    endings = simulate([*range(600), *ONCE_STUCK, ONCE_UNGATED])
+    endings = simulate([*range(600), *ONCE_STUCK, ONCE_UNGATED, TWO_DOUBTS])
 
     assert endings.keys() == {
         *("completed", "completed_with_findings", "cancelled"),

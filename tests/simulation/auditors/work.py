@@ -128,7 +128,8 @@ class WorkAuditor(Auditor):
                     self._refused = any(result.refused for result in results)
                 if not failures or (self._known_failures and failures <= self._at_start):
                     self._passed.add(commit)
-                self._lift(run, outcome.lifted)
+                is_met = outcome.stated and all(r.status == "passed" for r in outcome.stated)
+                self._lift(run, outcome.lifted, {"stated-check"} if is_met else set())
                 if outcome.stated:
                     self._missed_at_the_end = any(r.status != "passed" for r in outcome.stated)
                 if found and found.doubts and not failures and not self.cancelled:
@@ -233,11 +234,11 @@ class WorkAuditor(Auditor):
             assert run.head in self._passed, "a goal ended without the final checks"
             assert self._unreviewed <= self._waived, "a goal ended without its review"
 
-    def _lift(self, run, lifted):
+    def _lift(self, run, lifted, answered):
         fixes = {key for key in self.accepted if run.comments_for(run.tasks[key])}
         for key in list(self._doubted) if lifted else ():
             left = {each.kind for each in run.tasks[key].verdict.doubts if each not in lifted}
-            if left <= ({"no-check"} if run.policy.stated_checks else set()):
+            if left - answered <= ({"no-check"} if run.policy.stated_checks else set()):
                 self._doubted.remove(key)
                 self._lifted[key] = fixes
                 self.exercised.add("doubt lifted")
