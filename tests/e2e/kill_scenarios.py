@@ -88,6 +88,12 @@ def queued(project):
     act(settle(start.run_plan(project.root / "PLAN.md", start.RunOptions())), "skip", "1")
 
 
+def checked(project):
+    """The least that gives a lane each form of its `.git`: a file, a link and a folder."""
+    project.commit({"PLAN.md": tasks(f"shell: `{NOTE}; touch a`\ncheck: `test -e a`")})
+    settle(start.run_plan(project.root / "PLAN.md", start.RunOptions()))
+
+
 def goal(project):
     """A turn that says done too early, and one that is right."""
     project.agent(f"""{NOTE}; echo x >> n; report '{{"status": "done"}}'""")

@@ -9,7 +9,8 @@ import re
 
 import pytest
 
-from tests.e2e.kill_scenarios import SCENARIOS, requested, steered
+from tests.e2e.kill_scenarios import SCENARIOS, checked, queued, requested, steered
+from tests.support import write_points
 from tests.support.machine import ROOT, make_environment
 from tests.support.project import Project
 from tests.support.warm import call_warm
@@ -26,11 +27,11 @@ def journalled(project):
     return [entry["type"] for entry in entries if entry["type"] in ONLY_ONCE]
 
 
-def play(scenario, folder, bin_folder, fault):
+def play(scenario, folder, bin_folder, fault, **variables):
     folder.mkdir()
     project = Project(folder, make_environment(folder / "home", bin_folder))
     env = {**project.env, "PLANRUN_FAULT": fault, "PLANRUN_FAULT_LOG": str(project.out / "points")}
-    call_warm(scenario, project, env)
+    call_warm(scenario, project, env | variables)
     # After a kill, what setup had made so far cannot be told from a person's files.
     remarks = [remark for remark in project.view().remarks if "by the run: tool." not in remark]
     result = {
@@ -70,3 +71,21 @@ def test_a_kill_at_any_point_changes_nothing(tmp_path, bin_folder, scenario, sha
         assert point in passed
         assert result == expected, f"after a kill at {point}"
     print(f"killed at {len(points)} points")
+
+
+@pytest.mark.timeout(1800)
+@pytest.mark.parametrize(
+    ("scenario", "writes"),
+    [
+        pytest.param(checked, "show_as_a_mount_point", id="dot-git"),
+        pytest.param(queued, "", marks=pytest.mark.extra, id="all"),
+    ],
+)
+def test_a_kill_at_any_write_changes_nothing(tmp_path, bin_folder, scenario, writes):
+    at_writes = {write_points.VARIABLE: "1"}
+    expected, reached = play(scenario, tmp_path / "undisturbed", bin_folder, "", **at_writes)
+    points = [point for point in reached if re.fullmatch(f"write:.*({writes}).*#1", point)]
+    assert expected["state"][1] and points
+    for number, point in enumerate(points):
+        result, _ = play(scenario, tmp_path / str(number), bin_folder, point, **at_writes)
+        assert result == expected, f"after a kill at {point}"

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 from planrun.runtime import controller_process
 from planrun.runtime.controller.__main__ import main
+from tests.support.write_points import name_writes
 
 
 def fork_controllers():
@@ -58,6 +59,7 @@ def _be_a_controller(arguments, env, stdout, stderr, lock):
             os.dup2(stream, number)
             os.close(stream)
         sys.stdout, sys.stderr = (os.fdopen(number, "w", 1, closefd=False) for number in (1, 2))
+        name_writes()
         main(*arguments, str(lock))
     except BaseException:
         traceback.print_exc()

@@ -6,14 +6,14 @@ planrun writes it afresh with each checkout, and takes nothing from it on trust.
 import os
 import re
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
 from planrun.repo import git_crypt, history, snapshot
 from planrun.repo.checkout import STANDS_FOR
-from planrun.repo.files import Skeleton, reduce_to, remove
+from planrun.repo.files import Skeleton, is_a_folder, move_out, reduce_to, remove
 from planrun.repo.git import Git, GitError
 from planrun.repo.lanes.config_copy import OuterConfig, Setting, config_file, settings_to_copy
 
@@ -72,14 +72,14 @@ class PrivateGit:
         ):
             path.write_bytes(os.fsencode(text))
         self._outer.rewrite(self.settings)
-        remove(self._own.folder / ".git")
-        (self._own.folder / ".git").write_bytes(os.fsencode(f"gitdir: {self.folder}\n"))
+        with self._next_dot_git() as dot_git:
+            dot_git.write_bytes(os.fsencode(f"gitdir: {self.folder}\n"))
 
     def show_as_a_folder(self) -> None:
         """Until the next `rewrite`, the lane's `.git` is a link to it, so `.git/hooks` exists."""
-        if (dot_git := self._own.folder / ".git").is_file() or self.is_a_mount_point:
-            remove(dot_git)
-            dot_git.symlink_to(self.folder)
+        if (self._own.folder / ".git").is_file() or self.is_a_mount_point:
+            with self._next_dot_git() as dot_git:
+                dot_git.symlink_to(self.folder)
 
     def show_as_a_mount_point(self) -> list[Path]:
         """Until the next `rewrite`, the lane's `.git` is a folder, on which a sandbox mounts it.
@@ -87,16 +87,33 @@ class PrivateGit:
         What it holds makes it work as this git too: at the checkout's path in the sandbox, and for
         a person outside. It gives the folders of the user's git that may be mounted inside it.
         """
-        remove(dot_git := self._own.folder / ".git")
-        dot_git.mkdir()
-        (dot_git / "commondir").write_bytes(os.fsencode(f"{self.folder}\n"))
-        (dot_git / "HEAD").write_bytes(self._read("HEAD"))
-        for name in ("index", STANDS_FOR):
-            (dot_git / name).symlink_to(self.folder / name)
         needed = [self._shared / name for name in _NAMED_BY_PATH if (self._shared / name).is_dir()]
-        for folder in needed:
-            (dot_git / folder.name).mkdir()
+        with self._next_dot_git() as dot_git:
+            dot_git.mkdir()
+            (dot_git / "commondir").write_bytes(os.fsencode(f"{self.folder}\n"))
+            (dot_git / "HEAD").write_bytes(self._read("HEAD"))
+            for name in ("index", STANDS_FOR):
+                (dot_git / name).symlink_to(self.folder / name)
+            for folder in needed:
+                (dot_git / folder.name).mkdir()
         return needed
+
+    @contextmanager
+    def _next_dot_git(self) -> Iterator[Path]:
+        """A path at which to make the lane's next `.git`, which then takes the old one's place.
+
+        Half of a `.git` in the lane would, after a kill, pass for a repository of somebody's.
+        """
+        dot_git = self._own.folder / ".git"
+        new, old = (self.folder.with_name(f"{self.folder.name}-{age}") for age in ("new", "old"))
+        remove(new)
+        remove(old)
+        yield new
+        if is_a_folder(dot_git):
+            move_out(self._own.folder, [".git"], old)
+        remove(dot_git)
+        new.rename(dot_git)
+        remove(old)
 
     @property
     def is_a_mount_point(self) -> bool:
