@@ -9,6 +9,7 @@ import pytest
 
 from planrun.runtime.runs.repository import Repository
 from planrun.workers.process.machine import machine_id
+from tests.support.machine import wait_for
 from tests.support.project import held_until, tasks
 
 STEP = f'shell: `echo x >> "$OUT/ran"; touch half; {held_until("step")}; touch whole`'
@@ -49,6 +50,27 @@ def test_a_step_that_outlives_its_controller_is_reattached_and_runs_once(project
     project.release("step")
     project.planrun("watch")
     assert (project.lines_in("ran"), project.view().tasks[0].attempts) == (["x"], 1)
+
+
+def test_a_git_that_outlives_its_controller_has_its_lane_to_itself(project):
+    project.commit({".gitattributes": "m filter=slow\n", "a": "a\n", "m": "m\n", "z": "z\n"})
+    slow = f'if [ ! -e "$OUT/m.begun" ]; then {held_until("m")}; fi; cat'
+    project.git("config", "filter.slow.smudge", slow)
+    project.run(tasks("shell: `cat a m z > all`"), "--detach")
+    project.begun("m")
+    project.kill_controller()
+
+    with psutil.Popen(["planrun", "resume"], cwd=project.root, env=project.env):
+        activity = f".git/planrun/runs/{project.view().id}/**/activity"
+
+        def is_waiting():
+            return any("earlier git" in file.read_text() for file in project.root.glob(activity))
+
+        try:
+            wait_for(lambda: is_waiting() or project.view().landed, "it waits, or has gone on")
+        finally:
+            project.release("m")
+    assert (project.read("all"), project.view().remarks) == ("a\nm\nz\n", ())
 
 
 def test_a_step_whose_outcome_is_unknown_becomes_a_gate(project):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -123,6 +123,10 @@ class Git:
             keys = (self.with_hooks().maybe(*asked) or "").split("\0")[:-1]
             return [f"{key.removesuffix('event')}enabled=false" for key in keys if "=" not in key]
         return []
+
+
+def is_planruns(command_line: Sequence[str]) -> bool:
+    return set(_ALWAYS) <= set(command_line)
 
 
 @cache

@@ -13,6 +13,7 @@ from planrun.engine.run_kinds import kind_of
 from planrun.errors import PlanrunError
 from planrun.repo.landing.fast_forward import OtherBranch
 from planrun.runtime import run_branch
+from planrun.runtime.earlier_gits import wait_for_earlier_gits
 from planrun.runtime.effect_context import EffectContext, Frozen, Interrupted, ProcessLost
 from planrun.runtime.effects import (
     check,
@@ -57,6 +58,7 @@ def _without_secrets(ctx: EffectContext, outcome: fx.Outcome) -> Finished:
 
 def _outcome_of(ctx: EffectContext) -> fx.Outcome:
     try:
+        wait_for_earlier_gits(ctx)
         with watching_checkout(ctx) if _runs_agents_code_in_a_lane(ctx) else nullcontext():
             return _dispatch(ctx)
     except Interrupted:
