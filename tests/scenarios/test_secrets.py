@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -100,6 +101,21 @@ def test_files_lets_in_a_made_up_secret_of_a_test_and_never_the_users(project, f
 
     assert project.files() == ["test.env", "tests/made_up.py"]
     assert "conf.py (it holds an AWS key on line 1)" in said
+
+
+@pytest.mark.skipif(not shutil.which("git-crypt"), reason="git-crypt is not installed")
+@pytest.mark.parametrize("flags", [[], ["--in-place"]], ids=["in a lane", "in place"])
+def test_files_lets_a_secret_into_an_encrypted_file_and_not_out_of_it(project, flags):
+    (project.out / "git-crypt").symlink_to(shutil.which("git-crypt"))
+    project.env["PATH"] += f":{project.out}"
+    project.sh("git-crypt", "init")
+    secret = f"DB_PASSWORD={PASSWORD}\n"
+    project.commit({".gitattributes": "prod.env filter=git-crypt\n", "prod.env": secret})
+    step = "cp prod.env copy; echo PORT=80 >> prod.env"
+    project.run(tasks(f"files: prod.env, copy\nshell: `{step}`"), *flags)
+
+    assert project.read("prod.env") == f"{secret}PORT=80\n"
+    assert PASSWORD not in project.every_object()
 
 
 def test_the_users_token_in_a_tracked_file_that_files_names_fails_the_attempt(project):

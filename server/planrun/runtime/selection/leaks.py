@@ -30,6 +30,17 @@ class Leaks:
         self._of_new_files = Scanner({}, unnamed)
 
     def in_file(self, path: str) -> str | None:
+        leak = self._in_text_of(path)
+        return None if leak and path in self._named and self._is_encrypted(path) else leak
+
+    def _is_encrypted(self, path: str) -> bool:
+        """Whether git-crypt will encrypt it, which it does only while its key is unlocked."""
+        name = (self._git.maybe("check-attr", "filter", "--", path) or "").rpartition(" ")[2]
+        return name.startswith("git-crypt") and bool(
+            self._git.maybe("config", f"filter.{name}.clean")
+        )
+
+    def _in_text_of(self, path: str) -> str | None:
         held = cache(partial(trees.text_at, self._git, self._base, path))
         if size_of(self._git.folder / path) > _LARGEST_READ_BYTES:
             values = (each for part in self._parts(path) for each in self._users.values_in(part))
@@ -62,6 +73,7 @@ class Leaks:
         roots = [self._git.folder, *(each for folder in kept for each in folder.glob("*"))]
         made = (*self._named, *self._new_secret_files)
         own = [path for path in made if not untracked.is_under(path, users_own)]
+        own = [path for path in own if not (is_secret_by_name(path) and self._is_encrypted(path))]
         return masking.scanner_for(run, paths, {root / path for root in roots for path in own})
 
     def in_commits(self, written: history.Written) -> str | None:
