@@ -3,6 +3,8 @@
 import os
 from unittest import mock
 
+import pytest
+
 from planrun.repo.checkout import find_checkout
 from planrun.repo.lanes.lane_worktree import LaneTree
 from tests.support.project import tasks
@@ -32,8 +34,9 @@ def test_a_changed_filter_script_is_not_run_and_waits_at_a_gate(project):
     assert project.planrun("diff", "PLAN.md", "1").count("+NEW") == 2
 
 
-def test_a_merge_in_a_lane_runs_the_users_driver_on_the_lanes_files(project):
-    project.git("config", "merge.both.driver", "sh merge.sh %A %B && cp %A copy.txt")
+@pytest.mark.parametrize("form", ["{}", "sh -c '{}'", 'sh -ec "{}"'])
+def test_a_merge_in_a_lane_runs_the_users_driver_on_the_lanes_files(project, form):
+    project.git("config", "merge.both.driver", form.format("sh merge.sh %A %B && cp %A copy.txt"))
     files = {"merge.sh": 'cat "$2" >> "$1"\n', ".gitattributes": "m merge=both\n"}
     project.commit({**files, "m": "base\n", "copy.txt": "mine\n"})
     project.git("switch", "-qc", "work")

@@ -9,6 +9,7 @@ import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from planrun.repo.lanes.config_copy import Setting
 
@@ -24,6 +25,15 @@ _SCRIPT_ENDINGS = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", "
 _TAKES_A_SCRIPT = re.compile(
     r"\b((ba|z|da)?sh|python[\d.]*|node|ruby|perl|(sed|[gm]?awk|jq)( -\w+)* -\w*f) +$"
 )
+_TAKES_A_COMMAND = re.compile(r"\b(ba|z|da)?sh( +-\w+)* +-\w*c +$")
+
+
+class _Script(NamedTuple):
+    path: str
+    start: int
+    end: int
+    quote: str
+    """The quote around the command that names it, as in `sh -c './merge.sh %A'`."""
 
 
 def drivers_in(settings: Iterable[Setting]) -> dict[str, str]:
@@ -43,9 +53,10 @@ def as_the_checkout_has(drivers: dict[str, str], checkout: Path) -> Iterator[str
         # It is given a file's name, and from the checkout would read or write the user's file.
         command = _OWN_ROOT.sub(".", command)
         if scripts := list(_scripts(command, checkout)):
-            for word, path in reversed(scripts):
+            for path, start, end, quote in reversed(scripts):
                 named = _quoted(checkout / path, key)
-                command = f"{command[: word.start()]}{named}{command[word.end() :]}"
+                named = f"{quote}{shlex.quote(named)}{quote}" if quote else named
+                command = f"{command[:start]}{named}{command[end:]}"
             yield f"{key}={command}"
 
 
@@ -54,12 +65,16 @@ def scripts_of(drivers: dict[str, str], checkout: Path) -> set[str]:
     commands = [_OWN_ROOT.sub(".", command) for command in drivers.values()]
     modules = [name.replace(".", "/") for each in commands for name in _MODULE.findall(each)]
     found = {f"{module}{end}" for module in modules for end in (".py", "/__main__.py")}
-    return found | {path for command in commands for _, path in _scripts(command, checkout)}
+    return found | {each.path for command in commands for each in _scripts(command, checkout)}
 
 
-def _scripts(command: str, checkout: Path) -> Iterator[tuple[re.Match[str], str]]:
+def _scripts(command: str, checkout: Path, start: int = 0, quote: str = "") -> Iterator[_Script]:
     """Not any file that it names, since a driver may write to one."""
-    for word in _WORD.finditer(command):
+    for word in _WORD.finditer(command, start):
+        if not quote and word[0][0] in "'\"" and _TAKES_A_COMMAND.search(command[: word.start()]):
+            closed_at = command.index(word[0][0], word.start() + 1)
+            yield from _scripts(command[:closed_at], checkout, word.start() + 1, word[0][0])
+            continue
         with suppress(ValueError):
             [name] = shlex.split(word[0])
             path = os.path.relpath(checkout / name, checkout)
@@ -67,7 +82,7 @@ def _scripts(command: str, checkout: Path) -> Iterator[tuple[re.Match[str], str]
                 is_a_program = "/" in name and os.access(checkout / path, os.X_OK)
                 is_given = _TAKES_A_SCRIPT.search(command[: word.start()])
                 if is_a_program or is_given or name.endswith(_SCRIPT_ENDINGS):
-                    yield word, path
+                    yield _Script(path, *word.span(), quote)
 
 
 def _quoted(path: Path, key: str) -> str:
