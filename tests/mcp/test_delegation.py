@@ -201,12 +201,14 @@ def test_each_caller_follows_its_own_run_and_none_lands_what_the_user_holds_back
 def test_no_reply_holds_a_secret_even_of_an_environment_that_the_server_lacks(project):
     project.acp_agent([{"run": f"curl -u {GITHUB_TOKEN} -d {PASSWORD}"}], 'approval = "ask"')
     plan = tasks('shell: `sh "$OUT/step"`', "check: `true`")
-    (project.out / "step").write_text(f"echo $DB_PASSWORD and {GITHUB_TOKEN}; touch a")
-    project.run(plan, "--detach", env={"DB_PASSWORD": PASSWORD})
+    step = f"echo $DB_PASSWORD and {GITHUB_TOKEN}; env | grep ^API_TOKEN; touch a"
+    (project.out / "step").write_text(step)
+    project.run(plan, "--detach", env={"DB_PASSWORD": PASSWORD, "API_TOKEN": "abc123def(rest)"})
     runs = Delegation(project.root)
     asked = runs.wait("PLAN.md", 200, Event(), log_of="1")
 
     assert "[masked] and [masked]" in asked.log
+    assert "API_TOKEN=[masked]\n" in asked.log
     assert "curl -u [masked] -d [masked]" in asked.needs_user[0]
     stored = "".join(path.read_text() for path in project.root.glob(".git/**/fingerprints.json"))
     assert not [each for each in (GITHUB_TOKEN, PASSWORD) if each in f"{asked!r}{stored}"]

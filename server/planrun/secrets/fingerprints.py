@@ -1,12 +1,10 @@
 """Lets a process find secrets in a text, though only another process was given them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
 from msgspec import Struct, field
-
-from planrun.secrets.scanner import MASK
 
 _DIGEST_BYTES = 4
 """Enough to find a value in a text, and too few to tell a long one from countless others."""
@@ -21,13 +19,10 @@ class Fingerprints(Struct, frozen=True):
         new = {(len(value), self._digest(value)) for value in values}
         return Fingerprints(self.salt, self.known | new)
 
-    def mask(self, text: str) -> str:
-        for length in sorted({length for length, _ in self.known}, reverse=True):
+    def values_in(self, text: str) -> Iterator[str]:
+        for length in {length for length, _ in self.known}:
             parts = {text[start : start + length] for start in range(len(text) - length + 1)}
-            for part in parts:
-                if (length, self._digest(part)) in self.known:
-                    text = text.replace(part, MASK)
-        return text
+            yield from (part for part in parts if (length, self._digest(part)) in self.known)
 
     def _digest(self, value: str) -> bytes:
         data = value.encode(errors="replace")

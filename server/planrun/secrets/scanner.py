@@ -73,6 +73,10 @@ class Scanner:
         """The secrets that it has learnt."""
         return list(self._kinds)
 
+    def also_mask(self, values: Iterable[str]) -> None:
+        for value in values:
+            self._kinds.setdefault(value, None)
+
     def was_given(self, secret: Secret) -> bool:
         """Whether a variable or a file holds the secret, under whatever name."""
         lines = [line.strip() for line in re.split(r"\n|\\[rn]", secret.value)]

@@ -2,7 +2,7 @@
 
 import os
 from copy import copy
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from planrun.runtime import masking
@@ -23,11 +23,13 @@ _WRITTEN = (*_OF_A_TASK, "needs_user", "decisions", "remarks", "report", "note")
 def masked_outcome(handle: RunHandle, root: Path, log_of: str | None) -> RunOutcome:
     """`log_of` is the key of a task whose log is wanted."""
     run, paths = handle.state, handle.repository.paths
-    by_value = cache(partial(masking.mask, run, masking.scanner_for(run, paths)))
-    fingerprints = masking.fingerprints(paths, handle.id)
+    scanner, fingerprints = masking.scanner_for(run, paths), masking.fingerprints(paths, handle.id)
 
+    @cache
     def mask(text: str) -> str:
-        return fingerprints.mask(by_value(text))
+        # In one pass: a secret of which a pattern has masked a part would no longer be found.
+        scanner.also_mask(fingerprints.values_in(text))
+        return masking.mask(run, scanner, text)
 
     log = mask(log_text(handle, log_of)[-_SEARCHED_LENGTH:])[-_LOG_LENGTH:] if log_of else ""
     masked = copy(handle)
