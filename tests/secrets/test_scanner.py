@@ -87,6 +87,13 @@ def test_a_short_or_oddly_named_value_counts_unless_it_may_be_chance(name, value
     assert any(Scanner({name: value}, []).secrets_in(text)) == is_found
 
 
+def test_a_value_of_several_lines_is_masked_where_a_log_indents_it():
+    scanner = Scanner({"SIGNING_KEY": f"{RANDOM}\n{RANDOM[::-1]}\n"}, [])
+
+    assert scanner.mask(f"    {RANDOM}\n    {RANDOM[::-1]}\n") == "    [masked]\n    [masked]\n"
+    assert not any(scanner.secrets_in(RANDOM))
+
+
 def test_only_an_unmistakable_secret_counts_against_a_file():
     text = f"url = 'postgres://u:postgres@db'\npassword = 'test1234'\n'{made_up.GITHUB_TOKEN}'"
 

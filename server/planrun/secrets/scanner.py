@@ -67,6 +67,8 @@ class Scanner:
             if is_worth_it and not _PUBLIC_NAME.search(name):
                 is_sure = _UNMISTAKABLE.fullmatch(value) or is_jumbled(value)
                 self._kinds[value] = f"the value of {name}" if is_sure else None
+                # A log indents each line. Different keys can share one, so it keeps no file out.
+                self.also_mask(line.strip() for line in value.splitlines() if looks_random(line))
 
     @property
     def values(self) -> list[str]:
