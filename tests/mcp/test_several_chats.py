@@ -4,6 +4,7 @@ import pytest
 
 from planrun.errors import PlanrunError
 from planrun.service.chat.checklist.api import ChatChecklist
+from planrun.service.chat.delegation.runs import Delegation
 from planrun.service.chat.session import Chat
 
 
@@ -76,6 +77,9 @@ def test_a_step_that_the_user_has_moved_is_not_ticked_by_its_old_number(tmp_path
     path = tmp_path / chat.checklist(None).update("A", ["a1", "a2"]).path
     path.write_text("# A\n\n- [ ] a1\n- [ ] mine\n- [ ] a2\n")
 
+    # This reads the plan, and does not show it to the chat.
+    with pytest.raises(PlanrunError):
+        Delegation(tmp_path).run_checklist(chat.checklist(None))
     with pytest.raises(PlanrunError, match="may not be the one that you mean"):
         chat.checklist(None).complete(2)
     assert chat.checklist(None).complete(1).completed == 1

@@ -53,4 +53,4 @@ class Chat:
             return self._conversation
 
     def _has_a_plan(self, conversation: str) -> bool:
-        return ChatChecklist(self._root, conversation, self._database).status().exists
+        return ChatChecklist(self._root, conversation, self._database).exists()

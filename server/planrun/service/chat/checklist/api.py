@@ -58,6 +58,10 @@ class ChatChecklist:
         else:
             self._store = self.file = ChecklistFile(self._root, _file_name(conversation))
 
+    def exists(self) -> bool:
+        """Unlike `status`, this does not count as the chat having seen the plan."""
+        return self._store.read() is not None
+
     def status(self) -> ChecklistView:
         others = ", ".join(f"`{name}`" for name in self._seen.others) if self._seen else ""
         if others and self._seen and self._seen.checklist is None:

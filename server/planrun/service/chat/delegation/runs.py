@@ -61,7 +61,7 @@ class Delegation:
     def run_checklist(self, checklist: ChatChecklist) -> str:
         if (file := checklist.file) is None:
             raise PlanrunError("Only a file can be run. Write the plan to one, and give its path.")
-        if not checklist.status().exists:
+        if not checklist.exists():
             raise PlanrunError(f"{NO_PLAN} Or give the path of a plan.")
         return self.run_plan(str(file.path))
 
