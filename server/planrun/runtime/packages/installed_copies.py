@@ -15,7 +15,7 @@ def sources_of(lane: Path, package_folders: Iterable[str], manifests: Iterable[s
     """As paths from the lane's root. `manifests` are its `package.json` files."""
     places = [lane / folder for folder in package_folders]
     found = {*(each for place in places for each in _of_python(place))}
-    found.update(each for name in manifests for each in _of_node(lane / name))
+    found.update(each for name in manifests for each in _of_node(lane, Path(name)))
     inside = (os.path.relpath(source.resolve(), lane.resolve()) for source in found)
     return sorted(path for path in inside if not path.startswith(".."))
 
@@ -29,13 +29,16 @@ def _of_python(virtualenv: Path) -> Iterator[Path]:
             yield Path(unquote(url.path))
 
 
-def _of_node(manifest: Path) -> Iterator[Path]:
-    """npm links such a package, and the other managers copy it."""
-    package = table_of(manifest)
+def _of_node(lane: Path, manifest: Path) -> Iterator[Path]:
+    """npm links such a package, and the other managers copy it. An example's is not installed."""
+    package, folders = table_of(lane / manifest), [lane / each for each in manifest.parents]
+    # Yarn's Plug'n'Play keeps its copies in a cache.
+    has_pnp = any((folder / ".pnp.cjs").exists() for folder in folders)
     for name, wanted in (
         section(package, "dependencies") | section(package, "devDependencies")
     ).items():
         if found := _A_PATH.fullmatch(str(wanted)):
-            source, installed = manifest.parent / found[1], manifest.parent / "node_modules" / name
-            if os.path.realpath(installed) != os.path.realpath(source):
+            source, places = folders[0] / found[1], (up / "node_modules" / name for up in folders)
+            installed = next(filter(os.path.exists, places), source)
+            if has_pnp or os.path.realpath(installed) != os.path.realpath(source):
                 yield source
