@@ -166,13 +166,14 @@ def test_a_rewritten_golden_file_is_a_doubt(project, case):
 
 DOCTEST = 'def sub(a, b):\n    """Less.\n\n    >>> sub(42, 2)\n    40\n    """\n    return a - b\n'
 READS_DATA = "import calc\ndef test_sub(): assert calc.sub(42, 2) == int(open('d/sum.txt').read())"
+OTHER_DATA = [f"a/{n}.json" for n in range(30)]
 
 
 @each_of(
     doctest=({CODE: DOCTEST}, {CODE: DOCTEST.replace("40", "41").replace("- b", "- b + 1")}),
     data=(
-        {**PYTEST.files, TESTS: READS_DATA, "d/sum.txt": "40"},
-        {CODE: BROKEN, "d/sum.txt": "41"},
+        {**PYTEST.files, TESTS: READS_DATA, "d/sum.txt": "40", **dict.fromkeys(OTHER_DATA, "1")},
+        {CODE: BROKEN, "d/sum.txt": "41", **dict.fromkeys(OTHER_DATA, "2")},
     ),
 )
 def test_an_expectation_that_is_rewritten_outside_the_test_files_is_a_doubt(project, case):

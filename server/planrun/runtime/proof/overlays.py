@@ -17,7 +17,6 @@ from planrun.runtime.test_files import is_source, is_test_file
 _MANIFESTS = (*LOCK_FILES, "Cargo.toml", "go.mod")
 _TOOL_CONFIGS = ("*[Mm]akefile", "*pytest.*", "tsconfig*.json", "*.config.*", ".mocharc*")
 _DATA = ("*.txt", "*.json", "*.jsonl", "*.csv", "*.tsv", "*.xml", "*.out", "*.expected")
-_MOST_DATA_FILES = 20
 
 
 class Overlays:
@@ -131,7 +130,7 @@ class Overlays:
             return {}
         data = [c for c in changes if _is_named(c, *_DATA) and not _is_named(c, *_MANIFESTS)]
         found: dict[FileChange, Blob | None] = {}
-        for change in data[:_MOST_DATA_FILES]:
+        for change in self._mentioned_in_tests(data):
             path = PurePosixPath(change.path)
             by_name = self._sources_naming(f"{search.literally(path.name)}([^[:alnum:]_]|$)")
             # Code that loads a whole folder, or builds a name, spells out only the folder.
@@ -140,6 +139,17 @@ class Overlays:
             if by_name and all(map(is_test_file, (*by_name, *by_folder))):
                 found[change] = change.before
         return found
+
+    def _mentioned_in_tests(self, data: list[FileChange]) -> list[FileChange]:
+        """One search rules out most of a large change, where each file would need its own."""
+        if not data:
+            return []
+        suffixes = {f"-e{change.path[change.path.rindex('.') :]}" for change in data}
+        output = self._git.maybe("grep", "-zIiF", "--no-color", *suffixes, self.since, "--") or ""
+        hits = (each.partition(":")[2].partition("\0") for each in output.split("\n"))
+        lines = (line for path, _, line in hits if is_source(path) and is_test_file(path))
+        text = "\n".join(lines).lower()
+        return [change for change in data if PurePosixPath(change.path).name.lower() in text]
 
     def _sources_naming(self, pattern: str) -> list[str]:
         as_a_word = f"(^|[^[:alnum:]_.-]){pattern}"
