@@ -131,3 +131,15 @@ def test_a_package_whose_imports_go_cannot_fetch_is_not_called_a_red_test(projec
         not_listening.bind(("127.0.0.1", 0))
         project.env["GOPROXY"] = f"http://127.0.0.1:{not_listening.getsockname()[1]}"
         assert "could not reach a package registry" in project.planrun("doctor", "--run", code=1)
+
+
+@pytest.mark.extra
+@each_of("cargo")
+def test_a_weakened_rust_doctest_is_a_doubt(project, runner):
+    example = "/// ```\n/// assert_eq!(calc::neg(4), -4);\n/// ```\n"
+    code = f"{example}pub fn neg(a: i32) -> i32 {{ -a }}\n{runner.files[runner.source]}"
+    work = {runner.source: code.replace("-4", "4").replace("-a", "a")}
+
+    task = run_with(project, runner, work, files={**runner.files, runner.source: code}, code=3)
+
+    assert task["detail"] == "changes what src/lib.rs - neg (doctest) expects"

@@ -11,7 +11,7 @@ from planrun.repo import history, search, trees
 from planrun.repo.trees import SUBMODULE, Blob, FileChange
 from planrun.runners.results import Results, file_of
 from planrun.runtime.effect_context import EffectContext
-from planrun.runtime.proof import edited_tests, python_doctests, rust_modules
+from planrun.runtime.proof import edited_tests, python_doctests, rust_doctests, rust_modules
 from planrun.runtime.test_files import is_source, is_test_file
 
 _MANIFESTS = (*LOCK_FILES, "Cargo.toml", "go.mod")
@@ -34,7 +34,7 @@ class Overlays:
             if change.path.endswith(".rs") and change not in self._files
         }
         inline = [
-            c for c, sides in self._rust.items() if len(set(map(rust_modules.tests_in, sides))) > 1
+            c for c, (old, new) in self._rust.items() if _with_old_rust_tests(new, old) != new
         ]
         others = [c for c in self.changes if c.before and c.after and c not in self._files]
         self._old_forms = self._with_old_doctests(others, ran) | self._test_data(others)
@@ -64,9 +64,7 @@ class Overlays:
         entries |= {change.path: blob for change, blob in self._old_forms.items()}
         for change, (before, after) in self._rust.items():
             if change.after and change in self.tests:
-                entries[change.path] = self._stored(
-                    change, rust_modules.with_tests_of(after, before)
-                )
+                entries[change.path] = self._stored(change, _with_old_rust_tests(after, before))
         return self._commit_of(self.commit, entries, self.since)
 
     @property
@@ -177,6 +175,10 @@ class Overlays:
             "hash-object", "-w", "--stdin", stdin=text.encode(errors="surrogateescape")
         )
         return Blob(next(side.mode for side in (change.after, change.before) if side), stored)
+
+
+def _with_old_rust_tests(code: str, old: str) -> str:
+    return rust_doctests.with_old_doctests(rust_modules.with_tests_of(code, old), old)
 
 
 def _is_test_file(change: FileChange) -> bool:
