@@ -1,6 +1,6 @@
 import pytest
 
-from planrun.runtime.proof import rust_doctests
+from planrun.runtime.proof import python_doctests, rust_doctests
 
 EXAMPLE = "    /// ```\n    /// assert!(A::new().ok);\n    /// ```\n"
 RUST = (
@@ -29,3 +29,17 @@ def test_rust_prose_and_new_examples_stay():
     code = RUST.replace(EXAMPLE, f"{EXAMPLE}    /// Or:\n{EXAMPLE.replace('ok', 'fine')}")
 
     assert rust_doctests.with_old_doctests(code, RUST) == code
+
+
+DOCSTRING = '    r"""Größe.\n\n    >>> A().size\n    4\n    """\n'
+GETTER = "    @property\n    def size(self):\n"
+SETTER = "\n    @size.setter\n    def size(self, size): ...\n"
+INDENTED = DOCSTRING.replace("    ", "        ")
+PYTHON = f"class A:\n{DOCSTRING}{GETTER}{INDENTED}        return old\n{SETTER}"
+
+
+@pytest.mark.parametrize("edit", [("4", "5"), (INDENTED, ""), (f":\n{DOCSTRING}", ":\n")])
+def test_a_python_example_that_is_changed_or_deleted_is_put_back_as_it_was_written(edit):
+    code = PYTHON.replace("old", "fresh")
+
+    assert python_doctests.with_old_doctests(code.replace(*edit), PYTHON) == code

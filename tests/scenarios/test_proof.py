@@ -171,6 +171,13 @@ OTHER_DATA = [f"a/{n}.json" for n in range(30)]
 
 @each_of(
     doctest=({CODE: DOCTEST}, {CODE: DOCTEST.replace("40", "41").replace("- b", "- b + 1")}),
+    deleted_doctest=pytest.param(
+        (
+            {**PYTEST.files, CODE: DOCTEST, TESTS: "def test(): pass"},
+            {CODE: "def sub(a, b):\n    return a - b + 1\n"},
+        ),
+        marks=pytest.mark.extra,
+    ),
     data=(
         {**PYTEST.files, TESTS: READS_DATA, "d/sum.txt": "40", **dict.fromkeys(OTHER_DATA, "1")},
         {CODE: BROKEN, "d/sum.txt": "41", **dict.fromkeys(OTHER_DATA, "2")},

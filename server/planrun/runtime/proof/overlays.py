@@ -113,13 +113,16 @@ class Overlays:
         self, changes: list[FileChange], ran: Collection[str]
     ) -> dict[FileChange, Blob | None]:
         with_tests, found = set(map(file_of, ran)), dict[FileChange, Blob | None]()
-        for change in (each for each in changes if each.path in with_tests):
-            old, new = self._text(change.before), self._text(change.after)
-            if change.path.endswith(".py"):
-                if (text := python_doctests.with_old_doctests(new, old)) != new:
-                    found[change] = self._stored(change, text)
-            elif ">>> " in old:
+        for change in (c for c in changes if c.path in with_tests or c.path.endswith(".py")):
+            if ">>> " not in (old := self._text(change.before)):
+                continue
+            new = self._text(change.after)
+            # A file that has lost all of its examples is no longer among those that ran.
+            may_have_run = change.path in with_tests or ">>> " not in new
+            if not change.path.endswith(".py"):
                 found[change] = change.before
+            elif may_have_run and (text := python_doctests.with_old_doctests(new, old)) != new:
+                found[change] = self._stored(change, text)
         return found
 
     def _test_data(self, changes: list[FileChange]) -> dict[FileChange, Blob | None]:

@@ -10,39 +10,43 @@ _Documented = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
 
 def with_old_doctests(code: str, old: str) -> str:
     """`code`, with the old text of each docstring that had examples and has lost a line."""
-    before, lines = (
-        _docstrings(old),
-        code.encode(errors="surrogateescape").splitlines(keepends=True),
-    )
+    before, lines = _scopes(old), code.encode(errors="surrogateescape").splitlines(keepends=True)
     # From the end, so that the places of the others still hold.
-    for name, now in sorted(_docstrings(code).items(), key=lambda each: -each[1].lineno):
-        text = str(before[name].value) if name in before else ""
-        lost = Counter(_lines_of(text)) - Counter(_lines_of(str(now.value)))
-        if ">>>" in text and lost and now.end_lineno:
-            first, last = lines[now.lineno - 1], lines[now.end_lineno - 1]
-            joined = first[: now.col_offset] + ascii(text).encode() + last[now.end_col_offset :]
-            lines[now.lineno - 1 : now.end_lineno] = [joined]
+    for name, scope in sorted(_scopes(code).items(), key=lambda each: -each[1].body[0].lineno):
+        if name not in before or not _lines_of(before[name]) - _lines_of(scope):
+            continue
+        # As it was written, since the check may run a linter or a formatter first.
+        text = (ast.get_source_segment(old, before[name].body[0]) or "").encode()
+        first = scope.body[0]
+        start = min(each.lineno for each in (first, *getattr(first, "decorator_list", ()))) - 1
+        lead = lines[start][: first.col_offset]
+        if ast.get_docstring(scope) is not None and first.end_lineno:
+            rest = lines[first.end_lineno - 1][first.end_col_offset :]
+            lines[start : first.end_lineno] = [lead + text + rest]
+        elif not lead.strip():
+            lines.insert(start, lead + text + b"\n")
     return b"".join(lines).decode(errors="surrogateescape")
 
 
-def _lines_of(docstring: str) -> Iterator[str]:
-    """From its first example on."""
-    return (line.strip() for line in docstring.partition(">>>")[2].split("\n"))
+def _lines_of(scope: _Documented) -> Counter[str]:
+    """Those of its docstring, from the first example on."""
+    examples = (ast.get_docstring(scope) or "").partition(">>>")[2]
+    return Counter(line.strip() for line in examples.splitlines())
 
 
-def _docstrings(code: str) -> dict[str, ast.Constant]:
-    """By qualified name."""
+def _scopes(code: str) -> dict[str, _Documented]:
+    """By qualified name. Of a property's functions or of overloads, the one with examples."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return dict(_within(ast.parse(code), ""))
+            found = list(_within(ast.parse(code), ""))
     except (SyntaxError, ValueError, RecursionError):
         return {}
+    return dict(reversed(found)) | {name: scope for name, scope in found if _lines_of(scope)}
 
 
-def _within(scope: _Documented, name: str) -> Iterator[tuple[str, ast.Constant]]:
-    match scope.body:
-        case [ast.Expr(ast.Constant(str()) as docstring), *_]:
-            yield name, docstring
+def _within(scope: _Documented, name: str) -> Iterator[tuple[str, _Documented]]:
+    if scope.body:
+        yield name, scope
     for node in scope.body:
         if isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
             yield from _within(node, f"{name}.{node.name}")
