@@ -29,3 +29,9 @@ def test_the_order_of_work_is_left_out_but_not_the_rules_within_it():
 
     assert "T002" not in text and "Tests first" in text and "Wrap the old client." in text
     assert (rules, no_room_for) == (("- Never edit `gen/`",), ())
+
+
+def test_a_rule_from_a_long_section_keeps_its_numbered_list():
+    prose = f"## Design\n\n{LONG}\n\nA handler must:\n\n1. Log\n2. Retry\n\nIt is small."
+
+    assert excerpt(prose, "sections").rules == ("A handler must:\n1. Log\n2. Retry",)

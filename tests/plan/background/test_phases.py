@@ -49,6 +49,14 @@ def test_a_phase_may_speak_for_every_task():
     assert split(proses=proses)[0].for_every_task == (proses[0],)
 
 
+def test_what_a_phase_says_for_every_task_keeps_its_list():
+    proses = ("**Every task keeps to these:**\n\n- No SQL\n- No globals\n\nAbout apples.", "")
+
+    assert split(proses=proses)[0].for_every_task == (
+        "**Every task keeps to these:**\n- No SQL\n- No globals",
+    )
+
+
 def test_a_checkpoint_after_the_last_subsection_is_for_the_whole_phase():
     end = "\n### Extras\n\nOnly extras.\n\n- [ ] T099 Last\n\n**Checkpoint**: Pears work.\n"
     own = split(end=end)[1]

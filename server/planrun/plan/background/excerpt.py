@@ -4,7 +4,6 @@ Its opening and its rules always go in. The order of work never does. Other sect
 there is room.
 """
 
-from collections.abc import Iterator
 from enum import IntEnum, auto
 from typing import NamedTuple
 
@@ -73,7 +72,7 @@ def excerpt(prose: str, dialect: str) -> Excerpt:
         if at in chosen or at in headed
     )
     rest = [sections[at] for at in filled if at not in chosen]
-    rules = (rule for section in rest for rule in _rules_in(section))
+    rules = (rule for each in rest for rule in wording.saying(wording.is_a_rule, each.passages))
     names = (each.name for each in rest if each.rank is not _Rank.ORDER_OF_WORK)
     return Excerpt("\n\n".join(shown), tuple(dict.fromkeys(rules)), tuple(dict.fromkeys(names)))
 
@@ -112,18 +111,3 @@ def _rank(name: str, dialect: str, of_parent: _Rank) -> _Rank:
     if wording.names_the_purpose(name):
         return _Rank.PURPOSE
     return _Rank.WORK if content_of(name) == "work" else _Rank.OTHER
-
-
-def _rules_in(section: _Section) -> Iterator[str]:
-    """One that ends in a colon comes with the list or the code that it leads to."""
-    body = section.body
-    at = 0
-    while at < len(body):
-        start, at = at, at + 1
-        if body[start].kind != "words" or not wording.is_a_rule(body[start].text):
-            continue
-        if body[start].text.rstrip("* ").endswith((":", "：")):
-            at += 1
-            while at < len(body) and body[at].text.lstrip()[:2] in ("- ", "* ", "+ "):
-                at += 1
-        yield "\n".join(each.text for each in body[start:at])

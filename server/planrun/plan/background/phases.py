@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from planrun.plan.background.wording import is_for_every_task, names_rules
+from planrun.plan.background.wording import is_for_every_task, names_rules, saying
 from planrun.plan.dialects.common.section_names import is_criteria
 from planrun.plan.execution_notes import note_lines
 from planrun.plan.late_regex import late_regex
@@ -50,12 +50,12 @@ def split_by_phase(parsed: Parsed) -> Prose:
         if line not in left_out:
             lines[owner.get(line)].append(line)
     texts = tuple(_text(document, lines[index]) for index in range(len(phases)))
-    words = (each.text for text in texts for each in passages(text) if each.kind == "words")
+    for_all = (each for text in texts for each in saying(is_for_every_task, passages(text)))
     return Prose(
         f"{parsed.skeleton.outline.context}\n\n{_text(document, lines[None])}".strip(),
         texts,
         {name: tuple(indexes) for name, indexes in holders.items()},
-        tuple(dict.fromkeys(filter(is_for_every_task, words))),
+        tuple(dict.fromkeys(for_all)),
     )
 
 

@@ -1,8 +1,10 @@
 """What the name of a section, or the words of a passage, say of who needs it."""
 
 import re
+from collections.abc import Callable, Iterable, Iterator
 
 from planrun.plan.late_regex import late_regex
+from planrun.plan.prose.passages import Passage
 
 _RULES = late_regex(
     r"\b(?:constraints?|conventions?|rules?|guidelines?|guardrails?|invariants?|principles?"
@@ -46,6 +48,7 @@ _BINDS = late_regex(
     r"|必ず|禁止|必須|必须|不要|반드시|금지",
     re.IGNORECASE,
 )
+_LIST_ITEM = late_regex(r"\s*+(?:[-*+]|\d++[.)]) ")
 _NAMES_A_PART = late_regex(r"\b(?:T\d{2,}|US ?\d|(?:task|phase|story) \d)", re.IGNORECASE)
 
 
@@ -80,3 +83,19 @@ def names_a_task_or_phase(text: str) -> bool:
 def is_a_rule(text: str) -> bool:
     """Whether a passage demands or forbids something, and not only of a task that it names."""
     return is_for_every_task(text) or bool(_BINDS.search(text) and not names_a_task_or_phase(text))
+
+
+def saying(is_wanted: Callable[[str], bool], found: Iterable[Passage]) -> Iterator[str]:
+    """The wanted passages. One that ends in a colon comes with the list or code that follows."""
+    body = [each for each in found if each.kind != "blank"]
+    at = 0
+    while at < len(body):
+        start, at = at, at + 1
+        if body[start].kind != "words" or not is_wanted(body[start].text):
+            continue
+        leads_on = body[start].text.rstrip("* ").endswith((":", "："))
+        if leads_on and at < len(body) and not body[at].level:
+            at += 1
+            while at < len(body) and _LIST_ITEM.match(body[at].text):
+                at += 1
+        yield "\n".join(each.text for each in body[start:at])
