@@ -46,6 +46,8 @@ def needs(said, tasks=SIDE_BY_SIDE):
         ("T002 does not depend on T001. T003, T004 can run in parallel", ""),
         ("T002 → T001", ""),
         ("~~T002 depends on T001~~", ""),
+        ("<!-- T002 depends on T001 -->", ""),
+        ("Dropped:\n\n<!--\n- T001 depends on T004\n-->", ""),
         ("T002 depends on T009, T002", ""),
         ("T002 depends on T001; T001 depends on T002", "2<1"),
     ],

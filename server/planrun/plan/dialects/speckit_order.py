@@ -7,7 +7,7 @@ from itertools import pairwise
 from planrun.plan.attributes.depends_on import Reference
 from planrun.plan.dialects.outline import Ordering, TaskOutline
 from planrun.plan.late_regex import late_regex
-from planrun.plan.markdown.document import Document
+from planrun.plan.markdown.document import Document, LineKind
 from planrun.plan.model import Span
 
 _SECTION = late_regex(r"dependenc|(?:execution|task) order|^\W*+order|依存|依[赖賴]", re.I)
@@ -46,7 +46,8 @@ def _lines_about_order(document: Document) -> Iterator[int]:
     ends = [*(heading.line for heading in document.headings), len(document.lines)][1:]
     for heading, end in zip(document.headings, ends, strict=True):
         if any(_SECTION.search(each.text) for each in document.headings_around(heading.line)):
-            yield from range(heading.line + 1, end)
+            lines = range(heading.line + 1, end)
+            yield from (at for at in lines if document.kinds[at] is not LineKind.HTML)
 
 
 def _in_clause(clause: str, span: Span) -> Iterator[Ordering]:
