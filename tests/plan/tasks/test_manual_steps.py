@@ -22,6 +22,8 @@ from planrun.plan.dialects.common.manual_work import is_manual
         ("Walk through the manual test page", True),
         ("Fix what is left, then run the manual tests", True),
         ("Confirm the fix with a manual test", True),
+        ("Make sure manual tests pass", True),
+        ("Ensure the manual QA is signed off", True),
         ("Cross-browser manual testing", True),
         ("Build the installer (MANUAL TESTING)", True),
         ("Test manual del login", True),

@@ -43,14 +43,16 @@ _MAKING = late_regex(
 )
 _CHANGING = late_regex(
     rf"{_MAKING.pattern}|\W*+(?:fix|repair|debug|update|change|edit|refactor|rewrite|rename|move"
-    r"|migrate|port|convert|turn|delete|drop|extend|improve|simplify|speed up|build|make|support"
-    r"|enable|disable|allow|prevent|handle|generate|describe|draft|prepare|reduce|eliminate)\b",
+    r"|migrate|port|convert|turn|delete|drop|extend|improve|simplify|speed up|build|make(?! sure)"
+    r"|support|enable|disable|allow|prevent|handle|generate|describe|draft|prepare|reduce"
+    r"|eliminate)\b",
     re.IGNORECASE,
 )
 _DOING = late_regex(
     r"(?:^\W*+|(?:,|\band|\bthen) )(?:re-?)?(?:run|do|perform|conduct|execute|complete|finish"
     r"|repeat|pass|follow|carry out|\w++ through|verify|confirm|validate|sign.off|get|request|ask"
-    r"|wait|record)\b|\b(?:by|via|with|through|needs?|requires?|then)(?: an?(?: \w++)?)? $",
+    r"|wait|record|ensure|make sure)\b"
+    r"|\b(?:by|via|with|through|needs?|requires?|then)(?: an?(?: \w++)?)? $",
     re.IGNORECASE,
 )
 _AN_OBJECT = late_regex(r"\w (?:the|our|its) (?:[\w-]++ )?$", re.IGNORECASE)
