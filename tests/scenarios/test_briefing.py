@@ -8,7 +8,7 @@ READS = 'cat .planrun/briefing/*.md > "$OUT/read-$PLANRUN_TASK"'
 PLAN = """\
 # Shop
 
-Keep it all in {root}/src.
+Work in {root}. Keep it all in {root}/src.
 
 ## Phase 1: Store
 
@@ -41,6 +41,7 @@ def test_every_agent_can_read_the_rest_and_no_commit_or_check_sees_it(project, w
     opening = last.partition("## How to report")[0]
     assert project.prompt("T001").startswith(opening) and "T00" not in opening
     assert where == "in place" or (review.startswith(opening) and "in ./src." in opening)
+    assert "Work in .." not in opening
     assert "About screens." in last and "About storage." not in last
     assert "Task T002, Fill the table. Changed `T002.txt`." in last
     assert "About storage." in review and "About screens." in review

@@ -45,6 +45,8 @@ def with_relative_paths(workdir: Workdir, text: str) -> str:
     if workdir.lane is None:
         return text
     pointed = point_at_lane(text, workdir.ctx.run.origin, workdir.path, shell=False)
+    # Before a full stop, a bare dot would name the parent folder.
+    pointed = pointed.replace(f"{workdir.path}.", "./.")
     return re.sub(rf"{re.escape(str(workdir.path))}(?![\w-])", ".", pointed)
 
 
