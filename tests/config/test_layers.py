@@ -181,3 +181,8 @@ def test_a_repository_can_add_to_the_users_reviewers_and_budget_but_take_nothing
 def test_the_user_can_make_an_exception_for_one_repository_or_one_run(load):
     assert load('land = "ask"\n[repositories."ROOT"]\nland = "auto"').land == "auto"
     assert load('land = "ask"', flags={"land": "auto"}).land == "auto"
+
+
+def test_a_budget_for_one_repository_keeps_the_limits_that_it_does_not_name(load):
+    budget = load('budget = {usd = 5, tokens = 9}\n[repositories."ROOT"]\nbudget = 50').budget
+    assert (budget.usd, budget.tokens) == (50, 9)

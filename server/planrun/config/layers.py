@@ -54,7 +54,7 @@ def load_settings(
         raise SettingsError(*problems)
 
     here = user.pop("repositories", {}).get(str(root), {})
-    user |= {key: here[key] for key in UsersRules.model_fields if key in here}
+    user |= users_rules.for_a_repository(user, here, UsersRules.model_fields)
     merged = {**user, **{key: [*user.get(key, []), *here.get(key, [])] for key in _ALLOWING}}
     merged["approval"] = here.get("approval") or user.get("approval")
     if sandbox := _added_up(user.get("sandbox", {}), here.get("sandbox", {})):

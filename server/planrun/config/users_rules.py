@@ -1,6 +1,6 @@
 """Holds a repository and a plan to the rules that the user has set for themselves."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from math import inf
 from typing import Any
 
@@ -11,6 +11,16 @@ _STRICTEST_FIRST = {
     "review": ("task", "final", "off"),
     "deviations": ("confirm", "note"),
 }
+
+
+def for_a_repository(
+    general: Mapping[str, Any], here: Mapping[str, Any], keys: Iterable[str]
+) -> dict[str, Any]:
+    """The user's exceptions for it. A limit that its budget does not name still holds."""
+    found = {key: here[key] for key in keys if key in here}
+    if "budget" in general and "budget" in found:
+        found["budget"] = _as_table(general["budget"]) | _as_table(found["budget"])
+    return found
 
 
 def restored(user: Mapping[str, Any], merged: Mapping[str, Any]) -> dict[str, Any]:
