@@ -17,7 +17,7 @@ from planrun.repo.lanes import drivers
 from planrun.repo.lanes.lane_worktree import LaneTree
 from planrun.repo.trees import FileChange
 from planrun.runtime.candidate import weakened_tests
-from planrun.runtime.candidate.users_hooks import UsersHooks
+from planrun.runtime.candidate.git_hooks import Hooks
 from planrun.runtime.checkout_paths import point_at_lane
 from planrun.runtime.checks.records import Record
 from planrun.runtime.effect_context import EffectContext
@@ -30,7 +30,7 @@ def suspicions(
     changes: list[FileChange],
     onto: str,
     records: Iterable[Record],
-    lane: LaneTree | None,
+    hooks: Hooks,
 ) -> tuple[str, ...]:
     """A check that the work itself has brought about is not guarded: it weakens nothing."""
     checks = (*task.spec.explicit_checks, *ctx.run.checks)
@@ -47,10 +47,11 @@ def suspicions(
     found = weakened_tests.suspicions(
         changes, task.spec.files, governing, partial(trees.text_of, ctx.git)
     )
+    lane = hooks.workdir.lane
     unowned = [change for change in changes if not owns(task.spec.files, change.path)]
     found += [
         f"It changes {path}, which decides what your commit hooks do. They ran with that change."
-        for path in UsersHooks(ctx).changed_by(unowned, work.base)
+        for path in hooks.users.changed_by(unowned, work.base)
         if not any(f" {path}, " in sentence for sentence in found)
     ]
     found += [

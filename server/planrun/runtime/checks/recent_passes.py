@@ -64,13 +64,14 @@ def forget(ctx: EffectContext, command: str) -> None:
 
 def borrow(ctx: EffectContext, command: str, commit: str) -> Record | None:
     """Makes a recent pass on the same code this run's record of `commit`, if there is one."""
+    if ctx.run.origin.in_place:
+        return None  # There `block_if_old` could not go back to the code before a task.
     try:
         last = msgspec.convert(json.loads(_file(ctx, command).read_bytes()), _Pass)
     except (FileNotFoundError, ValueError):
         return None
     is_fresh = 0 <= time.time() - last.at < _GOOD_FOR_S and last.conditions == _conditions(ctx)
-    # In place, `block_if_old` could not go back to the code before a task.
-    if ctx.run.origin.in_place or not (is_fresh and _has_the_same_code(ctx, command, last, commit)):
+    if not (is_fresh and _has_the_same_code(ctx, command, last, commit)):
         return None
     records, record = Records(ctx, command), replace(last.record, settles_it=False)
     records.keep(commit, record)
@@ -101,10 +102,12 @@ def _has_the_same_code(ctx: EffectContext, command: str, last: _Pass, commit: st
     if not history.resolve(ctx.git, last.commit):
         return False
     changed = {change.path for change in trees.changes(ctx.git, last.commit, commit)}
+    if not changed:
+        return True
     if not changed <= {last.plan, ctx.run.origin.plan}:
         return False
     reach = reach_of([command], partial(trees.text_at, ctx.git, commit), ctx.run.origin.checkout)
-    return not changed or _READ_MARKDOWN.isdisjoint(reach.programs)
+    return _READ_MARKDOWN.isdisjoint(reach.programs)
 
 
 def _conditions(ctx: EffectContext) -> str:

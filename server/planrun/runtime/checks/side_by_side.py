@@ -1,6 +1,7 @@
 """A result beside other checks counts only if they cannot have caused it."""
 
 from collections.abc import Callable
+from itertools import count
 from typing import TypeVar
 
 from planrun.runtime.check_turns import Turn
@@ -17,6 +18,18 @@ def in_a_turn(ctx: EffectContext, attempt: Callable[[], Result]) -> tuple[Result
             result = attempt()
         if not turn.must_give_way:
             return result, turn
+
+
+def repeatable(attempt: Callable[[], Result], undo: Callable[[], object]) -> Callable[[], Result]:
+    """For an attempt that leaves changes behind: each but the first begins with `undo`."""
+    tries = count()
+
+    def afresh() -> Result:
+        if next(tries):
+            undo()
+        return attempt()
+
+    return afresh
 
 
 def again_alone_if_in_doubt(

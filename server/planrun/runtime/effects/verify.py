@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
-from itertools import count
 
 from planrun.advice import Advice
 from planrun.engine.messages import effects as fx
@@ -27,7 +26,7 @@ from planrun.runtime.checks import recent_passes
 from planrun.runtime.checks.judge import run_check, run_stated_check
 from planrun.runtime.checks.plan_checks import PlanChecks, settled
 from planrun.runtime.checks.records import Record
-from planrun.runtime.checks.side_by_side import again_alone_if_in_doubt
+from planrun.runtime.checks.side_by_side import again_alone_if_in_doubt, repeatable
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.effects import team_plan
 from planrun.runtime.notices import CandidateMade
@@ -129,7 +128,7 @@ def verify(ctx: EffectContext, effect: fx.Verify) -> fx.Outcome:
             onto,
             diff_digest(changes, screened.plan_text),
             tuple(record.result for record in records),
-            suspicions(ctx, task, work, changes, onto, records, workdir.lane),
+            suspicions(ctx, task, work, changes, onto, records, hooks),
             tuple(c for c in checks.detected if c in ran or not checks.is_on_trial(c)),
             screened.plan_text,
             screened.wants_archive,
@@ -149,15 +148,9 @@ def _through_hooks(
     hooks: Hooks, task: TaskRun, work: SavedWork, draft: str, messages: list[str]
 ) -> tuple[str, str] | fx.Refused | fx.Blocked:
     """A hook may run the tests, and so collide with another task's checks."""
-    tries = count()
-
-    def attempt() -> tuple[str, str] | fx.Refused | fx.Blocked:
-        if next(tries):
-            hooks.workdir.make_head(draft)
-        return through_hooks(hooks, task, work, draft, messages)
-
-    ctx = hooks.workdir.ctx
-    what = "A commit hook"
+    once = partial(through_hooks, hooks, task, work, draft, messages)
+    attempt = repeatable(once, partial(hooks.workdir.make_head, draft))
+    ctx, what = hooks.workdir.ctx, "A commit hook"
     return again_alone_if_in_doubt(ctx, what, attempt, lambda made: not isinstance(made, tuple))[1]
 
 

@@ -1,7 +1,6 @@
 """Runs one check on the commits that a candidate is compared with. That is always in a lane."""
 
 from functools import cached_property, partial
-from itertools import count
 from typing import Literal
 
 from planrun.config.detect.check_commands import Reach, reach_of
@@ -13,7 +12,7 @@ from planrun.runners.probe import Orders
 from planrun.runtime.checks.judge import Source, record_of
 from planrun.runtime.checks.one_run import CheckRun, run_once
 from planrun.runtime.checks.records import Record, Records
-from planrun.runtime.checks.side_by_side import again_alone_if_in_doubt, in_a_turn
+from planrun.runtime.checks.side_by_side import again_alone_if_in_doubt, in_a_turn, repeatable
 from planrun.runtime.workdirs.base import Workdir
 from planrun.runtime.workdirs.lane import LaneWorkdir
 
@@ -139,13 +138,8 @@ class Trial:
             return None
         limit_s = limit and limit[0] + limit[1] * self._seconds
         asked = None if self._records.runs_plainly else orders
-        tries = count()
-
-        def attempt() -> CheckRun:
-            if next(tries):
-                self._lane.show(commit, packages_of)
-            return run_once(self._lane.workdir, self.command, commit, asked, "proof", limit_s)
-
+        once = partial(run_once, self._lane.workdir, self.command, commit, asked, "proof", limit_s)
+        attempt = repeatable(once, partial(self._lane.show, commit, packages_of))
         if company == "never":
             ctx.turns.go_alone(ctx.effect_id, ctx.stop_if_unwanted)
         if company == "always":
