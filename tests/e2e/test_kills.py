@@ -78,6 +78,7 @@ def test_a_kill_at_any_point_changes_nothing(tmp_path, bin_folder, scenario, sha
     ("scenario", "writes"),
     [
         pytest.param(checked, "show_as_a_mount_point", id="dot-git"),
+        pytest.param(steered, "check_out_whole", marks=pytest.mark.extra, id="checkout"),
         pytest.param(queued, "", marks=pytest.mark.extra, id="all"),
     ],
 )

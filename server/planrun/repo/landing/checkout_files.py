@@ -2,9 +2,9 @@
 
 import stat
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from planrun.repo import history
+from planrun.repo.files import remove
 from planrun.repo.git import Git
 from planrun.repo.trees import Blob
 
@@ -41,7 +41,12 @@ def is_beyond_a_link(root: Path, path: str) -> bool:
 def check_out_whole(git: Git, path: str) -> None:
     """Writes the index's version of a file, or fails and leaves the file as it was."""
     file = git.folder / path
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".planrun-", dir=file.parent) as scratch:
+    # Always the same, so that the next try clears away what a kill has left.
+    scratch = file.with_name(".planrun-checkout.tmp")
+    remove(scratch)
+    scratch.mkdir(parents=True)
+    try:
         git("checkout-index", f"--prefix={scratch}/", "--", path)
-        Path(scratch, path).replace(file)
+        (scratch / path).replace(file)
+    finally:
+        remove(scratch)
