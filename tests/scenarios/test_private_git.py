@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.support import write_points
 from tests.support.project import tasks
 
 NO_REVIEW = 'review = "off"'
@@ -87,6 +88,19 @@ def test_what_a_worker_put_aside_in_its_git_is_kept_named_and_hidden_from_the_ne
     assert project.git("--git-dir", kept_git(said), "show", "stash:README.md") == "stashed"
     assert project.git("--git-dir", kept_git(said), "log", "-1", "--format=%s", "idea") == "Idea"
     assert (project.lines_in("left"), project.files()) == ([], ["f1", "f2"])
+
+
+def test_a_workers_stash_survives_a_kill_while_it_is_being_kept(project):
+    project.agent("echo stashed > README.md; git stash -q; touch a", settings=NO_REVIEW)
+    faults = {write_points.VARIABLE: "1", "PLANRUN_FAULT_LOG": str(project.out / "points")}
+    project.run(tasks("check: `true`", settings={"land": "ask"}), env=faults)
+    project.planrun("cancel")
+    writes = [p for p in project.lines_in("points") if re.search(r"(move_out|copy_to).*keep_h", p)]
+    (project.out / "points").unlink()
+
+    project.run(None, env=faults | {"PLANRUN_FAULT": writes[len(writes) // 2]}, code=3)
+    said = project.planrun("resume")
+    assert project.git("--git-dir", kept_git(said), "show", "stash:README.md") == "stashed"
 
 
 WRECKS = {

@@ -47,8 +47,7 @@ class PrivateGit:
 
     def rewrite(self, head: str, excluded: Iterable[str] = ()) -> None:
         """Gives it `head` and planrun's own index. Whatever else it held is deleted."""
-        # HEAD goes first and comes last, so a kill leaves nothing that passes for a repository.
-        remove(self.folder / "HEAD")
+        self.give_up()
         reduce_to(self.folder, _FOLDERS, _OUTLIVE_A_CHECKOUT)
         for source, name in (
             (self._shared, "shallow"),
@@ -74,6 +73,20 @@ class PrivateGit:
         self._outer.rewrite(self.settings)
         with self._next_dot_git() as dot_git:
             dot_git.write_bytes(os.fsencode(f"gitdir: {self.folder}\n"))
+
+    def give_up(self) -> None:
+        """HEAD goes first and comes last, so a kill leaves nothing that passes for a repository."""
+        remove(self.folder / "HEAD")
+
+    def copy_to(self, folder: Path) -> None:
+        """Without its submodules. Moved part by part, a kill would leave neither half usable."""
+
+        def ignore(within: str, names: list[str]) -> list[str]:
+            sockets = [name for name in names if Path(within, name).is_socket()]
+            return [*sockets, "modules"] if Path(within) == self.folder else sockets
+
+        shutil.copytree(self.folder, folder, symlinks=True, ignore=ignore, dirs_exist_ok=True)
+        folder.chmod(0o700)
 
     def show_as_a_folder(self) -> None:
         """Until the next `rewrite`, the lane's `.git` is a link to it, so `.git/hooks` exists."""

@@ -1,7 +1,6 @@
 """Takes account of what was done in a lane's private git, before that is written afresh."""
 
 from planrun.repo import trees
-from planrun.repo.files import move_out
 from planrun.repo.lanes.lane_worktree import LaneTree
 from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.keeping import name_files, new_folder
@@ -27,9 +26,9 @@ def keep_history(
             apart.append(f"the commits up to {head[:7]}, which hold more than its work does")
     if apart:
         kept = new_folder(ctx.kept, f"{ctx.effect_id}-git")
+        private.copy_to(kept)
         name_files(ctx, "in-lane-git", dict.fromkeys(apart, ""), str(kept))
-        parts = [part.name for part in private.folder.iterdir() if part.name != "modules"]
-        move_out(private.folder, parts, kept)
+        private.give_up()
 
 
 def starting_point(tree: LaneTree, base: str, files: str) -> str:
