@@ -79,10 +79,11 @@ class LaneFiles:
         self.reset(commit)
         if was_unwatched:
             lane_packages.drop_unless(self.lane, self.git, self.record.packages)
-        if self.record.inherited or (self.record.built and not keep_outputs):
+        if drops_outputs := self.record.inherited or (self.record.built and not keep_outputs):
             self.record.inherited, self.record.built, self.record.builders = False, {}, []
-            self.lane.save()
         self.sweep()
+        if drops_outputs:
+            self.lane.save()  # Only now, or after a kill they would pass for somebody's files.
 
     def _last_shown(self) -> str | None:
         return None if self.tree.was_never_filled else history.resolve(self.git, "HEAD")
