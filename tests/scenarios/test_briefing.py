@@ -80,3 +80,12 @@ def test_a_briefing_that_was_left_behind_is_never_committed(project):
     project.run(tasks("shell: `mkdir -p .planrun/briefing; touch .planrun/briefing/plan.md made`"))
 
     assert project.files() == ["made"]
+
+
+def test_a_briefing_that_a_kill_left_in_the_checkout_is_not_the_users_file(project):
+    project.agent("touch a", settings='review = "off"')
+    project.commit({"PLAN.md": tasks("check: `true`")})
+    project.write({".planrun/briefing/.gitignore": "*\n", ".planrun/briefing/plan.md": "old\n"})
+    project.run(None, "--in-place")
+
+    assert (project.view().remarks, project.kept(), project.files()) == ((), {}, ["a"])

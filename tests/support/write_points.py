@@ -16,6 +16,8 @@ from planrun.fault_points import fault_point
 VARIABLE = "FAULTS_AT_WRITES"
 _EVENTS = {"os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.symlink", "subprocess.Popen"}
 _CALLERS, _OURS = 3, str(Path(planrun.__file__).parent)
+_PLUMBING = ("/git.py", "/atomic_write.py")
+"""A point is named after the callers of these."""
 _busy = threading.local()
 
 
@@ -28,12 +30,11 @@ def _name(event, arguments):
     opens = event == "open" and not isinstance(arguments[0], int) and arguments[2] & os.O_CREAT
     if not (opens or event in _EVENTS) or getattr(_busy, "now", False):
         return
-    stack = ((frame.f_code, line) for frame, line in walk_stack(sys._getframe()))
-    places = [
-        f"{code.co_name}.{line}" for code, line in stack if code.co_filename.startswith(_OURS)
-    ]
-    if not places or places[0].startswith("fault_point."):
+    stack = [(frame.f_code, line) for frame, line in walk_stack(sys._getframe())]
+    ours = [(code, line) for code, line in stack if code.co_filename.startswith(_OURS)]
+    if not ours or ours[0][0] is fault_point.__code__:
         return
+    places = [f"{code.co_name}.{n}" for code, n in ours if not code.co_filename.endswith(_PLUMBING)]
     _busy.now, where = True, "<".join(places[:_CALLERS])
     fault_point(f"write:{event}:{where}")
     if opens and arguments[1] == "w":

@@ -9,6 +9,7 @@ from planrun.runtime.effect_context import EffectContext
 from planrun.runtime.selection.by_name import as_litter
 from planrun.runtime.selection.ignored_at_start import ignored_at_start
 from planrun.runtime.selection.keeping import keep_files, name_files
+from planrun.workers.agents.prompt_parts.briefing import BRIEFING_FILES
 
 _REWRITTEN_BY_A_TOOL = re.compile(
     r"^\.planrun/|(^|/)\.(idea/workspace\.xml$|(vs|next|nuxt|svelte-kit|angular|astro|direnv)/)"
@@ -65,7 +66,7 @@ def keep_dropped_stashes(ctx: EffectContext) -> str:
 def _ignored(ctx: EffectContext, stamps: Mapping[str, str]) -> list[str]:
     users_own = ignored_at_start(ctx)
     files = (path for path, stamp in stamps.items() if stamp and not as_litter(path))
-    return [path for path in files if untracked.is_under(path, users_own)]
+    return [p for p in files if untracked.is_under(p, users_own) and p not in BRIEFING_FILES]
 
 
 def _stash(ctx: EffectContext) -> list[str]:
