@@ -137,3 +137,22 @@ def test_a_lane_that_a_kill_left_half_made_holds_nobodys_work(project, checked_o
         lane.files.show(head)
 
         assert (lane.ctx.all_kept(), (lane.path / "README.md").exists()) == ((), True)
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_merge_that_a_kill_left_in_a_lane_is_nobodys_work_until_it_is_edited(project, edited):
+    head = project.git("rev-parse", "HEAD")
+    project.commit({"theirs": "1"})
+    with lanes_of_a_run(project) as take:
+        lane = take()
+        lane.files.show(head)
+        lane.lane.combine("cherry-pick", "--no-commit", "main", plan="")
+        if edited:
+            (lane.path / "theirs").write_text("2")
+        lane.files.lane.may_hold_work = True
+        lane.files.show(head)
+
+        assert [file.path for kept in lane.ctx.all_kept() for file in kept.files] == (
+            ["theirs"] if edited else []
+        )
+        assert not (lane.path / "theirs").exists()

@@ -132,6 +132,13 @@ class LaneTree:
             git("reset", "--quiet", "HEAD", "--", literal(plan))
         return [path for path in unmerged if path != plan]
 
+    def is_own_merge(self, tree: str) -> bool:
+        """Whether `tree` is just what `combine` has staged, as after a kill.
+
+        Nobody else writes to that index, unless the lane is from before it had a private git.
+        """
+        return self.private.folder.exists() and self.git.maybe("write-tree") == tree
+
     def submodule_changes(self) -> dict[str, str]:
         """The path of each changed or new file in a submodule, with that submodule's."""
         own = (p for p in submodules(self.path).values() if not leads_out(self.path, f"{p}/.git"))

@@ -91,7 +91,8 @@ class LaneFiles:
     def save_changes(self, cause: KeptCause, head: str) -> None:
         """Keeps and names all that differs from the commit `head`, before it is cleared away."""
         found = self.snapshot(head)
-        if changes := trees.changes(self.git, head, found.tree):
+        changes = trees.changes(self.git, head, found.tree)
+        if changes and not self.tree.is_own_merge(found.tree):
             commit = history.commit_tree(
                 self.git, found.tree, "Found in a lane\n", head, sign=False
             )
