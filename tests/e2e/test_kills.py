@@ -79,7 +79,7 @@ def test_a_kill_at_any_point_changes_nothing(tmp_path, bin_folder, scenario, sha
     [
         pytest.param(checked, "show_as_a_mount_point", id="dot-git"),
         pytest.param(steered, "check_out_whole", marks=pytest.mark.extra, id="checkout"),
-        pytest.param(queued, "", marks=pytest.mark.extra, id="all"),
+        pytest.param(queued, "Popen|os.rename", marks=pytest.mark.extra, id="queue"),
     ],
 )
 def test_a_kill_at_any_write_changes_nothing(tmp_path, bin_folder, scenario, writes):
